@@ -1,0 +1,1 @@
+"""ACT-R Workbench."""

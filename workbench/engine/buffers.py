@@ -1,0 +1,92 @@
+"""A buffer: the one chunk, and the state, that a module shows to the productions."""
+
+from workbench.engine.chunks import EMPTY, Names, modified
+from workbench.engine.declarative.memory import Chunk, Memory
+from workbench.language.values import Slots
+
+
+class Buffer:
+    __slots__ = (
+        "_memory", "_memory_size", "_names", "_peers", "_prefix", "busy", "chunk", "chunk_name",
+        "copying", "error", "failed", "name", "requested", "source",
+    )  # fmt: skip
+
+    def __init__(self, name: str, names: Names, memory: Memory, peers: list["Buffer"]) -> None:
+        self.name = name
+        # A buffer whose chunk a production uses as a value gives every chunk a name of its own.
+        # Any other buffer reuses one name.
+        self.copying = False
+        self.chunk_name = f"{name}-CHUNK0"
+        self._prefix = f"{self.chunk_name}-"
+        self._names, self._memory, self._peers = names, memory, peers
+        self._memory_size = 0
+        self.source: Chunk | None = None  # The memory that the chunk was retrieved from.
+        self.requested = False
+        self.reset()
+
+    def reset(self) -> None:
+        self.chunk = EMPTY
+        self.failed = self.busy = self.error = False
+
+    def put(self, chunk: Slots, original: str | None, requested: bool) -> None:
+        """Take a copy of the chunk called `original`, or with None, a new chunk."""
+        if self.chunk is not EMPTY:
+            self.clear()
+            chunk = self._names.resolved(chunk)
+        self.chunk = chunk
+        self.source = None
+        self.requested = requested
+        self.failed = False
+        if self.copying:
+            names = self._names
+            self.chunk_name = names.new("CHUNK" if original is None else original + "-")
+            names.made[self.chunk_name] = chunk
+            self._memory_size = len(self._memory.chunks)
+
+    def modify(self, changes: Slots) -> None:
+        if self.chunk is not EMPTY:
+            self.chunk = modified(self.chunk, self._names.resolved(changes))
+
+    def fail(self, requested: bool = True) -> None:
+        """Raise the failure flag, unless the buffer holds a chunk."""
+        if self.chunk is EMPTY:
+            self.failed = True
+            self.requested = requested
+
+    def erase(self) -> None:
+        """Empty the buffer without telling memory."""
+        if self.copying and self.chunk is not EMPTY:
+            self._names.made[self.chunk_name] = self.chunk
+        self.chunk = EMPTY
+        self.failed = False
+
+    def clear(self) -> None:
+        """Send the chunk to memory, where it merges with an equal one or is stored as new."""
+        self.failed = False
+        chunk = self.chunk
+        if chunk is EMPTY:
+            return
+        self.chunk = EMPTY
+        memory, source = self._memory, self.source
+        twin = (source and source.slots is chunk and source.newest) or memory.find(chunk)
+        if twin:
+            memory.reference(twin)
+            if self.copying:
+                self._merge_name(twin)
+        elif self.copying:
+            self._names.made[self.chunk_name] = chunk
+            memory.store(self.chunk_name, chunk)
+        else:
+            memory.store(self._names.new(self._prefix), chunk)
+
+    def _merge_name(self, twin: Chunk) -> None:
+        name, names = self.chunk_name, self._names
+        names.aliases[name] = twin.name
+        names.made[twin.name] = twin.slots
+        for peer in self._peers:
+            if peer.chunk and name in peer.chunk.values():
+                peer.chunk = names.resolved(peer.chunk)
+        # Only a chunk stored since this one was named can hold its name.
+        for stored in self._memory.chunks[self._memory_size :]:
+            if name in stored.slots.values():
+                self._memory.rewrite(stored, names.resolved(stored.slots))

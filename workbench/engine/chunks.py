@@ -1,0 +1,63 @@
+"""Chunk names: who has which, how new ones are made, and what merged ones now mean.
+
+A chunk's content is a plain dictionary of its filled slots. It is never changed in place, so
+buffers, memory and observers can share it.
+"""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from workbench.language.values import Slots, Value
+
+# A search request: (modifier, slot, value) for each test, in written order.
+Tests: TypeAlias = tuple[tuple[str, str, Value], ...]
+
+EMPTY: Slots = {}  # What an empty buffer holds. It is told from a chunk with no slots by identity.
+
+
+def modified(chunk: Slots, changes: Slots) -> Slots:
+    """Return a chunk with some slots changed. A value of None empties its slot."""
+    return {slot: value for slot, value in (chunk | changes).items() if value is not None}
+
+
+class Names:
+    __slots__ = ("_counters", "_first_counters", "aliases", "defined", "made")
+
+    def __init__(self, built_in: Mapping[str, Slots]) -> None:
+        self.defined = dict(built_in)  # By the model's text.
+        self.made: dict[str, Slots] = {}  # During this run.
+        self.aliases: dict[Value, str] = {}
+        self._counters: dict[str, int] = {}
+        self._first_counters: dict[str, int] = {}
+
+    def seal(self) -> None:
+        """End the model's definitions. A reset returns to this point."""
+        self._first_counters = self._counters.copy()
+
+    def reset(self) -> None:
+        self._counters = self._first_counters.copy()
+        self.made.clear()
+        self.aliases.clear()
+
+    def new(self, prefix: str) -> str:
+        """Return the prefix with its next free number."""
+        number = self._counters.get(prefix, 0)
+        while (name := f"{prefix}{number}") in self.defined:
+            number += 1
+        self._counters[prefix] = number + 1
+        return name
+
+    def slots(self, name: Value) -> Slots | None:
+        """Return the content of a named chunk, or None if the value names no chunk."""
+        name = self.aliases.get(name, name)
+        chunk = self.made.get(name)
+        if chunk is None:
+            chunk = self.defined.get(name)
+        return None if chunk is None else self.resolved(chunk)
+
+    def resolved(self, chunk: Slots) -> Slots:
+        """Replace the names of chunks that have merged by those that they merged into."""
+        aliases = self.aliases
+        if not aliases or aliases.keys().isdisjoint(chunk.values()):
+            return chunk
+        return {slot: aliases.get(value, value) for slot, value in chunk.items()}

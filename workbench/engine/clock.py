@@ -1,0 +1,92 @@
+"""Model time, the queue of events, and the trace that they leave."""
+
+from collections.abc import Callable
+from heapq import heapify, heappush
+from itertools import count
+from typing import Any, TypeAlias
+
+from workbench.engine.trace import LOW, MEDIUM, TraceLine
+
+MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
+
+Action: TypeAlias = Callable[[Any], object]
+# Time, minus the priority, order of queueing, action, its argument, and for a maintenance event
+# the test of whether it is still wanted.
+Event: TypeAlias = tuple[int, int, int, Action, Any, Callable[[], bool] | None]
+
+
+def ms(seconds: float) -> int:
+    """Round a delay to whole milliseconds, ties to even."""
+    return round(round(seconds * 1000, 4))  # The inner rounding removes binary noise.
+
+
+def always() -> bool:
+    return True
+
+
+class Clock:
+    """Events run by time, then priority, then in the order that they were queued.
+
+    An event that is sure to run next, such as one of higher priority at the present time,
+    is not queued: its action is simply called.
+    """
+
+    __slots__ = ("_order", "detail", "model_warnings", "now", "queue", "trace")
+
+    def __init__(self) -> None:
+        self.now = 0
+        self.queue: list[Event] = []
+        self.trace: Callable[[TraceLine], object] | None = None
+        self.detail = MEDIUM
+        self.model_warnings = True
+        self._order = count()
+
+    def reset(self) -> None:
+        self.now = 0
+        self.queue.clear()
+
+    def after(
+        self, delay_ms: int, action: Action, argument: Any = None, priority: int = 0
+    ) -> Event:
+        """Queue `action(argument)`. Conflict resolution follows it."""
+        event = (self.now + delay_ms, -priority, next(self._order), action, argument, None)
+        heappush(self.queue, event)
+        return event
+
+    def then(self, action: Action, argument: Any = None) -> None:
+        """As the last step of an ordinary event: follow it with another at the same time."""
+        if self.queue and self.queue[0][0] == self.now:
+            self.after(0, action, argument)
+        else:
+            action(argument)
+
+    def maintain(
+        self,
+        delay_ms: int,
+        action: Action,
+        argument: Any = None,
+        priority: int = 0,
+        wanted: Callable[[], bool] = always,
+    ) -> Event:
+        """Queue an event that does not wake conflict resolution.
+
+        If it is no longer `wanted` when its turn comes, it is dropped and the clock stays put.
+        """
+        event = (self.now + delay_ms, -priority, next(self._order), action, argument, wanted)
+        heappush(self.queue, event)
+        return event
+
+    def cancel(self, event: Event | None) -> None:
+        """Take an event out of the queue, if it is still there."""
+        if event in self.queue:
+            self.queue.remove(event)
+            heapify(self.queue)
+
+    def log(self, detail: int, module: str, text: str) -> None:
+        """Add a line to the trace. Hot paths test `trace` first, to save building the text."""
+        if self.trace and detail <= self.detail:
+            self.trace(TraceLine(self.now, module, text))
+
+    def warn(self, text: str) -> None:
+        if self.model_warnings:
+            self.log(LOW, "", f"#|Warning: {text} |#")

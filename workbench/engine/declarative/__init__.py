@@ -1,0 +1,1 @@
+"""Declarative memory: storage, search, activation and retrieval."""

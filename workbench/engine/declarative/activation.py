@@ -1,0 +1,202 @@
+"""The activation equation and its terms: A = B + S + P + noise."""
+
+from collections import Counter
+from collections.abc import Callable
+from math import log
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.engine.declarative.candidates import Candidates, Columns, Many, Number, One
+from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.search import Search
+from workbench.engine.module import Core
+from workbench.engine.parameters import Parameters
+from workbench.language.values import TRUE, Value
+
+YOUNGEST_S = 0.05  # No use counts as more recent than this.
+_MANY = 24  # From this many candidates on, arrays are faster.
+
+
+class Terms(NamedTuple):
+    """One candidate's activation, term by term."""
+
+    chunk: str
+    base_level: float
+    spreading: float
+    mismatch: float
+    noise: float
+
+    @property
+    def activation(self) -> float:
+        return self.base_level + self.spreading + self.mismatch + self.noise
+
+
+def learned_base_level(i: Candidates, now_ms: int, d: float, optimized: bool | int) -> Number:
+    """B_i = ln(sum of t_j^-d) over the ages t_j of the n uses of a chunk that is L seconds old."""
+    n, created_ms = i.history()
+    life = (now_ms - created_ms) / 1000
+    if optimized is True:  # As though the uses were evenly spread.
+        return i.log(n / (1 - d)) - d * i.log(i.at_least(life, YOUNGEST_S))
+    total = i.sum_over_references(
+        lambda time_ms, at_least: at_least((now_ms - time_ms) / 1000, YOUNGEST_S) ** -d
+    )
+    if optimized:  # The newest k uses are exact; the older ones are evenly spread.
+        k, oldest_ms = i.oldest_reference()
+        t_k = (now_ms - oldest_ms) / 1000
+        spread = (life ** (1 - d) - t_k ** (1 - d)) / ((1 - d) * i.at_least(life - t_k, YOUNGEST_S))
+        total = total + i.at_least(n - k, 0) * spread
+    return i.log(total)
+
+
+def associative_strength(mas: float, fan: int, holdings: int) -> float:
+    """S_ji = S - ln(fan_ji), where j fills `fan` slots of memory and `holdings` of them in i."""
+    return mas - log((1 + fan) / holdings)
+
+
+class Fans(View):
+    """How many slots of memory hold each value."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self.of: Counter[Value] = Counter()
+
+    def add(self, chunk: Chunk) -> None:
+        for value in chunk.slots.values():
+            self.of[value] += 1
+
+    def remove(self, chunk: Chunk) -> None:
+        for value in chunk.slots.values():
+            self.of[value] -= 1
+            if not self.of[value]:
+                del self.of[value]
+
+
+class Activation:
+    """Scores the candidates of a request."""
+
+    def __init__(self, core: Core) -> None:
+        self._clock, self._random, self._params = core.clock, core.random, core.params
+        self._weights = [
+            (buffer, weight)
+            for name, buffer in core.buffers.items()
+            if (weight := core.params.sources.get(name))
+        ]
+        self.similarities: dict[Value, dict[Value, float]] = {}
+        self.associations: dict[Value, dict[Chunk, float]] = {}  # Set by hand, by source.
+        self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
+        self.terms: list[Terms] | None = None  # While this is a list, each score is added to it.
+        self._fans = Fans(core.memory)
+        self._columns = Columns(core.memory)
+        self._permanent: dict[Chunk, float] = {}
+        self._one = One()
+        self._recent: dict[int, Many] = {}
+
+    def reset(self) -> None:
+        self._permanent.clear()
+
+    def of_all(self, chunks: list[Chunk], search: Search) -> Any:
+        """Return the activations of the candidates: a list if they are few, else an array."""
+        params = search.params
+        sources = self.sources() if params.mas is not None else ()
+        if sources and self._clock.trace and params.nsji == "warn":
+            self._warn_of_negative_strengths(chunks, sources, params)
+        if len(chunks) < _MANY or params.pas:  # Permanent noise is drawn between the other draws.
+            one = self._one
+            return [self._total(one, search, sources) for one.chunk in chunks]
+        many = self._recent.get(id(chunks))
+        if many is None:
+            if len(self._recent) > 8:
+                self._recent.clear()
+            many = self._recent[id(chunks)] = Many(chunks, self._columns)
+        return self._total(many, search, sources)
+
+    def at_rest(self, chunk: Chunk) -> Terms:
+        """A chunk's activation now, without a request and without noise."""
+        one, params = self._one, self._params
+        one.chunk = chunk
+        spreading = 0.0 if params.mas is None else self.spreading(one, self.sources(), params)
+        return Terms(chunk.name, self.base_level(one, params), spreading, 0.0, 0.0)
+
+    def _total(self, i: Candidates, search: Search, sources: Any) -> Number:
+        params = search.params
+        base = self.base_level(i, params)
+        spreading = self.spreading(i, sources, params) if sources else 0.0
+        mismatch = self._mismatch(i, search) if search.soft else 0.0
+        noise = i.noise(self._random, params.ans) if params.ans else 0.0
+        if params.pas and isinstance(i, One):
+            if i.chunk not in self._permanent:
+                self._permanent[i.chunk] = self._random.noise(params.pas)
+            noise += self._permanent[i.chunk]
+        if self.terms is not None:
+            chunks = [i.chunk] if isinstance(i, One) else i.chunks
+            table = np.broadcast_arrays(base, spreading, mismatch, noise)
+            columns = (np.atleast_1d(column).tolist() for column in table)
+            self.terms += map(Terms, [chunk.name for chunk in chunks], *columns)
+        return base + spreading + mismatch + noise
+
+    def base_level(self, i: Candidates, params: Parameters) -> Number:
+        if params.bll is None:
+            return i.fixed_base_level(params.blc)
+        form = params.ol if self._params.kept_references else True
+        return params.blc + learned_base_level(i, self._clock.now, params.bll, form)
+
+    def sources(self) -> list[tuple[str, float]]:
+        """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""
+        sources = []
+        for buffer, weight in self._weights:
+            held = [j for j in buffer.chunk.values() if type(j) is str and j != TRUE]
+            sources += [(j, weight / len(held)) for j in held]
+        return sources
+
+    def spreading(self, i: Candidates, sources: list[tuple[str, float]], p: Parameters) -> Number:
+        """S_i = sum of W_j * S_ji over the sources j."""
+        total = 0.0
+        for j, weight in sources:
+            s_ji = i.by_holdings(j, self.spreading_since, self._strength(j, p, p.nsji is not True))
+            if j in self.associations:
+                s_ji = i.by_chunk(self.associations[j], s_ji)
+            total = total + weight * s_ji
+        return total
+
+    def _strength(self, j: str, params: Parameters, floor: bool) -> Callable[[int], float]:
+        fans = self._fans
+        if fans.size != len(fans.chunks):
+            fans.size = max(fans.size, self.spreading_since)
+            fans.catch_up()
+        mas, fan = params.mas or 0.0, fans.of.get(j, 0)
+        if floor:
+            return lambda holdings: max(0.0, associative_strength(mas, fan, holdings))
+        return lambda holdings: associative_strength(mas, fan, holdings)
+
+    def _mismatch(self, i: Candidates, search: Search) -> Number:
+        """P_i = sum of P * M_li over the requested slots l, where M is a similarity."""
+        params = search.params
+        total = 0.0
+        for modifier, slot, wanted in search.soft:
+            similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
+            if modifier == "=":
+                total = total + i.by_value(slot, similar, params.md)
+            else:  # Being what was asked against is the greatest difference.
+                alike = {value: params.md for value, m in similar.items() if m == params.ms}
+                total = total + i.by_value(slot, alike, 0.0)
+        return params.mp * total if params.mp else 0.0
+
+    def similarity(self, a: Value, b: Value) -> float:
+        default = self._params.ms if a == b else self._params.md
+        return self.similarities.get(a, {}).get(b, default)
+
+    def _warn_of_negative_strengths(
+        self, chunks: list[Chunk], sources: list[tuple[str, float]], params: Parameters
+    ) -> None:
+        strengths = [(j, self._strength(j, params, floor=False)) for j, _ in sources]
+        weak = [(j, strength) for j, strength in strengths if strength(1) < 0]
+        one = self._one
+        for one.chunk in chunks if weak else ():
+            for j, strength in weak:
+                by_hand = one.chunk in self.associations.get(j, ())
+                if not by_hand and one.by_holdings(j, self.spreading_since, strength) < 0:
+                    self._clock.warn(
+                        f"Calculated Sji value between {j} and {one.chunk.name} is negative,"
+                        " but using a value of 0."
+                    )

@@ -1,0 +1,145 @@
+"""The store of chunks, with each one's history of use."""
+
+from array import array
+from collections.abc import Hashable
+
+from workbench.engine.clock import Clock
+from workbench.language.values import Slots
+
+
+class Chunk:
+    """A chunk in memory. Times are in milliseconds."""
+
+    __slots__ = (
+        "base_level", "count", "created", "name", "newest", "position", "references", "slots",
+    )  # fmt: skip
+
+    references: "array[float]"  # Oldest first. Kept only if base-level learning needs them.
+
+    def __init__(self, name: str, slots: Slots, created: float, position: int) -> None:
+        self.name, self.slots, self.created, self.position = name, slots, created, position
+        self.count: float = 1
+        self.base_level: float | None = None  # Set by hand.
+        self.newest: Chunk | None = None  # Set for a chunk that an unchanged copy merges into.
+
+
+class View:
+    """Something derived from memory, such as an index. It catches up only when it is needed."""
+
+    def __init__(self, memory: "Memory") -> None:
+        self.chunks = memory.chunks
+        self.size = 0
+        memory.views.append(self)
+
+    def catch_up(self) -> None:
+        for chunk in self.chunks[self.size :]:
+            self.add(chunk)
+        self.size = len(self.chunks)
+
+    def rewind(self, size: int) -> None:
+        for chunk in reversed(self.chunks[size : self.size]):
+            self.remove(chunk)
+        self.size = size
+
+    def add(self, chunk: Chunk) -> None:
+        raise NotImplementedError
+
+    def remove(self, chunk: Chunk) -> None:
+        """Undo the last `add`."""
+        raise NotImplementedError
+
+
+class Memory:
+    """A reset undoes what the run did, so its cost does not depend on the size of memory."""
+
+    __slots__ = (
+        "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
+        "chunks", "kept_references", "recounted", "views",
+    )  # fmt: skip
+
+    def __init__(self, clock: Clock, kept_references: int) -> None:
+        self.chunks: list[Chunk] = []
+        self.views: list[View] = []
+        self.kept_references = kept_references
+        self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
+        self._clock = clock
+        self._defined = 0
+        self._by_content: dict[Hashable, Chunk] = {}
+        self._defined_by_content: dict[Hashable, Chunk] = {}
+        self._content: Hashable = None
+        self._before: dict[Chunk, tuple[float, array[float] | None]] = {}
+
+    def define(self, name: str, slots: Slots) -> Chunk:
+        """Store a chunk of the model's text. These never merge with each other."""
+        self._content = _content(slots)
+        if twin := self._by_content.get(self._content):
+            twin.newest = None
+        return self.store(name, slots)
+
+    def seal(self) -> None:
+        """End the model's definitions. A reset returns to this point."""
+        self._defined = len(self.chunks)
+        self._defined_by_content, self._by_content = self._by_content, {}
+
+    def reset(self) -> None:
+        for chunk, (count, references) in self._before.items():
+            if chunk.position < self._defined:
+                chunk.count = count
+                self.recounted.add(chunk)
+                if references is not None:
+                    chunk.references = references
+            else:
+                self.recounted.discard(chunk)
+        self._before.clear()
+        self._by_content.clear()
+        self._rewind(self._defined)
+        for chunk in self.chunks[self._defined :]:
+            chunk.newest = None  # Frees it without the cycle collector.
+        del self.chunks[self._defined :]
+
+    def find(self, slots: Slots) -> Chunk | None:
+        """Return the newest chunk with exactly this content."""
+        self._content = content = _content(slots)
+        return self._by_content.get(content) or self._defined_by_content.get(content)
+
+    def store(self, name: str, slots: Slots) -> Chunk:
+        """Add the content that `find` has just failed to find."""
+        now = self._clock.now
+        chunk = self._by_content[self._content] = Chunk(name, slots, now, len(self.chunks))
+        chunk.newest = chunk
+        if self.kept_references:
+            chunk.references = array("d", (now,))
+        self.chunks.append(chunk)
+        return chunk
+
+    def reference(self, chunk: Chunk) -> None:
+        """Count one more use of a chunk, now."""
+        kept = self.kept_references
+        if chunk not in self._before:
+            self._before[chunk] = chunk.count, (chunk.references[:] if kept else None)
+        chunk.count += 1
+        self.recounted.add(chunk)
+        if kept:
+            chunk.references.append(self._clock.now)
+            del chunk.references[:-kept]
+
+    def rewrite(self, chunk: Chunk, slots: Slots) -> None:
+        """Change a chunk stored during this run, because a name in it has merged."""
+        self._rewind(chunk.position)
+        old, new = _content(chunk.slots), _content(slots)
+        if self._by_content.get(old) is chunk:
+            del self._by_content[old]
+        if twin := self._by_content.get(new) or self._defined_by_content.get(new):
+            twin.newest = None
+        chunk.slots = slots
+        self._by_content[new] = chunk
+
+    def _rewind(self, size: int) -> None:
+        for view in self.views:
+            if view.size > size:
+                view.rewind(size)
+
+
+def _content(slots: Slots) -> Hashable:
+    # Matching treats 7 and 7.0 as equal, but merging does not.
+    return frozenset(zip(slots, slots.values(), map(type, slots.values()), strict=True))

@@ -1,0 +1,156 @@
+"""The declarative module: the most active match is retrieved, after a time that depends on it."""
+
+from collections.abc import Callable
+from heapq import nlargest
+from math import exp
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from workbench.engine.chunks import Tests
+from workbench.engine.clock import Event, ms
+from workbench.engine.declarative.activation import Activation, Terms
+from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.search import OVERRIDES, Search, Searches
+from workbench.engine.module import Core, Module, Service
+from workbench.engine.parameters import Parameters
+from workbench.engine.trace import LOW, MEDIUM
+from workbench.errors import SimulationError
+from workbench.language.architecture import BufferKind
+from workbench.language.values import TRUE, Value
+
+# ACT-R's 32-bit floats cannot tell apart activations this close, so they count as equal.
+TIE = 1e-7
+_LARGEST_EXPONENT = 80
+
+
+class Retrieval(NamedTuple):
+    """Why a request ended as it did."""
+
+    time_ms: int
+    request: Tests
+    candidates: list[Terms]
+    threshold: float
+    chunk: str | None
+    latency_ms: int
+
+
+def latency_ms(activation: float, params: Parameters) -> int:
+    """Time = F * exp(-f * A). A failure takes the time of a chunk at the threshold."""
+    exponent = -params.le * activation
+    if not exponent < _LARGEST_EXPONENT:
+        raise SimulationError(
+            f"A retrieval with activation {activation:g} would take longer than can be counted."
+            " Raise :rt or lower :le."
+        )
+    return round(params.lf * 1000 * exp(exponent))
+
+
+class Declarative(Module):
+    NAME = "DECLARATIVE"
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "RETRIEVAL": BufferKind(
+            {"RECENTLY-RETRIEVED": (TRUE, None)}, (":RECENTLY-RETRIEVED", *OVERRIDES)
+        )
+    }
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.buffer = core.buffers["RETRIEVAL"]
+        self.searches = Searches(core.memory, core.names, core.params)
+        self.activation = Activation(core)
+        self.watcher: Callable[[Retrieval], object] | None = None
+        self.requests["RETRIEVAL"] = Service(self._deliver, self._start, priority=-2000)
+        self._finst_span_ms = ms(self.params.declarative_finst_span)
+        self._retrieved_at: dict[Chunk, int] = {}
+        self._pending: Event | None = None
+
+    def reset(self) -> None:
+        self._retrieved_at.clear()
+        self.activation.reset()
+
+    def _deliver(self, _: Tests) -> None:
+        buffer = self.buffer
+        if buffer.busy:
+            self.clock.warn("A retrieval event has been aborted by a new request")
+            self.clock.cancel(self._pending)
+        buffer.busy = True
+        buffer.error = False
+
+    def _start(self, request: Tests) -> None:
+        clock = self.clock
+        if clock.trace:
+            clock.log(MEDIUM, self.NAME, "start-retrieval")
+        search = self.searches.known.get(request) or self.searches.prepare(request)
+        params = search.params
+        chunks = search.matches()
+        if search.recently_retrieved:
+            chunks = self.filter_by_finsts(chunks, search.recently_retrieved)
+        if self.watcher:
+            self.activation.terms = []
+        if params.esc:
+            best, activation = self._most_active(chunks, search)
+            delay_ms = latency_ms(activation, params)
+        else:
+            best, delay_ms = self._break_tie(chunks) if chunks else None, 0
+        self._pending = clock.after(delay_ms, self._finish, best)
+        if self.watcher:
+            terms = self.activation.terms or [Terms(c.name, 0.0, 0.0, 0.0, 0.0) for c in chunks]
+            self.activation.terms = None
+            name = best.name if best else None
+            self.watcher(Retrieval(clock.now, search.tests, terms, params.rt, name, delay_ms))
+
+    def _most_active(self, chunks: list[Chunk], search: Search) -> tuple[Chunk | None, float]:
+        threshold = search.params.rt
+        if not chunks:
+            return None, threshold
+        scores: Any = self.activation.of_all(chunks, search)
+        if type(scores) is list:
+            top = max(scores)
+            tied = [c for c, score in zip(chunks, scores, strict=True) if score >= top - TIE]
+        else:
+            top = float(scores.max())
+            tied = [chunks[at] for at in np.flatnonzero(scores >= top - TIE).tolist()]
+        best = self._break_tie(tied)
+        return (best, top) if top >= threshold - TIE else (None, threshold)
+
+    def _break_tie(self, chunks: list[Chunk]) -> Chunk:
+        if len(chunks) == 1:
+            return chunks[0]
+        return self.random.pick(chunks) if self.params.er else min(chunks, key=attrgetter("name"))
+
+    def _finish(self, chunk: Chunk | None) -> None:
+        buffer, clock = self.buffer, self.clock
+        buffer.busy = False
+        if chunk is None:
+            clock.log(LOW, self.NAME, "RETRIEVAL-FAILURE")
+            buffer.error = True
+            buffer.fail()
+            return
+        if clock.trace:
+            clock.log(MEDIUM, self.NAME, f"RETRIEVED-CHUNK {chunk.name}")
+            clock.log(LOW, self.NAME, f"SET-BUFFER-CHUNK RETRIEVAL {chunk.name}")
+        self._retrieved_at[chunk] = clock.now
+        buffer.put(chunk.slots, chunk.name, True)
+        buffer.source = chunk
+
+    def _finsts(self) -> dict[Chunk, int]:
+        """The chunks that are marked as recently retrieved."""
+        marks, oldest = self._retrieved_at, self.clock.now - self._finst_span_ms
+        newest = nlargest(self.params.declarative_num_finsts, marks, key=marks.__getitem__)
+        self._retrieved_at = {chunk: marks[chunk] for chunk in newest if marks[chunk] >= oldest}
+        return self._retrieved_at
+
+    def filter_by_finsts(self, chunks: list[Chunk], wanted: Value) -> list[Chunk]:
+        marked = self._finsts()
+        if wanted == "RESET":
+            marked.clear()
+            return chunks
+        return [chunk for chunk in chunks if (chunk in marked) == (wanted == TRUE)]
+
+    def query(self, buffer: str, name: str) -> Value:
+        source = self.buffer.source
+        if source is None or source.slots is not self.buffer.chunk:
+            return "NONE"  # Without a retrieved chunk, neither t nor nil holds.
+        return TRUE if source in self._finsts() else None

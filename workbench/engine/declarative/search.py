@@ -1,0 +1,179 @@
+"""Finds the chunks that a request could retrieve, without looking at the rest of memory."""
+
+import operator
+from collections.abc import Callable
+from typing import TypeAlias
+
+from workbench.engine.chunks import Names, Tests
+from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.reading import updated
+from workbench.errors import SettingError, SimulationError
+from workbench.language.values import NUMBERS, Value
+
+OVERRIDES = (":RT-VALUE", ":MP-VALUE", ":LF-VALUE", ":ANS-VALUE", ":BLL-VALUE", ":MAS-VALUE")
+_MOST_SEARCHES = 20_000
+
+_ORDERINGS: dict[str, Callable[[Value, Value], bool]] = {
+    "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
+}  # fmt: skip
+
+Key: TypeAlias = tuple[Value, ...]
+Shape: TypeAlias = tuple[tuple[str, ...], frozenset[str], frozenset[str], bool]
+
+
+def passes(modifier: str, actual: Value, wanted: Value) -> bool:
+    """Apply one slot test. An absent slot's value is None."""
+    if modifier == "=":
+        return bool(actual == wanted)
+    if modifier == "-":
+        return bool(actual != wanted)
+    numbers = type(actual) in NUMBERS and type(wanted) in NUMBERS
+    return numbers and _ORDERINGS[modifier](actual, wanted)
+
+
+class Groups(View):
+    """Numbers each set of slots by its first appearance. ACT-R draws noise group by group."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._first: dict[frozenset[str], int] = {}
+        self.by_position: list[int] = []
+
+    def add(self, chunk: Chunk) -> None:
+        self.by_position.append(self._first.setdefault(frozenset(chunk.slots), chunk.position))
+
+    def remove(self, chunk: Chunk) -> None:
+        if self.by_position.pop() == chunk.position:
+            self._first.popitem()
+
+
+class Index(View):
+    """The chunks that have some slots and lack others, filed by the values of the key slots."""
+
+    def __init__(self, memory: Memory, shape: Shape, groups: Groups) -> None:
+        super().__init__(memory)
+        self._key_slots, self._filled, self._absent, self._oldest_first = shape
+        self._groups = groups
+        self._filed: dict[Key, list[Chunk]] = {}
+        # The lists handed out, which are replaced and never changed.
+        self.ordered: dict[Key, list[Chunk]] = {}
+
+    def order(self, key: Key) -> list[Chunk]:
+        """Return the chunks under a key, in the order in which ACT-R considers them."""
+        chunks = self._filed.get(key, [])[:]
+        if len(chunks) > 1:
+            self._groups.catch_up()
+            group = self._groups.by_position
+            chunks.sort(key=lambda chunk: group[chunk.position])
+            if not self._oldest_first:
+                chunks.reverse()
+        if chunks:
+            self.ordered[key] = chunks
+        return chunks
+
+    def _key(self, chunk: Chunk) -> Key | None:
+        slots = chunk.slots
+        if slots.keys() >= self._filled and self._absent.isdisjoint(slots):
+            key = tuple([slots[slot] for slot in self._key_slots])
+            self.ordered.pop(key, None)
+            return key
+        return None
+
+    def add(self, chunk: Chunk) -> None:
+        if (key := self._key(chunk)) is not None:
+            self._filed.setdefault(key, []).append(chunk)
+
+    def remove(self, chunk: Chunk) -> None:
+        if (key := self._key(chunk)) is not None:
+            self._filed[key].pop()
+            if not self._filed[key]:
+                del self._filed[key]
+
+
+class Search:
+    """A request, taken apart once."""
+
+    __slots__ = ("filters", "index", "key", "params", "recently_retrieved", "soft", "tests")
+
+    def __init__(self, tests: Tests, searches: "Searches") -> None:
+        self.tests = tests
+        options = {slot: value for _, slot, value in tests if slot.startswith(":")}
+        self.params = searches.params_with(options)
+        # None when the request does not ask; otherwise T, NIL or RESET.
+        self.recently_retrieved: Value = None
+        if ":RECENTLY-RETRIEVED" in options:
+            self.recently_retrieved = options[":RECENTLY-RETRIEVED"] or "NIL"
+        partial = self.params.esc and self.params.mp is not None
+        self.soft: list[tuple[str, str, Value]] = []  # Scored by partial matching.
+        self.filters: list[tuple[str, str, Value]] = []  # Tested chunk by chunk.
+        equal: dict[str, Value] = {}
+        filled: set[str] = set()
+        absent: set[str] = set()
+        for test in tests:
+            modifier, slot, value = test
+            if slot in options:
+                continue
+            if modifier == "=":
+                (absent if value is None else filled).add(slot)
+            if value is None and modifier in "=-":
+                filled.update([slot] if modifier == "-" else [])
+            elif partial and modifier in ("=", "-"):
+                self.soft.append(test)
+            elif modifier == "=" and slot not in equal:
+                equal[slot] = value
+            else:
+                self.filters.append(test)
+        self.key = tuple(equal.values())
+        self.index = searches.index((tuple(equal), frozenset(filled), frozenset(absent), partial))
+
+    def matches(self) -> list[Chunk]:
+        """Return the chunks that pass the strict tests. The list must not be changed."""
+        index = self.index
+        if index.size != len(index.chunks):
+            index.catch_up()
+        chunks = index.ordered.get(self.key) or index.order(self.key)
+        for modifier, slot, value in self.filters:
+            chunks = [chunk for chunk in chunks if passes(modifier, chunk.slots.get(slot), value)]
+        return chunks
+
+
+class Searches:
+    """Remembers the requests that it has taken apart, and shares indexes between them."""
+
+    def __init__(self, memory: Memory, names: Names, params: Parameters) -> None:
+        self._memory, self._names = memory, names
+        self._groups = Groups(memory)
+        self._indexes: dict[Shape, Index] = {}
+        self._params: dict[Key, Parameters] = {(): params}
+        self.known: dict[Tests, Search] = {}
+
+    def prepare(self, tests: Tests) -> Search:
+        aliases = self._names.aliases
+        search = Search(tuple([(m, slot, aliases.get(v, v)) for m, slot, v in tests]), self)
+        # A name made during a run may yet merge, and means something else in the next run.
+        if not any(value in self._names.made for _, _, value in tests):
+            if len(self.known) >= _MOST_SEARCHES:
+                self.known.clear()
+            self.known[tests] = search
+        return search
+
+    def index(self, shape: Shape) -> Index:
+        if shape not in self._indexes:
+            self._indexes[shape] = Index(self._memory, shape, self._groups)
+        return self._indexes[shape]
+
+    def params_with(self, options: dict[str, Value]) -> Parameters:
+        """The model's parameters, with a request's own `:rt-value` and the like."""
+        own = tuple([(n.removesuffix("-VALUE"), v) for n, v in options.items() if n in OVERRIDES])
+        if own in self._params:
+            return self._params[own]
+        try:
+            params = updated(self._params[()], dict(own))
+        except SettingError as error:
+            raise SimulationError(
+                f"A request's :{error.key}-value is wrong. {error.problem}"
+            ) from None
+        if len(self._params) < _MOST_SEARCHES:
+            self._params[own] = params
+        return params

@@ -1,0 +1,47 @@
+"""The imaginal module: a goal-like buffer whose requests take time."""
+
+from typing import ClassVar
+
+from workbench.engine.clock import Action, ms
+from workbench.engine.module import Core, Module, Service
+from workbench.engine.trace import LOW
+from workbench.language.architecture import GOAL_LIKE, BufferKind
+from workbench.language.values import Slots
+
+
+class Imaginal(Module):
+    NAME = "IMAGINAL"
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {"IMAGINAL": GOAL_LIKE}
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.buffer = core.buffers["IMAGINAL"]
+        self._delay_ms = ms(self.params.imaginal_delay)
+        self.requests["IMAGINAL"] = Service(self._request)
+        self.modifications["IMAGINAL"] = Service(self._request_change)
+
+    def _request(self, chunk: Slots) -> None:
+        self._begin("request", self._create, chunk, -1000)
+
+    def _request_change(self, changes: Slots) -> None:
+        self._begin("modification request", self._modify, changes, 0)
+
+    def _begin(self, kind: str, finish: Action, slots: Slots, priority: int) -> None:
+        if self.buffer.busy:
+            self.clock.warn(
+                f"Imaginal {kind} made to the IMAGINAL buffer while the imaginal module was busy."
+                " New request ignored."
+            )
+            return
+        self.buffer.busy = True
+        delay_ms = self.random.vary(self._delay_ms) if self.params.vidt else self._delay_ms
+        self.clock.after(delay_ms, finish, slots, priority)
+
+    def _create(self, chunk: Slots) -> None:
+        self.set_buffer(self.buffer, self.names.resolved(chunk), None, True)
+        self.buffer.busy = False
+
+    def _modify(self, changes: Slots) -> None:
+        self.clock.log(LOW, self.NAME, "MOD-BUFFER-CHUNK IMAGINAL")
+        self.buffer.modify(changes)
+        self.buffer.busy = False

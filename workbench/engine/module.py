@@ -1,0 +1,103 @@
+"""What all modules share, and what each one must offer."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar, NamedTuple
+
+from workbench.engine.buffers import Buffer
+from workbench.engine.chunks import EMPTY, Names
+from workbench.engine.clock import Action, Clock
+from workbench.engine.declarative.memory import Memory
+from workbench.engine.parameters import Parameters
+from workbench.engine.randomness import RandomStream
+from workbench.engine.trace import LOW
+from workbench.language.architecture import BufferKind
+from workbench.language.values import Slots, Value
+
+
+class Core:
+    """The parts of a simulation that belong to no one module."""
+
+    def __init__(
+        self,
+        model_name: str,
+        params: Parameters,
+        buffer_names: Iterable[str],
+        built_in_chunks: Mapping[str, Slots],
+    ) -> None:
+        self.model_name, self.params = model_name, params
+        self.clock = Clock()
+        self.random = RandomStream(3 if params.randomize_time is True else params.randomize_time)
+        self.names = Names(built_in_chunks)
+        self.memory = Memory(self.clock, params.kept_references)
+        peers: list[Buffer] = []
+        peers += [Buffer(name, self.names, self.memory, peers) for name in buffer_names]
+        self.buffers = {buffer.name: buffer for buffer in peers}
+        self._peers = peers
+        self.modules: dict[str, Module] = {}  # By the name of each of their buffers.
+        self.devices: set[str] = set()  # KEYBOARD, MOUSE, MICROPHONE
+
+    def slots_of(self, name: Value) -> Slots | None:
+        """Return a named chunk as it is now, which for one in a buffer includes any changes."""
+        for buffer in self._peers:
+            if buffer.copying and buffer.chunk_name == name and buffer.chunk is not EMPTY:
+                return buffer.chunk
+        return self.names.slots(name)
+
+
+class Service(NamedTuple):
+    """How a buffer takes a `+` or `*` request.
+
+    `deliver` is called while the production fires. `start` is an event of its own, at the same
+    time and the given priority. Both get `Tests` if the buffer searches, and otherwise `Slots`.
+    """
+
+    deliver: Action | None = None
+    start: Action | None = None
+    priority: int = 0
+
+
+class Module:
+    """A module sets `busy` and `error` on its buffers; that answers their `state` queries."""
+
+    NAME: str  # As the trace shows it.
+    BUFFERS: ClassVar[Mapping[str, BufferKind]] = {}
+    CHUNK_TYPES: ClassVar[Mapping[str, Slots]] = {}
+    CHUNKS: ClassVar[Mapping[str, Slots]] = {}
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.clock, self.params, self.names = core.clock, core.params, core.names
+        self.random = core.random
+        self.requests: dict[str, Service] = {}  # By buffer.
+        self.modifications: dict[str, Service] = {}
+        # The model's own commands that this module carries out, again at each reset.
+        self.commands: dict[str, Callable[..., None]] = {}
+
+    def reset(self) -> None:
+        """Return to the state before the model's commands. The buffers are already empty."""
+
+    def query(self, buffer: str, name: str) -> Value:
+        """Answer one of the buffer's own queries with its present value."""
+        raise NotImplementedError
+
+    def holds(self, buffer: str, name: str, value: Value) -> bool:
+        """Test one of the buffer's own queries."""
+        return bool(self.query(buffer, name) == value)
+
+    def set_buffer(self, buffer: Buffer, chunk: Slots, name: str | None, requested: bool) -> None:
+        """Put a copy of a named chunk, or with None a new one, in a buffer, and say so."""
+        if self.clock.trace:
+            event = "SET-BUFFER-CHUNK" if name else "SET-BUFFER-CHUNK-FROM-SPEC"
+            unasked = "" if requested else " NIL"
+            self.clock.log(LOW, self.NAME, f"{event} {buffer.name} {name or ''}{unasked}")
+        buffer.put(chunk, name, requested)
+
+
+def slots(names: str = "", **defaults: Value) -> Slots:
+    """Declare a built-in chunk type: its plain slots, then those with a default."""
+    return dict.fromkeys(names.upper().split()) | {k.upper(): v for k, v in defaults.items()}
+
+
+def constants(names: str, slot: str = "NAME") -> dict[str, Slots]:
+    """Declare built-in chunks that hold their own name in one slot."""
+    return {name: {slot: name} for name in names.upper().split()}

@@ -1,0 +1,1 @@
+"""The motor module: hands on a keyboard or a mouse."""

@@ -1,0 +1,107 @@
+"""From the Lisp values in a model's text to checked parameters."""
+
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from typing import Any, TypeVar, get_args
+
+from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
+from workbench.engine.parameters.declaration import ParameterGroup
+from workbench.errors import SettingError, suggest
+from workbench.language.values import TRUE, Value, spell
+from workbench.settings import validate
+
+G = TypeVar("G", bound=ParameterGroup)
+
+_COMMANDS: dict[str, type[ParameterGroup]] = {
+    "SGP": Parameters,
+    "SPP": RuleParameters,
+    "SDP": ChunkParameters,
+}
+_BUFFER_LISTS = ("do_not_harvest", "do_not_query")
+
+# These change what ACT-R prints besides the trace, or how fast it runs, and never a result.
+NO_EFFECT = frozenset(
+    """act sact cst crt ult pct blt sblt cmdt lhst rhst ncnar show-focus use-tree style-warnings
+    stable-loc-names delete-visicon-chunks""".split()
+)
+# These would change results, so a model may only leave them at ACT-R's default.
+UNSUPPORTED: dict[str, Value] = dict.fromkeys(
+    """activation-offsets utility-offsets declarative-stuffing ignore-buffers short-copy-names cia
+    rir cbct trace-filter blend-all-slots min-bl mag->value process-cursor""".split()
+) | dict.fromkeys(["dcnn", "optimize-visual"], TRUE)
+
+
+def parameter_name(field: str) -> str:
+    return ":" + field.replace("_", "-")
+
+
+def check_parameter(command: str, name: str, value: Value, buffers: Collection[str]) -> str | None:
+    """Return a warning if the parameter is unknown, and raise `SettingError` if it is wrong."""
+    kind = _COMMANDS[command]
+    word = name.lower().removeprefix(":")
+    if command == "SGP" and (word in UNSUPPORTED or word.endswith("-hook")):
+        if value != UNSUPPORTED.get(word):
+            raise SettingError(name, "This parameter is not supported. Remove it.")
+    elif _field(name) in kind.model_fields or (command == "SGP" and _source(name) in buffers):
+        updated(kind(), {name: value})
+        if _field(name) in _BUFFER_LISTS and (unknown := set(_buffers(value)) - set(buffers)):
+            raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
+    elif command != "SGP" or word not in NO_EFFECT:
+        remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
+        return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
+    return None
+
+
+def updated(params: G, values: Mapping[str, Value]) -> G:
+    """Apply one command's values. `model_fields_set` tells which were ever given."""
+    fields = type(params).model_fields
+    raw: dict[str, Any] = {name: getattr(params, name) for name in params.model_fields_set}
+    for name, value in values.items():
+        field = _field(name)
+        if field in _BUFFER_LISTS:
+            so_far = raw.get(field, fields[field].default)
+            raw[field] = (*so_far, *_buffers(value)) if value else ()
+        elif field in fields:
+            kind = fields[field].annotation
+            is_switch = kind is bool or (
+                bool in get_args(kind) and type(None) not in get_args(kind)
+            )
+            raw[field] = False if value is None and is_switch else _plain(value)
+        elif (buffer := _source(name)) and "sources" in fields:
+            raw["sources"] = raw.get("sources", fields["sources"].default) | {buffer: _plain(value)}
+    return validate(type(params), raw)
+
+
+def to_lisp(value: Any) -> Value:
+    """The inverse of reading a parameter."""
+    if isinstance(value, bool):
+        return TRUE if value else None
+    return value.upper() if isinstance(value, str) else value
+
+
+def _field(name: str) -> str:
+    is_parameter = name.startswith(":") and name != ":SOURCES"
+    return name[1:].lower().replace("-", "_") if is_parameter else ""
+
+
+def _source(name: str) -> str | None:
+    if name.endswith("-ACTIVATION") and name != ":GOAL-ACTIVATION":
+        return name[1:].removesuffix("-ACTIVATION")
+    return "GOAL" if name == ":GA" else None
+
+
+def _buffers(value: Value) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else (value,) if value else ()
+
+
+def _plain(value: Value) -> Any:
+    match value:
+        case "T":
+            return True
+        case str():
+            return value.lower()
+        case Fraction():
+            return float(value)
+        case tuple():
+            return tuple(map(_plain, value))
+    return value

@@ -1,0 +1,1 @@
+"""The procedural module: matching productions, choosing one, firing it, and learning."""

@@ -1,0 +1,218 @@
+"""Compiles a rule's actions into one function.
+
+In ACT-R each action is an event with a high priority. No other event can fall between them,
+so they are carried out together, in the order of those priorities.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from workbench.engine.clock import MIN
+from workbench.engine.module import Service
+from workbench.engine.procedural.calls import call_expression
+from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.source import Source
+from workbench.engine.trace import HIGH, LOW, MEDIUM
+from workbench.errors import SimulationError
+from workbench.language.model import Call, Clause, variables_in
+from workbench.language.values import Slots, Value, Variable, spell
+
+if TYPE_CHECKING:
+    from workbench.engine.procedural.module import Procedural
+
+_CLEAR_PRIORITY = 10
+
+
+def compile_actions(rule: Rule, procedural: "Procedural") -> Callable[[Selection], None]:
+    return _Firing(rule, procedural).build()
+
+
+class _Firing:
+    def __init__(self, rule: Rule, procedural: "Procedural") -> None:
+        self.rule, self.procedural, self.core = rule, procedural, procedural.core
+        self.source = Source("selection")
+        self.clock = self.source.constant(procedural.clock)
+        self.notes: list[tuple[int, str, str]] = []
+        self.starts: list[tuple[Service, str]] = []
+
+    def build(self) -> Callable[[Selection], None]:
+        rule, source, production = self.rule, self.source, self.rule.production
+        if rule.carried:
+            source.add(f"_, {', '.join(map(source.term, rule.carried))} = selection")
+        source.add(f"tracing = {self.clock}.trace")
+        self.note(LOW, f"PRODUCTION-FIRED {rule.name}")
+        if compilation := self.procedural.compilation:
+            source.add(f"{source.constant(compilation.note_firing)}(selection)")
+        pending = [a for a in production.actions if isinstance(a, Call) and a.kind != "stop"]
+        while pending:
+            self.call(pending[0], pending)
+        for action in production.acted("="):
+            self.modify(action)
+        for action in production.acted("@"):
+            self.overwrite(action)
+        for action in production.acted("*"):
+            self.request(action)
+        for action in sorted(production.acted("+"), key=lambda action: action.chunk is not None):
+            self.request(action)
+        for service, argument in self.starts:
+            if service.priority > _CLEAR_PRIORITY:
+                source.add(f"{source.constant(service.start)}({argument})")
+        self.clear_buffers()
+        self.finish()
+        return source.build()
+
+    def note(self, detail: int, text: str) -> None:
+        """Add a trace line."""
+        self.notes.append((detail, "PROCEDURAL", text))
+        notes = self.source.constant(self.notes)
+        self.source.add(f"if tracing: {self.clock}.log(*{notes}[{len(self.notes) - 1}])")
+
+    def buffer(self, name: str) -> str:
+        return self.source.constant(self.core.buffers[name])
+
+    def call(self, call: Call, pending: list[Call]) -> None:
+        """Carry out a Lisp call, after any `!bind!` that it depends on."""
+        pending.remove(call)
+        needed = set(variables_in(call)).difference(self.rule.carried)
+        while earlier := next((other for other in pending if other.variable in needed), None):
+            self.call(earlier, pending)
+        source = self.source
+        value = call_expression(source, self.rule, call, self.procedural)
+        if call.kind == "output":
+            source.add(f"{self.clock}.log({LOW}, '', {value})")
+        elif call.variable:
+            variable = source.term(call.variable)
+            warning = (
+                f"Production {self.rule.name} has an explicit binding for {call.variable.name}"
+                " which evaluated to nil.  Using t instead."
+            )
+            source.add(f"if ({variable} := {value}) is None:")
+            source.add(f" {variable} = 'T'; {self.clock}.warn({source.constant(warning)})")
+        else:
+            source.add(value)
+
+    def named_chunk(self, action: Clause) -> str:
+        """An expression for the slots of the chunk that an action names."""
+        core, rule = self.core, self.rule
+
+        def slots_of(name: Value) -> Slots:
+            if type(name) is not str:
+                raise SimulationError(
+                    f"The rule {rule.name.lower()} uses {spell(name)} as a chunk, which it is not."
+                    " Give the action slots and values."
+                )
+            return core.slots_of(name) or {}
+
+        return f"{self.source.constant(slots_of)}({self.source.term(action.chunk)})"
+
+    def slots(self, action: Clause, keep_nil: bool) -> str:
+        """An expression for an action's slots as a dictionary."""
+        source = self.source
+        if action.chunk is not None:
+            return self.named_chunk(action)
+        tests = [test for test in action.tests if keep_nil or test.value is not None]
+        if not any(variables_in(action)):
+            return source.constant({test.slot: test.value for test in tests})
+        pairs = (f"{source.term(test.slot)}: {source.term(test.value)}" for test in tests)
+        return f"{{{', '.join(pairs)}}}"
+
+    def tests(self, action: Clause) -> str:
+        """An expression for a search request."""
+        source = self.source
+        if action.chunk is not None:
+            return f"tuple([('=', *pair) for pair in {self.named_chunk(action)}.items()])"
+        if not any(variables_in(action)):
+            return source.constant(tuple(map(tuple, action.tests)))
+        tests = (
+            f"({t.modifier!r}, {source.term(t.slot)}, {source.term(t.value)}),"
+            for t in action.tests
+        )
+        return f"({' '.join(tests)})"
+
+    def check_slot_names(self, action: Clause) -> None:
+        source = self.source
+        for slot in (test.slot for test in action.tests if isinstance(test.slot, Variable)):
+            check = source.constant(self.procedural.use_as_slot)
+            source.add(f"{check}({source.term(slot)}, {source.constant(action)}, selection[0])")
+
+    def modify(self, action: Clause) -> None:
+        if not action.tests and action.chunk is None:
+            return
+        source, buffer = self.source, self.buffer(action.buffer)
+        self.check_slot_names(action)
+        self.note(HIGH, f"MOD-BUFFER-CHUNK {action.buffer}")
+        if action.chunk is not None:
+            source.add(f"{buffer}.modify({self.named_chunk(action)})")
+            return
+        source.add(
+            f"if {buffer}.chunk is not EMPTY:", f" {buffer}.chunk = c = {buffer}.chunk.copy()"
+        )
+        for _, slot, value in action.tests:
+            name = source.term(slot)
+            source.add(
+                f" c.pop({name}, None)" if value is None else f" c[{name}] = {source.term(value)}"
+            )
+
+    def overwrite(self, action: Clause) -> None:
+        source, buffer = self.source, self.buffer(action.buffer)
+        self.check_slot_names(action)
+        name = source.term(action.chunk)
+        if action.chunk is not None:
+            start = source.constant(f"OVERWRITE-BUFFER-CHUNK {action.buffer} ")
+            source.add(
+                f"if tracing: {self.clock}.log({HIGH}, 'PROCEDURAL', f'{{{start}}}{{{name}}} NIL')"
+            )
+        elif action.tests:
+            self.note(HIGH, f"OVERWRITE-BUFFER-CHUNK-FROM-SPEC {action.buffer}  NIL")
+        else:
+            self.note(HIGH, f"ERASE-BUFFER {action.buffer}")
+            source.add(f"{buffer}.erase()")
+            return
+        source.add(f"c = {self.slots(action, keep_nil=False)}")
+        source.add(f"{buffer}.erase()", f"{buffer}.put(c, {name}, False)")
+
+    def request(self, action: Clause) -> None:
+        source, module = self.source, self.core.modules[action.buffer]
+        self.check_slot_names(action)
+        if action.kind == "*":
+            self.note(HIGH, f"MODULE-MOD-REQUEST {action.buffer}")
+            service, content = module.modifications[action.buffer], self.slots(action, True)
+        else:
+            self.note(HIGH, f"MODULE-REQUEST {action.buffer}")
+            kind = module.BUFFERS.get(action.buffer)
+            service = module.requests[action.buffer]
+            searches = kind and kind.request_parameters
+            content = self.tests(action) if searches else self.slots(action, False)
+        argument = f"r{len(self.starts)}"
+        source.add(f"{argument} = {content}")
+        if service.deliver:
+            source.add(f"{source.constant(service.deliver)}({argument})")
+        if service.start:
+            self.starts.append((service, argument))
+
+    def clear_buffers(self) -> None:
+        production = self.rule.production
+        cleared = [action.buffer for action in production.acted("-")]
+        requested = [a.buffer for a in production.acted("+") if a.buffer not in cleared]
+        for name in [*cleared, *self.rule.harvested, *requested]:
+            self.note(MEDIUM, f"CLEAR-BUFFER {name}")
+            buffer = self.buffer(name)
+            self.source.add(f"if {buffer}.chunk is not EMPTY or {buffer}.failed: {buffer}.clear()")
+
+    def finish(self) -> None:
+        """Queue what follows the firing at the same instant."""
+        source, procedural, clock = self.source, self.procedural, self.clock
+        later = [(s, argument) for s, argument in self.starts if s.priority <= _CLEAR_PRIORITY]
+        if Call("stop") in self.rule.production.actions:
+            source.add(f"{clock}.after(0, {source.constant(procedural.stop)}, None, {MIN})")
+        if self.rule.reward is not None and procedural.params.ul:
+            announce = source.constant(procedural.utilities.announce_reward)
+            source.add(f"{clock}.after(0, {announce}, selection[0].reward, {MIN})")
+        for service, argument in later:
+            start = source.constant(service.start)
+            if len(later) == 1:
+                queue = source.constant(procedural.clock.queue)
+                source.add(
+                    f"if not {queue} or {queue}[0][0] > {clock}.now: return {start}({argument})"
+                )
+            source.add(f"{clock}.after(0, {start}, {argument}, {service.priority})")

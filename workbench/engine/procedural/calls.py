@@ -1,0 +1,52 @@
+"""Lisp calls inside compiled rules."""
+
+from typing import TYPE_CHECKING
+
+from workbench.engine.procedural.rule import Rule
+from workbench.engine.procedural.source import Source
+from workbench.errors import SimulationError
+from workbench.language.lisp import LispError, compile_expression, compile_output
+from workbench.language.model import Call, variables_in
+from workbench.language.values import Value, single
+
+if TYPE_CHECKING:
+    from workbench.engine.procedural.module import Procedural
+
+
+class RunningModel:
+    """What a Lisp expression may ask of the simulation."""
+
+    def __init__(self, procedural: "Procedural") -> None:
+        self._procedural = procedural
+
+    def time_ms(self) -> int:
+        return self._procedural.clock.now
+
+    def draw(self, limit: Value) -> Value:
+        if limit <= 0:
+            raise ValueError
+        random = self._procedural.random
+        return random.below(limit) if type(limit) is int else single(limit * random.uniform())
+
+    def noise(self, scale: float) -> float:
+        return self._procedural.random.noise(scale)
+
+    def trigger_reward(self, reward: Value) -> None:
+        self._procedural.utilities.trigger_reward(reward)
+
+
+def call_expression(source: Source, rule: Rule, call: Call, procedural: "Procedural") -> str:
+    """A Python expression for the value of a call, or for the text of an `!output!`."""
+    expression = (compile_output if call.kind == "output" else compile_expression)(call.expression)
+    host = RunningModel(procedural)
+
+    def evaluate(scope: dict[str, Value]) -> Value:
+        try:
+            return expression(host, scope)
+        except LispError as error:
+            where = f"In the rule {rule.name.lower()} (line {rule.production.line})"
+            raise SimulationError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
+
+    variables = dict.fromkeys(variables_in(call))
+    scope = ", ".join(f"{source.constant(v.name)}: {source.term(v)}" for v in variables)
+    return f"{source.constant(evaluate)}({{{scope}}})"

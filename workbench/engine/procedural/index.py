@@ -1,0 +1,64 @@
+"""A decision tree over the constants that rules test, so that most rules are never tried."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from workbench.engine.buffers import Buffer
+from workbench.engine.procedural.rule import Rule, Selection
+from workbench.language.model import Clause
+from workbench.language.values import Value, Variable
+
+Place: TypeAlias = tuple[str, str]  # A buffer and a slot.
+Entry: TypeAlias = tuple[Rule, dict[Place, Value]]
+
+
+def constants_tested(rule: Rule) -> dict[Place, Value]:
+    return {
+        (part.buffer, test.slot): test.value
+        for part, test, _ in rule.steps
+        if isinstance(part, Clause) and part.kind == "=" and test and test.modifier == "="
+        if not isinstance(test.slot, Variable) and not isinstance(test.value, Variable)
+    }
+
+
+class Node:
+    """A branch on one slot, or a leaf with `matchers`. It is built when it is first reached."""
+
+    __slots__ = ("_entries", "_used", "buffer", "children", "matchers", "other", "slot")
+
+    buffer: Buffer
+    children: dict[Value, "Node"]
+    other: "Node"
+
+    def __init__(self, *entries: list[Entry], used: frozenset[Place] = frozenset()) -> None:
+        self._entries, self._used = entries, used
+        self.slot: str | None = None
+        self.matchers: list[Callable[[], Selection | None]] | None = None
+
+    def build(
+        self, buffers: Mapping[str, Buffer], prepare: Callable[[list[Rule]], list[Rule]]
+    ) -> None:
+        """Split on the slot that leaves the fewest rules to try, if any slot helps."""
+        entries = [entry for group in self._entries for entry in group]
+        values: defaultdict[Place, Counter[Value]] = defaultdict(Counter)
+        for _, tested in entries:
+            for place, value in tested.items():
+                if place not in self._used:
+                    values[place][value] += 1
+        saved = {
+            p: n.total() - n.total() / len(n) + 0.5 * (len(n) == 1) * (n.total() > 2)
+            for p, n in values.items()
+        }
+        if not any(saved.values()):
+            self.matchers = [rule.match for rule in prepare([rule for rule, _ in entries])]
+            return
+        place = max(saved, key=saved.__getitem__)
+        by_value: defaultdict[Value, list[Entry]] = defaultdict(list)
+        untested: list[Entry] = []
+        for entry in entries:
+            (by_value[entry[1][place]] if place in entry[1] else untested).append(entry)
+        used = self._used | {place}
+        self.buffer, self.slot = buffers[place[0]], place[1]
+        self.children = {value: Node(own, untested, used=used) for value, own in by_value.items()}
+        self.other = Node(untested, used=used)

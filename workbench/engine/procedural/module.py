@@ -1,0 +1,200 @@
+"""Conflict resolution: of the rules that match, the one with the highest utility is selected."""
+
+from collections.abc import Callable
+from typing import NoReturn
+
+from workbench.engine.module import Core, Module
+from workbench.engine.procedural.actions import compile_actions
+from workbench.engine.procedural.compilation import Compilation
+from workbench.engine.procedural.conditions import compile_matcher
+from workbench.engine.procedural.index import Entry, Node, constants_tested
+from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.utility import Utilities
+from workbench.engine.trace import HIGH
+from workbench.engine.vision.module import Vision
+from workbench.errors import SimulationError
+from workbench.language.bindings import buffer_variable
+from workbench.language.model import Clause, variables_in
+from workbench.language.values import Value, spell
+
+MOST_FIRINGS_IN_AN_INSTANT = 10_000
+_TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
+
+
+class Break(Exception):
+    """A rule's `!stop!`."""
+
+
+class Procedural(Module):
+    NAME = "PROCEDURAL"
+
+    def __init__(
+        self,
+        core: Core,
+        vision: Vision,
+        similarity: Callable[[Value, Value], float],
+        slots: frozenset[str],
+    ) -> None:
+        super().__init__(core)
+        params = self.params
+        self.rules: list[Rule] = []
+        self.utilities = Utilities(core)
+        self.compilation = Compilation(self) if params.epl else None
+        self._vision, self._similarity, self._defined_slots = vision, similarity, slots
+        self._noise = params.egs if params.esc else 0.0
+        # When nothing can change their order, rules are tried best first and the first match wins.
+        self._ranked = not (self._noise or params.er or params.ul or params.ppm is not None)
+        self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
+        self._entries: list[Entry] = []
+        self._root = Node([])
+        self._written: list[tuple[Rule, float]] = []
+        self._new_slots: set[str] = set()
+        self.reset()
+
+    def add(self, rule: Rule) -> None:
+        """Add a rule after all the others."""
+        rule.position = len(self.rules)
+        self.rules.append(rule)
+        production = rule.production
+        used = set(variables_in((production.conditions, production.actions)))
+        for clause in production.tested("="):
+            if buffer_variable(clause.buffer) in used:
+                self.core.buffers[clause.buffer].copying = True
+        self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
+        self._root = Node(self._entries)
+
+    def seal(self) -> None:
+        """End the model's definitions. `forget` returns to this point."""
+        self._written = [(rule, rule.utility) for rule in self.rules]
+
+    def reset(self) -> None:
+        self.selected: Selection | None = None  # Waiting to fire.
+        self.releases_screen = False
+        self._instant, self._firings_in_instant = -1, 0
+        self._new_slots.clear()
+        self.utilities.selected.clear()
+        if self.compilation:
+            self.compilation.reset()
+
+    def forget(self) -> None:
+        """Undo utility learning and production compilation."""
+        if self.params.ul:
+            for rule, utility in self._written:
+                rule.utility = utility
+        if len(self.rules) > len(self._written):
+            del self.rules[len(self._written) :], self._entries[len(self._written) :]
+            self._root = Node(self._entries)
+
+    def compiled(self, rule: Rule) -> Rule:
+        """Give a rule its code. This waits until the rule is needed, so large models load fast."""
+        if not hasattr(rule, "fire"):
+            rule.match, rule.fire = compile_matcher(rule, self), compile_actions(rule, self)
+        return rule
+
+    def _prepare(self, rules: list[Rule]) -> list[Rule]:
+        rules = sorted(map(self.compiled, rules), key=lambda rule: rule.position)
+        if not self._ranked:
+            return rules
+        threshold = self.params.ut
+        allowed = [rule for rule in rules if threshold is None or rule.utility >= threshold]
+        return sorted(allowed, key=lambda rule: rule.utility)[::-1]
+
+    def resolve(self) -> Selection | None:
+        """Return the rule that ACT-R would select now, with its bindings."""
+        node = self._root
+        while (matchers := node.matchers) is None:
+            if node.slot is None:
+                node.build(self.core.buffers, self._prepare)
+            else:
+                node = node.children.get(node.buffer.chunk.get(node.slot), node.other)
+        if self._ranked:
+            for match in matchers:
+                if selection := match():
+                    return selection
+            return None
+        return self._most_useful([selection for match in matchers if (selection := match())])
+
+    def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
+        params, noise = self.params, self._noise
+        best: list[Selection] = []
+        highest = float("-inf")
+        for selection in conflict_set:
+            utility = selection[0].utility
+            if noise:
+                utility += self.random.noise(noise)
+            if params.ppm:
+                utility += params.ppm * selection[0].mismatch
+            if utility > highest + _TIE:
+                best, highest = [selection], utility
+            elif utility >= highest - _TIE:
+                best.append(selection)
+        if not best or (params.ut is not None and highest < params.ut):
+            return None
+        return self.random.first_of_shuffled(best[::-1]) if params.er else best[-1]
+
+    def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
+        """With :ppm, a similar value passes a test, at a cost in utility."""
+        similarity = self._similarity(wanted, actual)
+        rule.mismatch += similarity
+        return actual is not None and similarity > self.params.md
+
+    def select(self, selection: Selection) -> None:
+        """Commit to a rule. It fires after its action time."""
+        rule: Rule = selection[0]
+        clock = self.clock
+        if clock.trace and clock.detail == HIGH:
+            self._log_selection(rule)
+        if self.params.ul:
+            self.utilities.selected.append((rule, clock.now))
+        if rule.looks:
+            self._vision.held = True
+        delay_ms = self.random.vary(rule.delay_ms) if self.params.vpft else rule.delay_ms
+        if not delay_ms:
+            self._count_instant_firing(rule)
+        self.selected = selection
+        clock.after(delay_ms, self._fire, len(self.names.aliases))
+
+    def _fire(self, aliases_at_selection: int) -> None:
+        selection, aliases = self.selected, self.names.aliases
+        assert selection is not None
+        if len(aliases) != aliases_at_selection:
+            selection = tuple([aliases.get(value, value) for value in selection])
+        self.selected = None
+        self.releases_screen = selection[0].looks
+        selection[0].fire(selection)
+
+    def release_screen(self) -> None:
+        """The screen is held from selecting a visual request until the next conflict resolution."""
+        self.releases_screen = False
+        self._vision.release()
+
+    def _log_selection(self, rule: Rule) -> None:
+        self.clock.log(HIGH, self.NAME, f"PRODUCTION-SELECTED {rule.name}")
+        written = rule.production.tested()
+        for clause in [*written, *(query for query in rule.queries if query not in written)]:
+            action = "BUFFER-READ-ACTION" if clause.kind == "=" else "QUERY-BUFFER-ACTION"
+            self.clock.log(HIGH, self.NAME, f"{action} {clause.buffer}")
+
+    def _count_instant_firing(self, rule: Rule) -> None:
+        if self._instant != self.clock.now:
+            self._instant, self._firings_in_instant = self.clock.now, 0
+        self._firings_in_instant += 1
+        if self._firings_in_instant > MOST_FIRINGS_IN_AN_INSTANT:
+            raise SimulationError(
+                f"The rule {rule.name.lower()} keeps firing at {self.clock.now / 1000} s and no"
+                " time passes. Give it an action time above 0 (:dat, or :at in spp)."
+            )
+
+    def use_as_slot(self, name: Value, action: Clause, rule: Rule) -> None:
+        """Check a slot name that came from a variable. A new name creates the slot."""
+        if type(name) is not str:
+            raise SimulationError(
+                f"The rule {rule.name.lower()} uses {spell(name)} as the name of a slot."
+                " Bind that variable to a word."
+            )
+        if name not in self._defined_slots and name not in self._new_slots:
+            self._new_slots.add(name)
+            self.clock.log(HIGH, self.NAME, f"EXTEND-BUFFER-CHUNK {action.buffer}")
+
+    def stop(self, _: None) -> NoReturn:
+        raise Break

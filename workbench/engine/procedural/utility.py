@@ -1,0 +1,38 @@
+"""Utility learning: U_i(n) = U_i(n-1) + alpha * (R_i(n) - U_i(n-1))."""
+
+from workbench.engine.clock import MAX
+from workbench.engine.module import Core
+from workbench.engine.procedural.rule import Rule
+from workbench.engine.trace import HIGH, MEDIUM
+from workbench.language.values import NUMBERS, Value, show
+
+
+class Utilities:
+    def __init__(self, core: Core) -> None:
+        self._clock, self._params = core.clock, core.params
+        self.selected: list[tuple[Rule, int]] = []  # Since the last reward, with the time.
+
+    def announce_reward(self, reward: Value) -> None:
+        """A rule with a reward of its own has fired."""
+        self._clock.log(HIGH, "PROCEDURAL", f"TRIGGER-REWARD {show(reward)}")
+        self.trigger_reward(reward)
+
+    def trigger_reward(self, reward: Value) -> None:
+        if self._params.ul:
+            self._clock.after(0, self._announce_propagation, reward, MAX)
+
+    def _announce_propagation(self, reward: Value) -> None:
+        self._clock.log(MEDIUM, "UTILITY", f"PROPAGATE-REWARD {show(reward)}")
+        self.propagate(reward)
+
+    def propagate(self, reward: Value) -> None:
+        """Each rule selected since the last reward gets this one, less the seconds that passed.
+
+        A reward that is not a number only starts a new period.
+        """
+        if type(reward) in NUMBERS and self._params.esc:
+            now, alpha = self._clock.now, self._params.alpha
+            for rule, selected_at in self.selected:
+                if not rule.fixed_utility:
+                    rule.utility += alpha * (reward - (now - selected_at) / 1000 - rule.utility)
+        self.selected.clear()

@@ -1,0 +1,45 @@
+"""A checked model, ready to be simulated any number of times."""
+
+from dataclasses import dataclass
+
+from workbench.engine.architecture import ARCHITECTURE
+from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.reading import updated
+from workbench.errors import Diagnostic, ModelError
+from workbench.language.model import Model, SetParameters
+from workbench.language.parser import parse_model
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """It may be run only if no diagnostic is an error."""
+
+    model: Model
+    params: Parameters  # As they stand after the last `sgp`.
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+
+def check_model(text: str) -> Program:
+    """Read as much of a model as possible."""
+    model, diagnostics = parse_model(text, ARCHITECTURE)
+    params = Parameters()
+    for statement in model.statements:
+        if isinstance(statement, SetParameters) and statement.command == "SGP":
+            params = updated(params, statement.values)
+    if params.bll is not None and params.bll >= 1 and params.ol is not False:
+        line = text.count("\n", 0, text.lower().rfind(":bll")) + 1
+        message = "With optimised learning, :bll must be below 1. Lower it, or set :ol nil."
+        diagnostics.append(Diagnostic(line, 1, "error", message))
+    return Program(model, params, tuple(diagnostics))
+
+
+def compile_model(text: str) -> Program:
+    """Read a model, raising `ModelError` if it has errors."""
+    program = check_model(text)
+    if program.has_errors:
+        raise ModelError(program.diagnostics)
+    return program

@@ -1,0 +1,79 @@
+"""ACT-R's random stream: one Mersenne Twister, read in the way that ACT-R reads it."""
+
+from collections.abc import Sequence
+from math import log
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+_RANGE = 2.0**32
+_LOWEST, _HIGHEST = 0.0001, 0.9999  # Logistic noise is cut off at these quantiles.
+
+
+class RandomStream:
+    __slots__ = ("_bits", "_twister", "spread")
+
+    def __init__(self, spread: int = 0) -> None:
+        self._twister = Random()
+        self._bits = self._twister.getrandbits
+        self.spread = spread  # :randomize-time, or 0 when it is off.
+
+    def seed(self, seed: int, offset: int = 0) -> None:
+        """Do what `:seed (seed offset)` does."""
+        if seed >= 2**32:
+            self._twister.seed(seed)
+        else:
+            key = np.random.RandomState(seed).get_state(legacy=False)["state"]["key"]
+            self._twister.setstate((3, (*key.tolist(), len(key)), None))
+        for start in range(0, offset, 2**16):
+            self._bits(32 * min(2**16, offset - start))
+
+    @property
+    def state(self) -> list[int]:
+        return list(self._twister.getstate()[1])
+
+    @state.setter
+    def state(self, words: Sequence[int]) -> None:
+        self._twister.setstate((3, tuple(words), None))
+
+    def uniform(self) -> float:
+        return self._bits(32) / _RANGE
+
+    def below(self, limit: int) -> int:
+        return limit * self._bits(32) >> 32
+
+    def pick(self, items: Sequence[T]) -> T:
+        """Choose one item. This draws a number even when there is no choice."""
+        return items[len(items) * self._bits(32) >> 32]
+
+    def first_of_shuffled(self, items: list[T]) -> T:
+        """ACT-R's shuffle puts the item that it draws last in front. This empties the list."""
+        while True:
+            item = items.pop(len(items) * self._bits(32) >> 32)
+            if not items:
+                return item
+
+    def noise(self, scale: float) -> float:
+        """Draw from a logistic distribution with mean 0."""
+        p = self._bits(32) / _RANGE
+        if not _LOWEST < p < _HIGHEST:
+            p = _LOWEST if p < 0.5 else _HIGHEST
+        return scale * log((1.0 - p) / p)
+
+    def noises(self, scale: float, size: int) -> NDArray[Any]:
+        """Draw what `size` calls of `noise` would."""
+        p = np.frombuffer(self._twister.randbytes(4 * size), "<u4") / _RANGE
+        np.clip(p, _LOWEST, _HIGHEST, out=p)
+        return scale * np.log((1.0 - p) / p)
+
+    def vary(self, time_ms: int) -> int:
+        """Apply :randomize-time n: draw a time within 1/n of this one."""
+        n = self.spread
+        if not n or not time_ms:
+            return time_ms
+        shortest, longest = round(time_ms * (n - 1) / n), round(time_ms * (n + 1) / n)
+        return shortest + self.below(longest - shortest + 1)

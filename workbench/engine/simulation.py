@@ -1,0 +1,186 @@
+"""One model, running."""
+
+from collections.abc import Callable, Collection
+from heapq import heappop
+from typing import TypeVar
+
+from workbench.engine.architecture import ARCHITECTURE, MODULES
+from workbench.engine.chunks import EMPTY
+from workbench.engine.clock import ms
+from workbench.engine.declarative.retrieval import Declarative
+from workbench.engine.goal import Goal
+from workbench.engine.loading import Loader
+from workbench.engine.module import Core, Module
+from workbench.engine.motor.module import Motor
+from workbench.engine.procedural.conditions import Verdict, explain
+from workbench.engine.procedural.module import Break, Procedural
+from workbench.engine.procedural.rule import Withheld
+from workbench.engine.program import Program
+from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
+from workbench.engine.vision.module import Vision
+from workbench.errors import ModelError, SimulationError, suggest
+from workbench.language.values import Slots
+
+M = TypeVar("M", bound=Module)
+
+# Why `advance` returned. All but the first are the trace's last line.
+DECISION = "A choice of rule is due"
+NO_EVENTS = "Stopped because no events left to process"
+TIME_LIMIT = "Stopped because time limit reached"
+BREAK = "BREAK-EVENT Stopped by !stop!"
+
+LONGEST_RUN_S = 1e12
+
+
+class Simulation:
+    """`seed` overrides the model's own `:seed`, and gives fresh noise after each reset."""
+
+    def __init__(
+        self, program: Program, seed: int | None = None, withheld: Collection[Withheld] = ()
+    ) -> None:
+        if program.has_errors:
+            raise ModelError(program.diagnostics)
+        model, params = program.model, program.params
+        self.program = program
+        buffers = [*ARCHITECTURE.buffers, *model.extra_buffers]
+        self.core = core = Core(model.name, params, buffers, ARCHITECTURE.chunks)
+        self.clock, self.buffers, self.memory = core.clock, core.buffers, core.memory
+        self.clock.model_warnings = params.model_warnings
+        self._modules: list[Module] = []
+        for kind in MODULES:
+            self._install(kind(core))
+        for name in model.extra_buffers:
+            self._install(Goal(core, name))
+        self.declarative = self.module(Declarative)
+        self.vision, self.motor = self.module(Vision), self.module(Motor)
+        activation = self.declarative.activation
+        self.procedural = Procedural(core, self.vision, activation.similarity, model.slots)
+        self._install(self.procedural)
+        loader = Loader(core, activation, withheld)
+        loader.load(model)
+        for rule in loader.rules.values():
+            self.procedural.add(rule)
+        self._at_reset = loader.at_reset
+        for part in (core.names, core.memory, self.procedural):
+            part.seal()
+        self._start_of_stream: list[int] | None = None
+        if seed is not None:
+            self.seed(seed)
+        elif params.seed:
+            core.random.seed(*params.seed)
+            self._start_of_stream = core.random.state
+        self.reset()
+
+    def _install(self, module: Module) -> None:
+        self._modules.append(module)
+        self.core.modules.update(dict.fromkeys(module.requests, module))
+
+    def module(self, kind: type[M]) -> M:
+        return next(module for module in self._modules if isinstance(module, kind))
+
+    def seed(self, seed: int) -> None:
+        self.core.random.seed(seed)
+        self._start_of_stream = None
+
+    def reset(self, keep_learning: bool = False) -> None:
+        """Return to time 0. With `keep_learning`, learned utilities and rules survive."""
+        core = self.core
+        if self._start_of_stream:
+            core.random.state = self._start_of_stream
+        core.clock.reset()
+        core.names.reset()
+        core.memory.reset()
+        for buffer in core.buffers.values():
+            buffer.reset()
+        for module in self._modules:
+            module.reset()
+        if not keep_learning:
+            self.procedural.forget()
+        for command in self._at_reset:
+            command()
+        self._due = True
+
+    def watch(self, trace: Callable[[TraceLine], object] | None, detail: str | None = None) -> None:
+        """Send the trace to a function, at the model's `:trace-detail` unless one is given."""
+        self.clock.trace = trace
+        self.clock.detail = DETAIL[detail or self.program.params.trace_detail]
+
+    @property
+    def time(self) -> float:
+        return self.clock.now / 1000
+
+    def contents(self) -> dict[str, Slots]:
+        """The chunk in each buffer that has one."""
+        return {name: b.chunk for name, b in self.buffers.items() if b.chunk is not EMPTY}
+
+    def why_not(self, name: str) -> list[Verdict]:
+        """Test each condition of a production now. This never changes the run."""
+        rules = {rule.name: rule for rule in self.procedural.rules}
+        if name.upper() not in rules:
+            raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
+        stream = self.core.random.state
+        try:
+            return explain(rules[name.upper()], self.procedural)
+        finally:
+            self.core.random.state = stream
+
+    def run(self, seconds: float) -> str:
+        """Do what ACT-R's `(run seconds)` does, and return why it stopped."""
+        if not 0 <= seconds <= LONGEST_RUN_S:
+            raise SimulationError(f"The run time must be from 0 to {LONGEST_RUN_S:g} seconds.")
+        limit_ms = self.clock.now + ms(seconds)
+        return self.end_run(self.advance(limit_ms), limit_ms)
+
+    def end_run(self, reason: str, limit_ms: int) -> str:
+        """Close a run that was made of calls to `advance`."""
+        if reason == TIME_LIMIT or (reason == NO_EVENTS and self.clock.now == limit_ms):
+            reason, self.clock.now = TIME_LIMIT, limit_ms
+        self.clock.log(LOW, "------", reason)
+        return reason
+
+    def advance(self, limit_ms: int, pause: bool = False) -> str:
+        """Run every event up to and including `limit_ms`.
+
+        With `pause`, return at each conflict resolution. The caller then passes a match to
+        `procedural.select`, or does nothing in order to wait, and calls this again.
+        """
+        clock, procedural = self.clock, self.procedural
+        queue, now, due = clock.queue, clock.now, self._due
+        try:
+            while True:
+                # Conflict resolution comes last in each instant in which something happened.
+                if due and (not queue or queue[0][0] > now):
+                    due = False
+                    if procedural.selected:
+                        continue
+                    if clock.trace:
+                        clock.log(MEDIUM, "PROCEDURAL", "CONFLICT-RESOLUTION")
+                    if procedural.releases_screen:
+                        procedural.release_screen()
+                    if pause:
+                        return DECISION
+                    if selection := procedural.resolve():
+                        rule = selection[0]
+                        when = now + rule.delay_ms
+                        is_next = now < when <= limit_ms and (not queue or queue[0][0] > when)
+                        if is_next and procedural.plain and not clock.trace:
+                            clock.now = now = when
+                            due = True
+                            rule.fire(selection)
+                            continue
+                        procedural.select(selection)
+                if not queue:
+                    return NO_EVENTS
+                if queue[0][0] > limit_ms:
+                    return TIME_LIMIT
+                when, _, _, action, argument, wanted = heappop(queue)
+                if wanted is None:
+                    due = True
+                elif not wanted():
+                    continue
+                clock.now = now = when
+                action(argument)
+        except Break:
+            return BREAK
+        finally:
+            self._due = due

@@ -1,0 +1,65 @@
+"""The temporal module: a counter whose ticks grow longer and noisier."""
+
+from typing import ClassVar
+
+from workbench.engine.clock import MIN, Event, ms
+from workbench.engine.module import Core, Module, Service, slots
+from workbench.engine.trace import HIGH, MEDIUM
+from workbench.language.architecture import BufferKind
+from workbench.language.values import NUMBERS, Slots
+
+_SHORTEST_TICK = 0.001
+
+
+class Temporal(Module):
+    NAME = "TEMPORAL"
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {"TEMPORAL": BufferKind(commands=("CLEAR",))}
+    CHUNK_TYPES: ClassVar[dict[str, Slots]] = {"TIME": slots(ticks=0)}
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.buffer = core.buffers["TEMPORAL"]
+        self.requests["TEMPORAL"] = Service(self._request)
+        self.reset()
+
+    def reset(self) -> None:
+        self._first_length: float | None = None
+        self._next_tick: Event | None = None
+
+    def _request(self, request: Slots) -> None:
+        if "TICKS" in request:
+            self.clock.cancel(self._next_tick)
+            if self._first_length is None:
+                self._first_length = self._noisy(self.params.time_master_start_increment, 5)
+            self.clock.after(0, self._start, priority=-1000)
+            self._schedule(self._noisy(self._first_length))
+        elif request.get("CMD") == "CLEAR" or "CLEAR" in request:
+            self.clock.after(0, self._stop)
+        else:
+            self.clock.warn("Invalid request made to the temporal module.")
+
+    def _noisy(self, length: float, factor: float = 1) -> float:
+        noise = self.random.noise(factor * self.params.time_noise * length)
+        return max(_SHORTEST_TICK, length + noise)
+
+    def _schedule(self, length: float) -> None:
+        self._next_tick = self.clock.after(ms(length), self._tick, length, MIN)
+
+    def _start(self, _: None) -> None:
+        self.set_buffer(self.buffer, {"TICKS": 0}, None, True)
+
+    def _stop(self, _: None) -> None:
+        self.clock.log(HIGH, self.NAME, "Clear")
+        self.clock.cancel(self._next_tick)
+
+    def _tick(self, length: float) -> None:
+        ticks = self.buffer.chunk.get("TICKS")
+        if type(ticks) not in NUMBERS:
+            return
+        assert ticks is not None
+        self.clock.log(HIGH, self.NAME, f"Incrementing time ticks to {ticks + 1}")
+        if self.params.record_ticks:
+            self.clock.log(MEDIUM, self.NAME, "MODULE-MOD-REQUEST TEMPORAL")
+        self.clock.log(MEDIUM, self.NAME, "MOD-BUFFER-CHUNK TEMPORAL")
+        self.buffer.modify({"TICKS": ticks + 1})
+        self._schedule(self._noisy(self.params.time_mult * length))

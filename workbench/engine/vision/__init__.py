@@ -1,0 +1,1 @@
+"""The vision module: where things are on the screen, and what is at the attended place."""

@@ -1,0 +1,46 @@
+"""Reading and writing users' files."""
+
+import os
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+from workbench.errors import FileError
+
+MAX_TEXT_BYTES = 32 * 2**20
+
+
+def read_text(path: Path) -> str:
+    """Return a UTF-8 file's text, without a byte order mark and with plain line ends."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            limit = MAX_TEXT_BYTES // 2**20
+            raise FileError(path, f"The file is over the limit of {limit} MB. Make it smaller.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(path, "This is not UTF-8 text. Save the file as UTF-8.", line) from None
+    except OSError as error:
+        problem = f"The file cannot be read ({error.strerror}). Check its name and permissions."
+        raise FileError(path, problem) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace the file whole, or leave the old one untouched."""
+    target = path.resolve()  # Write through a symlink instead of replacing it.
+    draft = target.with_name(f".{uuid4().hex}.tmp")  # Renames are atomic only within one disk.
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        problem = f"The file cannot be written ({error.strerror}). Save it somewhere else."
+        raise FileError(path, problem) from None

@@ -1,0 +1,1 @@
+"""Reading, checking and printing ACT-R 7 model text."""

@@ -1,0 +1,40 @@
+"""What the checker must be told about the engine that will run a model."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+from workbench.language.values import Slots, Value
+
+COMMON_QUERIES: Mapping[str, tuple[Value, ...]] = {
+    "BUFFER": ("EMPTY", "FULL", "FAILURE", "REQUESTED", "UNREQUESTED"),
+    "STATE": ("FREE", "BUSY", "ERROR"),
+    "ERROR": ("T", None),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class BufferKind:
+    """What a buffer accepts."""
+
+    own_queries: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
+    # Only a buffer that searches has request parameters, and only its requests may use - < >.
+    request_parameters: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()  # The values that `cmd` may take, if the module has commands.
+    modifiable: bool = False  # Whether it takes `*` requests.
+
+    @property
+    def queries(self) -> Mapping[str, tuple[Value, ...]]:
+        return {**COMMON_QUERIES, **self.own_queries}
+
+
+GOAL_LIKE = BufferKind(modifiable=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Architecture:
+    buffers: Mapping[str, BufferKind]
+    chunk_types: Mapping[str, Slots]  # Each slot with its default, or None.
+    chunks: Mapping[str, Slots]
+    # Takes a command (SGP, SPP or SDP), a name, a value and the model's buffers. It returns a
+    # warning if the parameter is ignored, and raises SettingError if the model must not run.
+    check_parameter: Callable[[str, str, Value, Collection[str]], str | None]

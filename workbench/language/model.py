@@ -1,0 +1,110 @@
+"""The immutable description of a model: what its text says, in order, with positions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from workbench.language.values import Slots, Value, Variable
+
+
+class SlotTest(NamedTuple):
+    """`slot value` with a modifier: one of `= - < > <= >=`. Either part may be a variable."""
+
+    modifier: str
+    slot: str | Variable
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """`=goal> ...` and its kin. `kind` is the first character: one of `= ? + - * @`."""
+
+    kind: str
+    buffer: str
+    tests: tuple[SlotTest, ...] = ()
+    chunk: Value = None  # Set when the clause names a whole chunk in place of slots.
+    spans: tuple[tuple[int, int] | None, ...] = field(default=(), compare=False)  # One per test.
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`!eval!`, `!bind!`, `!output!` or `!stop!`."""
+
+    kind: Literal["eval", "bind", "output", "stop"]
+    expression: Value = None
+    variable: Variable | None = None
+    safe: bool = False  # The safe forms allow production compilation.
+
+
+@dataclass(frozen=True, slots=True)
+class Production:
+    name: str
+    conditions: tuple[Clause | Call, ...]
+    actions: tuple[Clause | Call, ...]
+    documentation: str = ""
+    line: int = field(default=0, compare=False)
+
+    def tested(self, kinds: str = "=?") -> list[Clause]:
+        """The buffer conditions of the given kinds, in written order."""
+        return [c for c in self.conditions if isinstance(c, Clause) and c.kind in kinds]
+
+    def acted(self, kinds: str = "=@*+-") -> list[Clause]:
+        """The buffer actions of the given kinds, in written order."""
+        return [a for a in self.actions if isinstance(a, Clause) and a.kind in kinds]
+
+
+class ChunkDefinition(NamedTuple):
+    name: str | None
+    type_name: str  # An unnamed chunk is named after its type.
+    slots: Slots
+
+
+@dataclass(frozen=True, slots=True)
+class DefineChunks:
+    chunks: tuple[ChunkDefinition, ...]
+    store: bool  # True for `add-dm`.
+
+
+@dataclass(frozen=True, slots=True)
+class SetParameters:
+    """`sgp`, `spp` or `sdp`. No `targets` means every production or chunk so far."""
+
+    command: str
+    values: dict[str, Value]
+    targets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """Any other form, with its arguments checked and stripped of quotes."""
+
+    name: str
+    arguments: tuple[Value, ...]
+
+
+Statement: TypeAlias = Production | DefineChunks | SetParameters | Command
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    name: str
+    statements: tuple[Statement, ...]
+    slots: frozenset[str]  # Every slot name that the model may use.
+    extra_buffers: tuple[str, ...] = ()  # Goal-like buffers that it declares.
+
+    @property
+    def productions(self) -> list[Production]:
+        return [s for s in self.statements if isinstance(s, Production)]
+
+
+def variables_in(part: Value) -> Iterator[Variable]:
+    """Yield each variable that a clause, a call or an expression reads."""
+    if isinstance(part, Variable):
+        yield part
+    elif isinstance(part, Clause):
+        yield from variables_in((*part.tests, part.chunk))
+    elif isinstance(part, Call):
+        yield from variables_in(part.expression)
+    elif isinstance(part, tuple):
+        for item in part:
+            yield from variables_in(item)
