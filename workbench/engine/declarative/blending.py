@@ -1,0 +1,157 @@
+"""Blending: a retrieval whose result is a compromise between all the chunks that match.
+
+Blended numbers end up in slots, where they are printed and compared, so the sums here are made
+in 32-bit floats and in ACT-R's order.
+"""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.engine.chunks import Tests
+from workbench.engine.clock import Event
+from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.retrieval import Declarative, latency_ms
+from workbench.engine.declarative.search import Search
+from workbench.engine.module import Core, Module, Service
+from workbench.engine.trace import MEDIUM
+from workbench.errors import SimulationError
+from workbench.language.architecture import BufferKind
+from workbench.language.values import NUMBERS, TRUE, Slots, Value, single
+
+Singles: TypeAlias = NDArray[Any]
+
+_IGNORED, _NOT_GENERALIZED = ":IGNORE-SLOTS", ":DO-NOT-GENERALIZE"
+_SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit float.
+
+
+def recall_probabilities(activations: Singles, temperature: float) -> Singles:
+    """p_i = exp(A_i / T) / sum of exp(A_j / T)."""
+    weights = _exp((activations - activations.max()) / np.float32(temperature))
+    return weights / _sum(weights)  # type: ignore[no-any-return]
+
+
+def match_score(activations: Singles) -> float:
+    """M = ln(sum of exp(A_i)): the activation of the blend."""
+    top = float(activations.max())
+    shift = top if abs(top) > _SAFE_EXPONENT else 0.0
+    return single(log(_sum(_exp(activations - shift))) + shift)
+
+
+def _exp(exponents: Singles) -> Singles:
+    return np.exp(exponents, dtype=float).astype(np.float32)
+
+
+def _sum(terms: Singles) -> Any:
+    return terms.cumsum()[-1]  # From left to right, which numpy's `sum` is not.
+
+
+class Blending(Module):
+    NAME = "BLENDING"
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "BLENDING": BufferKind(request_parameters=(_IGNORED, _NOT_GENERALIZED))
+    }
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        declarative = core.modules["RETRIEVAL"]
+        assert isinstance(declarative, Declarative)
+        self._searches, self._activation = declarative.searches, declarative.activation
+        self.buffer = core.buffers["BLENDING"]
+        self.requests["BLENDING"] = Service(self._deliver)
+        self._temperature = self.params.tmp or single(sqrt(2)) * (self.params.ans or 0.0)
+        self._pending: Event | None = None
+
+    def _deliver(self, request: Tests) -> None:
+        if self.buffer.busy:
+            self.clock.warn("A blending event has been aborted by a new request")
+            self.clock.cancel(self._pending)
+        self.buffer.busy = True
+        self.buffer.error = False
+        self._pending = self.clock.after(0, self._start, request, -3000)
+
+    def _start(self, request: Tests) -> None:
+        self.clock.log(MEDIUM, self.NAME, "START-BLENDING")
+        if not self._temperature:
+            self.clock.warn("Blending requires :tmp or :ans to be set - assuming default of 1.")
+        search = self._search(request)
+        blend, score = None, self.params.rt
+        if chunks := search.matches()[::-1]:  # The opposite order to a retrieval's.
+            try:
+                with np.errstate(over="raise", invalid="raise", divide="raise"):
+                    blend, score = self._blend(chunks, search)
+            except ArithmeticError:
+                raise SimulationError(
+                    f"The blend at {self.clock.now / 1000} s needs a number too large to hold."
+                    " Raise :tmp, or use smaller activations and slot values."
+                ) from None
+        self._pending = self.clock.after(latency_ms(score, self.params), self._finish, blend)
+
+    def _finish(self, blend: Slots | None) -> None:
+        self.buffer.busy = False
+        if blend is None:
+            self.clock.log(MEDIUM, self.NAME, "BLENDING-FAILURE")
+            self.buffer.error = True
+            self.buffer.fail()
+        else:
+            self.clock.log(MEDIUM, self.NAME, "BLENDING-COMPLETE")
+            self.clock.after(0, self._set_buffer, blend, -1000)
+
+    def _set_buffer(self, blend: Slots) -> None:
+        self.set_buffer(self.buffer, self.names.resolved(blend), None, True)
+
+    def _search(self, request: Tests) -> Search:
+        return self._searches.known.get(request) or self._searches.prepare(request)
+
+    def _blend(self, chunks: list[Chunk], search: Search) -> tuple[Slots | None, float]:
+        """Return the new chunk and its activation, or None and the threshold."""
+        activations = np.array(self._activation.of_all(chunks, search), np.float32)
+        score = match_score(activations)
+        if score < np.float32(self.params.rt):
+            return None, self.params.rt
+        p = recall_probabilities(activations, self._temperature or 1.0)
+        return self._slots([chunk.slots for chunk in chunks], p, search.tests), score
+
+    def _slots(self, chunks: list[Slots], p: Singles, request: Tests) -> Slots:
+        blend = {slot: value for modifier, slot, value in request if modifier == "="}
+        ignored, not_generalized = (_listed(blend, name) for name in (_IGNORED, _NOT_GENERALIZED))
+        for slot in dict.fromkeys(slot for chunk in chunks for slot in chunk):
+            if slot not in blend and slot not in ignored:
+                values = [chunk[slot] for chunk in chunks if slot in chunk]
+                weights = p if len(values) == len(chunks) else p[[slot in c for c in chunks]]
+                blend[slot] = self._value(values, weights, slot not in not_generalized)
+        return {slot: value for slot, value in blend.items() if value is not None}
+
+    def _value(self, values: list[Value], p: Singles, generalize: bool) -> Value:
+        """Average numbers. Otherwise take the V with the least sum of p_i * sim(V, v_i)^2."""
+        if NUMBERS.issuperset(map(type, values)):
+            return single(_sum(p * np.array(values, np.float32)))
+        distinct = list(dict.fromkeys(reversed(values)))[::-1]
+        if generalize and all(type(value) is str and value != TRUE for value in distinct):
+            distinct = self._related(distinct)
+        return min(distinct, key=lambda value: self._error(value, values, p), default=None)
+
+    def _error(self, candidate: Value, values: list[Value], p: Singles) -> float:
+        similarity = self._activation.similarity
+        similarities = np.array([similarity(candidate, value) for value in values], np.float32)
+        return float(_sum(p * similarities**2))
+
+    def _related(self, names: Sequence[str]) -> list[Value]:
+        """The stored chunks that have all the slots which these chunks share."""
+        shared = set.intersection(*(set(self.core.slots_of(name) or ()) for name in names))
+        filled = [("-", slot, None) for slot in sorted(shared)]
+        search = self._search((*filled, ("=", ":MP-VALUE", None)))  # :mp would change the order.
+        return [chunk.name for chunk in search.matches()]
+
+
+def _listed(request: Slots, parameter: str) -> tuple[Value, ...]:
+    """Take a request parameter, whose value is a list of slots, out of the request."""
+    value = request.pop(parameter, None) or ()
+    if not isinstance(value, tuple):
+        raise SimulationError(
+            f"A blending request's {parameter.lower()} is not a list. Write it like (slot slot)."
+        )
+    return value
