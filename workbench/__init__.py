@@ -1,1 +1,38 @@
-"""ACT-R Workbench."""
+"""ACT-R Workbench from Python.
+
+>>> import workbench
+>>> run = workbench.train("lexical-decision", task="1-stim", seed=1)
+>>> run.summary.greedy.rules
+('retrieving', 'lexeme-retrieved', 'finished')
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that each command loads only what it needs.
+_HOMES = {
+    "WorkbenchError": "errors",
+    "Simulation": "engine",
+    "compile_model": "engine",
+    "Project": "project",
+    "example_names": "project",
+    "open_project": "project",
+    "save_project": "project",
+    "check_project": "project.checking",
+    "run_model": "studies.calls",
+    "train": "studies.calls",
+    "finish": "studies.calls",
+    "train_all": "studies.seeds",
+    "with_seeds": "studies.seeds",
+    "Training": "studies.training",
+    "Run": "studies.run",
+    "load_run": "studies.run_file",
+    "stored_runs": "studies.run_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(f"workbench.{_HOMES[name]}"), name)

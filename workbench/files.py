@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from uuid import uuid4
 
+from platformdirs import user_data_path
+
 from workbench.errors import FileError
 
 MAX_TEXT_BYTES = 32 * 2**20
@@ -44,3 +46,14 @@ def write_atomically(path: Path, data: bytes) -> None:
     except OSError as error:
         problem = f"The file cannot be written ({error.strerror}). Save it somewhere else."
         raise FileError(path, problem) from None
+
+
+def shipped(folder: str) -> Path:
+    """Return `models` or `resources`: inside the package once installed, beside it in a clone."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def data_folder() -> Path:
+    """Where the program keeps things for this user."""
+    return Path(os.environ.get("WORKBENCH_DATA") or user_data_path("actr-workbench", False))

@@ -2,14 +2,14 @@
 
 from workbench.engine import Simulation
 from workbench.engine.clock import MAX, Event, ms
-from workbench.engine.vision.features import text_features
+from workbench.engine.vision.features import Feature, text_features
 from workbench.tasks.screens import Task
 
 
 class Presenter:
     """Call `start` after each reset of the simulation.
 
-    With `ends`, the last screen times out too, which sets `timed_out` and pauses an agent's run.
+    With `ends`, the last screen times out too, which sets `timed_out`.
     Otherwise it stays up, as in ACT-R.
     """
 
@@ -27,13 +27,25 @@ class Presenter:
         ]
         self._keys = [screen.key for screen in task.screens]
         self.trials = sum(key is not None for key in self._keys)
-        self._timeout_ms = None if task.timeout is None else ms(task.timeout)
+        self.timeout_ms = max(1, ms(task.timeout)) if task.timeout else 0
         self._timeout: Event | None = None
         self._answered = self.timed_out = False
         self.screen = self.correct = self.wrong = 0
         self.presses: list[tuple[int, str]] = []
-        simulation.core.devices.update(("KEYBOARD", "MOUSE", "MICROPHONE"))
+        if task.screens:  # ACT-R's window brings its devices with it.
+            simulation.core.devices.update(("KEYBOARD", "MOUSE", "MICROPHONE"))
         simulation.motor.on_key = self._on_key
+
+    def every_feature(self) -> list[Feature]:
+        """Whatever this task can put on the screen."""
+        return [feature for screen in self.features for feature in screen]
+
+    def on_screen(self) -> list[tuple[str, int, int, str]]:
+        """The text now shown, with its top left corner and its colour."""
+        screens = self.task.screens
+        return (
+            [item for item in self.task.layout(screens[self.screen]) if item[0]] if screens else []
+        )
 
     def start(self) -> None:
         self.timed_out = False
@@ -46,13 +58,13 @@ class Presenter:
     def _show(self, screen: int) -> None:
         self.screen, self._answered = screen, False
         self._vision.show(self.features[screen])
-        if self._timeout_ms is None:
+        if not self.timeout_ms:
             return
         self._clock.cancel(self._timeout)
         if screen + 1 < len(self.features):
-            self._timeout = self._clock.maintain(self._timeout_ms, self._show, screen + 1, MAX)
+            self._timeout = self._clock.maintain(self.timeout_ms, self._show, screen + 1, MAX)
         elif self._ends:
-            self._timeout = self._clock.after(self._timeout_ms, self._end, None, MAX)
+            self._timeout = self._clock.after(self.timeout_ms, self._end, None, MAX)
 
     def _end(self, _: None) -> None:
         self.timed_out = True

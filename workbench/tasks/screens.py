@@ -51,12 +51,12 @@ class Task(Settings):
     advance: Literal["correct-key", "any-key", "time"] = setting(
         "correct-key", "Next screen on", "What brings the next screen, besides the time-out."
     )
-    timeout: float | None = setting(
+    timeout: float = setting(
         2.0,
         "Screen time-out",
-        "The longest that a screen stays up. The last one's time-out ends the episode.",
+        "The longest that a screen stays up, or 0 for no limit. The last one's ends the episode.",
         "s",
-        ge=0.001,
+        ge=0,
         le=86_400,
     )
     centre_x: int = setting(160, "Centre x", "Where text is centred.", "px", **_PIXELS)
@@ -65,7 +65,7 @@ class Task(Settings):
 
     @model_validator(mode="after")
     def _time_needs_a_timeout(self) -> Self:
-        if self.advance == "time" and self.timeout is None:
+        if self.advance == "time" and not self.timeout:
             raise ValueError("Screens that advance by time need a timeout. Give one.")
         return self
 
@@ -90,7 +90,7 @@ def read_screens(path: Path) -> Task:
         raise FileError(path, "This is nested too deeply or has a huge number. Fix it.") from None
     match raw:
         case {"screens": list(screens), "advance": "key"}:
-            pace = {"advance": "any-key", "timeout": None}
+            pace = {"advance": "any-key", "timeout": 0}
         case {"screens": list(screens), "advance": {"after": seconds}}:
             pace = {"advance": "time", "timeout": seconds}
         case _:

@@ -1,0 +1,29 @@
+"""The `workbench` command: the window, or with a command name or an option, the terminal."""
+
+import sys
+from multiprocessing import freeze_support
+from pathlib import Path
+
+
+def main() -> None:
+    freeze_support()
+    arguments = sys.argv[1:]
+    if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
+        from workbench.gui.application import launch
+
+        sys.exit(launch(*arguments))
+    from workbench.cli import app
+
+    app(prog_name="workbench")
+
+
+def _is_file(word: str) -> bool:
+    """Anything else may be a mistyped command, which the terminal answers better."""
+    from workbench.files import shipped
+
+    is_example = (shipped("models") / f"{word}.actrproj").is_file()
+    return not word.startswith("-") and (is_example or bool(Path(word).suffix))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""The terminal commands. Results go to standard output, everything else to standard error."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from workbench.cli import projects, running, training
+from workbench.cli.common import reporting_errors
+
+app = typer.Typer(
+    help="ACT-R Workbench. With no command, or with just a FILE, it opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for command in (
+    projects.examples,
+    projects.new,
+    projects.check,
+    running.run,
+    training.train,
+    training.resume,
+    training.runs,
+):
+    app.command()(reporting_errors(command))
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if show_version:
+        print(version("actr-workbench"))
+        raise typer.Exit

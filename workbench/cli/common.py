@@ -1,0 +1,101 @@
+"""What the commands share: arguments, error reporting and Ctrl+C."""
+
+import signal
+import sys
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from threading import Event
+from typing import Annotated, Any
+
+import typer
+
+from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
+from workbench.project import Project, open_project
+from workbench.project.checking import check_project
+
+FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="A project, a model or an example's name.")
+]
+TaskName = Annotated[str | None, typer.Option("--task", metavar="NAME", help="One of its tasks.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or a :parameter this once."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def tell(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def guarded(**arguments: Any) -> None:
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        try:
+            command(**arguments)
+        except WorkbenchError as error:
+            place = f"{arguments['file']}: " if "file" in arguments else ""
+            tell(error if isinstance(error, FileError) else f"{place}error: {error}")
+            raise typer.Exit(FAULTY_FILE) from None
+
+    return guarded
+
+
+def report(file: str, diagnostics: list[Diagnostic], show: Callable[[str], None] = tell) -> None:
+    """Show diagnostics, and exit if any is an error."""
+    for diagnostic in diagnostics:
+        show(f"{file}:{diagnostic}")
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise typer.Exit(FAULTY_FILE)
+
+
+def prepare(
+    file: str, assignments: list[str] | None, learning: bool = True, **options: Any
+) -> Project:
+    """Open a project, apply the command's options to it, and check it."""
+    project = open_project(file)
+    if project.checked().has_errors:
+        report(file, check_project(project))
+    changes = {key: value for key, value in options.items() if value is not None}
+    for assignment in assignments or ():
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise typer.BadParameter(
+                f"{assignment} has no value. Write KEY=VALUE.", param_hint="--set"
+            )
+        changes[key.strip()] = parse_value(text)
+    try:
+        project = project.changed(changes)
+    except SettingError as error:
+        tell(f"error: {error}")
+        raise typer.Exit(WRONG_CALL) from None
+    report(file, check_project(project, learning))
+    return project
+
+
+def parse_value(text: str) -> Any:
+    """A value as TOML writes it, or Lisp's t and nil. Anything else is text."""
+    words = {"t": True, "true": True, "nil": None, "false": False}
+    if text.lower() in words:
+        return words[text.lower()]
+    try:
+        return tomllib.loads(f"value = {'0' * text.startswith('.')}{text}")["value"]
+    except ValueError:
+        return text
+
+
+@contextmanager
+def interruption() -> Iterator[Event]:
+    """Turn Ctrl+C into a flag, so that work stops between batches and nothing is lost."""
+    interrupted = Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,58 @@
+"""The command that runs a model by its own rules."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import INTERRUPTED, Changes, File, TaskName, interruption, prepare, tell
+from workbench.engine import TraceLine
+from workbench.engine.simulation import LONGEST_RUN_S
+from workbench.studies.calls import BATCH_SECONDS
+from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
+from workbench.tasks.screens import read_screens
+
+Detail = StrEnum("Detail", "low medium high")
+
+
+def run(
+    file: File,
+    time: Annotated[
+        float, typer.Option(min=0, max=LONGEST_RUN_S, metavar="S", help="Seconds of model time.")
+    ] = DEFAULT_SECONDS,
+    task: TaskName = None,
+    screens: Annotated[
+        Path | None, typer.Option(metavar="X.task.json", help="Show these screens instead.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
+    ] = None,
+    detail: Annotated[Detail | None, typer.Option(help="Overrides :v and :trace-detail.")] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print no trace.")] = False,
+    changes: Changes = None,
+) -> None:
+    """Run a model with no agent, and print ACT-R's trace."""
+    if task and screens:
+        raise typer.BadParameter("Give either --task or --screens.")
+    project = prepare(file, changes, learning=False, task=task)
+    if screens:
+        project = project.replaced(
+            {("tasks",): {"screens": read_screens(screens)}, ("training", "task"): ""}
+        )
+    traced = not quiet and (detail or project.program().params.v)
+    lines: list[TraceLine] = []
+    plain = PlainRun(project, time, seed, lines.append if traced else None, detail)
+    with interruption() as interrupted:
+        while not plain.done:
+            if interrupted.is_set():
+                tell(plain.stop())
+                raise typer.Exit(INTERRUPTED)
+            try:
+                plain.advance(BATCH_SECONDS)
+            finally:  # The lines before an error are the ones that explain it.
+                sys.stdout.write("".join([f"{line}\n" for line in lines]))
+                lines.clear()
+    if not traced and not quiet:
+        tell(f"{plain.reason}, at {plain.simulation.time:.3f} s. Add --detail medium for a trace.")

@@ -1,0 +1,1 @@
+"""A model as a reinforcement-learning problem, and the agents that solve it."""

@@ -1,0 +1,95 @@
+"""What an agent is told about an environment, and what comes of an episode."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from gymnasium import spaces
+
+from workbench.errors import SettingError
+from workbench.language.values import Value, spell
+
+# The code of each feature's value, then with masking a 0 or 1 for each rule.
+Observation: TypeAlias = tuple[int, ...]
+
+WAIT = "wait"
+
+
+class Dimension:
+    """One observed feature. Its values are known by their words, such as `done` or `"dog"`.
+
+    Spare codes go to values that could not be listed beforehand, in the order that they are met.
+    """
+
+    def __init__(self, name: str, values: Sequence[Value], spare: int = 0) -> None:
+        self.name = name
+        self.words = [_word(value) for value in values]
+        self.size = len(values) + spare
+        self._codes = {value: code for code, value in enumerate(values)}
+
+    def code(self, value: Value) -> int:
+        if value not in self._codes:
+            code = self.code_of_word(_word(value))
+            if code is None:
+                raise SettingError(
+                    "learning.observe",
+                    f"{self.name} has taken more than {self.size} different values."
+                    f" Observe a test of it instead, such as {self.name} filled.",
+                )
+            self._codes[value] = code
+        return self._codes[value]
+
+    def code_of_word(self, word: str) -> int | None:
+        """None if the word is new and no spare code is left."""
+        if word not in self.words and len(self.words) < self.size:
+            self.words.append(word)
+        return self.words.index(word) if word in self.words else None
+
+
+def _word(value: Value) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else spell(value)
+
+
+@dataclass(frozen=True)
+class Interface:
+    """An environment's observations and actions. Masking never hides the last action."""
+
+    dimensions: tuple[Dimension, ...]
+    actions: tuple[str, ...]
+    masked: bool = False
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of codes at each position of an observation."""
+        bits = len(self.actions) - 1 if self.masked else 0
+        return [dimension.size for dimension in self.dimensions] + [2] * bits
+
+    def observation_space(self) -> spaces.Space[Any]:
+        return spaces.Tuple([spaces.Discrete(size) for size in self.sizes])
+
+    def offered(self, observation: Observation) -> list[int]:
+        if not self.masked:
+            return list(range(len(self.actions)))
+        bits = (*observation[len(self.dimensions) :], 1)
+        return [action for action, bit in enumerate(bits) if bit]
+
+    def translate(self, observation: Observation, source: "Interface") -> Observation | None:
+        """Recode an observation from the same model on another task, if it can occur here."""
+        pairs = zip(self.dimensions, source.words(observation), strict=True)
+        codes = [code for d, word in pairs if (code := d.code_of_word(word)) is not None]
+        whole = len(codes) == len(self.dimensions)
+        return (*codes, *observation[len(codes) :]) if whole else None
+
+    def words(self, observation: Observation) -> tuple[str, ...]:
+        return tuple(d.words[code] for d, code in zip(self.dimensions, observation, strict=False))
+
+
+class Outcome(NamedTuple):
+    """How an episode went."""
+
+    steps: int
+    total_reward: float
+    accuracy: float
+    seconds: float
+    reached_goal: bool
+    rules: tuple[str, ...]  # Those that fired, in order.

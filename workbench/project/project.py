@@ -1,0 +1,147 @@
+"""A project in memory. It is immutable: a change gives a new one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from workbench.engine import Program, check_model
+from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.reading import parameter_name, to_lisp
+from workbench.errors import ModelError, SettingError, suggest
+from workbench.language.edits import set_parameter
+from workbench.learning.agents import AGENTS
+from workbench.learning.environment import ModelEnv
+from workbench.learning.interface import Interface
+from workbench.project.schema import ProjectSettings
+from workbench.settings import Settings, validate
+from workbench.tasks.screens import Task
+
+KeyPath = tuple[str, ...]
+
+_check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
+
+
+@dataclass(frozen=True)
+class Project:
+    settings: ProjectSettings
+    name: str = field(default="untitled", compare=False)
+    path: Path | None = field(default=None, compare=False)  # None for examples and new projects.
+    source: str = field(default="", compare=False, repr=False)  # The TOML that it was read from.
+
+    @property
+    def model(self) -> str:
+        return self.settings.model
+
+    @property
+    def task_name(self) -> str:
+        return self.settings.training.task or next(iter(self.settings.tasks), "")
+
+    @property
+    def task(self) -> Task:
+        """The chosen task. A project with none has one without screens."""
+        return self.settings.tasks.get(self.task_name) or Task()
+
+    @property
+    def agent_name(self) -> str:
+        return self.settings.training.agent
+
+    @property
+    def agent_settings(self) -> Settings:
+        return getattr(self.settings.agents, self.agent_name)
+
+    def checked(self) -> Program:
+        """The model as far as it can be read, with its diagnostics."""
+        return _check_model(self.model)
+
+    def program(self) -> Program:
+        """The model, ready to run. Raises `ModelError` if it has errors."""
+        program = self.checked()
+        if program.has_errors:
+            raise ModelError(program.diagnostics)
+        return program
+
+    def environment(self, reference: bool = False, like: Interface | None = None) -> ModelEnv:
+        """The learning problem on the chosen task. The `reference` has nothing withheld."""
+        problem = self.settings.learning
+        if problem.masking is None:
+            problem = problem.model_copy(update={"masking": AGENTS[self.agent_name].MASKING})
+        if reference:
+            problem = problem.model_copy(update={"withheld": ()})
+        return ModelEnv(self.program(), self.task, problem, self.settings.rewards, like)
+
+    def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
+        """Give new values to settings named by their full paths."""
+        raw = dict(self.settings)
+        for path, value in changes.items():
+            group = raw
+            for part in path[:-1]:
+                group[part] = group = dict(group[part])
+            group[path[-1]] = value
+        return replace(self, settings=validate(ProjectSettings, raw))
+
+    def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
+        """Give new values to settings, and to model parameters such as `:lf`.
+
+        A setting is named by its dotted key, or any ending of it that names only one.
+        `task` and `agent` apply first, so that `alpha` and `timeout` mean the chosen ones'.
+        """
+        project = self
+        items = {**(changes or {}), **more}.items()
+        for key, value in sorted(items, key=lambda item: not item[0].endswith(("task", "agent"))):
+            path = project._find(key)
+            if path[0].startswith(":"):
+                project = project._with_parameter(path[0], value)
+            else:
+                if path[0] == "tasks" and not project.settings.tasks:
+                    project = project.replaced({("tasks",): {path[1]: Task()}})
+                project = project.replaced({path: value})
+        return project
+
+    def _with_parameter(self, name: str, value: Any) -> Self:
+        text = set_parameter(self.model, name, to_lisp(value)).apply(self.model)
+        before = {diagnostic.message for diagnostic in self.checked().diagnostics}
+        for diagnostic in _check_model(text).diagnostics:
+            if diagnostic.message not in before:
+                raise SettingError("", diagnostic.message)
+        return self.replaced({("model",): text})
+
+    def _find(self, key: str) -> KeyPath:
+        if key.startswith(":"):
+            return (key,)
+        wanted = "." + key.lower().replace("_", "-")
+        keys = dict(self._keys())
+        found = {p for k, p in keys.items() if f".{k}".lower().replace("_", "-").endswith(wanted)}
+        in_use = {keys[k] for k in keys if k.startswith(("agent.", "task."))}
+        found = {
+            path for path in found if path[0] not in ("agents", "tasks") or path in in_use
+        } or found
+        if len(found) == 1:
+            return found.pop()
+        if found:
+            names = " or ".join(sorted(".".join(path) for path in found))
+            raise SettingError(key, f"This could mean several settings. Write {names}.")
+        if key.lower().replace("-", "_") in Parameters.model_fields:
+            return (parameter_name(key),)
+        remedy = suggest(key, [*keys, *(p[-1] for p in keys.values())], "See the manual's list.")
+        raise SettingError(key, f"There is no such setting. {remedy}")
+
+    def _keys(self) -> Iterator[tuple[str, KeyPath]]:
+        settings = self.settings
+        groups: list[tuple[str, KeyPath, Any]] = [
+            *(
+                (name, (name,), getattr(settings, name))
+                for name in ("learning", "rewards", "training")
+            ),
+            *(
+                (f"agents.{name}", ("agents", name), group)
+                for name, group in dict(settings.agents).items()
+            ),
+            *((f"tasks.{name}", ("tasks", name), task) for name, task in settings.tasks.items()),
+            ("agent", ("agents", self.agent_name), self.agent_settings),
+            ("task", ("tasks", self.task_name or "task"), self.task),
+        ]
+        yield from ((name, (name,)) for name in ("model", "description"))
+        for prefix, path, group in groups:
+            yield from ((f"{prefix}.{name}", (*path, name)) for name in type(group).model_fields)

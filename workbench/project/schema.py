@@ -1,0 +1,48 @@
+"""Gathers the settings that a project file holds."""
+
+from typing import Any, Self
+
+from pydantic import create_model, field_validator, model_validator
+
+from workbench.errors import suggest
+from workbench.learning.agents import AGENTS
+from workbench.learning.problem import Problem, Rewards
+from workbench.settings import Settings, setting
+from workbench.tasks.screens import Task
+
+_AGENT_FIELDS: dict[str, Any] = {
+    name: (agent.SETTINGS, agent.SETTINGS()) for name, agent in AGENTS.items()
+}
+AgentSettings: type[Settings] = create_model("AgentSettings", __base__=Settings, **_AGENT_FIELDS)
+
+
+class TrainingSettings(Settings):
+    task: str = setting("", "Task", "The task to run or train on; by default the first.")
+    agent: str = setting("q", "Agent", "The agent to train.")
+    seed: int = setting(1, "Seed", "The same seed gives the same run.", ge=0, lt=2**31)
+
+    @field_validator("agent")
+    @classmethod
+    def _known_agent(cls, name: str) -> str:
+        if name.lower() not in AGENTS:
+            remedy = suggest(name, AGENTS, f"The agents are {', '.join(AGENTS)}.")
+            raise ValueError(f"There is no agent called {name}. {remedy}")
+        return name.lower()
+
+
+class ProjectSettings(Settings):
+    description: str = setting("", "Description", "What the project is about.")
+    model: str = setting("", "Model", "The model, in ACT-R 7's language.")
+    learning: Problem = Problem()
+    rewards: Rewards = Rewards()
+    training: TrainingSettings = TrainingSettings()
+    agents: AgentSettings = AgentSettings()
+    tasks: dict[str, Task] = setting({}, "Tasks", "By name.")
+
+    @model_validator(mode="after")
+    def _known_task(self) -> Self:
+        name = self.training.task
+        if name and name not in self.tasks:
+            known = f"The tasks are {', '.join(self.tasks)}." if self.tasks else "Add one."
+            raise ValueError(f"There is no task called {name}. {known}")
+        return self

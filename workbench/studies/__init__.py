@@ -1,0 +1,1 @@
+"""Long work that advances in batches, and its stored results."""

@@ -1,0 +1,83 @@
+"""A model running by its own rules, with no agent."""
+
+import time
+from collections.abc import Callable
+
+from workbench.engine import Simulation, TraceLine
+from workbench.engine.clock import ms
+from workbench.engine.simulation import DECISION, LONGEST_RUN_S, TIME_LIMIT
+from workbench.errors import SettingError
+from workbench.project import Project
+from workbench.studies.snapshot import Snapshot, take_snapshot
+from workbench.tasks.presenter import Presenter
+
+DEFAULT_SECONDS = 60.0
+
+
+class PlainRun:
+    """ACT-R's `(run seconds)`, in pieces. Without a `seed`, the model's own `:seed` applies."""
+
+    def __init__(
+        self,
+        project: Project,
+        seconds: float = DEFAULT_SECONDS,
+        seed: int | None = None,
+        trace: Callable[[TraceLine], object] | None = None,
+        detail: str | None = None,
+    ) -> None:
+        if not 0 <= seconds <= LONGEST_RUN_S:
+            raise SettingError("time", f"The run time must be from 0 to {LONGEST_RUN_S:g} seconds.")
+        self.simulation = Simulation(project.program(), seed)
+        self.simulation.watch(trace, detail)
+        self.presenter = Presenter(project.task, self.simulation)
+        self.presenter.start()
+        self.reason = ""  # Why it ended.
+        self._limit_ms = ms(seconds)
+        self._reached_ms, self._stride_ms = 0, 50
+        self._choice = ""
+
+    @property
+    def done(self) -> bool:
+        return bool(self.reason)
+
+    def advance(self, seconds: float) -> None:
+        """Work for about this long."""
+        start = time.perf_counter()
+        self._choice = ""
+        while not self.done and (spent := time.perf_counter() - start) <= seconds:
+            self._reached_ms = min(self._reached_ms + self._stride_ms, self._limit_ms)
+            reason = self.simulation.advance(self._reached_ms)
+            if reason != TIME_LIMIT or self._reached_ms == self._limit_ms:
+                self.reason = self.simulation.end_run(reason, self._limit_ms)
+            # A stride should take a small part of a batch, however busy the model is.
+            quick = time.perf_counter() - start - spent < seconds / 4
+            self._stride_ms = self._stride_ms * 2 if quick else max(1, self._stride_ms // 2)
+
+    def step(self) -> None:
+        """Go on to the next conflict resolution, and make it."""
+        reason = self.simulation.advance(self._limit_ms, pause=True)
+        self._reached_ms = self.simulation.clock.now
+        self._choice = ""
+        if reason != DECISION:
+            self.reason = self.simulation.end_run(reason, self._limit_ms)
+        elif selection := self.simulation.procedural.resolve():
+            self.simulation.procedural.select(selection)
+            self._choice = selection[0].name.lower()
+        else:
+            self._choice = "wait"
+
+    def stop(self) -> str:
+        """End the run early, and say where it had got to."""
+        self.simulation.watch(None)
+        stopped = f"Stopped at {self.simulation.time:.3f} s of model time."
+        procedural = self.simulation.procedural
+        for _ in range(1000):
+            if procedural.selected or self.done:
+                break
+            self.step()
+        rule = procedural.selected and procedural.selected[0].name.lower()
+        self.reason = f"{stopped} The rule {rule} was next to fire." if rule else stopped
+        return self.reason
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self.simulation, self.presenter, self._choice)

@@ -1,0 +1,70 @@
+"""The record of one training run."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from workbench.learning.agents.base import Arrays
+from workbench.learning.interface import Outcome
+from workbench.project import Project
+from workbench.project.file import parse_project
+from workbench.studies.value_table import ValueTable
+
+Status = Literal["finished", "stopped", "failed"]
+
+
+class RunSummary(BaseModel, frozen=True, defer_build=True):
+    """What a list of runs shows. It is read without the rest of the file."""
+
+    task: str
+    agent: str
+    seed: int
+    status: Status
+    started: datetime
+    episodes: int
+    planned_episodes: int
+    steps: int
+    cpu_seconds: float
+    learned_at: int | None
+    greedy: Outcome | None  # The last evaluation, and the reference on the same episode.
+    reference: Outcome
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    summary: RunSummary
+    project_text: str = field(repr=False)  # The project as it was trained.
+    curves: Arrays = field(repr=False)  # `steps`, `return` and `accuracy` of each episode.
+    evaluations: Arrays = field(repr=False)  # `episode`, `solved` and `return` of each.
+    table: ValueTable = field(repr=False)
+    agent_state: Arrays = field(repr=False)
+    environment_state: dict[str, Any] = field(repr=False)
+    path: Path | None = None  # Where it is stored.
+
+    @property
+    def project(self) -> Project:
+        return parse_project(self.project_text, self.path or "the run's project")
+
+    def as_json(self) -> dict[str, Any]:
+        """The run as `workbench train --json` prints it."""
+        summary = self.summary
+        return summary.model_dump(mode="json") | {
+            "greedy": summary.greedy and _outcome(summary.greedy),
+            "reference": _outcome(summary.reference),
+            "file": self.path and str(self.path),
+        }
+
+
+def _outcome(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "return": outcome.total_reward,
+        "steps": outcome.steps,
+        "accuracy": outcome.accuracy,
+        "seconds": outcome.seconds,
+        "reached_goal": outcome.reached_goal,
+        "rules": list(outcome.rules),
+    }

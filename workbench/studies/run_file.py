@@ -1,0 +1,102 @@
+"""Stored runs: one safetensors file each, with arrays and JSON and nothing that can be run."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from workbench.errors import FileError
+from workbench.files import data_folder, write_atomically
+from workbench.learning.agents.base import Arrays
+from workbench.project import Project
+from workbench.studies.run import Run, RunSummary
+from workbench.studies.value_table import ValueTable
+
+RUN_SUFFIX = ".actrrun"
+FORMAT = 1
+
+
+def runs_folder(project: Project) -> Path:
+    """`NAME.runs` beside the project, or in the user's data folder if it has no file."""
+    if project.path:
+        return project.path.with_suffix(".runs")
+    return data_folder() / f"{project.name}.runs"
+
+
+def store_run(run: Run, project: Project) -> Run:
+    """Add a run to its project's, or if that folder cannot be written, to the user's data."""
+    summary = run.summary
+    title = re.sub(r"[^\w-]+", "_", f"{summary.task:.40}-{summary.agent}-seed{summary.seed}")
+    name = f"{summary.started:%Y%m%d-%H%M%S}-{title}-{uuid4().hex[:6]}{RUN_SUFFIX}"
+    try:
+        return save_run(run, runs_folder(project) / name)
+    except FileError:
+        return save_run(run, runs_folder(replace(project, path=None)) / name)
+
+
+def save_run(run: Run, path: Path) -> Run:
+    groups = {"curves": run.curves, "evaluations": run.evaluations, "agent": run.agent_state}
+    arrays = {f"{group}.{name}": a for group, named in groups.items() for name, a in named.items()}
+    arrays["table.values"] = run.table.values
+    details = {"project": run.project_text, "table": run.table[:3], "env": run.environment_state}
+    arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
+    header = {"format": str(FORMAT), "summary": run.summary.model_dump_json()}
+    contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    write_atomically(path, safetensors.numpy.save(contiguous, header))
+    return replace(run, path=path)
+
+
+def stored_runs(project: Project) -> list[Path]:
+    """Oldest first."""
+    return sorted(runs_folder(project).glob(f"*{RUN_SUFFIX}"))
+
+
+def read_summary(path: Path) -> RunSummary:
+    with _opened(path) as (_, summary):
+        return summary
+
+
+def load_run(path: str | Path) -> Run:
+    path = Path(path)
+    with _opened(path) as (file, summary):
+        names = file.keys()
+
+        def group(prefix: str) -> Arrays:
+            inside = [name for name in names if name.startswith(prefix)]
+            return {name.removeprefix(prefix): file.get_tensor(name) for name in inside}
+
+        details = json.loads(file.get_tensor("details").tobytes())
+        features, actions, states = details["table"]
+        values = file.get_tensor("table.values").reshape(len(states), len(actions))
+        table = ValueTable(tuple(features), tuple(actions), tuple(map(tuple, states)), values)
+        curves = group("curves.")
+        if any(
+            curves[name].shape != (summary.episodes,) for name in ("steps", "return", "accuracy")
+        ):
+            raise ValueError
+        evaluations, agent = group("evaluations."), group("agent.")
+        return Run(
+            summary, details["project"], curves, evaluations, table, agent, details["env"], path
+        )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, RunSummary]]:
+    try:
+        with safe_open(path, "numpy") as file:
+            header = file.metadata()
+            if int(header["format"]) > FORMAT:
+                raise FileError(path, "A newer ACT-R Workbench saved this run. Update to open it.")
+            yield file, RunSummary.model_validate_json(header["summary"])
+    except OSError:
+        raise FileError(path, "The run cannot be read. Check its name and permissions.") from None
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
+        raise FileError(path, "The run is damaged. Use a backup, or train it again.") from None

@@ -1,0 +1,60 @@
+"""The same training over several seeds, on all cores."""
+
+import os
+import signal
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, wait
+from multiprocessing import get_context
+from typing import Any
+
+from workbench.project import Project
+from workbench.studies.calls import finish
+from workbench.studies.run import Run
+from workbench.studies.training import Training
+
+# Given the number of episodes finished in all, it returns whether to go on.
+Report = Callable[[int], bool]
+
+_worker: dict[str, Any] = {}  # A worker process's line to its parent.
+
+
+def with_seeds(project: Project, count: int) -> list[Project]:
+    """The project with its own seed, and with those that follow."""
+    first = project.settings.training.seed
+    return [project.changed(seed=seed) for seed in range(first, first + count)]
+
+
+def train_all(
+    projects: Sequence[Project], report: Report = lambda _: True, store: bool = True
+) -> list[Run]:
+    """Train each project. After a stop, those that had begun are returned as stopped runs."""
+    if len(projects) == 1:
+        return [finish(Training(projects[0]), lambda training: report(training.episode), store)]
+    context = get_context("spawn")  # Forking a process with threads is unsafe.
+    episodes, stop = context.RawArray("q", len(projects)), context.RawValue("b", 0)
+    workers = min(len(projects), os.cpu_count() or 1)
+    with ProcessPoolExecutor(workers, context, _start_worker, (episodes, stop)) as pool:
+        futures = [pool.submit(_train, *job, store) for job in enumerate(projects)]
+        try:
+            while wait(futures, timeout=0.05).not_done and report(sum(episodes)):
+                pass
+        finally:
+            stop.value = 1
+        return [run for future in futures if (run := future.result())]
+
+
+def _start_worker(episodes: Any, stop: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
+    _worker.update(episodes=episodes, stop=stop)
+
+
+def _train(number: int, project: Project, store: bool) -> Run | None:
+    def go_on(training: Training) -> bool:
+        _worker["episodes"][number] = training.episode
+        return not _worker["stop"].value
+
+    if _worker["stop"].value:
+        return None
+    run = finish(Training(project), go_on, store)
+    _worker["episodes"][number] = run.summary.episodes
+    return run

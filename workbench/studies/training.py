@@ -1,0 +1,176 @@
+"""One agent learning one task, a batch at a time."""
+
+import platform
+import time
+from array import array
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+from importlib.metadata import version
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.learning.agents import AGENTS
+from workbench.learning.evaluation import is_due, is_solved, learned_at, play
+from workbench.learning.interface import Outcome
+from workbench.project import Project, project_text
+from workbench.studies.run import Run, RunSummary, Status
+from workbench.studies.snapshot import Snapshot, take_snapshot
+from workbench.studies.value_table import value_table
+
+
+class Training:
+    """Trains the project's chosen agent on its chosen task, with its seed.
+
+    The result depends on nothing else: not on the size of the batches, nor on who is watching.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.seed = project.settings.training.seed
+        self.planned_episodes = project.task.episodes
+        self.env = project.environment()
+        interface = self.env.interface
+        self.agent = AGENTS[project.agent_name](interface, project.agent_settings, self.seed)
+        self.env.reset(seed=self.seed)
+        # Evaluation has environments and random streams of its own, so it never touches training.
+        self._test_env = project.environment(like=interface)
+        self._reference_env = project.environment(reference=True, like=interface)
+        self.curves: dict[str, array[Any]] = {
+            "steps": array("i"),
+            "return": array("d"),
+            "accuracy": array("d"),
+        }
+        self.evaluations: dict[str, array[Any]] = {
+            "episode": array("i"),
+            "solved": array("b"),
+            "return": array("d"),
+        }
+        self.greedy: Outcome | None = None
+        self.reference = self._play_reference()
+        self.cpu_seconds = 0.0
+        self._started = datetime.now().astimezone()
+        self._choices = self._learn()
+        self._choice: int | None = None  # None between episodes.
+        self._stride = 1
+        self._failed = False
+
+    @classmethod
+    def resume(cls, run: Run) -> Self:
+        """Go on with a stopped run. It ends exactly as an unbroken one would have."""
+        if run.summary.status != "stopped":
+            raise WorkbenchError(f"This run has {run.summary.status}. Train a new one.")
+        training = cls(run.project)
+        training.agent.set_state(run.agent_state)
+        training.env.set_state(run.environment_state)
+        for own, stored in (training.curves, run.curves), (training.evaluations, run.evaluations):
+            for name, values in own.items():
+                values.extend(stored[name].tolist())
+        training.cpu_seconds = run.summary.cpu_seconds
+        return training
+
+    @property
+    def episode(self) -> int:
+        """How many are finished."""
+        return len(self.curves["steps"])
+
+    @property
+    def done(self) -> bool:
+        return self._failed or self.episode >= self.planned_episodes
+
+    def _learn(self) -> Iterator[int | None]:
+        """Yield each choice before it is carried out, and None after each episode."""
+        steps, returns, accuracies = self.curves.values()
+        while (episode := len(steps)) < self.planned_episodes:
+            yield from self.agent.learn_episode(self.env, episode / self.planned_episodes)
+            length, total, accuracy = self.env.score()
+            steps.append(length)
+            returns.append(total)
+            accuracies.append(accuracy)
+            if is_due(episode + 1) or episode + 1 == self.planned_episodes:
+                self._evaluate()
+            yield None
+
+    def _evaluation_seed(self) -> int:
+        return (self.episode + 1) << 32 | self.seed
+
+    def _play_reference(self) -> Outcome:
+        env = self._reference_env
+        return play(env, env.actr_choice, self._evaluation_seed())
+
+    def _play_both(self) -> tuple[Outcome, Outcome]:
+        """The greedy agent and the reference meet the same stimuli, with the same seed."""
+        greedy = play(self._test_env, self.agent.policy(self._test_env), self._evaluation_seed())
+        return greedy, self._play_reference()
+
+    def _evaluate(self) -> None:
+        self.greedy, self.reference = self._play_both()
+        self.evaluations["episode"].append(self.episode)
+        self.evaluations["solved"].append(is_solved(self.greedy, self.reference))
+        self.evaluations["return"].append(self.greedy.total_reward)
+
+    def _take(self, choices: int) -> None:
+        start = time.thread_time()
+        try:
+            last = deque(islice(self._choices, choices), maxlen=1)
+        except BaseException:
+            self._failed = True
+            raise
+        finally:
+            self.cpu_seconds += time.thread_time() - start
+        self._choice = last[0] if last else None
+
+    def advance(self, seconds: float) -> None:
+        """Train for about this long."""
+        start = time.perf_counter()
+        while not self.done and (spent := time.perf_counter() - start) <= seconds:
+            self._take(self._stride)
+            quick = time.perf_counter() - start - spent < seconds / 4
+            self._stride = min(self._stride * 2, 4096) if quick else max(1, self._stride // 2)
+
+    def step(self) -> None:
+        """Carry out the last choice, and go on to the next one or to the end of the episode."""
+        self._take(1)
+
+    def snapshot(self) -> Snapshot:
+        choice = "" if self._choice is None else self.env.interface.actions[self._choice]
+        return take_snapshot(self.env.simulation, self.env.presenter, choice)
+
+    def result(self) -> Run:
+        """The run so far. An episode under way is finished first, so that it can be resumed."""
+        while self._choice is not None and not self.done:
+            self._take(1)
+        status: Status = "failed" if self._failed else "finished" if self.done else "stopped"
+        if status == "stopped":
+            self.greedy, self.reference = self._play_both()
+        summary = RunSummary(
+            task=self.project.task_name,
+            agent=self.project.agent_name,
+            seed=self.seed,
+            status=status,
+            started=self._started,
+            episodes=self.episode,
+            planned_episodes=self.planned_episodes,
+            steps=sum(self.curves["steps"]),
+            cpu_seconds=self.cpu_seconds,
+            learned_at=learned_at(self.evaluations["episode"], self.evaluations["solved"]),
+            greedy=self.greedy,
+            reference=self.reference,
+            versions={
+                "workbench": version("actr-workbench"),
+                "python": platform.python_version(),
+                "numpy": np.__version__,
+            },
+        )
+        return Run(
+            summary,
+            project_text(self.project),
+            {name: np.array(values) for name, values in self.curves.items()},
+            {name: np.array(values) for name, values in self.evaluations.items()},
+            value_table(self.agent),
+            self.agent.get_state(),
+            self.env.get_state(),
+        )
