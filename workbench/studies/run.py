@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from workbench.learning.agents.base import Arrays
+from workbench.learning.audit.findings import AuditCounts, Finding
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.project.file import parse_project
@@ -32,6 +33,7 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     greedy: Outcome | None  # The last evaluation, and the reference on the same episode.
     reference: Outcome
     versions: dict[str, str]
+    audit: AuditCounts | None = None  # None until the run has been audited.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Run:
     agent_state: Arrays = field(repr=False)
     environment_state: dict[str, Any] = field(repr=False)
     path: Path | None = None  # Where it is stored.
+    findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
 
     @property
     def project(self) -> Project:

@@ -1,0 +1,1 @@
+"""Reads a learned policy as its author would: what is wrong with it, and why."""

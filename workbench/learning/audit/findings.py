@@ -1,0 +1,24 @@
+"""What an audit reports."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Kind = Literal["reward", "aliased", "spurious-on-path", "spurious", "incomplete"]
+
+
+class Finding(BaseModel, frozen=True, defer_build=True):
+    kind: Kind
+    message: str  # What is wrong, and the remedy.
+    row: int | None = None  # Its state, as an index into the run's value table.
+    rule: str | None = None  # In lower case.
+    feature: str | None = None  # For an aliased state: what to add to `learning.observe`.
+
+
+class AuditCounts(BaseModel, frozen=True, defer_build=True):
+    states: int  # Those that training met.
+    spurious: int  # In all, so with those on the path.
+    spurious_on_path: int
+    aliased: int
+    reward_warning: bool = False
+    complete: bool = True  # If not, the counts of faults are lower bounds.
