@@ -7,8 +7,9 @@ from workbench.language.values import Slots
 
 class Buffer:
     __slots__ = (
-        "_memory", "_memory_size", "_names", "_peers", "_prefix", "busy", "chunk", "chunk_name",
-        "copying", "error", "failed", "name", "requested", "source",
+        "_copied", "_memory", "_memory_size", "_names", "_peers", "_prefix", "_reused_name",
+        "_source_noise", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
+        "requested", "source",
     )  # fmt: skip
 
     def __init__(self, name: str, names: Names, memory: Memory, peers: list["Buffer"]) -> None:
@@ -16,11 +17,13 @@ class Buffer:
         # A buffer whose chunk a production uses as a value gives every chunk a name of its own.
         # Any other buffer reuses one name.
         self.copying = False
-        self.chunk_name = f"{name}-CHUNK0"
+        self.chunk_name = self._reused_name = f"{name}-CHUNK0"
         self._prefix = f"{self.chunk_name}-"
         self._names, self._memory, self._peers = names, memory, peers
         self._memory_size = 0
-        self.source: Chunk | None = None  # The memory that the chunk was retrieved from.
+        self.source: Chunk | None = None  # The memory that the chunk was copied from.
+        self._source_noise: float | None = None
+        self._copied = EMPTY
         self.requested = False
         self.reset()
 
@@ -34,6 +37,7 @@ class Buffer:
             self.clear()
             chunk = self._names.resolved(chunk)
         self.chunk = chunk
+        self._copied = chunk if original or self.copying else EMPTY
         self.source = None
         self.requested = requested
         self.failed = False
@@ -43,9 +47,25 @@ class Buffer:
             names.made[self.chunk_name] = chunk
             self._memory_size = len(self._memory.chunks)
 
+    def copied_from(self, source: Chunk | None) -> None:
+        """Say which memory, if any, was just put in the buffer."""
+        self.source = source
+        self._source_noise = source.permanent_noise if source else None
+
+    def put_unnamed(self, chunk: Slots, original: str | None, requested: bool) -> None:
+        """Set the buffer as it would be before any production had made it a copying one."""
+        copying, self.copying = self.copying, False
+        self.put(chunk, original, requested)
+        self.copying, self.chunk_name = copying, self._reused_name
+
     def modify(self, changes: Slots) -> None:
         if self.chunk is not EMPTY:
             self.chunk = modified(self.chunk, self._names.resolved(changes))
+
+    def slots_in_order(self) -> list[str]:
+        """The slots as ACT-R visits them: newest first, except that copying reverses them."""
+        added = [slot for slot in reversed(self.chunk) if slot not in self._copied]
+        return added + [slot for slot in self._copied if slot in self.chunk]
 
     def fail(self, requested: bool = True) -> None:
         """Raise the failure flag, unless the buffer holds a chunk."""
@@ -55,7 +75,7 @@ class Buffer:
 
     def erase(self) -> None:
         """Empty the buffer without telling memory."""
-        if self.copying and self.chunk is not EMPTY:
+        if self.chunk_name is not self._reused_name and self.chunk is not EMPTY:
             self._names.made[self.chunk_name] = self.chunk
         self.chunk = EMPTY
         self.failed = False
@@ -69,15 +89,19 @@ class Buffer:
         self.chunk = EMPTY
         memory, source = self._memory, self.source
         twin = (source and source.slots is chunk and source.newest) or memory.find(chunk)
+        has_own_name = self.chunk_name is not self._reused_name
         if twin:
             memory.reference(twin)
-            if self.copying:
+            if has_own_name:
                 self._merge_name(twin)
-        elif self.copying:
+            return
+        if has_own_name:
             self._names.made[self.chunk_name] = chunk
-            memory.store(self.chunk_name, chunk)
-        else:
-            memory.store(self._names.new(self._prefix), chunk)
+        name = self.chunk_name if has_own_name else self._names.new(self._prefix)
+        stored = memory.store(name, chunk)
+        if source:
+            stored.base_level, stored.lineage = source.base_level, source.lineage
+            stored.permanent_noise = self._source_noise
 
     def _merge_name(self, twin: Chunk) -> None:
         name, names = self.chunk_name, self._names

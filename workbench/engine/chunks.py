@@ -21,11 +21,12 @@ def modified(chunk: Slots, changes: Slots) -> Slots:
 
 
 class Names:
-    __slots__ = ("_counters", "_first_counters", "aliases", "defined", "made")
+    __slots__ = ("_counters", "_first_counters", "aliases", "defined", "loose", "made")
 
     def __init__(self, built_in: Mapping[str, Slots]) -> None:
         self.defined = dict(built_in)  # By the model's text.
         self.made: dict[str, Slots] = {}  # During this run.
+        self.loose: frozenset[str] = frozenset()  # Symbols that become chunks on entering a buffer.
         self.aliases: dict[Value, str] = {}
         self._counters: dict[str, int] = {}
         self._first_counters: dict[str, int] = {}

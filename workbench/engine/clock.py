@@ -1,11 +1,11 @@
 """Model time, the queue of events, and the trace that they leave."""
 
 from collections.abc import Callable
-from heapq import heapify, heappush
+from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any, TypeAlias
 
-from workbench.engine.trace import LOW, MEDIUM, TraceLine
+from workbench.engine.trace import LOW, MEDIUM, OFF, TraceLine
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
 
@@ -76,6 +76,12 @@ class Clock:
         heappush(self.queue, event)
         return event
 
+    def run_urgent(self) -> None:
+        """In the midst of an event: run the :max events that it has queued for this instant."""
+        while self.queue and self.queue[0][:2] == (self.now, -MAX):
+            _, _, _, action, argument, _ = heappop(self.queue)
+            action(argument)
+
     def cancel(self, event: Event | None) -> None:
         """Take an event out of the queue, if it is still there."""
         if event in self.queue:
@@ -86,6 +92,10 @@ class Clock:
         """Add a line to the trace. Hot paths test `trace` first, to save building the text."""
         if self.trace and detail <= self.detail:
             self.trace(TraceLine(self.now, module, text))
+
+    def alert(self, text: str) -> None:
+        """Give a warning that neither :v nor :model-warnings can silence."""
+        self.log(OFF, "", f"#|Warning: {text} |#")
 
     def warn(self, text: str) -> None:
         if self.model_warnings:

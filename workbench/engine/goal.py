@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from workbench.engine.clock import MAX
 from workbench.engine.module import Core, Module, Service
-from workbench.engine.trace import LOW
 from workbench.language.architecture import GOAL_LIKE, BufferKind
 from workbench.language.values import Slots
 
@@ -30,6 +29,7 @@ class Goal(Module):
     def _focus(self, goal: str | Slots) -> None:
         if isinstance(goal, str):
             self.set_buffer(self.buffer, self.names.slots(goal) or {}, goal, False)
+            self.buffer.copied_from(self.core.memory.named.get(goal))
         else:
             self.set_buffer(self.buffer, goal, None, False)
 
@@ -37,5 +37,4 @@ class Goal(Module):
         self.set_buffer(self.buffer, self.names.resolved(chunk), None, True)
 
     def _modify(self, changes: Slots) -> None:
-        self.clock.log(LOW, self.NAME, f"MOD-BUFFER-CHUNK {self.NAME}")
-        self.buffer.modify(changes)
+        self.modify_buffer(self.buffer, changes)

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from workbench.engine.clock import Action, ms
 from workbench.engine.module import Core, Module, Service
-from workbench.engine.trace import LOW
 from workbench.language.architecture import GOAL_LIKE, BufferKind
 from workbench.language.values import Slots
 
@@ -35,13 +34,15 @@ class Imaginal(Module):
             return
         self.buffer.busy = True
         delay_ms = self.random.vary(self._delay_ms) if self.params.vidt else self._delay_ms
-        self.clock.after(delay_ms, finish, slots, priority)
+        if delay_ms or not priority:
+            self.clock.after(delay_ms, finish, slots, priority)
+        else:  # Even no delay is an event, which lets the rule's other requests go first.
+            self.clock.after(0, lambda _: self.clock.after(0, finish, slots, priority))
 
     def _create(self, chunk: Slots) -> None:
         self.set_buffer(self.buffer, self.names.resolved(chunk), None, True)
         self.buffer.busy = False
 
     def _modify(self, changes: Slots) -> None:
-        self.clock.log(LOW, self.NAME, "MOD-BUFFER-CHUNK IMAGINAL")
-        self.buffer.modify(changes)
+        self.modify_buffer(self.buffer, changes)
         self.buffer.busy = False

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import modified
 from workbench.engine.clock import ms
 from workbench.engine.declarative.activation import Activation
-from workbench.engine.declarative.history import set_base_level, set_chunk_parameters
-from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.history import set_base_level, set_chunk_parameter
 from workbench.engine.module import Core
-from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
+from workbench.engine.parameters import Parameters, RuleParameters
 from workbench.engine.parameters.reading import to_lisp, updated
 from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.language.model import Command, DefineChunks, Model, Production, SetParameters
@@ -24,7 +24,8 @@ class Loader:
         self.at_reset: list[Callable[[], None]] = []
         self._core, self._activation, self._withheld = core, activation, withheld
         self._params = Parameters()  # As they stand at the present form.
-        self._stored: dict[str, Chunk] = {}
+        self._stored = core.memory.named
+        self._copying: set[str] = set()  # As the productions so far have made them.
         self._module_commands = {
             name: command for m in core.modules.values() for name, command in m.commands.items()
         }
@@ -35,6 +36,7 @@ class Loader:
                 case Production():
                     self.rules.pop(statement.name, None)
                     self.rules[statement.name] = Rule(statement, self._params, self._withheld)
+                    self._copying.update(self.rules[statement.name].named_buffers)
                 case DefineChunks():
                     self._define(statement)
                 case SetParameters():
@@ -46,12 +48,10 @@ class Loader:
 
     def _define(self, statement: DefineChunks) -> None:
         names, memory = self._core.names, self._core.memory
-        names.defined.update((name, slots) for name, _, slots in statement.chunks if name)
-        for given_name, type_name, slots in statement.chunks:
-            name = given_name or names.new(type_name)
+        for name, slots in statement.chunks:
             names.defined[name] = slots
             if statement.store:
-                self._stored[name] = memory.define(name, slots)
+                memory.define(name, slots)
         if self._params.mas is None and self._core.params.mas is not None:
             self._activation.spreading_since = len(memory.chunks)
 
@@ -59,12 +59,14 @@ class Loader:
         if statement.command == "SGP":
             self._params = updated(self._params, statement.values)
         elif statement.command == "SDP":
-            given = updated(ChunkParameters(), statement.values)
-            for name in statement.targets or self._stored:
-                set_chunk_parameters(self._stored[name], self._params, given)
+            chunks = [self._stored[name] for name in statement.targets or self._stored]
+            for name, value in statement.values.items():
+                set_chunk_parameter(chunks, self._params, name, value)
+            self._activation.has_permanent_noise |= ":PERMANENT-NOISE" in statement.values
         else:
+            given = updated(RuleParameters(), statement.values)
             for name in statement.targets or self.rules:
-                _set_rule_parameters(self.rules[name], updated(RuleParameters(), statement.values))
+                _set_rule_parameters(self.rules[name], given)
 
     def _obey(self, command: str, arguments: tuple[Value, ...]) -> None:
         core, activation = self._core, self._activation
@@ -82,18 +84,27 @@ class Loader:
             case "ADD-SJI", entries:
                 for j, i, strength in entries:
                     if i in self._stored:
-                        activation.associations.setdefault(j, {})[self._stored[i]] = float(strength)
+                        lineage = self._stored[i].lineage
+                        activation.associations.setdefault(j, {})[lineage] = float(strength)
             case "MOD-CHUNK", (name, changes):
-                core.names.defined[name] = modified(core.names.defined[name], changes)
-            case "SET-BUFFER-CHUNK", (buffer, str(name)):
-                slots: Slots = core.names.slots(name) or {}
-                self.at_reset.append(partial(core.buffers[buffer].put, slots, name, True))
-            case "SET-BUFFER-CHUNK", (buffer, slots):
-                self.at_reset.append(partial(core.buffers[buffer].put, slots, None, True))
+                core.names.defined[name] = modified(core.names.defined.get(name, {}), changes)
+            case "SET-BUFFER-CHUNK", (buffer, chunk, requested):
+                self._set_buffer_chunk(core.buffers[buffer], chunk, requested)
+            case "PDISABLE" | "PENABLE", rules:
+                for name in rules:
+                    self.rules[name].disabled = command == "PDISABLE"
             case "INSTALL-DEVICE", (device,):
                 core.devices.add(device)
             case _:
                 raise NotImplementedError(command)
+
+    def _set_buffer_chunk(self, buffer: Buffer, chunk: str | Slots, requested: bool) -> None:
+        name = chunk if isinstance(chunk, str) else None
+        slots = self._core.names.slots(chunk) or {} if isinstance(chunk, str) else chunk
+        put = buffer.put if buffer.name in self._copying else buffer.put_unnamed
+        self.at_reset.append(partial(put, slots, name, requested))
+        if name in self._stored:
+            self.at_reset.append(partial(buffer.copied_from, self._stored[name]))
 
 
 def _set_rule_parameters(rule: Rule, given: RuleParameters) -> None:

@@ -36,6 +36,14 @@ class Core:
         self.modules: dict[str, Module] = {}  # By the name of each of their buffers.
         self.devices: set[str] = set()  # KEYBOARD, MOUSE, MICROPHONE
 
+    def create_missing_chunks(self, slots: Slots) -> None:
+        """A symbol that enters a buffer's slot becomes a chunk, if it is not yet one."""
+        names = self.names
+        for value in slots.values():
+            if value in names.loose and value not in names.made:
+                names.made[value] = {}
+                self.clock.warn(f"Creating chunk {value} with no slots")
+
     def slots_of(self, name: Value) -> Slots | None:
         """Return a named chunk as it is now, which for one in a buffer includes any changes."""
         for buffer in self._peers:
@@ -54,6 +62,7 @@ class Service(NamedTuple):
     deliver: Action | None = None
     start: Action | None = None
     priority: int = 0
+    supersedes: bool = False  # Whether, of two requests by one rule, only the later one starts.
 
 
 class Module:
@@ -91,6 +100,16 @@ class Module:
             unasked = "" if requested else " NIL"
             self.clock.log(LOW, self.NAME, f"{event} {buffer.name} {name or ''}{unasked}")
         buffer.put(chunk, name, requested)
+        if self.names.loose:
+            self.core.create_missing_chunks(chunk)
+
+    def modify_buffer(self, buffer: Buffer, changes: Slots) -> None:
+        """Change the chunk in a buffer, and say so."""
+        if self.clock.trace:
+            self.clock.log(LOW, self.NAME, f"MOD-BUFFER-CHUNK {buffer.name}")
+        buffer.modify(changes)
+        if self.names.loose:
+            self.core.create_missing_chunks(changes)
 
 
 def slots(names: str = "", **defaults: Value) -> Slots:

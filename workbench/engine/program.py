@@ -30,10 +30,6 @@ def check_model(text: str) -> Program:
     for statement in model.statements:
         if isinstance(statement, SetParameters) and statement.command == "SGP":
             params = updated(params, statement.values)
-    if params.bll is not None and params.bll >= 1 and params.ol is not False:
-        line = text.count("\n", 0, text.lower().rfind(":bll")) + 1
-        message = "With optimised learning, :bll must be below 1. Lower it, or set :ol nil."
-        diagnostics.append(Diagnostic(line, 1, "error", message))
     return Program(model, params, tuple(diagnostics))
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from workbench.engine.architecture import ARCHITECTURE, MODULES
 from workbench.engine.chunks import EMPTY
-from workbench.engine.clock import ms
+from workbench.engine.clock import MAX, ms
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.loading import Loader
@@ -16,7 +16,7 @@ from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Break, Procedural
 from workbench.engine.procedural.rule import Withheld
 from workbench.engine.program import Program
-from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
+from workbench.engine.trace import DETAIL, LOW, MEDIUM, OFF, TraceLine
 from workbench.engine.vision.module import Vision
 from workbench.errors import ModelError, SimulationError, suggest
 from workbench.language.values import Slots
@@ -30,6 +30,9 @@ TIME_LIMIT = "Stopped because time limit reached"
 BREAK = "BREAK-EVENT Stopped by !stop!"
 
 LONGEST_RUN_S = 1e12
+
+_SUBSYMBOLIC = "egs ul iu nu alpha bll ans pas mp md ms mas lf le rt blc".split()
+_SUBSYMBOLIC_OFF = "Subsymbolic parameters have been set but :esc is currently nil."
 
 
 class Simulation:
@@ -46,6 +49,7 @@ class Simulation:
         self.core = core = Core(model.name, params, buffers, ARCHITECTURE.chunks)
         self.clock, self.buffers, self.memory = core.clock, core.buffers, core.memory
         self.clock.model_warnings = params.model_warnings
+        core.names.loose = model.loose_symbols
         self._modules: list[Module] = []
         for kind in MODULES:
             self._install(kind(core))
@@ -61,6 +65,10 @@ class Simulation:
         for rule in loader.rules.values():
             self.procedural.add(rule)
         self._at_reset = loader.at_reset
+        self._ignores_subsymbolic = not params.esc and any(
+            getattr(params, name) != type(params).model_fields[name].default
+            for name in _SUBSYMBOLIC
+        )
         for part in (core.names, core.memory, self.procedural):
             part.seal()
         self._start_of_stream: list[int] | None = None
@@ -96,14 +104,20 @@ class Simulation:
             module.reset()
         if not keep_learning:
             self.procedural.forget()
+        if self._ignores_subsymbolic:
+            core.clock.maintain(0, core.clock.warn, _SUBSYMBOLIC_OFF, MAX)
         for command in self._at_reset:
             command()
         self._due = True
 
     def watch(self, trace: Callable[[TraceLine], object] | None, detail: str | None = None) -> None:
-        """Send the trace to a function, at the model's `:trace-detail` unless one is given."""
+        """Send the trace to a function, at the model's `:trace-detail` unless one is given.
+
+        The detail "off" gives what ACT-R prints under `:v nil`.
+        """
         self.clock.trace = trace
-        self.clock.detail = DETAIL[detail or self.program.params.trace_detail]
+        detail = detail or self.program.params.trace_detail
+        self.clock.detail = OFF if detail == "off" else DETAIL[detail]
 
     @property
     def time(self) -> float:
@@ -118,11 +132,14 @@ class Simulation:
         rules = {rule.name: rule for rule in self.procedural.rules}
         if name.upper() not in rules:
             raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
-        stream = self.core.random.state
+        # A condition's Lisp call may draw a number, print, or trigger a reward.
+        clock, random = self.clock, self.core.random
+        before = random.state, clock.queue[:], clock.trace
+        clock.trace = None
         try:
             return explain(rules[name.upper()], self.procedural)
         finally:
-            self.core.random.state = stream
+            random.state, clock.queue[:], clock.trace = before
 
     def run(self, seconds: float) -> str:
         """Do what ACT-R's `(run seconds)` does, and return why it stopped."""

@@ -36,7 +36,7 @@ class Temporal(Module):
         elif request.get("CMD") == "CLEAR" or "CLEAR" in request:
             self.clock.after(0, self._stop)
         else:
-            self.clock.warn("Invalid request made to the temporal module.")
+            self.clock.alert("Invalid request made to the temporal module.")
 
     def _noisy(self, length: float, factor: float = 1) -> float:
         noise = self.random.noise(factor * self.params.time_noise * length)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-LOW, MEDIUM, HIGH = 1, 2, 3
+OFF, LOW, MEDIUM, HIGH = 0, 1, 2, 3  # At OFF, as with :v nil, only a few warnings print.
 DETAIL = {"low": LOW, "medium": MEDIUM, "high": HIGH}
 
 

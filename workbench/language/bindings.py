@@ -1,6 +1,8 @@
 """Orders a production's tests so that every variable is bound before it is read."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from workbench.language.model import Call, Clause, SlotTest, variables_in
@@ -37,21 +39,52 @@ def order_bindings(parts: Iterable[Clause | Call], known: Iterable[Variable]) ->
         waiting += [(part, test) for test in part.tests]
     # Calls go last: a slot test is cheaper, and may guard the call against the wrong values.
     waiting.sort(key=lambda entry: entry[1] is None)
+    return Order(_in_order(waiting, bound), list(bound))
+
+
+def _in_order(
+    entries: Sequence[tuple[Clause | Call, SlotTest | None]], bound: dict[Variable, None]
+) -> list[Step]:
+    """Always take the first entry whose variables are bound. This adds to `bound`."""
+    readers: defaultdict[Variable, list[int]] = defaultdict(list)
+    missing = []
+    for at, (part, test) in enumerate(entries):
+        reads = part if test is None else test.slot if _target(part, test) else test
+        unbound = {variable for variable in variables_in(reads) if variable not in bound}
+        missing.append(len(unbound))
+        for variable in unbound:
+            readers[variable].append(at)
+    ready = [at for at, count in enumerate(missing) if not count]
     steps = []
-    at = 0
-    while at < len(waiting):
-        part, test = waiting[at]
+    while ready:
+        part, test = entries[heappop(ready)]
         target = _target(part, test)
         binds = None if target in bound else target
-        reads = variables_in(part if test is None else test.slot if binds else test)
-        if all(variable in bound for variable in reads):
-            steps.append(Step(part, test, binds))
-            del waiting[at]
-            if binds:
-                bound[binds], at = None, 0
-        else:
-            at += 1
-    return Order(steps, list(bound))
+        steps.append(Step(part, test, binds))
+        if binds:
+            bound[binds] = None
+            for at in readers[binds]:
+                missing[at] -= 1
+                if not missing[at]:
+                    heappush(ready, at)
+    return steps
+
+
+def order_calls(calls: Sequence[Call]) -> list[Call]:
+    """Keep the written order of a rule's actions, except that a `!bind!` moves before its uses."""
+    binder = {call.variable: at for at, call in enumerate(calls)}
+    ordered: list[Call] = []
+    seen: set[int] = set()
+    stack = [(at, False) for at in reversed(range(len(calls)))]
+    while stack:
+        at, is_ready = stack.pop()
+        if is_ready:
+            ordered.append(calls[at])
+        elif at not in seen:
+            seen.add(at)
+            needed = {binder[v] for v in variables_in(calls[at]) if v in binder}
+            stack += [(at, True), *((other, False) for other in sorted(needed, reverse=True))]
+    return ordered
 
 
 def _target(part: Clause | Call, test: SlotTest | None) -> Variable | None:

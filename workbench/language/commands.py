@@ -1,9 +1,10 @@
 """Reads and checks the commands of a model other than productions and chunk types."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
-from workbench.errors import SettingError, suggest
-from workbench.language.model import Command, DefineChunks, SetParameters, Statement
+from workbench.language.definitions import computed_chunk, define_chunks, written_chunk
+from workbench.language.model import Command, Statement
+from workbench.language.parameters import check_references, set_parameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
 from workbench.language.values import NUMBERS, Text, Value, Variable, spell
@@ -17,83 +18,43 @@ _DEVICES = {
 }
 
 
-def _define_chunks(node: Node, arguments: Nodes, scope: Scope) -> Statement:
-    chunks = []
-    for item in arguments:
-        try:
-            chunks.append(scope.chunk(item if item.is_form else item._replace(value=[item])))
-        except TextError as error:
-            scope.report.add(error.node, error.message)
-    store = node.head == "ADD-DM"
-    if store:
-        scope.stored.update(chunk.name for chunk in chunks if chunk.name)
-    for chunk in chunks:
-        scope.mentioned.update(value for value in chunk.slots.values() if type(value) is str)
-    return DefineChunks(tuple(chunks), store)
-
-
-def _set_parameters(node: Node, arguments: Nodes, scope: Scope) -> Statement:
-    command = symbol(node.value[0], "a command")
-    targets: tuple[str, ...] = ()
-    if command != "SGP" and arguments and not str(arguments[0].value).startswith(":"):
-        names = arguments[0].value if arguments[0].is_form else arguments[:1]
-        if command == "SPP":
-            targets = tuple(_known(name, scope.productions, "production") for name in names)
-        else:
-            targets = tuple(_known(name, scope.stored, "chunk in memory") for name in names)
-        arguments = arguments[1:]
-    values: dict[str, Value] = {}
-    for at in range(0, len(arguments), 2):
-        name = symbol(arguments[at], "a parameter such as :lf")
-        if at + 1 == len(arguments) or str(arguments[at + 1].value).startswith(":"):
-            raise TextError(arguments[at], f"{name.lower()} has no value. Write one after it.")
-        value = datum(arguments[at + 1])
-        place = Node(None, arguments[at].start, arguments[at + 1].end)
-        try:
-            warning = scope.architecture.check_parameter(command, name, value, scope.buffers)
-        except SettingError as error:
-            scope.report.add(place, f"{name.lower()}: {error.problem}")
-            continue
-        if warning:
-            scope.report.add(place, warning, "warning")
-        elif name in (":DO-NOT-HARVEST", ":DO-NOT-QUERY") and name in values and value:
-            values[name] = (*_listed(values[name]), *_listed(value))
-        else:
-            values[name] = value
-    return SetParameters(command, values, targets)
-
-
-def _listed(value: Value) -> tuple[Value, ...]:
-    return value if isinstance(value, tuple) else (value,) if value else ()
-
-
-def _goal_focus(node: Node, arguments: Nodes, scope: Scope) -> Statement:
+def _goal_focus(node: Node, arguments: Nodes, scope: Scope) -> Statement | None:
+    if not arguments:  # This only prints the goal.
+        return None
     _expect(node, len(arguments) == 1, "name) or (goal-focus (slot value ...)")
-    return Command("GOAL-FOCUS", (_chunk_or_slots(arguments[0], scope),))
+    read_chunk = written_chunk if node.head == "GOAL-FOCUS" else computed_chunk
+    return Command("GOAL-FOCUS", (read_chunk(arguments[0], scope),))
 
 
 def _set_buffer_chunk(node: Node, arguments: Nodes, scope: Scope) -> Statement:
-    _expect(node, len(arguments) == 2 and all(a.head == "QUOTE" for a in arguments), "'goal 'name")
-    buffer, chunk = (argument.value[-1] for argument in arguments)
+    _expect(node, len(arguments) in (2, 3) and arguments[0].head == "QUOTE", "'goal 'name")
+    buffer = arguments[0].value[-1]
     name = scope.buffer(symbol(buffer, "a buffer"), buffer)
-    return Command("SET-BUFFER-CHUNK", (name, _chunk_or_slots(chunk, scope)))
-
-
-def _chunk_or_slots(node: Node, scope: Scope) -> Value:
-    if node.is_form:
-        return scope.chunk(node).slots
-    return _known(node, scope.chunks | scope.mentioned, "chunk")
+    chunk = computed_chunk(arguments[1], scope)
+    if isinstance(chunk, dict):
+        scope.mention(chunk.values())
+    requested = len(arguments) == 2 or datum(arguments[2]) is not None
+    return Command("SET-BUFFER-CHUNK", (name, chunk, requested))
 
 
 def _mod_chunk(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     _expect(node, len(arguments) % 2 == 1, "name slot value ...")
-    name = _known(arguments[0], scope.chunks, "chunk")
+    name = scope.known(arguments[0], scope.chunks, "chunk")
     if name in scope.stored or name in scope.architecture.chunks:
         raise TextError(arguments[0], "This chunk cannot be changed. Change its definition.")
-    for slot in arguments[1::2]:
-        scope.check_slot(symbol(slot, "a slot name"), slot)
-    changes = {s.value: datum(v) for s, v in zip(arguments[1::2], arguments[2::2], strict=True)}
+    changes = scope.slot_values(arguments[1:])
+    scope.mention(changes.values())
     return Command("MOD-CHUNK", (name, changes))
+
+
+def _extend_possible_slots(node: Node, arguments: Nodes, scope: Scope) -> None:
+    _expect(node, len(arguments) in (1, 2) and arguments[0].head == "QUOTE", "'slot")
+    scope.slots.add(symbol(arguments[0].value[-1], "a slot name"))
+
+
+def _switch_productions(node: Node, arguments: Nodes, scope: Scope) -> Statement:
+    names = (scope.known(name, scope.productions, "production") for name in arguments)
+    return Command(node.value[0].value, tuple(names))
 
 
 def _set_base_levels(node: Node, arguments: Nodes, scope: Scope) -> Statement:
@@ -101,8 +62,20 @@ def _set_base_levels(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     for entry in arguments:
         name, *numbers = form(entry, "(chunk level) or (chunk references creation-time)")
         _expect(node, len(numbers) in (1, 2), "(chunk level [creation-time]) ...")
-        entries.append((_known(name, scope.stored, "chunk in memory"), *map(_number, numbers)))
+        chunk = scope.known(name, scope.stored, "chunk in memory")
+        entries.append((chunk, *_base_level(numbers, scope)))
     return Command("SET-BASE-LEVELS", tuple(entries))
+
+
+def _set_all_base_levels(node: Node, arguments: Nodes, scope: Scope) -> Statement:
+    _expect(node, len(arguments) in (1, 2), "level [creation-time]")
+    return Command("SET-ALL-BASE-LEVELS", _base_level(arguments, scope))
+
+
+def _base_level(nodes: Nodes, scope: Scope) -> tuple[Value, ...]:
+    level, *created = map(_number, nodes)
+    check_references(nodes[0], level, created[0] if created else 0, scope)
+    return level, *created
 
 
 def _pair_values(node: Node, arguments: Nodes, scope: Scope) -> Statement:
@@ -110,9 +83,11 @@ def _pair_values(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     for entry in arguments:
         items = form(entry, "(one other number)")
         _expect(node, len(items) == 3, "(one other number) ...")
-        entries.append(
-            (symbol(items[0], "a chunk"), symbol(items[1], "a chunk"), _number(items[2]))
-        )
+        if stranger := next((n for n in items[:2] if datum(n) not in scope.chunks), None):
+            word = spell(datum(stranger))
+            scope.warn(stranger, f"{word:.40} is no chunk, so this is ignored. Define it above.")
+        else:
+            entries.append((items[0].value, items[1].value, _number(items[2])))
     return Command(node.value[0].value, tuple(entries))
 
 
@@ -154,14 +129,6 @@ def _expect(node: Node, holds: bool, usage: str) -> None:
         raise TextError(node, f"This command has the wrong parts. Write ({shape}).")
 
 
-def _known(node: Node, names: Collection[str], what: str) -> str:
-    name = symbol(node, f"the name of a {what}")
-    if name not in names:
-        remedy = suggest(name, names if len(names) < 5000 else (), "Define it further up.")
-        raise TextError(node, f"There is no {what} called {name.lower()}. {remedy}")
-    return name
-
-
 def _number(node: Node) -> Value:
     if type(node.value) not in NUMBERS or abs(node.value) > 1e12:
         word = spell(datum(node))
@@ -169,17 +136,21 @@ def _number(node: Node) -> Value:
     return node.value
 
 
-COMMANDS: dict[str, Callable[[Node, Nodes, Scope], Statement]] = {
-    "SGP": _set_parameters,
-    "SPP": _set_parameters,
-    "SDP": _set_parameters,
-    "ADD-DM": _define_chunks,
-    "DEFINE-CHUNKS": _define_chunks,
+COMMANDS: dict[str, Callable[[Node, Nodes, Scope], Statement | None]] = {
+    "SGP": set_parameters,
+    "SPP": set_parameters,
+    "SDP": set_parameters,
+    "ADD-DM": define_chunks,
+    "DEFINE-CHUNKS": define_chunks,
     "MOD-CHUNK": _mod_chunk,
+    "EXTEND-POSSIBLE-SLOTS": _extend_possible_slots,
     "GOAL-FOCUS": _goal_focus,
+    "GOAL-FOCUS-FCT": _goal_focus,
     "SET-BUFFER-CHUNK": _set_buffer_chunk,
+    "PDISABLE": _switch_productions,
+    "PENABLE": _switch_productions,
     "SET-BASE-LEVELS": _set_base_levels,
-    "SET-ALL-BASE-LEVELS": _numbers("level [creation-time]", 1, 2),
+    "SET-ALL-BASE-LEVELS": _set_all_base_levels,
     "SET-SIMILARITIES": _pair_values,
     "ADD-SJI": _pair_values,
     "INSTALL-DEVICE": _install_device,

@@ -54,8 +54,7 @@ class Production:
 
 
 class ChunkDefinition(NamedTuple):
-    name: str | None
-    type_name: str  # An unnamed chunk is named after its type.
+    name: str
     slots: Slots
 
 
@@ -91,6 +90,8 @@ class Model:
     statements: tuple[Statement, ...]
     slots: frozenset[str]  # Every slot name that the model may use.
     extra_buffers: tuple[str, ...] = ()  # Goal-like buffers that it declares.
+    # Symbols that the text does not make into chunks, but that a run may put in a slot.
+    loose_symbols: frozenset[str] = frozenset()
 
     @property
     def productions(self) -> list[Production]:

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 
-from workbench.errors import Diagnostic, suggest
+from workbench.errors import Diagnostic
 from workbench.language.architecture import GOAL_LIKE, Architecture
 from workbench.language.commands import COMMANDS
-from workbench.language.model import Model, Statement
+from workbench.language.model import Model
+from workbench.language.parameters import check_decay
 from workbench.language.productions import parse_production
 from workbench.language.reader import Node, Report, TextError, datum, read
 from workbench.language.scope import Scope, symbol
+from workbench.language.values import Text
 
-_NO_EFFECT = ("CLEAR-ALL", "DECLARE-BUFFER-USAGE", "REQUIRE-COMPILED")
+# These print, or concern only ACT-R's own loading and style warnings.
+_NO_EFFECT = frozenset(
+    """CLEAR-ALL DECLARE-BUFFER-USAGE REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION
+    DM SDM PP PPRINT-CHUNKS PPRINT-CHUNKS-PLUS PPRINT-CHUNK-TYPE BUFFER-CHUNK BUFFER-STATUS
+    WHYNOT WHYNOT-DM PRINT-VISICON PRINT-AUDICON PRINT-DM-FINSTS MP-SHOW-QUEUE""".split()
+)
+_WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
 _MODEL_FORMS = ("P", "CHUNK-TYPE", *COMMANDS)
 _GOAL_STYLE = {
     ":QUERY": "GOAL-STYLE-QUERY",
@@ -23,20 +31,17 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
     report = Report(text)
     scope = Scope(architecture, report)
-    name, statements = "", []
+    name = ""
     try:
         name, body = _find_model(read(text), scope)
     except TextError as error:
         report.add(error.node, error.message)
         body = []
-    for node in body:
-        try:
-            if statement := _statement(node, scope):
-                statements.append(statement)
-        except TextError as error:
-            report.add(error.node, error.message)
+    _read_forms(body, scope)
+    check_decay(scope)
     extra = tuple(buffer for buffer in scope.buffers if buffer not in architecture.buffers)
-    model = Model(name, tuple(statements), frozenset(scope.slots), extra)
+    loose = frozenset(scope.loose - scope.chunks)
+    model = Model(name, tuple(scope.statements), frozenset(scope.slots), extra, loose)
     return model, sorted(report.diagnostics, key=lambda d: (d.line, d.column))
 
 
@@ -54,13 +59,14 @@ def _find_model(nodes: Sequence[Node], scope: Scope) -> tuple[str, list[Node]]:
         elif node.head in _MODEL_FORMS:
             message = "This is outside the model. Look for an extra ) above it, or move it inside."
             scope.report.add(node, message)
-        elif node.head not in _NO_EFFECT and not _requires_blending(node):
-            scope.report.add(node, "This is outside the model and is not run.", "warning")
+        elif node.head == "REQUIRE-EXTRA":
+            if datum(node)[1:] != (b"blending",):
+                scope.report.add(
+                    node, 'The only extra that is supported is "blending". Remove this.'
+                )
+        elif node.head not in _NO_EFFECT:
+            scope.warn(node, "This is outside the model and is not run.")
     return symbol(models[0].value[1], "the name of the model"), models[0].value[2:]
-
-
-def _requires_blending(node: Node) -> bool:
-    return node.head == "REQUIRE-EXTRA" and datum(node)[1:] == (b"blending",)
 
 
 def _declare_buffer(node: Node, scope: Scope) -> None:
@@ -79,17 +85,38 @@ def _declare_buffer(node: Node, scope: Scope) -> None:
     scope.report.add(node, message)
 
 
-def _statement(node: Node, scope: Scope) -> Statement | None:
+def _read_forms(nodes: Sequence[Node], scope: Scope) -> None:
+    for node in nodes:
+        try:
+            _read_form(_unquoted(node), scope)
+        except TextError as error:
+            scope.report.add(error.node, error.message)
+
+
+def _unquoted(node: Node) -> Node:
+    """Read `(sgp-fct '(:lf 1))` as `(sgp :lf 1)`, and likewise for the other commands."""
+    plain = (node.head or "").removesuffix("-FCT")
+    if plain in _MODEL_FORMS and node.head not in _MODEL_FORMS and len(node.value) == 2:
+        head, argument = node.value
+        if argument.head == "QUOTE" and argument.value[-1].is_form:
+            return node._replace(value=[head._replace(value=plain), *argument.value[-1].value])
+    return node
+
+
+def _read_form(node: Node, scope: Scope) -> None:
     head = node.head
-    if head == "P":
-        return parse_production(node, scope)
-    if head == "CHUNK-TYPE":
+    if head in ("P", "DEFINE-P"):
+        scope.statements.append(parse_production(node, scope))
+    elif head == "CHUNK-TYPE":
         scope.define_type(node, node.value[1:])
     elif head in COMMANDS:
-        return COMMANDS[head](node, node.value[1:], scope)
-    elif head is None:
-        raise TextError(node, "Expected a command in brackets here. Look for a misplaced ) above.")
-    elif head not in _NO_EFFECT:
-        remedy = suggest(head, _MODEL_FORMS, "Remove it; the manual lists the supported commands.")
+        if statement := COMMANDS[head](node, node.value[1:], scope):
+            scope.statements.append(statement)
+    elif head in _WRAPPERS:
+        _read_forms(node.value[1:], scope)
+    elif head is not None and head not in _NO_EFFECT:
+        otherwise = "Remove it; the manual lists the supported commands."
+        remedy = scope.suggest(head, _MODEL_FORMS, otherwise)
         raise TextError(node, f"{head.lower()} is not a supported command. {remedy}")
-    return None
+    elif head is None and not isinstance(node.value, Text):
+        raise TextError(node, "Expected a command in brackets here. Look for a misplaced ) above.")

@@ -1,13 +1,14 @@
 """Prints productions as model text."""
 
 from workbench.language.model import Call, Clause, Production, SlotTest
-from workbench.language.values import Text, spell
+from workbench.language.reader import is_plain_symbol
+from workbench.language.values import Text, Value, Variable, spell
 
 
 def print_production(production: Production) -> str:
-    lines = [f"(p {production.name.lower()}"]
+    lines = [f"(p {print_value(production.name)}"]
     if production.documentation:
-        lines.append(f"   {spell(Text(production.documentation))}")
+        lines.append(f"   {print_value(Text(production.documentation))}")
     lines += [f"   {print_part(part)}" for part in production.conditions]
     lines.append(" ==>")
     lines += [f"   {print_part(part)}" for part in production.actions]
@@ -17,14 +18,26 @@ def print_production(production: Production) -> str:
 def print_part(part: Clause | Call) -> str:
     if isinstance(part, Call):
         words = [f"!{'safe-' * part.safe}{part.kind}!"]
-        words += [spell(part.variable)] if part.variable else []
-        words += [spell(part.expression)] if part.kind != "stop" else []
+        words += [print_value(part.variable)] if part.variable else []
+        words += [print_value(part.expression)] if part.kind != "stop" else []
     else:
-        words = [f"{part.kind}{part.buffer.lower()}>", *map(print_test, part.tests)]
-        words += [spell(part.chunk)] if part.chunk is not None else []
+        words = [print_value(f"{part.kind}{part.buffer}>"), *map(print_test, part.tests)]
+        words += [print_value(part.chunk)] if part.chunk is not None else []
     return " ".join(words)
 
 
 def print_test(test: SlotTest) -> str:
     modifier = "" if test.modifier == "=" else f"{test.modifier} "
-    return f"{modifier}{spell(test.slot)} {spell(test.value)}"
+    return f"{modifier}{print_value(test.slot)} {print_value(test.value)}"
+
+
+def print_value(value: Value) -> str:
+    """Print a value so that reading it gives the same value."""
+    match value:
+        case tuple():
+            return "(" + " ".join(map(print_value, value)) + ")"
+        case Variable(name):
+            return print_value(name)
+        case str() if not is_plain_symbol(value):
+            return "|" + value.replace("|", "|\\||") + "|"
+    return spell(value)

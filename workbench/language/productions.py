@@ -1,18 +1,20 @@
 """Reads and checks one `(p ...)` form."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from workbench.errors import suggest
+from workbench.errors import SettingError
 from workbench.language.bindings import order_bindings
 from workbench.language.lisp import LispError, compile_expression, compile_output
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.reader import Node, TextError, datum
-from workbench.language.scope import Scope, symbol
-from workbench.language.values import Text, Variable, spell
+from workbench.language.scope import Scope, names_a_chunk, symbol
+from workbench.language.values import Text, Value, Variable, spell
 
 _HEADER = re.compile(r"[=?+\-*@].+>|!.+!")
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
+
+Parts = list[tuple[Clause | Call, Node]]  # Each with its header.
 
 
 def parse_production(node: Node, scope: Scope) -> Production:
@@ -22,7 +24,7 @@ def parse_production(node: Node, scope: Scope) -> Production:
     name = symbol(items[0], "the name of the production")
     if name in scope.productions:
         message = f"This replaces an earlier production called {name.lower()}. Rename one of them."
-        scope.report.add(items[0], message, "warning")
+        scope.warn(items[0], message)
     scope.productions.add(name)
     documented = len(items) > 1 and isinstance(items[1].value, Text)
     body = items[1 + documented :]
@@ -30,8 +32,9 @@ def parse_production(node: Node, scope: Scope) -> Production:
     if len(arrows) != 1:
         message = f"{name.lower()} needs exactly one ==> between its conditions and its actions."
         raise TextError(body[arrows[1]] if arrows else node, message)
-    conditions = [(_condition(h, rest, scope), h) for h, rest in _split(body[: arrows[0]])]
-    actions = [(_action(h, rest, scope), h) for h, rest in _split(body[arrows[0] + 1 :])]
+    errors = scope.report.errors
+    conditions = _parts(body[: arrows[0]], _condition, scope)
+    actions = _parts(body[arrows[0] + 1 :], _action, scope)
     production = Production(
         name,
         tuple(part for part, _ in conditions),
@@ -39,9 +42,26 @@ def parse_production(node: Node, scope: Scope) -> Production:
         items[1].value.spelling if documented else "",
         scope.report.line_of(node.start),
     )
-    _check_buffer_use(conditions, actions)
-    _check_variables(production, body, scope)
+    if scope.report.errors == errors:  # Otherwise a part may be missing, and these would mislead.
+        _check_buffer_use(conditions, actions)
+        _check_variables(production, body, scope)
+        _check_rebinding(production, actions)
     return production
+
+
+def _parts(
+    items: Sequence[Node],
+    read_part: Callable[[Node, Sequence[Node], Scope], Clause | Call],
+    scope: Scope,
+) -> Parts:
+    """Read one side of a production, going on past a part that is wrong."""
+    parts = []
+    for header, rest in _split(items):
+        try:
+            parts.append((read_part(header, rest, scope), header))
+        except TextError as error:
+            scope.report.add(error.node, error.message)
+    return parts
 
 
 def _is_header(node: Node) -> bool:
@@ -61,13 +81,15 @@ def _condition(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Ca
     kind = header.value[0]
     if kind not in "=?!" or header.value in ("!OUTPUT!", "!STOP!"):
         raise TextError(header, f"{header.value.lower()} is an action. Move it after the ==>.")
-    return _call(header, items) if kind == "!" else _clause(header, items, scope)
+    if kind == "?" and (not items or items[0].value == "ISA"):
+        raise TextError(header, f"{header.value.lower()} needs a query. Write one, as: state free.")
+    return _call(header, items, scope) if kind == "!" else _clause(header, items, scope)
 
 
 def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     kind, written = header.value[0], header.value.lower()
     if kind == "!":
-        return _call(header, items)
+        return _call(header, items, scope)
     if kind == "?":
         raise TextError(header, f"{written} is a condition. Move it before the ==>.")
     buffer = scope.buffer(header.value[1:-1], header)
@@ -83,8 +105,17 @@ def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
         return Clause(kind, buffer, chunk=chunk)
     clause = _clause(header, items, scope)
     searches = kind == "+" and scope.buffers[buffer].request_parameters
-    if not searches and any(test.modifier != "=" for test in clause.tests):
-        raise TextError(header, f"{written} sets slots and cannot test them. Remove - < or >.")
+    given = set()
+    for test, span in zip(clause.tests, clause.spans, strict=True):
+        if searches and not str(test.slot).startswith(":"):
+            continue
+        place = Node(None, *span) if span else header
+        if test.modifier != "=":
+            message = f"{written} sets {spell(test.slot)} and cannot test it. Remove the"
+            raise TextError(place, f"{message} {test.modifier}.")
+        if test.slot in given:
+            raise TextError(place, f"{spell(test.slot)} is given two values. Remove one.")
+        given.add(test.slot)
     return clause
 
 
@@ -99,6 +130,13 @@ def _clause(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
             continue
         parameters = accepts.request_parameters if kind == "+" else ()
         scope.check_slot(test.slot, node or header, parameters)
+        if test.slot in parameters:
+            _check_request_parameter(test, node or header, scope)
+            continue
+        if kind not in "+*":
+            scope.mention([test.value])
+        elif accepts.modifiable and names_a_chunk(test.value):
+            scope.loose.add(test.value)
         is_command = kind == "+" and accepts.commands and test.slot == "CMD"
         if is_command and type(test.value) is str and test.value not in accepts.commands:
             known = ", ".join(accepts.commands).lower()
@@ -108,10 +146,25 @@ def _clause(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
     return Clause(kind, buffer, tuple(test for test, _ in tests), spans=spans)
 
 
+def _check_request_parameter(test: SlotTest, node: Node, scope: Scope) -> None:
+    name, value = str(test.slot), test.value
+    if isinstance(value, Variable):
+        return
+    if name == ":RECENTLY-RETRIEVED" and value not in ("T", None, "RESET"):
+        scope.report.add(node, f"{name.lower()} is never {spell(value):.40}. Use t, nil or reset.")
+    elif name.endswith("-VALUE"):  # It stands in for the parameter of that name.
+        try:
+            parameter = name.removesuffix("-VALUE")
+            scope.architecture.check_parameter("SGP", parameter, value, scope.buffers)
+        except SettingError as error:
+            scope.report.add(node, f"{name.lower()}: {error.problem}")
+
+
 def _check_query(test: SlotTest, node: Node, buffer: str, scope: Scope) -> None:
     queries = scope.buffers[buffer].queries
     if isinstance(test.slot, Variable) or test.slot not in queries:
-        remedy = suggest(spell(test.slot), queries, f"Use one of {', '.join(queries).lower()}.")
+        otherwise = f"Use one of {', '.join(queries).lower()}."
+        remedy = scope.suggest(spell(test.slot), queries, otherwise)
         scope.report.add(node, f"?{buffer.lower()}> has no query {spell(test.slot)}. {remedy}")
     elif test.modifier not in ("=", "-"):
         scope.report.add(node, f"A query cannot use {test.modifier}. Only - negates one.")
@@ -120,10 +173,10 @@ def _check_query(test: SlotTest, node: Node, buffer: str, scope: Scope) -> None:
         scope.report.add(node, f"{test.slot.lower()} is never {spell(test.value)}. Use {known}.")
 
 
-def _call(header: Node, items: Sequence[Node]) -> Call:
+def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:
     word, written = header.value, header.value.lower()
     if word not in _CALLS:
-        remedy = suggest(word, _CALLS, "Use !eval!, !bind!, !output! or !stop!.")
+        remedy = scope.suggest(word, _CALLS, "Use !eval!, !bind!, !output! or !stop!.")
         raise TextError(header, f"{written} is not supported. {remedy}")
     values = [datum(item, True) for item in items]
     safe = word.startswith("!SAFE")
@@ -142,12 +195,21 @@ def _call(header: Node, items: Sequence[Node]) -> Call:
         (compile_output if call.kind == "output" else compile_expression)(call.expression)
     except LispError as error:
         raise TextError(items[-1], str(error)) from None
+    if call.kind == "bind":
+        scope.loose.update(_quoted_symbols(call.expression))
     return call
 
 
-def _check_buffer_use(
-    conditions: list[tuple[Clause | Call, Node]], actions: list[tuple[Clause | Call, Node]]
-) -> None:
+def _quoted_symbols(expression: Value, quoted: bool = False) -> Iterator[str]:
+    if isinstance(expression, tuple):
+        is_quote = expression[0] == "QUOTE"
+        for item in expression[is_quote:]:
+            yield from _quoted_symbols(item, quoted or is_quote)
+    elif quoted and names_a_chunk(expression):
+        yield expression
+
+
+def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
     tested = set()
     for part, header in conditions:
         if isinstance(part, Clause):
@@ -163,15 +225,25 @@ def _check_buffer_use(
 
 
 def _check_variables(production: Production, body: Sequence[Node], scope: Scope) -> None:
-    left = order_bindings(production.conditions, ())
-    right = order_bindings([a for a in production.actions if isinstance(a, Call)], left.bound)
-    unbound = [v for v in variables_in(production.conditions) if v not in left.bound]
-    unbound += [v for v in variables_in(production.actions) if v not in right.bound]
-    for variable in dict.fromkeys(unbound):
-        known = [v.name for v in right.bound if v != variable]
-        remedy = suggest(variable.name, known, "Bind it in a condition, as in: slot =name.")
-        node = next(node for node in _atoms(body) if node.value == variable.name)
-        scope.report.add(node, f"{spell(variable)} never gets a value. {remedy}")
+    left = set(order_bindings(production.conditions, ()).bound)
+    right = set(order_bindings([a for a in production.actions if isinstance(a, Call)], left).bound)
+    unbound = {v.name for v in variables_in(production.conditions) if v not in left}
+    unbound.update(v.name for v in variables_in(production.actions) if v not in right)
+    known = {variable.name for variable in right} - unbound
+    for node in _atoms(body) if unbound else ():
+        if node.value in unbound:
+            unbound.remove(node.value)
+            remedy = scope.suggest(node.value, known, "Bind it in a condition, as in: slot =name.")
+            scope.report.add(node, f"{node.value.lower()} never gets a value. {remedy}")
+
+
+def _check_rebinding(production: Production, actions: Parts) -> None:
+    binds = [(a.variable, header) for a, header in actions if isinstance(a, Call) and a.variable]
+    bound = set(order_bindings(production.conditions, ()).bound) if binds else set()
+    for variable, header in binds:
+        if variable in bound:
+            raise TextError(header, f"{spell(variable)} has a value already. Bind a new variable.")
+        bound.add(variable)
 
 
 def _atoms(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -70,6 +70,10 @@ class Report:
     def _line_starts(self) -> list[int]:
         return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
+    @property
+    def errors(self) -> int:
+        return self._counts["error"]
+
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
@@ -158,6 +162,16 @@ def _block_comment_end(text: str, start: int) -> int:
         if depth == 0:
             return edge.end()
     raise TextError(Node(None, start, start + 2), "This comment is never closed. End it with |#.")
+
+
+def is_plain_symbol(name: str) -> bool:
+    """Whether a symbol can be written without bars."""
+    word = name.lower()
+    token = _TOKEN.fullmatch(word)
+    try:
+        return bool(token and token.lastgroup == "atom" and _atom(Node(word, 0, 0)) == name)
+    except TextError:
+        return False
 
 
 def _atom(node: Node) -> Value:

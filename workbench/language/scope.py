@@ -1,14 +1,16 @@
 """What a model has defined so far, and the reading of slot lists against it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
 from workbench.errors import suggest
 from workbench.language.architecture import Architecture
-from workbench.language.model import ChunkDefinition, SlotTest
+from workbench.language.model import SlotTest, Statement
 from workbench.language.reader import Node, Report, TextError, datum
-from workbench.language.values import Slots, Text, Variable, spell
+from workbench.language.values import TRUE, Slots, Text, Value, Variable, spell
 
 MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
+_MOST_COMPARISONS = 20_000  # Of words, in search of "Did you mean", for one text.
 
 
 def symbol(node: Node, what: str) -> str:
@@ -24,85 +26,109 @@ def form(node: Node, example: str) -> list[Node]:
     return items
 
 
+def names_a_chunk(value: Value) -> bool:
+    return type(value) is str and value != TRUE and not value.startswith(":")
+
+
 class Scope:
     def __init__(self, architecture: Architecture, report: Report) -> None:
         self.architecture, self.report = architecture, report
+        self.statements: list[Statement] = []
         self.buffers = dict(architecture.buffers)
-        self.types = dict(architecture.chunk_types)
-        self.slots = {slot for slots in self.types.values() for slot in slots}
-        self.chunks = set(architecture.chunks)
+        self.types = {
+            name: {slot: value for slot, value in slots.items() if value is not None}
+            for name, slots in architecture.chunk_types.items()
+        }  # Each with its defaults.
+        self.slots = {slot for slots in architecture.chunk_types.values() for slot in slots}
+        self.chunks = set(architecture.chunks)  # A symbol used as a slot value becomes one too.
         self.stored: set[str] = set()
-        self.mentioned: set[str] = set()  # A symbol used as a slot value becomes a chunk.
+        self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
         self.productions: set[str] = set()
+        self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
+        self._numbers: Counter[str] = Counter()
+        self._comparisons = 0
+
+    def warn(self, node: Node, message: str) -> None:
+        self.report.add(node, message, "warning")
+
+    def suggest(self, word: str, choices: Collection[str], otherwise: str) -> str:
+        """Suggest a near word, until doing so would make a large, broken text slow to check."""
+        if self._comparisons + len(choices) > _MOST_COMPARISONS:
+            return otherwise
+        self._comparisons += len(choices)
+        return suggest(word[:100], choices, otherwise)
+
+    def parameter(self, name: str, default: Value = None) -> Value:
+        return self.parameters[name][0] if name in self.parameters else default
+
+    def mention(self, values: Iterable[Value]) -> None:
+        self.chunks.update(filter(names_a_chunk, values))
+
+    def new_name(self, prefix: str) -> str:
+        while (name := f"{prefix}{self._numbers[prefix]}") in self.chunks:
+            self._numbers[prefix] += 1
+        self.chunks.add(name)
+        return name
+
+    def known(self, node: Node, names: Collection[str], what: str) -> str:
+        name = symbol(node, f"the name of a {what}")
+        if name not in names:
+            remedy = self.suggest(name, names, "Define it further up.")
+            raise TextError(node, f"There is no {what} called {name.lower()}. {remedy}")
+        return name
 
     def buffer(self, name: str, node: Node) -> str:
         if name not in self.buffers:
             known = ", ".join(sorted(self.buffers)).lower()
-            remedy = suggest(name, self.buffers, f"The buffers are {known}.")
+            remedy = f"The buffers are {known}."
+            if name in ("IMAGINAL-ACTION", "PRODUCTION"):
+                raise TextError(node, f"The {name.lower()} buffer is not supported. {remedy}")
+            remedy = self.suggest(name, self.buffers, remedy)
             raise TextError(node, f"There is no buffer called {name.lower()}. {remedy}")
         return name
 
-    def type_slots(self, node: Node) -> Slots:
+    def defaults(self, node: Node) -> Slots:
+        """The default values of the chunk type that a node names."""
         name = symbol(node, "the name of a chunk type")
         if name not in self.types:
-            remedy = suggest(name, self.types, "Define it with chunk-type further up.")
+            remedy = self.suggest(name, self.types, "Define it with chunk-type further up.")
             raise TextError(node, f"There is no chunk type called {name.lower()}. {remedy}")
         return self.types[name]
 
     def define_type(self, node: Node, arguments: Sequence[Node]) -> None:
         if not arguments:
             raise TextError(node, "This chunk type has no name. Write (chunk-type name slot ...).")
-        title, *slot_nodes = arguments
+        title, *entries = arguments
         name_node, *parents = form(title, "(name (:include parent))") if title.is_form else [title]
         name = symbol(name_node, "the name of the chunk type")
         if name in self.types:
-            raise TextError(name_node, f"The type {name.lower()} exists already. Rename this one.")
-        slots: Slots = {}
+            message = f"The type {name.lower()} exists already, so this is ignored. Rename it."
+            self.warn(name_node, message)
+            return
+        defaults: Slots = {}
         for parent in parents:
             if parent.head != ":INCLUDE" or len(parent.value) != 2:
                 raise TextError(parent, "Name a parent type like (:include parent).")
-            for slot, default in self.type_slots(parent.value[1]).items():
-                slots[slot] = slots.get(slot) if default is None else default
-        for entry in slot_nodes:
+            defaults |= self.defaults(parent.value[1])
+        for entry in entries:
             if entry.is_form and len(entry.value) == 2:
-                slots[symbol(entry.value[0], "a slot name")] = datum(entry.value[1])
-            elif not isinstance(entry.value, Text):
-                slots.setdefault(symbol(entry, "a slot name, or (slot default),"), None)
-        self.types[name] = slots
-        self.slots.update(slots)
-
-    def chunk(self, node: Node) -> ChunkDefinition:
-        """Read `([name] ["doc"] [isa type] slot value ...)`."""
-        items = form(node, "(name isa type slot value)")
-        name = None
-        documented = len(items) > 1 and isinstance(items[1].value, Text) and len(items) % 2 == 0
-        documented = documented and items[0].value not in self.slots
-        if len(items) % 2 or documented:
-            name = self.new_chunk(items[0])
-            items = items[1 + documented :]
-        type_name = "CHUNK"
-        slots: Slots = {}
-        for slot_node, value in zip(items[::2], items[1::2], strict=True):
-            slot = symbol(slot_node, "a slot name (is a value missing before it?)")
-            if slot == "ISA":
-                slots = {**self.type_slots(value), **slots}
-                type_name = value.value
-                continue
-            if slot not in self.slots:
-                remedy = suggest(slot, self.slots, "Add it to a chunk-type.")
-                message = f"No chunk type has a slot called {slot.lower()}. {remedy}"
-                self.report.add(slot_node, message, "warning")
+                slot = symbol(entry.value[0], "a slot name")
+                defaults[slot] = datum(entry.value[1])
                 self.slots.add(slot)
-            slots[slot] = datum(value)
-        return ChunkDefinition(name, type_name, {s: v for s, v in slots.items() if v is not None})
+            elif not isinstance(entry.value, Text):
+                self.slots.add(symbol(entry, "a slot name or (slot default)"))
+        self.types[name] = {slot: value for slot, value in defaults.items() if value is not None}
 
-    def new_chunk(self, node: Node) -> str:
-        name = symbol(node, "the name of the chunk")
-        if name in self.chunks:
-            owner = "ACT-R" if name in self.architecture.chunks else "The model"
-            raise TextError(node, f"{owner} already has a chunk called {name.lower()}. Rename it.")
-        self.chunks.add(name)
-        return name
+    def slot_values(self, items: Sequence[Node]) -> Slots:
+        """Read `[isa type] slot value ...`, adding the type's defaults. A value may be None."""
+        slots: Slots = {}
+        for test, node in self.slot_tests(items):
+            if test.modifier != "=" or Variable in (type(test.slot), type(test.value)):
+                message = "Tests and variables belong in productions. Write a slot and its value."
+                raise TextError(node or items[0], message)
+            self.check_slot(test.slot, node or items[0])
+            slots[str(test.slot)] = test.value
+        return slots
 
     def slot_tests(self, items: Sequence[Node]) -> list[tuple[SlotTest, Node | None]]:
         """Read `[isa type] [modifier] slot value ...`, adding the type's defaults.
@@ -123,14 +149,15 @@ class Scope:
                 raise TextError(items[-1], message)
             slot, value = items[at], items[at + 1]
             at += 2
-            if symbol(slot, "a slot name (is a value missing before it?)") == "ISA":
-                defaults = self.type_slots(value)
+            name = symbol(slot, "a slot name (is a value missing before it?)")
+            if name == "ISA" and slot is items[0]:
+                defaults = self.defaults(value)
             else:
                 test = SlotTest(modifier, datum(slot, True), datum(value, not value.is_form))
                 tests.append((test, Node(None, first.start, value.end)))
         mentioned = {test.slot for test, _ in tests}
         for name, default in defaults.items():
-            if default is not None and name not in mentioned:
+            if name not in mentioned:
                 tests.append((SlotTest("=", name, default), None))
         return tests
 
@@ -138,8 +165,11 @@ class Scope:
         if isinstance(slot, Variable) or slot in self.slots or slot in parameters:
             return
         if slot.startswith(":"):
-            remedy = suggest(slot, parameters, "Remove it.")
+            remedy = self.suggest(slot, parameters, "Remove it.")
             self.report.add(node, f"{slot.lower()} cannot be used here. {remedy}")
+        elif slot == "ISA":
+            self.warn(node, "Here isa is an ordinary slot. To name a type, put it first.")
         else:
-            remedy = suggest(slot, self.slots, "Add it to a chunk-type further up.")
-            self.report.add(node, f"No chunk type has a slot called {slot.lower()}. {remedy}")
+            remedy = self.suggest(slot, self.slots, "Add it to a chunk-type further up.")
+            self.warn(node, f"No chunk type has a slot called {slot.lower()}. {remedy}")
+            self.slots.add(slot)

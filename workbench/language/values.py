@@ -4,11 +4,11 @@ A symbol is an upper-case `str`, a string is a `Text`, a list is a tuple and `ni
 """
 
 import math
+import struct
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self, TypeAlias
-
-import numpy as np
 
 
 class Text(bytes):
@@ -44,14 +44,31 @@ Slots: TypeAlias = dict[str, Value]
 
 TRUE = "T"
 NUMBERS = frozenset({int, float, Fraction})
-LARGEST_FLOAT = float(np.finfo(np.float32).max)
+LARGEST_FLOAT = 3.4028235e38
+
+_FLOAT32 = struct.Struct("f")
+
+
+def widen(number: float) -> float:
+    """Return the exact value of the nearest 32-bit float."""
+    return _FLOAT32.unpack(_FLOAT32.pack(number))[0]
 
 
 def single(number: float) -> float:
     """Round to a 32-bit float, as Lisp does, and return its shortest decimal form."""
     if not abs(number) <= LARGEST_FLOAT:
         raise OverflowError("the number is too large")
-    return float(str(np.float32(number)))
+    exact = widen(number)
+    nudged = exact * (1 + 1e-14)  # Lisp rounds a final 5 up.
+    for pattern in ("%.6g", "%.7g", "%.8g"):
+        if widen(short := float(pattern % nudged)) == exact:
+            return short
+    return float(f"{nudged:.9g}")
+
+
+def listed(value: Value) -> tuple[Value, ...]:
+    """Read a value that may be one item or a list of them."""
+    return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
 def show(value: Value, quote: bool = True) -> str:
@@ -80,7 +97,10 @@ def spell(value: Value) -> str:
 
 
 def _show_float(number: float) -> str:
-    short = np.float32(number)
-    if number == 0 or not math.isfinite(number) or 1e-3 <= abs(number) < 1e7:
-        return np.format_float_positional(short, trim="0")
-    return np.format_float_scientific(short, trim="0", exp_digits=1).replace("+", "")
+    if not math.isfinite(number):
+        return str(number)
+    short = single(number) if abs(number) <= LARGEST_FLOAT else number
+    if short == 0 or 1e-3 <= abs(short) < 1e7:
+        return repr(short)
+    digits, exponent = f"{Decimal(repr(short)).normalize():e}".split("e")
+    return f"{digits}{'' if '.' in digits else '.0'}e{int(exponent)}"

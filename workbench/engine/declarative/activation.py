@@ -15,6 +15,7 @@ from workbench.engine.parameters import Parameters
 from workbench.language.values import TRUE, Value
 
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
+_WEAKEST = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
 _MANY = 24  # From this many candidates on, arrays are faster.
 
 
@@ -46,12 +47,16 @@ def learned_base_level(i: Candidates, now_ms: int, d: float, optimized: bool | i
         t_k = (now_ms - oldest_ms) / 1000
         spread = (life ** (1 - d) - t_k ** (1 - d)) / ((1 - d) * i.at_least(life - t_k, YOUNGEST_S))
         total = total + i.at_least(n - k, 0) * spread
-    return i.log(total)
+    return i.log(i.at_least(total, _WEAKEST))
 
 
 def associative_strength(mas: float, fan: int, holdings: int) -> float:
     """S_ji = S - ln(fan_ji), where j fills `fan` slots of memory and `holdings` of them in i."""
     return mas - log((1 + fan) / holdings)
+
+
+def _spreads(value: Value) -> bool:
+    return type(value) is str and value != TRUE
 
 
 class Fans(View):
@@ -79,29 +84,32 @@ class Activation:
         self._clock, self._random, self._params = core.clock, core.random, core.params
         self._weights = [
             (buffer, weight)
-            for name, buffer in core.buffers.items()
+            for name, buffer in reversed(core.buffers.items())
             if (weight := core.params.sources.get(name))
         ]
         self.similarities: dict[Value, dict[Value, float]] = {}
-        self.associations: dict[Value, dict[Chunk, float]] = {}  # Set by hand, by source.
+        self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
+        self.has_permanent_noise = core.params.pas is not None
         self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
         self.terms: list[Terms] | None = None  # While this is a list, each score is added to it.
         self._fans = Fans(core.memory)
         self._columns = Columns(core.memory)
-        self._permanent: dict[Chunk, float] = {}
+        self._given_noise: list[Chunk] = []  # Whose permanent noise was drawn in this run.
         self._one = One()
         self._recent: dict[int, Many] = {}
 
     def reset(self) -> None:
-        self._permanent.clear()
+        while self._given_noise:
+            self._given_noise.pop().permanent_noise = None
 
     def of_all(self, chunks: list[Chunk], search: Search) -> Any:
         """Return the activations of the candidates: a list if they are few, else an array."""
         params = search.params
         sources = self.sources() if params.mas is not None else ()
         if sources and self._clock.trace and params.nsji == "warn":
-            self._warn_of_negative_strengths(chunks, sources, params)
-        if len(chunks) < _MANY or params.pas:  # Permanent noise is drawn between the other draws.
+            self._warn_of_negative_strengths(chunks, params)
+        # Permanent noise is drawn between the other draws, so it is added chunk by chunk.
+        if len(chunks) < _MANY or self.has_permanent_noise:
             one = self._one
             return [self._total(one, search, sources) for one.chunk in chunks]
         many = self._recent.get(id(chunks))
@@ -124,16 +132,21 @@ class Activation:
         spreading = self.spreading(i, sources, params) if sources else 0.0
         mismatch = self._mismatch(i, search) if search.soft else 0.0
         noise = i.noise(self._random, params.ans) if params.ans else 0.0
-        if params.pas and isinstance(i, One):
-            if i.chunk not in self._permanent:
-                self._permanent[i.chunk] = self._random.noise(params.pas)
-            noise += self._permanent[i.chunk]
+        if self.has_permanent_noise and isinstance(i, One):
+            noise += self._permanent_noise(i.chunk)
         if self.terms is not None:
             chunks = [i.chunk] if isinstance(i, One) else i.chunks
             table = np.broadcast_arrays(base, spreading, mismatch, noise)
             columns = (np.atleast_1d(column).tolist() for column in table)
             self.terms += map(Terms, [chunk.name for chunk in chunks], *columns)
         return base + spreading + mismatch + noise
+
+    def _permanent_noise(self, chunk: Chunk) -> float:
+        """It is drawn when the chunk's activation is first needed."""
+        if chunk.permanent_noise is None and self._params.pas:
+            chunk.permanent_noise = self._random.noise(self._params.pas)
+            self._given_noise.append(chunk)
+        return chunk.permanent_noise or 0.0
 
     def base_level(self, i: Candidates, params: Parameters) -> Number:
         if params.bll is None:
@@ -145,7 +158,7 @@ class Activation:
         """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""
         sources = []
         for buffer, weight in self._weights:
-            held = [j for j in buffer.chunk.values() if type(j) is str and j != TRUE]
+            held = [j for j in buffer.chunk.values() if _spreads(j)]
             sources += [(j, weight / len(held)) for j in held]
         return sources
 
@@ -155,7 +168,7 @@ class Activation:
         for j, weight in sources:
             s_ji = i.by_holdings(j, self.spreading_since, self._strength(j, p, p.nsji is not True))
             if j in self.associations:
-                s_ji = i.by_chunk(self.associations[j], s_ji)
+                s_ji = i.by_lineage(self.associations[j], s_ji)
             total = total + weight * s_ji
         return total
 
@@ -186,15 +199,14 @@ class Activation:
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
 
-    def _warn_of_negative_strengths(
-        self, chunks: list[Chunk], sources: list[tuple[str, float]], params: Parameters
-    ) -> None:
-        strengths = [(j, self._strength(j, params, floor=False)) for j, _ in sources]
+    def _warn_of_negative_strengths(self, chunks: list[Chunk], params: Parameters) -> None:
+        held = [b.chunk[slot] for b, _ in self._weights for slot in b.slots_in_order()]
+        strengths = [(j, self._strength(j, params, floor=False)) for j in held if _spreads(j)]
         weak = [(j, strength) for j, strength in strengths if strength(1) < 0]
         one = self._one
         for one.chunk in chunks if weak else ():
             for j, strength in weak:
-                by_hand = one.chunk in self.associations.get(j, ())
+                by_hand = one.chunk.lineage in self.associations.get(j, ())
                 if not by_hand and one.by_holdings(j, self.spreading_since, strength) < 0:
                     self._clock.warn(
                         f"Calculated Sji value between {j} and {one.chunk.name} is negative,"

@@ -52,8 +52,8 @@ class One:
         """Look up the value of a slot."""
         return table.get(self.chunk.slots.get(slot), default)
 
-    def by_chunk(self, table: Mapping[Chunk, float], otherwise: Number) -> Number:
-        return table.get(self.chunk, otherwise)
+    def by_lineage(self, table: Mapping[int, float], otherwise: Number) -> Number:
+        return table.get(self.chunk.lineage, otherwise)
 
     def by_holdings(self, value: str, since: int, result: Callable[[int], float]) -> Number:
         """Apply `result` to the number of slots that hold a chunk, counting 1 for being it.
@@ -165,8 +165,8 @@ class Many:
                 results[codes[value]] = result
         return results[held]
 
-    def by_chunk(self, table: Mapping[Chunk, float], otherwise: Number) -> Number:
-        given = np.array([table.get(chunk, math.nan) for chunk in self.chunks])
+    def by_lineage(self, table: Mapping[int, float], otherwise: Number) -> Number:
+        given = np.array([table.get(chunk.lineage, math.nan) for chunk in self.chunks])
         return np.where(np.isnan(given), otherwise, given)
 
     def by_holdings(self, value: str, since: int, result: Callable[[int], float]) -> Number:

@@ -6,21 +6,26 @@ from collections.abc import Hashable
 from workbench.engine.clock import Clock
 from workbench.language.values import Slots
 
+_NO_TIMES = array("d")
+
 
 class Chunk:
     """A chunk in memory. Times are in milliseconds."""
 
     __slots__ = (
-        "base_level", "count", "created", "name", "newest", "position", "references", "slots",
+        "base_level", "count", "created", "lineage", "name", "newest", "permanent_noise",
+        "position", "references", "slots",
     )  # fmt: skip
-
-    references: "array[float]"  # Oldest first. Kept only if base-level learning needs them.
 
     def __init__(self, name: str, slots: Slots, created: float, position: int) -> None:
         self.name, self.slots, self.created, self.position = name, slots, created, position
         self.count: float = 1
-        self.base_level: float | None = None  # Set by hand.
+        self.references = _NO_TIMES  # Oldest first. Kept only if base-level learning needs them.
         self.newest: Chunk | None = None  # Set for a chunk that an unchanged copy merges into.
+        # A changed copy of a chunk inherits these three.
+        self.base_level: float | None = None  # Set by hand.
+        self.permanent_noise: float | None = None
+        self.lineage = position  # The position of the chunk whose `add-sji` entries apply.
 
 
 class View:
@@ -54,11 +59,12 @@ class Memory:
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
-        "chunks", "kept_references", "recounted", "views",
+        "chunks", "kept_references", "named", "recounted", "views",
     )  # fmt: skip
 
     def __init__(self, clock: Clock, kept_references: int) -> None:
         self.chunks: list[Chunk] = []
+        self.named: dict[str, Chunk] = {}  # The chunks of the model's text.
         self.views: list[View] = []
         self.kept_references = kept_references
         self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
@@ -74,7 +80,8 @@ class Memory:
         self._content = _content(slots)
         if twin := self._by_content.get(self._content):
             twin.newest = None
-        return self.store(name, slots)
+        self.named[name] = self.store(name, slots)
+        return self.named[name]
 
     def seal(self) -> None:
         """End the model's definitions. A reset returns to this point."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from workbench.engine.chunks import Tests
+from workbench.engine.chunks import EMPTY, Tests
 from workbench.engine.clock import Event, ms
 from workbench.engine.declarative.activation import Activation, Terms
 from workbench.engine.declarative.memory import Chunk
@@ -61,7 +61,7 @@ class Declarative(Module):
         self.searches = Searches(core.memory, core.names, core.params)
         self.activation = Activation(core)
         self.watcher: Callable[[Retrieval], object] | None = None
-        self.requests["RETRIEVAL"] = Service(self._deliver, self._start, priority=-2000)
+        self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
         self._finst_span_ms = ms(self.params.declarative_finst_span)
         self._retrieved_at: dict[Chunk, int] = {}
         self._pending: Event | None = None
@@ -126,6 +126,10 @@ class Declarative(Module):
         if chunk is None:
             clock.log(LOW, self.NAME, "RETRIEVAL-FAILURE")
             buffer.error = True
+            if buffer.chunk is not EMPTY:
+                clock.alert(
+                    "cannot set the failure flag when there is a chunk in the RETRIEVAL buffer"
+                )
             buffer.fail()
             return
         if clock.trace:
@@ -133,7 +137,7 @@ class Declarative(Module):
             clock.log(LOW, self.NAME, f"SET-BUFFER-CHUNK RETRIEVAL {chunk.name}")
         self._retrieved_at[chunk] = clock.now
         buffer.put(chunk.slots, chunk.name, True)
-        buffer.source = chunk
+        buffer.copied_from(chunk)
 
     def _finsts(self) -> dict[Chunk, int]:
         """The chunks that are marked as recently retrieved."""

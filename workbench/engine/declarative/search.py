@@ -174,6 +174,10 @@ class Searches:
             raise SimulationError(
                 f"A request's :{error.key}-value is wrong. {error.problem}"
             ) from None
+        if ":LF-VALUE" in options:  # Unlike :lf, ACT-R takes this in milliseconds.
+            params = params.model_copy(update={"lf": params.lf / 1000})
+        if (params.bll or 0) >= 1 and (params.ol is not False or self._params[()].bll is None):
+            raise SimulationError("With optimised learning, :bll-value must be below 1. Lower it.")
         if len(self._params) < _MOST_SEARCHES:
             self._params[own] = params
         return params

@@ -9,6 +9,7 @@ from workbench.engine.parameters.declaration import LARGEST, ParameterGroup, num
 from workbench.settings import setting
 
 Count = Annotated[int, Field(ge=1, le=10**6)]
+Past = Annotated[float, Field(ge=-1e12, le=0)]
 Seed = tuple[Annotated[int, Field(ge=0, lt=2**64)], Annotated[int, Field(ge=0, le=10**9)]]
 
 
@@ -45,6 +46,8 @@ class ProceduralParameters(ParameterGroup):
         "Not queried",
         "Adds a buffer whose requests do not wait for a free module.",
     )
+    lhst: bool = setting(True, "Trace conditions", "Show a selected rule's conditions.")
+    rhst: bool = setting(True, "Trace actions", "Show a fired rule's actions.")
     ppm: float | None = number(None, "Partial rule matching", "Utility lost per unit of mismatch.")
     ul: bool = setting(False, "Utility learning", "Learn utilities from rewards.")
     alpha: float = number(0.2, "Utility learning rate", "Step towards each reward.")
@@ -96,7 +99,7 @@ class RuleParameters(ParameterGroup):
 
     u: float = number(0.0, "Utility", "The rule's utility; by default :iu.")
     at: float = seconds(0.05, "Action time", "The rule's firing time; by default :dat.")
-    reward: bool | int | float | None = setting(
+    reward: bool | Annotated[int | float, Field(ge=-1e12, le=1e12)] | None = setting(
         None, "Reward", "Given when the rule fires. t ends the credit period with no reward."
     )
     fixed_utility: bool = setting(False, "Fixed utility", "Exempt the rule from learning.")
@@ -110,6 +113,10 @@ class ChunkParameters(ParameterGroup):
         0.0, "Creation time", "When the chunk entered memory.", "s", ge=-1e12, le=0
     )
     reference_count: float = number(1, "References", "How often it was used.", gt=0, le=1e12)
-    reference_list: tuple[Annotated[float, Field(ge=-1e12, le=0)], ...] = setting(
+    reference_list: tuple[Past, ...] = setting(
         (), "Reference times", "When it was used, newest first.", "s", min_length=1
     )
+    references: float | tuple[Past, ...] = setting(
+        1, "References, old form", "A number of uses since creation, or with :ol nil their times."
+    )
+    permanent_noise: float = number(0.0, "Permanent noise", "Always added to the activation.")

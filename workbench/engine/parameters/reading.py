@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from math import inf
 from typing import Any, TypeVar, get_args
 
 from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
 from workbench.engine.parameters.declaration import ParameterGroup
 from workbench.errors import SettingError, suggest
-from workbench.language.values import TRUE, Value, spell
+from workbench.language.values import LARGEST_FLOAT, TRUE, Value, listed, spell
 from workbench.settings import validate
 
 G = TypeVar("G", bound=ParameterGroup)
@@ -21,14 +22,18 @@ _BUFFER_LISTS = ("do_not_harvest", "do_not_query")
 
 # These change what ACT-R prints besides the trace, or how fast it runs, and never a result.
 NO_EFFECT = frozenset(
-    """act sact cst crt ult pct blt sblt cmdt lhst rhst ncnar show-focus use-tree style-warnings
-    stable-loc-names delete-visicon-chunks""".split()
+    """act sact cst crt ult pct blt sblt cmdt ncnar show-focus use-tree style-warnings
+    stable-loc-names delete-visicon-chunks cache-sim-hook-results needs-mouse bold-exp bold-inc
+    bold-negative bold-param-mode bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale
+    point-predict""".split()
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     """activation-offsets utility-offsets declarative-stuffing ignore-buffers short-copy-names cia
-    rir cbct trace-filter blend-all-slots min-bl mag->value process-cursor""".split()
-) | dict.fromkeys(["dcnn", "optimize-visual"], TRUE)
+    rir cbct trace-filter blend-all-slots min-bl mag->value process-cursor force-visual-commands
+    cursor-noise incremental-mouse-moves break similarities sjis""".split()
+) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
+_REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
 
 
 def parameter_name(field: str) -> str:
@@ -39,17 +44,27 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
     """Return a warning if the parameter is unknown, and raise `SettingError` if it is wrong."""
     kind = _COMMANDS[command]
     word = name.lower().removeprefix(":")
-    if command == "SGP" and (word in UNSUPPORTED or word.endswith("-hook")):
-        if value != UNSUPPORTED.get(word):
-            raise SettingError(name, "This parameter is not supported. Remove it.")
-    elif _field(name) in kind.model_fields or (command == "SGP" and _source(name) in buffers):
-        updated(kind(), {name: value})
-        if _field(name) in _BUFFER_LISTS and (unknown := set(_buffers(value)) - set(buffers)):
+    if _field(name) in kind.model_fields or (command == "SGP" and _source(name) in buffers):
+        _check_value(kind, name, value)
+        if _field(name) in _BUFFER_LISTS and (unknown := set(listed(value)) - set(buffers)):
             raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
+    elif word in UNSUPPORTED or word.endswith("-hook"):
+        if value != UNSUPPORTED.get(word):
+            remedy = _REMEDIES.get(word, "Remove it.")
+            raise SettingError(name, f"This parameter is not supported. {remedy}")
     elif command != "SGP" or word not in NO_EFFECT:
         remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
     return None
+
+
+def _check_value(kind: type[ParameterGroup], name: str, value: Value) -> None:
+    try:
+        updated(kind(), {name: value})
+    except SettingError as error:
+        rule = error.problem.partition(", not ")[0].removesuffix(".")
+        rule = rule.replace("a valid boolean", "t or nil").replace("valid tuple", "list")
+        raise SettingError(name, f"{rule}, not {spell(value):.60}.") from None
 
 
 def updated(params: G, values: Mapping[str, Value]) -> G:
@@ -60,7 +75,7 @@ def updated(params: G, values: Mapping[str, Value]) -> G:
         field = _field(name)
         if field in _BUFFER_LISTS:
             so_far = raw.get(field, fields[field].default)
-            raw[field] = (*so_far, *_buffers(value)) if value else ()
+            raw[field] = (*so_far, *listed(value)) if value else ()
         elif field in fields:
             kind = fields[field].annotation
             is_switch = kind is bool or (
@@ -90,10 +105,6 @@ def _source(name: str) -> str | None:
     return "GOAL" if name == ":GA" else None
 
 
-def _buffers(value: Value) -> tuple[Value, ...]:
-    return value if isinstance(value, tuple) else (value,) if value else ()
-
-
 def _plain(value: Value) -> Any:
     match value:
         case "T":
@@ -101,7 +112,7 @@ def _plain(value: Value) -> Any:
         case str():
             return value.lower()
         case Fraction():
-            return float(value)
+            return float(value) if abs(value) < LARGEST_FLOAT else inf
         case tuple():
             return tuple(map(_plain, value))
     return value

@@ -5,6 +5,7 @@ so they are carried out together, in the order of those priorities.
 """
 
 from collections.abc import Callable
+from itertools import count
 from typing import TYPE_CHECKING
 
 from workbench.engine.clock import MIN
@@ -14,6 +15,7 @@ from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
+from workbench.language.bindings import order_calls
 from workbench.language.model import Call, Clause, variables_in
 from workbench.language.values import Slots, Value, Variable, spell
 
@@ -32,20 +34,19 @@ class _Firing:
         self.rule, self.procedural, self.core = rule, procedural, procedural.core
         self.source = Source("selection")
         self.clock = self.source.constant(procedural.clock)
-        self.notes: list[tuple[int, str, str]] = []
+        self.log = self.source.constant(procedural.log)
+        self.numbers = count()
         self.starts: list[tuple[Service, str]] = []
 
     def build(self) -> Callable[[Selection], None]:
         rule, source, production = self.rule, self.source, self.rule.production
         if rule.carried:
             source.add(f"_, {', '.join(map(source.term, rule.carried))} = selection")
-        source.add(f"tracing = {self.clock}.trace")
+        source.add(f"tracing = {self.clock}.detail if {self.clock}.trace else 0")
         self.note(LOW, f"PRODUCTION-FIRED {rule.name}")
         if compilation := self.procedural.compilation:
             source.add(f"{source.constant(compilation.note_firing)}(selection)")
-        pending = [a for a in production.actions if isinstance(a, Call) and a.kind != "stop"]
-        while pending:
-            self.call(pending[0], pending)
+        self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         for action in production.acted("="):
             self.modify(action)
         for action in production.acted("@"):
@@ -63,19 +64,19 @@ class _Firing:
 
     def note(self, detail: int, text: str) -> None:
         """Add a trace line."""
-        self.notes.append((detail, "PROCEDURAL", text))
-        notes = self.source.constant(self.notes)
-        self.source.add(f"if tracing: {self.clock}.log(*{notes}[{len(self.notes) - 1}])")
+        if detail == LOW or self.core.params.rhst:
+            self.source.add(f"if tracing >= {detail}: {self.log}({self.source.constant(text)})")
 
     def buffer(self, name: str) -> str:
         return self.source.constant(self.core.buffers[name])
 
-    def call(self, call: Call, pending: list[Call]) -> None:
-        """Carry out a Lisp call, after any `!bind!` that it depends on."""
-        pending.remove(call)
-        needed = set(variables_in(call)).difference(self.rule.carried)
-        while earlier := next((other for other in pending if other.variable in needed), None):
-            self.call(earlier, pending)
+    def calls(self, calls: list[Call]) -> None:
+        for call in order_calls(calls):
+            self.call(call)
+        if any(call.kind != "output" for call in calls):  # One of them may trigger a reward.
+            self.source.add(f"if {self.clock}.queue: {self.clock}.run_urgent()")
+
+    def call(self, call: Call) -> None:
         source = self.source
         value = call_expression(source, self.rule, call, self.procedural)
         if call.kind == "output":
@@ -83,11 +84,11 @@ class _Firing:
         elif call.variable:
             variable = source.term(call.variable)
             warning = (
-                f"Production {self.rule.name} has an explicit binding for {call.variable.name}"
-                " which evaluated to nil.  Using t instead."
+                f"Attempt to bind variable {call.variable.name} to nil on RHS of production"
+                f" {self.rule.name}. Value t used instead."
             )
             source.add(f"if ({variable} := {value}) is None:")
-            source.add(f" {variable} = 'T'; {self.clock}.warn({source.constant(warning)})")
+            source.add(f" {variable} = 'T'; {self.clock}.alert({source.constant(warning)})")
         else:
             source.add(value)
 
@@ -152,6 +153,12 @@ class _Firing:
             source.add(
                 f" c.pop({name}, None)" if value is None else f" c[{name}] = {source.term(value)}"
             )
+        self.create_missing_chunks(buffer)
+
+    def create_missing_chunks(self, buffer: str) -> None:
+        if self.core.names.loose:
+            create = self.source.constant(self.core.create_missing_chunks)
+            self.source.add(f"{create}({buffer}.chunk)")
 
     def overwrite(self, action: Clause) -> None:
         source, buffer = self.source, self.buffer(action.buffer)
@@ -159,9 +166,8 @@ class _Firing:
         name = source.term(action.chunk)
         if action.chunk is not None:
             start = source.constant(f"OVERWRITE-BUFFER-CHUNK {action.buffer} ")
-            source.add(
-                f"if tracing: {self.clock}.log({HIGH}, 'PROCEDURAL', f'{{{start}}}{{{name}}} NIL')"
-            )
+            if self.core.params.rhst:
+                source.add(f"if tracing >= {HIGH}: {self.log}(f'{{{start}}}{{{name}}} NIL')")
         elif action.tests:
             self.note(HIGH, f"OVERWRITE-BUFFER-CHUNK-FROM-SPEC {action.buffer}  NIL")
         else:
@@ -170,6 +176,8 @@ class _Firing:
             return
         source.add(f"c = {self.slots(action, keep_nil=False)}")
         source.add(f"{buffer}.erase()", f"{buffer}.put(c, {name}, False)")
+        source.add(f"{buffer}.copied_from({source.constant(self.core.memory.named)}.get({name}))")
+        self.create_missing_chunks(buffer)
 
     def request(self, action: Clause) -> None:
         source, module = self.source, self.core.modules[action.buffer]
@@ -183,10 +191,12 @@ class _Firing:
             service = module.requests[action.buffer]
             searches = kind and kind.request_parameters
             content = self.tests(action) if searches else self.slots(action, False)
-        argument = f"r{len(self.starts)}"
+        argument = f"r{next(self.numbers)}"
         source.add(f"{argument} = {content}")
         if service.deliver:
             source.add(f"{source.constant(service.deliver)}({argument})")
+        if service.supersedes:
+            self.starts = [start for start in self.starts if start[0] is not service]
         if service.start:
             self.starts.append((service, argument))
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.source import Source
+from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
 from workbench.language.lisp import LispError, compile_expression, compile_output
 from workbench.language.model import Call, variables_in
@@ -33,6 +34,9 @@ class RunningModel:
 
     def trigger_reward(self, reward: Value) -> None:
         self._procedural.utilities.trigger_reward(reward)
+
+    def output(self, line: str) -> None:
+        self._procedural.clock.log(LOW, "", line)
 
 
 def call_expression(source: Source, rule: Rule, call: Call, procedural: "Procedural") -> str:

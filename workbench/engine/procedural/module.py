@@ -10,11 +10,10 @@ from workbench.engine.procedural.conditions import compile_matcher
 from workbench.engine.procedural.index import Entry, Node, constants_tested
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.utility import Utilities
-from workbench.engine.trace import HIGH
+from workbench.engine.trace import HIGH, TraceLine
 from workbench.engine.vision.module import Vision
 from workbench.errors import SimulationError
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Clause, variables_in
+from workbench.language.model import Clause
 from workbench.language.values import Value, spell
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
@@ -55,11 +54,8 @@ class Procedural(Module):
         """Add a rule after all the others."""
         rule.position = len(self.rules)
         self.rules.append(rule)
-        production = rule.production
-        used = set(variables_in((production.conditions, production.actions)))
-        for clause in production.tested("="):
-            if buffer_variable(clause.buffer) in used:
-                self.core.buffers[clause.buffer].copying = True
+        for name in rule.named_buffers:
+            self.core.buffers[name].copying = True
         self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
         self._root = Node(self._entries)
 
@@ -92,7 +88,8 @@ class Procedural(Module):
         return rule
 
     def _prepare(self, rules: list[Rule]) -> list[Rule]:
-        rules = sorted(map(self.compiled, rules), key=lambda rule: rule.position)
+        rules = [self.compiled(rule) for rule in rules if not rule.disabled]
+        rules.sort(key=lambda rule: rule.position)
         if not self._ranked:
             return rules
         threshold = self.params.ut
@@ -130,7 +127,7 @@ class Procedural(Module):
                 best.append(selection)
         if not best or (params.ut is not None and highest < params.ut):
             return None
-        return self.random.first_of_shuffled(best[::-1]) if params.er else best[-1]
+        return self.random.first_of_shuffled(best) if params.er else best[-1]
 
     def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
         """With :ppm, a similar value passes a test, at a cost in utility."""
@@ -168,8 +165,16 @@ class Procedural(Module):
         self.releases_screen = False
         self._vision.release()
 
+    def log(self, text: str) -> None:
+        """Add a line to the trace, whose detail the caller has checked."""
+        clock = self.clock
+        if clock.trace:
+            clock.trace(TraceLine(clock.now, self.NAME, text))
+
     def _log_selection(self, rule: Rule) -> None:
         self.clock.log(HIGH, self.NAME, f"PRODUCTION-SELECTED {rule.name}")
+        if not self.params.lhst:
+            return
         written = rule.production.tested()
         for clause in [*written, *(query for query in rule.queries if query not in written)]:
             action = "BUFFER-READ-ACTION" if clause.kind == "=" else "QUERY-BUFFER-ACTION"
@@ -194,7 +199,8 @@ class Procedural(Module):
             )
         if name not in self._defined_slots and name not in self._new_slots:
             self._new_slots.add(name)
-            self.clock.log(HIGH, self.NAME, f"EXTEND-BUFFER-CHUNK {action.buffer}")
+            if action.kind != "+" and self.params.rhst:
+                self.clock.log(HIGH, self.NAME, f"EXTEND-BUFFER-CHUNK {action.buffer}")
 
     def stop(self, _: None) -> NoReturn:
         raise Break

@@ -28,9 +28,9 @@ class Withheld(NamedTuple):
 
 class Rule:
     __slots__ = (
-        "carried", "delay_ms", "fire", "fixed_utility", "harvested", "learned",
-        "looks", "match", "mismatch", "name", "position", "production", "queries", "reward",
-        "steps", "utility",
+        "carried", "delay_ms", "disabled", "fire", "fixed_utility", "harvested", "learned",
+        "looks", "match", "mismatch", "name", "named_buffers", "position", "production", "queries",
+        "reward", "steps", "utility",
     )  # fmt: skip
 
     match: Callable[[], Selection | None]
@@ -44,7 +44,7 @@ class Rule:
         self.utility = params.iu
         self.delay_ms = ms(params.dat)
         self.reward: Value = None
-        self.fixed_utility = self.learned = False
+        self.disabled = self.fixed_utility = self.learned = False
         self.mismatch = 0.0  # The similarity lost in its latest partial match.
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
         self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
@@ -56,6 +56,9 @@ class Rule:
         # Production compilation needs every binding; firing needs only those that it reads.
         needed = set(variables_in(production.actions))
         own_names = {buffer_variable(clause.buffer) for clause in production.tested("=")}
+        used = needed.union(variables_in(production.conditions))
+        # The buffers whose chunk it uses as a value.
+        self.named_buffers = [variable.name[1:] for variable in own_names & used]
         self.carried: list[Variable] = [
             v for v in order.bound if v in needed or (params.epl and v not in own_names)
         ]

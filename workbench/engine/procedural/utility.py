@@ -14,15 +14,24 @@ class Utilities:
 
     def announce_reward(self, reward: Value) -> None:
         """A rule with a reward of its own has fired."""
-        self._clock.log(HIGH, "PROCEDURAL", f"TRIGGER-REWARD {show(reward)}")
+        if self._clock.trace:
+            self._clock.log(HIGH, "PROCEDURAL", f"TRIGGER-REWARD {show(reward)}")
         self.trigger_reward(reward)
 
     def trigger_reward(self, reward: Value) -> None:
-        if self._params.ul:
+        if reward is None:
+            self._clock.alert(
+                "Trigger-reward must be called with a non-null value"
+                " -- nil does not indicate a null reward anymore."
+            )
+        else:
             self._clock.after(0, self._announce_propagation, reward, MAX)
 
     def _announce_propagation(self, reward: Value) -> None:
-        self._clock.log(MEDIUM, "UTILITY", f"PROPAGATE-REWARD {show(reward)}")
+        if self._clock.trace:
+            self._clock.log(MEDIUM, "UTILITY", f"PROPAGATE-REWARD {show(reward)}")
+            if type(reward) in NUMBERS and not (self._params.ul and self._params.esc):
+                self._clock.alert("Trigger-reward can only be used if utility learning is enabled.")
         self.propagate(reward)
 
     def propagate(self, reward: Value) -> None:

@@ -1,13 +1,14 @@
 """Turns a Lisp expression into a Python closure. No model text is ever run as Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from functools import cache
 from inspect import signature
 from typing import Any, Protocol, TypeAlias
 
 from workbench.errors import suggest
-from workbench.language.lisp.formatting import LispError, format_text
-from workbench.language.lisp.functions import FUNCTIONS
-from workbench.language.values import TRUE, Text, Value, Variable, show, single, spell
+from workbench.language.lisp.formatting import LispError, check_control, format_text
+from workbench.language.lisp.functions import BINARY, FUNCTIONS
+from workbench.language.values import TRUE, Text, Value, Variable, listed, show, single, spell
 
 
 class Host(Protocol):
@@ -17,11 +18,12 @@ class Host(Protocol):
     def draw(self, limit: Value) -> Value: ...
     def noise(self, scale: float) -> float: ...
     def trigger_reward(self, reward: Value) -> None: ...
+    def output(self, line: str) -> None: ...
 
 
 # The scope maps the names of production variables and of `let` variables to their values.
 Expression: TypeAlias = Callable[[Host, dict[str, Value]], Value]
-Names: TypeAlias = frozenset[str]
+Names: TypeAlias = Set[str]
 
 
 def _trigger_reward(host: Host, reward: Value) -> Value:
@@ -29,12 +31,27 @@ def _trigger_reward(host: Host, reward: Value) -> Value:
     return TRUE
 
 
+def _format(host: Host, destination: Value, control: Text, *values: Value) -> Value:
+    text = format_text(control.spelling, values)
+    if destination is None:
+        return Text(text)
+    host.output(text.removesuffix("\n"))
+    return None
+
+
+def _model_output(host: Host, control: Text, *values: Value) -> None:
+    host.output(format_text(control.spelling, values))
+
+
+_FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError)
 _HOST_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "MP-TIME": lambda host: single(host.time_ms() / 1000),
     "MP-TIME-MS": lambda host: host.time_ms(),
     "ACT-R-RANDOM": lambda host, limit: host.draw(limit),
     "ACT-R-NOISE": lambda host, scale: single(host.noise(scale)),
     "TRIGGER-REWARD": _trigger_reward,
+    "FORMAT": _format,
+    "MODEL-OUTPUT": _model_output,
 }
 
 
@@ -54,6 +71,14 @@ def compile_expression(expression: Value, local: Names = frozenset()) -> Express
             )
         case (str(head), *arguments) if head in _SPECIAL_FORMS:
             return _SPECIAL_FORMS[head](arguments, local)
+        case (Text() as command, *_):
+            raise LispError(
+                f"{spell(command):.40} is a command of a task program, which a model cannot call"
+                " here. Remove the call, or use !output! to show the value."
+            )
+        case ("FORMAT", _, Text() as control, *_) | ("MODEL-OUTPUT", Text() as control, *_):
+            check_control(control.spelling)
+            return _call(expression[0], _each(expression[1:], local))
         case (head, *arguments):
             return _call(head, _each(arguments, local))
     return lambda *_: expression
@@ -64,6 +89,7 @@ def compile_output(expression: Value) -> Expression:
     items = _fill(expression)
     match expression:
         case (Text() as control, *_):
+            check_control(control.spelling)
             return lambda host, scope: format_text(control.spelling, items(host, scope)[1:])
         case tuple():
             return lambda host, scope: "".join(f"{show(item)} " for item in items(host, scope))
@@ -75,27 +101,52 @@ def _each(expressions: Sequence[Value], local: Names) -> list[Expression]:
 
 
 def _call(name: Value, arguments: list[Expression]) -> Expression:
+    function = _function(name, len(arguments))
+    hosted = name in _HOST_FUNCTIONS
+
+    def call(host: Host, scope: dict[str, Value]) -> Value:
+        values = [argument(host, scope) for argument in arguments]
+        try:
+            return function(host, *values) if hosted else function(*values)
+        except _FAULTS:
+            raise _fault(name, *values) from None
+
+    if hosted or len(arguments) != 2:
+        return call
+    first, second = arguments
+
+    def call_with_two(host: Host, scope: dict[str, Value]) -> Value:
+        a, b = first(host, scope), second(host, scope)
+        try:
+            return function(a, b)
+        except _FAULTS:
+            raise _fault(name, a, b) from None
+
+    return call_with_two
+
+
+def _fault(*call: Value) -> LispError:
+    return LispError(f"{spell(call):.200} cannot be computed. Test its values first.")
+
+
+def _function(name: Value, count: int) -> Callable[..., Value]:
     function = FUNCTIONS.get(name) or _HOST_FUNCTIONS.get(name)
     if function is None:
         known = [*FUNCTIONS, *_HOST_FUNCTIONS, *_SPECIAL_FORMS]
         remedy = suggest(spell(name), known, "The manual lists the supported functions.")
         raise LispError(f"The function {spell(name):.40} is not available. {remedy}")
-    if name in _HOST_FUNCTIONS:
-        arguments = [lambda host, _: host, *arguments]
+    if not _accepts(function, count + (name in _HOST_FUNCTIONS)):
+        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
+    return BINARY.get(name, function) if count == 2 else function
+
+
+@cache
+def _accepts(function: Callable[..., Value], count: int) -> bool:
     try:
-        signature(function).bind(*arguments)
+        signature(function).bind(*range(count))
     except TypeError:
-        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.") from None
-
-    def call(host: Host, scope: dict[str, Value]) -> Value:
-        values = [argument(host, scope) for argument in arguments]
-        try:
-            return function(*values)
-        except (TypeError, ValueError, ArithmeticError, AttributeError, IndexError):
-            shown = spell((name, *values[name in _HOST_FUNCTIONS :]))
-            raise LispError(f"{shown:.200} cannot be computed. Test its values first.") from None
-
-    return call
+        return False
+    return True
 
 
 def _fill(template: Value) -> Expression:
@@ -143,6 +194,23 @@ def _cond(clauses: Sequence[Value], local: Names) -> Expression:
     return choose
 
 
+def _case(arguments: list[Value], local: Names) -> Expression:
+    if not arguments or not all(isinstance(clause, tuple) for clause in arguments[1:]):
+        raise LispError("case has the wrong parts. Write (case value (key result) ...).")
+    key = compile_expression(arguments[0], local)
+    branches = [(keys, _progn(body, local)) for keys, *body in arguments[1:] if keys is not None]
+    member = FUNCTIONS["MEMBER"]
+
+    def choose(host: Host, scope: dict[str, Value]) -> Value:
+        value = key(host, scope)
+        for keys, body in branches:
+            if keys in (TRUE, "OTHERWISE") or member(value, listed(keys)):
+                return body(host, scope)
+        return None
+
+    return choose
+
+
 def _and(arguments: list[Value], local: Names) -> Expression:
     tests = _each(arguments, local)
 
@@ -158,14 +226,14 @@ def _and(arguments: list[Value], local: Names) -> Expression:
 
 def _let(arguments: list[Value], local: Names, in_turn: bool = False) -> Expression:
     bindings: list[tuple[str, Expression]] = []
-    inner = local
+    inner = set(local)
     if not arguments or not isinstance(arguments[0], tuple | None):
         raise LispError("let has the wrong parts. Write (let ((name value) ...) result).")
     for binding in arguments[0] or ():
-        match binding:
+        match (binding, None) if type(binding) is str else binding:
             case (str(name), value):
                 bindings.append((name, compile_expression(value, inner if in_turn else local)))
-                inner |= {name}
+                inner.add(name)
             case _:
                 raise LispError("let has a wrong binding. Write each one as (name value).")
     body = _progn(arguments[1:], inner)
@@ -184,7 +252,8 @@ _SPECIAL_FORMS: dict[str, Callable[[list[Any], Names], Expression]] = {
     "PROGN": _progn,
     "IF": _if,
     "COND": _cond,
-    "WHEN": lambda arguments, local: _cond([tuple(arguments)], local),
+    "CASE": _case,
+    "WHEN": lambda parts, local: _if([*parts[:1], ("PROGN", *parts[1:])], local),
     "UNLESS": lambda parts, local: _if([*parts[:1], None, ("PROGN", *parts[1:])], local),
     "AND": _and,
     "OR": lambda arguments, local: _cond([(test,) for test in arguments], local),

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
-import numpy as np
-
-from workbench.language.lisp.formatting import MAX_LENGTH, LispError, format_text
-from workbench.language.values import NUMBERS, TRUE, Text, Value, show, single
+from workbench.language.lisp.formatting import MAX_LENGTH, LispError
+from workbench.language.reader import TextError, datum, read
+from workbench.language.values import NUMBERS, TRUE, Text, Value, show, single, widen
 
 MAX_BITS = 1000
+_LARGEST_INTEGER = 2**MAX_BITS
 
 Function = Callable[..., Value]
 
@@ -25,7 +25,7 @@ def _number(value: Value) -> Value:
     """Widen a float from its short decimal form to the 32-bit number that it stands for."""
     if type(value) not in NUMBERS:
         raise TypeError
-    return float(np.float32(value)) if type(value) is float else value
+    return widen(value) if type(value) is float else value
 
 
 def _result(number: Value) -> Value:
@@ -36,15 +36,49 @@ def _result(number: Value) -> Value:
     return number.numerator if number.denominator == 1 else number
 
 
-def _fold(operation: Function, unit: int) -> Function:
-    def step(a: Value, b: Value) -> Value:
-        return _result(operation(_number(a), _number(b)))
+def _arithmetic(operation: Function) -> Function:
+    """An operation on two numbers. If either is a float, both become 32-bit floats first."""
 
-    return lambda *numbers: reduce(step, numbers if len(numbers) > 1 else (unit, *numbers))
+    def apply(a: Value, b: Value) -> Value:
+        if type(a) is int and type(b) is int:
+            exact = operation(a, b)
+            if type(exact) is int and abs(exact) < _LARGEST_INTEGER:
+                return exact
+        a, b = _number(a), _number(b)
+        if type(a) is float or type(b) is float:
+            return single(operation(widen(a), widen(b)))
+        return _result(operation(a, b))
+
+    return apply
 
 
 def _divide(a: Value, b: Value) -> Value:
-    return a / b if float in (type(a), type(b)) else Fraction(a, b)
+    return a / b if type(a) is float else Fraction(a, b)
+
+
+_add, _subtract = _arithmetic(operator.add), _arithmetic(operator.sub)
+_multiply, _quotient = _arithmetic(operator.mul), _arithmetic(_divide)
+
+
+def _fold(step: Function, unit: int) -> Function:
+    return lambda *numbers: reduce(step, numbers if len(numbers) > 1 else (unit, *numbers))
+
+
+def _rem(a: Value, b: Value) -> Value:
+    return _subtract(a, _multiply(b, math.trunc(_number(_quotient(a, b)))))
+
+
+def _mod(a: Value, b: Value) -> Value:
+    if type(a) is int and type(b) is int:
+        return a % b
+    rest = _rem(a, b)
+    return _add(rest, b) if rest and (a < 0) != (b < 0) else rest
+
+
+def _log(number: Value, base: Value = None) -> Value:
+    if base is None:
+        return single(math.log(_number(number)))
+    return single(widen(math.log2(_number(number))) / widen(math.log2(_number(base))))
 
 
 def _chain(holds: Function) -> Function:
@@ -110,7 +144,8 @@ def _eql(a: Value, b: Value) -> Value:
 
 
 def _member(item: Value, items: Value) -> Value:
-    return next((items[at:] for at, other in enumerate(_items(items)) if _eql(item, other)), None)
+    at = _position(item, items)
+    return None if at is None else items[at:]
 
 
 def _subseq(sequence: Value, start: int, end: int | None = None) -> Value:
@@ -119,12 +154,6 @@ def _subseq(sequence: Value, start: int, end: int | None = None) -> Value:
         raise ValueError
     part = whole[start:end]
     return Text(part) if isinstance(part, str) else part or None
-
-
-def _format(destination: Value, control: Text, *values: Value) -> Value:
-    if destination is not None:
-        raise LispError("format can only build a string. Use (format nil ...), or !output!.")
-    return _text(format_text(control.spelling, values))
 
 
 def _concatenate(kind: Value, *parts: Value) -> Value:
@@ -137,18 +166,41 @@ def _append(*lists: Value) -> Value:
     return _list(*(item for items in lists for item in _items(items)))
 
 
-_sum, _difference = _fold(operator.add, 0), _fold(operator.sub, 0)
-_product, _quotient = _fold(operator.mul, 1), _fold(_divide, 1)
+def _position(item: Value, items: Value) -> Value:
+    return next((at for at, other in enumerate(_items(items)) if _eql(item, other)), None)
+
+
+def _remove(item: Value, items: Value) -> Value:
+    return tuple(other for other in _items(items) if not _eql(item, other)) or None
+
+
+def _assoc(key: Value, pairs: Value) -> Value:
+    return next((pair for pair in _items(pairs) if _eql(key, _nth(0, pair))), None)
+
+
+def _reverse(value: Value) -> Value:
+    return Text(value.spelling[::-1]) if type(value) is Text else _items(value)[::-1] or None
+
+
+def _read_from_string(text: Text) -> Value:
+    try:
+        return datum(read(text.spelling)[0])
+    except TextError:
+        raise ValueError from None
+
+
+# What a call with two arguments may use in place of the general function.
+BINARY: dict[str, Function] = {"+": _add, "-": _subtract, "*": _multiply, "/": _quotient}
 
 FUNCTIONS: dict[str, Function] = {
-    "+": _sum,
-    "-": lambda first, *rest: _difference(first, *rest),
-    "*": _product,
-    "/": lambda first, *rest: _quotient(first, *rest),
-    "1+": lambda number: _sum(number, 1),
-    "1-": lambda number: _difference(number, 1),
-    "MOD": lambda a, b: _result(_number(a) % _number(b)),
-    "REM": lambda a, b: _difference(a, _product(b, math.trunc(_quotient(a, b)))),
+    "+": _fold(_add, 0),
+    "-": lambda first, *rest: reduce(_subtract, rest, first) if rest else _multiply(first, -1),
+    "*": _fold(_multiply, 1),
+    "/": lambda first, *rest: reduce(_quotient, rest, first) if rest else _quotient(1, first),
+    "1+": lambda number: _add(number, 1),
+    "1-": lambda number: _subtract(number, 1),
+    "MOD": _mod,
+    "REM": _rem,
     "MAX": lambda first, *rest: max((first, *rest), key=_number),
     "MIN": lambda first, *rest: min((first, *rest), key=_number),
     "ABS": _unary(abs),
@@ -157,7 +209,9 @@ FUNCTIONS: dict[str, Function] = {
     "SIN": _unary(math.sin),
     "COS": _unary(math.cos),
     "FLOAT": _unary(float),
-    "LOG": lambda number, base=math.e: single(math.log(_number(number), _number(base))),
+    "TAN": _unary(math.tan),
+    "ATAN": lambda y, x=1: single(math.atan2(_number(y), _number(x))),
+    "LOG": _log,
     "EXPT": _power,
     "ROUND": _rounding(round),
     "FLOOR": _rounding(math.floor),
@@ -182,6 +236,7 @@ FUNCTIONS: dict[str, Function] = {
     "EQUALP": lambda a, b: _truth(a == b),
     "NUMBERP": lambda value: _truth(type(value) in NUMBERS),
     "INTEGERP": lambda value: _truth(type(value) is int),
+    "FLOATP": lambda value: _truth(type(value) is float),
     "STRINGP": lambda value: _truth(type(value) is Text),
     "SYMBOLP": lambda value: _truth(value is None or type(value) is str),
     "LISTP": lambda value: _truth(value is None or type(value) is tuple),
@@ -191,13 +246,18 @@ FUNCTIONS: dict[str, Function] = {
     "CAR": lambda items: _nth(0, items),
     "FIRST": lambda items: _nth(0, items),
     "SECOND": lambda items: _nth(1, items),
+    "CADR": lambda items: _nth(1, items),
     "THIRD": lambda items: _nth(2, items),
     "NTH": _nth,
     "CDR": lambda items: _items(items)[1:] or None,
     "REST": lambda items: _items(items)[1:] or None,
     "LAST": lambda items: _items(items)[-1:] or None,
-    "REVERSE": lambda items: _items(items)[::-1] or None,
+    "REVERSE": _reverse,
     "MEMBER": _member,
+    "POSITION": _position,
+    "FIND": lambda item, items: _nth(0, _member(item, items)),
+    "REMOVE": _remove,
+    "ASSOC": _assoc,
     "LENGTH": lambda value: len(value.spelling if type(value) is Text else _items(value)),
     "SUBSEQ": _subseq,
     "STRING": lambda value: Text(_name(value)),
@@ -206,7 +266,9 @@ FUNCTIONS: dict[str, Function] = {
     "STRING-UPCASE": lambda value: Text(_name(value).upper()),
     "STRING-DOWNCASE": lambda value: Text(_name(value).lower()),
     "PRINC-TO-STRING": lambda value: _text(show(value, quote=False)),
+    "WRITE-TO-STRING": lambda value: _text(show(value)),
+    "SYMBOL-NAME": lambda value: Text(_name(value)),
+    "READ-FROM-STRING": _read_from_string,
     "PARSE-INTEGER": lambda text: _result(int(text.spelling)),
     "CONCATENATE": _concatenate,
-    "FORMAT": _format,
 }

@@ -1,0 +1,116 @@
+"""Reads `sgp`, `spp` and `sdp`, and checks parameters against each other."""
+
+from collections.abc import Sequence
+
+from workbench.errors import SettingError
+from workbench.language.model import SetParameters
+from workbench.language.reader import Node, TextError, datum
+from workbench.language.scope import Scope, form, symbol
+from workbench.language.values import NUMBERS, TRUE, Value, listed
+
+MAX_REFERENCE_TIMES = 10**6
+
+_ADDITIVE = (":DO-NOT-HARVEST", ":DO-NOT-QUERY")
+
+
+def set_parameters(node: Node, arguments: Sequence[Node], scope: Scope) -> None:
+    command: str = node.value[0].value
+    groups = [arguments]
+    if command != "SGP" and arguments and all(argument.is_form for argument in arguments):
+        groups = [form(argument, "(name :parameter value)") for argument in arguments]
+    for group in groups:
+        start = 0 if command == "SGP" else _first_keyword(group)
+        targets = _targets(command, group[:start], scope)
+        if not all(map(_is_keyword, group[start:])):
+            values = _values(command, group[start:], scope)
+            scope.statements.append(SetParameters(command, values, targets))
+        elif group[start:]:
+            scope.warn(group[-1], "This sets nothing. Write a value after each parameter.")
+
+
+def check_references(node: Node, count: Value, created: Value, scope: Scope) -> None:
+    """With base-level learning, a base level is a number of past uses."""
+    if scope.parameter(":BLL") is None:
+        return
+    if count <= 0 or created > 0:
+        raise TextError(
+            node,
+            "With :bll, a base level is a number of past uses."
+            " Give one above 0, and a creation time of 0 or less.",
+        )
+    if count > MAX_REFERENCE_TIMES and scope.parameter(":OL", TRUE) != TRUE:
+        message = f"This needs over {MAX_REFERENCE_TIMES:,} reference times. Use :ol t, or fewer."
+        raise TextError(node, message)
+
+
+def check_decay(scope: Scope) -> None:
+    if (scope.parameter(":BLL") or 0) >= 1 and scope.parameter(":OL", TRUE) is not None:
+        message = "With optimised learning, :bll must be below 1. Lower it, or set :ol nil."
+        scope.report.add(scope.parameters[":BLL"][1], message)
+
+
+def _is_keyword(node: Node) -> bool:
+    return type(node.value) is str and node.value.startswith(":")
+
+
+def _first_keyword(nodes: Sequence[Node]) -> int:
+    return next((at for at, node in enumerate(nodes) if _is_keyword(node)), len(nodes))
+
+
+def _targets(command: str, nodes: Sequence[Node], scope: Scope) -> tuple[str, ...]:
+    names = [name for node in nodes for name in (node.value if node.is_form else [node])]
+    if command == "SPP":
+        return tuple(scope.known(name, scope.productions, "production") for name in names)
+    return tuple(scope.known(name, scope.stored, "chunk in memory") for name in names)
+
+
+def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for at in range(0, len(items), 2):
+        name = symbol(items[at], "a parameter such as :lf")
+        if at + 1 == len(items) or _is_keyword(items[at + 1]):
+            raise TextError(items[at], f"{name.lower()} has no value. Write one after it.")
+        value = datum(items[at + 1])
+        place = Node(None, items[at].start, items[at + 1].end)
+        if not _is_accepted(command, name, value, place, scope):
+            continue
+        if name in _ADDITIVE and values.get(name) and value:
+            value = (*listed(values[name]), *listed(value))
+        values[name] = value
+        if command == "SGP":
+            scope.parameters[name] = value, place
+    return values
+
+
+def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scope) -> bool:
+    try:
+        warning = scope.architecture.check_parameter(command, name, value, scope.buffers)
+    except SettingError as error:
+        scope.report.add(place, f"{name.lower()}: {error.problem}")
+        return False
+    if not warning and (need := _unmet_need(name, value, scope)):
+        warning = f"{name.lower()} is ignored here. It needs {need}, set further up."
+    if warning:
+        scope.warn(place, warning)
+    elif name in (":REFERENCES", ":REFERENCE-COUNT") and type(value) in NUMBERS:
+        check_references(place, value, 0, scope)
+    return not warning
+
+
+def _unmet_need(name: str, value: Value, scope: Scope) -> str | None:
+    """ACT-R skips a setting that does not fit the kind of learning that is switched on."""
+    decays, optimized = scope.parameter(":BLL") is not None, scope.parameter(":OL", TRUE)
+    match name:
+        case ":REWARD" if scope.parameter(":UL") is None:
+            return ":ul t"
+        case ":BASE-LEVEL" if decays:
+            return ":bll nil"
+        case ":REFERENCES" | ":REFERENCE-COUNT" | ":REFERENCE-LIST" if not decays:
+            return "a value for :bll"
+        case ":REFERENCE-COUNT" if optimized is None:
+            return ":ol t or a number"
+        case ":REFERENCE-LIST" if optimized == TRUE:
+            return ":ol nil or a number"
+        case ":REFERENCES" if isinstance(value, tuple) and optimized is not None:
+            return ":ol nil"
+    return None
