@@ -64,12 +64,15 @@ class Project:
 
     def environment(self, reference: bool = False, like: Interface | None = None) -> ModelEnv:
         """The learning problem on the chosen task. The `reference` has nothing withheld."""
-        problem = self.settings.learning
+        problem, program = self.settings.learning, self.program()
+        agent = AGENTS[self.agent_name]
         if problem.masking is None:
-            problem = problem.model_copy(update={"masking": AGENTS[self.agent_name].MASKING})
+            problem = problem.model_copy(update={"masking": agent.MASKING})
         if reference:
             problem = problem.model_copy(update={"withheld": ()})
-        return ModelEnv(self.program(), self.task, problem, self.settings.rewards, like)
+        elif needed := agent.model_parameters(self.agent_settings, program.params):
+            program = replace(program, params=program.params.model_copy(update=needed))
+        return ModelEnv(program, self.task, problem, self.settings.rewards, like)
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""

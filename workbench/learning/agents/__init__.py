@@ -2,7 +2,20 @@
 
 from typing import Any
 
+from workbench.learning.agents.actor_critic import ActorCritic
 from workbench.learning.agents.base import Agent
+from workbench.learning.agents.double_dqn import DoubleDQN
+from workbench.learning.agents.dqn import DQN
+from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.tabular import QLearning
+from workbench.learning.agents.utility import UtilityLearning
 
-AGENTS: dict[str, type[Agent[Any]]] = {"q": QLearning}
+AGENTS: dict[str, type[Agent[Any]]] = {
+    "q": QLearning,
+    "sarsa": Sarsa,
+    "expected-sarsa": ExpectedSarsa,
+    "dqn": DQN,
+    "double-dqn": DoubleDQN,
+    "actor-critic": ActorCritic,
+    "utility": UtilityLearning,
+}

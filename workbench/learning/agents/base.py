@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.engine.parameters import Parameters
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings
 
@@ -33,6 +34,11 @@ class Agent(ABC, Generic[S]):
         self.interface, self.settings = interface, settings
         self.random = Random(seed)
         self.epsilon: float | None = None  # The present rate of exploration, if it has one.
+
+    @classmethod
+    def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
+        """The model's parameters that this agent needs changed. The reference keeps its own."""
+        return {}
 
     @abstractmethod
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:

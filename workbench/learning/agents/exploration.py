@@ -1,6 +1,7 @@
 """Epsilon-greedy exploration."""
 
-from math import exp
+from math import exp, inf
+from random import Random
 
 from workbench.settings import Settings, setting
 
@@ -17,3 +18,21 @@ class EpsilonSettings(Settings):
     def epsilon(self, progress: float) -> float:
         span = self.epsilon_start - self.epsilon_end
         return self.epsilon_end + span * exp(-self.epsilon_decay * progress)
+
+
+def epsilon_greedy(values: list[float], epsilon: float, random: Random) -> int:
+    """With chance epsilon, any action that is offered; otherwise one of the best."""
+    if random.random() < epsilon:
+        while values[action := int(random.random() * len(values))] == -inf:
+            pass
+        return action
+    best = max(values)
+    if values.count(best) == 1:
+        return values.index(best)
+    return random.choice([action for action, value in enumerate(values) if value == best])
+
+
+def expected_value(values: list[float], epsilon: float) -> float:
+    """The mean value of what `epsilon_greedy` chooses."""
+    offered = [value for value in values if value != -inf]
+    return epsilon * sum(offered) / len(offered) + (1 - epsilon) * max(offered)

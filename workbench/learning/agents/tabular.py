@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.learning.agents.base import Agent, Arrays, Env
-from workbench.learning.agents.exploration import EpsilonSettings
+from workbench.learning.agents.base import Agent, Arrays, Env, S
+from workbench.learning.agents.exploration import EpsilonSettings, epsilon_greedy
+from workbench.learning.agents.rates import discount, learning_rate
 from workbench.learning.interface import Interface, Observation
-from workbench.settings import setting
 
 
 class TabularSettings(EpsilonSettings):
-    alpha: float = setting(0.001, "Learning rate", "The step towards each target.", gt=0, le=1)
-    gamma: float = setting(0.95, "Discount", "The weight of the next step's value.", ge=0, le=1)
+    alpha: float = learning_rate(0.001)
+    gamma: float = discount()
 
 
 class Table(dict[Observation, list[float]]):
@@ -34,24 +34,12 @@ class Table(dict[Observation, list[float]]):
         return self.setdefault(state, self.blank_row(state))
 
 
-class TabularAgent(Agent[TabularSettings]):
-    SETTINGS = TabularSettings
+class TabularAgent(Agent[S]):
+    """Keeps a row of `q` for each state met, and is greedy in the row's highest entry."""
 
-    def __init__(self, interface: Interface, settings: TabularSettings, seed: int) -> None:
+    def __init__(self, interface: Interface, settings: S, seed: int) -> None:
         super().__init__(interface, settings, seed)
         self.q = Table(interface)
-
-    def choose(self, values: list[float], epsilon: float) -> int:
-        """With chance epsilon, any action that is offered; otherwise one of the best."""
-        random = self.random.random
-        if random() < epsilon:
-            while values[action := int(random() * len(values))] == -inf:
-                pass
-            return action
-        best = max(values)
-        if values.count(best) == 1:
-            return values.index(best)
-        return self.random.choice([action for action, value in enumerate(values) if value == best])
 
     def states(self) -> list[Observation]:
         return list(self.q)
@@ -85,10 +73,11 @@ class TabularAgent(Agent[TabularSettings]):
         self.q.update(zip(map(tuple, state["states"].tolist()), state["q"].tolist(), strict=True))
 
 
-class QLearning(TabularAgent):
+class QLearning(TabularAgent[TabularSettings]):
     """Q(s, a) += alpha * (r + gamma * max Q(s', .) - Q(s, a))."""
 
     TITLE = "Tabular Q-learning"
+    SETTINGS = TabularSettings
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
         q, alpha, gamma = self.q, self.settings.alpha, self.settings.gamma
@@ -97,7 +86,7 @@ class QLearning(TabularAgent):
         values = q[state]
         terminated = truncated = False
         while not (terminated or truncated):
-            action = self.choose(values, epsilon)
+            action = epsilon_greedy(values, epsilon, self.random)
             yield action
             state, reward, terminated, truncated, _ = env.step(action)
             next_values = values if terminated else q[state]
