@@ -6,6 +6,7 @@ from workbench.engine import Simulation
 from workbench.engine.procedural.conditions import buffer_state
 from workbench.language.values import spell
 from workbench.tasks.presenter import Presenter
+from workbench.tasks.trees import Tree
 
 
 class BufferView(NamedTuple):
@@ -23,6 +24,8 @@ class Snapshot(NamedTuple):
     keys: tuple[str, ...]  # Pressed so far.
     buffers: tuple[BufferView, ...]
     choice: str  # What is about to be done, if a choice has just been made.
+    stack: tuple[str, ...] = ()  # Top first.
+    trees: tuple[Tree, ...] = ()  # The structure so far, in as many pieces as it has.
 
 
 def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = "") -> Snapshot:
