@@ -7,8 +7,8 @@ from workbench.language.values import Slots
 
 class Buffer:
     __slots__ = (
-        "_copied", "_memory", "_memory_size", "_names", "_peers", "_prefix", "_reused_name",
-        "_source_noise", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
+        "_copied", "_memory", "_memory_size", "_names", "_noise", "_peers", "_prefix",
+        "_reused_name", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
         "requested", "source",
     )  # fmt: skip
 
@@ -22,7 +22,7 @@ class Buffer:
         self._names, self._memory, self._peers = names, memory, peers
         self._memory_size = 0
         self.source: Chunk | None = None  # The memory that the chunk was copied from.
-        self._source_noise: float | None = None
+        self._noise: float | None = None  # The chunk's permanent noise, if drawn.
         self._copied = EMPTY
         self.requested = False
         self.reset()
@@ -46,11 +46,10 @@ class Buffer:
             self.chunk_name = names.new("CHUNK" if original is None else original + "-")
             names.made[self.chunk_name] = chunk
             self._memory_size = len(self._memory.chunks)
-
-    def copied_from(self, source: Chunk | None) -> None:
-        """Say which memory, if any, was just put in the buffer."""
-        self.source = source
-        self._source_noise = source.permanent_noise if source else None
+        if permanent := self._memory.permanent_noise:
+            self._noise = permanent.of_copy(original) if original else None
+            if self.copying and self._noise is not None:
+                permanent.drawn[self.chunk_name] = self._noise
 
     def put_unnamed(self, chunk: Slots, original: str | None, requested: bool) -> None:
         """Set the buffer as it would be before any production had made it a copying one."""
@@ -101,7 +100,8 @@ class Buffer:
         stored = memory.store(name, chunk)
         if source:
             stored.base_level, stored.lineage = source.base_level, source.lineage
-            stored.permanent_noise = self._source_noise
+        if (permanent := memory.permanent_noise) and not has_own_name:  # Storing makes a copy.
+            permanent.drawn[name] = permanent.draw() if self._noise is None else self._noise
 
     def _merge_name(self, twin: Chunk) -> None:
         name, names = self.chunk_name, self._names

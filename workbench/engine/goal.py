@@ -29,7 +29,7 @@ class Goal(Module):
     def _focus(self, goal: str | Slots) -> None:
         if isinstance(goal, str):
             self.set_buffer(self.buffer, self.names.slots(goal) or {}, goal, False)
-            self.buffer.copied_from(self.core.memory.named.get(goal))
+            self.buffer.source = self.core.memory.named.get(goal)
         else:
             self.set_buffer(self.buffer, goal, None, False)
 

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import Action, ms
 from workbench.engine.module import Core, Module, Service
 from workbench.language.architecture import GOAL_LIKE, BufferKind
@@ -23,7 +24,10 @@ class Imaginal(Module):
         self._begin("request", self._create, chunk, -1000)
 
     def _request_change(self, changes: Slots) -> None:
-        self._begin("modification request", self._modify, changes, 0)
+        if self.buffer.chunk is EMPTY:
+            self.clock.alert("module-mod-request called with no chunk in buffer IMAGINAL")
+        else:
+            self._begin("modification request", self._modify, changes, 0)
 
     def _begin(self, kind: str, finish: Action, slots: Slots, priority: int) -> None:
         if self.buffer.busy:
@@ -34,10 +38,8 @@ class Imaginal(Module):
             return
         self.buffer.busy = True
         delay_ms = self.random.vary(self._delay_ms) if self.params.vidt else self._delay_ms
-        if delay_ms or not priority:
-            self.clock.after(delay_ms, finish, slots, priority)
-        else:  # Even no delay is an event, which lets the rule's other requests go first.
-            self.clock.after(0, lambda _: self.clock.after(0, finish, slots, priority))
+        # Even with no delay, a new chunk arrives after those of the rule's other requests.
+        self.clock.after(delay_ms, finish, slots, priority - bool(priority and not delay_ms))
 
     def _create(self, chunk: Slots) -> None:
         self.set_buffer(self.buffer, self.names.resolved(chunk), None, True)
@@ -45,4 +47,7 @@ class Imaginal(Module):
 
     def _modify(self, changes: Slots) -> None:
         self.modify_buffer(self.buffer, changes)
+        self.clock.then(self._free)
+
+    def _free(self, _: None) -> None:
         self.buffer.busy = False

@@ -34,9 +34,7 @@ class Loader:
         for statement in model.statements:
             match statement:
                 case Production():
-                    self.rules.pop(statement.name, None)
-                    self.rules[statement.name] = Rule(statement, self._params, self._withheld)
-                    self._copying.update(self.rules[statement.name].named_buffers)
+                    self._add_rule(statement)
                 case DefineChunks():
                     self._define(statement)
                 case SetParameters():
@@ -45,6 +43,16 @@ class Loader:
                     self.at_reset.append(partial(self._module_commands[name], *arguments))
                 case Command():
                     self._obey(statement.name, statement.arguments)
+
+    def _add_rule(self, production: Production) -> None:
+        """Of the parameters, only the two lists of buffers count as they stand at present."""
+        lists = {name: getattr(self._params, name) for name in ("do_not_harvest", "do_not_query")}
+        params = self._core.params
+        if any(getattr(params, name) != buffers for name, buffers in lists.items()):
+            params = params.model_copy(update=lists)
+        self.rules.pop(production.name, None)
+        self.rules[production.name] = rule = Rule(production, params, self._withheld)
+        self._copying.update(rule.named_buffers)
 
     def _define(self, statement: DefineChunks) -> None:
         names, memory = self._core.names, self._core.memory
@@ -61,8 +69,11 @@ class Loader:
         elif statement.command == "SDP":
             chunks = [self._stored[name] for name in statement.targets or self._stored]
             for name, value in statement.values.items():
-                set_chunk_parameter(chunks, self._params, name, value)
-            self._activation.has_permanent_noise |= ":PERMANENT-NOISE" in statement.values
+                if name == ":PERMANENT-NOISE":
+                    given_noise = {chunk.name: float(value) for chunk in chunks}
+                    self._core.use_permanent_noise().given.update(given_noise)
+                else:
+                    set_chunk_parameter(chunks, self._params, name, value)
         else:
             given = updated(RuleParameters(), statement.values)
             for name in statement.targets or self.rules:
@@ -102,9 +113,13 @@ class Loader:
         name = chunk if isinstance(chunk, str) else None
         slots = self._core.names.slots(chunk) or {} if isinstance(chunk, str) else chunk
         put = buffer.put if buffer.name in self._copying else buffer.put_unnamed
-        self.at_reset.append(partial(put, slots, name, requested))
-        if name in self._stored:
-            self.at_reset.append(partial(buffer.copied_from, self._stored[name]))
+        source = self._stored.get(name or "")
+
+        def fill() -> None:
+            put(slots, name, requested)
+            buffer.source = source
+
+        self.at_reset.append(fill)
 
 
 def _set_rule_parameters(rule: Rule, given: RuleParameters) -> None:

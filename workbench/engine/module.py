@@ -7,6 +7,7 @@ from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, Names
 from workbench.engine.clock import Action, Clock
 from workbench.engine.declarative.memory import Memory
+from workbench.engine.declarative.noise import PermanentNoise
 from workbench.engine.parameters import Parameters
 from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
@@ -35,6 +36,13 @@ class Core:
         self._peers = peers
         self.modules: dict[str, Module] = {}  # By the name of each of their buffers.
         self.devices: set[str] = set()  # KEYBOARD, MOUSE, MICROPHONE
+        if params.pas:
+            self.use_permanent_noise()
+
+    def use_permanent_noise(self) -> PermanentNoise:
+        if self.memory.permanent_noise is None:
+            self.memory.permanent_noise = PermanentNoise(self.random, self.params.pas)
+        return self.memory.permanent_noise
 
     def create_missing_chunks(self, slots: Slots) -> None:
         """A symbol that enters a buffer's slot becomes a chunk, if it is not yet one."""

@@ -23,15 +23,17 @@ class Temporal(Module):
         self.reset()
 
     def reset(self) -> None:
+        self._ticks = 0  # A rule that changes the slot does not change the count.
         self._first_length: float | None = None
         self._next_tick: Event | None = None
 
     def _request(self, request: Slots) -> None:
+        if self._first_length is None:
+            self._first_length = self._noisy(self.params.time_master_start_increment, 5)
         if "TICKS" in request:
             self.clock.cancel(self._next_tick)
-            if self._first_length is None:
-                self._first_length = self._noisy(self.params.time_master_start_increment, 5)
-            self.clock.after(0, self._start, priority=-1000)
+            self._ticks = 0
+            self.clock.after(0, self._start)
             self._schedule(self._noisy(self._first_length))
         elif request.get("CMD") == "CLEAR" or "CLEAR" in request:
             self.clock.after(0, self._stop)
@@ -46,6 +48,9 @@ class Temporal(Module):
         self._next_tick = self.clock.after(ms(length), self._tick, length, MIN)
 
     def _start(self, _: None) -> None:
+        self.clock.after(0, self._set_zero, priority=-1000)
+
+    def _set_zero(self, _: None) -> None:
         self.set_buffer(self.buffer, {"TICKS": 0}, None, True)
 
     def _stop(self, _: None) -> None:
@@ -53,13 +58,12 @@ class Temporal(Module):
         self.clock.cancel(self._next_tick)
 
     def _tick(self, length: float) -> None:
-        ticks = self.buffer.chunk.get("TICKS")
-        if type(ticks) not in NUMBERS:
+        self._ticks += 1
+        self.clock.log(HIGH, self.NAME, f"Incrementing time ticks to {self._ticks}")
+        if type(self.buffer.chunk.get("TICKS")) not in NUMBERS:
             return
-        assert ticks is not None
-        self.clock.log(HIGH, self.NAME, f"Incrementing time ticks to {ticks + 1}")
         if self.params.record_ticks:
             self.clock.log(MEDIUM, self.NAME, "MODULE-MOD-REQUEST TEMPORAL")
         self.clock.log(MEDIUM, self.NAME, "MOD-BUFFER-CHUNK TEMPORAL")
-        self.buffer.modify({"TICKS": ticks + 1})
+        self.buffer.modify({"TICKS": self._ticks})
         self._schedule(self._noisy(self.params.time_mult * length))

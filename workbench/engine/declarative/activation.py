@@ -89,18 +89,13 @@ class Activation:
         ]
         self.similarities: dict[Value, dict[Value, float]] = {}
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
-        self.has_permanent_noise = core.params.pas is not None
+        self._memory = core.memory
         self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
         self.terms: list[Terms] | None = None  # While this is a list, each score is added to it.
         self._fans = Fans(core.memory)
         self._columns = Columns(core.memory)
-        self._given_noise: list[Chunk] = []  # Whose permanent noise was drawn in this run.
         self._one = One()
         self._recent: dict[int, Many] = {}
-
-    def reset(self) -> None:
-        while self._given_noise:
-            self._given_noise.pop().permanent_noise = None
 
     def of_all(self, chunks: list[Chunk], search: Search) -> Any:
         """Return the activations of the candidates: a list if they are few, else an array."""
@@ -109,7 +104,7 @@ class Activation:
         if sources and self._clock.trace and params.nsji == "warn":
             self._warn_of_negative_strengths(chunks, params)
         # Permanent noise is drawn between the other draws, so it is added chunk by chunk.
-        if len(chunks) < _MANY or self.has_permanent_noise:
+        if len(chunks) < _MANY or self._memory.permanent_noise:
             one = self._one
             return [self._total(one, search, sources) for one.chunk in chunks]
         many = self._recent.get(id(chunks))
@@ -132,21 +127,14 @@ class Activation:
         spreading = self.spreading(i, sources, params) if sources else 0.0
         mismatch = self._mismatch(i, search) if search.soft else 0.0
         noise = i.noise(self._random, params.ans) if params.ans else 0.0
-        if self.has_permanent_noise and isinstance(i, One):
-            noise += self._permanent_noise(i.chunk)
+        if self._memory.permanent_noise and isinstance(i, One):
+            noise += self._memory.permanent_noise.of(i.chunk.name)
         if self.terms is not None:
             chunks = [i.chunk] if isinstance(i, One) else i.chunks
             table = np.broadcast_arrays(base, spreading, mismatch, noise)
             columns = (np.atleast_1d(column).tolist() for column in table)
             self.terms += map(Terms, [chunk.name for chunk in chunks], *columns)
         return base + spreading + mismatch + noise
-
-    def _permanent_noise(self, chunk: Chunk) -> float:
-        """It is drawn when the chunk's activation is first needed."""
-        if chunk.permanent_noise is None and self._params.pas:
-            chunk.permanent_noise = self._random.noise(self._params.pas)
-            self._given_noise.append(chunk)
-        return chunk.permanent_noise or 0.0
 
     def base_level(self, i: Candidates, params: Parameters) -> Number:
         if params.bll is None:
@@ -178,6 +166,8 @@ class Activation:
             fans.size = max(fans.size, self.spreading_since)
             fans.catch_up()
         mas, fan = params.mas or 0.0, fans.of.get(j, 0)
+        if j in self._memory.named and self._memory.named[j].position < self.spreading_since:
+            fan = max(fan - 1, 0)  # Stored before :mas was set, it does not count itself.
         if floor:
             return lambda holdings: max(0.0, associative_strength(mas, fan, holdings))
         return lambda holdings: associative_strength(mas, fan, holdings)

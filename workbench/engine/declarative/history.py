@@ -32,8 +32,6 @@ def set_chunk_parameter(
         match name, given.references:
             case ":BASE-LEVEL", _:
                 chunk.base_level = given.base_level
-            case ":PERMANENT-NOISE", _:
-                chunk.permanent_noise = given.permanent_noise
             case ":CREATION-TIME", _:
                 chunk.created = round(given.creation_time * 1000)
             case ":REFERENCE-COUNT", _:
@@ -42,7 +40,7 @@ def set_chunk_parameter(
                 _set_times(chunk, params, given.reference_list)
             case _, tuple(times):
                 _set_times(chunk, params, times)
-            case _, float(count) | int(count):
+            case _, float(count):
                 _spread_references(chunk, params, count)
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Hashable
 
 from workbench.engine.clock import Clock
+from workbench.engine.declarative.noise import PermanentNoise
 from workbench.language.values import Slots
 
 _NO_TIMES = array("d")
@@ -13,8 +14,8 @@ class Chunk:
     """A chunk in memory. Times are in milliseconds."""
 
     __slots__ = (
-        "base_level", "count", "created", "lineage", "name", "newest", "permanent_noise",
-        "position", "references", "slots",
+        "base_level", "count", "created", "lineage", "name", "newest", "position", "references",
+        "slots",
     )  # fmt: skip
 
     def __init__(self, name: str, slots: Slots, created: float, position: int) -> None:
@@ -22,9 +23,8 @@ class Chunk:
         self.count: float = 1
         self.references = _NO_TIMES  # Oldest first. Kept only if base-level learning needs them.
         self.newest: Chunk | None = None  # Set for a chunk that an unchanged copy merges into.
-        # A changed copy of a chunk inherits these three.
+        # A changed copy of a chunk inherits these two.
         self.base_level: float | None = None  # Set by hand.
-        self.permanent_noise: float | None = None
         self.lineage = position  # The position of the chunk whose `add-sji` entries apply.
 
 
@@ -59,12 +59,13 @@ class Memory:
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
-        "chunks", "kept_references", "named", "recounted", "views",
+        "chunks", "kept_references", "named", "permanent_noise", "recounted", "views",
     )  # fmt: skip
 
     def __init__(self, clock: Clock, kept_references: int) -> None:
         self.chunks: list[Chunk] = []
         self.named: dict[str, Chunk] = {}  # The chunks of the model's text.
+        self.permanent_noise: PermanentNoise | None = None  # Only if the model uses it.
         self.views: list[View] = []
         self.kept_references = kept_references
         self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
@@ -98,6 +99,8 @@ class Memory:
             else:
                 self.recounted.discard(chunk)
         self._before.clear()
+        if self.permanent_noise:
+            self.permanent_noise.drawn.clear()
         self._by_content.clear()
         self._rewind(self._defined)
         for chunk in self.chunks[self._defined :]:

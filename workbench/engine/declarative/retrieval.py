@@ -68,7 +68,6 @@ class Declarative(Module):
 
     def reset(self) -> None:
         self._retrieved_at.clear()
-        self.activation.reset()
 
     def _deliver(self, _: Tests) -> None:
         buffer = self.buffer
@@ -112,7 +111,7 @@ class Declarative(Module):
         else:
             top = float(scores.max())
             tied = [chunks[at] for at in np.flatnonzero(scores >= top - TIE).tolist()]
-        best = self._break_tie(tied)
+        best = self._break_tie(tied[::-1])
         return (best, top) if top >= threshold - TIE else (None, threshold)
 
     def _break_tie(self, chunks: list[Chunk]) -> Chunk:
@@ -137,7 +136,7 @@ class Declarative(Module):
             clock.log(LOW, self.NAME, f"SET-BUFFER-CHUNK RETRIEVAL {chunk.name}")
         self._retrieved_at[chunk] = clock.now
         buffer.put(chunk.slots, chunk.name, True)
-        buffer.copied_from(chunk)
+        buffer.source = chunk
 
     def _finsts(self) -> dict[Chunk, int]:
         """The chunks that are marked as recently retrieved."""

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from math import log
 from typing import TypeAlias
 
 from workbench.engine.chunks import Names, Tests
@@ -166,18 +167,24 @@ class Searches:
     def params_with(self, options: dict[str, Value]) -> Parameters:
         """The model's parameters, with a request's own `:rt-value` and the like."""
         own = tuple([(n.removesuffix("-VALUE"), v) for n, v in options.items() if n in OVERRIDES])
-        if own in self._params:
-            return self._params[own]
-        try:
-            params = updated(self._params[()], dict(own))
-        except SettingError as error:
-            raise SimulationError(
-                f"A request's :{error.key}-value is wrong. {error.problem}"
-            ) from None
-        if ":LF-VALUE" in options:  # Unlike :lf, ACT-R takes this in milliseconds.
-            params = params.model_copy(update={"lf": params.lf / 1000})
-        if (params.bll or 0) >= 1 and (params.ol is not False or self._params[()].bll is None):
-            raise SimulationError("With optimised learning, :bll-value must be below 1. Lower it.")
+        params = self._params.get(own) or _overridden(self._params[()], dict(own))
         if len(self._params) < _MOST_SEARCHES:
             self._params[own] = params
         return params
+
+
+def _overridden(model: Parameters, values: dict[str, Value]) -> Parameters:
+    """Two of ACT-R's overrides work in milliseconds, where the model's parameters use seconds."""
+    try:
+        params = updated(model, values)
+    except SettingError as error:
+        raise SimulationError(f"A request's :{error.key}-value is wrong. {error.problem}") from None
+    if ":LF" in values:
+        params = params.model_copy(update={"lf": params.lf / 1000})
+    if params.bll is None:
+        return params
+    if params.bll >= 1 and (model.bll is None or model.ol is not False):
+        raise SimulationError("With optimised learning, :bll-value must be below 1. Lower it.")
+    if model.bll is not None and model.ol is not True:
+        return params.model_copy(update={"blc": params.blc + (model.bll - params.bll) * log(1000)})
+    return params

@@ -47,13 +47,13 @@ class _Firing:
         if compilation := self.procedural.compilation:
             source.add(f"{source.constant(compilation.note_firing)}(selection)")
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
-        for action in production.acted("="):
-            self.modify(action)
-        for action in production.acted("@"):
-            self.overwrite(action)
-        for action in production.acted("*"):
-            self.request(action)
+        for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
+            for action in production.acted(kind):
+                self.check_slot_names(action)
+            for action in production.acted(kind):
+                add(action)
         for action in sorted(production.acted("+"), key=lambda action: action.chunk is not None):
+            self.check_slot_names(action)
             self.request(action)
         for service, argument in self.starts:
             if service.priority > _CLEAR_PRIORITY:
@@ -140,7 +140,6 @@ class _Firing:
         if not action.tests and action.chunk is None:
             return
         source, buffer = self.source, self.buffer(action.buffer)
-        self.check_slot_names(action)
         self.note(HIGH, f"MOD-BUFFER-CHUNK {action.buffer}")
         if action.chunk is not None:
             source.add(f"{buffer}.modify({self.named_chunk(action)})")
@@ -162,7 +161,6 @@ class _Firing:
 
     def overwrite(self, action: Clause) -> None:
         source, buffer = self.source, self.buffer(action.buffer)
-        self.check_slot_names(action)
         name = source.term(action.chunk)
         if action.chunk is not None:
             start = source.constant(f"OVERWRITE-BUFFER-CHUNK {action.buffer} ")
@@ -176,12 +174,11 @@ class _Firing:
             return
         source.add(f"c = {self.slots(action, keep_nil=False)}")
         source.add(f"{buffer}.erase()", f"{buffer}.put(c, {name}, False)")
-        source.add(f"{buffer}.copied_from({source.constant(self.core.memory.named)}.get({name}))")
+        source.add(f"{buffer}.source = {source.constant(self.core.memory.named)}.get({name})")
         self.create_missing_chunks(buffer)
 
     def request(self, action: Clause) -> None:
         source, module = self.source, self.core.modules[action.buffer]
-        self.check_slot_names(action)
         if action.kind == "*":
             self.note(HIGH, f"MODULE-MOD-REQUEST {action.buffer}")
             service, content = module.modifications[action.buffer], self.slots(action, True)
