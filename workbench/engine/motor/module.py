@@ -1,163 +1,269 @@
-"""Movements are prepared feature by feature, then initiated, then executed one at a time."""
+"""Turns requests to the manual buffer into movements."""
 
-from collections import deque
-from collections.abc import Callable
-from math import log2, pi
+from math import atan2, hypot
 from typing import ClassVar
 
-from workbench.engine.clock import ms
-from workbench.engine.module import Core, Module, Service, constants, slots
-from workbench.engine.motor.keyboard import KEYS, Stroke
-from workbench.engine.trace import HIGH, LOW, MEDIUM
+from workbench.engine.module import Core, constants, slots
+from workbench.engine.motor.hands import Hands
+from workbench.engine.motor.keyboard import HOME, KEYPAD, STROKES
+from workbench.engine.motor.mouse import ON_MOUSE, point_of
+from workbench.engine.motor.movements import (
+    FINGER_STYLES,
+    FINGERS,
+    HANDS,
+    Movement,
+    Posture,
+    features_to_prepare,
+    reached,
+)
+from workbench.engine.motor.stages import command_buffer
+from workbench.engine.trace import LOW, MEDIUM
+from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
-from workbench.language.values import Slots, Value, show
+from workbench.language.values import NUMBERS, Slots, Text, Value, show, spell
 
-_COMMANDS = ("PRESS-KEY", "PUNCH", "CLEAR")
-_STAGES = dict.fromkeys(("MODALITY", "PREPARATION", "PROCESSOR", "EXECUTION"), ("FREE", "BUSY"))
-_HOME = {(stroke.hand, stroke.finger): stroke for stroke in KEYS.values() if not stroke.r}
-_CLEAR_MS = 50
+# Each command with its slots, in the order that the trace shows them.
+_SLOTS: dict[str, tuple[str, ...]] = {
+    "PRESS-KEY": ("KEY",),
+    "PUNCH": ("HAND", "FINGER"),
+    "PECK": ("HAND", "FINGER", "R", "THETA"),
+    "PECK-RECOIL": ("HAND", "FINGER", "R", "THETA"),
+    "PREPARE": ("STYLE", "HAND", "FINGER", "R", "THETA"),
+    "EXECUTE": (),
+    "HAND-TO-HOME": ("HAND",),
+    "HAND-TO-KEYPAD": (),
+    "HAND-TO-MOUSE": (),
+    "MOVE-CURSOR": ("OBJECT", "LOC", "HAND"),
+    "CLICK-MOUSE": (),
+}
+_REQUIRED = {name: _SLOTS[name] for name in ("PRESS-KEY", *FINGER_STYLES)} | {"PREPARE": ("STYLE",)}
+# Known by name, so that asking for one gives a clear refusal.
+_UNSUPPORTED = {
+    "POINT-HAND-AT-KEY": ("HAND", "TO-KEY", "OFFSETS"),
+    "HAND-TO-JOYSTICK1": (),
+    "HAND-TO-JOYSTICK2": (),
+}
+_CLICK = Movement("PUNCH", "RIGHT", "INDEX")
+_HAND_TARGET_WIDTH = 4  # In keys.
+_FARTHEST = 1e6
+
+# Key names as a rule's symbols and strings, which saves printing them.
+_STROKES_BY_VALUE = {
+    value: stroke for name, stroke in STROKES.items() for value in (name.upper(), name.encode())
+}
 
 
-def features_to_prepare(last: Stroke | None, stroke: Stroke) -> int:
-    """A change of style, hand or finger means preparing that feature and all below it."""
-    features = 5 if stroke.r else 3
-    if last is None or bool(last.r) != bool(stroke.r):
-        return features
-    if last.hand != stroke.hand:
-        return features - 1
-    if last.finger != stroke.finger:
-        return features - 2
-    return (abs(last.r - stroke.r) >= 2) + (abs(last.theta - stroke.theta) >= pi / 4)
-
-
-class Motor(Module):
-    NAME = "MOTOR"
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {
-        "MANUAL": BufferKind({**_STAGES, "LAST-COMMAND": ("NONE", *_COMMANDS)}, commands=_COMMANDS)
-    }
+class Motor(Hands):
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {"MANUAL": command_buffer(_SLOTS)}
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {
-        "PRESS-KEY": slots("key", cmd="PRESS-KEY"),
-        "PUNCH": slots("hand finger", cmd="PUNCH"),
-    }
-    CHUNKS: ClassVar[dict[str, Slots]] = constants("press-key punch", "CMD") | constants(
-        "left right index ring pinkie thumb middle"
-    )
+        command: slots(" ".join(names), cmd=command)
+        for command, names in (_SLOTS | _UNSUPPORTED).items()
+    } | {"MOTOR-COMMAND": slots(cmd=Text("motor action"))}
+    CHUNKS: ClassVar[dict[str, Slots]] = constants(
+        " ".join((*_SLOTS, *_UNSUPPORTED)), "CMD"
+    ) | constants(" ".join(HANDS + FINGERS))
+    NO_COMMAND = "Invalid command to motor module does not specify the cmd slot."
+    CLEAR_DETAIL = MEDIUM
 
     def __init__(self, core: Core) -> None:
-        super().__init__(core)
-        self.buffer = core.buffers["MANUAL"]
-        self.requests["MANUAL"] = Service(start=self._obey)
-        self.on_key: Callable[[str], object] | None = None
-        self._feature_ms = ms(self.params.motor_feature_prep_time)
-        self._initiation_ms = ms(self.params.motor_initiation_time)
-        self._timings = {stroke: self._timing(stroke) for stroke in KEYS.values()}
-        self._waiting: deque[tuple[Stroke, int]] = deque()
-        self.reset()
+        handlers = {
+            "PRESS-KEY": self._press_key,
+            "PREPARE": self._prepare_only,
+            "EXECUTE": self._execute_last,
+            "HAND-TO-HOME": self._hand_to_home,
+            "HAND-TO-KEYPAD": self._hand_to_keypad,
+            "HAND-TO-MOUSE": self._hand_to_mouse,
+            "MOVE-CURSOR": self._move_cursor,
+            "CLICK-MOUSE": self._click_mouse,
+        }
+        super().__init__(core, handlers | dict.fromkeys(FINGER_STYLES, self._move_finger))
+        self.commands["START-HAND-AT-MOUSE"] = self._start_hand_at_mouse
+        self.commands["SET-CURSOR-POSITION"] = self.cursor.place
 
-    def reset(self) -> None:
-        self._preparing = self._processing = self._executing = False
-        self._last: Stroke | None = None
-        self._last_command = "NONE"
-        self._waiting.clear()
+    def _start_hand_at_mouse(self) -> None:
+        self.core.devices.add("MOUSE")
+        self.postures = self.heading_for = self.postures | {"RIGHT": ON_MOUSE}
 
-    def _timing(self, stroke: Stroke) -> tuple[int, int]:
-        """When the key goes down and when the movement ends, from its start."""
-        p = self.params
-        if not stroke.r:
-            start = p.motor_initiation_time
-            return ms(start + p.key_closure_time), ms(start + 2 * p.motor_burst_time)
-        reach = max(p.min_fitts_time, p.peck_fitts_coeff * log2(stroke.r + 0.5))
-        start = p.motor_initiation_time
-        return ms(start + reach), ms(start + p.motor_burst_time + 2 * reach)
+    def refuse(self, command: Value) -> None:
+        if command in _UNSUPPORTED:
+            raise self._error(f"{spell(command)} is not supported. Use another command.")
+        super().refuse(command)
 
-    def _obey(self, request: Slots) -> None:
-        clock = self.clock
-        command = request.get("CMD") or ("CLEAR" if "CLEAR" in request else None)
-        if command == "PRESS-KEY":
-            key = show(request.get("KEY"), False)
-            clock.log(LOW, self.NAME, f"PRESS-KEY KEY {key}")
-            if "KEYBOARD" not in self.core.devices:
-                clock.warn(
-                    "No keyboard device installed for motor module.  Press-key action ignored."
-                )
-            elif stroke := KEYS.get(key.lower()):
-                self._prepare(stroke, command)
-            else:
-                clock.warn(f'No press-key mapping available for key "{key}".')
-        elif command == "PUNCH":
-            hand, finger = request.get("HAND"), request.get("FINGER")
-            clock.log(LOW, self.NAME, f"PUNCH HAND {show(hand)} FINGER {show(finger)}")
-            if stroke := _HOME.get((hand, finger)):  # type: ignore[arg-type]
-                self._prepare(stroke, command)
-        elif command == "CLEAR":
-            clock.log(MEDIUM, self.NAME, "CLEAR")
-            self._last = None
-            self._waiting.clear()
-            self._preparing = self.buffer.busy = True
-            clock.after(_CLEAR_MS, self._finish_clearing)
+    def _error(self, problem: str) -> SimulationError:
+        return SimulationError(f"In the manual request at {self.clock.now / 1000} s, {problem}")
 
-    def _finish_clearing(self, _: None) -> None:
-        self.clock.log(HIGH, self.NAME, "CHANGE-STATE LAST NONE PREP FREE PROC FREE")
-        self._preparing = self._processing = False
-        self.buffer.busy = self._executing
-        self._last_command = "NONE"
+    def _announce(self, title: str, request: Slots, names: tuple[str, ...]) -> None:
+        if self.clock.trace:
+            given = (f"{name} {show(request[name], False)}" for name in names if name in request)
+            self.clock.log(LOW, self.NAME, f"{title} {' '.join(given)}")
 
-    def _prepare(self, stroke: Stroke, command: str) -> None:
-        clock = self.clock
-        self._last_command = command
-        if self._preparing:
-            clock.warn(f"Module :MOTOR jammed at time {show(clock.now / 1000)}")
+    def is_well_formed(self, command: str, request: Slots) -> bool:
+        for name in _REQUIRED.get(command, ()):
+            if name not in request:
+                self.warn_of_missing(command, name)
+                if command != "PREPARE":
+                    self.clock.warn(
+                        f"{command} request aborted because feature {name} is missing or"
+                        " specified multiple times"
+                    )
+                return False
+        return True
+
+    def _begin(self, movement: Movement) -> None:
+        if not self.jammed():
+            self.prepare(movement, features_to_prepare(self.last, movement))
+
+    # Fingers
+
+    def _press_key(self, request: Slots) -> None:
+        clock, key = self.clock, request["KEY"]
+        if clock.trace:
+            self._announce("PRESS-KEY", request, ("KEY",))
+        if "KEYBOARD" not in self.core.devices:
+            clock.alert("No keyboard device installed for motor module.  Press-key action ignored.")
             return
-        self._preparing = self._processing = self.buffer.busy = True
-        delay_ms = self._feature_ms * features_to_prepare(self._last, stroke)
-        self._last = stroke
-        clock.after(delay_ms, self._prepared, (stroke, clock.now))
+        stroke = _STROKES_BY_VALUE.get(key) or STROKES.get(show(key, False))
+        if stroke is None:
+            clock.alert(f'No press-key mapping available for key "{show(key, False)}".')
+            return
+        movement, expected = stroke
+        posture = self.heading_for[movement.hand]
+        if posture.device != "KEYBOARD":
+            clock.alert(
+                f"The {movement.hand} hand in a press-key action is not on the keyboard."
+                "  Press-key action ignored."
+            )
+            return
+        if posture is not expected and posture != expected:
+            clock.alert("Hand not at correct starting position for press-key action.")
+        self._begin(movement)
 
-    def _log_stage(self, stage: str, requested_at: int) -> None:
-        self.clock.log(HIGH, self.NAME, f"{stage} {show(requested_at / 1000)}")
+    def _move_finger(self, request: Slots) -> None:
+        style = request["CMD"]
+        self._announce(style, request, _SLOTS[style])
+        self._begin(self._finger_movement(style, request))
 
-    def _prepared(self, movement: tuple[Stroke, int]) -> None:
-        if self.clock.trace:
-            self._log_stage("PREPARATION-COMPLETE", movement[1])
-        self._preparing = False
-        if self._executing:
-            self._waiting.append(movement)
+    def _finger_movement(self, style: str, request: Slots) -> Movement:
+        hand, finger = (
+            self._one_of(request, "HAND", HANDS),
+            self._one_of(request, "FINGER", FINGERS),
+        )
+        if style == "PUNCH":
+            return Movement(style, hand, finger)
+        r, theta = self._number(request, "R", 0), self._number(request, "THETA", -_FARTHEST)
+        if style == "PECK-RECOIL" or not (hand and finger):
+            return Movement(style, hand, finger, r, theta)
+        device, cell, fingers = self.heading_for[hand]
+        x, y = reached((fingers[finger][0] - cell[0], fingers[finger][1] - cell[1]), r, theta)
+        moved = fingers | {finger: (cell[0] + x, cell[1] + y)}
+        return Movement(style, hand, finger, r, theta, goal=Posture(device, cell, moved))
+
+    def _one_of(self, request: Slots, slot: str, allowed: tuple[str, ...]) -> str:
+        value: str = request.get(slot, "")
+        if slot in request and value not in allowed:
+            known = ", ".join(allowed).lower()
+            raise self._error(f"{slot.lower()} cannot be {spell(value)}. Use one of {known}.")
+        return value
+
+    def _number(self, request: Slots, slot: str, least: float) -> float:
+        value: Value = request.get(slot)
+        if type(value) not in NUMBERS or not least <= value <= _FARTHEST:
+            raise self._error(f"{slot.lower()} cannot be {spell(value)}. Use a number such as 1.")
+        return float(value)
+
+    def _prepare_only(self, request: Slots) -> None:
+        style = self._one_of(request, "STYLE", FINGER_STYLES)
+        self._announce(f"PREPARE {style}", request, _SLOTS[style])
+        movement = self._finger_movement(style, request)
+        self.prepare(movement, features_to_prepare(self.last, movement), run=False)  # Never jams.
+
+    def _execute_last(self, _: Slots) -> None:
+        self.clock.log(MEDIUM, self.NAME, "EXECUTE")
+        last = self.last
+        if last is None:
+            self.clock.warn("Motor Module has no movement to EXECUTE.")
+        elif self._preparing:
+            self.clock.warn("Motor Module cannot EXECUTE features being prepared.")
+        elif last.style in FINGER_STYLES and not (last.hand and last.finger):
+            raise self._error("the movement is only partly prepared. Prepare a hand and a finger.")
         else:
-            self._execute(movement)
+            self.run(last)
 
-    def _execute(self, movement: tuple[Stroke, int]) -> None:
-        stroke, requested_at = movement
-        self._executing = self._processing = self.buffer.busy = True
-        down_ms, finish_ms = self._timings[stroke]
-        self.clock.after(self._initiation_ms, self._initiated, requested_at)
-        self.clock.after(down_ms, self._strike, stroke.key)
-        self.clock.after(finish_ms, self._finish, requested_at)
+    # Hands
 
-    def _initiated(self, requested_at: int) -> None:
-        if self.clock.trace:
-            self._log_stage("INITIATION-COMPLETE", requested_at)
-        self._processing = False
+    def _hand_to_home(self, request: Slots) -> None:
+        self._announce("HAND-TO-HOME", request, ("HAND",))
+        hand = self._one_of(request, "HAND", HANDS) or "RIGHT"
+        if "KEYBOARD" in self.core.devices:
+            self._move_hand("HAND-TO-HOME", hand, HOME[hand], "home position")
+        else:
+            self.clock.alert("Keyboard device is not installed. Cannot move hand to home position.")
 
-    def _strike(self, key: str) -> None:
-        self.clock.then(self._press, key)
+    def _hand_to_keypad(self, _: Slots) -> None:
+        self.clock.log(LOW, self.NAME, "HAND-TO-KEYPAD")
+        if "KEYBOARD" in self.core.devices:
+            self._move_hand("HAND-TO-KEYPAD", "RIGHT", KEYPAD, "keypad position")
+        else:
+            self.clock.alert(
+                "Keyboard device is not installed. Cannot move right hand to keypad position."
+            )
 
-    def _press(self, key: str) -> None:
-        if self.clock.trace:
-            self.clock.log(HIGH, "KEYBOARD", f"output-key {self.core.model_name} {key}")
-        if self.on_key:
-            self.on_key(key)
+    def _hand_to_mouse(self, _: Slots) -> None:
+        self.clock.log(LOW, self.NAME, "HAND-TO-MOUSE")
+        if "MOUSE" in self.core.devices:
+            self._move_hand("HAND-TO-MOUSE", "RIGHT", ON_MOUSE, "mouse device")
+        else:
+            self.clock.warn("HAND-TO-mouse requested but no mouse device available.")
 
-    def _finish(self, requested_at: int) -> None:
-        if self.clock.trace:
-            self._log_stage("FINISH-MOVEMENT", requested_at)
-        self._executing = False
-        self.buffer.busy = self._preparing or self._processing
-        if self._waiting:
-            self._execute(self._waiting.popleft())
+    def _move_hand(self, command: str, hand: str, goal: Posture, place: str) -> None:
+        start = self.heading_for[hand]
+        if start == goal or start.device == goal.device == "MOUSE":
+            self.clock.warn(f"{command} requested but hand already is (or will be) at the {place}.")
+            return
+        x, y = goal.cell[0] - start.cell[0], goal.cell[1] - start.cell[1]
+        self._begin(
+            Movement("HAND-PLY", hand, "", hypot(x, y), atan2(y, x), _HAND_TARGET_WIDTH, goal)
+        )
 
-    def query(self, buffer: str, name: str) -> Value:
-        if name == "LAST-COMMAND":
-            return self._last_command
-        stages = {"PREPARATION": self._preparing, "PROCESSOR": self._processing}
-        stages |= {"EXECUTION": self._executing, "MODALITY": self.buffer.busy}
-        return "BUSY" if stages[name] else "FREE"
+    # The mouse
+
+    def _click_mouse(self, _: Slots) -> None:
+        self.clock.log(LOW, self.NAME, "CLICK-MOUSE")
+        if "MOUSE" not in self.core.devices:
+            self.clock.warn("CLICK-MOUSE requested but no mouse device available.")
+        elif self.heading_for["RIGHT"].device != "MOUSE":
+            self.clock.warn("CLICK-MOUSE requested when hand not at mouse!")
+        else:
+            self._begin(_CLICK)
+
+    def _move_cursor(self, request: Slots) -> None:
+        self._announce("MOVE-CURSOR", request, _SLOTS["MOVE-CURSOR"])
+        hand = self._one_of(request, "HAND", HANDS) or "RIGHT"
+        if self.heading_for[hand].device != "MOUSE":
+            self.clock.alert("Hand is not on a cursor device in request to move-cursor.")
+        elif not self.jammed():
+            self._point_at(hand, request.get("OBJECT"), request.get("LOC"))
+
+    def _point_at(self, hand: str, thing: Value, location: Value) -> None:
+        warn, slots_of, start = self.clock.warn, self.core.slots_of, self.cursor.heading_for
+        name = location if thing is None else thing
+        if name is None:
+            warn(f"NIL specification passed to a PM command MOVE-CURSOR: (NIL {hand})")
+            return
+        target = slots_of(name) or {}
+        goal = point_of(target if thing is None else slots_of(target.get("SCREEN-POS")))
+        if goal is None:
+            self.clock.alert(
+                f"No valid location could be generated from {show(thing)} or {show(location)}"
+                " when trying to move a cursor."
+            )
+        elif goal == start:
+            warn(f"Move-cursor action aborted because cursor is at requested target {name}")
+        else:
+            if goal.z != start.z:
+                warn(
+                    "Move-cursor request has different (or missing) z coordinates for start"
+                    f" {show(start)} and target {show(goal)} locations, but motor module assumes"
+                    " a cursor moves in only two dimensions."
+                )
+            self._begin(self.cursor.aim(hand, goal, target))
