@@ -9,7 +9,13 @@ from workbench.engine.procedural.rule import Selection
 from workbench.engine.simulation import DECISION, NO_EVENTS
 from workbench.errors import SettingError, SimulationError
 from workbench.language.values import Value
-from workbench.learning.features import parse_feature, parse_goal, parse_withheld, tested_places
+from workbench.learning.features import (
+    parse_feature,
+    parse_goal,
+    parse_holders,
+    parse_withheld,
+    tested_places,
+)
 from workbench.learning.interface import WAIT, Interface, Observation, Outcome
 from workbench.learning.observer import compile_reader, dimension
 from workbench.learning.problem import Problem, Rewards
@@ -45,7 +51,10 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             )
         withheld = [parse_withheld(text, model) for text in problem.withheld]
         self.simulation = simulation = Simulation(program, None, withheld)
-        self.presenter = Presenter(task, simulation, ends=True)
+        if task.scores_trees and not problem.node_label:
+            remedy = "Name the slot that labels the model's nodes, like imaginal.category."
+            raise SettingError("learning.node_label", f"The task scores trees. {remedy}")
+        self.presenter = Presenter(task, simulation, True, parse_holders(problem, model))
         self.rewards = rewards
         self._clock, self._procedural = simulation.clock, simulation.procedural
         self._rules = [self._procedural.compiled(rule) for rule in self._procedural.rules]
@@ -71,7 +80,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             -rewards.rule_penalty,
             -rewards.cost_per_second / 1000,
         )
-        self._scores_keys = bool(rewards.right or rewards.wrong)
+        self._pays_for_answers = bool(rewards.right or rewards.wrong)
         self._observations: dict[tuple[Value, ...], Observation] = {}
         self._matches: list[Selection | None] = []
         self._seeded = False
@@ -80,14 +89,18 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """With the option `held_out`, a number from 0, the episode has only that held-out trial."""
         if seed is not None or not self._seeded:
             super().reset(seed=seed)
             self.simulation.seed(int(self.np_random.integers(2**32)) if seed is None else seed)
             self._seeded = True
         self.simulation.reset(keep_learning=True)
-        self.presenter.start()
+        if options and "held_out" in options:
+            self.presenter.start_held_out(options["held_out"])
+        else:
+            self.presenter.start(self.np_random)
         self.simulation.advance(_FOREVER, True)
-        self._steps, self._total, self._paid_for_keys = 0, 0.0, 0.0
+        self._steps, self._total, self._paid_for_answers = 0, 0.0, 0.0
         self._reached = self._over = False
         self._fired: list[int] = []
         self.observation = self._encode(self._read())
@@ -111,13 +124,14 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         terminated = self._reached = values[-1]
         if terminated:
             reward += self.rewards.goal
+            self.presenter.hand_in()
         elif reason is not DECISION or self.presenter.timed_out:
             terminated = True
             if reason is NO_EVENTS:  # Or giving up at once would be free.
                 clock.now += self.presenter.timeout_ms
         reward += (clock.now - before) * self._reward_per_ms
-        if self._scores_keys:
-            reward += self._pay_for_keys()
+        if self._pays_for_answers:
+            reward += self._pay_for_answers()
         self._total += reward
         self._steps += 1
         truncated = self._steps >= self._step_cap and not terminated
@@ -126,10 +140,10 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self.observation = observation = observation or self._encode(values)
         return observation, reward, terminated, truncated, {}
 
-    def _pay_for_keys(self) -> float:
-        presenter, paid = self.presenter, self._paid_for_keys
+    def _pay_for_answers(self) -> float:
+        presenter, paid = self.presenter, self._paid_for_answers
         earned = presenter.correct * self.rewards.right + presenter.wrong * self.rewards.wrong
-        self._paid_for_keys = earned
+        self._paid_for_answers = earned
         return earned - paid
 
     def _encode(self, values: tuple[Value, ...]) -> Observation:

@@ -13,6 +13,8 @@ from workbench.language.architecture import GOAL_LIKE, BufferKind
 from workbench.language.model import Model
 from workbench.language.reader import TextError, datum, read
 from workbench.language.values import Value, Variable, spell
+from workbench.learning.problem import Problem
+from workbench.tasks.structure import Holders
 
 _OPERATORS = {"=": "=", "==": "=", "!=": "-", "/=": "-", "<": "<", ">": ">", "<=": "<=", ">=": ">="}
 _WORDS = {"FILLED": "-", "EMPTY": "="}
@@ -84,6 +86,31 @@ def parse_withheld(text: str, model: Model) -> Withheld:
     ):
         raise SettingError(key, f"“{text:.80}”: No such condition is in the rules. Remove it.")
     return withheld
+
+
+def parse_holders(problem: Problem, model: Model) -> Holders:
+    """Where the settings say that the model holds its stack and its trees."""
+    stack = tuple(_slot(text, model, "learning.stack") for text in problem.stack)
+    if not problem.node_label:
+        return Holders(stack)
+    label = _slot(problem.node_label, model, "learning.node_label")
+    if not (problem.node_children or problem.node_parent):
+        remedy = "Name the slots that link them, in node_children or node_parent."
+        raise SettingError("learning.node_label", f"Nothing joins the nodes. {remedy}")
+
+    def link(name: str, key: str) -> str:
+        return _slot(name if "." in name else f"{label[0].lower()}.{name}", model, key)[1]
+
+    children = tuple(link(name, "learning.node_children") for name in problem.node_children)
+    parent = problem.node_parent and link(problem.node_parent, "learning.node_parent")
+    return Holders(stack, label, children, parent)
+
+
+def _slot(text: str, model: Model, key: str) -> tuple[str, str]:
+    place = parse_feature(text, model, key)
+    if not isinstance(place, Place) or place.kind != "=":
+        raise SettingError(key, f"“{text:.80}”: Name a slot without a value, like goal.top.")
+    return place.buffer, place.name
 
 
 def tested_places(model: Model) -> list[Place]:

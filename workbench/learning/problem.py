@@ -26,6 +26,21 @@ class Problem(Settings):
     step_cap: int = setting(
         500, "Step cap", "An episode is cut off after this many choices.", ge=1, le=100_000
     )
+    stack: tuple[str, ...] = setting(
+        (), "Stack slots", "The slots that hold the model's stack, top first, such as goal.top."
+    )
+    node_label: str = setting(
+        "",
+        "Node label",
+        "The buffer in which the model builds a tree's nodes, and the slot that labels them,"
+        " such as imaginal.category.",
+    )
+    node_children: tuple[str, ...] = setting(
+        (), "Node children", "A node's slots that hold a word or another node, left to right."
+    )
+    node_parent: str = setting(
+        "", "Node parent", "A node's slot that holds the node above it, if nodes point upwards."
+    )
 
 
 class Rewards(Settings):
@@ -40,7 +55,7 @@ class Rewards(Settings):
         1.0, "Cost per second", "Charged for the model time between choices.", **_BOUNDS
     )
     right: float = setting(
-        0.0, "Right response", "Paid if a trial's first key is right.", **_BOUNDS
+        0.0, "Right response", "Paid if a trial's first key, or its tree, is right.", **_BOUNDS
     )
     wrong: float = setting(
         0.0, "Wrong response", "Paid if it is wrong. Make it negative to punish.", **_BOUNDS

@@ -3,10 +3,13 @@
 import time
 from collections.abc import Callable
 
+from numpy.random import default_rng
+
 from workbench.engine import Simulation, TraceLine
 from workbench.engine.clock import ms
 from workbench.engine.simulation import DECISION, LONGEST_RUN_S, TIME_LIMIT
 from workbench.errors import SettingError
+from workbench.learning.features import parse_holders
 from workbench.project import Project
 from workbench.studies.snapshot import Snapshot, take_snapshot
 from workbench.tasks.presenter import Presenter
@@ -15,7 +18,10 @@ DEFAULT_SECONDS = 60.0
 
 
 class PlainRun:
-    """ACT-R's `(run seconds)`, in pieces. Without a `seed`, the model's own `:seed` applies."""
+    """ACT-R's `(run seconds)`, in pieces. Without a `seed`, the model's own `:seed` applies.
+
+    Trials are drawn with `seed`, or failing that with the project's training seed.
+    """
 
     def __init__(
         self,
@@ -29,8 +35,9 @@ class PlainRun:
             raise SettingError("time", f"The run time must be from 0 to {LONGEST_RUN_S:g} seconds.")
         self.simulation = Simulation(project.program(), seed)
         self.simulation.watch(trace, detail)
-        self.presenter = Presenter(project.task, self.simulation)
-        self.presenter.start()
+        holders = parse_holders(project.settings.learning, self.simulation.program.model)
+        self.presenter = Presenter(project.task, self.simulation, holders=holders)
+        self.presenter.start(default_rng(project.settings.training.seed if seed is None else seed))
         self.reason = ""  # Why it ended.
         self._limit_ms = ms(seconds)
         self._reached_ms, self._stride_ms = 0, 50

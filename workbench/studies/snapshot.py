@@ -47,4 +47,6 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
         tuple(key for _, key in presenter.presses[-12:]),
         buffers,
         choice,
+        presenter.structure.stack(),
+        presenter.structure.trees(),
     )

@@ -1,10 +1,10 @@
-"""A task as a list of screens."""
+"""A task: trials to draw from, and screens that every episode shows."""
 
 import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from workbench.engine.motor.keyboard import KEYS
 from workbench.engine.vision.features import centred
@@ -12,9 +12,11 @@ from workbench.engine.vision.module import COLORS
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import read_text
 from workbench.settings import Settings, setting, validate
+from workbench.tasks.trees import read_tree
 
 MAX_SCREENS = 100_000
 _PIXELS: dict[str, Any] = {"ge": -100_000, "le": 100_000}
+_SECONDS: dict[str, Any] = {"ge": 0, "le": 86_400}
 
 
 class Item(Settings):
@@ -36,6 +38,9 @@ class Item(Settings):
 class Screen(Item):
     key: str | None = setting(None, "Correct key", "With one, the screen is a scored trial.")
     also: tuple[Item, ...] = setting((), "More items", "Further text on the same screen.")
+    timeout: float | None = setting(
+        None, "Time-out", "This screen's own, in place of the task's.", "s", **_SECONDS
+    )
 
     @field_validator("key")
     @classmethod
@@ -46,8 +51,65 @@ class Screen(Item):
         return key and key.lower()
 
 
+class Trial(Screen):
+    """It shows its `screens`, then its words one at a time, then its own text."""
+
+    screens: tuple[Screen, ...] = setting(
+        (), "Earlier screens", "Shown first, such as a cross or a prime.", max_length=1000
+    )
+    words: str = setting(
+        "",
+        "Words",
+        "Shown one at a time; space brings the next. By default, the words of the tree.",
+        max_length=10_000,
+    )
+    tree: str = setting(
+        "",
+        "Correct tree",
+        "What the model should build, such as (NP (Det a) (N boy)).",
+        max_length=100_000,
+    )
+
+    @field_validator("tree")
+    @classmethod
+    def _one_tree(cls, tree: str) -> str:
+        if tree:
+            read_tree(tree)
+        return tree
+
+    def word_list(self) -> list[str]:
+        return self.words.split() or (read_tree(self.tree).leaves() if self.tree else [])
+
+    def has_own_screen(self) -> bool:
+        """A trial with nothing else to show is a blank screen."""
+        return bool(self.text or self.also or self.key) or not (self.screens or self.word_list())
+
+    def stimulus(self) -> tuple[str, ...]:
+        """All its text, in order. ACT-R ignores case."""
+        earlier = [item.text for screen in self.screens for item in (screen, *screen.also)]
+        texts = [*earlier, *self.word_list(), self.text, *(item.text for item in self.also)]
+        return tuple(text.lower() for text in texts if text)
+
+
 class Task(Settings):
-    screens: tuple[Screen, ...] = setting((), "Screens", "Shown in order.", max_length=MAX_SCREENS)
+    trials: tuple[Trial, ...] = setting(
+        (), "Trials", "What an episode shows, before the screens.", max_length=MAX_SCREENS
+    )
+    draw: int | None = setting(
+        None,
+        "Trials drawn",
+        "How many trials each episode draws afresh, none twice. By default it has all, in order.",
+        ge=1,
+    )
+    held_out: tuple[Trial, ...] = setting(
+        (),
+        "Held-out trials",
+        "Never shown in training. They test what carries over to new stimuli.",
+        max_length=MAX_SCREENS,
+    )
+    screens: tuple[Screen, ...] = setting(
+        (), "Screens", "Shown in order in every episode, after any trials.", max_length=MAX_SCREENS
+    )
     advance: Literal["correct-key", "any-key", "time"] = setting(
         "correct-key", "Next screen on", "What brings the next screen, besides the time-out."
     )
@@ -56,8 +118,7 @@ class Task(Settings):
         "Screen time-out",
         "The longest that a screen stays up, or 0 for no limit. The last one's ends the episode.",
         "s",
-        ge=0,
-        le=86_400,
+        **_SECONDS,
     )
     centre_x: int = setting(160, "Centre x", "Where text is centred.", "px", **_PIXELS)
     centre_y: int = setting(106, "Centre y", "Where text is centred.", "px", **_PIXELS)
@@ -68,6 +129,29 @@ class Task(Settings):
         if self.advance == "time" and not self.timeout:
             raise ValueError("Screens that advance by time need a timeout. Give one.")
         return self
+
+    @field_validator("draw")
+    @classmethod
+    def _enough_to_draw(cls, draw: int | None, fields: ValidationInfo) -> int | None:
+        if draw and "trials" in fields.data and draw > (count := len(fields.data["trials"])):
+            raise ValueError(f"{draw} trials cannot be drawn from {count}. Draw fewer, or add some.")
+        return draw
+
+    @field_validator("held_out")
+    @classmethod
+    def _never_trained_on(
+        cls, held_out: tuple[Trial, ...], fields: ValidationInfo
+    ) -> tuple[Trial, ...]:
+        trained = {trial.stimulus() for trial in fields.data.get("trials", ()) if held_out}
+        for trial in held_out:
+            if trial.stimulus() in trained:
+                text = " ".join(trial.stimulus())
+                raise ValueError(f"“{text:.80}” is also among the trials. Remove one of the two.")
+        return held_out
+
+    @property
+    def scores_trees(self) -> bool:
+        return any(trial.tree for trial in (*self.trials, *self.held_out))
 
     def layout(self, screen: Screen) -> list[tuple[str, int, int, str]]:
         """Each item of a screen with its top left corner and its colour."""

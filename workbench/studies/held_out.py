@@ -1,0 +1,29 @@
+"""How an agent does on the trials that training never showed it."""
+
+from statistics import fmean
+from typing import Any
+
+from workbench.learning.agents.base import Agent
+from workbench.project import Project
+
+
+def held_out_accuracy(project: Project, agent: Agent[Any]) -> float | None:
+    """The mean accuracy of the greedy policy, with each held-out trial in an episode of its own.
+
+    None if the task holds out nothing that is scored. The agent is left as it was.
+    """
+    if not project.task.held_out:
+        return None
+    env = project.environment(like=agent.interface)
+    seed = project.settings.training.seed
+    accuracies = []
+    for number in range(len(project.task.held_out)):
+        observation, _ = env.reset(seed=(number + 1) << 64 | seed, options={"held_out": number})
+        if not env.presenter.trials:
+            continue
+        policy = agent.policy(env)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            observation, _, terminated, truncated, _ = env.step(policy(observation))
+        accuracies.append(env.outcome().accuracy)
+    return fmean(accuracies) if accuracies else None
