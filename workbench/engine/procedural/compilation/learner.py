@@ -1,0 +1,119 @@
+"""Follows the firings, names each new rule, and rewards a rule that is made again."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.engine.clock import ms
+from workbench.engine.procedural.compilation.firing import Witness
+from workbench.engine.procedural.compilation.naming import Namer
+from workbench.engine.procedural.compilation.pair import Offspring, Pair, Values
+from workbench.engine.procedural.compilation.parent import spelled_out
+from workbench.engine.procedural.compilation.signature import signature
+from workbench.engine.procedural.compilation.styles import may_join
+from workbench.engine.procedural.compilation.substitution import with_chunk_renamed
+from workbench.engine.procedural.rule import Rule, Selection
+from workbench.language.model import Production
+from workbench.language.values import NUMBERS, Value
+
+if TYPE_CHECKING:
+    from workbench.engine.procedural.module import Procedural
+
+
+class Compilation:
+    def __init__(self, procedural: "Procedural") -> None:
+        self._procedural, self._params = procedural, procedural.params
+        self._clock, self._names = procedural.clock, procedural.names
+        self._window_ms = ms(self._params.tt)
+        self._previous: tuple[Witness, Values, int] | None = None
+        self._was_reset = True
+        self._written: dict[Hashable, Rule] = {}  # By signature, as are the learned rules.
+        self._reserved_names: set[str] = set()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._learned: dict[Hashable, Rule] = {}
+        self._witnesses: dict[Rule, Witness] = {}
+        self._pairs: dict[tuple[Witness, Witness], Pair | None] = {}
+        self._namer = Namer(self._reserved_names)
+
+    def reset(self) -> None:
+        self._previous = None
+        self._was_reset = True
+
+    def _review_rules(self) -> None:
+        """Whether a reset kept the learned rules shows only once it is over."""
+        self._was_reset = False
+        rules = self._procedural.rules
+        if not rules[-1].learned:
+            self._start_afresh()
+        if not self._written:
+            self._written = {signature(spelled_out(rule)): rule for rule in rules}
+            self._reserved_names.update([rule.name for rule in rules], self._names.defined)
+
+    def note_firing(self, selection: Selection) -> None:
+        """Join the rule that is firing with the one before it, if they allow that."""
+        if self._was_reset:
+            self._review_rules()
+        rule, values, now = selection[0], selection[1:], self._clock.now
+        second = self._witnesses.get(rule)
+        if second is None:
+            second = self._witnesses[rule] = Witness(rule, self._procedural)
+        if second.needs_more:
+            values = second.completed(values)
+        if self._previous and second.can_join:
+            first, earlier_values, fired_at = self._previous
+            if now - fired_at <= self._window_ms:
+                self._join(first, second, earlier_values + values)
+        self._previous = (second, values, now) if second.can_lead else None
+
+    def _join(self, first: Witness, second: Witness, values: Values) -> None:
+        try:
+            pair = self._pairs[first, second]
+        except KeyError:
+            pair = self._pairs[first, second] = self._pair(first, second)
+        if pair is None:
+            return
+        if aliases := self._names.aliases:
+            values = tuple([aliases.get(value, value) for value in values])
+        offspring = pair.offspring(values)
+        if offspring is None:
+            return
+        name = self._namer.rule()  # A duplicate uses up a name too.
+        twin = offspring.twin or self._find_twin(offspring)
+        if twin is None:
+            production = replace(self._namer.variables(offspring.production), name=name)
+            self._learn(production, first.rule, second.rule, pair.folds_retrieval)
+        elif twin.learned and self._params.ul:
+            twin.utility += self._params.alpha * (first.rule.utility - twin.utility)
+
+    def _pair(self, first: Witness, second: Witness) -> Pair | None:
+        a, b = first.parent, second.parent
+        allowed = may_join(a.production, b.production, self._params.do_not_harvest)
+        return Pair(a, b, self._params) if allowed else None
+
+    def _find_twin(self, offspring: Offspring) -> Rule | None:
+        key = signature(spelled_out(Rule(offspring.production, self._params)))
+        offspring.twin = self._written.get(key) or self._learned.get(key)
+        return offspring.twin
+
+    def _learn(self, production: Production, first: Rule, second: Rule, folds: bool) -> None:
+        documentation = f"{first.name} & {second.name}"
+        buffer = self._procedural.core.buffers["RETRIEVAL"]
+        if folds and (source := buffer.source):
+            documentation += f" - {source.name}"
+            # The buffer's copy is about to merge, and its name would not outlast a reset.
+            production = with_chunk_renamed(production, buffer.chunk_name, source.name)
+        line = second.production.line
+        rule = Rule(replace(production, documentation=documentation, line=line), self._params)
+        rule.learned, rule.utility = True, self._params.nu
+        rule.delay_ms = max(first.delay_ms, second.delay_ms)
+        rule.reward = _larger_reward(first.reward, second.reward)
+        self._learned[signature(spelled_out(rule))] = rule
+        self._procedural.add(rule)
+
+
+def _larger_reward(first: Value, second: Value) -> Value:
+    """Any number counts as more than t, and t as more than none."""
+    numbers = [reward for reward in (first, second) if type(reward) in NUMBERS]
+    return max(numbers, default=first or second)

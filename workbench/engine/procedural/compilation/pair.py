@@ -1,0 +1,109 @@
+"""Two rules that may join, and what they have given so far.
+
+A pair fires many times and gives few rules, so the work is done in three stages. Each one is
+remembered under just the values that it depends on.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import TypeAlias
+
+from workbench.engine.parameters import Parameters
+from workbench.engine.procedural.compilation.composition import compose
+from workbench.engine.procedural.compilation.naming import set_apart
+from workbench.engine.procedural.compilation.parent import Parent, calls_in, use_of, variables_of
+from workbench.engine.procedural.compilation.substitution import substituted
+from workbench.engine.procedural.compilation.unification import SlotNames, Unifier, folds_retrieval
+from workbench.engine.procedural.rule import Rule
+from workbench.language.bindings import buffer_variable
+from workbench.language.model import Production, variables_in
+from workbench.language.values import Value, Variable
+
+# The values of the first parent's variables, then those of the second's.
+Values: TypeAlias = tuple[Value, ...]
+
+
+@dataclass(slots=True)
+class Offspring:
+    """A composed production, and the existing rule that it is known to equal."""
+
+    production: Production
+    twin: Rule | None = None
+
+
+class Pair:
+    def __init__(self, first: Parent, second: Parent, params: Parameters) -> None:
+        self.params = params
+        uses = (use_of(parent.production, "RETRIEVAL") for parent in (first, second))
+        self.folds_retrieval = folds_retrieval("RETRIEVAL", *uses)
+        new_names = set_apart(first.production, second.production, self.folds_retrieval)
+        self.first, self.second = first.production, substituted(second.production, new_names)
+        self.variables = [*first.variables, *(new_names.get(v, v) for v in second.variables)]
+        clauses = (c for p in (self.first, self.second) for c in (*p.tested(), *p.acted()))
+        self._slots = list(variables_in(tuple(test.slot for c in clauses for test in c.tests)))
+        self._slot_key = self.reader(self._slots)
+        self._plans: dict[Hashable, _Plan] = {}
+
+    def offspring(self, values: Values) -> Offspring | None:
+        """What the pair gives when it fires with these values."""
+        key = self._slot_key(values)
+        plan = self._plans.get(key)
+        if plan is None:
+            plan = self._plans[key] = _Plan(self, self.bindings(self._slots, values))
+        return plan.offspring(values)
+
+    def reader(self, variables: Sequence[Variable]) -> Callable[[Values], Hashable]:
+        """A function that picks out the values of these variables."""
+        return itemgetter(*map(self.variables.index, variables)) if variables else itemgetter(_NONE)
+
+    def bindings(self, variables: Sequence[Variable], values: Values) -> dict[Variable, Value]:
+        return {variable: values[self.variables.index(variable)] for variable in variables}
+
+
+_NONE = slice(0)
+
+
+class _Plan:
+    """How a pair joins, once the slots that its variables name are known."""
+
+    def __init__(self, pair: Pair, slot_names: SlotNames) -> None:
+        unifier = Unifier(pair.first, pair.second, slot_names)
+        self._pair = pair
+        self._roots = {variable: unifier.root(variable) for variable in pair.variables}
+        self._slot_names = {unifier.root(v): name for v, name in slot_names.items()}
+        fixed = unifier.fixed() | _unbound(self._compose({}))
+        self._fixed = [variable for variable, root in self._roots.items() if root in fixed]
+        self._key = pair.reader(self._fixed)
+        self._known: dict[Hashable, Offspring] = {}
+        # With :ppm, a rule may rightly match a value that differs from the one written.
+        equalities = unifier.equalities if pair.params.ppm is None else []
+        self._checks = [(self._term(x), self._term(y)) for x, y in equalities if x != y]
+
+    def _term(self, term: Value) -> Callable[[Values], Value]:
+        return self._pair.reader([term]) if isinstance(term, Variable) else lambda _: term
+
+    def offspring(self, values: Values) -> Offspring | None:
+        for written, matched in self._checks:
+            if written(values) != matched(values):
+                return None
+        key = self._key(values)
+        known = self._known.get(key)
+        if known is None:
+            known = self._known[key] = Offspring(
+                self._compose(self._pair.bindings(self._fixed, values))
+            )
+        return known
+
+    def _compose(self, constants: dict[Variable, Value]) -> Production:
+        pair, terms = self._pair, self._roots | constants
+        first, second = substituted(pair.first, terms), substituted(pair.second, terms)
+        return compose(first, second, self._slot_names, pair.params.do_not_harvest)
+
+
+def _unbound(production: Production) -> set[Variable]:
+    """The variables that lost their binding with a condition that the new rule leaves out."""
+    bound = {call.variable for call in calls_in(production.conditions + production.actions, "bind")}
+    for clause in production.tested("="):
+        bound.update([buffer_variable(clause.buffer), *(test.value for test in clause.tests)])
+    return set(variables_of(production)) - bound
