@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.engine.chunks import Tests
-from workbench.engine.clock import Event
+from workbench.engine.clock import Action, Event
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative, latency_ms
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core, Module, Service
-from workbench.engine.trace import MEDIUM
+from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
 from workbench.language.values import NUMBERS, TRUE, Slots, Value, single
@@ -78,27 +78,47 @@ class Blending(Module):
         if not self._temperature:
             self.clock.warn("Blending requires :tmp or :ans to be set - assuming default of 1.")
         search = self._search(request)
-        blend, score = None, self.params.rt
-        if chunks := search.matches()[::-1]:  # The opposite order to a retrieval's.
-            try:
-                with np.errstate(over="raise", invalid="raise", divide="raise"):
-                    blend, score = self._blend(chunks, search)
-            except ArithmeticError:
-                raise SimulationError(
-                    f"The blend at {self.clock.now / 1000} s needs a number too large to hold."
-                    " Raise :tmp, or use smaller activations and slot values."
-                ) from None
-        self._pending = self.clock.after(latency_ms(score, self.params), self._finish, blend)
+        try:
+            with np.errstate(over="raise", invalid="raise"):
+                self._pending = self._attempt(search)
+        except ArithmeticError:
+            raise SimulationError(
+                f"The blend at {self.clock.now / 1000} s needs a number too large to hold."
+                " Raise :tmp, or use smaller activations and slot values."
+            ) from None
 
-    def _finish(self, blend: Slots | None) -> None:
+    def _attempt(self, search: Search) -> Event:
+        """Decide the outcome, and queue it."""
+        chunks = self._candidates(search)
+        if not chunks:
+            return self._after_latency(self.params.rt, self._fail, LOW)
+        activations = np.array(self._activation.of_all(chunks, search), np.float32)
+        score = match_score(activations)
+        p = recall_probabilities(activations, self._temperature or 1.0)
+        blend = self._blend([chunk.slots for chunk in chunks], p, search.tests)
+        if score < self.params.rt:
+            return self._after_latency(self.params.rt, self._fail, MEDIUM)
+        return self._after_latency(score, self._complete, blend)
+
+    def _candidates(self, search: Search) -> list[Chunk]:
+        """The order decides each chunk's noise. It is mostly the opposite of a retrieval's."""
+        partial = self.params.esc and self.params.mp is not None
+        compares = any(modifier not in ("=", "-") for modifier, _, _ in search.tests)
+        return search.matches() if partial and compares else search.matches()[::-1]
+
+    def _after_latency(self, activation: float, action: Action, argument: object) -> Event:
+        return self.clock.after(latency_ms(activation, self.params), action, argument)
+
+    def _fail(self, detail: int) -> None:
+        self.clock.log(detail, self.NAME, "BLENDING-FAILURE")
         self.buffer.busy = False
-        if blend is None:
-            self.clock.log(MEDIUM, self.NAME, "BLENDING-FAILURE")
-            self.buffer.error = True
-            self.buffer.fail()
-        else:
-            self.clock.log(MEDIUM, self.NAME, "BLENDING-COMPLETE")
-            self.clock.after(0, self._set_buffer, blend, -1000)
+        self.buffer.error = True
+        self.buffer.fail()
+
+    def _complete(self, blend: Slots) -> None:
+        self.clock.log(MEDIUM, self.NAME, "BLENDING-COMPLETE")
+        self.buffer.busy = False
+        self.clock.after(0, self._set_buffer, blend, -1000)
 
     def _set_buffer(self, blend: Slots) -> None:
         self.set_buffer(self.buffer, self.names.resolved(blend), None, True)
@@ -106,16 +126,7 @@ class Blending(Module):
     def _search(self, request: Tests) -> Search:
         return self._searches.known.get(request) or self._searches.prepare(request)
 
-    def _blend(self, chunks: list[Chunk], search: Search) -> tuple[Slots | None, float]:
-        """Return the new chunk and its activation, or None and the threshold."""
-        activations = np.array(self._activation.of_all(chunks, search), np.float32)
-        score = match_score(activations)
-        if score < np.float32(self.params.rt):
-            return None, self.params.rt
-        p = recall_probabilities(activations, self._temperature or 1.0)
-        return self._slots([chunk.slots for chunk in chunks], p, search.tests), score
-
-    def _slots(self, chunks: list[Slots], p: Singles, request: Tests) -> Slots:
+    def _blend(self, chunks: list[Slots], p: Singles, request: Tests) -> Slots:
         blend = {slot: value for modifier, slot, value in request if modifier == "="}
         ignored, not_generalized = (_listed(blend, name) for name in (_IGNORED, _NOT_GENERALIZED))
         for slot in dict.fromkeys(slot for chunk in chunks for slot in chunk):
