@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from workbench.errors import SettingError, suggest
 
@@ -46,3 +47,8 @@ def _names(kind: type[Settings]) -> set[str]:
     schema = kind.model_json_schema()
     groups = [schema, *schema.get("$defs", {}).values()]
     return {name for group in groups for name in group.get("properties", ())}
+
+
+def unit_of(field: FieldInfo) -> str:
+    extra = field.json_schema_extra
+    return str(extra["unit"]) if isinstance(extra, dict) else ""

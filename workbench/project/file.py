@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import InvalidStringError
 
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import read_text, shipped, write_atomically
@@ -19,6 +18,7 @@ from workbench.settings import validate
 SUFFIX = ".actrproj"
 FORMAT = 1
 
+_NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 _MODEL_START = re.compile(r"""^[ \t]*model[ \t]*=[ \t]*(?:('''|\"\"\")\n?)?""", re.MULTILINE)
 
 
@@ -116,12 +116,8 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any], brief: dict[st
 
 
 def _item(value: Any) -> Any:
-    if isinstance(value, str) and "\n" in value:
-        try:
-            # TOML drops a line break that follows the opening quotes.
-            return tomlkit.string(f"\n{value}", literal=True, multiline=True)
-        except InvalidStringError:
-            return value
+    if isinstance(value, str) and "\n" in value and not _NEEDS_ESCAPES.search(value):
+        return tomlkit.value(f"'''\n{value}'''")  # TOML drops that first line break.
     if isinstance(value, dict):
         return {key: _item(part) for key, part in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], dict):

@@ -1,0 +1,141 @@
+"""How the window behaves while it trains: `python benchmarks/window.py [EPISODES]`.
+
+It needs a screen; on a server, put `xvfb-run` in front. A child process plays the user's part:
+it sends a time stamp every 20 ms or so, and the window answers each by typing into the editor.
+The latency runs from the stamp until the editor has been repainted.
+"""
+
+import time
+
+STARTED = time.perf_counter()
+
+import gc
+import os
+import random
+import socket
+import struct
+import sys
+import tempfile
+from multiprocessing import get_context
+
+
+def send_stamps(line):
+    while True:
+        time.sleep(random.uniform(0.01, 0.03))
+        line.send(struct.pack("d", time.perf_counter()))
+
+
+def main(episodes):
+    import numpy as np
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtCore import QEvent, QEventLoop, QObject, QSocketNotifier, Qt, QTimer
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.gui.window import MainWindow
+
+    class Paints(QObject):
+        def __init__(self, widget, callback):
+            super().__init__(widget)
+            self.callback = callback
+            widget.installEventFilter(self)
+
+        def eventFilter(self, _, event):
+            if event.type() == QEvent.Type.Paint:
+                self.callback()
+            return False
+
+    def wait_until(condition):
+        loop, timer = QEventLoop(), QTimer(interval=5)
+        timer.timeout.connect(lambda: condition() and loop.quit())
+        timer.start()
+        loop.exec()
+
+    application = QApplication([])
+    application.setProperty("collector", GarbageCollector())
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    window.files.open_at_start("lexical-decision")
+    QTest.qWaitForWindowExposed(window)
+    application.processEvents()
+    gc.freeze()
+    print(f"window open       {time.perf_counter() - STARTED:.2f} s (target 1.5)")
+
+    project = window.document.project.changed(task="4-stim", episodes=episodes)
+    window.document.become(project)
+    frames, waiting, latencies, moments = [], [], [], []
+
+    def answered():
+        latencies.extend(time.perf_counter() - stamp for stamp in waiting)
+        waiting.clear()
+
+    def type_a_key():
+        waiting.append(struct.unpack("d", ours.recv(8))[0])
+        key = Qt.Key.Key_Backspace if window.editor.textCursor().position() else Qt.Key.Key_Space
+        QTest.keyClick(window.editor, key)
+
+    def train():
+        frames.clear()
+        moments.clear()
+        window.controls.train.trigger()
+        wait_until(lambda: window.runner.job is None)
+        return (len([t for t in frames if t <= moments[-1]]) - 1) / (moments[-1] - frames[0])
+
+    Paints(
+        window.display.curves.plots["return"].viewport(), lambda: frames.append(time.perf_counter())
+    )
+    Paints(window.editor.viewport(), answered)
+    window.runner.advanced.connect(lambda _: moments.append(time.perf_counter()))
+    rate = train()
+    summary = window.runs.current.summary
+    in_window = summary.steps / (moments[-1] - moments[0])
+    print(f"frames            {rate:.1f} a second (target 30)")
+    if sys.platform == "linux":
+        import resource
+
+        print(
+            f"peak memory       {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+        )
+
+    window.document.become(project.changed(episodes=25_000))
+    ours, theirs = socket.socketpair()
+    user = get_context("spawn").Process(target=send_stamps, args=(theirs,), daemon=True)
+    user.start()
+    notifier = QSocketNotifier(ours.fileno(), QSocketNotifier.Type.Read)
+    notifier.activated.connect(type_a_key)
+    wait_until(lambda: len(latencies) > 10)
+    latencies.clear()
+    rate = train()
+    notifier.setEnabled(False)
+    user.terminate()
+    median, worst = np.percentile(latencies, [50, 99]) * 1000
+    print(f"while typing      {rate:.1f} frames a second; {len(latencies)} keys answered in")
+    print(f"                  {median:.1f} ms (median), {worst:.1f} ms (p99, target 30)")
+
+    stops = []
+    for _ in range(5):
+        window.controls.train.trigger()
+        QTest.qWait(500)
+        runs, asked = window.runs.list.count(), time.perf_counter()
+        window.controls.stop.trigger()
+        wait_until(lambda runs=runs: window.runs.list.count() > runs)
+        stops.append(time.perf_counter() - asked)
+        wait_until(lambda: window.runner.job is None)
+    print(f"stop, run stored  {max(stops):.3f} s (worst of 5, target 0.1)")
+
+    import workbench
+
+    gc.enable()
+    start = time.perf_counter()
+    training = workbench.Training(project)
+    while not training.done:
+        training.advance(0.05)
+    in_terminal = summary.steps / (time.perf_counter() - start)
+    print(f"training speed    {in_window / in_terminal:.0%} of the terminal's (target 60%)")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["WORKBENCH_DATA"] = folder
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 25_000)

@@ -1,0 +1,87 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
+
+from workbench.gui import dialogs
+from workbench.gui.window import MainWindow
+
+
+class User:
+    """Answers dialogs from a script, and presses buttons."""
+
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot = qtbot
+        self.answers, self.questions, self.errors, self.messages = [], [], [], []
+        self.windows = []
+        monkeypatch.setattr(dialogs, "show_error", lambda _, text: self.errors.append(text))
+        monkeypatch.setattr(dialogs, "show_message", lambda _, text: self.messages.append(text))
+        for name in "ask ask_text ask_number file_to_open file_to_save folder_to_fill".split():
+            monkeypatch.setattr(dialogs, name, self._answer)
+
+    def _answer(self, _, question, *rest):
+        self.questions.append(question)
+        return self.answers.pop(0)
+
+    def start(self, file=None):
+        self.window = window = MainWindow()
+        self.windows.append(window)
+        window.resize(1366, 768)
+        window.show()
+        window.files.open_at_start(file and str(file))
+        return window
+
+    def press(self, name):
+        controls = self.window.controls
+        button = controls.widgetForAction(getattr(controls, name))
+        assert button.isEnabled()
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def type_into(self, field, text, enter=True):
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        if enter:
+            self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def replace_in_model(self, old, new):
+        editor = self.window.editor
+        editor.go_to(1)
+        assert editor.find(old)
+        self.qtbot.keyClicks(editor, new)
+
+    def set_episodes(self, count):
+        self.type_into(self.window.task_page.form.fields["episodes"], str(count))
+
+    def wait_for(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=100_000)
+
+    def wait_until_idle(self):
+        self.wait_for(lambda: self.window.runner.job is None)
+
+    def train(self, episodes):
+        self.set_episodes(episodes)
+        self.press("train")
+        self.wait_until_idle()
+        return self.window.runs.current
+
+    def episodes_drawn(self):
+        return self.window.display.curves.plots["steps"].series.size
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch):
+    gc.disable()  # As in the program: a worker thread must never collect Qt objects.
+    user = User(qtbot, monkeypatch)
+    yield user
+    for window in user.windows:
+        window.runner.stop_and_wait()
+        assert not any(thread.isRunning() for thread in window.findChildren(QThread))
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.enable()
+    assert not user.answers
+
+
+@pytest.fixture
+def window(user):
+    return user.start()

@@ -1,0 +1,113 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from workbench.gui import theme
+from workbench.gui.system_libraries import advice
+
+
+def marked(editor, test):
+    return [s.cursor.selectedText() for s in editor.extraSelections() if test(s.format)]
+
+
+def test_a_mistake_is_marked_listed_and_blocks_training(user, window):
+    user.replace_in_model("+retrieval>", "+retreival>")
+    user.wait_for(window.problems.tree.topLevelItemCount)
+    line = window.editor.textCursor().blockNumber() + 1
+    assert window.editor.gutter.marks == {line: "error"}
+    assert marked(window.editor, lambda style: not style.fontStrikeOut()) == ["+retreival>"]
+    assert "Did you mean retrieval?" in window.problems.tree.topLevelItem(0).text(2)
+    user.press("train")
+    assert window.runner.job is None
+    assert f"Line {line}" in user.errors[0]
+
+
+def test_withheld_conditions_are_struck_through(user, window):
+    user.replace_in_model("Press J", "Press J")
+    window.editor.insertPlainText("🙂")  # Qt counts this as two characters.
+    window.document.settle()
+    struck = marked(window.editor, lambda style: style.fontStrikeOut())
+    assert struck == ["state retrieving", *["state retrieval-done"] * 2, "state retrieving"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_highlighting_follows_the_theme(window, scheme, qtbot):
+    next(a for a in window.schemes.actions() if a.data() == scheme).trigger()
+    qtbot.wait(10)
+    window.editor.find("=letters")
+    (style,) = window.editor.textCursor().block().layout().formats()
+    assert style.format.foreground().color().name() == theme.colours().orange
+    assert (window.palette().base().color().lightness() < 128) == (scheme == "dark")
+
+
+def test_the_timing_form_edits_the_text_undoably(user, window):
+    before = window.editor.text()
+    fields = window.timing_page.forms["Main times"].fields
+    user.type_into(fields["dat"], "0,04")
+    user.type_into(fields["lf"], "0.3")
+    assert window.editor.text() == before.replace(":lf 0.05)", ":lf 0.3 :dat 0.04)")
+    window.editor.undo()
+    user.wait_for(lambda: fields["lf"].text() == "0.05")
+    window.editor.undo()
+    user.wait_for(lambda: not window.isWindowModified())
+    assert fields["dat"].text() == "0.05"
+
+
+def test_an_entry_that_is_still_being_typed_counts(user, window):
+    user.set_episodes(3)
+    user.type_into(window.learning_page.rewards.fields["rule_penalty"], "0.5", enter=False)
+    user.press("train")
+    user.wait_until_idle()
+    assert window.runs.current.project.settings.rewards.rule_penalty == 0.5
+
+
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [("2", "less than or equal to 1"), ("fast", "not a number"), ("1,000", "two numbers")],
+)
+def test_a_wrong_entry_is_explained_and_nothing_runs_without_it(user, window, entry, complaint):
+    form = window.learning_page.agents["q"]
+    user.type_into(form.fields["alpha"], entry)
+    assert complaint in form.complaints["alpha"].text()
+    user.press("train")
+    assert window.runner.job is None
+    assert "Learning rate" in user.errors[0]
+    user.type_into(form.fields["alpha"], "0.001")
+    assert not window.document.faults
+
+
+def test_a_feature_that_does_not_fit_the_model_is_a_problem(user, window):
+    user.type_into(window.learning_page.problem.fields["observe"], "goal.stat", enter=False)
+    window.document.settle()
+    assert "Did you mean state?" in window.problems.tree.topLevelItem(0).text(2)
+
+
+def test_screens_are_edited_in_a_table(user, window, qtbot):
+    window.pages.setCurrentWidget(window.task_page)
+    user.answers.append("mine")
+    window.task_page.copy.click()
+    table = window.task_page.tables["screens"]
+    key = table.model.names.index("key")
+    table.add_button.click()
+    qtbot.keyClicks(table.view.indexWidget(table.view.currentIndex()), "007")
+    window.document.settle()
+    assert not table.model.setData(table.model.index(2, key), "no such key")
+    assert "no key" in table.complaint.text()
+    table.model.setData(table.model.index(2, key), "F")
+    table.up_button.click()
+    tasks = window.document.project.settings.tasks
+    shown = [(screen.text, screen.key) for screen in tasks["mine"].screens]
+    assert shown == [("elephant", "j"), ("007", "f"), ("FINISHED", None)]
+    assert len(tasks["1-stim"].screens) == 2
+    assert window.controls.task.currentText() == "mine"
+
+
+def test_the_outline_leads_to_a_rule(window, qtbot):
+    tree = window.outline.tree
+    place = tree.visualItemRect(window.outline.groups["Rules"].child(3)).center()
+    qtbot.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert window.editor.textCursor().block().text() == "(p finished"
+
+
+def test_missing_libraries_are_named_with_their_packages():
+    text = advice(["libEGL.so.1", "libxcb-icccm.so.4", "libxkbcommon-x11.so.0"])
+    assert "apt install libegl1 libxcb-icccm4 libxkbcommon-x11-0" in text

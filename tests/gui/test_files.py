@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+import workbench
+from workbench.gui.dialogs import CANCEL
+
+
+@pytest.fixture
+def saved(user, window, tmp_path):
+    path = tmp_path / "mon modèle & co.actrproj"
+    user.answers.append(path)
+    assert window.files.save()
+    return path
+
+
+def test_everything_is_there_tomorrow(user, window, tmp_path):
+    user.replace_in_model('key "f"', 'key "d"')
+    user.type_into(window.learning_page.rewards.fields["goal"], "2")
+    run = user.train(60)
+    user.answers.append(tmp_path / "mine.actrproj")
+    window.files.save()
+    assert not window.isWindowModified()
+    window.arrangement.docks["Trace"].close()
+    assert window.close()
+
+    tomorrow = user.start()
+    assert tomorrow.windowTitle().startswith("mine")
+    assert 'key "d"' in tomorrow.editor.text()
+    assert tomorrow.learning_page.rewards.fields["goal"].text() == "2"
+    assert tomorrow.runs.current.path.parent == tmp_path / "mine.runs"
+    assert np.array_equal(
+        tomorrow.display.curves.plots["return"].series.values, run.curves["return"]
+    )
+    assert np.array_equal(tomorrow.display.values.view.table.values, run.table.values)
+    assert tomorrow.arrangement.docks["Trace"].isHidden()
+    tomorrow.arrangement.reset()
+    assert not tomorrow.arrangement.docks["Trace"].isHidden()
+
+
+def test_unsaved_work_is_never_dropped_unasked(user, window, saved):
+    user.replace_in_model("Press J", "Hit J")
+    user.answers += [CANCEL, CANCEL]
+    assert not window.close()
+    window.files.new()
+    assert "Hit J" in window.editor.text()
+    user.answers.append("Save")
+    window.files.new()
+    assert "Hit J" in workbench.open_project(saved).model
+    assert "my-model" in window.editor.text()
+
+
+def test_cancelling_save_as_cancels_closing(user, window):
+    user.replace_in_model("Press J", "Hit J")
+    user.answers += ["Save", None]
+    assert not window.close()
+
+
+def test_recent_files_reopen(user, window, saved):
+    window.files.new()
+    window.files.recent.aboutToShow.emit()
+    window.files.recent.actions()[0].trigger()
+    assert window.document.project.path == saved
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"), [("format = 1\nmodel = '''(def", "damaged"), ("format = 99", "newer")]
+)
+def test_a_file_that_cannot_be_opened_is_left_alone(user, window, tmp_path, text, complaint):
+    path = tmp_path / "bad.actrproj"
+    path.write_text(text)
+    user.answers.append(path)
+    window.files.choose_and_open()
+    assert complaint in user.errors[0]
+    assert path.read_text() == text
+    assert window.document.project.name == "lexical-decision"
+
+
+def test_a_change_by_another_program_is_not_overwritten_unasked(user, window, saved):
+    theirs = saved.read_text(encoding="utf-8") + "# theirs\n"
+    saved.write_text(theirs, encoding="utf-8")
+    user.answers.append(CANCEL)
+    assert not window.files.save()
+    assert saved.read_text(encoding="utf-8") == theirs
+
+
+def test_a_run_under_way_follows_the_project_to_its_new_file(user, window, tmp_path):
+    user.press("step")
+    user.answers.append(tmp_path / "moved.actrproj")
+    window.files.save_as()
+    user.press("stop")
+    user.wait_until_idle()
+    assert window.runs.current.path.parent == tmp_path / "moved.runs"
+
+
+def test_a_damaged_run_is_listed_and_explained(user, window, saved):
+    path = user.train(5).path
+    path.write_bytes(path.read_bytes()[:200])
+    user.answers.append("Don't Save")
+    window.files.open(saved)
+    assert "cannot be opened" in window.runs.list.item(0).text()
+    assert "damaged" in user.errors[0]

@@ -1,0 +1,147 @@
+import os
+import random
+
+import pytest
+
+import workbench
+from workbench.errors import FileError, SettingError
+from workbench.project import project_text
+from workbench.project.file import new_project
+from workbench.tasks.screens import Screen, Task
+
+
+@pytest.fixture
+def example():
+    return workbench.open_project("lexical-decision")
+
+
+@pytest.fixture
+def path(tmp_path, example):
+    return workbench.save_project(example, tmp_path / "p.actrproj").path
+
+
+@pytest.mark.parametrize("name", workbench.example_names())
+def test_examples_have_no_problems(name):
+    assert workbench.check_project(workbench.open_project(name)) == []
+
+
+def test_a_new_project_runs_and_learns():
+    assert workbench.train(new_project(), store=False).summary.learned_at
+
+
+def test_saving_keeps_comments_and_order(path):
+    text = path.read_text(encoding="utf-8").replace("goal = 1.0", "# mine\ngoal = 1.0  # too")
+    path.write_text(text, encoding="utf-8")
+    workbench.save_project(workbench.open_project(path).changed(goal=2.5), path)
+    assert path.read_text(encoding="utf-8") == text.replace("goal = 1.0", "goal = 2.5")
+
+
+def test_any_text_and_any_series_of_changes_survive_saving(path):
+    chance = random.Random(0)
+    pieces = [
+        "'''",
+        '"""',
+        "\n",
+        "\r\n",
+        "\r",
+        "\\",
+        "\x00",
+        "\t",
+        "é",
+        "слово",
+        "🙂",
+        "'",
+        "#",
+        "a",
+    ]
+    project = workbench.open_project(path)
+    for _ in range(80):
+        text = "".join(chance.choices(pieces, k=chance.randrange(6)))
+        tasks = dict(chance.sample(sorted(project.settings.tasks.items()), k=2))
+        tasks[f"t{text}"] = Task(screens=(Screen(text=text, key="j"),), timeout=chance.random())
+        changes = [
+            {("model",): text},
+            {("description",): text},
+            {("tasks",): tasks | {"plain": Task(), "other": Task()}, ("training", "task"): ""},
+            {("learning", "masking"): chance.choice([None, True, False])},
+            {("learning", "observe"): chance.choice([(), (text,)])},
+            {("agents", "q", "epsilon_end"): chance.choice([0.01, 0.5])},
+        ]
+        for change in chance.sample(changes, k=2):
+            project = project.replaced(change)
+        project = workbench.save_project(project, path)
+        assert workbench.open_project(path) == project
+
+
+def test_a_file_saved_on_windows_reads_the_same(path, example):
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert workbench.open_project(path) == example
+
+
+def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(FileError, match="No space left"):
+        workbench.save_project(example.changed(goal=3), path)
+    assert path.read_bytes() == before
+    assert [file.name for file in path.parent.iterdir()] == [path.name]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("alpha = 0.001", "alpha = 7", "agents.q.alpha: The value should be less than"),
+        ("gamma = 0.95", "gama = 0.95", "Did you mean gamma?"),
+        ("goal = 1.0", "goal = 1,0", "damaged"),
+        ('task = "1-stim"', 'task = "9-stim"', "There is no task called 9-stim"),
+        ("format = 1", "format = 2", "newer"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(path, old, new, complaint):
+    text = path.read_text(encoding="utf-8").replace(old, new)
+    path.write_text(text, encoding="utf-8")
+    with pytest.raises(FileError, match=complaint) as caught:
+        workbench.open_project(path)
+    assert text.split("\n")[caught.value.line - 1] == new
+
+
+def test_damage_never_gives_a_traceback(path):
+    chance, whole = random.Random(1), path.read_bytes()
+    refused = 0
+    for _ in range(300):
+        at = chance.randrange(len(whole))
+        noise = chance.choice([b"", b"[", b'"', b"=", b"\xff", b"\n", b"{", b"9"])
+        path.write_bytes(whole[:at] + noise + whole[at + chance.choice([0, 1, 9, 9999]) :])
+        try:
+            refused += bool(workbench.check_project(workbench.open_project(path)))
+        except FileError:
+            refused += 1
+    assert refused > 100
+
+
+def test_a_plain_model_opens_and_saves_as_a_project(tmp_path, example):
+    (tmp_path / "m.lisp").write_text(example.model, encoding="utf-8")
+    project = workbench.open_project(tmp_path / "m.lisp").changed(timeout=3)
+    with pytest.raises(FileError, match="must end in"):
+        workbench.save_project(project, project.path)
+    assert workbench.save_project(project, tmp_path / "m.actrproj").task.timeout == 3
+    assert "\n(p retrieving\n" in project_text(project)
+
+
+def test_short_keys_mean_the_chosen_task_and_agent(example):
+    project = example.changed({"timeout": 1, "alpha": 0.5, ":alpha": 0.3, "lf": 0.2}, task="2-stim")
+    assert [task.timeout for task in project.settings.tasks.values()] == [2, 1, 2]
+    assert project.agent_settings.alpha == 0.5
+    assert "(sgp :esc t :lf 0.2 :alpha 0.3)" in project.model
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [({"alfa": 1}, "Did you mean alpha"), ({":lf": -1}, "greater than"), ({":lff": 1}, ":lf")],
+)
+def test_a_wrong_change_is_refused(example, change, complaint):
+    with pytest.raises(SettingError, match=complaint):
+        example.changed(change)

@@ -1,0 +1,53 @@
+"""Starts the window."""
+
+import faulthandler
+import gc
+import logging
+import sys
+from logging.handlers import RotatingFileHandler
+from types import TracebackType
+
+from workbench.files import data_folder
+from workbench.gui.system_libraries import obstacle
+
+
+def launch(file: str | None = None) -> int:
+    if problem := obstacle():
+        print(problem, file=sys.stderr)
+        return 1
+    # These fail to import if a system library is missing, so they come after the check.
+    from PySide6.QtWidgets import QApplication  # isort: skip
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    from workbench.gui import dialogs
+    from workbench.gui.window import MainWindow
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        # Qt would only print it, and a packaged program has no console.
+        dialogs.show_error(window, dialogs.in_words(error))
+
+    _start_log()
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("ACT-R Workbench")
+    # Automatic collection could destroy a Qt object in a worker thread; this one uses a timer.
+    application.setProperty("collector", GarbageCollector())
+    window = MainWindow()
+    sys.excepthook = report
+    window.show()
+    window.files.open_at_start(file)
+    gc.freeze()  # Keeps the libraries' objects out of later collections, which would stall a run.
+    return application.exec()
+
+
+def _start_log() -> None:
+    try:
+        data_folder().mkdir(parents=True, exist_ok=True)
+        path = data_folder() / "workbench.log"
+        handler = RotatingFileHandler(path, maxBytes=2**20, backupCount=1, encoding="utf-8")
+    except OSError:
+        return  # The program works without a log.
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
+    if handler.stream:
+        faulthandler.enable(handler.stream)

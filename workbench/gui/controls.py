@@ -1,0 +1,103 @@
+"""The toolbar and the Run menu."""
+
+import math
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider, QToolBar
+
+from workbench.gui.document import Document
+from workbench.gui.runner import RATES, Runner
+from workbench.gui.theme import tooltip
+from workbench.learning.agents import AGENTS
+
+
+class Controls(QToolBar):
+    def __init__(self, menu: QMenu, document: Document, runner: Runner) -> None:
+        super().__init__("Controls", movable=False)
+        self.setObjectName("controls")
+        self._document, self._runner = document, runner
+        self.toggleViewAction().setVisible(False)
+
+        def add(text: str, keys: str, tip: str) -> QAction:
+            action = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.setToolTip(f"{tip} ({keys})")
+            self.addAction(action)
+            self.widgetForAction(action).setMinimumWidth(72)
+            return action
+
+        self.run = add("&Run", "Ctrl+R", "Run the model by its own rules, with a trace")
+        self.step = add("St&ep", "F10", "Make one decision")
+        self.train = add("&Train", "F5", "Train the agent on the task")
+        self.pause = add("&Pause", "F6", "Pause or resume")
+        self.stop = add("&Stop", "Shift+F5", "Stop, and keep what was learned so far")
+        self.run.triggered.connect(runner.run)
+        self.step.triggered.connect(runner.step)
+        self.train.triggered.connect(runner.train)
+        self.pause.triggered.connect(runner.toggle_pause)
+        self.stop.triggered.connect(runner.stop)
+        for action in (self.run, self.step, self.train, self.pause, self.stop):
+            self.widgetForAction(action).setProperty("autoRaise", False)
+
+        self.task = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.task.setMaximumWidth(220)
+        self.task.textActivated.connect(self.choose_task)
+        self.agent = QComboBox()
+        for at, (name, agent) in enumerate(AGENTS.items()):
+            self.agent.addItem(name)
+            self.agent.setItemData(at, tooltip(agent.TITLE), Qt.ItemDataRole.ToolTipRole)
+        self.agent.textActivated.connect(self._choose_agent)
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(RATES) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setTickPosition(QSlider.TickPosition.TicksBelow)
+        self.speed.setFixedWidth(150)
+        self._pace = QLabel(margin=4)
+        for title, widget in ("Tas&k", self.task), ("A&gent", self.agent), ("Spee&d", self.speed):
+            label = QLabel(title, indent=16, margin=4)
+            label.setBuddy(widget)
+            widget.setAccessibleName(title.replace("&", ""))
+            self.addWidget(label)
+            self.addWidget(widget)
+        self.addWidget(self._pace)
+        self.speed.valueChanged.connect(self._choose_speed)
+        self.speed.setValue(self.speed.maximum())
+        document.changed.connect(self._show_project)
+        runner.state_changed.connect(self._show_state)
+        self._show_state()
+
+    @Slot(str)
+    def choose_task(self, name: str) -> None:
+        self._document.settle()
+        self._document.change({("training", "task"): name})
+
+    @Slot(str)
+    def _choose_agent(self, name: str) -> None:
+        self._document.settle()
+        self._document.change({("training", "agent"): name})
+
+    @Slot(int)
+    def _choose_speed(self, level: int) -> None:
+        rate = RATES[level]
+        slow = f"{rate:,} decision{'s' * (rate > 1)} a second"
+        self._pace.setText("full speed" if rate == math.inf else slow)
+        self._runner.set_rate(rate)
+
+    @Slot()
+    def _show_project(self) -> None:
+        project = self._document.project
+        self.task.clear()
+        self.task.addItems(list(project.settings.tasks) or ["none"])
+        self.task.setEnabled(bool(project.settings.tasks))
+        self.task.setCurrentText(project.task_name)
+        self.agent.setCurrentText(project.agent_name)
+
+    @Slot()
+    def _show_state(self) -> None:
+        busy = self._runner.job is not None
+        self.run.setEnabled(not busy)
+        self.train.setEnabled(not busy)
+        self.pause.setEnabled(busy)
+        self.stop.setEnabled(busy)
+        self.pause.setText("Res&ume" if self._runner.paused else "&Pause")

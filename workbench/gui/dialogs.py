@@ -1,0 +1,86 @@
+"""Every modal question and message. Users' text is always shown as plain text."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import data_folder
+
+_TITLE = "ACT-R Workbench"
+CANCEL = "Cancel"
+
+
+def in_words(error: BaseException) -> str:
+    if isinstance(error, FileError):
+        place = f", line {error.line}" if error.line > 1 else ""
+        return f"{error.problem}\n\n{error.path}{place}"
+    if isinstance(error, WorkbenchError):
+        return str(error)
+    logging.error("Unexpected error", exc_info=error)
+    return (
+        f"Something went wrong inside the program ({type(error).__name__}: {error}).\n\n"
+        f"Your project is unchanged and can be saved. The log in {data_folder()} has details."
+    )
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, _TITLE, "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.deleteLater()
+    return box
+
+
+def show_error(parent: QWidget, text: str) -> None:
+    _box(parent, QMessageBox.Icon.Warning, text).exec()
+
+
+def show_message(parent: QWidget, text: str) -> None:
+    _box(parent, QMessageBox.Icon.Information, text).exec()
+
+
+def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str:
+    """Return one of the answers, of which the first is the default, or `CANCEL`."""
+    box = _box(parent, QMessageBox.Icon.Question, question)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    return next(
+        (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), CANCEL
+    )
+
+
+def ask_text(parent: QWidget, prompt: str, text: str) -> str:
+    answer, accepted = QInputDialog.getText(parent, _TITLE, prompt, text=text)
+    return answer.strip() if accepted else ""
+
+
+def ask_number(parent: QWidget, prompt: str, number: int, most: int) -> int | None:
+    answer, accepted = QInputDialog.getInt(parent, _TITLE, prompt, number, 1, most)
+    return answer if accepted else None
+
+
+def file_to_open(parent: QWidget, folder: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, "Open", str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, suggestion: Path, kinds: str) -> Path | None:
+    """A name that lacks the suggestion's suffix gets it."""
+    name, _ = QFileDialog.getSaveFileName(parent, "Save As", str(suggestion), kinds)
+    if not name or name.lower().endswith(suggestion.suffix):
+        return Path(name) if name else None
+    path = Path(name + suggestion.suffix)
+    if path.exists() and ask(parent, f"{path.name} exists already.", ["Replace"]) == CANCEL:
+        return None
+    return path
+
+
+def folder_to_fill(parent: QWidget, prompt: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, prompt, str(Path.home()))
+    return Path(name) if name else None

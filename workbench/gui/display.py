@@ -1,0 +1,106 @@
+"""Shows a live job or a stored run in the panels."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal, Slot
+
+from workbench.gui.jobs import Job, RunFrame, TrainingFrame
+from workbench.gui.panels.buffers import BuffersPanel
+from workbench.gui.panels.curves import CurvesPanel
+from workbench.gui.panels.screen import ScreenPanel
+from workbench.gui.panels.trace import TracePanel
+from workbench.gui.panels.values import ValuesPanel
+from workbench.gui.progress import ProgressLine
+from workbench.gui.runner import Runner
+from workbench.studies import wording
+from workbench.studies.run import Run
+from workbench.studies.snapshot import Snapshot
+
+
+class Display(QObject):
+    wanted = Signal(object)  # A panel that should come to the front.
+
+    def __init__(self, parent: QObject, runner: Runner) -> None:
+        super().__init__(parent)
+        self._runner = runner
+        self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
+        self.curves, self.trace, self.progress = CurvesPanel(), TracePanel(), ProgressLine()
+        self._fresh = False  # Until a job's first frame, the panels keep what they showed.
+        runner.began.connect(self._begin)
+        runner.advanced.connect(self._show_frames)
+        runner.stored.connect(self.show_run)
+        runner.failed.connect(self._fail)
+        runner.state_changed.connect(self.progress.forget_pace)
+
+    @Slot()
+    def clear(self) -> None:
+        for panel in (self.screen, self.buffers, self.values, self.curves, self.trace):
+            panel.clear()
+        self.progress.say("")
+
+    @Slot(object)
+    def _begin(self, job: Job) -> None:
+        self._fresh = True
+        self.progress.say("Starting…")
+
+    @Slot()
+    def _fail(self) -> None:
+        if not self._runner.job:
+            self.progress.say("Stopped by an error.")
+
+    @Slot(object)
+    def _show_frames(self, frames: list[Any]) -> None:
+        if isinstance(frames[-1], TrainingFrame):
+            self._show_training(frames)
+        else:
+            self._show_plain_run(frames)
+        self._fresh = False
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        for panel in (self.screen, self.buffers):
+            if self._fresh:
+                panel.clear()
+            panel.show_snapshot(snapshot)
+
+    def _show_plain_run(self, frames: list[RunFrame]) -> None:
+        if self._fresh:
+            self.trace.clear()
+            self.wanted.emit(self.trace)
+        last = frames[-1]
+        self._show_snapshot(last.snapshot)
+        self.trace.add([line for frame in frames for line in frame.lines])
+        state = last.reason or ("Paused" if self._runner.paused else "Running")
+        self.progress.say(f"{last.snapshot.seconds:.3f} s     {state}")
+
+    def _show_training(self, frames: list[TrainingFrame]) -> None:
+        if self._fresh:
+            self.curves.clear()
+            self.values.clear()
+            self.wanted.emit(self.curves)
+        last = frames[-1]
+        self._show_snapshot(last.snapshot)
+        new = {
+            name: np.concatenate([f.new_episodes[name] for f in frames])
+            for name in last.new_episodes
+        }
+        self.curves.add(new, last.planned_episodes, last.reference)
+        if table := next((frame.table for frame in reversed(frames) if frame.table), None):
+            self.values.show_table(table)
+        self.values.show_state(last.state)
+        self.values.show_order(last.greedy, last.reference)
+        text = f"{last.title}     episode {last.episode:,} of {last.planned_episodes:,}"
+        if last.epsilon is not None:
+            text += f"     epsilon {last.epsilon:.2f}"
+        self.progress.show_progress(text, last.episode, last.planned_episodes, self._runner.paused)
+
+    @Slot(object)
+    def show_run(self, run: Run) -> None:
+        summary = run.summary
+        self.curves.clear()
+        self.curves.add(run.curves, summary.planned_episodes, summary.reference)
+        self.values.show_table(run.table)
+        self.values.show_state(None)
+        self.values.show_order(summary.greedy, summary.reference)
+        self.progress.say(wording.headline(summary))
+        self._fresh = True  # If the job goes on, it is with another run.

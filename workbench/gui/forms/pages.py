@@ -1,0 +1,101 @@
+"""The Learning and Timing pages."""
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import Any
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from workbench.engine.parameters import GROUPS, Parameters
+from workbench.engine.parameters.reading import parameter_name
+from workbench.gui.document import Document
+from workbench.gui.forms.fields import kinds_of
+from workbench.gui.forms.settings_form import SettingsForm
+from workbench.gui.widgets import Label, column, holding
+from workbench.learning.agents import AGENTS
+from workbench.learning.problem import Problem, Rewards
+from workbench.project import Project
+from workbench.project.schema import TrainingSettings
+from workbench.settings import Settings
+
+_TIMING_FIRST = (
+    "dat",
+    "lf",
+    "visual_attention_latency",
+    "motor_feature_prep_time",
+    "imaginal_delay",
+)
+
+
+class Page(QScrollArea):
+    def fill(self, *parts: QWidget) -> None:
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidget(holding(column(*parts, None, margin=8)))
+
+
+class LearningPage(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.rewards = self._form("Rewards", Rewards, "rewards")
+        self.problem = self._form("Learning problem", Problem, "learning")
+        self.agents = {
+            name: self._form(agent.TITLE, agent.SETTINGS, "agents", name)
+            for name, agent in AGENTS.items()
+        }
+        others = [name for name in TrainingSettings.model_fields if name not in ("task", "agent")]
+        self.training = self._form("Training", TrainingSettings, "training", names=others)
+        self.fill(self.rewards, self.problem, *self.agents.values(), self.training)
+        document.changed.connect(self._show_agent)
+
+    def _form(
+        self, title: str, kind: type[Settings], *path: str, names: list[str] | None = None
+    ) -> SettingsForm:
+        return SettingsForm(
+            title,
+            kind,
+            self._document,
+            lambda project: reduce(getattr, path, project.settings),
+            lambda project, name, value: project.replaced({(*path, name): value}),
+            names,
+        )
+
+    @Slot()
+    def _show_agent(self) -> None:
+        for name, form in self.agents.items():
+            form.setVisible(name == self._document.project.agent_name)
+
+
+class TimingPage(Page):
+    """The model's text is the one source of truth, so this page reads and edits its `sgp`."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        kinds: Mapping[str, Any] = GROUPS
+        groups = {"Main times": list(_TIMING_FIRST)} | {
+            title: [
+                name
+                for name, field in kind.model_fields.items()
+                if name not in _TIMING_FIRST and tuple not in kinds_of(field.annotation)
+            ]
+            for title, kind in kinds.items()
+        }
+        self.forms = {
+            title: SettingsForm(title, Parameters, document, _read, _write, names, parameter_name)
+            for title, names in groups.items()
+            if names
+        }
+        note = Label("These are the model's sgp parameters. A change here edits its text.", "muted")
+        self.fill(note, *self.forms.values())
+
+
+def _read(project: Project) -> Settings:
+    return project.checked().params
+
+
+def _write(project: Project, name: str, value: Any) -> Project:
+    if value == getattr(_read(project), name):
+        return project
+    return project.changed({parameter_name(name): value})

@@ -1,0 +1,104 @@
+"""A titled group of settings, each with its unit, its help and room for a complaint."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QFormLayout, QGroupBox, QLabel
+
+from workbench.errors import SettingError, WorkbenchError
+from workbench.gui.document import Document
+from workbench.gui.forms.fields import Field, field_for
+from workbench.gui.theme import tooltip
+from workbench.gui.widgets import Label, row
+from workbench.project import Project
+from workbench.settings import Settings, unit_of
+
+
+class SettingsForm(QGroupBox):
+    """`read` finds the group in a project; `write` returns a project with one setting changed."""
+
+    def __init__(
+        self,
+        title: str,
+        kind: type[Settings],
+        document: Document,
+        read: Callable[[Project], Any],
+        write: Callable[[Project, str, Any], Project],
+        names: Iterable[str] | None = None,
+        note: Callable[[str], str] = lambda _: "",
+    ) -> None:
+        super().__init__(title)
+        self._kind, self._document, self._read, self._write = kind, document, read, write
+        self.fields: dict[str, Field] = {}
+        self.complaints: dict[str, Label] = {}
+        self._shown: dict[str, Any] = {}
+        self._layout = QFormLayout(self, verticalSpacing=4)
+        self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for name in names or kind.model_fields:
+            self._add(name, note(name))
+        document.opened.connect(self._forget)
+        document.changed.connect(self._show)
+        document.settling.connect(self._commit)
+
+    def _add(self, name: str, note: str) -> None:
+        declared = self._kind.model_fields[name]
+        field = field_for(declared)
+        if field is None:
+            return
+        label = QLabel(declared.title or name)
+        label.setMinimumWidth(150)
+        label.setBuddy(field)
+        label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        for widget in (label, field):
+            widget.setToolTip(tooltip(declared.description or ""))
+        field.setAccessibleName(label.text())
+        field.edited.connect(self._commit)
+        after = Label("  ".join(filter(None, [unit_of(declared), note])), "muted", wrap=False)
+        after.setToolTip(tooltip(note))
+        is_wide = field.maximumWidth() > 1000
+        entry = row(field) if is_wide else row(field, after)
+        entry.setStretch(1, 1)
+        self._layout.addRow(label, entry)
+        self.fields[name], self.complaints[name] = field, Label(colour="red")
+        self._layout.addRow(self.complaints[name])
+        self._complain(name, "")
+
+    def _complain(self, name: str, problem: str) -> None:
+        self.complaints[name].setText(problem)
+        self._layout.setRowVisible(self.complaints[name], bool(problem))
+        self._document.faults.pop((self, name), None)
+        if problem:
+            title = self._kind.model_fields[name].title
+            self._document.faults[self, name] = f"{self.title()}, {title}: {problem}"
+
+    @Slot()
+    def _forget(self) -> None:
+        self._shown.clear()
+
+    @Slot()
+    def _show(self) -> None:
+        """Update the fields whose values have changed, and leave alone what is being typed."""
+        group = self._read(self._document.project)
+        for name, field in self.fields.items():
+            value = getattr(group, name)
+            if name not in self._shown or self._shown[name] != value:
+                self._shown[name] = value
+                field.show_value(value)
+                self._complain(name, "")
+
+    @Slot()
+    def _commit(self) -> None:
+        for name, field in self.fields.items():
+            if not field.is_touched():
+                continue
+            try:
+                project = self._write(self._document.project, name, field.value())
+            except WorkbenchError as error:
+                self._complain(
+                    name, error.problem if isinstance(error, SettingError) else str(error)
+                )
+                continue
+            del self._shown[name]
+            self._document.become(project)
+            self._show()

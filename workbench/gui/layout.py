@@ -1,0 +1,70 @@
+"""Where the panels are docked. The arrangement is remembered, and can be reset."""
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, Slot
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from workbench.files import data_folder
+
+_VERSION = 1  # Raise it when the set of panels changes.
+_Area = Qt.DockWidgetArea
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Layout(QObject):
+    def __init__(self, window: QMainWindow, panels: dict[str, QWidget]) -> None:
+        super().__init__(window)
+        self._window = window
+        self.docks: dict[str, QDockWidget] = {}
+        for title, panel in panels.items():
+            self.docks[title] = QDockWidget(title, window)
+            self.docks[title].setObjectName(title)
+            self.docks[title].setWidget(panel)
+        window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        self._store = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+
+    def restore(self) -> None:
+        window = self._window
+        geometry, state = (self._store.value(key) for key in ("geometry", "state"))
+        if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
+            window.resize(window.screen().availableSize().boundedTo(QSize(1600, 950)))
+        self.reset()
+        if isinstance(state, QByteArray):
+            window.restoreState(state, _VERSION)
+
+    def remember(self) -> None:
+        self._store.setValue("geometry", self._window.saveGeometry())
+        self._store.setValue("state", self._window.saveState(_VERSION))
+        self._store.sync()
+
+    @Slot()
+    def reset(self) -> None:
+        window, docks = self._window, self.docks
+        for dock in docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        outline, runs, screen, buffers, values, curves, *others = docks.values()
+        window.addDockWidget(_Area.LeftDockWidgetArea, outline)
+        window.addDockWidget(_Area.LeftDockWidgetArea, runs)
+        window.addDockWidget(_Area.RightDockWidgetArea, screen)
+        window.addDockWidget(_Area.RightDockWidgetArea, values)
+        window.addDockWidget(_Area.BottomDockWidgetArea, curves)
+        window.splitDockWidget(screen, buffers, _ACROSS)
+        for dock in others:
+            window.addDockWidget(_Area.BottomDockWidgetArea, dock)
+            window.tabifyDockWidget(curves, dock)
+        for dock in docks.values():
+            dock.show()
+        curves.raise_()
+        width, height = window.width(), window.height()
+        window.resizeDocks([outline, values], [round(0.13 * width), round(0.53 * width)], _ACROSS)
+        window.resizeDocks([screen, buffers], [round(0.15 * width), round(0.38 * width)], _ACROSS)
+        window.resizeDocks([curves], [round(0.29 * height)], _DOWN)
+        window.resizeDocks([screen, values], [round(0.20 * height), round(0.40 * height)], _DOWN)
+        window.resizeDocks([outline, runs], [round(0.35 * height), round(0.25 * height)], _DOWN)
+
+    @Slot(object)
+    def bring_forward(self, panel: QWidget) -> None:
+        for dock in self.docks.values():
+            if dock.widget() is panel:
+                dock.show()
+                dock.raise_()

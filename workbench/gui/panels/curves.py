@@ -1,0 +1,125 @@
+"""Steps, return and accuracy of each episode: raw, smoothed, and beside the reference."""
+
+from PySide6.QtCore import QEvent, Qt  # isort: skip  # First, so that pyqtgraph picks this Qt.
+
+from html import escape
+from math import ceil
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QLabel
+
+from workbench.gui import theme
+from workbench.gui.panels.series import Numbers, Series
+from workbench.gui.widgets import Panel, column, holding, row
+from workbench.learning.agents.base import Arrays
+from workbench.learning.interface import Outcome
+
+_TITLES = {"steps": "Steps per episode", "return": "Return", "accuracy": "Accuracy"}
+_BINS = 400
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Its axes change seldom, because redrawing them is what costs."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(enableMenu=False)
+        self.setAccessibleName(title)
+        self.setMinimumSize(160, 90)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.disableAutoRange()
+        self._title = title
+        self.raw, self.smoothed = pg.PlotCurveItem(), pg.PlotCurveItem(antialias=True)
+        self.reference = pg.InfiniteLine(angle=0)
+        for item in (self.raw, self.smoothed, self.reference):
+            self.addItem(item, ignoreBounds=True)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=1)
+        self.getAxis("left").setWidth(40)
+        self.getPlotItem().setContentsMargins(0, 0, 18, 0)
+        self.restart()
+
+    def restyle(self) -> None:
+        colours = theme.colours()
+        self.setBackground(colours.base)
+        self.setTitle(escape(self._title), color=colours.text, size=f"{self.font().pointSize()}pt")
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colours.muted)
+            self.getAxis(side).setTextPen(colours.muted)
+        self.raw.setPen(pg.mkPen(theme.blend(colours.base, colours.blue, 0.28)))
+        self.smoothed.setPen(pg.mkPen(colours.blue, width=2))
+        self.reference.setPen(pg.mkPen(colours.orange, width=1.5, style=Qt.PenStyle.DashLine))
+
+    def restart(self) -> None:
+        self.series = Series()
+        self._span, self._limits = 0, (0.0, 0.0)
+
+    def draw(self, new: Numbers, span: int, window: int, reference: float) -> None:
+        self.series.extend(new)
+        width = ceil(span / _BINS)
+        episodes, values = self.series.raw(width)
+        self.raw.setData(episodes, values, skipFiniteCheck=True)
+        self.smoothed.setData(*self.series.smoothed(width, window), skipFiniteCheck=True)
+        self.reference.setValue(reference)
+        if span != self._span:
+            self._span = span
+            self.setXRange(0, span, padding=0)
+        low, high = values.min(initial=reference), values.max(initial=reference)
+        if not self._limits[0] < low <= high < self._limits[1]:
+            margin = 0.08 * (high - low) or 0.5
+            self._limits = low - margin, high + margin
+            self.setYRange(*self._limits, padding=0)
+
+
+class CurvesPanel(Panel):
+    def __init__(self) -> None:
+        self.plots = {name: Plot(title) for name, title in _TITLES.items()}
+        self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        content = holding(column(row(*self.plots.values()), self.legend, margin=2))
+        promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."
+        super().__init__(promise, content)
+        self._window = 0
+        self._restyle()
+
+    def clear(self) -> None:
+        for plot in self.plots.values():
+            plot.restart()
+        self.set_filled(False)
+
+    def add(self, episodes: Arrays, planned: int, reference: Outcome) -> None:
+        """Draw further episodes of a run that is planned to have this many."""
+        done = self.plots["steps"].series.size + len(episodes["steps"])
+        # The axis is the whole run, unless that would leave too little to see.
+        span = planned
+        while span >= 50 and done < span / 10:
+            span = ceil(span / 5)
+        window = max(5, min(1000, span // 100))
+        if window != self._window:
+            self._window = window
+            self._write_legend()
+        levels = reference.steps, reference.total_reward, reference.accuracy
+        for (name, plot), level in zip(self.plots.items(), levels, strict=True):
+            plot.draw(episodes[name], span, window, level)
+        self.set_filled(True)
+
+    def _restyle(self) -> None:
+        for plot in self.plots.values():
+            plot.restyle()
+        self._write_legend()
+
+    def _write_legend(self) -> None:
+        colours = theme.colours()
+        entries = (
+            (theme.blend(colours.base, colours.blue, 0.4).name(), "██", "each training episode"),
+            (colours.blue, "━━", f"mean of the last {self._window:,}"),
+            (colours.orange, "╍╍", "reference (nothing withheld)"),
+        )
+        keys = (
+            f'<span style="color:{colour}">{mark}</span> {text}' for colour, mark, text in entries
+        )
+        self.legend.setText("&nbsp;&nbsp;&nbsp;&nbsp;&nbsp;".join(keys))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.count():
+            self._restyle()

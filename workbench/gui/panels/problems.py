@@ -1,0 +1,50 @@
+"""What is wrong with the model and with the settings that refer to it."""
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
+
+from workbench.gui import theme
+from workbench.gui.document import Document
+from workbench.gui.widgets import Panel, plain_tree
+from workbench.project.checking import setting_errors
+
+
+class ProblemsPanel(Panel):
+    place_chosen = Signal(int, int)
+    setting_chosen = Signal()
+    counted = Signal(int)
+
+    def __init__(self, document: Document) -> None:
+        self.tree = plain_tree("Problems", 3)
+        super().__init__("No problems. Mistakes will be listed here as you type.", self.tree)
+        self._document = document
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.itemClicked.connect(self._choose)
+        self.tree.itemActivated.connect(self._choose)
+        document.changed.connect(self._list)
+
+    @Slot()
+    def _list(self) -> None:
+        project, colours = self._document.project, theme.colours()
+        self.tree.clear()
+        for problem in project.checked().diagnostics:
+            item = QTreeWidgetItem(
+                self.tree, [problem.severity, f"line {problem.line}", problem.message]
+            )
+            item.setData(0, Qt.ItemDataRole.UserRole, (problem.line, problem.column))
+            item.setForeground(
+                0, QColor(colours.red if problem.severity == "error" else colours.orange)
+            )
+        for error in setting_errors(project):
+            item = QTreeWidgetItem(self.tree, ["error", error.key, error.problem])
+            item.setForeground(0, QColor(colours.red))
+        self.set_filled(self.tree.topLevelItemCount() > 0)
+        self.counted.emit(self.tree.topLevelItemCount())
+
+    @Slot(QTreeWidgetItem)
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if place := item.data(0, Qt.ItemDataRole.UserRole):
+            self.place_chosen.emit(*place)
+        else:
+            self.setting_chosen.emit()

@@ -1,0 +1,176 @@
+"""The agent's value for each rule in each state, with the greedy choice marked."""
+
+from itertools import groupby
+from math import inf
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QBrush, QFont, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+
+from workbench.gui import theme
+from workbench.gui.widgets import Label, Panel, column, holding
+from workbench.learning.evaluation import is_solved
+from workbench.learning.interface import Outcome
+from workbench.studies.value_table import ValueTable
+
+GREEDY = "▸ "
+_SHADES = 8
+
+
+class ValueView(QTableWidget):
+    """Only the rows in view are filled in, and only the cells that changed are touched."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Q-values")
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.verticalScrollBar().valueChanged.connect(self._fill)
+        self.table: ValueTable | None = None
+        self._cells: dict[tuple[int, int], tuple[QTableWidgetItem, str, int]] = {}
+        self._widths: list[int] = []
+        self._bold = QFont(self.font())
+        self._bold.setBold(True)
+        # One translucent blue, so that it suits both themes.
+        shades = (
+            theme.translucent("#2f9be0", 0.5 * (n / _SHADES) ** 2) for n in range(_SHADES + 1)
+        )
+        self._brushes = [QBrush(shade) for shade in shades]
+
+    def show_table(self, table: ValueTable) -> None:
+        old, self.table = self.table, None  # Resizing calls `_fill`, which must wait.
+        if old is None or old[:2] != table[:2] or len(table.states) < len(old.states):
+            self._cells.clear()
+            self.clear()
+            names = [*table.features, *table.actions]
+            self.setColumnCount(len(names))
+            self.setHorizontalHeaderLabels([_two_lines(name) for name in names])
+            old = None
+        if old is None or len(old.states) != len(table.states):
+            self.setRowCount(len(table.states))
+            self._measure(table)
+        self.table = table
+        self._fill()
+
+    def _measure(self, table: ValueTable) -> None:
+        width = self.fontMetrics().horizontalAdvance
+        contents = [set(words) for words in zip(*table.states[:2000], strict=True)]
+        contents = (contents or [set()] * len(table.features)) + [{f"{GREEDY}-0.0000"}] * len(
+            table.actions
+        )
+        self._widths = [
+            min(220, max(map(width, [*_two_lines(name).split("\n"), *words])) + 12)
+            for name, words in zip([*table.features, *table.actions], contents, strict=True)
+        ]
+        self._stretch()
+
+    def _stretch(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
+        for at, width in enumerate(self._widths):
+            self.setColumnWidth(at, width + spare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._stretch()
+        self._fill()
+
+    @Slot()
+    def _fill(self) -> None:
+        if self.table is None:
+            return
+        features, _, states, values = self.table
+        first = max(0, self.rowAt(0))
+        last = min(len(states), first + self.height() // self.verticalHeader().defaultSectionSize())
+        for row, numbers in enumerate(values[first:last].tolist(), first):
+            for at, word in enumerate(states[row]):
+                self._set(row, at, word, -1)
+            best = max(numbers)
+            worst = min(number for number in numbers if number > -inf)
+            greedy = numbers.index(best)
+            for action, number in enumerate(numbers):
+                if number == -inf:
+                    text, shade = "·", 0
+                else:
+                    digits = 4 if 0 < abs(number) < 0.01 else 3
+                    text = f"{GREEDY * (action == greedy)}{number:.{digits}f}"
+                    shade = (
+                        round(_SHADES * (number - worst) / (best - worst)) if best > worst else 0
+                    )
+                self._set(row, len(features) + action, text, shade)
+
+    def _set(self, row: int, at: int, text: str, shade: int) -> None:
+        """A `shade` of -1 is for a feature's value."""
+        if (row, at) not in self._cells:
+            item = QTableWidgetItem()
+            if shade >= 0:
+                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self.setItem(row, at, item)
+            self._cells[row, at] = item, "", -1
+        item, old_text, old_shade = self._cells[row, at]
+        if text != old_text:
+            item.setText(text)
+            if shade >= 0 and text.startswith(GREEDY) != old_text.startswith(GREEDY):
+                item.setFont(self._bold if text.startswith(GREEDY) else self.font())
+        if shade != old_shade:
+            item.setBackground(self._brushes[shade])
+        self._cells[row, at] = item, text, shade
+
+    def point_at(self, row: int | None) -> None:
+        if row is None:
+            self.clearSelection()
+        else:
+            self.selectRow(row)
+            self.scrollTo(self.model().index(row, 0))
+
+
+class ValuesPanel(Panel):
+    def __init__(self) -> None:
+        self.view, self.order = ValueView(), Label(wrap=False)
+        promise = "Press Train. The value of each rule in each state will appear here."
+        super().__init__(promise, holding(column(self.view, self.order, margin=2)))
+        self._following = False
+
+    def clear(self) -> None:
+        self.view.table = None
+        self.set_filled(False)
+
+    def show_table(self, table: ValueTable) -> None:
+        self.set_filled(True)
+        self.view.show_table(table)
+
+    def show_state(self, state: tuple[str, ...] | None) -> None:
+        """Follow the state that the agent is in, while its decisions can be seen."""
+        states = self.view.table.states if self.view.table else ()
+        if state or self._following:
+            self.view.point_at(states.index(state) if state and state in states else None)
+        self._following = state is not None
+
+    def show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
+        text = f"{GREEDY}marks the greedy choice."
+        if greedy:
+            verdict = "solved" if is_solved(greedy, reference) else "not solved"
+            text = f"Greedy order ({verdict}): {_in_order(greedy.rules)}"
+        if text != self.order.text():
+            self.order.setText(text)
+            self.order.setToolTip(theme.tooltip(text))
+
+
+def _in_order(rules: tuple[str, ...]) -> str:
+    repeats = [(name, len(list(run))) for name, run in groupby(rules)][:60]
+    return " > ".join(f"{name} ({n} times)" if n > 1 else name for name, n in repeats) or "no rule"
+
+
+def _two_lines(name: str) -> str:
+    """Break a heading near its middle."""
+    breaks = [at + 1 for at, letter in enumerate(name[:-1]) if letter in ".- "]
+    at = min(breaks, key=lambda at: abs(at - len(name) / 2), default=0)
+    return f"{name[:at]}\n{name[at:]}" if at else name

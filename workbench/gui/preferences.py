@@ -1,0 +1,37 @@
+"""What the window remembers about its user."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from workbench.errors import FileError
+from workbench.files import data_folder, read_text, write_atomically
+
+_MOST_RECENT = 10
+
+Scheme = Literal["system", "light", "dark"]
+
+
+class Preferences(BaseModel):
+    """Losing these loses no work, so a file that cannot be read or written is passed over."""
+
+    format: Literal[1] = 1
+    recent: list[Path] = []
+    scheme: Scheme = "system"
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls.model_validate_json(read_text(data_folder() / "preferences.json"))
+        except (FileError, ValueError):
+            return cls()
+
+    def save(self) -> None:
+        with suppress(FileError):
+            write_atomically(data_folder() / "preferences.json", self.model_dump_json().encode())
+
+    def remember(self, path: Path) -> None:
+        self.recent = [path, *(other for other in self.recent if other != path)][:_MOST_RECENT]
+        self.save()
