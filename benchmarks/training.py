@@ -1,9 +1,10 @@
-"""Tabular training on 4-stim beside pyactr stepping the same model: `python benchmarks/training.py`.
+"""Tabular training on 4-stim beside pyactr on the same model: `python benchmarks/training.py`.
 
 A step is one conflict resolution on both sides. Ours includes the agent, the evaluations and
 the reset of each episode. pyactr's includes no agent, and its time to build the model is left out.
 """
 
+import contextlib
 import time
 import warnings
 
@@ -75,7 +76,8 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     pyactr.chunktype("task", "state")
     pyactr.chunktype("word", "form")
-    theirs, per_episode = max(pyactr_rate() for _ in range(3))
+    with contextlib.redirect_stdout(None):  # It prints each screen.
+        theirs, per_episode = max(pyactr_rate() for _ in range(3))
     ours = max(our_rate() for _ in range(3))
     print(f"pyactr     {theirs:>9,.0f} steps/s ({per_episode:.0f} an episode)")
     print(f"workbench  {ours:>9,.0f} steps/s")
