@@ -71,6 +71,7 @@ _IRREGULAR = {
     "=": (2.83, -0.78),
     "right-shift": (1.41, 0.78),
     "delete": (3.6, -0.59),
+    "right-option": (2.83, 0.78),
     "right-control": (3.6, 0.59),
 }
 

@@ -52,6 +52,7 @@ class Effector(Module, Generic[A]):
     def reset(self) -> None:
         if self._used:
             self._used = self._preparing = self._processing = self._executing = False
+            self._initiating = False
             self._runs_when_ready = True
             self.last: A | None = None  # The action prepared most recently, and when.
             self._last_at = 0
@@ -139,11 +140,12 @@ class Effector(Module, Generic[A]):
         if self.clock.trace:
             self._log_stage("PREPARATION-COMPLETE", requested_at)
         self._preparing = False
-        if self._runs_when_ready and self.last is not None:
+        if not (self._runs_when_ready or self._initiating):
+            self._processing = False
+        if self._runs_when_ready and self.last is not None:  # A clear may have dropped it.
             self.run(self.last)
         else:
-            self._processing = False
-            self.buffer.busy = self._executing
+            self.buffer.busy = self._executing or self._processing
 
     def run(self, action: A) -> None:
         """Carry out the action prepared last, as soon as those before it are done."""
@@ -154,7 +156,7 @@ class Effector(Module, Generic[A]):
             self._execute(action, self._last_at)
 
     def _execute(self, action: A, requested_at: int) -> None:
-        self._executing = self._processing = self.buffer.busy = True
+        self._executing = self._initiating = self._processing = self.buffer.busy = True
         after = self.clock.after
         after(self._initiation_ms, self._initiated, requested_at)
         after(self.perform(action, requested_at), self._finish, requested_at)
@@ -162,7 +164,7 @@ class Effector(Module, Generic[A]):
     def _initiated(self, requested_at: int) -> None:
         if self.clock.trace:
             self._log_stage("INITIATION-COMPLETE", requested_at)
-        self._processing = False
+        self._initiating = self._processing = False
 
     def _finish(self, requested_at: int) -> None:
         if self.clock.trace:
