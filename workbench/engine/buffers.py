@@ -1,5 +1,7 @@
 """A buffer: the one chunk, and the state, that a module shows to the productions."""
 
+from collections.abc import Iterable
+
 from workbench.engine.chunks import EMPTY, Names, modified
 from workbench.engine.declarative.memory import Chunk, Memory
 from workbench.language.values import Slots
@@ -24,12 +26,8 @@ class Buffer:
         self.source: Chunk | None = None  # The memory that the chunk was copied from.
         self._noise: float | None = None  # The chunk's permanent noise, if drawn.
         self._copied = EMPTY
-        self.requested = False
-        self.reset()
-
-    def reset(self) -> None:
         self.chunk = EMPTY
-        self.failed = self.busy = self.error = False
+        self.requested = self.failed = self.busy = self.error = False
 
     def put(self, chunk: Slots, original: str | None, requested: bool) -> None:
         """Take a copy of the chunk called `original`, or with None, a new chunk."""
@@ -87,7 +85,9 @@ class Buffer:
             return
         self.chunk = EMPTY
         memory, source = self._memory, self.source
-        twin = (source and source.slots is chunk and source.newest) or memory.find(chunk)
+        twin = (
+            source if source and source.slots is chunk and source.is_newest else memory.find(chunk)
+        )
         has_own_name = self.chunk_name is not self._reused_name
         if twin:
             memory.reference(twin)
@@ -114,3 +114,9 @@ class Buffer:
         for stored in self._memory.chunks[self._memory_size :]:
             if name in stored.slots.values():
                 self._memory.rewrite(stored, names.resolved(stored.slots))
+
+
+def reset_buffers(buffers: Iterable[Buffer]) -> None:
+    for buffer in buffers:
+        buffer.chunk = EMPTY
+        buffer.failed = buffer.busy = buffer.error = False

@@ -14,6 +14,8 @@ Tests: TypeAlias = tuple[tuple[str, str, Value], ...]
 
 EMPTY: Slots = {}  # What an empty buffer holds. It is told from a chunk with no slots by identity.
 
+_MOST_PREFIXES = 10_000
+
 
 def modified(chunk: Slots, changes: Slots) -> Slots:
     """Return a chunk with some slots changed. A value of None empties its slot."""
@@ -21,7 +23,7 @@ def modified(chunk: Slots, changes: Slots) -> Slots:
 
 
 class Names:
-    __slots__ = ("_counters", "_first_counters", "aliases", "defined", "loose", "made")
+    __slots__ = ("_counters", "_sequences", "aliases", "defined", "loose", "made")
 
     def __init__(self, built_in: Mapping[str, Slots]) -> None:
         self.defined = dict(built_in)  # By the model's text.
@@ -29,24 +31,26 @@ class Names:
         self.loose: frozenset[str] = frozenset()  # Symbols that become chunks on entering a buffer.
         self.aliases: dict[Value, str] = {}
         self._counters: dict[str, int] = {}
-        self._first_counters: dict[str, int] = {}
-
-    def seal(self) -> None:
-        """End the model's definitions. A reset returns to this point."""
-        self._first_counters = self._counters.copy()
+        self._sequences: dict[str, list[str]] = {}  # Spelt out once, for all runs.
 
     def reset(self) -> None:
-        self._counters = self._first_counters.copy()
+        self._counters.clear()
         self.made.clear()
         self.aliases.clear()
+        if len(self._sequences) > _MOST_PREFIXES:
+            self._sequences.clear()
 
     def new(self, prefix: str) -> str:
         """Return the prefix with its next free number."""
-        number = self._counters.get(prefix, 0)
-        while (name := f"{prefix}{number}") in self.defined:
-            number += 1
-        self._counters[prefix] = number + 1
-        return name
+        used = self._counters.get(prefix, 0)
+        self._counters[prefix] = used + 1
+        names = self._sequences.get(prefix) or self._sequences.setdefault(prefix, [])
+        if used == len(names):
+            number = int(names[-1][len(prefix) :]) + 1 if names else 0
+            while f"{prefix}{number}" in self.defined:
+                number += 1
+            names.append(f"{prefix}{number}")
+        return names[used]
 
     def slots(self, name: Value) -> Slots | None:
         """Return the content of a named chunk, or None if the value names no chunk."""

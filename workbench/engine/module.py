@@ -44,10 +44,10 @@ class Core:
             self.memory.permanent_noise = PermanentNoise(self.random, self.params.pas)
         return self.memory.permanent_noise
 
-    def create_missing_chunks(self, slots: Slots) -> None:
+    def create_missing_chunks(self, values: Iterable[Value]) -> None:
         """A symbol that enters a buffer's slot becomes a chunk, if it is not yet one."""
         names = self.names
-        for value in slots.values():
+        for value in values:
             if value in names.loose and value not in names.made:
                 names.made[value] = {}
                 self.clock.warn(f"Creating chunk {value} with no slots")
@@ -109,15 +109,19 @@ class Module:
             self.clock.log(LOW, self.NAME, f"{event} {buffer.name} {name or ''}{unasked}")
         buffer.put(chunk, name, requested)
         if self.names.loose:
-            self.core.create_missing_chunks(chunk)
+            oldest_first = reversed(buffer.slots_in_order())
+            self.core.create_missing_chunks(map(buffer.chunk.get, oldest_first))
 
     def modify_buffer(self, buffer: Buffer, changes: Slots) -> None:
         """Change the chunk in a buffer, and say so."""
         if self.clock.trace:
             self.clock.log(LOW, self.NAME, f"MOD-BUFFER-CHUNK {buffer.name}")
+        if buffer.chunk is EMPTY:
+            self.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {buffer.name}")
+            return
         buffer.modify(changes)
         if self.names.loose:
-            self.core.create_missing_chunks(changes)
+            self.core.create_missing_chunks(changes.values())
 
 
 def slots(names: str = "", **defaults: Value) -> Slots:

@@ -67,7 +67,7 @@ class RandomStream:
     def noises(self, scale: float, size: int) -> NDArray[Any]:
         """Draw what `size` calls of `noise` would."""
         p = np.frombuffer(self._twister.randbytes(4 * size), "<u4") / _RANGE
-        np.clip(p, _LOWEST, _HIGHEST, out=p)
+        p = np.minimum(np.maximum(p, _LOWEST), _HIGHEST)
         return scale * np.log((1.0 - p) / p)
 
     def vary(self, time_ms: int) -> int:

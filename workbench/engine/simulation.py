@@ -5,6 +5,7 @@ from heapq import heappop
 from typing import TypeVar
 
 from workbench.engine.architecture import ARCHITECTURE, MODULES
+from workbench.engine.buffers import reset_buffers
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import MAX, ms
 from workbench.engine.declarative.retrieval import Declarative
@@ -69,7 +70,7 @@ class Simulation:
             getattr(params, name) != type(params).model_fields[name].default
             for name in _SUBSYMBOLIC
         )
-        for part in (core.names, core.memory, self.procedural):
+        for part in (core.memory, self.procedural):
             part.seal()
         self._start_of_stream: list[int] | None = None
         if seed is not None:
@@ -98,8 +99,7 @@ class Simulation:
         core.clock.reset()
         core.names.reset()
         core.memory.reset()
-        for buffer in core.buffers.values():
-            buffer.reset()
+        reset_buffers(core.buffers.values())
         for module in self._modules:
             module.reset()
         if not keep_learning:

@@ -19,7 +19,7 @@ class Temporal(Module):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.buffer = core.buffers["TEMPORAL"]
-        self.requests["TEMPORAL"] = Service(self._request)
+        self.requests["TEMPORAL"] = Service(self._request, self._start, priority=-1000)
         self.reset()
 
     def reset(self) -> None:
@@ -33,7 +33,6 @@ class Temporal(Module):
         if "TICKS" in request:
             self.clock.cancel(self._next_tick)
             self._ticks = 0
-            self.clock.after(0, self._start)
             self._schedule(self._noisy(self._first_length))
         elif request.get("CMD") == "CLEAR" or "CLEAR" in request:
             self.clock.after(0, self._stop)
@@ -47,11 +46,9 @@ class Temporal(Module):
     def _schedule(self, length: float) -> None:
         self._next_tick = self.clock.after(ms(length), self._tick, length, MIN)
 
-    def _start(self, _: None) -> None:
-        self.clock.after(0, self._set_zero, priority=-1000)
-
-    def _set_zero(self, _: None) -> None:
-        self.set_buffer(self.buffer, {"TICKS": 0}, None, True)
+    def _start(self, request: Slots) -> None:
+        if "TICKS" in request:
+            self.set_buffer(self.buffer, {"TICKS": 0}, None, True)
 
     def _stop(self, _: None) -> None:
         self.clock.log(HIGH, self.NAME, "Clear")

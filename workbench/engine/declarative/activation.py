@@ -106,6 +106,9 @@ class Activation:
         # Permanent noise is drawn between the other draws, so it is added chunk by chunk.
         if len(chunks) < _MANY or self._memory.permanent_noise:
             one = self._one
+            if len(chunks) == 1:
+                one.chunk = chunks[0]
+                return [self._total(one, search, sources)]
             return [self._total(one, search, sources) for one.chunk in chunks]
         many = self._recent.get(id(chunks))
         if many is None:

@@ -14,15 +14,17 @@ class Chunk:
     """A chunk in memory. Times are in milliseconds."""
 
     __slots__ = (
-        "base_level", "count", "created", "lineage", "name", "newest", "position", "references",
-        "slots",
+        "base_level", "content", "count", "created", "is_newest", "lineage", "name", "position",
+        "references", "slots",
     )  # fmt: skip
+
+    content: Hashable  # What memory files it under.
 
     def __init__(self, name: str, slots: Slots, created: float, position: int) -> None:
         self.name, self.slots, self.created, self.position = name, slots, created, position
         self.count: float = 1
         self.references = _NO_TIMES  # Oldest first. Kept only if base-level learning needs them.
-        self.newest: Chunk | None = None  # Set for a chunk that an unchanged copy merges into.
+        self.is_newest = True  # Of the chunks with its content. An unchanged copy merges into it.
         # A changed copy of a chunk inherits these two.
         self.base_level: float | None = None  # Set by hand.
         self.lineage = position  # The position of the chunk whose `add-sji` entries apply.
@@ -78,9 +80,8 @@ class Memory:
 
     def define(self, name: str, slots: Slots) -> Chunk:
         """Store a chunk of the model's text. These never merge with each other."""
-        self._content = _content(slots)
-        if twin := self._by_content.get(self._content):
-            twin.newest = None
+        if twin := self.find(slots):
+            twin.is_newest = False
         self.named[name] = self.store(name, slots)
         return self.named[name]
 
@@ -103,20 +104,27 @@ class Memory:
             self.permanent_noise.drawn.clear()
         self._by_content.clear()
         self._rewind(self._defined)
-        for chunk in self.chunks[self._defined :]:
-            chunk.newest = None  # Frees it without the cycle collector.
         del self.chunks[self._defined :]
 
     def find(self, slots: Slots) -> Chunk | None:
         """Return the newest chunk with exactly this content."""
-        self._content = content = _content(slots)
-        return self._by_content.get(content) or self._defined_by_content.get(content)
+        content: Hashable = frozenset(slots.items())
+        twin = self._by_content.get(content) or self._defined_by_content.get(content)
+        if twin:
+            # Matching treats 7 and 7.0 as equal, but merging does not.
+            for slot, value in twin.slots.items():
+                if value is not slots[slot] and type(value) is not type(slots[slot]):
+                    content = content, frozenset(zip(slots, map(type, slots.values()), strict=True))
+                    twin = self._by_content.get(content) or self._defined_by_content.get(content)
+                    break
+        self._content = content
+        return twin
 
     def store(self, name: str, slots: Slots) -> Chunk:
         """Add the content that `find` has just failed to find."""
         now = self._clock.now
         chunk = self._by_content[self._content] = Chunk(name, slots, now, len(self.chunks))
-        chunk.newest = chunk
+        chunk.content = self._content
         if self.kept_references:
             chunk.references = array("d", (now,))
         self.chunks.append(chunk)
@@ -136,20 +144,14 @@ class Memory:
     def rewrite(self, chunk: Chunk, slots: Slots) -> None:
         """Change a chunk stored during this run, because a name in it has merged."""
         self._rewind(chunk.position)
-        old, new = _content(chunk.slots), _content(slots)
-        if self._by_content.get(old) is chunk:
-            del self._by_content[old]
-        if twin := self._by_content.get(new) or self._defined_by_content.get(new):
-            twin.newest = None
-        chunk.slots = slots
-        self._by_content[new] = chunk
+        if self._by_content.get(chunk.content) is chunk:
+            del self._by_content[chunk.content]
+        if twin := self.find(slots):
+            twin.is_newest = False
+        chunk.slots, chunk.content = slots, self._content
+        self._by_content[chunk.content] = chunk
 
     def _rewind(self, size: int) -> None:
         for view in self.views:
             if view.size > size:
                 view.rewind(size)
-
-
-def _content(slots: Slots) -> Hashable:
-    # Matching treats 7 and 7.0 as equal, but merging does not.
-    return frozenset(zip(slots, slots.values(), map(type, slots.values()), strict=True))

@@ -85,7 +85,7 @@ class Declarative(Module):
         params = search.params
         chunks = search.matches()
         if search.recently_retrieved:
-            chunks = self.filter_by_finsts(chunks, search.recently_retrieved)
+            chunks = self.filter_by_finsts(chunks, search.recently_retrieved, search.partial)
         if self.watcher:
             self.activation.terms = []
         if params.esc:
@@ -105,13 +105,15 @@ class Declarative(Module):
         if not chunks:
             return None, threshold
         scores: Any = self.activation.of_all(chunks, search)
-        if type(scores) is list:
+        if len(chunks) == 1:
+            best, top = chunks[0], scores[0]
+        elif type(scores) is list:
             top = max(scores)
             tied = [c for c, score in zip(chunks, scores, strict=True) if score >= top - TIE]
+            best = self._break_tie(tied[::-1])
         else:
             top = float(scores.max())
-            tied = [chunks[at] for at in np.flatnonzero(scores >= top - TIE).tolist()]
-        best = self._break_tie(tied[::-1])
+            best = self._break_tie([chunks[at] for at in np.flatnonzero(scores >= top - TIE)[::-1]])
         return (best, top) if top >= threshold - TIE else (None, threshold)
 
     def _break_tie(self, chunks: list[Chunk]) -> Chunk:
@@ -139,18 +141,23 @@ class Declarative(Module):
         buffer.source = chunk
 
     def _finsts(self) -> dict[Chunk, int]:
-        """The chunks that are marked as recently retrieved."""
+        """The chunks that are marked as recently retrieved, newest first."""
         marks, oldest = self._retrieved_at, self.clock.now - self._finst_span_ms
         newest = nlargest(self.params.declarative_num_finsts, marks, key=marks.__getitem__)
         self._retrieved_at = {chunk: marks[chunk] for chunk in newest if marks[chunk] >= oldest}
         return self._retrieved_at
 
-    def filter_by_finsts(self, chunks: list[Chunk], wanted: Value) -> list[Chunk]:
+    def filter_by_finsts(
+        self, chunks: list[Chunk], wanted: Value, partial: bool = False
+    ) -> list[Chunk]:
         marked = self._finsts()
         if wanted == "RESET":
             marked.clear()
             return chunks
-        return [chunk for chunk in chunks if (chunk in marked) == (wanted == TRUE)]
+        if wanted != TRUE:
+            return [chunk for chunk in chunks if chunk not in marked]
+        # ACT-R takes these in the order of their marks, which partial matching reverses.
+        return [chunk for chunk in (marked if partial else reversed(marked)) if chunk in chunks]
 
     def query(self, buffer: str, name: str) -> Value:
         source = self.buffer.source

@@ -57,6 +57,8 @@ class Index(View):
         self._key_slots, self._filled, self._absent, self._oldest_first = shape
         self._groups = groups
         self._filed: dict[Key, list[Chunk]] = {}
+        self._positions: list[int] = []  # Of the filed chunks in order, with the key of each.
+        self._keys: list[Key] = []
         # The lists handed out, which are replaced and never changed.
         self.ordered: dict[Key, list[Chunk]] = {}
 
@@ -73,29 +75,35 @@ class Index(View):
             self.ordered[key] = chunks
         return chunks
 
-    def _key(self, chunk: Chunk) -> Key | None:
-        slots = chunk.slots
-        if slots.keys() >= self._filled and self._absent.isdisjoint(slots):
-            key = tuple([slots[slot] for slot in self._key_slots])
+    def catch_up(self) -> None:
+        filled, absent = self._filled, self._absent
+        for chunk in self.chunks[self.size :]:
+            slots = chunk.slots
+            if slots.keys() >= filled and absent.isdisjoint(slots):
+                key = tuple([slots[slot] for slot in self._key_slots])
+                self.ordered.pop(key, None)
+                self._filed.setdefault(key, []).append(chunk)
+                self._positions.append(chunk.position)
+                self._keys.append(key)
+        self.size = len(self.chunks)
+
+    def rewind(self, size: int) -> None:
+        while self._positions and self._positions[-1] >= size:
+            self._positions.pop()
+            key = self._keys.pop()
             self.ordered.pop(key, None)
-            return key
-        return None
-
-    def add(self, chunk: Chunk) -> None:
-        if (key := self._key(chunk)) is not None:
-            self._filed.setdefault(key, []).append(chunk)
-
-    def remove(self, chunk: Chunk) -> None:
-        if (key := self._key(chunk)) is not None:
             self._filed[key].pop()
             if not self._filed[key]:
                 del self._filed[key]
+        self.size = size
 
 
 class Search:
     """A request, taken apart once."""
 
-    __slots__ = ("filters", "index", "key", "params", "recently_retrieved", "soft", "tests")
+    __slots__ = (
+        "filters", "index", "key", "params", "partial", "recently_retrieved", "soft", "tests",
+    )  # fmt: skip
 
     def __init__(self, tests: Tests, searches: "Searches") -> None:
         self.tests = tests
@@ -105,7 +113,7 @@ class Search:
         self.recently_retrieved: Value = None
         if ":RECENTLY-RETRIEVED" in options:
             self.recently_retrieved = options[":RECENTLY-RETRIEVED"] or "NIL"
-        partial = self.params.esc and self.params.mp is not None
+        self.partial = partial = self.params.esc and self.params.mp is not None
         self.soft: list[tuple[str, str, Value]] = []  # Scored by partial matching.
         self.filters: list[tuple[str, str, Value]] = []  # Tested chunk by chunk.
         equal: dict[str, Value] = {}

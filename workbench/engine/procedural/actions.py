@@ -157,7 +157,7 @@ class _Firing:
     def create_missing_chunks(self, buffer: str) -> None:
         if self.core.names.loose:
             create = self.source.constant(self.core.create_missing_chunks)
-            self.source.add(f"{create}({buffer}.chunk)")
+            self.source.add(f"{create}({buffer}.chunk.values())")
 
     def overwrite(self, action: Clause) -> None:
         source, buffer = self.source, self.buffer(action.buffer)

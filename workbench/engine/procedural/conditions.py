@@ -99,6 +99,8 @@ def _test(source: Source, rule: Rule, step: Step, procedural: "Procedural") -> s
     else:
         assert test is not None
         if part.kind == "?":
+            if test == ("-", "BUFFER", "EMPTY"):  # After a failure, neither this nor empty holds.
+                test = SlotTest("=", "BUFFER", "FULL")
             holds = query_expression(
                 source, procedural.core, part.buffer, str(test.slot), test.value
             )

@@ -22,6 +22,16 @@ def constants_tested(rule: Rule) -> dict[Place, Value]:
     }
 
 
+def _gain(rules_by_value: Counter[Value]) -> float:
+    """How many rules a branch on a slot rules out, if the slot holds any tested value or none.
+
+    A branch costs about as much as trying one rule, so one that saves no more is worth nothing.
+    """
+    outcomes = len(rules_by_value) + 1
+    ruled_out = rules_by_value.total() * (1 - 1 / outcomes)
+    return ruled_out if ruled_out > 1 else 0.0
+
+
 class Node:
     """A branch on one slot, or a leaf with `matchers`. It is built when it is first reached."""
 
@@ -46,14 +56,11 @@ class Node:
             for place, value in tested.items():
                 if place not in self._used:
                     values[place][value] += 1
-        saved = {
-            p: n.total() - n.total() / len(n) + 0.5 * (len(n) == 1) * (n.total() > 2)
-            for p, n in values.items()
-        }
-        if not any(saved.values()):
+        gains = {place: gain for place, counts in values.items() if (gain := _gain(counts))}
+        if not gains:
             self.matchers = [rule.match for rule in prepare([rule for rule, _ in entries])]
             return
-        place = max(saved, key=saved.__getitem__)
+        place = max(gains, key=gains.__getitem__)
         by_value: defaultdict[Value, list[Entry]] = defaultdict(list)
         untested: list[Entry] = []
         for entry in entries:

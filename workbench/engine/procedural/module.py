@@ -1,6 +1,7 @@
 """Conflict resolution: of the rules that match, the one with the highest utility is selected."""
 
 from collections.abc import Callable
+from operator import add, call
 from typing import NoReturn
 
 from workbench.engine.module import Core, Module
@@ -17,6 +18,7 @@ from workbench.language.model import Clause
 from workbench.language.values import Value, spell
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
+_MANY = 20  # From this many matches on, their noise is drawn faster as an array.
 _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
 
 
@@ -54,6 +56,8 @@ class Procedural(Module):
         """Add a rule after all the others."""
         rule.position = len(self.rules)
         self.rules.append(rule)
+        if rule.draws:  # Its conditions are then tested even if a better rule has matched.
+            self._ranked = False
         for name in rule.named_buffers:
             self.core.buffers[name].copying = True
         self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
@@ -109,25 +113,40 @@ class Procedural(Module):
                 if selection := match():
                     return selection
             return None
-        return self._most_useful([selection for match in matchers if (selection := match())])
+        conflict_set = list(filter(None, map(call, matchers)))
+        if len(conflict_set) > 1:
+            return self._most_useful(conflict_set)
+        return self._if_useful(conflict_set[0]) if conflict_set else None
+
+    def _if_useful(self, selection: Selection) -> Selection | None:
+        """A rule with no rival still draws its numbers, and must still reach the threshold."""
+        if self.params.ut is not None or self.params.er:
+            return self._most_useful([selection])
+        if self._noise:
+            self.random.uniform()
+        return selection
 
     def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
-        params, noise = self.params, self._noise
-        best: list[Selection] = []
-        highest = float("-inf")
-        for selection in conflict_set:
-            utility = selection[0].utility
-            if noise:
-                utility += self.random.noise(noise)
-            if params.ppm:
-                utility += params.ppm * selection[0].mismatch
-            if utility > highest + _TIE:
-                best, highest = [selection], utility
-            elif utility >= highest - _TIE:
-                best.append(selection)
-        if not best or (params.ut is not None and highest < params.ut):
+        params = self.params
+        utilities = self._noisy_utilities(conflict_set)
+        if params.ppm:
+            penalties = (params.ppm * selection[0].mismatch for selection in conflict_set)
+            utilities = list(map(add, utilities, penalties))
+        highest = max(utilities)
+        if params.ut is not None and highest < params.ut:
             return None
+        lowest = highest - _TIE
+        best = [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
         return self.random.first_of_shuffled(best) if params.er else best[-1]
+
+    def _noisy_utilities(self, conflict_set: list[Selection]) -> list[float]:
+        scale, random = self._noise, self.random
+        if scale and len(conflict_set) < _MANY:
+            return [selection[0].utility + random.noise(scale) for selection in conflict_set]
+        utilities = [selection[0].utility for selection in conflict_set]
+        if scale:
+            return list(map(add, utilities, random.noises(scale, len(utilities)).tolist()))
+        return utilities
 
     def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
         """With :ppm, a similar value passes a test, at a cost in utility."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from workbench.engine.clock import ms
 from workbench.engine.parameters import Parameters
 from workbench.language.bindings import Step, buffer_variable, order_bindings
-from workbench.language.model import Clause, Production, SlotTest, variables_in
+from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.values import Value, Variable
 
 # A matched rule, then the values of the variables that its actions need.
@@ -28,7 +28,7 @@ class Withheld(NamedTuple):
 
 class Rule:
     __slots__ = (
-        "carried", "delay_ms", "disabled", "fire", "fixed_utility", "harvested", "learned",
+        "carried", "delay_ms", "disabled", "draws", "fire", "fixed_utility", "harvested", "learned",
         "looks", "match", "mismatch", "name", "named_buffers", "position", "production", "queries",
         "reward", "steps", "utility",
     )  # fmt: skip
@@ -47,6 +47,9 @@ class Rule:
         self.disabled = self.fixed_utility = self.learned = False
         self.mismatch = 0.0  # The similarity lost in its latest partial match.
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
+        self.draws = any(
+            isinstance(c, Call) and _draws(c.expression) for c in production.conditions
+        )
         self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
         self.harvested = _harvested(production, params)
         order = order_bindings(
@@ -62,6 +65,13 @@ class Rule:
         self.carried: list[Variable] = [
             v for v in order.bound if v in needed or (params.epl and v not in own_names)
         ]
+
+
+def _draws(expression: Value) -> bool:
+    """Whether an expression may draw a random number."""
+    if isinstance(expression, tuple):
+        return any(map(_draws, expression))
+    return expression in ("ACT-R-RANDOM", "ACT-R-NOISE")
 
 
 def _implicit_queries(production: Production, params: Parameters) -> list[Clause]:
