@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from workbench.gui.jobs import Job, RunFrame, TrainingFrame
+from workbench.gui.jobs.job import Job, Status
+from workbench.gui.jobs.plain import RunFrame
+from workbench.gui.jobs.training import TrainingFrame
+from workbench.gui.panels.audit import AuditPanel
 from workbench.gui.panels.buffers import BuffersPanel
 from workbench.gui.panels.curves import CurvesPanel
 from workbench.gui.panels.screen import ScreenPanel
+from workbench.gui.panels.structure import StructurePanel
 from workbench.gui.panels.trace import TracePanel
 from workbench.gui.panels.values import ValuesPanel
 from workbench.gui.progress import ProgressLine
@@ -26,6 +30,7 @@ class Display(QObject):
         self._runner = runner
         self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
         self.curves, self.trace, self.progress = CurvesPanel(), TracePanel(), ProgressLine()
+        self.audit, self.structure = AuditPanel(), StructurePanel()
         self._fresh = False  # Until a job's first frame, the panels keep what they showed.
         runner.began.connect(self._begin)
         runner.advanced.connect(self._show_frames)
@@ -35,9 +40,14 @@ class Display(QObject):
 
     @Slot()
     def clear(self) -> None:
-        for panel in (self.screen, self.buffers, self.values, self.curves, self.trace):
+        for panel in (self.screen, self.buffers, self.structure, self.trace):
             panel.clear()
+        self._clear_results()
         self.progress.say("")
+
+    def _clear_results(self) -> None:
+        for panel in (self.values, self.curves, self.audit):
+            panel.clear()
 
     @Slot(object)
     def _begin(self, job: Job) -> None:
@@ -51,6 +61,9 @@ class Display(QObject):
 
     @Slot(object)
     def _show_frames(self, frames: list[Any]) -> None:
+        if isinstance(status := frames[-1], Status):
+            self.progress.show_progress(*status, self._runner.paused)
+            return
         if isinstance(frames[-1], TrainingFrame):
             self._show_training(frames)
         else:
@@ -58,7 +71,7 @@ class Display(QObject):
         self._fresh = False
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
-        for panel in (self.screen, self.buffers):
+        for panel in (self.screen, self.buffers, self.structure):
             if self._fresh:
                 panel.clear()
             panel.show_snapshot(snapshot)
@@ -75,8 +88,7 @@ class Display(QObject):
 
     def _show_training(self, frames: list[TrainingFrame]) -> None:
         if self._fresh:
-            self.curves.clear()
-            self.values.clear()
+            self._clear_results()
             self.wanted.emit(self.curves)
         last = frames[-1]
         self._show_snapshot(last.snapshot)
@@ -102,5 +114,6 @@ class Display(QObject):
         self.values.show_table(run.table)
         self.values.show_state(None)
         self.values.show_order(summary.greedy, summary.reference)
+        self.audit.show_run(run)
         self.progress.say(wording.headline(summary))
         self._fresh = True  # If the job goes on, it is with another run.

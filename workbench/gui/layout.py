@@ -42,25 +42,31 @@ class Layout(QObject):
         for dock in docks.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)
-        outline, runs, screen, buffers, values, curves, *others = docks.values()
+        outline, runs, screen, buffers, structure, values, curves, *others = docks.values()
         window.addDockWidget(_Area.LeftDockWidgetArea, outline)
         window.addDockWidget(_Area.LeftDockWidgetArea, runs)
         window.addDockWidget(_Area.RightDockWidgetArea, screen)
         window.addDockWidget(_Area.RightDockWidgetArea, values)
         window.addDockWidget(_Area.BottomDockWidgetArea, curves)
         window.splitDockWidget(screen, buffers, _ACROSS)
+        window.addDockWidget(_Area.RightDockWidgetArea, structure)
+        window.tabifyDockWidget(values, structure)
         for dock in others:
             window.addDockWidget(_Area.BottomDockWidgetArea, dock)
             window.tabifyDockWidget(curves, dock)
         for dock in docks.values():
             dock.show()
         curves.raise_()
+        values.raise_()
         width, height = window.width(), window.height()
         window.resizeDocks([outline, values], [round(0.13 * width), round(0.53 * width)], _ACROSS)
         window.resizeDocks([screen, buffers], [round(0.15 * width), round(0.38 * width)], _ACROSS)
         window.resizeDocks([curves], [round(0.29 * height)], _DOWN)
         window.resizeDocks([screen, values], [round(0.20 * height), round(0.40 * height)], _DOWN)
         window.resizeDocks([outline, runs], [round(0.35 * height), round(0.25 * height)], _DOWN)
+
+    def show_count(self, title: str, count: int) -> None:
+        self.docks[title].setWindowTitle(f"{title} ({count})" if count else title)
 
     @Slot(object)
     def bring_forward(self, panel: QWidget) -> None:

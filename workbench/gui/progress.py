@@ -51,4 +51,4 @@ class ProgressLine(QStatusBar):
             text += f"     {duration(left)} left"
         self.label.setText(text)
         self.bar.setValue(_STEPS * done // max(1, total))
-        self.bar.show()
+        self.bar.setVisible(total > 0)

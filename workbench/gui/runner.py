@@ -1,12 +1,16 @@
 """Run, Step, Train, Pause and Stop: starts jobs, and passes their frames to the panels."""
 
 import math
+from itertools import groupby
+from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from workbench.errors import WorkbenchError
 from workbench.gui.document import Document
-from workbench.gui.jobs import FRAME_S, Job, PlainJob, TrainingJob
+from workbench.gui.jobs.job import FRAME_S, Job
+from workbench.gui.jobs.plain import PlainJob
+from workbench.gui.jobs.training import TrainingJob
 from workbench.project import Project
 from workbench.studies.run import Run
 
@@ -16,7 +20,8 @@ RATES = (1, 3, 10, 30, 300, 3000, math.inf)  # Decisions a second.
 class Runner(QObject):
     state_changed = Signal()
     began = Signal(object)  # The job.
-    advanced = Signal(object)  # The frames since the last redraw, oldest first.
+    ended = Signal(object)
+    advanced = Signal(object)  # Frames of one kind since the last redraw, oldest first.
     stored = Signal(object)  # A run.
     failed = Signal(object)  # An exception.
 
@@ -71,8 +76,7 @@ class Runner(QObject):
     @Slot()
     def stop_and_wait(self) -> None:
         if job := self.job:
-            job.closing = True
-            job.stop()
+            job.stop(hurry=True)
             job.wait()
             self._end(job)
 
@@ -111,20 +115,13 @@ class Runner(QObject):
 
     @Slot()
     def _drain(self) -> None:
-        frames: list[object] = []
-        while self.job and not self.job.frames.empty():
-            frame = self.job.frames.get()
-            if isinstance(frame, Run):
-                self._pass_on(frames)
-                self.stored.emit(frame)
-                frames = []
+        queue = self.job.frames if self.job else SimpleQueue()
+        for kind, frames in groupby([queue.get() for _ in range(queue.qsize())], type):
+            if kind is Run:
+                for run in frames:
+                    self.stored.emit(run)
             else:
-                frames.append(frame)
-        self._pass_on(frames)
-
-    def _pass_on(self, frames: list[object]) -> None:
-        if frames:
-            self.advanced.emit(frames)
+                self.advanced.emit(list(frames))
 
     @Slot()
     def _finished(self) -> None:
@@ -139,5 +136,6 @@ class Runner(QObject):
         self.job = None
         job.deleteLater()
         self.state_changed.emit()
+        self.ended.emit(job)
         if job.error:
             self.failed.emit(job.error)

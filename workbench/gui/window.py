@@ -21,6 +21,8 @@ from workbench.gui.panels.problems import ProblemsPanel
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
+from workbench.learning.audit.findings import Finding
+from workbench.learning.features import tested_places
 from workbench.studies.run import Run
 
 
@@ -50,10 +52,12 @@ class MainWindow(QMainWindow):
                 "Runs": self.runs,
                 "Screen": display.screen,
                 "Buffers": display.buffers,
+                "Stack and tree": display.structure,
                 "Q-values": display.values,
                 "Learning curves": display.curves,
                 "Trace": display.trace,
                 "Problems": self.problems,
+                "Audit": display.audit,
             },
         )
         self._make_menus()
@@ -106,6 +110,11 @@ class MainWindow(QMainWindow):
         self.runs.opened.connect(self._show_stored_run)
         self.runs.resume_asked.connect(self.runner.resume_run)
         self.runs.failed.connect(self.report)
+        audit = self.display.audit
+        audit.finding_chosen.connect(self._go_to_finding)
+        audit.feature_wanted.connect(self._observe)
+        audit.audit_wanted.connect(self.runner.resume_run)
+        audit.counted.connect(self._count_findings)
         self.outline.line_chosen.connect(self._go_to)
         self.outline.task_chosen.connect(self._go_to_task)
         self.problems.place_chosen.connect(self._go_to)
@@ -158,8 +167,30 @@ class MainWindow(QMainWindow):
 
     @Slot(int)
     def _count_problems(self, count: int) -> None:
-        title = f"Problems ({count})" if count else "Problems"
-        self.arrangement.docks["Problems"].setWindowTitle(title)
+        self.arrangement.show_count("Problems", count)
+
+    @Slot(int)
+    def _count_findings(self, count: int) -> None:
+        self.arrangement.show_count("Audit", count)
+
+    @Slot(object)
+    def _go_to_finding(self, finding: Finding) -> None:
+        self.arrangement.bring_forward(self.display.values)
+        self.display.values.view.point_at(finding.row)
+        if finding.kind == "reward":
+            self._go_to_settings()
+        elif finding.rule:
+            self.outline.go_to_rule(finding.rule)
+
+    @Slot(str)
+    def _observe(self, feature: str) -> None:
+        self.document.settle()
+        project = self.document.project
+        observed = project.settings.learning.observe or tested_places(project.checked().model)
+        features = tuple(dict.fromkeys([*map(str, observed), feature]))
+        self.document.change({("learning", "observe"): features})
+        self._go_to_settings()
+        self.learning_page.ensureWidgetVisible(self.learning_page.problem.fields["observe"])
 
     @Slot(QAction)
     def _choose_page(self, action: QAction) -> None:

@@ -84,7 +84,7 @@ class RunsPanel(Panel):
         self.list.blockSignals(True)
         self.list.setCurrentRow(self._row_of(run.path) if run else -1)
         self.list.blockSignals(False)
-        self.resume.setVisible(run is not None and run.summary.status == "stopped")
+        self.resume.setVisible(run is not None and run.summary.resumable)
 
     def _row_of(self, path: Path | None) -> int:
         rows = range(self.list.count())

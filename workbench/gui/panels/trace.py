@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from workbench.engine import TraceLine
 from workbench.gui import theme
-from workbench.gui.jobs import MOST_TRACE_LINES
+from workbench.gui.jobs.plain import MOST_TRACE_LINES
 from workbench.gui.widgets import Panel
 
 

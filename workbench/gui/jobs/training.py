@@ -1,0 +1,107 @@
+"""Trains an agent and stores the run, however it ends."""
+
+import time
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from workbench.gui.jobs.job import Job, Status
+from workbench.learning.agents.base import Arrays
+from workbench.learning.interface import Outcome
+from workbench.project import Project
+from workbench.studies.auditing import audit_run
+from workbench.studies.run import Run
+from workbench.studies.run_file import runs_folder, save_run, store_run
+from workbench.studies.snapshot import Snapshot
+from workbench.studies.training import Training
+from workbench.studies.value_table import ValueTable, value_table
+
+MOST_LIVE_STATES = 2000
+_TABLE_SHARE = 0.05  # Of the worker's time, the most that reading the agent's values may take.
+
+
+@dataclass(frozen=True)
+class TrainingFrame:
+    snapshot: Snapshot
+    episode: int
+    planned_episodes: int
+    epsilon: float | None
+    new_episodes: Arrays  # The curves since the last frame, or from the start of a stage.
+    table: ValueTable | None
+    state: tuple[str, ...] | None  # The one in which the choice was made, when that can be seen.
+    greedy: Outcome | None
+    reference: Outcome
+    title: str
+
+
+class TrainingJob(Job):
+    """Given a `stored` run, it does what is left of that: training, later stages or the audit."""
+
+    def __init__(self, parent: QObject, home: Project, stored: Run | None = None) -> None:
+        super().__init__(parent)
+        self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
+        self._project, self._stored = home, stored
+        self._sent = 0
+        self._next_table = 0.0
+
+    def work(self) -> None:
+        stored = self._stored
+        if stored and not stored.summary.resumable:
+            self._audit(stored)
+            return
+        training: Training | None = Training.resume(stored) if stored else Training(self._project)
+        while training:
+            run = self._audit(self._train(training, stored), training.project)
+            stopped = self.isInterruptionRequested()
+            training, stored = None if stopped else training.next_stage(run), None
+
+    def _train(self, training: Training, replaces: Run | None) -> Run:
+        self._sent = 0
+        try:
+            self.drive(training, partial(self._publish, training))
+            self._publish(training, False)
+        finally:  # Stored before the audit, which takes a while.
+            run = self._keep(training.result(), replaces)
+        return run
+
+    def _audit(self, run: Run, project: Project | None = None) -> Run:
+        self.frames.put(Status("Auditing the run…"))
+        stopped_before = self.isInterruptionRequested()
+
+        def go_on() -> bool:
+            self.heartbeat.wait_if_late()
+            return not self.hurried and self.isInterruptionRequested() == stopped_before
+
+        return self._keep(audit_run(run, go_on, project), run)
+
+    def _keep(self, run: Run, replaces: Run | None) -> Run:
+        path = replaces.path if replaces else None
+        if path and (moved := runs_folder(self.home) / path.name).exists():
+            path = moved
+        run = save_run(run, path) if path else store_run(run, self.home)
+        self.frames.put(run)
+        return run
+
+    def _publish(self, training: Training, followed: bool) -> None:
+        new = {name: np.array(values[self._sent :]) for name, values in training.curves.items()}
+        self._sent = training.episode
+        table, start = None, time.perf_counter()
+        if followed or start >= self._next_table:
+            table = value_table(training.agent, MOST_LIVE_STATES)
+            self._next_table = start + (time.perf_counter() - start) / _TABLE_SHARE
+        project, env = training.project, training.env
+        frame = TrainingFrame(
+            training.snapshot(),
+            training.episode,
+            training.planned_episodes,
+            training.agent.epsilon,
+            new,
+            table,
+            env.interface.words(env.observation) if followed else None,
+            training.greedy,
+            training.reference,
+            ", ".join(filter(None, [project.task_name, project.agent_name])),
+        )
+        self.frames.put(frame)
