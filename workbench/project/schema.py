@@ -18,8 +18,18 @@ AgentSettings: type[Settings] = create_model("AgentSettings", __base__=Settings,
 
 class TrainingSettings(Settings):
     task: str = setting("", "Task", "The task to run or train on; by default the first.")
+    curriculum: tuple[str, ...] = setting(
+        (), "Curriculum", "Tasks to train on first, in order. The agent is carried over."
+    )
     agent: str = setting("q", "Agent", "The agent to train.")
     seed: int = setting(1, "Seed", "The same seed gives the same run.", ge=0, lt=2**31)
+
+    @field_validator("curriculum", mode="before")
+    @classmethod
+    def _listed(cls, names: Any) -> Any:
+        if isinstance(names, str):
+            return [name.strip() for name in names.split(",") if name.strip()]
+        return names
 
     @field_validator("agent")
     @classmethod
@@ -41,8 +51,10 @@ class ProjectSettings(Settings):
 
     @model_validator(mode="after")
     def _known_task(self) -> Self:
-        name = self.training.task
-        if name and name not in self.tasks:
-            known = f"The tasks are {', '.join(self.tasks)}." if self.tasks else "Add one."
+        known = f"The tasks are {', '.join(self.tasks)}." if self.tasks else "Add one."
+        if (name := self.training.task) and name not in self.tasks:
             raise ValueError(f"There is no task called {name}. {known}")
+        for name in self.training.curriculum:
+            if name not in self.tasks:
+                raise ValueError(f"The curriculum names {name}, which is no task. {known}")
         return self

@@ -17,6 +17,15 @@ from workbench.studies.value_table import ValueTable
 Status = Literal["finished", "stopped", "failed"]
 
 
+class Stage(BaseModel, frozen=True, defer_build=True):
+    """A finished part of a curriculum."""
+
+    task: str
+    episodes: int
+    learned_at: int | None
+    file: str | None  # The name of its run's file, if it was stored.
+
+
 class RunSummary(BaseModel, frozen=True, defer_build=True):
     """What a list of runs shows. It is read without the rest of the file."""
 
@@ -34,6 +43,14 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     reference: Outcome
     versions: dict[str, str]
     audit: AuditCounts | None = None  # None until the run has been audited.
+    held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
+    earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
+    later: tuple[str, ...] = ()  # The tasks of those still to come.
+
+    @property
+    def resumable(self) -> bool:
+        """Whether it was stopped, or is a finished stage with more to come."""
+        return self.status == "stopped" or (self.status == "finished" and bool(self.later))
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,7 @@ class Run:
         return summary.model_dump(mode="json") | {
             "greedy": summary.greedy and _outcome(summary.greedy),
             "reference": _outcome(summary.reference),
+            "findings": [finding.model_dump() for finding in self.findings],
             "file": self.path and str(self.path),
         }
 

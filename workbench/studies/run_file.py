@@ -16,6 +16,7 @@ from safetensors import SafetensorError, safe_open
 from workbench.errors import FileError
 from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
+from workbench.learning.audit.findings import Finding
 from workbench.project import Project
 from workbench.studies.run import Run, RunSummary
 from workbench.studies.value_table import ValueTable
@@ -31,11 +32,17 @@ def runs_folder(project: Project) -> Path:
     return data_folder() / f"{project.name}.runs"
 
 
-def store_run(run: Run, project: Project) -> Run:
-    """Add a run to its project's, or if that folder cannot be written, to the user's data."""
+def run_name(run: Run) -> str:
+    """A file name of its own. Names sort by time, finely enough to keep quick stages in order."""
     summary = run.summary
     title = re.sub(r"[^\w-]+", "_", f"{summary.task:.40}-{summary.agent}-seed{summary.seed}")
-    name = f"{summary.started:%Y%m%d-%H%M%S}-{title}-{uuid4().hex[:6]}{RUN_SUFFIX}"
+    time = f"{summary.started:%Y%m%d-%H%M%S}{summary.started.microsecond // 1000:03}"
+    return f"{time}-{title}-{uuid4().hex[:6]}{RUN_SUFFIX}"
+
+
+def store_run(run: Run, project: Project) -> Run:
+    """Add a run to its project's, or if that folder cannot be written, to the user's data."""
+    name = run_name(run)
     try:
         return save_run(run, runs_folder(project) / name)
     except FileError:
@@ -47,6 +54,7 @@ def save_run(run: Run, path: Path) -> Run:
     arrays = {f"{group}.{name}": a for group, named in groups.items() for name, a in named.items()}
     arrays["table.values"] = run.table.values
     details = {"project": run.project_text, "table": run.table[:3], "env": run.environment_state}
+    details["findings"] = [finding.model_dump() for finding in run.findings]
     arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
     header = {"format": str(FORMAT), "summary": run.summary.model_dump_json()}
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -77,15 +85,27 @@ def load_run(path: str | Path) -> Run:
         features, actions, states = details["table"]
         values = file.get_tensor("table.values").reshape(len(states), len(actions))
         table = ValueTable(tuple(features), tuple(actions), tuple(map(tuple, states)), values)
-        curves = group("curves.")
-        if any(
-            curves[name].shape != (summary.episodes,) for name in ("steps", "return", "accuracy")
-        ):
-            raise ValueError
-        evaluations, agent = group("evaluations."), group("agent.")
-        return Run(
-            summary, details["project"], curves, evaluations, table, agent, details["env"], path
+        findings = tuple(map(Finding.model_validate, details.get("findings", ())))
+        arrays = group("curves."), group("evaluations.")
+        run = Run(
+            summary, details["project"], *arrays, table, group("agent."), details["env"], path
         )
+        return _whole(replace(run, findings=findings))
+
+
+def _whole(run: Run) -> Run:
+    """Raise ValueError unless a run's parts agree with each other."""
+    curves = {run.curves[name].shape for name in ("steps", "return", "accuracy")}
+    evaluations = {run.evaluations[name].shape for name in ("episode", "solved", "return")}
+    rows = range(len(run.table.states))
+    if (
+        curves != {(run.summary.episodes,)}
+        or evaluations != {(run.evaluations["episode"].size,)}
+        or not isinstance(run.project_text, str)
+        or any(finding.row is not None and finding.row not in rows for finding in run.findings)
+    ):
+        raise ValueError
+    return run
 
 
 @contextmanager

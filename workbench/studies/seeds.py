@@ -27,9 +27,12 @@ def with_seeds(project: Project, count: int) -> list[Project]:
 def train_all(
     projects: Sequence[Project], report: Report = lambda _: True, store: bool = True
 ) -> list[Run]:
-    """Train each project. After a stop, those that had begun are returned as stopped runs."""
+    """Train each project, and return the run of its last stage.
+
+    After a stop, those that had begun are returned as stopped runs.
+    """
     if len(projects) == 1:
-        return [finish(Training(projects[0]), lambda training: report(training.episode), store)]
+        return [finish(Training(projects[0]), lambda now: report(now.episodes_in_all), store)]
     context = get_context("spawn")  # Forking a process with threads is unsafe.
     episodes, stop = context.RawArray("q", len(projects)), context.RawValue("b", 0)
     workers = min(len(projects), os.cpu_count() or 1)
@@ -50,11 +53,12 @@ def _start_worker(episodes: Any, stop: Any) -> None:
 
 def _train(number: int, project: Project, store: bool) -> Run | None:
     def go_on(training: Training) -> bool:
-        _worker["episodes"][number] = training.episode
+        _worker["episodes"][number] = training.episodes_in_all
         return not _worker["stop"].value
 
     if _worker["stop"].value:
         return None
     run = finish(Training(project), go_on, store)
-    _worker["episodes"][number] = run.summary.episodes
+    before = sum(stage.episodes for stage in run.summary.earlier)
+    _worker["episodes"][number] = before + run.summary.episodes
     return run

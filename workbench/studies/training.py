@@ -4,7 +4,8 @@ import platform
 import time
 from array import array
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from datetime import datetime
 from importlib.metadata import version
 from itertools import islice
@@ -13,11 +14,14 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.learning.agents import AGENTS
+from workbench.learning.audit.player import GoOn
 from workbench.learning.evaluation import is_due, is_solved, learned_at, play
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
-from workbench.studies.run import Run, RunSummary, Status
+from workbench.studies.auditing import audit_run
+from workbench.studies.curriculum import stage_names, through
+from workbench.studies.restoring import new_learner, restore
+from workbench.studies.run import Run, RunSummary, Stage, Status
 from workbench.studies.snapshot import Snapshot, take_snapshot
 from workbench.studies.value_table import value_table
 
@@ -26,15 +30,17 @@ class Training:
     """Trains the project's chosen agent on its chosen task, with its seed.
 
     The result depends on nothing else: not on the size of the batches, nor on who is watching.
+    With a curriculum it is one stage, at first the first, and `next_stage` leads on from it.
     """
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, earlier: Sequence[Stage] = ()) -> None:
+        stages, count = stage_names(project), len(earlier) + 1
+        self.earlier, self.later = tuple(earlier), stages[count:]
+        self.project = project = through(project, stages[:count])  # It ends with this stage.
         self.seed = project.settings.training.seed
         self.planned_episodes = project.task.episodes
-        self.env = project.environment()
+        self.env, self.agent = new_learner(project)
         interface = self.env.interface
-        self.agent = AGENTS[project.agent_name](interface, project.agent_settings, self.seed)
         self.env.reset(seed=self.seed)
         # Evaluation has environments and random streams of its own, so it never touches training.
         self._test_env = project.environment(like=interface)
@@ -60,17 +66,40 @@ class Training:
 
     @classmethod
     def resume(cls, run: Run) -> Self:
-        """Go on with a stopped run. It ends exactly as an unbroken one would have."""
-        if run.summary.status != "stopped":
-            raise WorkbenchError(f"This run has {run.summary.status}. Train a new one.")
-        training = cls(run.project)
-        training.agent.set_state(run.agent_state)
-        training.env.set_state(run.environment_state)
+        """Go on with a stopped run. It ends exactly as an unbroken one would have.
+
+        A finished stage of a curriculum comes back `done`, ready for `next_stage`.
+        """
+        summary, project = run.summary, run.project
+        if not summary.resumable:
+            raise WorkbenchError(f"This run has {summary.status}. Train a new one.")
+        training = cls(through(project, (*stage_names(project), *summary.later)), summary.earlier)
+        restore(run, training.env, training.agent)
         for own, stored in (training.curves, run.curves), (training.evaluations, run.evaluations):
             for name, values in own.items():
                 values.extend(stored[name].tolist())
-        training.cpu_seconds = run.summary.cpu_seconds
+        training.cpu_seconds, training._started = summary.cpu_seconds, summary.started
+        training.greedy, training.reference = summary.greedy, summary.reference
         return training
+
+    def next_stage(self, stored: Run | None = None) -> Self | None:
+        """The curriculum's next task, with the agent carried over.
+
+        None if this stage is the last or is not finished. `stored` is this stage's stored run,
+        whose file the next will name.
+        """
+        if not self.later or self._status != "finished":
+            return None
+        stage = Stage(
+            task=self.project.task_name,
+            episodes=self.episode,
+            learned_at=self._learned_at,
+            file=stored.path.name if stored and stored.path else None,
+        )
+        whole = through(self.project, (*stage_names(self.project), *self.later))
+        following = type(self)(whole, (*self.earlier, stage))
+        following.agent.carry_over(self.agent)
+        return following
 
     @property
     def episode(self) -> int:
@@ -78,8 +107,21 @@ class Training:
         return len(self.curves["steps"])
 
     @property
+    def episodes_in_all(self) -> int:
+        """How many are finished, with those of earlier stages."""
+        return self.episode + sum(stage.episodes for stage in self.earlier)
+
+    @property
     def done(self) -> bool:
         return self._failed or self.episode >= self.planned_episodes
+
+    @property
+    def _status(self) -> Status:
+        return "failed" if self._failed else "finished" if self.done else "stopped"
+
+    @property
+    def _learned_at(self) -> int | None:
+        return learned_at(self.evaluations["episode"], self.evaluations["solved"])
 
     def _learn(self) -> Iterator[int | None]:
         """Yield each choice before it is carried out, and None after each episode."""
@@ -99,6 +141,7 @@ class Training:
 
     def _play_reference(self) -> Outcome:
         env = self._reference_env
+        env.simulation.procedural.forget()  # With :ul, it would learn from being evaluated.
         return play(env, env.actr_choice, self._evaluation_seed())
 
     def _play_both(self) -> tuple[Outcome, Outcome]:
@@ -140,23 +183,43 @@ class Training:
         return take_snapshot(self.env.simulation, self.env.presenter, choice)
 
     def result(self) -> Run:
-        """The run so far. An episode under way is finished first, so that it can be resumed."""
+        """The run so far, without its audit.
+
+        An episode under way is finished first, so that the run can be resumed.
+        """
         while self._choice is not None and not self.done:
             self._take(1)
-        status: Status = "failed" if self._failed else "finished" if self.done else "stopped"
-        if status == "stopped":
+        # Taken first: the evaluation below may meet new values, which an unbroken run would not.
+        learned = value_table(self.agent), self.agent.get_state(), deepcopy(self.env.get_state())
+        if self._status == "stopped":
             self.greedy, self.reference = self._play_both()
-        summary = RunSummary(
+        return Run(
+            self._summary(),
+            project_text(self.project),
+            {name: np.array(values) for name, values in self.curves.items()},
+            {name: np.array(values) for name, values in self.evaluations.items()},
+            *learned,
+        )
+
+    def audit(self, run: Run, go_on: GoOn = lambda: True) -> Run:
+        """Return a `result` with its audit, or as it was once `go_on` returns False.
+
+        `go_on` is called about every millisecond. The training itself is not touched.
+        """
+        return audit_run(run, go_on, self.project)
+
+    def _summary(self) -> RunSummary:
+        return RunSummary(
             task=self.project.task_name,
             agent=self.project.agent_name,
             seed=self.seed,
-            status=status,
+            status=self._status,
             started=self._started,
             episodes=self.episode,
             planned_episodes=self.planned_episodes,
             steps=sum(self.curves["steps"]),
             cpu_seconds=self.cpu_seconds,
-            learned_at=learned_at(self.evaluations["episode"], self.evaluations["solved"]),
+            learned_at=self._learned_at,
             greedy=self.greedy,
             reference=self.reference,
             versions={
@@ -164,13 +227,6 @@ class Training:
                 "python": platform.python_version(),
                 "numpy": np.__version__,
             },
-        )
-        return Run(
-            summary,
-            project_text(self.project),
-            {name: np.array(values) for name, values in self.curves.items()},
-            {name: np.array(values) for name, values in self.evaluations.items()},
-            value_table(self.agent),
-            self.agent.get_state(),
-            self.env.get_state(),
+            earlier=self.earlier,
+            later=self.later,
         )

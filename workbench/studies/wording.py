@@ -1,35 +1,52 @@
 """A run's results in words, the same in the window and the terminal."""
 
+from textwrap import TextWrapper
+
+from workbench.learning.audit.findings import AuditCounts
 from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.interface import Outcome
-from workbench.studies.run import Run, RunSummary
+from workbench.studies.run import Run, RunSummary, Stage
 
-_MOST_RULES = 24
+_MOST_RULES, _MOST_FINDINGS, _WIDTH = 24, 5, 100
 
 
 def verdict(summary: RunSummary) -> str:
+    if summary.status == "finished":
+        return _learned(summary)
     learned = summary.learned_at
     text = "not learned" if learned is None else f"learned at episode {learned:,}"
-    if summary.status == "finished":
-        return (
-            f"{text} of {summary.episodes:,}"
-            if learned
-            else f"{text} in {summary.episodes:,} episodes"
-        )
     return f"{summary.status} after {summary.episodes:,} episodes, {text}"
 
 
+def _learned(stage: RunSummary | Stage) -> str:
+    if stage.learned_at is None:
+        return f"not learned in {stage.episodes:,} episodes"
+    return f"learned at episode {stage.learned_at:,} of {stage.episodes:,}"
+
+
 def title(summary: RunSummary) -> str:
-    return ", ".join(filter(None, [summary.task, summary.agent, f"seed {summary.seed}"]))
+    stages = len(summary.earlier) + 1 + len(summary.later)
+    stage = f"stage {len(summary.earlier) + 1} of {stages}" if stages > 1 else ""
+    return ", ".join(filter(None, [summary.task, summary.agent, f"seed {summary.seed}", stage]))
 
 
 def headline(summary: RunSummary) -> str:
     return f"{title(summary)}: {verdict(summary)}"
 
 
-def describe(run: Run) -> str:
+def audit_verdict(audit: AuditCounts) -> str:
+    at_least = "" if audit.complete else "at least "
+    return (
+        f"of {audit.states:,} states met, {at_least}{audit.spurious:,} spurious"
+        f" ({audit.spurious_on_path:,} on the greedy path) and {audit.aliased:,} aliased"
+        + ("; the reward is at fault" if audit.reward_warning else "")
+    )
+
+
+def describe(run: Run, every_finding: bool = False) -> str:
     summary = run.summary
     lines = [headline(summary)]
+    lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
     if greedy := summary.greedy:
         solved = "solved" if is_solved(greedy, summary.reference) else "not solved"
         lines += _outcome(
@@ -39,9 +56,24 @@ def describe(run: Run) -> str:
         "" if summary.reference.reached_goal else "it never meets the goal condition: check both"
     )
     lines += _outcome("reference", summary.reference, failed)
+    if summary.held_out_accuracy is not None:
+        lines.append(f"  held out   accuracy {summary.held_out_accuracy:.1%}")
+    if summary.audit:
+        lines += [f"  audit      {audit_verdict(summary.audit)}", *_findings(run, every_finding)]
     if run.path:
         lines.append(f"  stored in  {run.path}")
     return "\n".join(lines)
+
+
+def _findings(run: Run, every: bool) -> list[str]:
+    """Unless all are wanted, the gravest few, and always what the audit could not cover."""
+    grave = [finding for finding in run.findings if finding.kind != "spurious"][:_MOST_FINDINGS]
+    shown = [f for f in run.findings if every or f in grave or f.kind == "incomplete"]
+    messages = [finding.message for finding in shown]
+    if more := len(run.findings) - len(shown):
+        messages.append(f"{more:,} more. List them with: workbench audit RUN")
+    bullets = TextWrapper(_WIDTH, f"{'- ':>15}", " " * 15, break_on_hyphens=False)
+    return [line for message in messages for line in bullets.wrap(message)]
 
 
 def _outcome(name: str, outcome: Outcome, remark: str) -> list[str]:

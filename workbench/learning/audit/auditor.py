@@ -1,0 +1,116 @@
+"""Runs the audit's checks in turn, each within its share of the budget."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+
+from workbench.learning.audit import messages
+from workbench.learning.audit.aliasing import Aliased, best_feature, find_aliased
+from workbench.learning.audit.exploits import Exploit, Referee, search
+from workbench.learning.audit.findings import AuditCounts, Finding
+from workbench.learning.audit.guide import as_written
+from workbench.learning.audit.player import Budget, GoOn, OutOfSteps, Player, Strategy
+from workbench.learning.audit.spurious import Spurious, Survey
+from workbench.learning.environment import ModelEnv
+from workbench.learning.features import Place
+from workbench.learning.interface import Observation
+
+# Makes the problem afresh: with nothing withheld if given None, or else with these as well.
+MakeEnv = Callable[[tuple[str, ...] | None], ModelEnv]
+
+_SHARE = 40_000  # Steps of a small model. What one check leaves over goes to the next.
+
+
+class Auditor:
+    """`met` are the states that training met. Raises `Abandoned` once `go_on` returns False."""
+
+    def __init__(
+        self, make_env: MakeEnv, greedy: Strategy, met: Collection[Observation], go_on: GoOn
+    ) -> None:
+        self._make_env, self._greedy, self._met = make_env, greedy, set(met)
+        self._budget = Budget(go_on)
+        self._player = Player(make_env(()), self._budget)
+        self._guide = self._written = as_written(self._player.env)
+        self._noisy = True
+        self._gaps: list[str] = []
+
+    def report(self, gamma: float, rows: messages.Rows) -> tuple[AuditCounts, tuple[Finding, ...]]:
+        """`gamma` is the agent's discount, and `rows` gives each state's row in its table."""
+        self._look_around()
+        warnings, aliased = self._check_reward(), self._find_aliased()
+        spurious = self._find_spurious(gamma)
+        interface = self._player.env.interface
+        findings = (
+            *warnings,
+            *(messages.of_aliased(a, best_feature(a, aliased), interface, rows) for a in aliased),
+            *(messages.of_spurious(fault, interface, rows) for fault in spurious),
+            *([messages.of_gaps(self._gaps)] if self._gaps else []),
+        )
+        counts = AuditCounts(
+            states=len(self._met),
+            spurious=len(spurious),
+            spurious_on_path=sum(fault.on_path for fault in spurious),
+            aliased=len(aliased),
+            reward_warning=bool(warnings),
+            complete=not self._gaps,
+        )
+        return counts, findings
+
+    @contextmanager
+    def _allowing(self, shares: float, gap: str = "") -> Iterator[None]:
+        self._budget.grant(int(shares * _SHARE))
+        try:
+            yield
+        except OutOfSteps:
+            self._gaps += [gap] if gap else []
+
+    def _look_around(self) -> None:
+        with self._allowing(0.25):
+            written = self._player.play(0, self._written)
+            if not (written and written.reached_goal):
+                self._guide = self._greedy  # The rules as written are no model to follow.
+            self._noisy = self._player.is_noisy(self._guide)
+
+    def _check_reward(self) -> list[Finding]:
+        referee = Referee(Player(self._make_env(None), self._budget), self._noisy)
+        free = None
+        with self._allowing(1.5, "it cut short its search for wrong behaviour that pays"):
+            free = referee.wrong_keys()
+            if exploit := search(self._player, self._written, referee, [self._greedy]):
+                return [messages.of_exploit(exploit)]
+        return [messages.of_free_errors(free, self._guessing(referee))] if free else []
+
+    def _guessing(self, referee: Referee) -> Exploit | None:
+        """What an agent could earn if the rules that press keys had no conditions at all."""
+        conditions = tuple(
+            f"{production.name}: {Place(clause.kind, clause.buffer, test.slot)}"
+            for production in self._player.env.simulation.program.model.productions
+            if any(action.buffer == "MANUAL" for action in production.acted("+"))
+            for clause in production.tested()
+            for test in clause.tests
+            if isinstance(test.slot, str) and clause.buffer != "MANUAL"
+        )
+        player = Player(self._make_env(conditions), self._budget)
+        self._budget.grant(_SHARE // 2)
+        with suppress(OutOfSteps):
+            return search(player, as_written(player.env), referee)
+        return None
+
+    def _find_aliased(self) -> list[Aliased]:
+        found: list[Aliased] = []
+        with self._allowing(1.5, "it cut short its search for aliased states"):
+            found += find_aliased(self._player, self._guide, self._met, self._noisy)
+        return found
+
+    def _find_spurious(self, gamma: float) -> list[Spurious]:
+        survey = Survey(self._player, self._greedy, self._met, self._noisy)
+        found: list[Spurious] = []
+        with self._allowing(2, "it did not get to the end of the greedy path"):
+            survey.follow_path()
+            found += survey.judge(gamma, on_path=True)
+        with self._allowing(0.5):
+            survey.explore()
+        with self._allowing(1):
+            found += survey.judge(gamma, on_path=False)
+        if left := len(self._met - survey.judged):
+            self._gaps.append(f"it did not judge {left:,} of the {len(self._met):,} states")
+        return found

@@ -1,0 +1,164 @@
+"""Plays and replays episodes, within a budget of steps.
+
+A running model cannot be copied, so a moment is returned to by repeating its seed and choices.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import Policy
+from workbench.learning.interface import Observation, Outcome
+
+GoOn = Callable[[], bool]
+Strategy = Callable[[ModelEnv], Policy]  # Gives the policy for one episode.
+
+_FIRST_SEED = 1 << 62  # Far from the seeds of training and of evaluation.
+_SECONDS_BETWEEN_CALLS = 0.001
+_NOISE_PROBES = 6
+
+
+class Abandoned(Exception):
+    """The caller no longer wants the result."""
+
+
+class OutOfSteps(Exception):
+    """The budget is spent."""
+
+
+class History(NamedTuple):
+    """A moment of choice, and how to get back to it."""
+
+    number: int  # Of the episode, which decides its noise and its stimuli.
+    choices: tuple[int, ...]
+    state: Observation
+    matching: tuple[int, ...]  # The rules that could fire.
+
+
+class Budget:
+    """Counts steps and not seconds, so that a result never depends on the machine."""
+
+    def __init__(self, go_on: GoOn) -> None:
+        self._left = 0.0
+        self._go_on, self._next_call = go_on, 0.0
+
+    def grant(self, steps: int) -> None:
+        self._left = max(self._left, 0) + steps
+
+    def spend(self, steps: float) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise OutOfSteps
+        if time.perf_counter() > self._next_call:
+            self.check_in()
+
+    def check_in(self) -> None:
+        if not self._go_on():
+            raise Abandoned
+        self._next_call = time.perf_counter() + _SECONDS_BETWEEN_CALLS
+
+
+class Player:
+    def __init__(self, env: ModelEnv, budget: Budget) -> None:
+        self.env, self.budget = env, budget
+        simulation = env.simulation
+        self.rules = simulation.procedural.rules
+        self.wait = len(self.rules)
+        # A step takes longer with more rules to match and more memories to search.
+        self._cost = 1 + len(self.rules) / 20 + len(simulation.memory.chunks) / 1000
+        self._choices: list[int] = []
+        self._number = 0
+        self._over = self._broken = False
+        budget.check_in()  # Building the environment took a while.
+
+    def _start(self, number: int, choices: Sequence[int]) -> None:
+        self.budget.spend(10 * self._cost)
+        self.env.simulation.procedural.forget()
+        self.env.reset(seed=_FIRST_SEED + number)
+        self._number, self._choices, self._over, self._broken = number, [], False, False
+        for action in choices:
+            if not self._over:
+                self._step(action)
+
+    def _step(self, action: int) -> float:
+        self.budget.spend(self._cost)
+        self._choices.append(action)
+        try:
+            _, reward, terminated, truncated, _ = self.env.step(action)
+        except WorkbenchError:  # Rules fired in an order that training never tried can fail.
+            self._over = self._broken = True
+            return 0.0
+        self._over = terminated or truncated
+        return reward
+
+    def matching(self) -> tuple[int, ...]:
+        return tuple([at for at, rule in enumerate(self.rules) if rule.match()])
+
+    def history(self) -> History:
+        return History(self._number, tuple(self._choices), self.env.observation, self.matching())
+
+    def walk(self, number: int, strategy: Strategy, after: Sequence[int] = ()) -> Iterator[int]:
+        """Make the choices in `after`, then yield each of the strategy's before making it."""
+        self._start(number, after)
+        policy = strategy(self.env)
+        while not self._over:
+            yield (action := policy(self.env.observation))
+            self._step(action)
+
+    def outcome(self) -> Outcome | None:
+        """None if the model broke down."""
+        return None if self._broken else self.env.outcome()
+
+    def play(self, number: int, strategy: Strategy) -> Outcome | None:
+        for _ in self.walk(number, strategy):
+            pass
+        return self.outcome()
+
+    def returns(self, history: History, strategy: Strategy, gamma: float) -> list[float] | None:
+        """The return of each action at a moment, if the strategy takes over afterwards."""
+        tried = {a: self._return(history, a, strategy, gamma) for a in history.matching}
+        # With nothing to compare it with, the return of waiting need not be known.
+        waiting = self._return(history, self.wait, strategy, gamma) if tried else 0.0
+        known = {action: value for action, value in tried.items() if value is not None}
+        if waiting is None or len(known) < len(tried):
+            return None
+        in_vain = waiting - self.env.rewards.rule_penalty
+        return [*(known.get(action, in_vain) for action in range(self.wait)), waiting]
+
+    def _return(
+        self, history: History, action: int, strategy: Strategy, gamma: float
+    ) -> float | None:
+        self._start(history.number, history.choices)
+        if self._over or self.env.observation != history.state:
+            return None
+        policy = strategy(self.env)
+        total, weight = self._step(action), gamma
+        while not self._over:
+            total += weight * self._step(policy(self.env.observation))
+            weight *= gamma
+        return None if self._broken else total
+
+    def at_random(self, random: Random, patience: float = 0.0) -> Strategy:
+        """Waits with the chance `patience`, and otherwise makes any choice that has an effect."""
+
+        def choose(_: Observation) -> int:
+            waits = random.random() < patience
+            return self.wait if waits else random.choice((*self.matching(), self.wait))
+
+        return lambda _: choose
+
+    def is_noisy(self, strategy: Strategy) -> bool:
+        """Whether the same choices lead to different episodes, through noise or fresh stimuli."""
+
+        def course(number: int, strategy: Strategy) -> list[object]:
+            simulation = self.env.simulation
+            return [(simulation.time, simulation.contents()) for _ in self.walk(number, strategy)]
+
+        first = course(0, strategy), course(0, self.at_random(Random(0)))
+        return any(
+            (course(number, strategy), course(number, self.at_random(Random(0)))) != first
+            for number in range(1, _NOISE_PROBES)
+        )

@@ -1,0 +1,39 @@
+"""Brings a stored run's agent back to life."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from workbench.errors import FileError
+from workbench.learning.agents import AGENTS
+from workbench.learning.agents.base import Agent
+from workbench.learning.environment import ModelEnv
+from workbench.project import Project
+from workbench.studies.run import Run
+
+
+def new_learner(project: Project) -> tuple[ModelEnv, Agent[Any]]:
+    env, seed = project.environment(), project.settings.training.seed
+    return env, AGENTS[project.agent_name](env.interface, project.agent_settings, seed)
+
+
+def restore(run: Run, env: ModelEnv, agent: Agent[Any]) -> None:
+    with _fitting(run):
+        env.set_state(run.environment_state)
+        agent.set_state(run.agent_state)
+
+
+def restored_agent(run: Run, project: Project) -> Agent[Any]:
+    """A copy of the run's agent that shares nothing with it. `project` is the run's own."""
+    env, agent = new_learner(project)
+    restore(run, env, agent)
+    return agent
+
+
+@contextmanager
+def _fitting(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RuntimeError):
+        problem = "The run's agent does not fit its project. Use a backup, or train it again."
+        raise FileError(run.path or "the run", problem) from None
