@@ -6,6 +6,7 @@ from workbench.learning.agents.actor_critic import ActorCritic
 from workbench.learning.agents.base import Agent
 from workbench.learning.agents.double_dqn import DoubleDQN
 from workbench.learning.agents.dqn import DQN
+from workbench.learning.agents.planner import Planner
 from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.tabular import QLearning
 from workbench.learning.agents.utility import UtilityLearning
@@ -17,5 +18,6 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "dqn": DQN,
     "double-dqn": DoubleDQN,
     "actor-critic": ActorCritic,
+    "planner": Planner,
     "utility": UtilityLearning,
 }

@@ -8,12 +8,17 @@ import numpy as np
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.exploration import epsilon_greedy
 from workbench.learning.agents.neural import NeuralAgent, NeuralSettings
+from workbench.learning.agents.rates import last_epsilon
 from workbench.learning.agents.replay import Batch, Replay
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import setting
 
 
 class DoubleDQNSettings(NeuralSettings):
+    epsilon_end: float = last_epsilon(0.05)  # Mistakes must stay in the replay, or it forgets them.
+    anneal: bool = setting(
+        True, "Falling learning rate", "Lower the rate to 0 over the run, so that values settle."
+    )
     replay_size: int = setting(
         100_000, "Replay size", "How many of the latest steps are kept.", ge=1, le=10**6
     )
@@ -41,6 +46,8 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
         replay, update_every = self.replay, self.settings.update_every
         self.epsilon = epsilon = self.settings.epsilon(progress)
+        if self.settings.anneal:
+            self.network.optimiser.rate = self.settings.alpha * (1 - progress)
         known: dict[Observation, list[float]] = {}  # Values hold until the next update.
         state, _ = env.reset()
         terminated = truncated = False

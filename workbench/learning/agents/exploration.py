@@ -3,6 +3,7 @@
 from math import exp, inf
 from random import Random
 
+from workbench.learning.agents.rates import last_epsilon
 from workbench.settings import Settings, setting
 
 
@@ -10,7 +11,7 @@ class EpsilonSettings(Settings):
     epsilon_start: float = setting(
         1.0, "First epsilon", "The chance of a random choice at the start.", ge=0, le=1
     )
-    epsilon_end: float = setting(0.01, "Last epsilon", "What that chance falls to.", ge=0, le=1)
+    epsilon_end: float = last_epsilon(0.01)
     epsilon_decay: float = setting(
         8.0, "Epsilon decay", "k in: epsilon falls as exp(-k * share of the run).", ge=0, le=1e6
     )

@@ -11,3 +11,7 @@ def learning_rate(default: float) -> Any:
 
 def discount(default: float = 0.95) -> Any:
     return setting(default, "Discount", "The weight of the next step's value.", ge=0, le=1)
+
+
+def last_epsilon(default: float) -> Any:
+    return setting(default, "Last epsilon", "What that chance falls to.", ge=0, le=1)

@@ -1,0 +1,68 @@
+"""The paper's two figures: each agent's training curves on the three tasks."""
+
+import io
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from workbench.studies import paper_results as paper
+from workbench.studies.run import Run
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_NAMES = {"q": "figure-2-tabular-q", "dqn": "figure-3-dqn"}  # Numbered as in the paper.
+# The paper shows only steps, but timing out takes few steps too.
+_CURVES = {"steps": "Steps per episode", "return": "Return", "accuracy": "Accuracy"}
+_SKY, _BLUE, _VERMILION = "#56B4E9", "#0072B2", "#D55E00"  # From Okabe and Ito's palette.
+
+
+def figure_files(runs: Sequence[Run]) -> dict[str, bytes]:
+    """The contents of each file, by its name."""
+    files = {}
+    for agent, name in _NAMES.items():
+        figure = _figure(runs, agent)
+        for kind in ("png", "pdf"):
+            data = io.BytesIO()
+            figure.savefig(data, format=kind, dpi=200)
+            files[f"{name}.{kind}"] = data.getvalue()
+    return files
+
+
+def _figure(runs: Sequence[Run], agent: str) -> "Figure":
+    from matplotlib.figure import Figure  # Slow to import, and seldom needed.
+
+    figure = Figure(figsize=(10, 7), layout="constrained")
+    grid = figure.subplots(len(_CURVES), len(paper.TASKS), sharex="col", height_ratios=[2, 1, 1])
+    for column, task, settled in zip(grid.T, paper.TASKS, paper.SETTLED[agent], strict=True):
+        for axes, curve in zip(column, _CURVES, strict=True):
+            _draw(axes, paper.select(runs, agent, task), curve)
+        if settled:
+            label = "Learned, in the paper"
+            column[0].axvline(settled, color=_VERMILION, linestyle=":", linewidth=2, label=label)
+        column[0].set(title=task if settled else f"{task} (unstable in the paper)", ylim=(0, None))
+        column[-1].set(xlabel="Episode", ylim=(-0.03, 1.03))
+        column[-1].xaxis.set_major_formatter("{x:,.0f}")
+    for axes, title in zip(grid[:, 0], _CURVES.values(), strict=True):
+        axes.set_ylabel(title)
+    figure.align_ylabels()
+    figure.suptitle(f"{paper.AGENT_TITLES[agent]} in training: means of {paper.BLOCK} episodes")
+    entries = grid[0, 0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=4, frameon=False)
+    return figure
+
+
+def _draw(axes: "Axes", runs: list[Run], curve: str) -> None:
+    episodes, _ = paper.smoothed(runs[0], curve)
+    means = np.array([paper.smoothed(run, curve)[1] for run in runs])
+    seeds = axes.plot(episodes, means.T, color=_SKY, linewidth=0.6)
+    seeds[0].set_label(f"Each seed (n = {len(runs)})")
+    axes.plot(episodes, np.median(means, axis=0), color=_BLUE, linewidth=1.5, label="Median")
+    best = runs[0].summary.reference
+    level = {"steps": best.steps, "return": best.total_reward, "accuracy": best.accuracy}[curve]
+    axes.axhline(level, color="black", linestyle="--", linewidth=1, label="Hand-ordered model")
+    axes.set_xlim(0, episodes[-1])
+    axes.locator_params("x", nbins=5)
+    axes.spines[["top", "right"]].set_visible(False)

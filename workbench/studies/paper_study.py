@@ -1,0 +1,77 @@
+"""The study of Brasoveanu & Dotlačil (2020): tabular Q and DQN on three lexical decision tasks."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from workbench.files import write_atomically
+from workbench.project import Project, open_project
+from workbench.studies.paper_figures import figure_files
+from workbench.studies.paper_results import AGENT_TITLES, TASKS
+from workbench.studies.paper_table import Row, as_csv, comparison
+from workbench.studies.run import Run
+from workbench.studies.run_file import RUN_SUFFIX, save_run
+from workbench.studies.seeds import Report, train_all, with_seeds
+from workbench.studies.training import Training
+
+DEFAULT_SEEDS = 5
+_SETTINGS = {"masking": False, "alpha": 0.001, "gamma": 0.95}  # The paper's.
+
+
+class Study(NamedTuple):
+    rows: list[Row]
+    files: list[Path]  # The figures, then the table.
+    runs: list[Run]
+
+
+def run_study(
+    folder: Path,
+    seeds: int = DEFAULT_SEEDS,
+    report: Report = lambda _: True,
+    episodes: int | None = None,
+) -> Study | None:
+    """Train, then write the figures, the table and the runs. A stopped study writes nothing.
+
+    `report` is given the episodes finished, out of `total_episodes`, and returns whether to go on.
+    `episodes` shortens every run, for a quick look.
+    """
+    projects = _projects(seeds, episodes)
+    _check_ready(folder, projects[0])
+    runs = train_all(projects, report, store=False)
+    if len(runs) < len(projects) or any(run.summary.status != "finished" for run in runs):
+        return None
+    runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
+    rows = comparison(runs)
+    contents = figure_files(runs) | {"table.csv": as_csv(rows).encode()}
+    for name, data in contents.items():
+        write_atomically(folder / name, data)
+    return Study(rows, [folder / name for name in contents], runs)
+
+
+def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:
+    return seeds * sum(project.task.episodes for project in _projects(1, episodes))
+
+
+def _projects(seeds: int, episodes: int | None) -> list[Project]:
+    """The longest first, so that no core is left with a long run at the end."""
+    example = open_project("lexical-decision")
+    changes: dict[str, Any] = _SETTINGS | ({"episodes": episodes} if episodes else {})
+    return [
+        project
+        for agent in reversed(AGENT_TITLES)
+        for task in reversed(TASKS)
+        for project in with_seeds(example.changed(changes, agent=agent, task=task), seeds)
+    ]
+
+
+def _check_ready(folder: Path, neural: Project) -> None:
+    """Fail now, and not after minutes of training, if torch or the folder cannot be used."""
+    Training(neural)
+    probe = folder / f".{uuid4().hex}.tmp"
+    write_atomically(probe, b"")
+    probe.unlink()
+
+
+def _file_name(run: Run) -> str:
+    summary = run.summary
+    return f"{summary.agent}-{summary.task}-seed{summary.seed}{RUN_SUFFIX}"
