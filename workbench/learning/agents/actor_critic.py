@@ -63,9 +63,7 @@ class ActorCritic(TabularAgent[ActorCriticSettings]):
 
     def carry_over(self, earlier: Self) -> None:
         super().carry_over(earlier)
-        for state, value in earlier.v.items():
-            if (known := self.interface.translate(state, earlier.interface)) is not None:
-                self.v[known] = value
+        self.v |= self.recoded(earlier.v, earlier)
 
     def get_state(self) -> Arrays:
         return super().get_state() | {"v": np.array([self.v.get(s, 0.0) for s in self.states()])}

@@ -1,7 +1,7 @@
 """What every agent offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
@@ -13,6 +13,7 @@ from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings
 
 S = TypeVar("S", bound=Settings)
+V = TypeVar("V")
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
@@ -61,6 +62,14 @@ class Agent(ABC, Generic[S]):
     @abstractmethod
     def carry_over(self, earlier: Self) -> None:
         """Start from what an agent learned on another task, where features have other values."""
+
+    def recoded(self, table: Mapping[Observation, V], earlier: Self) -> dict[Observation, V]:
+        """An earlier agent's table in this task's codes, less the states that cannot occur."""
+        return {
+            known: entry
+            for state, entry in table.items()
+            if (known := self.interface.translate(state, earlier.interface)) is not None
+        }
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
         """The greedy policy, for one episode in `env`. Ties go to the first action."""

@@ -49,9 +49,8 @@ class TabularAgent(Agent[S]):
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def carry_over(self, earlier: Self) -> None:
-        for state, row in earlier.q.items():
-            if (known := self.interface.translate(state, earlier.interface)) is not None:
-                self.q[known] = row[:]
+        for state, row in self.recoded(earlier.q, earlier).items():
+            self.q[state] = row[:]
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
         def greedy(state: Observation) -> int:

@@ -17,7 +17,9 @@ from workbench.settings import Settings, setting
 
 _USUAL_NOISE = 0.5
 # Utility learning needs :esc, which also switches on activations. These keep memory as it was.
-_SYMBOLIC_MEMORY = {"lf": 0.0, "rt": -LARGEST} | dict.fromkeys(["bll", "ans", "pas", "mp", "mas"])
+_SYMBOLIC_MEMORY = {"lf": 0.0, "le": 0.0, "rt": -LARGEST} | dict.fromkeys(
+    ["bll", "ans", "pas", "mp", "mas"]
+)
 
 
 class UtilitySettings(Settings):
@@ -115,6 +117,7 @@ class UtilityLearning(Agent[UtilitySettings]):
 
     def carry_over(self, earlier: Self) -> None:
         self.utilities, self._threshold = earlier.utilities[:], earlier._threshold
+        self._matched |= self.recoded(earlier._matched, earlier)
 
     def get_state(self) -> Arrays:
         return super().get_state() | {
