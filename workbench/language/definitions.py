@@ -12,6 +12,8 @@ _DEFINERS = ("ADD-DM", "DEFINE-CHUNKS")
 
 def define_chunks(node: Node, arguments: Sequence[Node], scope: Scope) -> DefineChunks:
     """`add-dm` or `define-chunks`. Each chunk may refer to any other in the same form."""
+    if len({item.is_form for item in arguments}) > 1:
+        scope.warn(node, "ACT-R takes bare names or lists here, not both. Put each name in ( ).")
     entries = []
     for item in arguments:
         try:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from workbench.errors import ModelError
+from workbench.language.parser import plain_forms
 from workbench.language.reader import Node, Report, TextError, read
 from workbench.language.values import Value, spell
 
@@ -29,9 +30,9 @@ def set_parameter(source: str, name: str, value: Value) -> Edit:
         report.add(error.node, error.message)
         raise ModelError(report.diagnostics) from None
     _, title, *body = models[0].value
-    for form in reversed([node for node in body if node.head == "SGP"]):
+    for form in reversed([node for node in plain_forms(body) if node.head == "SGP"]):
         for key, old in reversed(list(zip(form.value[1::2], form.value[2::2], strict=False))):
-            if key.value == name.upper():
+            if key.value == name.upper() and not str(old.value).startswith(":"):
                 return Edit(old.start, old.end, spell(value))
     pair = f"{name.lower()} {spell(value)}"
     # Some parameters only reach what is defined after them, so a new one goes at the top.

@@ -1,6 +1,6 @@
 """Reads model text into a `Model`, reporting every form that is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from workbench.errors import Diagnostic
 from workbench.language.architecture import GOAL_LIKE, Architecture
@@ -37,7 +37,11 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
     except TextError as error:
         report.add(error.node, error.message)
         body = []
-    _read_forms(body, scope)
+    for node in plain_forms(body):
+        try:
+            _read_form(node, scope)
+        except TextError as error:
+            report.add(error.node, error.message)
     check_decay(scope)
     extra = tuple(buffer for buffer in scope.buffers if buffer not in architecture.buffers)
     loose = frozenset(scope.loose - scope.chunks)
@@ -85,12 +89,13 @@ def _declare_buffer(node: Node, scope: Scope) -> None:
     scope.report.add(node, message)
 
 
-def _read_forms(nodes: Sequence[Node], scope: Scope) -> None:
+def plain_forms(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Yield a model's forms without their wrappers and quotes."""
     for node in nodes:
-        try:
-            _read_form(_unquoted(node), scope)
-        except TextError as error:
-            scope.report.add(error.node, error.message)
+        if node.head in _WRAPPERS:
+            yield from plain_forms(node.value[1:])
+        else:
+            yield _unquoted(node)
 
 
 def _unquoted(node: Node) -> Node:
@@ -112,8 +117,6 @@ def _read_form(node: Node, scope: Scope) -> None:
     elif head in COMMANDS:
         if statement := COMMANDS[head](node, node.value[1:], scope):
             scope.statements.append(statement)
-    elif head in _WRAPPERS:
-        _read_forms(node.value[1:], scope)
     elif head is not None and head not in _NO_EFFECT:
         otherwise = "Remove it; the manual lists the supported commands."
         remedy = scope.suggest(head, _MODEL_FORMS, otherwise)

@@ -20,12 +20,13 @@ _COMMANDS: dict[str, type[ParameterGroup]] = {
 }
 _BUFFER_LISTS = ("do_not_harvest", "do_not_query")
 
-# These change what ACT-R prints besides the trace, or how fast it runs, and never a result.
-NO_EFFECT = frozenset(
-    """act sact cst crt ult pct blt sblt cmdt ncnar show-focus use-tree style-warnings
-    stable-loc-names delete-visicon-chunks cache-sim-hook-results needs-mouse bold-exp bold-inc
-    bold-negative bold-param-mode bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale
-    point-predict""".split()
+# These add reports to ACT-R's trace, which we show in other ways.
+_REPORTS = frozenset("act cst crt ult pct blt".split())
+# These concern ACT-R's display, its records or its speed, and never a result.
+NO_EFFECT = _REPORTS | frozenset(
+    """sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names needs-mouse
+    delete-visicon-chunks cache-sim-hook-results bold-exp bold-inc bold-negative bold-param-mode
+    bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict""".split()
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
@@ -52,6 +53,8 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
             raise SettingError(name, f"This parameter is not supported. {remedy}")
+    elif command == "SGP" and word in _REPORTS and value is not None:
+        return f"The report of {name.lower()} is not printed here; the run is the same. Remove it."
     elif command != "SGP" or word not in NO_EFFECT:
         remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"

@@ -85,7 +85,7 @@ class _Firing:
             variable = source.term(call.variable)
             warning = (
                 f"Attempt to bind variable {call.variable.name} to nil on RHS of production"
-                f" {self.rule.name}. Value t used instead."
+                f" {self.rule.name}.  Value t used instead."
             )
             source.add(f"if ({variable} := {value}) is None:")
             source.add(f" {variable} = 'T'; {self.clock}.alert({source.constant(warning)})")

@@ -1,6 +1,6 @@
 """Compiles a rule's conditions: into a matcher, and into an account of each test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.engine.buffers import Buffer
@@ -9,6 +9,7 @@ from workbench.engine.module import Core
 from workbench.engine.procedural.calls import call_expression
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.source import Source
+from workbench.errors import SimulationError
 from workbench.language.architecture import COMMON_QUERIES
 from workbench.language.bindings import Step, buffer_variable
 from workbench.language.model import Call, Clause, SlotTest, variables_in
@@ -38,7 +39,7 @@ class Verdict(NamedTuple):
     condition: str
     expected: str
     actual: str
-    holds: bool | None  # None if it needs a variable that an earlier failure left unbound.
+    holds: bool | None  # None if it cannot be tested, as when a variable has no value.
 
 
 def buffer_state(buffer: Buffer, query: str) -> str:
@@ -142,21 +143,31 @@ def explain(rule: Rule, procedural: "Procedural") -> list[Verdict]:
         written = print_part(
             Clause(part.kind, part.buffer, (test,)) if test and isinstance(part, Clause) else part
         )
-        missing = [v for v in variables_in(test or part) if v not in bound and v != binds]
+        missing = [v for v in _variables(step) if v not in bound and v != binds]
         if missing:
             verdicts.append(Verdict(written, f"a value for {spell(missing[0])}", "none", None))
             continue
+        known = [(v, bound[v]) for v in _variables(step) if v in bound]
         source = Source()
-        source.add(*(f"{source.term(v)} = {source.term(value)}" for v, value in bound.items()))
+        source.add(*(f"{source.term(v)} = {source.term(value)}" for v, value in known))
         if isinstance(part, Clause) and part.kind == "=":
             chunk = source.constant(core.buffers[part.buffer].chunk)
             source.add(f"{_chunk_name(rule, part)} = {chunk}")
         source.add(f"return bool({_test(source, rule, step, procedural)}), {source.term(binds)}")
-        holds, value = source.build()()
+        try:
+            holds, value = source.build()()
+        except SimulationError:  # The matcher may never get this far.
+            verdicts.append(Verdict(written, "not nil", "cannot be computed", None))
+            continue
         if binds and holds:
             bound[binds] = value
         verdicts.append(Verdict(written, *_expected_and_actual(core, step, bound, holds), holds))
     return verdicts
+
+
+def _variables(step: Step) -> Iterator[Variable]:
+    part, test, _ = step
+    return variables_in((part, part.variable) if isinstance(part, Call) else test)
 
 
 def _expected_and_actual(

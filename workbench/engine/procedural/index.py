@@ -12,6 +12,8 @@ from workbench.language.values import Value, Variable
 Place: TypeAlias = tuple[str, str]  # A buffer and a slot.
 Entry: TypeAlias = tuple[Rule, dict[Place, Value]]
 
+_DEEPEST = 16  # Each level reads all its rules again, which very wide rules would make slow.
+
 
 def constants_tested(rule: Rule) -> dict[Place, Value]:
     return {
@@ -57,7 +59,7 @@ class Node:
                 if place not in self._used:
                     values[place][value] += 1
         gains = {place: gain for place, counts in values.items() if (gain := _gain(counts))}
-        if not gains:
+        if not gains or len(self._used) == _DEEPEST:
             self.matchers = [rule.match for rule in prepare([rule for rule, _ in entries])]
             return
         place = max(gains, key=gains.__getitem__)

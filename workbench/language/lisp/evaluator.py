@@ -7,7 +7,8 @@ from typing import Any, Protocol, TypeAlias
 
 from workbench.errors import suggest
 from workbench.language.lisp.formatting import LispError, check_control, format_text
-from workbench.language.lisp.functions import BINARY, FUNCTIONS
+from workbench.language.lisp.functions import BINARY, FUNCTIONS, make_list
+from workbench.language.model import variables_in
 from workbench.language.values import TRUE, Text, Value, Variable, listed, show, single, spell
 
 
@@ -162,7 +163,10 @@ def _fill(template: Value) -> Expression:
 def _quote(arguments: list[Value], _: Names) -> Expression:
     if len(arguments) != 1:
         raise LispError("quote takes one item. Remove the others.")
-    return _fill(arguments[0])
+    data = _fill(arguments[0])
+    if isinstance(arguments[0], tuple) and any(variables_in(arguments[0])):
+        return lambda host, scope: make_list(*data(host, scope))
+    return data
 
 
 def _progn(arguments: Sequence[Value], local: Names) -> Expression:

@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import pairwise
 
 from workbench.language.lisp.formatting import MAX_LENGTH, LispError
-from workbench.language.reader import TextError, datum, read
+from workbench.language.reader import MAX_DEPTH, TextError, datum, read
 from workbench.language.values import NUMBERS, TRUE, Text, Value, show, single, widen
 
 MAX_BITS = 1000
@@ -114,11 +114,18 @@ def _items(value: Value) -> tuple[Value, ...]:
     return value or ()
 
 
-def _list(*items: Value) -> Value:
+def make_list(*items: Value) -> Value:
     # Nested lists share their parts, so it is the printed size that has to be bounded.
-    if len(show(items)) > MAX_LENGTH:
-        raise LispError(f"A list grew past {MAX_LENGTH:,} characters. Keep it in chunks instead.")
+    if len(show(items)) > MAX_LENGTH or _depth(items) > MAX_DEPTH:
+        raise LispError(
+            f"A list grew past {MAX_LENGTH:,} characters or {MAX_DEPTH} levels."
+            " Keep it in chunks instead."
+        )
     return items or None
+
+
+def _depth(value: Value) -> int:
+    return 1 + max(map(_depth, value), default=0) if type(value) is tuple else 0
 
 
 def _text(spelling: str) -> Text:
@@ -163,7 +170,7 @@ def _concatenate(kind: Value, *parts: Value) -> Value:
 
 
 def _append(*lists: Value) -> Value:
-    return _list(*(item for items in lists for item in _items(items)))
+    return make_list(*(item for items in lists for item in _items(items)))
 
 
 def _position(item: Value, items: Value) -> Value:
@@ -240,8 +247,8 @@ FUNCTIONS: dict[str, Function] = {
     "STRINGP": lambda value: _truth(type(value) is Text),
     "SYMBOLP": lambda value: _truth(value is None or type(value) is str),
     "LISTP": lambda value: _truth(value is None or type(value) is tuple),
-    "LIST": _list,
-    "CONS": lambda item, items: _list(item, *_items(items)),
+    "LIST": make_list,
+    "CONS": lambda item, items: make_list(item, *_items(items)),
     "APPEND": _append,
     "CAR": lambda items: _nth(0, items),
     "FIRST": lambda items: _nth(0, items),

@@ -1,0 +1,104 @@
+"""The Lisp of `!eval!`, `!bind!` and `!output!`. Expected values are those that SBCL prints."""
+
+import pytest
+
+from workbench.engine import Simulation, check_model, compile_model
+from workbench.errors import SimulationError
+
+
+def model(actions):
+    return f"(define-model m (sgp :seed (42 0)) (p a ==> {actions} !stop!))"
+
+
+def printed(actions):
+    lines = []
+    simulation = Simulation(compile_model(model(actions)))
+    simulation.watch(lines.append)
+    simulation.run(1)
+    return "\n".join(line.text for line in lines if not line.module)
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("(+)", "0"),
+        ("(- 10 1 2)", "7"),
+        ("(/ 36 4)", "9"),
+        ("(/ 36 8)", "9/2"),
+        ("(/ 36 8.0)", "4.5"),
+        ("(+ 0.1 0.2)", "0.3"),
+        ("(* 1/3 1e7)", "3333333.5"),
+        ("(* 10 1e6)", "1.0e7"),
+        ("(/ 1 4000.0)", "2.5e-4"),
+        ("(* 12345.678 12)", "148148.13"),
+        ("(expt 2 100)", "1267650600228229401496703205376"),
+        ("(expt 2 -2)", "1/4"),
+        ("(list (mod -7 2) (rem -7 2) (round 2.5) (floor -7 2))", "(1 -1 2 -4)"),
+        ("(list (log 7) (sqrt 16))", "(1.9459101 4.0)"),
+        ("(list (= 1 1.0) (eql 1 1.0) (equalp 1 1.0) (< 1 2 2))", "(T NIL T NIL)"),
+        ('(list (equal "a" "A") (equalp "a" "A") (string= \'a "A"))', "(NIL T T)"),
+        ("(list (and) (or) (if 0 1 2) (when 1) (unless nil 3))", "(T NIL 1 NIL 3)"),
+        ("(or 1 (/ 1 0))", "1"),
+        ("(cond (nil 1) (2))", "2"),
+        ("(case 3 (1 'a) ((2 3) 'b) (t 'c))", "B"),
+        ("(let ((a 1) b) (let ((a 2) (c a)) (list a b c)))", "(2 NIL 1)"),
+        ("(let* ((a 1) (b (1+ a))) b)", "2"),
+        ("(list (member 2 '(1 2 3)) (position 2 '(1 2)) (nth 5 '(1)))", "((2 3) 1 NIL)"),
+        ("(assoc 'b '((a 1) (b 2)))", "(B 2)"),
+        ('(concatenate \'string (subseq "Hello" 1 3) (reverse "ab"))', '"elba"'),
+        ('(read-from-string "12")', "12"),
+        ("(mp-time)", "0.05"),
+        ("(act-r-random 1.0)", "0.37454012"),
+    ],
+)
+def test_value(expression, value):
+    assert printed(f"!bind! =v {expression} !output! (=v)") == f"{value} "
+
+
+@pytest.mark.parametrize(
+    ("output", "text"),
+    [
+        ('"Hi"', '"Hi"'),
+        ('(a "b" 1.50)', 'A "b" 1.5 '),
+        ('("~a ~s~%~~" "b" "b")', 'b "b"\n~'),
+        ('("~,2f ~,2f ~,0f" 2.675 0.125 3)', "2.67 0.13 3."),
+        ('("~5f|~3,2f|~6,1f" 1/3 0.5 -2)', ".3333|.50|  -2.0"),
+        ('("~3d|~3a|~3@a|~:d" 7 x x 1234)', "  7|X  |  X|1,234"),
+        ('("~{~a~^, ~}" (1 2))', "1, 2"),
+    ],
+)
+def test_output(output, text):
+    assert printed(f"!output! {output}") == text
+
+
+def test_a_bind_moves_ahead_of_its_use():
+    assert printed("!output! =b !output! 0 !bind! =b (1+ =a) !bind! =a 1") == "2\n0"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(/ 1 0)",
+        "(+ 1 'a)",
+        "(sqrt -1)",
+        "(* 1e30 1e30)",
+        "(expt 9 999999999)",
+        "(car 1)",
+        "(act-r-random 0)",
+        '(format nil "~a")',
+        '(format nil "~{x~}" \'(1))',
+        '(read-from-string "(")',
+        "(let* ((a '(1)) " + "(a (list a a)) " * 40 + ") a)",
+        '(let* ((a "x") ' + "(a (concatenate 'string a a)) " * 40 + ") a)",
+        "(let* ((a 9) " + "(a (* a a)) " * 40 + ") a)",
+        "(let* ((a 1) " + "(a (list a)) " * 2000 + ") a)",
+    ],
+)
+def test_a_failure_names_the_rule_and_the_time(expression):
+    with pytest.raises(SimulationError, match=r"rule a \(line 1\), at 0.05 s"):
+        printed(f"!eval! {expression}")
+
+
+@pytest.mark.parametrize("expression", ["(loop)", '(open "file")', "(eval 1)", "(funcall #'car 1)"])
+def test_nothing_can_loop_or_reach_outside(expression):
+    assert check_model(model(f"!eval! {expression}")).has_errors
