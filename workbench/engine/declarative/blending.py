@@ -31,7 +31,7 @@ _SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit f
 def recall_probabilities(activations: Singles, temperature: float) -> Singles:
     """p_i = exp(A_i / T) / sum of exp(A_j / T)."""
     weights = _exp((activations - activations.max()) / np.float32(temperature))
-    return weights / _sum(weights)  # type: ignore[no-any-return]
+    return weights / _sum(weights)
 
 
 def match_score(activations: Singles) -> float:
@@ -140,15 +140,17 @@ class Blending(Module):
         """Average numbers. Otherwise take the V with the least sum of p_i * sim(V, v_i)^2."""
         if NUMBERS.issuperset(map(type, values)):
             return single(_sum(p * np.array(values, np.float32)))
-        distinct = list(dict.fromkeys(reversed(values)))[::-1]
-        if generalize and all(type(value) is str and value != TRUE for value in distinct):
-            distinct = self._related(distinct)
-        return min(distinct, key=lambda value: self._error(value, values, p), default=None)
+        distinct = list(dict.fromkeys(reversed(values)))[::-1]  # Each in its last place.
+        place = {value: at for at, value in enumerate(distinct)}
+        places = np.array([place[value] for value in values])
 
-    def _error(self, candidate: Value, values: list[Value], p: Singles) -> float:
-        similarity = self._activation.similarity
-        similarities = np.array([similarity(candidate, value) for value in values], np.float32)
-        return float(_sum(p * similarities**2))
+        def error(candidate: Value) -> float:
+            similarities = [self._activation.similarity(candidate, value) for value in distinct]
+            return float(_sum(p * np.array(similarities, np.float32)[places] ** 2))
+
+        are_chunks = all(type(value) is str and value != TRUE for value in distinct)
+        choices = self._related(distinct) if generalize and are_chunks else distinct
+        return min(choices, key=error, default=None)
 
     def _related(self, names: Sequence[str]) -> list[Value]:
         """The stored chunks that have all the slots which these chunks share."""

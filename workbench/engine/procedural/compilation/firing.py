@@ -9,12 +9,11 @@ from workbench.engine.procedural.compilation.parent import (
     calls_in,
     can_be_first,
     can_be_parent,
-    spelled_out,
 )
 from workbench.engine.procedural.rule import Rule
-from workbench.language.bindings import buffer_variable
+from workbench.language.bindings import buffer_variable, order_calls
 from workbench.language.lisp import LispError, compile_expression
-from workbench.language.model import variables_in
+from workbench.language.model import Production, variables_in
 from workbench.language.values import TRUE, Value
 
 if TYPE_CHECKING:
@@ -24,15 +23,14 @@ if TYPE_CHECKING:
 class Witness:
     """Watches one rule. A selection lacks some chunk names, and what the actions will bind."""
 
-    def __init__(self, rule: Rule, procedural: "Procedural") -> None:
-        production = spelled_out(rule)
+    def __init__(self, rule: Rule, production: Production, procedural: "Procedural") -> None:
         self.rule, self._procedural = rule, procedural
         self.can_join = can_be_parent(production)
         self.can_lead = self.can_join and can_be_first(production)
         unseen = set(variables_in(production.conditions)).difference(rule.carried)
         named = [c.buffer for c in production.tested("=") if buffer_variable(c.buffer) in unseen]
         self._buffers = [procedural.core.buffers[name] for name in named]
-        calls = calls_in(production.actions, "eval", "bind")
+        calls = order_calls(calls_in(production.actions, "eval", "bind"))
         binds = [call.variable for call in calls if call.variable] if self.can_join else []
         self._calls = [(c.variable, compile_expression(c.expression)) for c in calls if binds]
         self.parent = Parent(production, (*rule.carried, *map(buffer_variable, named), *binds))
@@ -67,7 +65,7 @@ class _Rehearsal(RunningModel):
     def value_of(self, expression: Callable[..., Value], scope: dict[str, Value]) -> Value:
         try:
             return expression(self, scope)
-        except (LispError, KeyError):
+        except LispError:
             return None  # The firing itself is about to report any fault, with its place.
 
     def draw(self, limit: Value) -> Value:

@@ -11,13 +11,16 @@ from workbench.engine.procedural.compilation.pair import Offspring, Pair, Values
 from workbench.engine.procedural.compilation.parent import spelled_out
 from workbench.engine.procedural.compilation.signature import signature
 from workbench.engine.procedural.compilation.styles import may_join
-from workbench.engine.procedural.compilation.substitution import with_chunk_renamed
+from workbench.engine.procedural.compilation.substitution import with_chunks_renamed
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.errors import SimulationError
 from workbench.language.model import Production
 from workbench.language.values import NUMBERS, Value
 
 if TYPE_CHECKING:
     from workbench.engine.procedural.module import Procedural
+
+MOST_PARTS = 1000  # A rule with output that joins with itself doubles in size each time.
 
 
 class Compilation:
@@ -29,12 +32,12 @@ class Compilation:
         self._was_reset = True
         self._written: dict[Hashable, Rule] = {}  # By signature, as are the learned rules.
         self._reserved_names: set[str] = set()
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
         self._learned: dict[Hashable, Rule] = {}
         self._witnesses: dict[Rule, Witness] = {}
         self._pairs: dict[tuple[Witness, Witness], Pair | None] = {}
+        # A removed =retrieval leaves the name of the buffer's copy in the new rule. ACT-R compares
+        # and composes rules by that name, but it must run as the chunk that it was copied from.
+        self._originals: dict[Value, str] = {}
         self._namer = Namer(self._reserved_names)
 
     def reset(self) -> None:
@@ -46,10 +49,22 @@ class Compilation:
         self._was_reset = False
         rules = self._procedural.rules
         if not rules[-1].learned:
-            self._start_afresh()
+            self._forget()
         if not self._written:
             self._written = {signature(spelled_out(rule)): rule for rule in rules}
             self._reserved_names.update([rule.name for rule in rules], self._names.defined)
+
+    def _forget(self) -> None:
+        """What is known about the written rules stays, so later runs need not work it out."""
+        self._namer = Namer(self._reserved_names)
+        if self._learned:
+            self._learned.clear()
+            self._witnesses = {r: w for r, w in self._witnesses.items() if not r.learned}
+            self._pairs = {
+                (first, second): pair
+                for (first, second), pair in self._pairs.items()
+                if not (first.rule.learned or second.rule.learned)
+            }
 
     def note_firing(self, selection: Selection) -> None:
         """Join the rule that is firing with the one before it, if they allow that."""
@@ -58,7 +73,7 @@ class Compilation:
         rule, values, now = selection[0], selection[1:], self._clock.now
         second = self._witnesses.get(rule)
         if second is None:
-            second = self._witnesses[rule] = Witness(rule, self._procedural)
+            second = self._witnesses[rule] = Witness(rule, spelled_out(rule), self._procedural)
         if second.needs_more:
             values = second.completed(values)
         if self._previous and second.can_join:
@@ -80,7 +95,9 @@ class Compilation:
         if offspring is None:
             return
         name = self._namer.rule()  # A duplicate uses up a name too.
-        twin = offspring.twin or self._find_twin(offspring)
+        twin = offspring.twin
+        if twin is None or (twin.learned and twin not in self._witnesses):  # It was forgotten.
+            twin = self._find_twin(offspring)
         if twin is None:
             production = replace(self._namer.variables(offspring.production), name=name)
             self._learn(production, first.rule, second.rule, pair.folds_retrieval)
@@ -90,26 +107,35 @@ class Compilation:
     def _pair(self, first: Witness, second: Witness) -> Pair | None:
         a, b = first.parent, second.parent
         allowed = may_join(a.production, b.production, self._params.do_not_harvest)
-        return Pair(a, b, self._params) if allowed else None
+        return Pair(a, b, self._params, self._originals) if allowed else None
+
+    def _spelled_out(self, production: Production) -> Production:
+        return spelled_out(Rule(production, self._params))
 
     def _find_twin(self, offspring: Offspring) -> Rule | None:
-        key = signature(spelled_out(Rule(offspring.production, self._params)))
+        key = signature(self._spelled_out(offspring.production))
         offspring.twin = self._written.get(key) or self._learned.get(key)
         return offspring.twin
 
     def _learn(self, production: Production, first: Rule, second: Rule, folds: bool) -> None:
         documentation = f"{first.name} & {second.name}"
+        if len(production.conditions) + len(production.actions) > MOST_PARTS:
+            raise SimulationError(
+                f"Joining {documentation.lower()} gives a rule of over {MOST_PARTS} parts, because"
+                " a loop keeps joining with itself. Add !eval! t to one of the loop's rules."
+            )
         buffer = self._procedural.core.buffers["RETRIEVAL"]
         if folds and (source := buffer.source):
             documentation += f" - {source.name}"
-            # The buffer's copy is about to merge, and its name would not outlast a reset.
-            production = with_chunk_renamed(production, buffer.chunk_name, source.name)
-        line = second.production.line
-        rule = Rule(replace(production, documentation=documentation, line=line), self._params)
+            self._originals[buffer.chunk_name] = source.name
+        production = replace(production, documentation=documentation, line=second.production.line)
+        rule = Rule(with_chunks_renamed(production, self._originals), self._params)
         rule.learned, rule.utility = True, self._params.nu
         rule.delay_ms = max(first.delay_ms, second.delay_ms)
         rule.reward = _larger_reward(first.reward, second.reward)
-        self._learned[signature(spelled_out(rule))] = rule
+        composed = self._spelled_out(production)
+        self._learned[signature(composed)] = rule
+        self._witnesses[rule] = Witness(rule, composed, self._procedural)
         self._procedural.add(rule)
 
 

@@ -1,10 +1,10 @@
 """Two rules that may join, and what they have given so far.
 
-A pair fires many times and gives few rules, so the work is done in three stages. Each one is
-remembered under just the values that it depends on.
+A pair fires many times and gives few rules, so the work is done in three stages: the pair, its
+plan and its offspring. Each is remembered under just the values that it depends on.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import TypeAlias
@@ -33,8 +33,10 @@ class Offspring:
 
 
 class Pair:
-    def __init__(self, first: Parent, second: Parent, params: Parameters) -> None:
-        self.params = params
+    def __init__(
+        self, first: Parent, second: Parent, params: Parameters, originals: Mapping[Value, str]
+    ) -> None:
+        self.params, self.originals = params, originals
         uses = (use_of(parent.production, "RETRIEVAL") for parent in (first, second))
         self.folds_retrieval = folds_retrieval("RETRIEVAL", *uses)
         new_names = set_apart(first.production, second.production, self.folds_retrieval)
@@ -55,13 +57,11 @@ class Pair:
 
     def reader(self, variables: Sequence[Variable]) -> Callable[[Values], Hashable]:
         """A function that picks out the values of these variables."""
-        return itemgetter(*map(self.variables.index, variables)) if variables else itemgetter(_NONE)
+        positions = [self.variables.index(variable) for variable in variables]
+        return itemgetter(*positions) if positions else itemgetter(slice(0))
 
     def bindings(self, variables: Sequence[Variable], values: Values) -> dict[Variable, Value]:
         return {variable: values[self.variables.index(variable)] for variable in variables}
-
-
-_NONE = slice(0)
 
 
 class _Plan:
@@ -81,7 +81,10 @@ class _Plan:
         self._checks = [(self._term(x), self._term(y)) for x, y in equalities if x != y]
 
     def _term(self, term: Value) -> Callable[[Values], Value]:
-        return self._pair.reader([term]) if isinstance(term, Variable) else lambda _: term
+        if isinstance(term, Variable):
+            return self._pair.reader([term])
+        constant = self._pair.originals.get(term, term)
+        return lambda _: constant
 
     def offspring(self, values: Values) -> Offspring | None:
         for written, matched in self._checks:
@@ -90,9 +93,8 @@ class _Plan:
         key = self._key(values)
         known = self._known.get(key)
         if known is None:
-            known = self._known[key] = Offspring(
-                self._compose(self._pair.bindings(self._fixed, values))
-            )
+            constants = self._pair.bindings(self._fixed, values)
+            known = self._known[key] = Offspring(self._compose(constants))
         return known
 
     def _compose(self, constants: dict[Variable, Value]) -> Production:

@@ -11,13 +11,13 @@ def substituted(production: Production, terms: Mapping[Variable, Value]) -> Prod
     return _mapped(production, lambda part: _part(part, terms))
 
 
-def with_chunk_renamed(production: Production, old: str, new: str) -> Production:
-    """Rename a chunk in the slots that a production tests and sets, but not in its calls."""
+def with_chunks_renamed(production: Production, names: Mapping[Value, str]) -> Production:
+    """Rename chunks in the slots that a production tests and sets, but not in its calls."""
 
     def renamed(part: Clause | Call) -> Clause | Call:
         if isinstance(part, Call):
             return part
-        tests = (test._replace(value=new) if test.value == old else test for test in part.tests)
+        tests = (test._replace(value=names.get(test.value, test.value)) for test in part.tests)
         return replace(part, tests=tuple(tests))
 
     return _mapped(production, renamed)

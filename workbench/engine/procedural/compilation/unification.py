@@ -15,7 +15,7 @@ from workbench.language.bindings import buffer_variable
 from workbench.language.model import Production, SlotTest, variables_in
 from workbench.language.values import Value, Variable
 
-SlotNames: TypeAlias = Mapping[Variable, Value]  # For each variable that is used as a slot.
+SlotNames: TypeAlias = Mapping[Value, Value]  # For each variable that is used as a slot.
 
 
 def folds_retrieval(buffer: str, a: Use, b: Use) -> bool:
@@ -25,7 +25,7 @@ def folds_retrieval(buffer: str, a: Use, b: Use) -> bool:
 
 def slot_of(test: SlotTest, slot_names: SlotNames) -> Value:
     """The slot that a test or an action concerned in this firing."""
-    return slot_names[test.slot] if isinstance(test.slot, Variable) else test.slot
+    return slot_names.get(test.slot, test.slot)
 
 
 def outside(
@@ -56,6 +56,8 @@ class Unifier:
             elif folds_retrieval(buffer, a, b):
                 for modifier, slot, value in (*tests_of(a.request), *tests_of(b.match)):
                     self._fixed.update(variables_in((slot, value) if modifier == "=" else slot))
+            elif a.match and b.match:
+                self._link(a, b)
         for call in calls_in(first.actions, "bind"):
             self._fixed.update(variables_in((call.variable, call)))
 
@@ -74,7 +76,8 @@ class Unifier:
         written = tests_of(a.request or a.update)
         changed = {test.slot for test in tests_of(b.update)}
         read = () if a.request else tests_of(a.match)
-        for left, test in self._same_slot((*written, *read), tests_of(b.match)):
+        # If the first rule only reads the buffer, ACT-R links the values but not the slots.
+        for left, test in self._same_slot((*written, *read) if a.acts else (), tests_of(b.match)):
             self._unify(left.slot, test.slot)
             if isinstance(left.slot, Variable) and test.slot not in changed:
                 self._make_root(test.slot)
