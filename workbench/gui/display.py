@@ -75,6 +75,8 @@ class Display(QObject):
             if self._fresh:
                 panel.clear()
             panel.show_snapshot(snapshot)
+        if self._fresh and (snapshot.stack or snapshot.trees):
+            self.wanted.emit(self.structure)
 
     def _show_plain_run(self, frames: list[RunFrame]) -> None:
         if self._fresh:

@@ -32,7 +32,8 @@ class Page(QScrollArea):
     def fill(self, *parts: QWidget) -> None:
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setWidget(holding(column(*parts, None, margin=8)))
+        self.parts = column(*parts, None, margin=8)
+        self.setWidget(holding(self.parts))
 
 
 class LearningPage(Page):

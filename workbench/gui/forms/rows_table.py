@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
-from PySide6.QtWidgets import QGroupBox, QHeaderView, QTableView
+from PySide6.QtWidgets import QCheckBox, QGroupBox, QHeaderView, QTableView
 
 from workbench.errors import SettingError
 from workbench.gui.document import Document
@@ -97,7 +97,6 @@ class RowsTable(QGroupBox):
         header = self.view.horizontalHeader()
         header.setResizeContentsPrecision(50)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setMinimumSectionSize(44)
         self.complaint = Label(colour="red")
         self.add_button, self.remove_button = (
@@ -105,7 +104,12 @@ class RowsTable(QGroupBox):
             button("Remove", self._remove),
         )
         self.up_button, self.down_button = button("Up", self._up), button("Down", self._down)
-        buttons = row(self.add_button, self.remove_button, self.up_button, self.down_button, None)
+        self.all_columns = QCheckBox("All columns")
+        self.all_columns.toggled.connect(self._show)
+        self._need_rows = (self.remove_button, self.up_button, self.down_button, self.all_columns)
+        for each in (self.add_button, *self._need_rows[:3]):
+            each.setFixedWidth(self.fontMetrics().horizontalAdvance(each.text()) + 24)
+        buttons = row(self.add_button, *self._need_rows[:3], None, self.all_columns)
         self.setLayout(column(self.view, self.complaint, buttons, margin=8))
         self.complain("")
         document.changed.connect(self._show)
@@ -123,18 +127,33 @@ class RowsTable(QGroupBox):
             return False
         self.complain("")
         if current is not None:
-            self.view.setCurrentIndex(self.model.index(current, 0))
+            self.view.setCurrentIndex(self.model.index(current, max(0, self.view.columnAt(0))))
         return True
 
     @Slot()
     def _show(self) -> None:
         rows = getattr(self._document.project.task, self._name)
         self.model.show_rows(rows)
-        self.view.setVisible(bool(rows))
-        for each in (self.remove_button, self.up_button, self.down_button):
-            each.setEnabled(bool(rows))
+        for each in (self.view, *self._need_rows):
+            each.setVisible(bool(rows))
         height = self.view.verticalHeader().defaultSectionSize()
-        self.view.setFixedHeight(height * (min(len(rows), 8) + 1) + 6)
+        self.view.setFixedHeight(height * (min(len(rows), 8) + 2))
+        self._choose_columns(rows)
+
+    def _choose_columns(self, rows: tuple[Settings, ...]) -> None:
+        """Columns that no row uses are hidden, unless all are asked for."""
+        fields, names, header = (
+            self._kind.model_fields,
+            self.model.names,
+            self.view.horizontalHeader(),
+        )
+        used = [n for n in names if any(getattr(each, n) != fields[n].default for each in rows)]
+        used = used if used and names[0] not in used else [*names[:2], *used]
+        everything, modes = self.all_columns.isChecked(), QHeaderView.ResizeMode
+        for at, name in enumerate(names):
+            header.setSectionHidden(at, not (everything or name in used))
+            stretches = name == used[0] and not everything
+            header.setSectionResizeMode(at, modes.Stretch if stretches else modes.ResizeToContents)
 
     @Slot()
     def _close_editor(self) -> None:

@@ -48,6 +48,10 @@ class TaskPage(Page):
         self.name.setText(name or "No task yet")
         for each in (self.copy, self.rename, self.delete):
             each.setEnabled(bool(name))
+        task = self._document.project.task
+        filled = [table for field, table in self.tables.items() if getattr(task, field)]
+        for at, part in enumerate([*filled, self.form], 1):  # Empty tables end up last.
+            self.parts.insertWidget(at, part)
 
     def _new_name(self, prompt: str, suggestion: str) -> str:
         self._document.settle()

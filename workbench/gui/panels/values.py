@@ -15,6 +15,7 @@ from workbench.studies.value_table import ValueTable
 
 GREEDY = "▸ "
 _SHADES = 8
+_MOST_COLUMNS = 11  # With more, the greedy choice may be out of view, so it gets a column in front.
 
 
 class ValueView(QTableWidget):
@@ -47,6 +48,8 @@ class ValueView(QTableWidget):
         self._brushes = [QBrush(shade) for shade in shades]
 
     def show_table(self, table: ValueTable) -> None:
+        if len(table.features) + len(table.actions) > _MOST_COLUMNS:
+            table = _with_choices(table)
         old, self.table = self.table, None  # Resizing calls `_fill`, which must wait.
         if old is None or old[:2] != table[:2] or len(table.states) < len(old.states):
             self._cells.clear()
@@ -137,6 +140,7 @@ class ValuesPanel(Panel):
         self.view, self.order = ValueView(), Label(wrap=False)
         promise = "Press Train. The value of each rule in each state will appear here."
         super().__init__(promise, holding(column(self.view, self.order, margin=2)))
+        self._states: tuple[tuple[str, ...], ...] = ()
         self._following = False
 
     def clear(self) -> None:
@@ -145,11 +149,12 @@ class ValuesPanel(Panel):
 
     def show_table(self, table: ValueTable) -> None:
         self.set_filled(True)
+        self._states = table.states
         self.view.show_table(table)
 
     def show_state(self, state: tuple[str, ...] | None) -> None:
         """Follow the state that the agent is in, while its decisions can be seen."""
-        states = self.view.table.states if self.view.table else ()
+        states = self._states
         if state or self._following:
             self.view.point_at(states.index(state) if state and state in states else None)
         self._following = state is not None
@@ -162,6 +167,12 @@ class ValuesPanel(Panel):
         if text != self.order.text():
             self.order.setText(text)
             self.order.setToolTip(theme.tooltip(text))
+
+
+def _with_choices(table: ValueTable) -> ValueTable:
+    choices = (table.actions[action] for action in table.values.argmax(axis=1).tolist())
+    states = tuple((GREEDY + c, *state) for c, state in zip(choices, table.states, strict=True))
+    return table._replace(features=("greedy choice", *table.features), states=states)
 
 
 def _in_order(rules: tuple[str, ...]) -> str:
