@@ -22,12 +22,18 @@ _HOMES = {
     "run_model": "studies.calls",
     "train": "studies.calls",
     "finish": "studies.calls",
+    "resume": "studies.calls",
     "train_all": "studies.seeds",
     "with_seeds": "studies.seeds",
     "Training": "studies.training",
     "Run": "studies.run",
     "load_run": "studies.run_file",
+    "latest_run": "studies.run_file",
     "stored_runs": "studies.run_file",
+    "audit_run": "studies.auditing",
+    "Finding": "learning.audit.findings",
+    "induce": "studies.induction",
+    "Induction": "studies.induction",
 }
 __all__ = list(_HOMES)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import projects, running, training
+from workbench.cli import findings, projects, running, study, training
 from workbench.cli.common import reporting_errors
 
 app = typer.Typer(
@@ -24,6 +24,9 @@ for command in (
     training.train,
     training.resume,
     training.runs,
+    findings.audit,
+    findings.induce,
+    study.study,
 ):
     app.command()(reporting_errors(command))
 

@@ -39,7 +39,7 @@ def run(
     project = prepare(file, changes, learning=False, task=task)
     if screens:
         project = project.replaced(
-            {("tasks",): {"screens": read_screens(screens)}, ("training", "task"): ""}
+            {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}
         )
     traced = not quiet and (detail or project.program().params.v)
     lines: list[TraceLine] = []

@@ -22,11 +22,11 @@ from workbench.cli.common import (
 )
 from workbench.errors import FileError
 from workbench.project import open_project
-from workbench.studies.calls import finish
+from workbench.studies import calls
+from workbench.studies.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.studies.run import Run
-from workbench.studies.run_file import load_run, read_summary, save_run, stored_runs
+from workbench.studies.run_file import load_run, read_summary, stored_runs
 from workbench.studies.seeds import Report, train_all, with_seeds
-from workbench.studies.training import Training
 from workbench.studies.wording import describe, headline
 
 
@@ -34,15 +34,19 @@ def train(
     file: File,
     task: TaskName = None,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent.")] = None,
-    episodes: Annotated[int | None, typer.Option(metavar="N", help="How long to train.")] = None,
+    curriculum: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Tasks to train on first, in order.")
+    ] = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="For each task.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The first seed.")] = None,
     seeds: Annotated[int, typer.Option(min=1, max=10_000, metavar="K", help="How many.")] = 1,
     changes: Changes = None,
     as_json: AsJson = False,
 ) -> None:
     """Train an agent, and store each run. Ctrl+C stops and stores what there is."""
-    project = prepare(file, changes, task=task, agent=agent, episodes=episodes, seed=seed)
-    with progress_bar(project.task.episodes * seeds) as report:
+    options = {"agent": agent, "curriculum": curriculum, "episodes": episodes, "seed": seed}
+    project = with_episodes(prepare(file, changes, True, task=task, **options), episodes)
+    with progress_bar(planned_in_all(project) * seeds) as report:
         results = train_all(with_seeds(project, seeds), report)
     show(results, as_json)
 
@@ -51,11 +55,10 @@ def resume(
     file: Annotated[Path, typer.Argument(metavar="RUN", help="A stopped run's file.")],
     as_json: AsJson = False,
 ) -> None:
-    """Finish a stopped run."""
-    training = Training.resume(load_run(file))
-    with progress_bar(training.planned_episodes) as report:
-        result = finish(training, lambda _: report(training.episode), store=False)
-    show([save_run(result, file)], as_json)
+    """Finish a stopped run, and the rest of its curriculum."""
+    with progress_bar(planned_in_all(whole_project(load_run(file)))) as report:
+        result = calls.resume(file, lambda training: report(training.episodes_in_all))
+    show([result], as_json)
 
 
 def runs(file: File, as_json: AsJson = False) -> None:

@@ -10,8 +10,10 @@ Policy = Callable[[Observation], int]
 _STREAK, _SHARE_AFTERWARDS = 10, 0.9
 
 
-def play(env: ModelEnv, policy: Policy, seed: int) -> Outcome:
-    observation, _ = env.reset(seed=seed)
+def play(env: ModelEnv, policy: Policy, seed: int, held_out: int | None = None) -> Outcome:
+    """Play an episode: a usual one, or with only the held-out trial of that number."""
+    options = None if held_out is None else {"held_out": held_out}
+    observation, _ = env.reset(seed=seed, options=options)
     terminated = truncated = False
     while not (terminated or truncated):
         observation, _, terminated, truncated, _ = env.step(policy(observation))

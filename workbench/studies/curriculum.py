@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.project import Project
+from workbench.studies.run import Run
 
 
 def stage_names(project: Project) -> tuple[str, ...]:
@@ -19,6 +20,12 @@ def through(project: Project, tasks: Sequence[str]) -> Project:
     )
 
 
+def whole_project(run: Run) -> Project:
+    """A stage's own project ends with that stage. This one goes on to the last."""
+    project = run.project
+    return through(project, (*stage_names(project), *run.summary.later))
+
+
 def planned_in_all(project: Project) -> int:
     """The episodes of all its stages."""
     earlier = (project.settings.tasks[name] for name in project.settings.training.curriculum)
@@ -30,5 +37,5 @@ def with_episodes(project: Project, episodes: int | None) -> Project:
     if episodes is None:
         return project
     earlier = project.settings.training.curriculum
-    changes = {("tasks", name, "episodes"): episodes for name in earlier}
-    return project.changed(episodes=episodes).replaced(changes)
+    changed = project.changed(episodes=episodes)
+    return changed.replaced({("tasks", name, "episodes"): episodes for name in earlier})

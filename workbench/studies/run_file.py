@@ -53,8 +53,12 @@ def save_run(run: Run, path: Path) -> Run:
     groups = {"curves": run.curves, "evaluations": run.evaluations, "agent": run.agent_state}
     arrays = {f"{group}.{name}": a for group, named in groups.items() for name, a in named.items()}
     arrays["table.values"] = run.table.values
-    details = {"project": run.project_text, "table": run.table[:3], "env": run.environment_state}
-    details["findings"] = [finding.model_dump() for finding in run.findings]
+    details = {
+        "project": run.project_text,
+        "table": run.table[:3],
+        "env": run.environment_state,
+        "findings": [finding.model_dump() for finding in run.findings],
+    }
     arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
     header = {"format": str(FORMAT), "summary": run.summary.model_dump_json()}
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -65,6 +69,13 @@ def save_run(run: Run, path: Path) -> Run:
 def stored_runs(project: Project) -> list[Path]:
     """Oldest first."""
     return sorted(runs_folder(project).glob(f"*{RUN_SUFFIX}"))
+
+
+def latest_run(project: Project) -> Run:
+    paths = stored_runs(project)
+    if not paths:
+        raise FileError(project.path or project.name, "It has no runs yet. Train an agent first.")
+    return load_run(paths[-1])
 
 
 def read_summary(path: Path) -> RunSummary:

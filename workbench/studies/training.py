@@ -19,7 +19,7 @@ from workbench.learning.evaluation import is_due, is_solved, learned_at, play
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
 from workbench.studies.auditing import audit_run
-from workbench.studies.curriculum import stage_names, through
+from workbench.studies.curriculum import stage_names, through, whole_project
 from workbench.studies.restoring import new_learner, restore
 from workbench.studies.run import Run, RunSummary, Stage, Status
 from workbench.studies.snapshot import Snapshot, take_snapshot
@@ -70,10 +70,10 @@ class Training:
 
         A finished stage of a curriculum comes back `done`, ready for `next_stage`.
         """
-        summary, project = run.summary, run.project
+        summary = run.summary
         if not summary.resumable:
             raise WorkbenchError(f"This run has {summary.status}. Train a new one.")
-        training = cls(through(project, (*stage_names(project), *summary.later)), summary.earlier)
+        training = cls(whole_project(run), summary.earlier)
         restore(run, training.env, training.agent)
         for own, stored in (training.curves, run.curves), (training.evaluations, run.evaluations):
             for name, values in own.items():

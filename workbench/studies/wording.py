@@ -4,8 +4,11 @@ from textwrap import TextWrapper
 
 from workbench.learning.audit.findings import AuditCounts
 from workbench.learning.evaluation import is_perfect, is_solved
+from workbench.learning.induction.rules import InducedRule
 from workbench.learning.interface import Outcome
+from workbench.studies.induction import Induction
 from workbench.studies.run import Run, RunSummary, Stage
+from workbench.studies.verification import Check, Performance
 
 _MOST_RULES, _MOST_FINDINGS, _WIDTH = 24, 5, 100
 
@@ -70,8 +73,8 @@ def _findings(run: Run, every: bool) -> list[str]:
     grave = [finding for finding in run.findings if finding.kind != "spurious"][:_MOST_FINDINGS]
     shown = [f for f in run.findings if every or f in grave or f.kind == "incomplete"]
     messages = [finding.message for finding in shown]
-    if more := len(run.findings) - len(shown):
-        messages.append(f"{more:,} more. List them with: workbench audit RUN")
+    if len(shown) < len(run.findings):
+        messages.append(f"To list every finding ({len(run.findings):,}): workbench audit RUN")
     bullets = TextWrapper(_WIDTH, f"{'- ':>15}", " " * 15, break_on_hyphens=False)
     return [line for message in messages for line in bullets.wrap(message)]
 
@@ -83,4 +86,52 @@ def _outcome(name: str, outcome: Outcome, remark: str) -> list[str]:
         f" return {outcome.total_reward:.3f}, accuracy {outcome.accuracy:.0%}"
         + (f" ({remark})" if remark else ""),
         f"  {'':<11}{' > '.join(rules) or 'no rule fired'}",
+    ]
+
+
+def induction_verdict(induction: Induction) -> str:
+    inexact = ", ".join(induction.inexact)
+    if not induction.writable:
+        sentences = [f"The policy cannot be written as rules: see {inexact}."]
+    else:
+        does = "does" if induction.verified else "does not do"
+        sentences = [f"With these conditions and no agent, the model {does} the task."]
+        sentences += [f"It is not exactly the agent's policy: see {inexact}."] if inexact else []
+    if not induction.agent_succeeds:
+        sentences.append("The agent has not learned the task. Read the audit, and train again.")
+    elif induction.writable and not induction.verified:
+        sentences.append("The agent may err in some episodes. Train for longer.")
+    return " ".join(sentences)
+
+
+def check_in_words(check: Check) -> str:
+    return (
+        f"{check.task}{', held out' * check.held_out}: {'passed' if check.passed else 'FAILED'},"
+        f" {_performance(check.induced)} (hand-written: {_performance(check.hand_written)})"
+    )
+
+
+def describe_induction(induction: Induction) -> str:
+    concerned = [rule for rule in induction.rules if rule.hand_written or rule.note or rule.induced]
+    parts = [
+        "\n".join(line for rule in concerned for line in _rule(rule)),
+        induction.diff.rstrip() or "The model does not change." if induction.writable else "",
+        "\n".join(map(check_in_words, induction.checks)),
+        induction_verdict(induction),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _performance(performance: Performance) -> str:
+    goal = "" if performance.reached_goal == 1 else f", goal met {performance.reached_goal:.0%}"
+    return f"accuracy {performance.accuracy:.1%}{goal}, {performance.seconds:.3f} s"
+
+
+def _rule(rule: InducedRule) -> list[str]:
+    induced = (", ".join(rule.induced) or "none") + " (not exact)" * (not rule.exact)
+    return [
+        rule.name,
+        f"  hand-written  {', '.join(rule.hand_written) or 'none'}",
+        f"  induced       {induced}",
+        *TextWrapper(_WIDTH, " " * 16, " " * 16, break_on_hyphens=False).wrap(rule.note),
     ]

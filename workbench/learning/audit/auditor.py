@@ -8,7 +8,7 @@ from workbench.learning.audit.aliasing import Aliased, best_feature, find_aliase
 from workbench.learning.audit.exploits import Exploit, Referee, search
 from workbench.learning.audit.findings import AuditCounts, Finding
 from workbench.learning.audit.guide import as_written
-from workbench.learning.audit.player import Budget, GoOn, OutOfSteps, Player, Strategy
+from workbench.learning.audit.player import Budget, OutOfSteps, Player, Strategy
 from workbench.learning.audit.spurious import Spurious, Survey
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place
@@ -21,13 +21,13 @@ _SHARE = 40_000  # Steps of a small model. What one check leaves over goes to th
 
 
 class Auditor:
-    """`met` are the states that training met. Raises `Abandoned` once `go_on` returns False."""
+    """`met` are the states that training met."""
 
     def __init__(
-        self, make_env: MakeEnv, greedy: Strategy, met: Collection[Observation], go_on: GoOn
+        self, make_env: MakeEnv, greedy: Strategy, met: Collection[Observation], budget: Budget
     ) -> None:
         self._make_env, self._greedy, self._met = make_env, greedy, set(met)
-        self._budget = Budget(go_on)
+        self._budget = budget
         self._player = Player(make_env(()), self._budget)
         self._guide = self._written = as_written(self._player.env)
         self._noisy = True

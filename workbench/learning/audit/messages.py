@@ -11,9 +11,13 @@ from workbench.learning.interface import WAIT, Interface, Observation
 Rows = Mapping[Observation, int]
 
 _MOST_RULES = 12
+_DISCOUNT = (
+    "The gain comes only from discounting, which favours putting costs off, so the choice does no"
+    " harm. A discount (gamma) nearer to 1 removes it."
+)
 
 
-def state_in_words(interface: Interface, state: Observation) -> str:
+def _in_words(interface: Interface, state: Observation) -> str:
     pairs = zip(interface.dimensions, interface.words(state), strict=True)
     return ", ".join(f"{dimension.name} is {word}" for dimension, word in pairs)
 
@@ -27,12 +31,11 @@ def of_spurious(fault: Spurious, interface: Interface, rows: Rows) -> Finding:
         remedy = "Turn masking on, or train for longer."
     else:
         problem = f"{does}, but {_doing(better)} would earn {fault.gain:.3g} more"
-        remedy = "Train for longer, or with more exploration."
+        remedy = _DISCOUNT if fault.by_discount else "Train for longer, or with more exploration."
     place = "This is on its greedy path." if fault.on_path else "Only a slip leads there."
     return Finding(
         kind="spurious-on-path" if fault.on_path else "spurious",
-        message=f"When {state_in_words(interface, fault.state)}, the agent {problem}."
-        f" {place} {remedy}",
+        message=f"When {_in_words(interface, fault.state)}, the agent {problem}. {place} {remedy}",
         row=rows.get(fault.state),
         rule=better if choice == WAIT else choice,
     )
@@ -48,7 +51,7 @@ def of_aliased(fault: Aliased, feature: str | None, interface: Interface, rows: 
         remedy = f"{feature} does. Add it to the observed features."
     return Finding(
         kind="aliased",
-        message=f"When {state_in_words(interface, fault.state)}, the best choice is sometimes"
+        message=f"When {_in_words(interface, fault.state)}, the best choice is sometimes"
         f" {' and sometimes '.join(map(_doing, choices))}. What the agent observes does not tell"
         f" these situations apart. {remedy}",
         row=rows.get(fault.state),

@@ -5,6 +5,7 @@ A running model cannot be copied, so a moment is returned to by repeating its se
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -39,14 +40,17 @@ class History(NamedTuple):
 
 
 class Budget:
-    """Counts steps and not seconds, so that a result never depends on the machine."""
+    """Counts steps and not seconds, so that a result never depends on the machine.
+
+    There is no limit until the first `grant`.
+    """
 
     def __init__(self, go_on: GoOn) -> None:
-        self._left = 0.0
+        self._left = inf
         self._go_on, self._next_call = go_on, 0.0
 
     def grant(self, steps: int) -> None:
-        self._left = max(self._left, 0) + steps
+        self._left = steps + (0 if self._left == inf else max(self._left, 0))
 
     def spend(self, steps: float) -> None:
         self._left -= steps

@@ -22,6 +22,7 @@ class Spurious(NamedTuple):
     choice: int
     better: int | None  # None if the fault is that the choice cannot match.
     gain: float = 0.0
+    by_discount: bool = False  # The better choice only puts costs off.
 
 
 class Survey:
@@ -86,10 +87,10 @@ class Survey:
             known[self._player.history()] = choice
 
     def judge(self, gamma: float, on_path: bool) -> Iterator[Spurious]:
-        """Those off the path come nearest first, in case the budget ends."""
-        for state, histories in self._histories.items():
-            if state in self._met and (state in self.path) == on_path:
-                yield from self._judge_state(state, histories, gamma)
+        """Those that need no replay come first, in case the budget ends."""
+        states = [s for s in self._histories if s in self._met and (s in self.path) == on_path]
+        for state in sorted(states, key=lambda s: any(h.matching for h in self._histories[s])):
+            yield from self._judge_state(state, self._histories[state], gamma)
 
     def _judge_state(
         self, state: Observation, choices: dict[History, int], gamma: float
@@ -100,14 +101,17 @@ class Survey:
             self.judged.add(state)
             yield Spurious(state, on_path, choice, None)
             return
-        gains = self._gains(choices, gamma)
-        if len(gains) >= (FEWEST_SAMPLES if self._noisy and matching else 1):
+        enough = FEWEST_SAMPLES if self._noisy and matching else 1
+        gains = self._gains(choices, gamma) if len(choices) >= enough else []
+        if len(gains) >= enough:
             self.judged.add(state)
         by_action = {a: [gain[a] for gain in gains] for a in (*sorted(matching), self._player.wait)}
         better = [a for a, gain in by_action.items() if clearly_positive(gain, self._noisy)]
         if better:
             best = max(better, key=lambda action: fmean(by_action[action]))
-            yield Spurious(state, on_path, choice, best, fmean(by_action[best]))
+            plain = self._gains(choices, 1.0) if on_path and gamma < 1 else gains
+            by_discount = sum(gain[best] for gain in plain) <= TINY
+            yield Spurious(state, on_path, choice, best, fmean(by_action[best]), by_discount)
 
     def _gains(self, choices: dict[History, int], gamma: float) -> list[list[float]]:
         """For each history, how much more each action earns than the greedy one."""

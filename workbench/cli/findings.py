@@ -1,0 +1,82 @@
+"""The commands that read a stored run: its audit, and its policy as productions."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import FAULTY_FILE, AsJson, tell
+from workbench.errors import FileError, WorkbenchError
+from workbench.project import SUFFIX, Project, open_project
+from workbench.studies import induction
+from workbench.studies.auditing import audit_run
+from workbench.studies.run import Run
+from workbench.studies.run_file import RUN_SUFFIX, latest_run, load_run
+from workbench.studies.wording import describe, describe_induction, headline
+
+RunOrFile = Annotated[
+    str,
+    typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
+]
+
+
+def audit(file: RunOrFile, as_json: AsJson = False) -> None:
+    """List everything that the audit finds in a run."""
+    run = _run(file)
+    if run.summary.status == "failed":
+        raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
+    run = run if run.summary.audit else audit_run(run)
+    print(json.dumps(run.as_json()) if as_json else describe(run, every_finding=True))
+
+
+def induce(
+    file: RunOrFile,
+    apply: Annotated[bool, typer.Option("--apply", help="Change the project's model.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write a .lisp or .actrproj file."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let -o replace a file.")] = False,
+    unverified: Annotated[
+        bool, typer.Option("--unverified", help="Write the rules even if they fail the task.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a learned policy as conditions of the rules, and show the change to the model."""
+    run = _run(file)
+    home = _home(file) if apply else None
+    result = induction.induce(run)
+    text = f"{headline(run.summary)}\n\n{describe_induction(result)}"
+    print(json.dumps(result.as_json()) if as_json else text)
+    if (home or output) and result.writable and not (result.verified or unverified):
+        raise WorkbenchError(
+            "The induced model fails the task, so nothing was written. Train for longer, or add"
+            " --unverified."
+        )
+    if output:
+        result.export(output, overwrite)
+        tell(f"Wrote {output}")
+    if home and home.path:
+        induction.write_as(result.apply_to(home), home.path)
+        tell(f"Changed {home.path}")
+    if not result.writable:
+        raise typer.Exit(FAULTY_FILE)
+
+
+def _is_run(file: str) -> bool:
+    return Path(file).suffix.lower() == RUN_SUFFIX
+
+
+def _run(file: str) -> Run:
+    return load_run(file) if _is_run(file) else latest_run(open_project(file))
+
+
+def _home(file: str) -> Project:
+    """The project to change: the one named, or the one beside the run's folder."""
+    path = Path(file).absolute().parent.with_suffix(SUFFIX) if _is_run(file) else Path(file)
+    if not path.is_file():
+        raise FileError(
+            file, f"There is no project file to change. Write a new one with -o NAME{SUFFIX}."
+        )
+    return open_project(path)

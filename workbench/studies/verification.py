@@ -1,0 +1,66 @@
+"""Tries a model with induced conditions, with no agent, beside the hand-written one."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from workbench.errors import SimulationError
+from workbench.learning.audit.comparison import TINY
+from workbench.learning.audit.player import Budget
+from workbench.learning.evaluation import play
+from workbench.learning.interface import Outcome
+from workbench.project import Project
+
+_FIRST_SEED = 1 << 63  # Not the episodes that the conditions were induced from.
+_BROKEN_DOWN = Outcome(0, 0.0, 0.0, 0.0, False, ())
+
+
+class Performance(NamedTuple):
+    """Means over episodes."""
+
+    accuracy: float
+    reached_goal: float
+    seconds: float
+
+
+class Check(NamedTuple):
+    task: str
+    held_out: bool  # Whether these are the task's held-out trials.
+    episodes: int
+    induced: Performance
+    hand_written: Performance
+
+    @property
+    def passed(self) -> bool:
+        """It reaches the goal, and is right at least as often as the hand-written model."""
+        induced, written = self.induced, self.hand_written
+        as_often = induced.reached_goal >= max(written.reached_goal - TINY, TINY)
+        return as_often and induced.accuracy >= written.accuracy - TINY
+
+
+def verify(project: Project, model: str, episodes: int, budget: Budget) -> Iterator[Check]:
+    """Check every task of the project, the chosen one first."""
+    for name in dict.fromkeys([project.task_name, *project.settings.tasks]):
+        written = project.replaced({("training", "task"): name})
+        induced = written.replaced({("model",): model})
+        usual: list[int | None] = [None] * (max(episodes, 20) if written.task.draw else episodes)
+        held_out: list[int | None] = [*range(len(written.task.held_out))]
+        for trials in filter(None, (usual, held_out)):
+            both = (_performance(version, trials, budget) for version in (induced, written))
+            yield Check(name, trials is held_out, len(trials), *both)
+
+
+def _performance(project: Project, trials: list[int | None], budget: Budget) -> Performance:
+    env = project.environment(reference=True)
+    outcomes = []
+    for number, trial in enumerate(trials):
+        budget.check_in()
+        try:
+            outcomes.append(play(env, env.actr_choice, _FIRST_SEED + number, held_out=trial))
+        except SimulationError:
+            outcomes.append(_BROKEN_DOWN)
+    return Performance(
+        fmean(outcome.accuracy for outcome in outcomes),
+        fmean(outcome.reached_goal for outcome in outcomes),
+        fmean(outcome.seconds for outcome in outcomes),
+    )
