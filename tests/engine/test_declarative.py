@@ -23,7 +23,8 @@ def retrieval(parameters, forms, request):
 def test_the_watcher_sees_each_term():
     record = retrieval(
         ":bll 0.5 :ol nil :mas 2 :ga 1 :mp 3 :lf 0.4 :rt -5",
-        """(add-dm (f1 who ann where park) (f2 who bob where park)) (goal-focus (who ann where park))
+        """(add-dm (f1 who ann where park) (f2 who bob where park))
+        (goal-focus (who ann where park))
         (sdp f1 :reference-list (-3 -15)) (set-similarities (ann bob -0.5))""",
         "who ann",
     )

@@ -8,8 +8,11 @@ from workbench.engine import Simulation, compile_model
 from workbench.engine.simulation import DECISION
 
 SECONDS = 3
-OPTIONS = """:er t|:egs 0.5|:ul t|:ut -1|:ppm 1|:randomize-time t :vpft t :vidt t|:imaginal-delay 0.05
-|:bll 0.5|:ol nil|:ol 2|:ans 0.3|:pas 0.2|:mp 1|:mas 2 :ga 1|:do-not-query imaginal""".split("|")
+OPTIONS = [
+    *":er t|:egs 0.5|:ul t|:ut -1|:ppm 1|:do-not-query imaginal|:imaginal-delay 0.05".split("|"),
+    *":bll 0.5|:ol nil|:ol 2|:ans 0.3|:pas 0.2|:mp 1|:mas 2 :ga 1".split("|"),
+    ":randomize-time t :vpft t :vidt t",
+]
 VALUES = "x y z 1 2".split()
 QUERIES = ["state free", "- state busy", "buffer empty", "buffer failure", "buffer requested"]
 

@@ -15,8 +15,8 @@ MODELS = """command-forms dynamic-slots goal-style-buffer lisp-formats output-bi
 partial-rule-matching permanent-noise reference-histories request-overrides run-time-warnings
 timing-noise negative-associations inherited-base-level utility-learning""".split()
 TOKEN = re.compile(r'"[^"]*"|[()\']|[^\s()\']+')
-STRANGERS = """( ) ' nil t 0 -1 1e30 1e-30 999999999999 1/3 "" "~a" () (1) =x =goal =goal> +retrieval>
-- < ==> isa :x !eval! !bind! !output! !stop! | # é""".split()
+STRANGERS = """( ) ' nil t 0 -1 1e30 1e-30 999999999999 1/3 "" "~a" () (1) =x =goal =goal>
++retrieval> - < ==> isa :x !eval! !bind! !output! !stop! | # é""".split()
 
 
 def mutated(tokens, random):

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from workbench.engine.clock import MIN, Event, ms
+from workbench.engine.clock import MIN, Event
 from workbench.engine.module import Core, Module, Service, slots
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.language.architecture import BufferKind
-from workbench.language.values import NUMBERS, Slots
+from workbench.language.values import NUMBERS, Slots, widen
 
 _SHORTEST_TICK = 0.001
 
@@ -40,11 +40,12 @@ class Temporal(Module):
             self.clock.alert("Invalid request made to the temporal module.")
 
     def _noisy(self, length: float, factor: float = 1) -> float:
+        """Each length builds on the last, so ACT-R's 32-bit rounding adds up and has to be kept."""
         noise = self.random.noise(factor * self.params.time_noise * length)
-        return max(_SHORTEST_TICK, length + noise)
+        return max(_SHORTEST_TICK, widen(widen(length) + noise))
 
     def _schedule(self, length: float) -> None:
-        self._next_tick = self.clock.after(ms(length), self._tick, length, MIN)
+        self._next_tick = self.clock.after(round(widen(length * 1000)), self._tick, length, MIN)
 
     def _start(self, request: Slots) -> None:
         if "TICKS" in request:
@@ -63,4 +64,4 @@ class Temporal(Module):
             self.clock.log(MEDIUM, self.NAME, "MODULE-MOD-REQUEST TEMPORAL")
         self.clock.log(MEDIUM, self.NAME, "MOD-BUFFER-CHUNK TEMPORAL")
         self.buffer.modify({"TICKS": self._ticks})
-        self._schedule(self._noisy(self.params.time_mult * length))
+        self._schedule(self._noisy(widen(self.params.time_mult) * length))

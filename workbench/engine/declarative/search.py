@@ -125,8 +125,10 @@ class Search:
                 continue
             if modifier == "=":
                 (absent if value is None else filled).add(slot)
-            if value is None and modifier in "=-":
-                filled.update([slot] if modifier == "-" else [])
+            if value is None and modifier == "-":
+                filled.add(slot)
+            elif value is None and modifier == "=":
+                self.soft += [test] if partial else []  # It is strict, yet counts as a match.
             elif partial and modifier in ("=", "-"):
                 self.soft.append(test)
             elif modifier == "=" and slot not in equal:

@@ -200,7 +200,8 @@ class _Firing:
     def clear_buffers(self) -> None:
         production = self.rule.production
         cleared = [action.buffer for action in production.acted("-")]
-        requested = [a.buffer for a in production.acted("+") if a.buffer not in cleared]
+        spared = set(cleared)
+        requested = [a.buffer for a in production.acted("+") if a.buffer not in spared]
         for name in [*cleared, *self.rule.harvested, *requested]:
             self.note(MEDIUM, f"CLEAR-BUFFER {name}")
             buffer = self.buffer(name)

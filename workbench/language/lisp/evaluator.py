@@ -1,5 +1,6 @@
 """Turns a Lisp expression into a Python closure. No model text is ever run as Python."""
 
+import struct
 from collections.abc import Callable, Sequence, Set
 from functools import cache
 from inspect import signature
@@ -7,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from workbench.errors import suggest
 from workbench.language.lisp.formatting import LispError, check_control, format_text
-from workbench.language.lisp.functions import BINARY, FUNCTIONS, make_list
+from workbench.language.lisp.functions import BINARY, FUNCTIONS, OPERAND, make_list
 from workbench.language.model import variables_in
 from workbench.language.values import TRUE, Text, Value, Variable, listed, show, single, spell
 
@@ -44,7 +45,7 @@ def _model_output(host: Host, control: Text, *values: Value) -> None:
     host.output(format_text(control.spelling, values))
 
 
-_FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError)
+_FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError, struct.error)
 _HOST_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "MP-TIME": lambda host: single(host.time_ms() / 1000),
     "MP-TIME-MS": lambda host: host.time_ms(),
@@ -80,9 +81,11 @@ def compile_expression(expression: Value, local: Names = frozenset()) -> Express
         case ("FORMAT", _, Text() as control, *_) | ("MODEL-OUTPUT", Text() as control, *_):
             check_control(control.spelling)
             return _call(expression[0], _each(expression[1:], local))
+        case (str(head), a, b) if head in BINARY:
+            return _binary(head, BINARY[head], _operand(a, local), _operand(b, local))
         case (head, *arguments):
             return _call(head, _each(arguments, local))
-    return lambda *_: expression
+    return lambda _host, _scope: expression
 
 
 def compile_output(expression: Value) -> Expression:
@@ -101,9 +104,18 @@ def _each(expressions: Sequence[Value], local: Names) -> list[Expression]:
     return [compile_expression(expression, local) for expression in expressions]
 
 
+def _operand(expression: Value, local: Names) -> Expression:
+    match expression:
+        case (str(head), a, b) if head in OPERAND:
+            return _binary(head, OPERAND[head], _operand(a, local), _operand(b, local))
+    return compile_expression(expression, local)
+
+
 def _call(name: Value, arguments: list[Expression]) -> Expression:
     function = _function(name, len(arguments))
     hosted = name in _HOST_FUNCTIONS
+    if len(arguments) == 2 and not hosted:
+        return _binary(name, function, *arguments)
 
     def call(host: Host, scope: dict[str, Value]) -> Value:
         values = [argument(host, scope) for argument in arguments]
@@ -112,18 +124,20 @@ def _call(name: Value, arguments: list[Expression]) -> Expression:
         except _FAULTS:
             raise _fault(name, *values) from None
 
-    if hosted or len(arguments) != 2:
-        return call
-    first, second = arguments
+    return call
 
-    def call_with_two(host: Host, scope: dict[str, Value]) -> Value:
+
+def _binary(
+    name: str, function: Callable[..., Value], first: Expression, second: Expression
+) -> Expression:
+    def call(host: Host, scope: dict[str, Value]) -> Value:
         a, b = first(host, scope), second(host, scope)
         try:
             return function(a, b)
         except _FAULTS:
             raise _fault(name, a, b) from None
 
-    return call_with_two
+    return call
 
 
 def _fault(*call: Value) -> LispError:
@@ -138,7 +152,7 @@ def _function(name: Value, count: int) -> Callable[..., Value]:
         raise LispError(f"The function {spell(name):.40} is not available. {remedy}")
     if not _accepts(function, count + (name in _HOST_FUNCTIONS)):
         raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
-    return BINARY.get(name, function) if count == 2 else function
+    return function
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
@@ -13,6 +14,7 @@ from workbench.language.values import NUMBERS, TRUE, Text, Value, show, single, 
 
 MAX_BITS = 1000
 _LARGEST_INTEGER = 2**MAX_BITS
+_PAIR = struct.Struct("ff")
 
 Function = Callable[..., Value]
 
@@ -36,18 +38,17 @@ def _result(number: Value) -> Value:
     return number.numerator if number.denominator == 1 else number
 
 
-def _arithmetic(operation: Function) -> Function:
+def _arithmetic(operation: Function, rounding: Function = single) -> Function:
     """An operation on two numbers. If either is a float, both become 32-bit floats first."""
 
     def apply(a: Value, b: Value) -> Value:
+        if type(a) is float or type(b) is float:
+            return rounding(operation(*_PAIR.unpack(_PAIR.pack(a, b))))
         if type(a) is int and type(b) is int:
             exact = operation(a, b)
             if type(exact) is int and abs(exact) < _LARGEST_INTEGER:
                 return exact
-        a, b = _number(a), _number(b)
-        if type(a) is float or type(b) is float:
-            return single(operation(widen(a), widen(b)))
-        return _result(operation(a, b))
+        return _result(operation(_number(a), _number(b)))
 
     return apply
 
@@ -82,9 +83,12 @@ def _log(number: Value, base: Value = None) -> Value:
 
 
 def _chain(holds: Function) -> Function:
-    return lambda first, *rest: _truth(
-        all(holds(a, b) for a, b in pairwise([_number(n) for n in (first, *rest)]))
-    )
+    def compare(first: Value, *rest: Value) -> Value:
+        if len(rest) == 1 and type(first) is int and type(rest[0]) is int:
+            return TRUE if holds(first, rest[0]) else None
+        return _truth(all(holds(a, b) for a, b in pairwise([_number(n) for n in (first, *rest)])))
+
+    return compare
 
 
 def _unary(function: Function) -> Function:
@@ -198,6 +202,13 @@ def _read_from_string(text: Text) -> Value:
 
 # What a call with two arguments may use in place of the general function.
 BINARY: dict[str, Function] = {"+": _add, "-": _subtract, "*": _multiply, "/": _quotient}
+# The same for a result that only feeds more arithmetic, and so needs no short decimal form.
+OPERAND: dict[str, Function] = {
+    name: _arithmetic(operation, widen)
+    for name, operation in zip(
+        "+-*/", (operator.add, operator.sub, operator.mul, _divide), strict=True
+    )
+}
 
 FUNCTIONS: dict[str, Function] = {
     "+": _fold(_add, 0),
