@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
@@ -57,3 +58,9 @@ def shipped(folder: str) -> Path:
 def data_folder() -> Path:
     """Where the program keeps things for this user."""
     return Path(os.environ.get("WORKBENCH_DATA") or user_data_path("actr-workbench", False))
+
+
+def unused(path: Path) -> Path:
+    """The path, or if something has it already, the first free one of NAME-2, NAME-3 and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())

@@ -84,3 +84,8 @@ def file_to_save(parent: QWidget, suggestion: Path, kinds: str) -> Path | None:
 def folder_to_fill(parent: QWidget, prompt: str) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, prompt, str(Path.home()))
     return Path(name) if name else None
+
+
+def folder_of(*files: Path | None) -> Path:
+    """Where a file dialog should start: beside the first of these files that is known."""
+    return next((file.parent for file in files if file), Path.home())

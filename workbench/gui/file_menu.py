@@ -88,8 +88,7 @@ class FileMenu(QObject):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def folder(self) -> Path:
-        known = [self._document.project.path, *self._preferences.recent]
-        return next((path.parent for path in known if path), Path.home())
+        return dialogs.folder_of(self._document.project.path, *self._preferences.recent)
 
     @Slot()
     def save(self) -> bool:

@@ -21,6 +21,7 @@ from workbench.gui.panels.problems import ProblemsPanel
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
+from workbench.gui.tools.menu import AnalyseMenu
 from workbench.learning.audit.findings import Finding
 from workbench.learning.features import tested_places
 from workbench.studies.run import Run
@@ -76,6 +77,8 @@ class MainWindow(QMainWindow):
         edit.addAction("&Paste", keys.Paste, self.editor.paste)
         self.controls = Controls(bar.addMenu("&Run"), self.document, self.runner)
         self.addToolBar(self.controls)
+        analyse = bar.addMenu("&Analyse")
+        self.analyse = AnalyseMenu(self, analyse, self.document, self.runner, self.runs)
         self._make_view_menu(bar.addMenu("&View"))
         bar.addMenu("&Help").addAction("&About", self._about)
 

@@ -1,0 +1,93 @@
+import pytest
+from PySide6.QtCore import Qt
+
+import workbench
+from workbench.gui.tools.induction_dialog import InductionDialog
+from workbench.gui.tools.study_dialog import StudyDialog
+from workbench.learning.agents import AGENTS
+from workbench.learning.agents.neural import NeuralAgent
+from workbench.studies import paper_study
+
+
+def choose(window, **changes):
+    window.document.become(window.document.project.changed(changes))
+
+
+def click_finding(user, index):
+    findings = user.window.display.audit.list
+    user.window.arrangement.bring_forward(user.window.display.audit)
+    findings.scrollToItem(findings.item(index))
+    place = findings.visualItemRect(findings.item(index)).center()
+    user.qtbot.mouseClick(findings.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_every_agent_trains_in_the_window_as_in_python(user, window, agent):
+    if issubclass(AGENTS[agent], NeuralAgent):
+        pytest.importorskip("torch")
+    window.controls.agent.textActivated.emit(agent)
+    assert window.learning_page.agents[agent].isVisibleTo(window.learning_page)
+    run = user.train(30)
+    expected = workbench.train(window.document.project, store=False)
+    assert not user.errors
+    assert run.curves["return"].tolist() == expected.curves["return"].tolist()
+    assert run.findings == expected.findings
+    assert window.display.values.view.rowCount() == len(expected.table.states)
+
+
+def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
+    choose(window, task="2-stim", alpha=0.1)
+    run = user.train(3000)
+    at, finding = next((at, f) for at, f in enumerate(run.findings) if f.feature and f.rule)
+    click_finding(user, at)
+    assert window.display.values.view.currentRow() == finding.row
+    assert window.editor.textCursor().block().text() == f"(p {finding.rule}"
+    window.display.audit.observe.click()
+    assert window.document.project.settings.learning.observe[-1] == finding.feature
+
+
+def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
+    choose(window, task="4-stim", agent="planner")
+    user.train(100)
+    before = window.editor.text()
+    window.analyse.induce.trigger()
+    user.wait_until_idle()
+    dialog = window.findChild(InductionDialog)
+    assert dialog.rules.item(0, 1).text() == "=goal> state retrieving"
+    user.answers.append(tmp_path / "induced.lisp")
+    dialog.export.click()
+    dialog.apply.click()
+    assert before != window.editor.text() == workbench.open_project(tmp_path / "induced.lisp").model
+    window.editor.undo()
+    assert window.editor.text() == before
+
+
+def test_a_curriculum_stores_each_stage(user, window):
+    choose(window, task="2-stim", curriculum=["1-stim"], **{"tasks.1-stim.episodes": 40})
+    run = user.train(25)
+    assert window.runs.list.count() == 2
+    assert [stage.episodes for stage in run.summary.earlier] == [40]
+    assert user.episodes_drawn() == 25
+
+
+def test_the_parser_draws_its_stack_and_tree_as_they_grow(user):
+    window = user.start("parser")
+    view = window.display.structure.view
+    window.controls.speed.setValue(3)
+    user.press("run")
+    user.wait_for(lambda: len(view.stack) > 1 and view.trees)
+    assert not view.grab().isNull()
+    window.controls.speed.setValue(window.controls.speed.maximum())
+    user.wait_until_idle()
+    assert (view.stack, [tree.label for tree in view.trees]) == ((), ["s"])
+
+
+def test_the_papers_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    whole = paper_study.run_study
+    monkeypatch.setattr(paper_study, "run_study", lambda *arguments: whole(*arguments, episodes=10))
+    user.answers += [1, tmp_path]
+    window.analyse.study.trigger()
+    user.wait_until_idle()
+    assert window.findChild(StudyDialog).tabs.count() == 3
+    assert (tmp_path / "paper-study" / "table.csv").exists()

@@ -1,0 +1,69 @@
+"""The Analyse menu."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
+
+from workbench.files import unused
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.jobs.call import CallJob
+from workbench.gui.jobs.job import Job
+from workbench.gui.panels.runs import RunsPanel
+from workbench.gui.runner import Runner
+from workbench.gui.tools.induction_dialog import InductionDialog
+from workbench.gui.tools.study_dialog import StudyDialog
+from workbench.studies import paper_study
+from workbench.studies.induction import Induction, induce
+
+_MOST_SEEDS = 1000
+
+
+class AnalyseMenu(QObject):
+    def __init__(
+        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
+    ) -> None:
+        super().__init__(window)
+        self._window, self._menu, self._document = window, menu, document
+        self._runner, self._runs = runner, runs
+        self.induce = menu.addAction("&Induce Rules from This Run…", self._induce)
+        menu.addSeparator()
+        self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
+        runner.state_changed.connect(self._enable)
+        runner.ended.connect(self._show_result)
+
+    @Slot()
+    def _enable(self) -> None:
+        for action in self._menu.actions():
+            action.setEnabled(self._runner.job is None)
+
+    @Slot()
+    def _induce(self) -> None:
+        if run := self._runs.current:
+            self._runner.start(CallJob(self._runner, "Inducing rules…", partial(induce, run)))
+        else:
+            dialogs.show_message(self._window, "Train an agent first, or choose one of the runs.")
+
+    @Slot()
+    def _study(self) -> None:
+        prompt = "Tabular Q and DQN are trained on the paper's three tasks. Seeds for each:"
+        seeds = dialogs.ask_number(self._window, prompt, paper_study.DEFAULT_SEEDS, _MOST_SEEDS)
+        if seeds and (folder := dialogs.folder_to_fill(self._window, "Folder for the Results")):
+            call = partial(paper_study.run_study, unused(folder / "paper-study"), seeds)
+            total = paper_study.total_episodes(seeds)
+            self._runner.start(CallJob(self._runner, "Repeating the study…", call, total))
+
+    @Slot(object)
+    def _show_result(self, job: Job) -> None:
+        result = job.result if isinstance(job, CallJob) and not job.hurried else None
+        if isinstance(result, Induction):
+            self._show(InductionDialog(self._window, result, self._document))
+        elif isinstance(result, paper_study.Study):
+            headings = "Agent", "Measure", "Task", "Paper", "Ours"
+            rows = [entry[: len(headings)] for entry in result.rows]
+            self._show(StudyDialog(self._window, result.files, headings, rows))
+
+    def _show(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
