@@ -36,7 +36,11 @@ class PlannerSettings(Settings):
         le=1000,
     )
     planning: int = setting(
-        200, "Planning", "About how many values may be updated after a step.", ge=1, le=10**7
+        100,
+        "Planning",
+        "About how many values may be updated after each piece of news, and after each episode.",
+        ge=1,
+        le=10**6,
     )
 
 
@@ -59,15 +63,16 @@ class Planner(Agent[PlannerSettings]):
             yield choice.action
             observation, reward, terminated, truncated, _ = env.step(choice.action)
             state = None if terminated else model.meet(observation)  # A step cap is not an ending.
-            model.record(choice, reward, state)
-            if model.changes:
-                model.plan(planning)
+            is_news = model.record(choice, reward, state)
             if state is None or truncated:
-                return
+                break
+            if is_news:
+                model.plan(planning)
             if repeats and state is choice.state:
                 repeats -= 1
             else:
                 choice, repeats = self._choose(state)
+        model.plan(planning)
 
     def _choose(self, state: State) -> tuple[Choice, int]:
         """Return an action, and how often to repeat it if it seems to change nothing.

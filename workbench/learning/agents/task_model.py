@@ -10,13 +10,13 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import Interface, Observation
 
 _PRECISION = 1e-5  # A smaller change of value is not passed on.
-_GROWTH = 1.25  # A familiar choice is valued again when its evidence has grown by this factor.
+_GROWTH = 1.5  # A familiar choice is valued again when its evidence has grown by this factor.
 
 
 class State:
     """An observation that has been met, and what is known of each action offered there."""
 
-    __slots__ = ("choices", "number", "observation", "q", "sources", "value", "visits")
+    __slots__ = ("choices", "number", "observation", "q", "sources", "urgency", "value", "visits")
 
     def __init__(
         self, observation: Observation, number: int, interface: Interface, optimism: float
@@ -26,6 +26,7 @@ class State:
         self.q = [optimism if a in self.choices else -inf for a in range(len(interface.actions))]
         self.value = optimism  # The best of `q`, as it was when last passed on to `sources`.
         self.sources: list[Choice] = []  # The choices that have led here.
+        self.urgency = 0.0  # The change for which it waits in the queue, if it does.
         self.visits = 0
 
 
@@ -53,7 +54,7 @@ class TaskModel:
     def __init__(self, interface: Interface, gamma: float, optimism: float) -> None:
         self._interface, self._gamma, self._optimism = interface, gamma, optimism
         self.states: dict[Observation, State] = {}
-        self.changes: list[tuple[float, int, State]] = []  # A heap, the largest change first.
+        self._changes: list[tuple[float, int, State]] = []  # A heap, the largest change first.
 
     def blank(self, observation: Observation) -> State:
         return State(observation, len(self.states), self._interface, self._optimism)
@@ -64,15 +65,17 @@ class TaskModel:
             state = self.states[observation] = self.blank(observation)
         return state
 
-    def record(self, choice: Choice, reward: float, following: State | None) -> None:
-        """Count one try. `following` is None if it ended the episode."""
+    def record(self, choice: Choice, reward: float, following: State | None) -> bool:
+        """Count one try, and say whether it is news. `following` is None at an episode's end."""
         choice.tries += 1
         choice.reward += reward
         if following is not None:
             choice.add_outcome(following, 1)
-        if choice.tries >= choice.review_at:
-            choice.review_at = choice.tries * _GROWTH
-            self._revalue(choice)
+        if choice.tries < choice.review_at:
+            return False
+        choice.review_at = choice.tries * _GROWTH
+        self._revalue(choice)
+        return True
 
     def _revalue(self, choice: Choice) -> None:
         """Q(s, a) = mean reward + gamma * sum over s' of P(s' | s, a) * V(s')."""
@@ -84,17 +87,17 @@ class TaskModel:
 
     def _queue(self, state: State) -> None:
         change = abs(max(state.q) - state.value)
-        if change > _PRECISION:
-            heappush(self.changes, (-change, state.number, state))
+        if change > _PRECISION and change > 2 * state.urgency:  # Else its place is good enough.
+            state.urgency = change
+            heappush(self._changes, (-change, state.number, state))
 
     def plan(self, updates: int) -> None:
         """Pass changes of value back to the choices that lead to them, the largest first."""
-        while self.changes and updates > 0:
-            priority, _, state = heappop(self.changes)
-            best = max(state.q)
-            if -priority != abs(best - state.value):  # A later entry stands for this state.
+        while self._changes and updates > 0:
+            priority, _, state = heappop(self._changes)
+            if -priority != state.urgency:  # It was queued again, further ahead.
                 continue
-            state.value = best
+            state.value, state.urgency = max(state.q), 0.0
             for choice in state.sources:
                 self._revalue(choice)
             updates -= len(state.sources)
@@ -136,6 +139,7 @@ class TaskModel:
             "states": np.array(list(self.states), np.int64),
             "q": np.array([state.q for state in states]),
             "value": np.array([state.value for state in states]),
+            "urgency": np.array([state.urgency for state in states]),
             "visits": np.array([state.visits for state in states], np.int64),
             "choices": np.array([(c.tries, c.reward, c.review_at) for c in choices]),
             "outcomes": np.array(outcomes, np.float64),
@@ -143,12 +147,13 @@ class TaskModel:
 
     def load(self, arrays: Arrays) -> None:
         self.states.clear()
-        self.changes.clear()
+        self._changes.clear()
         states = [self.meet(tuple(observation)) for observation in arrays["states"].tolist()]
-        columns = (arrays[name].tolist() for name in ("q", "value", "visits"))
+        columns = (arrays[name].tolist() for name in ("q", "value", "urgency", "visits"))
         for state, *row in zip(states, *columns, strict=True):
-            state.q, state.value, state.visits = row
-            self._queue(state)
+            state.q, state.value, state.urgency, state.visits = row
+            if state.urgency:
+                heappush(self._changes, (-state.urgency, state.number, state))
         choices = [choice for state in states for choice in state.choices.values()]
         for number, following, count in arrays["outcomes"].tolist():
             choices[int(number)].add_outcome(states[int(following)], count)
