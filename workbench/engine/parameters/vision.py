@@ -18,7 +18,7 @@ class VisionParameters(ParameterGroup):
     visual_finst_span: float = seconds(3.0, "Visual finst span", "How long such a mark lasts.")
     visual_onset_span: float = seconds(0.5, "Onset span", "How long an object counts as new.")
     visual_movement_tolerance: float = setting(
-        0.5, "Movement tolerance", "How far from attention an object is seen.", "°", ge=0, lt=180
+        0.5, "Movement tolerance", "How far from attention an object is seen.", "°", ge=0, lt=90
     )
     auto_attend: bool = setting(False, "Auto-attend", "Attend to each location that is found.")
     unstuff_visual_location: bool | Delay = setting(

@@ -1,27 +1,18 @@
-"""The features now on the screen, their finsts, and searches among them."""
+"""The features now on the screen, and their finsts."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import islice
 from math import dist
+from operator import attrgetter
 
-from workbench.engine.chunks import Tests
 from workbench.engine.clock import ms
-from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
 from workbench.engine.vision.features import Feature
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
-_EXTREMES = {"LOWEST": min, "HIGHEST": max}
-
-
-class Sight:
-    """A feature during one stay on the screen."""
-
-    __slots__ = ("attended_at", "feature", "location", "name", "number", "onset")
-
-    def __init__(self, feature: Feature, name: str, number: int, onset: int) -> None:
-        self.feature, self.location = feature, feature.location
-        self.name, self.number, self.onset = name, number, onset
-        self.attended_at: int | None = None
+_LEFT_TO_RIGHT = attrgetter("point", "serial")
+_X = attrgetter("x")
 
 
 def position(location: Slots) -> tuple[Value, Value]:
@@ -29,91 +20,134 @@ def position(location: Slots) -> tuple[Value, Value]:
 
 
 def is_place(location: Slots | None) -> bool:
-    return location is not None and all(type(value) in NUMBERS for value in position(location))
+    return (
+        location is not None
+        and type(location.get("SCREEN-X")) in NUMBERS
+        and type(location.get("SCREEN-Y")) in NUMBERS
+    )
+
+
+class Sight:
+    """A feature during one stay on the screen."""
+
+    __slots__ = ("feature", "name", "onset", "point", "serial", "traits", "was_attended", "x")
+
+    def __init__(self, feature: Feature, name: str, number: int) -> None:
+        self.feature, self.name = feature, name
+        self.serial = str(number)  # ACT-R orders ties by this as text, so 10 comes before 9.
+        self.traits = traits = feature.traits
+        self.x = x = traits["SCREEN-X"]
+        self.point = x, traits["SCREEN-Y"]
+        self.onset = 0
+        self.was_attended = False
+
+
+def least(sights: list[Sight], costs: list[float]) -> list[Sight]:
+    """The features that tie for the lowest cost. Like ACT-R, this reverses their order."""
+    lowest = min(costs)
+    return [sight for sight, cost in zip(sights, costs, strict=True) if cost == lowest][::-1]
 
 
 class Visicon:
+    """Each screen replaces the whole of the last."""
+
     def __init__(self, core: Core) -> None:
-        self._core, self._clock, self._names = core, core.clock, core.names
+        self._clock, self._names = core.clock, core.names
         self._onset_span_ms = ms(core.params.visual_onset_span)
         self._finst_span_ms = ms(core.params.visual_finst_span)
         self._most_finsts = core.params.visual_num_finsts
         self.reset()
 
     def reset(self) -> None:
-        self.sights: list[Sight] = []
-        self.finsts: list[Sight] = []  # Oldest first.
-        self._shown = 0
+        self.sights: list[Sight] = []  # By x, then y.
+        self.finsts: dict[Sight, int] = {}  # When each was set, oldest first.
+        self.origins: dict[str, Sight] = {}  # By the names of the chunks made from them.
+        self.changed_at: int | None = None
+        self._shown = self._merges = 0
 
-    def replace(self, features: Sequence[Feature]) -> None:
-        names, now = self._names, self._clock.now
-        self.sights = sights = []
+    def named(self, features: Sequence[Feature]) -> list[Sight]:
+        """Name the features of a screen, which may yet be replaced before it is seen."""
+        sights = []
         for feature in features:
-            name = names.new("VISUAL-LOCATION")
-            names.made[name] = feature.location
-            sights.append(Sight(feature, name, self._shown, now))
+            sights.append(Sight(feature, self._names.new("VISUAL-LOCATION"), self._shown))
             self._shown += 1
-        self.finsts = []
+        if len(sights) > 1:
+            sights.sort(key=_LEFT_TO_RIGHT)
+        return sights
+
+    def replace(self, sights: list[Sight]) -> None:
+        """Bring up a screen. A feature with a finst passes it, and its onset, to its double."""
+        now, marked = self._clock.now, self.finsts
+        for sight in sights:
+            sight.onset = now
+        # Every feature is replaced, which passes any :scene-change-threshold.
+        self.changed_at = now if sights or self.sights else None
+        self.sights, self.finsts = sights, {}
+        for old in marked:
+            for sight in sights:
+                if sight.x == old.x and sight.traits == old.traits:
+                    sight.onset, sight.was_attended = old.onset, True
+                    self.finsts[sight] = marked[old]
+                    break
+
+    def near(self, point: tuple[float, float], radius: float) -> list[Sight]:
+        sights = self.sights
+        if len(sights) == 1:
+            return sights if dist(sights[0].point, point) <= radius else []
+        first = bisect_left(sights, point[0] - radius, key=_X)
+        last = bisect_right(sights, point[0] + radius, key=_X)
+        return [sight for sight in sights[first:last] if dist(sight.point, point) <= radius]
+
+    def has_just_changed(self) -> bool:
+        since = self.changed_at
+        return since is not None and self._clock.now - since <= self._onset_span_ms
+
+    def source(self, name: str) -> Sight | None:
+        """The feature that a chunk was made from, though it may have left the screen."""
+        origins, aliases = self.origins, self._names.aliases
+        if len(aliases) > self._merges:
+            self._follow_merges()
+        while name:
+            if sight := origins.get(aliases.get(name, name)):
+                return sight
+            name = name.rpartition("-")[0]  # A copy's name extends that of its original.
+        return None
+
+    def _follow_merges(self) -> None:
+        """A chunk in memory stands for the feature of the last chunk that merged into it."""
+        origins, aliases = self.origins, self._names.aliases
+        latest = list(islice(reversed(aliases), len(aliases) - self._merges))
+        for name in reversed(latest):
+            if name in origins:
+                origins[aliases[name]] = origins[name]
+        self._merges = len(aliases)
 
     def mark(self, sight: Sight) -> None:
         """Set or refresh a finst."""
-        if sight in self.finsts:
-            self.finsts.remove(sight)
-        sight.attended_at = self._clock.now
-        self.finsts.append(sight)
-        del self.finsts[: -self._most_finsts]
+        finsts = self.finsts
+        if finsts.pop(sight, None) is None and len(finsts) == self._most_finsts:
+            del finsts[next(iter(finsts))]
+        finsts[sight] = self._clock.now
+        sight.was_attended = True
+
+    def expire_finsts(self) -> None:
+        """Until a search does this, a lapsed finst can still pass to the next screen."""
+        finsts, earliest = self.finsts, self._clock.now - self._finst_span_ms
+        while finsts and finsts[oldest := next(iter(finsts))] < earliest:
+            del finsts[oldest]
+
+    def with_status(self, sights: list[Sight], wanted: Value) -> list[Sight]:
+        """T means with a finst, nil without, and NEW young and never attended."""
+        now, finsts = self._clock.now, self.finsts
+        if wanted == "NEW":
+            earliest = now - self._onset_span_ms
+            return [s for s in sights if not s.was_attended and s.onset >= earliest]
+        earliest = now - self._finst_span_ms
+        if wanted is None:
+            return [s for s in sights if s not in finsts or finsts[s] < earliest]
+        return [s for s in sights if s in finsts and finsts[s] >= earliest and wanted == TRUE]
 
     def status(self, sight: Sight) -> Value:
-        """T while it has a finst, NEW while it is young and has never had one, otherwise nil."""
-        now = self._clock.now
-        if sight.attended_at is None:
-            return "NEW" if now - sight.onset <= self._onset_span_ms else None
-        held = sight in self.finsts and now - sight.attended_at <= self._finst_span_ms
-        return TRUE if held else None
-
-    def has_status(self, sight: Sight, wanted: Value) -> bool:
-        status = self.status(sight)
-        return bool(status == wanted or (wanted is None and status == "NEW"))
-
-    def find(self, tests: Tests, current: Slots | None) -> Sight | None:
-        """Search, with `current` as the attended location. Ties are broken at random."""
-        sights = self.sights
-        extremes, nearest = [], None
-        for modifier, slot, value in tests:
-            if slot == ":ATTENDED":
-                sights = [s for s in sights if self.has_status(s, value) == (modifier == "=")]
-            elif slot == ":NEAREST":
-                nearest = current if value == "CURRENT" else self._core.slots_of(value)
-            elif value in _EXTREMES:
-                extremes.append((modifier, slot, _EXTREMES[value]))
-            elif value != "CURRENT" or current:
-                wanted = current.get(slot) if current and value == "CURRENT" else value
-                sights = [s for s in sights if passes(modifier, s.location.get(slot), wanted)]
-        for modifier, slot, choose in extremes:
-            numbers: list[Value] = [n for s in sights if type(n := s.location.get(slot)) in NUMBERS]
-            if numbers:
-                extreme = choose(numbers)
-                sights = [s for s in sights if passes(modifier, s.location.get(slot), extreme)]
-        if nearest and len(sights) > 1 and is_place(nearest):
-            sights = _nearest(sights, nearest)
-        return self._core.random.pick(sights) if sights else None
-
-    def near(self, location: Slots, radius: float) -> list[Sight]:
-        centre = position(location)
-        return [s for s in self.sights if dist(position(s.location), centre) <= radius]
-
-    def at(self, location: Slots, radius: float) -> Sight | None:
-        """What attention finds at a place: the most alike, then the nearest."""
-        sights = self.near(location, radius)
-        if len(sights) < 2:
-            return sights[0] if sights else None
-        alike = [len(sight.location.items() & location.items()) for sight in sights]
-        most = max(alike)
-        sights = _nearest([s for s, n in zip(sights, alike, strict=True) if n == most], location)
-        return sights[0] if len(sights) == 1 else self._core.random.pick(sights)
-
-
-def _nearest(sights: list[Sight], location: Slots) -> list[Sight]:
-    distances = [dist(position(sight.location), position(location)) for sight in sights]
-    least = min(distances)
-    return [sight for sight, d in zip(sights, distances, strict=True) if d == least]
+        """The answer to the query `attended` that says most."""
+        shown = [sight] if sight in self.sights else []
+        return next((status for status in (TRUE, "NEW") if self.with_status(shown, status)), None)

@@ -1,0 +1,156 @@
+"""Shifts of attention, and encoding what is at the attended place."""
+
+from math import dist, radians, tan
+from typing import TypeAlias
+
+from workbench.engine.chunks import EMPTY
+from workbench.engine.clock import ms
+from workbench.engine.module import Module
+from workbench.engine.trace import HIGH, MEDIUM
+from workbench.engine.vision.features import eye_distance
+from workbench.engine.vision.visicon import Sight, Visicon, is_place, least, position
+from workbench.errors import SimulationError
+from workbench.language.values import Slots, Value, show
+
+# The location chunk's name and content, the request's scale, and whether there was a request.
+Shift: TypeAlias = tuple[str, Slots, Value, bool]
+
+_COORDINATES = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
+_AUTO_ATTEND_MS = _CLEAR_MS = 50
+
+
+class Attention:
+    def __init__(self, vision: Module, visicon: Visicon) -> None:
+        self._core, self._clock, self._names = vision.core, vision.clock, vision.names
+        self._random, self._set_buffer, params = vision.random, vision.set_buffer, vision.params
+        self._visicon = visicon
+        self.buffer = vision.core.buffers["VISUAL"]
+        self._locations = vision.core.buffers["VISUAL-LOCATION"]
+        self.distance = eye_distance(params)
+        self._radius = self.distance * tan(radians(params.visual_movement_tolerance))
+        self._latency_ms = ms(params.visual_attention_latency)
+        self.reset()
+
+    def reset(self) -> None:
+        self.place: Slots | None = None  # Where attention rests, and that chunk's name.
+        self._place_name = ""
+        self._scale: Value = None
+        self._sees_something = False
+        self.preparing = self.processing = self.executing = False
+        self.last_command = "NONE"
+
+    def rest_at(self, x: float, y: float) -> None:
+        """The command `attend-visual-coordinates`."""
+        self.place = {"SCREEN-X": x, "SCREEN-Y": y, "DISTANCE": self.distance}
+        self._place_name = self._names.new("VISUAL-LOCATION")
+        self._names.made[self._place_name] = self.place
+
+    def current(self) -> Slots | None:
+        """What `current` means in a search. A location lapses when its feature leaves."""
+        sight = self._visicon.source(self._place_name)
+        if self.place is None or sight is None:
+            return self.place
+        return sight.traits if sight in self._visicon.sights else None
+
+    def move(self, name: str, scale: Value) -> None:
+        clock = self._clock
+        if clock.trace:
+            clock.log(HIGH, "VISION", f"Move-attention {name} {show(scale)}")
+        if self.executing:
+            now = show(clock.now / 1000)
+            clock.warn(f"Attention shift requested at {now} while one was already in progress.")
+        else:
+            self._shift(name, self._chunk(name), scale)
+
+    def attend_soon(self, name: str) -> None:
+        """Attend to a location after the time that a rule would have taken to ask for it."""
+        self.executing = self.processing = self.buffer.busy = True
+        self._clock.after(_AUTO_ATTEND_MS, self._attend_now, name)
+
+    def _attend_now(self, name: str) -> None:
+        if self._clock.trace:
+            self._clock.log(MEDIUM, "VISION", f"Move-attention {name}")
+        place = self._chunk(name)
+        if not is_place(place):
+            raise SimulationError(
+                f"With :auto-attend, attention is moving to {name.lower()}, but a rule has removed"
+                " its screen-x or screen-y. Leave those slots as they are."
+            )
+        self._shift(name, place, None)
+
+    def _shift(self, name: str, place: Slots, scale: Value) -> None:
+        self.place, self._place_name = place, name
+        self.executing = self.processing = self.buffer.busy = True
+        self.buffer.error = False
+        shift = name, place, scale, True
+        self._clock.after(self._random.vary(self._latency_ms), self._encode, shift)
+
+    def _chunk(self, name: str) -> Slots:
+        """A location as it is now. Most often it is still in its buffer."""
+        locations = self._locations
+        if locations.chunk_name == name and locations.chunk is not EMPTY:
+            return locations.chunk
+        return self._core.slots_of(name) or {}
+
+    def look_again(self) -> None:
+        """After a change of screen, encode anew if something has left this place or come to it."""
+        place = self.place
+        if place is None or self.executing:
+            return
+        if self._sees_something or self._visicon.near(position(place), self._radius):
+            self.executing = self.buffer.busy = True
+            shift = self._place_name, place, self._scale, False
+            self._clock.after(self._random.vary(self._latency_ms), self._encode, shift)
+
+    def _encode(self, shift: Shift) -> None:
+        name, place, scale, requested = shift
+        clock, buffer, visicon, names = self._clock, self.buffer, self._visicon, self._names
+        if clock.trace:
+            clock.log(MEDIUM, "VISION", f"Encoding-complete {name} {show(scale)}")
+        self.place, self._place_name, self._scale = place, name, scale
+        self.executing = self.processing = False
+        buffer.busy = self.preparing
+        sights = visicon.near((place["SCREEN-X"], place["SCREEN-Y"]), self._radius)
+        if not sights:
+            self._see_nothing(requested)
+            return
+        self._sees_something = True
+        sight = self._choose(sights, name, place)
+        visicon.mark(sight)
+        seen = {**sight.feature.content, "SCREEN-POS": names.aliases.get(name, name)}
+        object_name = names.new(sight.feature.kind)
+        visicon.origins[object_name] = sight
+        self._set_buffer(buffer, seen, object_name, requested)
+
+    def _see_nothing(self, requested: bool) -> None:
+        self._sees_something = False
+        self.buffer.error = True
+        self.buffer.fail(requested)
+        if self._clock.trace:
+            self._clock.maintain(0, self._announce_nothing)
+
+    def _announce_nothing(self, _: None) -> None:
+        self._clock.log(MEDIUM, "VISION", "No visual-object found")
+
+    def _choose(self, sights: list[Sight], name: str, place: Slots) -> Sight:
+        """An unchanged location's own feature, or else the most alike, the nearest, any."""
+        own = self._visicon.source(name)
+        if own and own in sights and own.feature.location == self._chunk(name):
+            return own
+        if len(sights) > 1:
+            looks = {pair for pair in self._chunk(name).items() if pair[0] not in _COORDINATES}
+            sights = least(sights, [-len(sight.traits.items() & looks) for sight in sights])[::-1]
+            sights = least(sights, [dist(sight.point, position(place)) for sight in sights])
+        return self._random.pick(sights)
+
+    def clear(self) -> None:
+        self.place = None
+        self.buffer.error = self.executing = False
+        self.preparing = self.buffer.busy = True
+        self._clock.after(_CLEAR_MS, self._finish_clearing)
+
+    def _finish_clearing(self, _: None) -> None:
+        self._clock.log(HIGH, "VISION", "CHANGE-STATE LAST NONE PREP FREE PROC FREE")
+        self.preparing = self.processing = False
+        self.buffer.busy = self.executing
+        self.last_command = "NONE"

@@ -1,0 +1,123 @@
+"""The visual-location buffer: locations that are asked for, and those that offer themselves."""
+
+from operator import attrgetter
+
+from workbench.engine.chunks import EMPTY, Tests
+from workbench.engine.clock import Event, ms
+from workbench.engine.module import Module
+from workbench.engine.trace import HIGH, LOW, MEDIUM
+from workbench.engine.vision.attention import Attention
+from workbench.engine.vision.search import Finder, Search, search_for
+from workbench.engine.vision.visicon import Sight, Visicon
+from workbench.language.values import Slots, Value
+
+_SERIAL = attrgetter("serial")
+_LEFTMOST_NEW = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED", "NEW")))
+
+
+class Where:
+    def __init__(self, vision: Module, visicon: Visicon, attention: Attention) -> None:
+        self._clock, self._set_buffer, params = vision.clock, vision.set_buffer, vision.params
+        self._visicon, self._attention, self._pick = visicon, attention, vision.random.pick
+        self._finder = Finder(vision.core, visicon, attention)
+        self._buffer = vision.core.buffers["VISUAL-LOCATION"]
+        self._buffer.copying = True
+        self._auto_attends, self._overstuffs = params.auto_attend, params.overstuff_visual_location
+        unstuff = params.unstuff_visual_location
+        span = params.visual_onset_span if unstuff is True else unstuff
+        self._unstuff_ms = None if unstuff is False else ms(span)
+        self.reset()
+
+    def reset(self) -> None:
+        self._default = _LEFTMOST_NEW
+        self._stuffed: Slots | None = None
+        self._unstuffing: Event | None = None
+
+    def set_default(self, *tests: tuple[str, str, Value]) -> None:
+        """The command `set-visloc-default`."""
+        self._default = search_for(tests)
+
+    def accept(self, tests: Tests) -> None:
+        """Take delivery of a request. A new default goes ahead of the instant's other events."""
+        if (search := search_for(tests)).sets_default:
+            self._clock.after(0, self._change_default, search, 9)
+
+    def _change_default(self, search: Search) -> None:
+        self._clock.log(MEDIUM, "VISION", "Set-visloc-default")
+        self._default = search
+        self._attention.last_command = "SET-VISLOC-DEFAULT"
+        self.stuff()
+
+    def find(self, tests: Tests) -> None:
+        clock, buffer, search = self._clock, self._buffer, search_for(tests)
+        if search.sets_default:
+            return
+        if clock.trace:
+            clock.log(MEDIUM, "VISION", "Find-location")
+        self._attention.last_command = "FIND-LOCATION"
+        sights = self._finder.find(search)
+        buffer.error = not sights
+        if not sights:
+            buffer.fail()
+            clock.then(self._announce_failure)
+            return
+        sight = self._pick(sights)
+        self._put(sight, True)
+        if self._auto_attends:
+            clock.then(self._attend, (sight, buffer.chunk_name))
+
+    def _put(self, sight: Sight, requested: bool) -> None:
+        self._set_buffer(self._buffer, sight.feature.location, sight.name, requested)
+        self._visicon.origins[self._buffer.chunk_name] = sight
+
+    def _announce_failure(self, _: None) -> None:
+        self._clock.log(LOW, "VISION", "find-loc-failure")
+
+    def _attend(self, found: tuple[Sight, str]) -> None:
+        if self._clock.trace:
+            self._clock.log(HIGH, "VISION", f"automatically attending VISICON-ID{found[0].serial}")
+        self._attention.attend_soon(found[1])
+
+    def stuff(self) -> None:
+        """Put a location in the buffer unasked, if there is room for one."""
+        buffer, clock = self._buffer, self._clock
+        if buffer.chunk is not EMPTY and not (self._overstuffs and self._is_stuffed()):
+            return
+        if sights := self._finder.find(self._default):
+            sight = self._pick(sorted(sights, key=_SERIAL) if len(sights) > 1 else sights)
+            if buffer.chunk is EMPTY:
+                self._put(sight, False)
+            elif buffer.chunk == sight.feature.location:
+                return  # It would only replace its like.
+            else:
+                self._overwrite(sight)
+            self._stuffed = sight.feature.location
+            if self._unstuff_ms is not None:
+                clock.cancel(self._unstuffing)
+                self._unstuffing = clock.maintain(
+                    self._unstuff_ms, self._queue_unstuffing, None, 0, self._is_stuffed
+                )
+
+    def _overwrite(self, sight: Sight) -> None:
+        buffer = self._buffer
+        self._clock.log(LOW, "VISION", f"OVERWRITE-BUFFER-CHUNK {buffer.name} {sight.name} NIL")
+        buffer.erase()
+        buffer.put(sight.feature.location, sight.name, False)
+        self._visicon.origins[buffer.chunk_name] = sight
+
+    def _is_stuffed(self) -> bool:
+        return self._buffer.chunk is self._stuffed and not self._buffer.requested
+
+    def _queue_unstuffing(self, _: None) -> None:
+        self._clock.after(0, self._unstuff)
+
+    def _unstuff(self, _: None) -> None:
+        self._clock.log(HIGH, "VISION", "ERASE-BUFFER VISUAL-LOCATION")
+        self._buffer.erase()
+
+    def attended(self) -> Value:
+        """The status of the location in the buffer. An empty buffer has none, not even nil."""
+        if self._buffer.chunk is EMPTY:
+            return "NONE"
+        sight = self._visicon.source(self._buffer.chunk_name)
+        return sight and self._visicon.status(sight)
