@@ -26,6 +26,14 @@ class DoubleDQNSettings(NeuralSettings):
     update_every: int = setting(
         64, "Steps between updates", "Fewer learn sooner, and take longer to run.", ge=1, le=10**6
     )
+    ramp: int = setting(
+        500,
+        "Ramp",
+        "So that short runs learn too, the steps between updates start at 1 and grow by one"
+        " whenever this many have passed.",
+        ge=1,
+        le=10**9,
+    )
     target_every: int = setting(
         25, "Updates between copies", "How often the target network catches up.", ge=1, le=10**6
     )
@@ -44,7 +52,7 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
         self.replay = Replay(settings.replay_size, len(interface.sizes))
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
-        replay, update_every = self.replay, self.settings.update_every
+        replay, update_every, ramp = self.replay, self.settings.update_every, self.settings.ramp
         self.epsilon = epsilon = self.settings.epsilon(progress)
         if self.settings.anneal:
             self.network.optimiser.rate = self.settings.alpha * (1 - progress)
@@ -59,7 +67,7 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
             yield action
             next_state, reward, terminated, truncated, _ = env.step(action)
             replay.add(state, action, reward, next_state, terminated)
-            if replay.added % update_every == 0:
+            if replay.added % min(update_every, 1 + replay.added // ramp) == 0:
                 self._update(replay.sample(self.settings.batch_size, self.random))
                 known.clear()
             state = next_state

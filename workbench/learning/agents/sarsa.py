@@ -9,7 +9,7 @@ from workbench.learning.agents.tabular import TabularAgent, TabularSettings
 
 
 class SarsaSettings(TabularSettings):
-    alpha: float = learning_rate(0.03)
+    alpha: float = learning_rate(0.1)
 
 
 class Sarsa(TabularAgent[SarsaSettings]):
