@@ -55,6 +55,13 @@ class Buffer:
         self.put(chunk, original, requested)
         self.copying, self.chunk_name = copying, self._reused_name
 
+    def overwrite(self, chunk: Slots, original: str | None) -> None:
+        """Replace the chunk without telling memory. A failure flag stays up."""
+        failed = self.failed
+        self.erase()
+        self.put(chunk, original, False)
+        self.failed, self.source = failed, self._memory.named.get(original or "")
+
     def modify(self, changes: Slots) -> None:
         if self.chunk is not EMPTY:
             self.chunk = modified(self.chunk, self._names.resolved(changes))

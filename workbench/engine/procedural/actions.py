@@ -173,8 +173,7 @@ class _Firing:
             source.add(f"{buffer}.erase()")
             return
         source.add(f"c = {self.slots(action, keep_nil=False)}")
-        source.add(f"{buffer}.erase()", f"{buffer}.put(c, {name}, False)")
-        source.add(f"{buffer}.source = {source.constant(self.core.memory.named)}.get({name})")
+        source.add(f"{buffer}.overwrite(c, {name})")
         self.create_missing_chunks(buffer)
 
     def request(self, action: Clause) -> None:
