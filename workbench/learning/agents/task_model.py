@@ -10,7 +10,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import Interface, Observation
 
 _PRECISION = 1e-5  # A smaller change of value is not passed on.
-_GROWTH = 1.5  # A familiar choice is valued again when its evidence has grown by this factor.
+_GROWTH = 1.1  # A familiar choice is valued again when its evidence has grown by this factor.
 
 
 class State:
