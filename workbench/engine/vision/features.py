@@ -47,7 +47,11 @@ def text_features(text: str, x: int, y: int, color: str, distance: int) -> list[
 
 
 def _columns(line: str) -> Iterator[tuple[int, str]]:
-    """Each run with its column. In ACT-R an indent or extra blank also widens every later gap."""
+    """Each run with its column.
+
+    In ACT-R an indent or an extra blank also widens the gaps that follow, up to the next run of
+    more than one character.
+    """
     end = extra = shift = 0
     for run in _RUNS.finditer(line):
         if gap := run.start() - end:
@@ -55,6 +59,8 @@ def _columns(line: str) -> Iterator[tuple[int, str]]:
             extra += gap - 1 if end else gap
         yield run.start() + shift, run[0]
         end = run.end()
+        if len(run[0]) > 1:
+            extra = 0
 
 
 def _word(word: str, left: int, top: int, color: str, distance: int) -> Feature:

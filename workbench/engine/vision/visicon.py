@@ -76,7 +76,7 @@ class Visicon:
         return sights
 
     def replace(self, sights: list[Sight]) -> None:
-        """Bring up a screen. A feature with a finst passes it, and its onset, to its double."""
+        """Bring up a screen. A finst passes to an identical feature, which dates from it."""
         now, marked = self._clock.now, self.finsts
         for sight in sights:
             sight.onset = now
@@ -86,8 +86,8 @@ class Visicon:
         for old in marked:
             for sight in sights:
                 if sight.x == old.x and sight.traits == old.traits:
-                    sight.onset, sight.was_attended = old.onset, True
-                    self.finsts[sight] = marked[old]
+                    sight.onset = self.finsts[sight] = marked[old]
+                    sight.was_attended = True
                     break
 
     def near(self, point: tuple[float, float], radius: float) -> list[Sight]:
@@ -117,7 +117,7 @@ class Visicon:
         """A chunk in memory stands for the feature of the last chunk that merged into it."""
         origins, aliases = self.origins, self._names.aliases
         latest = list(islice(reversed(aliases), len(aliases) - self._merges))
-        for name in reversed(latest):
+        for name in latest[::-1]:
             if name in origins:
                 origins[aliases[name]] = origins[name]
         self._merges = len(aliases)
@@ -145,7 +145,7 @@ class Visicon:
         earliest = now - self._finst_span_ms
         if wanted is None:
             return [s for s in sights if s not in finsts or finsts[s] < earliest]
-        return [s for s in sights if s in finsts and finsts[s] >= earliest and wanted == TRUE]
+        return [s for s in sights if s in finsts and finsts[s] >= earliest]
 
     def status(self, sight: Sight) -> Value:
         """The answer to the query `attended` that says most."""
