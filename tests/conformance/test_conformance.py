@@ -64,7 +64,7 @@ def close(expected):
 
 
 def printed(slots):
-    return {slot: v if type(v) in NUMBERS else show(v) for slot, v in slots.items()}
+    return {slot: close(v) if type(v) in NUMBERS else show(v) for slot, v in slots.items()}
 
 
 @pytest.mark.parametrize("name", named("*.values.json"))

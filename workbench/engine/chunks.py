@@ -44,13 +44,18 @@ class Names:
         """Return the prefix with its next free number."""
         used = self._counters.get(prefix, 0)
         self._counters[prefix] = used + 1
-        names = self._sequences.get(prefix) or self._sequences.setdefault(prefix, [])
-        if used == len(names):
-            number = int(names[-1][len(prefix) :]) + 1 if names else 0
-            while f"{prefix}{number}" in self.defined:
-                number += 1
-            names.append(f"{prefix}{number}")
-        return names[used]
+        try:
+            return self._sequences[prefix][used]
+        except LookupError:
+            return self._spell_next(prefix)
+
+    def _spell_next(self, prefix: str) -> str:
+        names = self._sequences.setdefault(prefix, [])
+        number = int(names[-1][len(prefix) :]) + 1 if names else 0
+        while f"{prefix}{number}" in self.defined:
+            number += 1
+        names.append(f"{prefix}{number}")
+        return names[-1]
 
     def slots(self, name: Value) -> Slots | None:
         """Return the content of a named chunk, or None if the value names no chunk."""

@@ -76,6 +76,10 @@ class Clock:
         heappush(self.queue, event)
         return event
 
+    def is_idle(self) -> bool:
+        """Whether nothing is queued but maintenance that is no longer wanted."""
+        return all(wanted and not wanted() for *_, wanted in self.queue)
+
     def run_urgent(self) -> None:
         """In the midst of an event: run the :max events that it has queued for this instant."""
         while self.queue and self.queue[0][:2] == (self.now, -MAX):

@@ -75,5 +75,5 @@ class RandomStream:
         n = self.spread
         if not n or not time_ms:
             return time_ms
-        shortest, longest = round(time_ms * (n - 1) / n), round(time_ms * (n + 1) / n)
-        return shortest + self.below(longest - shortest + 1)
+        reach = round(time_ms / n)
+        return time_ms - reach + self.below(2 * reach + 1)

@@ -150,6 +150,8 @@ class Simulation:
 
     def end_run(self, reason: str, limit_ms: int) -> str:
         """Close a run that was made of calls to `advance`."""
+        if reason == TIME_LIMIT and self.clock.is_idle():
+            reason = NO_EVENTS
         if reason == TIME_LIMIT or (reason == NO_EVENTS and self.clock.now == limit_ms):
             reason, self.clock.now = TIME_LIMIT, limit_ms
         self.clock.log(LOW, "------", reason)

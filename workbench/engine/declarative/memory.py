@@ -18,10 +18,12 @@ class Chunk:
         "references", "slots",
     )  # fmt: skip
 
-    content: Hashable  # What memory files it under.
-
-    def __init__(self, name: str, slots: Slots, created: float, position: int) -> None:
-        self.name, self.slots, self.created, self.position = name, slots, created, position
+    def __init__(
+        self, name: str, slots: Slots, content: Hashable, created: float, position: int
+    ) -> None:
+        self.name, self.slots = name, slots
+        self.content = content  # What memory files it under.
+        self.created, self.position = created, position
         self.count: float = 1
         self.references = _NO_TIMES  # Oldest first. Kept only if base-level learning needs them.
         self.is_newest = True  # Of the chunks with its content. An unchanged copy merges into it.
@@ -110,7 +112,7 @@ class Memory:
         """Return the newest chunk with exactly this content."""
         content: Hashable = frozenset(slots.items())
         twin = self._by_content.get(content) or self._defined_by_content.get(content)
-        if twin:
+        if twin and twin.slots is not slots:
             # Matching treats 7 and 7.0 as equal, but merging does not.
             for slot, value in twin.slots.items():
                 if value is not slots[slot] and type(value) is not type(slots[slot]):
@@ -122,9 +124,8 @@ class Memory:
 
     def store(self, name: str, slots: Slots) -> Chunk:
         """Add the content that `find` has just failed to find."""
-        now = self._clock.now
-        chunk = self._by_content[self._content] = Chunk(name, slots, now, len(self.chunks))
-        chunk.content = self._content
+        now, content = self._clock.now, self._content
+        chunk = self._by_content[content] = Chunk(name, slots, content, now, len(self.chunks))
         if self.kept_references:
             chunk.references = array("d", (now,))
         self.chunks.append(chunk)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import atan, degrees
-from typing import NamedTuple
 
 from workbench.engine.parameters import Parameters
 from workbench.language.values import TRUE, Slots, Text, single
@@ -14,7 +14,8 @@ _HUNDREDTH = 0.009999999776482582  # The 32-bit float nearest to 0.01.
 _RUNS = re.compile(r"[^\W_]+|(?:[^\w\s]|_)+")
 
 
-class Feature(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Feature:
     """One thing to see."""
 
     kind: str

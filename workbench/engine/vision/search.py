@@ -149,9 +149,12 @@ class Finder:
 
 
 def _passing(sights: list[Sight], modifier: str, slot: str, value: Value) -> list[Sight]:
-    if modifier == "=":
-        return [sight for sight in sights if sight.traits.get(slot) == value]
-    return [sight for sight in sights if passes(modifier, sight.traits.get(slot), value)]
+    kept = []
+    for sight in sights:  # A comprehension costs more than it saves on the usual small screen.
+        actual = sight.traits.get(slot)
+        if actual == value if modifier == "=" else passes(modifier, actual, value):
+            kept.append(sight)
+    return kept
 
 
 def _is_consistent(location: Slots, tests: list[tuple[str, str, str]]) -> bool:

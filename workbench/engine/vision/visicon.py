@@ -30,16 +30,20 @@ def is_place(location: Slots | None) -> bool:
 class Sight:
     """A feature during one stay on the screen."""
 
-    __slots__ = ("feature", "name", "onset", "point", "serial", "traits", "was_attended", "x")
+    __slots__ = ("feature", "name", "number", "onset", "point", "traits", "was_attended", "x")
 
     def __init__(self, feature: Feature, name: str, number: int) -> None:
-        self.feature, self.name = feature, name
-        self.serial = str(number)  # ACT-R orders ties by this as text, so 10 comes before 9.
+        self.feature, self.name, self.number = feature, name, number
         self.traits = traits = feature.traits
         self.x = x = traits["SCREEN-X"]
         self.point = x, traits["SCREEN-Y"]
         self.onset = 0
         self.was_attended = False
+
+    @property
+    def serial(self) -> str:
+        """ACT-R orders ties by this as text, so 10 comes before 9."""
+        return str(self.number)
 
 
 def least(sights: list[Sight], costs: list[float]) -> list[Sight]:
