@@ -58,6 +58,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self.rewards = rewards
         self._clock, self._procedural = simulation.clock, simulation.procedural
         self._rules = [self._procedural.compiled(rule) for rule in self._procedural.rules]
+        self._matchers = [rule.match for rule in self._rules]
+        self._advance, self._select = simulation.advance, self._procedural.select
         names = problem.observe or [str(place) for place in tested_places(model)]
         features = [parse_feature(name, model, "learning.observe") for name in names]
         self._read = compile_reader(
@@ -99,7 +101,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             self.presenter.start_held_out(options["held_out"])
         else:
             self.presenter.start(self.np_random)
-        self.simulation.advance(_FOREVER, True)
+        self._advance(_FOREVER, True)
         self._steps, self._total, self._paid_for_answers = 0, 0.0, 0.0
         self._reached = self._over = False
         self._fired: list[int] = []
@@ -114,12 +116,12 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             if not 0 <= action < self._wait:
                 raise ValueError(f"Action {action} is not in {self.action_space}.")
             reward = self._rule_reward
-            if selection := self._matches[action] if self._masked else self._rules[action].match():
-                self._procedural.select(selection)
+            if selection := self._matches[action] if self._masked else self._matchers[action]():
+                self._select(selection)
                 self._fired.append(action)
         clock = self._clock
         before = clock.now
-        reason = self.simulation.advance(_FOREVER, True)
+        reason = self._advance(_FOREVER, True)
         values = self._read()
         terminated = self._reached = values[-1]
         if terminated:
@@ -133,8 +135,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         if self._pays_for_answers:
             reward += self._pay_for_answers()
         self._total += reward
-        self._steps += 1
-        truncated = self._steps >= self._step_cap and not terminated
+        self._steps = steps = self._steps + 1
+        truncated = steps >= self._step_cap and not terminated
         self._over = terminated or truncated
         observation = None if self._masked else self._observations.get(values)
         self.observation = observation = observation or self._encode(values)
@@ -153,7 +155,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             observation = self._observations[values] = tuple(d.code(value) for d, value in pairs)
         if not self._masked:
             return observation
-        self._matches = [rule.match() for rule in self._rules]
+        self._matches = [match() for match in self._matchers]
         return observation + tuple([0 if match is None else 1 for match in self._matches])
 
     def action_masks(self) -> list[bool]:

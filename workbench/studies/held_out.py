@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import Any
 
 from workbench.learning.agents.base import Agent
+from workbench.learning.evaluation import play
 from workbench.project import Project
 
 
@@ -18,12 +19,7 @@ def held_out_accuracy(project: Project, agent: Agent[Any]) -> float | None:
     seed = project.settings.training.seed
     accuracies = []
     for number in range(len(project.task.held_out)):
-        observation, _ = env.reset(seed=(number + 1) << 64 | seed, options={"held_out": number})
-        if not env.presenter.trials:
-            continue
-        policy = agent.policy(env)
-        terminated = truncated = False
-        while not (terminated or truncated):
-            observation, _, terminated, truncated, _ = env.step(policy(observation))
-        accuracies.append(env.outcome().accuracy)
+        outcome = play(env, agent.policy(env), (number + 1) << 64 | seed, number)
+        if env.presenter.trials:
+            accuracies.append(outcome.accuracy)
     return fmean(accuracies) if accuracies else None

@@ -62,6 +62,8 @@ class Presenter:
 
     def start_held_out(self, number: int) -> None:
         """Begin an episode with one held-out trial. The screens that follow it are not scored."""
+        if not 0 <= number < (count := len(self._all.held_out)):
+            raise ValueError(f"There is no held-out trial {number}: the task has {count}, from 0.")
         trial = self._all.held_out[number]
         self._pages, self.trials = trial + self._all.closing, _answers(trial)
         self._begin(len(trial))

@@ -134,7 +134,9 @@ class Task(Settings):
     @classmethod
     def _enough_to_draw(cls, draw: int | None, fields: ValidationInfo) -> int | None:
         if draw and "trials" in fields.data and draw > (count := len(fields.data["trials"])):
-            raise ValueError(f"{draw} trials cannot be drawn from {count}. Draw fewer, or add some.")
+            raise ValueError(
+                f"There are too few trials ({count}) to draw {draw}. Add some, or draw fewer."
+            )
         return draw
 
     @field_validator("held_out")

@@ -1,6 +1,5 @@
 """Reads the stack and the trees that a running model has built."""
 
-from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
 
@@ -28,13 +27,15 @@ class Structure:
 
     def __init__(self, simulation: Simulation, holders: Holders) -> None:
         self._buffers, self._memory = simulation.buffers, simulation.memory
-        self._names = simulation.core.names
+        self._names, self._clock = simulation.core.names, simulation.clock
         self.holders = holders
         self.begin()
 
     def begin(self) -> None:
-        """Leave out whatever is in memory now."""
+        """Leave out whatever is in memory now, and a node that an earlier trial left behind."""
         self._older = len(self._memory.chunks)
+        label = self.holders.label
+        self._left = self._buffers[label[0]].chunk if label and self._clock.now else None
 
     def stack(self) -> tuple[str, ...]:
         values = (self._buffers[buffer].chunk.get(slot) for buffer, slot in self.holders.stack)
@@ -63,19 +64,20 @@ class Structure:
         chunks = {chunk.name: chunk.slots for chunk in self._memory.chunks[self._older :]}
         if held := self._buffers[buffer].chunk:
             chunks[self._buffers[buffer].chunk_name] = held
-        nodes = {name: slots for name, slots in chunks.items() if label in slots}
+        nodes = {name: c for name, c in chunks.items() if label in c and c is not self._left}
         waiting = list(nodes.values())
         for node in waiting:  # A child may have merged with an older chunk.
-            for name in map(node.get, self.holders.children):
+            for name in self._named_children(node):
                 if name not in nodes and label in (slots := self._names.slots(name) or {}):
                     nodes[name] = slots
                     waiting.append(slots)
         return nodes
 
+    def _named_children(self, node: Slots) -> list[Value]:
+        return [node[slot] for slot in self.holders.children if slot in node]
+
     def _children(self, nodes: dict[Value, Slots]) -> dict[Value, list[Value]]:
-        children: dict[Value, list[Value]] = defaultdict(list)
-        for name, slots in nodes.items():
-            children[name] += [slots[slot] for slot in self.holders.children if slot in slots]
+        children = {name: self._named_children(slots) for name, slots in nodes.items()}
         for name, slots in nodes.items():
             parent = slots.get(self.holders.parent)
             if parent in nodes and name not in children[parent]:
