@@ -41,9 +41,11 @@ def run(
         project = project.replaced(
             {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}
         )
-    traced = not quiet and (detail or project.program().params.v)
+    traced = detail or project.program().params.v
     lines: list[TraceLine] = []
-    plain = PlainRun(project, time, seed, lines.append if traced else None, detail)
+    plain = PlainRun(
+        project, time, seed, None if quiet else lines.append, detail if traced else "off"
+    )
     with interruption() as interrupted:
         while not plain.done:
             if interrupted.is_set():

@@ -5,7 +5,7 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any, TypeAlias
 
-from workbench.engine.trace import LOW, MEDIUM, OFF, TraceLine
+from workbench.engine.trace import LOW, MEDIUM, TraceLine
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
 
@@ -31,12 +31,13 @@ class Clock:
     is not queued: its action is simply called.
     """
 
-    __slots__ = ("_order", "detail", "model_warnings", "now", "queue", "trace")
+    __slots__ = ("_order", "detail", "model_warnings", "now", "on_alert", "queue", "trace")
 
     def __init__(self) -> None:
         self.now = 0
         self.queue: list[Event] = []
         self.trace: Callable[[TraceLine], object] | None = None
+        self.on_alert: Callable[[TraceLine], object] | None = None
         self.detail = MEDIUM
         self.model_warnings = True
         self._order = count()
@@ -99,7 +100,8 @@ class Clock:
 
     def alert(self, text: str) -> None:
         """Give a warning that neither :v nor :model-warnings can silence."""
-        self.log(OFF, "", f"#|Warning: {text} |#")
+        if self.on_alert:
+            self.on_alert(TraceLine(self.now, "", f"#|Warning: {text} |#"))
 
     def warn(self, text: str) -> None:
         if self.model_warnings:

@@ -17,7 +17,7 @@ from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Break, Procedural
 from workbench.engine.procedural.rule import Withheld
 from workbench.engine.program import Program
-from workbench.engine.trace import DETAIL, LOW, MEDIUM, OFF, TraceLine
+from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
 from workbench.engine.vision.module import Vision
 from workbench.errors import ModelError, SimulationError, suggest
 from workbench.language.values import Slots
@@ -115,9 +115,10 @@ class Simulation:
 
         The detail "off" gives what ACT-R prints under `:v nil`.
         """
-        self.clock.trace = trace
-        detail = detail or self.program.params.trace_detail
-        self.clock.detail = OFF if detail == "off" else DETAIL[detail]
+        self.clock.on_alert = trace
+        self.clock.trace = None if detail == "off" else trace
+        if detail != "off":
+            self.clock.detail = DETAIL[detail or self.program.params.trace_detail]
 
     @property
     def time(self) -> float:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-OFF, LOW, MEDIUM, HIGH = 0, 1, 2, 3  # At OFF, as with :v nil, only a few warnings print.
+LOW, MEDIUM, HIGH = 1, 2, 3
 DETAIL = {"low": LOW, "medium": MEDIUM, "high": HIGH}
 
 

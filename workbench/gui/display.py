@@ -18,7 +18,7 @@ from workbench.gui.panels.values import ValuesPanel
 from workbench.gui.progress import ProgressLine
 from workbench.gui.runner import Runner
 from workbench.studies import wording
-from workbench.studies.run import Run
+from workbench.studies.run import Run, reference_levels
 from workbench.studies.snapshot import Snapshot
 
 
@@ -98,7 +98,7 @@ class Display(QObject):
             name: np.concatenate([f.new_episodes[name] for f in frames])
             for name in last.new_episodes
         }
-        self.curves.add(new, last.planned_episodes, last.reference)
+        self.curves.add(new, last.planned_episodes, last.levels)
         if table := next((frame.table for frame in reversed(frames) if frame.table), None):
             self.values.show_table(table)
         self.values.show_state(last.state)
@@ -112,7 +112,8 @@ class Display(QObject):
     def show_run(self, run: Run) -> None:
         summary = run.summary
         self.curves.clear()
-        self.curves.add(run.curves, summary.planned_episodes, summary.reference)
+        levels = reference_levels(run.evaluations, summary.reference)
+        self.curves.add(run.curves, summary.planned_episodes, levels)
         self.values.show_table(run.table)
         self.values.show_state(None)
         self.values.show_order(summary.greedy, summary.reference)

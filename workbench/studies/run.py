@@ -1,8 +1,10 @@
 """The record of one training run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -15,6 +17,9 @@ from workbench.project.file import parse_project
 from workbench.studies.value_table import ValueTable
 
 Status = Literal["finished", "stopped", "failed"]
+
+MEASURES = ("steps", "return", "accuracy")  # Of an episode, in the order of an `Outcome`.
+_RECENT_EVALUATIONS = 200
 
 
 class Stage(BaseModel, frozen=True, defer_build=True):
@@ -58,7 +63,7 @@ class Run:
     summary: RunSummary
     project_text: str = field(repr=False)  # The project as it was trained.
     curves: Arrays = field(repr=False)  # `steps`, `return` and `accuracy` of each episode.
-    evaluations: Arrays = field(repr=False)  # `episode`, `solved` and `return` of each.
+    evaluations: Arrays = field(repr=False)  # `episode`, `solved`, `return`, `reference_...`.
     table: ValueTable = field(repr=False)
     agent_state: Arrays = field(repr=False)
     environment_state: dict[str, Any] = field(repr=False)
@@ -78,6 +83,15 @@ class Run:
             "findings": [finding.model_dump() for finding in self.findings],
             "file": self.path and str(self.path),
         }
+
+
+def reference_levels(evaluations: Mapping[str, Any], latest: Outcome) -> dict[str, float]:
+    """The reference's usual result. With noise or drawn trials, one episode would mislead."""
+    values = latest.steps, latest.total_reward, latest.accuracy
+    return {
+        measure: fmean([*evaluations[f"reference_{measure}"][-_RECENT_EVALUATIONS:]] or [value])
+        for measure, value in zip(MEASURES, values, strict=True)
+    }
 
 
 def _outcome(outcome: Outcome) -> dict[str, Any]:

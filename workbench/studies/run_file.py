@@ -18,7 +18,7 @@ from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
 from workbench.project import Project
-from workbench.studies.run import Run, RunSummary
+from workbench.studies.run import MEASURES, Run, RunSummary
 from workbench.studies.value_table import ValueTable
 
 RUN_SUFFIX = ".actrrun"
@@ -106,8 +106,9 @@ def load_run(path: str | Path) -> Run:
 
 def _whole(run: Run) -> Run:
     """Raise ValueError unless a run's parts agree with each other."""
-    curves = {run.curves[name].shape for name in ("steps", "return", "accuracy")}
-    evaluations = {run.evaluations[name].shape for name in ("episode", "solved", "return")}
+    curves = {run.curves[name].shape for name in MEASURES}
+    evaluated = ("episode", "solved", "return", *(f"reference_{name}" for name in MEASURES))
+    evaluations = {run.evaluations[name].shape for name in evaluated}
     rows = range(len(run.table.states))
     if (
         curves != {(run.summary.episodes,)}

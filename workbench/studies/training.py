@@ -21,7 +21,7 @@ from workbench.project import Project, project_text
 from workbench.studies.auditing import audit_run
 from workbench.studies.curriculum import stage_names, through, whole_project
 from workbench.studies.restoring import new_learner, restore
-from workbench.studies.run import Run, RunSummary, Stage, Status
+from workbench.studies.run import MEASURES, Run, RunSummary, Stage, Status
 from workbench.studies.snapshot import Snapshot, take_snapshot
 from workbench.studies.value_table import value_table
 
@@ -54,6 +54,7 @@ class Training:
             "episode": array("i"),
             "solved": array("b"),
             "return": array("d"),
+            **{f"reference_{measure}": array("d") for measure in MEASURES},
         }
         self.greedy: Outcome | None = None
         self.reference = self._play_reference()
@@ -154,6 +155,8 @@ class Training:
         self.evaluations["episode"].append(self.episode)
         self.evaluations["solved"].append(is_solved(self.greedy, self.reference))
         self.evaluations["return"].append(self.greedy.total_reward)
+        for measure, value in zip(MEASURES, self.reference, strict=False):
+            self.evaluations[f"reference_{measure}"].append(value)
 
     def _take(self, choices: int) -> None:
         start = time.thread_time()

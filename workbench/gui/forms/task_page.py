@@ -4,7 +4,6 @@ from typing import get_args
 
 from PySide6.QtCore import Slot
 
-from workbench.errors import SettingError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.forms.pages import Page
@@ -64,11 +63,17 @@ class TaskPage(Page):
             return ""
         return name
 
-    def _set_tasks(self, tasks: dict[str, Task], chosen: str) -> None:
-        try:
-            self._document.change({("tasks",): tasks, ("training", "task"): chosen})
-        except SettingError as error:
-            dialogs.show_error(self, str(error))
+    def _set_tasks(self, tasks: dict[str, Task], chosen: str, renamed: bool = False) -> None:
+        """The curriculum follows a task that is renamed, and drops one that is deleted."""
+        earlier = self._document.project.settings.training.curriculum
+        curriculum = [n if n in tasks else chosen for n in earlier if n in tasks or renamed]
+        self._document.change(
+            {
+                ("tasks",): tasks,
+                ("training", "task"): chosen,
+                ("training", "curriculum"): curriculum,
+            }
+        )
 
     @Slot()
     def _copy(self) -> None:
@@ -82,7 +87,9 @@ class TaskPage(Page):
         if new := self._new_name("New name:", old):
             tasks = self._document.project.settings.tasks
             self._set_tasks(
-                {new if name == old else name: task for name, task in tasks.items()}, new
+                {new if name == old else name: task for name, task in tasks.items()},
+                new,
+                renamed=True,
             )
 
     @Slot()

@@ -12,7 +12,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.studies.auditing import audit_run
-from workbench.studies.run import Run
+from workbench.studies.run import Run, reference_levels
 from workbench.studies.run_file import runs_folder, save_run, store_run
 from workbench.studies.snapshot import Snapshot
 from workbench.studies.training import Training
@@ -33,6 +33,7 @@ class TrainingFrame:
     state: tuple[str, ...] | None  # The one in which the choice was made, when that can be seen.
     greedy: Outcome | None
     reference: Outcome
+    levels: dict[str, float]  # Of the reference lines.
     title: str
 
 
@@ -102,6 +103,7 @@ class TrainingJob(Job):
             env.interface.words(env.observation) if followed else None,
             training.greedy,
             training.reference,
+            reference_levels(training.evaluations, training.reference),
             ", ".join(filter(None, [project.task_name, project.agent_name])),
         )
         self.frames.put(frame)

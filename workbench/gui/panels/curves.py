@@ -12,7 +12,6 @@ from workbench.gui import theme
 from workbench.gui.panels.series import Numbers, Series
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
-from workbench.learning.interface import Outcome
 
 _TITLES = {"steps": "Steps per episode", "return": "Return", "accuracy": "Accuracy"}
 _BINS = 400
@@ -86,7 +85,7 @@ class CurvesPanel(Panel):
             plot.restart()
         self.set_filled(False)
 
-    def add(self, episodes: Arrays, planned: int, reference: Outcome) -> None:
+    def add(self, episodes: Arrays, planned: int, levels: dict[str, float]) -> None:
         """Draw further episodes of a run that is planned to have this many."""
         done = self.plots["steps"].series.size + len(episodes["steps"])
         # The axis is the whole run, unless that would leave too little to see.
@@ -97,9 +96,8 @@ class CurvesPanel(Panel):
         if window != self._window:
             self._window = window
             self._write_legend()
-        levels = reference.steps, reference.total_reward, reference.accuracy
-        for (name, plot), level in zip(self.plots.items(), levels, strict=True):
-            plot.draw(episodes[name], span, window, level)
+        for name, plot in self.plots.items():
+            plot.draw(episodes[name], span, window, levels[name])
         self.set_filled(True)
 
     def _restyle(self) -> None:
