@@ -8,6 +8,7 @@ from workbench.engine.chunks import modified
 from workbench.engine.clock import ms
 from workbench.engine.declarative.activation import Activation
 from workbench.engine.declarative.history import set_base_level, set_chunk_parameter
+from workbench.engine.goal_stack.experience import PRIORS
 from workbench.engine.module import Core
 from workbench.engine.parameters import Parameters, RuleParameters
 from workbench.engine.parameters.reading import to_lisp, updated
@@ -132,3 +133,4 @@ def _set_rule_parameters(rule: Rule, given: RuleParameters) -> None:
         rule.reward = to_lisp(given.reward)
     if "fixed_utility" in fields:
         rule.fixed_utility = given.fixed_utility
+    rule.priors |= {field: getattr(given, field) for field in fields & PRIORS}

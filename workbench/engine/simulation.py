@@ -10,6 +10,7 @@ from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import MAX, ms
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
+from workbench.engine.goal_stack.stack import GoalStack
 from workbench.engine.loading import Loader
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
@@ -59,7 +60,8 @@ class Simulation:
         self.declarative = self.module(Declarative)
         self.vision, self.motor = self.module(Vision), self.module(Motor)
         activation = self.declarative.activation
-        self.procedural = Procedural(core, self.vision, activation.similarity, model.slots)
+        stack = GoalStack(core, self.declarative) if program.uses_goal_stack else None
+        self.procedural = Procedural(core, self.vision, activation.similarity, model.slots, stack)
         self._install(self.procedural)
         loader = Loader(core, activation, withheld)
         loader.load(model)
@@ -69,6 +71,7 @@ class Simulation:
         self._ignores_subsymbolic = not params.esc and any(
             getattr(params, name) != type(params).model_fields[name].default
             for name in _SUBSYMBOLIC
+            if not (name == "egs" and params.expected_gain)  # Its noise does not need :esc.
         )
         for part in (core.memory, self.procedural):
             part.seal()
@@ -92,7 +95,7 @@ class Simulation:
         self._start_of_stream = None
 
     def reset(self, keep_learning: bool = False) -> None:
-        """Return to time 0. With `keep_learning`, learned utilities and rules survive."""
+        """Return to time 0. With `keep_learning`, what the rules have learned survives."""
         core = self.core
         if self._start_of_stream:
             core.random.state = self._start_of_stream
@@ -190,6 +193,9 @@ class Simulation:
                             continue
                         procedural.select(selection)
                 if not queue:
+                    if procedural.stack and procedural.give_up():
+                        due = True
+                        continue
                     return NO_EVENTS
                 if queue[0][0] > limit_ms:
                     return TIME_LIMIT

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from workbench.language.values import Slots, Value, Variable
 
+# The kinds of clause that act on the goal stack, as they are written.
+PUSH, POP, FAIL = STACK_KINDS = ("!push!", "!pop!", "!pop! failure")
+
 
 class SlotTest(NamedTuple):
     """`slot value` with a modifier: one of `= - < > <= >=`. Either part may be a variable."""
@@ -17,7 +20,10 @@ class SlotTest(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    """`=goal> ...` and its kin. `kind` is the first character: one of `= ? + - * @`."""
+    """`=goal> ...` and its kin. `kind` is the first character: one of `= ? + - * @`.
+
+    `!push!` and `!pop!` are clauses of the goal buffer, whose `kind` is one of `STACK_KINDS`.
+    """
 
     kind: str
     buffer: str
@@ -51,6 +57,12 @@ class Production:
     def acted(self, kinds: str = "=@*+-") -> list[Clause]:
         """The buffer actions of the given kinds, in written order."""
         return [a for a in self.actions if isinstance(a, Clause) and a.kind in kinds]
+
+    @property
+    def stack_action(self) -> Clause | None:
+        """Its `!push!` or `!pop!`. There is at most one, and `acted` leaves it out."""
+        clauses = (a for a in self.actions if isinstance(a, Clause) and a.kind in STACK_KINDS)
+        return next(clauses, None)
 
 
 class ChunkDefinition(NamedTuple):
@@ -96,6 +108,10 @@ class Model:
     @property
     def productions(self) -> list[Production]:
         return [s for s in self.statements if isinstance(s, Production)]
+
+    @property
+    def pushes_or_pops(self) -> bool:
+        return any(production.stack_action for production in self.productions)
 
 
 def variables_in(part: Value) -> Iterator[Variable]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.errors import SettingError
-from workbench.language.model import SetParameters
+from workbench.language.model import Model, SetParameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
 from workbench.language.values import NUMBERS, TRUE, Value, listed
@@ -11,6 +11,7 @@ from workbench.language.values import NUMBERS, TRUE, Value, listed
 MAX_REFERENCE_TIMES = 10**6
 
 _ADDITIVE = (":DO-NOT-HARVEST", ":DO-NOT-QUERY")
+_COUNTS = ((":SUCCESSES", ":FAILURES"), (":EVENTUAL-SUCCESSES", ":EVENTUAL-FAILURES"))
 
 
 def set_parameters(node: Node, arguments: Sequence[Node], scope: Scope) -> None:
@@ -24,6 +25,8 @@ def set_parameters(node: Node, arguments: Sequence[Node], scope: Scope) -> None:
         if not all(map(_is_keyword, group[start:])):
             values = _values(command, group[start:], scope)
             scope.statements.append(SetParameters(command, values, targets))
+            if command == "SPP":
+                _check_counts(group[start], values, targets, scope)
         elif group[start:]:
             scope.warn(group[-1], "This sets nothing. Write a value after each parameter.")
 
@@ -47,6 +50,25 @@ def check_decay(scope: Scope) -> None:
     if (scope.parameter(":BLL") or 0) >= 1 and scope.parameter(":OL", TRUE) is not None:
         message = "With optimised learning, :bll must be below 1. Lower it, or set :ol nil."
         scope.report.add(scope.parameters[":BLL"][1], message)
+
+
+def check_gain_learning(model: Model, scope: Scope) -> None:
+    if scope.parameter(":PL") and not (scope.parameter(":EXPECTED-GAIN") or model.pushes_or_pops):
+        message = ":pl has no effect here. Set :expected-gain t, or for utilities use :ul t."
+        scope.warn(scope.parameters[":PL"][1], message)
+
+
+def _check_counts(
+    node: Node, values: dict[str, Value], targets: Sequence[str], scope: Scope
+) -> None:
+    """q, a, r and b are divided by their counts, so a rule needs some."""
+    for rule in targets or sorted(scope.productions):
+        given = scope.rule_parameters[rule] = scope.rule_parameters.get(rule, {}) | values
+        for won, lost in _COUNTS:
+            changed = won in values or lost in values
+            if changed and not (given.get(won, 1) or given.get(lost, 0)):
+                message = f"{rule.lower()} is left with no {won.lower()} and no {lost.lower()}."
+                raise TextError(node, f"{message} Make one of them more than 0.")
 
 
 def _is_keyword(node: Node) -> bool:

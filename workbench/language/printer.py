@@ -1,6 +1,6 @@
 """Prints productions as model text."""
 
-from workbench.language.model import Call, Clause, Production, SlotTest
+from workbench.language.model import STACK_KINDS, Call, Clause, Production, SlotTest
 from workbench.language.reader import is_plain_symbol
 from workbench.language.values import Text, Value, Variable, spell
 
@@ -21,7 +21,10 @@ def print_part(part: Clause | Call) -> str:
         words += [print_value(part.variable)] if part.variable else []
         words += [print_value(part.expression)] if part.kind != "stop" else []
     else:
-        words = [print_value(f"{part.kind}{part.buffer}>"), *map(print_test, part.tests)]
+        header = (
+            part.kind if part.kind in STACK_KINDS else print_value(f"{part.kind}{part.buffer}>")
+        )
+        words = [header, *map(print_test, part.tests)]
         words += [print_value(part.chunk)] if part.chunk is not None else []
     return " ".join(words)
 

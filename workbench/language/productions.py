@@ -6,13 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from workbench.errors import SettingError
 from workbench.language.bindings import order_bindings
 from workbench.language.lisp import LispError, compile_expression, compile_output
-from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
+from workbench.language.model import (
+    FAIL,
+    POP,
+    PUSH,
+    STACK_KINDS,
+    Call,
+    Clause,
+    Production,
+    SlotTest,
+    variables_in,
+)
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, names_a_chunk, symbol
 from workbench.language.values import Text, Value, Variable, spell
 
 _HEADER = re.compile(r"[=?+\-*@].+>|!.+!")
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
+_STACK_WORDS = ("!PUSH!", "!POP!")
 
 Parts = list[tuple[Clause | Call, Node]]  # Each with its header.
 
@@ -26,6 +37,7 @@ def parse_production(node: Node, scope: Scope) -> Production:
         message = f"This replaces an earlier production called {name.lower()}. Rename one of them."
         scope.warn(items[0], message)
     scope.productions.add(name)
+    scope.rule_parameters.pop(name, None)
     documented = len(items) > 1 and isinstance(items[1].value, Text)
     body = items[1 + documented :]
     arrows = [at for at, item in enumerate(body) if item.value == "==>"]
@@ -44,6 +56,7 @@ def parse_production(node: Node, scope: Scope) -> Production:
     )
     if scope.report.errors == errors:  # Otherwise a part may be missing, and these would mislead.
         _check_buffer_use(conditions, actions)
+        _check_stack_use(production, actions)
         _check_variables(production, body, scope)
         _check_rebinding(production, actions)
     return production
@@ -79,15 +92,19 @@ def _split(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
 
 def _condition(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     kind = header.value[0]
-    if kind not in "=?!" or header.value in ("!OUTPUT!", "!STOP!"):
+    if kind not in "=?!" or header.value in ("!OUTPUT!", "!STOP!", *_STACK_WORDS):
         raise TextError(header, f"{header.value.lower()} is an action. Move it after the ==>.")
     if kind == "?" and (not items or items[0].value == "ISA"):
         raise TextError(header, f"{header.value.lower()} needs a query. Write one, as: state free.")
-    return _call(header, items, scope) if kind == "!" else _clause(header, items, scope)
+    if kind == "!":
+        return _call(header, items, scope)
+    return _clause(kind, scope.buffer(header.value[1:-1], header), header, items, scope)
 
 
 def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     kind, written = header.value[0], header.value.lower()
+    if header.value in _STACK_WORDS:
+        return _stack_action(header, items, scope)
     if kind == "!":
         return _call(header, items, scope)
     if kind == "?":
@@ -97,13 +114,31 @@ def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
         raise TextError(items[0], f"{written} only clears the buffer. Remove what follows it.")
     if kind == "*" and not scope.buffers[buffer].modifiable:
         raise TextError(header, f"This buffer takes no * requests. Write ={written[1:]} instead.")
+    return _contents(kind, buffer, header, items, scope)
+
+
+def _stack_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
+    if header.value == "!PUSH!":
+        if not items or items[0].is_form:
+            raise TextError(header, "!push! needs a subgoal. Write !push! slot value ...")
+        return _contents(PUSH, "GOAL", header, items, scope)
+    fails = len(items) % 2 == 1 and items[0].value == "FAILURE"
+    results = items[fails:]
+    if len(results) == 1:
+        message = "!pop! has the wrong parts. Write !pop!, !pop! failure or !pop! slot value ..."
+        raise TextError(results[0], message)
+    return _contents(FAIL if fails else POP, "GOAL", header, results, scope)
+
+
+def _contents(kind: str, buffer: str, header: Node, items: Sequence[Node], scope: Scope) -> Clause:
+    """Read what follows an action's header: the name of a chunk, or slots and values."""
     if len(items) == 1 and type(items[0].value) is str:
         chunk = datum(items[0], True)
         if not isinstance(chunk, Variable) and chunk not in scope.chunks:
             message = f"{spell(chunk)} is no chunk. Define it further up, or give the slot a value."
             raise TextError(items[0], message)
         return Clause(kind, buffer, chunk=chunk)
-    clause = _clause(header, items, scope)
+    clause = _clause(kind, buffer, header, items, scope)
     searches = kind == "+" and scope.buffers[buffer].request_parameters
     given = set()
     for test, span in zip(clause.tests, clause.spans, strict=True):
@@ -111,7 +146,9 @@ def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
             continue
         place = Node(None, *span) if span else header
         if test.modifier != "=":
-            message = f"{written} sets {spell(test.slot)} and cannot test it. Remove the"
+            message = (
+                f"{header.value.lower()} sets {spell(test.slot)} and cannot test it. Remove the"
+            )
             raise TextError(place, f"{message} {test.modifier}.")
         if test.slot in given:
             raise TextError(place, f"{spell(test.slot)} is given two values. Remove one.")
@@ -119,9 +156,7 @@ def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     return clause
 
 
-def _clause(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
-    kind = header.value[0]
-    buffer = scope.buffer(header.value[1:-1], header)
+def _clause(kind: str, buffer: str, header: Node, items: Sequence[Node], scope: Scope) -> Clause:
     accepts = scope.buffers[buffer]
     tests = scope.slot_tests(items)
     for test, node in tests:
@@ -176,7 +211,8 @@ def _check_query(test: SlotTest, node: Node, buffer: str, scope: Scope) -> None:
 def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:
     word, written = header.value, header.value.lower()
     if word not in _CALLS:
-        remedy = scope.suggest(word, _CALLS, "Use !eval!, !bind!, !output! or !stop!.")
+        otherwise = "Use !eval!, !bind!, !output!, !stop!, !push! or !pop!."
+        remedy = scope.suggest(word, _CALLS + _STACK_WORDS, otherwise)
         raise TextError(header, f"{written} is not supported. {remedy}")
     values = [datum(item, True) for item in items]
     safe = word.startswith("!SAFE")
@@ -222,6 +258,17 @@ def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
             buffer = part.buffer.lower()
             message = f"The {buffer} buffer is changed but not tested. Add ={buffer}> before ==>."
             raise TextError(header, message)
+
+
+def _check_stack_use(production: Production, actions: Parts) -> None:
+    """A push or a pop decides what the goal buffer holds next, so nothing else may."""
+    if (own := production.stack_action) is None:
+        return
+    for part, header in actions:
+        rivals = isinstance(part, Clause) and part.buffer == "GOAL" and part is not own
+        if rivals and part.kind in ("+", "-", *STACK_KINDS):
+            message = f"{header.value.lower()} cannot share a rule with {own.kind}, as each one"
+            raise TextError(header, f"{message} replaces the goal. Move it to a rule of its own.")
 
 
 def _check_variables(production: Production, body: Sequence[Node], scope: Scope) -> None:

@@ -45,6 +45,7 @@ class Scope:
         self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
         self.productions: set[str] = set()
         self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
+        self.rule_parameters: dict[str, dict[str, Value]] = {}  # What `spp` has set, by rule.
         self._numbers: Counter[str] = Counter()
         self._comparisons = 0
 

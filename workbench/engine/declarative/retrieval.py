@@ -65,6 +65,16 @@ class Declarative(Module):
         self._finst_span_ms = ms(self.params.declarative_finst_span)
         self._retrieved_at: dict[Chunk, int] = {}
         self._pending: Event | None = None
+        self._on_end: Callable[[Chunk | None], None] = self._finish
+
+    def report_outcomes(self, listener: Callable[[bool], None]) -> None:
+        """From now on, say whether each retrieval that runs to its end found a chunk."""
+
+        def finish(chunk: Chunk | None) -> None:
+            self._finish(chunk)
+            listener(chunk is not None)
+
+        self._on_end = finish
 
     def reset(self) -> None:
         self._retrieved_at.clear()
@@ -93,7 +103,7 @@ class Declarative(Module):
             delay_ms = latency_ms(activation, params)
         else:
             best, delay_ms = self._break_tie(chunks) if chunks else None, 0
-        self._pending = clock.after(delay_ms, self._finish, best)
+        self._pending = clock.after(delay_ms, self._on_end, best)
         if self.watcher:
             terms = self.activation.terms or [Terms(c.name, 0.0, 0.0, 0.0, 0.0) for c in chunks]
             self.activation.terms = None

@@ -8,6 +8,7 @@ from workbench.engine.parameters.cognition import (
     ProceduralParameters,
     RuleParameters,
 )
+from workbench.engine.parameters.goal_stack import GoalStackParameters
 from workbench.engine.parameters.motor import MotorParameters
 from workbench.engine.parameters.vision import VisionParameters
 
@@ -18,6 +19,7 @@ GROUPS = {
     "Vision": VisionParameters,
     "Hands": MotorParameters,
     "Hearing and speech": AudioParameters,
+    "Goal stack": GoalStackParameters,
 }
 
 
@@ -28,6 +30,7 @@ class Parameters(
     VisionParameters,
     MotorParameters,
     AudioParameters,
+    GoalStackParameters,
 ):
     """Everything that `sgp` sets."""
 

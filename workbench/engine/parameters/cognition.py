@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from workbench.engine.parameters.declaration import LARGEST, ParameterGroup, number, seconds
+from workbench.engine.parameters.goal_stack import GainPriors
 from workbench.settings import setting
 
 Count = Annotated[int, Field(ge=1, le=10**6)]
@@ -51,10 +52,12 @@ class ProceduralParameters(ParameterGroup):
     ppm: float | None = number(None, "Partial rule matching", "Utility lost per unit of mismatch.")
     ul: bool = setting(False, "Utility learning", "Learn utilities from rewards.")
     alpha: float = number(0.2, "Utility learning rate", "Step towards each reward.")
-    egs: float = number(0.0, "Utility noise", "Scale s of the noise on utilities.", ge=0)
+    egs: float = number(0.0, "Utility noise", "Scale s of the noise on utilities or gains.", ge=0)
     iu: float = number(0.0, "Initial utility", "Utility of a written rule.")
     nu: float = number(0.0, "New utility", "Utility of a newly compiled rule.")
-    ut: float | None = number(None, "Utility threshold", "No rule below this utility fires.")
+    ut: float | None = number(
+        None, "Utility threshold", "No rule below it fires. A gain must be above it, or above 0."
+    )
     epl: bool = setting(False, "Production compilation", "Join rules that fire one after another.")
     tt: float = seconds(2.0, "Compilation window", "Longest gap between two rules that are joined.")
 
@@ -94,8 +97,8 @@ class MemoryParameters(ParameterGroup):
         return self.ol or sys.maxsize
 
 
-class RuleParameters(ParameterGroup):
-    """What `spp` sets."""
+class UtilityParameters(ParameterGroup):
+    """What `spp` sets in ACT-R 7."""
 
     u: float = number(0.0, "Utility", "The rule's utility; by default :iu.")
     at: float = seconds(0.05, "Action time", "The rule's firing time; by default :dat.")
@@ -103,6 +106,10 @@ class RuleParameters(ParameterGroup):
         None, "Reward", "Given when the rule fires. t ends the credit period with no reward."
     )
     fixed_utility: bool = setting(False, "Fixed utility", "Exempt the rule from learning.")
+
+
+class RuleParameters(GainPriors, UtilityParameters):
+    """What `spp` sets."""
 
 
 class ChunkParameters(ParameterGroup):

@@ -16,7 +16,7 @@ from workbench.engine.procedural.source import Source
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.bindings import order_calls
-from workbench.language.model import Call, Clause, variables_in
+from workbench.language.model import FAIL, POP, PUSH, Call, Clause, variables_in
 from workbench.language.values import Slots, Value, Variable, spell
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class _Firing:
         self.note(LOW, f"PRODUCTION-FIRED {rule.name}")
         if compilation := self.procedural.compilation:
             source.add(f"{source.constant(compilation.note_firing)}(selection)")
+        self.open_credit()
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
             for action in production.acted(kind):
@@ -59,6 +60,7 @@ class _Firing:
             if service.priority > _CLEAR_PRIORITY:
                 source.add(f"{source.constant(service.start)}({argument})")
         self.clear_buffers()
+        self.push_or_pop()
         self.finish()
         return source.build()
 
@@ -205,6 +207,31 @@ class _Firing:
             self.note(MEDIUM, f"CLEAR-BUFFER {name}")
             buffer = self.buffer(name)
             self.source.add(f"if {buffer}.chunk is not EMPTY or {buffer}.failed: {buffer}.clear()")
+
+    def open_credit(self) -> None:
+        stack, production = self.procedural.stack, self.rule.production
+        if stack and stack.learns:
+            kind = action.kind if (action := production.stack_action) else None
+            retrieves = any(action.buffer == "RETRIEVAL" for action in production.acted("+"))
+            note = self.source.constant(stack.note_firing)
+            self.source.add(
+                f"{note}(selection[0], {retrieves}, {kind == PUSH}, {kind in (POP, FAIL)})"
+            )
+
+    def push_or_pop(self) -> None:
+        """This comes last, so that the rule's own changes reach the goal that it matched."""
+        action, source = self.rule.production.stack_action, self.source
+        if action is None:
+            return
+        self.check_slot_names(action)
+        stack, slots = (
+            source.constant(self.procedural.stack),
+            self.slots(action, action.kind != PUSH),
+        )
+        if action.kind == PUSH:
+            source.add(f"{stack}.push(selection[0], {slots})")
+        else:
+            source.add(f"{stack}.pop(selection[0], {action.kind == POP}, {slots})")
 
     def finish(self) -> None:
         """Queue what follows the firing at the same instant."""

@@ -1,10 +1,13 @@
 """Conflict resolution: of the rules that match, the one with the highest utility is selected."""
 
 from collections.abc import Callable
+from math import inf
 from operator import add, call
 from typing import NoReturn
 
+from workbench.engine.goal_stack.stack import GoalStack
 from workbench.engine.module import Core, Module
+from workbench.engine.parameters import Parameters
 from workbench.engine.procedural.actions import compile_actions
 from workbench.engine.procedural.compilation import Compilation
 from workbench.engine.procedural.conditions import compile_matcher
@@ -35,6 +38,7 @@ class Procedural(Module):
         vision: Vision,
         similarity: Callable[[Value, Value], float],
         slots: frozenset[str],
+        stack: GoalStack | None = None,
     ) -> None:
         super().__init__(core)
         params = self.params
@@ -42,9 +46,14 @@ class Procedural(Module):
         self.utilities = Utilities(core)
         self.compilation = Compilation(self) if params.epl else None
         self._vision, self._similarity, self._defined_slots = vision, similarity, slots
-        self._noise = params.egs if params.esc else 0.0
+        self.stack = stack
+        self._gain = stack.gain if stack and params.expected_gain else None
+        self._noise = params.egs if params.esc or self._gain else 0.0
+        self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
+        self._judges_lone_rules = self.threshold > -inf or params.er
         # When nothing can change their order, rules are tried best first and the first match wins.
-        self._ranked = not (self._noise or params.er or params.ul or params.ppm is not None)
+        varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
+        self._ranked = not varies
         self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
         self._entries: list[Entry] = []
         self._root = Node([])
@@ -75,9 +84,13 @@ class Procedural(Module):
         self.utilities.selected.clear()
         if self.compilation:
             self.compilation.reset()
+        if self.stack:
+            self.stack.reset()
 
     def forget(self) -> None:
-        """Undo utility learning and production compilation."""
+        """Undo utility learning, credit assignment and production compilation."""
+        if self.stack:
+            self.stack.ledger.forget()
         if self.params.ul:
             for rule, utility in self._written:
                 rule.utility = utility
@@ -96,8 +109,7 @@ class Procedural(Module):
         rules.sort(key=lambda rule: rule.position)
         if not self._ranked:
             return rules
-        threshold = self.params.ut
-        allowed = [rule for rule in rules if threshold is None or rule.utility >= threshold]
+        allowed = [rule for rule in rules if rule.utility >= self.threshold]
         return sorted(allowed, key=lambda rule: rule.utility)[::-1]
 
     def resolve(self) -> Selection | None:
@@ -120,7 +132,7 @@ class Procedural(Module):
 
     def _if_useful(self, selection: Selection) -> Selection | None:
         """A rule with no rival still draws its numbers, and must still reach the threshold."""
-        if self.params.ut is not None or self.params.er:
+        if self._judges_lone_rules:
             return self._most_useful([selection])
         if self._noise:
             self.random.uniform()
@@ -133,7 +145,7 @@ class Procedural(Module):
             penalties = (params.ppm * selection[0].mismatch for selection in conflict_set)
             utilities = list(map(add, utilities, penalties))
         highest = max(utilities)
-        if params.ut is not None and highest < params.ut:
+        if highest < self.threshold:
             return None
         lowest = highest - _TIE
         best = [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
@@ -141,9 +153,12 @@ class Procedural(Module):
 
     def _noisy_utilities(self, conflict_set: list[Selection]) -> list[float]:
         scale, random = self._noise, self.random
-        if scale and len(conflict_set) < _MANY:
+        if self._gain:
+            utilities = list(map(self._gain, [selection[0] for selection in conflict_set]))
+        elif scale and len(conflict_set) < _MANY:
             return [selection[0].utility + random.noise(scale) for selection in conflict_set]
-        utilities = [selection[0].utility for selection in conflict_set]
+        else:
+            utilities = [selection[0].utility for selection in conflict_set]
         if scale:
             return list(map(add, utilities, random.noises(scale, len(utilities)).tolist()))
         return utilities
@@ -178,6 +193,14 @@ class Procedural(Module):
         self.selected = None
         self.releases_screen = selection[0].looks
         selection[0].fire(selection)
+
+    def give_up(self) -> bool:
+        """No rule fires and nothing is pending. Return whether that popped a goal."""
+        if not (self.stack and self.stack.give_up()):
+            return False
+        if self.compilation:  # The rules on either side of a pop test different goals.
+            self.compilation.interrupt()
+        return True
 
     def release_screen(self) -> None:
         """The screen is held from selecting a visual request until the next conflict resolution."""
@@ -223,3 +246,10 @@ class Procedural(Module):
 
     def stop(self, _: None) -> NoReturn:
         raise Break
+
+
+def _threshold(params: Parameters) -> float:
+    """A utility must reach :ut, but an expected gain must be above it."""
+    if params.expected_gain:
+        return (params.ut or 0.0) + _TIE
+    return -inf if params.ut is None else params.ut

@@ -29,8 +29,8 @@ class Withheld(NamedTuple):
 class Rule:
     __slots__ = (
         "carried", "delay_ms", "disabled", "draws", "fire", "fixed_utility", "harvested", "learned",
-        "looks", "match", "mismatch", "name", "named_buffers", "position", "production", "queries",
-        "reward", "steps", "utility",
+        "looks", "match", "mismatch", "name", "named_buffers", "position", "priors", "production",
+        "queries", "reward", "steps", "utility",
     )  # fmt: skip
 
     match: Callable[[], Selection | None]
@@ -44,6 +44,7 @@ class Rule:
         self.utility = params.iu
         self.delay_ms = ms(params.dat)
         self.reward: Value = None
+        self.priors: dict[str, float] = {}  # What `spp` set for expected gain.
         self.disabled = self.fixed_utility = self.learned = False
         self.mismatch = 0.0  # The similarity lost in its latest partial match.
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
@@ -85,6 +86,8 @@ def _implicit_queries(production: Production, params: Parameters) -> list[Clause
 def _harvested(production: Production, params: Parameters) -> list[str]:
     """Strict harvesting clears the buffers that a production reads and does not act on."""
     exempt = {action.buffer for action in production.acted()}.union(params.do_not_harvest)
+    if production.stack_action:
+        exempt.add("GOAL")
     read = dict.fromkeys(
         clause.buffer
         for clause in production.tested()

@@ -44,6 +44,10 @@ class Compilation:
         self._previous = None
         self._was_reset = True
 
+    def interrupt(self) -> None:
+        """Keep the next rule from joining with the last one."""
+        self._previous = None
+
     def _review_rules(self) -> None:
         """Whether a reset kept the learned rules shows only once it is over."""
         self._was_reset = False
