@@ -268,7 +268,8 @@ def test_an_endless_push_names_its_rule():
 
 def test_rules_are_never_joined_across_a_push_or_a_pop():
     body = """(p a =goal> step 1 ==> =goal> step 2) (p b =goal> step 2 ==> =goal> step 3)
-    (p down =goal> step 3 ==> =goal> step 6 !push! step 4) (p c =goal> step 4 ==> =goal> key 1 step 5)
+    (p down =goal> step 3 ==> =goal> step 6 !push! step 4)
+    (p c =goal> step 4 ==> =goal> step 5)
     (p d =goal> step 6 ==> =goal> step 7) (p up =goal> step 7 ==> !pop!)"""
     rules = finished(body, LEARNING + " :epl t").procedural.rules
     assert [rule.production.documentation for rule in rules if rule.learned] == ["A & B"]

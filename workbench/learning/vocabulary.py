@@ -58,7 +58,7 @@ class Vocabulary:
             for part, test, binds in order_bindings(production.conditions, ()).steps
             if binds and test and isinstance(part, Clause) and isinstance(test.slot, str)
         }
-        for action in production.acted("=@*+"):
+        for action in filter(None, [*production.acted("=@*+"), production.stack_action]):
             buffer = action.buffer
             if action.kind == "+" and buffer not in self._goal_like:
                 continue
