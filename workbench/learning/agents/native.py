@@ -33,7 +33,7 @@ def exploring_noise(noise: float | None, params: Parameters) -> float:
 class NativeAgent(Agent[S]):
     """Each rule has a score, and of those that match, the best one over the threshold fires."""
 
-    MASKING = NEEDS_RULES = True
+    MASKING = True
     NEEDS_RULES = True
 
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
