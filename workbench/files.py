@@ -64,3 +64,10 @@ def unused(path: Path) -> Path:
     """The path, or if something has it already, the first free one of NAME-2, NAME-3 and so on."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(each for each in chain([path], numbered) if not each.exists())
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, and not after minutes of work, if nothing can be written there."""
+    probe = folder / f".{uuid4().hex}.tmp"
+    write_atomically(probe, b"")
+    probe.unlink()

@@ -27,6 +27,7 @@ for command in (
     findings.audit,
     findings.induce,
     study.study,
+    study.study_shuttle,
 ):
     app.command()(reporting_errors(command))
 

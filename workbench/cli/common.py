@@ -13,12 +13,12 @@ import typer
 
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.project import Project, open_project
-from workbench.project.checking import check_project
+from workbench.project.checking import check_project, has_errors
 
 FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 File = Annotated[
-    str, typer.Argument(metavar="FILE", help="A project, a model or an example's name.")
+    str, typer.Argument(metavar="FILE", help="A project, a model, a POMDP or an example's name.")
 ]
 TaskName = Annotated[str | None, typer.Option("--task", metavar="NAME", help="One of its tasks.")]
 Changes = Annotated[
@@ -60,7 +60,7 @@ def prepare(
 ) -> Project:
     """Open a project, apply the command's options to it, and check it."""
     project = open_project(file)
-    if project.checked().has_errors:
+    if has_errors(project):
         report(file, check_project(project))
     changes = {key: value for key, value in options.items() if value is not None}
     for assignment in assignments or ():

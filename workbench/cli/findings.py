@@ -10,7 +10,7 @@ from workbench.cli.common import FAULTY_FILE, AsJson, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.studies import induction
-from workbench.studies.auditing import audit_run
+from workbench.studies.auditing import audit_run, why_no_audit
 from workbench.studies.run import Run
 from workbench.studies.run_file import RUN_SUFFIX, latest_run, load_run
 from workbench.studies.wording import describe, describe_induction, headline
@@ -26,6 +26,8 @@ def audit(file: RunOrFile, as_json: AsJson = False) -> None:
     run = _run(file)
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
+    if reason := why_no_audit(run.project):
+        raise WorkbenchError(reason)
     run = run if run.summary.audit else audit_run(run)
     print(json.dumps(run.as_json()) if as_json else describe(run, every_finding=True))
 

@@ -8,7 +8,7 @@ import typer
 from workbench.cli.common import File, report, tell
 from workbench.errors import FileError
 from workbench.project import SUFFIX, example_names, open_project, save_project
-from workbench.project.checking import check_project
+from workbench.project.checking import check_every_task
 from workbench.project.file import new_project
 from workbench.studies.run_file import RUN_SUFFIX, load_run
 from workbench.tasks.screens import read_screens
@@ -36,7 +36,7 @@ def new(
 
 
 def check(file: File) -> None:
-    """Check a project, a model, a list of screens or a stored run."""
+    """Check a project, a model, a POMDP, a list of screens or a stored run."""
     suffix = Path(file).suffix.lower()
     try:
         if suffix == ".json":
@@ -44,7 +44,7 @@ def check(file: File) -> None:
         elif suffix == RUN_SUFFIX:
             load_run(file)
         else:
-            report(file, check_project(open_project(file)), print)
+            report(file, check_every_task(open_project(file)), print)
     except FileError as error:
         print(error)
         raise typer.Exit(1) from None

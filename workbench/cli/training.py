@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from workbench.cli.asking import prompt_for
 from workbench.cli.common import (
     INTERRUPTED,
     AsJson,
@@ -46,8 +47,9 @@ def train(
     """Train an agent, and store each run. Ctrl+C stops and stores what there is."""
     options = {"agent": agent, "curriculum": curriculum, "episodes": episodes, "seed": seed}
     project = with_episodes(prepare(file, changes, True, task=task, **options), episodes)
-    with progress_bar(planned_in_all(project) * seeds) as report:
-        results = train_all(with_seeds(project, seeds), report)
+    ask = prompt_for(project)
+    with progress_bar(planned_in_all(project) * seeds, hidden=bool(ask)) as report:
+        results = train_all(with_seeds(project, seeds), report, ask=ask)
     show(results, as_json)
 
 
@@ -56,8 +58,10 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run, and the rest of its curriculum."""
-    with progress_bar(planned_in_all(whole_project(load_run(file)))) as report:
-        result = calls.resume(file, lambda training: report(training.episodes_in_all))
+    project = whole_project(load_run(file))
+    ask = prompt_for(project)
+    with progress_bar(planned_in_all(project), hidden=bool(ask)) as report:
+        result = calls.resume(file, lambda training: report(training.episodes_in_all), ask)
     show([result], as_json)
 
 
@@ -77,10 +81,11 @@ def runs(file: File, as_json: AsJson = False) -> None:
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[Report]:
+def progress_bar(total: int, hidden: bool = False) -> Iterator[Report]:
     console = Console(stderr=True)
     columns = "Episodes", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    hidden = hidden or not console.is_terminal
+    bar = Progress(*columns, console=console, transient=True, disable=hidden)
     with interruption() as interrupted, bar:
         job = bar.add_task("", total=total)
 

@@ -1,5 +1,6 @@
 """An ACT-R model as a Gymnasium environment: each step is one conflict resolution."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -19,6 +20,7 @@ from workbench.learning.features import (
 from workbench.learning.interface import WAIT, Interface, Observation, Outcome
 from workbench.learning.observer import compile_reader, dimension
 from workbench.learning.problem import Problem, Rewards
+from workbench.learning.reference import WholeRules
 from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.screens import Task
@@ -34,6 +36,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     A rule that does not match costs the rule penalty and acts as waiting. Environments that are
     given the same `interface` use the same codes for the same values.
     """
+
+    discount = 1.0  # Its return is a plain sum.
 
     def __init__(
         self,
@@ -167,6 +171,19 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         """The action that ACT-R's own conflict resolution would take now."""
         selection = self._procedural.resolve()
         return selection[0].position if selection else self._wait
+
+    def advice(self, _: Observation | None = None) -> int:
+        """The action that ACT-R would take now, were nothing withheld."""
+        selection = self._whole_rules.resolve()
+        return selection[0].position if selection else self._wait
+
+    @cached_property
+    def _whole_rules(self) -> WholeRules:
+        return WholeRules(self.simulation)
+
+    def charge(self, cost: float) -> None:
+        """Take a cost off the score. No reward shows it."""
+        self._total -= cost
 
     def score(self) -> tuple[int, float, float]:
         """The episode's steps, return and accuracy so far."""

@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Observation, Outcome
+from workbench.learning.pomdp_environment import PomdpEnv
 
 Policy = Callable[[Observation], int]
 
 _STREAK, _SHARE_AFTERWARDS = 10, 0.9
 
 
-def play(env: ModelEnv, policy: Policy, seed: int, held_out: int | None = None) -> Outcome:
+def play(
+    env: ModelEnv | PomdpEnv, policy: Policy, seed: int, held_out: int | None = None
+) -> Outcome:
     """Play an episode: a usual one, or with only the held-out trial of that number."""
     options = None if held_out is None else {"held_out": held_out}
     observation, _ = env.reset(seed=seed, options=options)
@@ -27,6 +30,8 @@ def is_due(episode: int) -> bool:
 
 def is_solved(greedy: Outcome, reference: Outcome) -> bool:
     """The goal is reached with every response right, in no more time than the reference takes."""
+    if reference.margin is not None:
+        return greedy.total_reward >= reference.total_reward - reference.margin
     in_time = greedy.seconds <= reference.seconds or not reference.reached_goal
     return greedy.reached_goal and greedy.accuracy == 1 and in_time
 

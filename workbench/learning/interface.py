@@ -93,3 +93,5 @@ class Outcome(NamedTuple):
     seconds: float
     reached_goal: bool
     rules: tuple[str, ...]  # Those that fired, in order.
+    # Only a POMDP's reference has one: how far below its expected return a solution may fall.
+    margin: float | None = None

@@ -6,12 +6,14 @@ from functools import partial
 
 from workbench.errors import Diagnostic, SettingError
 from workbench.learning.features import parse_feature, parse_goal, parse_withheld
-from workbench.project.file import line_of_model, line_of_setting
+from workbench.project.file import line_of_setting, line_of_text
 from workbench.project.project import Project
 
 
 def setting_errors(project: Project) -> list[SettingError]:
     """The learning settings that do not fit the model. A model with errors hides them."""
+    if project.is_pomdp:
+        return [] if has_errors(project) else _failures([project.pomdp])
     program, settings = project.checked(), project.settings
     model, goal = program.model, settings.rewards.goal_condition
     checks: list[Callable[[], object]] = [
@@ -19,8 +21,12 @@ def setting_errors(project: Project) -> list[SettingError]:
         *(partial(parse_feature, t, model, "learning.observe") for t in settings.learning.observe),
         *([partial(parse_goal, goal, model)] if goal else []),
     ]
+    return [] if program.has_errors else _failures(checks)
+
+
+def _failures(checks: list[Callable[[], object]]) -> list[SettingError]:
     errors = []
-    for check in [] if program.has_errors else checks:
+    for check in checks:
         try:
             check()
         except SettingError as error:
@@ -28,13 +34,32 @@ def setting_errors(project: Project) -> list[SettingError]:
     return errors
 
 
+def text_diagnostics(project: Project) -> tuple[Diagnostic, ...]:
+    """Those of the text that the chosen task runs on, by its own lines: a POMDP, or the model."""
+    return project.pomdp_diagnostics() if project.is_pomdp else tuple(project.checked().diagnostics)
+
+
+def has_errors(project: Project) -> bool:
+    """Whether that text cannot be run."""
+    return any(diagnostic.severity == "error" for diagnostic in text_diagnostics(project))
+
+
 def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
     """All diagnostics, with the lines of the project's own file."""
     source = project.source
-    in_model = [
-        replace(d, line=line_of_model(source, d.line)) for d in project.checked().diagnostics
+    key = f"tasks.{project.task_name}.pomdp" if project.is_pomdp else "model"
+    in_text = [
+        replace(d, line=line_of_text(source, key, d.line)) for d in text_diagnostics(project)
     ]
-    return in_model + [
+    return in_text + [
         Diagnostic(line_of_setting(source, error.key), 1, "error", str(error))
         for error in (setting_errors(project) if learning else ())
     ]
+
+
+def check_every_task(project: Project) -> list[Diagnostic]:
+    """The same, whichever task is chosen."""
+    tasks = project.settings.tasks
+    one_of_each = {task.pomdp is not None and name: name for name, task in tasks.items()}
+    chosen = [project.replaced({("training", "task"): name}) for name in one_of_each.values()]
+    return [diagnostic for each in chosen or [project] for diagnostic in check_project(each)]

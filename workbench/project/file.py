@@ -14,16 +14,16 @@ from workbench.project.examples import example_names, example_path
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.settings import validate
+from workbench.tasks.pomdp.reader import POMDP_SUFFIX
 
 SUFFIX = ".actrproj"
 FORMAT = 1
 
 _NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
-_MODEL_START = re.compile(r"""^[ \t]*model[ \t]*=[ \t]*(?:('''|\"\"\")\n?)?""", re.MULTILINE)
 
 
 def open_project(name: str | Path) -> Project:
-    """Open a project file, a plain ACT-R model, or an example by its name."""
+    """Open a project file, a plain ACT-R model or POMDP, or an example by its name."""
     path = Path(name)
     if not path.is_file() and (example := example_path(str(name))):
         return replace(parse_project(read_text(example), example), name=example.stem)
@@ -31,9 +31,24 @@ def open_project(name: str | Path) -> Project:
         remedy = suggest(str(name), example_names(), "Check the name and the folder.")
         raise FileError(path, f"There is no such file or example. {remedy}")
     text = read_text(path)
-    is_project = path.suffix.lower() in (SUFFIX, ".toml")
-    project = parse_project(text, path) if is_project else Project(ProjectSettings(model=text))
+    if path.suffix.lower() in (SUFFIX, ".toml"):
+        project = parse_project(text, path)
+    elif path.suffix.lower() == POMDP_SUFFIX:
+        project = _pomdp_project(text)
+    else:
+        project = Project(ProjectSettings(model=text))
     return replace(project, name=path.stem, path=path.absolute())
+
+
+def _pomdp_project(text: str) -> Project:
+    """The format cannot say where an episode ends, so each runs to the step cap."""
+    settings = {
+        "learning": {"step_cap": 50},
+        "training": {"agent": "dual-policy"},
+        "agents": {"dual-policy": {"u1": 200}},
+        "tasks": {"pomdp": {"episodes": 100, "pomdp": text}},
+    }
+    return Project(validate(ProjectSettings, settings))
 
 
 def new_project() -> Project:
@@ -62,7 +77,7 @@ def parse_project(text: str, path: object) -> Project:
             f"A newer ACT-R Workbench saved this project (format {version}). Update to open it."
         )
         raise FileError(path, problem, line_of_setting(text, "format"))
-    if "model" not in raw:
+    if "model" not in raw and not _has_pomdp(raw.get("tasks")):
         raise FileError(path, "The project has no model. Add model = '''...''' above the tables.")
     try:
         return Project(validate(ProjectSettings, raw), source=text)
@@ -70,6 +85,11 @@ def parse_project(text: str, path: object) -> Project:
         raise FileError(
             path, str(error), line_of_setting(text, error.key or "training.task")
         ) from None
+
+
+def _has_pomdp(tasks: Any) -> bool:
+    listed = tasks.values() if isinstance(tasks, dict) else ()
+    return any(isinstance(task, dict) and "pomdp" in task for task in listed)
 
 
 def project_text(project: Project) -> str:
@@ -137,9 +157,11 @@ def _inline(value: Any) -> Any:
     return value
 
 
-def line_of_model(text: str, line: int) -> int:
-    """The line of a project file that holds a line of its model."""
-    start = _MODEL_START.search(text)
+def line_of_text(text: str, key: str, line: int) -> int:
+    """The line of a project file that holds a line of its model, or of another long text."""
+    *tables, name = key.split(".")
+    opening = re.compile(rf"""^[ \t]*{name}[ \t]*=[ \t]*(?:('''|\"\"\")\n?)?""", re.MULTILINE)
+    start = opening.search(text, _offset_of(text, tables))
     if start is None:
         return line
     return text.count("\n", 0, start.end()) + (line if start[1] else 1)
@@ -147,9 +169,13 @@ def line_of_model(text: str, line: int) -> int:
 
 def line_of_setting(text: str, key: str) -> int:
     """The line that sets a dotted key, or failing that the nearest table above it."""
+    return text.count("\n", 0, _offset_of(text, key.split("."))) + 1
+
+
+def _offset_of(text: str, path: list[str]) -> int:
     found = 0
-    for part in key.split("."):
+    for part in path:
         written = re.compile(rf"""(?:^|[\[.{{,])[ \t"']*{re.escape(part)}["' \t]*[=\].]""", re.M)
         if match := written.search(text, found):
             found = match.end() - 1
-    return text.count("\n", 0, found) + 1
+    return found

@@ -9,13 +9,16 @@ from typing import Any, Self
 from workbench.engine import Program, check_model
 from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name, to_lisp
-from workbench.errors import ModelError, SettingError, suggest
+from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
 from workbench.language.edits import set_parameter
 from workbench.learning.agents import AGENTS
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface
+from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
+from workbench.tasks.pomdp.model import Pomdp
+from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
 from workbench.tasks.screens import Task
 
 KeyPath = tuple[str, ...]
@@ -51,19 +54,54 @@ class Project:
     def agent_settings(self) -> Settings:
         return getattr(self.settings.agents, self.agent_name)
 
+    @property
+    def is_pomdp(self) -> bool:
+        """Whether the chosen task is one. The model then plays no part."""
+        return self.task.pomdp is not None
+
+    @property
+    def asks_user(self) -> bool:
+        """Whether the chosen agent has the user as its oracle."""
+        return getattr(self.agent_settings, "oracle", None) == "user"
+
+    def pomdp(self) -> Pomdp:
+        """The chosen task's. Raises `PomdpError` or `SettingError` if it has faults."""
+        task, key = self.task, f"tasks.{self.task_name}"
+        return episodic_pomdp(task.pomdp or "", task.end_states, task.end_actions, key)
+
+    def pomdp_diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Those of the chosen task's POMDP, by the lines of its own text."""
+        return () if self.task.pomdp is None else diagnose(self.task.pomdp)
+
     def checked(self) -> Program:
         """The model as far as it can be read, with its diagnostics."""
         return _check_model(self.model)
 
     def program(self) -> Program:
         """The model, ready to run. Raises `ModelError` if it has errors."""
+        if self.is_pomdp:
+            problem = f"The task {self.task_name} is a POMDP, so it has no rules to run."
+            raise WorkbenchError(f"{problem} Train an agent on it instead.")
         program = self.checked()
         if program.has_errors:
             raise ModelError(program.diagnostics)
         return program
 
-    def environment(self, reference: bool = False, like: Interface | None = None) -> ModelEnv:
+    def environment(
+        self, reference: bool = False, like: Interface | None = None
+    ) -> ModelEnv | PomdpEnv:
         """The learning problem on the chosen task. The `reference` has nothing withheld."""
+        if not self.is_pomdp:
+            return self.model_environment(reference, like)
+        if AGENTS[self.agent_name].NEEDS_RULES:
+            problem = f"{self.agent_name} chooses among ACT-R rules, and a POMDP has none."
+            raise SettingError("training.agent", f"{problem} Choose another agent.")
+        if self.pomdp().discount == 1:
+            raise WorkbenchError(UNDISCOUNTED)
+        return PomdpEnv(self.pomdp(), self.settings.learning.step_cap)
+
+    def model_environment(self, reference: bool = False, like: Interface | None = None) -> ModelEnv:
+        """The same, for work that needs rules."""
         problem, program = self.settings.learning, self.program()
         agent = AGENTS[self.agent_name]
         if problem.masking is None:

@@ -57,4 +57,9 @@ class ProjectSettings(Settings):
         for name in self.training.curriculum:
             if name not in self.tasks:
                 raise ValueError(f"The curriculum names {name}, which is no task. {known}")
+        stages = (*self.training.curriculum, self.training.task or next(iter(self.tasks), ""))
+        if len(stages) > 1 and any(self.tasks[name].pomdp is not None for name in stages):
+            raise ValueError(
+                "What is learned on a POMDP does not carry over. Clear the curriculum."
+            )
         return self

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
+from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
 from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
@@ -23,17 +24,34 @@ def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = No
     `go_on` is called about every millisecond. If it returns False, or the run has failed, the run
     comes back as it was.
     """
-    if run.summary.status == "failed":
+    project = project or run.project
+    if run.summary.status == "failed" or project.is_pomdp:
         return run
     try:
-        return _audited(run, project or run.project, Budget(go_on))
+        return _audited(run, project, Budget(go_on))
     except Abandoned:
         return run
+
+
+def why_no_audit(project: Project) -> str | None:
+    """The audit and induced rules both need rules, each chosen by what is observed just then."""
+    if project.is_pomdp:
+        return "This run is on a POMDP, which has no rules to audit or to write down."
+    if AGENTS[project.agent_name].HAS_MEMORY:
+        return (
+            f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
+            " state by state or written as rules. Train an agent without memory, such as planner."
+        )
+    return None
 
 
 def _audited(run: Run, project: Project, budget: Budget) -> Run:
     budget.check_in()
     agent = restored_agent(run, project)
+    held_out = held_out_accuracy(project, cast(Agent[Any], _Interruptible(agent, budget)))
+    run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
+    if why_no_audit(project):
+        return run
     budget.check_in()
     rows = {state: row for row, state in enumerate(shown_states(agent))}
     met = agent.met if isinstance(agent, NeuralAgent) else rows
@@ -41,12 +59,11 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:
         withheld = (*project.settings.learning.withheld, *(also_withheld or ()))
         changed = project.replaced({("learning", "withheld"): withheld})
-        return changed.environment(reference=also_withheld is None, like=agent.interface)
+        return changed.model_environment(reference=also_withheld is None, like=agent.interface)
 
     auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
     counts, findings = auditor.report(getattr(agent.settings, "gamma", 1.0), rows)
-    held_out = held_out_accuracy(project, cast(Agent[Any], _Interruptible(agent, budget)))
-    summary = run.summary.model_copy(update={"audit": counts, "held_out_accuracy": held_out})
+    summary = run.summary.model_copy(update={"audit": counts})
     return replace(run, summary=summary, findings=findings)
 
 

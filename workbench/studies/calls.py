@@ -10,7 +10,7 @@ from workbench.studies.curriculum import with_episodes
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
 from workbench.studies.run import Run
 from workbench.studies.run_file import load_run, run_name, save_run, store_run
-from workbench.studies.training import Training
+from workbench.studies.training import Ask, Training
 
 BATCH_SECONDS = 0.05
 
@@ -37,7 +37,7 @@ def finish(training: Training, go_on: Watcher = lambda _: True, store: bool = Tr
     return _finish_stages(training, go_on, lambda run: store_run(run, home) if store else run)
 
 
-def resume(path: str | Path, go_on: Watcher = lambda _: True) -> Run:
+def resume(path: str | Path, go_on: Watcher = lambda _: True, ask: Ask | None = None) -> Run:
     """Finish a stored run in its own file, and any later stages in files beside it."""
     stored, path = load_run(path), Path(path)
 
@@ -45,7 +45,9 @@ def resume(path: str | Path, go_on: Watcher = lambda _: True) -> Run:
         is_same = run.summary.earlier == stored.summary.earlier
         return save_run(run, path if is_same else path.with_name(run_name(run)))
 
-    return _finish_stages(Training.resume(stored), go_on, keep)
+    training = Training.resume(stored)
+    training.ask = ask
+    return _finish_stages(training, go_on, keep)
 
 
 def _finish_stages(training: Training, go_on: Watcher, keep: Callable[[Run], Run]) -> Run:

@@ -15,7 +15,7 @@ def held_out_accuracy(project: Project, agent: Agent[Any]) -> float | None:
     """
     if not project.task.held_out:
         return None
-    env = project.environment(like=agent.interface)
+    env = project.model_environment(like=agent.interface)
     seed = project.settings.training.seed
     accuracies = []
     for number in range(len(project.task.held_out)):

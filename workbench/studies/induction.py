@@ -14,7 +14,7 @@ from workbench.learning.induction.evidence import gather
 from workbench.learning.induction.rewriting import rewrite
 from workbench.learning.induction.rules import InducedRule, induce_rules
 from workbench.project import SUFFIX, Project, save_project
-from workbench.studies.auditing import greedy_strategy
+from workbench.studies.auditing import greedy_strategy, why_no_audit
 from workbench.studies.restoring import restored_agent
 from workbench.studies.run import Run
 from workbench.studies.verification import Check, verify
@@ -99,10 +99,12 @@ def induce(run: Run, go_on: GoOn = lambda: True) -> Induction:
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to write down. Train again.")
     project, budget = run.project, Budget(go_on)
+    if reason := why_no_audit(project):
+        raise WorkbenchError(reason)
     agent = restored_agent(run, project)
     budget.check_in()
     player, greedy = (
-        Player(project.environment(like=agent.interface), budget),
+        Player(project.model_environment(like=agent.interface), budget),
         greedy_strategy(agent),
     )
     noisy = player.is_noisy(greedy)

@@ -8,16 +8,17 @@ from workbench.errors import FileError
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
+from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
 from workbench.studies.run import Run
 
 
-def new_learner(project: Project) -> tuple[ModelEnv, Agent[Any]]:
+def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
     env, seed = project.environment(), project.settings.training.seed
     return env, AGENTS[project.agent_name](env.interface, project.agent_settings, seed)
 
 
-def restore(run: Run, env: ModelEnv, agent: Agent[Any]) -> None:
+def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
     with _fitting(run):
         env.set_state(run.environment_state)
         agent.set_state(run.agent_state)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import AuditCounts, Finding
+from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.project.file import parse_project
@@ -47,6 +48,7 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     greedy: Outcome | None  # The last evaluation, and the reference on the same episode.
     reference: Outcome
     versions: dict[str, str]
+    queries: int | None = None  # Put to an oracle. None if neither the task nor the agent has one.
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
@@ -62,13 +64,14 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
 class Run:
     summary: RunSummary
     project_text: str = field(repr=False)  # The project as it was trained.
-    curves: Arrays = field(repr=False)  # `steps`, `return` and `accuracy` of each episode.
+    curves: Arrays = field(repr=False)  # `MEASURES` of each episode, and the agent's own.
     evaluations: Arrays = field(repr=False)  # `episode`, `solved`, `return`, `reference_...`.
     table: ValueTable = field(repr=False)
     agent_state: Arrays = field(repr=False)
     environment_state: dict[str, Any] = field(repr=False)
     path: Path | None = None  # Where it is stored.
     findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
+    controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
 
     @property
     def project(self) -> Project:

@@ -11,12 +11,14 @@ from uuid import uuid4
 
 import numpy as np
 import safetensors.numpy
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 
 from workbench.errors import FileError
 from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
+from workbench.learning.controller import Controller
 from workbench.project import Project
 from workbench.studies.run import MEASURES, Run, RunSummary
 from workbench.studies.value_table import ValueTable
@@ -53,8 +55,9 @@ def save_run(run: Run, path: Path) -> Run:
     groups = {"curves": run.curves, "evaluations": run.evaluations, "agent": run.agent_state}
     arrays = {f"{group}.{name}": a for group, named in groups.items() for name, a in named.items()}
     arrays["table.values"] = run.table.values
-    details = {
+    details: dict[str, Any] = {
         "project": run.project_text,
+        "controller": run.controller,
         "table": run.table[:3],
         "env": run.environment_state,
         "findings": [finding.model_dump() for finding in run.findings],
@@ -101,12 +104,14 @@ def load_run(path: str | Path) -> Run:
         run = Run(
             summary, details["project"], *arrays, table, group("agent."), details["env"], path
         )
-        return _whole(replace(run, findings=findings))
+        drawn = details.get("controller")
+        controller = TypeAdapter(Controller).validate_python(drawn) if drawn else None
+        return _whole(replace(run, findings=findings, controller=controller))
 
 
 def _whole(run: Run) -> Run:
     """Raise ValueError unless a run's parts agree with each other."""
-    curves = {run.curves[name].shape for name in MEASURES}
+    curves = {run.curves[name].shape for name in (*MEASURES, *run.curves)}
     evaluated = ("episode", "solved", "return", *(f"reference_{name}" for name in MEASURES))
     evaluations = {run.evaluations[name].shape for name in evaluated}
     rows = range(len(run.table.states))

@@ -10,7 +10,7 @@ from typing import Any
 from workbench.project import Project
 from workbench.studies.calls import finish
 from workbench.studies.run import Run
-from workbench.studies.training import Training
+from workbench.studies.training import Ask, Training
 
 # Given the number of episodes finished in all, it returns whether to go on.
 Report = Callable[[int], bool]
@@ -25,14 +25,18 @@ def with_seeds(project: Project, count: int) -> list[Project]:
 
 
 def train_all(
-    projects: Sequence[Project], report: Report = lambda _: True, store: bool = True
+    projects: Sequence[Project],
+    report: Report = lambda _: True,
+    store: bool = True,
+    ask: Ask | None = None,
 ) -> list[Run]:
     """Train each project, and return the run of its last stage.
 
-    After a stop, those that had begun are returned as stopped runs.
+    After a stop, those that had begun are returned as stopped runs. With a user to
+    `ask`, they are trained one after another.
     """
-    if len(projects) == 1:
-        return [finish(Training(projects[0]), lambda now: report(now.episodes_in_all), store)]
+    if len(projects) == 1 or ask:
+        return _train_here(projects, report, store, ask)
     context = get_context("spawn")  # Forking a process with threads is unsafe.
     episodes, stop = context.RawArray("q", len(projects)), context.RawValue("b", 0)
     workers = min(len(projects), os.cpu_count() or 1)
@@ -44,6 +48,27 @@ def train_all(
         finally:
             stop.value = 1
         return [run for future in futures if (run := future.result())]
+
+
+def _train_here(
+    projects: Sequence[Project], report: Report, store: bool, ask: Ask | None
+) -> list[Run]:
+    runs: list[Run] = []
+
+    def go_on(training: Training) -> bool:
+        return report(sum(map(_episodes_in_all, runs)) + training.episodes_in_all)
+
+    for project in projects:
+        training = Training(project)
+        training.ask = ask
+        runs.append(finish(training, go_on, store))
+        if runs[-1].summary.status != "finished":
+            break
+    return runs
+
+
+def _episodes_in_all(run: Run) -> int:
+    return run.summary.episodes + sum(stage.episodes for stage in run.summary.earlier)
 
 
 def _start_worker(episodes: Any, stop: Any) -> None:
@@ -59,6 +84,5 @@ def _train(number: int, project: Project, store: bool) -> Run | None:
     if _worker["stop"].value:
         return None
     run = finish(Training(project), go_on, store)
-    before = sum(stage.episodes for stage in run.summary.earlier)
-    _worker["episodes"][number] = before + run.summary.episodes
+    _worker["episodes"][number] = _episodes_in_all(run)
     return run

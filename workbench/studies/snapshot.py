@@ -4,9 +4,14 @@ from typing import NamedTuple
 
 from workbench.engine import Simulation
 from workbench.engine.procedural.conditions import buffer_state
+from workbench.engine.vision.features import centred
 from workbench.language.values import spell
+from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.trees import Tree
+
+HIDDEN = "hidden"  # The name of the row that shows a POMDP's state.
+_CENTRE = (160, 106)
 
 
 class BufferView(NamedTuple):
@@ -50,3 +55,18 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
         presenter.structure.stack(),
         presenter.structure.trees(),
     )
+
+
+def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
+    """The last observation is on the screen, and the rest is laid out like buffers."""
+    (seen,), pomdp = env.interface.words(env.observation), env.pomdp
+    rows: dict[str, dict[str, str]] = {HIDDEN: {"state": pomdp.states[env.state]}, "last step": {}}
+    if env.history:
+        action, _ = env.history[-1]
+        rows["last step"] = {"action": pomdp.actions[action], "reward": f"{env.reward:g}"}
+    buffers = tuple(
+        BufferView(name, "free", "full" if slots else "empty", tuple(slots.items()))
+        for name, slots in rows.items()
+    )
+    screen = ((seen, *centred(seen, *_CENTRE), "black"),)
+    return Snapshot(0.0, screen, _CENTRE, None, (), buffers, choice)

@@ -4,7 +4,7 @@ import platform
 import time
 from array import array
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from datetime import datetime
 from importlib.metadata import version
@@ -15,15 +15,21 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.learning.audit.player import GoOn
-from workbench.learning.evaluation import is_due, is_solved, learned_at, play
+from workbench.learning.controller import Controller
+from workbench.learning.evaluation import is_due, is_solved, learned_at
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
 from workbench.studies.auditing import audit_run
 from workbench.studies.curriculum import stage_names, through, whole_project
+from workbench.studies.examiner import examiner_of
 from workbench.studies.restoring import new_learner, restore
 from workbench.studies.run import MEASURES, Run, RunSummary, Stage, Status
-from workbench.studies.snapshot import Snapshot, take_snapshot
+from workbench.studies.snapshot import HIDDEN, Snapshot
 from workbench.studies.value_table import value_table
+
+# Shown the situation and the actions offered, it returns the index of one of them, or None to
+# leave the rest of the episode to the agent. It is called in the thread that trains.
+Ask = Callable[[Snapshot, Sequence[str]], int | None]
 
 
 class Training:
@@ -40,15 +46,16 @@ class Training:
         self.seed = project.settings.training.seed
         self.planned_episodes = project.task.episodes
         self.env, self.agent = new_learner(project)
-        interface = self.env.interface
+        self.ask: Ask | None = None  # Needed if the user is the oracle.
+        self.agent.ask_user = self._ask_user
         self.env.reset(seed=self.seed)
         # Evaluation has environments and random streams of its own, so it never touches training.
-        self._test_env = project.environment(like=interface)
-        self._reference_env = project.environment(reference=True, like=interface)
+        self._examiner = examiner_of(self.env, project)
         self.curves: dict[str, array[Any]] = {
             "steps": array("i"),
             "return": array("d"),
             "accuracy": array("d"),
+            **{name: array("d") for name in self.agent.measures},
         }
         self.evaluations: dict[str, array[Any]] = {
             "episode": array("i"),
@@ -57,13 +64,13 @@ class Training:
             **{f"reference_{measure}": array("d") for measure in MEASURES},
         }
         self.greedy: Outcome | None = None
-        self.reference = self._play_reference()
+        self.reference = self._examiner.reference(self._evaluation_seed())
         self.cpu_seconds = 0.0
         self._started = datetime.now().astimezone()
         self._choices = self._learn()
         self._choice: int | None = None  # None between episodes.
         self._stride = 1
-        self._failed = False
+        self._failed = self._wrapping_up = False
 
     @classmethod
     def resume(cls, run: Run) -> Self:
@@ -100,6 +107,7 @@ class Training:
         whole = through(self.project, (*stage_names(self.project), *self.later))
         following = type(self)(whole, (*self.earlier, stage))
         following.agent.carry_over(self.agent)
+        following.ask = self.ask
         return following
 
     @property
@@ -126,13 +134,18 @@ class Training:
 
     def _learn(self) -> Iterator[int | None]:
         """Yield each choice before it is carried out, and None after each episode."""
-        steps, returns, accuracies = self.curves.values()
+        steps, returns, accuracies, *own_curves = self.curves.values()
         while (episode := len(steps)) < self.planned_episodes:
             yield from self.agent.learn_episode(self.env, episode / self.planned_episodes)
             length, total, accuracy = self.env.score()
             steps.append(length)
             returns.append(total)
             accuracies.append(accuracy)
+            if own_curves:
+                for curve, value in zip(own_curves, self.agent.measures.values(), strict=True):
+                    curve.append(value)
+            if episode + 1 == self.planned_episodes:
+                self.agent.finish()
             if is_due(episode + 1) or episode + 1 == self.planned_episodes:
                 self._evaluate()
             yield None
@@ -140,15 +153,10 @@ class Training:
     def _evaluation_seed(self) -> int:
         return (self.episode + 1) << 32 | self.seed
 
-    def _play_reference(self) -> Outcome:
-        env = self._reference_env
-        env.simulation.procedural.forget()  # With :ul, it would learn from being evaluated.
-        return play(env, env.actr_choice, self._evaluation_seed())
-
     def _play_both(self) -> tuple[Outcome, Outcome]:
         """The greedy agent and the reference meet the same stimuli, with the same seed."""
-        greedy = play(self._test_env, self.agent.policy(self._test_env), self._evaluation_seed())
-        return greedy, self._play_reference()
+        seed = self._evaluation_seed()
+        return self._examiner.greedy(self.agent, seed), self._examiner.reference(seed)
 
     def _evaluate(self) -> None:
         self.greedy, self.reference = self._play_both()
@@ -173,7 +181,7 @@ class Training:
         """Train for about this long."""
         start = time.perf_counter()
         while not self.done and (spent := time.perf_counter() - start) <= seconds:
-            self._take(self._stride)
+            self._take(1 if self.project.asks_user else self._stride)  # An answer may be "stop".
             quick = time.perf_counter() - start - spent < seconds / 4
             self._stride = min(self._stride * 2, 4096) if quick else max(1, self._stride // 2)
 
@@ -183,15 +191,34 @@ class Training:
 
     def snapshot(self) -> Snapshot:
         choice = "" if self._choice is None else self.env.interface.actions[self._choice]
-        return take_snapshot(self.env.simulation, self.env.presenter, choice)
+        return self._examiner.snapshot(choice)
+
+    def controller(self) -> Controller | None:
+        """A picture of the agent's memory, if it has one."""
+        return self.agent.controller()
+
+    def _ask_user(self, offered: list[int]) -> int | None:
+        if self._wrapping_up:
+            return None
+        if self.ask is None:
+            problem = "The oracle is the user, but there is nobody to ask here."
+            raise WorkbenchError(f"{problem} Choose another oracle, or set Training.ask.")
+        snapshot = self._examiner.snapshot("")
+        # An oracle who saw a POMDP's state would give advice that the agent cannot follow.
+        seen = snapshot._replace(buffers=tuple(b for b in snapshot.buffers if b.name != HIDDEN))
+        answer = self.ask(seen, [self.env.interface.actions[action] for action in offered])
+        return None if answer is None else offered[answer]
 
     def result(self) -> Run:
         """The run so far, without its audit.
 
-        An episode under way is finished first, so that the run can be resumed.
+        An episode under way is finished first, so that the run can be resumed. The user is
+        asked nothing more in it.
         """
+        self._wrapping_up = True
         while self._choice is not None and not self.done:
             self._take(1)
+        self._wrapping_up = False
         # Taken first: the evaluation below may meet new values, which an unbroken run would not.
         learned = value_table(self.agent), self.agent.get_state(), deepcopy(self.env.get_state())
         if self._status == "stopped":
@@ -202,6 +229,7 @@ class Training:
             {name: np.array(values) for name, values in self.curves.items()},
             {name: np.array(values) for name, values in self.evaluations.items()},
             *learned,
+            controller=self.controller(),
         )
 
     def audit(self, run: Run, go_on: GoOn = lambda: True) -> Run:
@@ -210,6 +238,11 @@ class Training:
         `go_on` is called about every millisecond. The training itself is not touched.
         """
         return audit_run(run, go_on, self.project)
+
+    @property
+    def _queries(self) -> int | None:
+        has_oracle = "queries" in self.curves or self.project.is_pomdp
+        return int(sum(self.curves.get("queries", ()))) if has_oracle else None
 
     def _summary(self) -> RunSummary:
         return RunSummary(
@@ -225,6 +258,7 @@ class Training:
             learned_at=self._learned_at,
             greedy=self.greedy,
             reference=self.reference,
+            queries=self._queries,
             versions={
                 "workbench": version("actr-workbench"),
                 "python": platform.python_version(),

@@ -51,7 +51,7 @@ def verify(project: Project, model: str, episodes: int, budget: Budget) -> Itera
 
 
 def _performance(project: Project, trials: list[int | None], budget: Budget) -> Performance:
-    env = project.environment(reference=True)
+    env = project.model_environment(reference=True)
     outcomes = []
     for number, trial in enumerate(trials):
         budget.check_in()

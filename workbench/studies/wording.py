@@ -50,15 +50,9 @@ def describe(run: Run, every_finding: bool = False) -> str:
     summary = run.summary
     lines = [headline(summary)]
     lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
-    if greedy := summary.greedy:
-        solved = "solved" if is_solved(greedy, summary.reference) else "not solved"
-        lines += _outcome(
-            "greedy", greedy, "perfect" if is_perfect(greedy, summary.reference) else solved
-        )
-    failed = (
-        "" if summary.reference.reached_goal else "it never meets the goal condition: check both"
-    )
-    lines += _outcome("reference", summary.reference, failed)
+    lines += _episodes(summary) if summary.reference.margin is None else _expectations(summary)
+    if "queries" in run.curves:
+        lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
     if summary.held_out_accuracy is not None:
         lines.append(f"  held out   accuracy {summary.held_out_accuracy:.1%}")
     if summary.audit:
@@ -66,6 +60,29 @@ def describe(run: Run, every_finding: bool = False) -> str:
     if run.path:
         lines.append(f"  stored in  {run.path}")
     return "\n".join(lines)
+
+
+def _episodes(summary: RunSummary) -> list[str]:
+    greedy, reference = summary.greedy, summary.reference
+    failed = "" if reference.reached_goal else "it never meets the goal condition: check both"
+    lines = _outcome("greedy", greedy, _grade(greedy, reference)) if greedy else []
+    return lines + _outcome("reference", reference, failed)
+
+
+def _expectations(summary: RunSummary) -> list[str]:
+    """A POMDP's returns are exact, and no one episode stands for them."""
+    greedy, best = summary.greedy, summary.reference
+    lines = [f"  optimum    expected return {best.total_reward:.3f}, as far as the solver finds"]
+    if greedy:
+        grade = "solved" if is_solved(greedy, best) else "not solved"
+        lines.insert(0, f"  policy     expected return {greedy.total_reward:.3f} ({grade})")
+    return lines
+
+
+def _grade(greedy: Outcome, reference: Outcome) -> str:
+    if is_perfect(greedy, reference):
+        return "perfect"
+    return "solved" if is_solved(greedy, reference) else "not solved"
 
 
 def _findings(run: Run, every: bool) -> list[str]:

@@ -123,6 +123,22 @@ class Task(Settings):
     centre_x: int = setting(160, "Centre x", "Where text is centred.", "px", **_PIXELS)
     centre_y: int = setting(106, "Centre y", "Where text is centred.", "px", **_PIXELS)
     episodes: int = setting(15_000, "Episodes", "The length of a training run.", ge=1, le=10**8)
+    pomdp: str | None = setting(
+        None, "POMDP", "The text of a .POMDP file. The task is then that, with no model or screens."
+    )
+    end_states: tuple[str, ...] = setting(
+        (), "End states", "A POMDP's episode ends on arriving in one of these states."
+    )
+    end_actions: tuple[str, ...] = setting(
+        (), "End actions", "A POMDP's episode ends with one of these actions."
+    )
+
+    @field_validator("end_states", "end_actions", mode="before")
+    @classmethod
+    def _names_or_numbers(cls, names: Any) -> Any:
+        if isinstance(names, str | int):
+            return str(names).replace(",", " ").split()
+        return [str(name) for name in names] if isinstance(names, list) else names
 
     @model_validator(mode="after")
     def _time_needs_a_timeout(self) -> Self:

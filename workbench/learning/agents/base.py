@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.engine.parameters import Parameters
+from workbench.learning.controller import Controller
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings
+from workbench.tasks.pomdp.values import Machine
 
 S = TypeVar("S", bound=Settings)
 V = TypeVar("V")
@@ -30,11 +32,16 @@ class Agent(ABC, Generic[S]):
     TITLE: ClassVar[str]
     SETTINGS: ClassVar[type[Settings]]
     MASKING: ClassVar[bool] = False  # Used unless the project says otherwise.
+    HAS_MEMORY: ClassVar[bool] = False  # Whether its choices depend on earlier observations.
+    NEEDS_RULES: ClassVar[bool] = False  # Whether it works only on ACT-R models.
 
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
         self.interface, self.settings = interface, settings
         self.random = Random(seed)
         self.epsilon: float | None = None  # The present rate of exploration, if it has one.
+        self.measures: dict[str, float] = {}  # Its own, of the last episode. Each becomes a curve.
+        # One that asks the user is given a way to: from the actions offered, to one or to None.
+        self.ask_user: Callable[[list[int]], int | None] = lambda offered: None
 
     @classmethod
     def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
@@ -47,6 +54,9 @@ class Agent(ABC, Generic[S]):
 
         `progress` is the share of the run's episodes that are done.
         """
+
+    def finish(self) -> None:
+        """Called after the last episode, for any learning that it has put off."""
 
     @abstractmethod
     def states(self) -> list[Observation]:
@@ -74,6 +84,21 @@ class Agent(ABC, Generic[S]):
     def policy(self, env: Env) -> Callable[[Observation], int]:
         """The greedy policy, for one episode in `env`. Ties go to the first action."""
         return lambda observation: int(self.values([observation])[0].argmax())
+
+    def machine(self, env: Env, first: Observation, later: list[Observation]) -> Machine:
+        """Its policy in a form that can be valued exactly, given all that can be observed.
+
+        Without memory, it needs only a node for each action that it ever takes.
+        """
+        policy = self.policy(env)
+        taken, nodes = np.unique([policy(seen) for seen in (first, *later)], return_inverse=True)
+        to_node, actions = np.eye(len(taken))[nodes], len(self.interface.actions)
+        W = np.broadcast_to(to_node[1:, None], (actions, len(later), len(taken), len(taken)))
+        return Machine(to_node[0], np.eye(actions)[taken], W)
+
+    def controller(self) -> Controller | None:
+        """A picture of its memory, if it has one."""
+        return None
 
     def get_state(self) -> Arrays:
         """Everything needed to go on learning exactly as though there had been no break."""

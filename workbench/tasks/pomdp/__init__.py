@@ -1,0 +1,1 @@
+"""Partially observable Markov decision processes: reading `.POMDP` files, and solving them."""

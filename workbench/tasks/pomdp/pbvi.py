@@ -1,0 +1,94 @@
+"""Point-based value iteration (Pineau, Gordon & Thrun, 2003)."""
+
+from functools import lru_cache
+from math import isqrt
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.tasks.pomdp.model import Array, Pomdp, draw
+
+MOST_BELIEFS = 2000
+_WORK = 500_000_000  # Multiplications in one sweep. Larger problems get fewer beliefs.
+_WALK, _RESTART = 40_000, 50  # Random steps in all, and between returns to the start.
+_PRECISION, _MOST_SWEEPS = 1e-6, 5000
+
+
+class Solution(NamedTuple):
+    """Each vector is the value, in every state, of a plan that begins with its action."""
+
+    vectors: Array
+    actions: Array
+
+    def value(self, belief: Array) -> float:
+        """A lower bound on the optimum."""
+        return float((self.vectors @ belief).max())
+
+    def action(self, belief: Array) -> int:
+        return int(self.actions[(self.vectors @ belief).argmax()])
+
+
+@lru_cache(maxsize=2)
+def solve(pomdp: Pomdp) -> Solution:
+    """The discount must be below 1. The result does not depend on any run's seed."""
+    beliefs = _reachable_beliefs(pomdp)
+    solution = _blind_plans(pomdp)
+    for _ in range(_MOST_SWEEPS):
+        solution, gain = _sweep(pomdp, beliefs, solution)
+        if gain < _PRECISION:
+            break
+    return solution
+
+
+def _reachable_beliefs(pomdp: Pomdp) -> Array:
+    """The distinct beliefs that random actions lead to."""
+    most = min(MOST_BELIEFS, isqrt(_WORK // pomdp.sightings.size))
+    random = Random(0)
+    found = {pomdp.start.round(6).tobytes(): pomdp.start}
+    for _ in range(_WALK // _RESTART):
+        belief = pomdp.start
+        for _ in range(_RESTART):
+            action = random.randrange(len(pomdp.actions))
+            chances = belief @ pomdp.continuing[action] @ pomdp.sightings[action]
+            if random.random() >= chances.sum():  # The episode has ended.
+                break
+            belief = pomdp.believe(belief, action, draw(chances, random.random()))
+            found.setdefault(belief.round(6).tobytes(), belief)
+            if len(found) >= most:
+                return np.array(list(found.values()))
+    return np.array(list(found.values()))
+
+
+def _blind_plans(pomdp: Pomdp) -> Solution:
+    """Repeating one action for ever."""
+    identity = np.eye(len(pomdp.states))
+    vectors = [
+        np.linalg.solve(identity - pomdp.discount * continuing, rewards)
+        for continuing, rewards in zip(pomdp.continuing, pomdp.expected_rewards, strict=True)
+    ]
+    return Solution(np.array(vectors), np.arange(len(vectors)))
+
+
+def _sweep(pomdp: Pomdp, beliefs: Array, old: Solution) -> tuple[Solution, float]:
+    """Give each belief its best plan of one step more. Also return the largest gain."""
+    scores = beliefs @ old.vectors.T
+    before, best = scores.max(axis=1), scores.argmax(axis=1)
+    values, vectors, actions = before.copy(), old.vectors[best], old.actions[best]
+    for action in range(len(pomdp.actions)):
+        candidates = _back_up(pomdp, beliefs, old.vectors, action)
+        worth = (candidates * beliefs).sum(axis=1)
+        better = worth > values
+        values[better], vectors[better], actions[better] = worth[better], candidates[better], action
+    kept = list({vector.tobytes(): at for at, vector in enumerate(vectors.round(9))}.values())
+    return Solution(vectors[kept], actions[kept]), float((values - before).max())
+
+
+def _back_up(pomdp: Pomdp, beliefs: Array, vectors: Array, action: int) -> Array:
+    """For each belief: take the action, then follow the plan that best suits what is seen."""
+    continuing = pomdp.continuing[action]
+    arrivals, future = beliefs @ continuing, np.zeros_like(beliefs)
+    for seen in pomdp.sightings[action].T:
+        weighted = vectors * seen
+        future += weighted[(arrivals @ weighted.T).argmax(axis=1)]
+    return pomdp.expected_rewards[action] + pomdp.discount * future @ continuing.T
