@@ -62,6 +62,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self.rewards = rewards
         self._clock, self._procedural = simulation.clock, simulation.procedural
         self._rules = [self._procedural.compiled(rule) for rule in self._procedural.rules]
+        self._stack = self._procedural.stack
         self._matchers = [rule.match for rule in self._rules]
         self._advance, self._select = simulation.advance, self._procedural.select
         names = problem.observe or [str(place) for place in tested_places(model)]
@@ -144,6 +145,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self._over = terminated or truncated
         observation = None if self._masked else self._observations.get(values)
         self.observation = observation = observation or self._encode(values)
+        if self._stack and self._over:
+            self._stack.end_episode(self._reached)
         return observation, reward, terminated, truncated, {}
 
     def _pay_for_answers(self) -> float:
@@ -201,6 +204,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             "engine": self.simulation.core.random.state,
             "task": self.np_random.bit_generator.state,
             "utilities": [rule.utility for rule in self._rules],
+            "credit": self._stack and self._stack.ledger.get_state(self._rules),
             "words": [dimension.words for dimension in self.interface.dimensions],
         }
 
@@ -210,5 +214,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self.np_random.bit_generator.state = state["task"]
         for rule, utility in zip(self._rules, state["utilities"], strict=True):
             rule.utility = utility
+        if self._stack:
+            self._stack.ledger.set_state(self._rules, state["credit"])
         for feature, words in zip(self.interface.dimensions, state["words"], strict=True):
             feature.words[:] = words
