@@ -7,6 +7,7 @@ from workbench.learning.agents.base import Agent
 from workbench.learning.agents.double_dqn import DoubleDQN
 from workbench.learning.agents.dqn import DQN
 from workbench.learning.agents.dual_policy.agent import DualPolicy
+from workbench.learning.agents.expected_gain import ExpectedGain
 from workbench.learning.agents.planner import Planner
 from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.tabular import QLearning
@@ -21,5 +22,6 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "actor-critic": ActorCritic,
     "planner": Planner,
     "utility": UtilityLearning,
+    "expected-gain": ExpectedGain,
     "dual-policy": DualPolicy,
 }
