@@ -1,6 +1,6 @@
 """The goal stack and its credits, in the model's own words. Safe to hand to another thread."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.engine import Simulation
 from workbench.engine.chunks import EMPTY
@@ -70,3 +70,19 @@ def _rule(name: str, experience: Experience, goal_value: float) -> RuleView:
     own, eventual = experience
     estimates = own.chance, own.cost, eventual.chance, eventual.cost
     return RuleView(name, *estimates, experience.gain(goal_value), *own, *eventual)
+
+
+def goal_json(view: GoalView) -> dict[str, Any]:
+    return view._asdict() | {
+        part: [row._asdict() for row in getattr(view, part)]
+        for part in ("levels", "rules", "credits")
+    }
+
+
+def gain_table(view: GoalView) -> list[str]:
+    """Each rule's estimates, as lines of text under a heading."""
+    title = f"rule, at G = {view.value:g}"
+    width = max(map(len, [title, *(rule.name for rule in view.rules)]))
+    heading = title.ljust(width) + "".join(f"{name:>9}" for name in RuleView._fields[1:6])
+    rows = (r.name.ljust(width) + "".join(f" {n:8.3f}" for n in r[1:6]) for r in view.rules)
+    return [heading, *rows]

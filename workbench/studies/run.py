@@ -15,6 +15,7 @@ from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.project.file import parse_project
+from workbench.studies.goal_view import GoalView, goal_json
 from workbench.studies.value_table import ValueTable
 
 Status = Literal["finished", "stopped", "failed"]
@@ -72,6 +73,7 @@ class Run:
     path: Path | None = None  # Where it is stored.
     findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
     controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
+    goals: GoalView | None = field(default=None, repr=False)  # If the model has a goal stack.
 
     @property
     def project(self) -> Project:
@@ -84,6 +86,7 @@ class Run:
             "greedy": summary.greedy and _outcome(summary.greedy),
             "reference": _outcome(summary.reference),
             "findings": [finding.model_dump() for finding in self.findings],
+            "goals": self.goals and goal_json(self.goals),
             "file": self.path and str(self.path),
         }
 
