@@ -20,6 +20,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
 from workbench.learning.controller import Controller
 from workbench.project import Project
+from workbench.studies.goal_view import GoalView
 from workbench.studies.run import MEASURES, Run, RunSummary
 from workbench.studies.value_table import ValueTable
 
@@ -60,6 +61,7 @@ def save_run(run: Run, path: Path) -> Run:
         "controller": run.controller,
         "table": run.table[:3],
         "env": run.environment_state,
+        "goals": run.goals,
         "findings": [finding.model_dump() for finding in run.findings],
     }
     arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
@@ -106,7 +108,9 @@ def load_run(path: str | Path) -> Run:
         )
         drawn = details.get("controller")
         controller = TypeAdapter(Controller).validate_python(drawn) if drawn else None
-        return _whole(replace(run, findings=findings, controller=controller))
+        credited = details.get("goals")
+        goals = TypeAdapter(GoalView).validate_python(credited) if credited else None
+        return _whole(replace(run, findings=findings, controller=controller, goals=goals))
 
 
 def _whole(run: Run) -> Run:
