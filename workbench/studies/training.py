@@ -16,12 +16,14 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.learning.audit.player import GoOn
 from workbench.learning.controller import Controller
+from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import is_due, is_solved, learned_at
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
 from workbench.studies.auditing import audit_run
 from workbench.studies.curriculum import stage_names, through, whole_project
 from workbench.studies.examiner import examiner_of
+from workbench.studies.goal_view import GoalView, goal_view
 from workbench.studies.restoring import new_learner, restore
 from workbench.studies.run import MEASURES, Run, RunSummary, Stage, Status
 from workbench.studies.snapshot import HIDDEN, Snapshot
@@ -197,6 +199,10 @@ class Training:
         """A picture of the agent's memory, if it has one."""
         return self.agent.controller()
 
+    def goals(self) -> GoalView | None:
+        """A picture of the model's goal stack, if it has one."""
+        return goal_view(self.env.simulation) if isinstance(self.env, ModelEnv) else None
+
     def _ask_user(self, offered: list[int]) -> int | None:
         if self._wrapping_up:
             return None
@@ -230,6 +236,7 @@ class Training:
             {name: np.array(values) for name, values in self.evaluations.items()},
             *learned,
             controller=self.controller(),
+            goals=(goals := self.goals()) and goals._replace(levels=()),
         )
 
     def audit(self, run: Run, go_on: GoOn = lambda: True) -> Run:
