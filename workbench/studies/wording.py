@@ -6,6 +6,7 @@ from workbench.learning.audit.findings import AuditCounts
 from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.induction.rules import InducedRule
 from workbench.learning.interface import Outcome
+from workbench.studies.goal_view import gain_table
 from workbench.studies.induction import Induction
 from workbench.studies.run import Run, RunSummary, Stage
 from workbench.studies.verification import Check, Performance
@@ -55,6 +56,9 @@ def describe(run: Run, every_finding: bool = False) -> str:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
     if summary.held_out_accuracy is not None:
         lines.append(f"  held out   accuracy {summary.held_out_accuracy:.1%}")
+    if run.goals:
+        heading, *rows = gain_table(run.goals)
+        lines += [f"  gains      {heading}", *(f"  {'':<11}{row}" for row in rows)]
     if summary.audit:
         lines += [f"  audit      {audit_verdict(summary.audit)}", *_findings(run, every_finding)]
     if run.path:
