@@ -1,6 +1,6 @@
 """Every agent on the parser: `python benchmarks/parser.py [AGENT ...] [--task NAME] [--seeds 1 3]`.
 
-Each has the example's settings and the task's own number of episodes. `chance` is no agent: it
+Each has masking, the example's settings and the same number of episodes. `chance` is no agent: it
 fires any rule that matches, and waits only when none does.
 """
 
@@ -42,10 +42,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*")
     parser.add_argument("--task", default="prepositions")
+    parser.add_argument("--episodes", type=int, help="By default, the task's own number.")
     parser.add_argument("--seeds", nargs=2, type=int, default=(1, 3), metavar=("FIRST", "LAST"))
     parser.add_argument("--masking", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     example = workbench.open_project("parser").changed(task=options.task, masking=options.masking)
+    example = example.changed(episodes=options.episodes or example.task.episodes)
     seeds = range(options.seeds[0], options.seeds[1] + 1)
     print(f"{options.task}, {example.task.episodes:,} episodes, masking {options.masking}")
     for name in options.agents or [*AGENTS, "chance"]:

@@ -37,6 +37,13 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     given the same `interface` use the same codes for the same values.
     """
 
+    # What `step` reads. Python slows down on an object with as many plain attributes as this.
+    __slots__ = (
+        "_advance", "_clock", "_fired", "_masked", "_matchers", "_observations", "_over",
+        "_pays_for_answers", "_reached", "_read", "_reward_per_ms", "_rule_reward", "_select",
+        "_step_cap", "_steps", "_total", "_wait", "observation", "presenter",
+    )  # fmt: skip
+
     discount = 1.0  # Its return is a plain sum.
 
     def __init__(

@@ -5,7 +5,7 @@ from functools import partial
 
 from workbench.engine import Simulation
 from workbench.engine.declarative.search import passes
-from workbench.engine.procedural.conditions import buffer_state, query_expression
+from workbench.engine.procedural.conditions import query_expression
 from workbench.engine.procedural.source import Source
 from workbench.language.values import Value
 from workbench.learning.features import Feature, Place, Test, buffer_kinds
@@ -53,9 +53,13 @@ def _expression(source: Source, simulation: Simulation, feature: Feature) -> str
     if slot == "ERROR":
         return f"{source.constant(buffer)}.error"
     if slot in _STATES:
-        return (
-            f"{source.constant(buffer_state)}({source.constant(buffer)}, {source.constant(slot)})"
+        usual, *others = _STATES[slot]  # Written out, since a call at every step would show.
+        tests = "".join(
+            f"{source.constant(answer)}"
+            f" if {query_expression(source, simulation.core, name, slot, answer)} else "
+            for answer in others
         )
+        return f"({tests}{source.constant(usual)})"
     return f"{source.constant(partial(simulation.core.modules[name].query, name, slot))}()"
 
 

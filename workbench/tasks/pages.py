@@ -1,7 +1,7 @@
 """A task's screens, made ready to be shown."""
 
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
 
 from workbench.engine.clock import ms
 from workbench.engine.vision.features import Feature, text_features
@@ -11,7 +11,8 @@ from workbench.tasks.trees import Tree, read_tree
 NEXT_WORD = "space"
 
 
-class Page(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Page:
     screen: Screen
     features: list[Feature]
     timeout_ms: int  # Or 0 for none.
@@ -51,7 +52,7 @@ class Pages:
         self, word: str, x: int | None, y: int | None, color: str, timeout: float | None
     ) -> Page:
         screen = Screen(text=word, x=x, y=y, color=color, timeout=timeout)
-        return self._page(screen)._replace(turned_by=NEXT_WORD)
+        return replace(self._page(screen), turned_by=NEXT_WORD)
 
     def _of_trial(self, trial: Trial) -> list[Page]:
         style = trial.x, trial.y, trial.color, trial.timeout
@@ -61,4 +62,4 @@ class Pages:
             *([self._page(trial)] if trial.has_own_screen() else []),
         ]
         tree = read_tree(trial.tree).folded() if trial.tree else None
-        return [first._replace(opens_trial=True, tree=tree), *rest]
+        return [replace(first, opens_trial=True, tree=tree), *rest]

@@ -88,16 +88,16 @@ class Presenter:
             self._show(0)
 
     def _show(self, screen: int) -> None:
-        _, features, timeout, _, opens_trial, tree = self._pages[screen]
-        if opens_trial:
+        page = self._pages[screen]
+        if page.opens_trial:
             self.hand_in()
             self.structure.begin()
-            self._tree = tree
+            self._tree = page.tree
         self.screen, self._answered = screen, screen >= self._scored
-        self._vision.show(features)
+        self._vision.show(page.features)
         if self._timeout:
             self._clock.cancel(self._timeout)
-        if not timeout:
+        if not (timeout := page.timeout_ms):
             self._timeout = None
         elif screen + 1 < len(self._pages):
             self._timeout = self._clock.maintain(timeout, self._show, screen + 1, MAX)
