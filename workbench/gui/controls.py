@@ -92,11 +92,12 @@ class Controls(QToolBar):
         self.task.setEnabled(bool(project.settings.tasks))
         self.task.setCurrentText(project.task_name)
         self.agent.setCurrentText(project.agent_name)
+        self._show_state()
 
     @Slot()
     def _show_state(self) -> None:
         busy = self._runner.job is not None
-        self.run.setEnabled(not busy)
+        self.run.setEnabled(not busy and not self._document.project.is_pomdp)
         self.train.setEnabled(not busy)
         self.pause.setEnabled(busy)
         self.stop.setEnabled(busy)

@@ -7,17 +7,22 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.jobs.plain import RunFrame
-from workbench.gui.jobs.training import TrainingFrame
+from workbench.gui.jobs.training import Question, TrainingFrame
 from workbench.gui.panels.audit import AuditPanel
 from workbench.gui.panels.buffers import BuffersPanel
+from workbench.gui.panels.controller import ControllerPanel
 from workbench.gui.panels.curves import CurvesPanel
+from workbench.gui.panels.goals import CreditPanel, GoalsPanel
 from workbench.gui.panels.screen import ScreenPanel
 from workbench.gui.panels.structure import StructurePanel
 from workbench.gui.panels.trace import TracePanel
 from workbench.gui.panels.values import ValuesPanel
 from workbench.gui.progress import ProgressLine
+from workbench.gui.question_bar import QuestionBar
 from workbench.gui.runner import Runner
+from workbench.learning.controller import Controller
 from workbench.studies import wording
+from workbench.studies.goal_view import GoalView
 from workbench.studies.run import Run, reference_levels
 from workbench.studies.snapshot import Snapshot
 
@@ -31,6 +36,11 @@ class Display(QObject):
         self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
         self.curves, self.trace, self.progress = CurvesPanel(), TracePanel(), ProgressLine()
         self.audit, self.structure = AuditPanel(), StructurePanel()
+        self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
+        self.question = QuestionBar()
+        self.goals.rule_chosen.connect(self.credit.show_rule)
+        self.question.answered.connect(runner.answer)
+        runner.ended.connect(self.question.hide)
         self._fresh = False  # Until a job's first frame, the panels keep what they showed.
         runner.began.connect(self._begin)
         runner.advanced.connect(self._show_frames)
@@ -44,9 +54,17 @@ class Display(QObject):
             panel.clear()
         self._clear_results()
         self.progress.say("")
+        self._fresh = True
 
     def _clear_results(self) -> None:
-        for panel in (self.values, self.curves, self.audit):
+        for panel in (
+            self.values,
+            self.curves,
+            self.audit,
+            self.goals,
+            self.credit,
+            self.controller,
+        ):
             panel.clear()
 
     @Slot(object)
@@ -64,7 +82,10 @@ class Display(QObject):
         if isinstance(status := frames[-1], Status):
             self.progress.show_progress(*status, self._runner.paused)
             return
-        if isinstance(frames[-1], TrainingFrame):
+        if isinstance(question := frames[-1], Question):
+            self._show_snapshot(question.snapshot)
+            self.question.ask(question)
+        elif isinstance(frames[-1], TrainingFrame):
             self._show_training(frames)
         else:
             self._show_plain_run(frames)
@@ -78,12 +99,23 @@ class Display(QObject):
         if self._fresh and (snapshot.stack or snapshot.trees):
             self.wanted.emit(self.structure)
 
+    def _show_extras(self, goals: GoalView | None, controller: Controller | None = None) -> None:
+        """What only some models and agents have."""
+        if goals:
+            self.goals.show_goals(goals)
+            self.credit.show_goals(goals)
+        if controller:
+            self.controller.show_controller(controller)
+        if self._fresh and (goals or controller):
+            self.wanted.emit(self.goals if goals else self.controller)
+
     def _show_plain_run(self, frames: list[RunFrame]) -> None:
         if self._fresh:
             self.trace.clear()
             self.wanted.emit(self.trace)
         last = frames[-1]
         self._show_snapshot(last.snapshot)
+        self._show_extras(last.goals)
         self.trace.add([line for frame in frames for line in frame.lines])
         state = last.reason or ("Paused" if self._runner.paused else "Running")
         self.progress.say(f"{last.snapshot.seconds:.3f} s     {state}")
@@ -92,15 +124,19 @@ class Display(QObject):
         if self._fresh:
             self._clear_results()
             self.wanted.emit(self.curves)
+            self.wanted.emit(self.values)
         last = frames[-1]
         self._show_snapshot(last.snapshot)
         new = {
             name: np.concatenate([f.new_episodes[name] for f in frames])
             for name in last.new_episodes
         }
-        self.curves.add(new, last.planned_episodes, last.levels)
+        self.curves.add(new, last.planned_episodes, last.levels, last.reference.margin is not None)
         if table := next((frame.table for frame in reversed(frames) if frame.table), None):
             self.values.show_table(table)
+        self._show_extras(
+            last.goals, next((f.controller for f in frames[::-1] if f.controller), None)
+        )
         self.values.show_state(last.state)
         self.values.show_order(last.greedy, last.reference)
         text = f"{last.title}     episode {last.episode:,} of {last.planned_episodes:,}"
@@ -113,10 +149,13 @@ class Display(QObject):
         summary = run.summary
         self.curves.clear()
         levels = reference_levels(run.evaluations, summary.reference)
-        self.curves.add(run.curves, summary.planned_episodes, levels)
+        self.curves.add(
+            run.curves, summary.planned_episodes, levels, summary.reference.margin is not None
+        )
         self.values.show_table(run.table)
         self.values.show_state(None)
         self.values.show_order(summary.greedy, summary.reference)
         self.audit.show_run(run)
+        self._show_extras(run.goals, run.controller)
         self.progress.say(wording.headline(summary))
         self._fresh = True  # If the job goes on, it is with another run.

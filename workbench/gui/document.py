@@ -25,6 +25,15 @@ class Document(QObject):
     def modified(self) -> bool:
         return self.project != self._saved
 
+    @property
+    def text_key(self) -> KeyPath:
+        """The setting that the editor shows: the chosen task's POMDP, or else the model."""
+        return ("tasks", self.project.task_name, "pomdp") if self.project.is_pomdp else ("model",)
+
+    @property
+    def text(self) -> str:
+        return self.project.task.pomdp or "" if self.project.is_pomdp else self.project.model
+
     def open(self, project: Project) -> None:
         self.project = self._saved = project
         self.faults.clear()

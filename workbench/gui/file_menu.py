@@ -57,7 +57,7 @@ class FileMenu(QObject):
 
     @Slot()
     def choose_and_open(self) -> None:
-        kinds = f"Projects and models (*{SUFFIX} *.lisp)"
+        kinds = f"Projects and models (*{SUFFIX} *.lisp *.POMDP *.pomdp)"
         if path := dialogs.file_to_open(self._window, self.folder(), kinds):
             self.open(path)
 

@@ -5,20 +5,29 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from workbench.files import data_folder
 
+Panels = dict[str, QWidget]  # By title.
+
 _VERSION = 1  # Raise it when the set of panels changes.
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Layout(QObject):
-    def __init__(self, window: QMainWindow, panels: dict[str, QWidget]) -> None:
+    """`left` is a column and `top` a row, of two panels each. `middle` and `bottom` are tabs."""
+
+    def __init__(
+        self, window: QMainWindow, left: Panels, top: Panels, middle: Panels, bottom: Panels
+    ) -> None:
         super().__init__(window)
         self._window = window
         self.docks: dict[str, QDockWidget] = {}
-        for title, panel in panels.items():
+        for title, panel in (left | top | middle | bottom).items():
             self.docks[title] = QDockWidget(title, window)
             self.docks[title].setObjectName(title)
             self.docks[title].setWidget(panel)
+        self._groups = [
+            [self.docks[title] for title in group] for group in (left, top, middle, bottom)
+        ]
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._store = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
 
@@ -42,18 +51,18 @@ class Layout(QObject):
         for dock in docks.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)
-        outline, runs, screen, buffers, structure, values, curves, *others = docks.values()
+        (outline, runs), (screen, buffers), middle, bottom = self._groups
+        values, curves = middle[0], bottom[0]
         window.addDockWidget(_Area.LeftDockWidgetArea, outline)
         window.addDockWidget(_Area.LeftDockWidgetArea, runs)
         window.addDockWidget(_Area.RightDockWidgetArea, screen)
         window.addDockWidget(_Area.RightDockWidgetArea, values)
         window.addDockWidget(_Area.BottomDockWidgetArea, curves)
         window.splitDockWidget(screen, buffers, _ACROSS)
-        window.addDockWidget(_Area.RightDockWidgetArea, structure)
-        window.tabifyDockWidget(values, structure)
-        for dock in others:
-            window.addDockWidget(_Area.BottomDockWidgetArea, dock)
-            window.tabifyDockWidget(curves, dock)
+        for first, *others in (middle, bottom):
+            for dock in others:
+                window.addDockWidget(window.dockWidgetArea(first), dock)
+                window.tabifyDockWidget(first, dock)
         for dock in docks.values():
             dock.show()
         curves.raise_()

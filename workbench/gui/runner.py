@@ -6,12 +6,13 @@ from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from workbench.errors import WorkbenchError
+from workbench.errors import ModelError, WorkbenchError
 from workbench.gui.document import Document
 from workbench.gui.jobs.job import FRAME_S, Job
 from workbench.gui.jobs.plain import PlainJob
 from workbench.gui.jobs.training import TrainingJob
 from workbench.project import Project
+from workbench.project.checking import text_diagnostics
 from workbench.studies.run import Run
 
 RATES = (1, 3, 10, 30, 300, 3000, math.inf)  # Decisions a second.
@@ -58,7 +59,7 @@ class Runner(QObject):
     def step(self) -> None:
         """One decision. With nothing running, it starts training, or without a goal a run."""
         if not self.job and (project := self._runnable()):
-            trainable = project.settings.rewards.goal_condition
+            trainable = project.is_pomdp or project.settings.rewards.goal_condition
             self.start((TrainingJob if trainable else PlainJob)(self, project), paused=True)
         if self.job:
             self._set_paused(True)
@@ -80,6 +81,11 @@ class Runner(QObject):
             job.wait()
             self._end(job)
 
+    @Slot(object)
+    def answer(self, choice: int | None) -> None:
+        if isinstance(self.job, TrainingJob):
+            self.job.answers.put(choice)
+
     def set_rate(self, rate: float) -> None:
         self.rate = rate
         self._set_paused(self.paused)
@@ -93,7 +99,8 @@ class Runner(QObject):
         """The project as it is now. Later edits make new ones, so they cannot reach a job."""
         try:
             project = self._document.as_shown()
-            project.program()
+            if errors := [d for d in text_diagnostics(project) if d.severity == "error"]:
+                raise ModelError(errors)
         except WorkbenchError as error:
             self.failed.emit(error)
             return None

@@ -113,18 +113,37 @@ def plain_tree(name: str, columns: int = 1) -> QTreeWidget:
     return tree
 
 
-def text_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> QTableWidget:
-    """A table to read. The last column takes the spare width, and wraps."""
-    table = QTableWidget(len(rows), len(headings))
-    table.setHorizontalHeaderLabels(headings)
-    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    table.setTabKeyNavigation(False)
-    table.setAlternatingRowColors(True)
-    table.verticalHeader().hide()
-    for header in (table.horizontalHeader(), table.verticalHeader()):
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.horizontalHeader().setSectionResizeMode(len(headings) - 1, QHeaderView.ResizeMode.Stretch)
-    for down, cells in enumerate(rows):
-        for across, cell in enumerate(cells):
-            table.setItem(down, across, QTableWidgetItem(str(cell)))
-    return table
+class TextTable(QTableWidget):
+    """A table to read. One column takes the spare width: by default the last."""
+
+    def __init__(
+        self, headings: Sequence[str], rows: Sequence[Sequence[Any]] = (), wide: int = -1
+    ) -> None:
+        super().__init__(0, len(headings))
+        self.setHorizontalHeaderLabels(headings)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
+        across, down, modes = self.horizontalHeader(), self.verticalHeader(), QHeaderView.ResizeMode
+        across.setHighlightSections(False)
+        across.setResizeContentsPrecision(20)
+        across.setSectionResizeMode(modes.ResizeToContents)
+        across.setSectionResizeMode(wide % len(headings), modes.Stretch)
+        down.hide()
+        down.setMinimumSectionSize(1)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.setWordWrap(bool(rows))
+        if rows:  # A table that is filled once can afford to fit its rows to their text.
+            down.setSectionResizeMode(modes.ResizeToContents)
+        self.rows: list[list[str]] = []
+        self.show_rows(rows)
+
+    def show_rows(self, rows: Sequence[Sequence[Any]]) -> None:
+        old, self.rows = self.rows, [list(map(str, cells)) for cells in rows]
+        self.setRowCount(len(rows))
+        for down, cells in enumerate(self.rows):
+            for across, cell in enumerate(cells):
+                if down >= len(old) or old[down][across] != cell:
+                    self.setItem(down, across, QTableWidgetItem(cell))

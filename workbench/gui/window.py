@@ -48,22 +48,26 @@ class MainWindow(QMainWindow):
         self.runs = RunsPanel(document)
         self.arrangement = Layout(
             self,
-            {
-                "Outline": self.outline,
-                "Runs": self.runs,
-                "Screen": display.screen,
-                "Buffers": display.buffers,
-                "Stack and tree": display.structure,
+            left={"Outline": self.outline, "Runs": self.runs},
+            top={"Screen": display.screen, "Buffers": display.buffers},
+            middle={
                 "Q-values": display.values,
+                "Stack and tree": display.structure,
+                "Goals": display.goals,
+                "Controller": display.controller,
+            },
+            bottom={
                 "Learning curves": display.curves,
                 "Trace": display.trace,
                 "Problems": self.problems,
                 "Audit": display.audit,
+                "Credit": display.credit,
             },
         )
         self._make_menus()
         self._connect()
         self.arrangement.restore()
+        display.question.hide()
 
     def _make_menus(self) -> None:
         bar = self.menuBar()
@@ -77,6 +81,8 @@ class MainWindow(QMainWindow):
         edit.addAction("&Paste", keys.Paste, self.editor.paste)
         self.controls = Controls(bar.addMenu("&Run"), self.document, self.runner)
         self.addToolBar(self.controls)
+        self.addToolBarBreak()
+        self.addToolBar(self.display.question)
         analyse = bar.addMenu("&Analyse")
         self.analyse = AnalyseMenu(self, analyse, self.document, self.runner, self.runs)
         self._make_view_menu(bar.addMenu("&View"))
@@ -103,7 +109,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         self.document.opened.connect(self.display.clear)
         self.document.opened.connect(self.runs.show_project)
-        self.document.changed.connect(self._show_title)
+        self.document.changed.connect(self._show_project)
         self.files.leaving.connect(self.runner.stop_and_wait)
         self.files.moved.connect(self.runs.follow_move)
         self.runner.stored.connect(self.runs.add_run)
@@ -139,9 +145,12 @@ class MainWindow(QMainWindow):
         dialogs.show_error(self, text)
 
     @Slot()
-    def _show_title(self) -> None:
+    def _show_project(self) -> None:
         self.setWindowTitle(f"{self.document.project.name}[*] - ACT-R Workbench")
         self.setWindowModified(self.document.modified)
+        is_pomdp = self.document.project.is_pomdp
+        self.pages.setTabText(self.pages.indexOf(self.editor), "POMDP" if is_pomdp else "Model")
+        self.pages.setTabEnabled(self.pages.indexOf(self.timing_page), not is_pomdp)
 
     @Slot()
     def _show_state(self) -> None:

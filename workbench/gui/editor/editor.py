@@ -13,6 +13,7 @@ from workbench.gui.editor.gutter import Gutter
 from workbench.gui.editor.highlighter import Highlighter, utf16_length
 from workbench.learning.features import parse_withheld
 from workbench.project import Project
+from workbench.project.checking import text_diagnostics
 
 _PAUSE_MS = 80  # In typing, after which the text is checked.
 
@@ -25,7 +26,8 @@ class ModelEditor(QPlainTextEdit):
         self.setTabChangesFocus(False)
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * 4))
         self._document = document
-        self._shown = ""  # The project's model, as last put here or taken from here.
+        self._key = document.text_key
+        self._shown = ""  # The project's text, as last put here or taken from here.
         self._marked: tuple[str, tuple[str, ...]] | None = None
         self._diagnostics: tuple[Diagnostic, ...] = ()
         self.gutter = Gutter(self)
@@ -43,7 +45,8 @@ class ModelEditor(QPlainTextEdit):
 
     @Slot()
     def _load(self) -> None:
-        self._shown = self._document.project.model
+        self._key, self._shown = self._document.text_key, self._document.text
+        self._highlighter.is_pomdp = self._document.project.is_pomdp
         self.setPlainText(self._shown)
         self._marked = None
         self._pause.stop()
@@ -61,15 +64,17 @@ class ModelEditor(QPlainTextEdit):
     def _hand_over(self) -> None:
         self._pause.stop()
         self._shown, self._marked = self.text(), None
-        self._document.change({("model",): self._shown})
+        self._document.change({self._key: self._shown})
         self._follow()
 
     @Slot()
     def _follow(self) -> None:
         project = self._document.project
-        if project.model != self._shown:
-            self._replace(project.model)
-        wanted = project.model, project.settings.learning.withheld
+        if self._document.text_key != self._key:
+            self._load()
+        elif self._document.text != self._shown:
+            self._replace(self._document.text)
+        wanted = self._shown, project.settings.learning.withheld
         if wanted != self._marked and not self._pause.isActive():
             self._marked = wanted
             self._mark(project)
@@ -98,14 +103,14 @@ class ModelEditor(QPlainTextEdit):
         return block.position() + utf16_length(block.text()[: column - 1])
 
     def _mark(self, project: Project) -> None:
-        colours, text = theme.colours(), project.model
-        self._diagnostics = project.checked().diagnostics
+        colours, text = theme.colours(), self._shown
+        self._diagnostics = text_diagnostics(project)
         marks = []
         struck = QTextCharFormat()
         struck.setFontStrikeOut(True)
         struck.setForeground(QColor(colours.muted))
         plain = utf16_length(text) == len(text)
-        for span in withheld_spans(project):
+        for span in () if project.is_pomdp else withheld_spans(project):
             start, end = span if plain else (utf16_length(text[:at]) for at in span)
             marks.append(_selection(self._cursor(start, end), struck))
         for problem in self._diagnostics:

@@ -19,6 +19,15 @@ _TOKEN = re.compile(
     |{_WORD}+""",
     re.VERBOSE,
 )
+_POMDP_TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+    |(?P<buffer>[TOR](?=\s*:))
+    |(?P<command>(?:discount|values|states|actions|observations|start)(?![\w-]))
+    |(?P<parameter>(?:uniform|identity|reset|include|exclude|reward|cost)(?![\w-])|\*)
+    |(?P<number>[+-]?\.?\d[\d.eE+-]*)
+    |[\w-]+""",
+    re.VERBOSE,
+)
 _STRING_END = re.compile(r'(?:[^"\\]|\\.)*+"')
 _BLOCK_EDGE = re.compile(r"#\||\|#")
 _CODE, _IN_STRING = 0, -2  # A positive state is the depth of block comments.
@@ -32,6 +41,7 @@ def utf16_length(text: str) -> int:
 class Highlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
+        self.is_pomdp = False
         self.restyle()
 
     def restyle(self) -> None:
@@ -60,7 +70,7 @@ class Highlighter(QSyntaxHighlighter):
                 edge = _BLOCK_EDGE.search(text, at)
                 kind, at = "comment", edge.end() if edge else len(text)
                 state += 0 if not edge else 1 if edge[0] == "#|" else -1
-            elif token := _TOKEN.search(text, at):
+            elif token := (_POMDP_TOKEN if self.is_pomdp else _TOKEN).search(text, at):
                 kind, (start, at) = token.lastgroup or "", token.span()
                 if kind in ("string", "block"):
                     state = _IN_STRING if kind == "string" else 1

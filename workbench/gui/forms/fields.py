@@ -67,7 +67,7 @@ class LineField(QLineEdit):
         if str not in kinds:
             self.setFixedWidth(_WIDTH)
         if NoneType in kinds:
-            self.setPlaceholderText("off")
+            self.setPlaceholderText("default" if "default" in (field.description or "") else "off")
         self.editingFinished.connect(self.edited)
 
     def show_value(self, value: Any) -> None:

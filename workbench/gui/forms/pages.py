@@ -49,7 +49,7 @@ class LearningPage(Page):
         others = [name for name in TrainingSettings.model_fields if name not in ("task", "agent")]
         self.training = self._form("Training", TrainingSettings, "training", names=others)
         self.fill(self.rewards, self.problem, *self.agents.values(), self.training)
-        document.changed.connect(self._show_agent)
+        document.changed.connect(self._show_what_applies)
 
     def _form(
         self, title: str, kind: type[Settings], *path: str, names: list[str] | None = None
@@ -64,9 +64,12 @@ class LearningPage(Page):
         )
 
     @Slot()
-    def _show_agent(self) -> None:
+    def _show_what_applies(self) -> None:
+        project = self._document.project
         for name, form in self.agents.items():
-            form.setVisible(name == self._document.project.agent_name)
+            form.setVisible(name == project.agent_name)
+        self.rewards.setVisible(not project.is_pomdp)  # A POMDP brings its own.
+        self.problem.show_only(["step_cap"] if project.is_pomdp else self.problem.fields)
 
 
 class TimingPage(Page):

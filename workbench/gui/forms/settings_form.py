@@ -32,6 +32,7 @@ class SettingsForm(QGroupBox):
         self._kind, self._document, self._read, self._write = kind, document, read, write
         self.fields: dict[str, Field] = {}
         self.complaints: dict[str, Label] = {}
+        self._labels: dict[str, QLabel] = {}
         self._shown: dict[str, Any] = {}
         self._layout = QFormLayout(self, verticalSpacing=4)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -60,9 +61,15 @@ class SettingsForm(QGroupBox):
         entry = row(field) if is_wide else row(field, after)
         entry.setStretch(1, 1)
         self._layout.addRow(label, entry)
+        self._labels[name] = label
         self.fields[name], self.complaints[name] = field, Label(colour="red")
         self._layout.addRow(self.complaints[name])
         self._complain(name, "")
+
+    def show_only(self, names: Iterable[str]) -> None:
+        wanted = set(names)
+        for name, label in self._labels.items():
+            self._layout.setRowVisible(label, name in wanted)
 
     def _complain(self, name: str, problem: str) -> None:
         self.complaints[name].setText(problem)

@@ -13,6 +13,8 @@ from workbench.gui.widgets import Label, button, holding, row
 from workbench.settings import Settings
 from workbench.tasks.screens import Task
 
+_POMDP_FIELDS = ("end_states", "end_actions")
+
 
 class TaskPage(Page):
     def __init__(self, document: Document) -> None:
@@ -35,6 +37,7 @@ class TaskPage(Page):
             document,
             lambda project: project.task,
             lambda project, name, value: project.changed({f"task.{name}": value}),
+            [name for name in Task.model_fields if name != "pomdp"],  # The editor shows that.
         )
         heading = row(self.name, self.copy, self.rename, self.delete)
         heading.setStretch(0, 1)
@@ -47,7 +50,11 @@ class TaskPage(Page):
         self.name.setText(name or "No task yet")
         for each in (self.copy, self.rename, self.delete):
             each.setEnabled(bool(name))
-        task = self._document.project.task
+        task, is_pomdp = self._document.project.task, self._document.project.is_pomdp
+        others = self.form.fields.keys() - _POMDP_FIELDS
+        self.form.show_only([*_POMDP_FIELDS, "episodes"] if is_pomdp else others)
+        for table in self.tables.values():
+            table.setVisible(not is_pomdp)
         filled = [table for field, table in self.tables.items() if getattr(task, field)]
         for at, part in enumerate([*filled, self.form], 1):  # Empty tables end up last.
             self.parts.insertWidget(at, part)

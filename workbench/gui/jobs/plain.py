@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from workbench.engine import TraceLine
 from workbench.gui.jobs.job import Job
 from workbench.project import Project
+from workbench.studies.goal_view import GoalView, goal_view
 from workbench.studies.plain_run import PlainRun
 from workbench.studies.snapshot import Snapshot
 
@@ -19,6 +20,7 @@ class RunFrame:
     snapshot: Snapshot
     lines: list[TraceLine]
     reason: str
+    goals: GoalView | None
 
 
 class PlainJob(Job):
@@ -33,7 +35,9 @@ class PlainJob(Job):
         run = PlainRun(project, seed=seed, trace=lines.append)
 
         def publish(_: bool) -> None:
-            self.frames.put(RunFrame(run.snapshot(), list(lines), run.reason))
+            self.frames.put(
+                RunFrame(run.snapshot(), list(lines), run.reason, goal_view(run.simulation))
+            )
             lines.clear()
 
         try:

@@ -1,17 +1,22 @@
 """Trains an agent and stores the run, however it ends."""
 
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from queue import Empty, SimpleQueue
 
 import numpy as np
 from PySide6.QtCore import QObject
 
-from workbench.gui.jobs.job import Job, Status
+from workbench.gui.jobs.job import FRAME_S, Job, Status
 from workbench.learning.agents.base import Arrays
+from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.studies.auditing import audit_run
+from workbench.studies.goal_view import GoalView
 from workbench.studies.run import Run, reference_levels
 from workbench.studies.run_file import runs_folder, save_run, store_run
 from workbench.studies.snapshot import Snapshot
@@ -35,6 +40,17 @@ class TrainingFrame:
     reference: Outcome
     levels: dict[str, float]  # Of the reference lines.
     title: str
+    controller: Controller | None
+    goals: GoalView | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """The agent waits until the index of one of these actions is put in the job's `answers`."""
+
+    number: int
+    snapshot: Snapshot
+    actions: tuple[str, ...]
 
 
 class TrainingJob(Job):
@@ -44,7 +60,8 @@ class TrainingJob(Job):
         super().__init__(parent)
         self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
         self._project, self._stored = home, stored
-        self._sent = 0
+        self.answers: SimpleQueue[int | None] = SimpleQueue()
+        self._questions = self._sent = 0
         self._next_table = 0.0
 
     def work(self) -> None:
@@ -60,6 +77,7 @@ class TrainingJob(Job):
 
     def _train(self, training: Training, replaces: Run | None) -> Run:
         self._sent = 0
+        training.ask = partial(self._ask, training)
         try:
             self.drive(training, partial(self._publish, training))
             self._publish(training, False)
@@ -67,7 +85,18 @@ class TrainingJob(Job):
             run = self._keep(training.result(), replaces)
         return run
 
+    def _ask(self, training: Training, snapshot: Snapshot, actions: Sequence[str]) -> int | None:
+        self._publish(training, True)
+        self._questions += 1
+        self.frames.put(Question(self._questions, snapshot, tuple(actions)))
+        while not self.isInterruptionRequested():
+            with suppress(Empty):
+                return self.answers.get(timeout=FRAME_S)
+        return None
+
     def _audit(self, run: Run, project: Project | None = None) -> Run:
+        if (project or run.project).is_pomdp:
+            return run
         self.frames.put(Status("Auditing the run…"))
         stopped_before = self.isInterruptionRequested()
 
@@ -88,9 +117,11 @@ class TrainingJob(Job):
     def _publish(self, training: Training, followed: bool) -> None:
         new = {name: np.array(values[self._sent :]) for name, values in training.curves.items()}
         self._sent = training.episode
-        table, start = None, time.perf_counter()
+        table = controller = None
+        start = time.perf_counter()
         if followed or start >= self._next_table:
             table = value_table(training.agent, MOST_LIVE_STATES)
+            controller = training.controller()
             self._next_table = start + (time.perf_counter() - start) / _TABLE_SHARE
         project, env = training.project, training.env
         frame = TrainingFrame(
@@ -105,5 +136,7 @@ class TrainingJob(Job):
             training.reference,
             reference_levels(training.evaluations, training.reference),
             ", ".join(filter(None, [project.task_name, project.agent_name])),
+            controller,
+            training.goals(),
         )
         self.frames.put(frame)

@@ -47,6 +47,8 @@ class AuditPanel(Panel):
     def show_run(self, run: Run) -> None:
         self.clear()
         self._run, summary = run, run.summary
+        if summary.reference.margin is not None:  # A POMDP has no rules to audit.
+            return
         text = "This run has not been audited."
         if summary.audit:
             verdict = audit_verdict(summary.audit)

@@ -28,8 +28,10 @@ class BuffersPanel(Panel):
         self.set_filled(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if not self.items:
-            for name in dict.fromkeys([*_FIRST, *(buffer.name for buffer in snapshot.buffers)]):
+        names = [buffer.name for buffer in snapshot.buffers]
+        if self.items.keys() != set(names):
+            self.clear()
+            for name in dict.fromkeys([*(name for name in _FIRST if name in names), *names]):
                 self.items[name] = QTreeWidgetItem(self.tree, [name])
             self.tree.resizeColumnToContents(0)
             self.tree.setColumnWidth(1, self.fontMetrics().horizontalAdvance("error") + 14)

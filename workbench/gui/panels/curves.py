@@ -13,7 +13,13 @@ from workbench.gui.panels.series import Numbers, Series
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
 
-_TITLES = {"steps": "Steps per episode", "return": "Return", "accuracy": "Accuracy"}
+_TITLES = {
+    "steps": "Steps per episode",
+    "return": "Return",
+    "accuracy": "Accuracy",
+    "exploration": "Share of steps exploring",
+    "queries": "Queries per episode",
+}
 _BINS = 400
 
 
@@ -53,17 +59,19 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.series = Series()
         self._span, self._limits = 0, (0.0, 0.0)
 
-    def draw(self, new: Numbers, span: int, window: int, reference: float) -> None:
+    def draw(self, new: Numbers, span: int, window: int, reference: float | None) -> None:
         self.series.extend(new)
         width = ceil(span / _BINS)
         episodes, values = self.series.raw(width)
         self.raw.setData(episodes, values, skipFiniteCheck=True)
         self.smoothed.setData(*self.series.smoothed(width, window), skipFiniteCheck=True)
-        self.reference.setValue(reference)
+        self.reference.setVisible(reference is not None)
+        level = reference or 0.0
+        self.reference.setValue(level)
         if span != self._span:
             self._span = span
             self.setXRange(0, span, padding=0)
-        low, high = values.min(initial=reference), values.max(initial=reference)
+        low, high = values.min(initial=level), values.max(initial=level)
         if not self._limits[0] < low <= high < self._limits[1]:
             margin = 0.08 * (high - low) or 0.5
             self._limits = low - margin, high + margin
@@ -77,7 +85,7 @@ class CurvesPanel(Panel):
         content = holding(column(row(*self.plots.values()), self.legend, margin=2))
         promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."
         super().__init__(promise, content)
-        self._window = 0
+        self._window, self._optimal = 0, False
         self._restyle()
 
     def clear(self) -> None:
@@ -85,19 +93,27 @@ class CurvesPanel(Panel):
             plot.restart()
         self.set_filled(False)
 
-    def add(self, episodes: Arrays, planned: int, levels: dict[str, float]) -> None:
-        """Draw further episodes of a run that is planned to have this many."""
+    def add(self, episodes: Arrays, planned: int, levels: dict[str, float], optimal: bool) -> None:
+        """Draw further episodes of a run that is planned to have this many.
+
+        The reference of a POMDP is `optimal`, and only its return means anything.
+        """
+        if optimal:
+            episodes = {name: values for name, values in episodes.items() if name != "accuracy"}
+            levels = {"return": levels["return"]}
         done = self.plots["steps"].series.size + len(episodes["steps"])
         # The axis is the whole run, unless that would leave too little to see.
         span = planned
         while span >= 50 and done < span / 10:
             span = ceil(span / 5)
         window = max(5, min(1000, span // 100))
-        if window != self._window:
-            self._window = window
+        if (window, optimal) != (self._window, self._optimal):
+            self._window, self._optimal = window, optimal
             self._write_legend()
         for name, plot in self.plots.items():
-            plot.draw(episodes[name], span, window, levels[name])
+            plot.setVisible(name in episodes)
+            if name in episodes:
+                plot.draw(episodes[name], span, window, levels.get(name))
         self.set_filled(True)
 
     def _restyle(self) -> None:
@@ -110,7 +126,7 @@ class CurvesPanel(Panel):
         entries = (
             (theme.blend(colours.base, colours.blue, 0.4).name(), "██", "each training episode"),
             (colours.blue, "━━", f"mean of the last {self._window:,}"),
-            (colours.orange, "╍╍", "reference (nothing withheld)"),
+            (colours.orange, "╍╍", "optimum" if self._optimal else "reference (nothing withheld)"),
         )
         keys = (
             f'<span style="color:{colour}">{mark}</span> {text}' for colour, mark, text in entries

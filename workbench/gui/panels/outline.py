@@ -44,6 +44,7 @@ class OutlinePanel(Panel):
             if names != self._listed.get(title):
                 group = self.groups[title]
                 group.setText(0, f"{title} ({len(names):,})")
+                group.setHidden(not names)
                 group.takeChildren()
                 named = islice(filter(None, names), _MOST_LISTED)
                 group.addChildren([QTreeWidgetItem([name]) for name in named])

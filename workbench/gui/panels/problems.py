@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
 from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Panel, plain_tree
-from workbench.project.checking import setting_errors
+from workbench.project.checking import setting_errors, text_diagnostics
 
 
 class ProblemsPanel(Panel):
@@ -28,7 +28,7 @@ class ProblemsPanel(Panel):
     def _list(self) -> None:
         project, colours = self._document.project, theme.colours()
         self.tree.clear()
-        for problem in project.checked().diagnostics:
+        for problem in text_diagnostics(project):
             item = QTreeWidgetItem(
                 self.tree, [problem.severity, f"line {problem.line}", problem.message]
             )

@@ -164,6 +164,9 @@ class ValuesPanel(Panel):
         if greedy:
             verdict = "solved" if is_solved(greedy, reference) else "not solved"
             text = f"Greedy order ({verdict}): {_in_order(greedy.rules)}"
+            if reference.margin is not None:  # A POMDP, where no one episode says much.
+                returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
+                text = f"Expected return of the policy ({verdict}): {returns}"
         if text != self.order.text():
             self.order.setText(text)
             self.order.setToolTip(theme.tooltip(text))

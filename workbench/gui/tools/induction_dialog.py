@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
-from workbench.gui.widgets import Label, button, column, row, text_table
+from workbench.gui.widgets import Label, TextTable, button, column, row
 from workbench.studies.induction import MODEL_SUFFIX, Induction
 from workbench.studies.wording import check_in_words, induction_verdict
 
@@ -33,7 +33,7 @@ class InductionDialog(QDialog):
             )
             for rule in induction.rules
         ]
-        self.rules = text_table(("Rule", "Hand-written, withheld", "Induced", "Note"), rules)
+        self.rules = TextTable(("Rule", "Hand-written, withheld", "Induced", "Note"), rules)
         self.diff = QPlainTextEdit(readOnly=True, plainText=induction.diff or "Nothing changes.")
         self.diff.setFont(theme.code_font())
         DiffColours(self.diff.document())
@@ -41,7 +41,7 @@ class InductionDialog(QDialog):
         tabs.addTab(self.rules, "Conditions")
         tabs.addTab(self.diff, "Change to the model")
         tabs.addTab(
-            text_table(("With no agent",), [(check_in_words(c),) for c in induction.checks]),
+            TextTable(("With no agent",), [(check_in_words(c),) for c in induction.checks]),
             "Checks",
         )
         self.verdict = Label(induction_verdict(induction), "text" if induction.verified else "red")

@@ -1,6 +1,7 @@
 """The Analyse menu."""
 
 from functools import partial
+from types import ModuleType
 
 from PySide6.QtCore import QObject, Qt, Slot
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
@@ -14,7 +15,7 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.tools.induction_dialog import InductionDialog
 from workbench.gui.tools.study_dialog import StudyDialog
-from workbench.studies import paper_study
+from workbench.studies import paper_study, shuttle_study
 from workbench.studies.induction import Induction, induce
 
 _MOST_SEEDS = 1000
@@ -30,6 +31,7 @@ class AnalyseMenu(QObject):
         self.induce = menu.addAction("&Induce Rules from This Run…", self._induce)
         menu.addSeparator()
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
+        self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
         runner.state_changed.connect(self._enable)
         runner.ended.connect(self._show_result)
 
@@ -47,11 +49,20 @@ class AnalyseMenu(QObject):
 
     @Slot()
     def _study(self) -> None:
-        prompt = "Tabular Q and DQN are trained on the paper's three tasks. Seeds for each:"
-        seeds = dialogs.ask_number(self._window, prompt, paper_study.DEFAULT_SEEDS, _MOST_SEEDS)
+        what = "Tabular Q and DQN are trained on the paper's three tasks."
+        self._repeat(paper_study, "paper-study", what)
+
+    @Slot()
+    def _study_shuttle(self) -> None:
+        what = "The dual-policy agent is trained on Shuttle, exploring at random and by asking."
+        self._repeat(shuttle_study, "shuttle-study", what)
+
+    def _repeat(self, study: ModuleType, name: str, what: str) -> None:
+        prompt = f"{what}\nSeeds for each condition:"
+        seeds = dialogs.ask_number(self._window, prompt, study.DEFAULT_SEEDS, _MOST_SEEDS)
         if seeds and (folder := dialogs.folder_to_fill(self._window, "Folder for the Results")):
-            call = partial(paper_study.run_study, unused(folder / "paper-study"), seeds)
-            total = paper_study.total_episodes(seeds)
+            call = partial(study.run_study, unused(folder / name), seeds)
+            total = study.total_episodes(seeds)
             self._runner.start(CallJob(self._runner, "Repeating the study…", call, total))
 
     @Slot(object)
@@ -63,6 +74,10 @@ class AnalyseMenu(QObject):
             headings = "Agent", "Measure", "Task", "Paper", "Ours"
             rows = [entry[: len(headings)] for entry in result.rows]
             self._show(StudyDialog(self._window, result.files, headings, rows))
+        elif isinstance(result, shuttle_study.ShuttleStudy):
+            titles = "Exploration", "Agent", "Value", "Optimum", "While learning", "Queries", "Rate"
+            cells = [(*entry[:2], *(f"{n:.2f}" for n in entry[2:])) for entry in result.rows]
+            self._show(StudyDialog(self._window, result.files, titles, cells))
 
     def _show(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

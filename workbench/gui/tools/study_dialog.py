@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
-from workbench.gui.widgets import Label, button, column, row, text_table
+from workbench.gui.widgets import Label, TextTable, button, column, row
 
 
 class Picture(QWidget):
@@ -39,7 +39,7 @@ class StudyDialog(QDialog):
         for path in files:
             if path.suffix == ".png":
                 self.tabs.addTab(Picture(path), path.stem)
-        self.tabs.addTab(text_table(headings, rows), "Table")
+        self.tabs.addTab(TextTable(headings, rows), "Table")
         where = Label(f"Written to {self._folder}", "muted", wrap=False)
         footer = row(where, button("Open the Folder", self._open), button("Close", self.reject))
         footer.setStretch(0, 1)

@@ -1,0 +1,156 @@
+"""The dual-policy agent's controller as a graph, beside its belief over the regions."""
+
+from collections import defaultdict
+from math import cos, hypot, pi, sin
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui import theme
+from workbench.gui.widgets import Panel
+from workbench.learning.controller import Controller, Edge, Region
+
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_LONGEST_LABEL = 130  # Pixels. The tooltip has every edge in full.
+_MOST_LABELLED = 14
+
+
+class ControllerView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Controller")
+        self.controller = Controller((), (), ())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(self.rect(), QColor(theme.colours().base))
+        regions = self.controller.regions
+        if not regions:
+            painter.drawText(self.rect(), _CENTRED, "Nothing has been learned yet.")
+            return
+        left = self._paint_belief(painter)
+        area = QRectF(self.rect()).adjusted(left + 70, 26, -70, -26)
+        angles = (pi + 2 * pi * at / len(regions) for at in range(len(regions)))
+        places = {
+            region.number: area.center()
+            + QPointF(area.width() * cos(a), area.height() * sin(a)) / 2
+            for region, a in zip(regions, angles, strict=True)
+        }
+        boxes = {r.number: self._box(r, places[r.number]) for r in regions}
+        between: defaultdict[tuple[int, int], list[Edge]] = defaultdict(list)
+        for edge in self.controller.edges:
+            between[edge.source, edge.target].append(edge)
+        middles = [self._paint_edge(painter, boxes[a], boxes[b]) for a, b in between]
+        taken = list(boxes.values())
+        for middle, edges in list(zip(middles, between.values(), strict=True))[:_MOST_LABELLED]:
+            self._paint_label(painter, middle, edges, taken)
+        for region in regions:
+            self._paint_region(painter, region, boxes[region.number])
+
+    def _paint_belief(self, painter: QPainter) -> float:
+        """Return the width that it takes."""
+        colours, regions = theme.colours(), self.controller.regions
+        line = min(self.fontMetrics().height() + 3, self.height() / (len(regions) + 1.5))
+        painter.setPen(QColor(colours.muted))
+        painter.drawText(QRectF(24, 2, 56, line), _CENTRED, "belief")
+        painter.drawText(QRectF(84, 2, 60, line), _CENTRED, "explores")
+        for at, region in enumerate(regions, 1):
+            top = 4 + at * line
+            painter.drawText(QRectF(0, top, 22, line), _CENTRED, str(region.number))
+            for x, share, colour in (
+                (24, region.belief, colours.blue),
+                (86, region.explores, colours.orange),
+            ):
+                painter.fillRect(QRectF(x, top + 2, 56, line - 4), QColor(colours.window))
+                painter.fillRect(QRectF(x, top + 2, 56 * share, line - 4), QColor(colour))
+        return 146
+
+    def _title(self, region: Region) -> str:
+        chance = max(region.actions)
+        action = self.controller.actions[region.actions.index(chance)]
+        start = "▸ " * (region.first > 0.5)
+        return f"{start}{region.number}: {action}" + (f" {chance:.0%}" if chance < 0.95 else "")
+
+    def _box(self, region: Region, centre: QPointF) -> QRectF:
+        metrics = self.fontMetrics()
+        box = QRectF(
+            0, 0, metrics.horizontalAdvance(self._title(region)) + 14, metrics.height() + 6
+        )
+        box.moveCenter(centre)
+        return box
+
+    def _paint_region(self, painter: QPainter, region: Region, box: QRectF) -> None:
+        colours = theme.colours()
+        painter.setPen(QPen(QColor(colours.blue), 1.5))
+        painter.setBrush(theme.blend(colours.base, colours.blue, 0.08 + 0.4 * region.belief))
+        painter.drawRoundedRect(box, 8, 8)
+        painter.setPen(QColor(colours.text))
+        painter.drawText(box, _CENTRED, self._title(region))
+
+    def _paint_edge(self, painter: QPainter, source: QRectF, target: QRectF) -> QPointF:
+        """Draw a curved arrow, and return its middle."""
+        start, end = source.center(), target.center()
+        path = QPainterPath(start)
+        if source is target:
+            rise = 44 if start.y() > self.height() / 2 else -44
+            path.cubicTo(start + QPointF(-34, -rise), start + QPointF(34, -rise), end)
+        else:
+            way = end - start
+            path.quadTo(
+                start + way / 2 + QPointF(-way.y(), way.x()) * 16 / hypot(way.x(), way.y()), end
+            )
+        share = next(
+            (
+                n / 100
+                for n in range(99, 50, -1)
+                if not target.contains(path.pointAtPercent(n / 100))
+            ),
+            0.5,
+        )
+        tip = path.pointAtPercent(share)
+        back = path.pointAtPercent(share - 0.02) - tip
+        back *= 9 / (hypot(back.x(), back.y()) or 1)
+        side = QPointF(-back.y(), back.x()) * 0.4
+        colour = QColor(theme.colours().muted)
+        painter.strokePath(path, QPen(colour, 1))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawPolygon(QPolygonF([tip, tip + back + side, tip + back - side]))
+        return path.pointAtPercent(0.5)
+
+    def _paint_label(
+        self, painter: QPainter, middle: QPointF, edges: list[Edge], taken: list[QRectF]
+    ) -> None:
+        """A label that would cover something is left out."""
+        colours, metrics = theme.colours(), self.fontMetrics()
+        seen = " / ".join(dict.fromkeys(edge.observation for edge in edges))
+        text = metrics.elidedText(seen, Qt.TextElideMode.ElideRight, _LONGEST_LABEL)
+        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height())
+        box.moveCenter(middle)
+        if not any(box.intersects(other) for other in taken):
+            taken.append(box)
+            painter.fillRect(box, theme.translucent(colours.base, 0.85))
+            painter.setPen(QColor(colours.green))
+            painter.drawText(box, _CENTRED, text)
+
+
+class ControllerPanel(Panel):
+    def __init__(self) -> None:
+        self.view = ControllerView()
+        super().__init__("The dual-policy agent's controller and belief are drawn here.", self.view)
+
+    def clear(self) -> None:
+        self.set_filled(False)
+
+    def show_controller(self, controller: Controller) -> None:
+        if controller.edges != self.view.controller.edges:
+            lines = (
+                f"{e.source} > {e.target}: {e.action}, then {e.observation} ({e.probability:.0%})"
+                for e in sorted(controller.edges[:30])
+            )
+            self.view.setToolTip(theme.tooltip("\n".join(lines)))
+        self.view.controller = controller
+        self.view.update()
+        self.set_filled(True)
