@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 
+_SHORT = 20  # Characters. A longer cell may be cut off, so it gets a tooltip.
+
 
 class Label(QLabel):
     """Plain text, in a colour of the theme that it keeps up with."""
@@ -146,4 +148,7 @@ class TextTable(QTableWidget):
         for down, cells in enumerate(self.rows):
             for across, cell in enumerate(cells):
                 if down >= len(old) or old[down][across] != cell:
-                    self.setItem(down, across, QTableWidgetItem(cell))
+                    item = QTableWidgetItem(cell)
+                    if len(cell) > _SHORT:
+                        item.setToolTip(theme.tooltip(cell))
+                    self.setItem(down, across, item)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from math import cos, hypot, pi, sin
+from operator import attrgetter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
@@ -14,6 +15,7 @@ from workbench.learning.controller import Controller, Edge, Region
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _LONGEST_LABEL = 130  # Pixels. The tooltip has every edge in full.
 _MOST_LABELLED = 14
+_FIRST = attrgetter("first")
 
 
 class ControllerView(QWidget):
@@ -36,7 +38,7 @@ class ControllerView(QWidget):
         places = {
             region.number: area.center()
             + QPointF(area.width() * cos(a), area.height() * sin(a)) / 2
-            for region, a in zip(regions, angles, strict=True)
+            for region, a in zip(_in_order_of_use(self.controller), angles, strict=True)
         }
         boxes = {r.number: self._box(r, places[r.number]) for r in regions}
         between: defaultdict[tuple[int, int], list[Edge]] = defaultdict(list)
@@ -70,7 +72,7 @@ class ControllerView(QWidget):
     def _title(self, region: Region) -> str:
         chance = max(region.actions)
         action = self.controller.actions[region.actions.index(chance)]
-        start = "▸ " * (region.first > 0.5)
+        start = "▸ " * (region is max(self.controller.regions, key=_FIRST))
         return f"{start}{region.number}: {action}" + (f" {chance:.0%}" if chance < 0.95 else "")
 
     def _box(self, region: Region, centre: QPointF) -> QRectF:
@@ -134,6 +136,16 @@ class ControllerView(QWidget):
             painter.fillRect(box, theme.translucent(colours.base, 0.85))
             painter.setPen(QColor(colours.green))
             painter.drawText(box, _CENTRED, text)
+
+
+def _in_order_of_use(controller: Controller) -> list[Region]:
+    """Follow the most used edges from the start, so that the usual way runs round the ring."""
+    left = {region.number: region for region in sorted(controller.regions, key=_FIRST)[::-1]}
+    ring: list[Region] = []
+    while left:
+        onward = (e.target for e in controller.edges if ring and e.source == ring[-1].number)
+        ring.append(left.pop(next((n for n in onward if n in left), next(iter(left)))))
+    return ring
 
 
 class ControllerPanel(Panel):

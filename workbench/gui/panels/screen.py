@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.studies.snapshot import Snapshot
+from workbench.studies.snapshot import HIDDEN, Snapshot
 
 
 class ScreenView(QWidget):
@@ -75,6 +75,9 @@ class ScreenPanel(Panel):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.view.show_screen(snapshot)
         keys = f"   keys: {' '.join(snapshot.keys[-6:])}" if snapshot.keys else ""
-        self.time.setText(f"{snapshot.seconds:.3f} s{keys}")
+        has_clock = all(buffer.name != HIDDEN for buffer in snapshot.buffers)  # Unlike a POMDP.
+        self.time.setText(
+            f"{snapshot.seconds:.3f} s{keys}" if has_clock else "the last observation"
+        )
         self.choice.setText(f"Next: {snapshot.choice}" if snapshot.choice else " ")
         self.set_filled(True)
