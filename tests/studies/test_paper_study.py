@@ -39,11 +39,11 @@ def test_the_table_sets_our_numbers_beside_the_papers(study):
     assert "retrieving 82 of 108" in as_text(study.rows)
 
 
-def test_a_curve_settles_near_the_reference_but_not_by_timing_out(study):
+def test_a_curve_settles_where_it_stays_near_the_reference(study):
     run = study.runs[0]
-    steps = run.summary.reference.steps * np.repeat([2, 1, 2, 1.1], [300, 200, 500, 2000])
-    assert settled_at(replace(run, curves={"steps": steps, "accuracy": np.ones(3000)})) == 1100
-    assert settled_at(replace(run, curves={"steps": steps, "accuracy": np.zeros(3000)})) is None
+    steps = run.summary.reference.steps * np.repeat([0.7, 1, 1.2, 1.04], [300, 200, 500, 2000])
+    run = replace(run, curves={"steps": steps, "accuracy": np.full(3000, 0.9)})
+    assert (settled_at(run, "steps"), settled_at(run, "accuracy")) == (1100, None)
 
 
 def test_a_stopped_study_writes_nothing(tmp_path):

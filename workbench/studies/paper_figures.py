@@ -42,7 +42,7 @@ def _figure(runs: Sequence[Run], agent: str) -> "Figure":
         if settled:
             label = "Learned, in the paper"
             column[0].axvline(settled, color=_VERMILION, linestyle=":", linewidth=2, label=label)
-        column[0].set(title=task if settled else f"{task} (unstable in the paper)", ylim=(0, None))
+        column[0].set_title(task if settled else f"{task} (unstable in the paper)")
         column[-1].set(xlabel="Episode", ylim=(-0.03, 1.03))
         column[-1].xaxis.set_major_formatter("{x:,.0f}")
     for axes, title in zip(grid[:, 0], _CURVES.values(), strict=True):
@@ -60,9 +60,8 @@ def _draw(axes: "Axes", runs: list[Run], curve: str) -> None:
     seeds = axes.plot(episodes, means.T, color=_SKY, linewidth=0.6)
     seeds[0].set_label(f"Each seed (n = {len(runs)})")
     axes.plot(episodes, np.median(means, axis=0), color=_BLUE, linewidth=1.5, label="Median")
-    best = runs[0].summary.reference
-    level = {"steps": best.steps, "return": best.total_reward, "accuracy": best.accuracy}[curve]
+    level = paper.reference_level(runs[0], curve)
     axes.axhline(level, color="black", linestyle="--", linewidth=1, label="Hand-ordered model")
     axes.set_xlim(0, episodes[-1])
-    axes.locator_params("x", nbins=5)
+    axes.locator_params("x", nbins=4, steps=[1, 2, 5, 10])
     axes.spines[["top", "right"]].set_visible(False)

@@ -22,8 +22,7 @@ SPURIOUS_STATES = (0, 1, 6)
 MOST_CHOSEN = (("finished", 31, 36), ("finished", 37, 48), ("retrieving", 82, 108))
 
 BLOCK = 100  # Training curves are smoothed by taking the mean of this many episodes.
-_NEAR = 40 / 34 - 1  # The paper counts 4-stim as learned below 40 steps, where 34 is perfect.
-_LEAST_ACCURACY = 0.9  # Timing out takes few steps too.
+_NEAR = 0.05  # A curve has settled when it keeps within this share of the reference's level.
 
 
 def select(runs: Sequence[Run], agent: str, task: str) -> list[Run]:
@@ -38,12 +37,16 @@ def smoothed(run: Run, curve: str) -> tuple[NDArray[Any], NDArray[Any]]:
     return ends, np.add.reduceat(values, starts) / (ends - starts)
 
 
-def settled_at(run: Run) -> int | None:
-    """Where the training curve of steps comes to stay near the reference's."""
-    episodes, steps = smoothed(run, "steps")
-    _, accuracy = smoothed(run, "accuracy")
-    near = abs(steps / run.summary.reference.steps - 1) < _NEAR
-    return learned_at(episodes.tolist(), (near & (accuracy >= _LEAST_ACCURACY)).tolist())
+def reference_level(run: Run, curve: str) -> float:
+    best = run.summary.reference
+    return {"steps": best.steps, "return": best.total_reward, "accuracy": best.accuracy}[curve]
+
+
+def settled_at(run: Run, curve: str) -> int | None:
+    """Where a training curve comes to stay near the reference."""
+    episodes, means = smoothed(run, curve)
+    near = np.isclose(means, reference_level(run, curve), rtol=_NEAR)
+    return learned_at(episodes.tolist(), near.tolist())
 
 
 def non_zero_states(run: Run) -> int:

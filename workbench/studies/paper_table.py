@@ -43,7 +43,8 @@ def _measures(agent: str) -> Iterator[tuple[str, Sequence[str], Measure]]:
         perfect = _numbers(lambda run: run.summary.reference.steps)
         yield "Steps in a perfect episode", _figures(paper.PERFECT_STEPS), perfect
     yield "Episodes run", _figures(paper.EPISODES), _numbers(lambda run: run.summary.episodes)
-    yield "Training curve settles at", _figures(paper.SETTLED[agent]), _numbers(paper.settled_at)
+    yield "Steps in training settle at", _figures(paper.SETTLED[agent]), _settled("steps")
+    yield "Accuracy in training settles at", _UNREPORTED, _settled("accuracy")
     yield "Greedy policy learned at", _UNREPORTED, _numbers(lambda run: run.summary.learned_at)
     yield "Solved at the end", _UNREPORTED, _solved
     if agent == "q":
@@ -78,6 +79,10 @@ def _numbers(take: Callable[[Run], int | None]) -> Measure:
         return _spread(numbers), tuple("never" if n == inf else str(n) for n in numbers)
 
     return measure
+
+
+def _settled(curve: str) -> Measure:
+    return _numbers(lambda run: paper.settled_at(run, curve))
 
 
 def _audited(count: str) -> Measure:
