@@ -42,7 +42,7 @@ class Vocabulary:
             match statement:
                 case Command("GOAL-FOCUS", (chunk,)):
                     self._add("GOAL", chunk)
-                case Command("SET-BUFFER-CHUNK", (buffer, chunk)):
+                case Command("SET-BUFFER-CHUNK", (buffer, chunk, *_)):
                     self._add(buffer, chunk)
                 case Production():
                     self._follow(statement)

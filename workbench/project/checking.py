@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.errors import Diagnostic, SettingError
-from workbench.learning.features import parse_feature, parse_goal, parse_withheld
+from workbench.learning.features import parse_feature, parse_goal, parse_holders, parse_withheld
 from workbench.project.file import line_of_setting, line_of_text
 from workbench.project.project import Project
 
@@ -20,6 +20,7 @@ def setting_errors(project: Project) -> list[SettingError]:
         *(partial(parse_withheld, text, model) for text in settings.learning.withheld),
         *(partial(parse_feature, t, model, "learning.observe") for t in settings.learning.observe),
         *([partial(parse_goal, goal, model)] if goal else []),
+        partial(parse_holders, settings.learning, model),
     ]
     return [] if program.has_errors else _failures(checks)
 

@@ -38,7 +38,8 @@ class Presenter:
         self.screen = self.correct = self.wrong = 0
         self.presses: list[tuple[int, str]] = []
         if self._pages or task.held_out:  # ACT-R's window brings its devices with it.
-            simulation.core.devices.update(("KEYBOARD", "MOUSE", "MICROPHONE"))
+            mouse = ["MOUSE"] if simulation.program.params.needs_mouse else []
+            simulation.core.devices.update(["KEYBOARD", "MICROPHONE", *mouse])
         simulation.motor.on_key = self._on_key
 
     def every_feature(self) -> list[Feature]:

@@ -12,8 +12,8 @@ Rows = Mapping[Observation, int]
 
 _MOST_RULES = 12
 _DISCOUNT = (
-    "The gain comes only from discounting, which favours putting costs off, so the choice does no"
-    " harm. A discount (gamma) nearer to 1 removes it."
+    "The gain comes only from discounting, which favours earlier rewards and later costs, so"
+    " the choice does no harm. A discount (gamma) nearer to 1 removes it."
 )
 
 
