@@ -77,7 +77,7 @@ class Bench:
         project = workbench.open_project("lexical-decision").changed(agent="dual-policy")
         for task in ("1-stim", "2-stim"):
             runs = []
-            for seeded in self.projects(project.changed(task=task, oracle="user", episodes=1000)):
+            for seeded in self.projects(project.changed(task=task, oracle="user", episodes=300)):
                 training = workbench.Training(seeded)
                 training.ask = lambda *_, env=training.env: env.advice()
                 runs.append(workbench.finish(training, store=False))

@@ -10,7 +10,7 @@ from workbench import Training, WorkbenchError, open_project
 from workbench.learning.agents.dual_policy.episodes import STEP, Step
 from workbench.learning.agents.dual_policy.histories import Histories
 from workbench.learning.agents.dual_policy.policy import Tables
-from workbench.learning.evaluation import is_perfect
+from workbench.learning.evaluation import is_perfect, play
 from workbench.studies.run_file import save_run
 
 SEEDS = range(201, 206)
@@ -105,20 +105,24 @@ def test_it_learns_a_task_that_has_only_costs():
     assert mean_value(runs(SHUTTLE, pomdp=costs, episodes=20)) > optimum - 1
 
 
-def test_the_oracle_is_the_whole_model_in_the_state_that_the_agent_has_reached():
+def test_following_the_oracle_is_running_the_reference_model():
     env = WORDS.environment()
-    actions = env.interface.actions
+    assert play(env, env.advice, 1) == Training(WORDS).reference
+
+
+def test_the_oracle_answers_for_the_state_that_the_agent_has_got_into():
+    env = WORDS.environment()
     env.reset(seed=1)
-    for rule in ("retrieving", "retrieving", "lexeme-retrieved"):
-        while rule == "retrieving" and not any(env.observation[2:3]):
-            env.step(actions.index("wait"))
-        env.step(actions.index(rule))
-    advised, over = [], False
-    while not over:
-        advised.append(actions[env.advice()])
-        over = any(env.step(env.advice())[2:4])
-    assert env.outcome().reached_goal
-    assert advised[-1] == "finished"
+    index = env.interface.actions.index
+    while env.advice() != index("retrieving"):
+        env.step(index("wait"))
+    env.step(index("retrieving"))
+    assert (env.actr_choice(), env.advice()) == (index("retrieving"), index("wait"))
+    env.step(index("retrieving"))  # Out of turn: it starts the retrieval again.
+    while not any(env.step(env.advice())[2:4]):
+        pass
+    assert env.outcome().rules[:3] == ("retrieving", "retrieving", "lexeme-retrieved")
+    assert env.outcome().accuracy == 1
 
 
 @pytest.mark.parametrize(

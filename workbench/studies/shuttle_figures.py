@@ -18,7 +18,7 @@ Group = tuple[Condition, Sequence[Run]]
 
 _MEASURES = ("Return while learning, less the optimum", "Value of the policy, less the optimum")
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000")  # Okabe and Ito's.
-_POINTS = 50  # Each is the mean of a block of episodes.
+_POINTS = 25  # Each is the mean of a block of episodes.
 
 
 def figure_files(groups: Sequence[Group]) -> dict[str, bytes]:

@@ -47,14 +47,14 @@ def _solve_directly(continuing: Array, moves: Array, rewards: Array) -> Array:
 
 
 def _solve_iteratively(continuing: Array, moves: Array, rewards: Array) -> Array:
-    from scipy.sparse import csr_array, hstack  # Slow to import, and seldom needed.
-    from scipy.sparse.linalg import LinearOperator, gmres
+    # It is slow to import, and seldom needed.
+    from scipy import sparse  # type: ignore[import-untyped, unused-ignore]
 
-    steps, nodes = hstack([csr_array(table) for table in continuing]), moves.shape[-1]
+    steps, nodes = sparse.hstack([sparse.csr_array(table) for table in continuing]), moves.shape[-1]
 
     def less_future(values: Array) -> Array:
         on_arrival = moves @ values.reshape(-1, nodes, 1)
         return values - (steps @ on_arrival.reshape(-1, nodes)).ravel()
 
-    equations = LinearOperator((rewards.size, rewards.size), less_future, dtype=float)
-    return gmres(equations, rewards, rtol=1e-10, restart=200, maxiter=100)[0]
+    equations = sparse.linalg.LinearOperator((rewards.size, rewards.size), less_future, dtype=float)
+    return sparse.linalg.gmres(equations, rewards, rtol=1e-10, restart=200, maxiter=100)[0]
