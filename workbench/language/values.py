@@ -20,7 +20,10 @@ class Text(bytes):
     spelling: str
 
     def __new__(cls, spelling: str) -> Self:
-        text = super().__new__(cls, spelling.lower().encode(errors="surrogatepass"))
+        # An accent may be typed as part of its letter or after it.
+        text = super().__new__(
+            cls, normalize("NFC", spelling).lower().encode(errors="surrogatepass")
+        )
         text.spelling = spelling
         return text
 
