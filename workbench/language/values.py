@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self, TypeAlias
+from unicodedata import normalize
 
 
 class Text(bytes):
