@@ -1,6 +1,9 @@
 import os
+from importlib.util import find_spec
 
 import pytest
+
+from workbench.errors import WorkbenchError
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -11,3 +14,14 @@ def data_folder(tmp_path, monkeypatch):
     folder = tmp_path / "user-data"
     monkeypatch.setenv("WORKBENCH_DATA", str(folder))
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """PyTorch is optional, so a test that turns out to need it is skipped without it."""
+    try:
+        return (yield)
+    except WorkbenchError as error:
+        if "needs PyTorch" in str(error) and not find_spec("torch"):
+            pytest.skip("PyTorch is not installed")
+        raise

@@ -154,3 +154,10 @@ def test_q_learning_with_the_papers_settings_learns_one_stimulus():
 )
 def test_learned_at(solved, expected):
     assert learned_at(range(1, len(solved) + 1), list(map(int, solved))) == expected
+
+
+@pytest.mark.parametrize(("stored", "shown"), [("café", "cafe\u0301"), ("cafe\u0301", "CAFÉ")])
+def test_an_accent_matches_however_it_was_typed(stored, shown):
+    model = lexical().model.replace('"elephant"', f'"{stored}"')
+    screens = [{"text": shown, "key": "j"}, {"text": "FINISHED"}]
+    assert reference(lexical(model=model, screens=screens))[:3:2] == (10, 1)

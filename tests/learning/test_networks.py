@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-import torch
 
 import workbench
 from workbench.learning.agents.network import Network
+
+torch = pytest.importorskip("torch")
 
 
 class Plain:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Any, Literal, Self
+from unicodedata import normalize
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
@@ -175,9 +176,10 @@ class Task(Settings):
         """Each item of a screen with its top left corner and its colour."""
         placed = []
         for item in (screen, *screen.also):
-            x, y = centred(item.text, self.centre_x, self.centre_y)
+            text = normalize("NFC", item.text)  # Or an accent would be a thing to see by itself.
+            x, y = centred(text, self.centre_x, self.centre_y)
             x, y = x if item.x is None else item.x, y if item.y is None else item.y
-            placed.append((item.text, x, y, item.color))
+            placed.append((text, x, y, item.color))
         return placed
 
 
