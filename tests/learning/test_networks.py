@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.learning.agents.network import Network
 
 torch = pytest.importorskip("torch")
+
+from workbench.learning.agents.network import Network  # noqa: E402
 
 
 class Plain:
