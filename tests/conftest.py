@@ -16,8 +16,7 @@ def data_folder(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
+def skip_without_torch():
     """PyTorch is optional, so a test that turns out to need it is skipped without it."""
     try:
         return (yield)
@@ -25,3 +24,6 @@ def pytest_runtest_call():
         if "needs PyTorch" in str(error) and not find_spec("torch"):
             pytest.skip("PyTorch is not installed")
         raise
+
+
+pytest_runtest_setup = pytest_runtest_call = pytest.hookimpl(wrapper=True)(skip_without_torch)

@@ -152,7 +152,7 @@ def test_a_network_trains_alike_in_any_thread(agent):
 
 @pytest.mark.parametrize("agent", NEURAL)
 def test_a_network_leaves_arithmetic_and_global_seeds_alone(agent):
-    import torch
+    torch = pytest.importorskip("torch")
 
     before = torch.get_rng_state()
     training = workbench.Training(lexical(agent, episodes=1))
