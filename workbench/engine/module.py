@@ -71,6 +71,7 @@ class Service(NamedTuple):
     start: Action | None = None
     priority: int = 0
     supersedes: bool = False  # Whether, of two requests by one rule, only the later one starts.
+    also: "Service | None" = None  # A further `start`, with a priority of its own.
 
 
 class Module:

@@ -11,6 +11,10 @@ from workbench.language.values import NUMBERS, Slots, widen
 _SHORTEST_TICK = 0.001
 
 
+def _clears(request: Slots) -> bool:
+    return "TICKS" not in request and (request.get("CMD") == "CLEAR" or "CLEAR" in request)
+
+
 class Temporal(Module):
     NAME = "TEMPORAL"
     BUFFERS: ClassVar[dict[str, BufferKind]] = {"TEMPORAL": BufferKind(commands=("CLEAR",))}
@@ -19,7 +23,9 @@ class Temporal(Module):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.buffer = core.buffers["TEMPORAL"]
-        self.requests["TEMPORAL"] = Service(self._request, self._start, priority=-1000)
+        self.requests["TEMPORAL"] = Service(
+            self._request, self._start, -1000, also=Service(start=self._stop)
+        )
         self.reset()
 
     def reset(self) -> None:
@@ -34,9 +40,7 @@ class Temporal(Module):
             self.clock.cancel(self._next_tick)
             self._ticks = 0
             self._schedule(self._noisy(self._first_length))
-        elif request.get("CMD") == "CLEAR" or "CLEAR" in request:
-            self.clock.after(0, self._stop)
-        else:
+        elif not _clears(request):
             self.clock.alert("Invalid request made to the temporal module.")
 
     def _noisy(self, length: float, factor: float = 1) -> float:
@@ -51,9 +55,10 @@ class Temporal(Module):
         if "TICKS" in request:
             self.set_buffer(self.buffer, {"TICKS": 0}, None, True)
 
-    def _stop(self, _: None) -> None:
-        self.clock.log(HIGH, self.NAME, "Clear")
-        self.clock.cancel(self._next_tick)
+    def _stop(self, request: Slots) -> None:
+        if _clears(request):
+            self.clock.log(HIGH, self.NAME, "Clear")
+            self.clock.cancel(self._next_tick)
 
     def _tick(self, length: float) -> None:
         self._ticks += 1

@@ -58,6 +58,12 @@ def check_gain_learning(model: Model, scope: Scope) -> None:
         scope.warn(scope.parameters[":PL"][1], message)
 
 
+def check_compilation_report(scope: Scope) -> None:
+    if scope.parameter(":PCT"):
+        message = "The report of :pct is not printed here; the events are the same as in ACT-R."
+        scope.warn(scope.parameters[":PCT"][1], message)
+
+
 def _check_counts(
     node: Node, values: dict[str, Value], targets: Sequence[str], scope: Scope
 ) -> None:

@@ -6,7 +6,7 @@ from workbench.errors import Diagnostic
 from workbench.language.architecture import GOAL_LIKE, Architecture
 from workbench.language.commands import COMMANDS
 from workbench.language.model import Model
-from workbench.language.parameters import check_decay, check_gain_learning
+from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import parse_production
 from workbench.language.reader import Node, Report, TextError, datum, read
 from workbench.language.scope import Scope, symbol
@@ -47,6 +47,7 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
     loose = frozenset(scope.loose - scope.chunks)
     model = Model(name, tuple(scope.statements), frozenset(scope.slots), extra, loose)
     check_gain_learning(model, scope)
+    check_compilation_report(scope)
     return model, sorted(report.diagnostics, key=lambda d: (d.line, d.column))
 
 

@@ -59,6 +59,9 @@ class ProceduralParameters(ParameterGroup):
         None, "Utility threshold", "No rule below it fires. A gain must be above it, or above 0."
     )
     epl: bool = setting(False, "Production compilation", "Join rules that fire one after another.")
+    pct: bool = setting(
+        False, "Compilation report", "Sorts a learned rule's parts, as ACT-R's report does."
+    )
     tt: float = seconds(2.0, "Compilation window", "Longest gap between two rules that are joined.")
 
 

@@ -21,10 +21,10 @@ _COMMANDS: dict[str, type[ParameterGroup]] = {
 _BUFFER_LISTS = ("do_not_harvest", "do_not_query")
 
 # These add reports to ACT-R's trace, which we show in other ways.
-_REPORTS = frozenset("act cst crt ult pct blt".split())
+_REPORTS = frozenset("act cst crt ult blt".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
 NO_EFFECT = _REPORTS | frozenset(
-    """sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names needs-mouse
+    """sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
     delete-visicon-chunks cache-sim-hook-results bold-exp bold-inc bold-negative bold-param-mode
     bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict""".split()
 )
@@ -32,7 +32,7 @@ NO_EFFECT = _REPORTS | frozenset(
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     """activation-offsets utility-offsets declarative-stuffing ignore-buffers short-copy-names cia
     rir cbct trace-filter blend-all-slots min-bl mag->value process-cursor force-visual-commands
-    cursor-noise incremental-mouse-moves break similarities sjis""".split()
+    break similarities sjis""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
 _REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
 

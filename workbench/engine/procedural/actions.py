@@ -23,10 +23,16 @@ if TYPE_CHECKING:
     from workbench.engine.procedural.module import Procedural
 
 _CLEAR_PRIORITY = 10
+# A module can take its chunk out of these between a rule's selection and its firing.
+_STUFFED = ("VISUAL-LOCATION", "AURAL-LOCATION")
 
 
 def compile_actions(rule: Rule, procedural: "Procedural") -> Callable[[Selection], None]:
     return _Firing(rule, procedural).build()
+
+
+def _changes_slots(action: Clause) -> bool:
+    return bool(action.tests) or action.chunk is not None
 
 
 class _Firing:
@@ -48,6 +54,7 @@ class _Firing:
             source.add(f"{source.constant(compilation.note_firing)}(selection)")
         self.open_credit()
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
+        self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
             for action in production.acted(kind):
                 self.check_slot_names(action)
@@ -64,10 +71,11 @@ class _Firing:
         self.finish()
         return source.build()
 
-    def note(self, detail: int, text: str) -> None:
+    def note(self, detail: int, text: str, condition: str = "True") -> None:
         """Add a trace line."""
         if detail == LOW or self.core.params.rhst:
-            self.source.add(f"if tracing >= {detail}: {self.log}({self.source.constant(text)})")
+            line = self.source.constant(text)
+            self.source.add(f"if tracing >= {detail} and {condition}: {self.log}({line})")
 
     def buffer(self, name: str) -> str:
         return self.source.constant(self.core.buffers[name])
@@ -138,11 +146,20 @@ class _Firing:
             check = source.constant(self.procedural.use_as_slot)
             source.add(f"{check}({source.term(slot)}, {source.constant(action)}, selection[0])")
 
+    def warn_of_withdrawn_chunks(self) -> None:
+        for action in self.rule.production.acted("="):
+            if action.buffer in _STUFFED and _changes_slots(action):
+                warning = (
+                    f"schedule-mod-buffer-chunk called with no chunk in buffer {action.buffer}"
+                )
+                alert = f"{self.clock}.alert({self.source.constant(warning)})"
+                self.source.add(f"if {self.buffer(action.buffer)}.chunk is EMPTY: {alert}")
+
     def modify(self, action: Clause) -> None:
-        if not action.tests and action.chunk is None:
+        if not _changes_slots(action):
             return
         source, buffer = self.source, self.buffer(action.buffer)
-        self.note(HIGH, f"MOD-BUFFER-CHUNK {action.buffer}")
+        self.note(HIGH, f"MOD-BUFFER-CHUNK {action.buffer}", f"{buffer}.chunk is not EMPTY")
         if action.chunk is not None:
             source.add(f"{buffer}.modify({self.named_chunk(action)})")
             return
@@ -195,8 +212,7 @@ class _Firing:
             source.add(f"{source.constant(service.deliver)}({argument})")
         if service.supersedes:
             self.starts = [start for start in self.starts if start[0] is not service]
-        if service.start:
-            self.starts.append((service, argument))
+        self.starts += [(s, argument) for s in (service, service.also) if s and s.start]
 
     def clear_buffers(self) -> None:
         production = self.rule.production

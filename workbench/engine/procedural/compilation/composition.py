@@ -1,7 +1,7 @@
 """Merges two productions whose variables already agree."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.engine.procedural.compilation.parent import (
     Use,
@@ -20,6 +20,7 @@ from workbench.engine.procedural.compilation.styles import (
 from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, folds_retrieval, outside
 from workbench.language.model import Call, Clause, Production
+from workbench.language.printer import print_part
 
 
 def compose(
@@ -38,6 +39,19 @@ def compose(
         conditions += [merger.match(), merger.query()]
         actions += merger.actions()
     return Production("", tuple(filter(None, conditions)), tuple(filter(None, actions)))
+
+
+def as_reported(production: Production) -> Production:
+    """In printing a new rule for :pct, ACT-R sorts its parts by their headings, for good."""
+    return replace(
+        production,
+        conditions=tuple(sorted(production.conditions, key=_heading)),
+        actions=tuple(sorted(production.actions, key=_heading, reverse=True)),
+    )
+
+
+def _heading(part: Clause | Call) -> str:
+    return print_part(part).partition(" ")[0]
 
 
 def _sharing_bindings(first: Production, second: Production) -> Production:

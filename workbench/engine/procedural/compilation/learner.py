@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.engine.clock import ms
+from workbench.engine.procedural.compilation.composition import as_reported
 from workbench.engine.procedural.compilation.firing import Witness
 from workbench.engine.procedural.compilation.naming import Namer
-from workbench.engine.procedural.compilation.pair import Offspring, Pair, Values
+from workbench.engine.procedural.compilation.pair import RETRIEVED, Offspring, Pair, Values
 from workbench.engine.procedural.compilation.parent import spelled_out
 from workbench.engine.procedural.compilation.signature import signature
 from workbench.engine.procedural.compilation.styles import may_join
@@ -93,8 +94,10 @@ class Compilation:
             pair = self._pairs[first, second] = self._pair(first, second)
         if pair is None:
             return
+        stand_in = (self._stand_in(pair, values),) if pair.has_stand_in else ()
         if aliases := self._names.aliases:
             values = tuple([aliases.get(value, value) for value in values])
+        values += stand_in
         offspring = pair.offspring(values)
         if offspring is None:
             return
@@ -107,6 +110,14 @@ class Compilation:
             self._learn(production, first.rule, second.rule, pair.folds_retrieval)
         elif twin.learned and self._params.ul:
             twin.utility += self._params.alpha * (first.rule.utility - twin.utility)
+
+    def _stand_in(self, pair: Pair, values: Values) -> Value:
+        """The earlier retrieval's chunk if the request names it, and otherwise the later one's."""
+        if not pair.asks_with_retrieved:
+            return self._procedural.core.buffers["RETRIEVAL"].chunk_name
+        name = values[pair.variables.index(RETRIEVED)]
+        self._originals[name] = self._names.aliases.get(name, name)
+        return name
 
     def _pair(self, first: Witness, second: Witness) -> Pair | None:
         a, b = first.parent, second.parent
@@ -133,6 +144,8 @@ class Compilation:
             documentation += f" - {source.name}"
             self._originals[buffer.chunk_name] = source.name
         production = replace(production, documentation=documentation, line=second.production.line)
+        if self._params.pct:
+            production = as_reported(production)
         rule = Rule(with_chunks_renamed(production, self._originals), self._params)
         rule.learned, rule.utility = True, self._params.nu
         rule.delay_ms = max(first.delay_ms, second.delay_ms)

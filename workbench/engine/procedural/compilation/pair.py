@@ -12,7 +12,13 @@ from typing import TypeAlias
 from workbench.engine.parameters import Parameters
 from workbench.engine.procedural.compilation.composition import compose
 from workbench.engine.procedural.compilation.naming import set_apart
-from workbench.engine.procedural.compilation.parent import Parent, calls_in, use_of, variables_of
+from workbench.engine.procedural.compilation.parent import (
+    Parent,
+    calls_in,
+    tests_of,
+    use_of,
+    variables_of,
+)
 from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, Unifier, folds_retrieval
 from workbench.engine.procedural.rule import Rule
@@ -22,6 +28,9 @@ from workbench.language.values import Value, Variable
 
 # The values of the first parent's variables, then those of the second's.
 Values: TypeAlias = tuple[Value, ...]
+
+RETRIEVED = buffer_variable("RETRIEVAL")
+_STAND_IN = Variable(" ")
 
 
 @dataclass(slots=True)
@@ -42,6 +51,13 @@ class Pair:
         new_names = set_apart(first.production, second.production, self.folds_retrieval)
         self.first, self.second = first.production, substituted(second.production, new_names)
         self.variables = [*first.variables, *(new_names.get(v, v) for v in second.variables)]
+        # If a retrieval is removed and the first rule uses an earlier one's chunk as a value,
+        # ACT-R gives =retrieval a single value in both rules. It is the last of `Values`.
+        self.has_stand_in = self.folds_retrieval and RETRIEVED in variables_in(self.first.actions)
+        self.variables += [_STAND_IN] if self.has_stand_in else []
+        self.later_retrieved = new_names.get(RETRIEVED, RETRIEVED)
+        request = use_of(self.first, "RETRIEVAL").request
+        self.asks_with_retrieved = any(test.value == RETRIEVED for test in tests_of(request))
         clauses = (c for p in (self.first, self.second) for c in (*p.tested(), *p.acted()))
         self._slots = list(variables_in(tuple(test.slot for c in clauses for test in c.tests)))
         self._slot_key = self.reader(self._slots)
@@ -72,7 +88,7 @@ class _Plan:
         self._pair = pair
         self._roots = {variable: unifier.root(variable) for variable in pair.variables}
         self._slot_names = {unifier.root(v): name for v, name in slot_names.items()}
-        fixed = unifier.fixed() | _unbound(self._compose({}))
+        fixed = unifier.fixed() | _unbound(self._compose({})) | {_STAND_IN}
         self._fixed = [variable for variable, root in self._roots.items() if root in fixed]
         self._key = pair.reader(self._fixed)
         self._known: dict[Hashable, Offspring] = {}
@@ -99,6 +115,8 @@ class _Plan:
 
     def _compose(self, constants: dict[Variable, Value]) -> Production:
         pair, terms = self._pair, self._roots | constants
+        if _STAND_IN in constants:
+            terms[RETRIEVED] = terms[pair.later_retrieved] = constants[_STAND_IN]
         first, second = substituted(pair.first, terms), substituted(pair.second, terms)
         return compose(first, second, self._slot_names, pair.params.do_not_harvest)
 
