@@ -8,10 +8,19 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.language.values import widen
+
 T = TypeVar("T")
 
 _RANGE = 2.0**32
 _LOWEST, _HIGHEST = 0.0001, 0.9999  # Logistic noise is cut off at these quantiles.
+
+
+def as_single_noise(noise: Any, scale: float) -> Any:
+    """Redo noise that was drawn, as ACT-R's 32-bit floats make it from the same random number."""
+    drawn = np.round(_RANGE / (1 + np.exp(noise / scale))) / _RANGE
+    p = np.clip(drawn, _LOWEST, _HIGHEST).astype(np.float32)
+    return np.float32(scale) * np.log((1 - p) / p, dtype=float).astype(np.float32)
 
 
 class RandomStream:
@@ -63,6 +72,11 @@ class RandomStream:
         if not _LOWEST < p < _HIGHEST:
             p = _LOWEST if p < 0.5 else _HIGHEST
         return scale * log((1.0 - p) / p)
+
+    def single_noise(self, scale: float) -> float:
+        """Draw what `noise` would, rounded at each step as in ACT-R."""
+        p = widen(min(max(self.uniform(), _LOWEST), _HIGHEST))
+        return widen(widen(scale) * widen(log(widen(widen(1 - p) / p))))
 
     def noises(self, scale: float, size: int) -> NDArray[Any]:
         """Draw what `size` calls of `noise` would."""

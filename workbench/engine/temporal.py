@@ -45,8 +45,9 @@ class Temporal(Module):
 
     def _noisy(self, length: float, factor: float = 1) -> float:
         """Each length builds on the last, so ACT-R's 32-bit rounding adds up and has to be kept."""
-        noise = self.random.noise(factor * self.params.time_noise * length)
-        return max(_SHORTEST_TICK, widen(widen(length) + noise))
+        length = widen(length)
+        noise = self.random.single_noise(widen(factor * widen(self.params.time_noise)) * length)
+        return max(_SHORTEST_TICK, widen(length + noise))
 
     def _schedule(self, length: float) -> None:
         self._next_tick = self.clock.after(round(widen(length * 1000)), self._tick, length, MIN)

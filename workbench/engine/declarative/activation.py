@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from math import log
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from workbench.language.values import TRUE, Value
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
 _WEAKEST = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
 _MANY = 24  # From this many candidates on, arrays are faster.
+
+Strength: TypeAlias = Callable[[float, int, int], float]
 
 
 class Terms(NamedTuple):
@@ -110,12 +112,20 @@ class Activation:
                 one.chunk = chunks[0]
                 return [self._total(one, search, sources)]
             return [self._total(one, search, sources) for one.chunk in chunks]
+        return self._total(self.many(chunks), search, sources)
+
+    def many(self, chunks: list[Chunk]) -> Many:
         many = self._recent.get(id(chunks))
         if many is None:
             if len(self._recent) > 8:
                 self._recent.clear()
             many = self._recent[id(chunks)] = Many(chunks, self._columns)
-        return self._total(many, search, sources)
+        return many
+
+    def without_noise(self, i: Candidates, search: Search) -> Number:
+        params = search.params
+        spreading = 0.0 if params.mas is None else self.spreading(i, self.sources(), params)
+        return self.base_level(i, params) + spreading + self._mismatch(i, search)
 
     def at_rest(self, chunk: Chunk) -> Terms:
         """A chunk's activation now, without a request and without noise."""
@@ -153,17 +163,29 @@ class Activation:
             sources += [(j, weight / len(held)) for j in held]
         return sources
 
+    def sources_in_order(self) -> list[tuple[float, list[str]]]:
+        """Each buffer's weight and sources, as ACT-R visits them."""
+        return [
+            (weight, [j for slot in buffer.slots_in_order() if _spreads(j := buffer.chunk[slot])])
+            for buffer, weight in self._weights
+        ]
+
     def spreading(self, i: Candidates, sources: list[tuple[str, float]], p: Parameters) -> Number:
         """S_i = sum of W_j * S_ji over the sources j."""
         total = 0.0
         for j, weight in sources:
-            s_ji = i.by_holdings(j, self.spreading_since, self._strength(j, p, p.nsji is not True))
-            if j in self.associations:
-                s_ji = i.by_lineage(self.associations[j], s_ji)
-            total = total + weight * s_ji
+            total = total + weight * self.association(i, j, p, associative_strength)
         return total
 
-    def _strength(self, j: str, params: Parameters, floor: bool) -> Callable[[int], float]:
+    def association(self, i: Candidates, j: str, p: Parameters, equation: Strength) -> Number:
+        """S_ji, which is computed unless it was set by hand."""
+        strength = self._strength(j, p, p.nsji is not True, equation)
+        s_ji = i.by_holdings(j, self.spreading_since, strength)
+        return i.by_lineage(self.associations[j], s_ji) if j in self.associations else s_ji
+
+    def _strength(
+        self, j: str, params: Parameters, floor: bool, equation: Strength = associative_strength
+    ) -> Callable[[int], float]:
         fans = self._fans
         if fans.size != len(fans.chunks):
             fans.size = max(fans.size, self.spreading_since)
@@ -172,29 +194,34 @@ class Activation:
         if j in self._memory.named and self._memory.named[j].position < self.spreading_since:
             fan = max(fan - 1, 0)  # Stored before :mas was set, it does not count itself.
         if floor:
-            return lambda holdings: max(0.0, associative_strength(mas, fan, holdings))
-        return lambda holdings: associative_strength(mas, fan, holdings)
+            return lambda holdings: max(0.0, equation(mas, fan, holdings))
+        return lambda holdings: equation(mas, fan, holdings)
 
     def _mismatch(self, i: Candidates, search: Search) -> Number:
         """P_i = sum of P * M_li over the requested slots l, where M is a similarity."""
         params = search.params
         total = 0.0
-        for modifier, slot, wanted in search.soft:
-            similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
-            if modifier == "=":
-                total = total + i.by_value(slot, similar, params.md)
-            else:  # Being what was asked against is the greatest difference.
-                alike = {value: params.md for value, m in similar.items() if m == params.ms}
-                total = total + i.by_value(slot, alike, 0.0)
+        for test in search.soft:
+            total = total + self.match(i, test, params)
         return params.mp * total if params.mp else 0.0
+
+    def match(self, i: Candidates, test: tuple[str, str, Value], params: Parameters) -> Number:
+        """M_li for one test of a request."""
+        modifier, slot, wanted = test
+        similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
+        if modifier == "=":
+            return i.by_value(slot, similar, params.md)
+        # Being what was asked against is the greatest difference.
+        alike = {value: params.md for value, m in similar.items() if m == params.ms}
+        return i.by_value(slot, alike, 0.0)
 
     def similarity(self, a: Value, b: Value) -> float:
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
 
     def _warn_of_negative_strengths(self, chunks: list[Chunk], params: Parameters) -> None:
-        held = [b.chunk[slot] for b, _ in self._weights for slot in b.slots_in_order()]
-        strengths = [(j, self._strength(j, params, floor=False)) for j in held if _spreads(j)]
+        held = [j for _, sources in self.sources_in_order() for j in sources]
+        strengths = [(j, self._strength(j, params, floor=False)) for j in held]
         weak = [(j, strength) for j, strength in strengths if strength(1) < 0]
         one = self._one
         for one.chunk in chunks if weak else ():

@@ -6,23 +6,21 @@ in 32-bit floats and in ACT-R's order.
 
 from collections.abc import Sequence
 from math import log, sqrt
-from typing import Any, ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.engine.chunks import Tests
 from workbench.engine.clock import Action, Event
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative, latency_ms
 from workbench.engine.declarative.search import Search
+from workbench.engine.declarative.singles import Singles, exp, single_latency_ms, sum_in_order
 from workbench.engine.module import Core, Module, Service
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
-from workbench.language.values import NUMBERS, TRUE, Slots, Value, single
-
-Singles: TypeAlias = NDArray[Any]
+from workbench.language.values import NUMBERS, TRUE, Slots, Value, single, widen
 
 _IGNORED, _NOT_GENERALIZED = ":IGNORE-SLOTS", ":DO-NOT-GENERALIZE"
 _SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit float.
@@ -30,23 +28,15 @@ _SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit f
 
 def recall_probabilities(activations: Singles, temperature: float) -> Singles:
     """p_i = exp(A_i / T) / sum of exp(A_j / T)."""
-    weights = _exp((activations - activations.max()) / np.float32(temperature))
-    return weights / _sum(weights)
+    weights = exp((activations - activations.max()) / np.float32(temperature))
+    return weights / sum_in_order(weights)
 
 
 def match_score(activations: Singles) -> float:
     """M = ln(sum of exp(A_i)): the activation of the blend."""
     top = float(activations.max())
     shift = top if abs(top) > _SAFE_EXPONENT else 0.0
-    return single(log(_sum(_exp(activations - shift))) + shift)
-
-
-def _exp(exponents: Singles) -> Singles:
-    return np.exp(exponents, dtype=float).astype(np.float32)
-
-
-def _sum(terms: Singles) -> Any:
-    return terms.cumsum()[-1]  # From left to right, which numpy's `sum` is not.
+    return single(log(sum_in_order(exp(activations - shift))) + shift)
 
 
 class Blending(Module):
@@ -60,9 +50,10 @@ class Blending(Module):
         declarative = core.modules["RETRIEVAL"]
         assert isinstance(declarative, Declarative)
         self._searches, self._activation = declarative.searches, declarative.activation
+        self._singles = declarative.singles
         self.buffer = core.buffers["BLENDING"]
         self.requests["BLENDING"] = Service(self._deliver)
-        self._temperature = self.params.tmp or single(sqrt(2)) * (self.params.ans or 0.0)
+        self._temperature = self.params.tmp or widen(sqrt(2)) * widen(self.params.ans or 0.0)
         self._pending: Event | None = None
 
     def _deliver(self, request: Tests) -> None:
@@ -92,7 +83,7 @@ class Blending(Module):
         chunks = self._candidates(search)
         if not chunks:
             return self._after_latency(self.params.rt, self._fail, LOW)
-        activations = np.array(self._activation.of_all(chunks, search), np.float32)
+        activations = self._singles.redo(chunks, search, self._activation.of_all(chunks, search))
         score = match_score(activations)
         p = recall_probabilities(activations, self._temperature or 1.0)
         blend = self._blend([chunk.slots for chunk in chunks], p, search.tests)
@@ -107,7 +98,8 @@ class Blending(Module):
         return search.matches() if partial and compares else search.matches()[::-1]
 
     def _after_latency(self, activation: float, action: Action, argument: object) -> Event:
-        return self.clock.after(latency_ms(activation, self.params), action, argument)
+        latency_ms(activation, self.params)  # Refuses one that is too long.
+        return self.clock.after(single_latency_ms(activation, self.params), action, argument)
 
     def _fail(self, detail: int) -> None:
         self.clock.log(detail, self.NAME, "BLENDING-FAILURE")
@@ -139,14 +131,14 @@ class Blending(Module):
     def _value(self, values: list[Value], p: Singles, generalize: bool) -> Value:
         """Average numbers. Otherwise take the V with the least sum of p_i * sim(V, v_i)^2."""
         if NUMBERS.issuperset(map(type, values)):
-            return single(_sum(p * np.array(values, np.float32)))
+            return single(sum_in_order(p * np.array(values, np.float32)))
         distinct = list(dict.fromkeys(reversed(values)))[::-1]  # Each in its last place.
         place = {value: at for at, value in enumerate(distinct)}
         places = np.array([place[value] for value in values])
 
         def error(candidate: Value) -> float:
             similarities = [self._activation.similarity(candidate, value) for value in distinct]
-            return float(_sum(p * np.array(similarities, np.float32)[places] ** 2))
+            return float(sum_in_order(p * np.array(similarities, np.float32)[places] ** 2))
 
         are_chunks = all(type(value) is str and value != TRUE for value in distinct)
         choices = self._related(distinct) if generalize and are_chunks else distinct

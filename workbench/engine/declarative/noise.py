@@ -12,7 +12,7 @@ class PermanentNoise:
         self.drawn: dict[str, float] = {}  # During this run.
 
     def draw(self) -> float:
-        return self._random.noise(self._scale) if self._scale else 0.0
+        return self._random.single_noise(self._scale) if self._scale else 0.0
 
     def of(self, name: str) -> float:
         noise = self.drawn[name] = self.of_copy(name)

@@ -13,6 +13,7 @@ from workbench.engine.clock import Event, ms
 from workbench.engine.declarative.activation import Activation, Terms
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.search import OVERRIDES, Search, Searches
+from workbench.engine.declarative.singles import SingleActivation, single_latency_ms
 from workbench.engine.module import Core, Module, Service
 from workbench.engine.parameters import Parameters
 from workbench.engine.trace import LOW, MEDIUM
@@ -23,6 +24,7 @@ from workbench.language.values import TRUE, Value
 # ACT-R's 32-bit floats cannot tell apart activations this close, so they count as equal.
 TIE = 1e-7
 _LARGEST_EXPONENT = 80
+_DOUBT = 1.5e-6  # The fraction of a latency by which 32-bit floats can move it.
 
 
 class Retrieval(NamedTuple):
@@ -36,7 +38,7 @@ class Retrieval(NamedTuple):
     latency_ms: int
 
 
-def latency_ms(activation: float, params: Parameters) -> int:
+def latency_ms(activation: float, params: Parameters) -> float:
     """Time = F * exp(-f * A). A failure takes the time of a chunk at the threshold."""
     exponent = -params.le * activation
     if not exponent < _LARGEST_EXPONENT:
@@ -44,7 +46,7 @@ def latency_ms(activation: float, params: Parameters) -> int:
             f"A retrieval with activation {activation:g} would take longer than can be counted."
             " Raise :rt or lower :le."
         )
-    return round(params.lf * 1000 * exp(exponent))
+    return params.lf * 1000 * exp(exponent)
 
 
 class Declarative(Module):
@@ -60,6 +62,7 @@ class Declarative(Module):
         self.buffer = core.buffers["RETRIEVAL"]
         self.searches = Searches(core.memory, core.names, core.params)
         self.activation = Activation(core)
+        self.singles = SingleActivation(core, self.activation)
         self.watcher: Callable[[Retrieval], object] | None = None
         self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
         self._finst_span_ms = ms(self.params.declarative_finst_span)
@@ -100,7 +103,10 @@ class Declarative(Module):
             self.activation.terms = []
         if params.esc:
             best, activation = self._most_active(chunks, search)
-            delay_ms = latency_ms(activation, params)
+            latency = latency_ms(activation, params)
+            delay_ms = round(latency)
+            if abs(latency - delay_ms) + latency * _DOUBT > 0.5:
+                delay_ms = self._borderline_latency_ms(best, activation, search)
         else:
             best, delay_ms = self._break_tie(chunks) if chunks else None, 0
         self._pending = clock.after(delay_ms, self._on_end, best)
@@ -125,6 +131,11 @@ class Declarative(Module):
             top = float(scores.max())
             best = self._break_tie([chunks[at] for at in np.flatnonzero(scores >= top - TIE)[::-1]])
         return (best, top) if top >= threshold - TIE else (None, threshold)
+
+    def _borderline_latency_ms(self, chunk: Chunk | None, activation: float, search: Search) -> int:
+        if chunk:
+            activation = self.singles.redo([chunk], search, [activation])[0]
+        return single_latency_ms(activation, search.params)
 
     def _break_tie(self, chunks: list[Chunk]) -> Chunk:
         if len(chunks) == 1:

@@ -30,7 +30,7 @@ class RunningModel:
         return random.below(limit) if type(limit) is int else single(limit * random.uniform())
 
     def noise(self, scale: float) -> float:
-        return self._procedural.random.noise(scale)
+        return self._procedural.random.single_noise(scale)
 
     def trigger_reward(self, reward: Value) -> None:
         self._procedural.utilities.trigger_reward(reward)

@@ -115,7 +115,7 @@ class Compilation:
         """The earlier retrieval's chunk if the request names it, and otherwise the later one's."""
         if not pair.asks_with_retrieved:
             return self._procedural.core.buffers["RETRIEVAL"].chunk_name
-        name = values[pair.variables.index(RETRIEVED)]
+        name: str = values[pair.variables.index(RETRIEVED)]
         self._originals[name] = self._names.aliases.get(name, name)
         return name
 
