@@ -153,3 +153,15 @@ def test_a_rule_that_was_made_twice_and_forgotten_is_learned_again():
         simulation.reset(keep_learning)
     simulation.run(1)
     assert list(learned(simulation)) == ["PRODUCTION0"]
+
+
+def test_the_compilation_report_sorts_a_new_rule():
+    rules = """
+    (p first =goal> step 1 ==> =goal> step 2 +retrieval> item 5)
+    (p second =goal> step 2 ==> =goal> step 3 +vocal> cmd clear)"""
+    simulation = simulate(rules, ":pct t")
+    simulation.run(1)
+    actions = learned(simulation)["PRODUCTION0"].production.actions
+    assert [action.buffer for action in actions] == ["GOAL", "VOCAL", "RETRIEVAL"]
+    (warning,) = simulation.program.diagnostics
+    assert "The report of :pct is not printed" in str(warning)

@@ -4,7 +4,17 @@ from workbench.engine.clock import MAX
 from workbench.engine.module import Core
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.trace import HIGH, MEDIUM
-from workbench.language.values import NUMBERS, Value, show
+from workbench.errors import SimulationError
+from workbench.language.values import LARGEST_FLOAT, NUMBERS, Value, show, widen
+
+
+def learned_utility(utility: float, alpha: float, reward: float) -> float:
+    """One step towards a reward. Where 32-bit floats stop short of it decides later ties."""
+    before = widen(utility)
+    after = widen(before + widen(widen(alpha) * widen(widen(reward) - before)))
+    if not abs(after) <= LARGEST_FLOAT:
+        raise SimulationError("A utility has grown too large to hold. Use smaller rewards.")
+    return utility if after == before else after
 
 
 class Utilities:
@@ -40,8 +50,9 @@ class Utilities:
         A reward that is not a number only starts a new period.
         """
         if type(reward) in NUMBERS and self._params.esc:
-            now, alpha = self._clock.now, self._params.alpha
+            now, alpha, full = self._clock.now, self._params.alpha, widen(reward)
             for rule, selected_at in self.selected:
                 if not rule.fixed_utility:
-                    rule.utility += alpha * (reward - (now - selected_at) / 1000 - rule.utility)
+                    earned = full - widen((now - selected_at) / 1000)
+                    rule.utility = learned_utility(rule.utility, alpha, earned)
         self.selected.clear()

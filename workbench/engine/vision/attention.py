@@ -117,8 +117,7 @@ class Attention:
         self._sees_something = True
         sight = self._choose(sights, name, place)
         visicon.mark(sight)
-        seen = sight.feature.content.copy()
-        seen["SCREEN-POS"] = names.aliases.get(name, name)
+        seen = {"SCREEN-POS": names.aliases.get(name, name), **sight.feature.content}
         object_name = names.new(sight.feature.kind)
         visicon.origins[object_name] = sight
         self._set_buffer(buffer, seen, object_name, requested)

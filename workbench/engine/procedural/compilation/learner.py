@@ -14,6 +14,7 @@ from workbench.engine.procedural.compilation.signature import signature
 from workbench.engine.procedural.compilation.styles import may_join
 from workbench.engine.procedural.compilation.substitution import with_chunks_renamed
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.utility import learned_utility
 from workbench.errors import SimulationError
 from workbench.language.model import Production
 from workbench.language.values import NUMBERS, Value
@@ -109,7 +110,7 @@ class Compilation:
             production = replace(self._namer.variables(offspring.production), name=name)
             self._learn(production, first.rule, second.rule, pair.folds_retrieval)
         elif twin.learned and self._params.ul:
-            twin.utility += self._params.alpha * (first.rule.utility - twin.utility)
+            twin.utility = learned_utility(twin.utility, self._params.alpha, first.rule.utility)
 
     def _stand_in(self, pair: Pair, values: Values) -> Value:
         """The earlier retrieval's chunk if the request names it, and otherwise the later one's."""
