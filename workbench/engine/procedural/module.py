@@ -23,6 +23,9 @@ from workbench.language.values import Value, spell
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
 _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
+_LEARNED_TIE = (
+    5.9e-8  # Learned ones are 32-bit floats, whose neighbours differ by a larger fraction.
+)
 
 
 class Break(Exception):
@@ -147,7 +150,7 @@ class Procedural(Module):
         highest = max(utilities)
         if highest < self.threshold:
             return None
-        lowest = highest - _TIE
+        lowest = highest - (abs(highest) * _LEARNED_TIE if params.ul else _TIE)
         best = [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
         return self.random.first_of_shuffled(best) if params.er else best[-1]
 

@@ -57,7 +57,9 @@ class Pair:
         self.variables += [_STAND_IN] if self.has_stand_in else []
         self.later_retrieved = new_names.get(RETRIEVED, RETRIEVED)
         request = use_of(self.first, "RETRIEVAL").request
-        self.asks_with_retrieved = any(test.value == RETRIEVED for test in tests_of(request))
+        self.asks_with_retrieved = any(
+            (test.modifier, test.value) == ("=", RETRIEVED) for test in tests_of(request)
+        )
         clauses = (c for p in (self.first, self.second) for c in (*p.tested(), *p.acted()))
         self._slots = list(variables_in(tuple(test.slot for c in clauses for test in c.tests)))
         self._slot_key = self.reader(self._slots)
