@@ -72,8 +72,12 @@ def main(episodes):
 
     def type_a_key():
         waiting.append(struct.unpack("d", ours.recv(8))[0])
-        key = Qt.Key.Key_Backspace if window.editor.textCursor().position() else Qt.Key.Key_Space
-        QTest.keyClick(window.editor, key)
+        key = (
+            Qt.Key.Key_Backspace
+            if window.pages.editor.textCursor().position()
+            else Qt.Key.Key_Space
+        )
+        QTest.keyClick(window.pages.editor, key)
 
     def train():
         frames.clear()
@@ -85,7 +89,7 @@ def main(episodes):
     Paints(
         window.display.curves.plots["return"].viewport(), lambda: frames.append(time.perf_counter())
     )
-    Paints(window.editor.viewport(), answered)
+    Paints(window.pages.editor.viewport(), answered)
     window.runner.advanced.connect(lambda _: moments.append(time.perf_counter()))
     rate = train()
     summary = window.runs.current.summary

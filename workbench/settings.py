@@ -36,6 +36,9 @@ def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
         problem = f"There is no such setting. {remedy}"
     elif fault["type"] == "missing":
         problem = "This setting is missing. Add it."
+    elif fault["type"] in ("float_parsing", "int_parsing"):
+        example = "0.5" if fault["type"] == "float_parsing" else "1000"
+        problem = f"{fault['input']!r:.60} is not a number. Write it like {example}."
     elif fault["type"] == "value_error":
         problem = str(fault["ctx"]["error"])
     else:

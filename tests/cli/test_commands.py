@@ -95,3 +95,13 @@ def test_ctrl_c_stops_an_endless_model_and_names_its_rule(tmp_path):
     process.send_signal(signal.SIGINT)
     assert "The rule spin" in process.communicate()[1]
     assert process.returncode == 130
+
+
+def test_a_project_stands_for_its_stopped_run(call, tmp_path):
+    project = workbench.open_project("lexical-decision").changed(episodes=9)
+    project = workbench.save_project(project, tmp_path / "p.actrproj")
+    assert "no stopped run" in call("resume", "p.actrproj", status=1).stderr
+    workbench.finish(workbench.Training(project.changed(goal=2)), lambda _: False)
+    assert "differs from the project in: goal reward 2" in call("runs", "p.actrproj").stdout
+    (run,) = json.loads(call("resume", "p.actrproj", "--json").stdout)["runs"]
+    assert (run["status"], run["episodes"]) == ("finished", 9)

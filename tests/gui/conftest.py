@@ -44,13 +44,13 @@ class User:
             self.qtbot.keyClick(field, Qt.Key.Key_Return)
 
     def replace_in_model(self, old, new):
-        editor = self.window.editor
+        editor = self.window.pages.editor
         editor.go_to(1)
         assert editor.find(old)
         self.qtbot.keyClicks(editor, new)
 
     def set_episodes(self, count):
-        self.type_into(self.window.task_page.form.fields["episodes"], str(count))
+        self.type_into(self.window.pages.task.form.fields["episodes"], str(count))
 
     def wait_for(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=100_000)

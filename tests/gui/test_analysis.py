@@ -26,7 +26,7 @@ def test_every_agent_trains_in_the_window_as_in_python(user, window, agent):
     if issubclass(AGENTS[agent], NeuralAgent):
         pytest.importorskip("torch")
     window.controls.agent.textActivated.emit(agent)
-    assert window.learning_page.agents[agent].isVisibleTo(window.learning_page)
+    assert window.pages.learning.agents[agent].isVisibleTo(window.pages.learning)
     run = user.train(30)
     expected = workbench.train(window.document.project, store=False)
     assert not user.errors
@@ -41,7 +41,7 @@ def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
     at, finding = next((at, f) for at, f in enumerate(run.findings) if f.feature and f.rule)
     click_finding(user, at)
     assert window.display.values.view.currentRow() == finding.row
-    assert window.editor.textCursor().block().text() == f"(p {finding.rule}"
+    assert window.pages.editor.textCursor().block().text() == f"(p {finding.rule}"
     window.display.audit.observe.click()
     assert window.document.project.settings.learning.observe[-1] == finding.feature
 
@@ -49,7 +49,7 @@ def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
 def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
     choose(window, task="4-stim", agent="planner")
     user.train(100)
-    before = window.editor.text()
+    before = window.pages.editor.text()
     window.analyse.induce.trigger()
     user.wait_until_idle()
     dialog = window.findChild(InductionDialog)
@@ -57,9 +57,13 @@ def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
     user.answers.append(tmp_path / "induced.lisp")
     dialog.export.click()
     dialog.apply.click()
-    assert before != window.editor.text() == workbench.open_project(tmp_path / "induced.lisp").model
-    window.editor.undo()
-    assert window.editor.text() == before
+    assert (
+        before
+        != window.pages.editor.text()
+        == workbench.open_project(tmp_path / "induced.lisp").model
+    )
+    window.edits.undo.trigger()
+    assert window.pages.editor.text() == before
 
 
 def test_a_curriculum_stores_each_stage(user, window):

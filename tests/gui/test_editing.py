@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 
 from workbench.gui import theme
 from workbench.gui.system_libraries import advice
@@ -12,9 +13,9 @@ def marked(editor, test):
 def test_a_mistake_is_marked_listed_and_blocks_training(user, window):
     user.replace_in_model("+retrieval>", "+retreival>")
     user.wait_for(window.problems.tree.topLevelItemCount)
-    line = window.editor.textCursor().blockNumber() + 1
-    assert window.editor.gutter.marks == {line: "error"}
-    assert marked(window.editor, lambda style: not style.fontStrikeOut()) == ["+retreival>"]
+    line = window.pages.editor.textCursor().blockNumber() + 1
+    assert window.pages.editor.gutter.marks == {line: "error"}
+    assert marked(window.pages.editor, lambda style: not style.fontStrikeOut()) == ["+retreival>"]
     assert "Did you mean retrieval?" in window.problems.tree.topLevelItem(0).text(2)
     user.press("train")
     assert window.runner.job is None
@@ -23,38 +24,38 @@ def test_a_mistake_is_marked_listed_and_blocks_training(user, window):
 
 def test_withheld_conditions_are_struck_through(user, window):
     user.replace_in_model("Press J", "Press J")
-    window.editor.insertPlainText("🙂")  # Qt counts this as two characters.
+    window.pages.editor.insertPlainText("🙂")  # Qt counts this as two characters.
     window.document.settle()
-    struck = marked(window.editor, lambda style: style.fontStrikeOut())
+    struck = marked(window.pages.editor, lambda style: style.fontStrikeOut())
     assert struck == ["state retrieving", *["state retrieval-done"] * 2, "state retrieving"]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_highlighting_follows_the_theme(window, scheme, qtbot):
-    next(a for a in window.schemes.actions() if a.data() == scheme).trigger()
+    next(a for a in window.views.schemes.actions() if a.data() == scheme).trigger()
     qtbot.wait(10)
-    window.editor.find("=letters")
-    (style,) = window.editor.textCursor().block().layout().formats()
+    window.pages.editor.find("=letters")
+    (style,) = window.pages.editor.textCursor().block().layout().formats()
     assert style.format.foreground().color().name() == theme.colours().orange
     assert (window.palette().base().color().lightness() < 128) == (scheme == "dark")
 
 
 def test_the_timing_form_edits_the_text_undoably(user, window):
-    before = window.editor.text()
-    fields = window.timing_page.forms["Main times"].fields
+    before = window.pages.editor.text()
+    fields = window.pages.timing.forms["Main times"].fields
     user.type_into(fields["dat"], "0,04")
     user.type_into(fields["lf"], "0.3")
-    assert window.editor.text() == before.replace(":lf 0.05)", ":lf 0.3 :dat 0.04)")
-    window.editor.undo()
+    assert window.pages.editor.text() == before.replace(":lf 0.05)", ":lf 0.3 :dat 0.04)")
+    window.edits.undo.trigger()
     user.wait_for(lambda: fields["lf"].text() == "0.05")
-    window.editor.undo()
+    window.edits.undo.trigger()
     user.wait_for(lambda: not window.isWindowModified())
     assert fields["dat"].text() == "0.05"
 
 
 def test_an_entry_that_is_still_being_typed_counts(user, window):
     user.set_episodes(3)
-    user.type_into(window.learning_page.rewards.fields["rule_penalty"], "0.5", enter=False)
+    user.type_into(window.pages.learning.rewards.fields["rule_penalty"], "0.5", enter=False)
     user.press("train")
     user.wait_until_idle()
     assert window.runs.current.project.settings.rewards.rule_penalty == 0.5
@@ -65,9 +66,10 @@ def test_an_entry_that_is_still_being_typed_counts(user, window):
     [("2", "less than or equal to 1"), ("fast", "not a number"), ("1,000", "two numbers")],
 )
 def test_a_wrong_entry_is_explained_and_nothing_runs_without_it(user, window, entry, complaint):
-    form = window.learning_page.agents["q"]
+    form = window.pages.learning.agents["q"]
     user.type_into(form.fields["alpha"], entry)
     assert complaint in form.complaints["alpha"].text()
+    assert complaint in window.problems.tree.topLevelItem(0).text(2)
     user.press("train")
     assert window.runner.job is None
     assert "Learning rate" in user.errors[0]
@@ -76,16 +78,16 @@ def test_a_wrong_entry_is_explained_and_nothing_runs_without_it(user, window, en
 
 
 def test_a_feature_that_does_not_fit_the_model_is_a_problem(user, window):
-    user.type_into(window.learning_page.problem.fields["observe"], "goal.stat", enter=False)
+    user.type_into(window.pages.learning.problem.fields["observe"], "goal.stat", enter=False)
     window.document.settle()
     assert "Did you mean state?" in window.problems.tree.topLevelItem(0).text(2)
 
 
 def test_screens_are_edited_in_a_table(user, window, qtbot):
-    window.pages.setCurrentWidget(window.task_page)
+    window.pages.setCurrentWidget(window.pages.task)
     user.answers.append("mine")
-    window.task_page.copy.click()
-    table = window.task_page.tables["screens"]
+    window.pages.task.copy.click()
+    table = window.pages.task.tables["screens"]
     key = table.model.names.index("key")
     table.add_button.click()
     qtbot.keyClicks(table.view.indexWidget(table.view.currentIndex()), "007")
@@ -105,9 +107,47 @@ def test_the_outline_leads_to_a_rule(window, qtbot):
     tree = window.outline.tree
     place = tree.visualItemRect(window.outline.groups["Rules"].child(3)).center()
     qtbot.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert window.editor.textCursor().block().text() == "(p finished"
+    assert window.pages.editor.textCursor().block().text() == "(p finished"
 
 
 def test_missing_libraries_are_named_with_their_packages():
     text = advice(["libEGL.so.1", "libxcb-icccm.so.4", "libxkbcommon-x11.so.0"])
     assert "apt install libegl1 libxcb-icccm4 libxkbcommon-x11-0" in text
+
+
+def test_undo_takes_back_the_last_change_wherever_it_was_and_shows_it(user, window, qtbot):
+    pages, screens = window.pages, window.pages.task.tables["screens"]
+    user.replace_in_model("Press J", "Hit J")
+    window.document.settle()
+    screens.view.selectRow(0)
+    screens.remove_button.click()
+    user.type_into(pages.learning.rewards.fields["goal"], "3")
+    shown = []
+    for _ in range(3):
+        window.edits.undo.trigger()
+        project = window.document.project
+        state = (
+            project.settings.rewards.goal,
+            len(project.task.screens),
+            "Hit J" in pages.editor.text(),
+        )
+        shown.append((pages.currentWidget(), *state))
+    assert shown == [
+        (pages.learning, 1, 1, True),
+        (pages.task, 1, 2, True),
+        (pages.editor, 1, 2, False),
+    ]
+    assert not window.isWindowModified()
+    window.edits.redo.trigger()
+    assert "Hit J" in pages.editor.text()
+    qtbot.keySequence(pages.editor, QKeySequence.StandardKey.Undo)
+    assert "Hit J" not in pages.editor.text()
+
+
+def test_renaming_and_deleting_a_task_keep_the_curriculum_whole(user, window):
+    window.document.become(window.document.project.changed(curriculum=["1-stim", "2-stim"]))
+    user.answers += ["first", "Delete"]
+    window.pages.task.rename.click()
+    assert window.document.project.settings.training.curriculum == ("first", "2-stim")
+    window.pages.task.delete.click()
+    assert window.document.project.settings.training.curriculum == ("2-stim",)

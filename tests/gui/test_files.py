@@ -15,7 +15,7 @@ def saved(user, window, tmp_path):
 
 def test_everything_is_there_tomorrow(user, window, tmp_path):
     user.replace_in_model('key "f"', 'key "d"')
-    user.type_into(window.learning_page.rewards.fields["goal"], "2")
+    user.type_into(window.pages.learning.rewards.fields["goal"], "2")
     run = user.train(60)
     user.answers.append(tmp_path / "mine.actrproj")
     window.files.save()
@@ -25,8 +25,8 @@ def test_everything_is_there_tomorrow(user, window, tmp_path):
 
     tomorrow = user.start()
     assert tomorrow.windowTitle().startswith("mine")
-    assert 'key "d"' in tomorrow.editor.text()
-    assert tomorrow.learning_page.rewards.fields["goal"].text() == "2"
+    assert 'key "d"' in tomorrow.pages.editor.text()
+    assert tomorrow.pages.learning.rewards.fields["goal"].text() == "2"
     assert tomorrow.runs.current.path.parent == tmp_path / "mine.runs"
     assert np.array_equal(
         tomorrow.display.curves.plots["return"].series.values, run.curves["return"]
@@ -42,11 +42,11 @@ def test_unsaved_work_is_never_dropped_unasked(user, window, saved):
     user.answers += [CANCEL, CANCEL]
     assert not window.close()
     window.files.new()
-    assert "Hit J" in window.editor.text()
+    assert "Hit J" in window.pages.editor.text()
     user.answers.append("Save")
     window.files.new()
     assert "Hit J" in workbench.open_project(saved).model
-    assert "my-model" in window.editor.text()
+    assert "my-model" in window.pages.editor.text()
 
 
 def test_cancelling_save_as_cancels_closing(user, window):
@@ -99,3 +99,25 @@ def test_a_damaged_run_is_listed_and_explained(user, window, saved):
     window.files.open(saved)
     assert "cannot be opened" in window.runs.list.item(0).text()
     assert "damaged" in user.errors[0]
+
+
+def test_an_old_run_says_how_it_differs_and_can_be_restored(user, window):
+    penalty = window.pages.learning.rewards.fields["rule_penalty"]
+    user.train(5)
+    user.type_into(penalty, "0.5")
+    user.train(5)
+    assert window.runs.differences.isHidden()
+    window.runs.list.setCurrentRow(1)
+    assert window.runs.differences.text() == "Differs in: rule penalty 0.15"
+    window.runs.restore.click()
+    assert penalty.text() == "0.15"
+
+
+def test_opening_another_project_asks_before_it_stops_a_run(user, window):
+    user.press("step")
+    user.answers.append(CANCEL)
+    assert not window.files.open("hanoi")
+    assert window.runner.job
+    user.answers.append("Stop It")
+    assert window.files.open("hanoi")
+    assert len(workbench.stored_runs(workbench.open_project("lexical-decision"))) == 1

@@ -24,7 +24,7 @@ def test_a_pomdp_is_edited_and_checked_in_the_editor(user):
     window = user.start("tiger")
     user.replace_in_model("discount: 0.95", "discount: high")
     user.press("train")
-    line = window.editor.textCursor().blockNumber() + 1
+    line = window.pages.editor.textCursor().blockNumber() + 1
     assert f"Line {line}" in user.errors[0]
     assert "discount: high" in window.document.project.task.pomdp
     assert window.document.project.model == ""
@@ -36,8 +36,8 @@ def test_the_user_answers_as_the_oracle_and_can_stop_in_mid_question(user, windo
     user.press("train")
     for answer in ("wait", "retrieving"):
         user.wait_for(lambda: bar.isVisible() and bar.isEnabled())
-        (action,) = [action for action in bar.answers if action.text() == answer]
-        qtbot.mouseClick(bar.widgetForAction(action), Qt.MouseButton.LeftButton)
+        (button,) = [button for button in bar.answers.buttons() if button.text().endswith(answer)]
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
     user.wait_for(bar.isEnabled)
     assert display.buffers.items["goal"].text(2) == "state retrieval-done"
     user.press("stop")

@@ -8,14 +8,16 @@ from workbench.learning.agents.tabular import QLearning
 
 
 def cells(view, row):
-    return [view.item(row, column).text() for column in range(view.columnCount())]
+    """The features and the values, without the column that a narrow panel puts in front."""
+    first = view.table.features.index("goal.state")
+    return [view.item(row, column).text() for column in range(first, view.columnCount())]
 
 
 def test_train_shows_the_agent_learning_the_rule_order(user, window):
-    user.type_into(window.learning_page.agents["q"].fields["alpha"], "0.1")
+    user.type_into(window.pages.learning.agents["q"].fields["alpha"], "0.1")
     run = user.train(600)
     display = window.display
-    assert "(solved): retrieving > lexeme-retrieved > finished" in display.values.order.text()
+    assert "(perfect): retrieving > lexeme-retrieved > finished" in display.values.order.text()
     assert f"learned at episode {run.summary.learned_at}" in display.progress.label.text()
     rows = [cells(display.values.view, row) for row in range(3)]
     assert rows[1][:4] == ["retrieving", "nil", '"elephant"', "free"]
@@ -33,7 +35,7 @@ def test_a_paused_stepped_and_edited_run_equals_the_scripted_one(user, window):
         user.press("step")
     user.wait_for(lambda: "paused" in window.display.progress.label.text())
     user.replace_in_model(":lf 0.05", ":lf 0.9 (((")
-    user.type_into(window.learning_page.rewards.fields["goal"], "50")
+    user.type_into(window.pages.learning.rewards.fields["goal"], "50")
     user.press("pause")
     user.wait_until_idle()
     run = window.runs.current
@@ -88,7 +90,7 @@ def test_a_stopped_run_is_stored_and_resumes_to_the_same_end(user, window):
 
 
 def test_closing_in_mid_run_stores_the_run(user, window):
-    window.controls.choose_task("4-stim")
+    window.pages.go_to_task("4-stim")
     user.press("train")
     user.wait_for(user.episodes_drawn)
     user.answers.append("Don't Save")

@@ -130,7 +130,7 @@ def test_a_network_shows_every_state_with_those_met_first(agent):
 
 
 def test_a_huge_product_of_values_is_cut_short():
-    observe = [f"goal.state = word{number}" for number in range(40)]
+    observe = [f"goal.state = {number}" for number in range(40)]
     assert len(trained(lexical("dqn", observe=observe, episodes=1)).agent.states()) == 5000
 
 

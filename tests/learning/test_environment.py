@@ -129,6 +129,7 @@ def test_too_many_computed_values_are_refused_rather_than_merged():
         ({"observe": ["?manual.state = idle"]}, "free, busy"),
         ({"withheld": ["finishd: goal.state"]}, "Did you mean finished"),
         ({"withheld": ["goal.form"]}, "No such condition"),
+        ({"goal_condition": "goal.state = dnoe"}, "Did you mean done"),
         ({"goal_condition": ""}, "says when the task is done"),
     ],
 )

@@ -154,9 +154,13 @@ def test_the_command_overwrites_only_when_asked(file):
     workbench.train(file, agent="planner", episodes=20)
     (taken := file.with_name("taken.lisp")).write_text("mine")
     result = command("induce", file, "-o", taken)
-    assert result.exit_code == 1 and "left alone" in result.stderr and taken.read_text() == "mine"
+    assert (
+        result.exit_code == 1
+        and "left alone" in result.stderr
+        and taken.read_text(encoding="utf-8") == "mine"
+    )
     assert command("induce", file, "-o", taken, "--overwrite").exit_code == 0
-    assert "define-model" in taken.read_text()
+    assert "define-model" in taken.read_text(encoding="utf-8")
 
 
 def test_the_command_does_not_apply_rules_that_fail(file):

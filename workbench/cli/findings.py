@@ -11,8 +11,7 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.studies import induction
 from workbench.studies.auditing import audit_run, why_no_audit
-from workbench.studies.run import Run
-from workbench.studies.run_file import RUN_SUFFIX, latest_run, load_run
+from workbench.studies.run_file import RUN_SUFFIX, find_run
 from workbench.studies.wording import describe, describe_induction, headline
 
 RunOrFile = Annotated[
@@ -23,7 +22,7 @@ RunOrFile = Annotated[
 
 def audit(file: RunOrFile, as_json: AsJson = False) -> None:
     """List everything that the audit finds in a run."""
-    run = _run(file)
+    run = find_run(file)
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
     if reason := why_no_audit(run.project):
@@ -46,7 +45,7 @@ def induce(
     as_json: AsJson = False,
 ) -> None:
     """Write a learned policy as conditions of the rules, and show the change to the model."""
-    run = _run(file)
+    run = find_run(file)
     home = _home(file) if apply else None
     result = induction.induce(run)
     text = f"{headline(run.summary)}\n\n{describe_induction(result)}"
@@ -66,17 +65,11 @@ def induce(
         raise typer.Exit(FAULTY_FILE)
 
 
-def _is_run(file: str) -> bool:
-    return Path(file).suffix.lower() == RUN_SUFFIX
-
-
-def _run(file: str) -> Run:
-    return load_run(file) if _is_run(file) else latest_run(open_project(file))
-
-
 def _home(file: str) -> Project:
     """The project to change: the one named, or the one beside the run's folder."""
-    path = Path(file).absolute().parent.with_suffix(SUFFIX) if _is_run(file) else Path(file)
+    path = Path(file)
+    if path.suffix.lower() == RUN_SUFFIX:
+        path = path.absolute().parent.with_suffix(SUFFIX)
     if not path.is_file():
         raise FileError(
             file, f"There is no project file to change. Write a new one with -o NAME{SUFFIX}."

@@ -58,3 +58,8 @@ def run(
                 lines.clear()
     if not traced and not quiet:
         tell(f"{plain.reason}, at {plain.simulation.time:.3f} s. Add --detail medium for a trace.")
+    tested = {
+        clause.buffer for rule in project.program().model.productions for clause in rule.tested("=")
+    }
+    if "VISUAL" in tested and not (quiet or project.settings.tasks):
+        tell("The model looks at a screen, but has no task. Give it one with --screens.")

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,11 +21,12 @@ from workbench.cli.common import (
     tell,
 )
 from workbench.errors import FileError
-from workbench.project import open_project
+from workbench.project import Project, open_project
+from workbench.project.differences import differences
 from workbench.studies import calls
 from workbench.studies.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.studies.run import Run
-from workbench.studies.run_file import load_run, read_summary, stored_runs
+from workbench.studies.run_file import find_run, load_run, stored_runs
 from workbench.studies.seeds import Report, train_all, with_seeds
 from workbench.studies.wording import describe, headline
 
@@ -54,30 +54,46 @@ def train(
 
 
 def resume(
-    file: Annotated[Path, typer.Argument(metavar="RUN", help="A stopped run's file.")],
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN-or-FILE", help="A run's file, or a project for its latest stopped run."
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run, and the rest of its curriculum."""
-    project = whole_project(load_run(file))
+    run = find_run(file, stopped=True)
+    project = whole_project(run)
     ask = prompt_for(project)
     with progress_bar(planned_in_all(project), hidden=bool(ask)) as report:
-        result = calls.resume(file, lambda training: report(training.episodes_in_all), ask)
+        result = calls.resume(
+            run.path or file, lambda training: report(training.episodes_in_all), ask
+        )
     show([result], as_json)
 
 
 def runs(file: File, as_json: AsJson = False) -> None:
     """List a project's stored runs, oldest first."""
-    listed = []
-    for path in stored_runs(open_project(file)):
+    project, listed = open_project(file), []
+    for path in stored_runs(project):
         try:
-            listed.append(
-                load_run(path).as_json() if as_json else f"{headline(read_summary(path))}\n  {path}"
-            )
+            run = load_run(path)
+            listed.append(run.as_json() if as_json else _entry(run, project))
         except FileError as error:
             tell(error)
-    print(
-        json.dumps({"runs": listed}) if as_json else "\n".join(map(str, listed)) or "No runs yet."
-    )
+    text = "\n".join(map(str, listed)) or "No runs yet."
+    print(json.dumps({"runs": listed}) if as_json else text)
+
+
+def _entry(run: Run, project: Project) -> str:
+    found = ", ".join(differences(run.project, project))
+    lines = [
+        headline(run.summary),
+        f"differs from the project in: {found}" * bool(found),
+        str(run.path),
+    ]
+    return "\n  ".join(filter(None, lines))
 
 
 @contextmanager
@@ -101,6 +117,8 @@ def show(results: Sequence[Run], as_json: bool) -> None:
         print(json.dumps({"runs": [run.as_json() for run in results]}))
     else:
         print("\n\n".join(describe(run) for run in results))
-    if any(run.summary.status == "stopped" for run in results):
-        tell("Stopped. Go on with: workbench resume RUN")
+    stopped = [run.path for run in results if run.summary.status == "stopped"]
+    for path in stopped:
+        tell(f'Stopped. Go on with: workbench resume "{path}"')
+    if stopped:
         raise typer.Exit(INTERRUPTED)

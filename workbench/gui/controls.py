@@ -42,7 +42,7 @@ class Controls(QToolBar):
 
         self.task = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.task.setMaximumWidth(220)
-        self.task.textActivated.connect(self.choose_task)
+        self.task.textActivated.connect(self._choose_task)
         self.agent = QComboBox()
         for at, (name, agent) in enumerate(AGENTS.items()):
             self.agent.addItem(name)
@@ -68,14 +68,12 @@ class Controls(QToolBar):
         self._show_state()
 
     @Slot(str)
-    def choose_task(self, name: str) -> None:
-        self._document.settle()
-        self._document.change({("training", "task"): name})
+    def _choose_task(self, name: str) -> None:
+        self._document.choose("task", name)
 
     @Slot(str)
     def _choose_agent(self, name: str) -> None:
-        self._document.settle()
-        self._document.change({("training", "agent"): name})
+        self._document.choose("agent", name)
 
     @Slot(int)
     def _choose_speed(self, level: int) -> None:

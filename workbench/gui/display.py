@@ -40,12 +40,11 @@ class Display(QObject):
         self.question = QuestionBar()
         self.goals.rule_chosen.connect(self.credit.show_rule)
         self.question.answered.connect(runner.answer)
-        runner.ended.connect(self.question.hide)
         self._fresh = False  # Until a job's first frame, the panels keep what they showed.
         runner.began.connect(self._begin)
         runner.advanced.connect(self._show_frames)
         runner.stored.connect(self.show_run)
-        runner.failed.connect(self._fail)
+        runner.ended.connect(self._end)
         runner.state_changed.connect(self.progress.forget_pace)
 
     @Slot()
@@ -72,9 +71,10 @@ class Display(QObject):
         self._fresh = True
         self.progress.say("Starting…")
 
-    @Slot()
-    def _fail(self) -> None:
-        if not self._runner.job:
+    @Slot(object)
+    def _end(self, job: Job) -> None:
+        self.question.hide()
+        if job.error:
             self.progress.say("Stopped by an error.")
 
     @Slot(object)

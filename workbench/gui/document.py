@@ -1,11 +1,13 @@
 """The open project, and whether it has unsaved changes."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.errors import WorkbenchError
+from workbench.gui.history import History
 from workbench.project import Project
 from workbench.project.project import KeyPath
 from workbench.project.schema import ProjectSettings
@@ -14,12 +16,15 @@ from workbench.project.schema import ProjectSettings
 class Document(QObject):
     opened = Signal()  # Another project has taken this one's place. `changed` follows.
     changed = Signal()
+    stepped = Signal(object)  # After an undo or a redo. This carries the project before it.
+    faults_changed = Signal()
     settling = Signal()  # Editors must now hand over whatever is half typed.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.project = self._saved = Project(ProjectSettings())
         self.faults: dict[object, str] = {}  # Entries in forms that could not be accepted.
+        self._history = History()
 
     @property
     def modified(self) -> bool:
@@ -37,6 +42,7 @@ class Document(QObject):
     def open(self, project: Project) -> None:
         self.project = self._saved = project
         self.faults.clear()
+        self._history = History()
         self.opened.emit()
         self.changed.emit()
 
@@ -44,14 +50,45 @@ class Document(QObject):
         self.project = self._saved = project
         self.changed.emit()
 
-    def become(self, project: Project) -> None:
+    def become(self, project: Project, typed: bool = False) -> None:
         if project != self.project:
+            self._history.record(self.project.settings, typed)
             self.project = project
             self.changed.emit()
 
-    def change(self, changes: Mapping[KeyPath, Any]) -> None:
+    def change(self, changes: Mapping[KeyPath, Any], typed: bool = False) -> None:
         """Raises `SettingError`, and changes nothing, if a value is not allowed."""
-        self.become(self.project.replaced(changes))
+        self.become(self.project.replaced(changes), typed)
+
+    def choose(self, what: Literal["task", "agent"], name: str) -> None:
+        self.settle()  # What is half typed belongs to the one chosen until now.
+        self.change({("training", what): name})
+
+    def restore(self, settings: ProjectSettings) -> None:
+        self.settle()
+        self.become(replace(self.project, settings=settings))
+
+    @Slot()
+    def undo(self) -> None:
+        self._step(back=True)
+
+    @Slot()
+    def redo(self) -> None:
+        self._step(back=False)
+
+    def _step(self, back: bool) -> None:
+        self.settle()
+        before = self.project
+        self.project = replace(before, settings=self._history.step(before.settings, back))
+        if self.project != before:
+            self.changed.emit()
+            self.stepped.emit(before)
+
+    def set_fault(self, entry: object, problem: str) -> None:
+        """An empty `problem` means that the entry is now right."""
+        if problem != self.faults.get(entry, ""):
+            self.faults = {e: p for e, p in (self.faults | {entry: problem}).items() if p}
+            self.faults_changed.emit()
 
     def settle(self) -> None:
         self.settling.emit()

@@ -12,6 +12,7 @@ from workbench.files import read_text
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.preferences import Preferences
+from workbench.gui.runner import Runner
 from workbench.project import SUFFIX, Project, example_names, open_project, save_project
 from workbench.project.file import new_project
 
@@ -20,14 +21,19 @@ SAVE, DISCARD = "Save", "Don't Save"
 
 
 class FileMenu(QObject):
-    leaving = Signal()  # The open project is about to be closed.
     moved = Signal(object)  # It has a new file. This carries the project as it was.
 
     def __init__(
-        self, window: QWidget, menu: QMenu, document: Document, preferences: Preferences
+        self,
+        window: QWidget,
+        menu: QMenu,
+        document: Document,
+        runner: Runner,
+        preferences: Preferences,
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
+        self._runner = runner
         keys = QKeySequence.StandardKey
         menu.addAction("&New", keys.New, self.new)
         menu.addAction("&Open…", keys.Open, self.choose_and_open)
@@ -121,15 +127,19 @@ class FileMenu(QObject):
             self.moved.emit(before)
         return True
 
-    def may_leave(self) -> bool:
+    def may_leave(self, closing: bool = False) -> bool:
         """Offer to save any changes. If the user goes ahead, whatever is running is stopped."""
         self._document.settle()
+        if self._runner.job and not closing:
+            question = "Something is still running. A training run is stored, and can be resumed."
+            if dialogs.ask(self._window, question, ["Stop It"]) == dialogs.CANCEL:
+                return False
         if self._document.modified:
             question = f"Save the changes to {self._document.project.name}?"
             answer = dialogs.ask(self._window, question, [SAVE, DISCARD])
             if answer == dialogs.CANCEL or (answer == SAVE and not self.save()):
                 return False
-        self.leaving.emit()
+        self._runner.stop_and_wait()
         return True
 
 

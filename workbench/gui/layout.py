@@ -72,7 +72,7 @@ class Layout(QObject):
         window.resizeDocks([screen, buffers], [round(0.15 * width), round(0.38 * width)], _ACROSS)
         window.resizeDocks([curves], [round(0.29 * height)], _DOWN)
         window.resizeDocks([screen, values], [round(0.20 * height), round(0.40 * height)], _DOWN)
-        window.resizeDocks([outline, runs], [round(0.35 * height), round(0.25 * height)], _DOWN)
+        window.resizeDocks([outline, runs], [round(0.28 * height), round(0.32 * height)], _DOWN)
 
     def show_count(self, title: str, count: int) -> None:
         self.docks[title].setWindowTitle(f"{title} ({count})" if count else title)

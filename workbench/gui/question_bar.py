@@ -1,10 +1,13 @@
 """Where the agent asks the user which rule should fire."""
 
-from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QLabel, QToolBar
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QToolBar
 
 from workbench.gui.jobs.training import Question
+from workbench.gui.widgets import Label, holding
+
+_BUTTON_WIDTH = 170
 
 
 class QuestionBar(QToolBar):
@@ -16,30 +19,43 @@ class QuestionBar(QToolBar):
         super().__init__("Question", movable=False)
         self.setObjectName("question")
         self.toggleViewAction().setVisible(False)
-        self.actionTriggered.connect(self._answer)
-        self.setStyleSheet("QToolBar { background: rgba(230, 159, 0, 25%); spacing: 4px }")
-        self.answers: list[QAction] = []
-        self.hide()
+        self._prompt, self._grid = Label(colour="orange", wrap=False), QGridLayout()
+        self._grid.setContentsMargins(4, 2, 4, 4)
+        self._grid.setSpacing(3)
+        self.addWidget(holding(self._grid))
+        self.answers = QButtonGroup(self)
+        self.answers.idClicked.connect(self._answer)
+        self._actions: tuple[str, ...] = ()
 
     @Slot(object)
     def ask(self, question: Question) -> None:
-        self.clear()
-        self.addWidget(QLabel(f"Question {question.number}: what should happen now?", margin=4))
-        self.answers = []
-        for at, name in [*enumerate(question.actions), (None, "Leave this episode to the agent")]:
-            key = "0" if at is None else str(at + 1) if at < 9 else ""
-            action = self.addAction(name.replace("&", "&&"))
-            action.setData(at)
-            if key:
-                action.setShortcut(QKeySequence(f"Alt+{key}"))
-                action.setToolTip(f"Alt+{key}")
-            self.widgetForAction(action).setProperty("autoRaise", False)
-            self.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            self.answers.append(action)
+        self._prompt.setText(
+            f"Question {question.number}: what should happen now? Click, or press Alt and a number."
+        )
+        if question.actions != self._actions:
+            self._offer(question.actions)
         self.setEnabled(True)
         self.show()
 
-    @Slot(QAction)
-    def _answer(self, action: QAction) -> None:
+    def _offer(self, actions: tuple[str, ...]) -> None:
+        for old in self.answers.buttons():
+            self.answers.removeButton(old)
+            self._grid.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        self._actions = actions
+        columns = max(1, self.window().width() // _BUTTON_WIDTH)
+        self._grid.addWidget(self._prompt, 0, 0, 1, columns)
+        keys = [*"123456789", *[""] * len(actions)][: len(actions)]
+        for at, (name, key) in enumerate(
+            [*zip(actions, keys, strict=True), ("leave to agent", "0")]
+        ):
+            button = QPushButton(f"{key}  {name}".strip().replace("&", "&&"))
+            button.setShortcut(QKeySequence(f"Alt+{key}" if key else ""))
+            self.answers.addButton(button, at)
+            self._grid.addWidget(button, 1 + at // columns, at % columns)
+
+    @Slot(int)
+    def _answer(self, at: int) -> None:
         self.setEnabled(False)
-        self.answered.emit(action.data())
+        self.answered.emit(at if at < len(self._actions) else None)

@@ -63,6 +63,9 @@ def apply_scheme(scheme: Scheme) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")  # The one style that follows a palette on every system.
     QApplication.setPalette(palette)
+    if chosen is _DARK:  # A menu's outline cannot be seen there, so its face must stand out.
+        palette.setColor(role.Base, blend(chosen.window, chosen.text, 0.1))
+    QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]  # the stub says bytes
 
 
 def code_font() -> QFont:

@@ -3,16 +3,18 @@
 goal.state    ?manual.state    retrieval.form filled    visual.value = "end" and goal.n < 3
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.engine.procedural.rule import Withheld
 from workbench.errors import SettingError, suggest
 from workbench.language.architecture import GOAL_LIKE, BufferKind
-from workbench.language.model import Model
+from workbench.language.model import DefineChunks, Model
 from workbench.language.reader import TextError, datum, read
-from workbench.language.values import Value, Variable, spell
+from workbench.language.values import TRUE, Value, Variable, spell
 from workbench.learning.problem import Problem
 from workbench.tasks.structure import Holders
 
@@ -160,4 +162,24 @@ def _test(words: list[Value], model: Model) -> Test:
     answers = buffer_kinds(model)[buffer].queries.get(name, ())
     if kind == "?" and (test.other not in answers or test.modifier not in ("=", "-")):
         raise ValueError(f"Compare this query, by = or !=, with: {', '.join(map(spell, answers))}.")
+    if kind == "=" and type(test.other) is str and test.other not in _symbols(model):
+        remedy = suggest(test.other, islice(_symbols(model), 5000), 'For text, write "quotes".')
+        raise ValueError(f"The model never mentions {spell(test.other)}. {remedy}")
     return test
+
+
+def _symbols(model: Model) -> Iterator[str]:
+    """Every symbol that a slot could hold. Memory comes last, as it may be large."""
+    yield from (TRUE, *ARCHITECTURE.chunks)
+    for statement in sorted(model.statements, key=lambda each: isinstance(each, DefineChunks)):
+        yield from _symbols_in(statement)
+
+
+def _symbols_in(part: object) -> Iterator[str]:
+    if isinstance(part, str):
+        yield part
+    elif is_dataclass(part):
+        yield from _symbols_in(tuple(getattr(part, field.name) for field in fields(part)))
+    elif isinstance(part, tuple | dict):
+        for each in part.values() if isinstance(part, dict) else part:
+            yield from _symbols_in(each)

@@ -17,6 +17,7 @@ from workbench.project import SUFFIX, Project, save_project
 from workbench.studies.auditing import greedy_strategy, why_no_audit
 from workbench.studies.restoring import restored_agent
 from workbench.studies.run import Run
+from workbench.studies.run_file import find_run
 from workbench.studies.verification import Check, verify
 
 MODEL_SUFFIX = ".lisp"
@@ -94,8 +95,9 @@ class Induction:
         }
 
 
-def induce(run: Run, go_on: GoOn = lambda: True) -> Induction:
+def induce(run: Run | str | Path, go_on: GoOn = lambda: True) -> Induction:
     """`go_on` is called every few milliseconds. If it returns False, `Abandoned` is raised."""
+    run = find_run(run)
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to write down. Train again.")
     project, budget = run.project, Budget(go_on)

@@ -1,12 +1,12 @@
 """The paper's two figures: each agent's training curves on the three tasks."""
 
-import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from workbench.studies import paper_results as paper
+from workbench.studies.figures import figure_formats
 from workbench.studies.run import Run
 
 if TYPE_CHECKING:
@@ -21,13 +21,9 @@ _SKY, _BLUE, _VERMILION = "#56B4E9", "#0072B2", "#D55E00"  # From Okabe and Ito'
 
 def figure_files(runs: Sequence[Run]) -> dict[str, bytes]:
     """The contents of each file, by its name."""
-    files = {}
+    files: dict[str, bytes] = {}
     for agent, name in _NAMES.items():
-        figure = _figure(runs, agent)
-        for kind in ("png", "pdf"):
-            data = io.BytesIO()
-            figure.savefig(data, format=kind, dpi=200)
-            files[f"{name}.{kind}"] = data.getvalue()
+        files |= figure_formats(_figure(runs, agent), name)
     return files
 
 

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 from typing import Any, NamedTuple
-from uuid import uuid4
 
-from workbench.files import write_atomically
+from workbench.files import check_writable, write_atomically
 from workbench.project import Project, open_project
 from workbench.studies.paper_figures import figure_files
 from workbench.studies.paper_results import AGENT_TITLES, TASKS
@@ -67,9 +66,7 @@ def _projects(seeds: int, episodes: int | None) -> list[Project]:
 def _check_ready(folder: Path, neural: Project) -> None:
     """Fail now, and not after minutes of training, if torch or the folder cannot be used."""
     Training(neural)
-    probe = folder / f".{uuid4().hex}.tmp"
-    write_atomically(probe, b"")
-    probe.unlink()
+    check_writable(folder)
 
 
 def _file_name(run: Run) -> str:

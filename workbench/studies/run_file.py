@@ -19,7 +19,7 @@ from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
 from workbench.learning.controller import Controller
-from workbench.project import Project
+from workbench.project import Project, open_project
 from workbench.studies.goal_view import GoalView
 from workbench.studies.run import MEASURES, Run, RunSummary
 from workbench.studies.value_table import ValueTable
@@ -76,11 +76,21 @@ def stored_runs(project: Project) -> list[Path]:
     return sorted(runs_folder(project).glob(f"*{RUN_SUFFIX}"))
 
 
-def latest_run(project: Project) -> Run:
-    paths = stored_runs(project)
-    if not paths:
-        raise FileError(project.path or project.name, "It has no runs yet. Train an agent first.")
-    return load_run(paths[-1])
+def latest_run(project: Project, stopped: bool = False) -> Run:
+    """With `stopped`, the latest that was stopped."""
+    paths = reversed(stored_runs(project))
+    if path := next((p for p in paths if not stopped or read_summary(p).status == "stopped"), None):
+        return load_run(path)
+    problem = "It has no stopped run." if stopped else "It has no runs yet."
+    raise FileError(project.path or project.name, f"{problem} Train an agent first.")
+
+
+def find_run(name: Run | str | Path, stopped: bool = False) -> Run:
+    """A run, its file, or a project or example that stands for its latest run."""
+    if isinstance(name, Run):
+        return name
+    is_run = Path(name).suffix.lower() == RUN_SUFFIX
+    return load_run(name) if is_run else latest_run(open_project(name), stopped)
 
 
 def read_summary(path: Path) -> RunSummary:
@@ -140,4 +150,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, RunSummary]]:
     except OSError:
         raise FileError(path, "The run cannot be read. Check its name and permissions.") from None
     except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
-        raise FileError(path, "The run is damaged. Use a backup, or train it again.") from None
+        cause = "The run is damaged. Use a backup, or train it again."
+        if path.suffix.lower() != RUN_SUFFIX:
+            cause = f"This is not a run. The name of a run's file ends in {RUN_SUFFIX}."
+        raise FileError(path, cause) from None

@@ -65,7 +65,7 @@ def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
         action, _ = env.history[-1]
         rows["last step"] = {"action": pomdp.actions[action], "reward": f"{env.reward:g}"}
     buffers = tuple(
-        BufferView(name, "free", "full" if slots else "empty", tuple(slots.items()))
+        BufferView(name, "", "full" if slots else "empty", tuple(slots.items()))
         for name, slots in rows.items()
     )
     screen = ((seen, *centred(seen, *_CENTRE), "black"),)

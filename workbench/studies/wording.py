@@ -19,13 +19,17 @@ def verdict(summary: RunSummary) -> str:
         return _learned(summary)
     learned = summary.learned_at
     text = "not learned" if learned is None else f"learned at episode {learned:,}"
-    return f"{summary.status} after {summary.episodes:,} episodes, {text}"
+    return f"{summary.status} after {_episodes_of(summary)}, {text}"
 
 
 def _learned(stage: RunSummary | Stage) -> str:
     if stage.learned_at is None:
-        return f"not learned in {stage.episodes:,} episodes"
+        return f"not learned in {_episodes_of(stage)}"
     return f"learned at episode {stage.learned_at:,} of {stage.episodes:,}"
+
+
+def _episodes_of(stage: RunSummary | Stage) -> str:
+    return f"{stage.episodes:,} episode{'s' * (stage.episodes != 1)}"
 
 
 def title(summary: RunSummary) -> str:
@@ -69,7 +73,7 @@ def describe(run: Run, every_finding: bool = False) -> str:
 def _episodes(summary: RunSummary) -> list[str]:
     greedy, reference = summary.greedy, summary.reference
     failed = "" if reference.reached_goal else "it never meets the goal condition: check both"
-    lines = _outcome("greedy", greedy, _grade(greedy, reference)) if greedy else []
+    lines = _outcome("greedy", greedy, grade(greedy, reference)) if greedy else []
     return lines + _outcome("reference", reference, failed)
 
 
@@ -78,13 +82,14 @@ def _expectations(summary: RunSummary) -> list[str]:
     greedy, best = summary.greedy, summary.reference
     lines = [f"  optimum    expected return {best.total_reward:.3f}, as far as the solver finds"]
     if greedy:
-        grade = "solved" if is_solved(greedy, best) else "not solved"
-        lines.insert(0, f"  policy     expected return {greedy.total_reward:.3f} ({grade})")
+        lines.insert(
+            0, f"  policy     expected return {greedy.total_reward:.3f} ({grade(greedy, best)})"
+        )
     return lines
 
 
-def _grade(greedy: Outcome, reference: Outcome) -> str:
-    if is_perfect(greedy, reference):
+def grade(greedy: Outcome, reference: Outcome) -> str:
+    if reference.margin is None and is_perfect(greedy, reference):
         return "perfect"
     return "solved" if is_solved(greedy, reference) else "not solved"
 

@@ -3,7 +3,15 @@
 from contextlib import suppress
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Slot
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
 
 from workbench.errors import Diagnostic, SettingError
@@ -23,7 +31,7 @@ class ModelEditor(QPlainTextEdit):
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Model text")
         self.setFont(theme.code_font())
-        self.setTabChangesFocus(False)
+        self.setUndoRedoEnabled(False)  # The document has one history for text and forms.
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * 4))
         self._document = document
         self._key = document.text_key
@@ -64,7 +72,7 @@ class ModelEditor(QPlainTextEdit):
     def _hand_over(self) -> None:
         self._pause.stop()
         self._shown, self._marked = self.text(), None
-        self._document.change({self._key: self._shown})
+        self._document.change({self._key: self._shown}, typed=True)
         self._follow()
 
     @Slot()
@@ -80,15 +88,14 @@ class ModelEditor(QPlainTextEdit):
             self._mark(project)
 
     def _replace(self, new: str) -> None:
-        """Take over a change made elsewhere, such as in the timing form, as one undoable edit."""
+        """Take over a change made elsewhere, such as in the timing form, and go to its place."""
         old = self.text()
         head = _shared_length(old, new)
         tail = _shared_length(old[head:][::-1], new[head:][::-1])
         start, end = utf16_length(old[:head]), utf16_length(old[: len(old) - tail])
         cursor = self._cursor(start, end)
-        cursor.beginEditBlock()
         cursor.insertText(new[head : len(new) - tail])
-        cursor.endEditBlock()
+        self.setTextCursor(cursor)
         self._shown = new
         self._pause.stop()
 
@@ -136,6 +143,10 @@ class ModelEditor(QPlainTextEdit):
             line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
             self.insertPlainText("\n" + line[: len(line) - len(line.lstrip())])
             self.ensureCursorVisible()
+        elif event.matches(QKeySequence.StandardKey.Undo):
+            self._document.undo()
+        elif event.matches(QKeySequence.StandardKey.Redo):
+            self._document.redo()
         elif event.key() == Qt.Key.Key_Escape:  # Tab is typed, so this leaves the editor.
             self.window().focusNextChild()
         else:

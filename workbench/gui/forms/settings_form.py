@@ -32,6 +32,7 @@ class SettingsForm(QGroupBox):
         self._kind, self._document, self._read, self._write = kind, document, read, write
         self.fields: dict[str, Field] = {}
         self.complaints: dict[str, Label] = {}
+        self.notes: dict[str, Label] = {}
         self._labels: dict[str, QLabel] = {}
         self._shown: dict[str, Any] = {}
         self._layout = QFormLayout(self, verticalSpacing=4)
@@ -55,7 +56,11 @@ class SettingsForm(QGroupBox):
             widget.setToolTip(tooltip(declared.description or ""))
         field.setAccessibleName(label.text())
         field.edited.connect(self._commit)
-        after = Label("  ".join(filter(None, [unit_of(declared), note])), "muted", wrap=False)
+        if declared.default is None:  # An empty field should say what then happens.
+            note = note or "".join((declared.description or "").partition("By default")[1:])
+        after = self.notes[name] = Label(
+            f"{unit_of(declared)}  {note}".strip(), "muted", wrap=False
+        )
         after.setToolTip(tooltip(note))
         is_wide = field.maximumWidth() > 1000
         entry = row(field) if is_wide else row(field, after)
@@ -74,10 +79,8 @@ class SettingsForm(QGroupBox):
     def _complain(self, name: str, problem: str) -> None:
         self.complaints[name].setText(problem)
         self._layout.setRowVisible(self.complaints[name], bool(problem))
-        self._document.faults.pop((self, name), None)
-        if problem:
-            title = self._kind.model_fields[name].title
-            self._document.faults[self, name] = f"{self.title()}, {title}: {problem}"
+        place = f"{self.title()}, {self._kind.model_fields[name].title}"
+        self._document.set_fault((self, name), problem and f"{place}: {problem}")
 
     @Slot()
     def _forget(self) -> None:

@@ -21,7 +21,9 @@ class TaskPage(Page):
         super().__init__()
         self._document = document
         self.name = Label(wrap=False)
-        self.name.setStyleSheet("font-weight: bold")
+        bold = self.name.font()
+        bold.setBold(True)
+        self.name.setFont(bold)
         self.copy = button("Copy…", self._copy)
         self.rename = button("Rename…", self._rename)
         self.delete = button("Delete", self._delete)

@@ -6,15 +6,15 @@ from operator import attrgetter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui import theme
-from workbench.gui.widgets import Panel
+from workbench.gui.widgets import Panel, TextTable
 from workbench.learning.controller import Controller, Edge, Region
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
-_LONGEST_LABEL = 130  # Pixels. The tooltip has every edge in full.
-_MOST_LABELLED = 14
+_LONGEST_LABEL = 130  # Pixels. The table has every edge in full.
+_LABEL_PLACES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.22, 0.78)  # Along its arrow.
 _FIRST = attrgetter("first")
 
 
@@ -44,10 +44,10 @@ class ControllerView(QWidget):
         between: defaultdict[tuple[int, int], list[Edge]] = defaultdict(list)
         for edge in self.controller.edges:
             between[edge.source, edge.target].append(edge)
-        middles = [self._paint_edge(painter, boxes[a], boxes[b]) for a, b in between]
+        paths = [self._paint_edge(painter, boxes[a], boxes[b]) for a, b in between]
         taken = list(boxes.values())
-        for middle, edges in list(zip(middles, between.values(), strict=True))[:_MOST_LABELLED]:
-            self._paint_label(painter, middle, edges, taken)
+        for path, edges in zip(paths, between.values(), strict=True):
+            self._paint_label(painter, path, edges, taken)
         for region in regions:
             self._paint_region(painter, region, boxes[region.number])
 
@@ -91,8 +91,7 @@ class ControllerView(QWidget):
         painter.setPen(QColor(colours.text))
         painter.drawText(box, _CENTRED, self._title(region))
 
-    def _paint_edge(self, painter: QPainter, source: QRectF, target: QRectF) -> QPointF:
-        """Draw a curved arrow, and return its middle."""
+    def _paint_edge(self, painter: QPainter, source: QRectF, target: QRectF) -> QPainterPath:
         start, end = source.center(), target.center()
         path = QPainterPath(start)
         if source is target:
@@ -101,7 +100,7 @@ class ControllerView(QWidget):
         else:
             way = end - start
             path.quadTo(
-                start + way / 2 + QPointF(-way.y(), way.x()) * 16 / hypot(way.x(), way.y()), end
+                start + way / 2 + QPointF(-way.y(), way.x()) * 30 / hypot(way.x(), way.y()), end
             )
         share = next(
             (
@@ -120,22 +119,24 @@ class ControllerView(QWidget):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawPolygon(QPolygonF([tip, tip + back + side, tip + back - side]))
-        return path.pointAtPercent(0.5)
+        return path
 
     def _paint_label(
-        self, painter: QPainter, middle: QPointF, edges: list[Edge], taken: list[QRectF]
+        self, painter: QPainter, path: QPainterPath, edges: list[Edge], taken: list[QRectF]
     ) -> None:
-        """A label that would cover something is left out."""
+        """A label is left out if it would cover something wherever it stood."""
         colours, metrics = theme.colours(), self.fontMetrics()
         seen = " / ".join(dict.fromkeys(edge.observation for edge in edges))
         text = metrics.elidedText(seen, Qt.TextElideMode.ElideRight, _LONGEST_LABEL)
         box = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height())
-        box.moveCenter(middle)
-        if not any(box.intersects(other) for other in taken):
-            taken.append(box)
-            painter.fillRect(box, theme.translucent(colours.base, 0.85))
-            painter.setPen(QColor(colours.green))
-            painter.drawText(box, _CENTRED, text)
+        for place in _LABEL_PLACES:
+            box.moveCenter(path.pointAtPercent(place))
+            if not any(box.intersects(other) for other in taken):
+                taken.append(box)
+                painter.fillRect(box, theme.translucent(colours.base, 0.85))
+                painter.setPen(QColor(colours.green))
+                painter.drawText(box, _CENTRED, text)
+                return
 
 
 def _in_order_of_use(controller: Controller) -> list[Region]:
@@ -151,18 +152,31 @@ def _in_order_of_use(controller: Controller) -> list[Region]:
 class ControllerPanel(Panel):
     def __init__(self) -> None:
         self.view = ControllerView()
-        super().__init__("The dual-policy agent's controller and belief are drawn here.", self.view)
+        self.table = TextTable(
+            ("In region", "It does", "And observes", "Goes to", "Chance"), wide=2
+        )
+        views = QTabWidget(tabPosition=QTabWidget.TabPosition.East, documentMode=True)
+        views.addTab(self.view, "Graph")
+        views.addTab(self.table, "Table")
+        super().__init__("The dual-policy agent's controller and belief are drawn here.", views)
 
     def clear(self) -> None:
         self.set_filled(False)
 
     def show_controller(self, controller: Controller) -> None:
         if controller.edges != self.view.controller.edges:
-            lines = (
-                f"{e.source} > {e.target}: {e.action}, then {e.observation} ({e.probability:.0%})"
-                for e in sorted(controller.edges[:30])
+            self.table.show_rows(
+                [
+                    (
+                        edge.source,
+                        edge.action,
+                        edge.observation,
+                        edge.target,
+                        f"{edge.probability:.0%}",
+                    )
+                    for edge in sorted(controller.edges, key=lambda edge: edge.source)
+                ]
             )
-            self.view.setToolTip(theme.tooltip("\n".join(lines)))
         self.view.controller = controller
         self.view.update()
         self.set_filled(True)

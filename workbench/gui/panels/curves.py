@@ -6,7 +6,7 @@ from html import escape
 from math import ceil
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from workbench.gui import theme
 from workbench.gui.panels.series import Numbers, Series
@@ -20,20 +20,23 @@ _TITLES = {
     "exploration": "Share of steps exploring",
     "queries": "Queries per episode",
 }
+_SHARES = ("accuracy", "exploration")
 _BINS = 400
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Its axes change seldom, because redrawing them is what costs."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, is_share: bool) -> None:
         super().__init__(enableMenu=False)
+        # The plots share the width equally, whatever their titles and ticks ask for.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.setAccessibleName(title)
         self.setMinimumSize(160, 90)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()
-        self._title = title
+        self._title, self._is_share = title, is_share
         self.raw, self.smoothed = pg.PlotCurveItem(), pg.PlotCurveItem(antialias=True)
         self.reference = pg.InfiniteLine(angle=0)
         for item in (self.raw, self.smoothed, self.reference):
@@ -72,15 +75,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._span = span
             self.setXRange(0, span, padding=0)
         low, high = values.min(initial=level), values.max(initial=level)
+        low, high = (0, 1) if self._is_share else (low, high if high > low else low + 1)
         if not self._limits[0] < low <= high < self._limits[1]:
-            margin = 0.08 * (high - low) or 0.5
+            margin = 0.08 * (high - low)
             self._limits = low - margin, high + margin
             self.setYRange(*self._limits, padding=0)
 
 
 class CurvesPanel(Panel):
     def __init__(self) -> None:
-        self.plots = {name: Plot(title) for name, title in _TITLES.items()}
+        self.plots = {name: Plot(title, name in _SHARES) for name, title in _TITLES.items()}
         self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         content = holding(column(row(*self.plots.values()), self.legend, margin=2))
         promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."

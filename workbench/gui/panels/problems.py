@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
 from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Panel, plain_tree
+from workbench.learning.problem import Problem, Rewards
 from workbench.project.checking import setting_errors, text_diagnostics
+from workbench.tasks.screens import Task
 
 
 class ProblemsPanel(Panel):
@@ -23,6 +25,7 @@ class ProblemsPanel(Panel):
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
         document.changed.connect(self._list)
+        document.faults_changed.connect(self._list)
 
     @Slot()
     def _list(self) -> None:
@@ -36,8 +39,9 @@ class ProblemsPanel(Panel):
             item.setForeground(
                 0, QColor(colours.red if problem.severity == "error" else colours.orange)
             )
-        for error in setting_errors(project):
-            item = QTreeWidgetItem(self.tree, ["error", error.key, error.problem])
+        in_forms = [(_title(error.key), error.problem) for error in setting_errors(project)]
+        for place, message in in_forms + [("entry", f) for f in self._document.faults.values()]:
+            item = QTreeWidgetItem(self.tree, ["error", place, message])
             item.setForeground(0, QColor(colours.red))
         self.set_filled(self.tree.topLevelItemCount() > 0)
         self.counted.emit(self.tree.topLevelItemCount())
@@ -48,3 +52,10 @@ class ProblemsPanel(Panel):
             self.place_chosen.emit(*place)
         else:
             self.setting_chosen.emit()
+
+
+def _title(key: str) -> str:
+    """A setting as its form names it."""
+    name = key.rpartition(".")[2]
+    fields = Problem.model_fields | Rewards.model_fields | Task.model_fields
+    return fields[name].title or key if name in fields else key

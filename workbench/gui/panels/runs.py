@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from workbench.errors import FileError
 from workbench.gui import theme
 from workbench.gui.document import Document
-from workbench.gui.widgets import Panel, button, column, holding
+from workbench.gui.widgets import Label, Panel, button, column, holding
 from workbench.project import Project
+from workbench.project.differences import differences
 from workbench.studies import wording
 from workbench.studies.run import Run, RunSummary
 from workbench.studies.run_file import load_run, read_summary, runs_folder, save_run, stored_runs
 
 _PATH = Qt.ItemDataRole.UserRole
+_MOST_DIFFERENCES = 3
 
 
 class RunsPanel(Panel):
@@ -26,7 +28,10 @@ class RunsPanel(Panel):
         self.list = QListWidget()
         self.list.setAlternatingRowColors(True)
         self.resume = button("Resume this run", self._resume)
-        content = holding(column(self.list, self.resume))
+        self.differences = Label(colour="muted")
+        self.restore = button("Restore its settings", self._restore)
+        self.restore.setToolTip("Make the project what it was for this run. Undo takes it back.")
+        content = holding(column(self.list, self.differences, self.restore, self.resume))
         super().__init__("Each training run will be kept here.", content)
         self.list.setAccessibleName("Runs")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -34,7 +39,10 @@ class RunsPanel(Panel):
         self._made_here: dict[Path, None] = {}
         self.current: Run | None = None
         self.list.currentItemChanged.connect(self._open)
-        self.resume.hide()
+        self.list.setWordWrap(True)
+        self._trained: Project | None = None  # The project as the current run had it.
+        document.changed.connect(self._compare)
+        self.choose(None)
 
     def show_project(self) -> None:
         """List the runs of a project that has just been opened, and open its latest."""
@@ -62,6 +70,7 @@ class RunsPanel(Panel):
             learned = f"learned at {summary.learned_at:,}" if summary.learned_at else "not learned"
             early = f"{summary.status} at {summary.episodes:,}"
             text = f"{wording.title(summary)}\n{learned if summary.status == 'finished' else early}"
+            text += f", {summary.started:%H:%M}"
             tip = f"{wording.headline(summary)}\n{summary.started:%Y-%m-%d %H:%M}"
         item = QListWidgetItem(text)
         item.setData(_PATH, str(path))
@@ -85,6 +94,22 @@ class RunsPanel(Panel):
         self.list.setCurrentRow(self._row_of(run.path) if run else -1)
         self.list.blockSignals(False)
         self.resume.setVisible(run is not None and run.summary.resumable)
+        self._trained = run.project if run else None
+        self._compare()
+
+    @Slot()
+    def _compare(self) -> None:
+        found = differences(self._trained, self._document.project) if self._trained else []
+        more = [f"{len(found) - _MOST_DIFFERENCES} more"] * (len(found) > _MOST_DIFFERENCES)
+        self.differences.setText(f"Differs in: {', '.join(found[:_MOST_DIFFERENCES] + more)}")
+        self.differences.setToolTip(theme.tooltip("\n".join(found)))
+        self.differences.setVisible(bool(found))
+        self.restore.setVisible(bool(found))
+
+    @Slot()
+    def _restore(self) -> None:
+        if self._trained:
+            self._document.restore(self._trained.settings)
 
     def _row_of(self, path: Path | None) -> int:
         rows = range(self.list.count())
@@ -113,6 +138,7 @@ class RunsPanel(Panel):
         try:
             self.choose(load_run(item.data(_PATH)))
         except FileError as error:
+            self.choose(None)
             self.failed.emit(error)
         else:
             self.opened.emit(self.current)

@@ -43,11 +43,11 @@ class StructureView(QWidget):
     def _paint_stack(self, painter: QPainter) -> float:
         """Return the width that it takes."""
         colours, metrics = theme.colours(), self.fontMetrics()
-        width = max(map(metrics.horizontalAdvance, ("empty", *self.stack))) + 2 * _GAP
+        width = max(map(metrics.horizontalAdvance, ("stack empty", *self.stack))) + _GAP
         height = min(metrics.height() + 8, self.height() / (len(self.stack) + 2))
         cell = QRectF(_GAP, self.height() - height - 4, width, height)
         painter.setPen(QColor(colours.muted))
-        painter.drawText(cell, _CENTRED, "stack" if self.stack else "empty")
+        painter.drawText(cell, _CENTRED, "stack" if self.stack else "stack empty")
         for below, entry in enumerate(reversed(self.stack), 1):
             cell.translate(0, -height)
             painter.setBrush(

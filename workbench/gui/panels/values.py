@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.learning.evaluation import is_solved
 from workbench.learning.interface import Outcome
 from workbench.studies.value_table import ValueTable
+from workbench.studies.wording import grade
 
 GREEDY = "▸ "
 _SHADES = 8
-_MOST_COLUMNS = 11  # With more, the greedy choice may be out of view, so it gets a column in front.
 
 
 class ValueView(QTableWidget):
@@ -39,6 +38,7 @@ class ValueView(QTableWidget):
         self.table: ValueTable | None = None
         self._cells: dict[tuple[int, int], tuple[QTableWidgetItem, str, int]] = {}
         self._widths: list[int] = []
+        self._too_wide: tuple[object, ...] | None = None  # The headings of a table that is.
         self._bold = QFont(self.font())
         self._bold.setBold(True)
         # One translucent blue, so that it suits both themes.
@@ -48,8 +48,18 @@ class ValueView(QTableWidget):
         self._brushes = [QBrush(shade) for shade in shades]
 
     def show_table(self, table: ValueTable) -> None:
-        if len(table.features) + len(table.actions) > _MOST_COLUMNS:
-            table = _with_choices(table)
+        """If the columns do not all fit, the greedy choice gets one of its own, in front."""
+        if self._too_wide != table[:2]:
+            self._show(table)
+            if sum(self._widths) <= self.viewport().width():
+                return
+            self._too_wide = table[:2]
+        self._show(_with_choices(table))
+
+    def forget(self) -> None:
+        self.table = self._too_wide = None
+
+    def _show(self, table: ValueTable) -> None:
         old, self.table = self.table, None  # Resizing calls `_fill`, which must wait.
         if old is None or old[:2] != table[:2] or len(table.states) < len(old.states):
             self._cells.clear()
@@ -144,7 +154,7 @@ class ValuesPanel(Panel):
         self._following = False
 
     def clear(self) -> None:
-        self.view.table = None
+        self.view.forget()
         self.set_filled(False)
 
     def show_table(self, table: ValueTable) -> None:
@@ -162,11 +172,13 @@ class ValuesPanel(Panel):
     def show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
         text = f"{GREEDY}marks the greedy choice."
         if greedy:
-            verdict = "solved" if is_solved(greedy, reference) else "not solved"
+            verdict = grade(greedy, reference)
             text = f"Greedy order ({verdict}): {_in_order(greedy.rules)}"
             if reference.margin is not None:  # A POMDP, where no one episode says much.
                 returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
                 text = f"Expected return of the policy ({verdict}): {returns}"
+            elif not reference.reached_goal:
+                text = "Even with nothing withheld, the model never meets the goal condition."
         if text != self.order.text():
             self.order.setText(text)
             self.order.setToolTip(theme.tooltip(text))

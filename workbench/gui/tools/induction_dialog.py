@@ -74,3 +74,5 @@ class InductionDialog(QDialog):
                 self._induction.export(path, overwrite=True)  # The file dialog has asked.
             except WorkbenchError as error:
                 dialogs.show_error(self, dialogs.in_words(error))
+            else:
+                self.verdict.setText(f"Wrote {path}. It holds the model, without the tasks.")

@@ -3,7 +3,7 @@
 from functools import partial
 from types import ModuleType
 
-from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from workbench.files import unused
@@ -22,6 +22,9 @@ _MOST_SEEDS = 1000
 
 
 class AnalyseMenu(QObject):
+    applied = Signal()  # The model has changed.
+    said = Signal(str)
+
     def __init__(
         self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
     ) -> None:
@@ -69,7 +72,9 @@ class AnalyseMenu(QObject):
     def _show_result(self, job: Job) -> None:
         result = job.result if isinstance(job, CallJob) and not job.hurried else None
         if isinstance(result, Induction):
-            self._show(InductionDialog(self._window, result, self._document))
+            dialog = InductionDialog(self._window, result, self._document)
+            dialog.accepted.connect(self._confirm)
+            self._show(dialog)
         elif isinstance(result, paper_study.Study):
             headings = "Agent", "Measure", "Task", "Paper", "Ours"
             rows = [entry[: len(headings)] for entry in result.rows]
@@ -78,6 +83,11 @@ class AnalyseMenu(QObject):
             titles = "Exploration", "Agent", "Value", "Optimum", "While learning", "Queries", "Rate"
             cells = [(*entry[:2], *(f"{n:.2f}" for n in entry[2:])) for entry in result.rows]
             self._show(StudyDialog(self._window, result.files, titles, cells))
+
+    @Slot()
+    def _confirm(self) -> None:
+        self.applied.emit()
+        self.said.emit("The induced conditions are now in the model. Undo takes them back.")
 
     def _show(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

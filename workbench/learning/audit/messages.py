@@ -19,7 +19,13 @@ _DISCOUNT = (
 
 def _in_words(interface: Interface, state: Observation) -> str:
     pairs = zip(interface.dimensions, interface.words(state), strict=True)
-    return ", ".join(f"{dimension.name} is {word}" for dimension, word in pairs)
+    return ", ".join(_said(dimension.name, word) for dimension, word in pairs)
+
+
+def _said(feature: str, word: str) -> str:
+    if " " not in feature:
+        return f"{feature} is {word}"
+    return feature if word == "yes" else f"not ({feature})"
 
 
 def of_spurious(fault: Spurious, interface: Interface, rows: Rows) -> Finding:

@@ -117,9 +117,8 @@ class DualPolicy(Agent[DualPolicySettings]):
 
     def _measure(self, steps: list[Step]) -> None:
         explored = sum(step.explored for step in steps)
-        self.epsilon = explored / len(steps)
         queries = 0 if self.settings.oracle == "none" else explored
-        self.measures = {"exploration": self.epsilon, "queries": queries}
+        self.measures = {"exploration": explored / len(steps), "queries": queries}
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
         """The likeliest action, with the oracle off. It remembers the episode's earlier calls."""

@@ -1,0 +1,29 @@
+"""The Edit menu."""
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
+
+from workbench.gui.document import Document
+
+
+class EditMenu(QObject):
+    """Undo and Redo work on the project, and the clipboard on the text that has the focus."""
+
+    def __init__(self, menu: QMenu, document: Document) -> None:
+        super().__init__(menu)
+        keys = QKeySequence.StandardKey
+        self.undo = menu.addAction("&Undo", keys.Undo, document.undo)
+        self.redo = menu.addAction("&Redo", keys.Redo, document.redo)
+        menu.addSeparator()
+        for title, shortcut in ("Cu&t", keys.Cut), ("&Copy", keys.Copy), ("&Paste", keys.Paste):
+            action = menu.addAction(title)
+            action.setShortcut(shortcut)
+            action.setData(title.replace("&", "").lower())
+        menu.triggered.connect(self._use_clipboard)
+
+    @Slot(QAction)
+    def _use_clipboard(self, action: QAction) -> None:
+        focus = QApplication.focusWidget()
+        if action.data() and isinstance(focus, QLineEdit | QPlainTextEdit):
+            getattr(focus, action.data())()

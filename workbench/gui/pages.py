@@ -1,0 +1,76 @@
+"""The middle of the window: the pages on which a project is edited, and the ways to them."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QTabWidget
+
+from workbench.gui.document import Document
+from workbench.gui.editor.editor import ModelEditor
+from workbench.gui.forms.pages import LearningPage, TimingPage
+from workbench.gui.forms.task_page import TaskPage
+from workbench.learning.features import tested_places
+from workbench.project import Project
+
+
+class Pages(QTabWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__(documentMode=True)
+        self._document = document
+        self.editor, self.task = ModelEditor(document), TaskPage(document)
+        self.learning, self.timing = LearningPage(document), TimingPage(document)
+        self.addTab(self.editor, "Model")
+        self.addTab(self.task, "Task")
+        self.addTab(self.learning, "Learning")
+        self.addTab(self.timing, "Timing")
+        document.changed.connect(self._show_kind)
+        document.stepped.connect(self._reveal)
+
+    @Slot()
+    def _show_kind(self) -> None:
+        is_pomdp = self._document.project.is_pomdp
+        self.setTabText(self.indexOf(self.editor), "POMDP" if is_pomdp else "Model")
+        self.setTabEnabled(self.indexOf(self.timing), not is_pomdp)
+
+    @Slot(object)
+    def _reveal(self, before: Project) -> None:
+        """Nothing is undone out of sight."""
+        now = self._document.project
+        if (now.model, now.task.pomdp) != (before.model, before.task.pomdp):
+            timing_shows_it = now.checked().params != before.checked().params
+            if not (self.currentWidget() is self.timing and timing_shows_it):
+                self.go_to_text()
+        elif now.settings.tasks != before.settings.tasks:
+            self.setCurrentWidget(self.task)
+        elif (now.task_name, now.agent_name) == (before.task_name, before.agent_name):
+            self.go_to_settings()
+
+    @Slot()
+    def go_to_text(self) -> None:
+        self.setCurrentWidget(self.editor)
+        self.editor.ensureCursorVisible()
+        self.editor.setFocus()
+
+    @Slot(int)
+    @Slot(int, int)
+    def go_to(self, line: int, column: int = 1) -> None:
+        self.go_to_text()
+        self.editor.go_to(line, column)
+
+    @Slot(str)
+    def go_to_task(self, name: str) -> None:
+        self._document.choose("task", name)
+        self.setCurrentWidget(self.task)
+
+    @Slot()
+    def go_to_settings(self) -> None:
+        self.setCurrentWidget(self.learning)
+
+    @Slot(str)
+    def observe(self, feature: str) -> None:
+        """Add an observed feature, and show it."""
+        self._document.settle()
+        project = self._document.project
+        observed = project.settings.learning.observe or tested_places(project.checked().model)
+        features = tuple(dict.fromkeys([*map(str, observed), feature]))
+        self._document.change({("learning", "observe"): features})
+        self.go_to_settings()
+        self.learning.ensureWidgetVisible(self.learning.problem.fields["observe"])
