@@ -143,17 +143,18 @@ class Many:
     def history(self) -> tuple[Number, Number]:
         return self._columns.counts().take(self._positions), self._take(self._columns.created)
 
-    def _references(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    def references(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """All the reference times in a row, where each chunk's start, and how many it has."""
         lists = list(map(attrgetter("references"), self.chunks))
         lengths = np.fromiter(map(len, lists), np.intp, len(lists))
         return np.frombuffer(b"".join(lists)), np.cumsum(lengths) - lengths, lengths
 
     def sum_over_references(self, term: Callable[[Number, Any], Number]) -> Number:
-        times, starts, _ = self._references()
+        times, starts, _ = self.references()
         return np.add.reduceat(term(times, np.maximum), starts)
 
     def oldest_reference(self) -> tuple[Number, Number]:
-        times, starts, lengths = self._references()
+        times, starts, lengths = self.references()
         return lengths, times[starts]
 
     def by_value(self, slot: str, table: Mapping[Value, float], default: float) -> Number:

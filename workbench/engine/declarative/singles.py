@@ -53,8 +53,11 @@ def _strength(mas: float, fan: int, holdings: int) -> float:
 
 def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) -> Number:
     """The sum of t^-d, with t in milliseconds."""
-    ages = (now_ms - np.array(chunk.references[::-1]) for chunk in i.chunks)
-    total = _single([sum_in_order(_power(np.maximum(t, _YOUNGEST_MS), -d)) for t in ages])
+    times, _, lengths = i.references()
+    terms = _power(np.maximum(now_ms - times, _YOUNGEST_MS), -d)
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    total = np.zeros(len(lengths), np.float32)
+    np.add.at(total, owners[::-1], terms[::-1])  # One by one, newest first.
     if not optimized:
         return total
     (n, created_ms), (k, oldest_ms) = i.history(), i.oldest_reference()
