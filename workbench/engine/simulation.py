@@ -136,14 +136,15 @@ class Simulation:
         rules = {rule.name: rule for rule in self.procedural.rules}
         if name.upper() not in rules:
             raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
-        # A condition's Lisp call may draw a number, print, or trigger a reward.
-        clock, random = self.clock, self.core.random
-        before = random.state, clock.queue[:], clock.trace
+        # A condition's Lisp call may draw a number, print, or trigger a reward,
+        # and the query `attended` removes lapsed finsts.
+        clock, random, visicon = self.clock, self.core.random, self.vision.visicon
+        before = random.state, clock.queue[:], clock.trace, visicon.finsts.copy()
         clock.trace = None
         try:
             return explain(rules[name.upper()], self.procedural)
         finally:
-            random.state, clock.queue[:], clock.trace = before
+            random.state, clock.queue[:], clock.trace, visicon.finsts = before
 
     def run(self, seconds: float) -> str:
         """Do what ACT-R's `(run seconds)` does, and return why it stopped."""

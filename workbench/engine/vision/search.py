@@ -64,10 +64,10 @@ class Finder:
     def find(self, search: Search) -> list[Sight]:
         """The features that fit best, in the order from which one is drawn."""
         visicon, parameters = self._visicon, search.parameters
-        if visicon.finsts:
-            visicon.expire_finsts()
         sights = visicon.sights
         if ":ATTENDED" in parameters:
+            if visicon.finsts:
+                visicon.expire_finsts()
             sights = visicon.with_status(sights, parameters[":ATTENDED"])
         for modifier, slot, value in search.plain:
             sights = _passing(sights, modifier, slot, value)

@@ -135,7 +135,7 @@ class Visicon:
         sight.was_attended = True
 
     def expire_finsts(self) -> None:
-        """Until a search does this, a lapsed finst can still pass to the next screen."""
+        """Until a test of `attended` does this, a lapsed finst can pass to the next screen."""
         finsts, earliest = self.finsts, self._clock.now - self._finst_span_ms
         while finsts and finsts[oldest := next(iter(finsts))] < earliest:
             del finsts[oldest]
@@ -153,5 +153,6 @@ class Visicon:
 
     def status(self, sight: Sight) -> Value:
         """The answer to the query `attended` that says most."""
+        self.expire_finsts()
         shown = [sight] if sight in self.sights else []
         return next((status for status in (TRUE, "NEW") if self.with_status(shown, status)), None)
