@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from heapq import nlargest
-from math import exp
+from math import exp, floor
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
@@ -23,8 +23,8 @@ from workbench.language.values import TRUE, Value
 
 # ACT-R's 32-bit floats cannot tell apart activations this close, so they count as equal.
 TIE = 1e-7
-_LARGEST_EXPONENT = 80
-_DOUBT = 1.5e-6  # The fraction of a latency by which 32-bit floats can move it.
+_LARGEST_EXPONENT = 80.0
+_AT_LEAST, _AT_MOST = 1 - 1.5e-6, 1 + 1.5e-6  # How far 32-bit floats can move a latency.
 
 
 class Retrieval(NamedTuple):
@@ -46,7 +46,7 @@ def latency_ms(activation: float, params: Parameters) -> float:
             f"A retrieval with activation {activation:g} would take longer than can be counted."
             " Raise :rt or lower :le."
         )
-    return params.lf * 1000 * exp(exponent)
+    return params.lf * 1000.0 * exp(exponent)
 
 
 class Declarative(Module):
@@ -104,8 +104,8 @@ class Declarative(Module):
         if params.esc:
             best, activation = self._most_active(chunks, search)
             latency = latency_ms(activation, params)
-            delay_ms = round(latency)
-            if abs(latency - delay_ms) + latency * _DOUBT > 0.5:
+            delay_ms = floor(latency * _AT_LEAST + 0.5)
+            if floor(latency * _AT_MOST + 0.5) != delay_ms:
                 delay_ms = self._borderline_latency_ms(best, activation, search)
         else:
             best, delay_ms = self._break_tie(chunks) if chunks else None, 0
