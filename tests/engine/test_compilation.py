@@ -105,6 +105,19 @@ def test_a_name_in_use_is_skipped():
     assert list(learned(simulation)) == ["PRODUCTION2"]
 
 
+def test_a_rule_that_would_name_a_chunk_yet_to_be_made_uses_up_a_number():
+    simulation = simulate("""
+        (p make =goal> step 1 ==> =goal> step 2 +imaginal> item 1)
+        (p keep =goal> step 2 =imaginal> ?imaginal> state free
+            ==> =goal> step 3 item =imaginal =imaginal>)
+        (p end =goal> step 3 ==> =goal> step 4)""")
+    lines = []
+    simulation.watch(lambda line: lines.append(line.text))
+    simulation.run(1)
+    assert list(learned(simulation)) == ["PRODUCTION1"]
+    assert any("No production defined for PRODUCTION0 (MAKE & KEEP)" in line for line in lines)
+
+
 def test_a_rule_that_is_already_written_is_not_learned():
     simulation = simulate("(p both =goal> step 1 ==> =goal> step 3)" + COUNT)
     simulation.run(1)

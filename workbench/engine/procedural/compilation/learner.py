@@ -95,6 +95,12 @@ class Compilation:
             pair = self._pairs[first, second] = self._pair(first, second)
         if pair is None:
             return
+        if pair.is_void:
+            self._clock.warn(
+                f"No production defined for {self._namer.rule()} ({first.rule.name} &"
+                f" {second.rule.name}). Variable =IMAGINAL is not bound."
+            )
+            return
         stand_in = (self._stand_in(pair, values),) if pair.has_stand_in else ()
         if aliases := self._names.aliases:
             values = tuple([aliases.get(value, value) for value in values])

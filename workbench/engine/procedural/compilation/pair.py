@@ -19,6 +19,7 @@ from workbench.engine.procedural.compilation.parent import (
     use_of,
     variables_of,
 )
+from workbench.engine.procedural.compilation.styles import names_unmade_chunk
 from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, Unifier, folds_retrieval
 from workbench.engine.procedural.rule import Rule
@@ -46,6 +47,10 @@ class Pair:
         self, first: Parent, second: Parent, params: Parameters, originals: Mapping[Value, str]
     ) -> None:
         self.params, self.originals = params, originals
+        # If the first rule matches the buffer too, ACT-R lets =imaginal mean that earlier chunk.
+        self.is_void = not use_of(first.production, "IMAGINAL").match and names_unmade_chunk(
+            first.production, second.production, "IMAGINAL"
+        )
         uses = (use_of(parent.production, "RETRIEVAL") for parent in (first, second))
         self.folds_retrieval = folds_retrieval("RETRIEVAL", *uses)
         new_names = set_apart(first.production, second.production, self.folds_retrieval)

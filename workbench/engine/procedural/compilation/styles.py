@@ -49,18 +49,24 @@ def in_order(buffers: Collection[str]) -> list[str]:
 
 
 def may_join(first: Production, second: Production, not_harvested: Collection[str]) -> bool:
-    read_later = set(variables_in((second.conditions, second.actions)))
     for buffer in buffers_of(first, second):
         a, b = use_of(first, buffer), use_of(second, buffer)
         if not (a.match or a.acts or b.match or b.acts):
             continue
         if a.clear or b.clear or _queries_differ(a, b):
             return False
-        if a.request and is_written_by_rules(buffer) and buffer_variable(buffer) in read_later:
-            return False  # The new rule has no name for a chunk that it has yet to make.
+        if not b.query and names_unmade_chunk(first, second, buffer):
+            return False  # With a query, ACT-R finds this out only when it defines the new rule.
         if not _ALLOWS[style_of(buffer)](a, b, buffer not in not_harvested):
             return False
     return True
+
+
+def names_unmade_chunk(first: Production, second: Production, buffer: str) -> bool:
+    """Whether the new rule would need the name of a chunk that it has yet to make."""
+    if not (use_of(first, buffer).request and is_written_by_rules(buffer)):
+        return False
+    return buffer_variable(buffer) in variables_in((second.conditions, second.actions))
 
 
 def _queries_differ(a: Use, b: Use) -> bool:
