@@ -18,6 +18,8 @@ import sys
 import tempfile
 from multiprocessing import get_context
 
+import large_models as large
+
 
 def send_stamps(line):
     while True:
@@ -127,6 +129,19 @@ def main(episodes):
         stops.append(time.perf_counter() - asked)
         wait_until(lambda: window.runner.job is None)
     print(f"stop, run stored  {max(stops):.3f} s (worst of 5, target 0.1)")
+
+    editor = window.pages.editor
+    window.document.change({("model",): large.text(large.many_rules)})
+    waits = []
+    for line in range(10, 510, 50):
+        editor.go_to(line, 2)
+        QTest.qWait(200)
+        for key, faulty in ((Qt.Key.Key_Q, True), (Qt.Key.Key_Backspace, False)):
+            asked = time.perf_counter()
+            QTest.keyClick(editor, key)
+            wait_until(lambda faulty=faulty: bool(editor.gutter.marks) == faulty)
+            waits.append(time.perf_counter() - asked)
+    print(f"diagnostics       {max(waits):.3f} s with 500 rules (worst of 20, target 0.15)")
 
     import workbench
 
