@@ -23,9 +23,7 @@ from workbench.language.values import Value, spell
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
 _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
-_LEARNED_TIE = (
-    5.9e-8  # Learned ones are 32-bit floats, whose neighbours differ by a larger fraction.
-)
+_LEARNED_TIE = 5.9e-8  # Learned ones are 32-bit floats, whose neighbours differ by more.
 
 
 class Break(Exception):
