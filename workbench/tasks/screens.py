@@ -99,7 +99,7 @@ class Task(Settings):
     draw: int | None = setting(
         None,
         "Trials drawn",
-        "How many trials each episode draws afresh, none twice. By default it has all, in order.",
+        "How many trials each episode draws afresh, none twice. By default, all.",
         ge=1,
     )
     held_out: tuple[Trial, ...] = setting(
