@@ -36,6 +36,12 @@ def test_saving_keeps_comments_and_order(path):
     assert path.read_text(encoding="utf-8") == text.replace("goal = 1.0", "goal = 2.5")
 
 
+def test_a_project_that_has_lost_its_only_pomdp_can_be_saved(path):
+    emptied = workbench.open_project("tiger").replaced({("tasks",): {}})
+    workbench.save_project(emptied, path)
+    assert workbench.open_project(path).settings == emptied.settings
+
+
 def test_any_text_and_any_series_of_changes_survive_saving(path):
     chance = random.Random(0)
     pieces = [

@@ -105,6 +105,8 @@ def project_text(project: Project) -> str:
         project.settings.model_dump(mode="json"),
         project.settings.model_dump(mode="json", exclude_defaults=True),
     )
+    if not _has_pomdp(document.get("tasks")):
+        document.setdefault("model", "")
     return tomlkit.dumps(document)
 
 
