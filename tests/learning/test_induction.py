@@ -54,6 +54,15 @@ def test_the_induced_model_decides_on_words_that_it_never_saw(agent):
     )
 
 
+def test_rules_inside_a_wrapper_are_rewritten_too():
+    wrapped = EXAMPLE.model.replace("(p retrieving", "(progn (p retrieving").rstrip() + ")"
+    induction = induced("planner")
+    changed = induction.apply_to(EXAMPLE.changed(model=wrapped))
+    assert "(progn (p retrieving" in changed.model
+    expected = workbench.compile_model(induction.model).model.productions
+    assert changed.program().model.productions == expected
+
+
 def test_only_the_conditions_that_are_needed_are_induced():
     rules = {rule.name: rule for rule in induced("planner").rules}
     assert rules["retrieving"].induced == ("=goal> state retrieving",)

@@ -6,6 +6,7 @@ from itertools import takewhile
 from workbench.errors import WorkbenchError
 from workbench.language.edits import Edit
 from workbench.language.model import Call, Clause, Model, Production
+from workbench.language.parser import plain_forms
 from workbench.language.printer import print_part, print_test
 from workbench.language.reader import Node, read
 from workbench.learning.induction.changes import Change, Condition
@@ -33,7 +34,7 @@ def rewrite(text: str, model: Model, changes: Iterable[Change]) -> str:
 
 
 def _production_forms(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in nodes:
+    for node in plain_forms(nodes):
         if node.head in ("P", "DEFINE-P"):
             yield node
         elif node.head == "DEFINE-MODEL":
