@@ -59,6 +59,11 @@ class Production:
         return [a for a in self.actions if isinstance(a, Clause) and a.kind in kinds]
 
     @property
+    def clauses(self) -> list[Clause]:
+        """What it tests, then what it acts on."""
+        return [*self.tested(), *self.acted()]
+
+    @property
     def stack_action(self) -> Clause | None:
         """Its `!push!` or `!pop!`. There is at most one, and `acted` leaves it out."""
         clauses = (a for a in self.actions if isinstance(a, Clause) and a.kind in STACK_KINDS)

@@ -31,7 +31,7 @@ class Vocabulary:
         self._goal_like = {name for name, kind in kinds.items() if kind.modifiable}
         self._understood = self._goal_like | _UNDERSTOOD
         self._open: set[Slot] = {("VISUAL", "SCREEN-POS")}
-        clauses = (c for p in model.productions for c in (*p.tested(), *p.acted()))
+        clauses = (c for p in model.productions for c in p.clauses)
         self._in_use = sorted({"GOAL", "VISUAL", *(clause.buffer for clause in clauses)})
         for chunk in simulation.memory.chunks:
             self._add("RETRIEVAL", chunk.slots)

@@ -7,7 +7,7 @@ from workbench.engine.audio.audicon import Audicon, Sound
 from workbench.engine.chunks import EMPTY, Tests
 from workbench.engine.clock import MAX, MIN, Event, ms
 from workbench.engine.module import Core, Module, Service, constants, slots
-from workbench.engine.motor.stages import CLEARED, STAGE_QUERIES
+from workbench.engine.stages import CLEARED, STAGE_QUERIES, stage_state
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
@@ -297,6 +297,4 @@ class Audio(Module):
         if buffer == "AURAL-LOCATION":
             sound = self.audicon.of_event(self.where.chunk)
             return self.audicon.marks(sound)[f":{name}"] if sound else "NONE"
-        stages = {"PREPARATION": self._preparing, "EXECUTION": self._executing}
-        stages |= {"PROCESSOR": False, "MODALITY": self.what.busy}
-        return "BUSY" if stages[name] else "FREE"
+        return stage_state(name, self.what.busy, self._preparing, False, self._executing)

@@ -93,9 +93,8 @@ class Blending(Module):
 
     def _candidates(self, search: Search) -> list[Chunk]:
         """The order decides each chunk's noise. It is mostly the opposite of a retrieval's."""
-        partial = self.params.esc and self.params.mp is not None
         compares = any(modifier not in ("=", "-") for modifier, _, _ in search.tests)
-        return search.matches() if partial and compares else search.matches()[::-1]
+        return search.matches() if search.partial and compares else search.matches()[::-1]
 
     def _after_latency(self, activation: float, action: Action, argument: object) -> Event:
         latency_ms(activation, self.params)  # Refuses one that is too long.

@@ -6,17 +6,13 @@ from typing import Generic, TypeAlias, TypeVar
 
 from workbench.engine.clock import ms
 from workbench.engine.module import Core, Module, Service
+from workbench.engine.stages import CLEARED, STAGE_QUERIES, command_of, stage_state
 from workbench.engine.trace import HIGH
 from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots, Value, show
 
 A = TypeVar("A")
 Handlers: TypeAlias = Mapping[Value, Callable[[Slots], None]]  # By command.
-
-CLEARED = "CHANGE-STATE LAST NONE PREP FREE PROC FREE"
-STAGE_QUERIES = dict.fromkeys(
-    ("MODALITY", "PREPARATION", "PROCESSOR", "EXECUTION"), ("FREE", "BUSY")
-)
 
 
 def command_buffer(commands: Iterable[str]) -> BufferKind:
@@ -77,7 +73,7 @@ class Effector(Module, Generic[A]):
         raise NotImplementedError
 
     def _receive(self, request: Slots) -> None:
-        command: Value = request.get("CMD") or ("CLEAR" if "CLEAR" in request else None)
+        command = command_of(request)
         self._used = True
         if command in self._handlers:
             self._last_command = command
@@ -177,6 +173,5 @@ class Effector(Module, Generic[A]):
     def query(self, buffer: str, name: str) -> Value:
         if name == "LAST-COMMAND":
             return self._last_command
-        stages = {"PREPARATION": self._preparing, "PROCESSOR": self._processing}
-        stages |= {"EXECUTION": self._executing, "MODALITY": self.buffer.busy}
-        return "BUSY" if stages[name] else "FREE"
+        busy = self.buffer.busy
+        return stage_state(name, busy, self._preparing, self._processing, self._executing)

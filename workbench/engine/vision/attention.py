@@ -6,6 +6,7 @@ from typing import TypeAlias
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import ms
 from workbench.engine.module import Module
+from workbench.engine.stages import CLEARED
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.features import eye_distance
 from workbench.engine.vision.visicon import Sight, Visicon, is_place, least, position
@@ -150,7 +151,7 @@ class Attention:
         self._clock.after(_CLEAR_MS, self._finish_clearing)
 
     def _finish_clearing(self, _: None) -> None:
-        self._clock.log(HIGH, "VISION", "CHANGE-STATE LAST NONE PREP FREE PROC FREE")
+        self._clock.log(HIGH, "VISION", CLEARED)
         self.preparing = self.processing = False
         self.buffer.busy = self.executing
         self.last_command = "NONE"

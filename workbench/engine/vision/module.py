@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from workbench.engine.clock import MIN
 from workbench.engine.module import Core, Module, Service, constants, slots
+from workbench.engine.stages import STAGE_QUERIES, stage_state
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.features import Feature
@@ -18,7 +19,6 @@ from workbench.language.values import TRUE, Slots, Value
 COLORS = """black white gray light-gray dark-gray red green blue light-blue cyan magenta yellow pink
 purple brown dark-red dark-green dark-blue dark-cyan dark-magenta dark-yellow"""
 
-_STAGES = dict.fromkeys(("MODALITY", "PREPARATION", "PROCESSOR", "EXECUTION"), ("FREE", "BUSY"))
 _LOCATION = "screen-x screen-y distance kind color value height width size"
 _OBJECT = "screen-pos value status color height width"
 _LINE_ENDS = " end1-x end1-y end2-x end2-y"
@@ -30,7 +30,7 @@ class Vision(Module):
         "VISUAL-LOCATION": BufferKind({"ATTENDED": (TRUE, None, "NEW")}, PARAMETERS),
         "VISUAL": BufferKind(
             {
-                **_STAGES,
+                **STAGE_QUERIES,
                 "SCENE-CHANGE": (TRUE, None),
                 "LAST-COMMAND": ("NONE", "FIND-LOCATION", "SET-VISLOC-DEFAULT", *COMMANDS),
             },
@@ -125,9 +125,13 @@ class Vision(Module):
             return TRUE if self.visicon.has_just_changed() else None
         if name == "LAST-COMMAND":
             return attention.last_command
-        stages = {"PREPARATION": attention.preparing, "PROCESSOR": attention.processing}
-        stages |= {"EXECUTION": attention.executing, "MODALITY": attention.buffer.busy}
-        return "BUSY" if stages[name] else "FREE"
+        return stage_state(
+            name,
+            attention.buffer.busy,
+            attention.preparing,
+            attention.processing,
+            attention.executing,
+        )
 
     def holds(self, buffer: str, name: str, value: Value) -> bool:
         answer = self.query(buffer, name)

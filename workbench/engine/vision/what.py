@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from workbench.engine.module import Core
+from workbench.engine.stages import command_of
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.visicon import Visicon, is_place
@@ -25,17 +26,17 @@ class What:
 
     def accept(self, request: Slots) -> None:
         """Take delivery of a request, and warn if it will be ignored."""
-        self._attention.last_command = _command(request) or self._attention.last_command
+        self._attention.last_command = command_of(request) or self._attention.last_command
         if self._clock.trace:
             for fault in self._faults(request):
                 self._clock.alert(fault)
 
     def obey(self, request: Slots) -> None:
         if not self._faults(request):
-            self._actions[_command(request)](request)
+            self._actions[command_of(request)](request)
 
     def _faults(self, request: Slots) -> list[str]:
-        command = _command(request)
+        command = command_of(request)
         if command == "MOVE-ATTENTION":
             name = request.get("SCREEN-POS")
             return [] if is_place(self._core.slots_of(name)) else _no_place(name)
@@ -82,10 +83,6 @@ class What:
                 f"{name} does not name an object or feature in the current visicon."
                 " No finst created."
             )
-
-
-def _command(request: Slots) -> Value:
-    return request.get("CMD") or ("CLEAR" if "CLEAR" in request else None)
 
 
 def _no_place(name: Value) -> list[str]:

@@ -15,7 +15,7 @@ def situation_reader(simulation: Simulation) -> Callable[[], Situation]:
     """Reads every slot and query of the buffers that the rules use."""
     model = simulation.program.model
     kinds = buffer_kinds(model)
-    used = dict.fromkeys(c.buffer for p in model.productions for c in (*p.tested(), *p.acted()))
+    used = dict.fromkeys(c.buffer for p in model.productions for c in p.clauses)
     queries = [Place("?", buffer, query) for buffer in used for query in ("STATE", "BUFFER")]
     queries += [place for place in tested_places(model) if place.kind == "?"]
     queries += [Place("?", b, query) for b in used for query in kinds[b].own_queries]

@@ -49,7 +49,7 @@ def as_condition(test: Test) -> list[Test]:
 
 def constants_of(model: Model) -> set[Value]:
     """The values that the rules themselves name. Any other may belong to one stimulus."""
-    clauses = (c for p in model.productions for c in (*p.tested(), *p.acted()))
+    clauses = (c for p in model.productions for c in p.clauses)
     return {None, *(test.value for clause in clauses for test in clause.tests)}
 
 

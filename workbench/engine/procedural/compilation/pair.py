@@ -65,7 +65,7 @@ class Pair:
         self.asks_with_retrieved = any(
             (test.modifier, test.value) == ("=", RETRIEVED) for test in tests_of(request)
         )
-        clauses = (c for p in (self.first, self.second) for c in (*p.tested(), *p.acted()))
+        clauses = (c for p in (self.first, self.second) for c in p.clauses)
         self._slots = list(variables_in(tuple(test.slot for c in clauses for test in c.tests)))
         self._slot_key = self.reader(self._slots)
         self._plans: dict[Hashable, _Plan] = {}

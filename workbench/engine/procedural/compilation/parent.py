@@ -49,7 +49,7 @@ def tests_of(clause: Clause | None) -> tuple[SlotTest, ...]:
 
 
 def buffers_of(*productions: Production) -> list[str]:
-    clauses = (clause for p in productions for clause in (*p.tested(), *p.acted()))
+    clauses = (clause for p in productions for clause in p.clauses)
     return list(dict.fromkeys(clause.buffer for clause in clauses))
 
 
