@@ -49,6 +49,13 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise FileError(path, problem) from None
 
 
+def write_all(folder: Path, contents: dict[str, bytes]) -> list[Path]:
+    """Write files, given by their names, and return their paths."""
+    for name, data in contents.items():
+        write_atomically(folder / name, data)
+    return [folder / name for name in contents]
+
+
 def shipped(folder: str) -> Path:
     """Return `models` or `resources`: inside the package once installed, beside it in a clone."""
     package = Path(__file__).parent

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import File, report, tell
+from workbench.cli.common import FAULTY_FILE, File, report, tell
 from workbench.errors import FileError
 from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.checking import check_every_task
@@ -47,5 +47,5 @@ def check(file: File) -> None:
             report(file, check_every_task(open_project(file)), print)
     except FileError as error:
         print(error)
-        raise typer.Exit(1) from None
+        raise typer.Exit(FAULTY_FILE) from None
     tell(f"{file}: no errors")

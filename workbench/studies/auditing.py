@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
@@ -10,7 +10,6 @@ from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
 from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
 from workbench.learning.environment import ModelEnv
-from workbench.learning.evaluation import Policy
 from workbench.project import Project
 from workbench.studies.held_out import held_out_accuracy
 from workbench.studies.restoring import restored_agent
@@ -48,7 +47,7 @@ def why_no_audit(project: Project) -> str | None:
 def _audited(run: Run, project: Project, budget: Budget) -> Run:
     budget.check_in()
     agent = restored_agent(run, project)
-    held_out = held_out_accuracy(project, cast(Agent[Any], _Interruptible(agent, budget)))
+    held_out = held_out_accuracy(project, agent, budget.check_in)
     run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
     if why_no_audit(project):
         return run
@@ -65,17 +64,6 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     counts, findings = auditor.report(getattr(agent.settings, "gamma", 1.0), rows)
     summary = run.summary.model_copy(update={"audit": counts})
     return replace(run, summary=summary, findings=findings)
-
-
-class _Interruptible:
-    """Stands in for an agent that is being tested, and checks in before each episode."""
-
-    def __init__(self, agent: Agent[Any], budget: Budget) -> None:
-        self.interface, self._agent, self._budget = agent.interface, agent, budget
-
-    def policy(self, env: ModelEnv) -> Policy:
-        self._budget.check_in()
-        return self._agent.policy(env)
 
 
 def greedy_strategy(agent: Agent[Any]) -> Strategy:

@@ -1,5 +1,6 @@
 """How an agent does on the trials that training never showed it."""
 
+from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
@@ -8,10 +9,13 @@ from workbench.learning.evaluation import play
 from workbench.project import Project
 
 
-def held_out_accuracy(project: Project, agent: Agent[Any]) -> float | None:
+def held_out_accuracy(
+    project: Project, agent: Agent[Any], check_in: Callable[[], None] = lambda: None
+) -> float | None:
     """The mean accuracy of the greedy policy, with each held-out trial in an episode of its own.
 
     None if the task holds out nothing that is scored. The agent is left as it was.
+    `check_in` is called before each episode, and may raise to abandon the rest.
     """
     if not project.task.held_out:
         return None
@@ -19,6 +23,7 @@ def held_out_accuracy(project: Project, agent: Agent[Any]) -> float | None:
     seed = project.settings.training.seed
     accuracies = []
     for number in range(len(project.task.held_out)):
+        check_in()
         outcome = play(env, agent.policy(env), (number + 1) << 64 | seed, number)
         if env.presenter.trials:
             accuracies.append(outcome.accuracy)

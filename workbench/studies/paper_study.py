@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.files import check_writable, write_atomically
+from workbench.files import check_writable, write_all
 from workbench.project import Project, open_project
 from workbench.studies.paper_figures import figure_files
 from workbench.studies.paper_results import AGENT_TITLES, TASKS
 from workbench.studies.paper_table import Row, as_csv, comparison
 from workbench.studies.run import Run
 from workbench.studies.run_file import RUN_SUFFIX, save_run
-from workbench.studies.seeds import Report, train_all, with_seeds
+from workbench.studies.seeds import Report, train_to_the_end, with_seeds
 from workbench.studies.training import Training
 
 DEFAULT_SEEDS = 5
@@ -36,15 +36,13 @@ def run_study(
     """
     projects = _projects(seeds, episodes)
     _check_ready(folder, projects[0])
-    runs = train_all(projects, report, store=False)
-    if len(runs) < len(projects) or any(run.summary.status != "finished" for run in runs):
+    runs = train_to_the_end(projects, report)
+    if runs is None:
         return None
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
     rows = comparison(runs)
     contents = figure_files(runs) | {"table.csv": as_csv(rows).encode()}
-    for name, data in contents.items():
-        write_atomically(folder / name, data)
-    return Study(rows, [folder / name for name in contents], runs)
+    return Study(rows, write_all(folder, contents), runs)
 
 
 def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:

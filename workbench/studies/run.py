@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -75,7 +76,7 @@ class Run:
     controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
     goals: GoalView | None = field(default=None, repr=False)  # If the model has a goal stack.
 
-    @property
+    @cached_property
     def project(self) -> Project:
         return parse_project(self.project_text, self.path or "the run's project")
 

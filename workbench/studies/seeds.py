@@ -50,6 +50,13 @@ def train_all(
         return [run for future in futures if (run := future.result())]
 
 
+def train_to_the_end(projects: Sequence[Project], report: Report) -> list[Run] | None:
+    """Every project's run, none of them stored, or None if any was stopped."""
+    runs = train_all(projects, report, store=False)
+    finished = sum(run.summary.status == "finished" for run in runs)
+    return runs if finished == len(projects) else None
+
+
 def _train_here(
     projects: Sequence[Project], report: Report, store: bool, ask: Ask | None
 ) -> list[Run]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from workbench.files import check_writable, write_atomically
+from workbench.files import check_writable, write_all
 from workbench.project import Project, open_project
 from workbench.studies.run import Run
-from workbench.studies.seeds import Report, train_all, with_seeds
+from workbench.studies.seeds import Report, train_to_the_end, with_seeds
 from workbench.studies.shuttle_conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_figures import figure_files
 
@@ -47,15 +47,13 @@ def run_study(
     """
     check_writable(folder)
     projects = [p for c in CONDITIONS for p in with_seeds(project_of(c, episodes), seeds)]
-    runs = train_all(projects, report, store=False)
-    if len(runs) < len(projects) or any(run.summary.status != "finished" for run in runs):
+    runs = train_to_the_end(projects, report)
+    if runs is None:
         return None
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]
     rows = [summarise(*group) for group in groups]
     contents = figure_files(groups) | {"table.csv": _as_csv(rows).encode()}
-    for name, data in contents.items():
-        write_atomically(folder / name, data)
-    return ShuttleStudy(rows, [folder / name for name in contents])
+    return ShuttleStudy(rows, write_all(folder, contents))
 
 
 def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:

@@ -24,7 +24,6 @@ class BufferView(NamedTuple):
 class Snapshot(NamedTuple):
     seconds: float
     screen: tuple[tuple[str, int, int, str], ...]  # Text, its top left corner, and its colour.
-    centre: tuple[int, int]
     focus: tuple[float, float] | None
     keys: tuple[str, ...]  # Pressed so far.
     buffers: tuple[BufferView, ...]
@@ -34,7 +33,6 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = "") -> Snapshot:
-    task = presenter.task
     buffers = tuple(
         BufferView(
             name.lower(),
@@ -47,8 +45,7 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
     return Snapshot(
         simulation.time,
         tuple(presenter.on_screen()),
-        (task.centre_x, task.centre_y),
-        getattr(simulation.vision, "focus", None),
+        simulation.vision.focus,
         tuple(key for _, key in presenter.presses[-12:]),
         buffers,
         choice,
@@ -69,4 +66,4 @@ def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
         for name, slots in rows.items()
     )
     screen = ((seen, *centred(seen, *_CENTRE), "black"),)
-    return Snapshot(0.0, screen, _CENTRE, None, (), buffers, choice)
+    return Snapshot(0.0, screen, None, (), buffers, choice)

@@ -37,7 +37,7 @@ class OutlinePanel(Panel):
         stored = (s.chunks for s in model.statements if isinstance(s, DefineChunks) and s.store)
         contents = {
             "Rules": [production.name.lower() for production in model.productions],
-            "Chunks": [(chunk.name or "").lower() for chunks in stored for chunk in chunks],
+            "Chunks": [chunk.name.lower() for chunks in stored for chunk in chunks],
             "Tasks": list(project.settings.tasks),
         }
         for title, names in contents.items():

@@ -40,7 +40,6 @@ class RunsPanel(Panel):
         self.current: Run | None = None
         self.list.currentItemChanged.connect(self._open)
         self.list.setWordWrap(True)
-        self._trained: Project | None = None  # The project as the current run had it.
         document.changed.connect(self._compare)
         self.choose(None)
 
@@ -94,12 +93,11 @@ class RunsPanel(Panel):
         self.list.setCurrentRow(self._row_of(run.path) if run else -1)
         self.list.blockSignals(False)
         self.resume.setVisible(run is not None and run.summary.resumable)
-        self._trained = run.project if run else None
         self._compare()
 
     @Slot()
     def _compare(self) -> None:
-        found = differences(self._trained, self._document.project) if self._trained else []
+        found = differences(self.current.project, self._document.project) if self.current else []
         more = [f"{len(found) - _MOST_DIFFERENCES} more"] * (len(found) > _MOST_DIFFERENCES)
         self.differences.setText(f"Differs in: {', '.join(found[:_MOST_DIFFERENCES] + more)}")
         self.differences.setToolTip(theme.tooltip("\n".join(found)))
@@ -108,8 +106,8 @@ class RunsPanel(Panel):
 
     @Slot()
     def _restore(self) -> None:
-        if self._trained:
-            self._document.restore(self._trained.settings)
+        if self.current:
+            self._document.restore(self.current.project.settings)
 
     def _row_of(self, path: Path | None) -> int:
         rows = range(self.list.count())
