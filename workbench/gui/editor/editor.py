@@ -1,8 +1,9 @@
 """Edits the model's text, and marks its problems and its withheld conditions."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Slot
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -11,6 +12,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextCharFormat,
     QTextCursor,
+    QTextFormat,
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
 
@@ -27,6 +29,9 @@ _PAUSE_MS = 80  # In typing, after which the text is checked.
 
 
 class ModelEditor(QPlainTextEdit):
+    breakpoint_toggled = Signal(str)
+    why_not_asked = Signal(str)
+
     def __init__(self, document: Document) -> None:
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setAccessibleName("Model text")
@@ -38,6 +43,9 @@ class ModelEditor(QPlainTextEdit):
         self._shown = ""  # The project's text, as last put here or taken from here.
         self._marked: tuple[str, tuple[str, ...]] | None = None
         self._diagnostics: tuple[Diagnostic, ...] = ()
+        self._moment: list[QTextEdit.ExtraSelection] = []
+        self._problems: list[QTextEdit.ExtraSelection] = []
+        self._breakpoints: Collection[str] = ()
         self.gutter = Gutter(self)
         self._highlighter = Highlighter(self.document())
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -128,9 +136,35 @@ class ModelEditor(QPlainTextEdit):
             wavy.setBackground(theme.translucent(colour, 0.15))
             start = self._position(problem.line, problem.column)
             marks.append(_selection(self._cursor(start, start + problem.length), wavy))
-        self.setExtraSelections(marks)
+        self._problems = marks
+        self.setExtraSelections(self._moment + marks)
+        self.set_breakpoints(self._breakpoints)
         worst_last = sorted(self._diagnostics, key=lambda problem: problem.severity == "error")
         self.gutter.marks = {problem.line: problem.severity for problem in worst_last}
+        self.gutter.update()
+
+    def _rule_lines(self) -> dict[str, int]:
+        productions = self._document.project.checked().model.productions
+        return {production.name.lower(): production.line for production in productions}
+
+    def show_moment(self, rule: str | None, failed: Sequence[tuple[int, int]] = ()) -> None:
+        """Tint a rule, scroll to it, and mark the spans of the conditions that fail."""
+        self._moment = []
+        if line := self._rule_lines().get(rule or ""):
+            tint = QTextCharFormat()
+            tint.setBackground(theme.translucent(theme.colours().blue, 0.15))
+            tint.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            start = self._position(line, 1)
+            self._moment.append(_selection(self._cursor(start, start), tint))
+            self.verticalScrollBar().setValue(line - 3)
+        wrong = QTextCharFormat()
+        wrong.setBackground(theme.translucent(theme.colours().red, 0.3))
+        self._moment += [_selection(self._cursor(*span), wrong) for span in failed]
+        self.setExtraSelections(self._moment + self._problems)
+
+    def set_breakpoints(self, rules: Collection[str]) -> None:
+        self._breakpoints = rules
+        self.gutter.breakpoints = {at for rule, at in self._rule_lines().items() if rule in rules}
         self.gutter.update()
 
     def go_to(self, line: int, column: int = 1) -> None:
@@ -147,6 +181,11 @@ class ModelEditor(QPlainTextEdit):
             self._document.undo()
         elif event.matches(QKeySequence.StandardKey.Redo):
             self._document.redo()
+        elif event.key() in (Qt.Key.Key_F9, Qt.Key.Key_F4):
+            signal = self.why_not_asked if event.key() == Qt.Key.Key_F4 else self.breakpoint_toggled
+            line = self.textCursor().blockNumber() + 1
+            for rule in [rule for rule, at in self._rule_lines().items() if at <= line][-1:]:
+                signal.emit(rule)
         elif event.key() == Qt.Key.Key_Escape:  # Tab is typed, so this leaves the editor.
             self.window().focusNextChild()
         else:

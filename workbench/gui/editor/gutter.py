@@ -12,6 +12,7 @@ class Gutter(QWidget):
         super().__init__(editor)
         self._editor = editor
         self.marks: dict[int, str] = {}  # The severity, by line.
+        self.breakpoints: set[int] = set()
         editor.blockCountChanged.connect(self.fit)
         editor.updateRequest.connect(self._follow)
 
@@ -43,7 +44,9 @@ class Gutter(QWidget):
             pens = {"error": colours.red, "warning": colours.orange, None: colours.muted}
             painter.setPen(QColor(pens[severity]))
             painter.drawText(cell, Qt.AlignmentFlag.AlignRight, str(line))
-            if severity:
+            if line in self.breakpoints:
+                painter.drawText(cell, Qt.AlignmentFlag.AlignLeft, "◆")
+            elif severity:
                 painter.drawText(
                     cell, Qt.AlignmentFlag.AlignLeft, "●" if severity == "error" else "!"
                 )
