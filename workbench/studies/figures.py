@@ -1,17 +1,64 @@
-"""Figures as files."""
+"""Figures as files that are fit for a paper."""
 
 import io
-from typing import TYPE_CHECKING
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import FileError
+from workbench.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+FIGURE_KINDS = ("png", "svg", "pdf")
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
+
+_DPI = 300
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",  # Text stays editable.
+    "svg.hashsalt": "workbench",  # With no date either, the same figure gives the same file.
+    "pdf.fonttype": 42,  # Embedded TrueType. Publishers refuse the default, Type 3.
+}
+_UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_drawing = Lock()  # matplotlib's style is shared by all threads.
+
+
+def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
+    from matplotlib.figure import Figure  # Slow to import, and seldom needed.
+
+    return Figure(figsize=(width_inches, height_inches), layout="constrained")
+
+
+def figure_bytes(figure: "Figure", kind: str) -> bytes:
+    """Every text is shown as it is written: a pair of dollar signs makes no formula."""
+    from matplotlib import rc_context
+    from matplotlib.text import Text
+    from matplotlib.ticker import LogFormatter
+
+    data = io.BytesIO()
+    with _drawing, rc_context(_STYLE):
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_formatter(), LogFormatter):  # It writes formulas.
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter(LogFormatter())
+        for text in figure.findobj(Text):
+            text.set_parse_math(False)
+        figure.savefig(data, format=kind, dpi=_DPI, metadata=_UNDATED.get(kind))
+    return data.getvalue()
+
+
+def save_figure(figure: "Figure", path: str | Path) -> None:
+    """The end of the name chooses the format."""
+    path = Path(path)
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in FIGURE_KINDS:
+        raise FileError(path, "This is no name for a figure. End it in .png, .svg or .pdf.")
+    write_atomically(path, figure_bytes(figure, kind))
+
 
 def figure_formats(figure: "Figure", name: str) -> dict[str, bytes]:
     """The contents of its PNG and its PDF, by their file names."""
-    files = {}
-    for kind in ("png", "pdf"):
-        data = io.BytesIO()
-        figure.savefig(data, format=kind, dpi=200)
-        files[f"{name}.{kind}"] = data.getvalue()
-    return files
+    return {f"{name}.{kind}": figure_bytes(figure, kind) for kind in ("png", "pdf")}

@@ -1,0 +1,121 @@
+"""Export, as a menu and a button: asks for a file name, writes the file and reports errors."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from workbench.gui import dialogs
+from workbench.studies.figures import FIGURE_KINDS, save_figure
+from workbench.studies.tidy import Table, save_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_writer = ThreadPoolExecutor(1)  # The program does not end until its files are written.
+
+
+class _Entry(NamedTuple):
+    name: str
+    kind: str
+    make: Callable[[], Any]
+    save: Callable[[Any, Path], object]
+
+
+class ExportMenu(QMenu):
+    """What to export is fetched in the window's thread, and then written in another.
+
+    So a table's rows may be a generator, as long as it touches no widget.
+    """
+
+    saved = Signal(object)  # The path.
+    _folder: ClassVar[Path | None] = None  # That of the last export, from any menu.
+
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str = "",
+        figure: Callable[[], "Figure"] | None = None,
+        table: Callable[[], Table] | None = None,
+    ) -> None:
+        super().__init__("&Export", parent)
+        self._owner = parent
+        self._entries: dict[QAction, _Entry] = {}
+        self._writing: list[tuple[Future[object], Path]] = []
+        self._timer = QTimer(self, interval=20)
+        self._timer.timeout.connect(self._collect)
+        if figure:
+            self.add_figure("Figure", name, figure)
+        if table:
+            self.add_table("Table", name, table)
+
+    def add_figure(self, title: str, name: str, make: Callable[[], "Figure"]) -> None:
+        for kind in FIGURE_KINDS:
+            self.add_file(title, name, kind, make, save_figure)
+
+    def add_table(self, title: str, name: str, make: Callable[[], Table]) -> QAction:
+        return self.add_file(title, name, "csv", make, save_csv)
+
+    def add_file(
+        self,
+        title: str,
+        name: str,
+        kind: str,
+        make: Callable[[], Any],
+        save: Callable[[Any, Path], object],
+    ) -> QAction:
+        """`name` and `kind` make the file name that is suggested."""
+        action = self.addAction(f"{title} as {kind.upper()}…")
+        action.triggered.connect(self._export)
+        self._entries[action] = _Entry(re.sub(r"[^\w-]+", "-", name), kind, make, save)
+        return action
+
+    def offer_on(self, widget: QWidget) -> None:
+        """Make these entries the widget's context menu."""
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        widget.addAction(self.menuAction())
+
+    @Slot()
+    def _export(self) -> None:
+        action = self.sender()
+        assert isinstance(action, QAction)
+        name, kind, make, save = self._entries[action]
+        if kind in FIGURE_KINDS:  # Slow, so it is done while the user chooses a name.
+            _writer.submit(import_module, "matplotlib.figure")
+        suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
+        if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
+            ExportMenu._folder = path.parent
+            try:
+                self._writing.append((_writer.submit(save, make(), path), path))
+                self._timer.start()
+            except Exception as error:
+                dialogs.show_error(self._owner, dialogs.in_words(error))
+
+    @Slot()
+    def _collect(self) -> None:
+        while self._writing and self._writing[0][0].done():
+            future, path = self._writing.pop(0)
+            if error := future.exception():
+                dialogs.show_error(self._owner, dialogs.in_words(error))
+            else:
+                self.saved.emit(path)
+        if not self._writing:
+            self._timer.stop()
+
+
+class ExportButton(QPushButton):
+    def __init__(
+        self,
+        name: str = "",
+        figure: Callable[[], "Figure"] | None = None,
+        table: Callable[[], Table] | None = None,
+    ) -> None:
+        super().__init__("&Export")
+        self.exports = ExportMenu(self, name, figure, table)
+        self.setMenu(self.exports)
