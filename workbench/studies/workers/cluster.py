@@ -1,0 +1,139 @@
+"""The workers of a Dask cluster. Dask is imported only when there is one to talk to."""
+
+import hashlib
+import pickle
+import platform
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+from uuid import uuid4
+
+from workbench.errors import WorkbenchError
+from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, carry_out, pack
+
+_CONNECT_S, _POLL_S = 10, 0.04
+_QUEUED_EACH, _QUEUED_BESIDES = 4, 32  # Calls that the scheduler holds, for each thread and in all.
+_REMEDY = "Install the same ACT-R Workbench and libraries on the scheduler and every worker."
+
+
+class ClusterError(WorkbenchError):
+    """A fault of the cluster, and not of the work that it was given."""
+
+
+@cache
+def installation() -> dict[str, str]:
+    """Whatever could change a result. The code is hashed: a version number can stay behind."""
+    package, code = Path(__file__).parents[2], hashlib.sha256()
+    for path in sorted(package.rglob("*.py"), key=Path.as_posix):
+        if path.relative_to(package).parts[0] not in ("gui", "cli"):
+            code.update(path.read_text("utf-8").encode())
+    found = {
+        "ACT-R Workbench": f"{version('actr-workbench')} (code {code.hexdigest()[:8]})",
+        "Python": ".".join(platform.python_version_tuple()[:2]),
+    }
+    for library in ("numpy", "scipy", "gymnasium", "torch"):
+        with suppress(ImportError):  # Without torch, only a neural agent fails, and it says why.
+            found[library] = version(library).partition("+")[0]
+    return found
+
+
+class ClusterWorkers:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            remedy = 'Install it with: pip install "actr-workbench[cluster]"'
+            raise ClusterError(f"A cluster needs Dask, which is not installed. {remedy}") from None
+        self._address = address
+        try:
+            self._client: Any = Client(address, timeout=_CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError, TypeError):
+            remedy = "Check that it is running, and that the address is like tcp://HOST:8786."
+            raise ClusterError(f"No Dask scheduler answers at {address}. {remedy}") from None
+
+    @property
+    def count(self) -> int:
+        """How many calls it can make at once just now, as last heard from the scheduler."""
+        return int(self._client._scheduler_identity.get("total_threads", 0))
+
+    def run(
+        self, work: Work, items: Sequence[Any], report: Report, wind_down: bool
+    ) -> Iterator[Done]:
+        name, sent, finished = f"workbench-{uuid4().hex}", 0, 0
+        pending: dict[Any, int] = {}
+        ended: SimpleQueue[Any] = SimpleQueue()
+        try:
+            while (pending or sent < len(items)) and report(finished):
+                room = _QUEUED_EACH * self.count + _QUEUED_BESIDES - len(pending)
+                for index in range(sent, min(len(items), sent + room)):
+                    call = index, pack(work, items[index]), installation()
+                    future = self._submit(call, f"{name}-{index}")
+                    future.add_done_callback(ended.put)
+                    pending[future], sent = index, index + 1
+                try:
+                    future = ended.get(timeout=_POLL_S)
+                except Empty:
+                    if self._client.status != "running":
+                        raise self._gone() from None
+                    continue
+                done = self._outcome(future, pending.pop(future))
+                finished += done.progress
+                yield done
+        finally:
+            if pending and self._client.status == "running":
+                self._client.cancel(list(pending))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=2)
+
+    def _submit(self, call: tuple[Any, ...], key: str) -> Any:
+        if self._client.status != "running":
+            raise self._gone()
+        return self._client.submit(_on_worker, *call, key=key)
+
+    def _outcome(self, future: Any, index: int) -> Done:
+        from distributed import KilledWorker
+
+        try:
+            return pickle.loads(future.result())
+        except KilledWorker:
+            return Done(index, error=WorkerLost())
+        except (CancelledError, OSError):
+            raise self._gone() from None
+        except ClusterError:
+            raise
+        except Exception as error:  # The work's own errors come back in its `Done`.
+            raise ClusterError(f"The cluster cannot run our code ({error}). {_REMEDY}") from None
+
+    def _gone(self) -> ClusterError:
+        return ClusterError(f"The scheduler at {self._address} has gone. Start it, and try again.")
+
+
+def _on_worker(index: int, packed: bytes, expected: dict[str, str]) -> bytes:
+    """Each call checks the installation, because workers may join at any time."""
+    from distributed import get_worker
+    from distributed.worker import thread_state
+
+    worker: Any = get_worker()
+    for name, own in installation().items():
+        if expected.get(name, own) != own:
+            raise ClusterError(
+                f"The worker at {worker.address} has {name} {own}, and this computer has "
+                f"{expected[name]}, so their results could differ. {_REMEDY}"
+            )
+    key = thread_state.key
+
+    def go_on(_: int) -> bool:
+        """Dask cannot end a call that is under way. It only marks it."""
+        return getattr(worker.state.tasks.get(key), "state", "cancelled") != "cancelled"
+
+    answer = carry_out(index, packed, go_on)
+    if not go_on(0):  # Dask would keep what a stopped call returned, were it wanted after all.
+        raise CancelledError
+    return answer
