@@ -26,6 +26,9 @@ class Problem(Settings):
     step_cap: int = setting(
         500, "Step cap", "An episode is cut off after this many choices.", ge=1, le=100_000
     )
+    keep_memory: bool = setting(
+        False, "Keep memory", "Each episode starts with the declarative memory that the last left."
+    )
     stack: tuple[str, ...] = setting(
         (), "Stack slots", "The slots that hold the model's stack, top first, such as goal.top."
     )

@@ -1,6 +1,8 @@
 """A task: trials to draw from, and screens that every episode shows."""
 
 import json
+import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self
 from unicodedata import normalize
@@ -13,11 +15,24 @@ from workbench.engine.vision.module import COLORS
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import read_text
 from workbench.settings import Settings, setting, validate
+from workbench.tasks.measures import Measure, level
 from workbench.tasks.trees import read_tree
 
 MAX_SCREENS = 100_000
 _PIXELS: dict[str, Any] = {"ge": -100_000, "le": 100_000}
 _SECONDS: dict[str, Any] = {"ge": 0, "le": 86_400}
+_REWARD: dict[str, Any] = {"ge": -1e6, "le": 1e6}
+_TIMES: dict[str, Any] = {"ge": 1, "le": MAX_SCREENS}
+
+# The columns of every trial table, and the slots of everything that is seen.
+COLUMNS = tuple(
+    "participant trial block repetition condition word stimulus onset correct_key key correct rt"
+    " reward".split()
+)
+TAKEN_NAMES = frozenset(COLUMNS).union(
+    "isa value text color height width size kind distance screen-x screen-y screen-pos".split()
+)
+_SLOT_NAME = re.compile(r"[^\W\d][\w-]*")
 
 
 class Item(Settings):
@@ -25,6 +40,23 @@ class Item(Settings):
     x: int | None = setting(None, "x", "Its left edge; by default it is centred.", "px", **_PIXELS)
     y: int | None = setting(None, "y", "Its top edge; by default it is centred.", "px", **_PIXELS)
     color: str = setting("black", "Colour", "One of ACT-R's colour names.")
+    slots: dict[str, str | int | float] = setting(
+        {},
+        "More columns",
+        "Each becomes a slot of what is seen, and a column of the trial table.",
+        max_length=100,
+    )
+
+    @field_validator("slots")
+    @classmethod
+    def _slot_names(cls, slots: dict[str, Any]) -> dict[str, Any]:
+        for name in slots:
+            if name.lower() in TAKEN_NAMES:
+                raise ValueError(f"The name {name} is in use already. Rename the column.")
+            if not _SLOT_NAME.fullmatch(name):
+                remedy = "Use letters, digits and hyphens, and start with a letter."
+                raise ValueError(f"“{name:.40}” cannot be the name of a slot. {remedy}")
+        return slots
 
     @field_validator("color")
     @classmethod
@@ -53,8 +85,17 @@ class Screen(Item):
 
 
 class Trial(Screen):
-    """It shows its `screens`, then its words one at a time, then its own text."""
+    """It shows its `screens`, then its words one at a time, then its own text, then feedback."""
 
+    condition: str = setting("", "Condition", "Results are grouped by this.", max_length=1000)
+    block: str = setting("", "Block", "The block that it is in. By default, every block.")
+    copies: int = setting(1, "Copies", "How many times it counts in the list of trials.", **_TIMES)
+    feedback: str = setting(
+        "", "Feedback", "Shown afterwards, whatever the response was.", max_length=10_000
+    )
+    reward: float | None = setting(
+        None, "Reward", "For the correct key. By default, the task's.", **_REWARD
+    )
     screens: tuple[Screen, ...] = setting(
         (), "Earlier screens", "Shown first, such as a cross or a prime.", max_length=1000
     )
@@ -70,6 +111,11 @@ class Trial(Screen):
         "What the model should build, such as (NP (Det a) (N boy)).",
         max_length=100_000,
     )
+
+    @field_validator("condition", "block", mode="before")
+    @classmethod
+    def _spelt(cls, name: Any) -> Any:
+        return level(name) if isinstance(name, int | float) else name
 
     @field_validator("tree")
     @classmethod
@@ -92,15 +138,29 @@ class Trial(Screen):
         return tuple(text.lower() for text in texts if text)
 
 
+class Block(Settings):
+    name: str = setting(..., "Name", "It has the trials that name it, and those that name none.")
+    instructions: str = setting(
+        "", "Instructions", "A screen that comes before its trials.", max_length=10_000
+    )
+    repeat: int = setting(1, "Repetitions", "How many times in a row it is run.", **_TIMES)
+    draw: int | None = setting(None, "Trials drawn", "By default, as in the task.", **_TIMES)
+    shuffle: bool | None = setting(None, "Shuffle", "By default, as in the task.")
+
+
 class Task(Settings):
     trials: tuple[Trial, ...] = setting(
         (), "Trials", "What an episode shows, before the screens.", max_length=MAX_SCREENS
     )
+    blocks: tuple[Block, ...] = setting(
+        (), "Blocks", "Run in order. With none, the trials are one block.", max_length=1000
+    )
+    repeat: int = setting(1, "Repetitions", "How many times the blocks are gone through.", **_TIMES)
+    shuffle: bool = setting(False, "Shuffle trials", "Put each block's trials in a new order.")
+    shuffle_blocks: bool = setting(False, "Shuffle blocks", "Put the blocks in a new order.")
+    replace: bool = setting(False, "Draw with replacement", "A trial may be drawn more than once.")
     draw: int | None = setting(
-        None,
-        "Trials drawn",
-        "How many trials each episode draws afresh, none twice. By default, all.",
-        ge=1,
+        None, "Trials drawn", "How many trials each block draws afresh. By default, all.", ge=1
     )
     held_out: tuple[Trial, ...] = setting(
         (),
@@ -121,9 +181,37 @@ class Task(Settings):
         "s",
         **_SECONDS,
     )
+    feedback_right: str = setting(
+        "", "Feedback if right", "Shown after a trial's correct key.", max_length=10_000
+    )
+    feedback_wrong: str = setting(
+        "", "Feedback if wrong", "Shown after a wrong key, or none.", max_length=10_000
+    )
+    feedback_time: float = setting(
+        1.0, "Feedback time", "How long feedback stays up.", "s", gt=0, le=86_400
+    )
+    gap: float = setting(0.0, "Gap", "A blank screen after each trial.", "s", **_SECONDS)
+    reward_right: float | None = setting(
+        None, "Reward if right", "ACT-R's reward for a trial's correct key.", **_REWARD
+    )
+    reward_wrong: float | None = setting(
+        None, "Reward if wrong", "ACT-R's reward for a wrong key, or none.", **_REWARD
+    )
+    moving_window: bool = setting(
+        False, "Moving window", "Show each word at its place in the sentence, not at the centre."
+    )
     centre_x: int = setting(160, "Centre x", "Where text is centred.", "px", **_PIXELS)
     centre_y: int = setting(106, "Centre y", "Where text is centred.", "px", **_PIXELS)
     episodes: int = setting(15_000, "Episodes", "The length of a training run.", ge=1, le=10**8)
+    measures: tuple[Measure, ...] = setting(
+        (), "Measures", "What is averaged over simulated trials, with people's data.", max_length=50
+    )
+    python: str | None = setting(
+        None,
+        "Python task",
+        "A program that takes the place of trials and screens. It runs only if you agree.",
+        max_length=1_000_000,
+    )
     pomdp: str | None = setting(
         None, "POMDP", "The text of a .POMDP file. The task is then that, with no model or screens."
     )
@@ -147,14 +235,51 @@ class Task(Settings):
             raise ValueError("Screens that advance by time need a timeout. Give one.")
         return self
 
+    @field_validator("blocks")
+    @classmethod
+    def _blocks_exist(cls, blocks: tuple[Block, ...], fields: ValidationInfo) -> tuple[Block, ...]:
+        names = dict.fromkeys(block.name for block in blocks)
+        for number, trial in enumerate(fields.data.get("trials", ()) if blocks else (), 1):
+            if trial.block and trial.block not in names:
+                remedy = suggest(trial.block, names, "Add that block.")
+                raise ValueError(f"Trial {number} is in {trial.block}, which is no block. {remedy}")
+        return blocks
+
     @field_validator("draw")
     @classmethod
     def _enough_to_draw(cls, draw: int | None, fields: ValidationInfo) -> int | None:
-        if draw and "trials" in fields.data and draw > (count := len(fields.data["trials"])):
-            raise ValueError(
-                f"There are too few trials ({count}) to draw {draw}. Add some, or draw fewer."
-            )
+        if draw and {"trials", "blocks", "replace"} <= fields.data.keys():
+            cls.model_construct(**fields.data, draw=draw).check_draws()
         return draw
+
+    @model_validator(mode="after")
+    def _blocks_can_be_drawn(self) -> Self:
+        self.check_draws()
+        return self
+
+    def check_draws(self) -> None:
+        sizes: Counter[str] = Counter()
+        for trial in self.trials:
+            sizes[trial.block] += trial.copies
+        shown = 0
+        for block in self.block_list():
+            count = sizes[""] + (sizes[block.name] if block.name else 0)
+            draw = block.draw or self.draw
+            if draw and draw > count and not (self.replace and count):
+                place = f" in the block {block.name}" if block.name else ""
+                problem = f"There are too few trials ({count}){place} to draw {draw}."
+                raise ValueError(f"{problem} Add some, or draw fewer.")
+            shown += (draw or count or 1) * block.repeat * self.repeat
+        if max(shown, sizes.total()) > MAX_SCREENS:
+            raise ValueError(f"That makes more than {MAX_SCREENS:,} trials. Use fewer.")
+
+    @field_validator("measures")
+    @classmethod
+    def _told_apart(cls, measures: tuple[Measure, ...]) -> tuple[Measure, ...]:
+        for name, count in Counter(measure.name for measure in measures).items():
+            if count > 1:
+                raise ValueError(f"Two measures are called {name}. Rename one.")
+        return measures
 
     @field_validator("held_out")
     @classmethod
@@ -167,6 +292,18 @@ class Task(Settings):
                 text = " ".join(trial.stimulus())
                 raise ValueError(f"“{text:.80}” is also among the trials. Remove one of the two.")
         return held_out
+
+    def block_list(self) -> tuple[Block, ...]:
+        """Its blocks. If it declares none, those that its trials name, or else a nameless one."""
+        named = dict.fromkeys(trial.block for trial in self.trials if trial.block)
+        return self.blocks or tuple(Block(name=name) for name in named or [""])
+
+    def slot_names(self) -> tuple[str, ...]:
+        """The extra columns of all that it shows, in the order of their first use."""
+        trials = (*self.trials, *self.held_out)
+        screens = (*(s for trial in trials for s in (trial, *trial.screens)), *self.screens)
+        items = (item for screen in screens for item in (screen, *screen.also))
+        return tuple(dict.fromkeys(name.lower() for item in items for name in item.slots))
 
     @property
     def scores_trees(self) -> bool:

@@ -1,0 +1,60 @@
+"""How participants are simulated, and which parameters are fitted to people's data."""
+
+from typing import Self
+
+from pydantic import field_validator, model_validator
+
+from workbench.settings import Settings, setting
+
+MAX_FREE = 20
+
+
+class Free(Settings):
+    """A parameter to fit."""
+
+    name: str = setting(
+        ..., "Parameter", "A model's, such as :lf, or a setting, such as reward_right."
+    )
+    low: float = setting(..., "Lowest", "The least value that it may take.", ge=-1e9, le=1e9)
+    high: float = setting(..., "Highest", "The greatest value that it may take.", ge=-1e9, le=1e9)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"The bounds of {self.name} leave no room. Put low below high.")
+        return self
+
+
+class Experiment(Settings):
+    participants: int = setting(
+        100, "Participants", "How many are simulated. Each does the task once.", ge=1, le=10**6
+    )
+    time_limit: float = setting(
+        36_000.0, "Time limit", "The most model time that a participant gets.", "s", gt=0, le=1e9
+    )
+    free: tuple[Free, ...] = setting(
+        (), "Free parameters", "Those that a fit may change, with bounds.", max_length=MAX_FREE
+    )
+    evaluations: int | None = setting(
+        None,
+        "Evaluations",
+        "How many sets of values a fit tries. By default, 40 for each free parameter and 20 more.",
+        ge=10,
+        le=100_000,
+    )
+    search_participants: int | None = setting(
+        None,
+        "Participants in a search",
+        "How many a fit simulates for each set of values. By default, a fifth of the participants.",
+        ge=1,
+        le=10**6,
+    )
+
+    @field_validator("free")
+    @classmethod
+    def _each_once(cls, free: tuple[Free, ...]) -> tuple[Free, ...]:
+        names = [each.name.lower() for each in free]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name} is listed twice. Remove one.")
+        return free

@@ -1,0 +1,92 @@
+"""What is measured in a task, and what people scored on it."""
+
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from workbench.settings import Settings, setting
+
+MAX_POINTS = 10_000
+
+
+def level(value: object) -> str:
+    """A column's value as a condition is named: 2 and 2.0 are "2", and no value is ""."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def folded(levels: tuple[str, ...]) -> tuple[str, ...]:
+    """The form in which two conditions are compared."""
+    return tuple(text.strip().casefold() for text in levels)
+
+
+class Point(Settings):
+    """People's mean in one condition."""
+
+    at: tuple[str, ...] = setting(
+        (), "Condition", "Its value in each of the columns that the measure is grouped by."
+    )
+    mean: float = setting(..., "Mean", "In seconds for times, and from 0 to 1 for shares.")
+    error: float | None = setting(
+        None, "Standard error", "Of the mean, across people, if it is known.", ge=0
+    )
+
+    @field_validator("at", mode="before")
+    @classmethod
+    def _one_or_more(cls, at: Any) -> Any:
+        return [level(part) for part in (at if isinstance(at, list | tuple) else [at])]
+
+
+class Measure(Settings):
+    name: str = setting(..., "Name", "What the plot and the fit call it.", min_length=1)
+    of: str = setting(
+        "rt",
+        "Column",
+        "The column of the trial table that is averaged: rt, correct, reward, or any with numbers.",
+    )
+    equals: str | None = setting(
+        None, "Equal to", "With a value, the share of trials on which the column has that value."
+    )
+    by: tuple[str, ...] = setting(
+        ("condition",), "Grouped by", "The columns whose values make a condition."
+    )
+    trials: Literal["all", "correct"] = setting(
+        "all", "Trials", "All of them, or only those that were not answered wrongly."
+    )
+    weight: float = setting(
+        1.0, "Weight", "Its part in a fit. With 0 it is shown, but not fitted.", ge=0, le=1e6
+    )
+    human: tuple[Point, ...] = setting(
+        (), "Human data", "People's mean in each condition.", max_length=MAX_POINTS
+    )
+    source: str = setting("", "Source", "Whose data these are.")
+
+    @field_validator("by", mode="before")
+    @classmethod
+    def _listed(cls, names: Any) -> Any:
+        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+    @field_validator("equals", mode="before")
+    @classmethod
+    def _spelt(cls, value: Any) -> Any:
+        return level(value) if isinstance(value, int | float) else value
+
+    @model_validator(mode="after")
+    def _one_point_a_condition(self) -> Self:
+        seen = set()
+        for point in self.human:
+            place = ", ".join(point.at)
+            if len(point.at) != len(self.by):
+                raise ValueError(
+                    f"The condition “{place:.80}” does not fit the grouping."
+                    f" Give one value for each of: {', '.join(self.by)}."
+                )
+            if folded(point.at) in seen:
+                raise ValueError(f"The condition “{place:.80}” has two means. Remove one.")
+            seen.add(folded(point.at))
+        return self
+
+    @property
+    def is_time(self) -> bool:
+        return self.of.lower() in ("rt", "onset") and self.equals is None
