@@ -7,8 +7,11 @@ from workbench.engine.parameters import GROUPS, ChunkParameters, RuleParameters
 from workbench.engine.parameters.reading import NO_EFFECT, UNSUPPORTED, parameter_name, to_lisp
 from workbench.language.values import spell
 from workbench.learning.agents import AGENTS
+from workbench.project.lexicon import Lexicon
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, unit_of
+from workbench.tasks.experiment import Experiment
+from workbench.tasks.measures import Measure
 from workbench.tasks.screens import Task
 
 NOTICE = "<!-- Written by docs/write_reference.py. Edit the declarations, not this file. -->"
@@ -26,14 +29,17 @@ def table(kind, name_of, value_of):
         ]
         words = [word for word in get_args(field.annotation) if isinstance(word, str)]
         default = f"{value_of(field.default)} {unit_of(field)}".strip()
+        default = "required" if field.is_required() else default
         meaning = f"{field.title}. {field.description}".replace("|", "\\|")
         yield f"| `{name_of(name)}` | {default} | {', '.join(limits or words)} | {meaning} |"
 
 
 def as_toml(value):
-    if value is None or value in ("", ()):
+    if value is None or value in ("", (), {}):
         return "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, tuple):
+        return ", ".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value).strip()
 
 
 def as_lisp(value):
@@ -59,10 +65,11 @@ def settings_page():
         if is_group(field.annotation) and name != "agents"
     }
     groups["`[tasks.NAME]`"] = Task
-    for name, field in Task.model_fields.items():
-        groups |= {
-            f"Each of a task's `{name}`": k for k in get_args(field.annotation) if is_group(k)
-        }
+    for owner, kind in {"a task": Task, "a measure": Measure, "the experiment": Experiment}.items():
+        for name, field in kind.model_fields.items():
+            parts = filter(is_group, get_args(field.annotation))
+            groups |= {f"Each of {owner}'s `{name}`": part for part in parts}
+    groups["`[lexicons.NAME]`"] = Lexicon
     for kind in dict.fromkeys(agent.SETTINGS for agent in AGENTS.values()):
         users = [f"`[agents.{name}]`" for name, agent in AGENTS.items() if agent.SETTINGS is kind]
         groups[", ".join(users)] = kind

@@ -103,7 +103,7 @@ def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
         ("gamma = 0.95", "gama = 0.95", "Did you mean gamma?"),
         ("goal = 1.0", "goal = 1,0", "damaged"),
         ('task = "1-stim"', 'task = "9-stim"', "There is no task called 9-stim"),
-        ("format = 1", "format = 2", "newer"),
+        ("format = 1", "format = 3", "newer"),
     ],
 )
 def test_a_fault_is_named_with_its_line(path, old, new, complaint):

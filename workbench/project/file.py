@@ -3,23 +3,21 @@
 import re
 import tomllib
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
-
-import tomlkit
+from typing import Any, NamedTuple
 
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import read_text, shipped, write_atomically
 from workbench.project.examples import example_names, example_path
+from workbench.project.formats import FORMAT, needed_format
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
+from workbench.project.toml_text import updated_text, with_entry
 from workbench.settings import validate
 from workbench.tasks.pomdp.reader import POMDP_SUFFIX
 
 SUFFIX = ".actrproj"
-FORMAT = 1
-
-_NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def open_project(name: str | Path) -> Project:
@@ -60,6 +58,19 @@ def new_project() -> Project:
 def parse_project(text: str, path: object) -> Project:
     """`path` is only for messages."""
     try:
+        return Project(_read(text).settings, source=text)
+    except FileError as error:
+        raise FileError(path, error.problem, error.line, error.column) from None
+
+
+class _Contents(NamedTuple):
+    settings: ProjectSettings
+    understates_format: bool
+
+
+@lru_cache(maxsize=4)  # Each save compares the project with the text that it came from.
+def _read(text: str) -> _Contents:
+    try:
         raw = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
         cause, _, place = str(error).partition(" (at ")
@@ -67,23 +78,23 @@ def parse_project(text: str, path: object) -> Project:
         problem = (
             f"The project is damaged ({cause:.100}). Mend it in a text editor, or use a backup."
         )
-        raise FileError(path, problem, *numbers) from None
+        raise FileError("", problem, *numbers) from None
     version = raw.pop("format", None)
     if type(version) is not int or version < 1:
-        problem = f"This is not a project. One starts with the line: format = {FORMAT}"
-        raise FileError(path, problem)
+        problem = "This is not a project. One starts with the line: format = 1"
+        raise FileError("", problem)
     if version > FORMAT:
         problem = (
             f"A newer ACT-R Workbench saved this project (format {version}). Update to open it."
         )
-        raise FileError(path, problem, line_of_setting(text, "format"))
+        raise FileError("", problem, line_of_setting(text, "format"))
     if "model" not in raw and not _has_pomdp(raw.get("tasks")):
-        raise FileError(path, "The project has no model. Add model = '''...''' above the tables.")
+        raise FileError("", "The project has no model. Add model = '''...''' above the tables.")
     try:
-        return Project(validate(ProjectSettings, raw), source=text)
+        return _Contents(validate(ProjectSettings, raw), version < needed_format(raw))
     except SettingError as error:
         raise FileError(
-            path, str(error), line_of_setting(text, error.key or "training.task")
+            "", str(error), line_of_setting(text, error.key or "training.task")
         ) from None
 
 
@@ -94,20 +105,15 @@ def _has_pomdp(tasks: Any) -> bool:
 
 def project_text(project: Project) -> str:
     """The project as TOML. What did not change stays as it was written, comments included."""
-    source = project.source or f"format = {FORMAT}\nmodel = ''\n"
-    old = parse_project(source, project.name).settings
-    if old == project.settings:
-        return source
-    document = tomlkit.parse(source)
-    _update(
-        document,
-        old.model_dump(mode="json"),
-        project.settings.model_dump(mode="json"),
-        project.settings.model_dump(mode="json", exclude_defaults=True),
-    )
-    if not _has_pomdp(document.get("tasks")):
-        document.setdefault("model", "")
-    return tomlkit.dumps(document)
+    text = project.source or "format = 1\nmodel = ''\n"
+    old, new = parse_project(text, project.name).settings, project.settings
+    if old != new:
+        text = updated_text(text, old, new)
+        if not new.model and all(task.pomdp is None for task in new.tasks.values()):
+            text = with_entry(text, "model", "")
+    if _read(text).understates_format:
+        text = with_entry(text, "format", FORMAT)
+    return text
 
 
 def save_project(project: Project, path: str | Path) -> Project:
@@ -120,43 +126,6 @@ def save_project(project: Project, path: str | Path) -> Project:
         raise FileError(path, "The project would not read back the same, so it was not saved.")
     write_atomically(path, text.encode())
     return replace(project, name=path.stem, path=path.absolute(), source=text)
-
-
-def _update(table: Any, old: dict[str, Any], new: dict[str, Any], brief: dict[str, Any]) -> None:
-    """Bring a TOML table from `old` to `new`. `brief` is `new` without default values."""
-    for key in old.keys() - new.keys():
-        table.pop(key, None)
-    for key, value in new.items():
-        if key in old and value == old[key]:
-            continue
-        if value is None:
-            table.pop(key, None)
-        elif isinstance(value, dict) and key in table:
-            _update(table[key], old.get(key, {}), value, brief.get(key, {}))
-        else:
-            table[key] = _item(brief.get(key, {} if isinstance(value, dict) else value))
-
-
-def _item(value: Any) -> Any:
-    if isinstance(value, str) and "\n" in value and not _NEEDS_ESCAPES.search(value):
-        return tomlkit.value(f"'''\n{value}'''")  # TOML drops that first line break.
-    if isinstance(value, dict):
-        return {key: _item(part) for key, part in value.items()}
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return _inline(value).multiline(True)
-    return value
-
-
-def _inline(value: Any) -> Any:
-    if isinstance(value, list):
-        array = tomlkit.array()
-        array.extend(map(_inline, value))
-        return array
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update({key: _inline(part) for key, part in value.items()})
-        return table
-    return value
 
 
 def line_of_text(text: str, key: str, line: int) -> int:

@@ -15,6 +15,7 @@ from workbench.learning.agents import AGENTS
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
+from workbench.project.lexicon_chunks import with_lexicons
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
 from workbench.tasks.pomdp.model import Pomdp
@@ -22,6 +23,8 @@ from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
 from workbench.tasks.screens import Task
 
 KeyPath = tuple[str, ...]
+
+_BY_NAME = ("agents", "tasks", "lexicons")
 
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
 
@@ -32,6 +35,8 @@ class Project:
     name: str = field(default="untitled", compare=False)
     path: Path | None = field(default=None, compare=False)  # None for examples and new projects.
     source: str = field(default="", compare=False, repr=False)  # The TOML that it was read from.
+    # The Python tasks that the user has agreed to run. This is never saved.
+    trusted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def model(self) -> str:
@@ -64,6 +69,16 @@ class Project:
         """Whether the chosen agent has the user as its oracle."""
         return getattr(self.agent_settings, "oracle", None) == "user"
 
+    @property
+    def needs_trust(self) -> bool:
+        """Whether the chosen task is Python that the user has not agreed to run."""
+        return self.task.python is not None and self.task.python not in self.trusted
+
+    def trusting(self) -> Self:
+        """With the user's agreement to run its Python tasks, as they now are."""
+        sources = (task.python for task in self.settings.tasks.values())
+        return replace(self, trusted=self.trusted.union(s for s in sources if s is not None))
+
     def pomdp(self) -> Pomdp:
         """The chosen task's. Raises `PomdpError` or `SettingError` if it has faults."""
         task, key = self.task, f"tasks.{self.task_name}"
@@ -74,8 +89,11 @@ class Project:
         return () if self.task.pomdp is None else diagnose(self.task.pomdp)
 
     def checked(self) -> Program:
-        """The model as far as it can be read, with its diagnostics."""
-        return _check_model(self.model)
+        """The model as far as it can be read, with its diagnostics, but no lexicon's chunks."""
+        return self._check(self.model)
+
+    def _check(self, text: str) -> Program:
+        return _check_model(text)
 
     def program(self) -> Program:
         """The model, ready to run. Raises `ModelError` if it has errors."""
@@ -85,7 +103,8 @@ class Project:
         program = self.checked()
         if program.has_errors:
             raise ModelError(program.diagnostics)
-        return program
+        lexicons = self.settings.lexicons
+        return with_lexicons(program, lexicons) if lexicons else program
 
     def environment(
         self, reference: bool = False, like: Interface | None = None
@@ -143,7 +162,7 @@ class Project:
     def _with_parameter(self, name: str, value: Any) -> Self:
         text = set_parameter(self.model, name, to_lisp(value)).apply(self.model)
         before = {diagnostic.message for diagnostic in self.checked().diagnostics}
-        for diagnostic in _check_model(text).diagnostics:
+        for diagnostic in self._check(text).diagnostics:
             if diagnostic.message not in before:
                 raise SettingError("", diagnostic.message)
         return self.replaced({("model",): text})
@@ -155,9 +174,7 @@ class Project:
         keys = dict(self._keys())
         found = {p for k, p in keys.items() if f".{k}".lower().replace("_", "-").endswith(wanted)}
         in_use = {keys[k] for k in keys if k.startswith(("agent.", "task."))}
-        found = {
-            path for path in found if path[0] not in ("agents", "tasks") or path in in_use
-        } or found
+        found = {path for path in found if path[0] not in _BY_NAME or path in in_use} or found
         if len(found) == 1:
             return found.pop()
         if found:
@@ -173,13 +190,14 @@ class Project:
         groups: list[tuple[str, KeyPath, Any]] = [
             *(
                 (name, (name,), getattr(settings, name))
-                for name in ("learning", "rewards", "training")
+                for name in ("learning", "rewards", "training", "experiment")
             ),
             *(
                 (f"agents.{name}", ("agents", name), group)
                 for name, group in dict(settings.agents).items()
             ),
             *((f"tasks.{name}", ("tasks", name), task) for name, task in settings.tasks.items()),
+            *((f"lexicons.{n}", ("lexicons", n), each) for n, each in settings.lexicons.items()),
             ("agent", ("agents", self.agent_name), self.agent_settings),
             ("task", ("tasks", self.task_name or "task"), self.task),
         ]

@@ -7,7 +7,9 @@ from pydantic import create_model, field_validator, model_validator
 from workbench.errors import suggest
 from workbench.learning.agents import AGENTS
 from workbench.learning.problem import Problem, Rewards
+from workbench.project.lexicon import Lexicon
 from workbench.settings import Settings, setting
+from workbench.tasks.experiment import Experiment
 from workbench.tasks.screens import Task
 
 _AGENT_FIELDS: dict[str, Any] = {
@@ -46,8 +48,10 @@ class ProjectSettings(Settings):
     learning: Problem = Problem()
     rewards: Rewards = Rewards()
     training: TrainingSettings = TrainingSettings()
+    experiment: Experiment = Experiment()
     agents: AgentSettings = AgentSettings()
     tasks: dict[str, Task] = setting({}, "Tasks", "By name.")
+    lexicons: dict[str, Lexicon] = setting({}, "Lexicons", "By name. All are in memory.")
 
     @model_validator(mode="after")
     def _known_task(self) -> Self:

@@ -1,0 +1,103 @@
+"""Turns lexicons into what ACT-R has: an `add-dm` and a `set-base-levels` at the model's end."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from workbench.engine import Program
+from workbench.engine.parameters import Parameters
+from workbench.errors import SettingError
+from workbench.language.model import ChunkDefinition, Command, DefineChunks
+from workbench.language.parameters import MAX_REFERENCE_TIMES
+from workbench.language.values import Text, Value, single
+from workbench.project.lexicon import FREQUENCY, Lexicon, read_words
+
+MOST_REFERENCE_TIMES = 2 * 10**7  # In one lexicon.
+
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+# Outside Latin letters, upper and lower case are not the same pairs in Lisp as here.
+_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9_+*/-]*")
+
+
+class _Chunks(NamedTuple):
+    statement: DefineChunks
+    names: frozenset[str]
+    symbols: frozenset[str]  # Those in its slots.
+
+
+def given_types(lexicons: Mapping[str, Lexicon]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """All that the checker needs to know, which is quick to gather whatever their size."""
+    return tuple((lexicon.type.upper(), lexicon.slots) for lexicon in lexicons.values())
+
+
+def with_lexicons(program: Program, lexicons: Mapping[str, Lexicon]) -> Program:
+    model = program.model
+    statements, loose = list(model.statements), model.loose_symbols
+    taken = frozenset(c.name for s in statements if isinstance(s, DefineChunks) for c in s.chunks)
+    for name, lexicon in lexicons.items():
+        content = lexicon.words, lexicon.type.upper(), lexicon.strings
+        chunks = _chunks(*content, frozenset())
+        if not taken.isdisjoint(chunks.names):
+            chunks = _chunks(*content, taken)
+        statements.append(chunks.statement)
+        if entries := tuple(_base_levels(name, lexicon, chunks.statement, program.params)):
+            statements.append(Command("SET-BASE-LEVELS", entries))
+        taken, loose = taken | chunks.names, loose - chunks.names - chunks.symbols
+    return replace(program, model=replace(model, statements=tuple(statements), loose_symbols=loose))
+
+
+def slot_value(cell: str) -> Value:
+    """A number or a symbol, if the cell is the usual spelling of one; otherwise a string."""
+    if number := _NUMBER.fullmatch(cell):
+        return single(float(cell)) if number[1] else int(cell)
+    return cell.upper() if _SYMBOL.fullmatch(cell) and cell.upper() != "NIL" else Text(cell)
+
+
+@lru_cache(maxsize=4)
+def _chunks(words: str, kind: str, strings: tuple[str, ...], taken: frozenset[str]) -> _Chunks:
+    columns, rows, _ = read_words(words)
+    as_strings, read = {name.lower() for name in strings}, cache(slot_value)
+    further = [
+        (at, name.upper(), Text if name in as_strings else read)
+        for at, name in enumerate(columns)
+        if at and name != FREQUENCY
+    ]
+    form, chunks, names = columns[0].upper(), [], set()
+    for number, row in enumerate(rows, 1):
+        slots = {form: Text(row[0])}
+        for at, slot, value_of in further:
+            if row[at]:
+                slots[slot] = value_of(row[at])
+        word = row[0]
+        name = f"{kind}-{word.upper() if word.isascii() and word.isalpha() else number}"
+        while name in names or name in taken:
+            name = f"{name}-{number}"
+        names.add(name)
+        chunks.append(ChunkDefinition(name, slots))
+    values = (value for chunk in chunks for value in chunk.slots.values()) if further else ()
+    symbols = frozenset(value for value in values if type(value) is str)
+    return _Chunks(DefineChunks(tuple(chunks), store=True), frozenset(names), symbols)
+
+
+def _base_levels(
+    name: str, lexicon: Lexicon, statement: DefineChunks, params: Parameters
+) -> Iterator[tuple[Value, ...]]:
+    frequencies = lexicon.table.frequencies or []
+    uses = {frequency: lexicon.past_uses(frequency) for frequency in set(frequencies)}
+    levels: dict[float, tuple[float, ...]]
+    if params.bll is None:
+        levels = {f: (round(lexicon.base_level(n, lexicon.decay), 4),) for f, n in uses.items()}
+    else:
+        levels = {f: (n, -lexicon.age_s) for f, n in uses.items()}
+    if params.kept_references and frequencies:
+        kept = [min(uses[frequency], params.kept_references) for frequency in frequencies]
+        if max(kept) > MAX_REFERENCE_TIMES or sum(kept) > MOST_REFERENCE_TIMES:
+            raise SettingError(
+                f"lexicons.{name}",
+                f"With this :ol, the times of {sum(kept):,} past uses would be kept, which is too"
+                " many. Set :ol to t or to a small number, or give fewer uses per unit.",
+            )
+    for chunk, frequency in zip(statement.chunks, frequencies, strict=False):
+        yield chunk.name, *levels[frequency]
