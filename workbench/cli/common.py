@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -14,6 +13,7 @@ import typer
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
+from workbench.studies.sweeps.values import parse_value
 
 FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -26,6 +26,7 @@ Changes = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or a :parameter this once."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Agree to run the project's Python task.")]
 
 
 def tell(message: object) -> None:
@@ -56,7 +57,11 @@ def report(file: str, diagnostics: list[Diagnostic], show: Callable[[str], None]
 
 
 def prepare(
-    file: str, assignments: list[str] | None, learning: bool = True, **options: Any
+    file: str,
+    assignments: list[str] | None,
+    learning: bool = True,
+    trust: bool = False,
+    **options: Any,
 ) -> Project:
     """Open a project, apply the command's options to it, and check it."""
     project = open_project(file)
@@ -64,30 +69,29 @@ def prepare(
         report(file, check_project(project))
     changes = {key: value for key, value in options.items() if value is not None}
     for assignment in assignments or ():
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise typer.BadParameter(
-                f"{assignment} has no value. Write KEY=VALUE.", param_hint="--set"
-            )
-        changes[key.strip()] = parse_value(text)
-    try:
+        key, text = assignment_parts(assignment, "--set")
+        changes[key] = parse_value(text)
+    with wrong_call():
         project = project.changed(changes)
+    report(file, check_project(project, learning))
+    return project.trusting() if trust else project
+
+
+def assignment_parts(assignment: str, option: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise typer.BadParameter(f"{assignment} has no value. Write KEY=VALUE.", param_hint=option)
+    return key.strip(), text
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """A setting that is refused here is a fault of the command, and not of the file."""
+    try:
+        yield
     except SettingError as error:
         tell(f"error: {error}")
         raise typer.Exit(WRONG_CALL) from None
-    report(file, check_project(project, learning))
-    return project
-
-
-def parse_value(text: str) -> Any:
-    """A value as TOML writes it, or Lisp's t and nil. Anything else is text."""
-    words = {"t": True, "true": True, "nil": None, "false": False}
-    if text.lower() in words:
-        return words[text.lower()]
-    try:
-        return tomllib.loads(f"value = {'0' * text.startswith('.')}{text}")["value"]
-    except ValueError:
-        return text
 
 
 @contextmanager

@@ -1,19 +1,15 @@
 """The workers of a Dask cluster. Dask is imported only when there is one to talk to."""
 
-import hashlib
 import pickle
-import platform
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 from uuid import uuid4
 
 from workbench.errors import WorkbenchError
+from workbench.studies.installation import installation
 from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, carry_out, pack
 
 _CONNECT_S, _POLL_S = 10, 0.04
@@ -23,23 +19,6 @@ _REMEDY = "Install the same ACT-R Workbench and libraries on the scheduler and e
 
 class ClusterError(WorkbenchError):
     """A fault of the cluster, and not of the work that it was given."""
-
-
-@cache
-def installation() -> dict[str, str]:
-    """Whatever could change a result. The code is hashed: a version number can stay behind."""
-    package, code = Path(__file__).parents[2], hashlib.sha256()
-    for path in sorted(package.rglob("*.py"), key=Path.as_posix):
-        if path.relative_to(package).parts[0] not in ("gui", "cli"):
-            code.update(path.read_text("utf-8").encode())
-    found = {
-        "ACT-R Workbench": f"{version('actr-workbench')} (code {code.hexdigest()[:8]})",
-        "Python": ".".join(platform.python_version_tuple()[:2]),
-    }
-    for library in ("numpy", "scipy", "gymnasium", "torch"):
-        with suppress(ImportError):  # Without torch, only a neural agent fails, and it says why.
-            found[library] = version(library).partition("+")[0]
-    return found
 
 
 class ClusterWorkers:

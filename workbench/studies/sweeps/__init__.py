@@ -1,0 +1,1 @@
+"""Sweeps: one project over a grid of settings and seeds."""
