@@ -9,11 +9,14 @@ from threading import Event
 from typing import Annotated, Any
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
 from workbench.studies.sweeps.values import parse_value
+from workbench.studies.workers import Report
 
 FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -103,3 +106,19 @@ def interruption() -> Iterator[Event]:
         yield interrupted
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def progress_bar(total: int, hidden: bool = False, unit: str = "Episodes") -> Iterator[Report]:
+    console = Console(stderr=True)
+    columns = unit, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    hidden = hidden or not console.is_terminal
+    bar = Progress(*columns, console=console, transient=True, disable=hidden)
+    with interruption() as interrupted, bar:
+        job = bar.add_task("", total=total)
+
+        def report(done: int) -> bool:
+            bar.update(job, completed=done)
+            return not interrupted.is_set()
+
+        yield report

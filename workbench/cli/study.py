@@ -5,8 +5,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli.common import INTERRUPTED, tell
-from workbench.cli.training import progress_bar
+from workbench.cli.common import INTERRUPTED, progress_bar, tell
 from workbench.studies import shuttle_study
 from workbench.studies.paper_study import DEFAULT_SEEDS, run_study, total_episodes
 from workbench.studies.paper_table import as_text
