@@ -1,11 +1,12 @@
 """A checked model, ready to be simulated any number of times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import updated
 from workbench.errors import Diagnostic, ModelError
+from workbench.language.architecture import GivenTypes
 from workbench.language.model import Model, SetParameters
 from workbench.language.parser import parse_model
 
@@ -27,9 +28,9 @@ class Program:
         return self.params.expected_gain or self.model.pushes_or_pops
 
 
-def check_model(text: str) -> Program:
+def check_model(text: str, given_types: GivenTypes = ()) -> Program:
     """Read as much of a model as possible."""
-    model, diagnostics = parse_model(text, ARCHITECTURE)
+    model, diagnostics = parse_model(text, replace(ARCHITECTURE, given_types=given_types))
     params = Parameters()
     for statement in model.statements:
         if isinstance(statement, SetParameters) and statement.command == "SGP":

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from workbench.language.values import Slots, Value
+
+# Chunk types, each with its slots, that a model may use without declaring them, as a lexicon's.
+GivenTypes: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 
 COMMON_QUERIES: Mapping[str, tuple[Value, ...]] = {
     "BUFFER": ("EMPTY", "FULL", "FAILURE", "REQUESTED", "UNREQUESTED"),
@@ -38,3 +42,4 @@ class Architecture:
     # Takes a command (SGP, SPP or SDP), a name, a value and the model's buffers. It returns a
     # warning if the parameter is ignored, and raises SettingError if the model must not run.
     check_parameter: Callable[[str, str, Value, Collection[str]], str | None]
+    given_types: GivenTypes = ()

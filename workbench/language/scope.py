@@ -40,6 +40,7 @@ class Scope:
             for name, slots in architecture.chunk_types.items()
         }  # Each with its defaults.
         self.slots = {slot for slots in architecture.chunk_types.values() for slot in slots}
+        self.slots.update(slot for _, slots in architecture.given_types for slot in slots)
         self.chunks = set(architecture.chunks)  # A symbol used as a slot value becomes one too.
         self.stored: set[str] = set()
         self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
@@ -92,6 +93,8 @@ class Scope:
         """The default values of the chunk type that a node names."""
         name = symbol(node, "the name of a chunk type")
         if name not in self.types:
+            if name in dict(self.architecture.given_types):
+                return {}
             remedy = self.suggest(name, self.types, "Define it with chunk-type further up.")
             raise TextError(node, f"There is no chunk type called {name.lower()}. {remedy}")
         return self.types[name]
