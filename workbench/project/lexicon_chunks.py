@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workbench.engine import Program
 from workbench.engine.parameters import Parameters
 from workbench.errors import SettingError
+from workbench.language.architecture import GivenTypes
 from workbench.language.model import ChunkDefinition, Command, DefineChunks
 from workbench.language.parameters import MAX_REFERENCE_TIMES
 from workbench.language.values import Text, Value, single
@@ -27,7 +28,7 @@ class _Chunks(NamedTuple):
     symbols: frozenset[str]  # Those in its slots.
 
 
-def given_types(lexicons: Mapping[str, Lexicon]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def given_types(lexicons: Mapping[str, Lexicon]) -> GivenTypes:
     """All that the checker needs to know, which is quick to gather whatever their size."""
     return tuple((lexicon.type.upper(), lexicon.slots) for lexicon in lexicons.values())
 

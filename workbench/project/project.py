@@ -15,7 +15,7 @@ from workbench.learning.agents import AGENTS
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
-from workbench.project.lexicon_chunks import with_lexicons
+from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
 from workbench.tasks.pomdp.model import Pomdp
@@ -93,7 +93,7 @@ class Project:
         return self._check(self.model)
 
     def _check(self, text: str) -> Program:
-        return _check_model(text)
+        return _check_model(text, given_types(self.settings.lexicons))
 
     def program(self) -> Program:
         """The model, ready to run. Raises `ModelError` if it has errors."""
