@@ -22,7 +22,7 @@ from workbench.learning.observer import compile_reader, dimension
 from workbench.learning.problem import Problem, Rewards
 from workbench.learning.reference import WholeRules
 from workbench.learning.vocabulary import Vocabulary
-from workbench.tasks.presenter import Presenter
+from workbench.tasks.python.presenter import new_presenter
 from workbench.tasks.screens import Task
 
 _FOREVER = 2**62
@@ -34,14 +34,15 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     """The actions are the model's rules in order, then waiting.
 
     A rule that does not match costs the rule penalty and acts as waiting. Environments that are
-    given the same `interface` use the same codes for the same values.
+    given the same `interface` use the same codes for the same values. A Python task runs only if it
+    is `trusted`.
     """
 
     # What `step` reads. Python slows down on an object with as many plain attributes as this.
     __slots__ = (
         "_advance", "_clock", "_fired", "_masked", "_matchers", "_observations", "_over",
         "_pays_for_answers", "_reached", "_read", "_reward_per_ms", "_rule_reward", "_select",
-        "_step_cap", "_steps", "_total", "_wait", "observation", "presenter",
+        "_steps", "_total", "_wait", "observation", "presenter", "step_cap",
     )  # fmt: skip
 
     discount = 1.0  # Its return is a plain sum.
@@ -53,6 +54,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         problem: Problem,
         rewards: Rewards,
         interface: Interface | None = None,
+        trusted: bool = False,
     ) -> None:
         model = program.model
         if program.params.epl:
@@ -65,7 +67,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         if task.scores_trees and not problem.node_label:
             remedy = "Name the slot that labels the model's nodes, like imaginal.category."
             raise SettingError("learning.node_label", f"The task scores trees. {remedy}")
-        self.presenter = Presenter(task, simulation, True, parse_holders(problem, model))
+        holders = parse_holders(problem, model)
+        self.presenter = new_presenter(task, simulation, True, holders, trusted)
         self.rewards = rewards
         self._clock, self._procedural = simulation.clock, simulation.procedural
         self._rules = [self._procedural.compiled(rule) for rule in self._procedural.rules]
@@ -88,13 +91,13 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self.interface = interface
         self.observation_space = interface.observation_space()
         self.action_space = gymnasium.spaces.Discrete(len(interface.actions))
-        self._wait, self._step_cap = len(self._rules), problem.step_cap
+        self._wait, self.step_cap = len(self._rules), problem.step_cap
         self._masked = interface.masked
         self._rule_reward, self._reward_per_ms = (
             -rewards.rule_penalty,
             -rewards.cost_per_second / 1000,
         )
-        self._pays_for_answers = bool(rewards.right or rewards.wrong)
+        self._pays_for_answers = bool(rewards.right or rewards.wrong) or self.presenter.pays
         self._observations: dict[tuple[Value, ...], Observation] = {}
         self._matches: list[Selection | None] = []
         self._seeded = False
@@ -148,7 +151,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             reward += self._pay_for_answers()
         self._total += reward
         self._steps = steps = self._steps + 1
-        truncated = steps >= self._step_cap and not terminated
+        truncated = steps >= self.step_cap and not terminated
         self._over = terminated or truncated
         observation = None if self._masked else self._observations.get(values)
         self.observation = observation = observation or self._encode(values)
@@ -159,7 +162,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     def _pay_for_answers(self) -> float:
         presenter, paid = self.presenter, self._paid_for_answers
         earned = presenter.correct * self.rewards.right + presenter.wrong * self.rewards.wrong
-        self._paid_for_answers = earned
+        self._paid_for_answers = earned = earned + presenter.earned
         return earned - paid
 
     def _encode(self, values: tuple[Value, ...]) -> Observation:

@@ -19,23 +19,24 @@ class Vocabulary:
     """Follows constants through the rules' variables. It may list too much, but never too little.
 
     Values that are computed, such as sums and the names of new chunks, cannot be listed; a slot
-    that they can reach is called open.
+    that they can reach is called open. So is every slot if what is `on_screen` is not known, as
+    with a Python task.
     """
 
-    def __init__(self, simulation: Simulation, on_screen: Iterable[Feature]) -> None:
+    def __init__(self, simulation: Simulation, on_screen: Iterable[Feature] | None) -> None:
         model = simulation.program.model
         self._constants: defaultdict[Slot, dict[Value, None]] = defaultdict(dict)
         self._sources: defaultdict[Slot, list[Slot]] = defaultdict(list)
         self._names = simulation.core.names
         kinds = buffer_kinds(model)
         self._goal_like = {name for name, kind in kinds.items() if kind.modifiable}
-        self._understood = self._goal_like | _UNDERSTOOD
+        self._understood = set() if on_screen is None else self._goal_like | _UNDERSTOOD
         self._open: set[Slot] = {("VISUAL", "SCREEN-POS")}
         clauses = (c for p in model.productions for c in p.clauses)
         self._in_use = sorted({"GOAL", "VISUAL", *(clause.buffer for clause in clauses)})
         for chunk in simulation.memory.chunks:
             self._add("RETRIEVAL", chunk.slots)
-        for feature in on_screen:
+        for feature in on_screen or ():
             self._add("VISUAL", feature.content)
             self._add("VISUAL-LOCATION", feature.location)
         for statement in model.statements:

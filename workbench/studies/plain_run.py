@@ -12,7 +12,7 @@ from workbench.errors import SettingError
 from workbench.learning.features import parse_holders
 from workbench.project import Project
 from workbench.studies.snapshot import Snapshot, take_snapshot
-from workbench.tasks.presenter import Presenter
+from workbench.tasks.python.presenter import new_presenter
 
 DEFAULT_SECONDS = 60.0
 
@@ -36,7 +36,9 @@ class PlainRun:
         self.simulation = Simulation(project.program(), seed)
         self.simulation.watch(trace, detail)
         holders = parse_holders(project.settings.learning, self.simulation.program.model)
-        self.presenter = Presenter(project.task, self.simulation, holders=holders)
+        self.presenter = new_presenter(
+            project.task, self.simulation, holders=holders, trusted=not project.needs_trust
+        )
         self.presenter.start(default_rng(project.settings.training.seed if seed is None else seed))
         self.reason = ""  # Why it ended.
         self._limit_ms = ms(seconds)

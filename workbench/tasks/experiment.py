@@ -30,7 +30,7 @@ class Experiment(Settings):
         100, "Participants", "How many are simulated. Each does the task once.", ge=1, le=10**6
     )
     time_limit: float = setting(
-        36_000.0, "Time limit", "The most model time that a participant gets.", "s", gt=0, le=1e9
+        7200.0, "Time limit", "The most model time that a participant gets.", "s", gt=0, le=1e9
     )
     free: tuple[Free, ...] = setting(
         (), "Free parameters", "Those that a fit may change, with bounds.", max_length=MAX_FREE

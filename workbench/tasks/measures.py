@@ -1,5 +1,6 @@
 """What is measured in a task, and what people scored on it."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -7,6 +8,8 @@ from pydantic import field_validator, model_validator
 from workbench.settings import Settings, setting
 
 MAX_POINTS = 10_000
+
+_DECIMAL = re.compile(r"-?\d*\.\d+")  # 2.50 is 2.5, but 007 is not 7.
 
 
 def level(value: object) -> str:
@@ -18,7 +21,8 @@ def level(value: object) -> str:
 
 def folded(levels: tuple[str, ...]) -> tuple[str, ...]:
     """The form in which two conditions are compared."""
-    return tuple(text.strip().casefold() for text in levels)
+    texts = (text.strip().casefold() for text in levels)
+    return tuple(level(float(text)) if _DECIMAL.fullmatch(text) else text for text in texts)
 
 
 class Point(Settings):

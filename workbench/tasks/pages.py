@@ -1,14 +1,23 @@
 """A task's screens, made ready to be shown."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
+
+from numpy.random import Generator
 
 from workbench.engine.clock import ms
-from workbench.engine.vision.features import Feature, text_features
+from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
+from workbench.tasks.schedule import Pass, Schedule
 from workbench.tasks.screens import Screen, Task, Trial
+from workbench.tasks.stimuli import features_of
 from workbench.tasks.trees import Tree, read_tree
 
 NEXT_WORD = "space"
+ANY_KEY = "any"
+
+Kind = Literal["screen", "word", "feedback", "gap", "instructions"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,9 +25,14 @@ class Page:
     screen: Screen
     features: list[Feature]
     timeout_ms: int  # Or 0 for none.
-    turned_by: str | None  # The right key for bringing the next page. It need not be scored.
+    turned_by: str | None  # The key that brings the next page. It need not be scored.
+    kind: Kind = "screen"
+    is_scored: bool = False
+    rewards: tuple[float | None, float | None] | None = None  # For a wrong key and the right one.
+    if_wrong: "Page | None" = None  # Shown instead, unless the last answer was right.
     opens_trial: bool = False
-    tree: Tree | None = None  # What the trial that it opens should build.
+    trial: Trial | None = None  # The one that it opens.
+    tree: Tree | None = None  # What that trial should build.
 
 
 def timeout_ms(seconds: float) -> int:
@@ -28,38 +42,96 @@ def timeout_ms(seconds: float) -> int:
 class Pages:
     """The pages of each trial, and those of the screens that close every episode."""
 
-    def __init__(self, task: Task, eye_distance: int) -> None:
-        self._task, self._distance = task, eye_distance
-        self._word = cache(self._word_page)  # Sentences share most of their words.
-        self.trials = [self._of_trial(trial) for trial in task.trials]
+    def __init__(self, task: Task, eye_distance: int, symbolic: Collection[str] = ()) -> None:
+        self._task, self._distance, self._symbolic = task, eye_distance, symbolic
+        self.schedule = Schedule(task)
+        self._plain_word = cache(self._word)  # Sentences share most of their words.
+        self._notice = cache(self._timed)
+        self._trial = cache(lambda place: self._of_trial(task.trials[place]))  # Few may be drawn.
         self.held_out = [self._of_trial(trial) for trial in task.held_out]
-        self.closing = [self._page(screen) for screen in task.screens]
+        self.closing = [
+            page
+            for screen in task.screens
+            for page in (self._page(screen), *(self._afterwards(True) if screen.key else ()))
+        ]
+
+    def episode(self, random: Generator | None = None) -> list[Page]:
+        return self.of(self.schedule.passes(random))
+
+    def of(self, passes: list[Pass]) -> list[Page]:
+        pages = []
+        for _, _, instructions, trials in passes:
+            if instructions:
+                pages.append(self._spaced(Screen(text=instructions), "instructions"))
+            for place in trials:
+                pages += self._trial(place)
+        return pages + self.closing
 
     def every_feature(self) -> list[Feature]:
-        groups = (*self.trials, *self.held_out, self.closing)
-        return [feature for pages in groups for page in pages for feature in page.features]
+        trials = map(self._trial, range(len(self._task.trials)))
+        notices = self.of([Pass("", 1, block.instructions, []) for block in self._task.blocks])
+        pages = [page for group in (*trials, *self.held_out, notices) for page in group]
+        pages += [page.if_wrong for page in pages if page.if_wrong]
+        return [feature for page in pages for feature in page.features]
 
-    def _page(self, screen: Screen) -> Page:
-        features = [
-            feature
-            for text, x, y, color in self._task.layout(screen)
-            for feature in text_features(text, x, y, color.upper(), self._distance)
-        ]
-        seconds = self._task.timeout if screen.timeout is None else screen.timeout
-        return Page(screen, features, timeout_ms(seconds), screen.key)
+    def _page(self, screen: Screen, reward: float | None = None) -> Page:
+        task = self._task
+        seconds = task.timeout if screen.timeout is None else screen.timeout
+        rewards = task.reward_wrong, task.reward_right if reward is None else reward
+        return Page(
+            screen,
+            features_of(task, screen, self._distance, self._symbolic),
+            timeout_ms(seconds),
+            self._turned_by(screen.key),
+            is_scored=screen.key is not None,
+            rewards=rewards if screen.key and rewards != (None, None) else None,
+        )
 
-    def _word_page(
+    def _turned_by(self, key: str | None) -> str | None:
+        return {"correct-key": key, "any-key": ANY_KEY, "time": None}[self._task.advance]
+
+    def _spaced(self, screen: Screen, kind: Kind) -> Page:
+        return replace(self._page(screen), turned_by=self._turned_by(NEXT_WORD), kind=kind)
+
+    def _timed(self, text: str, seconds: float, kind: Kind) -> Page:
+        return replace(self._page(Screen(text=text, timeout=seconds)), turned_by=None, kind=kind)
+
+    def _word(
         self, word: str, x: int | None, y: int | None, color: str, timeout: float | None
     ) -> Page:
-        screen = Screen(text=word, x=x, y=y, color=color, timeout=timeout)
-        return replace(self._page(screen), turned_by=NEXT_WORD)
+        return self._spaced(Screen(text=word, x=x, y=y, color=color, timeout=timeout), "word")
+
+    def _words(self, trial: Trial) -> list[Page]:
+        task, words, x = self._task, trial.word_list(), trial.x
+        if task.moving_window and x is None:
+            x, _ = centred(" ".join(words), task.centre_x, task.centre_y)
+        pages = []
+        for word in words:
+            page = self._plain_word(word, x, trial.y, trial.color, trial.timeout)
+            if trial.slots:
+                page = self._spaced(page.screen.model_copy(update={"slots": trial.slots}), "word")
+            pages.append(page)
+            if task.moving_window and x is not None:
+                x += CHARACTER_WIDTH * (len(word) + 1)
+        return pages
+
+    def _afterwards(self, is_scored: bool, feedback: str = "") -> list[Page]:
+        task, pages = self._task, []
+        if feedback:
+            pages.append(self._notice(feedback, task.feedback_time, "feedback"))
+        elif is_scored and (task.feedback_right or task.feedback_wrong):
+            right = self._notice(task.feedback_right, task.feedback_time, "feedback")
+            wrong = self._notice(task.feedback_wrong, task.feedback_time, "feedback")
+            pages.append(replace(right, if_wrong=wrong))
+        return [*pages, self._notice("", task.gap, "gap")] if task.gap else pages
 
     def _of_trial(self, trial: Trial) -> list[Page]:
-        style = trial.x, trial.y, trial.color, trial.timeout
-        first, *rest = [
-            *map(self._page, trial.screens),
-            *(self._word(word, *style) for word in trial.word_list()),
-            *([self._page(trial)] if trial.has_own_screen() else []),
+        screens = [
+            *(self._page(screen, trial.reward) for screen in trial.screens),
+            *self._words(trial),
+            *([self._page(trial, trial.reward)] if trial.has_own_screen() else []),
         ]
+        is_scored = any(page.is_scored for page in screens)
+        first, *rest = screens + self._afterwards(is_scored, trial.feedback)
         tree = read_tree(trial.tree).folded() if trial.tree else None
-        return [replace(first, opens_trial=True, tree=tree), *rest]
+        return [replace(first, opens_trial=True, trial=trial, tree=tree), *rest]

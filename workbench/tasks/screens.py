@@ -141,7 +141,7 @@ class Trial(Screen):
 class Block(Settings):
     name: str = setting(..., "Name", "It has the trials that name it, and those that name none.")
     instructions: str = setting(
-        "", "Instructions", "A screen that comes before its trials.", max_length=10_000
+        "", "Instructions", "Shown first, until space or the time-out.", max_length=10_000
     )
     repeat: int = setting(1, "Repetitions", "How many times in a row it is run.", **_TIMES)
     draw: int | None = setting(None, "Trials drawn", "By default, as in the task.", **_TIMES)
@@ -233,6 +233,12 @@ class Task(Settings):
     def _time_needs_a_timeout(self) -> Self:
         if self.advance == "time" and not self.timeout:
             raise ValueError("Screens that advance by time need a timeout. Give one.")
+        return self
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.python is not None and (self.pomdp is not None or self.held_out):
+            raise ValueError("A Python task has no POMDP and no held-out trials. Remove those.")
         return self
 
     @field_validator("blocks")

@@ -1,0 +1,61 @@
+"""The order of an episode's trials: blocks, repetition, shuffling and sampling."""
+
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from workbench.tasks.screens import Block, Task
+
+
+class Pass(NamedTuple):
+    """One run through a block."""
+
+    block: str
+    repetition: int  # How often a block of that name has now been run.
+    instructions: str
+    trials: list[int]  # Places in the task's list.
+
+
+class Schedule:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._blocks = [(block, _pool(task, block)) for block in task.block_list()]
+        self.is_random = task.shuffle_blocks or any(
+            self._shuffles(block) or block.draw or task.draw for block, _ in self._blocks
+        )
+
+    def passes(self, random: Generator | None) -> list[Pass]:
+        """Without a `random`, nothing is shuffled, and a draw takes the first trials."""
+        passes = []
+        repetitions: dict[str, int] = {}
+        for _ in range(self._task.repeat):
+            blocks = self._blocks
+            if random and self._task.shuffle_blocks:
+                blocks = [blocks[at] for at in random.permutation(len(blocks))]
+            for block, pool in blocks:
+                for again in range(block.repeat):
+                    repetitions[block.name] = repetition = repetitions.get(block.name, 0) + 1
+                    instructions = "" if again else block.instructions
+                    trials = self._sample(block, pool, random)
+                    passes.append(Pass(block.name, repetition, instructions, trials))
+        return passes
+
+    def _shuffles(self, block: Block) -> bool:
+        return self._task.shuffle if block.shuffle is None else block.shuffle
+
+    def _sample(self, block: Block, pool: list[int], random: Generator | None) -> list[int]:
+        draw = block.draw or self._task.draw
+        if random is None:
+            return [pool[at % len(pool)] for at in range(draw)] if draw else pool
+        if draw:
+            return [pool[at] for at in random.choice(len(pool), draw, self._task.replace).tolist()]
+        return random.permutation(pool).tolist() if self._shuffles(block) else pool
+
+
+def _pool(task: Task, block: Block) -> list[int]:
+    return [
+        place
+        for place, trial in enumerate(task.trials)
+        if trial.block in ("", block.name)
+        for _ in range(trial.copies)
+    ]
