@@ -41,6 +41,15 @@ def install_torch():
     )
 
 
+def compile_engine():
+    print("Compiling the engine, which takes about a minute.", file=sys.stderr)
+    script = [PYTHON, ROOT / "packaging" / "compile_engine.py"]
+    return (
+        pip_install("--editable", f"{ROOT}[compile]", quiet=True)
+        and subprocess.run(script, capture_output=True).returncode == 0
+    )
+
+
 def set_up():
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
@@ -54,6 +63,12 @@ def set_up():
         print(
             "PyTorch could not be installed. Everything but the neural agents will work."
             " To try again: python start.py setup",
+            file=sys.stderr,
+        )
+    if not compile_engine():
+        print(
+            "The engine was not compiled, which needs a C compiler. Everything works and gives"
+            " the same results, but models run more slowly.",
             file=sys.stderr,
         )
     STAMP.write_text(wanted)

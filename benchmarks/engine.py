@@ -6,6 +6,7 @@ from pathlib import Path
 
 import large_models as large
 
+from workbench.compiled import is_compiled
 from workbench.engine import Simulation, compile_model
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.screens import read_screens
@@ -94,6 +95,7 @@ BENCHMARKS = {
 
 if __name__ == "__main__":
     scale = 0.34 / yardstick()
+    print(f"The engine is {'compiled' if is_compiled() else 'interpreted'}.")
     print(f"This machine runs the yardstick at {scale:.2f} times the reference machine's speed.")
     for name in sys.argv[1:] or BENCHMARKS:
         rate, unit = BENCHMARKS[name]()

@@ -9,6 +9,10 @@
 from importlib import import_module
 from typing import Any
 
+from workbench.compiled import prefer_compiled
+
+prefer_compiled()
+
 # Imported on first use, so that each command loads only what it needs.
 _HOMES = {
     "WorkbenchError": "errors",

@@ -6,6 +6,11 @@ from workbench.engine.chunks import EMPTY, Names, modified
 from workbench.engine.declarative.memory import Chunk, Memory
 from workbench.language.values import Slots
 
+# What belongs to the chunk in a buffer: its name, its state and its ties to memory.
+OF_THE_CHUNK = (
+    "_copied", "_memory_size", "_noise", "chunk", "chunk_name", "failed", "requested", "source",
+)  # fmt: skip
+
 
 class Buffer:
     __slots__ = (

@@ -29,7 +29,7 @@ class Names:
         self.defined = dict(built_in)  # By the model's text.
         self.made: dict[str, Slots] = {}  # During this run.
         self.loose: frozenset[str] = frozenset()  # Symbols that become chunks on entering a buffer.
-        self.aliases: dict[Value, str] = {}
+        self.aliases: dict[Value, Value] = {}
         self._counters: dict[str, int] = {}
         self._sequences: dict[str, list[str]] = {}  # Spelt out once, for all runs.
 

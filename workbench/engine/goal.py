@@ -15,7 +15,7 @@ class Goal(Module):
 
     def __init__(self, core: Core, name: str = "GOAL") -> None:
         super().__init__(core)
-        self.NAME = name
+        self.name = name
         self.buffer = core.buffers[name]
         self.requests[name] = Service(start=self._create, priority=-1000)
         self.modifications[name] = Service(start=self._modify, priority=20)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar, NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, Names
 from workbench.engine.clock import Action, Clock
@@ -12,6 +14,7 @@ from workbench.engine.parameters import Parameters
 from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
 from workbench.language.architecture import BufferKind
+from workbench.language.lisp.state import LispState
 from workbench.language.values import Slots, Value
 
 
@@ -27,7 +30,8 @@ class Core:
     ) -> None:
         self.model_name, self.params = model_name, params
         self.clock = Clock()
-        self.random = RandomStream(3 if params.randomize_time is True else params.randomize_time)
+        self.lisp = LispState()
+        self.random = RandomStream(params.time_spread)
         self.names = Names(built_in_chunks)
         self.memory = Memory(self.clock, params.kept_references)
         peers: list[Buffer] = []
@@ -74,16 +78,17 @@ class Service(NamedTuple):
     also: "Service | None" = None  # A further `start`, with a priority of its own.
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Module:
     """A module sets `busy` and `error` on its buffers; that answers their `state` queries."""
 
-    NAME: str  # As the trace shows it.
+    NAME: ClassVar[str] = ""  # As the trace shows it.
     BUFFERS: ClassVar[Mapping[str, BufferKind]] = {}
     CHUNK_TYPES: ClassVar[Mapping[str, Slots]] = {}
     CHUNKS: ClassVar[Mapping[str, Slots]] = {}
 
     def __init__(self, core: Core) -> None:
-        self.core = core
+        self.core, self.name = core, self.NAME
         self.clock, self.params, self.names = core.clock, core.params, core.names
         self.random = core.random
         self.requests: dict[str, Service] = {}  # By buffer.
@@ -107,7 +112,7 @@ class Module:
         if self.clock.trace:
             event = "SET-BUFFER-CHUNK" if name else "SET-BUFFER-CHUNK-FROM-SPEC"
             unasked = "" if requested else " NIL"
-            self.clock.log(LOW, self.NAME, f"{event} {buffer.name} {name or ''}{unasked}")
+            self.clock.log(LOW, self.name, f"{event} {buffer.name} {name or ''}{unasked}")
         buffer.put(chunk, name, requested)
         if self.names.loose:
             oldest_first = reversed(buffer.slots_in_order())
@@ -116,7 +121,7 @@ class Module:
     def modify_buffer(self, buffer: Buffer, changes: Slots) -> None:
         """Change the chunk in a buffer, and say so."""
         if self.clock.trace:
-            self.clock.log(LOW, self.NAME, f"MOD-BUFFER-CHUNK {buffer.name}")
+            self.clock.log(LOW, self.name, f"MOD-BUFFER-CHUNK {buffer.name}")
         if buffer.chunk is EMPTY:
             self.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {buffer.name}")
             return

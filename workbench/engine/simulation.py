@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection
 from heapq import heappop
-from typing import TypeVar
+from operator import index
+from typing import SupportsIndex, TypeVar
 
 from workbench.engine.architecture import ARCHITECTURE, MODULES
 from workbench.engine.buffers import reset_buffers
@@ -41,7 +42,10 @@ class Simulation:
     """`seed` overrides the model's own `:seed`, and gives fresh noise after each reset."""
 
     def __init__(
-        self, program: Program, seed: int | None = None, withheld: Collection[Withheld] = ()
+        self,
+        program: Program,
+        seed: SupportsIndex | None = None,
+        withheld: Collection[Withheld] = (),
     ) -> None:
         if program.has_errors:
             raise ModelError(program.diagnostics)
@@ -90,8 +94,8 @@ class Simulation:
     def module(self, kind: type[M]) -> M:
         return next(module for module in self._modules if isinstance(module, kind))
 
-    def seed(self, seed: int) -> None:
-        self.core.random.seed(seed)
+    def seed(self, seed: SupportsIndex) -> None:
+        self.core.random.seed(index(seed))
         self._start_of_stream = None
 
     def reset(self, keep_learning: bool = False) -> None:

@@ -12,6 +12,7 @@ from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
 from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.cognition import EVERY_USE
 from workbench.language.values import TRUE, Value
 
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
@@ -35,16 +36,19 @@ class Terms(NamedTuple):
         return self.base_level + self.spreading + self.mismatch + self.noise
 
 
-def learned_base_level(i: Candidates, now_ms: int, d: float, optimized: bool | int) -> Number:
-    """B_i = ln(sum of t_j^-d) over the ages t_j of the n uses of a chunk that is L seconds old."""
+def learned_base_level(i: Candidates, now_ms: int, d: float, kept: int) -> Number:
+    """B_i = ln(sum of t_j^-d) over the ages t_j of the n uses of a chunk that is L seconds old.
+
+    Only the times of the newest `kept` uses are known, as :ol decides.
+    """
     n, created_ms = i.history()
     life = (now_ms - created_ms) / 1000
-    if optimized is True:  # As though the uses were evenly spread.
+    if not kept:  # As though the uses were evenly spread.
         return i.log(n / (1 - d)) - d * i.log(i.at_least(life, YOUNGEST_S))
     total = i.sum_over_references(
         lambda time_ms, at_least: at_least((now_ms - time_ms) / 1000, YOUNGEST_S) ** -d
     )
-    if optimized:  # The newest k uses are exact; the older ones are evenly spread.
+    if kept < EVERY_USE:  # The newest k uses are exact; the older ones are evenly spread.
         k, oldest_ms = i.oldest_reference()
         t_k = (now_ms - oldest_ms) / 1000
         spread = (life ** (1 - d) - t_k ** (1 - d)) / ((1 - d) * i.at_least(life - t_k, YOUNGEST_S))
@@ -152,8 +156,8 @@ class Activation:
     def base_level(self, i: Candidates, params: Parameters) -> Number:
         if params.bll is None:
             return i.fixed_base_level(params.blc)
-        form = params.ol if self._params.kept_references else True
-        return params.blc + learned_base_level(i, self._clock.now, params.bll, form)
+        kept = self._memory.kept_references
+        return params.blc + learned_base_level(i, self._clock.now, params.bll, kept)
 
     def sources(self) -> list[tuple[str, float]]:
         """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""
@@ -172,7 +176,7 @@ class Activation:
 
     def spreading(self, i: Candidates, sources: list[tuple[str, float]], p: Parameters) -> Number:
         """S_i = sum of W_j * S_ji over the sources j."""
-        total = 0.0
+        total: Number = 0.0
         for j, weight in sources:
             total = total + weight * self.association(i, j, p, associative_strength)
         return total
@@ -200,7 +204,7 @@ class Activation:
     def _mismatch(self, i: Candidates, search: Search) -> Number:
         """P_i = sum of P * M_li over the requested slots l, where M is a similarity."""
         params = search.params
-        total = 0.0
+        total: Number = 0.0
         for test in search.soft:
             total = total + self.match(i, test, params)
         return params.mp * total if params.mp else 0.0

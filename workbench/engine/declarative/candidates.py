@@ -23,11 +23,13 @@ Number: TypeAlias = Any
 class One:
     """Points at one chunk at a time."""
 
-    __slots__ = ("chunk",)
+    __slots__ = ("at_least", "chunk", "log")
 
     chunk: Chunk
-    log = staticmethod(math.log)
-    at_least = staticmethod(max)
+
+    def __init__(self) -> None:
+        self.log: Any = math.log
+        self.at_least: Any = max
 
     def fixed_base_level(self, default: float) -> Number:
         level = self.chunk.base_level
@@ -122,10 +124,9 @@ class Columns:
 class Many:
     """A list of chunks. What cannot change about them is gathered once."""
 
-    log = staticmethod(np.log)
-    at_least = staticmethod(np.maximum)
-
     def __init__(self, chunks: list[Chunk], columns: Columns) -> None:
+        self.log: Any = np.log
+        self.at_least: Any = np.maximum
         self.chunks = chunks
         self._columns = columns
         self._positions = np.fromiter(map(attrgetter("position"), chunks), np.intp, len(chunks))

@@ -24,7 +24,7 @@ class Chunk:
         self.name, self.slots = name, slots
         self.content = content  # What memory files it under.
         self.created, self.position = created, position
-        self.count: float = 1
+        self.count = 1.0
         self.references = _NO_TIMES  # Oldest first. Kept only if base-level learning needs them.
         self.is_newest = True  # Of the chunks with its content. An unchanged copy merges into it.
         # A changed copy of a chunk inherits these two.

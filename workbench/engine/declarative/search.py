@@ -8,6 +8,7 @@ from typing import TypeAlias
 from workbench.engine.chunks import Names, Tests
 from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.cognition import EVERY_USE
 from workbench.engine.parameters.reading import updated
 from workbench.errors import SettingError, SimulationError
 from workbench.language.values import NUMBERS, Value
@@ -193,8 +194,8 @@ def _overridden(model: Parameters, values: dict[str, Value]) -> Parameters:
         params = params.model_copy(update={"lf": params.lf / 1000})
     if params.bll is None:
         return params
-    if params.bll >= 1 and (model.bll is None or model.ol is not False):
+    if params.bll >= 1 and model.kept_references < EVERY_USE:
         raise SimulationError("With optimised learning, :bll-value must be below 1. Lower it.")
-    if model.bll is not None and model.ol is not True:
+    if model.bll is not None and model.kept_references:
         return params.model_copy(update={"blc": params.blc + (model.bll - params.bll) * log(1000)})
     return params

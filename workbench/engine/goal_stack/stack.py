@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.engine.buffers import Buffer
+from workbench.engine.buffers import OF_THE_CHUNK
 from workbench.engine.chunks import EMPTY
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal_stack.credit import Firing, Ledger
@@ -14,9 +14,6 @@ from workbench.errors import SimulationError
 from workbench.language.values import Slots, spell
 
 DEEPEST = 1000
-
-# A goal that waits keeps its name and its ties to memory. `copying` is the buffer's own.
-_OF_THE_CHUNK = [name for name in Buffer.__slots__ if name != "copying"]
 
 
 @dataclass(slots=True)
@@ -68,7 +65,7 @@ class GoalStack:
                 " some rule ends them with !pop!."
             )
         buffer, parent = self._buffer, self.levels[-1]
-        parent.waiting = {name: getattr(buffer, name) for name in _OF_THE_CHUNK}
+        parent.waiting = {name: getattr(buffer, name) for name in OF_THE_CHUNK}
         self.levels.append(Level(self.ledger[rule].subgoal_value(parent.value), rule))
         buffer.erase()
         buffer.put(self._core.names.resolved(subgoal), None, True)

@@ -159,7 +159,7 @@ class Motor(Hands):
         return Movement(style, hand, finger, r, theta, goal=Posture(device, cell, moved))
 
     def _one_of(self, request: Slots, slot: str, allowed: tuple[str, ...]) -> str:
-        value: str = request.get(slot, "")
+        value = request.get(slot, "")
         if slot in request and value not in allowed:
             known = ", ".join(allowed).lower()
             raise self._error(f"{slot.lower()} cannot be {spell(value)}. Use one of {known}.")

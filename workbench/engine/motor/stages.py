@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from typing import Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, TypeAlias, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from workbench.engine.clock import ms
 from workbench.engine.module import Core, Module, Service
@@ -20,11 +22,12 @@ def command_buffer(commands: Iterable[str]) -> BufferKind:
     return BufferKind({**STAGE_QUERIES, "LAST-COMMAND": ("NONE", *commands)}, commands=commands)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Effector(Module, Generic[A]):
     """One action can be prepared while another runs. Prepared actions wait their turn."""
 
-    NO_COMMAND: str  # The warning for a request without `cmd`.
-    CLEAR_DETAIL: int
+    NO_COMMAND: ClassVar[str]  # The warning for a request without `cmd`.
+    CLEAR_DETAIL: ClassVar[int]
 
     def __init__(
         self,

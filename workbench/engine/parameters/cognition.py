@@ -13,6 +13,8 @@ Count = Annotated[int, Field(ge=1, le=10**6)]
 Past = Annotated[float, Field(ge=-1e12, le=0)]
 Seed = tuple[Annotated[int, Field(ge=0, lt=2**64)], Annotated[int, Field(ge=0, le=10**9)]]
 
+EVERY_USE = sys.maxsize
+
 
 class GeneralParameters(ParameterGroup):
     esc: bool = setting(False, "Subsymbolic level", "Use activations, noise and learning.")
@@ -34,6 +36,11 @@ class GeneralParameters(ParameterGroup):
     time_mult: float = number(1.1, "Tick growth", "Each tick's length over the last one's.", gt=0)
     time_noise: float = number(0.015, "Tick noise", "Noise, as a share of a tick's length.", gt=0)
     record_ticks: bool = setting(True, "Record ticks", "Show each tick as a request.")
+
+    @property
+    def time_spread(self) -> int:
+        """:randomize-time as a number, which is 0 when it is off."""
+        return 3 if self.randomize_time is True else int(self.randomize_time)
 
 
 class ProceduralParameters(ParameterGroup):
@@ -97,7 +104,7 @@ class MemoryParameters(ParameterGroup):
         """How many of a chunk's newest reference times base-level learning needs."""
         if self.bll is None or self.ol is True:
             return 0
-        return self.ol or sys.maxsize
+        return self.ol or EVERY_USE
 
 
 class UtilityParameters(ParameterGroup):

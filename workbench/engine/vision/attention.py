@@ -38,9 +38,9 @@ class Attention:
         self._scale: Value = None
         self._sees_something = False
         self.preparing = self.processing = self.executing = False
-        self.last_command = "NONE"
+        self.last_command: Value = "NONE"
 
-    def rest_at(self, x: float, y: float) -> None:
+    def rest_at(self, x: Value, y: Value) -> None:
         """The command `attend-visual-coordinates`."""
         self.place = {"SCREEN-X": x, "SCREEN-Y": y, "DISTANCE": self.distance}
         self._place_name = self._names.new("VISUAL-LOCATION")
