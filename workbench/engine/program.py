@@ -1,11 +1,12 @@
 """A checked model, ready to be simulated any number of times."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.reading import updated
+from workbench.engine.parameters.reading import parameter_name, to_lisp, updated
 from workbench.errors import Diagnostic, ModelError
+from workbench.language.advice import Surroundings, advise
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import Model, SetParameters
 from workbench.language.parser import parse_model
@@ -17,7 +18,20 @@ class Program:
 
     model: Model
     params: Parameters  # As they stand after the last `sgp`.
-    diagnostics: tuple[Diagnostic, ...]
+    diagnostics: tuple[Diagnostic, ...]  # Of each form by itself.
+    _advised: dict[Surroundings, tuple[Diagnostic, ...]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    def all_diagnostics(self, surroundings: Surroundings) -> tuple[Diagnostic, ...]:
+        """Also the warnings about the model as a whole, given what its tasks supply."""
+        if (found := self._advised.get(surroundings)) is None:
+            switches = {parameter_name(name).upper(): to_lisp(value) for name, value in self.params}
+            both = [*self.diagnostics, *advise(self.model, switches, surroundings)]
+            found = tuple(sorted(both, key=lambda d: (d.line, d.column)))
+            self._advised.clear()
+            self._advised[surroundings] = found
+        return found
 
     @property
     def has_errors(self) -> bool:

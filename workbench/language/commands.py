@@ -52,6 +52,10 @@ def _extend_possible_slots(node: Node, arguments: Nodes, scope: Scope) -> None:
     scope.slots.add(symbol(arguments[0].value[-1], "a slot name"))
 
 
+def _declare_buffer_usage(_: Node, arguments: Nodes, scope: Scope) -> None:
+    scope.notes.declared.update(str(datum(buffer)) for buffer in arguments[:1])
+
+
 def _switch_productions(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     names = (scope.known(name, scope.productions, "production") for name in arguments)
     return Command(node.value[0].value, tuple(names))
@@ -147,6 +151,7 @@ COMMANDS: dict[str, Callable[[Node, Nodes, Scope], Statement | None]] = {
     "GOAL-FOCUS": _goal_focus,
     "GOAL-FOCUS-FCT": _goal_focus,
     "SET-BUFFER-CHUNK": _set_buffer_chunk,
+    "DECLARE-BUFFER-USAGE": _declare_buffer_usage,
     "PDISABLE": _switch_productions,
     "PENABLE": _switch_productions,
     "SET-BASE-LEVELS": _set_base_levels,

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from workbench.language.values import Slots, Value, Variable
 
+Span: TypeAlias = tuple[int, int]  # Where something starts and ends in the text.
+
 # The kinds of clause that act on the goal stack, as they are written.
 PUSH, POP, FAIL = STACK_KINDS = ("!push!", "!pop!", "!pop! failure")
 
@@ -29,7 +31,9 @@ class Clause:
     buffer: str
     tests: tuple[SlotTest, ...] = ()
     chunk: Value = None  # Set when the clause names a whole chunk in place of slots.
-    spans: tuple[tuple[int, int] | None, ...] = field(default=(), compare=False)  # One per test.
+    spans: tuple[Span | None, ...] = field(default=(), compare=False)  # One per test.
+    header: Span = field(default=(0, 1), compare=False)
+    type_name: str | None = field(default=None, compare=False)  # What follows `isa`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,7 @@ class Call:
     expression: Value = None
     variable: Variable | None = None
     safe: bool = False  # The safe forms allow production compilation.
+    span: Span = field(default=(0, 1), compare=False)  # Of the expression.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,7 @@ class Production:
     actions: tuple[Clause | Call, ...]
     documentation: str = ""
     line: int = field(default=0, compare=False)
+    name_span: Span = field(default=(0, 1), compare=False)
 
     def tested(self, kinds: str = "=?") -> list[Clause]:
         """The buffer conditions of the given kinds, in written order."""
@@ -102,6 +108,21 @@ Statement: TypeAlias = Production | DefineChunks | SetParameters | Command
 
 
 @dataclass(frozen=True, slots=True)
+class Notes:
+    """What else the checks need to know about a model's text."""
+
+    text: str = ""
+    # Where each `sgp` parameter was last set, and where each command first stands.
+    places: dict[str, Span] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)  # The buffers of `declare-buffer-usage`.
+    faulty: set[str] = field(default_factory=set)  # The productions that have errors.
+    doubted: set[str] = field(default_factory=set)  # Slots that were reported as unknown.
+    # The words of each form that is not run, because it is faulty or is an experiment's code.
+    unread: list[list[Value]] = field(default_factory=list)
+    code: set[Value] = field(default_factory=set)  # The words of that code alone.
+
+
+@dataclass(frozen=True, slots=True)
 class Model:
     name: str
     statements: tuple[Statement, ...]
@@ -109,6 +130,7 @@ class Model:
     extra_buffers: tuple[str, ...] = ()  # Goal-like buffers that it declares.
     # Symbols that the text does not make into chunks, but that a run may put in a slot.
     loose_symbols: frozenset[str] = frozenset()
+    notes: Notes = field(default_factory=Notes, compare=False, repr=False)
 
     @property
     def productions(self) -> list[Production]:

@@ -107,6 +107,7 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
         values[name] = value
         if command == "SGP":
             scope.parameters[name] = value, place
+            scope.notes.places[name] = place.start, place.end
     return values
 
 

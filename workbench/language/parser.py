@@ -7,18 +7,19 @@ from workbench.language.architecture import GOAL_LIKE, Architecture
 from workbench.language.commands import COMMANDS
 from workbench.language.model import Model
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
-from workbench.language.productions import parse_production
-from workbench.language.reader import Node, Report, TextError, datum, read
+from workbench.language.reader import Node, Report, TextError, datum, read_leniently
+from workbench.language.reuse import read_production
 from workbench.language.scope import Scope, symbol
 from workbench.language.values import Text
 
 # These print, or concern only ACT-R's own loading and style warnings.
 _NO_EFFECT = frozenset(
-    """CLEAR-ALL DECLARE-BUFFER-USAGE REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION
+    """CLEAR-ALL REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION
     DM SDM PP PPRINT-CHUNKS PPRINT-CHUNKS-PLUS PPRINT-CHUNK-TYPE BUFFER-CHUNK BUFFER-STATUS
     WHYNOT WHYNOT-DM PRINT-VISICON PRINT-AUDICON PRINT-DM-FINSTS MP-SHOW-QUEUE""".split()
 )
 _WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
+_RULES = ("P", "P*", "DEFINE-P", "DEFINE-P*")
 _MODEL_FORMS = ("P", "CHUNK-TYPE", *COMMANDS)
 _GOAL_STYLE = {
     ":QUERY": "GOAL-STYLE-QUERY",
@@ -32,23 +33,43 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
     report = Report(text)
     scope = Scope(architecture, report)
     name = ""
+    nodes, faults = read_leniently(text, skim=True)
+    for fault in faults:
+        report.add(fault.node, fault.message)
     try:
-        name, body = _find_model(read(text), scope)
+        name, body = _find_model(nodes, scope)
     except TextError as error:
-        report.add(error.node, error.message)
+        if not faults:
+            report.add(error.node, error.message)
         body = []
     for node in plain_forms(body):
+        errors = report.errors
+        # Once brackets or quotes are astray, the rest of a form says little.
+        report.muted = any(node.start <= fault.node.start < node.end for fault in faults)
         try:
             _read_form(node, scope)
         except TextError as error:
             report.add(error.node, error.message)
+        if report.errors > errors or report.muted:
+            _set_aside(node, scope)
+    report.muted = False
     check_decay(scope)
     extra = tuple(buffer for buffer in scope.buffers if buffer not in architecture.buffers)
     loose = frozenset(scope.loose - scope.chunks)
-    model = Model(name, tuple(scope.statements), frozenset(scope.slots), extra, loose)
+    model = Model(name, tuple(scope.statements), frozenset(scope.slots), extra, loose, scope.notes)
     check_gain_learning(model, scope)
     check_compilation_report(scope)
     return model, sorted(report.diagnostics, key=lambda d: (d.line, d.column))
+
+
+def _set_aside(node: Node, scope: Scope) -> None:
+    """Keep a faulty form's words, so that what it was meant to supply is not missed elsewhere."""
+    if node.head in _RULES:
+        node = (read_leniently(scope.report.text[node.start : node.end])[0] or [node])[0]
+        scope.notes.faulty.update(str(name.value) for name in node.value[1:2])
+        arrows = [at for at, item in enumerate(node.value) if item.value == "==>"]
+        node = node._replace(value=node.value[arrows[0] if arrows else 0 :])
+    scope.leave_unread(node)
 
 
 def _find_model(nodes: Sequence[Node], scope: Scope) -> tuple[str, list[Node]]:
@@ -112,11 +133,12 @@ def _unquoted(node: Node) -> Node:
 
 def _read_form(node: Node, scope: Scope) -> None:
     head = node.head
-    if head in ("P", "DEFINE-P"):
-        scope.statements.append(parse_production(node, scope))
+    if head in _RULES:
+        scope.statements.append(read_production(node, scope))
     elif head == "CHUNK-TYPE":
         scope.define_type(node, node.value[1:])
     elif head in COMMANDS:
+        scope.notes.places.setdefault(head, (node.start, node.value[0].end))
         if statement := COMMANDS[head](node, node.value[1:], scope):
             scope.statements.append(statement)
     elif head is not None and head not in _NO_EFFECT:

@@ -17,11 +17,12 @@ from workbench.language.model import (
     SlotTest,
     variables_in,
 )
-from workbench.language.reader import Node, TextError, datum
+from workbench.language.reader import Node, TextError, atoms_in, datum
 from workbench.language.scope import Scope, names_a_chunk, symbol
 from workbench.language.values import Text, Value, Variable, spell
 
 _HEADER = re.compile(r"[=?+\-*@].+>|!.+!")
+_ARROW = re.compile(r"[=-]+>|[→⇒]|=+>+")
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
 _STACK_WORDS = ("!PUSH!", "!POP!")
 
@@ -33,18 +34,14 @@ def parse_production(node: Node, scope: Scope) -> Production:
     if not items or _is_header(items[0]):
         raise TextError(node, "This production has no name. Write (p name ... ==> ...).")
     name = symbol(items[0], "the name of the production")
-    if name in scope.productions:
-        message = f"This replaces an earlier production called {name.lower()}. Rename one of them."
-        scope.warn(items[0], message)
-    scope.productions.add(name)
-    scope.rule_parameters.pop(name, None)
+    claim_name(name, items[0], scope)
     documented = len(items) > 1 and isinstance(items[1].value, Text)
     body = items[1 + documented :]
     arrows = [at for at, item in enumerate(body) if item.value == "==>"]
     if len(arrows) != 1:
-        message = f"{name.lower()} needs exactly one ==> between its conditions and its actions."
-        raise TextError(body[arrows[1]] if arrows else node, message)
+        raise _arrow_fault(name, body[arrows[1]] if arrows else node, body)
     errors = scope.report.errors
+    _mend_headers(body, scope)
     conditions = _parts(body[: arrows[0]], _condition, scope)
     actions = _parts(body[arrows[0] + 1 :], _action, scope)
     production = Production(
@@ -53,6 +50,7 @@ def parse_production(node: Node, scope: Scope) -> Production:
         tuple(part for part, _ in actions),
         items[1].value.spelling if documented else "",
         scope.report.line_of(node.start),
+        (items[0].start, items[0].end),
     )
     if scope.report.errors == errors:  # Otherwise a part may be missing, and these would mislead.
         _check_buffer_use(conditions, actions)
@@ -60,6 +58,43 @@ def parse_production(node: Node, scope: Scope) -> Production:
         _check_variables(production, body, scope)
         _check_rebinding(production, actions)
     return production
+
+
+def claim_name(name: str, node: Node, scope: Scope) -> None:
+    if name in scope.productions:
+        message = f"This replaces an earlier production called {name.lower()}. Rename one of them."
+        scope.warn(node, message)
+    scope.productions.add(name)
+    scope.rule_parameters.pop(name, None)
+
+
+def _arrow_fault(name: str, node: Node, body: Sequence[Node]) -> TextError:
+    for item in body if node.is_form else ():
+        if type(item.value) is str and _ARROW.fullmatch(item.value):
+            return TextError(item, f"{item.value} is not the arrow. Did you mean ==>?")
+        if type(item.value) is str and "==>" in item.value:
+            return TextError(item, "The ==> is joined to a word. Put a space on each side of it.")
+    message = f"{name.lower()} needs exactly one ==> between its conditions and its actions."
+    return TextError(node, message)
+
+
+def _mend_headers(body: list[Node], scope: Scope) -> None:
+    """Find a buffer's name that lacks a mark, and so would be read as a slot or a value."""
+    for at, item in enumerate(body):
+        word = item.value
+        if type(word) is not str:
+            continue
+        before = body[at - 1].value if at else "==>"
+        if word.endswith(">") and word[:-1] in scope.buffers:
+            name = word.lower()
+            remedy = f"Write ={name} to test or change it, or +{name} to make a request."
+            if before in ("=", "+", "-", "?", "*", "@"):
+                remedy = f"Did you mean {before}{name}, with no space?"
+            raise TextError(item, f"{name} needs a mark in front. {remedy}")
+        starts = word[:1] in ("+", "?", "*", "@") or (word[:1] == "=" and before == "==>")
+        if starts and word[1:] in scope.buffers:
+            scope.report.add(item, f"{word.lower()} lacks its >. Did you mean {word.lower()}>?")
+            body[at] = item._replace(value=f"{word}>")
 
 
 def _parts(
@@ -137,7 +172,7 @@ def _contents(kind: str, buffer: str, header: Node, items: Sequence[Node], scope
         if not isinstance(chunk, Variable) and chunk not in scope.chunks:
             message = f"{spell(chunk)} is no chunk. Define it further up, or give the slot a value."
             raise TextError(items[0], message)
-        return Clause(kind, buffer, chunk=chunk)
+        return Clause(kind, buffer, chunk=chunk, header=(header.start, header.end))
     clause = _clause(kind, buffer, header, items, scope)
     searches = kind == "+" and scope.buffers[buffer].request_parameters
     given = set()
@@ -168,17 +203,37 @@ def _clause(kind: str, buffer: str, header: Node, items: Sequence[Node], scope: 
         if test.slot in parameters:
             _check_request_parameter(test, node or header, scope)
             continue
-        if kind not in "+*":
-            scope.mention([test.value])
-        elif accepts.modifiable and names_a_chunk(test.value):
-            scope.loose.add(test.value)
         is_command = kind == "+" and accepts.commands and test.slot == "CMD"
         if is_command and type(test.value) is str and test.value not in accepts.commands:
-            known = ", ".join(accepts.commands).lower()
-            message = f"{spell(test.value)} is not supported. This buffer's commands are {known}."
-            scope.report.add(node or header, message)
-    spans = tuple((node.start, node.end) if node else None for _, node in tests)
-    return Clause(kind, buffer, tuple(test for test, _ in tests), spans=spans)
+            known = f"This buffer's commands are {', '.join(accepts.commands).lower()}."
+            remedy = scope.suggest(test.value, accepts.commands, known)
+            scope.report.add(node or header, f"{spell(test.value)} is not supported. {remedy}")
+    clause = Clause(
+        kind,
+        buffer,
+        tuple(test for test, _ in tests),
+        spans=tuple((node.start, node.end) if node else None for _, node in tests),
+        header=(header.start, header.end),
+        type_name=items[1].value if items and items[0].value == "ISA" else None,
+    )
+    _note_symbols(clause, scope)
+    return clause
+
+
+def _note_symbols(part: Clause | Call, scope: Scope) -> None:
+    chunks, loose = symbols_in(part, scope)
+    scope.chunks.update(chunks)
+    scope.loose.update(loose)
+
+
+def symbols_in(part: Clause | Call, scope: Scope) -> tuple[list[str], list[str]]:
+    """The symbols that become chunks as the rule is defined, and those that may during a run."""
+    if isinstance(part, Call):
+        return [], list(_quoted_symbols(part.expression)) if part.kind == "bind" else []
+    symbols = [test.value for test in part.tests if names_a_chunk(test.value)]
+    if part.kind not in "?+*":
+        return symbols, []
+    return [], symbols if part.kind != "?" and scope.buffers[part.buffer].modifiable else []
 
 
 def _check_request_parameter(test: SlotTest, node: Node, scope: Scope) -> None:
@@ -218,12 +273,13 @@ def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:
     safe = word.startswith("!SAFE")
     if word == "!STOP!" and not values:
         return Call("stop")
+    span = (items[-1].start, items[-1].end) if items else (0, 1)
     if word == "!OUTPUT!" and len(values) == 1:
-        call = Call("output", values[0])
+        call = Call("output", values[0], span=span)
     elif word.endswith("EVAL!") and len(values) == 1:
-        call = Call("eval", values[0], safe=safe)
+        call = Call("eval", values[0], safe=safe, span=span)
     elif word.endswith("BIND!") and len(values) == 2 and isinstance(values[0], Variable):
-        call = Call("bind", values[1], values[0], safe)
+        call = Call("bind", values[1], values[0], safe, span)
     else:
         shape = {"P!": "", "D!": " =variable (expression)"}.get(word[-2:], " (one list)")
         raise TextError(header, f"{written} has the wrong parts. Write {written}{shape}.")
@@ -231,8 +287,7 @@ def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:
         (compile_output if call.kind == "output" else compile_expression)(call.expression)
     except LispError as error:
         raise TextError(items[-1], str(error)) from None
-    if call.kind == "bind":
-        scope.loose.update(_quoted_symbols(call.expression))
+    _note_symbols(call, scope)
     return call
 
 
@@ -256,8 +311,8 @@ def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
     for part, header in actions:
         if isinstance(part, Clause) and part.kind in "=*" and ("=", part.buffer) not in tested:
             buffer = part.buffer.lower()
-            message = f"The {buffer} buffer is changed but not tested. Add ={buffer}> before ==>."
-            raise TextError(header, message)
+            remedy = f"Add ={buffer}> before ==>, or to make a request write +{buffer}>."
+            raise TextError(header, f"The {buffer} buffer is changed but not tested. {remedy}")
 
 
 def _check_stack_use(production: Production, actions: Parts) -> None:
@@ -277,7 +332,7 @@ def _check_variables(production: Production, body: Sequence[Node], scope: Scope)
     unbound = {v.name for v in variables_in(production.conditions) if v not in left}
     unbound.update(v.name for v in variables_in(production.actions) if v not in right)
     known = {variable.name for variable in right} - unbound
-    for node in _atoms(body) if unbound else ():
+    for node in atoms_in(Node(list(body), 0, 0)) if unbound else ():
         if node.value in unbound:
             unbound.remove(node.value)
             remedy = scope.suggest(node.value, known, "Bind it in a condition, as in: slot =name.")
@@ -291,11 +346,3 @@ def _check_rebinding(production: Production, actions: Parts) -> None:
         if variable in bound:
             raise TextError(header, f"{spell(variable)} has a value already. Bind a new variable.")
         bound.add(variable)
-
-
-def _atoms(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in nodes:
-        if node.is_form:
-            yield from _atoms(node.value)
-        else:
-            yield node

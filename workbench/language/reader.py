@@ -1,35 +1,51 @@
 """Turns Lisp text into nested nodes that remember where they came from."""
 
 import re
-import sys
 from bisect import bisect_right
-from fractions import Fraction
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.errors import Diagnostic, Severity
-from workbench.language.values import Text, Value, Variable, single
+from workbench.language.atoms import atom
+from workbench.language.values import Text, Value, Variable
 
 MAX_DEPTH = 100
 MAX_DIAGNOSTICS = 100
-MAX_NUMBER_LENGTH = 300
+TOO_DEEP = f"Lists are nested more than {MAX_DEPTH} deep. Flatten them."
 
 _TOKEN = re.compile(
     r"""(?P<open>\()|(?P<close>\))
     |(?P<comment>;[^\n]*)|(?P<block>\#\|)
-    |(?P<prefix>['`]|\#'|,@?)
+    |(?P<prefix>['`]|\#['.+-]|\#(?=\()|,@?)
     |(?P<string>"(?:[^"\\]++|\\.)*+")
+    |(?P<character>\#\\.\w*)
     |(?P<atom>(?:[^\s()";'`,|\\]++|\\.|\|[^|]*+\|)++)
     |(?P<stray>\S)""",
     re.VERBOSE | re.DOTALL,
 )
 _BLOCK_EDGE = re.compile(r"#\||\|#")
-_INTEGER = re.compile(r"[+-]?[0-9]+\.?")
-_RATIO = re.compile(r"[+-]?[0-9]+/0*[1-9][0-9]*")
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[edfs][+-]?[0-9]+)?", re.I)
-_SYMBOL_PART = re.compile(r"\|([^|]*)\||\\(.)|([^|\\]+)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_PREFIXES = {"'": "QUOTE", "#'": "FUNCTION", "`": "BACKQUOTE", ",": "COMMA", ",@": "COMMA"}
+_PREFIXES = {
+    "'": "QUOTE", "#'": "FUNCTION", "`": "BACKQUOTE", ",": "COMMA", ",@": "COMMA-AT",
+    "#": "#VECTOR", "#.": "#.", "#+": "#+", "#-": "#-",
+}  # fmt: skip
+_CHARACTERS = {"SPACE": " ", "NEWLINE": "\n", "TAB": "\t"}
+_FEATURES = ("ACT-R", "ACT-R-7", "ACT-R-7.0", "COMMON-LISP", "ANSI-CL")  # What #+ finds true.
+
+_STARTS = r"\((?:p\*?|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p|defun|define-model)\s"
+_DEFINITION = re.compile(_STARTS, re.I)
+_LINE_WITH_DEFINITION = re.compile(rf"\n[ \t]*+(?={_STARTS})", re.I)
+_HOLDERS = ("DEFINE-MODEL", "PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
+
+
+def _balanced(depth: int) -> str:
+    """A pattern for the rest of a form that has nothing unusual in it."""
+    inner = rf"|(?!{_STARTS})\({_balanced(depth - 1)}" if depth else ""
+    return rf"""(?:[^()";|\\\#]++|"[^"\\\n]*+"|;[^\n]*+{inner})*+\)"""
+
+
+_WHOLE_RULE = re.compile(rf"\(p\s{_balanced(5)}", re.I)
 
 
 class Node(NamedTuple):
@@ -64,6 +80,7 @@ class Report:
     def __init__(self, text: str) -> None:
         self.text = text
         self.diagnostics: list[Diagnostic] = []
+        self.muted = False
         self._counts = {"error": 0, "warning": 0}
 
     @cached_property
@@ -74,12 +91,16 @@ class Report:
     def errors(self) -> int:
         return self._counts["error"]
 
+    @property
+    def count(self) -> int:
+        return sum(self._counts.values())
+
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
     def add(self, node: Node, message: str, severity: Severity = "error") -> None:
         self._counts[severity] += 1
-        if self._counts[severity] <= MAX_DIAGNOSTICS:
+        if self._counts[severity] <= MAX_DIAGNOSTICS and not self.muted:
             line = self.line_of(node.start)
             column = node.start - self._line_starts[line - 1] + 1
             marked = node.value[0] if node.is_form and node.value else node
@@ -88,53 +109,187 @@ class Report:
             )
 
 
-def read(text: str) -> list[Node]:
-    """Return the top-level nodes of a text, or raise `TextError` at the first broken token."""
-    items: list[Node] = []
-    # For each form still open: its parent's items, its start, and whether a quote opened it.
-    open_forms: list[tuple[list[Node], int, bool]] = []
-    atoms: dict[str, Value] = {}
-    margin_form: int | None = None
-    position = 0
-    while token := _TOKEN.search(text, position):
-        kind = token.lastgroup
-        start, position = token.span()
-        if kind == "atom":
-            word = token[0]
-            if word not in atoms:
-                atoms[word] = _atom(Node(word, start, position))
-            items.append(Node(atoms[word], start, position))
-        elif kind == "open" or kind == "prefix":
-            if len(open_forms) >= MAX_DEPTH:
-                message = f"Lists are nested more than {MAX_DEPTH} deep. Flatten them."
-                raise TextError(Node(None, start, position), message)
-            if len(open_forms) > 1 and margin_form is None and _starts_definition(text, start):
-                margin_form = open_forms[-1][1]
-            open_forms.append((items, start, kind == "prefix"))
-            items = [] if kind == "open" else [Node(_PREFIXES[token[0]], start, position)]
-            continue
-        elif kind == "close":
-            if not open_forms or open_forms[-1][2]:
-                message = "This ) closes nothing. Remove it, or an extra ) further up."
-                raise TextError(Node(None, start, position), message)
-            form, (items, start, _) = items, open_forms.pop()
-            items.append(Node(form, start, position))
-        elif kind == "string":
-            items.append(Node(Text(_ESCAPE.sub(r"\1", token[0][1:-1])), start, position))
-        elif kind == "stray":
-            message = f"This {token[0]} is never closed. Add the closing one, or remove it."
-            raise TextError(Node(None, start, position), message)
+def read(text: str, start: int = 0, end: int | None = None) -> list[Node]:
+    """Return the top-level nodes of a text, or raise `TextError` at its first fault."""
+    nodes, errors = _Reading(text, end).run(start)
+    if errors:
+        raise (_Reading(text, end, mending=True).run(start)[1] or errors)[0]
+    return nodes
+
+
+def read_leniently(text: str, skim: bool = False) -> tuple[list[Node], list[TextError]]:
+    """Read a text whose forms may be half typed. Each is closed where the next one starts.
+
+    With `skim`, a well-formed production is left as `(p)`, to be `read` later if need be.
+    """
+    nodes, errors = _Reading(text, skim=skim).run(0)
+    if any(error.message != CLOSES_NOTHING for error in errors):
+        return _Reading(text, skim=skim, mending=True).run(0)
+    return nodes, errors
+
+
+CLOSES_NOTHING = "This ) closes nothing. Remove it, or an extra ) further up."
+_NEVER_CLOSED = "This ( is never closed. Add a ) at its end."
+
+
+class _Open(NamedTuple):
+    outer: list[Node]
+    start: int
+    is_prefix: bool
+
+
+class _Reading:
+    def __init__(
+        self, text: str, end: int | None = None, skim: bool = False, mending: bool = False
+    ) -> None:
+        self.text, self.end = text, len(text) if end is None else end
+        self.skim, self.mending = skim, mending
+        self.items: list[Node] = []  # Of the innermost form that is open.
+        self.open: list[_Open] = []
+        self.errors: list[TextError] = []
+
+    def run(self, position: int) -> tuple[list[Node], list[TextError]]:
+        text, end, stack = self.text, self.end, self.open
+        atoms: dict[str, Value] = {}
+        while (token := _TOKEN.search(text, position, end)) and len(self.errors) < MAX_DIAGNOSTICS:
+            kind = token.lastgroup
+            start, position = token.span()
+            if kind == "atom" and (word := token[0]) in atoms:
+                self.items.append(Node(atoms[word], start, position))
+            elif kind == "open" or kind == "prefix":
+                if len(stack) >= MAX_DEPTH:
+                    return [], [TextError(Node(None, start, position), TOO_DEEP)]
+                position = self._begin(token)
+            elif kind == "close":
+                self._end(start)
+            elif kind != "comment":
+                position = self._other(token, atoms)
+            while stack and stack[-1].is_prefix and self._has_operands():
+                self._close(position)
+        if stack:
+            self._fault(stack[-1].start, _NEVER_CLOSED)
+        while stack:
+            self._close(end)
+        return self.items, self.errors
+
+    def _fault(self, at: int, message: str, length: int = 1) -> None:
+        self.errors.append(TextError(Node(None, at, at + length), message))
+
+    def _begin(self, token: re.Match[str]) -> int:
+        start, end = token.span()
+        is_prefix = token[0] != "("
+        if self.mending and self.open and _DEFINITION.match(self.text, start):
+            self._end_unfinished(start)
+        skims = self.skim and len(self.open) < 2 and self._holds_definitions(self.items)
+        if skims and (rule := _WHOLE_RULE.match(self.text, start)):
+            self.items.append(Node([Node("P", start + 1, start + 2)], start, rule.end()))
+            return rule.end()
+        self.open.append(_Open(self.items, start, is_prefix))
+        self.items = [Node(_PREFIXES[token[0]], start, end)] if is_prefix else []
+        return end
+
+    def _end(self, at: int) -> None:
+        while self.open and self.open[-1].is_prefix:
+            self._fault(self.open[-1].start, "Nothing follows this mark. Remove it.")
+            self.items = self.open.pop().outer
+        if self.open:
+            self._close(at + 1)
         else:
-            if kind == "block":
-                position = _block_comment_end(text, start)
-            continue
-        while open_forms and open_forms[-1][2]:
-            form, (items, start, _) = items, open_forms.pop()
-            items.append(Node(form, start, position))
-    if open_forms:
-        start = open_forms[-1][1] if margin_form is None else margin_form
-        raise TextError(Node(None, start, start + 1), "This ( is never closed. Add a ) at its end.")
-    return items
+            self._fault(at, CLOSES_NOTHING)
+
+    def _has_operands(self) -> bool:
+        return len(self.items) > (2 if self.items[0].value in ("#+", "#-") else 1)
+
+    def _close(self, end: int) -> None:
+        form, (self.items, start, is_prefix) = self.items, self.open.pop()
+        if not (is_prefix and form[0].value in ("#+", "#-")):
+            self.items.append(Node(form, start, end))
+        elif len(form) == 3 and _has_feature(datum(form[1])) == (form[0].value == "#+"):
+            self.items.append(form[2])
+
+    def _other(self, token: re.Match[str], atoms: dict[str, Value]) -> int:
+        kind, word, (start, end) = token.lastgroup, token[0], token.span()
+        if kind == "block":
+            return self._block_comment_end(start)
+        runs_on = self.mending and _LINE_WITH_DEFINITION.search(word)
+        if kind == "stray" or runs_on:
+            return self._skip_unclosed(start, "|" if kind == "atom" else word[0])
+        value: Value = 0
+        if kind == "string":
+            value = Text(_ESCAPE.sub(r"\1", word[1:-1]))
+        elif kind == "character":
+            value = Text(_CHARACTERS.get(word[2:].upper(), word[2:]))
+        else:
+            try:
+                value = atoms[word] = atom(word)
+            except OverflowError:
+                self._fault(start, "This number is too large. Use one below 3e38.", len(word))
+        self.items.append(Node(value, start, end))
+        return end
+
+    def _block_comment_end(self, start: int) -> int:
+        depth = 0
+        for edge in _BLOCK_EDGE.finditer(self.text, start, self.end):
+            depth += 1 if edge[0] == "#|" else -1
+            if depth == 0:
+                return edge.end()
+        self._fault(start, "This comment is never closed. End it with |#.", 2)
+        return self._give_up(self.end)
+
+    def _skip_unclosed(self, start: int, mark: str) -> int:
+        """An unclosed string turns those after it inside out, so the first long one is to blame."""
+        strings = (node for node in self.items[-50:] if type(node.value) is Text)
+        long = (node.start for node in strings if "\n" in node.value.spelling)
+        self._fault(
+            next(long, start), f"This {mark} is never closed. Add the closing one, or remove it."
+        )
+        following = _LINE_WITH_DEFINITION.search(self.text, start, self.end)
+        return self._give_up(following.end() if following else self.end)
+
+    def _give_up(self, resume: int) -> int:
+        """The brackets up to `resume` are lost, so close what they would have closed."""
+        keep = 0 if resume == self.end else self._holders()
+        while len(self.open) > keep:
+            self._close(resume)
+        return resume
+
+    def _holds_definitions(self, items: list[Node]) -> bool:
+        return not self.open or (bool(items) and items[0].value in _HOLDERS)
+
+    def _holders(self) -> int:
+        """How many of the open forms, from the outermost, are meant to hold definitions."""
+        forms = [*(form.outer for form in self.open[1:]), self.items][: len(self.open)]
+        return next((n for n, f in enumerate(forms) if not self._holds_definitions(f)), len(forms))
+
+    def _end_unfinished(self, start: int) -> None:
+        """A definition inside another one shows where a missing bracket belongs."""
+        keep = self._holders()
+        if keep == len(self.open):
+            return
+        outermost = self.open[keep].start
+        is_plain = _DEFINITION.match(self.text, outermost) and keep > 0
+        if is_plain or self._column(start) <= self._column(outermost):
+            self._fault(outermost, _NEVER_CLOSED)
+            self._give_up(start)
+
+    def _column(self, at: int) -> int:
+        margin = max(0, at - 200)
+        return at - max(margin - 1, self.text.rfind("\n", margin, at))
+
+
+def _has_feature(test: Value) -> bool:
+    if not isinstance(test, tuple):
+        return str(test).lstrip(":") in _FEATURES
+    operator, holds = str(test[0]).lstrip(":"), list(map(_has_feature, test[1:]))
+    return all(holds) if operator == "AND" else any(holds) == (operator == "OR")
+
+
+def atoms_in(node: Node) -> Iterator[Node]:
+    if not node.is_form:
+        yield node
+        return
+    for item in node.value:
+        yield from atoms_in(item)
 
 
 def datum(node: Node, variables: bool = False) -> Value:
@@ -147,46 +302,11 @@ def datum(node: Node, variables: bool = False) -> Value:
     return value
 
 
-_DEFINITION = re.compile(r"\((?:p|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p)\s", re.I)
-
-
-def _starts_definition(text: str, start: int) -> bool:
-    """A definition inside another one shows where a missing bracket belongs."""
-    return _DEFINITION.match(text, start) is not None
-
-
-def _block_comment_end(text: str, start: int) -> int:
-    depth = 0
-    for edge in _BLOCK_EDGE.finditer(text, start):
-        depth += 1 if edge[0] == "#|" else -1
-        if depth == 0:
-            return edge.end()
-    raise TextError(Node(None, start, start + 2), "This comment is never closed. End it with |#.")
-
-
 def is_plain_symbol(name: str) -> bool:
     """Whether a symbol can be written without bars."""
     word = name.lower()
     token = _TOKEN.fullmatch(word)
     try:
-        return bool(token and token.lastgroup == "atom" and _atom(Node(word, 0, 0)) == name)
-    except TextError:
-        return False
-
-
-def _atom(node: Node) -> Value:
-    word: str = node.value
-    try:
-        if len(word) > MAX_NUMBER_LENGTH and word.lstrip("+-.")[:1].isdigit():
-            raise OverflowError
-        if _INTEGER.fullmatch(word):
-            return int(word.rstrip("."))
-        if _DECIMAL.fullmatch(word):
-            return single(float(re.sub("[dfsDFS]", "e", word)))
+        return bool(token and token.lastgroup == "atom" and atom(word) == name)
     except OverflowError:
-        raise TextError(node, "This number is too large. Use one below 3e38.") from None
-    if _RATIO.fullmatch(word):
-        ratio = Fraction(word)
-        return ratio.numerator if ratio.denominator == 1 else ratio
-    name = "".join(a + b + plain.upper() for a, b, plain in _SYMBOL_PART.findall(word))
-    return None if name == "NIL" else sys.intern(name)
+        return False

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from workbench.errors import suggest
 from workbench.language.architecture import Architecture
-from workbench.language.model import SlotTest, Statement
-from workbench.language.reader import Node, Report, TextError, datum
+from workbench.language.model import Notes, SlotTest, Statement
+from workbench.language.reader import Node, Report, TextError, atoms_in, datum
+from workbench.language.suggesting import Suggester
 from workbench.language.values import TRUE, Slots, Text, Value, Variable, spell
 
 MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
-_MOST_COMPARISONS = 20_000  # Of words, in search of "Did you mean", for one text.
 
 
 def symbol(node: Node, what: str) -> str:
@@ -34,6 +33,7 @@ class Scope:
     def __init__(self, architecture: Architecture, report: Report) -> None:
         self.architecture, self.report = architecture, report
         self.statements: list[Statement] = []
+        self.notes = Notes(report.text)
         self.buffers = dict(architecture.buffers)
         self.types = {
             name: {slot: value for slot, value in slots.items() if value is not None}
@@ -48,17 +48,13 @@ class Scope:
         self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
         self.rule_parameters: dict[str, dict[str, Value]] = {}  # What `spp` has set, by rule.
         self._numbers: Counter[str] = Counter()
-        self._comparisons = 0
+        self.suggest = Suggester()
 
     def warn(self, node: Node, message: str) -> None:
         self.report.add(node, message, "warning")
 
-    def suggest(self, word: str, choices: Collection[str], otherwise: str) -> str:
-        """Suggest a near word, until doing so would make a large, broken text slow to check."""
-        if self._comparisons + len(choices) > _MOST_COMPARISONS:
-            return otherwise
-        self._comparisons += len(choices)
-        return suggest(word[:100], choices, otherwise)
+    def leave_unread(self, node: Node) -> None:
+        self.notes.unread.append([datum(word, True) for word in atoms_in(node)])
 
     def parameter(self, name: str, default: Value = None) -> Value:
         return self.parameters[name][0] if name in self.parameters else default
@@ -75,7 +71,7 @@ class Scope:
     def known(self, node: Node, names: Collection[str], what: str) -> str:
         name = symbol(node, f"the name of a {what}")
         if name not in names:
-            remedy = self.suggest(name, names, "Define it further up.")
+            remedy = self.suggest(name, names, "Define it further up.", self.architecture.chunks)
             raise TextError(node, f"There is no {what} called {name.lower()}. {remedy}")
         return name
 
@@ -148,9 +144,7 @@ class Scope:
             if type(first.value) is str and first.value in MODIFIERS:
                 modifier, at = first.value, at + 1
             if at + 1 >= len(items):
-                word = spell(datum(items[-1]))
-                message = f"{word:.40} has no value. Slots and values come in pairs: check each."
-                raise TextError(items[-1], message)
+                raise self._unpaired(items)
             slot, value = items[at], items[at + 1]
             at += 2
             name = symbol(slot, "a slot name (is a value missing before it?)")
@@ -165,6 +159,22 @@ class Scope:
                 tests.append((SlotTest("=", name, default), None))
         return tests
 
+    def _unpaired(self, items: Sequence[Node]) -> TextError:
+        """Blame the first slot that is followed by a slot and then by something that is none."""
+        words = [item for item in items if item.value not in MODIFIERS]
+        is_slot = [type(word.value) is str and word.value in self.slots for word in words]
+        if type(name := items[0].value) is str and name in self.types.keys() - self.slots:
+            return TextError(
+                items[0], f"{name.lower()} is a type. Did you mean isa {name.lower()}?"
+            )
+        first = 2 if words and words[0].value == "ISA" else 0
+        for at in range(first, len(words) - 2, 2):
+            if is_slot[at] and is_slot[at + 1] and not is_slot[at + 2]:
+                return TextError(words[at], f"{spell(words[at].value)} has no value. Write one.")
+        word = spell(datum(items[-1]))
+        message = f"{word:.40} has no value. Slots and values come in pairs: check each."
+        return TextError(items[-1], message)
+
     def check_slot(self, slot: str | Variable, node: Node, parameters: Sequence[str] = ()) -> None:
         if isinstance(slot, Variable) or slot in self.slots or slot in parameters:
             return
@@ -173,7 +183,13 @@ class Scope:
             self.report.add(node, f"{slot.lower()} cannot be used here. {remedy}")
         elif slot == "ISA":
             self.warn(node, "Here isa is an ordinary slot. To name a type, put it first.")
+        elif slot[:1] in "-<>" and slot.lstrip("-<>=") in self.slots:
+            name = slot.lstrip("-<>=")
+            spaced = f"{slot.removesuffix(name)} {name}".lower()
+            self.warn(node, f"This is read as a new slot. Did you mean {spaced}, with a space?")
+            self.notes.doubted.add(slot)
         else:
             remedy = self.suggest(slot, self.slots, "Add it to a chunk-type further up.")
             self.warn(node, f"No chunk type has a slot called {slot.lower()}. {remedy}")
+            self.notes.doubted.add(slot)
             self.slots.add(slot)

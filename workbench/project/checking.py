@@ -8,6 +8,8 @@ from workbench.errors import Diagnostic, SettingError
 from workbench.learning.features import parse_feature, parse_goal, parse_holders, parse_withheld
 from workbench.project.file import line_of_setting, line_of_text
 from workbench.project.project import Project
+from workbench.project.surroundings import surroundings
+from workbench.tasks.python.source import diagnose
 
 
 def setting_errors(project: Project) -> list[SettingError]:
@@ -37,12 +39,16 @@ def _failures(checks: list[Callable[[], object]]) -> list[SettingError]:
 
 def text_diagnostics(project: Project) -> tuple[Diagnostic, ...]:
     """Those of the text that the chosen task runs on, by its own lines: a POMDP, or the model."""
-    return project.pomdp_diagnostics() if project.is_pomdp else tuple(project.checked().diagnostics)
+    if project.is_pomdp:
+        return project.pomdp_diagnostics()
+    return project.checked().all_diagnostics(surroundings(project))
 
 
 def has_errors(project: Project) -> bool:
     """Whether that text cannot be run."""
-    return any(diagnostic.severity == "error" for diagnostic in text_diagnostics(project))
+    if not project.is_pomdp:
+        return project.checked().has_errors
+    return any(diagnostic.severity == "error" for diagnostic in project.pomdp_diagnostics())
 
 
 def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
@@ -52,6 +58,10 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
     in_text = [
         replace(d, line=line_of_text(source, key, d.line)) for d in text_diagnostics(project)
     ]
+    if not project.is_pomdp and project.task.python is not None:
+        key = f"tasks.{project.task_name}.python"
+        faults = diagnose(project.task.python)
+        in_text += [replace(d, line=line_of_text(source, key, d.line)) for d in faults]
     return in_text + [
         Diagnostic(line_of_setting(source, error.key), 1, "error", str(error))
         for error in (setting_errors(project) if learning else ())
@@ -61,6 +71,8 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
 def check_every_task(project: Project) -> list[Diagnostic]:
     """The same, whichever task is chosen."""
     tasks = project.settings.tasks
-    one_of_each = {task.pomdp is not None and name: name for name, task in tasks.items()}
+    one_of_each = {
+        (task.pomdp, task.python) != (None, None) and name: name for name, task in tasks.items()
+    }
     chosen = [project.replaced({("training", "task"): name}) for name in one_of_each.values()]
-    return [diagnostic for each in chosen or [project] for diagnostic in check_project(each)]
+    return list(dict.fromkeys(d for each in chosen or [project] for d in check_project(each)))
