@@ -1,0 +1,1 @@
+"""Simulated participants, their comparison with people, and fits."""

@@ -1,0 +1,114 @@
+"""One simulated participant after another, each a fresh model with a seed of its own."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from numpy.random import SeedSequence, default_rng
+
+from workbench.engine import Simulation
+from workbench.engine.clock import ms
+from workbench.engine.simulation import TIME_LIMIT
+from workbench.errors import SimulationError, WorkbenchError
+from workbench.learning.agents.base import Agent
+from workbench.learning.features import parse_holders
+from workbench.learning.interface import Interface
+from workbench.project import Project
+from workbench.studies.restoring import new_learner, restored_agent
+from workbench.studies.run import Run
+from workbench.tasks.python.presenter import new_presenter
+from workbench.tasks.records import Row
+
+_STRIDE_MS = 5000  # Of model time, between looks at whether to go on.
+_STRIDE_STEPS = 50
+
+
+class Participant(NamedTuple):
+    rows: list[Row]
+    finished: bool  # Whether it got to the end of the task.
+
+
+class Participants:
+    """They choose rules as ACT-R does, or with a `run`, as its agent would without exploring.
+
+    What one does depends only on the project's seed, its group and its number.
+    """
+
+    def __init__(self, project: Project, run: Run | None = None) -> None:
+        self._seed = project.settings.training.seed
+        self._limit_ms = ms(project.settings.experiment.time_limit)
+        if run:
+            self._agent, project = _trained(project, run)
+            self._env = project.model_environment(like=self._agent.interface)
+            self._env.step_cap = sys.maxsize
+            self._simulation, self._presenter = self._env.simulation, self._env.presenter
+        else:
+            self._simulation = simulation = Simulation(project.program(), 0)
+            holders = parse_holders(project.settings.learning, simulation.program.model)
+            trusted = not project.needs_trust
+            self._presenter = new_presenter(project.task, simulation, True, holders, trusted)
+        self._strides = self._by_agent if run else self._by_own_rules
+
+    def simulate(self, group: int, number: int, go_on: Callable[[], bool]) -> Participant | None:
+        """None if `go_on` returns False."""
+        high, low = SeedSequence([self._seed, group, number]).generate_state(2).tolist()
+        try:
+            for _ in self._strides(1 << 64 | high << 32 | low):
+                if not go_on():
+                    return None
+        except SimulationError as error:
+            raise SimulationError(f"Participant {number}: {error}") from None
+        self._presenter.hand_in()
+        return Participant(list(self._presenter.rows()), self._presenter.is_over)
+
+    def _by_own_rules(self, seed: int) -> Iterator[None]:
+        simulation, presenter = self._simulation, self._presenter
+        simulation.seed(seed)
+        simulation.reset()
+        presenter.start(default_rng(seed))
+        for until in range(_STRIDE_MS, self._limit_ms + _STRIDE_MS, _STRIDE_MS):
+            if simulation.advance(min(until, self._limit_ms)) != TIME_LIMIT or presenter.is_over:
+                return
+            yield
+
+    def _by_agent(self, seed: int) -> Iterator[None]:
+        env = self._env
+        env.simulation.procedural.forget()
+        observation, _ = env.reset(seed=seed)
+        policy = self._agent.policy(env)
+        while True:
+            for _step in range(_STRIDE_STEPS):
+                observation, _, ended, _, _ = env.step(policy(observation))
+                if ended or env.presenter.is_over or env.simulation.clock.now > self._limit_ms:
+                    return
+            yield
+
+
+def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
+    """The run's agent, made ready for the project as it now is, and the project with that agent."""
+    original = replace(run.project, trusted=project.trusted)
+    if original.is_pomdp:
+        raise WorkbenchError("That agent was trained on a POMDP. Choose a run of this model.")
+    trained = restored_agent(run, original)
+    project = project.replaced(
+        {
+            ("learning",): original.settings.learning,
+            ("agents",): original.settings.agents,
+            ("training", "agent"): original.agent_name,
+        }
+    )
+    _, agent = new_learner(project)
+    old, new = trained.interface, agent.interface
+    if _shape(old) != _shape(new):
+        problem = "That agent was trained when the model had other rules."
+        raise WorkbenchError(f"{problem} Train it again, or choose another run.")
+    pairs = zip(old.dimensions, new.dimensions, strict=True)
+    if all(set(now.words) <= set(then.words) for then, now in pairs):
+        return trained, project
+    agent.carry_over(trained)  # This task shows what that one did not.
+    return agent, project
+
+
+def _shape(interface: Interface) -> tuple[object, ...]:
+    return interface.actions, [dimension.name for dimension in interface.dimensions]
