@@ -41,4 +41,4 @@ def is_compiled() -> bool:
 def prefer_compiled() -> None:
     """Call this before any of the engine is imported."""
     if (_PACKAGE / "_compiled").is_dir() and not os.environ.get("WORKBENCH_INTERPRETED"):
-        sys.meta_path.insert(0, _Finder(compiled_folder()))  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _Finder(compiled_folder()))
