@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.gui.panels.series import Series
 from workbench.gui.panels.values import GREEDY
 from workbench.learning.agents.tabular import QLearning
+from workbench.studies.series import Series
 
 
 def cells(view, row):

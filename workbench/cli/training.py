@@ -1,34 +1,39 @@
-"""The commands that train agents and list their runs."""
+"""The commands that train agents."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from workbench.cli.asking import prompt_for
 from workbench.cli.common import (
+    FAULTY_FILE,
     INTERRUPTED,
     AsJson,
     Changes,
     File,
     TaskName,
-    interruption,
+    Trust,
     prepare,
+    progress_bar,
     tell,
 )
+from workbench.cli.results import runs as runs
 from workbench.errors import FileError
 from workbench.project import Project, open_project
-from workbench.project.differences import differences
 from workbench.studies import calls
 from workbench.studies.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.studies.run import Run
-from workbench.studies.run_file import find_run, load_run, stored_runs
-from workbench.studies.seeds import Report, train_all, with_seeds
-from workbench.studies.wording import describe, headline
+from workbench.studies.run_file import is_run_file, load_run, run_name, save_run
+from workbench.studies.run_list import list_runs
+from workbench.studies.seeds import train_all, with_seeds
+from workbench.studies.wording import describe
+from workbench.tasks.pomdp.pbvi import solve
 
 
 def train(
@@ -42,12 +47,15 @@ def train(
     seed: Annotated[int | None, typer.Option(metavar="N", help="The first seed.")] = None,
     seeds: Annotated[int, typer.Option(min=1, max=10_000, metavar="K", help="How many.")] = 1,
     changes: Changes = None,
+    trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Train an agent, and store each run. Ctrl+C stops and stores what there is."""
     options = {"agent": agent, "curriculum": curriculum, "episodes": episodes, "seed": seed}
-    project = with_episodes(prepare(file, changes, True, task=task, **options), episodes)
+    project = with_episodes(prepare(file, changes, True, trust, task=task, **options), episodes)
     ask = prompt_for(project)
+    if seeds == 1:
+        _solve_first(project)
     with progress_bar(planned_in_all(project) * seeds, hidden=bool(ask)) as report:
         results = train_all(with_seeds(project, seeds), report, ask=ask)
     show(results, as_json)
@@ -57,68 +65,76 @@ def resume(
     file: Annotated[
         str,
         typer.Argument(
-            metavar="RUN-or-FILE", help="A run's file, or a project for its latest stopped run."
+            metavar="RUN-or-FILE", help="A run's file, or a project for its latest unfinished run."
         ),
     ],
+    every: Annotated[
+        bool, typer.Option("--all", help="All the project's unfinished runs.")
+    ] = False,
+    trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
-    """Finish a stopped run, and the rest of its curriculum."""
-    run = find_run(file, stopped=True)
-    project = whole_project(run)
+    """Finish a run that was stopped or interrupted, and the rest of its curriculum."""
+    paths = [Path(file)] if is_run_file(file) else _unfinished(open_project(file))
+    results: list[Run] = []
+    for path in paths if every else paths[-1:]:
+        results.append(_resume(path, trust))
+        if results[-1].summary.status == "stopped":
+            break
+    show(results, as_json)
+
+
+def _unfinished(project: Project) -> list[Path]:
+    listed, damaged = list_runs(project)
+    for error in damaged:
+        tell(error)
+    if paths := [run.path for run in listed if run.unfinished]:
+        return paths
+    problem = "It has no stopped run. Train an agent first."
+    if any(run.running for run in listed):
+        problem = "Its run is being trained in another window or terminal. Stop it there."
+    raise FileError(project.path or project.name, problem)
+
+
+def _resume(path: Path, trust: bool) -> Run:
+    project = whole_project(load_run(path))
     ask = prompt_for(project)
+    _solve_first(project)
     with progress_bar(planned_in_all(project), hidden=bool(ask)) as report:
-        result = calls.resume(
-            run.path or file, lambda training: report(training.episodes_in_all), ask
-        )
-    show([result], as_json)
+        return calls.resume(path, lambda training: report(training.episodes_in_all), ask, trust)
 
 
-def runs(file: File, as_json: AsJson = False) -> None:
-    """List a project's stored runs, oldest first."""
-    project, listed = open_project(file), []
-    for path in stored_runs(project):
-        try:
-            run = load_run(path)
-            listed.append(run.as_json() if as_json else _entry(run, project))
-        except FileError as error:
-            tell(error)
-    text = "\n".join(map(str, listed)) or "No runs yet."
-    print(json.dumps({"runs": listed}) if as_json else text)
-
-
-def _entry(run: Run, project: Project) -> str:
-    found = ", ".join(differences(run.project, project))
-    lines = [
-        headline(run.summary),
-        f"differs from the project in: {found}" * bool(found),
-        str(run.path),
-    ]
-    return "\n  ".join(filter(None, lines))
-
-
-@contextmanager
-def progress_bar(total: int, hidden: bool = False) -> Iterator[Report]:
-    console = Console(stderr=True)
-    columns = "Episodes", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    hidden = hidden or not console.is_terminal
-    bar = Progress(*columns, console=console, transient=True, disable=hidden)
-    with interruption() as interrupted, bar:
-        job = bar.add_task("", total=total)
-
-        def report(episodes: int) -> bool:
-            bar.update(job, completed=episodes)
-            return not interrupted.is_set()
-
-        yield report
+def _solve_first(project: Project) -> None:
+    """Until training begins there is nothing to keep, so Ctrl+C can end the program at once."""
+    if project.is_pomdp:
+        project.environment()  # It refuses what cannot be solved.
+        solve(project.pomdp())
 
 
 def show(results: Sequence[Run], as_json: bool) -> None:
+    results = [run if run.path else _rescued(run) for run in results]
     if as_json:
         print(json.dumps({"runs": [run.as_json() for run in results]}))
     else:
         print("\n\n".join(describe(run) for run in results))
+    if not all(run.path for run in results):
+        raise typer.Exit(FAULTY_FILE)
     stopped = [run.path for run in results if run.summary.status == "stopped"]
     for path in stopped:
         tell(f'Stopped. Go on with: workbench resume "{path}"')
     if stopped:
         raise typer.Exit(INTERRUPTED)
+
+
+def _rescued(run: Run) -> Run:
+    """Store a run that its usual folders could not take: for now, or where the user says."""
+    with suppress(OSError, FileError):
+        run = save_run(run, Path(mkdtemp(prefix="actr-workbench-")) / run_name(run))
+        tell(f"The run is in a temporary folder. Move it somewhere safe: {run.path}")
+    while not run.path and sys.stdin.isatty():
+        folder = typer.prompt("Free some space or find another disk. Folder for the run", err=True)
+        try:
+            run = save_run(run, Path(folder).expanduser() / run_name(run))
+        except FileError as error:
+            tell(error)
+    return run

@@ -1,15 +1,17 @@
 """Whole runs in one call, for scripts."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.engine import TraceLine
 from workbench.project import Project, open_project
 from workbench.studies.curriculum import with_episodes
+from workbench.studies.keeper import Keeper
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
 from workbench.studies.run import Run
-from workbench.studies.run_file import load_run, run_name, save_run, store_run
+from workbench.studies.run_file import load_run, runs_folder
 from workbench.studies.training import Ask, Training
 
 BATCH_SECONDS = 0.05
@@ -17,57 +19,68 @@ BATCH_SECONDS = 0.05
 Watcher = Callable[[Training], bool]  # Called between batches, it returns whether to go on.
 
 
-def as_project(project: Project | str | Path, **changes: Any) -> Project:
+def as_project(project: Project | str | Path, trust: bool = False, **changes: Any) -> Project:
     opened = project if isinstance(project, Project) else open_project(project)
+    opened = opened.trusting() if trust else opened
     episodes = changes.pop("episodes", None)
     return with_episodes(opened.changed(changes), episodes)
 
 
-def train(project: Project | str | Path, *, store: bool = True, **changes: Any) -> Run:
+def train(
+    project: Project | str | Path, *, store: bool = True, trust: bool = False, **changes: Any
+) -> Run:
     """Train an agent and store the run. `changes` are settings, such as `task`, `seed`, `alpha`."""
-    return finish(Training(as_project(project, **changes)), store=store)
+    return finish(Training(as_project(project, trust, **changes)), store=store)
 
 
 def finish(training: Training, go_on: Watcher = lambda _: True, store: bool = True) -> Run:
     """Train to the end, or until `go_on` returns False, and audit the run.
 
-    Each stage of a curriculum is a run, and the last is returned. Even a run that fails is stored.
+    Each stage of a curriculum is a run, and the last is returned. Even a run that fails is stored,
+    and a long one is stored every few seconds. If no folder can take it, its `path` is None.
     """
-    home = training.project
-    return _finish_stages(training, go_on, lambda run: store_run(run, home) if store else run)
+    return _finish_stages(
+        training, go_on, partial(runs_folder, training.project) if store else None
+    )
 
 
-def resume(path: str | Path, go_on: Watcher = lambda _: True, ask: Ask | None = None) -> Run:
-    """Finish a stored run in its own file, and any later stages in files beside it."""
-    stored, path = load_run(path), Path(path)
+def resume(
+    path: str | Path, go_on: Watcher = lambda _: True, ask: Ask | None = None, trust: bool = False
+) -> Run:
+    """Finish a stored run in its own file, and any later stages in files beside it.
 
-    def keep(run: Run) -> Run:
-        is_same = run.summary.earlier == stored.summary.earlier
-        return save_run(run, path if is_same else path.with_name(run_name(run)))
-
-    training = Training.resume(stored)
+    With `trust`, the Python task that it holds may be run.
+    """
+    stored, folder = load_run(path), Path(path).parent
+    training = Training.resume(stored.trusting() if trust else stored)
     training.ask = ask
-    return _finish_stages(training, go_on, keep)
+    return _finish_stages(training, go_on, lambda: folder, stored)
 
 
-def _finish_stages(training: Training, go_on: Watcher, keep: Callable[[Run], Run]) -> Run:
+def _finish_stages(
+    training: Training, go_on: Watcher, folder: Callable[[], Path] | None, stored: Run | None = None
+) -> Run:
     while True:
-        run = _finish_stage(training, go_on, keep)
+        with Keeper(folder, stored) as keeper:
+            run = _finish_stage(training, go_on, keeper)
         if (following := training.next_stage(run)) is None:
             return run
-        training = following
+        training, stored = following, None
 
 
-def _finish_stage(training: Training, go_on: Watcher, keep: Callable[[Run], Run]) -> Run:
-    run = None
+def _finish_stage(training: Training, go_on: Watcher, keeper: Keeper) -> Run:
     try:
         while not training.done and go_on(training):
+            keeper.watch(training)
             training.advance(BATCH_SECONDS)
-        run = training.result()
-        run = training.audit(run)
-    finally:  # Whatever went wrong, the training that was done is worth keeping.
-        run = keep(run or training.result())
-    return run
+    except BaseException as error:  # Whatever went wrong, the training that was done is kept.
+        # Ctrl+C in a script breaks an episode off anywhere, so only a checkpoint can be resumed.
+        if isinstance(error, Exception) or not keeper.has_checkpoint:
+            keeper.keep(training.result())
+        raise
+    run = keeper.keep(training.result())  # Before the audit, which takes a while.
+    audited = training.audit(run)
+    return run if audited is run else keeper.keep(audited)
 
 
 def run_model(
@@ -76,11 +89,12 @@ def run_model(
     *,
     seed: int | None = None,
     detail: str | None = None,
+    trust: bool = False,
     **changes: Any,
 ) -> list[TraceLine]:
     """Run a model by its own rules, and return the trace."""
     lines: list[TraceLine] = []
-    run = PlainRun(as_project(project, **changes), seconds, seed, lines.append, detail)
+    run = PlainRun(as_project(project, trust, **changes), seconds, seed, lines.append, detail)
     while not run.done:
         run.advance(BATCH_SECONDS)
     return lines

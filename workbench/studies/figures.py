@@ -1,7 +1,10 @@
 """Figures as files that are fit for a paper."""
 
 import io
+from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
+from textwrap import fill
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +12,7 @@ from workbench.errors import FileError
 from workbench.files import write_atomically
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 FIGURE_KINDS = ("png", "svg", "pdf")
@@ -16,6 +20,7 @@ FIGURE_KINDS = ("png", "svg", "pdf")
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 
 _DPI = 300
+_LETTERS_AN_INCH = 15.5  # In a legend.
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",  # Text stays editable.
@@ -42,7 +47,7 @@ def figure_bytes(figure: "Figure", kind: str) -> bytes:
     with _drawing, rc_context(_STYLE):
         for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
             if isinstance(axis.get_major_formatter(), LogFormatter):  # It writes formulas.
-                axis.set_major_formatter("{x:g}")
+                axis.set_major_formatter("{x:,g}")
                 axis.set_minor_formatter(LogFormatter())
         for text in figure.findobj(Text):
             text.set_parse_math(False)
@@ -62,3 +67,48 @@ def save_figure(figure: "Figure", path: str | Path) -> None:
 def figure_formats(figure: "Figure", name: str) -> dict[str, bytes]:
     """The contents of its PNG and its PDF, by their file names."""
     return {f"{name}.{kind}": figure_bytes(figure, kind) for kind in ("png", "pdf")}
+
+
+def line_style(number: int) -> dict[str, Any]:
+    """Once the colours have been used up, the dashes change."""
+    dashes = ("-", "--", ":", "-.")[number // len(PALETTE) % 4]
+    return {"color": PALETTE[number % len(PALETTE)], "linestyle": dashes}
+
+
+def episode_axes(figure: "Figure", count: int) -> list["Axes"]:
+    """So many plots over episodes, in rows of up to three."""
+    across = 2 if count == 4 else min(count, 3)
+    every = [figure.add_subplot(ceil(count / across), across, at + 1) for at in range(count)]
+    for axes in every:
+        axes.set_xlabel("Episode")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.locator_params("x", nbins=7 - across, steps=[1, 2, 5, 10], integer=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=8)
+        axes.xaxis.label.set_fontsize(9)
+        axes.yaxis.label.set_fontsize(9)
+    return every
+
+
+def add_legend(
+    figure: "Figure", keys: Sequence[Any], labels: Sequence[str], note: str = ""
+) -> None:
+    """Below the plots. The figure grows to hold it."""
+    room = int(figure.get_figwidth() * _LETTERS_AN_INCH)
+    labels = [fill(label, room - 8, max_lines=3) or " " for label in labels]
+    across = max(1, min(len(labels), room // (max(map(len, labels), default=0) + 7)))
+    note = fill(note, room)
+    lines = ceil(sum(label.count("\n") + 1 for label in labels) / across) + note.count("\n")
+    figure.set_figheight(figure.get_figheight() + 0.17 * lines)
+    legend = figure.legend(
+        keys,
+        [" "] * len(keys),  # Given here, a label that starts with _ would be dropped.
+        loc="outside lower center",
+        ncols=across,
+        frameon=False,
+        fontsize=8,
+        title=note or None,
+        title_fontsize=8,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)

@@ -19,7 +19,7 @@ def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
 
 
 def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
-    with _fitting(run):
+    with fitting(run):
         env.set_state(run.environment_state)
         agent.set_state(run.agent_state)
 
@@ -32,7 +32,8 @@ def restored_agent(run: Run, project: Project) -> Agent[Any]:
 
 
 @contextmanager
-def _fitting(run: Run) -> Iterator[None]:
+def fitting(run: Run) -> Iterator[None]:
+    """Blames the run's file for what goes wrong while its contents are put to use."""
     try:
         yield
     except (KeyError, IndexError, TypeError, ValueError, OverflowError, RuntimeError):

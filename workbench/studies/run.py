@@ -1,14 +1,14 @@
 """The record of one training run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import AuditCounts, Finding
@@ -20,7 +20,9 @@ from workbench.studies.goal_view import GoalView, goal_json
 from workbench.studies.value_table import ValueTable
 
 Status = Literal["finished", "stopped", "failed"]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
 
+LONGEST_NAME, LONGEST_NOTE = 200, 20_000
 MEASURES = ("steps", "return", "accuracy")  # Of an episode, in the order of an `Outcome`.
 _RECENT_EVALUATIONS = 200
 
@@ -29,8 +31,8 @@ class Stage(BaseModel, frozen=True, defer_build=True):
     """A finished part of a curriculum."""
 
     task: str
-    episodes: int
-    learned_at: int | None
+    episodes: Count
+    learned_at: Count | None
     file: str | None  # The name of its run's file, if it was stored.
 
 
@@ -39,22 +41,30 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
 
     task: str
     agent: str
-    seed: int
+    seed: Count
     status: Status
     started: datetime
-    episodes: int
-    planned_episodes: int
-    steps: int
+    episodes: Count
+    planned_episodes: Annotated[Count, Field(ge=1)]
+    steps: Count
     cpu_seconds: float
-    learned_at: int | None
+    learned_at: Count | None
     greedy: Outcome | None  # The last evaluation, and the reference on the same episode.
     reference: Outcome
     versions: dict[str, str]
-    queries: int | None = None  # Put to an oracle. None if neither the task nor the agent has one.
+    queries: Count | None = None  # Put to an oracle. None if neither task nor agent has one.
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
     later: tuple[str, ...] = ()  # The tasks of those still to come.
+    checkpoint: bool = False  # Stored in passing: the training is still going on, or was cut off.
+    condition: str = ""  # The same for runs that differ only in seed. Older runs lack it.
+    name: str = Field("", max_length=LONGEST_NAME)  # These two are the user's.
+    note: str = Field("", max_length=LONGEST_NOTE)
+
+    @property
+    def on_pomdp(self) -> bool:
+        return self.reference.margin is not None
 
     @property
     def resumable(self) -> bool:
@@ -75,10 +85,16 @@ class Run:
     findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
     controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
     goals: GoalView | None = field(default=None, repr=False)  # If the model has a goal stack.
+    trusted: frozenset[str] = field(default=frozenset(), repr=False)  # As a project's: not saved.
 
     @cached_property
     def project(self) -> Project:
-        return parse_project(self.project_text, self.path or "the run's project")
+        project = parse_project(self.project_text, self.path or "the run's project")
+        return replace(project, trusted=self.trusted)
+
+    def trusting(self) -> Self:
+        """With the user's agreement to run its project's Python tasks."""
+        return replace(self, trusted=self.project.trusting().trusted)
 
     def as_json(self) -> dict[str, Any]:
         """The run as `workbench train --json` prints it."""

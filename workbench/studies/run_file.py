@@ -1,17 +1,20 @@
 """Stored runs: one safetensors file each, with arrays and JSON and nothing that can be run."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+from zlib import crc32
 
 import numpy as np
 import safetensors.numpy
-from pydantic import TypeAdapter
+from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 
 from workbench.errors import FileError
@@ -21,11 +24,26 @@ from workbench.learning.audit.findings import Finding
 from workbench.learning.controller import Controller
 from workbench.project import Project, open_project
 from workbench.studies.goal_view import GoalView
-from workbench.studies.run import MEASURES, Run, RunSummary
+from workbench.studies.run import Run, RunSummary
+from workbench.studies.run_checks import check_curves, check_run
+from workbench.studies.value_history import history_of
 from workbench.studies.value_table import ValueTable
 
 RUN_SUFFIX = ".actrrun"
 FORMAT = 1
+# The longest run that can be set up has 2 GB of curves, and the largest project is 32 MB.
+MOST_MB = {"file": 8192, "header": 32, "text": 256}
+
+
+class _Details(BaseModel, defer_build=True):
+    """All that is neither an array nor in the summary."""
+
+    project: str
+    table: tuple[tuple[str, ...], tuple[str, ...], tuple[tuple[str, ...], ...]]
+    env: dict[str, Any]
+    controller: Controller | None = None
+    goals: GoalView | None = None
+    findings: tuple[Finding, ...] = ()
 
 
 def runs_folder(project: Project) -> Path:
@@ -33,6 +51,12 @@ def runs_folder(project: Project) -> Path:
     if project.path:
         return project.path.with_suffix(".runs")
     return data_folder() / f"{project.name}.runs"
+
+
+def spare_folder(folder: Path) -> Path:
+    """Where runs go when their own folder cannot be written."""
+    fingerprint = sha256(bytes(folder.resolve())).hexdigest()[:12]
+    return data_folder() / "spare" / f"{folder.stem:.60}-{fingerprint}.runs"
 
 
 def run_name(run: Run) -> str:
@@ -44,16 +68,25 @@ def run_name(run: Run) -> str:
 
 
 def store_run(run: Run, project: Project) -> Run:
-    """Add a run to its project's, or if that folder cannot be written, to the user's data."""
-    name = run_name(run)
+    """Add a run to its project's."""
+    return store_as(run, runs_folder(project) / run_name(run))
+
+
+def store_as(run: Run, path: Path) -> Run:
+    """Save a run there, or if that cannot be done, in the spare folder."""
+    spare = spare_folder(path.parent) / path.name
     try:
-        return save_run(run, runs_folder(project) / name)
+        run = save_run(run, path)
     except FileError:
-        return save_run(run, runs_folder(replace(project, path=None)) / name)
+        return save_run(run, spare)
+    with suppress(OSError):
+        spare.unlink()  # An earlier state, which would hide this one.
+    return run
 
 
-def save_run(run: Run, path: Path) -> Run:
+def save_run(run: Run, path: str | Path) -> Run:
     groups = {"curves": run.curves, "evaluations": run.evaluations, "agent": run.agent_state}
+    groups["history"] = run.table.history.to_arrays() if run.table.history else {}
     arrays = {f"{group}.{name}": a for group, named in groups.items() for name, a in named.items()}
     arrays["table.values"] = run.table.values
     details: dict[str, Any] = {
@@ -65,92 +98,138 @@ def save_run(run: Run, path: Path) -> Run:
         "findings": [finding.model_dump() for finding in run.findings],
     }
     arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
-    header = {"format": str(FORMAT), "summary": run.summary.model_dump_json()}
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    write_atomically(path, safetensors.numpy.save(contiguous, header))
-    return replace(run, path=path)
+    summary = run.summary.model_dump_json()
+    checksums = {name: crc32(array.data) for name, array in contiguous.items()}
+    checksums["summary"] = crc32(summary.encode())
+    header = {"format": str(FORMAT), "summary": summary, "checksums": json.dumps(checksums)}
+    write_atomically(Path(path), safetensors.numpy.save(contiguous, header))
+    return replace(run, path=Path(path))
 
 
 def stored_runs(project: Project) -> list[Path]:
     """Oldest first."""
-    return sorted(runs_folder(project).glob(f"*{RUN_SUFFIX}"))
+    folder = runs_folder(project)
+    places = folder, spare_folder(folder)
+    found = {path.name: path for place in places for path in place.glob(f"*{RUN_SUFFIX}")}
+    return [found[name] for name in sorted(found) if not name.startswith("._")]  # macOS's own.
 
 
-def latest_run(project: Project, stopped: bool = False) -> Run:
-    """With `stopped`, the latest that was stopped."""
-    paths = reversed(stored_runs(project))
-    if path := next((p for p in paths if not stopped or read_summary(p).status == "stopped"), None):
-        return load_run(path)
-    problem = "It has no stopped run." if stopped else "It has no runs yet."
+def latest_run(project: Project) -> Run:
+    """One that cannot be read is passed over, with a warning."""
+    paths = stored_runs(project)
+    for path in reversed(paths):
+        try:
+            return load_run(path)
+        except FileError as error:
+            logging.warning("%s: warning: %s It is passed over.", path, error.problem)
+    problem = "None of its runs can be read." if paths else "It has no runs yet."
     raise FileError(project.path or project.name, f"{problem} Train an agent first.")
 
 
-def find_run(name: Run | str | Path, stopped: bool = False) -> Run:
+def is_run_file(name: str | Path) -> bool:
+    return Path(name).suffix.lower() == RUN_SUFFIX
+
+
+def find_run(name: Run | str | Path) -> Run:
     """A run, its file, or a project or example that stands for its latest run."""
     if isinstance(name, Run):
         return name
-    is_run = Path(name).suffix.lower() == RUN_SUFFIX
-    return load_run(name) if is_run else latest_run(open_project(name), stopped)
+    return load_run(name) if is_run_file(name) else latest_run(open_project(name))
 
 
 def read_summary(path: Path) -> RunSummary:
-    with _opened(path) as (_, summary):
-        return summary
+    with _opened(path) as file:
+        return file.summary
+
+
+def read_curves(path: Path) -> tuple[Arrays, Arrays]:
+    """A run's `curves` and `evaluations`, without the rest."""
+    with _opened(path) as file:
+        curves, evaluations = file.group("curves."), file.group("evaluations.")
+        check_curves(file.summary, curves, evaluations)
+        return curves, evaluations
 
 
 def load_run(path: str | Path) -> Run:
     path = Path(path)
-    with _opened(path) as (file, summary):
-        names = file.keys()
-
-        def group(prefix: str) -> Arrays:
-            inside = [name for name in names if name.startswith(prefix)]
-            return {name.removeprefix(prefix): file.get_tensor(name) for name in inside}
-
-        details = json.loads(file.get_tensor("details").tobytes())
-        features, actions, states = details["table"]
-        values = file.get_tensor("table.values").reshape(len(states), len(actions))
-        table = ValueTable(tuple(features), tuple(actions), tuple(map(tuple, states)), values)
-        findings = tuple(map(Finding.model_validate, details.get("findings", ())))
-        arrays = group("curves."), group("evaluations.")
+    with _opened(path) as file:
+        details, recorded = file.details(), file.group("history.")
+        _, actions, states = details.table
+        values = file.array("table.values").reshape(len(states), len(actions))
         run = Run(
-            summary, details["project"], *arrays, table, group("agent."), details["env"], path
+            file.summary,
+            details.project,
+            file.group("curves."),
+            file.group("evaluations."),
+            ValueTable(*details.table, values, history_of(recorded) if recorded else None),
+            file.group("agent."),
+            details.env,
+            path,
+            details.findings,
+            details.controller,
+            details.goals,
         )
-        drawn = details.get("controller")
-        controller = TypeAdapter(Controller).validate_python(drawn) if drawn else None
-        credited = details.get("goals")
-        goals = TypeAdapter(GoalView).validate_python(credited) if credited else None
-        return _whole(replace(run, findings=findings, controller=controller, goals=goals))
+        check_run(run)
+        return run
 
 
-def _whole(run: Run) -> Run:
-    """Raise ValueError unless a run's parts agree with each other."""
-    curves = {run.curves[name].shape for name in (*MEASURES, *run.curves)}
-    evaluated = ("episode", "solved", "return", *(f"reference_{name}" for name in MEASURES))
-    evaluations = {run.evaluations[name].shape for name in evaluated}
-    rows = range(len(run.table.states))
-    if (
-        curves != {(run.summary.episodes,)}
-        or evaluations != {(run.evaluations["episode"].size,)}
-        or not isinstance(run.project_text, str)
-        or any(finding.row is not None and finding.row not in rows for finding in run.findings)
-    ):
-        raise ValueError
-    return run
+class _Reader:
+    """Raises ValueError for a part that is not as it was written. Older files cannot tell."""
+
+    def __init__(self, path: Path, file: Any) -> None:
+        self._path, self._file = path, file
+        header = file.metadata()
+        if int(header["format"]) > FORMAT:
+            raise FileError(path, "A newer ACT-R Workbench saved this run. Update to open it.")
+        self._checksums = dict(json.loads(header.get("checksums", "{}")))
+        self._verify("summary", header["summary"].encode())
+        self.summary = RunSummary.model_validate_json(header["summary"])
+
+    def _verify(self, name: str, data: Any) -> None:
+        if self._checksums and self._checksums[name] != crc32(data):
+            raise ValueError
+
+    def array(self, name: str) -> Any:
+        if self._file.get_slice(name).get_dtype().startswith(("BF", "F4", "F6_", "F8", "C")):
+            raise ValueError  # Kinds of number that no run has, and that numpy may lack.
+        array = self._file.get_tensor(name)
+        self._verify(name, array.data)
+        return array
+
+    def group(self, prefix: str) -> Arrays:
+        names = self._file.keys()
+        return {n.removeprefix(prefix): self.array(n) for n in names if n.startswith(prefix)}
+
+    def details(self) -> _Details:
+        (size,) = self._file.get_slice("details").get_shape()
+        _check_size(self._path, "text", size)
+        return _Details.model_validate_json(self.array("details").tobytes())
+
+
+def _check_size(path: Path, part: str, size: int) -> None:
+    if size > MOST_MB[part] * 2**20:
+        problem = f"The run's {part} is over the limit of {MOST_MB[part]:,} MB, so it is damaged."
+        raise FileError(path, f"{problem} Use a backup, or train it again.")
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, RunSummary]]:
+def _opened(path: Path) -> Iterator[_Reader]:
     try:
+        if not path.is_file():
+            raise OSError
+        _check_size(path, "file", size := path.stat().st_size)
+        with path.open("rb") as start:
+            header = int.from_bytes(start.read(8), "little")
+        if header > size:
+            raise ValueError
+        _check_size(path, "header", header)
         with safe_open(path, "numpy") as file:
-            header = file.metadata()
-            if int(header["format"]) > FORMAT:
-                raise FileError(path, "A newer ACT-R Workbench saved this run. Update to open it.")
-            yield file, RunSummary.model_validate_json(header["summary"])
+            yield _Reader(path, file)
     except OSError:
         raise FileError(path, "The run cannot be read. Check its name and permissions.") from None
     except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
         cause = "The run is damaged. Use a backup, or train it again."
-        if path.suffix.lower() != RUN_SUFFIX:
+        if not is_run_file(path):
             cause = f"This is not a run. The name of a run's file ends in {RUN_SUFFIX}."
         raise FileError(path, cause) from None

@@ -33,11 +33,16 @@ def save_csv(table: Table, path: str | Path) -> None:
     write_atomically(Path(path), csv_bytes(table))
 
 
+def unguarded(cell: str) -> str:
+    """Take off the apostrophe that keeps a text from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell.lstrip("'")) else cell
+
+
 def _cell(value: Any) -> str:
     if type(value) is int or (type(value) is float and math.isfinite(value)):
         return repr(value)  # Nearly every cell of a long table.
     if isinstance(value, str):
-        apostrophe = "'" if _FORMULA.match(value) else ""
+        apostrophe = "'" if _FORMULA.match(value.lstrip("'")) else ""
         return '"' + apostrophe + value.replace('"', '""') + '"'
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"

@@ -6,7 +6,9 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from importlib.metadata import version
 from itertools import islice
 from typing import Any, Self
@@ -20,14 +22,16 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import is_due, is_solved, learned_at
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
+from workbench.project.differences import condition_of
 from workbench.studies.auditing import audit_run
 from workbench.studies.curriculum import stage_names, through, whole_project
 from workbench.studies.examiner import examiner_of
 from workbench.studies.goal_view import GoalView, goal_view
-from workbench.studies.restoring import new_learner, restore
+from workbench.studies.restoring import fitting, new_learner, restore
 from workbench.studies.run import MEASURES, Run, RunSummary, Stage, Status
 from workbench.studies.snapshot import HIDDEN, Snapshot
-from workbench.studies.value_table import value_table
+from workbench.studies.value_history import Recorder
+from workbench.studies.value_table import ValueTable, value_table
 
 # Shown the situation and the actions offered, it returns the index of one of them, or None to
 # leave the rest of the episode to the agent. It is called in the thread that trains.
@@ -65,6 +69,9 @@ class Training:
             "return": array("d"),
             **{f"reference_{measure}": array("d") for measure in MEASURES},
         }
+        self._recorder = Recorder(self.agent, self.curves["steps"])
+        self._name = self._note = ""
+        self._at_next_end: Callable[[], None] | None = None
         self.greedy: Outcome | None = None
         self.reference = self._examiner.reference(self._evaluation_seed())
         self.cpu_seconds = 0.0
@@ -85,12 +92,22 @@ class Training:
             raise WorkbenchError(f"This run has {summary.status}. Train a new one.")
         training = cls(whole_project(run), summary.earlier)
         restore(run, training.env, training.agent)
-        for own, stored in (training.curves, run.curves), (training.evaluations, run.evaluations):
-            for name, values in own.items():
-                values.extend(stored[name].tolist())
+        with fitting(run):
+            training._take_records(run)
+        training._name, training._note = summary.name, summary.note
         training.cpu_seconds, training._started = summary.cpu_seconds, summary.started
         training.greedy, training.reference = summary.greedy, summary.reference
         return training
+
+    def _take_records(self, run: Run) -> None:
+        for own, stored in (self.curves, run.curves), (self.evaluations, run.evaluations):
+            for name, values in own.items():
+                values.frombytes(stored[name].astype(values.typecode, casting="safe").tobytes())
+        if history := run.table.history:
+            if not set(map(len, history.states)) <= {len(self.env.interface.sizes)}:
+                raise ValueError
+            self.agent.values(list(history.states))
+            self._recorder.go_on_from(history)
 
     def next_stage(self, stored: Run | None = None) -> Self | None:
         """The curriculum's next task, with the agent carried over.
@@ -149,7 +166,11 @@ class Training:
             if episode + 1 == self.planned_episodes:
                 self.agent.finish()
             if is_due(episode + 1) or episode + 1 == self.planned_episodes:
+                self._recorder.offer()
                 self._evaluate()
+            if self._at_next_end:
+                call, self._at_next_end = self._at_next_end, None
+                call()
             yield None
 
     def _evaluation_seed(self) -> int:
@@ -195,6 +216,9 @@ class Training:
         choice = "" if self._choice is None else self.env.interface.actions[self._choice]
         return self._examiner.snapshot(choice)
 
+    def values(self, most_rows: int | None = None) -> ValueTable:
+        return value_table(self.agent, most_rows, self._recorder)
+
     def controller(self) -> Controller | None:
         """A picture of the agent's memory, if it has one."""
         return self.agent.controller()
@@ -225,19 +249,42 @@ class Training:
         while self._choice is not None and not self.done:
             self._take(1)
         self._wrapping_up = False
-        # Taken first: the evaluation below may meet new values, which an unbroken run would not.
-        learned = value_table(self.agent), self.agent.get_state(), deepcopy(self.env.get_state())
-        if self._status == "stopped":
-            self.greedy, self.reference = self._play_both()
+        run = self._run()  # First: the test below may meet values that an unbroken run would not.
+        if self._status != "stopped":
+            return run
+        self.greedy, self.reference = self._play_both()
+        return replace(run, summary=self._summary())
+
+    def after_this_episode(self, call: Callable[[], None]) -> None:
+        """`call` is made once, when the episode has ended and before the next begins."""
+        self._at_next_end = call
+
+    def checkpoint(self) -> Run:
+        """A run that can be resumed, if taken between episodes. The training is not touched."""
+        run = self._run()
+        return replace(run, summary=run.summary.model_copy(update={"checkpoint": not self.done}))
+
+    def _run(self) -> Run:
         return Run(
             self._summary(),
-            project_text(self.project),
+            self._project_text,
             {name: np.array(values) for name, values in self.curves.items()},
             {name: np.array(values) for name, values in self.evaluations.items()},
-            *learned,
+            self.values(),
+            self.agent.get_state(),
+            deepcopy(self.env.get_state()),
             controller=self.controller(),
             goals=(goals := self.goals()) and goals._replace(levels=()),
+            trusted=self.project.trusted,
         )
+
+    @cached_property
+    def _project_text(self) -> str:
+        return project_text(self.project)
+
+    @cached_property
+    def _condition(self) -> str:
+        return condition_of(self.project)
 
     def audit(self, run: Run, go_on: GoOn = lambda: True) -> Run:
         """Return a `result` with its audit, or as it was once `go_on` returns False.
@@ -260,7 +307,7 @@ class Training:
             started=self._started,
             episodes=self.episode,
             planned_episodes=self.planned_episodes,
-            steps=sum(self.curves["steps"]),
+            steps=int(np.sum(self.curves["steps"], dtype=np.int64)),
             cpu_seconds=self.cpu_seconds,
             learned_at=self._learned_at,
             greedy=self.greedy,
@@ -273,4 +320,7 @@ class Training:
             },
             earlier=self.earlier,
             later=self.later,
+            condition=self._condition,
+            name=self._name,
+            note=self._note,
         )

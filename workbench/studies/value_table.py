@@ -2,10 +2,13 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
+from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent
 from workbench.learning.interface import Observation
+from workbench.studies.value_history import MOST_VALUES, Recorder, ValueHistory
 
 
 class ValueTable(NamedTuple):
@@ -13,6 +16,33 @@ class ValueTable(NamedTuple):
     actions: tuple[str, ...]
     states: tuple[tuple[str, ...], ...]  # Each state's value of each feature.
     values: NDArray[Any]  # A row for each state. An action that is not offered has -inf.
+    history: ValueHistory | None = None
+
+    def state_name(self, row: int) -> str:
+        pairs = zip(self.features, self.states[row], strict=True)
+        return ", ".join(f"{feature} = {word}" for feature, word in pairs)
+
+    def recorded_rows(self) -> list[int]:
+        """Those that have a history."""
+        if self.history is None:
+            raise WorkbenchError(
+                "This run has no history of its values, because an earlier version of the program"
+                " stored it. Restore its settings and train again to get one."
+            )
+        return sorted(row for row in self.history.rows if row >= 0)
+
+    def history_of(self, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Numbers of episodes, and the state's values after each. The last are the table's own."""
+        if row not in self.recorded_rows() or self.history is None:
+            raise WorkbenchError(
+                "This state has no history: it was met after the last sample, or after the first"
+                f" {MOST_VALUES // len(self.actions):,} states, which are all that is recorded."
+            )
+        history, at = self.history, self.history.rows.index(row)
+        taken = zip(history.episodes, history.samples, strict=True)
+        values = {episode: sample[at] for episode, sample in taken if at < len(sample)}
+        values[history.now] = self.values[row]
+        return np.array(list(values)), np.array(list(values.values()))
 
 
 def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observation]:
@@ -20,7 +50,9 @@ def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observ
     return sorted(agent.states()[:most_rows])
 
 
-def value_table(agent: Agent[Any], most_rows: int | None = None) -> ValueTable:
+def value_table(
+    agent: Agent[Any], most_rows: int | None = None, recorder: Recorder | None = None
+) -> ValueTable:
     interface = agent.interface
     states = shown_states(agent, most_rows)
     return ValueTable(
@@ -28,4 +60,5 @@ def value_table(agent: Agent[Any], most_rows: int | None = None) -> ValueTable:
         interface.actions,
         tuple(map(interface.words, states)),
         agent.values(states),
+        recorder.history(states) if recorder else None,
     )

@@ -1,5 +1,6 @@
 """A run's results in words, the same in the window and the terminal."""
 
+from itertools import groupby
 from textwrap import TextWrapper
 
 from workbench.learning.audit.findings import AuditCounts
@@ -11,7 +12,7 @@ from workbench.studies.induction import Induction
 from workbench.studies.run import Run, RunSummary, Stage
 from workbench.studies.verification import Check, Performance
 
-_MOST_RULES, _MOST_FINDINGS, _WIDTH = 24, 5, 100
+_MOST_RULES, _MOST_IN_ORDER, _MOST_FINDINGS, _WIDTH = 24, 60, 5, 100
 
 
 def verdict(summary: RunSummary) -> str:
@@ -19,7 +20,8 @@ def verdict(summary: RunSummary) -> str:
         return _learned(summary)
     learned = summary.learned_at
     text = "not learned" if learned is None else f"learned at episode {learned:,}"
-    return f"{summary.status} after {_episodes_of(summary)}, {text}"
+    status = "last stored" if summary.checkpoint else summary.status
+    return f"{status} after {_episodes_of(summary)}, {text}"
 
 
 def _learned(stage: RunSummary | Stage) -> str:
@@ -39,7 +41,8 @@ def title(summary: RunSummary) -> str:
 
 
 def headline(summary: RunSummary) -> str:
-    return f"{title(summary)}: {verdict(summary)}"
+    name = f"{summary.name} ({title(summary)})" if summary.name else title(summary)
+    return f"{name}: {verdict(summary)}"
 
 
 def audit_verdict(audit: AuditCounts) -> str:
@@ -54,8 +57,9 @@ def audit_verdict(audit: AuditCounts) -> str:
 def describe(run: Run, every_finding: bool = False) -> str:
     summary = run.summary
     lines = [headline(summary)]
+    lines += [f"  note       {line}" for line in summary.note.splitlines()]
     lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
-    lines += _episodes(summary) if summary.reference.margin is None else _expectations(summary)
+    lines += _expectations(summary) if summary.on_pomdp else _episodes(summary)
     if "queries" in run.curves:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
     if summary.held_out_accuracy is not None:
@@ -86,6 +90,12 @@ def _expectations(summary: RunSummary) -> list[str]:
             0, f"  policy     expected return {greedy.total_reward:.3f} ({grade(greedy, best)})"
         )
     return lines
+
+
+def in_order(rules: tuple[str, ...]) -> str:
+    repeats = [(name, len(list(run))) for name, run in groupby(rules)]
+    names = [f"{name} ({n} times)" if n > 1 else name for name, n in repeats[:_MOST_IN_ORDER]]
+    return " > ".join(names + ["..."] * (len(repeats) > _MOST_IN_ORDER)) or "no rule"
 
 
 def grade(greedy: Outcome, reference: Outcome) -> str:

@@ -2,29 +2,37 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
+from threading import Event
 
 import numpy as np
 from PySide6.QtCore import QObject
 
 from workbench.gui.jobs.job import FRAME_S, Job, Status
 from workbench.learning.agents.base import Arrays
+from workbench.learning.audit.player import Abandoned
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.studies.auditing import audit_run
 from workbench.studies.goal_view import GoalView
+from workbench.studies.keeper import Keeper
 from workbench.studies.run import Run, reference_levels
-from workbench.studies.run_file import runs_folder, save_run, store_run
+from workbench.studies.run_file import runs_folder
 from workbench.studies.snapshot import Snapshot
 from workbench.studies.training import Training
-from workbench.studies.value_table import ValueTable, value_table
+from workbench.studies.value_table import ValueTable
+from workbench.tasks.pomdp.pbvi import solve
 
 MOST_LIVE_STATES = 2000
 _TABLE_SHARE = 0.05  # Of the worker's time, the most that reading the agent's values may take.
+# Solving has steps that cannot be broken off. In a thread of its own, Stop need not wait for them.
+_solver = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,8 @@ class TrainingJob(Job):
     def __init__(self, parent: QObject, home: Project, stored: Run | None = None) -> None:
         super().__init__(parent)
         self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
-        self._project, self._stored = home, stored
+        self._project = home
+        self._stored = stored and replace(stored, trusted=stored.trusted | home.trusted)
         self.answers: SimpleQueue[int | None] = SimpleQueue()
         self._questions = self._sent = 0
         self._next_table = 0.0
@@ -67,22 +76,60 @@ class TrainingJob(Job):
     def work(self) -> None:
         stored = self._stored
         if stored and not stored.summary.resumable:
-            self._audit(stored)
+            with Keeper(self._folder, stored) as keeper:
+                self._audit(stored, keeper)
             return
-        training: Training | None = Training.resume(stored) if stored else Training(self._project)
+        training = self._start()
         while training:
-            run = self._audit(self._train(training, stored), training.project)
+            with Keeper(self._folder, stored) as keeper:
+                run = self._audit(self._train(training, keeper), keeper, training.project)
             stopped = self.isInterruptionRequested()
             training, stored = None if stopped else training.next_stage(run), None
 
-    def _train(self, training: Training, replaces: Run | None) -> Run:
+    def _folder(self) -> Path:
+        return runs_folder(self.home)
+
+    def _start(self) -> Training | None:
+        """None if it was stopped while a POMDP was being solved."""
+        stored = self._stored
+        project = stored.project if stored else self._project
+        start = partial(Training.resume, stored) if stored else partial(Training, project)
+        if not project.is_pomdp:
+            return start()
+        self.frames.put(Status("Solving the POMDP…"))
+        wanted = Event()
+        wanted.set()
+
+        def check_in() -> None:
+            if not wanted.is_set():
+                raise Abandoned
+            self.heartbeat.wait_if_late()
+
+        def solve_and_start() -> Training:
+            project.environment()  # It refuses what cannot be solved.
+            solve(project.pomdp(), check_in)
+            return start()
+
+        future = _solver.submit(solve_and_start)
+        while not wait([future], FRAME_S).done:
+            if self.isInterruptionRequested():
+                wanted.clear()
+                self.frames.put(Status("Stopped before training began."))
+                return None
+        return future.result()
+
+    def _train(self, training: Training, keeper: Keeper) -> Run:
+        def publish(followed: bool) -> None:
+            keeper.watch(training)
+            self._publish(training, followed)
+
         self._sent = 0
         training.ask = partial(self._ask, training)
         try:
-            self.drive(training, partial(self._publish, training))
+            self.drive(training, publish)
             self._publish(training, False)
         finally:  # Stored before the audit, which takes a while.
-            run = self._keep(training.result(), replaces)
+            self.frames.put(run := keeper.keep(training.result()))
         return run
 
     def _ask(self, training: Training, snapshot: Snapshot, actions: Sequence[str]) -> int | None:
@@ -94,7 +141,7 @@ class TrainingJob(Job):
                 return self.answers.get(timeout=FRAME_S)
         return None
 
-    def _audit(self, run: Run, project: Project | None = None) -> Run:
+    def _audit(self, run: Run, keeper: Keeper, project: Project | None = None) -> Run:
         if (project or run.project).is_pomdp:
             return run
         self.frames.put(Status("Auditing the run…"))
@@ -104,14 +151,7 @@ class TrainingJob(Job):
             self.heartbeat.wait_if_late()
             return not self.hurried and self.isInterruptionRequested() == stopped_before
 
-        return self._keep(audit_run(run, go_on, project), run)
-
-    def _keep(self, run: Run, replaces: Run | None) -> Run:
-        path = replaces.path if replaces else None
-        if path and (moved := runs_folder(self.home) / path.name).exists():
-            path = moved
-        run = save_run(run, path) if path else store_run(run, self.home)
-        self.frames.put(run)
+        self.frames.put(run := keeper.keep(audit_run(run, go_on, project)))
         return run
 
     def _publish(self, training: Training, followed: bool) -> None:
@@ -120,7 +160,7 @@ class TrainingJob(Job):
         table = controller = None
         start = time.perf_counter()
         if followed or start >= self._next_table:
-            table = value_table(training.agent, MOST_LIVE_STATES)
+            table = training.values(MOST_LIVE_STATES)
             controller = training.controller()
             self._next_table = start + (time.perf_counter() - start) / _TABLE_SHARE
         project, env = training.project, training.env

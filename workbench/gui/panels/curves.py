@@ -9,9 +9,9 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from workbench.gui import theme
-from workbench.gui.panels.series import Numbers, Series
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
+from workbench.studies.series import Numbers, Series
 
 _TITLES = {
     "steps": "Steps per episode",

@@ -1,6 +1,5 @@
 """The agent's value for each rule in each state, with the greedy choice marked."""
 
-from itertools import groupby
 from math import inf
 
 from PySide6.QtCore import Qt, Slot
@@ -11,7 +10,7 @@ from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, column, holding
 from workbench.learning.interface import Outcome
 from workbench.studies.value_table import ValueTable
-from workbench.studies.wording import grade
+from workbench.studies.wording import grade, in_order
 
 GREEDY = "▸ "
 _SHADES = 8
@@ -100,7 +99,7 @@ class ValueView(QTableWidget):
     def _fill(self) -> None:
         if self.table is None:
             return
-        features, _, states, values = self.table
+        features, _, states, values, _ = self.table
         first = max(0, self.rowAt(0))
         last = min(len(states), first + self.height() // self.verticalHeader().defaultSectionSize())
         for row, numbers in enumerate(values[first:last].tolist(), first):
@@ -173,7 +172,7 @@ class ValuesPanel(Panel):
         text = f"{GREEDY}marks the greedy choice."
         if greedy:
             verdict = grade(greedy, reference)
-            text = f"Greedy order ({verdict}): {_in_order(greedy.rules)}"
+            text = f"Greedy order ({verdict}): {in_order(greedy.rules)}"
             if reference.margin is not None:  # A POMDP, where no one episode says much.
                 returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
                 text = f"Expected return of the policy ({verdict}): {returns}"
@@ -188,11 +187,6 @@ def _with_choices(table: ValueTable) -> ValueTable:
     choices = (table.actions[action] for action in table.values.argmax(axis=1).tolist())
     states = tuple((GREEDY + c, *state) for c, state in zip(choices, table.states, strict=True))
     return table._replace(features=("greedy choice", *table.features), states=states)
-
-
-def _in_order(rules: tuple[str, ...]) -> str:
-    repeats = [(name, len(list(run))) for name, run in groupby(rules)][:60]
-    return " > ".join(f"{name} ({n} times)" if n > 1 else name for name, n in repeats) or "no rule"
 
 
 def _two_lines(name: str) -> str:

@@ -1,9 +1,10 @@
 """Point-based value iteration (Pineau, Gordon & Thrun, 2003)."""
 
-from functools import lru_cache
+from collections.abc import Callable
 from math import isqrt
 from random import Random
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,8 @@ MOST_BELIEFS = 2000
 _WORK = 500_000_000  # Multiplications in one sweep. Larger problems get fewer beliefs.
 _WALK, _RESTART = 40_000, 50  # Random steps in all, and between returns to the start.
 _PRECISION, _MOST_SWEEPS = 1e-6, 5000
+
+CheckIn = Callable[[], None]  # Called often. It may raise an exception to give the work up.
 
 
 class Solution(NamedTuple):
@@ -29,24 +32,29 @@ class Solution(NamedTuple):
         return int(self.actions[(self.vectors @ belief).argmax()])
 
 
-@lru_cache(maxsize=2)
-def solve(pomdp: Pomdp) -> Solution:
-    """The discount must be below 1. The result does not depend on any run's seed."""
-    beliefs = _reachable_beliefs(pomdp)
-    solution = _blind_plans(pomdp)
-    for _ in range(_MOST_SWEEPS):
-        solution, gain = _sweep(pomdp, beliefs, solution)
-        if gain < _PRECISION:
-            break
-    return solution
+_solutions: WeakKeyDictionary[Pomdp, Solution] = WeakKeyDictionary()
 
 
-def _reachable_beliefs(pomdp: Pomdp) -> Array:
+def solve(pomdp: Pomdp, check_in: CheckIn = lambda: None) -> Solution:
+    """The discount must be below 1. The result does not depend on any run's seed, and is kept."""
+    if pomdp not in _solutions:
+        beliefs = _reachable_beliefs(pomdp, check_in)
+        solution = _blind_plans(pomdp, check_in)
+        for _ in range(_MOST_SWEEPS):
+            solution, gain = _sweep(pomdp, beliefs, solution, check_in)
+            if gain < _PRECISION:
+                break
+        _solutions[pomdp] = solution
+    return _solutions[pomdp]
+
+
+def _reachable_beliefs(pomdp: Pomdp, check_in: CheckIn) -> Array:
     """The distinct beliefs that random actions lead to."""
     most = min(MOST_BELIEFS, isqrt(_WORK // pomdp.sightings.size))
     random = Random(0)
     found = {pomdp.start.round(6).tobytes(): pomdp.start}
     for _ in range(_WALK // _RESTART):
+        check_in()
         belief = pomdp.start
         for _ in range(_RESTART):
             action = random.randrange(len(pomdp.actions))
@@ -60,22 +68,24 @@ def _reachable_beliefs(pomdp: Pomdp) -> Array:
     return np.array(list(found.values()))
 
 
-def _blind_plans(pomdp: Pomdp) -> Solution:
+def _blind_plans(pomdp: Pomdp, check_in: CheckIn) -> Solution:
     """Repeating one action for ever."""
-    identity = np.eye(len(pomdp.states))
-    vectors = [
-        np.linalg.solve(identity - pomdp.discount * continuing, rewards)
-        for continuing, rewards in zip(pomdp.continuing, pomdp.expected_rewards, strict=True)
-    ]
+    identity, vectors = np.eye(len(pomdp.states)), []
+    for continuing, rewards in zip(pomdp.continuing, pomdp.expected_rewards, strict=True):
+        check_in()
+        vectors.append(np.linalg.solve(identity - pomdp.discount * continuing, rewards))
     return Solution(np.array(vectors), np.arange(len(vectors)))
 
 
-def _sweep(pomdp: Pomdp, beliefs: Array, old: Solution) -> tuple[Solution, float]:
+def _sweep(
+    pomdp: Pomdp, beliefs: Array, old: Solution, check_in: CheckIn
+) -> tuple[Solution, float]:
     """Give each belief its best plan of one step more. Also return the largest gain."""
     scores = beliefs @ old.vectors.T
     before, best = scores.max(axis=1), scores.argmax(axis=1)
     values, vectors, actions = before.copy(), old.vectors[best], old.actions[best]
     for action in range(len(pomdp.actions)):
+        check_in()
         candidates = _back_up(pomdp, beliefs, old.vectors, action)
         worth = (candidates * beliefs).sum(axis=1)
         better = worth > values

@@ -1,0 +1,207 @@
+"""The commands that list, label, compare and export stored runs."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from workbench.cli.common import AsJson, File, TaskName, tell
+from workbench.errors import FileError, WorkbenchError
+from workbench.project import Project, open_project, save_project
+from workbench.project.differences import differences
+from workbench.studies import comparison, run_list
+from workbench.studies.figures import save_figure
+from workbench.studies.report import save_report
+from workbench.studies.run_figures import curves_figure, history_figure
+from workbench.studies.run_file import find_run, is_run_file, load_run, read_summary
+from workbench.studies.run_list import ListedRun, list_runs
+from workbench.studies.run_tables import history_table, run_table, runs_table
+from workbench.studies.tidy import Table, save_csv
+from workbench.studies.wording import headline
+
+RunOrFile = Annotated[
+    str,
+    typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
+]
+RunFiles = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' files.")]
+_REMARKS = {
+    "running": "being trained now",
+    "interrupted": "interrupted: it can be resumed from there",
+}
+
+
+def runs(
+    file: File,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the list too.")] = None,
+    deleted: Annotated[bool, typer.Option("--deleted", help="List the deleted runs.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List a project's stored runs, oldest first."""
+    project = open_project(file)
+    listed = _readable(project, deleted)
+    entries: list[object] = []
+    examples = {run.summary.condition or str(run.path): run.path for run in listed}
+    differing = cache(lambda path: ", ".join(differences(load_run(path).project, project)))
+    for run in listed:
+        try:
+            if as_json:
+                entries.append(load_run(run.path).as_json())
+            else:
+                like = examples[run.summary.condition or str(run.path)]
+                entries.append(_entry(run, differing(like)))
+        except FileError as error:
+            tell(error)
+    text = "\n".join(map(str, entries)) or "No runs yet."
+    print(json.dumps({"runs": entries}) if as_json else text)
+    if csv:
+        save_csv(runs_table(listed), _csv_name(csv))
+        tell(f"Wrote {csv}")
+
+
+def _readable(project: Project, deleted: bool = False) -> list[ListedRun]:
+    listed, damaged = list_runs(project, deleted)
+    for error in damaged:
+        tell(error)
+    return listed
+
+
+def _entry(run: ListedRun, found: str) -> str:
+    lines = [
+        headline(run.summary),
+        _REMARKS.get(run.state),
+        *run.summary.note.splitlines(),
+        f"differs from the project in: {found}" * bool(found),
+        str(run.path),
+    ]
+    return "\n  ".join(filter(None, lines))
+
+
+def _csv_name(path: Path) -> Path:
+    if path.suffix.lower() != ".csv":  # Or a slip could overwrite a project or a run.
+        raise FileError(path, "This is no name for a table. End it in .csv.")
+    return path
+
+
+def label_run(
+    file: RunOrFile,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="Its name.")] = None,
+    note: Annotated[str | None, typer.Option(metavar="TEXT", help="A note on it.")] = None,
+) -> None:
+    """Give a run a name or a note. An empty text removes it."""
+    if name is None and note is None:
+        raise typer.BadParameter("Give --name, --note or both.")
+    print(headline(run_list.label_run(find_run(file).path or file, name, note).summary))
+
+
+def delete_run(files: RunFiles) -> None:
+    """Move runs to the folder `deleted` beside them."""
+    for file in files:
+        tell(f'Deleted. Bring it back with: workbench undelete-run "{run_list.delete_run(file)}"')
+
+
+def undelete_run(files: RunFiles) -> None:
+    """Bring deleted runs back. `workbench runs FILE --deleted` lists them."""
+    for file in files:
+        tell(f"Brought back {run_list.undelete_run(file)}")
+
+
+def restore_project(
+    file: RunOrFile,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new project.")],
+) -> None:
+    """Write the project as it was for a run. It never overwrites."""
+    if output.exists():
+        raise FileError(output, "The file exists already. Choose another name.")
+    save_project(find_run(file).project, output)
+    tell(f"Wrote {output}")
+
+
+def compare(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN-or-FILE...", help="Runs' files, or projects for all theirs."),
+    ],
+    task: TaskName = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this agent. Can be repeated.")
+    ] = None,
+    band: Annotated[comparison.Band, typer.Option(help="What is drawn over seeds.")] = "confidence",
+    episodes: Annotated[int | None, typer.Option(min=1, metavar="N", help="The first N.")] = None,
+    log: Annotated[bool, typer.Option("--log", help="Put episodes on a log scale.")] = False,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("-o", "--output", metavar="FILE", help="The curves: .png, .svg, .pdf, .csv."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare runs. Those that differ only in seed form a group."""
+    listed: list[ListedRun] = []
+    for file in files:
+        if is_run_file(file):
+            listed.append(ListedRun(Path(file), read_summary(Path(file))))
+        else:
+            listed += _readable(open_project(file))
+    chosen = [
+        run.path
+        for run in listed
+        if task in (None, run.summary.task) and (not agent or run.summary.agent in agent)
+    ]
+    if listed and not chosen:
+        known = ", ".join(sorted({f"{run.summary.agent} on {run.summary.task}" for run in listed}))
+        raise WorkbenchError(f"No run has that task and agent. There are runs of {known}.")
+    result = comparison.compare(chosen, band, episodes)
+    if as_json:
+        groups = [{"group": g.label, "settings": g.settings} | g.figures() for g in result.groups]
+        print(json.dumps({"groups": groups}))
+    else:
+        print(_aligned(result.in_words()))
+    for output in outputs or ():
+        if output.suffix.lower() == ".csv":
+            save_csv(result.table(), output)
+        else:
+            save_figure(result.figure(log), output)
+        tell(f"Wrote {output}")
+    if outputs:
+        tell(result.caption)
+
+
+def _aligned(table: Table) -> str:
+    rows = [table.columns, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def report(
+    file: RunOrFile,
+    outputs: Annotated[
+        list[Path],
+        typer.Option("-o", "--output", metavar="FILE", help=".html, .png, .svg, .pdf or .csv."),
+    ],
+    table: Annotated[
+        Literal["curves", "evaluations", "values", "history", "findings"],
+        typer.Option(help="What a .csv file holds."),
+    ] = "curves",
+    state: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Plot or list the history of this state's values."),
+    ] = None,
+) -> None:
+    """Write a run as an HTML report, its curves as a figure, or one of its tables as CSV."""
+    run = find_run(file)
+    if state and state > (states := len(run.table.states)):
+        raise typer.BadParameter(f"The run has {states} states.", param_hint="--state")
+    for output in outputs:
+        suffix = output.suffix.lower()
+        if suffix in (".html", ".htm"):
+            save_report(run, output)
+        elif suffix == ".csv":
+            save_csv(
+                history_table(run.table, state - 1) if state else run_table(run, table), output
+            )
+        else:
+            save_figure(
+                history_figure(run.table, state - 1) if state else curves_figure(run), output
+            )
+        tell(f"Wrote {output}")

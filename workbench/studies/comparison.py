@@ -1,0 +1,286 @@
+"""Runs side by side. Those that differ only in seed form a group, with a band over its seeds."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from statistics import fmean, median
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError
+from workbench.learning.agents.base import Arrays
+from workbench.project import Project
+from workbench.project.differences import condition_of, contrasts
+from workbench.studies.figures import add_legend, episode_axes, line_style, new_figure
+from workbench.studies.run import Run, RunSummary
+from workbench.studies.run_figures import SHARES, TITLES
+from workbench.studies.run_file import load_run, read_curves, read_summary
+from workbench.studies.tidy import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Band = Literal["confidence", "range"]
+BANDS: dict[Band, str] = {
+    "confidence": "the 95% confidence interval of the mean (Student's t)",
+    "range": "the range from the lowest seed to the highest",
+}
+COMPARED = {
+    "steps": TITLES["steps"],
+    "return": "Return in training",
+    "accuracy": TITLES["accuracy"],
+    "greedy_return": "Return of the greedy policy",
+    "exploration": TITLES["exploration"],
+    "queries": TITLES["queries"],
+}
+_BLOCKS = 100
+
+
+class Curve(NamedTuple):
+    """Each array has a number for each block of episodes."""
+
+    first: NDArray[Any]
+    last: NDArray[Any]
+    seeds: NDArray[Any]  # How many got through the block. With one, the band is NaN.
+    mean: NDArray[Any]
+    low: NDArray[Any]
+    high: NDArray[Any]
+
+    @property
+    def middle(self) -> NDArray[Any]:
+        return (self.first + self.last) / 2
+
+
+class Group(NamedTuple):
+    label: str
+    settings: dict[str, Any]  # Those in which the groups differ.
+    runs: tuple[RunSummary, ...]  # One for each seed.
+    block: int  # Episodes.
+    curves: dict[str, Curve]
+
+    def figures(self) -> dict[str, Any]:
+        """What its runs came to. The median is over those that learned."""
+        learned = [run.learned_at for run in self.runs if run.learned_at is not None]
+        returns = [run.greedy.total_reward for run in self.runs if run.greedy]
+        return {
+            "seeds": len(self.runs),
+            "unfinished": sum(run.status != "finished" for run in self.runs),
+            "learned": len(learned),
+            "median_learned_at": median(learned) if learned else None,
+            "greedy_return": fmean(returns) if returns else None,
+            "block": self.block,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    groups: tuple[Group, ...]
+    band: Band
+    repeats: int  # Runs that were left out, as another has the same settings and seed.
+
+    @property
+    def measures(self) -> list[str]:
+        return [name for name in COMPARED if any(name in group.curves for group in self.groups)]
+
+    @property
+    def differing(self) -> list[str]:
+        return list(dict.fromkeys(key for group in self.groups for key in group.settings))
+
+    @property
+    def caption(self) -> str:
+        sizes = sorted({group.block for group in self.groups})
+        size = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+        text = f"Lines are means over seeds, in blocks of {size} episode{'s' * (size != '1')}."
+        if any(len(group.runs) > 1 for group in self.groups):
+            text += f" A band is {BANDS[self.band]}."
+        else:
+            text += " Each has one seed, so there is no band."
+        if any(len({run.episodes for run in group.runs}) > 1 for group in self.groups):
+            text += " A run that ended early counts only as far as it got."
+        if self.repeats:
+            text += f" Repeats of a seed count once ({self.repeats} left out)."
+        return text
+
+    def table(self) -> Table:
+        """A row for each block of each curve."""
+        keys = self.differing
+        rows = (
+            (group.label, *map(group.settings.get, keys), measure, *numbers)
+            for group in self.groups
+            for measure, curve in group.curves.items()
+            for numbers in zip(*(column.tolist() for column in curve), strict=True)
+        )
+        edge = "ci95" if self.band == "confidence" else "range"
+        numbers = "first_episode", "last_episode", "seeds", "mean", f"{edge}_low", f"{edge}_high"
+        return Table(["group", *keys, "measure", *numbers], rows)
+
+    def groups_table(self) -> Table:
+        keys = self.differing
+        rows = [(g.label, *map(g.settings.get, keys), *g.figures().values()) for g in self.groups]
+        return Table(["group", *keys, *self.groups[0].figures()], rows)
+
+    def in_words(self) -> Table:
+        """The groups, for reading."""
+        keys, rows = self.differing, []
+        for group in self.groups:
+            seeds, unfinished, learned, at, earned, _ = group.figures().values()
+            rows.append(
+                [
+                    group.label,
+                    f"{seeds}" + f" ({unfinished} unfinished)" * bool(unfinished),
+                    f"{learned} of {seeds}",
+                    "" if at is None else f"{at:,.1f}".removesuffix(".0"),
+                    "" if earned is None else f"{earned:.3f}",
+                    *(str(group.settings.get(key, "")) for key in keys),
+                ]
+            )
+        return Table(["Group", "Seeds", "Learned", "Median at", "Greedy return", *keys], rows)
+
+    def figure(self, log_episodes: bool = False) -> "Figure":
+        measures = self.measures
+        figure = new_figure(7, 2.5 if len(measures) <= 3 else 4.8)
+        lines = {}
+        for axes, measure in zip(episode_axes(figure, len(measures)), measures, strict=True):
+            for at, group in enumerate(self.groups):
+                if curve := group.curves.get(measure):
+                    style = line_style(at)
+                    (lines[at],) = axes.plot(curve.middle, curve.mean, linewidth=1.3, **style)
+                    if len(group.runs) > 1:
+                        edges = curve.middle, curve.low, curve.high
+                        axes.fill_between(*edges, color=style["color"], alpha=0.2, linewidth=0)
+            axes.set_ylabel(COMPARED[measure])
+            axes.margins(x=0)
+            if log_episodes:
+                axes.set_xscale("log")
+            if measure in SHARES:
+                axes.set_ylim(-0.03, 1.03)
+        labels = [f"{self.groups[at].label} (n = {len(self.groups[at].runs)})" for at in lines]
+        add_legend(figure, list(lines.values()), labels, self.caption)
+        return figure
+
+
+class _Member(NamedTuple):
+    source: Run | Path
+    summary: RunSummary
+
+    def project(self) -> Project:
+        return (self.source if isinstance(self.source, Run) else load_run(self.source)).project
+
+    def records(self) -> tuple[Arrays, Arrays]:
+        source = self.source
+        return (
+            (source.curves, source.evaluations) if isinstance(source, Run) else read_curves(source)
+        )
+
+
+def compare(
+    runs: Iterable[Run | str | Path], band: Band = "confidence", episodes: int | None = None
+) -> Comparison:
+    """`runs` are runs or their files. With `episodes`, the curves end there."""
+    if band not in BANDS:
+        raise WorkbenchError(f"There is no band called {band}. Choose {' or '.join(BANDS)}.")
+    conditions: dict[str, dict[int, _Member]] = {}
+    count = 0
+    for run in runs:
+        member = (
+            _Member(run, run.summary)
+            if isinstance(run, Run)
+            else _Member(Path(run), read_summary(Path(run)))
+        )
+        if (summary := member.summary).episodes:
+            count += 1
+            seeds = conditions.setdefault(summary.condition or condition_of(member.project()), {})
+            rival = seeds.get(summary.seed, member)
+            seeds[summary.seed] = max(member, rival, key=lambda each: each.summary.episodes)
+    if not conditions:
+        raise WorkbenchError("There are no runs with finished episodes to compare. Train some.")
+    grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in conditions.values()]
+    settings = contrasts([members[0].project() for members in grouped])
+    groups = tuple(
+        Group(label, own, tuple(m.summary for m in members), *_curves(members, band, episodes))
+        for label, own, members in zip(_labels(grouped, settings), settings, grouped, strict=True)
+    )
+    return Comparison(groups, band, count - sum(map(len, grouped)))
+
+
+def _labels(grouped: Sequence[Sequence[_Member]], settings: Sequence[dict[str, Any]]) -> list[str]:
+    """The name that a group's runs were given, or else as many settings as tell it apart."""
+    keys = list(dict.fromkeys(key for own in settings for key in own))
+    telling: list[str] = []
+    for key in keys:
+        before, after = (
+            {tuple(map(own.get, some)) for own in settings} for some in (telling, [*telling, key])
+        )
+        telling += [key] * (len(after) > len(before))
+    labels, taken = [], Counter[str]()
+    for members, own in zip(grouped, settings, strict=True):
+        first, names = members[0].summary, {m.summary.name for m in members} - {""}
+        told = [
+            str(own[key]) if key in ("task", "agent") else f"{key.rpartition('.')[2]} {own[key]}"
+            for key in telling
+            if key in own
+        ]
+        label = (
+            names.pop()
+            if len(names) == 1
+            else ", ".join(filter(None, told or [first.task, first.agent]))
+        )
+        taken[label] += 1
+        labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
+    return labels
+
+
+def _curves(
+    members: Sequence[_Member], band: Band, most: int | None
+) -> tuple[int, dict[str, Curve]]:
+    """The size of a block, and the curves. Only one run at a time is in memory."""
+    longest = max(member.summary.episodes for member in members)
+    longest = min(longest, max(1, most or longest))
+    block = ceil(longest / _BLOCKS)
+    edges = np.append(np.arange(0, longest, block), longest)
+    means: dict[str, list[NDArray[Any]]] = {}
+    for member in members:
+        curves, evaluations = member.records()
+        summary = member.summary
+        ends = np.minimum(edges, summary.episodes)
+        series = {name: (values, ends) for name, values in curves.items() if name in COMPARED}
+        tested = np.searchsorted(evaluations["episode"], ends, "right")
+        series["greedy_return"] = evaluations["return"], tested
+        if summary.on_pomdp:
+            del series["accuracy"]
+        for name, (values, bounds) in series.items():
+            row = _block_means(values, bounds)
+            means.setdefault(name, []).append(np.where(edges[1:] <= summary.episodes, row, np.nan))
+    names = (name for name in COMPARED if name in means)
+    return block, {name: _over_seeds(np.array(means[name]), edges, band) for name in names}
+
+
+def _block_means(values: NDArray[Any], bounds: NDArray[Any]) -> NDArray[Any]:
+    """NaN for a block with no values."""
+    sizes = np.diff(bounds)
+    means, filled = np.full(len(sizes), np.nan), sizes > 0
+    if filled.any():
+        sums = np.add.reduceat(values[: bounds[-1]], bounds[:-1][filled], dtype=float)
+        means[filled] = sums / sizes[filled]
+    return means
+
+
+def _over_seeds(means: NDArray[Any], edges: NDArray[Any], band: Band) -> Curve:
+    """`means` has a row for each seed."""
+    kept = ~np.isnan(means).all(axis=0)
+    means = means[:, kept]
+    seeds, mean = (~np.isnan(means)).sum(axis=0), np.nanmean(means, axis=0)
+    low, high = np.nanmin(means, axis=0), np.nanmax(means, axis=0)
+    if band == "confidence" and len(means) > 1:
+        from scipy.special import stdtrit  # type: ignore[import-untyped, unused-ignore]
+
+        freedom = np.maximum(seeds - 1, 1)
+        error = np.sqrt(np.nansum((means - mean) ** 2, axis=0) / freedom / seeds)
+        half = stdtrit(freedom, 0.975) * error
+        low, high = mean - half, mean + half
+    low, high = (np.where(seeds > 1, edge, np.nan) for edge in (low, high))
+    return Curve(edges[:-1][kept] + 1, edges[1:][kept], seeds, mean, low, high)
