@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -17,8 +18,7 @@ FREQUENCY = "frequency"
 MOST_USES = 10**12
 
 _SECONDS_A_YEAR = 365 * 24 * 3600
-_UNSCALED = {
-    "linear": lambda frequency: frequency,
+_UNSCALED: dict[str, Callable[[float], float]] = {
     "log10": lambda frequency: 10**frequency,
     "ln": math.exp,
     "zipf": lambda frequency: 10 ** (frequency - 3),
@@ -77,8 +77,10 @@ class Lexicon(Settings):
         return text
 
     @model_validator(mode="after")
-    def _known_columns(self) -> Self:
-        columns = self.table.columns
+    def _fits_its_words(self) -> Self:
+        columns, _, frequencies = self.table
+        if self.scale == "linear" and frequencies and min(frequencies) < 0:
+            raise ValueError("A frequency is below 0. If they are logarithms, choose the scale.")
         for name in self.strings:
             if name.lower() not in columns:
                 remedy = suggest(name, columns, "Remove it from the string columns.")
@@ -98,12 +100,12 @@ class Lexicon(Settings):
         """How long before the run its chunks were created."""
         return round(self.years * _SECONDS_A_YEAR)
 
+    def unscaled(self, frequency: float) -> float:
+        return frequency if self.scale == "linear" else _UNSCALED[self.scale](min(frequency, 100))
+
     def past_uses(self, frequency: float) -> int:
         """A whole number, and at least 1: a word in the lexicon has been met."""
-        try:
-            return max(1, round(min(_UNSCALED[self.scale](frequency) * self.uses, MOST_USES)))
-        except OverflowError:
-            return MOST_USES
+        return max(1, round(min(self.unscaled(frequency) * self.uses, MOST_USES)))
 
     def base_level(self, uses: int, decay: float) -> float:
         """B = ln(n / (1 - d)) - d ln L, for n uses evenly spread over L seconds."""
@@ -113,6 +115,12 @@ class Lexicon(Settings):
 def check_name(name: str, what: str) -> None:
     if not is_plain_symbol(name.upper()) or name[0] in "=:#.<>" or name.lower() in ("isa", "-"):
         raise ValueError(f"“{name:.40}” cannot name {what}. Use one word, such as part-of-speech.")
+
+
+def words_text(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([columns, *rows])
+    return text.getvalue()
 
 
 @lru_cache(maxsize=8)  # So that a lexicon is read once, however often the project changes.

@@ -129,7 +129,7 @@ class Project:
             problem = problem.model_copy(update={"withheld": ()})
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
-        return ModelEnv(program, self.task, problem, self.settings.rewards, like)
+        return ModelEnv(program, self.task, problem, self.settings.rewards, like, trusted=not self.needs_trust)
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""
@@ -140,6 +140,16 @@ class Project:
                 group[part] = group = dict(group[part])
             group[path[-1]] = value
         return replace(self, settings=validate(ProjectSettings, raw))
+
+    def task_called(self, name: str | None) -> Task:
+        """Without a name, the chosen one."""
+        return self.replaced({("training", "task"): name}).task if name else self.task
+
+    def with_task(self, changes: Mapping[str, Any], name: str | None = None) -> Self:
+        """Change several settings of a task at once: by default the chosen one. It may be new."""
+        name = name or self.task_name or "task"
+        task = self.settings.tasks.get(name) or Task()
+        return self.replaced({("tasks", name): dict(task) | dict(changes)})
 
     def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
         """Give new values to settings, and to model parameters such as `:lf`.
