@@ -42,8 +42,8 @@ class Clock:
         self.model_warnings = True
         self._order = count()
 
-    def reset(self) -> None:
-        self.now = 0
+    def reset(self, now: int) -> None:
+        self.now = now
         self.queue.clear()
 
     def after(

@@ -1,6 +1,7 @@
 """One model, running."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from heapq import heappop
 from operator import index
 from typing import SupportsIndex, TypeVar
@@ -17,7 +18,7 @@ from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
 from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Break, Procedural
-from workbench.engine.procedural.rule import Withheld
+from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.engine.program import Program
 from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
 from workbench.engine.vision.module import Vision
@@ -25,6 +26,7 @@ from workbench.errors import ModelError, SimulationError, suggest
 from workbench.language.values import Slots
 
 M = TypeVar("M", bound=Module)
+T = TypeVar("T")
 
 # Why `advance` returned. All but the first are the trace's last line.
 DECISION = "A choice of rule is due"
@@ -79,6 +81,8 @@ class Simulation:
         )
         for part in (core.memory, self.procedural):
             part.seal()
+        # Called after each event and each conflict resolution. If it raises, the run can go on.
+        self.between_events: Callable[[], object] | None = None
         self._start_of_stream: list[int] | None = None
         if seed is not None:
             self.seed(seed)
@@ -98,12 +102,12 @@ class Simulation:
         self.core.random.seed(index(seed))
         self._start_of_stream = None
 
-    def reset(self, keep_learning: bool = False) -> None:
-        """Return to time 0. With `keep_learning`, what the rules have learned survives."""
+    def reset(self, keep_learning: bool = False, at_ms: int = 0) -> None:
+        """Start again, at time 0 or at `at_ms`. With `keep_learning`, the rules' learning stays."""
         core = self.core
         if self._start_of_stream:
             core.random.state = self._start_of_stream
-        core.clock.reset()
+        core.clock.reset(at_ms)
         core.names.reset()
         core.memory.reset()
         reset_buffers(core.buffers.values())
@@ -140,15 +144,25 @@ class Simulation:
         rules = {rule.name: rule for rule in self.procedural.rules}
         if name.upper() not in rules:
             raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
-        # A condition's Lisp call may draw a number, print, or trigger a reward,
+        return self._undisturbed(partial(explain, rules[name.upper()], self.procedural))
+
+    def conflict_set(self) -> list[Rule]:
+        """The productions whose conditions hold now. This never changes the run."""
+        return self._undisturbed(self.procedural.matching)
+
+    def _undisturbed(self, look: Callable[[], T]) -> T:
+        # A condition's Lisp call may draw a number, print, set a variable or trigger a reward,
         # and the query `attended` removes lapsed finsts.
         clock, random, visicon = self.clock, self.core.random, self.vision.visicon
-        before = random.state, clock.queue[:], clock.trace, visicon.finsts.copy()
+        lisp = self.core.lisp
+        state, queue, trace = random.state, clock.queue[:], clock.trace
+        finsts, variables = visicon.finsts.copy(), lisp.variables.copy()
         clock.trace = None
         try:
-            return explain(rules[name.upper()], self.procedural)
+            return look()
         finally:
-            random.state, clock.queue[:], clock.trace, visicon.finsts = before
+            random.state, clock.queue[:], clock.trace = state, queue, trace
+            visicon.finsts, lisp.variables = finsts, variables
 
     def run(self, seconds: float) -> str:
         """Do what ACT-R's `(run seconds)` does, and return why it stopped."""
@@ -174,6 +188,8 @@ class Simulation:
         """
         clock, procedural = self.clock, self.procedural
         queue, now, due = clock.queue, clock.now, self._due
+        between_events = self.between_events
+        watched = bool(clock.trace or between_events)
         try:
             while True:
                 # Conflict resolution comes last in each instant in which something happened.
@@ -191,12 +207,14 @@ class Simulation:
                         rule = selection[0]
                         when = now + rule.delay_ms
                         is_next = now < when <= limit_ms and (not queue or queue[0][0] > when)
-                        if is_next and procedural.plain and not clock.trace:
+                        if is_next and procedural.plain and not watched:
                             clock.now = now = when
                             due = True
                             rule.fire(selection)
                             continue
                         procedural.select(selection)
+                if between_events:
+                    between_events()
                 if not queue:
                     if procedural.stack and procedural.give_up():
                         due = True
@@ -211,6 +229,8 @@ class Simulation:
                     continue
                 clock.now = now = when
                 action(argument)
+                if between_events:
+                    between_events()
         except Break:
             return BREAK
         finally:

@@ -39,9 +39,20 @@ class PlainRun:
         self.presenter = new_presenter(
             project.task, self.simulation, holders=holders, trusted=not project.needs_trust
         )
-        self.presenter.start(default_rng(project.settings.training.seed if seed is None else seed))
+        self._seed, self._limit_ms = seed, ms(seconds)
+        self._trial_seed = project.settings.training.seed if seed is None else seed
+        self._begin()
+
+    def restart(self) -> None:
+        """Return to the start. With a seed, given or the model's own, the same run follows."""
+        if self._seed is not None:
+            self.simulation.seed(self._seed)
+        self.simulation.reset()
+        self._begin()
+
+    def _begin(self) -> None:
+        self.presenter.start(default_rng(self._trial_seed))
         self.reason = ""  # Why it ended.
-        self._limit_ms = ms(seconds)
         self._reached_ms, self._stride_ms = 0, 50
         self._choice = ""
 
@@ -49,18 +60,25 @@ class PlainRun:
     def done(self) -> bool:
         return bool(self.reason)
 
-    def advance(self, seconds: float) -> None:
-        """Work for about this long."""
+    def advance(self, seconds: float, until_ms: int | None = None) -> bool:
+        """Work for about this long. Return whether the run is short of its end and `until_ms`."""
         start = time.perf_counter()
+        last_ms = self._limit_ms if until_ms is None else min(until_ms, self._limit_ms)
         self._choice = ""
-        while not self.done and (spent := time.perf_counter() - start) <= seconds:
-            self._reached_ms = min(self._reached_ms + self._stride_ms, self._limit_ms)
-            reason = self.simulation.advance(self._reached_ms)
+        while not self.done:
+            if (spent := time.perf_counter() - start) > seconds:
+                return True
+            goal_ms = min(self._reached_ms + self._stride_ms, last_ms)
+            reason = self.simulation.advance(goal_ms)
+            self._reached_ms = goal_ms
             if reason != TIME_LIMIT or self._reached_ms == self._limit_ms:
                 self.reason = self.simulation.end_run(reason, self._limit_ms)
+            if goal_ms == last_ms:
+                break
             # A stride should take a small part of a batch, however busy the model is.
             quick = time.perf_counter() - start - spent < seconds / 4
             self._stride_ms = self._stride_ms * 2 if quick else max(1, self._stride_ms // 2)
+        return False
 
     def step(self) -> None:
         """Go on to the next conflict resolution, and make it."""

@@ -108,6 +108,11 @@ class Memory:
         self._rewind(self._defined)
         del self.chunks[self._defined :]
 
+    def changed(self) -> list[Chunk]:
+        """The chunks that this run has used or stored."""
+        used = [chunk for chunk in self._before if chunk.position < self._defined]
+        return used + self.chunks[self._defined :]
+
     def find(self, slots: Slots) -> Chunk | None:
         """Return the newest chunk with exactly this content."""
         content: Hashable = frozenset(slots.items())

@@ -64,6 +64,7 @@ class Declarative(Module):
         self.activation = Activation(core)
         self.singles = SingleActivation(core, self.activation)
         self.watcher: Callable[[Retrieval], object] | None = None
+        self.started = 0  # Counts requests, so that an observer can tell when there is a new one.
         self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
         self._finst_span_ms = ms(self.params.declarative_finst_span)
         self._retrieved_at: dict[Chunk, int] = {}
@@ -92,6 +93,7 @@ class Declarative(Module):
 
     def _start(self, request: Tests) -> None:
         clock = self.clock
+        self.started += 1
         if clock.trace:
             clock.log(MEDIUM, self.NAME, "start-retrieval")
         search = self.searches.known.get(request) or self.searches.prepare(request)

@@ -127,6 +127,11 @@ def _comparison(
     return f"(n := {actual}) == {wanted} or {partly}({source.constant(rule)}, {wanted}, n)"
 
 
+def conditions_of(rule: Rule) -> list[Step]:
+    """What `explain` judges, in its order. A buffer that is tested must first have a chunk."""
+    return [*(Step(clause, None, None) for clause in rule.production.tested("=")), *rule.steps]
+
+
 def explain(rule: Rule, procedural: "Procedural") -> list[Verdict]:
     """Test every condition with the matcher's own expressions, going on past failures."""
     core = procedural.core

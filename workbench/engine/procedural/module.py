@@ -1,6 +1,7 @@
 """Conflict resolution: of the rules that match, the one with the highest utility is selected."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from operator import add, call
 from typing import NoReturn
@@ -130,6 +131,19 @@ class Procedural(Module):
         if len(conflict_set) > 1:
             return self._most_useful(conflict_set)
         return self._if_useful(conflict_set[0]) if conflict_set else None
+
+    def matching(self) -> list[Rule]:
+        """Every rule that matches, whatever its utility. One whose Lisp call fails does not."""
+        found = []
+        for rule in self.rules:
+            with suppress(SimulationError):
+                if not rule.disabled and self.compiled(rule).match():
+                    found.append(rule)
+        return found
+
+    def worth(self, rule: Rule) -> float:
+        """What conflict resolution goes by, without noise."""
+        return self._gain(rule) if self._gain else rule.utility
 
     def _if_useful(self, selection: Selection) -> Selection | None:
         """A rule with no rival still draws its numbers, and must still reach the threshold."""

@@ -49,6 +49,7 @@ class UtilityLearning(NativeAgent[UtilitySettings]):
         keep the goal's reward from all but the last rule.
         """
         env = self._model(env)
+        env.presenter.rewards_rules = False  # The task's rewards arrive here, with the costs.
         procedural = env.simulation.procedural
         state, _ = env.reset()
         for rule, utility in zip(procedural.rules, self.utilities, strict=False):
@@ -84,4 +85,5 @@ class UtilityLearning(NativeAgent[UtilitySettings]):
 
 def _paid_responses(env: ModelEnv) -> int:
     pays = env.rewards.right or env.rewards.wrong
-    return env.presenter.correct + env.presenter.wrong if pays else 0
+    presenter = env.presenter
+    return presenter.payments + (presenter.correct + presenter.wrong if pays else 0)
