@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import findings, projects, running, study, training
+from workbench.cli import debugging, findings, projects, results, running, study, training
 from workbench.cli.common import reporting_errors
 
 app = typer.Typer(
@@ -21,9 +21,17 @@ for command in (
     projects.new,
     projects.check,
     running.run,
+    debugging.why,
+    debugging.diff,
     training.train,
     training.resume,
-    training.runs,
+    results.runs,
+    results.compare,
+    results.report,
+    results.label_run,
+    results.delete_run,
+    results.undelete_run,
+    results.restore_project,
     findings.audit,
     findings.induce,
     study.study,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, AsJson, tell
+from workbench.cli.common import FAULTY_FILE, AsJson, Trust, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.studies import induction
@@ -20,9 +20,9 @@ RunOrFile = Annotated[
 ]
 
 
-def audit(file: RunOrFile, as_json: AsJson = False) -> None:
+def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> None:
     """List everything that the audit finds in a run."""
-    run = find_run(file)
+    run = find_run(file).trusting() if trust else find_run(file)
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
     if reason := why_no_audit(run.project):
@@ -42,10 +42,11 @@ def induce(
     unverified: Annotated[
         bool, typer.Option("--unverified", help="Write the rules even if they fail the task.")
     ] = False,
+    trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a learned policy as conditions of the rules, and show the change to the model."""
-    run = find_run(file)
+    run = find_run(file).trusting() if trust else find_run(file)
     home = _home(file) if apply else None
     result = induction.induce(run)
     text = f"{headline(run.summary)}\n\n{describe_induction(result)}"

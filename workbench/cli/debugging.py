@@ -1,0 +1,93 @@
+"""The commands that say why a rule fired or did not, and where two traces part."""
+
+import json
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.common import AsJson, Changes, File, TaskName, Trust, prepare
+from workbench.cli.running import Detail
+from workbench.project import SUFFIX, example_names
+from workbench.studies.debugging import wording
+from workbench.studies.debugging.debugger import debug, debug_episode
+from workbench.studies.debugging.difference import first_difference, read_trace
+from workbench.studies.plain_run import DEFAULT_SECONDS
+from workbench.studies.run_file import RUN_SUFFIX, find_run
+
+Kind = StrEnum("Kind", "test training reference")
+Seconds = Annotated[
+    float, typer.Option(min=0, max=1e12, metavar="S", help="Seconds of model time.")
+]
+Seed = Annotated[
+    int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
+]
+
+
+def why(
+    file: File,
+    rule: Annotated[
+        str | None, typer.Argument(metavar="[RULE]", help="Judge each of its conditions.")
+    ] = None,
+    at: Annotated[
+        float | None, typer.Option(min=0, max=1e12, metavar="S", help="By default, the run's end.")
+    ] = None,
+    retrieval: Annotated[
+        bool, typer.Option("--retrieval", help="Show the latest retrieval's candidates.")
+    ] = False,
+    memory: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="List the chunks with these words.")
+    ] = None,
+    episode: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Play this episode of a run, or of the latest."),
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Of that episode; by default test.")] = None,
+    time: Seconds = DEFAULT_SECONDS,
+    task: TaskName = None,
+    seed: Seed = None,
+    changes: Changes = None,
+    trust: Trust = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a moment of a run: its buffers, the rules that match, and what the others lack."""
+    if episode or kind or Path(file).suffix.lower() == RUN_SUFFIX:
+        if task or changes or seed is not None:
+            raise typer.BadParameter("An episode has its run's task, settings and seed.")
+        run = find_run(file).trusting() if trust else find_run(file)
+        chosen: Any = kind or "test"
+        debugger = debug_episode(run, chosen, episode or 1)
+    else:
+        project = prepare(file, changes, learning=False, trust=trust, task=task)
+        debugger = debug(project, time, seed=seed)
+    if at is not None:
+        debugger.go_to_time(at)
+    report = wording.Report(
+        debugger.moment(),
+        debugger.why_not(rule) if rule else None,
+        retrieval,
+        None if memory is None else debugger.memory(memory),
+    )
+    print(json.dumps(report.as_json()) if as_json else report)
+
+
+def diff(
+    first: Annotated[str, typer.Argument(metavar="FILE", help="A saved trace, or a model to run.")],
+    second: Annotated[str, typer.Argument(metavar="OTHER", help="Likewise.")],
+    time: Seconds = DEFAULT_SECONDS,
+    task: TaskName = None,
+    seed: Seed = None,
+    detail: Annotated[Detail | None, typer.Option(help="Overrides :trace-detail.")] = None,
+    trust: Trust = False,
+) -> None:
+    """Show the first line at which two traces differ."""
+
+    def trace(file: str) -> Iterable[object]:
+        if Path(file).suffix.lower() not in (SUFFIX, ".lisp") and file not in example_names():
+            return read_trace(file)
+        project = prepare(file, None, learning=False, trust=trust, task=task)
+        return debug(project, time, seed=seed, detail=detail).recording.lines()
+
+    print(first_difference(trace(first), trace(second)) or "The traces are the same.")

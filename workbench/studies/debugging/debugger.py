@@ -1,0 +1,100 @@
+"""A recorded run, and a place in it that can be moved both ways and questioned."""
+
+from pathlib import Path
+from typing import Any
+
+from workbench.engine.clock import ms
+from workbench.errors import WorkbenchError
+from workbench.project import Project
+from workbench.studies.calls import BATCH_SECONDS, as_project
+from workbench.studies.debugging.breakpoints import Breakpoints, next_selection
+from workbench.studies.debugging.causes import Causes
+from workbench.studies.debugging.episodes import Episode, Kind, episode_playback
+from workbench.studies.debugging.memory import Curve, Found, activation_curve, search_memory
+from workbench.studies.debugging.moment import Moment, take_moment
+from workbench.studies.debugging.playback import PlainPlayback, Playback
+from workbench.studies.debugging.recording import Recording
+from workbench.studies.debugging.replay import Replay
+from workbench.studies.debugging.taping import Taping
+from workbench.studies.debugging.why_not import Account, account_of
+from workbench.studies.plain_run import DEFAULT_SECONDS
+from workbench.studies.run import Run
+from workbench.studies.run_file import find_run
+
+
+class Debugger:
+    """Moving is free. The run is played up to `step` only when something is asked about it."""
+
+    def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
+        self.playback, self.recording = playback, recording
+        self.replay = Replay(playback, recording, detail)
+        self.step = len(recording) - 1
+
+    def go_to(self, step: int) -> None:
+        self.step = max(0, min(step, len(self.recording) - 1))
+
+    def go_to_time(self, seconds: float) -> None:
+        """To the last step up to that time."""
+        self.step = self.recording.step_at(ms(seconds))
+
+    def move(self, steps: int = 1) -> None:
+        self.go_to(self.step + steps)
+
+    def next_rule(self, back: bool = False) -> bool:
+        """To where a rule is next selected. If none is, stay and return False."""
+        return self._go_if(next_selection(self.recording, self.step, back))
+
+    def next_break(self, breakpoints: Breakpoints, back: bool = False) -> bool:
+        return self._go_if(breakpoints.next(self.recording, self.step, back))
+
+    def _go_if(self, step: int | None) -> bool:
+        self.step = self.step if step is None else step
+        return step is not None
+
+    def moment(self) -> Moment:
+        return take_moment(self.playback, self._causes())
+
+    def why_not(self, rule: str) -> Account:
+        return account_of(rule, self._causes())
+
+    def memory(self, query: str = "") -> Found:
+        return search_memory(self._causes().simulation, query)
+
+    def activation(self, chunk: str) -> Curve:
+        """Over the whole run."""
+        times = self.recording.times_ms
+        return activation_curve(self.replay, chunk, times[0], times[-1])
+
+    def _causes(self) -> Causes:
+        replay = self.replay
+        replay.go_to(self.step)
+        return Causes(self.playback.simulation, self.recording, self.step, replay.retrieval)
+
+
+def record(playback: Playback, detail: str | None = None) -> Debugger:
+    """Play a run to its end. An error ends it, and is the recording's `reason`."""
+    taping = Taping(playback, detail)
+    while not taping.done:
+        taping.advance(BATCH_SECONDS)
+    if not taping.recording:
+        raise taping.error or WorkbenchError("Nothing happened in this run.")
+    return Debugger(playback, taping.recording, detail)
+
+
+def debug(
+    project: Project | str | Path,
+    seconds: float = DEFAULT_SECONDS,
+    *,
+    seed: int | None = None,
+    detail: str | None = None,
+    **changes: Any,
+) -> Debugger:
+    """Record a model running by its own rules. The debugger starts at the end."""
+    return record(PlainPlayback(as_project(project, **changes), seconds, seed), detail)
+
+
+def debug_episode(
+    run: Run | str | Path, kind: Kind = "test", number: int = 1, detail: str | None = None
+) -> Debugger:
+    """Record an episode of a run's agent: see `Episode`."""
+    return record(episode_playback(find_run(run), Episode(kind, number)), detail)

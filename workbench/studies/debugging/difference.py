@@ -1,0 +1,39 @@
+"""The first place at which two traces differ."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.errors import FileError
+from workbench.files import read_text
+
+
+class Difference(NamedTuple):
+    line: int  # From 0.
+    first: str | None  # None if that trace has ended.
+    second: str | None
+
+    def __str__(self) -> str:
+        lines = (f"{mark} {text or '(ended)'}" for mark, text in zip("<>", self[1:], strict=True))
+        return "\n".join([f"The traces first differ at line {self.line + 1:,}:", *lines])
+
+
+def first_difference(first: Iterable[object], second: Iterable[object]) -> Difference | None:
+    """The lines are `TraceLine`s or text. Spacing and letter case do not count."""
+    for number, (a, b) in enumerate(zip_longest(first, second)):
+        if a != b and (a is None or b is None or _words(a) != _words(b)):
+            return Difference(number, *(None if line is None else str(line) for line in (a, b)))
+    return None
+
+
+def _words(line: object) -> list[str]:
+    return str(line).lower().split()
+
+
+def read_trace(path: str | Path) -> list[str]:
+    """The lines of a saved trace, ours or ACT-R's, without the blank ones."""
+    lines = [line for line in read_text(Path(path)).splitlines() if line.strip()]
+    if not lines:
+        raise FileError(path, "This trace is empty. Choose another file.")
+    return lines

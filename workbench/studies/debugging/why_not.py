@@ -1,0 +1,116 @@
+"""Why a rule fires or does not, and which rules are nearest to matching."""
+
+from collections.abc import Iterator
+from heapq import nsmallest
+from typing import NamedTuple
+
+from workbench.engine import Simulation
+from workbench.engine.chunks import EMPTY
+from workbench.engine.procedural.conditions import conditions_of
+from workbench.engine.procedural.index import constants_tested
+from workbench.engine.procedural.rule import Rule
+from workbench.language.model import Clause, SlotTest
+from workbench.language.printer import print_part
+from workbench.language.values import spell
+from workbench.studies.debugging.causes import Causes
+from workbench.studies.debugging.mismatch import confusion
+
+NEAREST = 3
+_MOST_EXAMINED = 40  # The others are ruled out by their constants, which is much quicker.
+
+
+class Condition(NamedTuple):
+    condition: str
+    expected: str
+    actual: str
+    holds: bool | None  # None if it is withheld, or waits on another that fails.
+    cause: str = ""  # Of its failing.
+    span: tuple[int, int] | None = None  # Where it stands in the model's text.
+
+
+class Account(NamedTuple):
+    """One rule at one moment."""
+
+    rule: str
+    conditions: list[Condition]
+
+    @property
+    def lacks(self) -> list[Condition]:
+        return [condition for condition in self.conditions if condition.holds is False]
+
+    @property
+    def summary(self) -> str:
+        """The first thing that it lacks, and how that came about."""
+        if not (lacks := self.lacks):
+            return ""
+        first = lacks[0]
+        more = f" (and {len(lacks) - 1} more)" if len(lacks) > 1 else ""
+        if first.condition.endswith(">"):
+            need = f"a chunk in {first.condition[1:-1]}"
+            return f"{self.rule} needs {need}{more}. {first.cause}".strip()
+        need = f"{first.condition}, and finds {first.actual}"
+        return f"{self.rule} needs {need}{more}. {first.cause}".strip()
+
+
+def account_of(name: str, causes: Causes) -> Account:
+    simulation = causes.simulation
+    verdicts = simulation.why_not(name)
+    rule = next(rule for rule in simulation.procedural.rules if rule.name == name.upper())
+    placed = []
+    for verdict, (part, test, _) in zip(verdicts, conditions_of(rule), strict=True):
+        condition = Condition(*verdict)
+        if isinstance(part, Clause):
+            condition = condition._replace(span=_span(part, test))
+            is_empty = part.kind == "=" and simulation.buffers[part.buffer].chunk is EMPTY
+            if test and is_empty:  # The empty buffer is the one thing that is lacking.
+                condition = condition._replace(holds=None)
+            elif verdict.holds is False:
+                condition = condition._replace(cause=causes.of(rule, part, test, verdict))
+        elif verdict.actual == "cannot be computed":
+            condition = condition._replace(holds=False)
+        placed.append((part, condition))
+    placed += _withheld(rule)
+    parts = [*rule.production.conditions, *rule.queries]
+    placed.sort(key=lambda entry: parts.index(entry[0]))
+    return Account(spell(rule.name), [condition for _, condition in placed])
+
+
+def _span(clause: Clause, test: SlotTest | None) -> tuple[int, int] | None:
+    return dict(zip(clause.tests, clause.spans, strict=False)).get(test) if test else None
+
+
+def _withheld(rule: Rule) -> Iterator[tuple[Clause, Condition]]:
+    tested = {(part, test) for part, test, _ in rule.steps}
+    for clause in rule.production.tested():
+        for test in clause.tests:
+            if (clause, test) not in tested:
+                written = print_part(Clause(clause.kind, clause.buffer, (test,)))
+                yield clause, Condition(written, "", "withheld", None)
+
+
+def nearest_rules(causes: Causes) -> list[Account]:
+    """Those that lack least. A slip of the pen counts little, and the wrong goal much."""
+    simulation = causes.simulation
+    rules = [rule for rule in simulation.procedural.rules if not rule.disabled]
+    likely = nsmallest(_MOST_EXAMINED, rules, key=lambda rule: _constants_failed(rule, simulation))
+    accounts = [account_of(rule.name, causes) for rule in likely]
+    latest = spell(causes.recording.latest_rule(causes.step))
+
+    def distance(account: Account) -> tuple[float, bool]:
+        return sum(map(_weight, account.lacks)), account.rule == latest
+
+    return nsmallest(NEAREST, [account for account in accounts if account.lacks], key=distance)
+
+
+def _constants_failed(rule: Rule, simulation: Simulation) -> float:
+    failed = 0.0
+    for (buffer, slot), wanted in constants_tested(rule).items():
+        if (actual := simulation.buffers[buffer].chunk.get(slot)) != wanted:
+            failed += _weight(Condition(f"={spell(buffer)}>", spell(wanted), spell(actual), False))
+    return failed
+
+
+def _weight(lack: Condition) -> float:
+    if confusion(lack.expected, lack.actual):
+        return 0.5
+    return 2.5 if lack.condition.startswith("=goal>") else 1
