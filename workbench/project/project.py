@@ -129,7 +129,9 @@ class Project:
             problem = problem.model_copy(update={"withheld": ()})
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
-        return ModelEnv(program, self.task, problem, self.settings.rewards, like, trusted=not self.needs_trust)
+        return ModelEnv(
+            program, self.task, problem, self.settings.rewards, like, trusted=not self.needs_trust
+        )
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""
