@@ -1,5 +1,6 @@
 """Changes to model text that leave everything else, comments included, as it was."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from workbench.errors import ModelError
@@ -17,6 +18,41 @@ class Edit(NamedTuple):
 
     def apply(self, source: str) -> str:
         return source[: self.start] + self.text + source[self.end :]
+
+
+def apply_all(source: str, edits: Iterable[Edit]) -> str:
+    """The edits must not overlap. Insertions at one place keep their order."""
+    pieces: list[str] = []
+    at = 0
+    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += source[at:start], text
+        at = end
+    return "".join([*pieces, source[at:]])
+
+
+def difference(old: str, new: str) -> Edit:
+    """The shortest single edit that makes one text into another."""
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    return Edit(head, len(old) - tail, new[head : len(new) - tail])
+
+
+def _shared_start(a: str, b: str) -> int:
+    low, high = 0, min(len(a), len(b))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if a[low:middle] == b[low:middle] else (low, middle - 1)
+    return low
+
+
+def deletion(source: str, start: int, end: int) -> Edit:
+    """Remove some words, and their line if nothing else is on it."""
+    line, line_end = source.rfind("\n", 0, start) + 1, source.find("\n", end)
+    if before := source[line:start].rstrip(" \t"):
+        return Edit(line + len(before), end, "")
+    if line_end < 0 or source[end:line_end].strip():
+        return Edit(start, end, " " * (end - start))  # What follows keeps its column.
+    return Edit(line, line_end + 1, "")
 
 
 def set_parameter(source: str, name: str, value: Value) -> Edit:

@@ -1,0 +1,95 @@
+"""A production as a form holds it: clauses with rows of words, which remember their places."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from workbench.errors import WorkbenchError
+from workbench.language.editing.source import Source
+from workbench.language.editing.uses import buffer_of, clauses, is_header, pairs
+from workbench.language.printer import print_value
+from workbench.language.reader import Node, TextError, read
+from workbench.language.values import Text
+
+
+@dataclass
+class Row:
+    """`slot value`, each as it is written. The modifier is one of `= - < > <= >=`."""
+
+    slot: str = ""
+    value: str = ""
+    modifier: str = "="
+    origin: tuple[Node | None, Node, Node] | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass
+class Part:
+    """A header such as `=goal>` or `!output!`, with free words or rows after it."""
+
+    header: str
+    rows: list[Row] = field(default_factory=list)
+    words: str = ""  # A call's arguments, a whole chunk, or the `failure` of `!pop!`.
+    origin: list[Node] = field(default_factory=list, compare=False, repr=False)  # Header, words.
+
+
+@dataclass
+class Draft:
+    name: str
+    documentation: str = ""
+    conditions: list[Part] = field(default_factory=list)
+    actions: list[Part] = field(default_factory=list)
+    origin: Node | None = field(default=None, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, source: Source, rule: Node) -> Self:
+        """Raises `WorkbenchError` if the rule is too broken to be taken apart."""
+        text = source.text
+        _, name, *items = rule.value
+        documented = bool(items) and type(items[0].value) is Text
+        draft = cls(text[name.start : name.end], items[0].value.spelling if documented else "")
+        draft.origin, items = rule, items[documented:]
+        try:
+            read(text[rule.start : rule.end])
+            if [item.value for item in items].count("==>") != 1 or not is_header(items[0]):
+                raise TextError(rule, "It needs conditions, one ==>, and actions.")
+            side = draft.conditions
+            for header, rest in clauses(items):
+                if header.value == "==>" and not rest:
+                    side = draft.actions
+                else:
+                    side.append(_part(text, header, list(rest), side is draft.actions))
+        except TextError as error:
+            raise WorkbenchError(
+                f"The form cannot show {draft.name} until its text is mended. {error.message}"
+            ) from None
+        return draft
+
+
+def _part(text: str, header: Node, items: list[Node], acting: bool) -> Part:
+    def written(first: Node, last: Node | None = None) -> str:
+        return text[first.start : (last or first).end]
+
+    fails = header.value == "!POP!" and len(items) % 2 == 1
+    is_free = not buffer_of(header.value) or (acting and len(items) == 1)
+    free = items if is_free else items[:fails]
+    if header.value == "==>":
+        raise TextError(header, "A buffer is missing after the ==>.")
+    part = Part(written(header), [], written(free[0], free[-1]) if free else "", [header, *free])
+    for modifier, slot, value in pairs(items[len(free) :]):
+        if value is None:
+            raise TextError(slot, f"{written(slot)} has no value.")
+        sign = modifier.value if modifier else "="
+        part.rows.append(Row(written(slot), written(value), sign, (modifier, slot, value)))
+    return part
+
+
+def as_value(typed: str) -> str:
+    """What someone types as a value, as Lisp. Anything but one word or string becomes a string."""
+    typed = typed.strip()
+    if typed[:1] + typed[-1:] == "“”":
+        return print_value(Text(typed[1:-1]))
+    try:
+        nodes = read(typed)
+    except TextError:
+        nodes = []
+    is_whole = len(nodes) == 1 and nodes[0][1:] == (0, len(typed)) and not is_header(nodes[0])
+    return typed if is_whole or not typed else print_value(Text(typed.strip('"')))

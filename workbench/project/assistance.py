@@ -1,0 +1,72 @@
+"""Completion, help and definitions for a project's model, as the editor has them."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, get_args
+
+from pydantic.fields import FieldInfo
+
+from workbench.engine.architecture import ARCHITECTURE
+from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
+from workbench.engine.parameters.reading import parameter_name, to_lisp
+from workbench.language.editing.completion import Completion, complete
+from workbench.language.editing.explanation import Explanation, explain
+from workbench.language.editing.index import Index
+from workbench.language.editing.lookup import definition_at
+from workbench.language.editing.source import Source
+from workbench.language.editing.vocabulary import Parameter, Vocabulary
+from workbench.language.values import spell
+from workbench.project.project import Project
+from workbench.project.review import index_of
+from workbench.settings import unit_of
+
+
+class Assistant:
+    """Answers questions about places in a model's text, which are counted in characters."""
+
+    def __init__(self, project: Project) -> None:
+        self.source, self.vocabulary = Source(project.model), vocabulary_of(index_of(project))
+
+    def complete(self, offset: int) -> Completion:
+        return complete(self.source, offset, self.vocabulary)
+
+    def explain(self, offset: int) -> Explanation | None:
+        return explain(self.source, offset, self.vocabulary)
+
+    def definition(self, offset: int) -> int | None:
+        found = definition_at(self.source, offset)
+        return found.node.start if found else None
+
+
+def vocabulary_of(index: Index) -> Vocabulary:
+    return Vocabulary(index, ARCHITECTURE, _parameters())
+
+
+@cache
+def _parameters() -> dict[str, dict[str, Parameter]]:
+    kinds: dict[str, Any] = {"SGP": Parameters, "SPP": RuleParameters, "SDP": ChunkParameters}
+    return {
+        command: {
+            name.upper(): parameter
+            for field, declared in kind.model_fields.items()
+            for name, parameter in _described(field, declared)
+        }
+        for command, kind in kinds.items()
+    }
+
+
+def _described(field: str, declared: FieldInfo) -> Iterator[tuple[str, Parameter]]:
+    defaults = {parameter_name(field): declared.default}
+    if field == "sources":  # One declaration serves every buffer.
+        defaults = {
+            ":ga" if buffer == "GOAL" else f":{buffer}-activation": declared.default.get(buffer, 0)
+            for buffer in ARCHITECTURE.buffers
+        }
+    kinds = (declared.annotation, *get_args(declared.annotation))
+    choices = ("t", "nil") * (bool in kinds) + tuple(k for k in kinds if isinstance(k, str))
+    for name, default in defaults.items():
+        unit, written = unit_of(declared), spell(to_lisp(None if default == () else default))
+        yield (
+            name,
+            Parameter(declared.title or "", declared.description or "", written, unit, choices),
+        )

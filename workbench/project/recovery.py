@@ -1,0 +1,101 @@
+"""Copies of unsaved work, which outlast a crash. They never touch the project's own file."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from pydantic import BaseModel
+
+from workbench.errors import FileError
+from workbench.files import data_folder, write_atomically
+from workbench.project.project import Project
+from workbench.project.schema import ProjectSettings
+from workbench.project.sharing import Claim
+
+
+class _Heading(BaseModel):
+    """The first line of a copy. The second is its `_Body`."""
+
+    format: int = 1
+    name: str
+    path: bytes | None  # As the system spells it, which need not be UTF-8.
+    time: datetime
+
+    model_config = {"ser_json_bytes": "base64", "val_json_bytes": "base64", "defer_build": True}
+
+
+class _Body(BaseModel, defer_build=True):
+    settings: ProjectSettings
+    source: str
+    on_disk: str | None  # What the file held, if that is not the source.
+
+
+class Orphan(NamedTuple):
+    """A copy whose window is gone."""
+
+    file: Path
+    name: str
+    path: Path | None  # Of the project.
+    time: datetime
+
+
+class RecoveryCopy:
+    """One window's. While that lives, no other offers to recover it."""
+
+    def __init__(self, file: Path | None = None) -> None:
+        self.file = file or _folder() / f"{uuid4().hex}.recovery"
+        self.claim = Claim(self.file)
+
+    def write(self, project: Project, on_disk: str) -> None:
+        """`on_disk` is the text of the project's file, as the window last saw it."""
+        self.claim.take()
+        path = project.path and os.fsencode(project.path)
+        name = project.name.encode(errors="replace").decode()
+        heading = _Heading(name=name, path=path, time=datetime.now())
+        other = None if on_disk == project.source else on_disk
+        body = _Body(settings=project.settings, source=project.source, on_disk=other)
+        lines = heading.model_dump_json(), body.model_dump_json(exclude_defaults=True)
+        write_atomically(self.file, "\n".join(lines).encode())
+
+    def read(self) -> tuple[Project, str]:
+        """What `write` was given."""
+        try:
+            orphan = _orphan(self.file)
+            body = _Body.model_validate_json(self.file.read_bytes().partition(b"\n")[2])
+        except (OSError, ValueError):
+            problem = "The recovery copy cannot be read. A text editor may still show its model."
+            raise FileError(self.file, problem) from None
+        project = replace(Project(body.settings), name=orphan.name, path=orphan.path)
+        on_disk = body.source if body.on_disk is None else body.on_disk
+        return replace(project, source=body.source), on_disk
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.unlink(missing_ok=True)
+        self.claim.release()
+
+
+def orphans() -> list[Orphan]:
+    """Newest first."""
+    found = []
+    for file in _folder().glob("*.recovery"):
+        if (claim := Claim(file)).take():
+            with suppress(OSError, ValueError):
+                found.append(_orphan(file))
+            claim.release()
+    return sorted(found, key=lambda orphan: orphan.time, reverse=True)
+
+
+def _orphan(file: Path) -> Orphan:
+    with file.open("rb") as lines:
+        heading = _Heading.model_validate_json(lines.readline())
+    path = Path(os.fsdecode(heading.path)) if heading.path else None
+    return Orphan(file, heading.name, path, heading.time)
+
+
+def _folder() -> Path:
+    return data_folder() / "recovery"

@@ -1,0 +1,159 @@
+"""Renames something in a model, and wherever the project's settings and tables name it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.language.editing.renaming import rename_in_text
+from workbench.project.assistance import vocabulary_of
+from workbench.project.lexicon import Lexicon
+from workbench.project.lexicon_chunks import slot_value
+from workbench.project.project import KeyPath, Project
+from workbench.project.review import index_of
+from workbench.tasks.screens import Task
+from workbench.tasks.stimuli import symbolic_slots
+
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
+_LABEL = re.compile(r"(?<=\()(\s*)([^\s()]+)")
+_FEATURES = (
+    *(("learning", name) for name in ("observe", "stack", "node_label")),
+    ("rewards", "goal_condition"),
+)
+_LINKS = ("learning", "node_children"), ("learning", "node_parent")  # These may be bare slots.
+
+
+class Renaming(NamedTuple):
+    changes: dict[KeyPath, Any]  # For `Project.replaced`.
+    summary: str
+
+
+def rename(
+    project: Project, old: str, new: str, kind: str | None = None, rule: str | None = None
+) -> Project:
+    """Rename a rule, chunk, type, slot or variable. Raises `WorkbenchError` if that is unsafe.
+
+    Give the `kind` if the name has several, and a variable's `rule` if several have it.
+    """
+    return project.replaced(plan_renaming(project, old, new, kind, rule).changes)
+
+
+def plan_renaming(
+    project: Project, old: str, new: str, kind: str | None = None, rule: str | int | None = None
+) -> Renaming:
+    vocabulary = vocabulary_of(index_of(project))
+    text, kinds, places = rename_in_text(project.model, old, new, vocabulary, kind, rule)
+    names = _Names(old.lower(), new.lower(), kinds, {name.lower() for name in vocabulary.buffers})
+    changes = {} if "variable" in kinds else dict(_changes(project, names))
+    summary = f"Renamed {old} to {new} in {places:,} place{'s' * (places != 1)}"
+    if changes:
+        summary += f", and in {', '.join('.'.join(path) for path in changes)}"
+    return Renaming({("model",): text, **changes}, f"{summary}.")
+
+
+class _Names(NamedTuple):
+    old: str
+    new: str
+    kinds: Collection[str]
+    buffers: Collection[str]
+
+    def of(self, kind: str, word: str) -> str:
+        return self.new if kind in self.kinds and word.lower() == self.old else word
+
+    def in_place(self, word: str) -> str | None:
+        """None if the word is no place such as goal.state."""
+        buffer, dot, slot = word.partition(".")
+        if not dot or buffer.lower().lstrip("=?") not in self.buffers:
+            return None
+        return word if buffer.startswith("?") else f"{buffer}.{self.of('slot', slot)}"
+
+    def in_feature(self, feature: str) -> str:
+        earlier = ["", ""]
+
+        def renamed(found: re.Match[str]) -> str:
+            (left, sign), word = earlier[-2:], found[0]
+            earlier.append(word)
+            is_value = sign[-1:] in ("=", "<", ">") and not left.startswith("?")
+            return self.in_place(word) or (self.of("chunk", word) if is_value else word)
+
+        return _WORD.sub(renamed, feature)
+
+    def in_withheld(self, entry: str) -> str:
+        rule, colon, place = entry.rpartition(":")
+        return self.of("rule", rule.strip()) + colon + self.in_feature(place)
+
+    def in_link(self, link: str) -> str:
+        return self.in_place(link) or self.of("slot", link)
+
+    def in_tree(self, tree: str) -> str:
+        return _LABEL.sub(lambda found: found[1] + self.of("chunk", found[2]), tree)
+
+
+def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
+    settings = project.settings
+    rewriters: dict[KeyPath, Callable[[str], str]] = {("learning", "withheld"): names.in_withheld}
+    rewriters |= dict.fromkeys(_FEATURES, names.in_feature) | dict.fromkeys(_LINKS, names.in_link)
+    for (group, name), rewrite in rewriters.items():
+        old = getattr(getattr(settings, group), name)
+        if (new := rewrite(old) if isinstance(old, str) else tuple(map(rewrite, old))) != old:
+            yield (group, name), new
+    for title, task in settings.tasks.items():
+        _check_task(title, task, names, project)
+        for name in ("trials", "held_out") if "chunk" in names.kinds and task.scores_trees else ():
+            old = getattr(task, name)
+            new = tuple(
+                trial.model_copy(update={"tree": names.in_tree(trial.tree)}) for trial in old
+            )
+            if new != old:
+                yield ("tasks", title, name), new
+    for title, lexicon in settings.lexicons.items():
+        for name, value in _lexicon(title, lexicon, names).items():
+            if value != getattr(lexicon, name):
+                yield ("lexicons", title, name), value
+
+
+def _check_task(title: str, task: Task, names: _Names, project: Project) -> None:
+    """A task's columns are its data too, and its Python is not ours to rewrite."""
+    quoted = rf"""(["']){re.escape(names.old)}\1"""
+    if "slot" in names.kinds and {names.old, names.new} & set(task.slot_names()):
+        problem = "has a column of that name, which becomes a slot of what is seen"
+    elif "chunk" in names.kinds and {names.old, names.new} & _symbols_shown(task, project):
+        problem = "has that name in a column, which rules compare with chunks"
+    elif task.python and re.search(quoted, task.python, re.IGNORECASE):
+        problem = f"has {names.old} in its Python"
+    else:
+        return
+    raise WorkbenchError(
+        f"The task {title} {problem}, so nothing was renamed. Change it there first."
+    )
+
+
+def _symbols_shown(task: Task, project: Project) -> set[str]:
+    symbolic = symbolic_slots(project.checked().model) if task.slot_names() else ()
+    screens = [*task.screens, *(s for t in task.trials + task.held_out for s in (t, *t.screens))]
+    cells = (cell for s in screens for item in (s, *s.also) for cell in item.slots.items())
+    return {str(value).lower() for column, value in cells if column.upper() in symbolic}
+
+
+def _lexicon(title: str, lexicon: Lexicon, names: _Names) -> dict[str, Any]:
+    columns, rows, _ = lexicon.table
+    strings = {0, *(columns.index(name.lower()) for name in lexicon.strings)}
+    symbols = [at for at in range(len(columns)) if at not in strings and "chunk" in names.kinds]
+    cells = {row[at].lower() for at in symbols for row in rows}
+    is_held = names.old in cells and slot_value(names.old) == names.old.upper()
+    is_taken = names.new in cells or ("slot" in names.kinds and names.new in columns)
+    if is_taken or (is_held and slot_value(names.new) != names.new.upper()):
+        raise WorkbenchError(f"{names.new} does not suit the lexicon {title}. Choose another name.")
+    words = lexicon.words
+    if is_held or ("slot" in names.kinds and names.old.upper() in lexicon.slots):
+        writer = csv.writer(table := io.StringIO(), lineterminator="\n")
+        writer.writerow(names.of("slot", column) for column in columns)
+        for row in rows:
+            writer.writerow(
+                names.of("chunk", c) if at in symbols else c for at, c in enumerate(row)
+            )
+        words = table.getvalue()
+    renamed_strings = tuple(names.of("slot", name) for name in lexicon.strings)
+    return {"type": names.of("type", lexicon.type), "strings": renamed_strings, "words": words}

@@ -1,0 +1,68 @@
+"""Keeps windows and commands that work on one file from losing each other's changes."""
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from workbench.errors import FileError
+from workbench.files import data_folder, read_text, write_atomically
+from workbench.project.file import SUFFIX, save_project
+from workbench.project.project import Project
+
+IN_USE = "It is open in a window of ACT-R Workbench. Make the change there, or close it first."
+
+
+class Claim:
+    """The sole right to write a file. The system ends it with the process, even in a crash.
+
+    The lock is in the user's data folder, so that opening a file leaves nothing beside it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        name = sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:32]
+        self._lock = FileLock(data_folder() / "locks" / name, blocking=False, thread_local=False)
+
+    def take(self) -> bool:
+        """Whether it is ours now. Where no lock can be made, work must still be saveable."""
+        try:
+            if not self._lock.is_locked:
+                self._lock.acquire()
+        except Timeout:
+            return False
+        except (OSError, NotImplementedError):
+            pass
+        return True
+
+    def release(self) -> None:
+        with suppress(OSError):
+            self._lock.release()
+
+
+def text_on_disk(project: Project) -> str:
+    """What a project's file held when it was opened, if the project has not been changed since."""
+    return project.source or (project.task.pomdp or "" if project.is_pomdp else project.model)
+
+
+def write_back(before: Project, after: Project) -> None:
+    """Change the file that `before` came from, unless it is open, or has changed meanwhile."""
+    if (path := before.path) is None:
+        problem = f"An example cannot be changed. Copy it: workbench new NAME --from {before.name}"
+        raise FileError(before.name, problem)
+    claim = Claim(path)
+    if not claim.take():
+        raise FileError(path, f"The file was left alone. {IN_USE}")
+    try:
+        if read_text(path) != text_on_disk(before):
+            raise FileError(path, "Another program has just changed the file. Try again.")
+        if path.suffix.lower() == SUFFIX:
+            save_project(after, path)
+        elif before.source or before.is_pomdp:
+            raise FileError(path, f"Only a model or a project ending in {SUFFIX} can be changed.")
+        else:
+            write_atomically(path, after.model.encode())
+    finally:
+        claim.release()
