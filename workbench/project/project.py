@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name, to_lisp
 from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
 from workbench.language.edits import set_parameter
+from workbench.language.rule_edits import rule_parameter, set_rule_parameter
 from workbench.learning.agents import AGENTS
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface
@@ -154,7 +155,7 @@ class Project:
         return self.replaced({("tasks", name): dict(task) | dict(changes)})
 
     def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
-        """Give new values to settings, and to model parameters such as `:lf`.
+        """Give new values to settings, and to model parameters such as `:lf` or `RULE:u`.
 
         A setting is named by its dotted key, or any ending of it that names only one.
         `task` and `agent` apply first, so that `alpha` and `timeout` mean the chosen ones'.
@@ -163,7 +164,7 @@ class Project:
         items = {**(changes or {}), **more}.items()
         for key, value in sorted(items, key=lambda item: not item[0].endswith(("task", "agent"))):
             path = project._find(key)
-            if path[0].startswith(":"):
+            if ":" in path[0]:
                 project = project._with_parameter(path[0], value)
             else:
                 if path[0] == "tasks" and not project.settings.tasks:
@@ -171,8 +172,27 @@ class Project:
                 project = project.replaced({path: value})
         return project
 
-    def _with_parameter(self, name: str, value: Any) -> Self:
-        text = set_parameter(self.model, name, to_lisp(value)).apply(self.model)
+    def value_of(self, key: str) -> Any:
+        """That of a setting or parameter, named as for `changed`. None if it has none."""
+        path = self._find(key)
+        if ":" not in path[0]:
+            return reduce(lambda group, part: dict(group).get(part, {}), path, self.settings)
+        rule, _, name = path[0].rpartition(":")
+        if rule:
+            return rule_parameter(self.checked().model, rule, f":{name}")
+        params, buffer = self.checked().params, name.upper().removesuffix("-ACTIVATION")
+        source = params.sources.get("GOAL" if buffer == "GA" else buffer)
+        return dict(params).get(name.lower().replace("-", "_"), source)
+
+    def _with_parameter(self, key: str, value: Any) -> Self:
+        rule, _, name = key.rpartition(":")
+        if not rule:
+            edit = set_parameter(self.model, key, to_lisp(value))
+        elif rule.upper() in (rules := [p.name for p in self.checked().model.productions]):
+            edit = set_rule_parameter(self.model, rule, f":{name}", to_lisp(value))
+        else:
+            raise SettingError(key, f"There is no such rule. {suggest(rule, rules, 'Name one.')}")
+        text = edit.apply(self.model)
         before = {diagnostic.message for diagnostic in self.checked().diagnostics}
         for diagnostic in self._check(text).diagnostics:
             if diagnostic.message not in before:
@@ -180,7 +200,7 @@ class Project:
         return self.replaced({("model",): text})
 
     def _find(self, key: str) -> KeyPath:
-        if key.startswith(":"):
+        if key.startswith(":") or key.lower().endswith((":u", ":at", ":reward")):
             return (key,)
         wanted = "." + key.lower().replace("_", "-")
         keys = dict(self._keys())

@@ -46,7 +46,8 @@ class _Writer:
         return f"{self._mark}{len(self._texts) - 1}"
 
     def shortened(self, source: str) -> str:
-        pieces, done, depth, start = [], 0, 0, 0
+        pieces: list[str] = []
+        done = depth = start = 0
         for token in _TOKEN.finditer(source):
             kind = token.lastgroup
             if depth:
