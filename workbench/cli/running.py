@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import INTERRUPTED, Changes, File, TaskName, interruption, prepare, tell
+from workbench.cli.common import (
+    INTERRUPTED,
+    Changes,
+    File,
+    TaskName,
+    Trust,
+    interruption,
+    prepare,
+    tell,
+)
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.studies.calls import BATCH_SECONDS
@@ -32,11 +41,12 @@ def run(
     detail: Annotated[Detail | None, typer.Option(help="Overrides :v and :trace-detail.")] = None,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print no trace.")] = False,
     changes: Changes = None,
+    trust: Trust = False,
 ) -> None:
     """Run a model with no agent, and print ACT-R's trace."""
     if task and screens:
         raise typer.BadParameter("Give either --task or --screens.")
-    project = prepare(file, changes, learning=False, task=task)
+    project = prepare(file, changes, learning=False, trust=trust, task=task)
     if screens:
         project = project.replaced(
             {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}

@@ -32,7 +32,7 @@ def trial_rows(
         return _response(pages[at], onset, presses[before : ends[at]])
 
     for number, places in enumerate(_trials(pages[: len(shown)], closing), 1):
-        about: Row = {"trial": number}
+        about: Row = {"trial": number, "condition": ""}
         first = pages[places[0]]
         if trial := first.trial:
             block, repetition = next(labels, ("", 1))

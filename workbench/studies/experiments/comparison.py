@@ -87,6 +87,7 @@ class Comparison:
 
 
 def participant_means(measure: Measure, rows: Sequence[Row]) -> Means:
+    """A row counts only if it has a value in every column that the measure names."""
     column, by = measure.of.lower(), [name.lower() for name in measure.by]
     if measure.trials == "correct":
         wrong = {row["trial"] for row in rows if row.get("correct") == 0}
@@ -95,7 +96,11 @@ def participant_means(measure: Measure, rows: Sequence[Row]) -> Means:
     for row in rows:
         if (value := row.get(column)) is not None:
             values[tuple([row.get(name) for name in by])].append(value)
-    return {tuple(map(level, at)): _mean(measure, found) for at, found in values.items()}
+    return {
+        tuple(map(level, at)): _mean(measure, found)
+        for at, found in values.items()
+        if None not in at
+    }
 
 
 def _mean(measure: Measure, values: list[Any]) -> float:

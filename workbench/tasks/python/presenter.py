@@ -97,7 +97,7 @@ class PythonPresenter(Presenter):
         self._vision.show(features)
 
     def record(self, row: Row) -> None:
-        self._rows.append({"trial": len(self._rows) + 1} | row)
+        self._rows.append({"trial": len(self._rows) + 1, "condition": ""} | row)
         if (is_right := row.get("correct")) is not None:
             self.trials += 1
             self._score(bool(is_right))

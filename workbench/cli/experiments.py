@@ -1,0 +1,181 @@
+"""The commands that simulate participants and fit parameters."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.common import (
+    INTERRUPTED,
+    AsJson,
+    Changes,
+    File,
+    TaskName,
+    Trust,
+    assignment_parts,
+    prepare,
+    progress_bar,
+    tell,
+    wrong_call,
+)
+from workbench.errors import FileError
+from workbench.project import SUFFIX, Project, open_project, save_project
+from workbench.studies.experiments import wording
+from workbench.studies.experiments.figure import results_figure
+from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
+from workbench.studies.experiments.free import check_free
+from workbench.studies.experiments.results import Results
+from workbench.studies.experiments.simulating import simulate_participants
+from workbench.studies.figures import FIGURE_KINDS, save_figure
+from workbench.studies.run import Run
+from workbench.studies.run_file import find_run, latest_run
+from workbench.studies.sweeps.values import parse_value
+from workbench.studies.tidy import save_csv
+from workbench.studies.workers import Workers
+
+Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]
+TrainedRun = Annotated[
+    str | None,
+    typer.Option("--run", metavar="RUN", help="Let a run's agent choose: its file, or `latest`."),
+]
+Count = Annotated[
+    int | None, typer.Option(min=1, max=1000, metavar="N", help="Processes. By default, all cores.")
+]
+Trials = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the table of trials.")]
+Means = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the condition means.")]
+Figure = Annotated[
+    Path | None, typer.Option(metavar="X.pdf", help="Write the plot: PNG, SVG, PDF.")
+]
+
+_MOST_LINES = 60
+
+
+def simulate(
+    file: File,
+    participants: Participants = None,
+    task: TaskName = None,
+    seed: Seed = None,
+    run: TrainedRun = None,
+    trials: Trials = None,
+    means: Means = None,
+    figure: Figure = None,
+    workers: Count = None,
+    changes: Changes = None,
+    trust: Trust = False,
+    as_json: AsJson = False,
+) -> None:
+    """Simulate participants, and compare their means with people's."""
+    _check_outputs(trials, means, figure)
+    project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
+    count = project.settings.experiment.participants
+    with Workers(workers) as pool, progress_bar(count, unit="Participants") as report:
+        results = simulate_participants(project, pool, report, _trained(project, run))
+    if results is None:
+        tell("Stopped.")
+        raise typer.Exit(INTERRUPTED)
+    print(json.dumps(results.as_json()) if as_json else _describe(results))
+    _finish(results, trials, means, figure)
+
+
+def fit(
+    file: File,
+    free: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=LOW,HIGH", help="Fit these, and not the project's own."),
+    ] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Put the values in the project.")] = False,
+    participants: Participants = None,
+    task: TaskName = None,
+    seed: Seed = None,
+    run: TrainedRun = None,
+    trials: Trials = None,
+    means: Means = None,
+    figure: Figure = None,
+    workers: Count = None,
+    changes: Changes = None,
+    trust: Trust = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fit parameters to the task's human data, and judge the fit on fresh participants."""
+    _check_outputs(trials, means, figure)
+    project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
+    if free:
+        with wrong_call():
+            project = project.changed(free=list(map(_bounded, free)))
+            check_free(project)
+    if apply and not (project.path and project.path.suffix.lower() == SUFFIX):
+        remedy = f"Make one with: workbench new NAME{SUFFIX} --from {file}"
+        raise FileError(file, f"There is no project file to put the values in. {remedy}")
+    total = participants_in_fit(project)
+    with Workers(workers) as pool, progress_bar(total, unit="Participants") as report:
+        found = fit_parameters(project, pool, report, _trained(project, run))
+    if found is None:
+        tell("Stopped. Nothing was changed.")
+        raise typer.Exit(INTERRUPTED)
+    print(json.dumps(found.as_json()) if as_json else _describe_fit(found))
+    if apply and project.path:  # Read again: without --set, and with any edits made meanwhile.
+        save_project(found.apply_to(open_project(project.path)), project.path)
+        tell(f"Changed {project.path}")
+    _finish(found.results, trials, means, figure)
+
+
+def _bounded(assignment: str) -> dict[str, Any]:
+    name, text = assignment_parts(assignment, "--free")
+    bounds = [parse_value(part.strip()) for part in text.split(",")]
+    if len(bounds) != 2:
+        problem = f"{assignment} needs two bounds. Write it like :lf=0.1,2."
+        raise typer.BadParameter(problem, param_hint="--free")
+    return {"name": name, "low": bounds[0], "high": bounds[1]}
+
+
+def _trained(project: Project, run: str | None) -> Run | None:
+    return None if run is None else latest_run(project) if run == "latest" else find_run(run)
+
+
+def _check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:
+    """Before the work, so that none of it is lost to a slip."""
+    for path, kinds in ((trials, ("csv",)), (means, ("csv",)), (figure, FIGURE_KINDS)):
+        if path and path.suffix.lower()[1:] not in kinds:
+            raise typer.BadParameter(f"{path} must end in .{' or .'.join(kinds)}.")
+        if path and not path.absolute().parent.is_dir():
+            raise typer.BadParameter(f"The folder of {path} does not exist. Make it first.")
+
+
+def _finish(results: Results, trials: Path | None, means: Path | None, figure: Path | None) -> None:
+    for warning in results.warnings:
+        tell(f"warning: {warning}")
+    for path, table in ((trials, results.table), (means, results.means)):
+        if path:
+            save_csv(table, path)
+    if figure:
+        save_figure(results_figure(results), figure)
+
+
+def _describe(results: Results) -> str:
+    parts = [wording.headline(results)]
+    for each in results.comparisons:
+        measure, more = each.measure, len(each.conditions) - _MOST_LINES
+        rows = [[*c.at, *wording.mean_cells(measure, c)] for c in each.conditions[:_MOST_LINES]]
+        title = ": ".join(
+            filter(None, [each.name + ", s" * measure.is_time, wording.goodness(each)])
+        )
+        lines = [title, _aligned([*measure.by, *wording.MEAN_HEADINGS], rows)]
+        parts.append("\n".join(lines + [f"  and {more:,} more; see --means"] * (more > 0)))
+    return "\n\n".join(parts)
+
+
+def _describe_fit(found: Fit) -> str:
+    rows = [[e.free.name, f"{e.value:g}", wording.interval(e), e.remark] for e in found.estimates]
+    table = _aligned(["Parameter", "Value", "95% interval", ""], rows)
+    title = f"Fitted in {found.evaluations} evaluations, then judged on fresh participants."
+    return f"{title}\n{table}\n{wording.INTERVALS}\n\n{_describe(found.results)}"
+
+
+def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Columns with nothing in them are left out."""
+    columns = [cells for cells in zip(headings, *rows, strict=True) if any(cells[1:])]
+    padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
+    return "\n".join(f"  {'  '.join(line)}".rstrip() for line in zip(*padded, strict=True))

@@ -1,0 +1,51 @@
+"""Simulating and fitting in one call, for scripts."""
+
+from pathlib import Path
+from typing import Any
+
+from workbench.project import Project
+from workbench.studies.calls import as_project
+from workbench.studies.experiments.fitting import Fit, fit_parameters
+from workbench.studies.experiments.results import Results
+from workbench.studies.experiments.simulating import simulate_participants
+from workbench.studies.run import Run
+from workbench.studies.run_file import find_run
+from workbench.studies.workers import Workers
+
+
+def simulate(
+    project: Project | str | Path,
+    *,
+    run: Run | str | Path | None = None,
+    workers: int | None = None,
+    trust: bool = False,
+    **changes: Any,
+) -> Results:
+    """Simulate participants. `changes` are settings, such as `participants`, `task` or `lf`.
+
+    With a `run`, its trained agent chooses the rules. `trust` lets a Python task run.
+    """
+    chosen = as_project(project, trust=trust, **changes)
+    with Workers(workers) as pool:
+        results = simulate_participants(chosen, pool, run=find_run(run) if run else None)
+    assert results is not None
+    return results
+
+
+def fit(
+    project: Project | str | Path,
+    free: dict[str, tuple[float, float]] | None = None,
+    *,
+    run: Run | str | Path | None = None,
+    workers: int | None = None,
+    trust: bool = False,
+    **changes: Any,
+) -> Fit:
+    """Fit the project's free parameters, or those in `free`, each with its bounds."""
+    if free is not None:
+        changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
+    chosen = as_project(project, trust=trust, **changes)
+    with Workers(workers) as pool:
+        found = fit_parameters(chosen, pool, run=find_run(run) if run else None)
+    assert found is not None
+    return found
