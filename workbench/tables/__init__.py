@@ -1,0 +1,1 @@
+"""Tables that come from spreadsheets and statistics programs, and what they mean to a project."""

@@ -1,0 +1,24 @@
+"""How large a table may be."""
+
+from workbench.errors import FileError
+
+MAX_BYTES = 32 * 2**20
+MAX_UNPACKED_BYTES = 256 * 2**20  # Of a workbook.
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 500_000, 1000, 6_000_000
+
+
+def check_size(source: object, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    for count, most, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (max(cells, rows * columns), MAX_CELLS, "cells"),
+    ):
+        if count > most:
+            problem = f"The table is over the limit of {most:,} {what}."
+            raise FileError(source, f"{problem} Keep only the rows and columns that you need.")
+
+
+def check_bytes(source: object, size: int, most: int, what: str = "The file") -> None:
+    if size > most:
+        problem = f"{what} is over the limit of {most // 2**20} MB."
+        raise FileError(source, f"{problem} Keep only the rows and columns that you need.")
