@@ -2,8 +2,10 @@
 
 from functools import partial
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from workbench.files import unused
@@ -18,6 +20,9 @@ from workbench.gui.tools.study_dialog import StudyDialog
 from workbench.studies import paper_study, shuttle_study
 from workbench.studies.induction import Induction, induce
 
+if TYPE_CHECKING:
+    from workbench.gui.tools.sweep.window import SweepWindow
+
 _MOST_SEEDS = 1000
 
 
@@ -29,9 +34,11 @@ class AnalyseMenu(QObject):
         self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
     ) -> None:
         super().__init__(window)
-        self._window, self._menu, self._document = window, menu, document
+        self._window, self._document = window, document
         self._runner, self._runs = runner, runs
         self.induce = menu.addAction("&Induce Rules from This Run…", self._induce)
+        self.sweep = menu.addAction("S&weep…", QKeySequence("Ctrl+Shift+W"), self._sweep)
+        self.sweep_window: SweepWindow | None = None
         menu.addSeparator()
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
         self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
@@ -40,8 +47,18 @@ class AnalyseMenu(QObject):
 
     @Slot()
     def _enable(self) -> None:
-        for action in self._menu.actions():
+        for action in (self.induce, self.study, self.shuttle):
             action.setEnabled(self._runner.job is None)
+
+    @Slot()
+    def _sweep(self) -> None:
+        from workbench.gui.tools.sweep.window import SweepWindow  # Or it would slow the start.
+
+        self.sweep_window = window = self.sweep_window or SweepWindow(self._window, self._document)
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+        window.show()
+        window.raise_()
+        window.activateWindow()
 
     @Slot()
     def _induce(self) -> None:

@@ -50,7 +50,7 @@ def spell_value(value: Any) -> str:
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_quoted(k)} = {_quoted(v)}' for k, v in value.items())}}}"
     if isinstance(value, float):
-        return f"{value:.12g}"
+        return repr(value).removesuffix(".0")
     is_plain = isinstance(value, str) and parse_value(value) == value and value.strip() == value
     return value if is_plain and re.fullmatch(r"[^,;]+", value) else _quoted(value)
 
@@ -82,7 +82,7 @@ def _expand(key: str, text: str) -> Iterator[Any]:
         rises, series = first > 0 and step > 1, (first * step**n for n in count())
     else:
         rises, series = step > 0, (first + step * n for n in count())
-    if not rises or last <= first or (not match[3] and (last - first) % 1):
+    if not rises or last <= first or (not match[3] and float(last - first) % 1):
         example = "1 to 5, or 0 to 1 by 0.25, or 0.001 to 1 times 10"
         raise SettingError(key, f"“{text}” does not step upwards to its end. Write {example}.")
     for number in takewhile(lambda number: number <= last, series):

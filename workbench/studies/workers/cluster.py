@@ -1,6 +1,9 @@
 """The workers of a Dask cluster. Dask is imported only when there is one to talk to."""
 
+import math
 import pickle
+import re
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -12,7 +15,8 @@ from workbench.errors import WorkbenchError
 from workbench.studies.installation import installation
 from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, carry_out, pack
 
-_CONNECT_S, _POLL_S = 10, 0.04
+_CONNECT_S, _FETCH_S, _POLL_S = 5, 0.5, 0.04
+_ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}")
 _QUEUED_EACH, _QUEUED_BESIDES = 4, 32  # Calls that the scheduler holds, for each thread and in all.
 _REMEDY = "Install the same ACT-R Workbench and libraries on the scheduler and every worker."
 
@@ -28,17 +32,26 @@ class ClusterWorkers:
         except ImportError:
             remedy = 'Install it with: pip install "actr-workbench[cluster]"'
             raise ClusterError(f"A cluster needs Dask, which is not installed. {remedy}") from None
-        self._address = address
+        self._address = address = address.strip()
+        self._count, self._counted_at = 0, -math.inf
+        if not _ADDRESS.fullmatch(address):
+            raise ClusterError(f"“{address}” is no scheduler's address. Write tcp://HOST:PORT.")
         try:
             self._client: Any = Client(address, timeout=_CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError):
-            remedy = "Check that it is running, and that the address is like tcp://HOST:8786."
+            remedy = "Check the address, and that the scheduler is running."
             raise ClusterError(f"No Dask scheduler answers at {address}. {remedy}") from None
 
     @property
     def count(self) -> int:
-        """How many calls it can make at once just now, as last heard from the scheduler."""
-        return int(self._client._scheduler_identity.get("total_threads", 0))
+        """How many calls it can make at once. The scheduler is asked once a second at most."""
+        if time.monotonic() > self._counted_at + 1:
+            try:
+                self._count = sum(self._client.nthreads().values())
+            except (OSError, RuntimeError):
+                raise self._gone() from None
+            self._counted_at = time.monotonic()
+        return self._count
 
     def run(
         self, work: Work, items: Sequence[Any], report: Report, wind_down: bool
@@ -60,7 +73,10 @@ class ClusterWorkers:
                     if self._client.status != "running":
                         raise self._gone() from None
                     continue
-                done = self._outcome(future, pending.pop(future))
+                if (done := self._outcome(future, pending[future])) is None:
+                    ended.put(future)
+                    continue
+                del pending[future]
                 finished += done.progress
                 yield done
         finally:
@@ -76,11 +92,14 @@ class ClusterWorkers:
             raise self._gone()
         return self._client.submit(_on_worker, *call, key=key)
 
-    def _outcome(self, future: Any, index: int) -> Done:
+    def _outcome(self, future: Any, index: int) -> Done | None:
+        """None if it is not to be had yet: its worker may have died before handing it over."""
         from distributed import KilledWorker
 
         try:
-            return pickle.loads(future.result())
+            return pickle.loads(future.result(timeout=_FETCH_S))
+        except TimeoutError:
+            return None
         except KilledWorker:
             return Done(index, error=WorkerLost())
         except (CancelledError, OSError):
@@ -97,7 +116,6 @@ class ClusterWorkers:
 def _on_worker(index: int, packed: bytes, expected: dict[str, str]) -> bytes:
     """Each call checks the installation, because workers may join at any time."""
     from distributed import get_worker
-    from distributed.worker import thread_state
 
     worker: Any = get_worker()
     for name, own in installation().items():
@@ -106,7 +124,7 @@ def _on_worker(index: int, packed: bytes, expected: dict[str, str]) -> bytes:
                 f"The worker at {worker.address} has {name} {own}, and this computer has "
                 f"{expected[name]}, so their results could differ. {_REMEDY}"
             )
-    key = thread_state.key
+    key = worker.get_current_task()
 
     def go_on(_: int) -> bool:
         """Dask cannot end a call that is under way. It only marks it."""

@@ -1,0 +1,112 @@
+"""Against a real Dask scheduler and real workers, on this computer alone."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import workbench
+from workbench.errors import WorkbenchError
+from workbench.studies.workers import Workers
+
+PACKAGE = Path(workbench.__file__).parent
+PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+VARY = {"alpha": [0.05, 0.5], "agent": ["q", "sarsa"]}
+
+
+class Cluster:
+    def __init__(self, folder):
+        self._folder, self._file, self.processes = folder, folder / "scheduler.json", []
+        self._start("scheduler", PACKAGE.parent, "--port", "0")
+
+    @property
+    def address(self):
+        try:
+            return json.loads(self._file.read_text())["address"]
+        except (OSError, ValueError):
+            return None
+
+    def add_worker(self, code=PACKAGE.parent):
+        self._start("worker", code, "--no-nanny", "--nthreads", "1")
+
+    def _start(self, role, code, *options):
+        command = [sys.executable, "-m", "dask", role, "--scheduler-file", self._file, *PRIVATE]
+        paths = {"PYTHONPATH": os.pathsep.join([str(code), str(Path(__file__).parent)])}
+        place = {"cwd": self._folder, "env": os.environ | paths, "stderr": subprocess.DEVNULL}
+        self.processes.append(subprocess.Popen([*command, *options], **place))
+
+
+@pytest.fixture
+def cluster(tmp_path, wait_for):
+    pytest.importorskip("distributed")
+    cluster = Cluster(tmp_path)
+    try:
+        wait_for(lambda: cluster.address)
+        yield cluster
+    finally:
+        for process in cluster.processes:
+            process.kill()
+            process.wait()
+
+
+def test_results_are_identical_even_if_a_worker_is_killed(cluster, chores, tmp_path, wait_for):
+    cluster.add_worker()
+    cluster.add_worker()
+    marker = tmp_path / "marker"
+    with Workers(scheduler=cluster.address) as workers:
+        assert workers.map(chores.linger, [marker], lambda _: not marker.exists()) is None
+        wait_for(marker.with_suffix(".stopped").exists)
+
+    def kill_one(done):
+        if done:
+            cluster.processes[-1].kill()
+        return True
+
+    options = {"seeds": 3, "episodes": 40, "fresh": True}
+    there = workbench.sweep(
+        "lexical-decision", VARY, scheduler=cluster.address, report=kill_one, **options
+    )
+    here = workbench.sweep("lexical-decision", VARY, workers=0, **options)
+    assert there.complete
+    assert there.as_json() == here.as_json()
+
+
+def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluster, tmp_path):
+    other = shutil.copytree(PACKAGE, tmp_path / "other" / "workbench")
+    with (other / "engine" / "clock.py").open("a") as file:
+        file.write("\n# An edit that the version number does not show.\n")
+    cluster.add_worker(other.parent)
+    with pytest.raises(WorkbenchError, match=r"has ACT-R Workbench .* could differ"):
+        workbench.sweep("lexical-decision", VARY, scheduler=cluster.address, episodes=20)
+    (path,) = workbench.stored_sweeps(workbench.open_project("lexical-decision"))
+    assert not workbench.load_sweep(path).cells
+
+    def kill_all(_):
+        for process in cluster.processes:
+            process.kill()
+        return True
+
+    with pytest.raises(WorkbenchError, match="has gone"):
+        workbench.resume_sweep(path, scheduler=cluster.address, report=kill_all)
+
+
+def test_a_scheduler_that_is_not_there(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("workbench.studies.workers.cluster._CONNECT_S", 0.2)
+    with pytest.raises(WorkbenchError, match="no scheduler's address"):
+        Workers(scheduler="my cluster")
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        with pytest.raises(WorkbenchError, match="No Dask scheduler answers"):
+            Workers(scheduler=f"tcp://127.0.0.1:{taken.getsockname()[1]}")
+
+
+def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(WorkbenchError, match=r"actr-workbench\[cluster\]"):
+        Workers(scheduler="tcp://127.0.0.1:1")

@@ -1,0 +1,156 @@
+"""The commands that run sweeps and list them."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import (
+    FAULTY_FILE,
+    INTERRUPTED,
+    AsJson,
+    Changes,
+    File,
+    TaskName,
+    Trust,
+    assignment_parts,
+    prepare,
+    progress_bar,
+    tell,
+    wrong_call,
+)
+from workbench.errors import FileError
+from workbench.project import open_project
+from workbench.studies.curriculum import with_episodes
+from workbench.studies.figures import save_figure
+from workbench.studies.sweeps import wording
+from workbench.studies.sweeps.figures import sweep_figure
+from workbench.studies.sweeps.file import (
+    SWEEP_SUFFIX,
+    begin_sweep,
+    continue_sweep,
+    load_sweep,
+    stored_sweeps,
+)
+from workbench.studies.sweeps.plan import MAX_CELLS, make_plan
+from workbench.studies.sweeps.results import Cell, Sweep
+from workbench.studies.sweeps.running import check_sweep, fill_sweep
+from workbench.studies.tidy import save_csv
+from workbench.studies.workers import Workers
+
+
+def _option(metavar: str, text: str, **limits: int) -> object:
+    return typer.Option(metavar=metavar, help=text, **limits)  # type: ignore[call-overload]
+
+
+def sweep(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A project, an example, or a stored sweep.")
+    ],
+    vary: Annotated[
+        list[str] | None,
+        _option("KEY=V1,V2", "A setting or :parameter with its values, or 'KEY=0 to 1 by 0.25'."),
+    ] = None,
+    seeds: Annotated[int, _option("K", "Seeds for each combination.", min=1, max=MAX_CELLS)] = 1,
+    of: Annotated[
+        str | None, _option("WHAT", "training, participants or trained-participants.")
+    ] = None,
+    task: TaskName = None,
+    agent: Annotated[str | None, _option("NAME", "The agent.")] = None,
+    episodes: Annotated[int | None, _option("N", "For each task.")] = None,
+    participants: Annotated[int | None, _option("N", "In each cell.")] = None,
+    seed: Annotated[int | None, _option("N", "The first seed.")] = None,
+    changes: Changes = None,
+    workers: Annotated[
+        int | None, _option("N", "Local processes; by default one a core.", min=1, max=1024)
+    ] = None,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask cluster.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use no stored cell.")] = False,
+    measure: Annotated[list[str] | None, _option("NAME", "Show only this measure.")] = None,
+    csv: Annotated[Path | None, _option("FILE", "Write a row for each cell.")] = None,
+    figure: Annotated[Path | None, _option("FILE", "Draw lines: .png, .svg or .pdf.")] = None,
+    heat_map: Annotated[Path | None, _option("FILE", "Draw a heat map.")] = None,
+    trust: Trust = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run every combination of some values, on all cores. Run it again to resume."""
+    options = {"task": task, "agent": agent, "seed": seed}
+    options |= {"episodes": episodes, "participants": participants}
+    stored = None
+    if _is_stored(file):
+        if vary or changes or of or fresh or seeds > 1 or set(options.values()) != {None}:
+            raise typer.BadParameter("A stored sweep cannot be changed. Name its project instead.")
+        stored = load_sweep(file, trust)
+        plan = stored.plan
+    else:
+        if not vary and seeds == 1:
+            raise typer.BadParameter("Say what to vary, as in --vary alpha=0.1,0.2, or --seeds 5.")
+        project = with_episodes(prepare(file, changes, True, trust, **options), episodes)
+        with wrong_call():
+            plan = make_plan(
+                project, [assignment_parts(v, "--vary") for v in vary or ()], seeds, of
+            )
+    if stored and stored.complete:
+        results = stored
+    else:
+        with wrong_call():
+            check_sweep(plan)
+        with Workers(workers, scheduler) as pool:
+            results = continue_sweep(stored) if stored else begin_sweep(plan, fresh)
+            _fill(results, pool)
+    with wrong_call():
+        _show(results, measure, as_json)
+        if csv:
+            save_csv(results.table(), csv)
+        first = measure[0] if measure else None
+        for path, is_heat_map in ((figure, False), (heat_map, True)):
+            if path and results.cells:
+                save_figure(sweep_figure(results, first, heat_map=is_heat_map), path)
+    if len(results.cells) + len(results.failures) < plan.size:
+        tell(f'Stopped. Go on with the same command, or with: workbench sweep "{results.path}"')
+        raise typer.Exit(INTERRUPTED)
+    if results.failures:
+        raise typer.Exit(FAULTY_FILE)
+
+
+def sweeps(file: File, as_json: AsJson = False) -> None:
+    """List a project's stored sweeps, oldest first, or show one without resuming it."""
+    if _is_stored(file):
+        _show(load_sweep(file), None, as_json)
+        return
+    found = []
+    for path in stored_sweeps(open_project(file)):
+        try:
+            found.append(load_sweep(path))
+        except FileError as error:
+            tell(error)
+    if as_json:
+        print(json.dumps({"sweeps": [each.as_json() for each in found]}))
+    else:
+        entries = (f"{wording.headline(each)}\n  {each.path}" for each in found)
+        print("\n".join(entries) or "No sweeps yet.")
+
+
+def _is_stored(file: str) -> bool:
+    return Path(file).suffix.lower() == SWEEP_SUFFIX
+
+
+def _fill(results: Sweep, pool: Workers) -> None:
+    faults = set()
+
+    def ended(cell: Cell) -> None:
+        if cell.error and cell.error not in faults:  # Each fault is told once, however many fail.
+            faults.add(cell.error)
+            tell(f"error: {wording.failure(results.plan, cell)}")
+
+    if results.cells:
+        tell(f"{wording.standing(results)} before.")
+    if not pool.count:
+        tell(wording.NO_WORKERS)
+    with progress_bar(results.plan.size, unit="Cells") as report:
+        fill_sweep(results, pool, report, ended)
+
+
+def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:
+    print(json.dumps(results.as_json()) if as_json else wording.describe(results, measures))

@@ -1,0 +1,55 @@
+"""The settings that the form offers to vary. Any other can be typed."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from workbench.engine.parameters import Parameters
+from workbench.engine.parameters.reading import parameter_name
+from workbench.gui.forms.fields import is_single_value
+from workbench.learning.agents import AGENTS
+from workbench.project import Project
+from workbench.studies.sweeps.values import spell_value
+
+_NOT_OFFERED = {"pomdp", "python", "v", "trace_detail", "model_warnings", "lhst", "rhst"}
+
+
+class Choice(NamedTuple):
+    key: str
+    title: str
+    hint: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} ({self.key})"
+
+
+def choices_for(project: Project, of: str) -> list[Choice]:
+    settings, trains = project.settings, of != "participants"
+    found = []
+    if trains:
+        found.append(Choice("agent", "Agent", f"Any of: {', '.join(AGENTS)}."))
+        found += _fields(project.agent_settings, "agent.")
+    if len(settings.tasks) > 1:
+        found.append(Choice("task", "Task", f"Any of: {', '.join(settings.tasks)}."))
+    if not project.is_pomdp:
+        found += _fields(project.checked().params, "")
+    if of != "training":
+        found += [c for c in _fields(settings.experiment, "") if c.key == "participants"]
+    if trains:
+        found += [*_fields(settings.rewards, "rewards."), *_fields(settings.learning, "learning.")]
+    return [*found, *_fields(project.task, "task.")]
+
+
+def _fields(group: BaseModel, prefix: str) -> Iterator[Choice]:
+    for name, field in type(group).model_fields.items():
+        if is_single_value(field) and name not in _NOT_OFFERED:
+            key = parameter_name(name) if isinstance(group, Parameters) else prefix + name
+            value: Any = getattr(group, name)
+            now = f" It is now {spell_value(value):.40}." * (value != "")
+            yield Choice(
+                key.replace("task.episodes", "episodes"),
+                field.title or name,
+                f"{field.description}{now}",
+            )

@@ -1,0 +1,153 @@
+"""What to sweep, and where."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QLineEdit,
+    QScrollArea,
+    QSpinBox,
+    QWidget,
+)
+
+from workbench.errors import SettingError
+from workbench.gui.tools.sweep.axis_row import AxisRow
+from workbench.gui.tools.sweep.choices import Choice, choices_for
+from workbench.gui.widgets import button, column, holding, row
+from workbench.project import Project
+from workbench.studies.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
+from workbench.studies.sweeps.wording import KINDS
+from workbench.studies.workers import usable_cores
+
+_SEEDS = 5
+
+
+class SweepForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self._project = project
+        self._choices: list[Choice] = []
+        self.kind = QComboBox()
+        for kind, title in KINDS.items():
+            self.kind.addItem(title, kind)
+        self.rows: list[AxisRow] = []
+        self._list = column()
+        self._list.setSpacing(10)
+        self.add = button("&Vary Another Setting", self._add_blank)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setWidget(holding(column(self._list, row(self.add, None), None)))
+        self.seeds = QSpinBox(minimum=1, maximum=MAX_CELLS, value=_SEEDS)
+        self.place = QComboBox()
+        self.place.addItems(["This computer", "A Dask cluster"])
+        self.workers = QSpinBox(minimum=1, maximum=usable_cores(), value=usable_cores())
+        self.scheduler = QLineEdit(placeholderText="tcp://HOST:8786")
+        top, self._bottom = QFormLayout(), QFormLayout()
+        top.addRow("S&weep of", self.kind)
+        self._bottom.addRow("See&ds", self.seeds)
+        self._bottom.addRow("R&un on", self.place)
+        self._bottom.addRow("&Cores", self.workers)
+        self._bottom.addRow("S&cheduler", self.scheduler)
+        layout = column(top, self._scroll, self._bottom)
+        layout.setSpacing(10)
+        self.setLayout(layout)
+        self.kind.currentIndexChanged.connect(self._offer)
+        self.seeds.valueChanged.connect(self.changed)
+        self.place.currentIndexChanged.connect(self._show_place)
+        self._show_place()
+        self.start_over(project)
+
+    def start_over(self, project: Project) -> None:
+        """Suggest a first sweep: the parameter that a fit would change, or the learning rate."""
+        self._project, kind = project, default_kind(project)
+        if kind == "participants":
+            free = project.settings.experiment.free[:1]
+            rows = [(f.name, f"{f.low:g} to {f.high:g} by {(f.high - f.low) / 4:g}") for f in free]
+        else:
+            rows = [("agent.alpha", "0.001, 0.01, 0.1")] * hasattr(project.agent_settings, "alpha")
+        self._fill(kind, rows or [("", "")], _SEEDS)
+
+    def show_plan(self, plan: Plan) -> None:
+        rows = [(axis.key, ", ".join(axis.labels)) for axis in plan.axes]
+        first = self._project.settings.training.seed
+        if plan.seeds != tuple(range(first, first + len(plan.seeds))):
+            rows.append(("seed", ", ".join(map(str, plan.seeds))))
+        self._fill(plan.of, rows, len(plan.seeds))
+
+    def follow(self, project: Project) -> None:
+        self._project = project
+        self._offer()
+
+    def plan(self, project: Project) -> Plan:
+        vary = [(each.key, each.values.text()) for each in self.rows]
+        if any(text.strip() and not key for key, text in vary):
+            raise SettingError("", "Some values have no setting. Choose one above them.")
+        seeds = 1 if any(key == "seed" for key, _ in vary) else self.seeds.value()
+        return make_plan(project, [v for v in vary if v[0]], seeds, self.kind.currentData())
+
+    def where(self) -> tuple[int | None, str | None]:
+        """The number of local workers, or the address of a scheduler."""
+        if not self.place.currentIndex():
+            return self.workers.value(), None
+        if not (address := self.scheduler.text().strip()):
+            raise SettingError("", "Type the scheduler's address, or run on this computer.")
+        return None, address
+
+    def _fill(self, kind: str, rows: list[tuple[str, str]], seeds: int) -> None:
+        for each in self.rows[:]:
+            self._drop(each)
+        self.kind.setCurrentIndex(self.kind.findData(kind))
+        self.seeds.setValue(seeds)
+        for key, values in rows:
+            self._add(key, values)
+        self._offer()
+
+    def _add(self, key: str, values: str) -> None:
+        added = AxisRow(self._choices, key, values)
+        added.changed.connect(self.changed)
+        added.removed.connect(self._remove)
+        self._list.addWidget(added)
+        self.rows.append(added)
+        fields = [f for each in self.rows for f in (each.setting, each.values, each.remove)]
+        for before, after in pairwise([self.kind, *fields, self.add, self.seeds]):
+            self.setTabOrder(before, after)
+
+    def _drop(self, dropped: AxisRow) -> None:
+        self.rows.remove(dropped)
+        dropped.hide()
+        dropped.deleteLater()
+
+    @Slot()
+    def _add_blank(self) -> None:
+        self._add("", "")
+        self.rows[-1].setting.setFocus()
+        QTimer.singleShot(30, self, self._scroll_down)  # Once the row has been laid out.
+
+    @Slot()
+    def _scroll_down(self) -> None:
+        self._scroll.ensureWidgetVisible(self.add)
+
+    @Slot()
+    def _remove(self) -> None:
+        self.add.setFocus()
+        self._drop(next(each for each in self.rows if each is self.sender()))
+        self.changed.emit()
+
+    @Slot()
+    def _offer(self) -> None:
+        self._choices = choices_for(self._project, self.kind.currentData())
+        for each in self.rows:
+            each.offer(self._choices)
+        self.changed.emit()
+
+    @Slot()
+    def _show_place(self) -> None:
+        self._bottom.setRowVisible(self.workers, not self.place.currentIndex())
+        self._bottom.setRowVisible(self.scheduler, bool(self.place.currentIndex()))

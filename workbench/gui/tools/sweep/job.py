@@ -1,0 +1,58 @@
+"""Runs a sweep, and passes on each cell as it ends."""
+
+from contextlib import suppress
+from importlib import import_module
+
+from PySide6.QtCore import QObject
+
+from workbench.errors import FileError
+from workbench.gui.jobs.job import Job, Status
+from workbench.project import Project
+from workbench.studies.sweeps.file import begin_sweep, continue_sweep, load_sweep, stored_sweeps
+from workbench.studies.sweeps.plan import Plan
+from workbench.studies.sweeps.results import Sweep
+from workbench.studies.sweeps.running import check_sweep, fill_sweep
+from workbench.studies.sweeps.wording import NO_WORKERS
+from workbench.studies.workers import Workers
+
+
+class SweepJob(Job):
+    """Its first frame is a sweep of the window's own, to which the later ones are to be added."""
+
+    def __init__(
+        self, parent: QObject, what: Plan | Sweep, workers: int | None, scheduler: str | None
+    ) -> None:
+        super().__init__(parent)
+        self._what, self._where = what, (workers, scheduler)
+
+    def work(self) -> None:
+        what = self._what
+        check_sweep(what if isinstance(what, Plan) else what.plan)
+        with Workers(*self._where) as workers:
+            sweep = begin_sweep(what) if isinstance(what, Plan) else continue_sweep(what)
+            self.frames.put(sweep.copy())
+            idle = False
+
+            def go_on(_: int) -> bool:
+                nonlocal idle
+                if idle != (idle := not workers.count):
+                    self.frames.put(Status(NO_WORKERS if idle else ""))
+                return self.breathe()
+
+            fill_sweep(sweep, workers, go_on, self.frames.put)
+
+
+class ListingJob(Job):
+    """Reads a project's stored sweeps, newest first."""
+
+    def __init__(self, parent: QObject, project: Project) -> None:
+        super().__init__(parent)
+        self._project = project
+        self.found: list[Sweep] = []
+
+    def work(self) -> None:
+        for path in reversed(stored_sweeps(self._project)):
+            if self.breathe():
+                with suppress(FileError):  # Open… tells what is wrong with it.
+                    self.found.append(load_sweep(path))
+        import_module("scipy.special")  # Or the first interval would hold up the window.

@@ -1,0 +1,212 @@
+"""The Sweep window. It has a runner of its own, so the main window stays free meanwhile."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Slot
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.jobs.job import Job, Status
+from workbench.gui.progress import ProgressLine
+from workbench.gui.runner import Runner
+from workbench.gui.tools.sweep.form import SweepForm
+from workbench.gui.tools.sweep.job import SweepJob
+from workbench.gui.tools.sweep.pane import ResultsPane
+from workbench.gui.tools.sweep.stored import StoredSweeps
+from workbench.gui.widgets import Label, button, column, holding, row
+from workbench.project.differences import differences
+from workbench.studies.sweeps import wording
+from workbench.studies.sweeps.plan import Plan, varied
+from workbench.studies.sweeps.results import Cell, Sweep
+
+_REDRAW_MS = 250
+
+
+class SweepWindow(QMainWindow):
+    def __init__(self, main: QWidget, document: Document) -> None:
+        super().__init__(main, Qt.WindowType.Window)
+        self._document = document
+        self.runner = Runner(self, document)
+        self.form, self.results = SweepForm(document.project), ResultsPane()
+        self.stored = StoredSweeps(document)
+        self.progress = ProgressLine()
+        self._count, self.problem = Label(colour="muted"), Label(colour="red")
+        self.start, self.resume = button("&Start", self._start), button("&Resume", self._resume)
+        self.resume.setToolTip("Finish the sweep that is shown, with the project that it holds.")
+        self.stop = button("Sto&p", self.runner.stop)
+        self._redraw = QTimer(self, interval=_REDRAW_MS, singleShot=True)
+        self._lay_out()
+        self._connect()
+        main.installEventFilter(self)
+        self._start_over()
+
+    def _lay_out(self) -> None:
+        buttons = row(self.start, self.stop, self.resume)
+        left = column(self.form, self._count, self.problem, buttons, self.stored, margin=10)
+        left.setSpacing(8)
+        left.setStretch(0, 1)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(holding(left))
+        splitter.addWidget(holding(column(self.results, margin=10)))
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([340, 860])
+        self.setCentralWidget(splitter)
+        self.setStatusBar(self.progress)
+        self.resize(QSize(1200, 720).boundedTo(self.screen().availableSize() * 0.92))
+
+    def _connect(self) -> None:
+        self._document.opened.connect(self._start_over)
+        self.form.changed.connect(self._count_cells)
+        self.stored.chosen.connect(self._open)
+        self.results.settings_chosen.connect(self._apply)
+        self.results.export.exports.saved.connect(self._tell_saved)
+        self.runner.state_changed.connect(self._enable)
+        self.runner.advanced.connect(self._take)
+        self.runner.ended.connect(self._end)
+        self._redraw.timeout.connect(self.results.refresh)
+        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.start.click)
+        QShortcut(QKeySequence("Esc"), self, self.stop.click)
+
+    @Slot()
+    def _start_over(self) -> None:
+        """Another project has been opened. A sweep that is under way goes on with its own."""
+        self.form.start_over(self._document.project)
+        self.stored.read()
+        if not self.runner.job:
+            self._show(None)
+
+    @Slot()
+    def _count_cells(self) -> None:
+        try:
+            plan = self.form.plan(self._document.project)
+            self._count.setText(wording.size(plan))
+        except WorkbenchError as error:
+            self._count.setText(str(error))
+        self.problem.hide()
+
+    @Slot()
+    def _start(self) -> None:
+        try:
+            self._run(self.form.plan(self._document.as_shown()))
+        except WorkbenchError as error:
+            self._complain(error)
+
+    @Slot()
+    def _resume(self) -> None:
+        try:
+            assert self.results.sweep
+            self._run(self.results.sweep.plan, self.results.sweep)
+        except WorkbenchError as error:
+            self._complain(error)
+
+    def _run(self, plan: Plan, stored: Sweep | None = None) -> None:
+        where = self.form.where()
+        project = replace(plan.project, trusted=self._document.project.trusted)
+        if project.trusting().trusted != project.trusted:
+            question = "This project has a Python task, which can do whatever you can. Run it?"
+            if dialogs.ask(self, question, ["Run It"]) == dialogs.CANCEL:
+                return
+        plan = replace(plan, project=project.trusting())
+        self.problem.hide()
+        self.progress.forget_pace()
+        self.progress.say("Starting…")
+        self.runner.start(SweepJob(self.runner, stored.copy(plan) if stored else plan, *where))
+        self.stop.setFocus()
+
+    @Slot(object)
+    def _take(self, frames: list[Any]) -> None:
+        latest = frames[-1]
+        if isinstance(latest, Sweep):
+            self._show(latest)
+        sweep = self.results.sweep
+        assert sweep
+        if isinstance(latest, Cell):
+            for cell in frames:
+                sweep.add(cell)
+            if not self._redraw.isActive():
+                self._redraw.start()
+        note = f"     {latest.text}" if isinstance(latest, Status) else ""
+        ended = len(sweep.cells) + len(sweep.failures)
+        self.progress.show_progress(wording.standing(sweep) + note, ended, sweep.plan.size, False)
+
+    @Slot(object)
+    def _end(self, job: Job) -> None:
+        self.results.refresh()
+        self._tell_standing()
+        if job.error:
+            self._complain(job.error)
+        if not job.hurried:
+            self.stored.read()
+
+    @Slot(object)
+    def _open(self, sweep: Sweep) -> None:
+        self.form.show_plan(sweep.plan)
+        self._show(sweep)
+
+    def _show(self, sweep: Sweep | None) -> None:
+        name = (sweep.plan if sweep else self._document).project.name
+        self.setWindowTitle(f"Sweep: {name}")
+        self.results.show_sweep(sweep)
+        self.stored.current = sweep.path if sweep else None
+        self._tell_standing()
+        self._enable()
+
+    def _tell_standing(self) -> None:
+        text = ""
+        if sweep := self.results.sweep:
+            text = f"{wording.standing(sweep)}."
+            if found := differences(sweep.plan.project, self._document.project):
+                text += f"     Its project differs from the open one in: {', '.join(found)}."
+        self.progress.say(text)
+
+    @Slot()
+    def _enable(self) -> None:
+        idle, sweep = self.runner.job is None, self.results.sweep
+        for widget in (self.form, self.start, self.stored):
+            widget.setEnabled(idle)
+        self.stop.setEnabled(not idle)
+        self.resume.setEnabled(idle and sweep is not None and not sweep.complete)
+
+    def _complain(self, error: Exception) -> None:
+        self.problem.setText(dialogs.in_words(error))
+        self.problem.show()
+
+    @Slot(object)
+    def _apply(self, settings: dict[str, Any]) -> None:
+        try:
+            self._document.become(varied(self._document.as_shown(), settings))
+        except WorkbenchError as error:
+            return self._complain(error)
+        self.progress.say(f"The project now has {wording.in_words(settings)}. Undo takes it back.")
+
+    @Slot(object)
+    def _tell_saved(self, path: Path) -> None:
+        self.progress.say(f"Wrote {path}")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.form.follow(self._document.project)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        question = "The sweep is still running. Its finished cells are kept, and it can be resumed."
+        if self.runner.job and dialogs.ask(self, question, ["Stop It"]) == dialogs.CANCEL:
+            return event.ignore()
+        self._stop_all()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The main window has been closed, and not just minimised."""
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():
+            self._stop_all()
+            self.hide()
+        return False
+
+    def _stop_all(self) -> None:
+        self.runner.stop_and_wait()
+        self.stored.runner.stop_and_wait()

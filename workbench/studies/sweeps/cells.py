@@ -1,0 +1,73 @@
+"""The work of one cell, as a worker does it."""
+
+from statistics import fmean
+from typing import Any
+
+from workbench.learning.evaluation import learned_at
+from workbench.project import Project
+from workbench.studies.calls import BATCH_SECONDS
+from workbench.studies.experiments.simulating import simulate_participants
+from workbench.studies.held_out import held_out_accuracy
+from workbench.studies.run import Run
+from workbench.studies.sweeps.plan import Kind, varied
+from workbench.studies.training import Training
+from workbench.studies.workers import GoOn
+
+Measures = dict[str, float | None]
+
+
+def measure_cell(project: Project, of: Kind, settings: dict[str, Any], go_on: GoOn) -> Measures:
+    """`settings` include the seed. What is returned after a stop means nothing."""
+    project = varied(project, settings)
+    if of == "participants":
+        return _simulate(project, None, go_on)
+    training = _train(project, go_on)
+    if not training.done:
+        return {}
+    simulated = {} if of == "training" else _simulate(project, training.result(), go_on)
+    return _training_measures(training) | simulated
+
+
+def _train(project: Project, go_on: GoOn) -> Training:
+    """As `workbench train` does, but without the audit, which can take longer than the training."""
+    training = Training(project)
+    while not training.done and go_on():
+        training.advance(BATCH_SECONDS)
+        training = training.next_stage() or training
+    return training
+
+
+def _training_measures(training: Training) -> Measures:
+    greedy, evaluations = training.greedy, training.evaluations
+    assert greedy
+    learned = learned_at(evaluations["episode"], evaluations["solved"])
+    measures: Measures = {"return": greedy.total_reward}
+    if not training.project.is_pomdp:  # There the return is exact, and no episode is played.
+        measures |= {"accuracy": greedy.accuracy, "steps": greedy.steps}
+    measures |= {
+        "learned": float(learned is not None),
+        "learned_at": learned,
+        "training_return": fmean(training.curves["return"]),
+    }
+    if training.project.task.held_out:
+        measures["held_out_accuracy"] = held_out_accuracy(training.project, training.agent)
+    if "queries" in training.curves:
+        measures["queries"] = sum(training.curves["queries"])
+    return measures
+
+
+def _simulate(project: Project, run: Run | None, go_on: GoOn) -> Measures:
+    if (results := simulate_participants(project, None, lambda _: go_on(), run)) is None:
+        return {}
+    measures: Measures = {}
+    for comparison in results.comparisons:
+        name = comparison.name
+        if comparison.measure.human:
+            measures |= {f"{name}.rmse": comparison.rmse, f"{name}.r": comparison.r}
+        measures[name] = comparison.mean
+    measures["unfinished"] = results.unfinished / results.participants
+    for comparison in results.comparisons:
+        for condition in comparison.conditions:
+            if any(condition.at) or len(comparison.conditions) > 1:
+                measures[f"{comparison.name}[{', '.join(condition.at)}]"] = condition.mean
+    return measures
