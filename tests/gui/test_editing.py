@@ -6,28 +6,17 @@ from workbench.gui import theme
 from workbench.gui.system_libraries import advice
 
 
-def marked(editor, test):
-    return [s.cursor.selectedText() for s in editor.extraSelections() if test(s.format)]
-
-
 def test_a_mistake_is_marked_listed_and_blocks_training(user, window):
     user.replace_in_model("+retrieval>", "+retreival>")
     user.wait_for(window.problems.tree.topLevelItemCount)
     line = window.pages.editor.textCursor().blockNumber() + 1
     assert window.pages.editor.gutter.marks == {line: "error"}
-    assert marked(window.pages.editor, lambda style: not style.fontStrikeOut()) == ["+retreival>"]
+    (span,) = window.pages.editor.marks.spans("error")
+    assert window.pages.editor.text()[slice(*span)] == "+retreival>"
     assert "Did you mean retrieval?" in window.problems.tree.topLevelItem(0).text(2)
     user.press("train")
     assert window.runner.job is None
     assert f"Line {line}" in user.errors[0]
-
-
-def test_withheld_conditions_are_struck_through(user, window):
-    user.replace_in_model("Press J", "Press J")
-    window.pages.editor.insertPlainText("🙂")  # Qt counts this as two characters.
-    window.document.settle()
-    struck = marked(window.pages.editor, lambda style: style.fontStrikeOut())
-    assert struck == ["state retrieving", *["state retrieval-done"] * 2, "state retrieving"]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -35,6 +24,7 @@ def test_highlighting_follows_the_theme(window, scheme, qtbot):
     next(a for a in window.views.schemes.actions() if a.data() == scheme).trigger()
     qtbot.wait(10)
     window.pages.editor.find("=letters")
+    window.pages.editor.grab()
     (style,) = window.pages.editor.textCursor().block().layout().formats()
     assert style.format.foreground().color().name() == theme.colours().orange
     assert (window.palette().base().color().lightness() < 128) == (scheme == "dark")

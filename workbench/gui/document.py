@@ -7,15 +7,21 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.errors import WorkbenchError
+from workbench.gui.background import Background
 from workbench.gui.history import History
+from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
+from workbench.project.assistance import vocabulary_of
 from workbench.project.project import KeyPath
+from workbench.project.review import Review, review
 from workbench.project.schema import ProjectSettings
+from workbench.studies.workers.calling import Done
 
 
 class Document(QObject):
     opened = Signal()  # Another project has taken this one's place. `changed` follows.
     changed = Signal()
+    reviewed = Signal()  # `review` is new: with `changed`, or for a large text some time later.
     stepped = Signal(object)  # After an undo or a redo. This carries the project before it.
     faults_changed = Signal()
     settling = Signal()  # Editors must now hand over whatever is half typed.
@@ -25,6 +31,27 @@ class Document(QObject):
         self.project = self._saved = Project(ProjectSettings())
         self.faults: dict[object, str] = {}  # Entries in forms that could not be accepted.
         self._history = History()
+        self.background, self.review = Background(self), Review()
+        self.changed.connect(self._ask_for_review)
+
+    @Slot()
+    def _ask_for_review(self) -> None:
+        self.background.ask("review", self._take_review, review, self.project)
+
+    def _take_review(self, done: Done) -> None:
+        if done.error:
+            raise done.error
+        self.review = done.value
+        self.reviewed.emit()
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether `review` is of the project as it is now."""
+        return not self.background.is_pending("review")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.review.names)
 
     @property
     def modified(self) -> bool:
@@ -42,9 +69,11 @@ class Document(QObject):
     def open(self, project: Project) -> None:
         self.project = self._saved = project
         self.faults.clear()
-        self._history = History()
+        self._history, self.review = History(), Review()
         self.opened.emit()
         self.changed.emit()
+        if not self.is_reviewed:
+            self.reviewed.emit()  # Nothing of the last project may stay in the panels.
 
     def saved_as(self, project: Project) -> None:
         self.project = self._saved = project

@@ -1,16 +1,17 @@
-"""The Edit menu."""
+"""The Edit and Model menus."""
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from workbench.gui.document import Document
+from workbench.gui.editor.commands import Commands
 
 
 class EditMenu(QObject):
     """Undo and Redo work on the project, and the clipboard on the text that has the focus."""
 
-    def __init__(self, menu: QMenu, document: Document) -> None:
+    def __init__(self, menu: QMenu, document: Document, commands: Commands | None = None) -> None:
         super().__init__(menu)
         keys = QKeySequence.StandardKey
         self.undo = menu.addAction("&Undo", keys.Undo, document.undo)
@@ -20,6 +21,8 @@ class EditMenu(QObject):
             action = menu.addAction(title)
             action.setShortcut(shortcut)
             action.setData(title.replace("&", "").lower())
+        if commands:
+            _add_groups(menu, [commands.finding, [commands.comment]])
         menu.triggered.connect(self._use_clipboard)
 
     @Slot(QAction)
@@ -27,3 +30,13 @@ class EditMenu(QObject):
         focus = QApplication.focusWidget()
         if action.data() and isinstance(focus, QLineEdit | QPlainTextEdit):
             getattr(focus, action.data())()
+
+
+def fill_model_menu(menu: QMenu, commands: Commands) -> None:
+    _add_groups(menu, commands.for_model)
+
+
+def _add_groups(menu: QMenu, groups: list[list[QAction]]) -> None:
+    for group in groups:
+        menu.addSeparator()
+        menu.addActions(group)

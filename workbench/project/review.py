@@ -1,6 +1,7 @@
 """What an editor shows about a project. It is small enough to come from another process."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from workbench.engine.parameters import Parameters
 from workbench.errors import Diagnostic, SettingError
@@ -12,11 +13,12 @@ from workbench.project.project import Project
 _indexer = Indexer()  # Only a cache: most of a text is as it was at the last review.
 
 
-class Review(NamedTuple):
-    diagnostics: tuple[Diagnostic, ...]
-    setting_errors: list[SettingError]
-    params: Parameters
-    names: Index
+@dataclass(frozen=True)
+class Review:
+    diagnostics: tuple[Diagnostic, ...] = ()
+    setting_errors: Sequence[SettingError] = ()
+    params: Parameters = field(default_factory=Parameters)
+    names: Index = field(default_factory=Index)
 
 
 def review(project: Project) -> Review:

@@ -1,74 +1,92 @@
-"""Edits the model's text, and marks its problems and its withheld conditions."""
+"""Edits the model's text, and shows its problems, its withheld conditions and a run's moment."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from html import escape
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import (
-    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
     QHelpEvent,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
+    QPaintEvent,
     QResizeEvent,
-    QTextCharFormat,
-    QTextCursor,
-    QTextFormat,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
+from PySide6.QtWidgets import QToolTip
 
-from workbench.errors import Diagnostic, SettingError
+from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.document import Document
+from workbench.gui.editor import layout_keys
+from workbench.gui.editor.commands import Commands
+from workbench.gui.editor.find_bar import FindBar
 from workbench.gui.editor.gutter import Gutter
-from workbench.gui.editor.highlighter import Highlighter, utf16_length
-from workbench.learning.features import parse_withheld
-from workbench.project import Project
-from workbench.project.checking import text_diagnostics
+from workbench.gui.editor.highlighter import Highlighter
+from workbench.gui.editor.marks import Marks
+from workbench.gui.editor.suggestions import Suggestions
+from workbench.gui.editor.text_view import TextView
+from workbench.language.editing.completion import complete
+from workbench.language.editing.conditions import conditions
+from workbench.language.editing.explanation import explain
+from workbench.language.editing.indentation import line_starts
+from workbench.language.edits import Edit, difference
+from workbench.language.reader import Node
+from workbench.project.withholding import is_withheld, withheld_set
 
-_PAUSE_MS = 80  # In typing, after which the text is checked.
+_PAUSE_MS = 50  # In typing, after which the text is checked.
+_MOST_TINTED = 300  # Lines of one rule.
 
 
-class ModelEditor(QPlainTextEdit):
-    breakpoint_toggled = Signal(str)
+class ModelEditor(TextView):
+    breakpoint_toggled = Signal(str)  # Rules are named in lower case.
     why_not_asked = Signal(str)
 
     def __init__(self, document: Document) -> None:
-        super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        super().__init__()
         self.setAccessibleName("Model text")
-        self.setFont(theme.code_font())
         self.setUndoRedoEnabled(False)  # The document has one history for text and forms.
-        self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * 4))
         self._document = document
         self._key = document.text_key
         self._shown = ""  # The project's text, as last put here or taken from here.
-        self._marked: tuple[str, tuple[str, ...]] | None = None
         self._diagnostics: tuple[Diagnostic, ...] = ()
-        self._moment: list[QTextEdit.ExtraSelection] = []
-        self._problems: list[QTextEdit.ExtraSelection] = []
-        self._breakpoints: Collection[str] = ()
-        self.gutter = Gutter(self)
-        self._highlighter = Highlighter(self.document())
+        self._dressed: object = None  # All that the look of the lines in sight depended on.
+        self._moment: tuple[object, Node | None] = None, None
+        self._highlighter, self.marks, self.gutter = Highlighter(self), Marks(self), Gutter(self)
+        self.finder, self.suggestions = FindBar(self), Suggestions(self)
+        self.commands = Commands(self, document)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._hand_over)
         self.document().contentsChange.connect(self._typed)
+        self.blockCountChanged.connect(self._fit)
+        self.cursorPositionChanged.connect(self._moved)
+        self.verticalScrollBar().valueChanged.connect(self.suggestions.hide)
+        self.suggestions.taken.connect(self._took_word)
+        self.finder.changed.connect(self._fit)
+        self.finder.replacing.connect(self.perform)
+        self.gutter.rule_clicked.connect(self.breakpoint_toggled)
+        self.gutter.asked.connect(self._show_problems)
         document.opened.connect(self._load)
         document.changed.connect(self._follow)
+        document.reviewed.connect(self._mark)
         document.settling.connect(self._settle)
 
-    def text(self) -> str:
-        # toPlainText would turn no-break spaces into spaces.
-        return self.document().toRawText().replace("\u2029", "\n")
+    @property
+    def is_lisp(self) -> bool:
+        return not self._highlighter.is_pomdp
 
     @Slot()
     def _load(self) -> None:
         self._key, self._shown = self._document.text_key, self._document.text
         self._highlighter.is_pomdp = self._document.project.is_pomdp
+        self.marks.put(moment=(), failed=(), error=(), warning=())
         self.setPlainText(self._shown)
-        self._marked = None
         self._pause.stop()
 
     @Slot(int, int, int)
     def _typed(self, position: int, removed: int, added: int) -> None:
+        self.suggestions.hide()
         self._pause.start()
 
     @Slot()
@@ -77,160 +95,208 @@ class ModelEditor(QPlainTextEdit):
             self._hand_over()
 
     @Slot()
-    def _hand_over(self) -> None:
+    def _hand_over(self, typed: bool = True) -> None:
         self._pause.stop()
-        self._shown, self._marked = self.text(), None
-        self._document.change({self._key: self._shown}, typed=True)
-        self._follow()
+        self._shown = self.text()
+        if self._shown == self._document.text:  # It was typed and deleted again, with its marks.
+            self._mark()
+        self._document.change({self._key: self._shown}, typed)
+
+    @Slot(object)
+    def perform(self, edits: Sequence[Edit]) -> None:
+        """Change the text as one step of its own."""
+        self._document.settle()
+        self.apply(edits)
+        self._hand_over(typed=False)
 
     @Slot()
     def _follow(self) -> None:
-        project = self._document.project
+        """Take over a change made elsewhere, such as in the timing form, and go to its place."""
         if self._document.text_key != self._key:
             self._load()
-        elif self._document.text != self._shown:
-            self._replace(self._document.text)
-        wanted = self._shown, project.settings.learning.withheld
-        if wanted != self._marked and not self._pause.isActive():
-            self._marked = wanted
-            self._mark(project)
+        elif (new := self._document.text) != self._shown:
+            edit = difference(self.text(), new)
+            first, last = self.visible_span()
+            if "\n" in edit.text and edit.start <= last and first <= edit.end:
+                self.replace_keeping_place(edit)
+            else:
+                self.apply([edit])
+                self.select(edit.start + len(edit.text.partition("\n")[0]))
+            self._shown = new
+            self._pause.stop()
+        self.viewport().update()
 
-    def _replace(self, new: str) -> None:
-        """Take over a change made elsewhere, such as in the timing form, and go to its place."""
-        old = self.text()
-        head = _shared_length(old, new)
-        tail = _shared_length(old[head:][::-1], new[head:][::-1])
-        start, end = utf16_length(old[:head]), utf16_length(old[: len(old) - tail])
-        cursor = self._cursor(start, end)
-        cursor.insertText(new[head : len(new) - tail])
-        self.setTextCursor(cursor)
-        self._shown = new
-        self._pause.stop()
-
-    def _cursor(self, start: int, end: int) -> QTextCursor:
-        cursor, last = QTextCursor(self.document()), self.document().characterCount() - 1
-        cursor.setPosition(min(start, last))
-        cursor.setPosition(min(end, last), QTextCursor.MoveMode.KeepAnchor)
-        return cursor
-
-    def _position(self, line: int, column: int) -> int:
-        block = self.document().findBlockByNumber(min(line, self.blockCount()) - 1)
-        return block.position() + utf16_length(block.text()[: column - 1])
-
-    def _mark(self, project: Project) -> None:
-        colours, text = theme.colours(), self._shown
-        self._diagnostics = text_diagnostics(project)
-        marks = []
-        struck = QTextCharFormat()
-        struck.setFontStrikeOut(True)
-        struck.setForeground(QColor(colours.muted))
-        plain = utf16_length(text) == len(text)
-        for span in () if project.is_pomdp else withheld_spans(project):
-            start, end = span if plain else (utf16_length(text[:at]) for at in span)
-            marks.append(_selection(self._cursor(start, end), struck))
-        for problem in self._diagnostics:
-            colour = colours.red if problem.severity == "error" else colours.orange
-            wavy = QTextCharFormat()
-            wavy.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            wavy.setUnderlineColor(QColor(colour))
-            wavy.setBackground(theme.translucent(colour, 0.15))
-            start = self._position(problem.line, problem.column)
-            marks.append(_selection(self._cursor(start, start + problem.length), wavy))
-        self._problems = marks
-        self.setExtraSelections(self._moment + marks)
-        self.set_breakpoints(self._breakpoints)
-        worst_last = sorted(self._diagnostics, key=lambda problem: problem.severity == "error")
+    @Slot()
+    def _mark(self) -> None:
+        if self._pause.isActive() or not self._document.is_reviewed:
+            return  # The places belong to an older text.
+        self._diagnostics = found = self._document.review.diagnostics
+        spans: dict[str, list[tuple[int, int]]] = {"error": [], "warning": []}
+        for problem in found:
+            start = self.offset_of_line(problem.line, problem.column)
+            spans[problem.severity].append((start, start + problem.length))
+        self.marks.put(**spans)
+        worst_last = sorted(found, key=lambda problem: problem.severity == "error")
         self.gutter.marks = {problem.line: problem.severity for problem in worst_last}
         self.gutter.update()
 
-    def _rule_lines(self) -> dict[str, int]:
-        productions = self._document.project.checked().model.productions
-        return {production.name.lower(): production.line for production in productions}
-
     def show_moment(self, rule: str | None, failed: Sequence[tuple[int, int]] = ()) -> None:
-        """Tint a rule, scroll to it, and mark the spans of the conditions that fail."""
-        self._moment = []
-        if line := self._rule_lines().get(rule or ""):
-            tint = QTextCharFormat()
-            tint.setBackground(theme.translucent(theme.colours().blue, 0.15))
-            tint.setProperty(QTextFormat.Property.FullWidthSelection, True)
-            start = self._position(line, 1)
-            self._moment.append(_selection(self._cursor(start, start), tint))
-            self.verticalScrollBar().setValue(line - 3)
-        wrong = QTextCharFormat()
-        wrong.setBackground(theme.translucent(theme.colours().red, 0.3))
-        self._moment += [_selection(self._cursor(*span), wrong) for span in failed]
-        self.setExtraSelections(self._moment + self._problems)
+        """Tint a rule, bring it into sight, and mark the spans of the conditions that fail."""
+        if self._moment[0] != (self.source, rule):
+            self._moment = (self.source, rule), self.source.rule_named(rule) if rule else None
+        found, bar = self._moment[1], self.verticalScrollBar()
+        lines = list(line_starts(self.source, *found[1:]))[:_MOST_TINTED] if found else []
+        self.marks.put(moment=[(start, start) for start in lines], failed=failed)
+        if found:
+            top = self.line_of(found.start) - 1
+            if not bar.value() <= top <= bar.value() + bar.pageStep() - len(lines):
+                bar.setValue(top - max(0, min(2, bar.pageStep() - len(lines))))
 
     def set_breakpoints(self, rules: Collection[str]) -> None:
-        self._breakpoints = rules
-        self.gutter.breakpoints = {at for rule, at in self._rule_lines().items() if rule in rules}
+        self.gutter.breakpoints = frozenset(rules)
         self.gutter.update()
 
     def go_to(self, line: int, column: int = 1) -> None:
-        position = self._position(line, column)
-        self.setTextCursor(self._cursor(position, position))
+        self.select(self.offset_of_line(line, column))
         self.verticalScrollBar().setValue(line - 3)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._dress()
+        super().paintEvent(event)
+        self.gutter.update()
+
+    def _dress(self) -> None:
+        """Work out the look of the lines in sight, and of no others."""
+        entries, span = self._document.project.settings.learning.withheld, self.visible_span()
+        search = None if self.finder.isHidden() else self.finder.search
+        if self._dressed == (state := (self.source, span, entries, search, theme.colours())):
+            return
+        self._dressed, withheld, struck = state, withheld_set(entries), []
+        self.gutter.rules, self.gutter.boxes = {}, {}
+        for rule in self.source.rules_in(*span) if self.is_lisp else ():
+            self.gutter.rules[self.line_of(rule.start)] = rule.value[1].value.lower()
+            for name, place, start, end in conditions(rule):
+                if is_out := is_withheld(withheld, name, place):
+                    struck.append((start, end))
+                self.gutter.boxes.setdefault(self.line_of(start), []).append(not is_out)
+        self._highlighter.colour(struck)
+        self.marks.put(found=search.spans(self.text(), *span) if search else ())
+
+    @Slot()
+    def _moved(self) -> None:
+        self.suggestions.hide()
+        QTimer.singleShot(0, self, self._pair_brackets)  # The text may not have caught up yet.
+
+    @Slot()
+    def _pair_brackets(self) -> None:
+        bracket = self.source.bracket_near(self.caret) if self.is_lisp else None
+        partner = None if bracket is None else self.source.partner(bracket)
+        spans = [(at, at + 1) for at in (bracket, partner) if at is not None]
+        self.marks.put(pair=spans * (len(spans) == 2), unpaired=spans * (len(spans) == 1))
+        self.gutter.update()
+
+    def suggest(self, asked: bool = True) -> None:
+        if self.is_lisp and not self.isReadOnly():
+            self.suggestions.offer(
+                complete(self.source, self.caret, self._document.vocabulary), asked
+            )
+
+    @Slot()
+    def _took_word(self) -> None:
+        layout_keys.settle_line(self)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
-            self.insertPlainText("\n" + line[: len(line) - len(line.lstrip())])
-            self.ensureCursorVisible()
+        key, was_offering = event.key(), not self.suggestions.isHidden()
+        if self.isReadOnly():
+            super().keyPressEvent(event)
+        elif self.suggestions.handles(event):
+            pass
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            layout_keys.new_line(self, self.is_lisp)
+        elif key == Qt.Key.Key_Tab:
+            layout_keys.tab(self, self.is_lisp)
+        elif key == Qt.Key.Key_Backtab:
+            layout_keys.back_tab(self)
         elif event.matches(QKeySequence.StandardKey.Undo):
             self._document.undo()
         elif event.matches(QKeySequence.StandardKey.Redo):
             self._document.redo()
-        elif event.key() in (Qt.Key.Key_F9, Qt.Key.Key_F4):
-            signal = self.why_not_asked if event.key() == Qt.Key.Key_F4 else self.breakpoint_toggled
-            line = self.textCursor().blockNumber() + 1
-            for rule in [rule for rule, at in self._rule_lines().items() if at <= line][-1:]:
-                signal.emit(rule)
-        elif event.key() == Qt.Key.Key_Escape:  # Tab is typed, so this leaves the editor.
-            self.window().focusNextChild()
+        elif key == Qt.Key.Key_Escape:  # Tab is typed, so this leaves the editor.
+            self.window().focusNextChild() if self.finder.isHidden() else self.finder.leave()
         else:
+            before = self.source
             super().keyPressEvent(event)
+            is_typed = event.text().isprintable() and len(event.text()) > 0
+            if self.source is not before and self.is_lisp and (is_typed or was_offering):
+                layout_keys.settle_line(self)
+                start, end = self.source.word_at(self.caret)
+                if start < self.caret == end:
+                    self.suggest(asked=False)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        is_jump = event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        if is_jump and event.button() == Qt.MouseButton.LeftButton and self.is_lisp:
+            self.commands.go_to_definition()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        cursor, (start, end) = self.cursorForPosition(event.pos()), self.selection
+        is_click = event.reason() == QContextMenuEvent.Reason.Mouse
+        if is_click and not start <= self.offset(cursor.position()) <= end:
+            self.setTextCursor(cursor)
+        self.commands.context_menu().popup(event.globalPos())
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.suggestions.hide()
+        super().focusOutEvent(event)
+
+    @Slot()
+    def _fit(self) -> None:
+        width, frame = self.gutter.wanted_width(), self.contentsRect()
+        bar = 0 if self.finder.isHidden() else self.finder.sizeHint().height()
+        self.setViewportMargins(width, 0, 0, bar)
+        view = self.viewport().geometry()
+        self.gutter.setGeometry(frame.left(), view.top(), width, view.height())
+        self.finder.setGeometry(frame.left(), view.bottom() + 1, width + view.width(), bar)
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.gutter.fit()
+        self._fit()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange:
             self._highlighter.restyle()
-            self._mark(self._document.project)
+            self.marks.restyle()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
-        line = self.cursorForPosition(event.pos()).blockNumber() + 1
-        messages = [problem.message for problem in self._diagnostics if problem.line == line]
-        QToolTip.showText(event.globalPos(), theme.tooltip("\n".join(messages)), self)
+        cursor = self.cursorForPosition(event.pos())
+        beside = abs(self.cursorRect(cursor).x() - event.pos().x()) > self.fontMetrics().height()
+        if beside:
+            self._show_problems(cursor.blockNumber() + 1, event.globalPos())
+        else:
+            self.show_help(self.offset(cursor.position()), event.globalPos())
         return True
 
+    @Slot(int, QPoint)
+    def _show_problems(self, line: int, point: QPoint) -> None:
+        QToolTip.showText(point, self._problems_on(line), self)
 
-def withheld_spans(project: Project) -> list[tuple[int, int]]:
-    """Where the tests stand that training leaves out."""
-    model, withheld = project.checked().model, []
-    for text in project.settings.learning.withheld:
-        with suppress(SettingError):  # The Problems panel reports it.
-            withheld.append(parse_withheld(text, model))
-    return [
-        span
-        for production in model.productions
-        for clause in production.tested()
-        for test, span in zip(clause.tests, clause.spans, strict=True)
-        if span and any(entry.covers(production, clause, test) for entry in withheld)
-    ]
+    def _problems_on(self, line: int) -> str:
+        colours = {"error": theme.colours().red, "warning": theme.colours().orange}
+        return "".join(
+            f'<p><b style="color:{colours[d.severity]}">{d.severity}</b> {escape(d.message)}</p>'
+            for d in self._diagnostics
+            if d.line == line
+        )
 
-
-def _shared_length(a: str, b: str) -> int:
-    pairs = enumerate(zip(a, b, strict=False))
-    return next((at for at, (x, y) in pairs if x != y), min(len(a), len(b)))
-
-
-def _selection(cursor: QTextCursor, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
-    selection = QTextEdit.ExtraSelection()
-    selection.cursor, selection.format = cursor, style
-    return selection
+    def show_help(self, offset: int, point: QPoint) -> None:
+        page = self._problems_on(self.line_of(offset))
+        if found := self.is_lisp and explain(self.source, offset, self._document.vocabulary):
+            title, text, code = map(escape, found)
+            page += f'<p style="white-space:pre-wrap"><b>{title}</b>\n{text}</p>'
+            page += f"<pre>{code}</pre>" * bool(code)
+        QToolTip.showText(point, page, self)

@@ -1,10 +1,12 @@
-"""Colours model text."""
+"""Colours the lines that are in sight. Qt's highlighter would go through every line."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
+from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
 
 from workbench.gui import theme
+from workbench.gui.editor.text_view import TextView
 
 _WORD = r"""[^\s()";']"""
 _TOKEN = re.compile(
@@ -14,7 +16,7 @@ _TOKEN = re.compile(
     |(?P<variable>={_WORD}+)
     |(?P<parameter>:{_WORD}+)
     |(?P<number>[+-]?\.?\d[\d./]*(?!{_WORD}))
-    |(?P<command>(?<=\()(?i:p|s[gpd]p|add-(?:dm|sji)|chunk-type|goal-focus|clear-all
+    |(?P<command>(?<=\()(?i:p\*?|defun|defvar|s[gpd]p|add-(?:dm|sji)|chunk-type|goal-focus|clear-all
         |install-device|(?:define|set|attend|start|new)-{_WORD}+)(?!{_WORD}))
     |{_WORD}+""",
     re.VERBOSE,
@@ -30,22 +32,20 @@ _POMDP_TOKEN = re.compile(
 )
 _STRING_END = re.compile(r'(?:[^"\\]|\\.)*+"')
 _BLOCK_EDGE = re.compile(r"#\||\|#")
-_CODE, _IN_STRING = 0, -2  # A positive state is the depth of block comments.
+_CODE, _IN_STRING = 0, -1  # A positive state is the depth of block comments.
+_MOST_COLUMNS = 2000
+
+Piece = tuple[int, int, str]  # A span of a line, and its kind.
 
 
-def utf16_length(text: str) -> int:
-    """Qt counts positions in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-class Highlighter(QSyntaxHighlighter):
-    def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document)
+class Highlighter:
+    def __init__(self, view: TextView) -> None:
+        self._view, self._state = view, _CODE
         self.is_pomdp = False
         self.restyle()
 
     def restyle(self) -> None:
-        colours = theme.colours()
+        self._colours = colours = theme.colours()
         self._formats = {
             "comment": _format(colours.muted, italic=True),
             "string": _format(colours.green),
@@ -55,13 +55,47 @@ class Highlighter(QSyntaxHighlighter):
             "variable": _format(colours.orange),
             "parameter": _format(colours.purple),
             "command": _format(colours.purple, bold=True),
+            "struck": _format(colours.muted),
         }
-        self.rehighlight()
+        self._formats["struck"].setFontStrikeOut(True)
 
-    def highlightBlock(self, text: str) -> None:
-        previous = self.previousBlockState()
-        state = _CODE if previous == -1 else previous
-        start = at = 0
+    def colour(self, struck: Sequence[tuple[int, int]]) -> None:
+        view = self._view
+        self._state = self._state_at(view.visible_span()[0])
+        for block in view.visible_blocks():
+            line, start = block.text(), view.offset(block.position())
+            pieces = list(self._pieces(line[:_MOST_COLUMNS]))
+            if len(line) > _MOST_COLUMNS:
+                self._state = self._state_at(min(start + len(line) + 1, len(view.text())))
+            pieces += [
+                (max(0, first - start), min(last - start, len(line)), "struck")
+                for first, last in struck
+                if first < start + len(line) and last > start
+            ]
+            look = hash((line, self._colours, *pieces)) % 2**31
+            if block.userState() != look or bool(pieces) != bool(block.layout().formats()):
+                block.setUserState(look)
+                block.layout().setFormats([self._range(start, piece) for piece in pieces])
+                view.document().markContentsDirty(block.position(), block.length())
+
+    def _range(self, line_start: int, piece: Piece) -> QTextLayout.FormatRange:
+        zero, first, last = (self._view.position(line_start + at) for at in (0, *piece[:2]))
+        coloured = QTextLayout.FormatRange()
+        coloured.start, coloured.length = first - zero, last - first
+        coloured.format = self._formats[piece[2]]
+        return coloured
+
+    def _state_at(self, offset: int) -> int:
+        if self.is_pomdp:
+            return _CODE
+        _, inside, since = self._view.source.context(offset)
+        if inside != "comment":
+            return _IN_STRING if inside == "string" else _CODE
+        text = self._view.text()
+        return max(1, text.count("#|", since, offset) - text.count("|#", since, offset))
+
+    def _pieces(self, text: str) -> Iterator[Piece]:
+        state, start, at = self._state, 0, 0
         while at < len(text) or start < at:
             if state == _IN_STRING:
                 end = _STRING_END.match(text, at)
@@ -78,10 +112,9 @@ class Highlighter(QSyntaxHighlighter):
             else:
                 break
             if kind:
-                begin = start if text.isascii() else utf16_length(text[:start])
-                self.setFormat(begin, utf16_length(text[start:at]), self._formats[kind])
+                yield start, at, kind
             start = at
-        self.setCurrentBlockState(state)
+        self._state = state
 
 
 def _format(colour: str, bold: bool = False, italic: bool = False) -> QTextCharFormat:

@@ -1,16 +1,18 @@
-"""The model's rules and chunks and the project's tasks, to jump to."""
+"""The model's rules, chunk types and chunks, and the project's tasks, to jump to."""
 
-import re
 from itertools import islice
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from workbench.gui.document import Document
-from workbench.gui.widgets import Panel, plain_tree
-from workbench.language.model import DefineChunks
+from workbench.gui.editor.boxes import line
+from workbench.gui.widgets import Panel, column, holding, plain_tree
+from workbench.language.editing.lookup import definition
+from workbench.language.editing.source import Source
 
 _MOST_LISTED = 1000
+_KINDS = {"Rules": "rule", "Chunks": "chunk", "Types": "type", "Tasks": "task"}
 
 
 class OutlinePanel(Panel):
@@ -19,51 +21,62 @@ class OutlinePanel(Panel):
 
     def __init__(self, document: Document) -> None:
         self.tree = plain_tree("Outline")
-        super().__init__("The rules, chunks and tasks will be listed here.", self.tree)
+        self.filter = line("Filter")
+        content = holding(column(self.filter, self.tree))
+        super().__init__("The rules, chunks and tasks will be listed here.", content)
         self._document = document
         self._listed: dict[str, list[str]] = {}
+        self.filter.setClearButtonEnabled(True)
         self.tree.setRootIsDecorated(True)
+        self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(14)
-        self.groups = {title: QTreeWidgetItem(self.tree) for title in ("Rules", "Chunks", "Tasks")}
+        self.groups = {title: QTreeWidgetItem(self.tree) for title in _KINDS}
         self.tree.expandAll()
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
-        document.changed.connect(self._list)
+        self.filter.textChanged.connect(self._list)
+        self.filter.returnPressed.connect(self._choose_first)
+        document.opened.connect(self.filter.clear)
+        document.reviewed.connect(self._list)
 
     @Slot()
     def _list(self) -> None:
-        project = self._document.project
-        model = project.checked().model
-        stored = (s.chunks for s in model.statements if isinstance(s, DefineChunks) and s.store)
-        contents = {
-            "Rules": [production.name.lower() for production in model.productions],
-            "Chunks": [chunk.name.lower() for chunks in stored for chunk in chunks],
-            "Tasks": list(project.settings.tasks),
-        }
-        for title, names in contents.items():
-            if names != self._listed.get(title):
-                group = self.groups[title]
-                group.setText(0, f"{title} ({len(names):,})")
-                group.setHidden(not names)
+        project, index = self._document.project, self._document.review.names
+        part = self.filter.text().strip().upper()
+        in_model = {"Rules": index.rules, "Chunks": index.stored, "Types": index.types}
+        contents = {} if project.is_pomdp else in_model
+        found = {title: [name for name in contents[title] if part in name] for title in contents}
+        found["Tasks"] = [name for name in project.settings.tasks if part in name.upper()]
+        for title, group in self.groups.items():
+            names = found.get(title, [])
+            shown = [n if title == "Tasks" else n.lower() for n in islice(names, _MOST_LISTED)]
+            shown += [f"… {len(names) - len(shown):,} more"] * (len(names) > len(shown))
+            group.setText(0, f"{title} ({len(names):,})")
+            group.setHidden(not names)
+            if shown != self._listed.get(title):
+                self._listed[title] = shown
                 group.takeChildren()
-                named = islice(filter(None, names), _MOST_LISTED)
-                group.addChildren([QTreeWidgetItem([name]) for name in named])
-        self._listed = contents
-        self.set_filled(any(contents.values()))
+                group.addChildren([QTreeWidgetItem([name]) for name in shown])
+        self.set_filled(bool(part) or any(found.values()))
+
+    @Slot()
+    def _choose_first(self) -> None:
+        if first := next(filter(None, (group.child(0) for group in self.groups.values())), None):
+            self._choose(first)
 
     @Slot(QTreeWidgetItem)
     def _choose(self, item: QTreeWidgetItem) -> None:
-        group, name = item.parent(), item.data(0, Qt.ItemDataRole.DisplayRole)
-        if group is self.groups["Tasks"]:
-            self.task_chosen.emit(name)
-        elif group is self.groups["Rules"]:
-            self.go_to_rule(name)
-        elif group:
-            text = self._document.project.model
-            if found := re.search(rf"\(\s*{re.escape(name)}[\s)]", text, re.IGNORECASE):
-                self.line_chosen.emit(text.count("\n", 0, found.start()) + 1)
+        kind = next((_KINDS[t] for t, group in self.groups.items() if group is item.parent()), "")
+        if kind == "task":
+            self.task_chosen.emit(item.text(0))
+        elif kind:
+            self._go_to(kind, item.text(0))
 
     def go_to_rule(self, name: str) -> None:
-        for production in self._document.project.checked().model.productions:
-            if production.name == name.upper():
-                self.line_chosen.emit(production.line)
+        self._go_to("rule", name)
+
+    def _go_to(self, kind: str, name: str) -> None:
+        self._document.settle()
+        text = self._document.project.model
+        if found := definition(Source(text), kind, name):
+            self.line_chosen.emit(text.count("\n", 0, found.node.start) + 1)

@@ -1,15 +1,39 @@
 """What is wrong with the model and with the settings that refer to it."""
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Panel, plain_tree
 from workbench.learning.problem import Problem, Rewards
-from workbench.project.checking import setting_errors, text_diagnostics
 from workbench.tasks.screens import Task
+
+_MARGIN = 4
+
+
+class _Wrapping(QStyledItemDelegate):
+    """A tree wraps text only if it is told how tall that makes a row."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        width = max(40, self._tree.columnWidth(index.column()) - 3 * _MARGIN)
+        metrics, wrap = self._tree.fontMetrics(), Qt.TextFlag.TextWordWrap
+        return QSize(
+            40, metrics.boundingRect(0, 0, width, 0, wrap, index.data()).height() + _MARGIN
+        )
 
 
 class ProblemsPanel(Panel):
@@ -21,17 +45,32 @@ class ProblemsPanel(Panel):
         self.tree = plain_tree("Problems", 3)
         super().__init__("No problems. Mistakes will be listed here as you type.", self.tree)
         self._document = document
-        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self._listed: object = None
+        header = self.tree.header()
+        for column in (0, 1):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
+        header.sectionResized.connect(self.tree.scheduleDelayedItemsLayout)
+        self.tree.setWordWrap(True)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.tree.setAlternatingRowColors(True)
+        self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.tree.setItemDelegateForColumn(2, _Wrapping(self.tree))
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
-        document.changed.connect(self._list)
+        document.reviewed.connect(self._list)
         document.faults_changed.connect(self._list)
 
     @Slot()
     def _list(self) -> None:
-        project, colours = self._document.project, theme.colours()
+        review, colours = self._document.review, theme.colours()
+        in_forms = [(_title(error.key), error.problem) for error in review.setting_errors]
+        in_forms += [("entry", fault) for fault in self._document.faults.values()]
+        if self._listed == (review.diagnostics, in_forms, colours):
+            return
+        self._listed = review.diagnostics, in_forms, colours
         self.tree.clear()
-        for problem in text_diagnostics(project):
+        for problem in review.diagnostics:
             item = QTreeWidgetItem(
                 self.tree, [problem.severity, f"line {problem.line}", problem.message]
             )
@@ -39,12 +78,16 @@ class ProblemsPanel(Panel):
             item.setForeground(
                 0, QColor(colours.red if problem.severity == "error" else colours.orange)
             )
-        in_forms = [(_title(error.key), error.problem) for error in setting_errors(project)]
-        for place, message in in_forms + [("entry", f) for f in self._document.faults.values()]:
+        for place, message in in_forms:
             item = QTreeWidgetItem(self.tree, ["error", place, message])
             item.setForeground(0, QColor(colours.red))
         self.set_filled(self.tree.topLevelItemCount() > 0)
         self.counted.emit(self.tree.topLevelItemCount())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._list()
 
     @Slot(QTreeWidgetItem)
     def _choose(self, item: QTreeWidgetItem) -> None:

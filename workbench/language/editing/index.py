@@ -15,6 +15,10 @@ Names = dict[str, None]  # A set that keeps the order of the text.
 Fact = tuple[str, str, str]  # A table of the index, a key in it or "", and a name.
 
 
+def _table() -> dict[str, Names]:
+    return defaultdict(dict)
+
+
 @dataclass
 class Index:
     rules: Names = field(default_factory=dict)
@@ -24,11 +28,11 @@ class Index:
     types: Names = field(default_factory=dict)
     buffers: Names = field(default_factory=dict)  # Those that the text adds.
     functions: Names = field(default_factory=dict)
-    type_slots: dict[str, Names] = field(default_factory=lambda: defaultdict(dict))
-    parents: dict[str, Names] = field(default_factory=lambda: defaultdict(dict))
-    buffer_slots: dict[str, Names] = field(default_factory=lambda: defaultdict(dict))
-    values: dict[str, Names] = field(default_factory=lambda: defaultdict(dict))  # As written.
-    testers: dict[str, Names] = field(default_factory=lambda: defaultdict(dict))  # Rules, by place.
+    type_slots: dict[str, Names] = field(default_factory=_table)
+    parents: dict[str, Names] = field(default_factory=_table)
+    buffer_slots: dict[str, Names] = field(default_factory=_table)
+    values: dict[str, Names] = field(default_factory=_table)  # As written.
+    testers: dict[str, Names] = field(default_factory=_table)  # Rules, by place.
 
     def slots_of(self, chunk_type: str) -> Names:
         """With those that it inherits."""

@@ -127,6 +127,12 @@ class Source:
     def is_bracket(self, offset: int) -> bool:
         return self.text[offset : offset + 1] in ("(", ")") and self.context(offset).since is None
 
+    def bracket_near(self, offset: int) -> int | None:
+        """One that touches a place. A bracket whose outside does so comes first."""
+        places = [at for at in (offset - 1, offset) if at >= 0 and self.is_bracket(at)]
+        outside = (at for at in places if self.text[at] == "()"[at < offset])
+        return next(outside, places[0] if places else None)
+
     def partner(self, bracket: int) -> int | None:
         """The bracket that pairs with this one."""
         if self.text[bracket] == ")":

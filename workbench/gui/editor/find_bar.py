@@ -1,0 +1,141 @@
+"""Find and replace, in a bar under the text."""
+
+from itertools import islice
+
+from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QGridLayout, QToolButton, QWidget
+
+from workbench.gui.editor.boxes import line, tool
+from workbench.gui.editor.text_view import TextView
+from workbench.gui.widgets import Label, row
+from workbench.language.editing.searching import Search
+from workbench.language.edits import Edit
+
+_MOST_COUNTED = 5000
+_PAUSE_MS = 200
+
+
+class FindBar(QWidget):
+    changed = Signal()  # In its size, or in what it looks for.
+    replacing = Signal(object)  # Edits, to be made as one step.
+
+    def __init__(self, view: TextView) -> None:
+        super().__init__(view, autoFillBackground=True)
+        self.setFont(QApplication.font())
+        self._view = view
+        self.wanted = line("Find")
+        self.replacement = line("Replace with")
+        self.count = Label(colour="muted", wrap=False)
+        self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0,000 of 0,000"))
+        self.match_case = tool("Aa", "Match upper and lower case", self._look)
+        self.whole_words = tool("Word", "Whole words only", self._look)
+        self.replace_one = tool(
+            "Replace", "Replace this one, and find the next (Enter)", self.replace
+        )
+        self.replace_every = tool("Replace All", "Undo takes them all back", self.replace_all)
+        back = tool("↑", "Previous (Shift+Enter)", self.previous)
+        on, close = tool("↓", "Next (Enter)", self.next), tool("✕", "Close (Esc)", self.leave)
+        grid = QGridLayout(self)
+        grid.setSpacing(3)
+        grid.setContentsMargins(4, 3, 2, 3)
+        grid.addWidget(self.wanted, 0, 0)
+        grid.addLayout(row(self.match_case, self.whole_words, back, on, close), 0, 1)
+        grid.addWidget(self.replacement, 1, 0)
+        grid.addLayout(row(self.replace_one, self.replace_every, None), 1, 1)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.wanted.setLayout(row(None, self.count))
+        self.wanted.setTextMargins(0, 0, self.count.width(), 0)
+        self.setTabOrder(self.wanted, self.replacement)
+        for option in (self.match_case, self.whole_words):
+            option.setCheckable(True)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._count)
+        self.wanted.textChanged.connect(self._look)
+        view.textChanged.connect(self._count_soon)
+        self.hide()
+
+    @property
+    def search(self) -> Search:
+        return Search(self.wanted.text(), self.match_case.isChecked(), self.whole_words.isChecked())
+
+    def open(self, replacing: bool) -> None:
+        selected = self._view.text()[slice(*self._view.selection)]
+        if selected and "\n" not in selected:
+            self.wanted.setText(selected)
+        for part in (self.replacement, self.replace_one, self.replace_every):
+            part.setVisible(replacing)
+        self.show()
+        self.wanted.setFocus()
+        self.wanted.selectAll()
+        self._count_soon()
+        self.changed.emit()
+
+    @Slot()
+    def leave(self) -> None:
+        self._view.setFocus()
+        self.hide()
+        self.changed.emit()
+
+    @Slot()
+    def _look(self) -> None:
+        self._go(self.search.after(self._view.text(), self._view.selection[0]))
+        self.changed.emit()
+
+    @Slot()
+    def next(self) -> None:
+        self._go(self.search.after(self._view.text(), self._view.selection[1]))
+
+    @Slot()
+    def previous(self) -> None:
+        self._go(self.search.before(self._view.text(), self._view.selection[0]))
+
+    def _go(self, span: tuple[int, int] | None) -> None:
+        if span:
+            self._view.select(*span)
+            self._count_soon()
+        else:
+            self._pause.stop()
+            self.count.setText("not found" if self.wanted.text() else "")
+
+    @Slot()
+    def _count_soon(self) -> None:
+        if not self.isHidden():
+            self._pause.start()
+
+    @Slot()
+    def _count(self) -> None:
+        spans = list(islice(self.search.spans(self._view.text()), _MOST_COUNTED))
+        total = f"{len(spans):,}{'+' * (len(spans) == _MOST_COUNTED)}"
+        if (chosen := self._view.selection) in spans:
+            self.count.setText(f"{spans.index(chosen) + 1:,} of {total}")
+        elif self.wanted.text():
+            self.count.setText(f"{total} found" if spans else "not found")
+
+    @Slot()
+    def replace(self) -> None:
+        chosen = self._view.selection
+        if chosen in self.search.spans(self._view.text(), *chosen):
+            self.replacing.emit([Edit(*chosen, self.replacement.text())])
+            self._view.select(chosen[0] + len(self.replacement.text()))
+        self.next()
+
+    @Slot()
+    def replace_all(self) -> None:
+        new = self.replacement.text()
+        edits = [Edit(*span, new) for span in self.search.spans(self._view.text())]
+        self.replacing.emit(edits)
+        self._pause.stop()
+        self.count.setText(f"{len(edits):,} replaced")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """No key is passed on, or it would be typed into the text."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.leave()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(focus := self.focusWidget(), QToolButton):
+                focus.click()
+            elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.previous()
+            else:
+                self.replace() if focus is self.replacement else self.next()

@@ -1,0 +1,108 @@
+"""The conditions, or the actions, of the production form."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QGroupBox, QMenu, QPushButton, QScrollArea, QWidget
+
+from workbench.gui.editor.clause_card import ClauseCard
+from workbench.gui.widgets import column, holding, row
+from workbench.language.editing import glossary
+from workbench.language.editing.draft import Part, Row
+from workbench.language.editing.vocabulary import Vocabulary, Word
+
+# What rules most often say: each a header, then slots and values. An empty one is to be filled in.
+_CONDITIONS = {
+    "The goal holds…": ("=goal>", "", ""),
+    "A chunk was recalled that has…": ("=retrieval>", "", ""),
+    "Recall has failed": ("?retrieval>", "buffer", "failure"),
+    "Something was found on the screen": ("=visual-location>",),
+    "The model sees…": ("=visual>", "value", "=seen"),
+    "The hands are free": ("?manual>", "state", "free"),
+    "Another buffer holds…": ("=imaginal>", "", ""),
+    "Another buffer has the status…": ("?visual>", "state", "free"),
+}
+_ACTIONS = {
+    "Change the goal…": ("=goal>", "", ""),
+    "Recall a chunk that has…": ("+retrieval>", "", ""),
+    "Look for something new on the screen": ("+visual-location>", ":attended", "nil"),
+    "Read what was found": ("+visual>", "cmd", "move-attention", "screen-pos", "=visual-location"),
+    "Press a key…": ("+manual>", "cmd", "press-key", "key", '"j"'),
+    "Say…": ("+vocal>", "cmd", "speak", "string", '"yes"'),
+    "Keep in mind…": ("+imaginal>", "", ""),
+    "Clear a buffer": ("-goal>",),
+}
+
+
+class RuleSide(QGroupBox):
+    """It changes its list of `parts` as the user goes."""
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        parts: list[Part],
+        acting: bool,
+        vocabulary: Vocabulary,
+        variables: Callable[[], Iterable[Word]],
+    ) -> None:
+        super().__init__("Then" if acting else "If all of these hold")
+        self._parts, self._details = parts, (acting, vocabulary, variables)
+        self.cards: list[ClauseCard] = []
+        self._cards = column()
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(holding(column(self._cards, None)))
+        self.add = QPushButton("Add &Action" if acting else "Add &Condition", autoDefault=False)
+        self.menu = QMenu(self.add)
+        for title, words in (_ACTIONS if acting else _CONDITIONS).items():
+            self.menu.addAction(title).setData(list(words))
+        self.menu.addSeparator()
+        for call in glossary.CALLS if acting else glossary.CALLS_IN_CONDITIONS:
+            if "SAFE" not in call:
+                title = glossary.CALLS[call][0]
+                self.menu.addAction(title[0].upper() + title[1:]).setData([call.lower()])
+        self.menu.triggered.connect(self._add_part)
+        self.add.setMenu(self.menu)
+        self.setLayout(column(self._scroller, row(self.add, None), margin=6))
+        for part in parts:
+            self._show(part)
+
+    def fields(self) -> list[QWidget]:
+        return [*(field for card in self.cards for field in card.fields()), self.add]
+
+    def _show(self, part: Part) -> ClauseCard:
+        self.cards.append(card := ClauseCard(part, *self._details))
+        self._cards.addWidget(card)
+        card.changed.connect(self.changed)
+        card.removed.connect(self._remove)
+        return card
+
+    @Slot(QAction)
+    def _add_part(self, action: QAction) -> None:
+        header, *words = action.data()
+        self._parts.append(Part(header, list(map(Row, words[::2], words[1::2]))))
+        card = self._show(self._parts[-1])
+        card.show()
+        first = card.fields()[0]
+        if card.rows:
+            first = card.rows[-1].value if words[-2] else card.rows[-1].slot
+        first.setFocus()
+        QTimer.singleShot(50, self, self._reveal_last)  # It has no size until it is laid out.
+        self.changed.emit()
+
+    @Slot()
+    def _reveal_last(self) -> None:
+        bar = self._scroller.verticalScrollBar()
+        bar.setValue(bar.maximum())
+
+    @Slot(object)
+    def _remove(self, card: ClauseCard) -> None:
+        self.cards.remove(card)
+        self._parts[:] = [each.part for each in self.cards]
+        self.add.setFocus()
+        card.hide()
+        card.deleteLater()
+        self.changed.emit()

@@ -1,0 +1,96 @@
+"""Withholds the conditions that are pointed at, and brings them back."""
+
+from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from workbench.gui.document import Document
+from workbench.gui.editor.text_view import TextView
+from workbench.language.editing.conditions import Condition, conditions
+from workbench.project.withholding import is_withheld, with_withheld, withheld_set
+
+
+class Withholder(QObject):
+    said = Signal(str)
+
+    def __init__(self, view: TextView, document: Document) -> None:
+        super().__init__(view)
+        self._view, self._document = view, document
+
+    def _on_line(self, offset: int) -> list[Condition]:
+        source = self._view.source
+        start, end = source.line_start(offset), source.line_end(offset)
+        found = (each for rule in source.rules_in(start, end) for each in conditions(rule))
+        return [each for each in found if start <= each.start <= end]
+
+    def _at_cursor(self) -> Condition | None:
+        at = self._view.caret
+        found = self._on_line(at)
+        return min(found, key=lambda each: max(each.start - at, at - each.end), default=None)
+
+    def _is_out(self, rule: str, place: str) -> bool:
+        withheld = withheld_set(self._document.project.settings.learning.withheld)
+        return is_withheld(withheld, rule, place)
+
+    def _testers(self, condition: Condition) -> dict[str, None]:
+        self._document.settle()
+        return self._document.review.names.testers.get(condition.place, {}) | {condition.rule: None}
+
+    def _set(self, condition: Condition, everywhere: bool, out: bool) -> None:
+        rule, place, *_ = condition
+        testers = self._testers(condition)
+        entries = self._document.project.settings.learning.withheld
+        new = with_withheld(entries, place, testers if everywhere else {rule}, testers, out)
+        self._document.change({("learning", "withheld"): new})
+        where = "every rule" if everywhere else rule.lower()
+        self.said.emit(f"Training {'withholds' if out else 'tests'} {place} in {where}.")
+
+    def _flip(self, condition: Condition) -> None:
+        self._set(condition, False, not self._is_out(*condition[:2]))
+
+    @Slot()
+    def toggle(self) -> None:
+        if condition := self._at_cursor():
+            self._flip(condition)
+        else:
+            self.said.emit("Put the cursor on a slot of a rule's conditions first.")
+
+    @Slot(int, QPoint)
+    def toggle_line(self, line: int, point: QPoint) -> None:
+        """A line with several conditions gets a menu of them."""
+        found = {each[:2]: each for each in self._on_line(self._view.offset_of_line(line))}
+        if len(found) == 1:
+            self._flip(*found.values())
+            return
+        menu = QMenu(self._view.window())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for (rule, place), condition in found.items():
+            is_out = self._is_out(rule, place)
+            action = self._offer(menu, f"Test {place}", condition, False, not is_out)
+            action.setCheckable(True)
+            action.setChecked(not is_out)
+        menu.popup(point)
+
+    def fill(self, menu: QMenu) -> None:
+        """With what can be done to the condition at the cursor."""
+        if (condition := self._at_cursor()) is None:
+            return
+        rule, place, *_ = condition
+        verbs, is_out = {True: "Withhold", False: "Bring Back"}, self._is_out(rule, place)
+        self._offer(menu, f"{verbs[not is_out]} {place} Here\tCtrl+W", condition, False, not is_out)
+        if len(self._testers(condition)) > 1:
+            self._offer(menu, f"{verbs[not is_out]} It in Every Rule", condition, True, not is_out)
+
+    def _offer(
+        self, menu: QMenu, title: str, condition: Condition, everywhere: bool, out: bool
+    ) -> QAction:
+        action = menu.addAction(title.replace("&", "&&"))
+        action.setData([*condition, everywhere, out])
+        action.triggered.connect(self._obey)
+        return action
+
+    @Slot()
+    def _obey(self) -> None:
+        if isinstance(action := self.sender(), QAction):
+            *condition, everywhere, out = action.data()
+            self._set(Condition(*condition), everywhere, out)
