@@ -57,6 +57,7 @@ class User:
 
     def wait_until_idle(self):
         self.wait_for(lambda: self.window.runner.job is None)
+        self.wait_for(lambda: not self.window.debugging.inspection.errands.busy)
 
     def train(self, episodes):
         self.set_episodes(episodes)
@@ -75,6 +76,7 @@ def user(qtbot, monkeypatch):
     yield user
     for window in user.windows:
         window.runner.stop_and_wait()
+        window.debugging.inspection.close()
         assert not any(thread.isRunning() for thread in window.findChildren(QThread))
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

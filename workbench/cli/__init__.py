@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import debugging, findings, projects, results, running, study, training
+from workbench.cli import (
+    debugging,
+    experiments,
+    findings,
+    projects,
+    renaming,
+    results,
+    running,
+    study,
+    sweeping,
+    tables,
+    training,
+)
 from workbench.cli.common import reporting_errors
 
 app = typer.Typer(
@@ -20,6 +32,7 @@ for command in (
     projects.examples,
     projects.new,
     projects.check,
+    renaming.rename,
     running.run,
     debugging.why,
     debugging.diff,
@@ -34,10 +47,15 @@ for command in (
     results.restore_project,
     findings.audit,
     findings.induce,
+    experiments.simulate,
+    experiments.fit,
+    sweeping.sweep,
+    sweeping.sweeps,
     study.study,
     study.study_shuttle,
 ):
     app.command()(reporting_errors(command))
+app.add_typer(tables.app, name="table")
 
 
 @app.callback(invoke_without_command=True)

@@ -9,6 +9,7 @@ import typer
 from workbench.cli.common import FAULTY_FILE, AsJson, Trust, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
+from workbench.project.sharing import write_back
 from workbench.studies import induction
 from workbench.studies.auditing import audit_run, why_no_audit
 from workbench.studies.run_file import RUN_SUFFIX, find_run
@@ -60,7 +61,7 @@ def induce(
         result.export(output, overwrite)
         tell(f"Wrote {output}")
     if home and home.path:
-        induction.write_as(result.apply_to(home), home.path)
+        write_back(home, result.apply_to(home))
         tell(f"Changed {home.path}")
     if not result.writable:
         raise typer.Exit(FAULTY_FILE)

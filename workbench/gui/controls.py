@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider, QToolBar
 
+from workbench.gui.debugger.debugging import Debugging
 from workbench.gui.document import Document
 from workbench.gui.runner import RATES, Runner
 from workbench.gui.theme import tooltip
@@ -13,10 +14,13 @@ from workbench.learning.agents import AGENTS
 
 
 class Controls(QToolBar):
-    def __init__(self, menu: QMenu, document: Document, runner: Runner) -> None:
+    def __init__(
+        self, menu: QMenu, document: Document, runner: Runner, debugging: Debugging
+    ) -> None:
         super().__init__("Controls", movable=False)
         self.setObjectName("controls")
         self._document, self._runner = document, runner
+        self._inspection = debugging.inspection
         self.toggleViewAction().setVisible(False)
 
         def add(text: str, keys: str, tip: str) -> QAction:
@@ -27,16 +31,18 @@ class Controls(QToolBar):
             self.widgetForAction(action).setMinimumWidth(72)
             return action
 
-        self.run = add("&Run", "Ctrl+R", "Run the model by its own rules, with a trace")
+        self.run = add("&Run", "Ctrl+R", "Run the model by its own rules, and record it")
         self.step = add("St&ep", "F10", "Make one decision")
         self.train = add("&Train", "F5", "Train the agent on the task")
         self.pause = add("&Pause", "F6", "Pause or resume")
         self.stop = add("&Stop", "Shift+F5", "Stop, and keep what was learned so far")
-        self.run.triggered.connect(runner.run)
+        self.run.triggered.connect(debugging.run)
         self.step.triggered.connect(runner.step)
         self.train.triggered.connect(runner.train)
         self.pause.triggered.connect(runner.toggle_pause)
         self.stop.triggered.connect(runner.stop)
+        for action in (self.pause, self.stop):
+            action.triggered.connect(self._inspection.pause)
         for action in (self.run, self.step, self.train, self.pause, self.stop):
             self.widgetForAction(action).setProperty("autoRaise", False)
 
@@ -65,6 +71,7 @@ class Controls(QToolBar):
         self.speed.setValue(self.speed.maximum())
         document.changed.connect(self._show_project)
         runner.state_changed.connect(self._show_state)
+        self._inspection.settings_changed.connect(self._show_state)
         self._show_state()
 
     @Slot(str)
@@ -97,6 +104,6 @@ class Controls(QToolBar):
         busy = self._runner.job is not None
         self.run.setEnabled(not busy and not self._document.project.is_pomdp)
         self.train.setEnabled(not busy)
-        self.pause.setEnabled(busy)
-        self.stop.setEnabled(busy)
+        self.pause.setEnabled(busy or self._inspection.playing)
+        self.stop.setEnabled(busy or self._inspection.playing)
         self.pause.setText("Res&ume" if self._runner.paused else "&Pause")

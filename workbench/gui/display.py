@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
+from workbench.gui.debugger.rule_graph import RuleGraphPanel
 from workbench.gui.jobs.job import Job, Status
-from workbench.gui.jobs.plain import RunFrame
+from workbench.gui.jobs.recording import RunFrame
 from workbench.gui.jobs.training import Question, TrainingFrame
 from workbench.gui.panels.audit import AuditPanel
 from workbench.gui.panels.buffers import BuffersPanel
@@ -15,13 +16,14 @@ from workbench.gui.panels.curves import CurvesPanel
 from workbench.gui.panels.goals import CreditPanel, GoalsPanel
 from workbench.gui.panels.screen import ScreenPanel
 from workbench.gui.panels.structure import StructurePanel
-from workbench.gui.panels.trace import TracePanel
 from workbench.gui.panels.values import ValuesPanel
 from workbench.gui.progress import ProgressLine
 from workbench.gui.question_bar import QuestionBar
 from workbench.gui.runner import Runner
 from workbench.learning.controller import Controller
+from workbench.learning.interface import Outcome
 from workbench.studies import wording
+from workbench.studies.debugging.moment import Moment
 from workbench.studies.goal_view import GoalView
 from workbench.studies.run import Run, reference_levels
 from workbench.studies.snapshot import Snapshot
@@ -34,7 +36,7 @@ class Display(QObject):
         super().__init__(parent)
         self._runner = runner
         self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
-        self.curves, self.trace, self.progress = CurvesPanel(), TracePanel(), ProgressLine()
+        self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), ProgressLine()
         self.audit, self.structure = AuditPanel(), StructurePanel()
         self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
         self.question = QuestionBar()
@@ -49,7 +51,7 @@ class Display(QObject):
 
     @Slot()
     def clear(self) -> None:
-        for panel in (self.screen, self.buffers, self.structure, self.trace):
+        for panel in (self.screen, self.buffers, self.structure, self.graph):
             panel.clear()
         self._clear_results()
         self.progress.say("")
@@ -87,8 +89,8 @@ class Display(QObject):
             self.question.ask(question)
         elif isinstance(frames[-1], TrainingFrame):
             self._show_training(frames)
-        else:
-            self._show_plain_run(frames)
+        elif isinstance(frames[-1], RunFrame):
+            self._show_recording(frames[-1])
         self._fresh = False
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
@@ -109,16 +111,20 @@ class Display(QObject):
         if self._fresh and (goals or controller):
             self.wanted.emit(self.goals if goals else self.controller)
 
-    def _show_plain_run(self, frames: list[RunFrame]) -> None:
-        if self._fresh:
-            self.trace.clear()
-            self.wanted.emit(self.trace)
-        last = frames[-1]
-        self._show_snapshot(last.snapshot)
-        self._show_extras(last.goals)
-        self.trace.add([line for frame in frames for line in frame.lines])
-        state = last.reason or ("Paused" if self._runner.paused else "Running")
-        self.progress.say(f"{last.snapshot.seconds:.3f} s     {state}")
+    def _show_recording(self, frame: RunFrame) -> None:
+        self._show_snapshot(frame.snapshot)
+        state = "Paused" if self._runner.paused else "Running"
+        self.progress.say(f"{frame.snapshot.seconds:.3f} s     {frame.lines:,} lines     {state}")
+
+    def show_moment(self, moment: Moment, is_first: bool) -> None:
+        self._fresh = is_first
+        self._show_snapshot(moment.snapshot)
+        self._show_extras(moment.goals)
+        self._fresh = False
+
+    def _show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
+        self.values.show_order(greedy, reference)
+        self.graph.show_firings(greedy.rules if greedy else (), reference.rules)
 
     def _show_training(self, frames: list[TrainingFrame]) -> None:
         if self._fresh:
@@ -138,7 +144,7 @@ class Display(QObject):
             last.goals, next((f.controller for f in frames[::-1] if f.controller), None)
         )
         self.values.show_state(last.state)
-        self.values.show_order(last.greedy, last.reference)
+        self._show_order(last.greedy, last.reference)
         text = f"{last.title}     episode {last.episode:,} of {last.planned_episodes:,}"
         if last.epsilon is not None:
             text += f"     epsilon {last.epsilon:.2f}"
@@ -154,7 +160,7 @@ class Display(QObject):
         )
         self.values.show_table(run.table)
         self.values.show_state(None)
-        self.values.show_order(summary.greedy, summary.reference)
+        self._show_order(summary.greedy, summary.reference)
         self.audit.show_run(run)
         self._show_extras(run.goals, run.controller)
         self.progress.say(wording.headline(summary))

@@ -1,16 +1,17 @@
-"""Run, Step, Train, Pause and Stop: starts jobs, and passes their frames to the panels."""
+"""Starts, paces and stops one job at a time, and passes its frames to the panels."""
 
 import math
 from itertools import groupby
 from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtWidgets import QWidget
 
 from workbench.errors import ModelError, WorkbenchError
 from workbench.gui.document import Document
 from workbench.gui.jobs.job import FRAME_S, Job
-from workbench.gui.jobs.plain import PlainJob
 from workbench.gui.jobs.training import TrainingJob
+from workbench.gui.trust import agreed, trusted_run
 from workbench.project import Project
 from workbench.project.checking import text_diagnostics
 from workbench.studies.run import Run
@@ -25,10 +26,11 @@ class Runner(QObject):
     advanced = Signal(object)  # Frames of one kind since the last redraw, oldest first.
     stored = Signal(object)  # A run.
     failed = Signal(object)  # An exception.
+    step_wanted = Signal()  # In a project with nothing to train.
 
-    def __init__(self, parent: QObject, document: Document) -> None:
+    def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
-        self._document = document
+        self._window, self._document = parent, document
         self.job: Job | None = None
         self.rate: float = math.inf
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -41,26 +43,24 @@ class Runner(QObject):
         return self.job is not None and self.job.paused
 
     @Slot()
-    def run(self) -> None:
-        if project := self._runnable():
-            self.start(PlainJob(self, project))
-
-    @Slot()
     def train(self) -> None:
-        if project := self._runnable():
+        if project := self.runnable():
             self.start(TrainingJob(self, project))
 
     @Slot(object)
     def resume_run(self, run: Run) -> None:
-        if not self.job:
-            self.start(TrainingJob(self, self._document.project, run))
+        if not self.job and (trusted := self.trusted(run)):
+            self.start(TrainingJob(self, self._document.project, trusted))
 
     @Slot()
     def step(self) -> None:
-        """One decision. With nothing running, it starts training, or without a goal a run."""
-        if not self.job and (project := self._runnable()):
-            trainable = project.is_pomdp or project.settings.rewards.goal_condition
-            self.start((TrainingJob if trainable else PlainJob)(self, project), paused=True)
+        """One decision. With nothing running, it starts training, if there is a goal."""
+        shown = self._document.project
+        if not (self.job or shown.is_pomdp or shown.settings.rewards.goal_condition):
+            self.step_wanted.emit()
+            return
+        if not self.job and (project := self.runnable()):
+            self.start(TrainingJob(self, project), paused=True)
         if self.job:
             self._set_paused(True)
             self.job.request_step()
@@ -95,7 +95,7 @@ class Runner(QObject):
             self.job.set_pace(self.rate, paused)
         self.state_changed.emit()
 
-    def _runnable(self) -> Project | None:
+    def runnable(self) -> Project | None:
         """The project as it is now. Later edits make new ones, so they cannot reach a job."""
         try:
             project = self._document.as_shown()
@@ -104,7 +104,12 @@ class Runner(QObject):
         except WorkbenchError as error:
             self.failed.emit(error)
             return None
-        return None if self.job else project
+        may_run = not self.job and agreed(self._window, self._document)
+        return self._document.project if may_run else None
+
+    def trusted(self, run: Run) -> Run | None:
+        """The run, if its task may be run."""
+        return trusted_run(self._window, self._document, run)
 
     def start(self, job: Job, paused: bool = False) -> None:
         self.job = job

@@ -23,7 +23,7 @@ class Colours(NamedTuple):
     red: str
 
 
-_LIGHT = Colours(
+LIGHT = Colours(
     "#f0f1f3", "#ffffff", "#f6f7f9", "#1b1e22", "#666d76",
     "#0072b2", "#a86500", "#00785a", "#a2467e", "#c44a00",
 )  # fmt: skip
@@ -34,7 +34,7 @@ _DARK = Colours(
 
 
 def colours() -> Colours:
-    return _DARK if QApplication.palette().base().color().lightness() < 128 else _LIGHT
+    return _DARK if QApplication.palette().base().color().lightness() < 128 else LIGHT
 
 
 def translucent(colour: str, opacity: float) -> QColor:
@@ -45,7 +45,7 @@ def translucent(colour: str, opacity: float) -> QColor:
 
 def apply_scheme(scheme: Scheme) -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = _DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else _LIGHT
+    chosen = _DARK if scheme == "dark" or (scheme == "system" and system_is_dark) else LIGHT
     palette = QPalette(QColor(chosen.window), QColor(chosen.window))
     role = QPalette.ColorRole
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)

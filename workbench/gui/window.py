@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMainWindow
 from workbench.errors import ModelError, SettingError
 from workbench.gui import dialogs, theme
 from workbench.gui.controls import Controls
+from workbench.gui.debugger.debugging import Debugging
+from workbench.gui.debugger.menu import DebugMenu
 from workbench.gui.display import Display
 from workbench.gui.document import Document
 from workbench.gui.edit_menu import EditMenu
@@ -39,19 +41,26 @@ class MainWindow(QMainWindow):
         self.setStatusBar(display.progress)
         self.outline, self.problems = OutlinePanel(document), ProblemsPanel(document)
         self.runs = RunsPanel(document)
+        self.debugging = debugging = Debugging(
+            self, document, self.runner, display, self.pages.editor, lambda: self.runs.current
+        )
         self.arrangement = Layout(
             self,
             left={"Outline": self.outline, "Runs": self.runs},
             top={"Screen": display.screen, "Buffers": display.buffers},
             middle={
                 "Q-values": display.values,
+                "Why not": debugging.why_not,
+                "Retrieval": debugging.retrieval,
+                "Memory": debugging.memory,
+                "Rule graph": display.graph,
                 "Stack and tree": display.structure,
                 "Goals": display.goals,
                 "Controller": display.controller,
             },
             bottom={
                 "Learning curves": display.curves,
-                "Trace": display.trace,
+                "Timeline and trace": debugging.run_panel,
                 "Problems": self.problems,
                 "Audit": display.audit,
                 "Credit": display.credit,
@@ -68,10 +77,11 @@ class MainWindow(QMainWindow):
             self, bar.addMenu("&File"), self.document, self.runner, self.preferences
         )
         self.edits = EditMenu(bar.addMenu("&Edit"), self.document)
-        self.controls = Controls(bar.addMenu("&Run"), self.document, self.runner)
+        self.controls = Controls(bar.addMenu("&Run"), self.document, self.runner, self.debugging)
         self.addToolBar(self.controls)
         self.addToolBarBreak()
         self.addToolBar(self.display.question)
+        self.debug = DebugMenu(self, bar.addMenu("&Debug"), self.debugging)
         analyse = bar.addMenu("&Analyse")
         self.analyse = AnalyseMenu(self, analyse, self.document, self.runner, self.runs)
         self.views = ViewMenu(bar.addMenu("&View"), self.pages, self.arrangement, self.preferences)
@@ -89,6 +99,10 @@ class MainWindow(QMainWindow):
         self.runs.opened.connect(self._show_stored_run)
         self.runs.resume_asked.connect(self.runner.resume_run)
         self.runs.failed.connect(self.report)
+        self.debugging.wanted.connect(self.arrangement.bring_forward)
+        self.debugging.inspection.failed.connect(self.report)
+        self.pages.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)
+        self.display.graph.graph.rule_chosen.connect(self.outline.go_to_rule)
         audit = self.display.audit
         audit.finding_chosen.connect(self._go_to_finding)
         audit.feature_wanted.connect(self.pages.observe)
@@ -157,4 +171,5 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.files.may_leave(closing=True))
         if event.isAccepted():
+            self.debugging.inspection.close()
             self.arrangement.remember()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from workbench.errors import WorkbenchError
-from workbench.language.edits import Edit
+from workbench.language.edits import Edit, apply_all, deletion
 from workbench.language.model import Call, Clause, Model, Production
 from workbench.language.parser import plain_forms
 from workbench.language.printer import print_part, print_test
@@ -27,10 +27,7 @@ def rewrite(text: str, model: Model, changes: Iterable[Change]) -> str:
                 " export the induced model to a file of its own."
             )
         edits += _edits(text, forms[name].value, productions[name], change)
-    # Made from the end, so that each leaves the earlier positions right.
-    for edit in sorted(edits, key=lambda edit: edit[:2])[::-1]:
-        text = edit.apply(text)
-    return text
+    return apply_all(text, edits)
 
 
 def _production_forms(nodes: Sequence[Node]) -> Iterator[Node]:
@@ -75,7 +72,7 @@ def _clause_edits(
             yield Edit(start, stop, words.pop(0))
             end = stop
         else:
-            yield _deletion(text, start, stop)
+            yield deletion(text, start, stop)
     yield from (_after(text, end, word, like) for word in words)
 
 
@@ -87,15 +84,6 @@ def _indent(text: str, at: int) -> str | None:
 
 def _rest_of_line(text: str, at: int) -> str:
     return text[at:].partition("\n")[0]
-
-
-def _deletion(text: str, start: int, end: int) -> Edit:
-    indent, rest = _indent(text, start), _rest_of_line(text, end)
-    if indent is None:
-        return Edit(len(text[:start].rstrip(" \t")), end, "")
-    if rest.strip():
-        return Edit(start, end, " " * (end - start))  # What follows keeps its column.
-    return Edit(start - len(indent), end + len(rest) + 1, "")
 
 
 def _before(text: str, at: int, words: str, like: int) -> Edit:

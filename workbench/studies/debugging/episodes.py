@@ -21,6 +21,7 @@ from workbench.studies.training import Training
 
 Kind = Literal["test", "training", "reference"]
 
+MOST_TESTS = 1_000_000
 _STEPS_A_BATCH = 100
 
 
@@ -104,7 +105,7 @@ def episode_playback(
         raise WorkbenchError(
             "A POMDP has no rules or buffers to debug. Use Step to follow its training."
         )
-    last = run.summary.episodes if kind == "training" else 2**20
+    last = run.summary.episodes if kind == "training" else MOST_TESTS
     if not 1 <= number <= last:
         raise WorkbenchError(f"There is no {episode}. Choose one from 1 to {last:,}.")
     title = str(episode) if kind == "reference" else f"{episode} of {run.summary.agent}"

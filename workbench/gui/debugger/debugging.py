@@ -1,0 +1,244 @@
+"""Records runs and episodes, and shows their moments in the rest of the window."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui import dialogs
+from workbench.gui.debugger.comparing import Trace
+from workbench.gui.debugger.episode_dialog import EpisodeDialog
+from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.debugger.memory import MemoryPanel
+from workbench.gui.debugger.retrieval import RetrievalPanel
+from workbench.gui.debugger.run_panel import RunPanel
+from workbench.gui.debugger.why_not import WhyNotPanel
+from workbench.gui.display import Display
+from workbench.gui.document import Document
+from workbench.gui.editor.editor import ModelEditor
+from workbench.gui.jobs.job import Job
+from workbench.gui.jobs.recording import Prepare, RecordingJob
+from workbench.gui.runner import Runner
+from workbench.project import Project
+from workbench.studies.debugging.debugger import debug_episode
+from workbench.studies.debugging.episodes import Episode, episode_playback
+from workbench.studies.debugging.playback import PlainPlayback
+from workbench.studies.plain_run import DEFAULT_SECONDS
+from workbench.studies.run import Run
+
+_PLAYING_RATE = 3  # Rules a second, when the speed is set to full.
+
+
+class Debugging(QObject):
+    wanted = Signal(object)  # A panel that should come to the front.
+
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        runner: Runner,
+        display: Display,
+        editor: ModelEditor,
+        current_run: Callable[[], Run | None],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._runner = window, document, runner
+        self._display, self._editor, self._current_run = display, editor, current_run
+        self.inspection = inspection = Inspection(self)
+        self.run_panel, self.why_not = RunPanel(inspection), WhyNotPanel(inspection)
+        self.retrieval, self.memory = RetrievalPanel(inspection), MemoryPanel(inspection)
+        self.seconds: float = DEFAULT_SECONDS
+        self.detail: str | None = None
+        self._prepare: Prepare | None = None  # How the open recording was made.
+        self._episode: tuple[Run, Episode] | None = None  # If it is of one.
+        self._arrive: Callable[[], object] = self._go_to_first_stop
+        self._is_fresh = False  # Until the recording's first moment has been shown.
+        runner.began.connect(self._give_way)
+        runner.ended.connect(self._open)
+        runner.state_changed.connect(self._follow_speed)
+        runner.step_wanted.connect(self._step)
+        document.opened.connect(inspection.close)
+        document.changed.connect(self._unmark_if_edited)
+        inspection.shown.connect(self._show)
+        inspection.settings_changed.connect(self._mark_breakpoints)
+        editor.why_not_asked.connect(self.ask_why_not)
+        self.retrieval.chunk_chosen.connect(self._plot)
+
+    @Slot()
+    def run(self) -> None:
+        self._run(self._go_to_first_stop)
+
+    def _run(self, arrive: Callable[[], object]) -> None:
+        if project := self._runner.runnable():
+            self.inspection.pause()
+            seconds = self.seconds
+            self._record(lambda _: PlainPlayback(project, seconds), None, arrive)
+
+    @Slot()
+    @Slot(object)
+    def choose_episode(self, run: Run | None = None) -> None:
+        if (run := run or self._current_run()) is None:
+            dialogs.show_message(self._window, "Train an agent first, or choose one of the runs.")
+            return
+        dialog = EpisodeDialog(self._window, run)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.chosen.connect(self.debug_episode)
+        dialog.open()
+
+    @Slot(object, object)
+    def debug_episode(self, run: Run, episode: Episode) -> None:
+        if not self._runner.job and (trusted := self._runner.trusted(run)):
+            prepare = partial(episode_playback, trusted, episode)
+            self._record(prepare, (trusted, episode), self.inspection.next_rule)
+
+    def set_detail(self, detail: str | None) -> None:
+        """The run that is open is recorded again, and keeps its place."""
+        self.detail, inspection = detail, self.inspection
+        if self._prepare and inspection.recording and not self._runner.job:
+            time_ms = inspection.recording.times_ms[inspection.step]
+            self._record(
+                self._prepare,
+                self._episode,
+                lambda: inspection.go_to(inspection.recording.step_at(time_ms)),
+            )
+
+    def _record(
+        self,
+        prepare: Prepare,
+        episode: tuple[Run, Episode] | None,
+        arrive: Callable[[], object],
+    ) -> None:
+        self._prepare, self._episode, self._arrive = prepare, episode, arrive
+        self._runner.start(RecordingJob(self._runner, prepare, self.detail))
+
+    @Slot()
+    def _give_way(self) -> None:
+        self.inspection.pause()
+        self._editor.show_moment(None)
+
+    @Slot(object)
+    def _open(self, job: Job) -> None:
+        if not isinstance(job, RecordingJob):
+            return
+        inspection, debugger = self.inspection, None if job.hurried else job.debugger
+        inspection.open(debugger)
+        if debugger is None:
+            return
+        self._is_fresh, inspection.step = True, -1
+        self.wanted.emit(self.run_panel)
+        self._display.progress.say(
+            f"{debugger.recording.seconds(-1):.3f} s     {debugger.recording.reason}"
+        )
+        reference, title = None, "learned"
+        if self._episode:
+            reference, title = self._episode[0].summary.reference.rules, str(self._episode[1])
+        self._display.graph.show_firings(debugger.recording.firings(), reference, title)
+        self._arrive()
+
+    def _go_to_first_stop(self) -> None:
+        if self._runner.rate < math.inf:
+            self.inspection.go_to(0)
+            self.toggle_play()
+        else:
+            self.inspection.next_break()
+
+    def toggle_play(self) -> None:
+        if self.inspection.playing:
+            self.inspection.pause()
+        else:
+            rate = self._runner.rate
+            self.inspection.play(rate if rate < math.inf else _PLAYING_RATE)
+
+    @Slot()
+    def _follow_speed(self) -> None:
+        if self.inspection.playing and self._runner.rate < math.inf:
+            self.inspection.play(self._runner.rate)
+        elif self.inspection.playing:
+            self.inspection.pause()
+            self.inspection.next_break()
+
+    @property
+    def _recorded(self) -> Project | None:
+        debugger = self.inspection.debugger
+        return debugger.playback.project if debugger else None
+
+    @Slot()
+    def _step(self) -> None:
+        """Step, for a project with nothing to train."""
+        inspection = self.inspection
+        self._document.settle()
+        if (
+            self._recorded == self._document.project
+            and inspection.step < len(inspection.recording) - 1
+        ):
+            inspection.next_rule()
+        else:
+            self._run(inspection.next_rule)
+
+    @Slot(str)
+    def ask_why_not(self, rule: str) -> None:
+        """A model that has been edited since its last run is run again first."""
+
+        def ask() -> None:
+            self.inspection.ask_about(rule)
+            self.wanted.emit(self.why_not)
+
+        def arrive() -> None:
+            self.inspection.next_break()
+            ask()
+
+        self._document.settle()
+        if self._recorded and self._recorded.model == self._document.project.model:
+            ask()
+        else:
+            self._run(arrive)
+
+    @property
+    def reference(self) -> Callable[[], Trace] | None:
+        """What records the reference on the trials of the open episode, if it is a test."""
+        if self._episode is None or self._episode[1].kind != "test":
+            return None
+        (run, episode), detail = self._episode, self.detail
+        return lambda: debug_episode(run, "reference", episode.number, detail).recording
+
+    def compare(self, title: str, load: Callable[[], Trace]) -> None:
+        self.wanted.emit(self.run_panel)
+        self.run_panel.other.compare(title, load)
+
+    @Slot(str)
+    def _plot(self, chunk: str) -> None:
+        self.wanted.emit(self.memory)
+        self.inspection.plot(chunk)
+
+    @Slot(object)
+    def _show(self, view: View) -> None:
+        moment, account, _ = view
+        is_fresh, self._is_fresh = self._is_fresh, False
+        is_end = moment.step == len(self.inspection.recording) - 1
+        if is_fresh:  # The display may then put a goal stack or a tree in front of it.
+            self.wanted.emit(self.why_not)
+        if not self._runner.job:  # Otherwise those panels are the job's.
+            self._display.show_moment(moment, is_fresh)
+        if is_fresh and moment.stalled:
+            self.wanted.emit(self.why_not)
+        # A run that ends well leaves the text where the user had it.
+        is_wanted = moment.stalled or not is_end or self.inspection.rule
+        if account and is_wanted and not self._document.project.is_pomdp:
+            is_same = self._recorded and self._recorded.model == self._document.project.model
+            failing = [
+                lack.span for lack in account.lacks if lack.span and account.rule != moment.rule
+            ]
+            self._editor.show_moment(account.rule, failing if is_same else ())
+        else:
+            self._editor.show_moment(None)
+
+    @Slot()
+    def _unmark_if_edited(self) -> None:
+        if self._recorded is None or self._recorded.model != self._document.project.model:
+            self._editor.show_moment(None)
+
+    @Slot()
+    def _mark_breakpoints(self) -> None:
+        self._editor.set_breakpoints(self.inspection.breakpoints.rules)

@@ -1,0 +1,159 @@
+"""The recorded run that is being looked at, and the place in it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+
+from workbench.errors import WorkbenchError
+from workbench.gui.debugger.errands import Errands
+from workbench.studies.debugging.breakpoints import Breakpoints, next_selection
+from workbench.studies.debugging.debugger import Debugger
+from workbench.studies.debugging.memory import Found
+from workbench.studies.debugging.moment import Moment
+from workbench.studies.debugging.recording import Recording
+from workbench.studies.debugging.why_not import Account
+
+_FASTEST_HZ = 30
+
+
+class View(NamedTuple):
+    moment: Moment
+    account: Account | None  # Of the rule in question, or else of the one that matters most here.
+    found: Found
+
+
+class Inspection(QObject):
+    """`moved` comes at once. `shown` follows when the run has been played up to there."""
+
+    opened = Signal(object)  # The recording, or None.
+    moved = Signal(int)
+    shown = Signal(object)
+    plotted = Signal(object)  # A chunk's activation.
+    settings_changed = Signal()  # The breakpoints, or whether it is playing.
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.debugger: Debugger | None = None  # Only errands may ask it anything.
+        self.recording = Recording()
+        self.previous: Recording | None = None  # That of the run before.
+        self.step = 0
+        self.view: View | None = None
+        self.breakpoints = Breakpoints()
+        self.rule: str | None = None  # The one in question.
+        self.keeps_rule = False  # Whether it still is after a move.
+        self.errands = Errands(self)
+        self.errands.failed.connect(self.failed)
+        self._query = ""
+        self._player, self._rules_a_tick = QTimer(self), 1
+        self._player.timeout.connect(self._play_on)
+
+    def open(self, debugger: Debugger | None) -> None:
+        """Call `go_to` next."""
+        self.pause()
+        self.errands.abandon()
+        self.previous = self.recording if debugger and self.recording else None
+        self.debugger, self.view = debugger, None
+        self.recording = debugger.recording if debugger else Recording()
+        self.opened.emit(debugger and debugger.recording)
+
+    @Slot()
+    def close(self) -> None:
+        self.open(None)
+
+    @Slot(int)
+    def go_to(self, step: int) -> None:
+        if self.recording:
+            self.step = max(0, min(step, len(self.recording) - 1))
+            self.rule = self.rule if self.keeps_rule else None
+            self.moved.emit(self.step)
+            self._look()
+
+    def move(self, steps: int) -> None:
+        self.go_to(self.step + steps)
+
+    def next_rule(self, back: bool = False) -> None:
+        self._go_or_end(next_selection(self.recording, self.step, back), back)
+
+    def next_break(self, back: bool = False) -> None:
+        self._go_or_end(self.breakpoints.next(self.recording, self.step, back), back)
+
+    def _go_or_end(self, step: int | None, back: bool) -> None:
+        self.go_to(step if step is not None else 0 if back else len(self.recording))
+
+    def set_breakpoints(self, breakpoints: Breakpoints) -> None:
+        self.breakpoints = breakpoints
+        self.settings_changed.emit()
+
+    @property
+    def playing(self) -> bool:
+        return self._player.isActive()
+
+    def play(self, rules_a_second: float) -> None:
+        """Go from rule to rule, up to a breakpoint or the end."""
+        if self.step == len(self.recording) - 1:
+            self.go_to(0)
+        self._rules_a_tick = max(1, round(rules_a_second / _FASTEST_HZ))
+        self._player.start(round(1000 / min(rules_a_second, _FASTEST_HZ)))
+        self.settings_changed.emit()
+
+    @Slot()
+    def pause(self) -> None:
+        self._player.stop()
+        self.settings_changed.emit()
+
+    @Slot()
+    def _play_on(self) -> None:
+        hit = self.breakpoints.next(self.recording, self.step)
+        last, step = len(self.recording) - 1 if hit is None else hit, self.step
+        for _ in range(self._rules_a_tick):
+            step = min(last, next_selection(self.recording, step) or last)
+        if step == last:
+            self.pause()
+        self.go_to(step)
+
+    @Slot(str)
+    def ask_about(self, rule: str) -> None:
+        self.rule = rule
+        self._look()
+
+    @Slot(str)
+    def search_memory(self, query: str) -> None:
+        self._query = query
+        self._look()
+
+    @Slot(str)
+    def plot(self, chunk: str) -> None:
+        self._ask("plot", lambda debugger: debugger.activation(chunk), self.plotted.emit)
+
+    def _look(self) -> None:
+        self._ask("look", partial(_view, self.step, self.rule, self._query), self._show)
+
+    def _ask(
+        self, kind: str, question: Callable[[Debugger], Any], then: Callable[[Any], object]
+    ) -> None:
+        if debugger := self.debugger:
+
+            def call(go_on: Callable[[], bool]) -> Any:
+                debugger.replay.go_on = go_on
+                return question(debugger)
+
+            self.errands.add(kind, call, then)
+
+    def _show(self, view: View) -> None:
+        self.view = view
+        self.shown.emit(view)
+
+
+def _view(step: int, rule: str | None, query: str, debugger: Debugger) -> View:
+    debugger.go_to(step)
+    moment = debugger.moment()
+    if not moment.rules:
+        return View(moment, None, debugger.memory(query))
+    if rule and all(each.rule != rule for each in moment.rules):
+        raise WorkbenchError(f"This run had no rule called {rule} at that time. Run it again.")
+    nearest = [account.rule for account in moment.nearest]
+    subject = rule or moment.rule or (nearest or [moment.rules[0].rule])[0]
+    return View(moment, debugger.why_not(subject), debugger.memory(query))

@@ -1,0 +1,122 @@
+"""Declarative memory at the present moment, and one chunk's activation over the whole run."""
+
+from PySide6.QtCore import QEvent, Qt, Slot  # isort: skip  # First, so that pyqtgraph picks this Qt.
+
+from html import escape
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QLineEdit, QSplitter
+
+from workbench.gui import theme
+from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.export import ExportMenu
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.studies.debugging.activation_figure import activation_figure, activation_table
+from workbench.studies.debugging.memory import Curve
+from workbench.studies.debugging.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
+from workbench.studies.tidy import Table
+
+
+class ActivationPlot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self.setAccessibleName("Activation over time")
+        self.setMinimumSize(160, 80)
+        self.setMouseEnabled(True, False)
+        self.curve = Curve("", [], [], [], None)
+        self.base_level, self.activation = self.plot(antialias=True), self.plot(antialias=True)
+        self.threshold, self.now = pg.InfiniteLine(angle=0), pg.InfiniteLine(angle=90)
+        self.addItem(self.threshold)
+        self.addItem(self.now, ignoreBounds=True)
+        self.getPlotItem().setContentsMargins(0, 0, 10, 0)
+        exports = ExportMenu(
+            self,
+            "activation",
+            figure=lambda: activation_figure(self.curve),
+            table=lambda: activation_table(self.curve),
+        )
+        exports.offer_on(self)
+
+    def show_curve(self, curve: Curve) -> None:
+        self.curve, colours = curve, theme.colours()
+        self.base_level.setData(curve.seconds, curve.base_level, pen=pg.mkPen(colours.green))
+        self.activation.setData(
+            curve.seconds, curve.activation, pen=pg.mkPen(colours.blue, width=2)
+        )
+        self.threshold.setVisible(curve.threshold is not None)
+        self.threshold.setValue(curve.threshold or 0)
+        self.threshold.setPen(pg.mkPen(colours.orange, style=Qt.PenStyle.DashLine))
+        self.now.setPen(pg.mkPen(colours.red))
+        self.setBackground(colours.base)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colours.muted)
+            self.getAxis(side).setTextPen(colours.muted)
+        keys = [(colours.blue, escape(curve.chunk[:24]))]
+        keys += [(colours.green, "base level")] * (curve.base_level != curve.activation)
+        keys += [(colours.orange, "threshold" if curve.threshold is not None else ":esc is off")]
+        title = ", ".join(f'<span style="color:{colour}">{text}</span>' for colour, text in keys)
+        self.setTitle(f"{title}, over seconds", color=colours.text, size="9pt")
+        self.enableAutoRange()
+
+
+class MemoryPanel(Panel):
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        self.search = QLineEdit(
+            placeholderText="Search names, slots, values", clearButtonEnabled=True
+        )
+        self.search.setAccessibleName("Search memory")
+        self.count_line, self.table = Label(colour="muted", wrap=False), TextTable(CHUNK_HEADINGS)
+        self.table.setAccessibleName("Chunks")
+        self.plot = ActivationPlot()
+        self._plotted = Panel("Choose a chunk to plot its activation over time.", self.plot)
+        top = row(self.search, self.count_line)
+        top.setStretch(0, 1)
+        top.setStretch(1, 1)
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        halves.addWidget(holding(column(top, self.table, margin=3)))
+        halves.addWidget(self._plotted)
+        halves.setSizes([1150, 850])
+        super().__init__("Press Run. The chunks in memory will be listed here.", halves)
+        ExportMenu(self, "memory", table=self._table).offer_on(self.table)
+        self.search.textChanged.connect(inspection.search_memory)
+        self.table.itemSelectionChanged.connect(self._choose)
+        inspection.opened.connect(self._empty)
+        inspection.shown.connect(self._show)
+        inspection.plotted.connect(self._show_curve)
+
+    @Slot()
+    def _empty(self) -> None:
+        self.set_filled(False)
+        self._plotted.set_filled(False)
+        self.table.clearSelection()
+
+    @Slot(object)
+    def _show(self, view: View) -> None:
+        self.set_filled(True)
+        self.count_line.setText(memory_heading(view.found))
+        names = [cells[0] for cells in self.table.rows]
+        if names != [chunk.name for chunk in view.found.chunks[: len(names)]]:
+            self.table.clearSelection()
+        self.table.show_rows(chunk_rows(view.found))
+        self.plot.now.setValue(view.moment.snapshot.seconds)
+
+    @Slot()
+    def _choose(self) -> None:
+        if chosen := self.table.selectedItems():
+            self._inspection.plot(self.table.rows[chosen[0].row()][0])
+
+    @Slot(object)
+    def _show_curve(self, curve: Curve) -> None:
+        self.plot.show_curve(curve)
+        self._plotted.set_filled(True)
+
+    def _table(self) -> Table:
+        view = self._inspection.view
+        columns = ("chunk", "slots", "activation", "uses", "created_s")
+        return Table(columns, view.found.chunks if view else [])
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.count():
+            self.plot.show_curve(self.plot.curve)

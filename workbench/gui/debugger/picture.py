@@ -1,0 +1,68 @@
+"""A widget that is drawn by hand, and can also be drawn into a file."""
+
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPaintEvent, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from workbench.files import write_atomically
+from workbench.gui import theme
+from workbench.gui.export import ExportMenu
+from workbench.studies.figures import FIGURE_KINDS
+
+_PNG_SCALE = 3
+
+
+class Picture(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.exports = ExportMenu(self)
+        for kind in FIGURE_KINDS:
+            self.exports.add_file(
+                name,
+                name.lower(),
+                kind,
+                partial(self.as_file, kind),
+                lambda data, path: write_atomically(path, data),
+            )
+        self.exports.offer_on(self)
+
+    def draw(self, painter: QPainter, colours: theme.Colours, area: QRect) -> None:
+        """Only `area` needs drawing."""
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._paint(self, theme.colours(), event.rect())
+
+    def _paint(self, device: QPaintDevice, colours: theme.Colours, area: QRect) -> None:
+        with QPainter(device) as painter:
+            painter.setFont(self.font())
+            painter.fillRect(area, QColor(colours.base))
+            self.draw(painter, colours, area)
+
+    def as_file(self, kind: str) -> bytes:
+        """In the light colours, whatever the window's are."""
+        buffer, dpi = QBuffer(), self.logicalDpiX()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if kind == "png":
+            image = QImage(self.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(_PNG_SCALE)
+            self._paint(image, theme.LIGHT, self.rect())
+            image.save(buffer, "PNG")  # type: ignore[call-overload]  # the stub says bytes
+        elif kind == "svg":
+            svg = QSvgGenerator()
+            svg.setOutputDevice(buffer)
+            svg.setResolution(dpi)
+            svg.setSize(self.size())
+            svg.setViewBox(self.rect())
+            self._paint(svg, theme.LIGHT, self.rect())
+        else:
+            pdf = QPdfWriter(buffer)
+            pdf.setResolution(dpi)
+            pdf.setPageSize(QPageSize(QSizeF(self.size()) / dpi, QPageSize.Unit.Inch))
+            pdf.setPageMargins(QMarginsF())
+            self._paint(pdf, theme.LIGHT, self.rect())
+        return bytes(buffer.data().data())

@@ -1,0 +1,79 @@
+"""The latest retrieval: its candidates, term by term, against the threshold."""
+
+from bisect import bisect_right
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QTableWidgetItem
+
+from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.export import ExportMenu
+from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
+from workbench.studies.debugging.wording import (
+    CANDIDATE_HEADINGS,
+    candidate_rows,
+    retrieval_heading,
+)
+from workbench.studies.tidy import Table
+
+
+class RetrievalPanel(Panel):
+    chunk_chosen = Signal(str)
+
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS, wide=0)
+        self.table.setAccessibleName("Candidates")
+        self.table.setToolTip("Double-click a chunk to plot its activation.")
+        self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
+        top = row(self.heading, self.earlier, self.later)
+        top.setStretch(0, 1)
+        promise = "Press Run. Each retrieval's candidates and their activation will appear here."
+        super().__init__(promise, holding(column(top, self.table, margin=3)))
+        ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
+        self.table.itemActivated.connect(self._choose)
+        inspection.opened.connect(self._empty)
+        inspection.shown.connect(self._show)
+
+    @Slot()
+    def _empty(self) -> None:
+        self.set_filled(False)
+
+    def _so_far(self) -> int:
+        return bisect_right(self._inspection.recording.retrievals, self._inspection.step)
+
+    @Slot(object)
+    def _show(self, view: View) -> None:
+        retrieval, count = view.moment.retrieval, len(self._inspection.recording.retrievals)
+        self.set_filled(True)
+        self.heading.setText(
+            f"{self._so_far():,} of {count:,}. {retrieval_heading(retrieval)}"
+            if retrieval
+            else f"No retrieval has been requested {'yet' if count else 'in this run'}."
+        )
+        self.table.show_rows(candidate_rows(retrieval) if retrieval else [])
+        self.earlier.setEnabled(self._so_far() > 1)
+        self.later.setEnabled(self._so_far() < count)
+
+    def _go(self, number: int) -> None:
+        if 0 <= number < len(steps := self._inspection.recording.retrievals):
+            self._inspection.go_to(steps[number])
+
+    @Slot()
+    def _earlier(self) -> None:
+        self._go(self._so_far() - 2)
+
+    @Slot()
+    def _later(self) -> None:
+        self._go(self._so_far())
+
+    @Slot(QTableWidgetItem)
+    def _choose(self, item: QTableWidgetItem) -> None:
+        self.chunk_chosen.emit(self.table.rows[item.row()][0])
+
+    def _table(self) -> Table:
+        view = self._inspection.view
+        retrieval = view.moment.retrieval if view else None
+        columns = ("chunk", "base_level", "spreading", "mismatch", "noise", "activation")
+        return Table(
+            columns, [(*t, t.activation) for t in (retrieval.candidates if retrieval else ())]
+        )

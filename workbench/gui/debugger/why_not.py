@@ -1,0 +1,106 @@
+"""The conflict set, and each condition of one rule with what it expects and finds."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QSplitter
+
+from workbench.gui import theme
+from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.studies.debugging.moment import Moment, verdict_on
+from workbench.studies.debugging.wording import CONDITION_HEADINGS, condition_rows
+
+
+class WhyNotPanel(Panel):
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        self.headline, self.verdict = Label(), Label()
+        bold = self.headline.font()
+        bold.setBold(True)
+        self.headline.setFont(bold)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.keep = QCheckBox("Stay on this rule")
+        self.keep.setToolTip("Keep asking about this rule while you move through the run.")
+        self.rules = TextTable(("Rule", "", "Utility"), wide=0)
+        self.conditions = TextTable(CONDITION_HEADINGS, wide=1)
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        for table, name in (self.rules, "Conflict set"), (self.conditions, "Conditions"):
+            table.setAccessibleName(name)
+            halves.addWidget(table)
+        halves.setSizes([750, 1250])
+        top = row(self.headline, self.keep)
+        top.setStretch(0, 1)
+        content = column(top, self.verdict, halves, margin=3)
+        content.setStretch(2, 1)
+        promise = "Press Run. The rules that match, and what the others lack, will appear here."
+        super().__init__(promise, holding(content))
+        self.rules.itemSelectionChanged.connect(self._ask)
+        self.conditions.itemSelectionChanged.connect(self._tell_cause)
+        self.keep.toggled.connect(self._keep)
+        inspection.opened.connect(self._empty)
+        inspection.shown.connect(self._show)
+
+    @Slot()
+    def _empty(self) -> None:
+        self.set_filled(False)
+
+    @Slot(object)
+    def _show(self, view: View) -> None:
+        moment, account, _ = view
+        self.set_filled(True)
+        self.headline.setText(moment.headline)
+        self.verdict.setText(verdict_on(account, moment) if account else "The model has no rules.")
+        for table in (self.rules, self.conditions):
+            table.blockSignals(True)
+            table.clearSelection()
+        self.rules.setHorizontalHeaderLabels(["Rule", "", moment.value_name])
+        self.rules.show_rows(_rule_rows(moment))
+        self.conditions.show_rows(condition_rows(account) if account else [])
+        if account:
+            self.rules.selectRow([cells[0] for cells in self.rules.rows].index(account.rule))
+            self._colour([condition.holds for condition in account.conditions])
+        for table in (self.rules, self.conditions):
+            table.blockSignals(False)
+
+    def _colour(self, holding_up: list[bool | None]) -> None:
+        colours = theme.colours()
+        for down, holds in enumerate(holding_up):
+            colour = {True: colours.text, False: colours.red, None: colours.muted}[holds]
+            for across in range(len(CONDITION_HEADINGS)):
+                if item := self.conditions.item(down, across):
+                    item.setForeground(QColor(colours.green if holds and not across else colour))
+        if False in holding_up and (item := self.conditions.item(holding_up.index(False), 0)):
+            self.conditions.scrollToItem(item)
+
+    @Slot()
+    def _ask(self) -> None:
+        if chosen := self.rules.selectedItems():
+            self._inspection.ask_about(self.rules.rows[chosen[0].row()][0])
+
+    @Slot()
+    def _tell_cause(self) -> None:
+        view, chosen = self._inspection.view, self.conditions.selectedItems()
+        if view and view.account and chosen:
+            cause = view.account.conditions[chosen[0].row()].cause
+            self.verdict.setText(cause or verdict_on(view.account, view.moment))
+
+    @Slot(bool)
+    def _keep(self, keeps: bool) -> None:
+        inspection = self._inspection
+        inspection.keeps_rule = keeps
+        if keeps and inspection.view and inspection.view.account:
+            inspection.rule = inspection.view.account.rule
+
+
+def _rule_rows(moment: Moment) -> list[tuple[str, str, str]]:
+    """The conflict set comes first, or if it is empty, the nearest rules."""
+    nearest = {account.rule: len(account.lacks) for account in moment.nearest}
+    rank = {rule: at for at, rule in enumerate(nearest)}
+    return [
+        (
+            rule,
+            f"lacks {nearest[rule]}" if rule in nearest else state,
+            "" if value is None else f"{value:.3f}",
+        )
+        for rule, state, value in sorted(moment.rules, key=lambda r: rank.get(r.rule, len(rank)))
+    ]
