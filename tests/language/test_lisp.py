@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.engine import Simulation, check_model, compile_model
+from workbench.engine import Simulation, compile_model
 from workbench.errors import SimulationError
 
 
@@ -47,6 +47,19 @@ def printed(actions):
         ("(assoc 'b '((a 1) (b 2)))", "(B 2)"),
         ('(concatenate \'string (subseq "Hello" 1 3) (reverse "ab"))', '"elba"'),
         ('(read-from-string "12")', "12"),
+        ("(let ((a 1)) (let ((b 2)) (incf a b)) a)", "3"),
+        ("(let (l) (dotimes (i 3 l) (push i l)))", "(2 1 0)"),
+        ("(dolist (x '(1 2 3)) (when (> x 1) (return x)))", "2"),
+        ("(let ((l '(1 2))) (list (pop l) l))", "(1 (2))"),
+        ('(cdr (assoc "b" \'(("a" . 1) ("b" . 2)) :test #\'string=))', "2"),
+        ("(cons 1 2)", "(1 . 2)"),
+        ("(let ((n 2)) (mapcar (lambda (x y) (* n x y)) '(1 2) '(3 4)))", "(6 16)"),
+        ("(sort (list '(2 a) '(1 b)) #'< :key #'car)", "((1 B) (2 A))"),
+        ("(list (reduce #'+ '(1 2 3)) (apply #'max 1 '(5 2)))", "(6 5)"),
+        ("(list (remove-if-not #'evenp '(1 2)) (remove-duplicates '(a b a)))", "((2) (B A))"),
+        ("(let ((x '(2 3))) `(1 ,@x ,(car x)))", "(1 2 3 2)"),
+        ('(list (intern (string-upcase "a")) (search "l" "hello"))', "(A 2)"),
+        ("(list #+act-r 1 #-act-r 2 #+(or ccl (not act-r)) 3 (string #\\a))", '(1 "a")'),
         ("(mp-time)", "0.05"),
         ("(act-r-random 1.0)", "0.37454012"),
     ],
@@ -88,6 +101,10 @@ def test_a_bind_moves_ahead_of_its_use():
         '(format nil "~a")',
         '(format nil "~{x~}" \'(1))',
         '(read-from-string "(")',
+        "(dotimes (i 1000000000) 1)",
+        "(let ((f (lambda (f) (funcall f f)))) (funcall f f))",
+        "(let ((x '(eval *x*))) (setf *x* x) (eval x))",
+        "(return 1)",
         "(let* ((a '(1)) " + "(a (list a a)) " * 40 + ") a)",
         '(let* ((a "x") ' + "(a (concatenate 'string a a)) " * 40 + ") a)",
         "(let* ((a 9) " + "(a (* a a)) " * 40 + ") a)",
@@ -99,6 +116,10 @@ def test_a_failure_names_the_rule_and_the_time(expression):
         printed(f"!eval! {expression}")
 
 
-@pytest.mark.parametrize("expression", ["(loop)", '(open "file")', "(eval 1)", "(funcall #'car 1)"])
-def test_nothing_can_loop_or_reach_outside(expression):
-    assert check_model(model(f"!eval! {expression}")).has_errors
+@pytest.mark.parametrize(
+    "expression",
+    ['(open "file")', '(load "x")', '(eval \'(run-program "sh"))', '(funcall (intern "OPEN") "f")'],
+)
+def test_nothing_can_reach_outside(expression):
+    with pytest.raises(SimulationError, match="is not available"):
+        printed(f"!eval! {expression}")

@@ -11,6 +11,7 @@ from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.file import new_project
 from workbench.studies.run_file import RUN_SUFFIX, load_run
+from workbench.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.tasks.screens import read_screens
 
 
@@ -36,13 +37,15 @@ def new(
 
 
 def check(file: File) -> None:
-    """Check a project, a model, a POMDP, a list of screens or a stored run."""
+    """Check a project, a model, a POMDP, a list of screens, a table or a stored run."""
     suffix = Path(file).suffix.lower()
     try:
         if suffix == ".json":
             read_screens(Path(file))
         elif suffix == RUN_SUFFIX:
             load_run(file)
+        elif suffix in TABLE_SUFFIXES:
+            read_table(file)
         else:
             report(file, check_every_task(open_project(file)), print)
     except FileError as error:

@@ -5,6 +5,7 @@ from workbench.engine.declarative.blending import Blending
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.imaginal import Imaginal
+from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.module import Module, constants, slots
 from workbench.engine.motor.module import Motor
 from workbench.engine.parameters.reading import check_parameter
@@ -32,4 +33,5 @@ ARCHITECTURE = Architecture(
     | {"CLEAR": {"CLEAR": TRUE}}
     | {name: chunk for module in MODULES for name, chunk in module.CHUNKS.items()},
     check_parameter=check_parameter,
+    run_commands=COMMANDS,
 )

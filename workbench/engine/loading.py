@@ -32,6 +32,9 @@ class Loader:
         }
 
     def load(self, model: Model) -> None:
+        lisp, library = self._core.lisp, model.library
+        lisp.functions = library.functions
+        self.at_reset.append(lambda: setattr(lisp, "variables", dict(library.variables)))
         for statement in model.statements:
             match statement:
                 case Production():

@@ -31,6 +31,7 @@ class BufferKind:
         return {**COMMON_QUERIES, **self.own_queries}
 
 
+HOOKS: tuple[str, ...] = ()
 GOAL_LIKE = BufferKind(modifiable=True)
 
 
@@ -42,4 +43,5 @@ class Architecture:
     # Takes a command (SGP, SPP or SDP), a name, a value and the model's buffers. It returns a
     # warning if the parameter is ignored, and raises SettingError if the model must not run.
     check_parameter: Callable[[str, str, Value, Collection[str]], str | None]
+    run_commands: Collection[str] = ()  # Those of ACT-R that Lisp may call during a run.
     given_types: GivenTypes = ()

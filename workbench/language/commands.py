@@ -57,7 +57,7 @@ def _declare_buffer_usage(_: Node, arguments: Nodes, scope: Scope) -> None:
 
 
 def _switch_productions(node: Node, arguments: Nodes, scope: Scope) -> Statement:
-    names = (scope.known(name, scope.productions, "production") for name in arguments)
+    names = scope.existing(arguments, scope.productions, "production")
     return Command(node.value[0].value, tuple(names))
 
 
@@ -66,8 +66,8 @@ def _set_base_levels(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     for entry in arguments:
         name, *numbers = form(entry, "(chunk level) or (chunk references creation-time)")
         _expect(node, len(numbers) in (1, 2), "(chunk level [creation-time]) ...")
-        chunk = scope.known(name, scope.stored, "chunk in memory")
-        entries.append((chunk, *_base_level(numbers, scope)))
+        for chunk in scope.existing([name], scope.stored, "chunk in memory"):
+            entries.append((chunk, *_base_level(numbers, scope)))
     return Command("SET-BASE-LEVELS", tuple(entries))
 
 
@@ -108,8 +108,12 @@ def _new_word_sound(node: Node, arguments: Nodes, _: Scope) -> Statement:
     return Command("NEW-WORD-SOUND", (arguments[0].value, *map(_number, arguments[1:])))
 
 
-def _install_device(node: Node, arguments: Nodes, _: Scope) -> Statement:
+def _install_device(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     match tuple(map(datum, arguments)):
+        case (("OPEN-EXP-WINDOW", *_),):  # An empty window, which brings these with it.
+            for device in ["MICROPHONE", *(["MOUSE"] if scope.parameter(":NEEDS-MOUSE") else [])]:
+                scope.statements.append(Command("INSTALL-DEVICE", (device,)))
+            return Command("INSTALL-DEVICE", ("KEYBOARD",))
         case (("QUOTE", device),) if device in _DEVICES:
             return Command("INSTALL-DEVICE", (_DEVICES[device],))
     known = (" ".join(f'"{word.decode()}"' for word in device) for device in _DEVICES)

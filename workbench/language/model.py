@@ -108,6 +108,15 @@ Statement: TypeAlias = Production | DefineChunks | SetParameters | Command
 
 
 @dataclass(frozen=True, slots=True)
+class Library:
+    """The Lisp that a file defines beside its rules, as it stands once the file has loaded."""
+
+    functions: dict[str, tuple[Value, ...]] = field(default_factory=dict)  # Parameters, then body.
+    variables: dict[str, Value] = field(default_factory=dict)
+    hooks: dict[str, Value] = field(default_factory=dict)  # The function that each one names.
+
+
+@dataclass(frozen=True, slots=True)
 class Notes:
     """What else the checks need to know about a model's text."""
 
@@ -119,7 +128,10 @@ class Notes:
     doubted: set[str] = field(default_factory=set)  # Slots that were reported as unknown.
     # The words of each form that is not run, because it is faulty or is an experiment's code.
     unread: list[list[Value]] = field(default_factory=list)
-    code: set[Value] = field(default_factory=set)  # The words of that code alone.
+    code: set[Value] = field(default_factory=set)  # The words of all Lisp code, run or not.
+    missing: list[tuple[Span, str]] = field(default_factory=list)  # Calls that a task must supply.
+    skipped: list[Span] = field(default_factory=list)  # Code inside the model that is not run.
+    model_names: list[str] = field(default_factory=list)  # All that the file defines.
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +142,7 @@ class Model:
     extra_buffers: tuple[str, ...] = ()  # Goal-like buffers that it declares.
     # Symbols that the text does not make into chunks, but that a run may put in a slot.
     loose_symbols: frozenset[str] = frozenset()
+    library: Library = field(default_factory=Library, repr=False)
     notes: Notes = field(default_factory=Notes, compare=False, repr=False)
 
     @property

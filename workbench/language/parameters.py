@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from workbench.errors import SettingError
+from workbench.language.architecture import HOOKS
 from workbench.language.model import Model, SetParameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
-from workbench.language.values import NUMBERS, TRUE, Value, listed
+from workbench.language.values import NUMBERS, TRUE, Text, Value, listed
 
 MAX_REFERENCE_TIMES = 10**6
 
@@ -22,6 +23,8 @@ def set_parameters(node: Node, arguments: Sequence[Node], scope: Scope) -> None:
     for group in groups:
         start = 0 if command == "SGP" else _first_keyword(group)
         targets = _targets(command, group[:start], scope)
+        if start and not targets:
+            continue
         if not all(map(_is_keyword, group[start:])):
             values = _values(command, group[start:], scope)
             scope.statements.append(SetParameters(command, values, targets))
@@ -88,8 +91,8 @@ def _first_keyword(nodes: Sequence[Node]) -> int:
 def _targets(command: str, nodes: Sequence[Node], scope: Scope) -> tuple[str, ...]:
     names = [name for node in nodes for name in (node.value if node.is_form else [node])]
     if command == "SPP":
-        return tuple(scope.known(name, scope.productions, "production") for name in names)
-    return tuple(scope.known(name, scope.stored, "chunk in memory") for name in names)
+        return tuple(scope.existing(names, scope.productions, "production"))
+    return tuple(scope.existing(names, scope.stored, "chunk in memory"))
 
 
 def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Value]:
@@ -100,6 +103,9 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
             raise TextError(items[at], f"{name.lower()} has no value. Write one after it.")
         value = datum(items[at + 1])
         place = Node(None, items[at].start, items[at + 1].end)
+        if command == "SGP" and name in HOOKS:
+            _set_hook(name, value, place, scope)
+            continue
         if not _is_accepted(command, name, value, place, scope):
             continue
         if name in _ADDITIVE and values.get(name) and value:
@@ -109,6 +115,16 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
             scope.parameters[name] = value, place
             scope.notes.places[name] = place.start, place.end
     return values
+
+
+def _set_hook(name: str, function: Value, place: Node, scope: Scope) -> None:
+    if function is None:
+        scope.hooks.pop(name, None)
+    elif not isinstance(function, str | Text):
+        scope.report.add(place, f"{name.lower()} needs a function. Write its name, with no quote.")
+    elif scope.hooks.setdefault(name, function) != function:
+        scope.report.add(place, f"{name.lower()} is set already. Join the two functions in one.")
+    scope.notes.places[name] = place.start, place.end
 
 
 def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scope) -> bool:

@@ -1,149 +1,221 @@
-"""Reads model text into a `Model`, reporting every form that is wrong."""
-
-from collections.abc import Iterator, Sequence
+"""Reads model text into a `Model`, reporting every form that is wrong or is not run."""
 
 from workbench.errors import Diagnostic
-from workbench.language.architecture import GOAL_LIKE, Architecture
+from workbench.language.architecture import Architecture
 from workbench.language.commands import COMMANDS
-from workbench.language.model import Model
+from workbench.language.layout import MODEL_FORMS, RULES, Form, Layout, lay_out, plain_forms
+from workbench.language.limits import excess
+from workbench.language.lisp import LispError
+from workbench.language.lisp.evaluator import BUILT_IN, Missing
+from workbench.language.lisp.hosted import MACROS
+from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
+from workbench.language.missing import Dependencies
+from workbench.language.model import Library, Model
+from workbench.language.modules import define_module, require_extra
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
-from workbench.language.reader import Node, Report, TextError, datum, read_leniently
+from workbench.language.productions import is_header
+from workbench.language.reader import (
+    CLOSES_NOTHING,
+    Node,
+    Report,
+    TextError,
+    read_leniently,
+)
 from workbench.language.reuse import read_production
-from workbench.language.scope import Scope, symbol
+from workbench.language.scope import Scope
 from workbench.language.values import Text
 
-# These print, or concern only ACT-R's own loading and style warnings.
-_NO_EFFECT = frozenset(
-    """CLEAR-ALL REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION
-    DM SDM PP PPRINT-CHUNKS PPRINT-CHUNKS-PLUS PPRINT-CHUNK-TYPE BUFFER-CHUNK BUFFER-STATUS
-    WHYNOT WHYNOT-DM PRINT-VISICON PRINT-AUDICON PRINT-DM-FINSTS MP-SHOW-QUEUE""".split()
-)
-_WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
-_RULES = ("P", "P*", "DEFINE-P", "DEFINE-P*")
-_MODEL_FORMS = ("P", "CHUNK-TYPE", *COMMANDS)
-_GOAL_STYLE = {
-    ":QUERY": "GOAL-STYLE-QUERY",
-    ":REQUEST": "GOAL-STYLE-REQUEST",
-    ":BUFFER-MOD": "GOAL-STYLE-MOD-REQUEST",
-}
+__all__ = ["parse_model", "plain_forms"]
+
+_MOST_LISTED = 1000  # Forms that are not run.
+_WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 
 
 def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diagnostic]]:
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
-    report = Report(text)
-    scope = Scope(architecture, report)
-    name = ""
-    nodes, faults = read_leniently(text, skim=True)
-    for fault in faults:
-        report.add(fault.node, fault.message)
-    try:
-        name, body = _find_model(nodes, scope)
-    except TextError as error:
-        if not faults:
-            report.add(error.node, error.message)
-        body = []
-    for node in plain_forms(body):
-        errors = report.errors
-        # Once brackets or quotes are astray, the rest of a form says little.
-        report.muted = any(node.start <= fault.node.start < node.end for fault in faults)
-        try:
-            _read_form(node, scope)
-        except TextError as error:
-            report.add(error.node, error.message)
-        if report.errors > errors or report.muted:
-            _set_aside(node, scope)
-    report.muted = False
-    check_decay(scope)
-    extra = tuple(buffer for buffer in scope.buffers if buffer not in architecture.buffers)
-    loose = frozenset(scope.loose - scope.chunks)
-    model = Model(name, tuple(scope.statements), frozenset(scope.slots), extra, loose, scope.notes)
-    check_gain_learning(model, scope)
-    check_compilation_report(scope)
-    return model, sorted(report.diagnostics, key=lambda d: (d.line, d.column))
+    if problem := excess(text):
+        return Model("", (), frozenset()), [Diagnostic(1, 1, "error", problem)]
+    parser = _Parser(text, architecture)
+    model = parser.parse()
+    diagnostics = parser.report.diagnostics + parser.kept.diagnostics
+    return model, sorted(dict.fromkeys(diagnostics), key=lambda d: (d.line, d.column))
 
 
-def _set_aside(node: Node, scope: Scope) -> None:
-    """Keep a faulty form's words, so that what it was meant to supply is not missed elsewhere."""
-    if node.head in _RULES:
-        node = (read_leniently(scope.report.text[node.start : node.end])[0] or [node])[0]
-        scope.notes.faulty.update(str(name.value) for name in node.value[1:2])
-        arrows = [at for at, item in enumerate(node.value) if item.value == "==>"]
-        node = node._replace(value=node.value[arrows[0] if arrows else 0 :])
-    scope.leave_unread(node)
+class _Parser:
+    def __init__(self, text: str, architecture: Architecture) -> None:
+        self.report, self.kept = Report(text), Report(text, _MOST_LISTED)
+        self.scope, self.lisp = Scope(architecture, self.report), LoadTime()
+        self.functions: list[tuple[str | None, Node]] = []
+        self.follows_word = self.has_followers = False
 
+    def parse(self) -> Model:
+        report, scope = self.report, self.scope
+        nodes, faults = read_leniently(report.text, skim=True)
+        for fault in faults:  # Lisp passes over a spare bracket.
+            is_spare = fault.message == CLOSES_NOTHING
+            report.add(fault.node, fault.message, "warning" if is_spare else "error")
+        layout = lay_out(report.text, nodes)
+        self._check_layout(layout)
+        for form in layout.forms:
+            errors, (_, start, end) = report.errors, form.node
+            # Once brackets or quotes are astray, the rest of a form says little.
+            report.muted = any(start <= fault.node.start < end for fault in faults)
+            try:
+                self._read(form)
+            except TextError as error:
+                report.add(error.node, error.message)
+            if report.errors > errors or report.muted:
+                self._set_aside(form.node)
+        report.muted = False
+        self._check_functions()
+        check_decay(scope)
+        model = self._model(layout.name)
+        check_gain_learning(model, scope)
+        check_compilation_report(scope)
+        return model
 
-def _find_model(nodes: Sequence[Node], scope: Scope) -> tuple[str, list[Node]]:
-    models = [node for node in nodes if node.head == "DEFINE-MODEL"]
-    if not models or len(models[0].value) < 2:
-        message = "There is no model here. Put its forms inside (define-model name ...)."
-        raise TextError(models[0] if models else Node(None, 0, 1), message)
-    for node in nodes:
-        if node.head == "DEFINE-MODULE":
-            _declare_buffer(node, scope)
-        elif node.head == "DEFINE-MODEL":
-            if node is not models[0]:
-                scope.report.add(node, "A file holds one model. Move this one to its own file.")
-        elif node.head in _MODEL_FORMS:
-            message = "This is outside the model. Look for an extra ) above it, or move it inside."
-            scope.report.add(node, message)
-        elif node.head == "REQUIRE-EXTRA":
-            if datum(node)[1:] != (b"blending",):
-                scope.report.add(
-                    node, 'The only extra that is supported is "blending". Remove this.'
-                )
-        elif node.head not in _NO_EFFECT:
-            scope.warn(node, "This is outside the model and is not run.")
-    return symbol(models[0].value[1], "the name of the model"), models[0].value[2:]
+    def _model(self, name: str) -> Model:
+        scope, state = self.scope, self.lisp.state
+        extra = tuple(b for b in scope.buffers if b not in scope.architecture.buffers)
+        return Model(
+            name,
+            tuple(scope.statements),
+            frozenset(scope.slots),
+            extra,
+            frozenset(scope.loose - scope.chunks),
+            Library(state.functions, state.variables, scope.hooks),
+            scope.notes,
+        )
 
+    def _check_layout(self, layout: Layout) -> None:
+        self.scope.notes.model_names.extend(layout.models)
+        self.scope.is_fragment = not layout.models
+        if layout.unknown_choice:
+            known = ", ".join(layout.models).lower()
+            self.report.add(layout.unknown_choice, f"There is no such model. Name one of {known}.")
+        if not (layout.models or self.report.errors or any(f[0] == "inside" for f in layout.forms)):
+            message = "There is no model here. Put its forms inside (define-model name ...)."
+            self.report.add(Node(None, 0, 1), message)
 
-def _declare_buffer(node: Node, scope: Scope) -> None:
-    """Accept ACT-R's recipe for a goal-style module, and no other module."""
-    match datum(node):
-        case (_, str(name), (buffer,), None, *rest) if buffer == name and name not in scope.buffers:
-            options = dict(zip(rest[::2], rest[1::2], strict=False))
-            functions = {
-                k: v for k, v in options.items() if k not in (":VERSION", ":DOCUMENTATION")
-            }
-            if functions == _GOAL_STYLE:
-                scope.buffers[name] = GOAL_LIKE
+    def _read(self, form: Form) -> None:
+        (place, node), head = form, form.node.head
+        follows_word, self.follows_word = self.follows_word, not node.is_form
+        if head in NO_EFFECT or isinstance(node.value, Text) or node.value is None:
+            return
+        if place == "other":
+            self._keep_other(node)
+        elif not node.is_form and (place != "outside" or is_header(node) or follows_word):
+            if follows_word:
+                self.scope.leave_unread(node)
                 return
-    recipe = " ".join(f"{option} {function}" for option, function in _GOAL_STYLE.items()).lower()
-    message = f"Only new goal-style modules can be defined: (define-module g2 (g2) nil {recipe})."
-    scope.report.add(node, message)
-
-
-def plain_forms(nodes: Sequence[Node]) -> Iterator[Node]:
-    """Yield a model's forms without their wrappers and quotes."""
-    for node in nodes:
-        if node.head in _WRAPPERS:
-            yield from plain_forms(node.value[1:])
+            raise TextError(node, "Expected a command in brackets here. Look for an extra ) above.")
+        elif head == "DEFUN":
+            self.functions.append((self.lisp.define(node), node))
+            self._note_code(node)
+        elif head == "DEFINE-MODULE":
+            define_module(node, self.scope)
+        elif head == "REQUIRE-EXTRA":
+            require_extra(node, self.scope)
+        elif place == "outside" and head not in DEFINITIONS:
+            self._keep(node, "It is outside the model.")
+        elif head in MODEL_FORMS and not _is_computed(node):
+            if place == "after" and not self.has_followers:
+                self.has_followers = True
+                message = "From here on, commands outside define-model are taken as part of it."
+                self.scope.warn(node, f"{message} Move them inside, or look for an extra ) above.")
+            self._obey(node)
         else:
-            yield _unquoted(node)
+            self._evaluate(node, place)
+
+    def _obey(self, node: Node) -> None:
+        scope, head = self.scope, node.head or ""
+        if head in RULES:
+            scope.statements.append(read_production(node, scope))
+        elif head == "CHUNK-TYPE":
+            scope.define_type(node, node.value[1:])
+        else:
+            scope.notes.places.setdefault(head, (node.start, node.value[0].end))
+            if statement := COMMANDS[head](node, node.value[1:], scope):
+                scope.statements.append(statement)
+
+    def _evaluate(self, node: Node, place: str) -> None:
+        self._check_head(node)
+        try:
+            commands = self.lisp.evaluate(node)
+        except LispError as error:
+            cause = f"{error.name} is not available." if isinstance(error, Missing) else str(error)
+            if place != "outside" and node.head not in DEFINITIONS:
+                self.scope.notes.skipped.append((node.start, node.end))
+                cause += " The model runs without it, and so may differ from ACT-R's."
+            self._keep(node, cause)
+            return
+        for command in commands:
+            self._obey(command)
+
+    def _check_head(self, node: Node) -> None:
+        """Tell a slip from a call to something that we lack."""
+        head, words = node.head, [item.value for item in node.value[1:]]
+        if head is None:
+            raise TextError(node, "Expected the name of a command here. Look for an extra (.")
+        if head in BUILT_IN or head in self.lisp.commands or head in self.lisp.state.functions:
+            return
+        if remedy := self.scope.suggest.value(head, MODEL_FORMS, cutoff=0.88):
+            raise TextError(node, f"{head.lower():.60} is not a command. {remedy}")
+        if "==>" in words:
+            raise TextError(node, "A rule starts with p. Write (p name ... ==> ...).")
+        if "ISA" in words[:1] or head == "ISA":
+            raise TextError(node, "This chunk is outside add-dm. Look for an extra ) above it.")
+
+    def _keep_other(self, node: Node) -> None:
+        if node.head == "DEFINE-MODEL":
+            cause = f"One model runs at a time: choose it with ;; Model to run: {_title(node)[13:]}"
+        else:
+            cause = "It does not follow the model in use. Move it inside that model."
+        self.kept.add(node, f"{_title(node)} is kept but not run. {cause}", "warning")
+
+    def _keep(self, node: Node, cause: str) -> None:
+        if not self.report.muted:
+            self.kept.add(node, f"{_title(node)} is kept but not run. {cause}", "warning")
+        self._note_code(node)
+
+    def _note_code(self, node: Node) -> None:
+        self.scope.leave_unread(node)
+        self.scope.notes.code.update(self.scope.notes.unread[-1])
+
+    def _set_aside(self, node: Node) -> None:
+        """Keep a faulty form's words, so that what it was to supply is not missed elsewhere."""
+        if node.head in RULES:
+            whole = read_leniently(self.report.text[node.start : node.end])[0]
+            items = whole[0].value if whole and whole[0].is_form else node.value
+            self.scope.notes.faulty.update(str(name.value) for name in items[1:2])
+            arrow = next((at for at, item in enumerate(items) if item.value == "==>"), 0)
+            node = node._replace(value=items[arrow:])
+        self.scope.leave_unread(node)
+
+    def _check_functions(self) -> None:
+        dependencies = Dependencies(self.scope, self.lisp.state)
+        dependencies.check(self.lisp.called)
+        for name, node in self.functions:
+            if name not in dependencies.used:
+                message = f"{_title(node)} is kept but not run. The model does not call it."
+                self.kept.add(node, message, "warning")
 
 
-def _unquoted(node: Node) -> Node:
-    """Read `(sgp-fct '(:lf 1))` as `(sgp :lf 1)`, and likewise for the other commands."""
-    plain = (node.head or "").removesuffix("-FCT")
-    if plain in _MODEL_FORMS and node.head not in _MODEL_FORMS and len(node.value) == 2:
-        head, argument = node.value
-        if argument.head == "QUOTE" and argument.value[-1].is_form:
-            return node._replace(value=[head._replace(value=plain), *argument.value[-1].value])
-    return node
+def _is_computed(node: Node) -> bool:
+    """Whether a command that evaluates its arguments has one that is not written out."""
+    return node.head not in MACROS and not all(map(_is_written_out, node.value[1:]))
 
 
-def _read_form(node: Node, scope: Scope) -> None:
-    head = node.head
-    if head in _RULES:
-        scope.statements.append(read_production(node, scope))
-    elif head == "CHUNK-TYPE":
-        scope.define_type(node, node.value[1:])
-    elif head in COMMANDS:
-        scope.notes.places.setdefault(head, (node.start, node.value[0].end))
-        if statement := COMMANDS[head](node, node.value[1:], scope):
-            scope.statements.append(statement)
-    elif head is not None and head not in _NO_EFFECT:
-        otherwise = "Remove it; the manual lists the supported commands."
-        remedy = scope.suggest(head, _MODEL_FORMS, otherwise)
-        raise TextError(node, f"{head.lower()} is not a supported command. {remedy}")
-    elif head is None and not isinstance(node.value, Text):
-        raise TextError(node, "Expected a command in brackets here. Look for a misplaced ) above.")
+def _is_written_out(node: Node) -> bool:
+    if node.head in ("CAR", "FIRST"):
+        return node.value[-1].head in ("ADD-DM", "DEFINE-CHUNKS")
+    if node.is_form:
+        return node.head in _WRITTEN_OUT
+    return type(node.value) is not str or not node.value.startswith(("*", "+"))
+
+
+def _title(node: Node) -> str:
+    if node.head is None:
+        return "This"
+    named = node.head.startswith("DEF") and len(node.value) > 1 and type(node.value[1].value) is str
+    return f"{node.head} {node.value[1].value}".lower()[:80] if named else node.head.lower()[:80]

@@ -31,7 +31,7 @@ Parts = list[tuple[Clause | Call, Node]]  # Each with its header.
 
 def parse_production(node: Node, scope: Scope) -> Production:
     items: list[Node] = node.value[1:]
-    if not items or _is_header(items[0]):
+    if not items or is_header(items[0]):
         raise TextError(node, "This production has no name. Write (p name ... ==> ...).")
     name = symbol(items[0], "the name of the production")
     claim_name(name, items[0], scope)
@@ -112,12 +112,12 @@ def _parts(
     return parts
 
 
-def _is_header(node: Node) -> bool:
+def is_header(node: Node) -> bool:
     return type(node.value) is str and _HEADER.fullmatch(node.value) is not None
 
 
 def _split(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
-    starts = [at for at, item in enumerate(items) if _is_header(item)]
+    starts = [at for at, item in enumerate(items) if is_header(item)]
     if items and starts[:1] != [0]:
         word = spell(datum(items[0]))
         raise TextError(items[0], f"Expected a buffer here, not {word:.40}. Write it like =goal>.")

@@ -31,7 +31,7 @@ _PREFIXES = {
     "#": "#VECTOR", "#.": "#.", "#+": "#+", "#-": "#-",
 }  # fmt: skip
 _CHARACTERS = {"SPACE": " ", "NEWLINE": "\n", "TAB": "\t"}
-_FEATURES = ("ACT-R", "ACT-R-7", "ACT-R-7.0", "COMMON-LISP", "ANSI-CL")  # What #+ finds true.
+_FEATURES = ("ACT-R", "ACT-R-7", "ACT-R-7.28", "COMMON-LISP", "ANSI-CL")  # What #+ finds true.
 
 _STARTS = r"\((?:p\*?|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p|defun|define-model)\s"
 _DEFINITION = re.compile(_STARTS, re.I)
@@ -77,8 +77,8 @@ class TextError(Exception):
 class Report:
     """Collects the diagnostics of one text."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, most: int = MAX_DIAGNOSTICS) -> None:
+        self.text, self._most = text, most
         self.diagnostics: list[Diagnostic] = []
         self.muted = False
         self._counts = {"error": 0, "warning": 0}
@@ -100,7 +100,7 @@ class Report:
 
     def add(self, node: Node, message: str, severity: Severity = "error") -> None:
         self._counts[severity] += 1
-        if self._counts[severity] <= MAX_DIAGNOSTICS and not self.muted:
+        if self._counts[severity] <= self._most and not self.muted:
             line = self.line_of(node.start)
             column = node.start - self._line_starts[line - 1] + 1
             marked = node.value[0] if node.is_form and node.value else node

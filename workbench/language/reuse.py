@@ -50,7 +50,7 @@ def read_production(node: Node, scope: Scope) -> Production:
         scope.loose.update(known.loose)
         _known[source] = _Known(production, node.start, *known[2:])
         return production
-    is_skimmed = len(node.value) == 1 and source.endswith(")")
+    is_skimmed = len(node.value) == 1 and source.endswith(")") and source.startswith("(")
     remarks = scope.report.count
     production = parse_production(read(text, *node[1:])[0] if is_skimmed else node, scope)
     if is_skimmed and scope.report.count == remarks and len(source) <= _LONGEST:

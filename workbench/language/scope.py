@@ -45,6 +45,8 @@ class Scope:
         self.stored: set[str] = set()
         self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
         self.productions: set[str] = set()
+        self.is_fragment = False  # Whether another file defines the model that this adds to.
+        self.hooks: dict[str, Value] = {}
         self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
         self.rule_parameters: dict[str, dict[str, Value]] = {}  # What `spp` has set, by rule.
         self._numbers: Counter[str] = Counter()
@@ -75,6 +77,18 @@ class Scope:
             raise TextError(node, f"There is no {what} called {name.lower()}. {remedy}")
         return name
 
+    def existing(self, nodes: Sequence[Node], names: Collection[str], what: str) -> list[str]:
+        """Those of the nodes that are among the names. ACT-R passes over the others."""
+        found = []
+        for node in nodes:
+            if (name := symbol(node, f"the name of a {what}")) in names:
+                found.append(name)
+            else:
+                remedy = self.suggest(name, names, "Define it further up.")
+                problem = f"There is no {what} called {name.lower()}, so this is ignored."
+                self.warn(node, f"{problem} {remedy}")
+        return found
+
     def buffer(self, name: str, node: Node) -> str:
         if name not in self.buffers:
             known = ", ".join(sorted(self.buffers)).lower()
@@ -91,6 +105,10 @@ class Scope:
         if name not in self.types:
             if name in dict(self.architecture.given_types):
                 return {}
+            if self.is_fragment and not self.suggest.value(name, self.types, slips_only=True):
+                problem = f"No chunk type {name.lower()} is defined here, so it has no defaults."
+                self.warn(node, f"{problem} Copy its chunk-type from the file that has it.")
+                return self.types.setdefault(name, {})
             remedy = self.suggest(name, self.types, "Define it with chunk-type further up.")
             raise TextError(node, f"There is no chunk type called {name.lower()}. {remedy}")
         return self.types[name]

@@ -26,7 +26,9 @@ class Suggester:
             word[:100], [choice[:100] for choice in choices if choice not in but], otherwise
         )
 
-    def value(self, value: Value, choices: Iterable[Value], slips_only: bool = False) -> str:
+    def value(
+        self, value: Value, choices: Iterable[Value], slips_only: bool = False, cutoff: float = 0.75
+    ) -> str:
         """With `slips_only`, the word must be very near, and not just numbered differently."""
         word = _word(value)
         near = {_word(choice): choice for choice in islice(choices, min(self._left, 2000))}
@@ -34,7 +36,7 @@ class Suggester:
         if slips_only:
             stem = _NUMBERING.sub("", word)
             near = {w: c for w, c in near.items() if w == word or _is_slip(stem, w)}
-        close = get_close_matches(word, near, n=1, cutoff=0.75)
+        close = get_close_matches(word, near, n=1, cutoff=cutoff)
         return f"Did you mean {spell(near[close[0]]):.60}?" if close else ""
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
 from workbench.engine.parameters.declaration import ParameterGroup
 from workbench.errors import SettingError, suggest
-from workbench.language.values import LARGEST_FLOAT, TRUE, Value, listed, spell
+from workbench.language.values import LARGEST_FLOAT, TRUE, Text, Value, listed, spell
 from workbench.settings import validate
 
 G = TypeVar("G", bound=ParameterGroup)
@@ -24,14 +24,16 @@ _BUFFER_LISTS = ("do_not_harvest", "do_not_query")
 _REPORTS = frozenset("act cst crt ult blt".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
 NO_EFFECT = _REPORTS | frozenset(
-    """sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
+    """trace-filter sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
     delete-visicon-chunks cache-sim-hook-results bold-exp bold-inc bold-negative bold-param-mode
-    bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict""".split()
+    bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict
+    save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history
+    save-audicon-history save-visicon-history vwt""".split()
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     """activation-offsets utility-offsets declarative-stuffing ignore-buffers short-copy-names cia
-    rir cbct trace-filter blend-all-slots min-bl mag->value process-cursor force-visual-commands
+    rir cbct blend-all-slots min-bl mag->value process-cursor force-visual-commands
     break similarities sjis""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
 _REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
@@ -53,6 +55,8 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
             raise SettingError(name, f"This parameter is not supported. {remedy}")
+    elif command == "SGP" and word == "trace-filter" and value is not None:
+        return "The trace is not filtered here; the run is the same. Use :trace-detail."
     elif command == "SGP" and word in _REPORTS and value is not None:
         return f"The report of {name.lower()} is not printed here; the run is the same. Remove it."
     elif command != "SGP" or word not in NO_EFFECT:
@@ -114,6 +118,8 @@ def _plain(value: Value) -> Any:
             return True
         case str():
             return value.lower()
+        case Text():
+            return value.spelling
         case Fraction():
             return float(value) if abs(value) < LARGEST_FLOAT else inf
         case tuple():

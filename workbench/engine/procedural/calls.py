@@ -1,14 +1,17 @@
 """Lisp calls inside compiled rules."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
+from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
-from workbench.language.lisp import LispError, compile_expression, compile_output
-from workbench.language.model import Call, variables_in
-from workbench.language.values import Value, single
+from workbench.language.lisp import Expression, LispError, compile_expression, compile_output
+from workbench.language.model import Call, Library, variables_in
+from workbench.language.values import Slots, Value, Variable, single
 
 if TYPE_CHECKING:
     from workbench.engine.procedural.module import Procedural
@@ -19,6 +22,10 @@ class RunningModel:
 
     def __init__(self, procedural: "Procedural") -> None:
         self._procedural = procedural
+        self.state = procedural.core.lisp
+        self.commands: Mapping[str, Callable[..., Value]] = {
+            name: partial(command, procedural.core) for name, command in COMMANDS.items()
+        }
 
     def time_ms(self) -> int:
         return self._procedural.clock.now
@@ -42,15 +49,29 @@ class RunningModel:
 def call_expression(source: Source, rule: Rule, call: Call, procedural: "Procedural") -> str:
     """A Python expression for the value of a call, or for the text of an `!output!`."""
     expression = (compile_output if call.kind == "output" else compile_expression)(call.expression)
-    host = RunningModel(procedural)
-
-    def evaluate(scope: dict[str, Value]) -> Value:
-        try:
-            return expression(host, scope)
-        except LispError as error:
-            where = f"In the rule {rule.name.lower()} (line {rule.production.line})"
-            raise SimulationError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
-
+    where = f"In the rule {rule.name.lower()} (line {rule.production.line})"
+    evaluate = _reporting(expression, RunningModel(procedural), where)
     variables = dict.fromkeys(variables_in(call))
     scope = ", ".join(f"{source.constant(v.name)}: {source.term(v)}" for v in variables)
     return f"{source.constant(evaluate)}({{{scope}}})"
+
+
+def install_hooks(library: Library, procedural: "Procedural") -> None:
+    for name, function in library.hooks.items():
+        expression = compile_expression(("APPLY", ("QUOTE", function), Variable("=")))
+        evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")
+        procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate)
+
+
+def _call_hook(evaluate: Callable[[Slots], Value], *values: Value) -> Value:
+    return evaluate({"=": values})
+
+
+def _reporting(expression: Expression, host: RunningModel, where: str) -> Callable[[Slots], Value]:
+    def evaluate(scope: Slots) -> Value:
+        try:
+            return expression(host, scope)
+        except LispError as error:
+            raise SimulationError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
+
+    return evaluate

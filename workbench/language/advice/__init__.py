@@ -13,6 +13,8 @@ __all__ = ["Surroundings", "Switches", "advise"]
 def advise(model: Model, switches: Switches, surroundings: Surroundings) -> list[Diagnostic]:
     """All are warnings. Whatever might be right is passed over."""
     adviser = Adviser(model, surroundings)
+    for span, message in () if surroundings.has_code else model.notes.missing:
+        adviser.warn(span, message)
     check_switches(adviser, switches)
     check_matching(adviser, switches)
     check_rules(adviser, switches)

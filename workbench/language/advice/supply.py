@@ -214,7 +214,8 @@ class Supply:
         for slot in adviser.surroundings.memory_slots:
             self._open[self._holder(MEMORY), slot].update(ALL_KINDS)
         called = {word.removesuffix("-FCT") for word in adviser.notes.code if type(word) is str}
-        everything = adviser.surroundings.has_code or not called.isdisjoint(_SETS_ANYTHING)
+        unseen = adviser.surroundings.has_code or adviser.notes.missing or adviser.notes.skipped
+        everything = unseen or not called.isdisjoint(_SETS_ANYTHING)
         opened = adviser.notes.declared | {
             *(["GOAL"] if called.intersection(_SETS_GOAL) else []),
             *([MEMORY] if called.intersection(_SETS_MEMORY) else []),

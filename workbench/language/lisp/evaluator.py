@@ -1,96 +1,48 @@
 """Turns a Lisp expression into a Python closure. No model text is ever run as Python."""
 
 import struct
-from collections.abc import Callable, Sequence, Set
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from inspect import signature
-from typing import Any, Protocol, TypeAlias
 
-from workbench.errors import suggest
+from workbench.language.lisp import control, lambdas, quoting, variables
+from workbench.language.lisp.context import Context, Needs
 from workbench.language.lisp.formatting import LispError, check_control, format_text
-from workbench.language.lisp.functions import BINARY, FUNCTIONS, OPERAND, make_list
-from workbench.language.model import variables_in
-from workbench.language.values import TRUE, Text, Value, Variable, listed, show, single, spell
-
-
-class Host(Protocol):
-    """What an expression may ask of the running model."""
-
-    def time_ms(self) -> int: ...
-    def draw(self, limit: Value) -> Value: ...
-    def noise(self, scale: float) -> float: ...
-    def trigger_reward(self, reward: Value) -> None: ...
-    def output(self, line: str) -> None: ...
-
-
-# The scope maps the names of production variables and of `let` variables to their values.
-Expression: TypeAlias = Callable[[Host, dict[str, Value]], Value]
-Names: TypeAlias = Set[str]
-
-
-def _trigger_reward(host: Host, reward: Value) -> Value:
-    host.trigger_reward(reward)
-    return TRUE
-
-
-def _format(host: Host, destination: Value, control: Text, *values: Value) -> Value:
-    text = format_text(control.spelling, values)
-    if destination is None:
-        return Text(text)
-    host.output(text.removesuffix("\n"))
-    return None
-
-
-def _model_output(host: Host, control: Text, *values: Value) -> None:
-    host.output(format_text(control.spelling, values))
-
+from workbench.language.lisp.functions import FUNCTIONS, QUICK
+from workbench.language.lisp.hosted import HOSTED, MACROS
+from workbench.language.lisp.lambdas import Closure, compile_function
+from workbench.language.lisp.lists import weight
+from workbench.language.lisp.numbers import BINARY, OPERAND
+from workbench.language.lisp.sequences import SEQUENCES
+from workbench.language.lisp.state import MAX_STEPS, Expression, Host, Locals
+from workbench.language.values import Text, Value, Variable, show, spell
 
 _FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError, struct.error)
-_HOST_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "MP-TIME": lambda host: single(host.time_ms() / 1000),
-    "MP-TIME-MS": lambda host: host.time_ms(),
-    "ACT-R-RANDOM": lambda host, limit: host.draw(limit),
-    "ACT-R-NOISE": lambda host, scale: single(host.noise(scale)),
-    "TRIGGER-REWARD": _trigger_reward,
-    "FORMAT": _format,
-    "MODEL-OUTPUT": _model_output,
+_SPECIAL_FORMS = control.FORMS | variables.FORMS | lambdas.FORMS | quoting.FORMS
+
+
+def _eval(host: Host, form: Value) -> Value:
+    context = Context(_compile)
+    expression = context.compile(form)
+    host.state.spend(20 * context.needs.size)
+    return expression(host, {})
+
+
+_HOSTED = HOSTED | {
+    "EVAL": _eval,
+    "CALL-ACT-R-COMMAND": lambda host, name, *values: apply(host, Text(name.spelling), *values),
 }
+BUILT_IN = frozenset([*FUNCTIONS, *_HOSTED, *SEQUENCES, *_SPECIAL_FORMS])
 
 
-def compile_expression(expression: Value, local: Names = frozenset()) -> Expression:
-    """Compile an expression, raising `LispError` for anything that could not be evaluated."""
-    match expression:
-        case Variable(name):
-            return lambda _, scope: scope[name]
-        case str() if expression in local:
-            return lambda _, scope: scope[expression]
-        case "PI":
-            return lambda *_: 3.1415927
-        case str() if expression != TRUE and not expression.startswith(":"):
-            word = spell(expression)
-            raise LispError(
-                f"{word} has no value. Write ={word} for a variable, '{word} for a name."
-            )
-        case (str(head), *arguments) if head in _SPECIAL_FORMS:
-            return _SPECIAL_FORMS[head](arguments, local)
-        case (Text() as command, *_):
-            raise LispError(
-                f"{spell(command):.40} is a command of a task program, which a model cannot call"
-                " here. Remove the call, or use !output! to show the value."
-            )
-        case ("FORMAT", _, Text() as control, *_) | ("MODEL-OUTPUT", Text() as control, *_):
-            check_control(control.spelling)
-            return _call(expression[0], _each(expression[1:], local))
-        case (str(head), a, b) if head in BINARY:
-            return _binary(head, BINARY[head], _operand(a, local), _operand(b, local))
-        case (head, *arguments):
-            return _call(head, _each(arguments, local))
-    return lambda _host, _scope: expression
+def compile_expression(expression: Value, needs: Needs | None = None) -> Expression:
+    """Raises `LispError` if it is malformed. Names are looked up as it runs: `needs` gets them."""
+    return _bounded(Context(_compile, needs or Needs()).compile(expression))
 
 
 def compile_output(expression: Value) -> Expression:
     """Compile the argument of `!output!` into an expression that gives the line to print."""
-    items = _fill(expression)
+    items = _bounded(quoting.fill(expression, Context(_compile)))
     match expression:
         case (Text() as control, *_):
             check_control(control.spelling)
@@ -100,37 +52,95 @@ def compile_output(expression: Value) -> Expression:
     return lambda host, scope: show(items(host, scope))
 
 
-def _each(expressions: Sequence[Value], local: Names) -> list[Expression]:
-    return [compile_expression(expression, local) for expression in expressions]
+def function_needs(name: str, definition: Sequence[Value]) -> Needs:
+    context = Context(_compile)
+    compile_function(name, definition, context)
+    return context.needs
 
 
-def _operand(expression: Value, local: Names) -> Expression:
+def command_key(name: Text) -> str:
+    """Commands, which are called by a string, are kept among the functions under such a name."""
+    return f'"{name.spelling.upper()}"'
+
+
+def _bounded(expression: Expression) -> Expression:
+    def run(host: Host, scope: Locals) -> Value:
+        state = host.state
+        if not state.depth:
+            state.steps_left = MAX_STEPS
+        try:
+            return expression(host, scope)
+        except RecursionError:
+            raise LispError("Calls are nested too deeply. Use a loop.") from None
+
+    return run
+
+
+def _compile(expression: Value, context: Context) -> Expression:
+    match expression:
+        case Variable(name):
+            return lambda _, scope: scope[name] if name in scope else _unbound(name)
+        case "PI" if expression not in context:
+            return lambda *_: 3.1415927
+        case str() if variables.is_variable(expression):
+            return variables.reference(expression, context)
+        case (str(head), *arguments) if head in _SPECIAL_FORMS:
+            return _SPECIAL_FORMS[head](arguments, context)
+        case ("FORMAT", _, Text() as control, *_) | ("MODEL-OUTPUT", Text() as control, *_):
+            check_control(control.spelling)
+            return _built_in(expression[0], context.each(expression[1:]))
+        case (str(head), a, b) if head in BINARY:
+            return _binary(head, BINARY[head], _operand(a, context), _operand(b, context))
+        case (str(head), *arguments) if head in BUILT_IN:
+            return _built_in(head, context.each(arguments))
+        case (("LAMBDA", *_), *_):
+            return context.compile(("FUNCALL", *expression))
+        case (str() | Text() as head, *arguments):
+            return _outside_call(head, arguments, context)
+        case (head, *_):
+            raise LispError(f"{spell(head):.40} is no function. For a list, put ' in front.")
+    return lambda _host, _scope: expression
+
+
+def _unbound(name: str) -> Value:
+    raise LispError(f"{name.lower():.60} has no value here. Pass it as an argument.")
+
+
+def _operand(expression: Value, context: Context) -> Expression:
     match expression:
         case (str(head), a, b) if head in OPERAND:
-            return _binary(head, OPERAND[head], _operand(a, local), _operand(b, local))
-    return compile_expression(expression, local)
+            context.needs.size += 1
+            return _binary(head, OPERAND[head], _operand(a, context), _operand(b, context))
+    return context.compile(expression)
 
 
-def _call(name: Value, arguments: list[Expression]) -> Expression:
-    function = _function(name, len(arguments))
-    hosted = name in _HOST_FUNCTIONS
-    if len(arguments) == 2 and not hosted:
+def _built_in(name: str, arguments: list[Expression]) -> Expression:
+    function = FUNCTIONS.get(name) or _HOSTED.get(name) or SEQUENCES[name]
+    if not _accepts(function, len(arguments) + (name not in FUNCTIONS)):
+        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
+    if len(arguments) == 2 and name in QUICK:
         return _binary(name, function, *arguments)
+    return lambda host, scope: _call(host, name, [each(host, scope) for each in arguments])
 
-    def call(host: Host, scope: dict[str, Value]) -> Value:
-        values = [argument(host, scope) for argument in arguments]
-        try:
-            return function(host, *values) if hosted else function(*values)
-        except _FAULTS:
-            raise _fault(name, *values) from None
 
-    return call
+def _call(host: Host, name: str, values: Sequence[Value]) -> Value:
+    try:
+        if name in QUICK:
+            return QUICK[name](*values)
+        host.state.spend(sum(map(weight, values)) // 4)
+        if name in FUNCTIONS:
+            return FUNCTIONS[name](*values)
+        if name in _HOSTED:
+            return _HOSTED[name](host, *values)
+        return SEQUENCES[name](partial(apply, host), *values)
+    except _FAULTS:
+        raise _fault(name, *values) from None
 
 
 def _binary(
     name: str, function: Callable[..., Value], first: Expression, second: Expression
 ) -> Expression:
-    def call(host: Host, scope: dict[str, Value]) -> Value:
+    def call(host: Host, scope: Locals) -> Value:
         a, b = first(host, scope), second(host, scope)
         try:
             return function(a, b)
@@ -140,141 +150,85 @@ def _binary(
     return call
 
 
+def _outside_call(name: str | Text, written: Sequence[Value], context: Context) -> Expression:
+    """The name may be a macro that we lack, so its arguments matter only if it is found."""
+    context.needs.functions[command_key(name) if isinstance(name, Text) else name] = None
+    fault = None
+    try:
+        arguments = [
+            context.compile(each) if _is_evaluated(name, each) else quoting.fill(each, context)
+            for each in written
+        ]
+    except LispError as error:
+        fault, arguments = str(error), []
+
+    def call(host: Host, scope: Locals) -> Value:
+        function = _find(host, name)
+        if fault:
+            raise LispError(fault)
+        return function([argument(host, scope) for argument in arguments])
+
+    return call
+
+
+def _is_evaluated(name: str | Text, argument: Value) -> bool:
+    """Of a command's arguments, ACT-R evaluates only the lists that start with a symbol."""
+    if isinstance(name, Text):
+        return isinstance(argument, tuple) and type(argument[0]) is str
+    return name not in MACROS
+
+
+def apply(host: Host, function: Value, *values: Value) -> Value:
+    """Call a closure, a function by its name, or a command by its string."""
+    host.state.spend(1 + len(values))
+    if isinstance(function, Closure):
+        return function.function(host, function.scope, values)
+    if function in BUILT_IN and function not in _SPECIAL_FORMS:
+        return _call(host, function, values)
+    return _find(host, function)(values)
+
+
+def _find(host: Host, name: Value) -> Callable[[Sequence[Value]], Value]:
+    state = host.state
+    is_command = isinstance(name, Text)
+    plain, key = (name.spelling.upper(), command_key(name)) if is_command else (name, name)
+    if supplied := state.supplied.get(plain):
+        return lambda values: supplied(*values)
+    if key in state.functions:
+        if key not in state.compiled:
+            state.compiled[key] = compile_function(key, state.functions[key], Context(_compile))
+        return partial(state.compiled[key], host, {})
+    if plain in host.commands:
+        return partial(_command, host, plain)
+    if is_command and plain in HOSTED:
+        return partial(_call, host, plain)
+    raise Missing(name)
+
+
+def _command(host: Host, name: str, values: Sequence[Value]) -> Value:
+    host.state.spend(10 + sum(map(weight, values)))
+    try:
+        return host.commands[name](*values)
+    except _FAULTS:
+        raise _fault(name, *values) from None
+
+
+class Missing(LispError):
+    def __init__(self, name: Value) -> None:
+        self.name = f"{spell(name):.60}"
+        super().__init__(
+            f"{self.name} is not available. Define it with defun, or supply it from a Python task."
+        )
+
+
 def _fault(*call: Value) -> LispError:
     return LispError(f"{spell(call):.200} cannot be computed. Test its values first.")
 
 
-def _function(name: Value, count: int) -> Callable[..., Value]:
-    function = FUNCTIONS.get(name) or _HOST_FUNCTIONS.get(name)
-    if function is None:
-        known = [*FUNCTIONS, *_HOST_FUNCTIONS, *_SPECIAL_FORMS]
-        remedy = suggest(spell(name), known, "The manual lists the supported functions.")
-        raise LispError(f"The function {spell(name):.40} is not available. {remedy}")
-    if not _accepts(function, count + (name in _HOST_FUNCTIONS)):
-        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
-    return function
-
-
-@cache
+@lru_cache(maxsize=1000)
 def _accepts(function: Callable[..., Value], count: int) -> bool:
     try:
         signature(function).bind(*range(count))
     except TypeError:
         return False
     return True
-
-
-def _fill(template: Value) -> Expression:
-    """Quoted data, with production variables replaced by their values."""
-    if isinstance(template, Variable):
-        return compile_expression(template)
-    if isinstance(template, tuple):
-        items = [_fill(item) for item in template]
-        return lambda host, scope: tuple(item(host, scope) for item in items)
-    return lambda *_: template
-
-
-def _quote(arguments: list[Value], _: Names) -> Expression:
-    if len(arguments) != 1:
-        raise LispError("quote takes one item. Remove the others.")
-    data = _fill(arguments[0])
-    if isinstance(arguments[0], tuple) and any(variables_in(arguments[0])):
-        return lambda host, scope: make_list(*data(host, scope))
-    return data
-
-
-def _progn(arguments: Sequence[Value], local: Names) -> Expression:
-    steps = _each(arguments or [None], local)
-    return lambda host, scope: [step(host, scope) for step in steps][-1]
-
-
-def _if(arguments: list[Value], local: Names) -> Expression:
-    if len(arguments) not in (2, 3):
-        raise LispError("if has the wrong parts. Write (if test then else).")
-    test, then, otherwise = _each([*arguments, None][:3], local)
-    return lambda host, scope: (otherwise if test(host, scope) is None else then)(host, scope)
-
-
-def _cond(clauses: Sequence[Value], local: Names) -> Expression:
-    if not all(isinstance(clause, tuple) and clause for clause in clauses):
-        raise LispError("cond has the wrong parts. Write (cond (test result) ...).")
-    branches = [
-        (compile_expression(test, local), _progn(body, local) if body else None)
-        for test, *body in clauses
-    ]
-
-    def choose(host: Host, scope: dict[str, Value]) -> Value:
-        for test, body in branches:
-            if (value := test(host, scope)) is not None:
-                return body(host, scope) if body else value
-        return None
-
-    return choose
-
-
-def _case(arguments: list[Value], local: Names) -> Expression:
-    if not arguments or not all(isinstance(clause, tuple) for clause in arguments[1:]):
-        raise LispError("case has the wrong parts. Write (case value (key result) ...).")
-    key = compile_expression(arguments[0], local)
-    branches = [(keys, _progn(body, local)) for keys, *body in arguments[1:] if keys is not None]
-    member = FUNCTIONS["MEMBER"]
-
-    def choose(host: Host, scope: dict[str, Value]) -> Value:
-        value = key(host, scope)
-        for keys, body in branches:
-            if keys in (TRUE, "OTHERWISE") or member(value, listed(keys)):
-                return body(host, scope)
-        return None
-
-    return choose
-
-
-def _and(arguments: list[Value], local: Names) -> Expression:
-    tests = _each(arguments, local)
-
-    def every(host: Host, scope: dict[str, Value]) -> Value:
-        value = TRUE
-        for test in tests:
-            if (value := test(host, scope)) is None:
-                break
-        return value
-
-    return every
-
-
-def _let(arguments: list[Value], local: Names, in_turn: bool = False) -> Expression:
-    bindings: list[tuple[str, Expression]] = []
-    inner = set(local)
-    if not arguments or not isinstance(arguments[0], tuple | None):
-        raise LispError("let has the wrong parts. Write (let ((name value) ...) result).")
-    for binding in arguments[0] or ():
-        match (binding, None) if type(binding) is str else binding:
-            case (str(name), value):
-                bindings.append((name, compile_expression(value, inner if in_turn else local)))
-                inner.add(name)
-            case _:
-                raise LispError("let has a wrong binding. Write each one as (name value).")
-    body = _progn(arguments[1:], inner)
-
-    def let(host: Host, scope: dict[str, Value]) -> Value:
-        extended = dict(scope)
-        for name, value in bindings:
-            extended[name] = value(host, extended if in_turn else scope)
-        return body(host, extended)
-
-    return let
-
-
-_SPECIAL_FORMS: dict[str, Callable[[list[Any], Names], Expression]] = {
-    "QUOTE": _quote,
-    "PROGN": _progn,
-    "IF": _if,
-    "COND": _cond,
-    "CASE": _case,
-    "WHEN": lambda parts, local: _if([*parts[:1], ("PROGN", *parts[1:])], local),
-    "UNLESS": lambda parts, local: _if([*parts[:1], None, ("PROGN", *parts[1:])], local),
-    "AND": _and,
-    "OR": lambda arguments, local: _cond([(test,) for test in arguments], local),
-    "LET": _let,
-    "LET*": lambda arguments, local: _let(arguments, local, in_turn=True),
-}
