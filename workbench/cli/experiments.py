@@ -21,7 +21,8 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.errors import FileError
-from workbench.project import SUFFIX, Project, open_project, save_project
+from workbench.project import SUFFIX, Project, open_project
+from workbench.project.sharing import write_back
 from workbench.studies.experiments import wording
 from workbench.studies.experiments.figure import results_figure
 from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
@@ -106,9 +107,9 @@ def fit(
         with wrong_call():
             project = project.changed(free=list(map(_bounded, free)))
             check_free(project)
-    if apply and not (project.path and project.path.suffix.lower() == SUFFIX):
-        remedy = f"Make one with: workbench new NAME{SUFFIX} --from {file}"
-        raise FileError(file, f"There is no project file to put the values in. {remedy}")
+    if apply and not project.path:
+        remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
+        raise FileError(file, f"An example cannot be changed. {remedy}")
     total = participants_in_fit(project)
     with Workers(workers) as pool, progress_bar(total, unit="Participants") as report:
         found = fit_parameters(project, pool, report, _trained(project, run))
@@ -117,7 +118,8 @@ def fit(
         raise typer.Exit(INTERRUPTED)
     print(json.dumps(found.as_json()) if as_json else _describe_fit(found))
     if apply and project.path:  # Read again: without --set, and with any edits made meanwhile.
-        save_project(found.apply_to(open_project(project.path)), project.path)
+        stored = open_project(project.path)
+        write_back(stored, found.apply_to(stored))
         tell(f"Changed {project.path}")
     _finish(found.results, trials, means, figure)
 

@@ -44,7 +44,7 @@ class Estimate(NamedTuple):
     def remark(self) -> str:
         least, most = self.free.low, self.free.high
         if (self.low, self.high) == (least, most):
-            return "not settled by these data"
+            return "not settled"
         if min(self.value - least, most - self.value) < 0.005 * (most - least):
             return "at its bound"
         return ""

@@ -7,6 +7,7 @@ from workbench.studies.experiments.search import Found
 from workbench.studies.experiments.surface import Array
 
 _FLAT = 1e-9
+_SURE = 2.0  # Standard errors, by which a slope must stand out from the noise.
 
 
 def half_widths(found: Found, residuals: Array, errors: Array, measures: Array) -> Array:
@@ -18,10 +19,11 @@ def half_widths(found: Found, residuals: Array, errors: Array, measures: Array) 
     point, surface = found
     slopes = surface.slopes(point)
     # Noise in the slopes would pass for information about a parameter that changes nothing.
-    illusion = 2 * surface.noise.sum() * surface.slope_covariance(point)
     steepness, directions = np.linalg.eigh(slopes.T @ slopes)
-    real = steepness - np.einsum("ik,ij,jk->k", directions, illusion, directions)
-    is_flat = real <= _FLAT * steepness.max(initial=0)
+    unsure = np.einsum("ik,ij,jk->k", directions, surface.slope_covariance(point), directions)
+    real = steepness - unsure * surface.noise.sum()
+    by_chance = _SURE * unsure * np.sqrt(2 * (surface.noise**2).sum())
+    is_flat = real <= by_chance + _FLAT * steepness.max()
     # How each parameter responds to a change in each of people's means.
     influence = directions[:, ~is_flat] / real[~is_flat] @ (slopes @ directions[:, ~is_flat]).T
     leverages = np.einsum("ij,ji->i", slopes, influence)
