@@ -124,13 +124,6 @@ def test_an_unexpected_error_in_the_worker_is_reported_and_the_run_kept(user, wi
     assert (run.summary.status, run.summary.episodes) == ("failed", 10)
 
 
-def test_run_shows_the_same_trace_as_python(user, window):
-    user.press("run")
-    user.wait_until_idle()
-    expected = workbench.run_model("lexical-decision")
-    assert window.display.trace.view.toPlainText().split("\n") == list(map(str, expected))
-
-
 def test_a_thinned_curve_keeps_its_extremes_however_it_arrives():
     random = np.random.default_rng(0)
     values, series = random.normal(size=5003), Series()

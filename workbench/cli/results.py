@@ -19,17 +19,13 @@ from workbench.studies.run_file import find_run, is_run_file, load_run, read_sum
 from workbench.studies.run_list import ListedRun, list_runs
 from workbench.studies.run_tables import history_table, run_table, runs_table
 from workbench.studies.tidy import Table, save_csv
-from workbench.studies.wording import headline
+from workbench.studies.wording import headline, run_tip
 
 RunOrFile = Annotated[
     str,
     typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
 ]
 RunFiles = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' files.")]
-_REMARKS = {
-    "running": "being trained now",
-    "interrupted": "interrupted: it can be resumed from there",
-}
 
 
 def runs(
@@ -69,9 +65,7 @@ def _readable(project: Project, deleted: bool = False) -> list[ListedRun]:
 
 def _entry(run: ListedRun, found: str) -> str:
     lines = [
-        headline(run.summary),
-        _REMARKS.get(run.state),
-        *run.summary.note.splitlines(),
+        *run_tip(run).splitlines(),
         f"differs from the project in: {found}" * bool(found),
         str(run.path),
     ]

@@ -23,7 +23,6 @@ from workbench.cli.common import (
     progress_bar,
     tell,
 )
-from workbench.cli.results import runs as runs
 from workbench.errors import FileError
 from workbench.project import Project, open_project
 from workbench.studies import calls

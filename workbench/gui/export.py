@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from workbench.gui import dialogs
+from workbench.gui.jobs.errands import Errands, in_advance
 from workbench.studies.figures import FIGURE_KINDS, save_figure
 from workbench.studies.tidy import Table, save_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_writer = ThreadPoolExecutor(1)  # The program does not end until its files are written.
 
 
 class _Entry(NamedTuple):
@@ -47,9 +46,9 @@ class ExportMenu(QMenu):
         super().__init__("&Export", parent)
         self._owner = parent
         self._entries: dict[QAction, _Entry] = {}
-        self._writing: list[tuple[Future[object], Path]] = []
-        self._timer = QTimer(self, interval=20)
-        self._timer.timeout.connect(self._collect)
+        self._writing = Errands(self)
+        self._writing.done.connect(self.saved)
+        self._writing.failed.connect(self._report)
         if figure:
             self.add_figure("Figure", name, figure)
         if table:
@@ -87,26 +86,23 @@ class ExportMenu(QMenu):
         assert isinstance(action, QAction)
         name, kind, make, save = self._entries[action]
         if kind in FIGURE_KINDS:  # Slow, so it is done while the user chooses a name.
-            _writer.submit(import_module, "matplotlib.figure")
+            in_advance(partial(import_module, "matplotlib.figure"))
         suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
         if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
             ExportMenu._folder = path.parent
             try:
-                self._writing.append((_writer.submit(save, make(), path), path))
-                self._timer.start()
+                self._writing.start(partial(_write, save, make(), path))
             except Exception as error:
-                dialogs.show_error(self._owner, dialogs.in_words(error))
+                self._report(error)
 
-    @Slot()
-    def _collect(self) -> None:
-        while self._writing and self._writing[0][0].done():
-            future, path = self._writing.pop(0)
-            if error := future.exception():
-                dialogs.show_error(self._owner, dialogs.in_words(error))
-            else:
-                self.saved.emit(path)
-        if not self._writing:
-            self._timer.stop()
+    @Slot(object)
+    def _report(self, error: Exception) -> None:
+        dialogs.show_error(self._owner, dialogs.in_words(error))
+
+
+def _write(save: Callable[[Any, Path], object], content: Any, path: Path) -> Path:
+    save(content, path)
+    return path
 
 
 class ExportButton(QPushButton):
@@ -116,6 +112,7 @@ class ExportButton(QPushButton):
         figure: Callable[[], "Figure"] | None = None,
         table: Callable[[], Table] | None = None,
     ) -> None:
-        super().__init__("&Export")
+        super().__init__("Export")  # Alt+E belongs to the Edit menu.
+        self.setAutoDefault(False)
         self.exports = ExportMenu(self, name, figure, table)
         self.setMenu(self.exports)

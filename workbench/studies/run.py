@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -61,6 +62,12 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     condition: str = ""  # The same for runs that differ only in seed. Older runs lack it.
     name: str = Field("", max_length=LONGEST_NAME)  # These two are the user's.
     note: str = Field("", max_length=LONGEST_NOTE)
+
+    @property
+    def fingerprint(self) -> str:
+        """It tells this run from all others, and stays the same when the run is resumed."""
+        parts = self.started.isoformat(), self.seed, self.condition
+        return sha256(repr(parts).encode()).hexdigest()[:20]
 
     @property
     def on_pomdp(self) -> bool:

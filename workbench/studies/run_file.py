@@ -9,7 +9,6 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 from zlib import crc32
 
 import numpy as np
@@ -60,11 +59,11 @@ def spare_folder(folder: Path) -> Path:
 
 
 def run_name(run: Run) -> str:
-    """A file name of its own. Names sort by time, finely enough to keep quick stages in order."""
+    """The same at any point of its training. Names sort by time, even those of quick stages."""
     summary = run.summary
     title = re.sub(r"[^\w-]+", "_", f"{summary.task:.40}-{summary.agent}-seed{summary.seed}")
     time = f"{summary.started:%Y%m%d-%H%M%S}{summary.started.microsecond // 1000:03}"
-    return f"{time}-{title}-{uuid4().hex[:6]}{RUN_SUFFIX}"
+    return f"{time}-{title}-{summary.fingerprint:.6}{RUN_SUFFIX}"
 
 
 def store_run(run: Run, project: Project) -> Run:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import unused
+from workbench.files import unused, write_atomically
 from workbench.project import Project
 from workbench.studies.run import LONGEST_NAME, LONGEST_NOTE, Run, RunSummary
 from workbench.studies.run_file import (
@@ -70,6 +70,14 @@ def label_run(path: str | Path, name: str | None = None, note: str | None = None
     run = load_run(path)
     with holding(run.summary, path):
         return save_run(replace(run, summary=run.summary.model_copy(update=given)), path)
+
+
+def copy_run(path: Path, folder: Path) -> Path:
+    try:
+        write_atomically(folder / path.name, path.read_bytes())
+    except OSError as error:
+        raise FileError(path, f"The run cannot be copied ({error.strerror}).") from None
+    return folder / path.name
 
 
 def delete_run(path: str | Path) -> Path:

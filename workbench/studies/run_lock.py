@@ -12,8 +12,7 @@ _PATIENCE_S = 0.3  # Somebody who only looks holds the lock for an instant.
 
 
 def _lock_file(summary: RunSummary) -> Path:
-    name = f"{summary.started:%Y%m%d-%H%M%S-%f}-{summary.seed}-{summary.condition:.8}"
-    return data_folder() / "training" / f"{''.join(filter(str.isalnum, name))}.lock"
+    return data_folder() / "training" / f"{summary.fingerprint}.lock"
 
 
 @contextmanager

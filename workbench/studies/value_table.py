@@ -17,10 +17,16 @@ class ValueTable(NamedTuple):
     states: tuple[tuple[str, ...], ...]  # Each state's value of each feature.
     values: NDArray[Any]  # A row for each state. An action that is not offered has -inf.
     history: ValueHistory | None = None
+    is_cut: bool = False  # Whether states may have been left out.
 
     def state_name(self, row: int) -> str:
         pairs = zip(self.features, self.states[row], strict=True)
         return ", ".join(f"{feature} = {word}" for feature, word in pairs)
+
+    def code_of(self, row: int) -> Observation | None:
+        """The state as the agent knows it, if it has a history."""
+        history = self.history
+        return history.states[history.rows.index(row)] if history and row in history.rows else None
 
     def recorded_rows(self) -> list[int]:
         """Those that have a history."""
@@ -61,4 +67,5 @@ def value_table(
         tuple(map(interface.words, states)),
         agent.values(states),
         recorder.history(states) if recorder else None,
+        len(states) == most_rows,
     )

@@ -10,9 +10,14 @@ from workbench.learning.interface import Outcome
 from workbench.studies.goal_view import gain_table
 from workbench.studies.induction import Induction
 from workbench.studies.run import Run, RunSummary, Stage
+from workbench.studies.run_list import ListedRun
 from workbench.studies.verification import Check, Performance
 
 _MOST_RULES, _MOST_IN_ORDER, _MOST_FINDINGS, _WIDTH = 24, 60, 5, 100
+_REMARKS = {
+    "running": "it is being trained now",
+    "interrupted": "it was interrupted, and can be resumed from there",
+}
 
 
 def verdict(summary: RunSummary) -> str:
@@ -43,6 +48,13 @@ def title(summary: RunSummary) -> str:
 def headline(summary: RunSummary) -> str:
     name = f"{summary.name} ({title(summary)})" if summary.name else title(summary)
     return f"{name}: {verdict(summary)}"
+
+
+def run_tip(run: ListedRun) -> str:
+    """All that a list has no room for."""
+    summary = run.summary
+    lines = headline(summary), _REMARKS.get(run.state), summary.note
+    return "\n".join(filter(None, [*lines, f"started {summary.started:%Y-%m-%d %H:%M}"]))
 
 
 def audit_verdict(audit: AuditCounts) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -67,8 +67,7 @@ class TrainingJob(Job):
     def __init__(self, parent: QObject, home: Project, stored: Run | None = None) -> None:
         super().__init__(parent)
         self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
-        self._project = home
-        self._stored = stored and replace(stored, trusted=stored.trusted | home.trusted)
+        self._project, self._stored = home, stored
         self.answers: SimpleQueue[int | None] = SimpleQueue()
         self._questions = self._sent = 0
         self._next_table = 0.0

@@ -2,58 +2,50 @@
 
 from PySide6.QtCore import QEvent, Qt  # isort: skip  # First, so that pyqtgraph picks this Qt.
 
-from html import escape
 from math import ceil
+from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel
 
 from workbench.gui import theme
+from workbench.gui.export import ExportButton
+from workbench.gui.results.plots import ThemedPlot
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
+from workbench.studies.run_figures import (
+    SHARES,
+    TITLES,
+    legend_entries,
+    meaningful,
+    plot_curves,
+    smoothing_window,
+)
+from workbench.studies.run_tables import curves_table
 from workbench.studies.series import Numbers, Series
+from workbench.studies.tidy import Table
 
-_TITLES = {
-    "steps": "Steps per episode",
-    "return": "Return",
-    "accuracy": "Accuracy",
-    "exploration": "Share of steps exploring",
-    "queries": "Queries per episode",
-}
-_SHARES = ("accuracy", "exploration")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _BINS = 400
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(ThemedPlot):
     """Its axes change seldom, because redrawing them is what costs."""
 
     def __init__(self, title: str, is_share: bool) -> None:
-        super().__init__(enableMenu=False)
-        # The plots share the width equally, whatever their titles and ticks ask for.
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.setAccessibleName(title)
-        self.setMinimumSize(160, 90)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.disableAutoRange()
-        self._title, self._is_share = title, is_share
+        super().__init__(title)
+        self._is_share = is_share
         self.raw, self.smoothed = pg.PlotCurveItem(), pg.PlotCurveItem(antialias=True)
         self.reference = pg.InfiniteLine(angle=0)
         for item in (self.raw, self.smoothed, self.reference):
             self.addItem(item, ignoreBounds=True)
-        for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=1)
-        self.getAxis("left").setWidth(40)
-        self.getPlotItem().setContentsMargins(0, 0, 18, 0)
         self.restart()
 
     def restyle(self) -> None:
+        super().restyle()
         colours = theme.colours()
-        self.setBackground(colours.base)
-        self.setTitle(escape(self._title), color=colours.text, size=f"{self.font().pointSize()}pt")
-        for side in ("left", "bottom"):
-            self.getAxis(side).setPen(colours.muted)
-            self.getAxis(side).setTextPen(colours.muted)
         self.raw.setPen(pg.mkPen(theme.blend(colours.base, colours.blue, 0.28)))
         self.smoothed.setPen(pg.mkPen(colours.blue, width=2))
         self.reference.setPen(pg.mkPen(colours.orange, width=1.5, style=Qt.PenStyle.DashLine))
@@ -84,12 +76,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
 class CurvesPanel(Panel):
     def __init__(self) -> None:
-        self.plots = {name: Plot(title, name in _SHARES) for name, title in _TITLES.items()}
+        self.plots = {name: Plot(title, name in SHARES) for name, title in TITLES.items()}
         self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        content = holding(column(row(*self.plots.values()), self.legend, margin=2))
+        self.export = ExportButton("curves", self._figure, self._table)
+        self.export.setMaximumHeight(self.legend.fontMetrics().height() + 4)
+        below = row(self.legend, self.export)
+        below.setStretch(0, 1)
+        content = holding(column(row(*self.plots.values()), below, margin=2))
         promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."
         super().__init__(promise, content)
         self._window, self._optimal = 0, False
+        self._names: list[str] = []
+        self._levels: dict[str, float] = {}
         self._restyle()
 
     def clear(self) -> None:
@@ -102,15 +100,14 @@ class CurvesPanel(Panel):
 
         The reference of a POMDP is `optimal`, and only its return means anything.
         """
-        if optimal:
-            episodes = {name: values for name, values in episodes.items() if name != "accuracy"}
-            levels = {"return": levels["return"]}
+        episodes, levels = meaningful(episodes, levels, optimal)
+        self._names, self._levels = list(episodes), levels
         done = self.plots["steps"].series.size + len(episodes["steps"])
         # The axis is the whole run, unless that would leave too little to see.
         span = planned
         while span >= 50 and done < span / 10:
             span = ceil(span / 5)
-        window = max(5, min(1000, span // 100))
+        window = smoothing_window(span)
         if (window, optimal) != (self._window, self._optimal):
             self._window, self._optimal = window, optimal
             self._write_legend()
@@ -120,6 +117,16 @@ class CurvesPanel(Panel):
                 plot.draw(episodes[name], span, window, levels.get(name))
         self.set_filled(True)
 
+    def _curves(self) -> Arrays:
+        curves = {name: self.plots[name].series.values.copy() for name in self._names}
+        return curves | {"steps": curves["steps"].astype(int)}
+
+    def _figure(self) -> "Figure":
+        return plot_curves(self._curves(), self._levels, self._optimal)
+
+    def _table(self) -> Table:
+        return curves_table(self._curves())
+
     def _restyle(self) -> None:
         for plot in self.plots.values():
             plot.restyle()
@@ -127,13 +134,11 @@ class CurvesPanel(Panel):
 
     def _write_legend(self) -> None:
         colours = theme.colours()
-        entries = (
-            (theme.blend(colours.base, colours.blue, 0.4).name(), "██", "each training episode"),
-            (colours.blue, "━━", f"mean of the last {self._window:,}"),
-            (colours.orange, "╍╍", "optimum" if self._optimal else "reference (nothing withheld)"),
-        )
+        hues = theme.blend(colours.base, colours.blue, 0.4).name(), colours.blue, colours.orange
+        texts = legend_entries(self._window, self._optimal)
         keys = (
-            f'<span style="color:{colour}">{mark}</span> {text}' for colour, mark, text in entries
+            f'<span style="color:{colour}">{mark}</span> {text}'
+            for colour, mark, text in zip(hues, ("██", "━━", "╍╍"), texts, strict=True)
         )
         self.legend.setText("&nbsp;&nbsp;&nbsp;&nbsp;&nbsp;".join(keys))
 

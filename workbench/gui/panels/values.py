@@ -2,22 +2,31 @@
 
 from math import inf
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QBrush, QFont, QResizeEvent
+from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QBrush, QFont, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
+from workbench.errors import WorkbenchError
 from workbench.gui import theme
+from workbench.gui.export import ExportMenu
+from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.learning.interface import Outcome
+from workbench.gui.widgets import row as side_by_side
+from workbench.learning.interface import Observation, Outcome
+from workbench.studies.run_tables import values_table
+from workbench.studies.tidy import Table
 from workbench.studies.value_table import ValueTable
 from workbench.studies.wording import grade, in_order
 
 GREEDY = "▸ "
 _SHADES = 8
+_HISTORY_MS = 200  # Between redraws of the history in training.
 
 
 class ValueView(QTableWidget):
     """Only the rows in view are filled in, and only the cells that changed are touched."""
+
+    value_chosen = Signal(int, int)  # The row, and the action, which is negative for a feature.
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,6 +43,7 @@ class ValueView(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.verticalScrollBar().valueChanged.connect(self._fill)
+        self.clicked.connect(self._choose)
         self.table: ValueTable | None = None
         self._cells: dict[tuple[int, int], tuple[QTableWidgetItem, str, int]] = {}
         self._widths: list[int] = []
@@ -99,7 +109,7 @@ class ValueView(QTableWidget):
     def _fill(self) -> None:
         if self.table is None:
             return
-        features, _, states, values, _ = self.table
+        features, _, states, values, *_ = self.table
         first = max(0, self.rowAt(0))
         last = min(len(states), first + self.height() // self.verticalHeader().defaultSectionSize())
         for row, numbers in enumerate(values[first:last].tolist(), first):
@@ -136,6 +146,17 @@ class ValueView(QTableWidget):
             item.setBackground(self._brushes[shade])
         self._cells[row, at] = item, text, shade
 
+    @Slot(QModelIndex)
+    def _choose(self, index: QModelIndex) -> None:
+        if self.table:
+            self.value_chosen.emit(index.row(), index.column() - len(self.table.features))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
     def point_at(self, row: int | None) -> None:
         if row is None:
             self.clearSelection()
@@ -148,18 +169,71 @@ class ValuesPanel(Panel):
     def __init__(self) -> None:
         self.view, self.order = ValueView(), Label(wrap=False)
         promise = "Press Train. The value of each rule in each state will appear here."
-        super().__init__(promise, holding(column(self.view, self.order, margin=2)))
+        hint = Label("Click a value for its history.", "muted")
+        hint.setWordWrap(False)
+        below = side_by_side(self.order, hint)
+        below.setStretch(0, 1)
+        super().__init__(promise, holding(column(self.view, below, margin=2)))
+        self._table: ValueTable | None = None
         self._states: tuple[tuple[str, ...], ...] = ()
         self._following = False
+        self.history: HistoryWindow | None = None
+        self._watched: tuple[Observation | None, tuple[str, ...]] = None, ()
+        self._redraw = QTimer(self, interval=_HISTORY_MS, singleShot=True)
+        self._redraw.timeout.connect(self._follow_history)
+        self.exports = ExportMenu(self, "q-values", table=self._numbers)
+        self.exports.offer_on(self.view)
+        self.view.value_chosen.connect(self.show_history)
 
     def clear(self) -> None:
         self.view.forget()
+        self._table = None
         self.set_filled(False)
+        self._redraw.start()
 
     def show_table(self, table: ValueTable) -> None:
         self.set_filled(True)
-        self._states = table.states
+        self._table, self._states = table, table.states
         self.view.show_table(table)
+        if self.history and not self._redraw.isActive():
+            self._redraw.start()
+
+    def _numbers(self) -> Table:
+        assert self._table
+        if self._table.is_cut:
+            problem = f"While training, only the first {len(self._states):,} states are listed."
+            raise WorkbenchError(f"{problem} Export when the run has ended.")
+        return values_table(self._table)
+
+    @Slot(int, int)
+    def show_history(self, at: int, action: int) -> None:
+        """Plot the values in the state of this row. A negative `action` stands for none."""
+        if not (table := self._table) or not 0 <= at < len(table.states):
+            return
+        if not self.history:
+            self.history = HistoryWindow(self.window())
+            corner, screen = self.mapToGlobal(QPoint()), self.screen().availableGeometry()
+            self.history.move(
+                max(screen.left(), corner.x() - self.history.width() - 8), corner.y() - 30
+            )
+        self._watched = table.code_of(at), table.states[at]
+        self.history.show_state(table, at, action)
+        self.history.show()
+
+    @Slot()
+    def _follow_history(self) -> None:
+        """A state's row changes as others are met, and from one run to the next."""
+        if not (self.history and self.history.isVisible()):
+            return
+        table, (code, words) = self._table, self._watched
+        rows = [at for at, state in enumerate(table.states if table else ()) if state == words]
+        if table and rows:  # With masking, several states can have the same words.
+            self.history.show_state(
+                table, next((at for at in rows if table.code_of(at) == code), rows[0])
+            )
+        else:
+            self.history.state.clear()
+            self.history.say("Click a value under Q-values to plot its history here.")
 
     def show_state(self, state: tuple[str, ...] | None) -> None:
         """Follow the state that the agent is in, while its decisions can be seen."""

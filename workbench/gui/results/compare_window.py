@@ -1,0 +1,186 @@
+"""Runs overlaid, with bands over their seeds and a table of what differs."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QSize, Qt, Slot
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QSpinBox,
+    QSplitter,
+    QWidget,
+)
+
+from workbench.gui import dialogs
+from workbench.gui.export import ExportButton
+from workbench.gui.jobs.errands import Errands
+from workbench.gui.results.plots import Line, Overlay, line_key
+from workbench.gui.results.run_picker import RunPicker
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.studies.comparison import COMPARED, Comparison, compare
+from workbench.studies.run_figures import SHARES
+from workbench.studies.run_list import ListedRun
+from workbench.studies.tidy import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PROMISE = (
+    "Tick runs to overlay them here.\n"
+    "Runs that differ only in seed form a group, which is drawn with a band."
+)
+
+
+class CompareWindow(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Compare Runs")
+        self.comparison: Comparison | None = None
+        self.errands = Errands(self)
+        self.picker = RunPicker()
+        self.plots = {name: Overlay(title, name in SHARES) for name, title in COMPARED.items()}
+        self._grid, self.caption = QGridLayout(), Label(colour="muted")
+        self._grid.setSpacing(4)
+        self.groups = TextTable(["Group"])
+        self.groups.setAccessibleName("Groups, and the settings in which they differ")
+        self.groups.setIconSize(QSize(24, 12))
+        self.groups.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+        self.groups.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.groups.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.groups.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
+        figure = column(self._grid, self.caption)
+        figure.setStretch(0, 1)
+        results = _split(Qt.Orientation.Vertical, {holding(figure): 480, self.groups: 140})
+        self.panel = Panel(_PROMISE, results)
+        right = holding(column(self._options(), self.panel))
+        parts = _split(Qt.Orientation.Horizontal, {self.picker: 390, right: 860})
+        self.setLayout(column(parts, margin=8))
+        self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1500, 900)))
+        self.picker.changed.connect(self._compare)
+        self.errands.done.connect(self._show)
+        self.errands.failed.connect(self._show_error)
+        self.groups.itemSelectionChanged.connect(self._emphasise)
+        for keys in (QKeySequence(QKeySequence.StandardKey.Close), QKeySequence("Esc")):
+            QShortcut(keys, self).activated.connect(self.close)
+
+    def _options(self) -> QLayout:
+        self.band = QComboBox()
+        self.band.addItem("95% confidence interval", "confidence")
+        self.band.addItem("Range of the seeds", "range")
+        self.episodes = QSpinBox(maximum=10**8, singleStep=100)
+        self.episodes.setSpecialValueText("all")
+        self.episodes.setKeyboardTracking(False)
+        self.episodes.setToolTip("Show only the first so many episodes. 0 shows all.")
+        self.log = QCheckBox("&Log scale of episodes")
+        self.export = ExportButton()
+        self.export.exports.add_figure("Figure", "comparison", self._figure)
+        self.export.exports.add_table("Curves", "comparison-curves", self._curves)
+        self.export.exports.add_table("Groups", "comparison-groups", self._groups)
+        self.band.currentIndexChanged.connect(self._compare)
+        self.episodes.valueChanged.connect(self._compare)
+        self.log.toggled.connect(self._draw)
+        band, episodes = QLabel("&Band"), QLabel("&Episodes", indent=12)
+        band.setBuddy(self.band)
+        episodes.setBuddy(self.episodes)
+        return row(
+            band, self.band, episodes, self.episodes, QLabel(" "), self.log, None, self.export
+        )
+
+    def show_runs(self, runs: Sequence[ListedRun], ticked: Collection[str] | None = None) -> None:
+        """By default, the same files stay ticked."""
+        kept = {path.name for path in self.picker.ticked()}
+        self.picker.show_runs(runs, kept if ticked is None else set(ticked))
+
+    @Slot()
+    def _compare(self) -> None:
+        self.errands.forget()
+        self.export.setEnabled(False)
+        if paths := self.picker.ticked():
+            self.panel.promise.setText("Reading the runs…")
+            band, episodes = self.band.currentData(), self.episodes.value() or None
+            self.errands.start(partial(compare, paths, band, episodes))
+        else:
+            self._say(_PROMISE)
+
+    def _say(self, text: str) -> None:
+        self.comparison = None
+        self.panel.promise.setText(text)
+        self.panel.set_filled(False)
+
+    @Slot(object)
+    def _show_error(self, error: Exception) -> None:
+        self._say(dialogs.in_words(error))
+
+    @Slot(object)
+    def _show(self, comparison: Comparison) -> None:
+        self.comparison, measures = comparison, comparison.measures
+        across = 2 if len(measures) <= 4 else 3
+        for plot in self.plots.values():
+            self._grid.removeWidget(plot)
+            plot.hide()
+        for at, name in enumerate(measures):
+            self._grid.addWidget(self.plots[name], *divmod(at, across))
+            self.plots[name].show()
+        self.caption.setText(comparison.caption)
+        self._list(comparison)
+        self._draw()
+        self.export.setEnabled(True)
+        self.panel.set_filled(True)
+
+    def _list(self, comparison: Comparison) -> None:
+        headings, rows = comparison.in_words()
+        self.groups.show_rows([])
+        self.groups.setColumnCount(len(headings))
+        self.groups.setHorizontalHeaderLabels(headings)
+        self.groups.show_rows(list(rows))
+        for number in range(len(comparison.groups)):
+            if item := self.groups.item(number, 0):
+                item.setIcon(line_key(number))
+        self.groups.resizeColumnsToContents()
+        self.groups.setColumnWidth(0, min(320, self.groups.columnWidth(0)))
+
+    @Slot()
+    def _draw(self) -> None:
+        groups = self.comparison.groups if self.comparison else ()
+        for name, plot in self.plots.items():
+            curves = ((n, g.curves[name]) for n, g in enumerate(groups) if name in g.curves)
+            lines = [Line(n, c.middle, c.mean, (c.low, c.high)) for n, c in curves]
+            plot.draw(lines, self.log.isChecked())
+
+    @Slot()
+    def _emphasise(self) -> None:
+        chosen = self.groups.currentRow() if self.groups.selectedItems() else None
+        for plot in self.plots.values():
+            plot.emphasise(chosen)
+
+    def _figure(self) -> "Figure":
+        assert self.comparison
+        return self.comparison.figure(self.log.isChecked())
+
+    def _curves(self) -> Table:
+        assert self.comparison
+        return self.comparison.table()
+
+    def _groups(self) -> Table:
+        assert self.comparison
+        return self.comparison.groups_table()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.comparison:
+            self._list(self.comparison)
+
+
+def _split(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(direction, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

@@ -1,0 +1,87 @@
+"""How the values of one state changed in training."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui import theme
+from workbench.gui.export import ExportButton
+from workbench.gui.results.plots import Line, Overlay, line_key
+from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.studies.run_figures import history_figure, offered_courses
+from workbench.studies.run_tables import history_table
+from workbench.studies.tidy import Table
+from workbench.studies.value_table import ValueTable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class HistoryWindow(QDialog):
+    """It floats beside the table of values, and leaves the keyboard there."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle("History of the Values")
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.state, self.plot = Label(), Overlay("Value, by episode")
+        self.legend = QListWidget()
+        self.legend.setAccessibleName("Actions")
+        self.legend.setFixedWidth(180)
+        self.legend.setIconSize(QSize(24, 12))
+        self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.legend.currentRowChanged.connect(self._choose)
+        self.export = ExportButton("value-history", self._figure, self._numbers)
+        content = holding(row(self.plot, column(self.legend, self.export)))
+        self.panel = Panel("", content)
+        layout = column(self.state, self.panel, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.resize(600, 330)
+        self._shown: tuple[ValueTable, int] | None = None
+        self._listed: list[tuple[int, str]] = []
+        self._action: int | None = None
+
+    def show_state(self, table: ValueTable, at: int, action: int | None = None) -> None:
+        """Without an `action`, the one that is chosen stays so."""
+        self._shown, self._action = (table, at), self._action if action is None else action
+        self.state.setText(f"State {at + 1}: {table.state_name(at):.400}")
+        try:
+            episodes, courses = offered_courses(table, at)
+        except WorkbenchError as error:
+            self.say(str(error))
+            return
+        self.plot.draw([Line(n, episodes, values) for n, values in enumerate(courses.values())])
+        self._list([(each, table.actions[each]) for each in courses])
+        self.panel.set_filled(True)
+
+    def say(self, text: str) -> None:
+        self.panel.promise.setText(text)
+        self.panel.set_filled(False)
+
+    def _list(self, actions: list[tuple[int, str]]) -> None:
+        self.legend.blockSignals(True)
+        if actions != self._listed:
+            self._listed = actions
+            self.legend.clear()
+            for number, (_, name) in enumerate(actions):
+                QListWidgetItem(line_key(number), name, self.legend).setToolTip(theme.tooltip(name))
+        chosen = next((n for n, (at, _) in enumerate(actions) if at == self._action), None)
+        self.legend.setCurrentRow(-1 if chosen is None else chosen)
+        self.legend.blockSignals(False)
+        self.plot.emphasise(chosen)
+
+    @Slot(int)
+    def _choose(self, number: int) -> None:
+        self._action = self._listed[number][0]
+        self.plot.emphasise(number)
+
+    def _figure(self) -> "Figure":
+        assert self._shown
+        return history_figure(*self._shown, self._action)
+
+    def _numbers(self) -> Table:
+        assert self._shown
+        return history_table(*self._shown)

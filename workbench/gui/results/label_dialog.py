@@ -1,0 +1,49 @@
+"""Asks for a run's name and note."""
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.widgets import Label
+from workbench.studies import wording
+from workbench.studies.run import LONGEST_NAME, Run
+from workbench.studies.run_list import label_run
+
+
+class LabelDialog(QDialog):
+    """It stays open, with what was typed, until the run has been changed or the user gives up."""
+
+    def __init__(self, parent: QWidget, run: Run) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Name and Note")
+        self.run = run
+        self.name = QLineEdit(run.summary.name, maxLength=LONGEST_NAME)
+        self.name.setPlaceholderText("It also names the run's group in a comparison")
+        self.note = QPlainTextEdit(run.summary.note, tabChangesFocus=True)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(Label(wording.title(run.summary), "muted"))
+        form.addRow("&Name", self.name)
+        form.addRow("No&te", self.note)
+        form.addRow(buttons)
+        self.resize(460, 260)
+
+    def accept(self) -> None:
+        assert self.run.path
+        try:
+            self.run = label_run(self.run.path, self.name.text(), self.note.toPlainText().strip())
+        except WorkbenchError as error:
+            dialogs.show_error(self, dialogs.in_words(error))
+        else:
+            super().accept()

@@ -1,0 +1,146 @@
+"""The Results menu: several seeds, the comparison, and the chosen run's own entries."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.errors import FileError, WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.jobs.call import CallJob
+from workbench.gui.jobs.job import Job
+from workbench.gui.panels.runs import RunsPanel
+from workbench.gui.runner import Runner
+from workbench.project import Project
+from workbench.studies.curriculum import planned_in_all
+from workbench.studies.run import Run
+from workbench.studies.run_file import run_name, save_run, store_run, stored_runs
+from workbench.studies.seeds import train_all, with_seeds
+
+if TYPE_CHECKING:
+    from workbench.gui.results.compare_window import CompareWindow
+
+_USUAL_SEEDS, _MOST_SEEDS = 5, 1000
+
+
+class SeedsJob(CallJob):
+    def __init__(self, parent: QObject, project: Project, count: int) -> None:
+        call = partial(train_all, with_seeds(project, count))
+        super().__init__(parent, f"Training {count} seeds…", call, count * planned_in_all(project))
+        self.project, self.runs_before = project, set(stored_runs(project))
+
+
+class ResultsMenu(QObject):
+    def __init__(
+        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._runner, self._runs = window, document, runner, runs
+        self.comparing: CompareWindow | None = None
+        self._unstored: dict[str, Run] = {}
+        self.seeds = menu.addAction("&Train Several Seeds…", self._train_seeds)
+        self.seeds.setShortcut(QKeySequence("Ctrl+F5"))
+        self.compare = menu.addAction("&Compare Runs…", self._compare)
+        self.compare.setShortcut(QKeySequence("Ctrl+Shift+C"))
+        menu.addSeparator()
+        menu.addActions(runs.menu.actions())
+        runs.compare.clicked.connect(self._compare)
+        runs.list_changed.connect(self._follow_list)
+        runner.stored.connect(self._note)
+        runner.ended.connect(self._end)
+        runner.state_changed.connect(self._enable)
+
+    @Slot()
+    def _enable(self) -> None:
+        self.seeds.setEnabled(self._runner.job is None)
+
+    @Slot()
+    def _train_seeds(self) -> None:
+        if not (project := self._runner.runnable()):
+            return
+        first = project.settings.training.seed
+        prompt = (
+            f"Each is trained as a run of its own, on all cores.\nSeeds, starting from {first}:"
+        )
+        if project.asks_user:
+            problem = "You are the oracle, so seeds cannot be trained side by side."
+            dialogs.show_message(self._window, f"{problem} Change the seed, and press Train.")
+        elif count := dialogs.ask_number(self._window, prompt, _USUAL_SEEDS, _MOST_SEEDS):
+            try:
+                self._runner.start(SeedsJob(self._runner, project, count))
+            except WorkbenchError as error:
+                self._runner.failed.emit(error)
+
+    @Slot()
+    def _compare(self) -> None:
+        """The runs that are selected, if several are; or else all on the chosen run's task."""
+        panel = self._runs
+        paths = panel.selected()
+        if len(paths) < 2 and panel.listed:
+            task = (panel.current or panel.listed[-1]).summary.task
+            paths = [run.path for run in panel.listed if run.summary.task == task]
+        self._show_comparison({path.name for path in paths})
+
+    def _show_comparison(self, ticked: Collection[str]) -> None:
+        from workbench.gui.results.compare_window import CompareWindow
+
+        self.comparing = window = self.comparing or CompareWindow(self._window)
+        window.show_runs(self._runs.listed, ticked)
+        window.show()
+        window.raise_()
+        window.activateWindow()
+
+    @Slot()
+    def _follow_list(self) -> None:
+        if self.comparing and self.comparing.isVisible():
+            self.comparing.show_runs(self._runs.listed)
+
+    @Slot(object)
+    def _note(self, run: Run) -> None:
+        key = run.summary.fingerprint
+        self._unstored.pop(key, None)
+        if run.path is None:
+            self._unstored[key] = run
+
+    @Slot(object)
+    def _end(self, job: Job) -> None:
+        if isinstance(job, SeedsJob):
+            self._show_seeds(job)
+        while self._unstored:
+            self._rescue(self._unstored.popitem()[1])
+
+    def _show_seeds(self, job: SeedsJob) -> None:
+        runs: list[Run] = job.result or []
+        for run in runs:
+            self._note(run)
+        self._runs.adopt([p for p in stored_runs(job.project) if p not in job.runs_before])
+        if (paths := [run.path for run in runs if run.path]) and not job.hurried:
+            self._runs.open_row(self._runs.row_of(paths[-1]))
+            shown = self.comparing.picker.ticked() if self.comparing else []
+            self._show_comparison({path.name for path in (*shown, *paths)})
+
+    def _rescue(self, run: Run) -> None:
+        """Go on asking until the run is in a file, or the user gives it up."""
+        problem = "The run could not be stored: the disk is full, or cannot be written."
+        question = f"{problem} Free some space and try again, or save it on another disk."
+        while True:
+            answer = dialogs.ask(self._window, question, ["Try Again", "Save Elsewhere…"])
+            try:
+                if answer == "Try Again":
+                    self._runs.add_run(store_run(run, self._document.project))
+                    return
+                if answer == dialogs.CANCEL:
+                    if (
+                        dialogs.ask(self._window, "Give the run up?", ["Keep It", "Discard"])
+                        == "Discard"
+                    ):
+                        return
+                elif folder := dialogs.folder_to_fill(self._window, "Folder for the Run"):
+                    self._runs.said.emit(f"Saved {save_run(run, folder / run_name(run)).path}")
+                    return
+            except FileError as error:
+                dialogs.show_error(self._window, dialogs.in_words(error))

@@ -1,0 +1,144 @@
+"""What can be done with the chosen run."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from workbench.errors import FileError
+from workbench.gui.export import ExportMenu
+from workbench.gui.results.label_dialog import LabelDialog
+from workbench.studies.report import save_report
+from workbench.studies.run import Run
+from workbench.studies.run_figures import curves_figure
+from workbench.studies.run_list import delete_run, undelete_run
+from workbench.studies.run_tables import run_table, runs_table
+from workbench.studies.tidy import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from workbench.gui.panels.runs import RunsPanel
+
+_TABLES = {
+    "curves": "Curves",
+    "evaluations": "Evaluations",
+    "values": "Q-values",
+    "history": "History of the Q-values",
+    "findings": "Audit Findings",
+}
+
+
+class RunMenu(QMenu):
+    def __init__(self, panel: "RunsPanel") -> None:
+        super().__init__(panel)
+        self._panel = panel
+        self._deleted: list[list[Path]] = []
+        self.label = self._add("&Name and Note…", self._label, "Return")
+        self.resume = self._add("&Resume", panel.resume.click)
+        self.restore = self._add("Restore Its &Settings", panel.restore.click)
+        self.debug = self._add("De&bug an Episode…", self._debug)
+        self.exports = exports = ExportMenu(panel)
+        self.addMenu(exports)
+        exports.add_file("Report", "report", "html", self._run, save_report)
+        exports.addSeparator()
+        exports.add_figure("Curves", "curves", self._figure)
+        exports.addSeparator()
+        self._tables = {
+            name: exports.add_table(title, name, partial(self._table, name))
+            for name, title in _TABLES.items()
+        }
+        exports.addSeparator()
+        self._all = exports.add_table("List of Runs", "runs", self._list)
+        self.addSeparator()
+        self.delete = self._add("&Delete", self._delete, "Del")
+        self.undelete = self._add("Bring Back Deleted R&uns", self._undelete)
+
+    def _add(self, text: str, slot: Callable[[], None], keys: str = "") -> QAction:
+        action = self.addAction(text, slot)
+        if keys:
+            action.setShortcut(QKeySequence(keys))
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self._panel.list.addAction(action)
+        return action
+
+    @Slot()
+    def show_state(self) -> None:
+        panel, run = self._panel, self._panel.current
+        free = panel.isEnabled()
+        for action in (self.label, self.debug):
+            action.setEnabled(free and run is not None)
+        self.resume.setEnabled(free and not panel.resume.isHidden())
+        self.restore.setEnabled(free and not panel.restore.isHidden())
+        for action in self.exports.actions():
+            action.setEnabled(run is not None)
+        self._tables["findings"].setEnabled(bool(run and run.summary.audit))
+        self._all.setEnabled(bool(panel.listed))
+        count = len(panel.selected())
+        self.delete.setText(f"&Delete {count:,} Runs" if count > 1 else "&Delete")
+        self.delete.setEnabled(free and count > 0)
+        self.undelete.setEnabled(free and bool(self._deleted))
+
+    def forget(self) -> None:
+        self._deleted.clear()
+
+    def _run(self) -> Run:
+        assert self._panel.current
+        return self._panel.current
+
+    def _figure(self) -> "Figure":
+        return curves_figure(self._run())
+
+    def _table(self, name: str) -> Table:
+        return run_table(self._run(), name)
+
+    def _list(self) -> Table:
+        return runs_table(self._panel.listed)
+
+    @Slot()
+    def _debug(self) -> None:
+        self._panel.debug_asked.emit(self._run())
+
+    @Slot()
+    def _label(self) -> None:
+        dialog = LabelDialog(self._panel, self._run())
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(self._show_label)
+        dialog.open()
+
+    @Slot()
+    def _show_label(self) -> None:
+        dialog = self.sender()
+        assert isinstance(dialog, LabelDialog)
+        self._panel.refresh()
+        self._panel.choose(dialog.run)
+
+    @Slot()
+    def _delete(self) -> None:
+        panel, row = self._panel, self._panel.list.currentRow()
+        if moved := self._move(delete_run, panel.selected()):
+            self._deleted.append(moved)
+            panel.open_row(min(row, panel.list.count() - 1))
+            count = f"{len(moved):,} run{'s' * (len(moved) > 1)}"
+            panel.said.emit(f"Deleted {count}. Results > Bring Back Deleted Runs undoes that.")
+
+    @Slot()
+    def _undelete(self) -> None:
+        if moved := self._move(undelete_run, self._deleted.pop()):
+            self._panel.open_row(self._panel.row_of(moved[0]))
+
+    def _move(self, move: Callable[[Path], Path], paths: list[Path]) -> list[Path]:
+        moved, errors = [], []
+        for path in paths:
+            try:
+                moved.append(move(path))
+            except FileError as error:
+                errors.append(error)
+        self._panel.refresh()
+        if errors:
+            self._panel.failed.emit(errors[0])
+        return moved
