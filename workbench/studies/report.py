@@ -103,7 +103,7 @@ def _evaluation(run: Run) -> str:
 
 def _values(table: ValueTable) -> Iterator[str]:
     def cells(row: int) -> tuple[Any, ...]:
-        values, greedy = table.values[row].tolist(), table.values[row].argmax()
+        values, greedy = table.values[row].tolist(), int(table.values[row].argmax())
         texts = (
             "·" if v == -inf else f"{'▸' * (at == greedy)}{v:.4f}" for at, v in enumerate(values)
         )

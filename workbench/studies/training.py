@@ -69,7 +69,7 @@ class Training:
             "return": array("d"),
             **{f"reference_{measure}": array("d") for measure in MEASURES},
         }
-        self._recorder = Recorder(self.agent, self.curves["steps"])
+        self._recorder = Recorder(self.agent, self.curves["steps"], self.planned_episodes)
         self._name = self._note = ""
         self._at_next_end: Callable[[], None] | None = None
         self.greedy: Outcome | None = None
@@ -165,8 +165,9 @@ class Training:
                     curve.append(value)
             if episode + 1 == self.planned_episodes:
                 self.agent.finish()
+            if episode + 1 >= self._recorder.due:
+                self._recorder.sample()
             if is_due(episode + 1) or episode + 1 == self.planned_episodes:
-                self._recorder.offer()
                 self._evaluate()
             if self._at_next_end:
                 call, self._at_next_end = self._at_next_end, None

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from workbench.learning.agents.base import Agent, Arrays
 from workbench.learning.interface import Observation
 
-MOST_SAMPLES = 128
+MOST_SAMPLES = 256
+_EVEN_SAMPLES = 100  # Over a whole run.
+_EARLY_GROWTH = 8  # At first, a gap is this many times shorter than the run so far.
 MOST_VALUES = 20_000  # In a sample. States that are met after it is full have no history.
 _MOST_KEPT = 500_000  # Values in all samples: 4 MB.
 # Reading a value takes about a hundredth of a step's time. After the first few, which take
@@ -64,12 +66,12 @@ def history_of(arrays: Arrays) -> ValueHistory:
 
 
 class Recorder:
-    """When it has too many samples it drops every other one, and goes on at half the rate.
+    """Samples come closely at first, then evenly. If they fill their room, every other one goes.
 
     It counts episodes and steps, never time, so a run's history is as repeatable as the run.
     """
 
-    def __init__(self, agent: Agent[Any], lengths: Sequence[int]) -> None:
+    def __init__(self, agent: Agent[Any], lengths: Sequence[int], planned_episodes: int) -> None:
         """`lengths` grows by the steps of each episode."""
         self._agent, self._lengths = agent, lengths
         self._most_states = max(1, MOST_VALUES // len(agent.interface.actions))
@@ -77,18 +79,23 @@ class Recorder:
         self._episodes: list[int] = []
         self._samples: list[NDArray[Any]] = []
         self._gap, self._read = 1, 0
+        self._even_gap = planned_episodes // _EVEN_SAMPLES
+        self.due = 1  # After this many episodes.
         self._counted = self._steps = 0
 
     def go_on_from(self, history: ValueHistory) -> None:
         self._states = dict.fromkeys(history.states)
         self._episodes, self._samples = list(history.episodes), list(history.samples)
         self._gap, self._read = history.gap, history.read
+        self._schedule()
 
-    def offer(self) -> None:
-        """Take a sample, if one is due. Call it between episodes."""
+    def _schedule(self) -> None:
+        last = self._episodes[-1] if self._episodes else 0
+        self.due = last + max(self._gap, min(last // _EARLY_GROWTH, self._even_gap))
+
+    def sample(self) -> None:
+        """Call it between episodes, once it is `due`. A large table's may be put off."""
         episode = len(self._lengths)
-        if self._episodes and episode < self._episodes[-1] + self._gap:
-            return
         if self._read > _FREE_VALUES:
             self._steps += sum(self._lengths[self._counted :])
             self._counted = episode
@@ -104,6 +111,7 @@ class Recorder:
         if len(self._samples) >= min(MOST_SAMPLES, _MOST_KEPT // max(1, sample.size)):
             self._episodes, self._samples = self._episodes[::2], self._samples[::2]
             self._gap = max(1, episode // len(self._samples))
+        self._schedule()
 
     def history(self, shown: Sequence[Observation]) -> ValueHistory:
         """For a table of these states. It is safe to hand to another thread."""

@@ -11,7 +11,6 @@ from workbench.gui import theme
 from workbench.gui.export import ExportMenu
 from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.gui.widgets import row as side_by_side
 from workbench.learning.interface import Observation, Outcome
 from workbench.studies.run_tables import values_table
 from workbench.studies.tidy import Table
@@ -43,6 +42,8 @@ class ValueView(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.verticalScrollBar().valueChanged.connect(self._fill)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip("Click a value, or press Enter, to plot its history.")
         self.clicked.connect(self._choose)
         self.table: ValueTable | None = None
         self._cells: dict[tuple[int, int], tuple[QTableWidgetItem, str, int]] = {}
@@ -169,11 +170,7 @@ class ValuesPanel(Panel):
     def __init__(self) -> None:
         self.view, self.order = ValueView(), Label(wrap=False)
         promise = "Press Train. The value of each rule in each state will appear here."
-        hint = Label("Click a value for its history.", "muted")
-        hint.setWordWrap(False)
-        below = side_by_side(self.order, hint)
-        below.setStretch(0, 1)
-        super().__init__(promise, holding(column(self.view, below, margin=2)))
+        super().__init__(promise, holding(column(self.view, self.order, margin=2)))
         self._table: ValueTable | None = None
         self._states: tuple[tuple[str, ...], ...] = ()
         self._following = False
@@ -214,7 +211,8 @@ class ValuesPanel(Panel):
             self.history = HistoryWindow(self.window())
             corner, screen = self.mapToGlobal(QPoint()), self.screen().availableGeometry()
             self.history.move(
-                max(screen.left(), corner.x() - self.history.width() - 8), corner.y() - 30
+                max(screen.left(), corner.x() - self.history.width() - 8),
+                max(screen.top(), corner.y() - 110),
             )
         self._watched = table.code_of(at), table.states[at]
         self.history.show_state(table, at, action)

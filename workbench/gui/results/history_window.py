@@ -29,17 +29,20 @@ class HistoryWindow(QDialog):
         self.state, self.plot = Label(), Overlay("Value, by episode")
         self.legend = QListWidget()
         self.legend.setAccessibleName("Actions")
-        self.legend.setFixedWidth(180)
+        self.legend.setFlow(QListWidget.Flow.LeftToRight)
+        self.legend.setWrapping(True)
+        self.legend.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.legend.setFixedHeight(4 * self.fontMetrics().height())
         self.legend.setIconSize(QSize(24, 12))
         self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.legend.currentRowChanged.connect(self._choose)
         self.export = ExportButton("value-history", self._figure, self._numbers)
-        content = holding(row(self.plot, column(self.legend, self.export)))
+        content = holding(column(self.plot, row(self.legend, column(None, self.export))))
         self.panel = Panel("", content)
         layout = column(self.state, self.panel, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.resize(600, 330)
+        self.resize(445, 400)
         self._shown: tuple[ValueTable, int] | None = None
         self._listed: list[tuple[int, str]] = []
         self._action: int | None = None
