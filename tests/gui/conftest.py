@@ -77,6 +77,7 @@ def user(qtbot, monkeypatch):
     for window in user.windows:
         window.runner.stop_and_wait()
         window.debugging.inspection.close()
+        window.document.background.close()
         assert not any(thread.isRunning() for thread in window.findChildren(QThread))
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.common import AsJson, Changes, File, TaskName, Trust, prepare
-from workbench.cli.running import Detail
+from workbench.cli.running import Detail, Seconds, Seed
 from workbench.project import SUFFIX, example_names
 from workbench.studies.debugging import wording
 from workbench.studies.debugging.debugger import debug, debug_episode
@@ -18,12 +18,6 @@ from workbench.studies.plain_run import DEFAULT_SECONDS
 from workbench.studies.run_file import RUN_SUFFIX, find_run
 
 Kind = StrEnum("Kind", "test training reference")
-Seconds = Annotated[
-    float, typer.Option(min=0, max=1e12, metavar="S", help="Seconds of model time.")
-]
-Seed = Annotated[
-    int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
-]
 
 
 def why(

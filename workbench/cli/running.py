@@ -20,24 +20,29 @@ from workbench.cli.common import (
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.studies.calls import BATCH_SECONDS
+from workbench.studies.debugging.stalls import has_stalled
+from workbench.studies.debugging.why_not import nearest_rules
+from workbench.studies.debugging.wording import with_nearest
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
 from workbench.tasks.screens import read_screens
 
 Detail = StrEnum("Detail", "low medium high")
+Seconds = Annotated[
+    float, typer.Option(min=0, max=LONGEST_RUN_S, metavar="S", help="Seconds of model time.")
+]
+Seed = Annotated[
+    int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
+]
 
 
 def run(
     file: File,
-    time: Annotated[
-        float, typer.Option(min=0, max=LONGEST_RUN_S, metavar="S", help="Seconds of model time.")
-    ] = DEFAULT_SECONDS,
+    time: Seconds = DEFAULT_SECONDS,
     task: TaskName = None,
     screens: Annotated[
         Path | None, typer.Option(metavar="X.task.json", help="Show these screens instead.")
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
-    ] = None,
+    seed: Seed = None,
     detail: Annotated[Detail | None, typer.Option(help="Overrides :v and :trace-detail.")] = None,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print no trace.")] = False,
     changes: Changes = None,
@@ -68,6 +73,10 @@ def run(
                 lines.clear()
     if not traced and not quiet:
         tell(f"{plain.reason}, at {plain.simulation.time:.3f} s. Add --detail medium for a trace.")
+    simulation = plain.simulation
+    if not quiet and has_stalled(project, simulation, plain.reason, simulation.time > 0):
+        stalled = "The run ended with no rule matching. The command `why` says more."
+        tell(with_nearest(stalled, nearest_rules(simulation)))
     tested = {
         clause.buffer for rule in project.program().model.productions for clause in rule.tested("=")
     }

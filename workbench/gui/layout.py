@@ -1,5 +1,7 @@
 """Where the panels are docked. The arrangement is remembered, and can be reset."""
 
+from enum import Enum
+
 from PySide6.QtCore import QByteArray, QObject, QSettings, QSize, Qt, Slot
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
@@ -10,6 +12,14 @@ Panels = dict[str, QWidget]  # By title.
 _VERSION = 2  # Raise it when the set of panels changes.
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Room(Enum):
+    """How much of the window its middle needs: the areas whose panels must then step aside."""
+
+    USUAL = _Area.NoDockWidgetArea
+    WIDE = _Area.RightDockWidgetArea | _Area.BottomDockWidgetArea
+    ALL = _Area.AllDockWidgetAreas
 
 
 class Layout(QObject):
@@ -28,6 +38,7 @@ class Layout(QObject):
         self._groups = [
             [self.docks[title] for title in group] for group in (left, top, middle, bottom)
         ]
+        self._usual: QByteArray | None = None  # The arrangement, while panels have stepped aside.
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._store = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
 
@@ -42,12 +53,22 @@ class Layout(QObject):
 
     def remember(self) -> None:
         self._store.setValue("geometry", self._window.saveGeometry())
-        self._store.setValue("state", self._window.saveState(_VERSION))
+        self._store.setValue("state", self._usual or self._window.saveState(_VERSION))
         self._store.sync()
+
+    @Slot(object)
+    def make_room(self, room: Room) -> None:
+        window = self._window
+        if self._usual is not None:
+            window.restoreState(self._usual, _VERSION)
+        self._usual = None if room is Room.USUAL else window.saveState(_VERSION)
+        for dock in self.docks.values():
+            if window.dockWidgetArea(dock) & room.value and not dock.isFloating():
+                dock.hide()
 
     @Slot()
     def reset(self) -> None:
-        window, docks = self._window, self.docks
+        window, docks, self._usual = self._window, self.docks, None
         for dock in docks.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)
@@ -81,5 +102,7 @@ class Layout(QObject):
     def bring_forward(self, panel: QWidget) -> None:
         for dock in self.docks.values():
             if dock.widget() is panel:
+                if dock.isHidden():
+                    self.make_room(Room.USUAL)
                 dock.show()
                 dock.raise_()

@@ -1,7 +1,7 @@
 """The middle of the window: the pages on which a project is edited, and the ways to them."""
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui.document import Document
 from workbench.gui.editor.editor import ModelEditor
@@ -12,6 +12,8 @@ from workbench.project import Project
 
 
 class Pages(QTabWidget):
+    wanted = Signal()  # The user is being taken to one of them.
+
     def __init__(self, document: Document) -> None:
         super().__init__(documentMode=True)
         self._document = document
@@ -24,6 +26,15 @@ class Pages(QTabWidget):
         document.changed.connect(self._show_kind)
         document.stepped.connect(self._reveal)
 
+    @property
+    def needs_room(self) -> bool:
+        """Whether the page in front has tables or plots that need most of the window."""
+        return self.currentWidget() is self.task
+
+    def bring_forward(self, page: QWidget) -> None:
+        self.setCurrentWidget(page)
+        self.wanted.emit()
+
     @Slot()
     def _show_kind(self) -> None:
         is_pomdp = self._document.project.is_pomdp
@@ -35,17 +46,19 @@ class Pages(QTabWidget):
         """Nothing is undone out of sight."""
         now = self._document.project
         if (now.model, now.task.pomdp) != (before.model, before.task.pomdp):
-            timing_shows_it = now.checked().params != before.checked().params
-            if not (self.currentWidget() is self.timing and timing_shows_it):
+            on_timing = self.currentWidget() is self.timing
+            if not (on_timing and now.checked().params != before.checked().params):
                 self.go_to_text()
+        elif self.currentWidget() is self.editor and _only_withheld_differs(before, now):
+            pass  # The editor shows that too.
         elif now.settings.tasks != before.settings.tasks:
-            self.setCurrentWidget(self.task)
+            self.bring_forward(self.task)
         elif (now.task_name, now.agent_name) == (before.task_name, before.agent_name):
             self.go_to_settings()
 
     @Slot()
     def go_to_text(self) -> None:
-        self.setCurrentWidget(self.editor)
+        self.bring_forward(self.editor)
         self.editor.ensureCursorVisible()
         self.editor.setFocus()
 
@@ -58,11 +71,11 @@ class Pages(QTabWidget):
     @Slot(str)
     def go_to_task(self, name: str) -> None:
         self._document.choose("task", name)
-        self.setCurrentWidget(self.task)
+        self.bring_forward(self.task)
 
     @Slot()
     def go_to_settings(self) -> None:
-        self.setCurrentWidget(self.learning)
+        self.bring_forward(self.learning)
 
     @Slot(str)
     def observe(self, feature: str) -> None:
@@ -74,3 +87,7 @@ class Pages(QTabWidget):
         self._document.change({("learning", "observe"): features})
         self.go_to_settings()
         self.learning.ensureWidgetVisible(self.learning.problem.fields["observe"])
+
+
+def _only_withheld_differs(before: Project, now: Project) -> bool:
+    return before.replaced({("learning", "withheld"): now.settings.learning.withheld}) == now

@@ -2,17 +2,16 @@
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QTabWidget
+from PySide6.QtWidgets import QApplication, QMenu
 
 from workbench.gui import theme
 from workbench.gui.layout import Layout
+from workbench.gui.pages import Pages
 from workbench.gui.preferences import Preferences
 
 
 class ViewMenu(QObject):
-    def __init__(
-        self, menu: QMenu, pages: QTabWidget, layout: Layout, preferences: Preferences
-    ) -> None:
+    def __init__(self, menu: QMenu, pages: Pages, layout: Layout, preferences: Preferences) -> None:
         super().__init__(menu)
         self._pages, self._preferences = pages, preferences
         tabs = QActionGroup(self)
@@ -35,8 +34,9 @@ class ViewMenu(QObject):
 
     @Slot(QAction)
     def _choose_page(self, action: QAction) -> None:
-        self._pages.setCurrentIndex(action.data())
-        self._pages.currentWidget().setFocus()
+        if page := self._pages.widget(action.data()):
+            self._pages.bring_forward(page)
+            page.setFocus()
 
     @Slot(QAction)
     def _choose_scheme(self, action: QAction) -> None:

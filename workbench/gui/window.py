@@ -1,20 +1,20 @@
 """The main window: it makes the parts and connects them."""
 
-from importlib.metadata import version
-
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.errors import ModelError, SettingError
 from workbench.gui import dialogs, theme
+from workbench.gui.centre import Centre
 from workbench.gui.controls import Controls
 from workbench.gui.debugger.debugging import Debugging
 from workbench.gui.debugger.menu import DebugMenu
 from workbench.gui.display import Display
 from workbench.gui.document import Document
-from workbench.gui.edit_menu import EditMenu
+from workbench.gui.edit_menu import EditMenu, fill_model_menu
 from workbench.gui.file_menu import FileMenu
+from workbench.gui.help_menu import HelpMenu
 from workbench.gui.layout import Layout
 from workbench.gui.pages import Pages
 from workbench.gui.panels.outline import OutlinePanel
@@ -24,6 +24,7 @@ from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
 from workbench.gui.tools.menu import AnalyseMenu
 from workbench.gui.view_menu import ViewMenu
+from workbench.gui.welcome import Welcome
 from workbench.learning.audit.findings import Finding
 from workbench.studies.run import Run
 
@@ -37,7 +38,8 @@ class MainWindow(QMainWindow):
         self.runner = Runner(self, document)
         self.display = display = Display(self, self.runner)
         self.pages = Pages(document)
-        self.setCentralWidget(self.pages)
+        self.centre = Centre(self.pages, lambda: Welcome(self.files, self.help))
+        self.setCentralWidget(self.centre)
         self.setStatusBar(display.progress)
         self.outline, self.problems = OutlinePanel(document), ProblemsPanel(document)
         self.runs = RunsPanel(document)
@@ -71,12 +73,22 @@ class MainWindow(QMainWindow):
         self.arrangement.restore()
         display.question.hide()
 
+    def start(self, file: str | None) -> None:
+        """Open a file, or the last one. With nothing of the user's own to show, welcome them."""
+        self.files.open_at_start(file)
+        if not (file or self.document.project.path or self.document.modified):
+            self.centre.show_welcome()
+
     def _make_menus(self) -> None:
         bar = self.menuBar()
         self.files = FileMenu(
             self, bar.addMenu("&File"), self.document, self.runner, self.preferences
         )
-        self.edits = EditMenu(bar.addMenu("&Edit"), self.document)
+        commands = self.pages.editor.commands
+        self.edits = EditMenu(bar.addMenu("&Edit"), self.document, commands)
+        fill_model_menu(bar.addMenu("&Model"), commands)
+        commands.wanted.connect(self.pages.go_to_text)
+        commands.said.connect(self.display.progress.say)
         self.controls = Controls(bar.addMenu("&Run"), self.document, self.runner, self.debugging)
         self.addToolBar(self.controls)
         self.addToolBarBreak()
@@ -85,12 +97,16 @@ class MainWindow(QMainWindow):
         analyse = bar.addMenu("&Analyse")
         self.analyse = AnalyseMenu(self, analyse, self.document, self.runner, self.runs)
         self.views = ViewMenu(bar.addMenu("&View"), self.pages, self.arrangement, self.preferences)
-        bar.addMenu("&Help").addAction("&About", self._about)
+        self.help = HelpMenu(self, bar.addMenu("&Help"))
 
     def _connect(self) -> None:
         self.document.opened.connect(self.display.clear)
         self.document.opened.connect(self.runs.show_project)
         self.document.changed.connect(self._show_title)
+        self.document.opened.connect(self.centre.show_pages)
+        self.runner.began.connect(self.centre.leave_welcome)
+        self.help.welcome_wanted.connect(self.centre.show_welcome)
+        self.centre.room_wanted.connect(self.arrangement.make_room)
         self.files.moved.connect(self.runs.follow_move)
         self.runner.stored.connect(self.runs.add_run)
         self.runner.failed.connect(self.report)
@@ -159,14 +175,6 @@ class MainWindow(QMainWindow):
             self.pages.go_to_settings()
         elif finding.rule:
             self.outline.go_to_rule(finding.rule)
-
-    @Slot()
-    def _about(self) -> None:
-        dialogs.show_message(
-            self,
-            f"ACT-R Workbench {version('actr-workbench')}\n\n"
-            "Write ACT-R models, train agents to order their rules, and watch them learn.",
-        )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.files.may_leave(closing=True))

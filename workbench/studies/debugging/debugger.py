@@ -55,7 +55,7 @@ class Debugger:
         return take_moment(self.playback, self._causes())
 
     def why_not(self, rule: str) -> Account:
-        return account_of(rule, self._causes())
+        return account_of(self.playback.simulation, rule, self._causes())
 
     def memory(self, query: str = "") -> Found:
         return search_memory(self._causes().simulation, query)

@@ -2,17 +2,13 @@
 
 from typing import NamedTuple
 
-from workbench.engine.chunks import EMPTY
 from workbench.engine.procedural.rule import Rule
-from workbench.engine.simulation import BREAK
-from workbench.errors import SettingError
 from workbench.language.values import spell
-from workbench.learning.features import parse_goal
-from workbench.learning.observer import compile_reader
 from workbench.studies.debugging.causes import Causes
 from workbench.studies.debugging.playback import Playback
 from workbench.studies.debugging.recording import RULES, Recording
 from workbench.studies.debugging.retrievals import RetrievalView
+from workbench.studies.debugging.stalls import has_stalled
 from workbench.studies.debugging.why_not import Account, nearest_rules
 from workbench.studies.goal_view import GoalView, goal_view
 from workbench.studies.snapshot import Snapshot, take_snapshot
@@ -61,7 +57,9 @@ def take_moment(playback: Playback, causes: Causes) -> Moment:
     rules = sorted(map(standing, procedural.rules), key=lambda each: order.get(each.state, 2))
     fired = recording.fired_in(step)
     is_idle = not (selected or matching)
-    stalled = is_idle and step == len(recording) - 1 and _ends_short(playback, recording)
+    stalled = step == len(recording) - 1 and has_stalled(
+        playback.project, simulation, playback.reason, bool(recording.rules)
+    )
     chosen = spell(selected.name) if selected else ""
     moment = Moment(
         step,
@@ -70,27 +68,12 @@ def take_moment(playback: Playback, causes: Causes) -> Moment:
         rules,
         "Value" if values else "Gain" if simulation.program.params.expected_gain else "Utility",
         chosen or (fired and spell(fired)),
-        nearest_rules(causes) if is_idle else [],
+        nearest_rules(simulation, causes) if is_idle else [],
         retrieval,
         stalled,
         "",
     )
     return moment._replace(headline=_headline(moment, playback.choice(), recording))
-
-
-def _ends_short(playback: Playback, recording: Recording) -> bool:
-    """Without a goal condition, a model that has cleared its goal is taken to have finished."""
-    simulation = playback.simulation
-    waits = any(buffer.busy for buffer in simulation.buffers.values())
-    if waits or playback.reason in ("", BREAK):
-        return False
-    try:
-        goal = parse_goal(
-            playback.project.settings.rewards.goal_condition, simulation.program.model
-        )
-    except SettingError:
-        return simulation.buffers["GOAL"].chunk is not EMPTY or not recording.rules
-    return not compile_reader(simulation, [goal])()[0]
 
 
 def _headline(moment: Moment, choice: str, recording: Recording) -> str:

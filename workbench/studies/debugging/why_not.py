@@ -52,8 +52,7 @@ class Account(NamedTuple):
         return f"{self.rule} needs {need}{more}. {first.cause}".strip()
 
 
-def account_of(name: str, causes: Causes) -> Account:
-    simulation = causes.simulation
+def account_of(simulation: Simulation, name: str, causes: Causes | None = None) -> Account:
     verdicts = simulation.why_not(name)
     rule = next(rule for rule in simulation.procedural.rules if rule.name == name.upper())
     placed = []
@@ -64,7 +63,7 @@ def account_of(name: str, causes: Causes) -> Account:
             is_empty = part.kind == "=" and simulation.buffers[part.buffer].chunk is EMPTY
             if test and is_empty:  # The empty buffer is the one thing that is lacking.
                 condition = condition._replace(holds=None)
-            elif verdict.holds is False:
+            elif causes and verdict.holds is False:
                 condition = condition._replace(cause=causes.of(rule, part, test, verdict))
         elif verdict.actual == "cannot be computed":
             condition = condition._replace(holds=False)
@@ -88,13 +87,12 @@ def _withheld(rule: Rule) -> Iterator[tuple[Clause, Condition]]:
                 yield clause, Condition(written, "", "withheld", None)
 
 
-def nearest_rules(causes: Causes) -> list[Account]:
+def nearest_rules(simulation: Simulation, causes: Causes | None = None) -> list[Account]:
     """Those that lack least. A slip of the pen counts little, and the wrong goal much."""
-    simulation = causes.simulation
     rules = [rule for rule in simulation.procedural.rules if not rule.disabled]
     likely = nsmallest(_MOST_EXAMINED, rules, key=lambda rule: _constants_failed(rule, simulation))
-    accounts = [account_of(rule.name, causes) for rule in likely]
-    latest = spell(causes.recording.latest_rule(causes.step))
+    accounts = [account_of(simulation, rule.name, causes) for rule in likely]
+    latest = causes and spell(causes.recording.latest_rule(causes.step))
 
     def distance(account: Account) -> tuple[float, bool]:
         return sum(map(_weight, account.lacks)), account.rule == latest

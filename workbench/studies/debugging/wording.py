@@ -53,8 +53,8 @@ def memory_heading(found: Found) -> str:
     return f"{found.matching:,} of {found.stored:,} chunks{listed}"
 
 
-def stall_note(moment: Moment) -> str:
-    return "\n".join([moment.headline, *(f"  {each.summary}" for each in moment.nearest)])
+def with_nearest(headline: str, nearest: list[Account]) -> str:
+    return "\n".join([headline, *(f"  {each.summary}" for each in nearest)])
 
 
 class Report(NamedTuple):
@@ -75,7 +75,7 @@ class Report(NamedTuple):
             for each in moment.rules[: len(moment.conflict_set)]
         ]
         parts = [
-            moment.headline if account else stall_note(moment),
+            with_nearest(moment.headline, [] if account else moment.nearest),
             _table(("Buffer", "State", "Content"), buffers),
             _table(("Rule", "", moment.value_name), matching),
         ]

@@ -1,0 +1,183 @@
+"""The manual, read from the pages that ship with the program."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, QUrl, Slot
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QKeySequence,
+    QShortcut,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextFormat,
+    QTextTable,
+)
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTextBrowser, QTreeWidgetItem, QWidget
+
+from workbench.files import read_text, shipped
+from workbench.gui import theme
+from workbench.gui.widgets import button, column, holding, plain_tree, row
+
+_PAGE = Qt.ItemDataRole.UserRole
+_WIDEST_IMAGE = 560
+
+
+def contents() -> dict[str, dict[str, str]]:
+    """The README's table: the title of each page by its file's name, in groups."""
+    rows = re.findall(
+        r"^\| (.+?) \| (\[.+) \|$", read_text(shipped("docs").parent / "README.md"), re.M
+    )
+    return {
+        group: {
+            name: title[0].upper() + title[1:]
+            for title, name in re.findall(r"\[(.+?)\]\(docs/(.+?\.md)\)", links)
+        }
+        for group, links in rows
+    }
+
+
+class Reader(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Page")
+        self.document().setDocumentMargin(14)
+        self.page = ""
+
+    def show_page(self, name: str, heading: str = "") -> None:
+        self.page, path = name, shipped("docs") / name
+        text = read_text(path)
+        self.setSearchPaths([str(path.parent)])
+        self.setMarkdown(text if path.suffix == ".md" else f"```\n{text}\n```")
+        self._style()
+        for block in self._blocks():
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == heading:
+                top = self.document().documentLayout().blockBoundingRect(block).top()
+                self.verticalScrollBar().setValue(round(top) - 8)
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        block = self.document().begin()
+        while block.isValid():
+            yield block
+            block = block.next()
+
+    def _style(self) -> None:
+        """Qt sets Markdown without any air."""
+        colours = theme.colours()
+        for frame in self.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                table = frame.format()
+                table.setCellPadding(4)
+                table.setBorderBrush(theme.blend(colours.base, colours.muted, 0.4))
+                frame.setFormat(table)
+        for block in self._blocks():
+            cursor, layout = QTextCursor(block), block.blockFormat()
+            if layout.headingLevel():
+                layout.setTopMargin(16)
+                layout.setBottomMargin(6)
+            elif layout.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+                layout.setBackground(QColor(colours.window))
+            cursor.setBlockFormat(layout)
+            for part in block.textFormats():
+                cursor.setPosition(block.position() + part.start)
+                cursor.setPosition(cursor.position() + part.length, QTextCursor.MoveMode.KeepAnchor)
+                if part.format.isImageFormat():
+                    image = part.format.toImageFormat()
+                    image.setWidth(_WIDEST_IMAGE)
+                    cursor.setCharFormat(image)
+                elif part.format.fontFixedPitch():
+                    code = QTextCharFormat()
+                    code.setFont(theme.code_font())
+                    cursor.mergeCharFormat(code)
+
+
+class Manual(QWidget):
+    """A window of its own, so that it can stand beside the work."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Manual - ACT-R Workbench")
+        self.resize(900, min(700, self.screen().availableSize().height() - 60))
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the manual")
+        self.tree, self.reader = plain_tree("Pages"), Reader()
+        self.tree.setIndentation(12)
+        self.back = button("Back", self._go_back)
+        self._items: dict[str, QTreeWidgetItem] = {}
+        self._visited: list[tuple[str, int]] = []  # With how far each was scrolled.
+        for group, pages in contents().items():
+            branch = QTreeWidgetItem(self.tree, [group])
+            branch.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            branch.setForeground(0, QColor(theme.colours().muted))
+            for name, title in pages.items():
+                self._items[name] = QTreeWidgetItem(branch, [title])
+                self._items[name].setData(0, _PAGE, name)
+        self.tree.expandAll()
+        halves = QSplitter(Qt.Orientation.Horizontal)
+        halves.addWidget(holding(column(row(self.back, self.search), self.tree)))
+        halves.addWidget(self.reader)
+        halves.setSizes([230, 670])
+        halves.setStretchFactor(1, 1)
+        self.setLayout(column(halves, margin=4))
+        self.tree.currentItemChanged.connect(self._choose)
+        self.reader.anchorClicked.connect(self._follow)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._find_next)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
+
+    def open(self, name: str, heading: str = "") -> None:
+        if self.reader.page:
+            self._visited.append((self.reader.page, self.reader.verticalScrollBar().value()))
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        self._show(name, heading)
+
+    def _show(self, name: str, heading: str = "") -> None:
+        self.reader.show_page(name, heading)
+        self.back.setEnabled(bool(self._visited))
+        if name in self._items:
+            self.tree.setCurrentItem(self._items[name])
+
+    @Slot(QTreeWidgetItem)
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if item and (name := item.data(0, _PAGE)) and name != self.reader.page:
+            self.open(name)
+            self._find_next()
+
+    @Slot(QUrl)
+    def _follow(self, link: QUrl) -> None:
+        if not link.isRelative():
+            QDesktopServices.openUrl(link)
+        elif (shipped("docs") / (name := link.path() or self.reader.page)).is_file():
+            self.open(Path(name).as_posix(), link.fragment())
+
+    @Slot()
+    def _go_back(self) -> None:
+        name, scrolled = self._visited.pop()
+        self._show(name)
+        self.reader.verticalScrollBar().setValue(scrolled)
+
+    @Slot(str)
+    def _filter(self, words: str) -> None:
+        """List only the pages that have the words."""
+        for name, item in self._items.items():
+            item.setHidden(words.lower() not in read_text(shipped("docs") / name).lower())
+        self.reader.moveCursor(QTextCursor.MoveOperation.Start)
+        self._find_next()
+
+    @Slot()
+    def _find_next(self) -> None:
+        if (words := self.search.text()) and not self.reader.find(words):
+            self.reader.moveCursor(QTextCursor.MoveOperation.Start)
+            self.reader.find(words)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.reader.page:
+            self.reader.show_page(self.reader.page)

@@ -1,0 +1,25 @@
+"""Telling a model that has stalled from one that has finished."""
+
+from workbench.engine import Simulation
+from workbench.engine.chunks import EMPTY
+from workbench.engine.simulation import BREAK
+from workbench.errors import SettingError
+from workbench.learning.features import parse_goal
+from workbench.learning.observer import compile_reader
+from workbench.project import Project
+
+# What modellers put in a goal that they leave in its buffer when it is done.
+_DONE = {"DONE", "FINISHED", "STOP", "STOPPED", "END", "COMPLETE", "COMPLETED"}
+
+
+def has_stalled(project: Project, simulation: Simulation, reason: str, any_fired: bool) -> bool:
+    """Whether a run that ended for this reason is short of its goal, with nothing left to do."""
+    waits = simulation.procedural.selected or any(b.busy for b in simulation.buffers.values())
+    if waits or reason in ("", BREAK) or simulation.conflict_set():
+        return False
+    try:
+        goal = parse_goal(project.settings.rewards.goal_condition, simulation.program.model)
+    except SettingError:  # There is no goal condition to go by.
+        chunk = simulation.buffers["GOAL"].chunk
+        return not any_fired or (chunk is not EMPTY and _DONE.isdisjoint(chunk.values()))
+    return not compile_reader(simulation, [goal])()[0]
