@@ -21,6 +21,7 @@ from workbench.gui.panels.outline import OutlinePanel
 from workbench.gui.panels.problems import ProblemsPanel
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.preferences import Preferences
+from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.runner import Runner
 from workbench.gui.tools.menu import AnalyseMenu
 from workbench.gui.view_menu import ViewMenu
@@ -94,6 +95,8 @@ class MainWindow(QMainWindow):
         self.addToolBarBreak()
         self.addToolBar(self.display.question)
         self.debug = DebugMenu(self, bar.addMenu("&Debug"), self.debugging)
+        results = bar.addMenu("Resu&lts")
+        self.results = ResultsMenu(self, results, self.document, self.runner, self.runs)
         analyse = bar.addMenu("&Analyse")
         self.analyse = AnalyseMenu(self, analyse, self.document, self.runner, self.runs)
         self.views = ViewMenu(bar.addMenu("&View"), self.pages, self.arrangement, self.preferences)
@@ -115,6 +118,9 @@ class MainWindow(QMainWindow):
         self.runs.opened.connect(self._show_stored_run)
         self.runs.resume_asked.connect(self.runner.resume_run)
         self.runs.failed.connect(self.report)
+        self.runs.said.connect(self.display.progress.say)
+        self.runs.emptied.connect(self.display.clear)
+        self.runs.debug_asked.connect(self.debugging.choose_episode)
         self.debugging.wanted.connect(self.arrangement.bring_forward)
         self.debugging.inspection.failed.connect(self.report)
         self.pages.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)
