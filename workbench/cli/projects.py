@@ -1,18 +1,23 @@
-"""The commands that list, make and check files."""
+"""The commands that list, make, check and export files."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, File, report, tell
+from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, report, tell
 from workbench.errors import FileError
 from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.checking import check_every_task
+from workbench.project.export import export_model, refusals
 from workbench.project.file import new_project
 from workbench.studies.run_file import RUN_SUFFIX, load_run
 from workbench.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.tasks.screens import read_screens
+
+ModelName = Annotated[
+    str | None, typer.Option("--model", metavar="NAME", help="One of the file's models.")
+]
 
 
 def examples() -> None:
@@ -36,7 +41,7 @@ def new(
     print(path)
 
 
-def check(file: File) -> None:
+def check(file: File, model: ModelName = None) -> None:
     """Check a project, a model, a POMDP, a list of screens, a table or a stored run."""
     suffix = Path(file).suffix.lower()
     try:
@@ -47,8 +52,30 @@ def check(file: File) -> None:
         elif suffix in TABLE_SUFFIXES:
             read_table(file)
         else:
-            report(file, check_every_task(open_project(file)), print)
+            project = open_project(file)
+            project = project.changed(model_name=model) if model else project
+            report(file, check_every_task(project), print)
     except FileError as error:
         print(error)
         raise typer.Exit(FAULTY_FILE) from None
     tell(f"{file}: no errors")
+
+
+def export(
+    file: File,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="X.lisp", help="The file to write.")
+    ],
+    task: TaskName = None,
+    model: ModelName = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
+    ] = None,
+    changes: Changes = None,
+) -> None:
+    """Write a file that ACT-R 7 loads: the model, its lexicons and the task's screens."""
+    project = prepare(file, changes, learning=False, task=task, model_name=model)
+    report(file, refusals(project))
+    for note in export_model(project, output, seed).notes:
+        tell(f"{file}: warning: {note}")
+    print(output)

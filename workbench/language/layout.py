@@ -124,6 +124,12 @@ def model_forms(text: str) -> list[Node]:
     return layout_of(text).own
 
 
+def model_choice(text: str) -> tuple[list[str], str]:
+    """The names of a text's models, and that of the one in use."""
+    layout = lay_out(text, read_leniently(text, skim=True)[0])
+    return list(layout.models), layout.name
+
+
 def choose_model(text: str, name: str) -> str:
     """Return the text with a comment that says which of its models is in use."""
     layout = lay_out(text, read_leniently(text, skim=True)[0])

@@ -131,7 +131,7 @@ class Notes:
     code: set[Value] = field(default_factory=set)  # The words of all Lisp code, run or not.
     missing: list[tuple[Span, str]] = field(default_factory=list)  # Calls that a task must supply.
     skipped: list[Span] = field(default_factory=list)  # Code inside the model that is not run.
-    model_names: list[str] = field(default_factory=list)  # All that the file defines.
+    assumed_types: list[str] = field(default_factory=list)  # Used, and defined in another file.
 
 
 @dataclass(frozen=True, slots=True)

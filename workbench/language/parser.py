@@ -88,7 +88,6 @@ class _Parser:
         )
 
     def _check_layout(self, layout: Layout) -> None:
-        self.scope.notes.model_names.extend(layout.models)
         self.scope.is_fragment = not layout.models
         if layout.unknown_choice:
             known = ", ".join(layout.models).lower()

@@ -108,6 +108,7 @@ class Scope:
             if self.is_fragment and not self.suggest.value(name, self.types, slips_only=True):
                 problem = f"No chunk type {name.lower()} is defined here, so it has no defaults."
                 self.warn(node, f"{problem} Copy its chunk-type from the file that has it.")
+                self.notes.assumed_types.append(name)
                 return self.types.setdefault(name, {})
             remedy = self.suggest(name, self.types, "Define it with chunk-type further up.")
             raise TextError(node, f"There is no chunk type called {name.lower()}. {remedy}")

@@ -1,0 +1,73 @@
+"""The File menu's entries for Lisp files: which model is in use, and Export."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.language.layout import choose_model, model_choice
+from workbench.project import Project
+from workbench.project.export import MODEL_SUFFIX, export_model
+from workbench.studies.workers.calling import Done
+
+
+class LispActions(QObject):
+    def __init__(self, window: QWidget, menu: QMenu, document: Document) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        menu.addAction("&Export for ACT-R…", self.export)
+        self.models = menu.addMenu("&Model in Use")
+        self._group = QActionGroup(self)
+        self.models.aboutToShow.connect(self._list_models)
+        self.models.triggered.connect(self._choose)
+
+    @Slot()
+    def _list_models(self) -> None:
+        self.models.clear()
+        self._document.settle()
+        names, chosen = model_choice(self._document.project.model)
+        for name in names:
+            action = self.models.addAction(name.lower().replace("&", "&&"))
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name == chosen)
+            self._group.addAction(action)
+        if not names:
+            self.models.addAction("The text has no define-model").setEnabled(False)
+
+    @Slot(QAction)
+    def _choose(self, action: QAction) -> None:
+        text = choose_model(self._document.project.model, action.data())
+        self._document.change({("model",): text})
+
+    @Slot()
+    def export(self) -> None:
+        try:
+            project = self._document.as_shown()
+        except WorkbenchError as error:
+            dialogs.show_error(self._window, dialogs.in_words(error))
+            return
+        is_model = project.path and project.path.suffix.lower() == MODEL_SUFFIX
+        name = f"{project.name}{'-exported' if is_model else ''}{MODEL_SUFFIX}"
+        kinds = f"ACT-R models (*{MODEL_SUFFIX})"
+        if path := dialogs.file_to_save(
+            self._window, dialogs.folder_of(project.path) / name, kinds
+        ):
+            then = partial(self._tell, path)
+            self._document.background.ask("export", then, _notes_of_export, project, path)
+
+    def _tell(self, path: Path, done: Done) -> None:
+        if done.error:
+            dialogs.show_error(self._window, dialogs.in_words(done.error))
+        else:
+            how = f"{path.name} is written. In ACT-R, load it and call (run 60)."
+            dialogs.show_message(self._window, "\n\n".join([how, *done.value]))
+
+
+def _notes_of_export(project: Project, path: Path) -> list[str]:
+    return export_model(project, path).notes

@@ -1,0 +1,42 @@
+"""Prints the chunks and slots that a project gives its model."""
+
+from collections.abc import Iterator
+
+from workbench.engine.architecture import ARCHITECTURE
+from workbench.language.layout import Layout
+from workbench.language.model import Command, DefineChunks
+from workbench.language.printer import print_value
+from workbench.language.reader import atoms_in
+from workbench.project.lexicon_chunks import given_types
+from workbench.project.project import Project
+
+_PER_FORM = 500  # Lisp is slow to compile a very long form.
+
+
+def missing_types(project: Project, layout: Layout) -> list[str]:
+    """Declare each type and slot that the model may use here without declaring it."""
+    titles = (form.value[1] for form in layout.own if form.head == "CHUNK-TYPE")
+    declared = {*ARCHITECTURE.chunk_types, *(next(atoms_in(title)).value for title in titles)}
+    wanted: dict[str, dict[str, None]] = {}
+    for name, slots in given_types(project.settings.lexicons):
+        name = f"{name}-LEXICON" if name in declared else name
+        wanted.setdefault(name, {}).update(dict.fromkeys(slots))
+    if slots := tuple(slot.upper() for slot in project.task.slot_names()):
+        wanted["STIMULUS-COLUMNS"] = dict.fromkeys(slots)
+    for name in project.checked().model.notes.assumed_types:
+        wanted.setdefault(name, {})
+    return [print_value(("CHUNK-TYPE", name, *slots)) for name, slots in wanted.items()]
+
+
+def lexicon_forms(project: Project) -> Iterator[str]:
+    own = len(project.checked().model.statements)
+    for statement in project.program().model.statements[own:]:
+        match statement:
+            case DefineChunks(chunks, _):
+                command = "ADD-DM"
+                entries = [(n, *(x for pair in slots.items() for x in pair)) for n, slots in chunks]
+            case Command(command, arguments):
+                entries = list(arguments)
+        for at in range(0, len(entries), _PER_FORM):
+            lines = "".join(f"\n {print_value(entry)}" for entry in entries[at : at + _PER_FORM])
+            yield f"({command.lower()}{lines})"
