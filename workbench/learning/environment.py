@@ -18,6 +18,7 @@ from workbench.learning.features import (
     tested_places,
 )
 from workbench.learning.interface import WAIT, Interface, Observation, Outcome
+from workbench.learning.kept_memory import KeptMemory
 from workbench.learning.observer import compile_reader, dimension
 from workbench.learning.problem import Problem, Rewards
 from workbench.learning.reference import WholeRules
@@ -26,6 +27,10 @@ from workbench.tasks.python.presenter import new_presenter
 from workbench.tasks.screens import Task
 
 _FOREVER = 2**62
+_NOTHING_TO_TRAIN = (
+    "There is nothing to train: no condition is withheld, so the model's own rules do this task."
+    " Simulate it or fit it instead. To train an agent, withhold a condition and set a goal."
+)
 
 Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 
@@ -36,11 +41,14 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
     A rule that does not match costs the rule penalty and acts as waiting. Environments that are
     given the same `interface` use the same codes for the same values. A Python task runs only if it
     is `trusted`.
+
+    If memory is kept, an episode starts with the `memory` that the last whole one left, but one
+    that is given a seed starts with `first_memory`, so that it can be repeated.
     """
 
     # What `step` reads. Python slows down on an object with as many plain attributes as this.
     __slots__ = (
-        "_advance", "_clock", "_fired", "_masked", "_matchers", "_observations", "_over",
+        "_advance", "_clock", "_fired", "_keeps", "_masked", "_matchers", "_observations", "_over",
         "_pays_for_answers", "_reached", "_read", "_reward_per_ms", "_rule_reward", "_select",
         "_steps", "_total", "_wait", "observation", "presenter", "step_cap",
     )  # fmt: skip
@@ -62,6 +70,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
                 "An agent needs a fixed set of rules, but production compilation adds to it."
                 " Set :epl nil to train."
             )
+        if task.measures and not (problem.withheld or rewards.goal_condition):
+            raise SettingError("rewards.goal_condition", _NOTHING_TO_TRAIN)
         withheld = [parse_withheld(text, model) for text in problem.withheld]
         self.simulation = simulation = Simulation(program, None, withheld)
         if task.scores_trees and not problem.node_label:
@@ -100,6 +110,9 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self._pays_for_answers = bool(rewards.right or rewards.wrong) or self.presenter.pays
         self._observations: dict[tuple[Value, ...], Observation] = {}
         self._matches: list[Selection | None] = []
+        self._keeps = problem.keep_memory
+        self.memory: KeptMemory | None = None
+        self.first_memory: KeptMemory | None = None
         self._seeded = False
         self._over = True
 
@@ -110,8 +123,11 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         if seed is not None or not self._seeded:
             super().reset(seed=seed)
             self.simulation.seed(int(self.np_random.integers(2**32)) if seed is None else seed)
-            self._seeded = True
-        self.simulation.reset(keep_learning=True)
+            self._seeded, self.memory = True, self.first_memory
+        self._start_ms = self.memory.time_ms if self.memory else 0
+        self.simulation.reset(True, self._start_ms)
+        if self.memory:
+            self.memory.put_into(self.simulation)
         if options and "held_out" in options:
             self.presenter.start_held_out(options["held_out"])
         else:
@@ -155,9 +171,15 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         self._over = terminated or truncated
         observation = None if self._masked else self._observations.get(values)
         self.observation = observation = observation or self._encode(values)
-        if self._stack and self._over:
-            self._stack.end_episode(self._reached)
+        if self._over:
+            self._end_episode()
         return observation, reward, terminated, truncated, {}
+
+    def _end_episode(self) -> None:
+        if self._stack:
+            self._stack.end_episode(self._reached)
+        if self._keeps:
+            self.memory = KeptMemory.of(self.simulation)
 
     def _pay_for_answers(self) -> float:
         presenter, paid = self.presenter, self._paid_for_answers
@@ -206,7 +228,8 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
 
     def outcome(self) -> Outcome:
         rules = tuple(self.interface.actions[action] for action in self._fired)
-        return Outcome(*self.score(), self.simulation.time, self._reached, rules)
+        seconds = (self._clock.now - self._start_ms) / 1000
+        return Outcome(*self.score(), seconds, self._reached, rules)
 
     def get_state(self) -> dict[str, Any]:
         """What lasts from one episode to the next, as plain data."""
@@ -216,9 +239,11 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
             "utilities": [rule.utility for rule in self._rules],
             "credit": self._stack and self._stack.ledger.get_state(self._rules),
             "words": [dimension.words for dimension in self.interface.dimensions],
+            "memory": self.memory and self.memory.as_data(),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
+        self.first_memory = KeptMemory.from_data(kept) if (kept := state.get("memory")) else None
         self.reset(seed=0)
         self.simulation.core.random.state = state["engine"]
         self.np_random.bit_generator.state = state["task"]

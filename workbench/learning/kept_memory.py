@@ -1,0 +1,108 @@
+"""Declarative memory as one episode leaves it to the next."""
+
+from array import array
+from fractions import Fraction
+from typing import Any, NamedTuple, Self
+
+from workbench.engine import Simulation
+from workbench.language.values import Slots, Text, Value
+
+
+class _Trace(NamedTuple):
+    position: int
+    slots: Slots | None  # None for a chunk of the model's text.
+    created: float
+    uses: float
+    references: list[float]
+    base_level: float | None
+    lineage: int
+
+
+class KeptMemory(NamedTuple):
+    """What episodes have added to the model's own memory. Time goes on, so that it fades."""
+
+    time_ms: int
+    traces: list[_Trace]
+    noise: dict[str, float]  # Permanent noise, by chunk.
+
+    @classmethod
+    def of(cls, simulation: Simulation) -> Self:
+        """Stored chunks get names of their own, since each episode uses the usual ones afresh."""
+        memory = simulation.memory
+        changed = memory.changed()
+        renamed = {c.name: _name(c.position) for c in changed if c.name not in memory.named}
+        traces = [
+            _Trace(
+                c.position,
+                {s: renamed.get(v, v) for s, v in c.slots.items()} if c.name in renamed else None,
+                c.created,
+                c.count,
+                c.references.tolist(),
+                c.base_level,
+                c.lineage,
+            )
+            for c in changed
+        ]
+        drawn = memory.permanent_noise.drawn if memory.permanent_noise else {}
+        noise = {
+            renamed.get(name, name): value
+            for name, value in drawn.items()
+            if name in renamed or name in memory.named
+        }
+        return cls(simulation.clock.now, traces, noise)
+
+    def put_into(self, simulation: Simulation) -> None:
+        """Just after a reset to its time."""
+        memory, made = simulation.memory, simulation.core.names.made
+        for position, slots, created, uses, references, base_level, lineage in self.traces:
+            if slots is None:
+                memory.reference(chunk := memory.chunks[position])  # So that a reset undoes this.
+            else:
+                if (twin := memory.find(slots)) and twin.name not in memory.named:
+                    twin.is_newest = False
+                chunk = memory.store(_name(position), slots)
+                chunk.created, chunk.base_level, chunk.lineage = created, base_level, lineage
+                made[chunk.name] = slots
+            chunk.count, chunk.references = uses, array("d", references)
+        if memory.permanent_noise:
+            memory.permanent_noise.drawn.update(self.noise)
+
+    def as_data(self) -> list[Any]:
+        """As JSON can hold it."""
+        traces = [[t.position, _slots(t.slots, _plain), *t[2:]] for t in self.traces]
+        return [self.time_ms, traces, self.noise]
+
+    @classmethod
+    def from_data(cls, data: list[Any]) -> Self:
+        time_ms, traces, noise = data
+        return cls(time_ms, [_Trace(t[0], _slots(t[1], _value), *t[2:]) for t in traces], noise)
+
+
+def _name(position: int) -> str:
+    return f"KEPT#{position}"
+
+
+def _slots(slots: Slots | None, convert: Any) -> Slots | None:
+    return slots and {slot: convert(value) for slot, value in slots.items()}
+
+
+def _plain(value: Value) -> Any:
+    match value:
+        case Text():
+            return {"text": value.spelling}
+        case Fraction():
+            return {"ratio": str(value)}
+        case tuple():
+            return list(map(_plain, value))
+    return value
+
+
+def _value(plain: Any) -> Value:
+    match plain:
+        case {"text": spelling}:
+            return Text(spelling)
+        case {"ratio": ratio}:
+            return Fraction(*map(int, ratio.split("/")))
+        case list():
+            return tuple(map(_value, plain))
+    return plain
