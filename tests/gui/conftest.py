@@ -57,7 +57,7 @@ class User:
 
     def wait_until_idle(self):
         self.wait_for(lambda: self.window.runner.job is None)
-        self.wait_for(lambda: not self.window.debugging.inspection.errands.busy)
+        self.wait_for(lambda: not self.window.debugging.inspection.questions.busy)
 
     def train(self, episodes):
         self.set_episodes(episodes)

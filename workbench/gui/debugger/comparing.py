@@ -45,7 +45,7 @@ class OtherTrace(QWidget):
             lines = other.lines() if isinstance(other, Recording) else other
             return _Compared(title, other, first_difference(_yielding(own.lines(), go_on), lines))
 
-        self._inspection.errands.add("compare", work, self._show)
+        self._inspection.questions.add("compare", work, self._show)
 
     def _show(self, compared: _Compared) -> None:
         title, other, difference = compared

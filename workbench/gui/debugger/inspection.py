@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from workbench.errors import WorkbenchError
-from workbench.gui.debugger.errands import Errands
+from workbench.gui.debugger.questions import Questions
 from workbench.studies.debugging.breakpoints import Breakpoints, next_selection
 from workbench.studies.debugging.debugger import Debugger
 from workbench.studies.debugging.memory import Found
@@ -36,7 +36,7 @@ class Inspection(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.debugger: Debugger | None = None  # Only errands may ask it anything.
+        self.debugger: Debugger | None = None  # Only the worker of `questions` may use it.
         self.recording = Recording()
         self.previous: Recording | None = None  # That of the run before.
         self.step = 0
@@ -44,8 +44,8 @@ class Inspection(QObject):
         self.breakpoints = Breakpoints()
         self.rule: str | None = None  # The one in question.
         self.keeps_rule = False  # Whether it still is after a move.
-        self.errands = Errands(self)
-        self.errands.failed.connect(self.failed)
+        self.questions = Questions(self)
+        self.questions.failed.connect(self.failed)
         self._query = ""
         self._player, self._rules_a_tick = QTimer(self), 1
         self._player.timeout.connect(self._play_on)
@@ -53,7 +53,7 @@ class Inspection(QObject):
     def open(self, debugger: Debugger | None) -> None:
         """Call `go_to` next."""
         self.pause()
-        self.errands.abandon()
+        self.questions.abandon()
         self.previous = self.recording if debugger and self.recording else None
         self.debugger, self.view = debugger, None
         self.recording = debugger.recording if debugger else Recording()
@@ -140,7 +140,7 @@ class Inspection(QObject):
                 debugger.replay.go_on = go_on
                 return question(debugger)
 
-            self.errands.add(kind, call, then)
+            self.questions.add(kind, call, then)
 
     def _show(self, view: View) -> None:
         self.view = view

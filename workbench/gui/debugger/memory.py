@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSplitter
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
+from workbench.gui.results.plots import ThemedPlot
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
 from workbench.studies.debugging.activation_figure import activation_figure, activation_table
 from workbench.studies.debugging.memory import Curve
@@ -17,18 +18,14 @@ from workbench.studies.debugging.wording import CHUNK_HEADINGS, chunk_rows, memo
 from workbench.studies.tidy import Table
 
 
-class ActivationPlot(pg.PlotWidget):  # type: ignore[misc]
+class ActivationPlot(ThemedPlot):
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.setAccessibleName("Activation over time")
-        self.setMinimumSize(160, 80)
-        self.setMouseEnabled(True, False)
+        super().__init__("Activation over time")
         self.curve = Curve("", [], [], [], None)
         self.base_level, self.activation = self.plot(antialias=True), self.plot(antialias=True)
         self.threshold, self.now = pg.InfiniteLine(angle=0), pg.InfiniteLine(angle=90)
         self.addItem(self.threshold)
         self.addItem(self.now, ignoreBounds=True)
-        self.getPlotItem().setContentsMargins(0, 0, 10, 0)
         exports = ExportMenu(
             self,
             "activation",
@@ -47,10 +44,7 @@ class ActivationPlot(pg.PlotWidget):  # type: ignore[misc]
         self.threshold.setValue(curve.threshold or 0)
         self.threshold.setPen(pg.mkPen(colours.orange, style=Qt.PenStyle.DashLine))
         self.now.setPen(pg.mkPen(colours.red))
-        self.setBackground(colours.base)
-        for side in ("left", "bottom"):
-            self.getAxis(side).setPen(colours.muted)
-            self.getAxis(side).setTextPen(colours.muted)
+        self.restyle()
         keys = [(colours.blue, escape(curve.chunk[:24]))]
         keys += [(colours.green, "base level")] * (curve.base_level != curve.activation)
         keys += [(colours.orange, "threshold" if curve.threshold is not None else ":esc is off")]

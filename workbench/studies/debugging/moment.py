@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from workbench.engine.procedural.rule import Rule
+from workbench.engine.simulation import TIME_LIMIT
 from workbench.language.values import spell
 from workbench.studies.debugging.causes import Causes
 from workbench.studies.debugging.playback import Playback
@@ -13,6 +14,7 @@ from workbench.studies.debugging.why_not import Account, nearest_rules
 from workbench.studies.goal_view import GoalView, goal_view
 from workbench.studies.snapshot import Snapshot, take_snapshot
 
+_LOOP = 100  # Firings.
 _RECENT_LINES = 200  # A warning further back than this is not held against a stall.
 
 
@@ -82,6 +84,8 @@ def _headline(moment: Moment, choice: str, recording: Recording) -> str:
         last = recording.lanes[RULES].closed[-1:]
         since = f"after {recording.seconds(last[0]):.3f} s" if last else "at all"
         return f"The model stalled: no rule fires {since}. {_last_warning(recording)}".strip()
+    if moment.step == len(recording) - 1 and (loop := _loop(recording)):
+        return loop
     if moment.snapshot.choice:
         rivals = f" of {len(matching)} that match" if len(matching) > 1 else ""
         return f"At {time}, {moment.rule} is selected{rivals}."
@@ -92,6 +96,17 @@ def _headline(moment: Moment, choice: str, recording: Recording) -> str:
         return f"At {time}, the agent last chose {chose}."
     count = {0: "no rule matches", 1: "one rule matches"}
     return f"At {time}, {count.get(len(matching), f'{len(matching)} rules match')}."
+
+
+def _loop(recording: Recording) -> str:
+    """Say so if time ran out while one rule fired again and again."""
+    latest = recording.rules[-_LOOP:]
+    if recording.reason != TIME_LIMIT or len(latest) < _LOOP or len(set(latest)) > 1:
+        return ""
+    return (
+        f"Time ran out while {spell(latest[0])} fired again and again."
+        " If that is not meant, have its actions change something that it tests."
+    )
 
 
 def _last_warning(recording: Recording) -> str:

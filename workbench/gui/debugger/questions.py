@@ -10,7 +10,7 @@ from workbench.gui.jobs.call import CallJob
 Then = Callable[[Any], object]
 
 
-class Errands(QObject):
+class Questions(QObject):
     """A question takes the place of any of its kind that is still waiting."""
 
     failed = Signal(object)

@@ -1,0 +1,197 @@
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+import workbench
+from workbench.gui.debugger.episode_dialog import EpisodeDialog
+
+
+def run(user):
+    user.press("run")
+    user.wait_until_idle()
+    return user.window.debugging
+
+
+def move(user, name):
+    user.window.debug.moves[name].trigger()
+    user.wait_until_idle()
+    return user.window.debugging.inspection.view.moment
+
+
+def lines(view):
+    return [view.lines.index(row).data() for row in range(view.lines.rowCount())]
+
+
+def marked(view):
+    return " ".join(lines(view)[row] for row in view.lines.marked)
+
+
+def tinted(window, kind="moment"):
+    editor = window.pages.editor
+    return [editor.text()[start:end] for start, end in editor.marks.spans(kind)]
+
+
+def in_front(window, panel):
+    QApplication.processEvents()
+    return not panel.visibleRegion().isEmpty()
+
+
+def test_run_shows_the_same_trace_as_python(user, window):
+    expected = workbench.run_model("lexical-decision")
+    assert lines(run(user).run_panel.trace) == list(map(str, expected))
+
+
+def test_a_click_on_the_timeline_moves_every_view(user, window, qtbot):
+    debugging = run(user)
+    timeline = debugging.run_panel.timeline
+    assert set(timeline.lanes) == {"PROCEDURAL", "GOAL", "VISION", "DECLARATIVE", "MOTOR"}
+    qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton, pos=QPoint(round(timeline.x_of(186)), 5))
+    user.wait_until_idle()
+    assert "0.185   PROCEDURAL             CONFLICT-RESOLUTION" in marked(debugging.run_panel.trace)
+    assert window.display.buffers.items["retrieval"].text(2) == 'form "elephant"'
+    assert window.display.screen.view.items[0][0] == "elephant"
+    assert debugging.why_not.rules.rows[0] == ["lexeme-retrieved", "selected", "0.000"]
+    assert "(p lexeme-retrieved" in "".join(tinted(window))
+    assert debugging.retrieval.table.rows[0][0] == "elephant"
+
+    whole = timeline.width_ms
+    qtbot.keyClick(timeline, Qt.Key.Key_Plus)
+    assert timeline.width_ms == whole / 2
+    assert move(user, "end").snapshot.screen[0][0] == "FINISHED"
+    assert timeline.start_ms + timeline.width_ms == pytest.approx(580)
+    assert move(user, "rule back").rule == "finished"
+    assert move(user, "event back").conflict_set == ["finished"]
+
+
+def test_a_line_of_the_trace_and_a_typed_time_pick_moments(user, window):
+    panel = run(user).run_panel
+    panel.trace.selectRow(next(at for at, line in enumerate(lines(panel.trace)) if "PRESS" in line))
+    user.wait_until_idle()
+    assert (panel.time.value(), window.display.buffers.items["manual"].text(1)) == (0.235, "busy")
+    user.type_into(panel.time, "0.1")
+    assert panel.time.value() == 0.085
+
+
+def test_run_stops_at_breakpoints(user, window, qtbot):
+    window.outline.go_to_rule("finished")
+    window.pages.editor.breakpoint_toggled.emit("finished")
+    assert window.pages.editor.gutter.breakpoints == {"finished"}
+    assert run(user).inspection.view.moment.rule == "finished"
+    menu = window.debug.breakpoints
+    menu.fill()
+    next(action for action in menu.buffers.actions() if action.text() == "retrieval").trigger()
+    user.answers += ["0,1", "soon"]
+    menu.add_time()
+    menu.add_time()
+    assert "not a time" in user.errors[0]
+    assert [move(user, "break back").snapshot.seconds for _ in range(3)] == [0.235, 0.185, 0.135]
+
+
+def test_a_stall_shows_the_nearest_rule_and_marks_what_it_lacks(user, window):
+    user.replace_in_model(
+        '   =visual>\n     value "FINISHED"'.split("\n")[1], "     value finished"
+    )
+    panel = run(user).why_not
+    assert in_front(window, panel)
+    assert "stalled" in panel.headline.text()
+    assert panel.rules.rows[0][:2] == ["finished", "lacks 1"]
+    assert "is a string" in panel.verdict.text()
+    assert tinted(window, "failed") == ["value finished"]
+    user.replace_in_model("value finished", 'value "FINISHED"')
+    window.document.settle()
+    assert tinted(window, "failed") == []
+
+
+def test_why_not_runs_the_model_and_can_stay_on_its_rule(user, window):
+    window.pages.editor.why_not_asked.emit("no-lexeme-found")
+    user.wait_until_idle()
+    panel = window.debugging.why_not
+    panel.keep.click()
+    move(user, "rule back")
+    move(user, "rule back")
+    assert ["✗", "?retrieval> buffer failure", "failure", "full"] in panel.conditions.rows
+
+
+def test_memory_is_searched_and_plotted(user, window, qtbot, tmp_path):
+    window.document.become(window.document.project.changed({":bll": 0.5, ":rt": -5}))
+    panel = run(user).memory
+    qtbot.keyClicks(panel.search, "eleph")
+    user.wait_until_idle()
+    assert panel.table.rows[0][0] == "elephant"
+    assert "dog" not in str(panel.table.rows)
+    panel.table.selectRow(0)
+    user.wait_until_idle()
+    _, heights = panel.plot.activation.getData()
+    assert f"{heights[-1]:.3f}" == panel.table.rows[0][1]
+
+
+def test_two_traces_are_compared_at_their_first_difference(user, window, tmp_path):
+    other = run(user).run_panel.other
+    assert not window.debug.with_previous.isEnabled()
+    (saved := tmp_path / "t.txt").write_text("\r\n".join(lines(window.debugging.run_panel.trace)))
+    user.answers.append(saved)
+    window.debug.with_file.trigger()
+    user.wait_until_idle()
+    assert "the same" in other.heading.text()
+    user.replace_in_model('key "j"', 'key "k"')
+    panel = run(user).run_panel
+    window.debug.with_previous.trigger()
+    user.wait_until_idle()
+    assert "PRESS-KEY KEY j" in marked(other.view)
+    assert "PRESS-KEY KEY k" in marked(panel.trace)
+
+
+def test_an_episode_of_a_trained_agent_is_debugged_beside_the_reference(user, window):
+    trained = user.train(40)
+    learned, reference = window.display.graph.graph.sides
+    assert learned.counts == workbench.transitions(trained.summary.greedy.rules)
+    assert reference.counts["retrieving", "lexeme-retrieved"] == 1
+    window.debug.episode.trigger()
+    dialog = window.findChild(EpisodeDialog)
+    dialog.kinds.button(1).click()
+    dialog.number.setValue(33)
+    dialog.accept()
+    user.wait_until_idle()
+    inspection = window.debugging.inspection
+    assert f"return {trained.curves['return'][32]:.3f}" in inspection.recording.reason
+    assert inspection.view.moment.value_name == "Value"
+    assert not window.debug.with_reference.isEnabled()
+    window.debug.episode.trigger()
+    window.findChildren(EpisodeDialog)[-1].accept()
+    user.wait_until_idle()
+    window.debug.with_reference.trigger()
+    user.wait_until_idle()
+    assert window.debugging.run_panel.other.heading.text().startswith("The reference")
+
+
+def test_more_detail_keeps_the_place_and_slow_speed_plays_to_the_end(user, window):
+    panel = run(user).run_panel
+    move(user, "rule back")
+    window.debug.details.actions()[-1].trigger()
+    user.wait_until_idle()
+    assert "PRODUCTION-SELECTED FINISHED" in marked(panel.trace)
+    window.controls.speed.setValue(3)
+    inspection = run(user).inspection
+    user.wait_for(lambda: not inspection.playing)
+    assert inspection.step == len(inspection.recording) - 1
+
+
+def test_step_goes_from_rule_to_rule_when_there_is_nothing_to_train(user, window):
+    window.document.change({("rewards", "goal_condition"): ""})
+    for rule in ("retrieving", "lexeme-retrieved"):
+        user.press("step")
+        user.wait_until_idle()
+        assert window.debugging.inspection.view.moment.rule == rule
+
+
+def test_the_timeline_and_the_graph_export(user, window):
+    for picture, word in (
+        (run(user).run_panel.timeline, "key j"),
+        (window.display.graph.graph, "start"),
+    ):
+        assert QImage.fromData(picture.as_file("png")).width() == 3 * picture.width()
+        assert word in "".join(ElementTree.fromstring(picture.as_file("svg")).itertext())
+        assert picture.as_file("pdf").startswith(b"%PDF")
