@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from workbench.errors import SettingError, suggest
+from workbench.errors import ModelError, SettingError, suggest
 from workbench.language.commands import COMMANDS
-from workbench.language.reader import Node, read_leniently
+from workbench.language.reader import CLOSES_NOTHING, Node, Report, read_leniently
 
 RULES = ("P", "P*", "DEFINE-P", "DEFINE-P*")
 MODEL_FORMS = (*RULES, "CHUNK-TYPE", *COMMANDS)
+NO_MODEL = "There is no model here. Put its forms inside (define-model name ...)."
 
 _WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
 _CHOICE = re.compile(r"^;+[ \t]*Model to run:[ \t]*(.*)$", re.MULTILINE | re.IGNORECASE)
@@ -117,6 +118,20 @@ def _unquoted(node: Node) -> Node:
 
 def layout_of(text: str) -> Layout:
     return lay_out(text, read_leniently(text)[0])
+
+
+def editable_layout(text: str) -> Layout:
+    """Raises `ModelError` if the text is too broken to tell where a new form belongs."""
+    nodes, faults = read_leniently(text)
+    layout, report = lay_out(text, nodes), Report(text)
+    for fault in faults:
+        if fault.message != CLOSES_NOTHING:
+            report.add(fault.node, fault.message)
+    if not (faults or layout.models or layout.own):
+        report.add(Node(None, 0, 1), NO_MODEL)
+    if report.diagnostics:
+        raise ModelError(report.diagnostics)
+    return layout
 
 
 def model_forms(text: str) -> list[Node]:

@@ -3,7 +3,15 @@
 from workbench.errors import Diagnostic
 from workbench.language.architecture import Architecture
 from workbench.language.commands import COMMANDS
-from workbench.language.layout import MODEL_FORMS, RULES, Form, Layout, lay_out, plain_forms
+from workbench.language.layout import (
+    MODEL_FORMS,
+    NO_MODEL,
+    RULES,
+    Form,
+    Layout,
+    lay_out,
+    plain_forms,
+)
 from workbench.language.limits import excess
 from workbench.language.lisp import LispError
 from workbench.language.lisp.evaluator import BUILT_IN, Missing
@@ -93,8 +101,7 @@ class _Parser:
             known = ", ".join(layout.models).lower()
             self.report.add(layout.unknown_choice, f"There is no such model. Name one of {known}.")
         if not (layout.models or self.report.errors or any(f[0] == "inside" for f in layout.forms)):
-            message = "There is no model here. Put its forms inside (define-model name ...)."
-            self.report.add(Node(None, 0, 1), message)
+            self.report.add(Node(None, 0, 1), NO_MODEL)
 
     def _read(self, form: Form) -> None:
         (place, node), head = form, form.node.head

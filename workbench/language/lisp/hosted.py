@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.language.lisp.formatting import format_text
+from workbench.language.lisp.formatting import LispError, format_text
 from workbench.language.lisp.lists import truth
 from workbench.language.lisp.state import Host
 from workbench.language.values import TRUE, Text, Value, show, single
@@ -29,6 +29,10 @@ def _format(host: Host, destination: Value, control: Text, *values: Value) -> Va
     return None
 
 
+def _error(_: Host, control: Text, *values: Value) -> Value:
+    raise LispError(format_text(control.spelling, values))
+
+
 def _print(host: Host, value: Value, quote: bool = True) -> Value:
     host.output(show(value, quote))
     return value
@@ -42,6 +46,7 @@ HOSTED: dict[str, Callable[..., Value]] = {
     "RANDOM": lambda host, limit: host.draw(limit),
     "ACT-R-NOISE": lambda host, scale: single(host.noise(scale)),
     "TRIGGER-REWARD": _trigger_reward,
+    "ERROR": _error,
     "FORMAT": _format,
     "MODEL-OUTPUT": lambda host, control, *values: _format(host, TRUE, control, *values),
     "PRINT": lambda host, value: _print(host, value),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from workbench.language.lisp.formatting import LispError
-from workbench.language.values import Value
+from workbench.language.values import NUMBERS, Value
 
 MAX_STEPS = 1_000_000
 MAX_CALL_DEPTH = 100
@@ -22,6 +22,11 @@ class LispState:
     hooks: dict[str, Callable[..., Value]] = field(default_factory=dict)  # By parameter.
     steps_left: int = MAX_STEPS  # Of the call that is being evaluated.
     depth: int = 0
+
+    def number_from(self, hook: str, *values: Value) -> float | None:
+        """What a hook's function says, if there is one and it gives a number."""
+        value: Value = self.hooks[hook](*values) if hook in self.hooks else None
+        return float(value) if type(value) in NUMBERS else None
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
