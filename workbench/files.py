@@ -1,16 +1,27 @@
 """Reading and writing users' files."""
 
+import errno
 import os
 import shutil
+import time
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
+from zlib import crc32
 
 from platformdirs import user_data_path
 
 from workbench.errors import FileError
 
 MAX_TEXT_BYTES = 32 * 2**20
+
+_STALE_S = 600  # No write takes this long, so an older draft was left by a crash.
+_FULL = "The disk is full. Free some space, or save it somewhere else."
+_READ_ONLY = "The file or its folder is read-only, or in use. Save it somewhere else."
+_CAUSES = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
+    (errno.EACCES, errno.EPERM, errno.EROFS), _READ_ONLY
+)
 
 
 def read_text(path: Path) -> str:
@@ -31,8 +42,11 @@ def read_text(path: Path) -> str:
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace the file whole, or leave the old one untouched."""
     target = path.resolve()  # Write through a symlink instead of replacing it.
-    draft = target.with_name(f".{uuid4().hex}.tmp")  # Renames are atomic only within one disk.
+    # Renames are atomic only within one disk.
+    draft = target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:12]}.tmp")
     try:
+        if target.exists() and not os.access(target, os.W_OK):  # A rename would not notice.
+            raise OSError(errno.EACCES, "")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
@@ -46,7 +60,26 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         problem = f"The file cannot be written ({error.strerror}). Save it somewhere else."
-        raise FileError(path, problem) from None
+        raise FileError(path, _CAUSES.get(error.errno or 0, problem)) from None
+    with suppress(OSError):  # So that the rename outlasts a power cut. Windows cannot do this.
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{crc32(os.fsencode(target.name)):08x}-"
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that writes of this file left beside it when their process was killed."""
+    target = path.resolve()
+    with suppress(OSError):
+        for draft in target.parent.glob(f"{_draft_prefix(target)}*.tmp"):
+            if time.time() - draft.stat().st_mtime > _STALE_S:
+                draft.unlink()
 
 
 def write_all(folder: Path, contents: dict[str, bytes]) -> list[Path]:

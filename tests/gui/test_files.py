@@ -20,7 +20,7 @@ def test_everything_is_there_tomorrow(user, window, tmp_path):
     user.answers.append(tmp_path / "mine.actrproj")
     window.files.save()
     assert not window.isWindowModified()
-    window.arrangement.docks["Trace"].close()
+    window.arrangement.docks["Audit"].close()
     assert window.close()
 
     tomorrow = user.start()
@@ -32,9 +32,9 @@ def test_everything_is_there_tomorrow(user, window, tmp_path):
         tomorrow.display.curves.plots["return"].series.values, run.curves["return"]
     )
     assert np.array_equal(tomorrow.display.values.view.table.values, run.table.values)
-    assert tomorrow.arrangement.docks["Trace"].isHidden()
+    assert tomorrow.arrangement.docks["Audit"].isHidden()
     tomorrow.arrangement.reset()
-    assert not tomorrow.arrangement.docks["Trace"].isHidden()
+    assert not tomorrow.arrangement.docks["Audit"].isHidden()
 
 
 def test_unsaved_work_is_never_dropped_unasked(user, window, saved):

@@ -5,7 +5,6 @@ import gc
 import logging
 import sys
 from logging.handlers import RotatingFileHandler
-from types import TracebackType
 
 from workbench.files import data_folder
 from workbench.gui.system_libraries import obstacle
@@ -19,14 +18,8 @@ def launch(file: str | None = None) -> int:
     from PySide6.QtWidgets import QApplication  # isort: skip
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    from workbench.gui import dialogs
+    from workbench.gui.mishaps import Mishaps
     from workbench.gui.window import MainWindow
-
-    def report(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        # Qt would only print it, and a packaged program has no console.
-        dialogs.show_error(window, dialogs.in_words(error))
 
     _start_log()
     application = QApplication(sys.argv[:1])
@@ -34,9 +27,13 @@ def launch(file: str | None = None) -> int:
     # Automatic collection could destroy a Qt object in a worker thread; this one uses a timer.
     application.setProperty("collector", GarbageCollector())
     window = MainWindow()
-    sys.excepthook = report
+    mishaps = Mishaps(window, window.files)
+    mishaps.install()
     window.show()
-    window.files.open_at_start(file)
+    try:
+        window.start(file)
+    except Exception as error:  # Or one bad file would keep the program from ever starting.
+        mishaps.report(error)
     gc.freeze()  # Keeps the libraries' objects out of later collections, which would stall a run.
     return application.exec()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal, Slot
@@ -28,7 +29,9 @@ class Document(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.project = self._saved = Project(ProjectSettings())
+        self.project = Project(ProjectSettings())
+        self._saved: Project | None = self.project
+        self._is_stranded = False
         self.faults: dict[object, str] = {}  # Entries in forms that could not be accepted.
         self._history = History()
         self.background, self.review = Background(self), Review()
@@ -54,8 +57,20 @@ class Document(QObject):
         return vocabulary_of(self.review.names)
 
     @property
-    def modified(self) -> bool:
+    def edited(self) -> bool:
+        """Since it was opened or saved."""
         return self.project != self._saved
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing it would lose something."""
+        return self._is_stranded or self.edited
+
+    def set_stranded(self, is_stranded: bool) -> None:
+        """Say whether its file has ceased to hold what was saved."""
+        if is_stranded != self._is_stranded:
+            self._is_stranded = is_stranded
+            self.changed.emit()
 
     @property
     def text_key(self) -> KeyPath:
@@ -66,8 +81,8 @@ class Document(QObject):
     def text(self) -> str:
         return self.project.task.pomdp or "" if self.project.is_pomdp else self.project.model
 
-    def open(self, project: Project) -> None:
-        self.project = self._saved = project
+    def open(self, project: Project, is_saved: bool = True) -> None:
+        self.project, self._saved, self._is_stranded = project, project if is_saved else None, False
         self.faults.clear()
         self._history, self.review = History(), Review()
         self.opened.emit()
@@ -77,6 +92,11 @@ class Document(QObject):
 
     def saved_as(self, project: Project) -> None:
         self.project = self._saved = project
+        self._is_stranded = False
+        self.changed.emit()
+
+    def move_to(self, path: Path) -> None:
+        self.project = replace(self.project, name=path.stem, path=path)
         self.changed.emit()
 
     def become(self, project: Project, typed: bool = False) -> None:

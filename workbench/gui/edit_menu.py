@@ -11,7 +11,7 @@ from workbench.gui.editor.commands import Commands
 class EditMenu(QObject):
     """Undo and Redo work on the project, and the clipboard on the text that has the focus."""
 
-    def __init__(self, menu: QMenu, document: Document, commands: Commands | None = None) -> None:
+    def __init__(self, menu: QMenu, document: Document, commands: Commands) -> None:
         super().__init__(menu)
         keys = QKeySequence.StandardKey
         self.undo = menu.addAction("&Undo", keys.Undo, document.undo)
@@ -21,8 +21,7 @@ class EditMenu(QObject):
             action = menu.addAction(title)
             action.setShortcut(shortcut)
             action.setData(title.replace("&", "").lower())
-        if commands:
-            _add_groups(menu, [commands.finding, [commands.comment]])
+        _add_groups(menu, [commands.finding, [commands.comment]])
         menu.triggered.connect(self._use_clipboard)
 
     @Slot(QAction)

@@ -29,9 +29,10 @@ class Preferences(BaseModel):
             return cls()
 
     def save(self) -> None:
-        with suppress(FileError):
+        with suppress(FileError, ValueError):  # JSON cannot hold every name of a file.
             write_atomically(data_folder() / "preferences.json", self.model_dump_json().encode())
 
     def remember(self, path: Path) -> None:
-        self.recent = [path, *(other for other in self.recent if other != path)][:_MOST_RECENT]
+        others = self.load().recent + self.recent  # Another window may have added some.
+        self.recent = list(dict.fromkeys([path, *others]))[:_MOST_RECENT]
         self.save()

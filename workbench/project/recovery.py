@@ -11,7 +11,7 @@ from uuid import uuid4
 from pydantic import BaseModel
 
 from workbench.errors import FileError
-from workbench.files import data_folder, write_atomically
+from workbench.files import data_folder, remove_drafts, write_atomically
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.project.sharing import Claim
@@ -76,6 +76,7 @@ class RecoveryCopy:
     def discard(self) -> None:
         with suppress(OSError):
             self.file.unlink(missing_ok=True)
+        remove_drafts(self.file)
         self.claim.release()
 
 

@@ -24,6 +24,10 @@ def with_withheld(
     return (*entries[:at], *ours, *(entry for entry in entries[at:] if _parts(entry)[1] != place))
 
 
+def without_rule(entries: Sequence[str], rule: str) -> tuple[str, ...]:
+    return tuple(entry for entry in entries if _parts(entry)[0] != rule.lower())
+
+
 def _parts(entry: str) -> tuple[str, str]:
     rule, _, place = entry.lower().rpartition(":")
     return rule.strip(), place.strip().removeprefix("=")

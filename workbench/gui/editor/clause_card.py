@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.gui import theme
@@ -26,8 +26,11 @@ class SlotRow(QWidget):
         self._card, self.entry = card, entry
         self.slot = WordBox("slot", entry.slot, self._slots)
         self.test = Choice("comparison", _TESTS, entry.modifier)
-        self.becomes = Label("becomes", "muted", wrap=False)
-        self.becomes.setFixedWidth(self.test.sizeHint().width())
+        self.becomes = Label("becomes", "muted")
+        self.becomes.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.becomes.setFixedWidth(
+            max(self.test.sizeHint().width(), self.becomes.sizeHint().width())
+        )
         self.value = WordBox("value", entry.value, self._values)
         self.remove = tool("✕", "Remove this row", self._remove)
         self.setLayout(layout := row(self.slot, self.test, self.becomes, self.value, self.remove))
@@ -37,7 +40,8 @@ class SlotRow(QWidget):
         self.value.editTextChanged.connect(self._read)
         self.test.currentIndexChanged.connect(self._read)
 
-    def show_tests(self, can_test: bool) -> None:
+    def show_tests(self, can_test: bool, verb: str) -> None:
+        self.becomes.setText(verb)
         can_test = can_test or self.entry.modifier != "="
         self.test.setVisible(can_test)
         self.becomes.setVisible(not can_test)
@@ -103,10 +107,11 @@ class ClauseCard(QFrame):
         self.remove = tool("✕", f"Remove this {'action' if acting else 'condition'}", self._remove)
         self._title = Label(glossary.CALLS.get(header, [part.header])[0].capitalize())
         self._title.setWordWrap(False)
+        self._note = Label("With no slots, this only keeps the chunk in its buffer.", "muted")
         heading = [self._title] if is_call else [self.buffer, self.verb][:: -1 if acting else 1]
         self._rows = column()
         top = row(*heading, None, self.add, self.remove)
-        self.setLayout(column(top, self.words, self._rows, margin=5))
+        self.setLayout(column(top, self.words, self._rows, self._note, margin=5))
         self.words.setVisible(bool(part.words) or not (buffer_of(header) or header == "!STOP!"))
         if header == "!POP!":
             self.words.setPlaceholderText("Write failure here if the subgoal has failed")
@@ -136,9 +141,12 @@ class ClauseCard(QFrame):
         searches = header[0] == "+" and kind is not None and bool(kind.request_parameters)
         has_rows = bool(buffer) and header[0] != "-"
         self.add.setVisible(has_rows and (not self.part.words or header == "!POP!"))
+        self._note.setVisible(
+            self._acting and header[0] == "=" and not self.rows and not self.part.words
+        )
         for each in self.rows:
             each.setVisible(has_rows)
-            each.show_tests(searches or not self._acting)
+            each.show_tests(searches or not self._acting, "is" if header[0] == "+" else "becomes")
         meaning = (glossary.CALLS.get(header) or self._signs.get(header[0], ("", "")))[1]
         for widget in (self.verb, self._title):
             widget.setToolTip(theme.tooltip(meaning))
@@ -160,8 +168,8 @@ class ClauseCard(QFrame):
         self.changed.emit()
 
     @Slot()
-    def add_row(self) -> None:
-        self.part.rows.append(Row())
+    def add_row(self, entry: Row | None = None) -> None:
+        self.part.rows.append(entry or Row())
         self._show_row(self.part.rows[-1])
         self._adapt()
         self.rows[-1].slot.setFocus()
@@ -180,6 +188,7 @@ class ClauseCard(QFrame):
         self.add.setFocus()
         gone.hide()
         gone.deleteLater()
+        self._adapt()
         self.changed.emit()
 
     @Slot()

@@ -15,7 +15,9 @@ from workbench.gui.editor.withholder import Withholder
 from workbench.language.editing.draft import Draft, Part
 from workbench.language.editing.indentation import reindent, toggle_comment
 from workbench.language.editing.lookup import definition_at, use_at
+from workbench.language.edits import deletion
 from workbench.language.reader import Node
+from workbench.project.withholding import without_rule
 
 if TYPE_CHECKING:
     from workbench.gui.editor.editor import ModelEditor
@@ -46,13 +48,14 @@ class Commands(QObject):
         self.comment = add("Co&mment Out or In", "Ctrl+/", self.toggle_comment)
         self.new_rule = add("&New Rule…", "Ctrl+Shift+N", self.add_rule, anywhere=True)
         self.edit_rule = add("&Edit Rule in a Form…", "Ctrl+Shift+E", self.change_rule)
+        self.delete = add("De&lete Rule", "", self.delete_rule)
         self.withhold = add("&Withhold or Bring Back Condition", "Ctrl+W", self.withholder.toggle)
         self.breakpoint = add("Brea&kpoint On or Off", "F9", self.toggle_breakpoint)
         self.why_not = add("Wh&y Not?", "F4", self.ask_why_not)
         self.rename = add("&Rename…", "F2", self.renamer.ask)
         self.definition = add("Go to &Definition", "F12", self.go_to_definition)
         self.for_model = [
-            [self.new_rule, self.edit_rule, self.withhold],
+            [self.new_rule, self.edit_rule, self.delete, self.withhold],
             [self.breakpoint, self.why_not],
             [
                 add("&Complete Word", "Ctrl+Space", self.suggest),
@@ -104,7 +107,7 @@ class Commands(QObject):
             self.withholder.fill(menu)
             menu.addSeparator()
             in_rule = editor.source.rule_at(editor.caret) is not None
-            menu.addActions([self.why_not, self.breakpoint, self.edit_rule] * in_rule)
+            menu.addActions([self.why_not, self.breakpoint, self.edit_rule, self.delete] * in_rule)
             menu.addAction(self.new_rule)
             menu.addSeparator()
             menu.addActions(
@@ -225,6 +228,16 @@ class Commands(QObject):
                 self._open_form(Draft.of(self._editor.source, rule))
         except WorkbenchError as error:
             dialogs.show_error(self._editor, str(error))
+
+    @Slot()
+    def delete_rule(self) -> None:
+        self._document.settle()
+        if rule := self._rule():
+            name, project = rule.value[1].value.lower(), self._document.project
+            text = deletion(self._editor.text(), rule.start, rule.end).apply(self._editor.text())
+            kept = without_rule(project.settings.learning.withheld, name)
+            self._document.change({("model",): text, ("learning", "withheld"): kept})
+            self.said.emit(f"Deleted {name}. Undo brings it back.")
 
     def _open_form(self, draft: Draft) -> None:
         from workbench.gui.editor.rule_form import RuleForm  # Keeps the start quick.

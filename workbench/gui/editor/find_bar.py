@@ -26,7 +26,7 @@ class FindBar(QWidget):
         self._view = view
         self.wanted = line("Find")
         self.replacement = line("Replace with")
-        self.count = Label(colour="muted", wrap=False)
+        self.count = Label(colour="muted")
         self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0,000 of 0,000"))
         self.match_case = tool("Aa", "Match upper and lower case", self._look)
         self.whole_words = tool("Word", "Whole words only", self._look)
@@ -43,8 +43,8 @@ class FindBar(QWidget):
         grid.addLayout(row(self.match_case, self.whole_words, back, on, close), 0, 1)
         grid.addWidget(self.replacement, 1, 0)
         grid.addLayout(row(self.replace_one, self.replace_every, None), 1, 1)
-        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.wanted.setLayout(row(None, self.count))
+        self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.wanted.setLayout(row(None, self.count, margin=2))
         self.wanted.setTextMargins(0, 0, self.count.width(), 0)
         self.setTabOrder(self.wanted, self.replacement)
         for option in (self.match_case, self.whole_words):

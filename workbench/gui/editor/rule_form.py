@@ -15,7 +15,7 @@ from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.widgets import Label, column, row
-from workbench.language.editing.draft import Draft, Part, Row
+from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word
 from workbench.language.edits import Edit
@@ -119,21 +119,10 @@ class RuleForm(QDialog):
         self._pause.start()
 
     def _edit(self, name: str) -> Edit:
-        """Rows that were left blank do not count."""
-
-        def filled(parts: list[Part]) -> list[Part]:
-            return [replace(p, rows=[r for r in p.rows if r.slot or r.value]) for p in parts]
-
-        draft = self._draft
-        if (
-            name.upper() != self._old_name.upper()
-            and name.upper() in self._document.review.names.rules
-        ):
+        is_new = name.upper() != self._old_name.upper()
+        if is_new and name.upper() in self._document.review.names.rules:
             raise WorkbenchError(f"There is a rule called {name} already. Choose another name.")
-        draft = replace(
-            draft, name=name, conditions=filled(draft.conditions), actions=filled(draft.actions)
-        )
-        return write_draft(self._source, draft, self._near)
+        return write_draft(self._source, replace(self._draft.completed(), name=name), self._near)
 
     def _with(self, edit: Edit) -> Project:
         return self._document.project.replaced({("model",): edit.apply(self._source.text)})

@@ -83,20 +83,26 @@ class RuleSide(QGroupBox):
     @Slot(QAction)
     def _add_part(self, action: QAction) -> None:
         header, *words = action.data()
-        self._parts.append(Part(header, list(map(Row, words[::2], words[1::2]))))
-        card = self._show(self._parts[-1])
-        card.show()
-        first = card.fields()[0]
-        if card.rows:
-            first = card.rows[-1].value if words[-2] else card.rows[-1].slot
-        first.setFocus()
-        QTimer.singleShot(50, self, self._reveal_last)  # It has no size until it is laid out.
+        # A buffer is tested, or changed, in one place only.
+        joins = header[0] in "=?" and not action.text().startswith("Another")
+        card = next((c for c in self.cards if joins and c.header == header.upper()), None)
+        if card is None:
+            self._parts.append(Part(header))
+            card = self._show(self._parts[-1])
+            card.show()
+        for entry in map(Row, words[::2], words[1::2]):
+            card.add_row(entry)
+        if words and words[-2]:
+            card.rows[-1].value.setFocus()
+        elif not words:
+            card.fields()[0].setFocus()
+        QTimer.singleShot(50, self, self._reveal)  # It has no place until it is laid out.
         self.changed.emit()
 
     @Slot()
-    def _reveal_last(self) -> None:
-        bar = self._scroller.verticalScrollBar()
-        bar.setValue(bar.maximum())
+    def _reveal(self) -> None:
+        if self._scroller.isAncestorOf(focus := self.focusWidget()):
+            self._scroller.ensureWidgetVisible(focus)
 
     @Slot(object)
     def _remove(self, card: ClauseCard) -> None:

@@ -79,7 +79,9 @@ class Withholder(QObject):
         verbs, is_out = {True: "Withhold", False: "Bring Back"}, self._is_out(rule, place)
         self._offer(menu, f"{verbs[not is_out]} {place} Here\tCtrl+W", condition, False, not is_out)
         if len(self._testers(condition)) > 1:
-            self._offer(menu, f"{verbs[not is_out]} It in Every Rule", condition, True, not is_out)
+            self._offer(
+                menu, f"{verbs[not is_out]} {place} in Every Rule", condition, True, not is_out
+            )
 
     def _offer(
         self, menu: QMenu, title: str, condition: Condition, everywhere: bool, out: bool

@@ -72,7 +72,7 @@ def _fitting(
         yield from _words_for(use, vocabulary)
     if in_rule and on_the_left and any(item.start == at for item in command.value):
         yield from _headers(command, at, vocabulary)
-    if in_rule and (typed[:1] == "=" or not on_the_left):
+    if in_rule and (typed[:1] == "=" or (use and use.kind in ("chunk", "quoted"))):
         yield from _variables(found)
     if use and use.kind in ("chunk", "quoted"):
         yield from _chunks(typed, vocabulary)

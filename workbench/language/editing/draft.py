@@ -1,9 +1,10 @@
 """A production as a form holds it: clauses with rows of words, which remember their places."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from workbench.errors import WorkbenchError
+from workbench.language.editing.glossary import BUFFERS
 from workbench.language.editing.source import Source
 from workbench.language.editing.uses import buffer_of, clauses, is_header, pairs
 from workbench.language.printer import print_value
@@ -62,6 +63,21 @@ class Draft:
                 f"The form cannot show {draft.name} until its text is mended. {error.message}"
             ) from None
         return draft
+
+    def completed(self) -> Self:
+        """Without blank rows, and with the test that ACT-R needs of each buffer that is changed."""
+        conditions, actions = (
+            [replace(part, rows=[r for r in part.rows if r.slot or r.value]) for part in side]
+            for side in (self.conditions, self.actions)
+        )
+        changed = [f"={part.header[1:]}".lower() for part in actions if part.header[0] in "=*"]
+        named = (row.value.lower() for part in actions for row in part.rows)
+        bound = {row.value.lower() for part in conditions for row in part.rows}
+        buffers = {f"={name.lower()}" for name in BUFFERS} - bound
+        changed += [f"{value}>" for value in named if value in buffers]
+        tested = {part.header.lower() for part in conditions}
+        conditions += [Part(header) for header in dict.fromkeys(changed) if header not in tested]
+        return replace(self, conditions=conditions, actions=actions)
 
 
 def _part(text: str, header: Node, items: list[Node], acting: bool) -> Part:

@@ -1,0 +1,122 @@
+"""Watches the file that the open project came from, and holds the claim on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+from PySide6.QtWidgets import QApplication
+
+from workbench.errors import FileError
+from workbench.files import read_text
+from workbench.gui.document import Document
+from workbench.project import SUFFIX, open_project
+from workbench.project.sharing import Claim, text_on_disk
+
+Trouble = Literal["", "shared", "changed", "missing"]
+
+_POLL_MS = 1000  # The systems' own watchers miss changes on network drives.
+
+
+class HomeFile(QObject):
+    trouble_changed = Signal()
+    reloaded = Signal()
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._claim: Claim | None = None
+        self._stamp: object = None
+        self._found: Trouble = ""  # At that stamp.
+        self.known = ""  # The file's text, when it was last opened or saved here.
+        self.trouble: Trouble = ""
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        document.opened.connect(self._adopt)
+
+    @Slot()
+    def _adopt(self) -> None:
+        self.follow()
+
+    def follow(self, known: str | None = None) -> None:
+        """The document has just been opened from its file, or saved to it."""
+        project = self._document.project
+        self.known = text_on_disk(project) if known is None else known
+        if not (self._claim and self._claim.path == project.path):
+            self.release()
+            is_project = project.path and project.path.suffix.lower() == SUFFIX
+            self._claim = Claim(project.path) if project.path and is_project else None
+        self._timer.start()
+        self.look()
+        self.trouble_changed.emit()  # What was said of another file no longer holds.
+
+    def release(self) -> None:
+        self._timer.stop()
+        if self._claim:
+            self._claim.release()
+        self._claim = None
+
+    @contextmanager
+    def claiming(self, path: Path) -> Iterator[None]:
+        """For writing to any file. Raises `FileError` if another window has it."""
+        own = self._claim if self._claim and self._claim.path.resolve() == path.resolve() else None
+        claim = own or Claim(path)
+        if not claim.take():
+            raise FileError(path, "Another window has this file open. Choose another name.")
+        try:
+            yield
+        finally:
+            if not own:
+                claim.release()
+
+    def look(self, closely: bool = True) -> Trouble:
+        """Unless it looks `closely`, it trusts a file whose time and size are as before."""
+        path = self._document.project.path
+        stamp = path and _stamp_of(path)
+        if closely or stamp != self._stamp:
+            self._stamp, self._found = stamp, self._compare(path) if path else ""
+        self._document.set_stranded(bool(self._found))
+        is_shared = self._claim is not None and not self._claim.take()
+        if (trouble := "shared" if is_shared else self._found) != self.trouble:
+            self.trouble = trouble
+            self.trouble_changed.emit()
+        return self.trouble
+
+    def _compare(self, path: Path) -> Trouble:
+        try:
+            return "" if read_text(path) == self.known else "changed"
+        except FileError:
+            return "changed" if _stamp_of(path) else "missing"
+
+    @Slot()
+    def _poll(self) -> None:
+        if QApplication.activeModalWidget():
+            return
+        before = self._stamp
+        self.look(closely=False)
+        if self._found == "changed" and self._stamp != before:
+            self._document.settle()
+            if not (self._document.edited or self._document.faults):
+                with suppress(FileError):  # The notice of a change stays.
+                    self.reload()
+
+    def reload(self) -> None:
+        """Take the file's contents, as a step that can be undone. Raises `FileError`."""
+        document = self._document
+        assert document.project.path
+        theirs = replace(open_project(document.project.path), trusted=document.project.trusted)
+        document.settle()
+        document.become(theirs)
+        document.saved_as(theirs)
+        self.follow()
+        self.reloaded.emit()
+
+
+def _stamp_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_mtime_ns, facts.st_size, facts.st_ino
