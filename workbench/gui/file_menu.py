@@ -13,6 +13,7 @@ from workbench.gui import dialogs
 from workbench.gui.autosave import Autosave
 from workbench.gui.document import Document
 from workbench.gui.home_file import HomeFile
+from workbench.gui.lisp_actions import LispActions
 from workbench.gui.notices import Choices, Notices
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
@@ -64,6 +65,7 @@ class FileMenu(QObject):
         menu.addSeparator()
         menu.addAction("&Save", keys.Save, self.save)
         menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
+        self.lisp = LispActions(window, menu, document)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 

@@ -9,7 +9,7 @@ from workbench.language.editing.source import RULES, Source
 from workbench.language.editing.uses import Use, uses
 from workbench.language.editing.vocabulary import Vocabulary, Word, words
 from workbench.language.edits import Edit
-from workbench.language.lisp.functions import FUNCTIONS
+from workbench.language.lisp.evaluator import BUILT_IN
 from workbench.language.reader import Node
 
 MOST_OFFERED = 100
@@ -99,7 +99,7 @@ def _words_for(use: Use, vocabulary: Vocabulary) -> Iterator[Word]:
     elif use.kind == "buffer":
         yield from words(vocabulary.buffers, "buffer")
     elif use.kind == "function":
-        yield from words([*index.functions, *FUNCTIONS], "function")
+        yield from words([*index.functions, *sorted(BUILT_IN)], "function")
 
 
 def _headers(rule: Node, at: int, vocabulary: Vocabulary) -> Iterator[Word]:
