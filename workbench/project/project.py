@@ -11,6 +11,7 @@ from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name, to_lisp
 from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
 from workbench.language.edits import set_parameter
+from workbench.language.layout import choose_model
 from workbench.language.rule_edits import rule_parameter, set_rule_parameter
 from workbench.learning.agents import AGENTS
 from workbench.learning.environment import ModelEnv
@@ -25,6 +26,7 @@ from workbench.tasks.screens import Task
 
 KeyPath = tuple[str, ...]
 
+_FIRST = ("task", "agent", "model_name", "model-name")
 _BY_NAME = ("agents", "tasks", "lexicons")
 
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
@@ -75,9 +77,9 @@ class Project:
         """Whether the chosen task is Python that the user has not agreed to run."""
         return self.task.python is not None and self.task.python not in self.trusted
 
-    def trusting(self) -> Self:
-        """With the user's agreement to run its Python tasks, as they now are."""
-        sources = (task.python for task in self.settings.tasks.values())
+    def trusting(self, *only: str) -> Self:
+        """With the user's agreement to run its Python tasks as they now are, or only these."""
+        sources = only or (task.python for task in self.settings.tasks.values())
         return replace(self, trusted=self.trusted.union(s for s in sources if s is not None))
 
     def pomdp(self) -> Pomdp:
@@ -159,10 +161,14 @@ class Project:
 
         A setting is named by its dotted key, or any ending of it that names only one.
         `task` and `agent` apply first, so that `alpha` and `timeout` mean the chosen ones'.
+        `model_name` chooses among the models of a text that has several.
         """
         project = self
         items = {**(changes or {}), **more}.items()
-        for key, value in sorted(items, key=lambda item: not item[0].endswith(("task", "agent"))):
+        for key, value in sorted(items, key=lambda item: not item[0].endswith(_FIRST)):
+            if key.replace("-", "_") == "model_name":
+                project = project.replaced({("model",): choose_model(project.model, str(value))})
+                continue
             path = project._find(key)
             if ":" in path[0]:
                 project = project._with_parameter(path[0], value)

@@ -88,8 +88,12 @@ class TimingPage(Page):
             ]
             for title, kind in kinds.items()
         }
+
+        def read(_: Project) -> Settings:
+            return document.review.params
+
         self.forms = {
-            title: SettingsForm(title, Parameters, document, _read, _write, names, parameter_name)
+            title: SettingsForm(title, Parameters, document, read, _write, names, parameter_name)
             for title, names in groups.items()
             if names
         }
@@ -97,11 +101,7 @@ class TimingPage(Page):
         self.fill(note, *self.forms.values())
 
 
-def _read(project: Project) -> Settings:
-    return project.checked().params
-
-
 def _write(project: Project, name: str, value: Any) -> Project:
-    if value == getattr(_read(project), name):
+    if value == getattr(project.checked().params, name):
         return project
     return project.changed({parameter_name(name): value})

@@ -40,7 +40,8 @@ class SettingsForm(QGroupBox):
         for name in names or kind.model_fields:
             self._add(name, note(name))
         document.opened.connect(self._forget)
-        document.changed.connect(self._show)
+        document.changed.connect(self.follow)
+        document.reviewed.connect(self.follow)
         document.settling.connect(self._commit)
 
     def _add(self, name: str, note: str) -> None:
@@ -87,7 +88,7 @@ class SettingsForm(QGroupBox):
         self._shown.clear()
 
     @Slot()
-    def _show(self) -> None:
+    def follow(self) -> None:
         """Update the fields whose values have changed, and leave alone what is being typed."""
         group = self._read(self._document.project)
         for name, field in self.fields.items():
@@ -111,4 +112,4 @@ class SettingsForm(QGroupBox):
                 continue
             del self._shown[name]
             self._document.become(project)
-            self._show()
+            self.follow()
