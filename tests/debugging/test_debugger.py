@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -19,7 +20,7 @@ RECALL = """(define-model recall
 (chunk-type fact key colour) (define-chunks red blue)
 (add-dm (a key 1 colour red) (b key 1 colour blue) (c key 2))
 (goal-focus (key 1 colour red))
-(p ask =goal> key =k ?retrieval> buffer empty ==> +retrieval> key =k)
+(p ask =goal> key =k ?retrieval> buffer empty state free ==> +retrieval> key =k)
 (p use =retrieval> key 1 ==>)
 (p rival =retrieval> key 1 ==>)
 (spp use :u 2))"""
@@ -125,7 +126,7 @@ def test_memory_is_searched_and_a_curve_passes_through_what_it_lists(model):
     (listed,) = debugger.memory("red").chunks
     assert (curve.seconds[0], curve.seconds[-1], curve.threshold) == (0, 2, -3)
     assert curve.activation[-1] == pytest.approx(listed.activation)
-    rises = sum(b > a for a, b in zip(curve.base_level, curve.base_level[1:], strict=False))
+    rises = sum(b > a for a, b in pairwise(curve.base_level))
     assert rises == listed.uses - 1 > 1
     with pytest.raises(WorkbenchError, match="No chunk called d"):
         debugger.activation("d")
@@ -175,3 +176,13 @@ def test_the_first_difference_ignores_spacing_and_notices_an_ending():
         workbench.first_difference(trace, [" ".join(str(line).split()) for line in trace]) is None
     )
     assert workbench.first_difference(trace[:4], trace) == (4, None, str(trace[4]))
+
+
+def test_an_episode_starts_from_the_memory_that_was_kept():
+    changes = {"keep_memory": True, ":bll": 0.5, ":rt": -9, "episodes": 8}
+    run = workbench.train("lexical-decision", agent="planner", store=False, **changes)
+    for kind, number in ("reference", 1), ("training", 8):
+        debugger = workbench.debug_episode(run, kind, number)
+        debugger.go_to(0)
+        assert debugger.moment().snapshot.seconds > 1
+        assert debugger.memory("elephant").chunks[0].uses > 2

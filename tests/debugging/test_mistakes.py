@@ -49,7 +49,7 @@ MISTAKES = {
     "a missing fact": ('(three isa fact digit "3" key "f")', "", 'no chunk has digit "3"'),
     "a threshold too high": (":lf 0.2", ":rt 2", "below the threshold of 2"),
     "noise without :esc": (":esc t", ":ans 0.3", ":esc"),
-    "a change for a request": ("+retrieval> digit", "=retrieval> digit", "does not test"),
+    "a change for a request": ("+retrieval> digit", "=retrieval> digit", "write +retrieval>"),
     "no request": ("+retrieval> digit =digit", "", "+retrieval>"),
     "no shift of attention": (
         "+visual> cmd move-attention screen-pos =visual-location", "", "move attention",
@@ -62,9 +62,7 @@ MISTAKES = {
     "a slot that the chunk lacks": ('digit "3" key "f"', 'digit "3"', "has no key"),
     "one variable for two values": ("key =key\n", "key =key digit =key\n", 'finds "3"'),
     "a rule that never moves on": (
-        "=goal> state reading\n   +visual> cmd move-attention screen-pos =visual-location",
-        "=visual-location>",
-        "look fired again and again",
+        "=goal> state recalling\n   +retrieval>", "=visual> +retrieval>", "recall fired again and again",
     ),
     "two rules of one name": ("(p answer", "(p recall", "recall"),
     "a module that is not busy": ("?manual> state free", "?manual> state busy", "finds free"),

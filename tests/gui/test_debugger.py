@@ -29,9 +29,9 @@ def marked(view):
     return " ".join(lines(view)[row] for row in view.lines.marked)
 
 
-def tinted(window, kind="moment"):
+def failing(window):
     editor = window.pages.editor
-    return [editor.text()[start:end] for start, end in editor.marks.spans(kind)]
+    return [editor.text()[start:end] for start, end in editor.marks.spans("failed")]
 
 
 def in_front(window, panel):
@@ -54,7 +54,8 @@ def test_a_click_on_the_timeline_moves_every_view(user, window, qtbot):
     assert window.display.buffers.items["retrieval"].text(2) == 'form "elephant"'
     assert window.display.screen.view.items[0][0] == "elephant"
     assert debugging.why_not.rules.rows[0] == ["lexeme-retrieved", "selected", "0.000"]
-    assert "(p lexeme-retrieved" in "".join(tinted(window))
+    editor = window.pages.editor
+    assert editor.text()[editor.marks.spans("moment")[0][0] :].startswith("(p lexeme-retrieved")
     assert debugging.retrieval.table.rows[0][0] == "elephant"
 
     whole = timeline.width_ms
@@ -91,18 +92,16 @@ def test_run_stops_at_breakpoints(user, window, qtbot):
 
 
 def test_a_stall_shows_the_nearest_rule_and_marks_what_it_lacks(user, window):
-    user.replace_in_model(
-        '   =visual>\n     value "FINISHED"'.split("\n")[1], "     value finished"
-    )
+    user.replace_in_model('     value "FINISHED"', "     value finished")
     panel = run(user).why_not
     assert in_front(window, panel)
     assert "stalled" in panel.headline.text()
     assert panel.rules.rows[0][:2] == ["finished", "lacks 1"]
     assert "is a string" in panel.verdict.text()
-    assert tinted(window, "failed") == ["value finished"]
+    assert failing(window) == ["value finished"]
     user.replace_in_model("value finished", 'value "FINISHED"')
     window.document.settle()
-    assert tinted(window, "failed") == []
+    assert failing(window) == []
 
 
 def test_why_not_runs_the_model_and_can_stay_on_its_rule(user, window):

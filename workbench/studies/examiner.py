@@ -37,10 +37,12 @@ class ModelExaminer:
         self._reference_env = project.model_environment(reference=True, like=env.interface)
 
     def greedy(self, agent: Agent[Any], seed: int) -> Outcome:
+        self._test_env.first_memory = self._watched.memory
         return play(self._test_env, agent.policy(self._test_env), seed)
 
     def reference(self, seed: int) -> Outcome:
         env = self._reference_env
+        env.first_memory = self._watched.memory
         env.simulation.procedural.forget()  # With :ul, it would learn from being evaluated.
         return play(env, env.actr_choice, seed)
 

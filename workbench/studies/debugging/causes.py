@@ -50,6 +50,11 @@ class Causes(NamedTuple):
                 f"It was cleared {self._when(step)}, which tests it and does not act on it (strict"
                 f" harvesting). To keep the chunk, add ={spell(name)}> to that rule's actions."
             )
+        if not rule and name.endswith("-LOCATION"):
+            return (
+                f"A location came unasked, and was withdrawn {self._when(step)} as no rule took it."
+                f" A +{spell(name)}> request finds one at any time."
+            )
         return f"It was cleared {self._when(step)}."
 
     def _why_slot(self, name: str, test: SlotTest, verdict: Verdict) -> str:
@@ -64,7 +69,9 @@ class Causes(NamedTuple):
             if (changes.held[at - 1].chunk or {}).get(test.slot) != chunk[test.slot]:
                 break
             at -= 1
-        since = f"{spell(test.slot)} became {verdict.actual} {self._when(changes.steps[at])}."
+        since = (
+            f"The slot {spell(test.slot)} became {verdict.actual} {self._when(changes.steps[at])}."
+        )
         alike = confusion(verdict.expected, verdict.actual) if test.modifier == "=" else ""
         return f"{since} {alike}".strip()
 

@@ -15,7 +15,7 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
 from workbench.project import Project
 from workbench.studies.curriculum import whole_project
-from workbench.studies.restoring import restored_agent
+from workbench.studies.restoring import new_learner, restore
 from workbench.studies.run import Run
 from workbench.studies.training import Training
 
@@ -111,8 +111,11 @@ def episode_playback(
     title = str(episode) if kind == "reference" else f"{episode} of {run.summary.agent}"
     if kind == "training":
         return _training_episode(run, number, title, go_on)
-    agent = restored_agent(run, project)
+    trained, agent = new_learner(project)
+    restore(run, trained, agent)
+    assert isinstance(trained, ModelEnv)
     env = project.model_environment(reference=kind == "reference", like=agent.interface)
+    env.first_memory = trained.first_memory
     seed = (run.summary.episodes + number) << 32 | run.summary.seed  # 1 is the run's last test.
     if kind == "reference":
         own_rules = partial(_played, env, lambda: env.actr_choice, seed)

@@ -16,6 +16,7 @@ from workbench.studies.debugging.causes import Causes
 from workbench.studies.debugging.mismatch import confusion
 
 NEAREST = 3
+_MOST_NAMED = 2  # Of the conditions that a rule lacks.
 _MOST_EXAMINED = 40  # The others are ruled out by their constants, which is much quicker.
 
 
@@ -40,16 +41,17 @@ class Account(NamedTuple):
 
     @property
     def summary(self) -> str:
-        """The first thing that it lacks, and how that came about."""
+        """What it lacks, and how the first of that came about."""
         if not (lacks := self.lacks):
             return ""
-        first = lacks[0]
-        more = f" (and {len(lacks) - 1} more)" if len(lacks) > 1 else ""
-        if first.condition.endswith(">"):
-            need = f"a chunk in {first.condition[1:-1]}"
-            return f"{self.rule} needs {need}{more}. {first.cause}".strip()
-        need = f"{first.condition}, and finds {first.actual}"
-        return f"{self.rule} needs {need}{more}. {first.cause}".strip()
+        needs = "; also ".join(
+            f"a chunk in {lack.condition[1:-1]}"
+            if lack.condition.endswith(">")
+            else f"{lack.condition}, but finds {lack.actual}"
+            for lack in lacks[:_MOST_NAMED]
+        )
+        more = f"; and {len(lacks) - _MOST_NAMED} more" * (len(lacks) > _MOST_NAMED)
+        return f"{self.rule} needs {needs}{more}. {lacks[0].cause}".strip()
 
 
 def account_of(simulation: Simulation, name: str, causes: Causes | None = None) -> Account:
