@@ -138,7 +138,8 @@ class Comparison:
                     *(str(group.settings.get(key, "")) for key in keys),
                 ]
             )
-        return Table(["Group", "Seeds", "Learned", "Median at", "Greedy return", *keys], rows)
+        headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
+        return Table([*headings, *keys], rows)
 
     def figure(self, log_episodes: bool = False) -> "Figure":
         measures = self.measures

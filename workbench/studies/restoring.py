@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from workbench.errors import FileError
 from workbench.learning.agents import AGENTS
-from workbench.learning.agents.base import Agent
+from workbench.learning.agents.base import Agent, Arrays
 from workbench.learning.environment import ModelEnv
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
 from workbench.studies.run import Run
+from workbench.studies.value_table import value_table
 
 
 def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
@@ -22,6 +25,21 @@ def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
     with fitting(run):
         env.set_state(run.environment_state)
         agent.set_state(run.agent_state)
+        # A fault that showed only in training would be blamed on the model, and spoil the run.
+        table, stored = value_table(agent), run.table
+        agent.controller()
+        if table[:3] != stored[:3] or not np.allclose(table.values, stored.values, 1e-3, 1e-3):
+            raise ValueError
+        _check_like(run.agent_state, agent.get_state())
+
+
+def _check_like(stored: Arrays, rewritten: Arrays) -> None:
+    for name, array in rewritten.items():
+        if array.size and (array.shape, array.dtype.kind) != (
+            stored[name].shape,
+            stored[name].dtype.kind,
+        ):
+            raise ValueError
 
 
 def restored_agent(run: Run, project: Project) -> Agent[Any]:
@@ -36,6 +54,6 @@ def fitting(run: Run) -> Iterator[None]:
     """Blames the run's file for what goes wrong while its contents are put to use."""
     try:
         yield
-    except (KeyError, IndexError, TypeError, ValueError, OverflowError, RuntimeError):
+    except (LookupError, AttributeError, TypeError, ValueError, OverflowError, RuntimeError):
         problem = "The run's agent does not fit its project. Use a backup, or train it again."
         raise FileError(run.path or "the run", problem) from None

@@ -106,7 +106,7 @@ class Training:
         if history := run.table.history:
             if not set(map(len, history.states)) <= {len(self.env.interface.sizes)}:
                 raise ValueError
-            self.agent.values(list(history.states))
+            self.agent.values(list(history.states))  # It fails on a state that cannot be.
             self._recorder.go_on_from(history)
 
     def next_stage(self, stored: Run | None = None) -> Self | None:
@@ -126,6 +126,8 @@ class Training:
         whole = through(self.project, (*stage_names(self.project), *self.later))
         following = type(self)(whole, (*self.earlier, stage))
         following.agent.carry_over(self.agent)
+        if isinstance(self.env, ModelEnv) and isinstance(following.env, ModelEnv):
+            following.env.memory = self.env.memory
         following.ask = self.ask
         return following
 

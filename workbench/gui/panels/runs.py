@@ -35,7 +35,7 @@ class RunsPanel(Panel):
         self.list = QListWidget()
         self.resume = button("Resume this run", self._resume)
         self.differences = Label(colour="muted")
-        self.restore = button("Restore its settings", self._restore)
+        self.restore = button("Restore its settings", self.restore_settings)
         self.restore.setToolTip("Make the project what it was for this run. Undo takes it back.")
         self.compare, more = QPushButton("Compare…"), QPushButton("More")
         parts = self.list, self.differences, self.restore, self.resume, row(self.compare, more)
@@ -137,7 +137,7 @@ class RunsPanel(Panel):
         self.menu.show_state()
 
     @Slot()
-    def _restore(self) -> None:
+    def restore_settings(self) -> None:
         if self.current:
             self._document.restore(self.current.project.settings)
 

@@ -51,7 +51,6 @@ class CompareWindow(QWidget):
         self.groups = TextTable(["Group"])
         self.groups.setAccessibleName("Groups, and the settings in which they differ")
         self.groups.setIconSize(QSize(24, 12))
-        self.groups.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
         self.groups.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.groups.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.groups.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
@@ -60,7 +59,7 @@ class CompareWindow(QWidget):
         results = _split(Qt.Orientation.Vertical, {holding(figure): 480, self.groups: 140})
         self.panel = Panel(_PROMISE, results)
         right = holding(column(self._options(), self.panel))
-        parts = _split(Qt.Orientation.Horizontal, {self.picker: 390, right: 860})
+        parts = _split(Qt.Orientation.Horizontal, {self.picker: 360, right: 890})
         self.setLayout(column(parts, margin=8))
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1500, 900)))
         self.picker.changed.connect(self._compare)
@@ -111,6 +110,7 @@ class CompareWindow(QWidget):
 
     def _say(self, text: str) -> None:
         self.comparison = None
+        self.picker.show_groups(())
         self.panel.promise.setText(text)
         self.panel.set_filled(False)
 
@@ -135,6 +135,7 @@ class CompareWindow(QWidget):
         self.panel.set_filled(True)
 
     def _list(self, comparison: Comparison) -> None:
+        self.picker.show_groups(comparison.groups)
         headings, rows = comparison.in_words()
         self.groups.show_rows([])
         self.groups.setColumnCount(len(headings))

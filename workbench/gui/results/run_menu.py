@@ -40,7 +40,7 @@ class RunMenu(QMenu):
         self._deleted: list[list[Path]] = []
         self.label = self._add("&Name and Note…", self._label, "Return")
         self.resume = self._add("&Resume", panel.resume.click)
-        self.restore = self._add("Restore Its &Settings", panel.restore.click)
+        self.restore = self._add("Restore Its &Settings", panel.restore_settings)
         self.debug = self._add("De&bug an Episode…", self._debug)
         self.exports = exports = ExportMenu(panel)
         self.addMenu(exports)
@@ -70,10 +70,9 @@ class RunMenu(QMenu):
     def show_state(self) -> None:
         panel, run = self._panel, self._panel.current
         free = panel.isEnabled()
-        for action in (self.label, self.debug):
+        for action in (self.label, self.restore, self.debug):
             action.setEnabled(free and run is not None)
         self.resume.setEnabled(free and not panel.resume.isHidden())
-        self.restore.setEnabled(free and not panel.restore.isHidden())
         for action in self.exports.actions():
             action.setEnabled(run is not None)
         self._tables["findings"].setEnabled(bool(run and run.summary.audit))

@@ -13,6 +13,7 @@ MOST_NAMES = {"states": 3000, "actions": 200, "observations": 1000}
 MOST_CELLS = 10_000_000  # In any one table: 80 MB.
 TOLERANCE = 1e-5  # How far from 1 a row of probabilities may add up.
 
+_LONGEST_GUESSED = 40  # Finding the name nearest to a longer word can take seconds.
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 _EXAMPLES = dict(zip(HEADER, ("0.95", "reward", "2", "2", "2"), strict=True))
 
@@ -33,7 +34,7 @@ class Axis:
         spelt = {name.lower(): name for name in self.names}
         if word.lower() in spelt:
             remedy = f"Case matters: write {spelt[word.lower()]}."
-        elif not word.isdigit():
+        elif not word.isdigit() and len(word) <= _LONGEST_GUESSED:
             remedy = suggest(word, self.names, remedy)
         return f"“{word:.40}” is not one of the {self.kind}. {remedy}"
 
@@ -150,6 +151,8 @@ def _start_chances(tokens: Tokens, word: Token, size: int) -> Array:
         tokens.fail(word, f"{problem} To start in state {number}, write start include: {number}")
     chances = []
     while not tokens.at_statement:
+        if len(chances) > MOST_NAMES["states"]:
+            tokens.fail(word, f"The start has too many probabilities. Give {size}, one a state.")
         chances.append(tokens.probability())
     if len(chances) != size:
         tokens.fail(word, f"The start has {len(chances)} probabilities. Give {size}, one a state.")

@@ -11,9 +11,10 @@ HEADER = ("discount", "values", "states", "actions", "observations")
 STATEMENTS = (*HEADER, "start", "T", "O", "R")
 RESERVED = {*STATEMENTS, "include", "exclude", "uniform", "identity", "reset", "reward", "cost"}
 LARGEST = 1e15
+LONGEST_WORD = 1000
 
 _TOKEN = re.compile(r"#[^\n]*|:|[^\s:#]+")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d++\.?\d*+|\.\d++)([eE][+-]?\d+)?", re.ASCII)
 
 
 class PomdpError(WorkbenchError):
@@ -54,8 +55,12 @@ class Tokens:
 
     def _scan(self) -> Iterator[Token]:
         for match in _TOKEN.finditer(self._text):
-            if match[0][0] != "#":
-                yield Token(match[0], match.start())
+            if (word := match[0])[0] != "#":
+                token = Token(word, match.start())
+                if len(word) > LONGEST_WORD:
+                    problem = f"{token} goes on for over {LONGEST_WORD:,} characters."
+                    self.fail(token, f"{problem} Shorten it, or part the words by spaces.")
+                yield token
         end = Token("", len(self._text.rstrip()))
         while True:
             yield end
