@@ -22,6 +22,7 @@ _EXPORTS = {
     "project.assistance": "Assistant",
     "project.checking": "check_project",
     "project.renaming": "rename",
+    "project.export": "export_model",
     "studies.auditing": "audit_run",
     "studies.calls": "run_model train finish resume",
     "studies.comparison": "compare",

@@ -60,9 +60,8 @@ def test_a_reset_in_mid_movement_puts_the_hands_back():
 
 
 @pytest.mark.parametrize("request_", ["cmd hand-to-joystick1", "isa point-hand-at-key to-key a"])
-def test_an_unsupported_command_is_refused_before_the_run(request_):
+def test_an_unsupported_command_is_named_before_the_run(request_):
     (diagnostic,) = check_model(model(request_)).diagnostics
-    assert diagnostic.severity == "error"
     assert "is not supported" in diagnostic.message
 
 

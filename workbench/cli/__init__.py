@@ -32,6 +32,7 @@ for command in (
     projects.examples,
     projects.new,
     projects.check,
+    projects.export,
     renaming.rename,
     running.run,
     debugging.why,

@@ -16,6 +16,7 @@ from workbench.engine.goal_stack.stack import GoalStack
 from workbench.engine.loading import Loader
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
+from workbench.engine.procedural.calls import install_hooks
 from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Break, Procedural
 from workbench.engine.procedural.rule import Rule, Withheld
@@ -69,6 +70,7 @@ class Simulation:
         stack = GoalStack(core, self.declarative) if program.uses_goal_stack else None
         self.procedural = Procedural(core, self.vision, activation.similarity, model.slots, stack)
         self._install(self.procedural)
+        install_hooks(model.library, self.procedural)
         loader = Loader(core, activation, withheld)
         loader.load(model)
         for rule in loader.rules.values():

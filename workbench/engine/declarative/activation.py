@@ -95,7 +95,7 @@ class Activation:
         ]
         self.similarities: dict[Value, dict[Value, float]] = {}
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
-        self._memory = core.memory
+        self._memory, self._lisp = core.memory, core.lisp
         self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
         self.terms: list[Terms] | None = None  # While this is a list, each score is added to it.
         self._fans = Fans(core.memory)
@@ -213,6 +213,10 @@ class Activation:
         """M_li for one test of a request."""
         modifier, slot, wanted = test
         similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
+        if self._lisp.hooks and ":SIM-HOOK" in self._lisp.hooks:
+            chunks = [i.chunk] if isinstance(i, One) else i.chunks
+            values = dict.fromkeys(chunk.slots.get(slot) for chunk in chunks)
+            similar = {value: self.similarity(wanted, value) for value in values}
         if modifier == "=":
             return i.by_value(slot, similar, params.md)
         # Being what was asked against is the greatest difference.
@@ -220,6 +224,8 @@ class Activation:
         return i.by_value(slot, alike, 0.0)
 
     def similarity(self, a: Value, b: Value) -> float:
+        if self._lisp.hooks and (own := self._lisp.number_from(":SIM-HOOK", a, b)) is not None:
+            return own
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
 

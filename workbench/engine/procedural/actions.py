@@ -54,6 +54,8 @@ class _Firing:
             source.add(f"{source.constant(compilation.note_firing)}(selection)")
         self.open_credit()
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
+        if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
+            source.add(f"{source.constant(hook)}({source.constant(rule.name)})")
         self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
             for action in production.acted(kind):

@@ -57,6 +57,7 @@ class Procedural(Module):
         varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
         self._ranked = not varies
         self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
+        self._hooked = False  # Whether the model's own functions have a say in utilities.
         self._entries: list[Entry] = []
         self._root = Node([])
         self._written: list[tuple[Rule, float]] = []
@@ -77,6 +78,10 @@ class Procedural(Module):
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
         self._written = [(rule, rule.utility) for rule in self.rules]
+        hooks = self.core.lisp.hooks
+        self._hooked = ":UTILITY-HOOK" in hooks or ":UTILITY-OFFSETS" in hooks
+        if self._hooked:
+            self._ranked, self._judges_lone_rules = False, True
 
     def reset(self) -> None:
         self.selected: Selection | None = None  # Waiting to fire.
@@ -155,7 +160,10 @@ class Procedural(Module):
 
     def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
         params = self.params
-        utilities = self._noisy_utilities(conflict_set)
+        if self._hooked:
+            utilities = [self._hooked_utility(selection) for selection in conflict_set]
+        else:
+            utilities = self._noisy_utilities(conflict_set)
         if params.ppm:
             penalties = (params.ppm * selection[0].mismatch for selection in conflict_set)
             utilities = list(map(add, utilities, penalties))
@@ -165,6 +173,13 @@ class Procedural(Module):
         lowest = highest - (abs(highest) * _LEARNED_TIE if params.ul else _TIE)
         best = [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
         return self.random.first_of_shuffled(best) if params.er else best[-1]
+
+    def _hooked_utility(self, selection: Selection) -> float:
+        lisp, name = self.core.lisp, selection[0].name
+        if (own := lisp.number_from(":UTILITY-HOOK", name)) is not None:
+            return own
+        offset = lisp.number_from(":UTILITY-OFFSETS", name) or 0.0
+        return self._noisy_utilities([selection])[0] + offset
 
     def _noisy_utilities(self, conflict_set: list[Selection]) -> list[float]:
         scale, random = self._noise, self.random

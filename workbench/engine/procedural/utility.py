@@ -20,6 +20,7 @@ def learned_utility(utility: float, alpha: float, reward: float) -> float:
 class Utilities:
     def __init__(self, core: Core) -> None:
         self._clock, self._params = core.clock, core.params
+        self._lisp = core.lisp
         self.selected: list[tuple[Rule, int]] = []  # Since the last reward, with the time.
 
     def announce_reward(self, reward: Value) -> None:
@@ -54,5 +55,9 @@ class Utilities:
             for rule, selected_at in self.selected:
                 if not rule.fixed_utility:
                     earned = full - widen((now - selected_at) / 1000)
+                    if self._lisp.hooks:
+                        seconds = (now - selected_at) / 1000
+                        own = self._lisp.number_from(":REWARD-HOOK", rule.name, reward, seconds)
+                        earned = earned if own is None else own
                     rule.utility = learned_utility(rule.utility, alpha, earned)
         self.selected.clear()

@@ -5,37 +5,29 @@ from itertools import takewhile
 
 from workbench.errors import WorkbenchError
 from workbench.language.edits import Edit, apply_all, deletion
+from workbench.language.layout import RULES, model_forms
 from workbench.language.model import Call, Clause, Model, Production
-from workbench.language.parser import plain_forms
 from workbench.language.printer import print_part, print_test
-from workbench.language.reader import Node, read
+from workbench.language.reader import Node
 from workbench.learning.induction.changes import Change, Condition
 
 
 def rewrite(text: str, model: Model, changes: Iterable[Change]) -> str:
     """`model` is what `text` says. The rules to be changed must be as the changes knew them."""
     productions = {production.name: production for production in model.productions}
-    forms = {form.value[1].value: form for form in _production_forms(read(text))}
+    forms = {form.value[1].value: form for form in model_forms(text) if form.head in RULES}
     edits: list[Edit] = []
     for change in changes:
         name = change.production.name
         if not any(change[1:]):
             continue
-        if productions.get(name) != change.production:
+        if productions.get(name) != change.production or name not in forms:
             raise WorkbenchError(
                 f"The rule {name.lower()} is no longer as it was in this run. Train again, or"
                 " export the induced model to a file of its own."
             )
         edits += _edits(text, forms[name].value, productions[name], change)
     return apply_all(text, edits)
-
-
-def _production_forms(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in plain_forms(nodes):
-        if node.head in ("P", "DEFINE-P"):
-            yield node
-        elif node.head == "DEFINE-MODEL":
-            yield from _production_forms(node.value)
 
 
 def _edits(text: str, items: list[Node], production: Production, change: Change) -> Iterator[Edit]:

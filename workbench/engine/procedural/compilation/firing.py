@@ -1,6 +1,7 @@
 """Notes the values of a rule's variables when it fires."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.engine.procedural.calls import RunningModel
@@ -46,7 +47,7 @@ class Witness:
         host = _Rehearsal(self._procedural)
         results = []
         for variable, expression in self._calls:
-            value = host.value_of(expression, scope)
+            value = host.value_of(expression, scope, bool(variable))
             if variable:
                 scope[variable.name] = TRUE if value is None else value
                 results.append(scope[variable.name])
@@ -61,8 +62,14 @@ class _Rehearsal(RunningModel):
         super().__init__(procedural)
         self._random = procedural.random
         self._stream: list[int] | None = None
+        self._supplied = self.state.supplied
+        self.state = replace(self.state, variables=self.state.variables.copy())
+        self.commands = {n: c for n, c in self.commands.items() if "-FOCUS" not in n}
 
-    def value_of(self, expression: Callable[..., Value], scope: dict[str, Value]) -> Value:
+    def value_of(
+        self, expression: Callable[..., Value], scope: dict[str, Value], binds: bool
+    ) -> Value:
+        self.state.supplied = self._supplied if binds else {}  # A task must not hear a call twice.
         try:
             return expression(self, scope)
         except LispError:
