@@ -6,7 +6,6 @@ import numpy as np
 
 from workbench.studies.experiments.layout import Chart, charts_of
 from workbench.studies.experiments.results import Results
-from workbench.studies.experiments.wording import goodness
 from workbench.studies.figures import PALETTE, new_figure
 
 if TYPE_CHECKING:
@@ -16,17 +15,19 @@ _ACROSS = 3
 
 
 def results_figure(results: Results) -> "Figure":
-    charts = [(chart, goodness(each)) for each in results.comparisons for chart in charts_of(each)]
+    charts = [chart for each in results.comparisons for chart in charts_of(each)]
     across = max(1, min(len(charts), _ACROSS))
     down = max(1, -(-len(charts) // across))
     figure = new_figure(4 * across, 4.2 * down)
     grid = figure.add_gridspec(2 * down, across, height_ratios=[3, 1] * down)
-    for number, (chart, fit) in enumerate(charts):
+    for number, chart in enumerate(charts):
         row, column = divmod(number, across)
-        means = lowest = figure.add_subplot(grid[2 * row : 2 * row + (1 if fit else 2), column])
-        means.set_title("\n".join(filter(None, [chart.title, fit])), fontsize="medium")
+        means = lowest = figure.add_subplot(
+            grid[2 * row : 2 * row + (1 if chart.fit else 2), column]
+        )
+        means.set_title("\n".join(filter(None, [chart.title, chart.fit])), fontsize="medium")
         _draw_means(means, chart)
-        if fit:
+        if chart.fit:
             lowest = figure.add_subplot(grid[2 * row + 1, column], sharex=means)
             means.tick_params(labelbottom=False)
             _draw_residuals(lowest, chart)

@@ -4,7 +4,9 @@ from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name
 from workbench.errors import SettingError
 from workbench.project import Project
+from workbench.settings import Settings
 from workbench.tasks.experiment import Free
+from workbench.tasks.screens import Task
 
 # The bounds that are offered for the parameters most often fitted.
 USUAL_BOUNDS = {
@@ -19,6 +21,8 @@ USUAL_BOUNDS = {
     ":alpha": (0.01, 1.0),
     ":dat": (0.01, 0.1),
 }
+_OF_RULES = {"u": "A Rule's Utility", "reward": "A Rule's Reward", "at": "A Rule's Time"}
+_MOST_RULES = 100  # That are offered. Any may be named.
 
 
 def check_free(project: Project) -> None:
@@ -41,16 +45,21 @@ def present_value(project: Project, name: str) -> float | None:
     return float(value) if type(value) in (int, float) else None
 
 
-def candidates(project: Project) -> list[str]:
-    """What might be fitted, the likeliest first. Any other setting may be named too."""
-    numbers = [
-        parameter_name(name)
-        for name, field in Parameters.model_fields.items()
-        if field.annotation in (float, float | None)
-    ]
-    rules = [rule.name.lower() for rule in project.checked().model.productions]
-    of_rules = [f"{rule}:{name}" for rule in rules for name in ("u", "reward", "at")]
-    return list(dict.fromkeys([*USUAL_BOUNDS, "reward_right", "reward_wrong", *numbers, *of_rules]))
+def candidates(project: Project) -> dict[str, dict[str, str]]:
+    """What might be fitted, in groups, each name with its title. The likeliest have no group."""
+    numbers = {parameter_name(name): title for name, title in _numbers(Parameters).items()}
+    rules = [rule.name.lower() for rule in project.checked().model.productions[:_MOST_RULES]]
+    return {
+        "": {name: numbers.pop(name) for name in USUAL_BOUNDS},
+        "Other Parameters": numbers,
+        "Task": _numbers(Task),
+        **{title: {f"{rule}:{name}": "" for rule in rules} for name, title in _OF_RULES.items()},
+    }
+
+
+def _numbers(kind: type[Settings]) -> dict[str, str]:
+    fields = kind.model_fields.items()
+    return {name: f.title or "" for name, f in fields if f.annotation in (float, float | None)}
 
 
 def with_usual_bounds(project: Project, name: str) -> Free:

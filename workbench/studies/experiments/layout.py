@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.studies.experiments.comparison import Comparison, Condition, Levels
+from workbench.studies.experiments.wording import goodness
 
 _MOST_PANELS, _MOST_SERIES, _MOST_TICKS = 4, 5, 9
+_GAP = 0.03  # Between series, as a share of the width, so that none hides another.
 _TITLES = {"rt": "Response time, s", "correct": "Share correct"}
 
 
@@ -26,6 +28,7 @@ class Series(NamedTuple):
 
 class Chart(NamedTuple):
     title: str
+    fit: str  # r and RMSE, if there are any.
     x_label: str
     y_label: str
     ticks: list[tuple[float, str]]
@@ -53,20 +56,30 @@ def charts_of(comparison: Comparison) -> list[Chart]:
         points = grouped[each.at[panel]].setdefault(each.at[series], [])
         points.append((places[each.at[across]], each))
     y_label = _TITLES.get(measure.of.lower(), f"Mean {measure.of}")
+    if (fit := goodness(comparison)) and len(grouped) > 1:
+        fit += f", over all {len(measure.human)} means"
+    gap = (max(places.values()) - min(places.values()) or 1) * _GAP
     return [
         Chart(
             ": ".join(filter(None, [measure.name, _named(by[panel], at)])),
+            fit,
             ", ".join(by[across]),
             y_label if measure.equals is None else f"Share with {measure.of} {measure.equals}",
             _ticks(places),
             [
-                Series(_named(by[series], levels), sorted(points, key=lambda point: point[0]))
-                for levels, points in lines.items()
+                Series(
+                    _named(by[series], levels), _shifted(points, gap * (n - len(lines) / 2 + 0.5))
+                )
+                for n, (levels, points) in enumerate(lines.items())
             ],
             _limits(conditions),
         )
         for at, lines in grouped.items()
     ]
+
+
+def _shifted(points: list[tuple[float, Condition]], by: float) -> list[tuple[float, Condition]]:
+    return [(x + by, each) for x, each in sorted(points, key=lambda point: point[0])]
 
 
 def _limits(conditions: Sequence[Condition]) -> tuple[float, float]:

@@ -3,7 +3,8 @@
 A first round covers all the bounds. Each later one samples a region around the best point, fits
 a `Surface` to what is known there, and moves to where scipy's `least_squares` finds it best. The
 region is narrow where the fit changes quickly and wide where it does not, so it follows ridges, and
-it shrinks while the surface misses the points by more than their noise. All points are in the unit cube.
+it shrinks while the surface misses the points by more than their noise.
+All points are in the unit cube.
 """
 
 from collections.abc import Callable

@@ -67,11 +67,11 @@ def check_ready(project: Project) -> None:
     if project.needs_trust:
         raise UntrustedError
     if project.task.python is None:
-        _check_columns(project.task, columns_of(project.task))
+        check_columns(project.task.measures, columns_of(project.task))
 
 
-def _check_columns(task: Task, columns: Collection[str]) -> None:
-    for measure in task.measures:
+def check_columns(measures: Iterable[Measure], columns: Collection[str]) -> None:
+    for measure in measures:
         for name in (measure.of, *measure.by):
             if name.lower() not in columns:
                 remedy = suggest(name, columns, f"Its columns are {', '.join(columns)}.")
@@ -143,7 +143,7 @@ def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Re
     fixed = ("participant", "trial") if task.python else columns_of(task)
     columns = tuple(dict.fromkeys((*fixed, *recorded)))
     if recorded:
-        _check_columns(task, columns)
+        check_columns(task.measures, columns)
     rows = []
     for number, record in enumerate(records, 1):
         places = {name: at for at, name in enumerate(record.columns)}

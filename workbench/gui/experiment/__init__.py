@@ -1,0 +1,1 @@
+"""The Experiment page: simulated participants, human data and fits."""

@@ -1,0 +1,113 @@
+"""The parameters to fit, with their bounds and their estimates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QTableWidgetItem, QWidget
+
+from workbench.errors import SettingError, WorkbenchError
+from workbench.gui import dialogs, theme
+from workbench.gui.document import Document
+from workbench.gui.experiment.grid import Grid
+from workbench.gui.forms.fields import as_text, from_text
+from workbench.gui.widgets import Label, button, column, row
+from workbench.studies.experiments import wording
+from workbench.studies.experiments.fitting import Estimate
+from workbench.studies.experiments.free import candidates, with_usual_bounds
+from workbench.tasks.experiment import Free
+
+_BOUNDS = {1: "low", 2: "high"}
+
+
+class FreeBox(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._estimates: Sequence[Estimate] = ()
+        headings = "Parameter", "From", "To", "Fitted", "95% interval"
+        self.table = Grid("Free parameters", headings, _BOUNDS)
+        self.table.itemChanged.connect(self._take_bound)
+        self.table.setMinimumHeight(104)
+        self.add, self.remove = QPushButton("Add"), button("Remove", self._remove)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._offer)
+        self.menu.triggered.connect(self._add)
+        self.add.setMenu(self.menu)
+        self.complaint = Label(colour="red")
+        self.complaint.hide()
+        self.buttons = row(self.add, self.remove, None)
+        self.setLayout(column(self.table, self.complaint, self.buttons))
+        document.settling.connect(self.table.settle)
+
+    @property
+    def _free(self) -> tuple[Free, ...]:
+        return self._document.project.settings.experiment.free
+
+    def show_estimates(self, estimates: Sequence[Estimate]) -> None:
+        self._estimates = estimates
+        self.refresh()
+
+    def refresh(self) -> None:
+        found = {each.free.name: each for each in self._estimates}
+        rows = []
+        for free in self._free:
+            cells = ["", ""]
+            if estimate := found.get(free.name):
+                remark = f", {estimate.remark}" * bool(estimate.remark)
+                cells = [f"{estimate.value:.4g}", wording.interval(estimate) + remark]
+            rows.append([free.name, as_text(free.low), as_text(free.high), *cells])
+        if rows != list(map(self.table.texts, range(self.table.rowCount()))):
+            self.table.fill(rows)
+        self.table.setToolTip(theme.tooltip(wording.INTERVALS if found else ""))
+        self.remove.setEnabled(bool(rows))
+
+    def _write(self, free: Sequence[Any]) -> None:
+        self._document.change({("experiment", "free"): free})
+
+    def _complain(self, problem: str) -> None:
+        self.complaint.setText(problem)
+        self.complaint.setVisible(bool(problem))
+
+    @Slot(QTableWidgetItem)
+    def _take_bound(self, item: QTableWidgetItem) -> None:
+        free: list[Any] = list(self._free)
+        at, name = item.row(), _BOUNDS[item.column()]
+        try:
+            free[at] = dict(free[at]) | {name: from_text(item.text(), Free.model_fields[name])}
+            self._write(free)
+            self._complain("")
+        except SettingError as error:
+            self._complain(f"The bound was not changed. {error.problem}")
+        self.refresh()
+
+    @Slot()
+    def _offer(self) -> None:
+        self.menu.clear()
+        taken = {each.name for each in self._free}
+        for title, names in candidates(self._document.project).items():
+            menu = self.menu.addMenu(title) if title else self.menu
+            for name, meaning in names.items():
+                action = menu.addAction(f"{name}\t{meaning}".replace("&", "&&"))
+                action.setData(name)
+                action.setEnabled(name not in taken)
+        self.menu.addAction("Another Setting…")
+
+    @Slot(QAction)
+    def _add(self, action: QAction) -> None:
+        prompt = "The setting's name, such as gap or lexicons.english.uses:"
+        if name := action.data() or dialogs.ask_text(self, prompt, ""):
+            try:
+                self._write([*self._free, with_usual_bounds(self._document.project, name)])
+            except WorkbenchError as error:
+                return self._complain(str(error))
+            self._complain("")
+            self.table.setCurrentCell(len(self._free) - 1, 1)
+            self.table.setFocus()
+
+    @Slot()
+    def _remove(self) -> None:
+        free = list(self._free)
+        del free[self.table.currentRow()]  # With none chosen, the last.
+        self._write(free)

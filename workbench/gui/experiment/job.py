@@ -1,0 +1,43 @@
+"""A simulation or a fit, away from the window's thread."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+
+from workbench.errors import SettingError, WorkbenchError
+from workbench.gui.jobs.call import CallJob
+from workbench.project import Project
+from workbench.studies.run_file import load_run
+from workbench.studies.workers import Workers
+
+
+class ExperimentJob(CallJob):
+    """`call` is `simulate_participants` or `fit_parameters`."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        title: str,
+        call: Callable[..., Any],
+        project: Project,
+        run: Path | None,
+        total: int,
+    ) -> None:
+        def work(go_on: Callable[..., bool]) -> Any:
+            last = 0
+
+            def report(done: int) -> bool:
+                nonlocal last
+                is_news, last = done != last, done
+                return go_on(done if is_news else None)
+
+            try:
+                with Workers() as workers:
+                    return call(project, workers, report, load_run(run) if run else None)
+            except SettingError as error:  # It is not one of those on the Learning page.
+                raise WorkbenchError(str(error)) from None
+
+        super().__init__(parent, title, work, total)
+        self.project = project
