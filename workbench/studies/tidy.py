@@ -33,6 +33,11 @@ def save_csv(table: Table, path: str | Path) -> None:
     write_atomically(Path(path), csv_bytes(table))
 
 
+def guarded(text: str) -> str:
+    """With an apostrophe in front, if a spreadsheet would compute it."""
+    return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
+
+
 def unguarded(cell: str) -> str:
     """Take off the apostrophe that keeps a text from being a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell.lstrip("'")) else cell
@@ -42,8 +47,7 @@ def _cell(value: Any) -> str:
     if type(value) is int or (type(value) is float and math.isfinite(value)):
         return repr(value)  # Nearly every cell of a long table.
     if isinstance(value, str):
-        apostrophe = "'" if _FORMULA.match(value.lstrip("'")) else ""
-        return '"' + apostrophe + value.replace('"', '""') + '"'
+        return '"' + guarded(value).replace('"', '""') + '"'
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, Integral):
