@@ -1,7 +1,7 @@
 """Turns lexicons into what ACT-R has: an `add-dm` and a `set-base-levels` at the model's end."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from workbench.errors import SettingError
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import ChunkDefinition, Command, DefineChunks
 from workbench.language.parameters import MAX_REFERENCE_TIMES
-from workbench.language.values import Text, Value, single
+from workbench.language.values import Slots, Text, Value, single
 from workbench.project.lexicon import FREQUENCY, Lexicon, read_words
 
 MOST_REFERENCE_TIMES = 2 * 10**7  # In one lexicon.
@@ -56,29 +56,29 @@ def slot_value(cell: str) -> Value:
     return cell.upper() if _SYMBOL.fullmatch(cell) and cell.upper() != "NIL" else Text(cell)
 
 
+def slot_reader(columns: Sequence[str], strings: Sequence[str]) -> Callable[[Sequence[str]], Slots]:
+    """A function that gives a row's slots."""
+    as_strings, read = {columns[0], *map(str.lower, strings)}, cache(slot_value)
+    readers: list[tuple[int, str, Callable[[str], Value]]] = [
+        (at, name.upper(), Text if name in as_strings else read)
+        for at, name in enumerate(columns)
+        if name != FREQUENCY
+    ]
+    return lambda row: {slot: value_of(row[at]) for at, slot, value_of in readers if row[at]}
+
+
 @lru_cache(maxsize=4)
 def _chunks(words: str, kind: str, strings: tuple[str, ...], taken: frozenset[str]) -> _Chunks:
     columns, rows, _ = read_words(words)
-    as_strings, read = {name.lower() for name in strings}, cache(slot_value)
-    further = [
-        (at, name.upper(), Text if name in as_strings else read)
-        for at, name in enumerate(columns)
-        if at and name != FREQUENCY
-    ]
-    form, chunks, names = columns[0].upper(), [], set()
+    slots_of, chunks, names = slot_reader(columns, strings), [], set()
     for number, row in enumerate(rows, 1):
-        slots = {form: Text(row[0])}
-        for at, slot, value_of in further:
-            if row[at]:
-                slots[slot] = value_of(row[at])
         word = row[0]
         name = f"{kind}-{word.upper() if word.isascii() and word.isalpha() else number}"
         while name in names or name in taken:
             name = f"{name}-{number}"
         names.add(name)
-        chunks.append(ChunkDefinition(name, slots))
-    values = (value for chunk in chunks for value in chunk.slots.values()) if further else ()
-    symbols = frozenset(value for value in values if type(value) is str)
+        chunks.append(ChunkDefinition(name, slots_of(row)))
+    symbols = frozenset(v for chunk in chunks for v in chunk.slots.values() if type(v) is str)
     return _Chunks(DefineChunks(tuple(chunks), store=True), frozenset(names), symbols)
 
 

@@ -104,8 +104,24 @@ def heading_of(kind: type[Settings], column: Column) -> str:
     return f"{column[0]} (s)" if unit_of(kind.model_fields[column[0]]) == "s" else column[0]
 
 
+def role_of(kind: type[Settings], column: Column) -> str:
+    return heading_of(kind, column).removesuffix(" (s)")
+
+
+def title_of(kind: type[Settings], column: Column, unit: bool = True) -> str:
+    """Such as Correct key, length or Screen 1: time-out (s)."""
+    if column[0] in PARTS:
+        part = f"Screen {column[1] + 1}" if column[0] == "screens" else f"Text {column[1] + 2}"
+        inner = title_of(PARTS[column[0]], column[2:], unit)
+        return part if column[2:] == ("text",) else f"{part}: {inner[:1].lower()}{inner[1:]}"
+    if column[0] == "slots":
+        return column[1]
+    field = kind.model_fields[column[0]]
+    return f"{field.title} (s)" if unit and unit_of(field) == "s" else field.title or ""
+
+
 def column_headed(kind: type[Settings], heading: str) -> Column | None:
-    """The reverse. A bare name that is no setting gives None: it may be another name for one."""
+    """The reverse of `heading_of`. A bare name that is no setting gives None."""
     if not (found := _HEADING.fullmatch(heading)):
         return None
     *numbers, slot, name = found.groups()

@@ -18,8 +18,9 @@ from workbench.tables.human_roles import (
     human_roles,
     levels_in,
 )
+from workbench.tables.names import counted
 from workbench.tables.numbers import Number, is_missing
-from workbench.tables.roles import Chosen, Roles, columns_of, counted, only_column
+from workbench.tables.roles import Chosen, Roles, columns_of, only_column
 from workbench.tables.table import Table
 from workbench.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
 from workbench.tasks.measures import MAX_POINTS, Measure, folded

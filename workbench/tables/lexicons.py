@@ -6,6 +6,7 @@ from workbench.errors import SettingError
 from workbench.project.lexicon import FREQUENCY, MAX_WORDS, Lexicon, words_text
 from workbench.settings import validate
 from workbench.tables.headings import column_for, slot_name, words_of
+from workbench.tables.names import counted
 from workbench.tables.numbers import is_number
 from workbench.tables.roles import (
     IGNORE,
@@ -14,7 +15,6 @@ from workbench.tables.roles import (
     Roles,
     chosen_roles,
     columns_of,
-    counted,
     free_headings,
     holds_row_numbers,
     only_column,

@@ -14,7 +14,7 @@ from workbench.tables.shaping import shaped
 from workbench.tables.table import Table
 from workbench.tables.workbook import read_sheet
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 CLIPBOARD = "the clipboard"
 
 _OTHER_FORMATS = {

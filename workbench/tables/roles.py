@@ -57,7 +57,3 @@ def holds_row_numbers(table: Table, column: int) -> bool:
     """As R and pandas write them."""
     is_extra = column == 0 and table.heading_row and is_unnamed(table, 0)
     return bool(is_extra) and all(cell.isdecimal() for cell in table.columns[0])
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

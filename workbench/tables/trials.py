@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from workbench.errors import SettingError
 from workbench.tables import flat
 from workbench.tables.headings import bare, column_for, slot_name
+from workbench.tables.names import counted
 from workbench.tables.numbers import is_missing
 from workbench.tables.roles import (
     IGNORE,
@@ -14,7 +15,6 @@ from workbench.tables.roles import (
     Chosen,
     Roles,
     chosen_roles,
-    counted,
     free_headings,
     guess,
     holds_row_numbers,
@@ -53,9 +53,7 @@ def trial_roles(table: Table, chosen: Chosen = None, kind: type[Screen] = Trial)
     for at, heading in enumerate(table.headings):
         if column := flat.column_headed(kind, heading):
             is_a_list = column == ("words",) and not any(" " in c for c in table.columns[at])
-            guess(
-                roles, None if is_a_list else at, flat.heading_of(kind, column).removesuffix(" (s)")
-            )
+            guess(roles, None if is_a_list else at, flat.role_of(kind, column))
         elif holds_row_numbers(table, at) or _RECORDS.fullmatch(heading):
             guess(roles, at, IGNORE)
     for role in _GUESSED:

@@ -57,6 +57,12 @@ def from_text(text: str, field: FieldInfo) -> Any:
         raise SettingError("", f"“{text:.30}” is not a number. Write {wanted}.") from None
 
 
+def short_default(field: FieldInfo) -> str:
+    """What an empty entry means, if its description says so in a word."""
+    found = re.search(r"By default, (\w+)\.", field.description or "")
+    return found[1] if found else ""
+
+
 class LineField(QLineEdit):
     edited = Signal()
 
@@ -67,7 +73,8 @@ class LineField(QLineEdit):
         if str not in kinds:
             self.setFixedWidth(_WIDTH)
         if NoneType in kinds:
-            self.setPlaceholderText("default" if "default" in (field.description or "") else "off")
+            usual = "default" if "default" in (field.description or "") else "off"
+            self.setPlaceholderText(short_default(field) or usual)
         self.editingFinished.connect(self.edited)
 
     def show_value(self, value: Any) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QGroupBox, QLabel
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.document import Document
-from workbench.gui.forms.fields import Field, field_for
+from workbench.gui.forms.fields import Field, field_for, short_default
 from workbench.gui.theme import tooltip
 from workbench.gui.widgets import Label, row
 from workbench.project import Project
@@ -57,7 +57,7 @@ class SettingsForm(QGroupBox):
             widget.setToolTip(tooltip(declared.description or ""))
         field.setAccessibleName(label.text())
         field.edited.connect(self._commit)
-        if declared.default is None:  # An empty field should say what then happens.
+        if declared.default is None and not short_default(declared):  # Say what empty means.
             note = note or "".join((declared.description or "").partition("By default")[1:])
         after = self.notes[name] = Label(
             f"{unit_of(declared)}  {note}".strip(), "muted", wrap=False

@@ -1,110 +1,131 @@
-"""The Task page: the chosen task's screens and settings, and adding or removing tasks."""
+"""The Task page: the chosen task's tables, with its settings and its order beside them."""
 
-from typing import get_args
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.forms.pages import Page
-from workbench.gui.forms.rows_table import RowsTable
 from workbench.gui.forms.settings_form import SettingsForm
-from workbench.gui.widgets import Label, button, holding, row
-from workbench.settings import Settings
+from workbench.gui.forms.task_bar import TaskBar
+from workbench.gui.forms.trial_order import TrialOrder
+from workbench.gui.widgets import column
 from workbench.tasks.screens import Task
 
-_POMDP_FIELDS = ("end_states", "end_actions")
+if TYPE_CHECKING:
+    from workbench.gui.forms.task_tabs import TaskTabs
+    from workbench.gui.tables.task_grid import TaskGrid
+
+_FOR_POMDPS = ("end_states", "end_actions")
+_GROUPS = {
+    "Order": ("repeat", "shuffle", "shuffle_blocks", "draw", "replace"),
+    "Feedback and reward": (
+        "feedback_right", "feedback_wrong", "feedback_time", "reward_right", "reward_wrong",
+    ),
+    "Place": ("moving_window", "centre_x", "centre_y"),
+}  # fmt: skip
+_FOR_PYTHON = ("centre_x", "centre_y", "episodes")
+_NARROW, _SIDE = 820, 360  # Pixels. On a narrow page, what is at the side joins the tabs.
 
 
-class TaskPage(Page):
+class TaskPage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.name = Label(wrap=False)
-        bold = self.name.font()
-        bold.setBold(True)
-        self.name.setFont(bold)
-        self.copy = button("Copy…", self._copy)
-        self.rename = button("Rename…", self._rename)
-        self.delete = button("Delete", self._delete)
-        self.tables = {
-            name: RowsTable(document, name, kind)
-            for name, field in Task.model_fields.items()
-            for kind in get_args(field.annotation)[:1]
-            if isinstance(kind, type) and issubclass(kind, Settings)
-        }
-        self.form = SettingsForm(
-            "Task settings",
-            Task,
-            document,
-            lambda project: project.task,
-            lambda project, name, value: project.changed({f"task.{name}": value}),
-            [name for name in Task.model_fields if name != "pomdp"],  # The editor shows that.
+        self.bar = TaskBar(document)
+        self.copy, self.rename, self.delete = self.bar.copy, self.bar.rename, self.bar.delete
+        elsewhere = {"pomdp", "python"}.union(*_GROUPS.values())
+        self.form = self._form(
+            "Task settings", [n for n in Task.model_fields if n not in elsewhere]
         )
-        heading = row(self.name, self.copy, self.rename, self.delete)
-        heading.setStretch(0, 1)
-        self.fill(holding(heading), *self.tables.values(), self.form)
+        self.forms = [
+            self.form,
+            *(self._form(title, list(names)) for title, names in _GROUPS.items()),
+        ]
+        self.settings, self.order, self._side = Page(), TrialOrder(document), QTabWidget()
+        self.settings.fill(*self.forms)
+        self._side.addTab(self.settings, "Settings")
+        self._side.addTab(self.order, "Order")
+        self._splitter = QSplitter(childrenCollapsible=False)
+        self._splitter.addWidget(self._side)
+        self.setLayout(layout := column(self.bar, self._splitter))
+        layout.setSpacing(0)
+        layout.setStretch(1, 1)
+        self.bar.added.connect(self._go_to_content)
         document.changed.connect(self._show)
+
+    def _form(self, title: str, names: list[str]) -> SettingsForm:
+        return SettingsForm(
+            title,
+            Task,
+            self._document,
+            lambda project: project.task,
+            lambda project, name, value: project.with_task({name: value}),
+            names,
+        )
+
+    @cached_property
+    def content(self) -> "TaskTabs":
+        """It is built when first needed, so that the window opens sooner."""
+        from workbench.gui.forms.task_tabs import TaskTabs
+
+        content = TaskTabs(self._document)
+        self._splitter.insertWidget(0, content)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setSizes([10 * _SIDE, _SIDE])
+        content.tabs.currentChanged.connect(self._arrange)
+        self.order.row_chosen.connect(content.go_to_trial)
+        return content
+
+    @property
+    def tables(self) -> dict[str, "TaskGrid"]:
+        return self.content.tables
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(300, 200)
+
+    def showEvent(self, event: object) -> None:
+        self._arrange()
+
+    def resizeEvent(self, event: object) -> None:
+        if self.isVisible():
+            self._arrange()
+
+    @Slot()
+    def _arrange(self) -> None:
+        content, is_narrow = self.content, self.width() < _NARROW
+        home = content.tabs if is_narrow else self._side
+        for title, part in ("Settings", self.settings), ("Order", self.order):
+            if home.indexOf(part) < 0:
+                home.addTab(part, title)
+        task = self._document.project.task
+        home.setTabVisible(home.indexOf(self.order), task.python is None and task.pomdp is None)
+        self._side.setVisible(
+            not is_narrow and content.tabs.currentWidget() is not content.lexicons
+        )
+        upright = Qt.Orientation.Vertical if is_narrow else Qt.Orientation.Horizontal
+        content.lexicons.splitter.setOrientation(upright)
+
+    @Slot()
+    def _go_to_content(self) -> None:
+        shown = self.content.tabs.currentWidget()
+        getattr(shown, "view", getattr(shown, "source", shown)).setFocus()
 
     @Slot()
     def _show(self) -> None:
-        name = self._document.project.task_name
-        self.name.setText(name or "No task yet")
-        for each in (self.copy, self.rename, self.delete):
-            each.setEnabled(bool(name))
-        task, is_pomdp = self._document.project.task, self._document.project.is_pomdp
-        others = self.form.fields.keys() - _POMDP_FIELDS
-        self.form.show_only([*_POMDP_FIELDS, "episodes"] if is_pomdp else others)
-        for table in self.tables.values():
-            table.setVisible(not is_pomdp)
-        filled = [table for field, table in self.tables.items() if getattr(task, field)]
-        for at, part in enumerate([*filled, self.form], 1):  # Empty tables end up last.
-            self.parts.insertWidget(at, part)
-
-    def _new_name(self, prompt: str, suggestion: str) -> str:
-        self._document.settle()
-        name = dialogs.ask_text(self, prompt, suggestion)
-        if name in self._document.project.settings.tasks:
-            if name != suggestion:
-                dialogs.show_error(
-                    self, f"There is a task called {name} already. Choose another name."
-                )
-            return ""
-        return name
-
-    def _set_tasks(self, tasks: dict[str, Task], chosen: str, renamed: bool = False) -> None:
-        """The curriculum follows a task that is renamed, and drops one that is deleted."""
-        earlier = self._document.project.settings.training.curriculum
-        curriculum = [n if n in tasks else chosen for n in earlier if n in tasks or renamed]
-        self._document.change(
-            {
-                ("tasks",): tasks,
-                ("training", "task"): chosen,
-                ("training", "curriculum"): curriculum,
-            }
-        )
-
-    @Slot()
-    def _copy(self) -> None:
-        if name := self._new_name("Name of the copy:", f"{self._document.project.task_name}-copy"):
-            project = self._document.project
-            self._set_tasks(project.settings.tasks | {name: project.task}, name)
-
-    @Slot()
-    def _rename(self) -> None:
-        old = self._document.project.task_name
-        if new := self._new_name("New name:", old):
-            tasks = self._document.project.settings.tasks
-            self._set_tasks(
-                {new if name == old else name: task for name, task in tasks.items()},
-                new,
-                renamed=True,
+        task = self._document.project.task
+        if task.pomdp is not None:
+            wanted = {*_FOR_POMDPS, "episodes"}
+        else:
+            wanted = (
+                set(_FOR_PYTHON)
+                if task.python is not None
+                else Task.model_fields.keys() - _FOR_POMDPS
             )
-
-    @Slot()
-    def _delete(self) -> None:
-        project = self._document.project
-        if dialogs.ask(self, f"Delete the task {project.task_name}?", ["Delete"]) != dialogs.CANCEL:
-            tasks = dict(project.settings.tasks)
-            del tasks[project.task_name]
-            self._set_tasks(tasks, next(iter(tasks), ""))
+        for form in self.forms:
+            form.show_only(wanted)
+            form.setVisible(not wanted.isdisjoint(form.fields))
+        if self.isVisible():
+            self._arrange()

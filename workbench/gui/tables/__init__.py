@@ -1,0 +1,1 @@
+"""Tables in the window: grids that are edited like a spreadsheet, and importing."""

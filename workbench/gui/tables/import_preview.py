@@ -1,0 +1,115 @@
+"""A table that is being imported, with a box above each column to say what it is."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QComboBox, QTableView
+
+from workbench.gui import theme
+from workbench.tables.roles import IGNORE, Roles
+from workbench.tables.table import Table
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+class _Cells(QAbstractTableModel):
+    """The first row is left free for the boxes."""
+
+    table = Table("", (), (), ())
+    ignored: frozenset[int] = frozenset()
+    faulty: tuple[int, int] | None = None
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.table) + bool(self.table.headings)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.headings)
+
+    def headerData(self, at: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self.table.headings[at][:60]
+        return str(self.table.lines[at - 1]) if at else "is"
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole and index.row():
+            return self.table.columns[index.column()][index.row() - 1][:200]
+        if role == Role.ForegroundRole and index.column() in self.ignored:
+            return theme.translucent(theme.colours().text, 0.4)
+        if role == Role.BackgroundRole and (index.row(), index.column()) == self.faulty:
+            return QColor(theme.blend(theme.colours().base, theme.colours().red, 0.3))
+        return None
+
+
+class ImportPreview(QTableView):
+    role_chosen = Signal(int, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The table")
+        self._cells = _Cells(self)
+        self._boxes: list[QComboBox] = []
+        self.setModel(self._cells)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.horizontalHeader().setMaximumSectionSize(280)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self._cells.table.headings
+
+    def roles(self) -> list[str]:
+        return [box.currentData() for box in self._boxes]
+
+    def show_table(self, table: Table | None, roles: Roles, offered: Mapping[str, str]) -> None:
+        cells, is_new = self._cells, table is not self._cells.table
+        if is_new:
+            cells.beginResetModel()
+            cells.table = _Cells.table if table is None else table
+            cells.endResetModel()
+            self._boxes = [self._box(at) for at in range(len(self.headings))]
+        for at, box in enumerate(self._boxes):
+            role = roles.get(at, IGNORE)
+            box.clear()
+            for each, title in {**offered, role: offered.get(role, role)}.items():
+                box.addItem(title, each)
+            box.setCurrentIndex(box.findData(role))
+            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
+        cells.ignored = frozenset(at for at, role in roles.items() if role == IGNORE)
+        cells.faulty = None
+        if is_new and self._boxes:
+            self.resizeColumnsToContents()
+            self.setRowHeight(0, self._boxes[0].sizeHint().height() + 2)
+        self.viewport().update()
+
+    def _box(self, at: int) -> QComboBox:
+        box = QComboBox(maxVisibleItems=24, minimumContentsLength=13)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setAccessibleName(f"What {self.headings[at]} is")
+        box.activated.connect(self._chose)
+        self.setIndexWidget(self._cells.index(0, at), box)
+        return box
+
+    @Slot()
+    def _chose(self) -> None:
+        box = self.sender()
+        assert isinstance(box, QComboBox)
+        self.role_chosen.emit(self._boxes.index(box), box.currentData())
+
+    def choose(self, heading: str, role: str) -> None:
+        self.role_chosen.emit(self.headings.index(heading), role)
+
+    def point_at(self, line: int, column: int) -> None:
+        lines = self._cells.table.lines
+        if (at := bisect_left(lines, line)) < len(lines) and lines[at] == line:
+            self._cells.faulty = at + 1, column
+            self.scrollTo(self._cells.index(at + 1, column))
