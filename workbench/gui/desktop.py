@@ -1,0 +1,27 @@
+"""How the desktop knows the program: its name, its icon, and the files that it is asked to open."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from workbench.files import shipped
+
+
+class Application(QApplication):
+    file_wanted = Signal(str)  # On macOS, a double-clicked file comes this way, not as an argument.
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("ACT-R Workbench")
+        self.setDesktopFileName("actr-workbench")
+        self.setWindowIcon(QIcon(str(shipped("resources") / "icon.svg")))
+
+    def event(self, event: QEvent) -> bool:
+        # macOS also passes on words of Python's own command line, as if they were files.
+        if isinstance(event, QFileOpenEvent) and Path(event.file()).is_file():
+            self.file_wanted.emit(event.file())
+            return True
+        return super().event(event)
