@@ -17,6 +17,7 @@ from workbench.cli.common import (
     prepare,
     tell,
 )
+from workbench.cli.projects import ModelName
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.studies.calls import BATCH_SECONDS
@@ -39,6 +40,7 @@ def run(
     file: File,
     time: Seconds = DEFAULT_SECONDS,
     task: TaskName = None,
+    model: ModelName = None,
     screens: Annotated[
         Path | None, typer.Option(metavar="X.task.json", help="Show these screens instead.")
     ] = None,
@@ -51,7 +53,7 @@ def run(
     """Run a model with no agent, and print ACT-R's trace."""
     if task and screens:
         raise typer.BadParameter("Give either --task or --screens.")
-    project = prepare(file, changes, learning=False, trust=trust, task=task)
+    project = prepare(file, changes, learning=False, trust=trust, task=task, model_name=model)
     if screens:
         project = project.replaced(
             {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}

@@ -69,6 +69,7 @@ class Welcome(QScrollArea):
             margin=20,
         )
         page.setSpacing(10)
+        page.setStretch(page.count() - 1, 1)
         content = holding(page)
         content.setMaximumWidth(_WIDTH)
         centred = row(None, content, None)

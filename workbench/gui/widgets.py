@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHeaderView,
@@ -31,6 +31,7 @@ class Label(QLabel):
         super().__init__()
         self._colour = colour
         self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setForegroundRole(QPalette.ColorRole.WindowText)  # Even on a button.
         self.setWordWrap(wrap)
         self.setText(text)
         if not wrap:  # A long line is shortened instead of widening the window.
