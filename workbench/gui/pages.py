@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui.document import Document
 from workbench.gui.editor.editor import ModelEditor
+from workbench.gui.experiment.page import ExperimentPage
 from workbench.gui.forms.pages import LearningPage, TimingPage
 from workbench.gui.forms.task_page import TaskPage
 from workbench.learning.features import tested_places
@@ -14,22 +15,23 @@ from workbench.project import Project
 class Pages(QTabWidget):
     wanted = Signal()  # The user is being taken to one of them.
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, experiment: ExperimentPage) -> None:
         super().__init__(documentMode=True)
-        self._document = document
+        self._document, self.experiment = document, experiment
         self.editor, self.task = ModelEditor(document), TaskPage(document)
         self.learning, self.timing = LearningPage(document), TimingPage(document)
         self.addTab(self.editor, "Model")
         self.addTab(self.task, "Task")
         self.addTab(self.learning, "Learning")
         self.addTab(self.timing, "Timing")
+        self.addTab(experiment, "Experiment")
         document.changed.connect(self._show_kind)
         document.stepped.connect(self._reveal)
 
     @property
     def needs_room(self) -> bool:
         """Whether the page in front has tables or plots that need most of the window."""
-        return self.currentWidget() is self.task
+        return self.currentWidget() in (self.task, self.experiment)
 
     def bring_forward(self, page: QWidget) -> None:
         self.setCurrentWidget(page)
@@ -45,13 +47,20 @@ class Pages(QTabWidget):
     def _reveal(self, before: Project) -> None:
         """Nothing is undone out of sight."""
         now = self._document.project
-        if (now.model, now.task.pomdp) != (before.model, before.task.pomdp):
+        if self.currentWidget() is self.experiment and self.experiment.shows_change(before):
+            pass
+        elif now.settings.experiment != before.settings.experiment:
+            self.bring_forward(self.experiment)
+        elif (now.model, now.task.pomdp) != (before.model, before.task.pomdp):
             on_timing = self.currentWidget() is self.timing
             if not (on_timing and now.checked().params != before.checked().params):
                 self.go_to_text()
         elif self.currentWidget() is self.editor and _only_withheld_differs(before, now):
             pass  # The editor shows that too.
-        elif now.settings.tasks != before.settings.tasks:
+        elif (now.settings.tasks, now.settings.lexicons) != (
+            before.settings.tasks,
+            before.settings.lexicons,
+        ):
             self.bring_forward(self.task)
         elif (now.task_name, now.agent_name) == (before.task_name, before.agent_name):
             self.go_to_settings()
@@ -76,6 +85,11 @@ class Pages(QTabWidget):
     @Slot()
     def go_to_settings(self) -> None:
         self.bring_forward(self.learning)
+
+    def go_to_setting(self, key: str) -> None:
+        group = key.partition(".")[0]
+        pages = {"tasks": self.task, "lexicons": self.task, "experiment": self.experiment}
+        self.bring_forward(pages.get(group, self.learning))
 
     @Slot(str)
     def observe(self, feature: str) -> None:

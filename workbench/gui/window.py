@@ -13,6 +13,7 @@ from workbench.gui.debugger.menu import DebugMenu
 from workbench.gui.display import Display
 from workbench.gui.document import Document
 from workbench.gui.edit_menu import EditMenu, fill_model_menu
+from workbench.gui.experiment.page import ExperimentPage
 from workbench.gui.file_menu import FileMenu
 from workbench.gui.help_menu import HelpMenu
 from workbench.gui.layout import Layout
@@ -38,12 +39,12 @@ class MainWindow(QMainWindow):
         self.document = document = Document(self)
         self.runner = Runner(self, document)
         self.display = display = Display(self, self.runner)
-        self.pages = Pages(document)
+        self.runs = RunsPanel(document)
+        self.pages = Pages(document, ExperimentPage(document, self.runner, self.runs))
         self.centre = Centre(self.pages, lambda: Welcome(self.files, self.help))
         self.setCentralWidget(self.centre)
         self.setStatusBar(display.progress)
         self.outline, self.problems = OutlinePanel(document), ProblemsPanel(document)
-        self.runs = RunsPanel(document)
         self.debugging = debugging = Debugging(
             self, document, self.runner, display, self.pages.editor, lambda: self.runs.current
         )
@@ -135,6 +136,7 @@ class MainWindow(QMainWindow):
         self.problems.place_chosen.connect(self.pages.go_to)
         self.problems.setting_chosen.connect(self.pages.go_to_settings)
         self.problems.counted.connect(self._count_problems)
+        self.pages.experiment.said.connect(self.display.progress.say)
         self.analyse.applied.connect(self.pages.go_to_text)
         self.analyse.said.connect(self.display.progress.say)
 
@@ -148,7 +150,7 @@ class MainWindow(QMainWindow):
         else:
             text = dialogs.in_words(error)
             if isinstance(error, SettingError):
-                self.pages.go_to_settings()
+                self.pages.go_to_setting(error.key)
         dialogs.show_error(self, text)
 
     @Slot()
