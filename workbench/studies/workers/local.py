@@ -20,7 +20,6 @@ from typing import Any
 
 from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, carry_out, pack
 
-ATTEMPTS = 3
 _POLL_S = 0.04
 _MOST_ON_WINDOWS = 60  # It cannot wait on more pipes.
 
@@ -60,8 +59,8 @@ class _Worker:
 
 
 class LocalWorkers:
-    def __init__(self, count: int) -> None:
-        self.count = count
+    def __init__(self, count: int, attempts: int) -> None:
+        self.count, self._attempts = count, attempts
         self._workers: list[_Worker] = []
 
     def run(
@@ -75,8 +74,8 @@ class LocalWorkers:
                 yield from ended
                 ended, lost = self._listen()
                 deaths.update(lost)
-                waiting.extendleft(index for index in lost if deaths[index] < ATTEMPTS)
-                ended += [Done(i, error=WorkerLost()) for i in lost if deaths[i] == ATTEMPTS]
+                waiting.extendleft(index for index in lost if deaths[index] < self._attempts)
+                ended += [Done(i, error=WorkerLost()) for i in lost if deaths[i] == self._attempts]
                 finished += sum(done.progress for done in ended)
                 if not report(finished + sum(worker.progress or 0 for worker in self._busy)):
                     break

@@ -16,14 +16,17 @@ class Workers:
     `work` is a function at the top of a module, or a `partial` of one. Local workers start when
     first needed and are kept until the end, so later rounds cost no start-up. There is one for
     each core unless `count` says otherwise; 0 means that the calls are made in this thread.
+    A call is given up once that many `attempts` have each cost a local worker.
     """
 
-    def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+    def __init__(
+        self, count: int | None = None, scheduler: str | None = None, attempts: int = 3
+    ) -> None:
         self._workers: LocalWorkers | ClusterWorkers | None = None
         if scheduler:
             self._workers = ClusterWorkers(scheduler)
         elif count != 0:
-            self._workers = LocalWorkers(count or usable_cores())
+            self._workers = LocalWorkers(count or usable_cores(), attempts)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,46 @@
+"""The command that imports a pyactr script."""
+
+import json
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import FAULTY_FILE, AsJson, tell
+from workbench.errors import FileError
+from workbench.project import SUFFIX, save_project
+from workbench.project.checking import has_errors
+from workbench.studies.pyactr_import.importing import DEFAULT_SECONDS, import_pyactr
+
+
+def import_script(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A pyactr script or notebook.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="By default, beside the script."),
+    ] = None,
+    trust: Annotated[bool, typer.Option("--trust", help="Agree to run the script.")] = False,
+    time_limit: Annotated[
+        float, typer.Option(metavar="S", min=0.1, max=86_400, help="Seconds for the script.")
+    ] = DEFAULT_SECONDS,
+    as_json: AsJson = False,
+) -> None:
+    """Make a project of a pyactr script, by running it up to its first simulation."""
+    path = output or source.parent / f"{source.stem}{SUFFIX}"
+    if not path.suffix:
+        path = path.parent / f"{path.name}{SUFFIX}"
+    if path.exists():
+        raise FileError(path, "This file exists already and was left alone. Choose another name.")
+    imported = import_pyactr(source, trust=trust, time_limit=time_limit)
+    save_project(imported.project, path)
+    if as_json:
+        notes = [note._asdict() for note in imported.notes]
+        print(json.dumps({"file": str(path), "rules": imported.rules, "notes": notes}))
+    else:
+        print(path)
+        tell(f"Imported {imported.summary()}.")
+        for note in imported.notes:
+            tell(fill(f"- {note}", 100, subsequent_indent="  ", break_on_hyphens=False))
+    if has_errors(imported.project):
+        raise typer.Exit(FAULTY_FILE)

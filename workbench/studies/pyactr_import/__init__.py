@@ -1,0 +1,1 @@
+"""Turns a pyactr script into a project. pyactr itself is neither needed nor used."""
