@@ -146,3 +146,11 @@ def test_the_command_renames_in_place_unless_a_window_has_the_file(tmp_path):
     window.release()
     assert "in 2 places" in CliRunner().invoke(app, ["rename", str(path), "done", "over"]).stderr
     assert workbench.open_project(path).settings.rewards.goal_condition == "goal.state = over"
+
+
+def test_every_entry_of_a_long_list_is_reached():
+    entries = "".join(f'(f{n} who f0 says ")") ; f0\n' for n in range(3000))
+    model = f"(define-model m (add-dm {entries}(last who (f0))) (goal-focus f0))"
+    assert len(index_of(project_of(model)).stored) == 3001
+    text = rename(project_of(model), "f0", "first").model
+    assert (text.count("first"), text.count("f0")) == (3003, 3000)

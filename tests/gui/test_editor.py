@@ -248,3 +248,15 @@ def test_the_outline_is_filtered_and_outlasts_a_missing_bracket(user, editor, do
     assert user.window.outline.groups["Rules"].childCount() == 4
     user.type_into(user.window.outline.filter, "dog")
     assert editor.textCursor().block().text().startswith(" (dog isa")
+
+
+def test_a_large_text_is_never_checked_in_the_windows_process(user, editor, document, monkeypatch):
+    monkeypatch.setattr(background, "LARGE", 0)
+    monkeypatch.setattr(Project, "checked", lambda _: pytest.fail("It was checked here."))
+    after(editor, "(p finish")
+    user.answers.append("end")
+    editor.commands.rename.trigger()
+    user.wait_for(lambda: "END" in document.review.names.rules)
+    user.replace_in_model("+retrieval>", "+retreival>")
+    user.wait_for(lambda: "error" in editor.gutter.marks.values())
+    assert editor.text()[slice(*editor.marks.spans("error")[0])] == "+retreival>"

@@ -1,5 +1,6 @@
 """Reads large texts in another process. A thread would hold the interpreter, and stall typing."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from queue import SimpleQueue
@@ -96,4 +97,5 @@ def _wait_for(workers: LocalWorkers, call: Any, abandon: Event, results: SimpleQ
 
 
 def _make(call: tuple[Callable[..., Any], tuple[Any, ...]], _: GoOn) -> Any:
+    gc.set_threshold(100_000, 50, 100)  # Collecting as usual would take a third of the time.
     return call[0](*call[1])

@@ -53,10 +53,10 @@ class Indexer:
     def index(self, source: Source) -> Index:
         index, earlier, self._facts = Index(), self._facts, {}
         tables = vars(index)
-        for start, end in source.commands():
-            text = source.text[start:end]
+        for piece in source.pieces():
+            text = source.head(piece.command).value + source.text[piece.start : piece.end]
             if (facts := earlier.get(text)) is None:
-                command = source.form(start, end)
+                command = source.read(piece)
                 facts = list(dict.fromkeys(_facts(command.head or "", uses(command))))
                 if command.head in RULES:
                     facts += [("testers", each.place, each.rule) for each in conditions(command)]

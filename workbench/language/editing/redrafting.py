@@ -56,13 +56,13 @@ def _place(source: Source, near: int) -> tuple[int, str, str, str]:
     if rule := source.rule_at(near):
         last = rule.start, rule.end
     else:
-        spans = [span for span in source.commands() if source.context(span[0]).opened]
-        spans = spans or [s for s in source.commands() if source.head(s[0]).value in RULES]
-        rules = [span for span in spans if source.head(span[0]).value in RULES]
+        ends = {piece.command: piece.end for piece in source.pieces()}
+        rules = [span for span in ends.items() if source.head(span[0]).value in RULES]
+        spans = rules or [span for span in ends.items() if source.context(span[0]).opened]
         if not spans:
             model = re.search(r"\(define-model\s+[^\s()]+", text, re.IGNORECASE)
             return model.end() if model else len(text), "\n\n", "", "\n"
-        last = (rules or spans)[-1]
+        last = spans[-1]
     comment = _COMMENT.match(text, last[1])
     return comment.end() if comment else last[1], "\n\n", text[slice(*margin(source, last[0]))], ""
 

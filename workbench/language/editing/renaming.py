@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from workbench.errors import WorkbenchError, suggest
 from workbench.language.editing.index import Indexer
-from workbench.language.editing.source import RULES, Source
+from workbench.language.editing.source import Source
 from workbench.language.editing.uses import Use, is_header, uses
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.language.edits import Edit, apply_all
@@ -39,15 +39,15 @@ def rename_in_text(
     if name.startswith("=") and not new.startswith("="):
         new = f"={new}"
     found: dict[str, dict[str, list[Use]]] = {n: defaultdict(list) for n in (name, new.upper())}
-    has_variable_slots = False
-    for command in _commands(source, name, rule):
+    is_variable = name.startswith("=")
+    for command in _rules(source, name, rule) if is_variable else _mentioning(source, *found):
         for use in uses(command):
-            has_variable_slots |= use.kind == "variable" and bool(use.buffer and not use.slot)
             if type(use.node.value) is str and use.node.value in found:
                 found[use.node.value][use.kind].append(use)
     kinds = {kind := _kind(source, name, kind, found[name])}
-    if has_variable_slots and kind in ("slot", "chunk") and found[name]["slot"]:
-        kinds |= {each for each in ("slot", "chunk") if found[name][each]}  # A value names it.
+    is_both = found[name]["slot"] and found[name]["chunk"]
+    if kind in ("slot", "chunk") and is_both and _has_variable_slots(source):
+        kinds = {"slot", "chunk"}  # The value is there to name the slot.
     changed = [use for each in kinds for use in found[name][each]]
     for each in sorted(kinds):
         _check_old(name, each, found[name][each], vocabulary)
@@ -58,13 +58,22 @@ def rename_in_text(
     return Renamed(apply_all(text, edits), frozenset(kinds), len(edits))
 
 
-def _commands(source: Source, name: str, rule: str | int | None) -> Iterator[Node]:
-    commands = (source.form(*span) for span in source.commands())
-    if not name.startswith("="):
-        return commands
+def _mentioning(source: Source, *names: str) -> Iterator[Node]:
+    for piece in source.pieces():
+        text = source.text[piece.start : piece.end].upper()
+        if "\\" in text or "|" in text or any(name in text for name in names):
+            yield source.read(piece)
+
+
+def _has_variable_slots(source: Source) -> bool:
+    found = (use for rule in source.rules_in(0, len(source.text)) for use in uses(rule))
+    return any(use.kind == "variable" and use.buffer and not use.slot for use in found)
+
+
+def _rules(source: Source, name: str, rule: str | int | None) -> Iterator[Node]:
     if isinstance(rule, int):
         return filter(None, [source.command_at(rule)])
-    rules = [each for each in commands if each.head in RULES and len(each.value) > 1]
+    rules = list(source.rules_in(0, len(source.text)))
     names = [str(each.value[1].value) for each in rules]
     if rule and rule.upper() not in names:
         raise WorkbenchError(f"There is no rule called {rule}. {suggest(rule, names)}".strip())

@@ -19,6 +19,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _FILLER = rf"""[^()";\#|\\]++|{_STRING}|;[^\n]*+\n|\\.|\#(?=[^|])|\|[^|\n]*+\|"""
 _TO_BRACKET = re.compile(f"(?:{_FILLER})*+", re.DOTALL)
 _PAST_FLAT_FORMS = re.compile(rf"(?:{_FILLER}|\((?:{_FILLER})*+\))*+", re.DOTALL)
+_FLAT_ENTRY = re.compile(rf"(?:{_FILLER})*+(\((?:{_FILLER})*+\))", re.DOTALL)
 _UNBROKEN = re.compile(rf"{_STRING}|;[^\n]*+|\\.|\|[^|\n]*+\||(?!\#\|)[^\"]", re.DOTALL)
 _BLOCK_EDGE = re.compile(r"#\||\|#")
 _HEAD = re.compile(rf"\(\s*({LETTER}*)")
@@ -31,6 +32,7 @@ _SURELY_A_COMMAND = re.compile(
     re.IGNORECASE,
 )
 _STRIDE = 2**15  # Characters between landmarks.
+_ENTRIES_A_PIECE = 256  # On average.
 _LONGEST_WORD = 1000
 
 
@@ -40,6 +42,12 @@ class Context(NamedTuple):
     opened: tuple[int, ...]  # Where each form that is still open starts, outermost first.
     inside: Literal["code", "string", "comment"] = "code"
     since: int | None = None  # Where that string or comment starts, or a |quoted| word.
+
+
+class Piece(NamedTuple):
+    command: int  # Where the command starts that it is, or that it is a part of.
+    start: int
+    end: int
 
 
 class Source:
@@ -144,10 +152,10 @@ class Source:
                 return at
         return None
 
-    def form_end(self, start: int) -> int:
+    def form_end(self, start: int, past: int | None = None) -> int:
         """Just past a form's closing bracket, or if that is missing, where the next one starts."""
         depth = 1
-        for at in self._brackets(start + 1):
+        for at in self._brackets(past or start + 1):
             if self._interrupts(at, start):
                 return at
             depth += 1 if self.text[at] == "(" else -1
@@ -163,14 +171,34 @@ class Source:
             and self.column(inner) <= self.column(outer)
         )
 
-    def commands(self) -> Iterator[tuple[int, int]]:
-        """The span of each form that is in a model, or beside one."""
+    def pieces(self) -> Iterator[Piece]:
+        """Each form that is in a model, or beside one. A long list comes in several pieces."""
         at: int | None = 0
         while at is not None and (at := next(self._brackets(at), None)) is not None:
             start, at = at, at + 1
-            if self.text[start] == "(" and self.head(start).value not in WRAPPERS:
-                at = self.form_end(start)
-                yield start, at
+            if self.text[start] == ")" or (head := self.head(start)).value in WRAPPERS:
+                continue
+            at = start
+            for end in self._cuts(head.end) if head.value in LISTS else ():
+                yield Piece(start, at, end)
+                at = end
+            end = self.form_end(start, max(at, start + 1))
+            yield Piece(start, at, end)
+            at = end
+
+    def _cuts(self, at: int) -> Iterator[int]:
+        """They depend only on the entry before them, so an edit changes only one piece."""
+        while (entry := _FLAT_ENTRY.match(self.text, at)) and not _SURELY_A_COMMAND.match(entry[1]):
+            at = entry.end()
+            if hash(entry[1]) % _ENTRIES_A_PIECE == 0:
+                yield at
+
+    def read(self, piece: Piece) -> Node:
+        """As a command of its own."""
+        command, start, end = piece
+        if (head := self.head(command)).value not in LISTS:
+            return self.form(start, end)
+        return Node([head, *self.nodes(max(start, head.end), end)], command, end)
 
     def command_start(self, offset: int) -> int | None:
         """Where the command starts that a place is in."""
