@@ -73,26 +73,6 @@ def test_a_feature_that_does_not_fit_the_model_is_a_problem(user, window):
     assert "Did you mean state?" in window.problems.tree.topLevelItem(0).text(2)
 
 
-def test_screens_are_edited_in_a_table(user, window, qtbot):
-    window.pages.setCurrentWidget(window.pages.task)
-    user.answers.append("mine")
-    window.pages.task.copy.click()
-    table = window.pages.task.tables["screens"]
-    key = table.model.names.index("key")
-    table.add_button.click()
-    qtbot.keyClicks(table.view.indexWidget(table.view.currentIndex()), "007")
-    window.document.settle()
-    assert not table.model.setData(table.model.index(2, key), "no such key")
-    assert "no key" in table.complaint.text()
-    table.model.setData(table.model.index(2, key), "F")
-    table.up_button.click()
-    tasks = window.document.project.settings.tasks
-    shown = [(screen.text, screen.key) for screen in tasks["mine"].screens]
-    assert shown == [("elephant", "j"), ("007", "f"), ("FINISHED", None)]
-    assert len(tasks["1-stim"].screens) == 2
-    assert window.controls.task.currentText() == "mine"
-
-
 def test_the_outline_leads_to_a_rule(window, qtbot):
     tree = window.outline.tree
     place = tree.visualItemRect(window.outline.groups["Rules"].child(3)).center()

@@ -5,37 +5,47 @@ import gc
 import logging
 import sys
 from logging.handlers import RotatingFileHandler
+from typing import TYPE_CHECKING
 
 from workbench.files import data_folder
 from workbench.gui.system_libraries import obstacle
+
+if TYPE_CHECKING:
+    from workbench.gui.desktop import Application
+    from workbench.gui.window import MainWindow
 
 
 def launch(file: str | None = None) -> int:
     if problem := obstacle():
         print(problem, file=sys.stderr)
         return 1
+    _start_log()
+    application, _window = open_window(file)
+    return application.exec()
+
+
+def open_window(file: str | None) -> tuple["Application", "MainWindow"]:
     # These fail to import if a system library is missing, so they come after the check.
-    from PySide6.QtWidgets import QApplication  # isort: skip
+    from workbench.gui.desktop import Application  # isort: skip
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     from workbench.gui.mishaps import Mishaps
     from workbench.gui.window import MainWindow
 
-    _start_log()
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("ACT-R Workbench")
+    application = Application()
     # Automatic collection could destroy a Qt object in a worker thread; this one uses a timer.
     application.setProperty("collector", GarbageCollector())
     window = MainWindow()
     mishaps = Mishaps(window, window.files)
     mishaps.install()
+    application.file_wanted.connect(window.files.open)
     window.show()
     try:
         window.start(file)
     except Exception as error:  # Or one bad file would keep the program from ever starting.
         mishaps.report(error)
     gc.freeze()  # Keeps the libraries' objects out of later collections, which would stall a run.
-    return application.exec()
+    return application, window
 
 
 def _start_log() -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QMenu
 
 from workbench.gui.document import Document
 from workbench.gui.editor.commands import Commands
@@ -27,7 +27,7 @@ class EditMenu(QObject):
     @Slot(QAction)
     def _use_clipboard(self, action: QAction) -> None:
         focus = QApplication.focusWidget()
-        if action.data() and isinstance(focus, QLineEdit | QPlainTextEdit):
+        if action.data() and hasattr(focus, action.data()):
             getattr(focus, action.data())()
 
 

@@ -21,9 +21,13 @@ class _Stack:
         if old := self.top:
             edit = difference(settings.model, old.model)
             self._below.append((old.model_copy(update={"model": ""}), edit))
-            while sum(len(edit.text) for _, edit in self._below) > _MOST_CHARACTERS:
+            while self._characters() > _MOST_CHARACTERS:
                 self._below.popleft()
         self.top = settings
+
+    def _characters(self) -> int:
+        tables = {id(x.words): x.words for each, _ in self._below for x in each.lexicons.values()}
+        return sum(map(len, [*tables.values(), *(edit.text for _, edit in self._below)]))
 
     def pop(self) -> ProjectSettings | None:
         top, self.top = self.top, None

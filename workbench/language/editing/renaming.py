@@ -1,12 +1,13 @@
 """Renames a rule, chunk, chunk type, slot or variable, and nothing that only looks alike."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from workbench.errors import WorkbenchError, suggest
 from workbench.language.editing.index import Indexer
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import LETTER, Source
 from workbench.language.editing.uses import Use, is_header, uses
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.language.edits import Edit, apply_all
@@ -59,9 +60,10 @@ def rename_in_text(
 
 
 def _mentioning(source: Source, *names: str) -> Iterator[Node]:
+    words = re.compile(rf"(?<!{LETTER})(?:{'|'.join(map(re.escape, names))})(?!{LETTER})")
     for piece in source.pieces():
         text = source.text[piece.start : piece.end].upper()
-        if "\\" in text or "|" in text or any(name in text for name in names):
+        if "\\" in text or "|" in text or (any(n in text for n in names) and words.search(text)):
             yield source.read(piece)
 
 
