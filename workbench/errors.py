@@ -67,7 +67,7 @@ class FileError(WorkbenchError):
         return f"{self.path}:{self.line}:{self.column}: error: {self.problem}"
 
 
-def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+def suggest(word: str, choices: Iterable[str], otherwise: str = "", cutoff: float = 0.6) -> str:
     """Return a remedy for an unknown word: the nearest choice, or `otherwise`."""
-    close = get_close_matches(word.lower(), sorted({c.lower() for c in choices}), n=1)
+    close = get_close_matches(word.lower(), sorted({c.lower() for c in choices}), 1, cutoff)
     return f"Did you mean {close[0]}?" if close else otherwise

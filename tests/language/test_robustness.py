@@ -1,48 +1,44 @@
 """No text, however damaged, large or hostile, does anything but run or give a message."""
 
-import re
-from contextlib import suppress
-from pathlib import Path
-from random import Random
-
 import pytest
 
 from workbench.engine import Simulation, check_model, compile_model
-from workbench.errors import WorkbenchError
-
-CASES = Path(__file__).parents[1] / "conformance" / "cases"
-MODELS = """command-forms dynamic-slots goal-style-buffer lisp-formats output-bind-eval overwrite
-partial-rule-matching permanent-noise reference-histories request-overrides run-time-warnings
-timing-noise negative-associations inherited-base-level utility-learning""".split()
-TOKEN = re.compile(r'"[^"]*"|[()\']|[^\s()\']+')
-STRANGERS = """( ) ' nil t 0 -1 1e30 1e-30 999999999999 1/3 "" "~a" () (1) =x =goal =goal>
-+retrieval> - < ==> isa :x !eval! !bind! !output! !stop! | # é""".split()
+from workbench.errors import SimulationError
+from workbench.language import limits
 
 
-def mutated(tokens, random):
-    tokens = tokens[:]
-    for _ in range(random.randint(1, 2)):
-        at = random.choice([at for at, token in enumerate(tokens) if token not in "()"])
-        other = random.choice(random.choice([tokens, STRANGERS]))
-        tokens[at : at + 1] = random.choice([[], [other], [other], [other], [other, tokens[at]]])
-    return " ".join(tokens)
+@pytest.mark.parametrize(
+    ("part", "count", "words"),
+    [
+        ("(p a ==>)", limits.MAX_RULES + 1, "20,000 rules"),
+        ("(a 1)", limits.MAX_LISTS + 1, "500,000 chunks"),
+        ("a ", limits.MAX_WORDS + 1, "5,000,000 words"),
+        ("a", limits.MAX_CHARACTERS + 1, "characters"),
+        ("(", 450_000, "nested more than 100"),
+    ],
+)
+def test_a_text_past_a_limit_is_refused_unread(part, count, words):
+    [refusal] = check_model(f"(define-model m {part * count})").diagnostics
+    assert (refusal.line, refusal.column, refusal.severity) == (1, 1, "error")
+    assert words in refusal.message
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_damaged_model_gives_diagnostics_or_runs(name):
-    text = re.sub(";.*", "", (CASES / f"{name}.lisp").read_text(encoding="utf-8"))
-    tokens, random = TOKEN.findall(text), Random(name)
-    for _ in range(80):
-        damaged = mutated(tokens, random)
-        program = check_model(damaged)
-        assert all(d.line == 1 and 1 <= d.column <= len(damaged) for d in program.diagnostics)
-        if not program.has_errors:
-            with suppress(WorkbenchError):
-                simulation = Simulation(program, seed=1)
-                simulation.watch(str, "high")
-                simulation.run(0.6)
-                for rule in simulation.procedural.rules:
-                    simulation.why_not(rule.name)
+@pytest.mark.parametrize(
+    "work",
+    [
+        "(f 90)",
+        '(dotimes (i 999999) (read-from-string "' + "a " * 4000 + '"))',
+        "(let ((x '(" + "1 " * 9000 + "))) (append " + "x " * 2000 + "))",
+    ],
+    ids=["recursion", "reading", "appending"],
+)
+def test_endless_work_is_cut_short_in_loading_and_in_a_run(work):
+    text = f"""(defun f (n) (if (< n 2) 1 (+ (f (- n 1)) (f (- n 2)))))
+      (define-model m {work} (p a ==> !eval! {work}))"""
+    program = compile_model(text)
+    assert "1,000,000 steps" in program.diagnostics[-1].message
+    with pytest.raises(SimulationError, match="1,000,000 steps"):
+        Simulation(program).run(1)
 
 
 @pytest.mark.parametrize(

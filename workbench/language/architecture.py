@@ -31,7 +31,7 @@ class BufferKind:
         return {**COMMON_QUERIES, **self.own_queries}
 
 
-HOOKS: tuple[str, ...] = ()
+HOOKS = (":SIM-HOOK", ":REWARD-HOOK", ":CYCLE-HOOK", ":UTILITY-HOOK", ":UTILITY-OFFSETS")
 GOAL_LIKE = BufferKind(modifiable=True)
 
 

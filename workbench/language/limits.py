@@ -12,10 +12,11 @@ MAX_RULES = 20_000
 
 _SMALL = 40_000  # A shorter text cannot pass those limits, and is read quickly.
 _RULE = re.compile(r"\([pP]\*?\s")
-_NOT_CODE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|;[^\n]*+|\#\|.*?(?:\|\#|\Z)|\\.', re.DOTALL)
-# Each mark that is a token by itself counts as a word, or as a word's start.
+_NOT_CODE = re.compile(
+    r'"(?:[^"\\]++|\\.)*+"?|;[^\n]*+|\#\|.*?(?:\|\#|\Z)|\\.|\|[^|\n]*+\|', re.DOTALL
+)
 _WORDS = bytes(32 if chr(byte) in " \t\r\n\f\v()" else 120 for byte in range(256))
-_MARKS = "'`,\";"
+_MARKS = "'`,\";\n"
 _STEPS = bytes.maketrans(b"()", b"\x01\xff")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"()")
 
@@ -33,12 +34,12 @@ def excess(text: str) -> str | None:
     if len(text) > MAX_WORDS:
         spaced = text.encode("ascii", "replace").translate(_WORDS)
         if spaced.count(b" x") + sum(map(text.count, _MARKS)) > MAX_WORDS:
-            return _over(MAX_WORDS, "words", "Make it shorter.")
-    return TOO_DEEP if len(text) > 10 * _SMALL and _depth(text) > 2 * MAX_DEPTH else None
+            return _over(MAX_WORDS, "words and lines", "Make it shorter.")
+    return TOO_DEEP if len(text) > 10 * _SMALL and _depth(text) > MAX_DEPTH else None
 
 
 def _depth(text: str) -> int:
-    """Roughly: the reader decides the close cases."""
+    """By its brackets alone."""
     code = _NOT_CODE.sub("", text).encode("ascii", "replace")
     return max(accumulate(memoryview(code.translate(_STEPS, _NOT_BRACKETS)).cast("b")), default=0)
 

@@ -52,15 +52,18 @@ class LoadTime:
         """Return the commands that a form gives, placed at its head. Raises `LispError`."""
         state, needs, self._given = self.state, Needs(), []
         before = state.variables
-        state.variables = dict(before)
         try:
             expression = compile_expression(datum(node), needs)
             state.steps_left, state.depth = self._steps_left, 1
-            state.spend(len(before) // 20)
+            if needs.functions:  # They may set any variable before they fail.
+                state.spend(len(before) // 20)
+                state.variables = dict(before)
             expression(self, {})
         except LispError:
             # What it would have set is now unknown, which is safer than stale.
-            state.variables = {n: v for n, v in before.items() if n not in needs.assigned}
+            state.variables = before
+            for name in needs.assigned:
+                before.pop(name, None)
             raise
         finally:
             self._steps_left, state.depth = state.steps_left, 0

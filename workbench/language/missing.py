@@ -18,13 +18,13 @@ class Dependencies:
     def __init__(self, scope: Scope, lisp: LispState) -> None:
         self._scope, self._lisp = scope, lisp
         self.used: dict[str, Needs | LispError] = {}  # The file's functions that may be called.
-        self._assigned = set(lisp.variables)
+        self._defined = set(lisp.variables)
 
     def check(self, called_in_loading: set[str]) -> None:
         calls = list(self._calls())
         for needs, _ in calls:
             self._reach(list(needs.functions))
-            self._assigned |= needs.assigned
+            self._defined |= needs.defined
         for needs, span in calls:
             self._check(needs, span)
         self._reach(list(called_in_loading))
@@ -59,7 +59,7 @@ class Dependencies:
                     self.used[name] = error
                 else:
                     names += needs.functions
-                    self._assigned |= needs.assigned
+                    self._defined |= needs.defined
 
     def _check(self, needs: Needs, span: Span) -> None:
         scope, node = self._scope, Node(None, *span)
@@ -69,7 +69,7 @@ class Dependencies:
             if remedy := scope.suggest.value(name, choices, slips_only=True):
                 return scope.report.add(node, f"There is no function {name.lower():.60}. {remedy}")
         for name in () if unknown else needs.variables:
-            if name not in self._assigned and not is_global(name):
+            if name not in self._defined and not is_global(name):
                 word = f"{spell(name):.60}"
                 remedy = f"Write ={word} for a variable, '{word} for a name."
                 return scope.report.add(node, f"{word} has no value. {remedy}")
@@ -102,7 +102,7 @@ class Dependencies:
                     seen.add(name)
                     waiting.append((name, found))
             for name in needs.variables:
-                if name not in self._assigned:
+                if name not in self._defined:
                     problem = f"{name.lower():.60}{within} has no value, so the run stops"
                     return f"{problem} if it is read. Give it one with defvar."
         return None

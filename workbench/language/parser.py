@@ -36,6 +36,8 @@ from workbench.language.values import Text
 __all__ = ["parse_model", "plain_forms"]
 
 _MOST_LISTED = 1000  # Forms that are not run.
+# Without these, the model would surely be another one.
+_UNSUPPORTED = ("NEW-OTHER-SOUND", "SET-HAND-LOCATION", "MOD-FOCUS")
 _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 
 
@@ -115,6 +117,10 @@ class _Parser:
                 self.scope.leave_unread(node)
                 return
             raise TextError(node, "Expected a command in brackets here. Look for an extra ) above.")
+        elif head == "DEFINE-MODEL":
+            raise TextError(node, "This model has no name, or is inside another. Check both.")
+        elif head in _UNSUPPORTED and place != "outside":
+            raise TextError(node, f"{head.lower()} is not supported. Remove it.")
         elif head == "DEFUN":
             self.functions.append((self.lisp.define(node), node))
             self._note_code(node)
@@ -149,7 +155,9 @@ class _Parser:
         try:
             commands = self.lisp.evaluate(node)
         except LispError as error:
-            cause = f"{error.name} is not available." if isinstance(error, Missing) else str(error)
+            cause = str(error)
+            if isinstance(error, Missing):
+                cause = f"{'It' if error.name == _title(node) else error.name} is not available."
             if place != "outside" and node.head not in DEFINITIONS:
                 self.scope.notes.skipped.append((node.start, node.end))
                 cause += " The model runs without it, and so may differ from ACT-R's."
@@ -191,7 +199,7 @@ class _Parser:
     def _set_aside(self, node: Node) -> None:
         """Keep a faulty form's words, so that what it was to supply is not missed elsewhere."""
         if node.head in RULES:
-            whole = read_leniently(self.report.text[node.start : node.end])[0]
+            whole = read_leniently(self.report.text, start=node.start, end=node.end)[0]
             items = whole[0].value if whole and whole[0].is_form else node.value
             self.scope.notes.faulty.update(str(name.value) for name in items[1:2])
             arrow = next((at for at, item in enumerate(items) if item.value == "==>"), 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from workbench.errors import SettingError
 from workbench.language.bindings import order_bindings
@@ -24,6 +25,7 @@ from workbench.language.values import Text, Value, Variable, spell
 _HEADER = re.compile(r"[=?+\-*@].+>|!.+!")
 _ARROW = re.compile(r"[=-]+>|[→⇒]|=+>+")
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
+_LACKING = ("START-TRACKING", "POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
 _STACK_WORDS = ("!PUSH!", "!POP!")
 
 Parts = list[tuple[Clause | Call, Node]]  # Each with its header.
@@ -133,11 +135,22 @@ def _condition(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Ca
         raise TextError(header, f"{header.value.lower()} needs a query. Write one, as: state free.")
     if kind == "!":
         return _call(header, items, scope)
+    if header.value == "?IMAGINAL-ACTION>":
+        return _lacking_query(header, items, scope)
     return _clause(kind, scope.buffer(header.value[1:-1], header), header, items, scope)
+
+
+def _lacking_query(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
+    """The imaginal-action buffer has its module's state."""
+    if any(item.value == "BUFFER" for item in items):
+        scope.buffer("IMAGINAL-ACTION", header)
+    return _clause("?", "IMAGINAL", header, items, scope)
 
 
 def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     kind, written = header.value[0], header.value.lower()
+    if lacking := _lacking(header, items, scope):
+        return lacking
     if header.value in _STACK_WORDS:
         return _stack_action(header, items, scope)
     if kind == "!":
@@ -150,6 +163,19 @@ def _action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
     if kind == "*" and not scope.buffers[buffer].modifiable:
         raise TextError(header, f"This buffer takes no * requests. Write ={written[1:]} instead.")
     return _contents(kind, buffer, header, items, scope)
+
+
+def _lacking(header: Node, items: Sequence[Node], scope: Scope) -> Call | None:
+    """A request that ACT-R knows and we do not. The rest of the model runs without it."""
+    what = "+imaginal-action>" if header.value == "+IMAGINAL-ACTION>" else None
+    for slot, value in pairwise(items) if header.value in ("+VISUAL>", "+MANUAL>") else ():
+        if slot.value in ("CMD", "ISA") and value.value in _LACKING:
+            what = spell(value.value)
+    if what is None:
+        return None
+    scope.warn(header, f"{what} is not supported, so the run stops if this rule fires. Remove it.")
+    problem = Text(f"{what} is not supported. Remove it from the rule.")
+    return Call("eval", ("ERROR", problem), span=(header.start, header.end))
 
 
 def _stack_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
@@ -301,12 +327,13 @@ def _quoted_symbols(expression: Value, quoted: bool = False) -> Iterator[str]:
 
 
 def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
-    tested = set()
+    headers, tested = set(), set()
     for part, header in conditions:
         if isinstance(part, Clause):
-            if (part.kind, part.buffer) in tested:
+            if header.value in headers:
                 message = f"{header.value.lower()} is tested twice. Join the two conditions."
                 raise TextError(header, message)
+            headers.add(header.value)
             tested.add((part.kind, part.buffer))
     for part, header in actions:
         if isinstance(part, Clause) and part.kind in "=*" and ("=", part.buffer) not in tested:

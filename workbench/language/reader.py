@@ -117,14 +117,16 @@ def read(text: str, start: int = 0, end: int | None = None) -> list[Node]:
     return nodes
 
 
-def read_leniently(text: str, skim: bool = False) -> tuple[list[Node], list[TextError]]:
+def read_leniently(
+    text: str, skim: bool = False, start: int = 0, end: int | None = None
+) -> tuple[list[Node], list[TextError]]:
     """Read a text whose forms may be half typed. Each is closed where the next one starts.
 
     With `skim`, a well-formed production is left as `(p)`, to be `read` later if need be.
     """
-    nodes, errors = _Reading(text, skim=skim).run(0)
-    if any(error.message != CLOSES_NOTHING for error in errors):
-        return _Reading(text, skim=skim, mending=True).run(0)
+    nodes, errors = _Reading(text, end, skim).run(start)
+    if any(error.message not in (CLOSES_NOTHING, TOO_DEEP) for error in errors):
+        return _Reading(text, end, skim, mending=True).run(start)
     return nodes, errors
 
 

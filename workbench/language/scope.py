@@ -200,6 +200,8 @@ class Scope:
         if slot.startswith(":"):
             remedy = self.suggest(slot, parameters, "Remove it.")
             self.report.add(node, f"{slot.lower()} cannot be used here. {remedy}")
+        elif self.notes.assumed_types:
+            self.slots.add(slot)
         elif slot == "ISA":
             self.warn(node, "Here isa is an ordinary slot. To name a type, put it first.")
         elif slot[:1] in "-<>" and slot.lstrip("-<>=") in self.slots:

@@ -32,7 +32,7 @@ NO_EFFECT = _REPORTS | frozenset(
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
-    """activation-offsets utility-offsets declarative-stuffing ignore-buffers short-copy-names cia
+    """activation-offsets declarative-stuffing ignore-buffers short-copy-names cia
     rir cbct blend-all-slots min-bl mag->value process-cursor force-visual-commands
     break similarities sjis""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)

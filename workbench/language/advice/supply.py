@@ -188,11 +188,13 @@ class Supply:
                 continue
             self._feeders[MEMORY].add(buffer)
             slots = {*own_slots.split(), *seen.stimulus_slots}
+            usual = len(slots)
             slots.update(
                 ANY if isinstance(s, Variable) else s for c in tested for _, s, _ in c.tests
             )
             for slot in slots:
-                if (buffer, slot) != ("VISUAL", "VALUE"):
+                # With no task, a model that expects other slots is written for other objects.
+                if (buffer, slot) != ("VISUAL", "VALUE") or (len(slots) > usual and not seen.words):
                     self._open[buffer, slot].update(ALL_KINDS)
                 elif seen.words is None:
                     self._open[buffer, slot].add(Text)
@@ -201,7 +203,7 @@ class Supply:
 
     def _read_outside(self) -> None:
         """Allow for faulty forms, and for code that is not part of the rules."""
-        adviser = self._adviser
+        adviser, notes = self._adviser, self._adviser.notes
         for words in adviser.notes.unread:
             for slot, value in pairwise(words):
                 place = ANY, ANY if isinstance(slot, Variable) else slot
@@ -214,7 +216,9 @@ class Supply:
         for slot in adviser.surroundings.memory_slots:
             self._open[self._holder(MEMORY), slot].update(ALL_KINDS)
         called = {word.removesuffix("-FCT") for word in adviser.notes.code if type(word) is str}
-        unseen = adviser.surroundings.has_code or adviser.notes.missing or adviser.notes.skipped
+        unseen = (
+            adviser.surroundings.has_code or notes.missing or notes.skipped or notes.assumed_types
+        )
         everything = unseen or not called.isdisjoint(_SETS_ANYTHING)
         opened = adviser.notes.declared | {
             *(["GOAL"] if called.intersection(_SETS_GOAL) else []),

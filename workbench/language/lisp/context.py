@@ -15,6 +15,7 @@ class Needs:
     functions: dict[str, None] = field(default_factory=dict)
     variables: dict[str, None] = field(default_factory=dict)
     assigned: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)  # Those assigned before they are read.
     size: int = 0  # How many expressions it has. Loops and calls are charged by this.
 
 

@@ -18,6 +18,7 @@ from workbench.language.lisp.state import MAX_STEPS, Expression, Host, Locals
 from workbench.language.values import Text, Value, Variable, show, spell
 
 _FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError, struct.error)
+_DEARER = {"READ-FROM-STRING": 200, "EQUAL": 4}  # Steps for four items, where that is not one.
 _SPECIAL_FORMS = control.FORMS | variables.FORMS | lambdas.FORMS | quoting.FORMS
 
 
@@ -127,7 +128,8 @@ def _call(host: Host, name: str, values: Sequence[Value]) -> Value:
     try:
         if name in QUICK:
             return QUICK[name](*values)
-        host.state.spend(sum(map(weight, values)) // 4)
+        for value in values:
+            host.state.spend(weight(value) * _DEARER.get(name, 1) // 4)
         if name in FUNCTIONS:
             return FUNCTIONS[name](*values)
         if name in _HOSTED:
@@ -192,7 +194,7 @@ def _find(host: Host, name: Value) -> Callable[[Sequence[Value]], Value]:
     state = host.state
     is_command = isinstance(name, Text)
     plain, key = (name.spelling.upper(), command_key(name)) if is_command else (name, name)
-    if supplied := state.supplied.get(plain):
+    if supplied := state.supplied.get(plain) or state.supplied.get(plain.replace("_", "-")):
         return lambda values: supplied(*values)
     if key in state.functions:
         if key not in state.compiled:
@@ -206,7 +208,8 @@ def _find(host: Host, name: Value) -> Callable[[Sequence[Value]], Value]:
 
 
 def _command(host: Host, name: str, values: Sequence[Value]) -> Value:
-    host.state.spend(10 + sum(map(weight, values)))
+    for value in (name, *values):
+        host.state.spend(10 + weight(value))
     try:
         return host.commands[name](*values)
     except _FAULTS:

@@ -35,7 +35,7 @@ def reference(name: str, context: Context) -> Expression:
 
 def declare(name: str, context: Context) -> None:
     if is_global(name):
-        context.needs.assigned.add(name)
+        context.needs.defined.add(name)
     else:
         context.names.add(name)
 
@@ -98,6 +98,8 @@ def _assignment(name: Value, value: Value, context: Context) -> Expression:
     compute, is_local = context.compile(value), name in context
     if not is_local:
         context.needs.assigned.add(name)
+        if name not in context.needs.variables:
+            context.needs.defined.add(name)
 
     def assign(host: Host, scope: Locals) -> Value:
         result = compute(host, scope)

@@ -15,14 +15,16 @@ _PER_FORM = 500  # Lisp is slow to compile a very long form.
 
 def missing_types(project: Project, layout: Layout) -> list[str]:
     """Declare each type and slot that the model may use here without declaring it."""
-    titles = (form.value[1] for form in layout.own if form.head == "CHUNK-TYPE")
-    declared = {*ARCHITECTURE.chunk_types, *(next(atoms_in(title)).value for title in titles)}
+    types = [[w.value for w in atoms_in(form)] for form in layout.own if form.head == "CHUNK-TYPE"]
+    declared = {*ARCHITECTURE.chunk_types, *(words[1] for words in types)}
+    known = {slot for words in types for slot in words[2:]}
     wanted: dict[str, dict[str, None]] = {}
     for name, slots in given_types(project.settings.lexicons):
-        name = f"{name}-LEXICON" if name in declared else name
-        wanted.setdefault(name, {}).update(dict.fromkeys(slots))
-    if slots := tuple(slot.upper() for slot in project.task.slot_names()):
-        wanted["STIMULUS-COLUMNS"] = dict.fromkeys(slots)
+        if name not in declared or not known.issuperset(slots):
+            name = f"{name}-LEXICON" if name in declared else name
+            wanted.setdefault(name, {}).update(dict.fromkeys(slots))
+    if not known.issuperset(columns := [slot.upper() for slot in project.task.slot_names()]):
+        wanted["STIMULUS-COLUMNS"] = dict.fromkeys(columns)
     for name in project.checked().model.notes.assumed_types:
         wanted.setdefault(name, {})
     return [print_value(("CHUNK-TYPE", name, *slots)) for name, slots in wanted.items()]

@@ -1,0 +1,22 @@
+import workbench
+
+TWO = "(define-model first (p a ==> !stop!))\n(define-model second (p b ==> !stop!))\n"
+
+
+def test_a_model_is_chosen_and_exported_from_the_file_menu(user, tmp_path):
+    (tmp_path / "two.lisp").write_text(TWO)
+    window = user.start(str(tmp_path / "two.lisp"))
+    menu = window.files.lisp.models
+    menu.aboutToShow.emit()
+    assert [(a.text(), a.isChecked()) for a in menu.actions()] == [
+        ("first", True),
+        ("second", False),
+    ]
+    menu.actions()[1].trigger()
+    assert window.pages.editor.text() == TWO + ";; Model to run: second\n"
+    user.answers.append(tmp_path / "x.lisp")
+    window.files.lisp.export()
+    assert "x.lisp is written" in user.messages.pop()
+    assert workbench.open_project(tmp_path / "x.lisp").program().model.name == "SECOND"
+    window.document.undo()
+    assert window.pages.editor.text() == TWO

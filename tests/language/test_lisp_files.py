@@ -1,0 +1,155 @@
+"""Lisp files as people publish them: what can run is loaded, and the rest is listed."""
+
+import pytest
+
+from workbench.engine import Simulation, check_model, compile_model
+from workbench.errors import SettingError, SimulationError
+from workbench.project import Project, open_project, save_project
+from workbench.project.checking import text_diagnostics
+from workbench.project.schema import ProjectSettings
+from workbench.studies.plain_run import PlainRun
+
+BODY = "(chunk-type task step) (goal-focus (step 1))"
+TWO = f"""(clear-all)
+(define-model first {BODY} (p one =goal> step 1 ==> -goal>))
+(define-model second {BODY} (p two =goal> step 1 ==> -goal>))
+(spp two :at 0.2)
+"""
+
+
+def project_of(text):
+    return Project(ProjectSettings(model=text))
+
+
+def trace(project):
+    lines = []
+    run = PlainRun(project_of(project) if isinstance(project, str) else project, 5, 1, lines.append)
+    while not run.done:
+        run.advance(1)
+    return [line.text for line in lines if not line.module or "FIRED" in line.text]
+
+
+def remarks(text):
+    return {d.line: d.message for d in text_diagnostics(project_of(text))}
+
+
+def test_the_first_model_runs_and_the_others_are_listed():
+    assert trace(TWO) == ["PRODUCTION-FIRED ONE"]
+    assert list(remarks(TWO)) == [3, 4]
+    assert "define-model second is kept but not run" in remarks(TWO)[3]
+
+
+def test_another_model_can_be_chosen_and_its_parameters_set():
+    second = project_of(TWO).changed({":dat": 0.1, "two:u": 2}, model_name="Second")
+    assert trace(second) == ["PRODUCTION-FIRED TWO"]
+    [rule] = Simulation(second.program()).procedural.rules
+    assert (rule.delay_ms, rule.utility, second.program().params.dat) == (200, 2, 0.1)
+    first = second.changed(model_name="first")
+    assert (first.program().params.dat, first.model.count("Model to run")) == (0.05, 1)
+    with pytest.raises(SettingError, match="Did you mean second"):
+        first.changed(model_name="secnod")
+    assert check_model(TWO + ";; Model to run: third").has_errors
+
+
+def test_rules_need_no_define_model_and_may_be_written_as_in_act_r_6():
+    text = """(add-dm (g isa task step step)) (goal-focus g)
+    (p* dynamic =goal> isa task step =slot =slot step ==> -goal>)"""
+    assert trace(text) == ["PRODUCTION-FIRED DYNAMIC"]
+    assert "No chunk type task is defined here" in remarks(text)[1]
+    assert project_of(text).changed({":lf": 0.3}).program().params.lf == 0.3
+
+
+def test_experiment_code_is_listed_by_line_and_never_run(tmp_path):
+    victim = tmp_path / "written"
+    text = f"""#+:sbcl (require :sb-posix)
+(load "helpers.lisp")
+(defun experiment (&key (n 3)) (loop repeat n collect #\\( do (run 10) (format t "~r" #(1 2))))
+(with-open-file (out "{victim}" :direction :output) (print 1 out))
+(define-model m {BODY} (sgp :own-parameter 3)
+  #.(open "{victim}" :direction :output)
+  (p a =goal> step 1 ==> -goal>))
+(experiment))"""
+    found = remarks(text)
+    assert list(found) == [2, 3, 4, 5, 6, 8]
+    assert all("kept but not run" in found[line] for line in (2, 3, 4, 6))
+    assert trace(text) == ["PRODUCTION-FIRED A"]
+    assert not victim.exists()
+
+
+@pytest.mark.parametrize(
+    ("call", "lack"),
+    [
+        ("(record 1)", "record is not available"),
+        ('("record" 1)', '"record" is not available'),
+        ("(helper)", "loop, which helper uses, is not available"),
+        ("(incf *count*)", "*count* has no value"),
+        ("(list *elsewhere*)", "*elsewhere* has no value"),
+        ("(broken)", "broken cannot be run"),
+    ],
+)
+def test_a_rule_that_lacks_something_stops_the_run(call, lack):
+    text = f"""(defun helper () (loop repeat 2)) (defun broken () (setf (car x) 1))
+    (define-model m {BODY}
+    (p a =goal> step 1 ==> =goal> step 2)
+    (p b =goal> step 2 ==> !eval! {call} =goal> step 3))"""
+    assert lack in remarks(text)[4]
+    simulation = Simulation(compile_model(text))
+    with pytest.raises(SimulationError, match=r"rule b \(line 4\), at 0.1 s"):
+        simulation.run(1)
+    assert simulation.contents()["GOAL"] == {"STEP": 2}
+
+
+@pytest.mark.parametrize("action", ["+visual> isa start-tracking", "+imaginal-action> action f"])
+def test_a_request_that_only_act_r_knows_stops_the_run(action):
+    text = f"(define-model m (p a ?imaginal-action> state free ==> {action}))"
+    assert "the run stops if this rule fires" in remarks(text)[1]
+    with pytest.raises(SimulationError, match="is not supported"):
+        trace(text)
+
+
+def test_a_python_task_supplies_functions_and_commands():
+    text = f"""(define-model m {BODY}
+    (p a =goal> step 1 ==> !bind! =x (twice 4) !bind! =y ("plus_one" =x) !output! =y -goal>))"""
+    source = """
+def lisp_twice(lab, n): return 2 * n
+def lisp_plus_one(lab, n): return n + 1
+async def task(lab):
+    await lab.wait(1)
+"""
+    project = project_of(text).changed({"task.python": source}).trusting()
+    assert text_diagnostics(project) == ()
+    assert trace(project)[-1] == "9"
+
+
+def test_variables_start_afresh_at_a_reset_and_a_look_leaves_them_alone():
+    text = """(defvar *n* 10)
+    (define-model m (p a !bind! =n (incf *n*) ==> !output! =n !stop!))"""
+    simulation, lines = Simulation(compile_model(text)), []
+    simulation.watch(lambda line: line.module or lines.append(line.text))
+    for _ in range(2):
+        simulation.why_not("a")
+        simulation.run(1)
+        simulation.reset()
+    assert lines == ["11", "11"]
+
+
+def test_a_form_that_fails_in_loading_leaves_nothing_behind():
+    text = f"""(defvar *rate* 1) (setf *rate* (read-rate))
+    (define-model m {BODY} (dolist (n '(1 2 x)) (add-dm-fct (list (list 'step (1+ n)))))
+      (sgp-fct (list :dat *rate*)))"""
+    program = compile_model(text)
+    assert [d.line for d in program.diagnostics] == [1, 2, 3]
+    assert (program.params.dat, Simulation(program).memory.chunks) == (0.05, [])
+
+
+def test_a_setting_overrides_a_parameter_that_lisp_computes():
+    text = "(defvar *lf* 0.2) (define-model m (sgp :esc t :lf 1) (sgp-fct (list :lf *lf*)))"
+    assert project_of(text).program().params.lf == 0.2
+    assert project_of(text).changed({":lf": 0.4}).program().params.lf == 0.4
+
+
+def test_a_file_is_kept_whole_through_a_project(tmp_path):
+    text = "#| é ''' \\ |#\t; comment \n" + TWO + '(print "\\"""")'
+    (tmp_path / "m.lisp").write_text(text, encoding="utf-8")
+    save_project(open_project(tmp_path / "m.lisp"), tmp_path / "m.actrproj")
+    assert open_project(tmp_path / "m.actrproj").model == text
