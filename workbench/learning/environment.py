@@ -243,7 +243,7 @@ class ModelEnv(gymnasium.Env[Observation, Any]):
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.first_memory = KeptMemory.from_data(kept) if (kept := state.get("memory")) else None
+        self.first_memory = KeptMemory.in_state(state)
         self.reset(seed=0)
         self.simulation.core.random.state = state["engine"]
         self.np_random.bit_generator.state = state["task"]

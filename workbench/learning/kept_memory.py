@@ -73,8 +73,11 @@ class KeptMemory(NamedTuple):
         return [self.time_ms, traces, self.noise]
 
     @classmethod
-    def from_data(cls, data: list[Any]) -> Self:
-        time_ms, traces, noise = data
+    def in_state(cls, state: dict[str, Any]) -> Self | None:
+        """That of an environment's state, if it has one."""
+        if not state.get("memory"):
+            return None
+        time_ms, traces, noise = state["memory"]
         return cls(time_ms, [_Trace(t[0], _slots(t[1], _value), *t[2:]) for t in traces], noise)
 
 

@@ -10,6 +10,7 @@ from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
 from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
 from workbench.learning.environment import ModelEnv
+from workbench.learning.kept_memory import KeptMemory
 from workbench.project import Project
 from workbench.studies.held_out import held_out_accuracy
 from workbench.studies.restoring import restored_agent
@@ -47,7 +48,8 @@ def why_no_audit(project: Project) -> str | None:
 def _audited(run: Run, project: Project, budget: Budget) -> Run:
     budget.check_in()
     agent = restored_agent(run, project)
-    held_out = held_out_accuracy(project, agent, budget.check_in)
+    memory = KeptMemory.in_state(run.environment_state)
+    held_out = held_out_accuracy(project, agent, budget.check_in, memory)
     run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
     if why_no_audit(project):
         return run
@@ -58,7 +60,9 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:
         withheld = (*project.settings.learning.withheld, *(also_withheld or ()))
         changed = project.replaced({("learning", "withheld"): withheld})
-        return changed.model_environment(reference=also_withheld is None, like=agent.interface)
+        env = changed.model_environment(reference=also_withheld is None, like=agent.interface)
+        env.first_memory = memory
+        return env
 
     auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
     counts, findings = auditor.report(getattr(agent.settings, "gamma", 1.0), rows)

@@ -13,6 +13,7 @@ from workbench.learning.features import parse_withheld
 from workbench.learning.induction.evidence import gather
 from workbench.learning.induction.rewriting import rewrite
 from workbench.learning.induction.rules import InducedRule, induce_rules
+from workbench.learning.kept_memory import KeptMemory
 from workbench.project import SUFFIX, Project, save_project
 from workbench.studies.auditing import greedy_strategy, why_no_audit
 from workbench.studies.restoring import restored_agent
@@ -109,6 +110,7 @@ def induce(run: Run | str | Path, go_on: GoOn = lambda: True) -> Induction:
         Player(project.model_environment(like=agent.interface), budget),
         greedy_strategy(agent),
     )
+    player.env.first_memory = KeptMemory.in_state(run.environment_state)
     noisy = player.is_noisy(greedy)
     rules = induce_rules(player.env, gather(player, greedy, _WATCHED_EPISODES if noisy else 1))
     model = _rewritten(project, rules)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QTableWidgetItem, QWidget
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
-from workbench.gui.experiment.grid import Grid
+from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, from_text
 from workbench.gui.widgets import Label, button, column, row
 from workbench.studies.experiments import wording
@@ -27,7 +27,7 @@ class FreeBox(QWidget):
         self._document = document
         self._estimates: Sequence[Estimate] = ()
         headings = "Parameter", "From", "To", "Fitted", "95% interval"
-        self.table = Grid("Free parameters", headings, _BOUNDS)
+        self.table = TypedTable("Free parameters", headings, _BOUNDS)
         self.table.itemChanged.connect(self._take_bound)
         self.table.setMinimumHeight(104)
         self.add, self.remove = QPushButton("Add"), button("Remove", self._remove)

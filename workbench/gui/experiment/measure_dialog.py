@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from workbench.errors import SettingError
 from workbench.gui import theme
-from workbench.gui.experiment.grid import Grid
+from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, field_for, from_text
 from workbench.gui.widgets import Label, column
 from workbench.settings import validate
@@ -48,7 +48,7 @@ class MeasureDialog(QDialog):
             form.addRow(declared.title or "", widget)
             if name == "by":
                 form.addRow("", Label(f"With commas between: {', '.join(columns)}.", "muted"))
-        self.points = Grid("Human data", ("Condition", "Mean", "Standard error"), range(3))
+        self.points = TypedTable("Human data", ("Condition", "Mean", "Standard error"), range(3))
         self.points.setVisible(len(measure.human) <= _MOST_TYPED)
         typed = measure.human if len(measure.human) <= _MOST_TYPED else ()
         self._fill([[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed])

@@ -48,7 +48,7 @@ class MeasuresBox(QGroupBox):
     def _keep(self, at: int, measure: Measure | None) -> None:
         measures = self._measures
         measures[at : at + 1] = [measure] if measure else []
-        project = self._document.project.changed({"task.measures": measures})
+        project = self._document.project.with_task({"measures": measures})
         if measure and project.task.python is None:
             check_columns([measure], columns_of(project.task))
         self._document.become(project)
@@ -78,10 +78,10 @@ class MeasuresBox(QGroupBox):
 
     @Slot()
     def _import(self) -> None:
-        from workbench.gui.tables import human_dialog  # Its readers would slow the start.
+        from workbench.gui.tables import imports  # Its readers would slow the start.
 
         at = self._chosen
-        if measure := human_dialog.ask_human_data(self, self._document.project, self._measures[at]):
+        if measure := imports.ask_human_data(self, self._document.project, self._measures[at]):
             try:
                 self._keep(at, measure)
             except SettingError as error:

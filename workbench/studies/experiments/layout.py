@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.studies.experiments.comparison import Comparison, Condition, Levels
 from workbench.studies.experiments.wording import goodness
 
-_MOST_PANELS, _MOST_SERIES, _MOST_TICKS = 4, 5, 9
+_MOST_PANELS, _MOST_SERIES, _MOST_TICKS = 4, 5, 8
 _GAP = 0.03  # Between series, as a share of the width, so that none hides another.
 _TITLES = {"rt": "Response time, s", "correct": "Share correct"}
 

@@ -72,6 +72,9 @@ class PythonPresenter(Presenter):
         return iter(self._rows)
 
     def start(self, random: Generator | None = None) -> None:
+        if self._running:
+            with self._explained():
+                self._running.close()
         self._forget()
         self._page, self._rows, self._awaited = None, [], ""
         self._since_ms, self._pauses_in_instant = self._clock.now, 0
@@ -79,8 +82,6 @@ class PythonPresenter(Presenter):
         self._lab = Lab(self, self._simulation, int(random.integers(2**63)) if random else 0)
         names: dict[str, Any] = {"__name__": "task", "print": self._print}
         with self._explained():
-            if self._running:
-                self._running.close()
             exec(self._code, names)
             self._running = names["task"](self._lab)
         for name, function in names.items():

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableWidgetItem
 from workbench.gui.widgets import TextTable
 
 
-class Grid(TextTable):
+class TypedTable(TextTable):
     def __init__(self, name: str, headings: Sequence[str], typed: Collection[int]) -> None:
         super().__init__(headings)
         self.setAccessibleName(name)

@@ -1,0 +1,140 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from workbench.gui.tables import imports
+from workbench.gui.trust import RUN_IT
+from workbench.tasks.python.source import TEMPLATE
+
+
+def opened(user, example):
+    window = user.start(example)
+    window.pages.bring_forward(window.pages.experiment)
+    return window.pages.experiment
+
+
+@pytest.fixture
+def page(user):
+    return opened(user, "fan-effect")
+
+
+def press(user, button):
+    assert button.isEnabled()
+    user.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+    user.wait_until_idle()
+
+
+def type_in_cell(table, row, column, text):
+    table.item(row, column).setText(text)
+
+
+def test_peoples_means_are_plotted_and_then_the_models(user, page, tmp_path):
+    outcome = page.outcome
+    assert [chart.fit.text() for chart in outcome.plots.charts] == ["", ""]
+    assert not outcome.export.isEnabled()
+    user.type_into(page.form.fields["participants"], "2")
+    press(user, page.simulate)
+    assert (
+        "RMSE" in outcome.plots.charts[0].fit.text() and "2 participants" in outcome.headline.text()
+    )
+    assert (outcome.trials.model().rowCount(), outcome.means.model().rowCount()) == (36, 18)
+    user.answers = [tmp_path / "trials.csv"]
+    with user.qtbot.waitSignal(outcome.export.exports.saved):
+        next(a for a in outcome.export.menu().actions() if "Trials" in a.text()).trigger()
+    assert len((tmp_path / "trials.csv").read_text("utf-8").splitlines()) == 37
+    assert not outcome.note.text()
+    user.type_into(page.form.fields["seed"], "5")
+    assert "has changed since" in outcome.note.text() and not user.errors
+
+
+def test_one_click_applies_a_fit_and_undo_takes_it_back(user, page):
+    document = user.window.document
+    user.type_into(page.limits.fields["evaluations"], "30")
+    before = document.project
+    assert not page.apply.isEnabled()
+    press(user, page.fit)
+    assert document.project == before and "not yet applied" in page.outcome.note.text()
+    assert " to " in page.free.table.texts(0)[4]
+    press(user, page.apply)
+    assert f":lf {page.found.parameters[':lf']}" in user.window.pages.editor.toPlainText()
+    assert not page.apply.isEnabled() and not page.outcome.note.text()
+    document.undo()
+    assert document.project == before and page.apply.isEnabled() and page.isVisible()
+
+
+def test_cancel_stops_a_fit_and_changes_nothing(user):
+    page = opened(user, "paired-associates")
+    page.fit.click()
+    assert page.cancel.isVisible() and not page.simulate.isEnabled()
+    press(user, page.cancel)
+    assert page.found is None and page.fit.isEnabled() and not page.cancel.isVisible()
+    assert not user.window.document.modified and not user.errors
+
+
+def test_parameters_are_added_bounded_and_removed(user, page):
+    box, document = page.free, user.window.document
+    box.menu.aboutToShow.emit()
+    offered = {action.data(): action for action in box.menu.actions()}
+    assert not offered[":lf"].isEnabled()
+    offered[":rt"].trigger()
+    type_in_cell(box.table, 2, 1, "-3,5")
+    assert document.project.settings.experiment.free[2].low == -3.5
+    type_in_cell(box.table, 2, 2, "-9")
+    assert "no room" in box.complaint.text() and box.table.texts(2)[2] == "2"
+    box.table.setCurrentCell(0, 0)
+    press(user, box.remove)
+    assert [each.name for each in document.project.settings.experiment.free] == [":mas", ":rt"]
+
+
+def test_human_data_are_typed_in_or_imported(user, monkeypatch):
+    page = opened(user, "lexical-decision")
+    press(user, page.fit)
+    assert "no human data" in user.errors.pop()
+    press(user, page.measures.edit)
+    dialog = page.measures.dialog
+    dialog.by.setText("stimulos")
+    type_in_cell(dialog.points, 0, 0, "elephant")
+    type_in_cell(dialog.points, 0, 1, "0,5")
+    dialog.accept()
+    assert "mean stimulus?" in dialog.complaint.text()
+    dialog.by.setText("stimulus")
+    dialog.accept()
+    press(user, page.simulate)
+    assert page.outcome.plots.charts[0].fit.text() == "RMSE 55.0 ms"
+    first = user.window.document.project.task.measures[0]
+    monkeypatch.setattr(
+        imports, "ask_human_data", lambda *_: first.model_copy(update={"name": "B"})
+    )
+    page.measures.table.selectRow(1)
+    press(user, page.measures.load)
+    assert [row[::2] for row in page.measures.table.rows] == [
+        ["Response time", "1 mean"],
+        ["B", "1 mean"],
+    ]
+
+
+def test_a_trained_agent_can_be_chosen(user):
+    page = opened(user, "lexical-decision")
+    user.window.document.become(user.window.document.project.changed(episodes=20, participants=2))
+    user.press("train")
+    user.wait_until_idle()
+    user.window.pages.bring_forward(page)
+    page.chooser.setCurrentIndex(1)
+    press(user, page.simulate)
+    assert "with the q agent" in page.outcome.headline.text()
+
+
+def test_a_python_task_is_simulated_only_after_a_question(user):
+    page = opened(user, "lexical-decision")
+    document = user.window.document
+    document.become(document.project.changed(python=TEMPLATE, participants=2))
+    user.answers = ["Don't Run"]
+    press(user, page.simulate)
+    assert page.outcome.results is None
+    user.answers = [RUN_IT]
+    press(user, page.simulate)
+    assert page.outcome.trials.model().rowCount() == 4
+
+
+def test_a_task_without_trials_says_so(user):
+    page = opened(user, "tiger")
+    assert "POMDP" in page.obstacle.text() and not page.simulate.isEnabled()
