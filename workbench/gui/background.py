@@ -28,7 +28,7 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._workers = LocalWorkers(1)  # Its process starts with the first large text.
+        self._workers = LocalWorkers(1, attempts=2)  # Its process starts with the first large text.
         self._waiting: dict[str, _Call] = {}
         self._current: tuple[str, Callable[[Done], None]] | None = None  # None if unwanted.
         self._thread: Thread | None = None
