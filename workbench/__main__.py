@@ -1,19 +1,19 @@
 """The `workbench` command: the window, or with a command name or an option, the terminal."""
 
 import sys
-from multiprocessing import freeze_support
 from pathlib import Path
 
 
 def main() -> None:
-    freeze_support()
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
         from workbench.gui.application import launch
 
         sys.exit(launch(*arguments))
     from workbench.cli import app
+    from workbench.self_test import self_test
 
+    app.command()(self_test)  # It opens the window, which the terminal's own code may not.
     app(prog_name="workbench")
 
 

@@ -1,0 +1,101 @@
+"""The window's part in `workbench self-test`. Each check says what it found, or raises an error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.files import shipped
+from workbench.gui.application import open_window
+from workbench.gui.system_libraries import obstacle
+from workbench.project import open_project, save_project
+from workbench.studies.run_file import latest_run
+
+# Qt is imported late, so that a missing system library fails these checks and no others.
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+_EPISODES = 50
+
+
+class WindowTrial:
+    _window: "MainWindow | None" = None
+
+    def open(self) -> str:
+        assert not (problem := obstacle()), problem
+        self._application, self._window = open_window(None)
+        with self._in_use() as window:
+            assert not window.grab().isNull(), "Nothing was drawn."
+            assert not window.windowIcon().pixmap(32).isNull(), "It has no icon."
+            assert window.fontMetrics().inFont("A"), "There is no font. Install one."
+            return f"{window.width()} by {window.height()}, on {self._application.platformName()}"
+
+    def train(self, agent: str) -> str:
+        from PySide6.QtCore import QEventLoop
+
+        project = open_project("lexical-decision").changed(agent=agent, episodes=_EPISODES)
+        with self._in_use() as window:
+            window.files.open(str(save_project(project, f"{agent}.actrproj").path))
+            window.runner.ended.connect((loop := QEventLoop()).quit)
+            window.controls.train.trigger()
+            if window.runner.job:
+                loop.exec()
+        stored = latest_run(window.document.project)
+        assert len(stored.curves["return"]) == _EPISODES, "The run is not whole."
+        assert stored.table.values.any(), "Nothing was learned."
+        return f"{agent}: {_EPISODES} episodes trained, stored and read back"
+
+    def save_and_reopen(self) -> str:
+        from PySide6.QtGui import QFileOpenEvent
+
+        path, remark = Path("saved \u00e9.actrproj").absolute(), "; r\u00e9ponse \u2192 j\n"
+        save_project(open_project("lexical-decision"), path)
+        with self._in_use() as window:
+            window.files.open(path)
+            window.pages.editor.insertPlainText(remark)
+            assert window.files.save(), "It was not saved."
+            window.files.new()
+            self._application.sendEvent(self._application, QFileOpenEvent(str(path)))
+            assert remark in window.pages.editor.toPlainText(), "The edit was lost."
+        return "an edit was kept"
+
+    def read_manual(self) -> str:
+        with self._in_use() as window:
+            from workbench.gui.manual import contents
+
+            pages = [name for group in contents().values() for name in group]
+            missing = [name for name in pages if not (shipped("docs") / name).is_file()]
+            assert pages and not missing, f"Pages are missing: {', '.join(missing) or 'all'}."
+            window.help.show_manual()
+            assert window.help.manual.reader.toPlainText(), "The page is empty."
+            window.help.manual.close()
+        return f"{len(pages)} pages"
+
+    def close(self) -> str:
+        with self._in_use() as window:
+            assert window.close(), "It stayed open."
+        return ""
+
+    @contextmanager
+    def _in_use(self) -> Iterator["MainWindow"]:
+        """A dialog would wait for ever, so it is dismissed, and what it said is the error."""
+        assert self._window, "The window did not open."
+        from PySide6.QtCore import QTimer
+        from PySide6.QtWidgets import QMessageBox
+
+        said = []
+
+        def dismiss() -> None:
+            if dialog := self._application.activeModalWidget():
+                said.append(dialog.text() if isinstance(dialog, QMessageBox) else repr(dialog))
+                dialog.close()
+
+        watch = QTimer(interval=50)
+        watch.timeout.connect(dismiss)
+        watch.start()
+        try:
+            yield self._window
+        finally:
+            self._application.processEvents()  # An error in a slot is shown a moment later.
+            watch.stop()
+            assert not said, " ".join(said[0].split())

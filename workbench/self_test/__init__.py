@@ -1,0 +1,51 @@
+"""`workbench self-test`: tries every part of an installation, in a folder that is then deleted."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import chdir
+from tempfile import TemporaryDirectory
+
+import typer
+
+
+def self_test() -> None:
+    """Try every part of this installation, the window included. It touches none of your files."""
+    from workbench.self_test import libraries, work  # Every other command imports this file.
+    from workbench.gui.self_test import WindowTrial  # isort: skip
+
+    window = WindowTrial()
+    # The window comes first, as it does for users: on Windows, torch has failed to load after Qt.
+    checks: dict[str, Callable[[], str]] = {
+        "window": window.open,
+        "tabular agent": lambda: window.train("q"),
+        "neural agent": lambda: window.train("dqn"),
+        "save and reopen": window.save_and_reopen,
+        "manual": window.read_manual,
+        "closing": window.close,
+        "examples": work.examples,
+        "sweep": work.sweep,
+        "fit": work.fit,
+        "Python task": work.python_task,
+        "debugger": work.debugger,
+        "figures": work.figures,
+        "spreadsheet": libraries.spreadsheet,
+        "modules": libraries.modules,
+        "engine": libraries.engine,
+    }
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
+        os.environ["WORKBENCH_DATA"] = scratch
+        failed = [name for name, check in checks.items() if not _passes(name, check)]
+    print(f"Failed: {', '.join(failed)}." if failed else f"All {len(checks)} checks passed.")
+    raise typer.Exit(1 if failed else 0)
+
+
+def _passes(name: str, check: Callable[[], str]) -> bool:
+    began = time.perf_counter()
+    try:
+        passed, found = True, check()
+    except Exception as error:
+        passed, found = False, f"{type(error).__name__}: {error}"
+    seconds = time.perf_counter() - began
+    print(f"{'ok' if passed else 'FAILED':7}{name:16}{seconds:5.1f} s  {found}", flush=True)
+    return passed

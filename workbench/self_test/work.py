@@ -1,0 +1,67 @@
+"""Checks of what needs no window. Each says what it found, or raises an error."""
+
+from pathlib import Path
+
+import numpy as np
+
+import workbench
+from workbench.files import read_text, shipped
+from workbench.project.checking import has_errors
+from workbench.studies.figures import FIGURE_KINDS
+from workbench.tasks.python.source import TEMPLATE
+
+_EXAMPLE = "lexical-decision"
+
+
+def examples() -> str:
+    names = workbench.example_names()
+    assert names, "There are no examples."
+    faulty = [name for name in names if has_errors(workbench.open_project(name))]
+    assert not faulty, f"These have errors: {', '.join(faulty)}."
+    return f"{len(names)} open without errors"
+
+
+def sweep() -> str:
+    vary = {"agent": ["q", "dqn"]}
+    apart, here = (
+        workbench.sweep(_EXAMPLE, vary, seeds=2, episodes=20, workers=workers, fresh=True)
+        for workers in (2, 0)
+    )
+    assert apart.complete, "Some of its runs failed."
+    same = np.array_equal(apart.values("return"), here.values("return"))
+    assert same, "Two processes gave other results than one."
+    return f"{apart.plan.size} runs in two processes, equal to those in one"
+
+
+def fit() -> str:
+    found = workbench.fit(
+        "fan-effect", {":lf": (0.1, 2)}, participants=2, evaluations=10, workers=0
+    )
+    assert 0.1 < found.parameters[":lf"] < 2, "The estimate is at a bound."
+    return f":lf = {found.parameters[':lf']:.2f} after {found.evaluations} evaluations"
+
+
+def python_task() -> str:
+    path = Path("python-task.actrproj")
+    task = f"\n[tasks.own]\npython = '''\nimport sqlite3, statistics\n{TEMPLATE}'''\n"
+    path.write_text(read_text(shipped("models") / f"{_EXAMPLE}.actrproj") + task, "utf-8")
+    rows = workbench.simulate(path, task="own", participants=1, workers=0, trust=True).rows
+    assert rows, "It recorded nothing."
+    return f"{len(rows)} responses recorded"
+
+
+def debugger() -> str:
+    recorded = workbench.debug(_EXAMPLE, seconds=1)
+    steps = recorded.step + 1
+    recorded.go_to(0)
+    assert recorded.next_rule(), "No rule was selected."
+    recorded.moment()
+    return f"{steps} steps recorded, and replayed to the first rule"
+
+
+def figures() -> str:
+    figure = workbench.curves_figure(workbench.train(_EXAMPLE, episodes=20, store=False))
+    for kind in FIGURE_KINDS:
+        workbench.save_figure(figure, path := Path(f"curves.{kind}"))
+        assert kind.encode() in path.read_bytes()[:500].lower(), f"{path} is not of its kind."
+    return ", ".join(FIGURE_KINDS)
