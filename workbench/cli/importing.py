@@ -16,6 +16,9 @@ from workbench.studies.pyactr_import.importing import DEFAULT_SECONDS, import_py
 
 def import_script(
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A pyactr script or notebook.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- ARGUMENT...]", help="For the script itself.")
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="By default, beside the script."),
@@ -32,7 +35,7 @@ def import_script(
         path = path.parent / f"{path.name}{SUFFIX}"
     if path.exists():
         raise FileError(path, "This file exists already and was left alone. Choose another name.")
-    imported = import_pyactr(source, trust=trust, time_limit=time_limit)
+    imported = import_pyactr(source, trust=trust, time_limit=time_limit, arguments=arguments or ())
     save_project(imported.project, path)
     if as_json:
         notes = [note._asdict() for note in imported.notes]

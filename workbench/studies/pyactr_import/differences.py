@@ -66,12 +66,10 @@ def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
         if values["optimized_learning"]:
             text = "Optimised learning counts from a chunk's last use in pyactr, and from its"
             yield f"{text} creation in ACT-R. They agree until the chunk is used again.", askers
-        if source.activations or not all(source.memory.values()):
+        if source.activations or not all(map(len, source.memory.values())):
             text = "With learning on, ACT-R ignores activations that were set by hand, and counts"
             yield f"{text} a chunk that has no uses as new.", askers
-        if any(
-            time > source.simulation.start for times in source.memory.values() for time in times
-        ):
+        if any((times > source.simulation.start).any() for times in source.memory.values()):
             yield "Some uses of chunks lie after the start. Here they are at the start.", askers
     if values["buffer_spreading_activation"]:
         if values["spreading_activation_restricted"]:
@@ -149,15 +147,16 @@ def _devices(source: Source, task: Task | None) -> Iterator[Difference]:
 
 
 def _case(source: Source, spelling: Spelling) -> Iterator[Difference]:
-    for texts in spelling.strings.values():
-        if len(texts) > 1:
-            listed = " and ".join(f"“{text:.40}”" for text in sorted(texts))
-            mention = [
+    if alike := [sorted(texts) for texts in spelling.strings.values() if len(texts) > 1]:
+        texts = {text for each in alike for text in each}
+        example = " and ".join(f"“{text:.40}”" for text in alike[0])
+        others = f" So are {len(alike) - 1:,} more sets of texts." * (len(alike) > 1)
+        yield (
+            f"ACT-R ignores case, so {example} are the same.{others}",
+            [
                 rule
                 for rule in source.rules
-                if any(t.value in texts for c in (*rule.conditions, *rule.actions) for t in c.tests)
-            ]
-            yield (
-                f"ACT-R ignores case, so {listed} are the same.",
-                mention or _requesting(source, "retrieval"),
-            )
+                if any(rule.clauses("+", "retrieval", acts=True))
+                or any(t.value in texts for clause in rule.conditions for t in clause.tests)
+            ],
+        )

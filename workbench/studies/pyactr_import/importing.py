@@ -1,7 +1,7 @@
 """Imports a script, in a process of its own and within a time limit."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +25,6 @@ class Imported(NamedTuple):
     notes: list[Note]
     rules: dict[str, str]  # The project's name for each of the script's rules that it runs.
     chunks: int  # In memory.
-    seconds: float | None  # For which the script ran its model.
 
     def summary(self) -> str:
         counts = len(self.rules), self.chunks, len(self.project.task.screens)
@@ -34,19 +33,28 @@ class Imported(NamedTuple):
 
 
 def import_pyactr(
-    script: str | Path, *, trust: bool = False, time_limit: float = DEFAULT_SECONDS
+    script: str | Path,
+    *,
+    trust: bool = False,
+    time_limit: float = DEFAULT_SECONDS,
+    arguments: Sequence[str] = (),
 ) -> Imported:
     """Run a script or a notebook up to its first simulation, and return its model as a project."""
     if not trust:
         compile_script(Path(script))  # A file that cannot run is better told of first.
         remedy = "If you trust it, add --trust in the terminal, or trust=True in Python."
         raise FileError(script, f"{WARNING} {remedy}")
-    imported = import_trusted(Path(script), time_limit, lambda: True)
+    imported = import_trusted(Path(script), lambda: True, time_limit, arguments)
     assert imported
     return imported
 
 
-def import_trusted(script: Path, seconds: float, go_on: Callable[[], bool]) -> Imported | None:
+def import_trusted(
+    script: Path,
+    go_on: Callable[[], bool],
+    seconds: float = DEFAULT_SECONDS,
+    arguments: Sequence[str] = (),
+) -> Imported | None:
     """None once `go_on` returns False."""
     compile_script(script)
     deadline = time.monotonic() + seconds + _WRITING_SECONDS
@@ -60,16 +68,16 @@ def import_trusted(script: Path, seconds: float, go_on: Callable[[], bool]) -> I
 
     try:
         with Workers(1, attempts=1) as workers:
-            results = workers.map(_import_here, [(script.resolve(), seconds)], report)
+            results = workers.map(_import_here, [(script.resolve(), seconds, arguments)], report)
     except WorkerLost:
         problem = "The script ended its own process, or ran out of memory. Try it in Python."
         raise FileError(script, problem) from None
     return results[0] if results else None
 
 
-def _import_here(job: tuple[Path, float], _: GoOn) -> Imported:
-    path, seconds = job
-    simulation, remarks = run_script(path, seconds)
+def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
+    path = job[0]
+    simulation, remarks = run_script(*job)
     try:
         source = Source(simulation, remarks)
         task = task_of(simulation, remarks)
@@ -88,4 +96,4 @@ def _import_here(job: tuple[Path, float], _: GoOn) -> Imported:
         Note(f"Line {d.line} of the model: {d.message}") for d in project.checked().diagnostics
     ]
     rules = {rule.name: writer.rules.name(rule) for rule in source.rules}
-    return Imported(project, notes, rules, len(source.memory), simulation.seconds)
+    return Imported(project, notes, rules, len(source.memory))

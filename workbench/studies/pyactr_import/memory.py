@@ -1,4 +1,4 @@
-"""The forms that declare types and chunks, and give chunks their histories."""
+"""The forms that declare types, chunks and their similarities."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -6,7 +6,6 @@ from textwrap import fill
 
 from workbench.studies.pyactr_import.chunks import Chunk, Filler
 from workbench.studies.pyactr_import.flow import Flow
-from workbench.studies.pyactr_import.parameters import finite
 from workbench.studies.pyactr_import.source import Source
 from workbench.studies.pyactr_import.spelling import Spelling, number
 
@@ -52,22 +51,6 @@ class MemoryWriter:
                 if buffer == "goal"
                 else f"(set-buffer-chunk '{buffer} '({slots}))"
             )
-
-    def histories(self) -> Iterator[str]:
-        source, values = self._source, self._source.parameters
-        for chunk, times in source.memory.items() if values["subsymbolic"] else ():
-            past = sorted((min(0, time - source.simulation.start) for time in times), reverse=True)
-            if not values["baselevel_learning"]:
-                if chunk in source.activations:
-                    level = number(finite(source.activations[chunk]))
-                    yield f"(sdp {self._name(chunk)} :base-level {level})"
-            elif past and past != [0]:
-                if values["optimized_learning"]:  # pyactr measures from the latest use.
-                    uses = [":creation-time", number(past[0]), ":reference-count", str(len(past))]
-                else:
-                    listed = f"({' '.join(map(number, past))})".split()
-                    uses = [":creation-time", number(past[-1]), ":reference-list", *listed]
-                yield form(["sdp", self._name(chunk), *uses])
 
     def similarities(self) -> Iterator[str]:
         source, lines = self._source, []

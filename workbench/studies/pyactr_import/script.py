@@ -6,7 +6,7 @@ import random
 import re
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -46,15 +46,20 @@ def _compile(source: str, name: str) -> CodeType:
         raise FileError(name, f"This is not Python 3 ({cause}). Correct it.", line or 1) from None
 
 
-def run_script(path: Path, seconds: float) -> tuple[Simulation, list[str]]:
+def run_script(
+    path: Path, seconds: float, arguments: Sequence[str]
+) -> tuple[Simulation, list[str]]:
     """Its first simulation, and remarks on how the script ran."""
     cells, folder = compile_script(path), path.parent
-    missing = _prepare(path)
+    missing = _prepare(path, arguments)
     reached: SimpleQueue[Simulation | None] = SimpleQueue()
     faults: list[FileError] = []
+    remarks: list[str] = []
 
     def hold(simulation: Simulation) -> NoReturn:
         """The script's thread never comes back. An exception could be caught, and the rest run."""
+        place = _place(_fault(path, _stack(sys._getframe()), ""), folder)
+        remarks.append(f"The script ran as far as its first simulation, at {place}.")
         reached.put(simulation)
         while True:
             Event().wait()
@@ -75,26 +80,29 @@ def run_script(path: Path, seconds: float) -> tuple[Simulation, list[str]]:
     try:
         simulation = reached.get(timeout=seconds) or unrun_simulation()
     except Empty:
-        stack = reversed(list(traceback.walk_stack(sys._current_frames().get(thread.ident or 0))))
+        stack = _stack(sys._current_frames().get(thread.ident or 0))
         problem = f"After {seconds:g} s the script was still busy here, and it was stopped."
         raise _fault(path, stack, f"{problem} Shorten it, or raise the time limit.") from None
     if simulation is None or not simulation.model.productions:
         raise _no_model(path, faults, missing)
-    return simulation, [
-        f"The script failed at line {fault.line} of {Path(str(fault.path)).relative_to(folder)}"
-        f" ({fault.problem}). Whatever it would have added from there on is missing."
-        for fault in faults
-    ] + [f"It ran without these libraries: {', '.join(dict.fromkeys(missing))}."] * bool(missing)
+    if not remarks and len(Record.models) > 1:
+        remarks.append(f"The script ran none of its {len(Record.models)} models. This is the last.")
+    for fault in faults:
+        text = f"The script failed at {_place(fault, folder)} ({fault.problem})."
+        remarks.append(f"{text} Whatever it would have added from there on is missing.")
+    if missing:
+        remarks.append(f"It ran without these libraries: {', '.join(dict.fromkeys(missing))}.")
+    return simulation, remarks
 
 
-def _prepare(path: Path) -> list[str]:
+def _prepare(path: Path, arguments: Sequence[str]) -> list[str]:
     """Set the process up as `python script.py` would, but silent and repeatable."""
     os.chdir(path.parent)
-    os.environ["MPLBACKEND"] = "Agg"
+    os.environ["MPLBACKEND"] = "Agg"  # For libraries that draw.
     sys.stdout = sys.stderr = silence = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     for stream in (1, 2):
         os.dup2(silence.fileno(), stream)
-    sys.argv, sys.dont_write_bytecode = [str(path)], True
+    sys.argv, sys.dont_write_bytecode = [str(path), *arguments], True
     sys.path.insert(0, str(path.parent))
     sys.modules["__main__"] = main = ModuleType("__main__")
     vars(main).update(__file__=str(path), display=print)
@@ -102,6 +110,14 @@ def _prepare(path: Path) -> list[str]:
     np.random.seed(1)
     vars(np).update(int=int, float=float)  # Most published scripts are older than their removal.
     return take_over_imports(path.parent)
+
+
+def _stack(frame: FrameType | None) -> list[tuple[FrameType, int]]:
+    return list(traceback.walk_stack(frame))[::-1]
+
+
+def _place(fault: FileError, folder: Path) -> str:
+    return f"line {fault.line} of {Path(str(fault.path)).relative_to(folder)}"
 
 
 def _fault(path: Path, stack: Iterable[tuple[FrameType, int]], problem: str) -> FileError:

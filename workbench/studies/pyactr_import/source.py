@@ -25,7 +25,9 @@ class Source:
         self.parameters = in_force(model.model_parameters, remarks)
         self.memory = {c: m.times(c) for m in model.decmems.values() for c in m}
         self.activations = {c: a for m in model.decmems.values() for c, a in m.activations.items()}
-        if self.activations and not any(self.memory.values()):  # There is no history to learn from.
+        if self.activations and not any(
+            map(len, self.memory.values())
+        ):  # There is no history to learn from.
             self.parameters["baselevel_learning"] = False
         self.all_rules = [
             replace(

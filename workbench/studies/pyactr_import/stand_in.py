@@ -7,9 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any, ClassVar, NoReturn
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.studies.pyactr_import.chunks import Chunk, filler
 from workbench.studies.pyactr_import.notation import read_chunk, read_rule
 from workbench.studies.pyactr_import.parameters import DEFAULTS
+
+Times = NDArray[np.float64]
 
 
 class ACTRError(Exception):
@@ -59,17 +64,19 @@ class DecMem(dict[Chunk, Any]):
         for chunk in [element] if isinstance(element, Chunk) else element:
             if not isinstance(chunk, Chunk):
                 raise ACTRError(f"only chunks can be added to memory, not {chunk!r:.40}")
-            self[chunk] = self.times(chunk) + _listed(time)
+            self[chunk] = np.append(self.times(chunk), _listed(time))
 
     def add_activation(self, element: Chunk, activation: Any) -> None:
         self.activations[element] = activation
 
-    def times(self, chunk: Chunk) -> list[float]:
+    def times(self, chunk: Chunk) -> Times:
         return _listed(self.get(chunk, ()))
 
 
-def _listed(times: Any) -> list[float]:
-    return [float(time) for time in ([times] if isinstance(times, Real) else times)]
+def _listed(times: Any) -> Times:
+    """A frequent word has millions."""
+    listed = times if isinstance(times, Real | np.ndarray) else list(times)
+    return np.asarray(listed, float).ravel()
 
 
 class Buffer(set[Chunk]):
@@ -193,13 +200,11 @@ class Simulation:
     ) -> None:
         self.model, self.start, self.process, self.display = model, start, process, display or {}
         self.environment, self.similarities = model._environment, model._similarities
-        self.seconds: float | None = None
 
     def show_time(self) -> float:
         return self.start
 
     def run(self, max_time: Any = 1) -> NoReturn:
-        self.seconds = float(max_time) - self.start
         self.step()
 
     def step(self) -> NoReturn:

@@ -8,6 +8,7 @@ from workbench.engine.parameters.declaration import LARGEST
 from workbench.studies.pyactr_import.conflicts import head_starts, rivals
 from workbench.studies.pyactr_import.differences import differences
 from workbench.studies.pyactr_import.flow import Flow
+from workbench.studies.pyactr_import.histories import KEPT_TIMES, Histories
 from workbench.studies.pyactr_import.memory import MemoryWriter, form
 from workbench.studies.pyactr_import.names import Names
 from workbench.studies.pyactr_import.parameters import finite, memory_settings, rule_settings
@@ -35,6 +36,7 @@ class ModelWriter:
         self._spelling = Spelling(source, self._flow)
         self.rules = RuleWriter(source, self._flow, self._spelling)
         self._memory = MemoryWriter(source, self._flow, self._spelling)
+        self._histories = Histories(source)
         self._rivals = list(rivals(source.rules))
 
     def write(self, title: str, file: str, task: Task | None) -> tuple[str, list[Note]]:
@@ -45,7 +47,7 @@ class ModelWriter:
             *map(self.rules.text, source.all_rules),
             "\n".join(self._utilities()),
             *memory.similarities(),
-            "\n".join(memory.histories()),
+            "\n".join(self._histories.forms(self._spelling)),
         ]
         symbols = self._spelling.symbols  # Known only now.
         declarations = [*memory.types(), *[form(["define-chunks", *symbols])] * bool(symbols)]
@@ -65,6 +67,12 @@ class ModelWriter:
         names = {rule.name for pair in self._rivals for rule in pair}
         competing = [rule for rule in source.rules if rule.name in names]
         found = differences(source, self._flow, self._spelling, task, competing)
+        if self._histories.is_shortened:
+            source.remarks.append(
+                f"The chunks have too many uses to list. Each keeps its {KEPT_TIMES} latest, and"
+                " the rest count as evenly spread, which moves a base level at the start by about"
+                f" {self._histories.worst_error():.1g} at most."
+            )
         named = (Note(text, tuple(map(self.rules.name, rules))) for text, rules in found)
         return [*map(Note, source.remarks), *named]
 
@@ -82,6 +90,8 @@ class ModelWriter:
         if not values["subsymbolic"]:
             yield _remark("The model is symbolic: with :le 0, every retrieval takes :lf.")
         memory = memory_settings(values, bool(source.simulation.similarities))
+        if self._histories.is_shortened:
+            memory[":ol"] = KEPT_TIMES
         yield from _sgp(memory | rule_settings(values))
         yield from _sgp(self._buffer_settings())
         kept = [b for b in source.buffers if b != "goal" and source.uses(b)]
