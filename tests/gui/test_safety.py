@@ -7,11 +7,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, QThread, QTimer
 from PySide6.QtWidgets import QPushButton
 
 import workbench
-from workbench.gui import autosave, home_file
+from workbench.gui import autosave, dialogs, home_file
 from workbench.gui.dialogs import CANCEL
 from workbench.gui.mishaps import Mishaps
 from workbench.project.recovery import RecoveryCopy, orphans
@@ -207,6 +207,11 @@ def test_work_is_saved_even_without_a_data_folder(user, data_folder, tmp_path):
     window = user.start("hanoi")
     user.answers.append(tmp_path / "mine.actrproj")
     assert window.files.save()
+
+
+def test_a_question_can_be_answered_before_the_programs_loop_runs(qapp):
+    QTimer.singleShot(50, lambda: qapp.activeModalWidget().defaultButton().click())
+    assert dialogs.ask(None, "Recover it?", ["Recover", "Discard"]) == "Recover"
 
 
 class Failing(QThread):

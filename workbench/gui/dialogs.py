@@ -1,7 +1,8 @@
 """Every modal question and message. Users' text is always shown as plain text."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -27,32 +28,35 @@ def in_words(error: BaseException) -> str:
     )
 
 
-def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+@contextmanager
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> Iterator[QMessageBox]:
     box = QMessageBox(icon, _TITLE, "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    box.deleteLater()
-    return box
+    yield box
+    box.deleteLater()  # Not sooner: before the program's own loop runs, the box's would do it.
 
 
 def show_error(parent: QWidget, text: str) -> None:
-    _box(parent, QMessageBox.Icon.Warning, text).exec()
+    with _box(parent, QMessageBox.Icon.Warning, text) as box:
+        box.exec()
 
 
 def show_message(parent: QWidget, text: str) -> None:
-    _box(parent, QMessageBox.Icon.Information, text).exec()
+    with _box(parent, QMessageBox.Icon.Information, text) as box:
+        box.exec()
 
 
 def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str:
     """Return one of the answers, of which the first is the default, or `CANCEL`."""
-    box = _box(parent, QMessageBox.Icon.Question, question)
-    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
-    box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole)
-    box.setDefaultButton(buttons[0])
-    box.exec()
-    return next(
-        (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), CANCEL
-    )
+    with _box(parent, QMessageBox.Icon.Question, question) as box:
+        buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+        box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole)
+        box.setDefaultButton(buttons[0])
+        box.exec()
+        return next(
+            (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), CANCEL
+        )
 
 
 def ask_text(parent: QWidget, prompt: str, text: str) -> str:
