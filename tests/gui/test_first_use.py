@@ -1,0 +1,84 @@
+import re
+
+from PySide6.QtCore import Qt, QUrl
+
+import workbench
+from workbench.files import shipped
+from workbench.gui.manual import contents
+
+
+def shown_docks(window):
+    return {title for title, dock in window.arrangement.docks.items() if not dock.isHidden()}
+
+
+def test_the_welcome_page_opens_an_example_and_gives_the_panels_back(user, window, qtbot):
+    usual = shown_docks(window)
+    window.start(None)
+    welcome = window.centre.welcome
+    assert window.centre.currentWidget() is welcome
+    assert shown_docks(window) == set()
+    assert set(workbench.example_names()) < welcome.cards.keys()
+    qtbot.keyClick(welcome.cards["hanoi"], Qt.Key.Key_Return)
+    assert window.document.project.name == "hanoi"
+    assert (window.centre.currentWidget(), shown_docks(window)) == (window.pages, usual)
+
+
+def test_there_is_no_welcome_page_for_a_file_of_ones_own(user, window, tmp_path):
+    workbench.save_project(window.document.project, tmp_path / "mine.actrproj")
+    window.start(str(tmp_path / "mine.actrproj"))
+    window.start(None)
+    assert (window.centre.welcome, window.document.project.name) == (None, "mine")
+
+
+def test_a_wide_page_borrows_room_that_a_run_and_the_next_start_get_back(user, window):
+    window.arrangement.docks["Audit"].close()
+    usual = shown_docks(window)
+    window.pages.bring_forward(window.pages.task)
+    assert shown_docks(window) == {"Outline", "Runs"}
+    window.arrangement.remember()
+    user.press("run")
+    user.wait_until_idle()
+    assert shown_docks(window) == usual
+    assert shown_docks(user.start()) == usual
+
+
+def test_the_manual_has_every_page_follows_links_and_searches(user, window, qtbot):
+    listed = {name for pages in contents().values() for name in pages}
+    assert listed == {page.name for page in shipped("docs").glob("*.md")}
+    window.help.show_tutorial()
+    manual = window.help.manual
+    assert "(define-model odd-or-even" in manual.reader.toPlainText()
+    manual.reader.anchorClicked.emit(QUrl("debugger.md#in-python"))
+    assert manual.reader.page == "debugger.md"
+    assert manual.reader.verticalScrollBar().value() > 0
+    manual.back.click()
+    assert manual.reader.page == "tutorial.md"
+    qtbot.keyClicks(manual.search, "odd-or-even")
+    assert manual.reader.textCursor().selectedText() == "odd-or-even"
+    found = manual.tree.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
+    assert [item.text(0) for item in found if item.parent() and not item.isHidden()] == ["Tutorial"]
+
+
+def test_the_tutorial_goes_as_it_says(user, window):
+    page = (shipped("docs") / "tutorial.md").read_text(encoding="utf-8")
+    model, condition, rule = re.findall(r"```lisp\n(.*?)\n```", page, re.DOTALL)
+    document, why_not = window.document, window.debugging.why_not
+
+    def run(text):
+        window.pages.editor.setPlainText(text)
+        user.press("run")
+        user.wait_until_idle()
+        return why_not.headline.text()
+
+    window.files.new()
+    screens = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}, {"text": "END"}]
+    document.become(document.project.changed(screens=screens))
+    assert "stalled" in run(model)
+    assert 'no chunk has digit "END"' in why_not.verdict.text()
+    model = model.replace("value =digit", f"value =digit\n{condition}")
+    assert "stalled" not in run(f"{model[:-1]}{rule})")
+
+    document.become(document.project.changed(withheld=["recall: visual.value"]))
+    trained = user.train(2000)
+    assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
+    assert "?retrieval.state" in [finding.feature for finding in trained.findings]
