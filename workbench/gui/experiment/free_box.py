@@ -27,7 +27,7 @@ class FreeBox(QWidget):
         self._document = document
         self._estimates: Sequence[Estimate] = ()
         headings = "Parameter", "From", "To", "Fitted", "95% interval"
-        self.table = TypedTable("Free parameters", headings, _BOUNDS)
+        self.table = TypedTable("Free parameters", headings, _BOUNDS, -1)
         self.table.itemChanged.connect(self._take_bound)
         self.table.setMinimumHeight(104)
         self.add, self.remove = QPushButton("Add"), button("Remove", self._remove)
@@ -85,6 +85,8 @@ class FreeBox(QWidget):
     @Slot()
     def _offer(self) -> None:
         self.menu.clear()
+        for old in self.menu.findChildren(QMenu):
+            old.deleteLater()
         taken = {each.name for each in self._free}
         for title, names in candidates(self._document.project).items():
             menu = self.menu.addMenu(title) if title else self.menu

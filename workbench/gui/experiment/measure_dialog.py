@@ -48,7 +48,7 @@ class MeasureDialog(QDialog):
             form.addRow(declared.title or "", widget)
             if name == "by":
                 form.addRow("", Label(f"With commas between: {', '.join(columns)}.", "muted"))
-        self.points = TypedTable("Human data", ("Condition", "Mean", "Standard error"), range(3))
+        self.points = TypedTable("Human data", ("Condition", "Mean", "Standard error"), range(3), 0)
         self.points.setVisible(len(measure.human) <= _MOST_TYPED)
         typed = measure.human if len(measure.human) <= _MOST_TYPED else ()
         self._fill([[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed])

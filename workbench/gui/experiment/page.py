@@ -26,6 +26,7 @@ from workbench.project import Project
 from workbench.studies import wording
 from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
 from workbench.studies.experiments.simulating import simulate_participants, why_not
+from workbench.studies.tidy import Table
 
 _WIDTH = 410
 _OWN_RULES = "the model's own rules"
@@ -58,6 +59,8 @@ class ExperimentPage(QWidget):
         self.limits = settings_form(
             document, "Limits", "evaluations", "search_participants", "time_limit"
         )
+        exports = self.outcome.export.exports
+        self._export_fit = exports.add_table("Fitted Values", "fitted-values", self._estimates)
         self._arrange()
         self._list_runs()
         document.opened.connect(self._forget)
@@ -143,6 +146,7 @@ class ExperimentPage(QWidget):
             each.setEnabled(is_idle and not reason)
         self.measures.setEnabled(not project.is_pomdp)
         self.apply.setEnabled(self._can_apply)
+        self._export_fit.setEnabled(self.found is not None)
         self._working.setVisible(self._job is not None and not is_idle)
 
     @Slot()
@@ -195,6 +199,10 @@ class ExperimentPage(QWidget):
         if self.outcome.results:
             self.measures.recorded = self.outcome.results.columns
         self._refresh()
+
+    def _estimates(self) -> Table:
+        assert self.found
+        return self.found.table
 
     @Slot()
     def _apply(self) -> None:

@@ -61,7 +61,7 @@ class ChartView(QWidget):
         self.means.getAxis("bottom").setStyle(showValues=not has_residuals)
 
     def _draw_series(self) -> None:
-        colours, keys, reach = theme.colours(), [], 0.0
+        colours, keys, reach = theme.colours(), [], self.chart.largest_residual
         self.residuals.addItem(pg.InfiniteLine(0, 0, pg.mkPen(colours.muted)))
         for series, hue in zip(self.chart.series, _HUES, strict=False):
             colour = getattr(colours, hue)
@@ -70,11 +70,10 @@ class ChartView(QWidget):
             _draw(self.means, x, human, error, colour, is_human=True)
             _draw(self.means, x, mean, (high - low) / 2, colour, is_human=False)
             _mark(self.residuals, x, residual, colour, is_human=False)
-            reach = max(reach, np.nan_to_num(np.abs(residual)).max())
             if series.label:
                 keys.append(f'<span style="color:{colour}">━━</span>&nbsp;{_joined(series.label)}')
-        self.residuals.setYRange(-(reach or 1), reach or 1, padding=0.15)
-        step = float(f"{0.8 * (reach or 1):.1g}")
+        self.residuals.setYRange(-reach, reach, padding=0.15)
+        step = float(f"{0.8 * reach:.1g}")
         self.residuals.getAxis("left").setTicks([[(y, f"{y:g}") for y in (-step, 0, step)]])
         self.legend.setText("&nbsp;&nbsp; ".join(keys))
         self.legend.setVisible(bool(keys))

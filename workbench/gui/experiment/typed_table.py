@@ -9,8 +9,11 @@ from workbench.gui.widgets import TextTable
 
 
 class TypedTable(TextTable):
-    def __init__(self, name: str, headings: Sequence[str], typed: Collection[int]) -> None:
-        super().__init__(headings)
+    def __init__(
+        self, name: str, headings: Sequence[str], typed: Collection[int], wide: int
+    ) -> None:
+        super().__init__(headings, wide=wide)
+        self.horizontalHeader().setMinimumSectionSize(50)  # Room to type.
         self.setAccessibleName(name)
         triggers = TextTable.EditTrigger
         self.setEditTriggers(

@@ -57,4 +57,5 @@ def _draw_residuals(axes: Any, chart: Chart) -> None:
     axes.axhline(0, color=PALETTE[-1], lw=0.8)
     for series, colour in zip(chart.series, PALETTE, strict=False):
         axes.plot(*series.arrays("residual"), "o", color=colour, ms=4)
-    axes.set_ylabel("Model \N{MINUS SIGN} people")
+    axes.set_ylabel("Residual")
+    axes.set_ylim(-1.2 * chart.largest_residual, 1.2 * chart.largest_residual)

@@ -34,6 +34,7 @@ class Chart(NamedTuple):
     ticks: list[tuple[float, str]]
     series: list[Series]
     limits: tuple[float, float]  # Upwards. They are the same in all of a measure's charts.
+    largest_residual: float
 
 
 def charts_of(comparison: Comparison) -> list[Chart]:
@@ -73,6 +74,7 @@ def charts_of(comparison: Comparison) -> list[Chart]:
                 for n, (levels, points) in enumerate(lines.items())
             ],
             _limits(conditions),
+            max(abs(each.residual or 0.0) for each in conditions) or 1.0,
         )
         for at, lines in grouped.items()
     ]
