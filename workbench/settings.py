@@ -30,7 +30,7 @@ def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
         return kind.model_validate(raw)
     except ValidationError as error:
         fault = error.errors()[0]
-    path = [str(part) for part in fault["loc"]]
+    path = [str(part)[:200] for part in fault["loc"]]
     if fault["type"] == "extra_forbidden":
         remedy = suggest(path[-1], _names(kind), "Remove it.")
         problem = f"There is no such setting. {remedy}"
@@ -39,6 +39,9 @@ def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
     elif fault["type"] in ("float_parsing", "int_parsing"):
         example = "0.5" if fault["type"] == "float_parsing" else "1000"
         problem = f"{fault['input']!r:.60} is not a number. Write it like {example}."
+    elif fault["type"] in ("too_long", "string_too_long"):
+        things = "entries" if fault["type"] == "too_long" else "characters"
+        problem = f"This is over the limit of {fault['ctx']['max_length']:,} {things}. Use fewer."
     elif fault["type"] == "value_error":
         problem = str(fault["ctx"]["error"])
     else:

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 
 import pytest
 
@@ -90,7 +91,7 @@ def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
 
     before = path.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(FileError, match="No space left"):
+    with pytest.raises(FileError, match="disk is full"):
         workbench.save_project(example.changed(goal=3), path)
     assert path.read_bytes() == before
     assert [file.name for file in path.parent.iterdir()] == [path.name]
@@ -151,3 +152,78 @@ def test_short_keys_mean_the_chosen_task_and_agent(example):
 def test_a_wrong_change_is_refused(example, change, complaint):
     with pytest.raises(SettingError, match=complaint):
         example.changed(change)
+
+
+@pytest.mark.parametrize("name", workbench.example_names())
+def test_examples_state_the_format_that_they_need(name):
+    example = workbench.open_project(name)
+    assert project_text(example) == example.source
+
+
+def test_a_file_that_understates_its_format_is_put_right_on_saving(path):
+    path.write_text(path.read_text("utf-8") + "\n[tasks.new]\ngap = 1\n", encoding="utf-8")
+    assert project_text(workbench.open_project(path)).startswith("format = 2\n")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '[[tasks.a.trials]] # one\ntext = "]"\n[rewards]\n[[tasks.a.screens]]\n[tasks.b]\n',
+        "tasks = { a = { trials = [{ text = '''=[''' }] } } # one\nagents = { q = {} }",
+        "tasks.a.gap = 1\nrewards.right = 1 # one\ntasks.b.gap = 1\ntasks.a.episodes = 4\n",
+        '[tasks.a]\nscreens = [ # one ]\n  { text = """\\"""""  },\n]\n',
+    ],
+)
+def test_any_style_of_toml_can_be_changed_and_saved(path, written):
+    path.write_text(f"format = 1\nmodel = ''\n{written}", encoding="utf-8")
+    project = workbench.open_project(path).changed(goal=3, alpha=0.3).with_task({"timeout": 9})
+    assert "# one" in workbench.save_project(project, path).source
+    assert workbench.open_project(path) == project
+
+
+def test_names_and_texts_stay_text(path, example):
+    for text in ("<b>'x'</b>", '"\n[a]\nb = 1', "__import__('os')", "\\u0041\x7f\r", "a.b = [", ""):
+        trial = {"text": text, "condition": text, "slots": {"é": text}, "screens": [{"text": text}]}
+        project = example.with_task({"trials": [trial], "python": text}, f"{text}!")
+        project = project.replaced({("lexicons", text): {}})
+        assert workbench.open_project(workbench.save_project(project, path).path) == project
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        (lambda: "a." * 100_000 + "a = 1", "far too long"),
+        (lambda: "a = 0x" + "f" * 5000, "far too long"),
+        (lambda: "a = " + "[" * 100_000, "damaged"),
+        (lambda: "a = [" + "{}," * 2_000_000, "limit of 1,000,000"),
+        (lambda: "".join(f"[tasks.t{n}]\n" for n in range(1001)), "limit of 1,000 entries"),
+    ],
+)
+def test_excess_is_refused(path, line, complaint):
+    path.write_text(f"format = 1\nmodel = ''\n{line()}", encoding="utf-8")
+    with pytest.raises(FileError, match=complaint):
+        workbench.open_project(path)
+
+
+def test_any_value_in_any_setting_is_taken_or_refused_with_a_message(path):
+    chance, whole = random.Random(2), workbench.open_project("word-frequency").source
+    places = list(re.finditer(r'(?<== )("[^"\n]*"|[-\d.]+|true|\[[^\]\n]*\])', whole))
+    values = 'nan -1 0 1e308 true "" [] {} [[]] [{}] {a=1} 2020-01-01 "\\u0000" [1,"a"]'.split()
+    refused = 0
+    for place in chance.choices(places, k=150):
+        text = whole[: place.start()] + chance.choice(values) + whole[place.end() :]
+        path.write_text(text, encoding="utf-8")
+        try:
+            workbench.check_project(project := workbench.open_project(path))
+        except FileError:
+            refused += 1
+        else:
+            workbench.save_project(project.changed(goal=3), path)
+    assert 50 < refused < 150
+
+
+def test_a_project_too_large_to_open_is_not_saved(path, example):
+    before = path.read_bytes()
+    with pytest.raises(FileError, match="over the limit of 32 MB"):
+        workbench.save_project(example.changed(description="a\n" * 17_000_000), path)
+    assert path.read_bytes() == before

@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError, SettingError, suggest
-from workbench.files import read_text, shipped, write_atomically
+from workbench.files import MAX_TEXT_BYTES, read_text, shipped, write_atomically
 from workbench.project.examples import example_names, example_path
 from workbench.project.formats import FORMAT, needed_format
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
-from workbench.project.toml_text import updated_text, with_entry
+from workbench.project.toml_text import skeleton, updated_text, with_entry
 from workbench.settings import validate
 from workbench.tasks.pomdp.reader import POMDP_SUFFIX
 
 SUFFIX = ".actrproj"
+MAX_ENTRIES = 1_000_000
+
+# Python cannot print such a number, and tomllib needs quadratic time and memory for such a key.
+_EXCESS = re.compile(r"[=,\[]\s*+[+-]?[0-9]\w{30}|(?:\.[^.=,\n]*+){20}")
 
 
 def open_project(name: str | Path) -> Project:
@@ -70,6 +74,7 @@ class _Contents(NamedTuple):
 
 @lru_cache(maxsize=4)  # Each save compares the project with the text that it came from.
 def _read(text: str) -> _Contents:
+    _refuse_excess(skeleton(text))
     try:
         raw = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
@@ -98,6 +103,15 @@ def _read(text: str) -> _Contents:
         ) from None
 
 
+def _refuse_excess(bare: str) -> None:
+    if bare.count("{") + bare.count("[") > MAX_ENTRIES:
+        problem = f"The project is over the limit of {MAX_ENTRIES:,} trials, screens and tables."
+        raise FileError("", f"{problem} Remove some.")
+    if excess := _EXCESS.search(bare):
+        problem = "A number or a key here is far too long. Mend it in a text editor."
+        raise FileError("", problem, bare.count("\n", 0, excess.start()) + 1)
+
+
 def _has_pomdp(tasks: Any) -> bool:
     listed = tasks.values() if isinstance(tasks, dict) else ()
     return any(isinstance(task, dict) and "pomdp" in task for task in listed)
@@ -124,8 +138,14 @@ def save_project(project: Project, path: str | Path) -> Project:
     text = project_text(project)
     if parse_project(text, path) != project:
         raise FileError(path, "The project would not read back the same, so it was not saved.")
-    write_atomically(path, text.encode())
-    return replace(project, name=path.stem, path=path.absolute(), source=text)
+    data = text.encode(errors="replace")  # Half of a character must not keep work from being saved.
+    if len(data) > MAX_TEXT_BYTES:
+        problem = (
+            f"The project is over the limit of {MAX_TEXT_BYTES // 2**20} MB, so it was not saved."
+        )
+        raise FileError(path, f"{problem} Delete some columns of its lexicons or its trials.")
+    write_atomically(path, data)
+    return replace(project, name=path.stem, path=path.absolute(), source=data.decode())
 
 
 def line_of_text(text: str, key: str, line: int) -> int:
@@ -146,7 +166,9 @@ def line_of_setting(text: str, key: str) -> int:
 def _offset_of(text: str, path: list[str]) -> int:
     found = 0
     for part in path:
-        written = re.compile(rf"""(?:^|[\[.{{,])[ \t"']*{re.escape(part)}["' \t]*[=\].]""", re.M)
+        written = re.compile(
+            rf"""(?:^|[\[.{{,])[ \t"']*+{re.escape(part[:200])}["' \t]*+[=\].]""", re.M
+        )
         if match := written.search(text, found):
             found = match.end() - 1
     return found

@@ -126,7 +126,7 @@ def words_text(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 @lru_cache(maxsize=8)  # So that a lexicon is read once, however often the project changes.
 def read_words(text: str) -> Words:
     """Raises `ValueError`, naming the row. Rows are counted without the headings."""
-    if text.count("\n") > MAX_WORDS + 1:
+    if max(text.count("\n"), text.count("\r")) > MAX_WORDS + 1:
         raise ValueError(f"The lexicon is over the limit of {MAX_WORDS:,} words. Remove some.")
     try:
         rows = [row for row in csv.reader(io.StringIO(text, newline=""), strict=True) if row]

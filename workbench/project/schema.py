@@ -50,8 +50,10 @@ class ProjectSettings(Settings):
     training: TrainingSettings = TrainingSettings()
     experiment: Experiment = Experiment()
     agents: AgentSettings = AgentSettings()
-    tasks: dict[str, Task] = setting({}, "Tasks", "By name.")
-    lexicons: dict[str, Lexicon] = setting({}, "Lexicons", "By name. All are in memory.")
+    tasks: dict[str, Task] = setting({}, "Tasks", "By name.", max_length=1000)
+    lexicons: dict[str, Lexicon] = setting(
+        {}, "Lexicons", "By name. All are in memory.", max_length=100
+    )
 
     @model_validator(mode="after")
     def _known_task(self) -> Self:

@@ -14,11 +14,13 @@ from pydantic import BaseModel
 
 Group: TypeAlias = BaseModel | dict[str, Any]
 
+# A string that is never closed runs to the end, so no text is scanned twice.
+_STRING = r"""'{3}.*?(?:'{3,5}|\Z)|"{3}(?:[^"\\]++|\\.?|"(?!""))*+"{0,5}|'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?"""
+_COMMENT = r"#[^\n]*+"
 _TOKEN = re.compile(
-    r"""(?P<string>'{3}.*?'{3,5}|"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|'[^']*+'|"(?:[^"\\]++|\\.)*+")
-    |\#[^\n]*+|(?P<array>=[ \t]*+\[)|(?P<open>\[)|(?P<close>\])""",
-    re.VERBOSE | re.DOTALL,
+    rf"(?P<string>{_STRING})|{_COMMENT}|(?P<array>=[ \t]*+\[)|(?P<open>\[)|(?P<close>\])", re.DOTALL
 )
+_PROSE = re.compile(f"{_STRING}|{_COMMENT}", re.DOTALL)
 _NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 _ESCAPE = re.compile(r"\\.")
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
@@ -30,6 +32,11 @@ def updated_text(source: str, old: Group, new: Group) -> str:
     document = tomlkit.parse(writer.shortened(source))
     writer.update(document, old, new)
     return writer.in_full(tomlkit.dumps(document))
+
+
+def skeleton(text: str) -> str:
+    """Any text without its strings and comments, on the same lines."""
+    return _PROSE.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 def with_entry(source: str, key: str, value: str | int) -> str:

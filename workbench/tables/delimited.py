@@ -1,7 +1,6 @@
 """Cuts CSV and its kin into cells, as Excel, R, SPSS and PsychoPy write them."""
 
 import csv
-import io
 import re
 from collections import Counter
 from itertools import islice, pairwise
@@ -35,7 +34,7 @@ def split_text(text: str, source: object, separator: str | None = None) -> tuple
         separator = separator or next((n for n, s in SEPARATORS.items() if s == hint[1]), None)
     separator = separator or _likeliest_separator(text)
     sign = SEPARATORS[separator]
-    check_size(source, cells=text.count(sign))
+    check_size(source, cells=max(text.count(sign), text.count('"') // 2))
     if _quotes_all_text(text, sign):  # So a bare NA is R's missing value, and "NA" is a word.
         bare = rf"({_QUOTED})|(?<![^{sign}\n])NA(?![^{sign}\n])"
         text = re.sub(bare, lambda found: found[1] or '""', text)
@@ -65,7 +64,7 @@ def _swallows_rows(row: list[str]) -> bool:
 
 def _records(text: str, sign: str, source: object, quotes: bool = True, most: int = 0) -> Grid:
     reader = csv.reader(
-        io.StringIO(text),
+        (f"{line}\n" for line in text.removesuffix("\n").split("\n")),
         delimiter=sign,
         quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
         skipinitialspace=True,

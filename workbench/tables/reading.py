@@ -4,11 +4,10 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
-from unicodedata import normalize
 
 from workbench.errors import FileError, SettingError
 from workbench.tables.delimited import SEPARATORS, Grid, split_text
-from workbench.tables.limits import MAX_BYTES, check_bytes
+from workbench.tables.limits import MAX_BYTES, check_bytes, composed
 from workbench.tables.numbers import Mark
 from workbench.tables.shaping import shaped
 from workbench.tables.table import Table
@@ -84,10 +83,10 @@ def plain_text(text: str, source: str) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise FileError(source, "This is not text: it has a NUL. Save it as .csv or .xlsx.", line)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = composed(text.removeprefix("\ufeff").encode(errors="replace").decode(), source)
     if text.startswith("```"):  # Copied from a chat or a README.
-        text = re.sub(r"^```\w*$", "", text, flags=re.MULTILINE)
-    return normalize("NFC", text.encode(errors="replace").decode())  # Without lone surrogates.
+        return re.sub(r"^```\w*$", "", text, flags=re.MULTILINE)
+    return text
 
 
 def _bytes_of(path: Path) -> bytes:

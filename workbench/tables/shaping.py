@@ -76,7 +76,7 @@ def _start(grid: Grid, heading_row: int | None, source: str) -> tuple[int, bool]
 def _distinct(headings: list[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for number, heading in enumerate(headings, 1):
-        name = " ".join(heading.split()) or f"column {number}"
+        name = " ".join(heading[:200].split()) or f"column {number}"
         while name in names:
             name = f"{name} {number}"
         names[name] = None

@@ -8,11 +8,10 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from workbench.errors import FileError, suggest
 from workbench.tables.delimited import Grid
-from workbench.tables.limits import MAX_UNPACKED_BYTES, check_bytes, check_size
+from workbench.tables.limits import MAX_UNPACKED_BYTES, check_bytes, check_size, composed
 
 _MOST_PARTS = 5000
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError)
@@ -54,7 +53,7 @@ def read_sheet(data: bytes, source: object, name: str | None) -> Sheet:
         problem = f"The workbook cannot be read ({cause}). Save it again as .xlsx or .csv."
         raise FileError(source, problem) from None
     rows = [
-        [normalize("NFC", cell.strip()) if type(cell) is str else _text(cell) for cell in row]
+        [composed(cell.strip(), source) if type(cell) is str else _text(cell) for cell in row]
         for row in cells
     ]
     _fill_down(rows, merged)
