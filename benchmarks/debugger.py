@@ -3,7 +3,6 @@
 Each figure is the worst of its kind, from the action until the panels show its result.
 """
 
-import gc
 import os
 import resource
 import tempfile
@@ -11,10 +10,7 @@ import time
 from pathlib import Path
 
 import large_models as large
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
-
-from workbench.gui.window import MainWindow
+from driving import open_window, wait_until
 
 COUNTING = (Path(__file__).parent / "models" / "counting.lisp").read_text()
 CASES = {
@@ -32,14 +28,9 @@ def measure(window, model, seconds, query):
     def timed(*actions):
         worst = 0
         for action in actions:
-            start, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=2)
-            timer.timeout.connect(
-                lambda loop=loop: window.runner.job or inspection.questions.busy or loop.quit()
-            )
+            start = time.perf_counter()
             action()
-            timer.start()
-            loop.exec()
-            timer.stop()
+            wait_until(lambda: not (window.runner.job or inspection.questions.busy))
             window.repaint()
             worst = max(worst, time.perf_counter() - start)
         return f"{worst:.2f} s"
@@ -48,6 +39,7 @@ def measure(window, model, seconds, query):
         inspection.plot(inspection.view.found.chunks[0].name)
 
     window.document.change({("model",): model})
+    wait_until(lambda: not window.document.background.busy)
     debugging.seconds, timeline = seconds, debugging.run_panel.timeline
     yield "Run", timed(window.controls.run.trigger)
     yield "lines", f"{inspection.recording.line_count:,}"
@@ -62,17 +54,10 @@ def measure(window, model, seconds, query):
 
 
 def main():
-    application = QApplication([])
-    gc.disable()  # As in the program.
-    window = MainWindow()
-    window.resize(1366, 768)
-    window.show()
-    window.files.new()
-    window.document.change({("learning",): {}, ("rewards",): {}, ("tasks",): {}})
+    window = open_window("lexical-decision")
+    window.document.change({("learning",): {}, ("rewards",): {}, ("training",): {}, ("tasks",): {}})
     for name, case in CASES.items():
         print(f"{name:<20}", ", ".join(map(" ".join, measure(window, *case))), flush=True)
-        application.processEvents()
-        gc.collect()
     print(
         f"peak memory          {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
     )

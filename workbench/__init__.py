@@ -41,6 +41,7 @@ _EXPORTS = {
     "studies.run_list": "list_runs label_run delete_run undelete_run",
     "studies.run_tables": "run_table runs_table",
     "studies.seeds": "train_all with_seeds",
+    "studies.pyactr_import.importing": "import_pyactr",
     "studies.sweeps.figures": "sweep_figure",
     "studies.sweeps.file": "load_sweep stored_sweeps",
     "studies.sweeps.results": "Sweep",

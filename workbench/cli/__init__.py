@@ -9,6 +9,7 @@ from workbench.cli import (
     debugging,
     experiments,
     findings,
+    importing,
     projects,
     renaming,
     results,
@@ -56,6 +57,7 @@ for command in (
     study.study_shuttle,
 ):
     app.command()(reporting_errors(command))
+app.command("import")(reporting_errors(importing.import_script))
 app.add_typer(tables.app, name="table")
 
 

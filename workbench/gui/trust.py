@@ -14,16 +14,16 @@ RUN_IT = "Run It"
 
 def agreed(parent: QWidget, document: Document) -> bool:
     """Whether the chosen task may run."""
-    return _agreed(parent, document, document.project)
+    return agreed_to(parent, document, document.project)
 
 
 def trusted_run(parent: QWidget, document: Document, run: Run) -> Run | None:
     """The run with consent to its own task, or None if that is refused."""
     run = replace(run, trusted=document.project.trusted)
-    return run.trusting() if _agreed(parent, document, run.project) else None
+    return run.trusting() if agreed_to(parent, document, run.project) else None
 
 
-def _agreed(parent: QWidget, document: Document, project: Project) -> bool:
+def agreed_to(parent: QWidget, document: Document, project: Project) -> bool:
     if project.needs_trust:
         question = (
             f"The task {project.task_name} is a Python program. It can do whatever you can do on"

@@ -1,0 +1,32 @@
+"""Opens the window as the program does, for the benchmarks that drive it."""
+
+import gc
+
+from PySide6.QtCore import QEventLoop, QTimer  # isort: skip  # First, so pyqtgraph picks this Qt.
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui.window import MainWindow
+
+
+def open_window(file):
+    application = QApplication.instance() or QApplication([])
+    application.setProperty("collector", GarbageCollector())
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    window.start(str(file))
+    QTest.qWaitForWindowExposed(window)
+    application.processEvents()
+    gc.freeze()
+    return window
+
+
+def wait_until(condition):
+    loop, timer = QEventLoop(), QTimer(interval=2)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
