@@ -20,6 +20,7 @@ from typing import Any
 
 from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, carry_out, pack
 
+ATTEMPTS = 3
 _POLL_S = 0.04
 _MOST_ON_WINDOWS = 60  # It cannot wait on more pipes.
 
@@ -59,7 +60,7 @@ class _Worker:
 
 
 class LocalWorkers:
-    def __init__(self, count: int, attempts: int) -> None:
+    def __init__(self, count: int, attempts: int = ATTEMPTS) -> None:
         self.count, self._attempts = count, attempts
         self._workers: list[_Worker] = []
 

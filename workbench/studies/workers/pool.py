@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from workbench.studies.workers.calling import Done, Report, Work, attempt
 from workbench.studies.workers.cluster import ClusterWorkers
-from workbench.studies.workers.local import LocalWorkers, usable_cores
+from workbench.studies.workers.local import ATTEMPTS, LocalWorkers, usable_cores
 
 
 class Workers:
@@ -20,7 +20,7 @@ class Workers:
     """
 
     def __init__(
-        self, count: int | None = None, scheduler: str | None = None, attempts: int = 3
+        self, count: int | None = None, scheduler: str | None = None, attempts: int = ATTEMPTS
     ) -> None:
         self._workers: LocalWorkers | ClusterWorkers | None = None
         if scheduler:
