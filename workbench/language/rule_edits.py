@@ -1,9 +1,8 @@
 """Reads and changes what `spp` gives one rule, in a model that has no errors."""
 
 from workbench.language.edits import Edit
+from workbench.language.layout import MODEL_FORMS, editable_layout
 from workbench.language.model import Model, SetParameters
-from workbench.language.parser import plain_forms
-from workbench.language.reader import read
 from workbench.language.values import Value, spell
 
 
@@ -20,8 +19,12 @@ def rule_parameter(model: Model, rule: str, name: str) -> Value:
 
 def set_rule_parameter(source: str, rule: str, name: str, value: Value) -> Edit:
     """Change the rule's own `spp` if that has the last word, or else add one at the end."""
-    model = next(node for node in read(source) if node.head == "DEFINE-MODEL")
-    for form in reversed([node for node in plain_forms(model.value[2:]) if node.head == "SPP"]):
+    layout = editable_layout(source)
+    for form in reversed(layout.own):
+        if form.head not in MODEL_FORMS:  # Lisp that is evaluated may reach this rule too.
+            break
+        if form.head != "SPP":
+            continue
         _, target, *settings = form.value if len(form.value) > 1 else [form, form]
         pairs = zip(settings[::2], settings[1::2], strict=False)
         own = [old for key, old in pairs if key.value == name.upper()]
@@ -29,5 +32,4 @@ def set_rule_parameter(source: str, rule: str, name: str, value: Value) -> Edit:
             return Edit(own[-1].start, own[-1].end, spell(value))
         if target.is_form or str(target.value).startswith(":"):  # It may reach this rule too.
             break
-    end = model.end - 1
-    return Edit(end, end, f"\n(spp {rule.lower()} {name.lower()} {spell(value)})\n")
+    return Edit(layout.end, layout.end, f"\n(spp {rule.lower()} {name.lower()} {spell(value)})\n")

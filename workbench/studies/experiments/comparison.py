@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import StatisticsError, correlation, fmean
 from typing import Any, NamedTuple, TypeAlias
 
@@ -156,6 +157,7 @@ def _condition(at: Levels, means: list[float]) -> Condition:
     return Condition(at, len(means), mean, mean - reach, mean + reach)
 
 
+@lru_cache(maxsize=1000)
 def t_quantile(freedom: float) -> float:
     """How many standard errors an interval reaches to either side."""
     from scipy.special import stdtrit  # Slow to import.
