@@ -108,8 +108,17 @@ def test_what_is_left_out_is_missed(old, new, words):
     assert any(words in remark.message for remark in found(changed(old, new)[0]))
 
 
+def test_a_request_for_nothing_but_a_type_is_named_in_a_model_for_act_r_6():
+    text = MODEL.replace("+retrieval> form =letters", "+retrieval> isa entry")
+    text = text.replace("cmd press-key", "isa press-key")
+    [remark] = found(text.replace('+retrieval> form "cat"', '+retrieval> isa task form "cat"'))
+    assert "chunks of any type, not only entry" in remark.message
+
+
 def test_rules_that_only_a_type_tells_apart_are_named():
-    rules = "(p a =goal> isa task ==> -goal>) (p b =goal> isa entry ==> -goal>) (p ask"
+    rules = (
+        "(p a =goal> isa task word =w ==> -goal>) (p b =goal> isa entry word =w ==> -goal>) (p ask"
+    )
     [remark] = found(MODEL.replace("(p ask", rules))
     assert "does not test isa" in remark.message
 

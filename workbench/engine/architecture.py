@@ -27,6 +27,7 @@ ARCHITECTURE = Architecture(
         "CONSTANT-CHUNKS": slots("name"),
         "CLEAR": slots(clear=TRUE),
         "QUERY-SLOTS": slots("state buffer error"),
+        "VISION-COMMAND": slots("cmd"),
     }
     | {name: chunk for module in MODULES for name, chunk in module.CHUNK_TYPES.items()},
     chunks=constants("free busy error empty full failure requested unrequested")

@@ -44,7 +44,8 @@ def check_references(node: Node, count: Value, created: Value, scope: Scope) -> 
             "With :bll, a base level is a number of past uses."
             " Give one above 0, and a creation time of 0 or less.",
         )
-    if count > MAX_REFERENCE_TIMES and scope.parameter(":OL", TRUE) != TRUE:
+    kept = scope.parameter(":OL", TRUE)  # With a number, older uses are only counted.
+    if kept != TRUE and min(count, kept or count) > MAX_REFERENCE_TIMES:
         message = f"This needs over {MAX_REFERENCE_TIMES:,} reference times. Use :ol t, or fewer."
         raise TextError(node, message)
 

@@ -141,14 +141,13 @@ class _Parser:
 
     def _obey(self, node: Node) -> None:
         scope, head = self.scope, node.head or ""
+        scope.notes.places.setdefault(head, (node.start, node.value[0].end))
         if head in RULES:
             scope.statements.append(read_production(node, scope))
         elif head == "CHUNK-TYPE":
             scope.define_type(node, node.value[1:])
-        else:
-            scope.notes.places.setdefault(head, (node.start, node.value[0].end))
-            if statement := COMMANDS[head](node, node.value[1:], scope):
-                scope.statements.append(statement)
+        elif statement := COMMANDS[head](node, node.value[1:], scope):
+            scope.statements.append(statement)
 
     def _evaluate(self, node: Node, place: str) -> None:
         self._check_head(node)
@@ -160,6 +159,7 @@ class _Parser:
                 cause = f"{'It' if error.name == _title(node) else error.name} is not available."
             if place != "outside" and node.head not in DEFINITIONS:
                 self.scope.notes.skipped.append((node.start, node.end))
+                self.scope.is_fragment = True
                 cause += " The model runs without it, and so may differ from ACT-R's."
             self._keep(node, cause)
             return

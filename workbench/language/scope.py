@@ -45,7 +45,7 @@ class Scope:
         self.stored: set[str] = set()
         self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
         self.productions: set[str] = set()
-        self.is_fragment = False  # Whether another file defines the model that this adds to.
+        self.is_fragment = False  # Whether code that is not run here may define part of the model.
         self.hooks: dict[str, Value] = {}
         self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
         self.rule_parameters: dict[str, dict[str, Value]] = {}  # What `spp` has set, by rule.
@@ -107,10 +107,12 @@ class Scope:
                 return {}
             if self.is_fragment and not self.suggest.value(name, self.types, slips_only=True):
                 problem = f"No chunk type {name.lower()} is defined here, so it has no defaults."
-                self.warn(node, f"{problem} Copy its chunk-type from the file that has it.")
+                self.warn(node, f"{problem} Copy its chunk-type into the model.")
                 self.notes.assumed_types.append(name)
                 return self.types.setdefault(name, {})
-            remedy = self.suggest(name, self.types, "Define it with chunk-type further up.")
+            near = self.suggest.value(name, self.types, cutoff=0.8)
+            own = self.types.keys() - self.architecture.chunk_types.keys()
+            remedy = near or self.suggest(name, own, "Define it with chunk-type further up.")
             raise TextError(node, f"There is no chunk type called {name.lower()}. {remedy}")
         return self.types[name]
 

@@ -5,7 +5,15 @@ from itertools import takewhile
 
 from workbench.language.advice.adviser import Adviser, placed_tests
 from workbench.language.advice.switches import Switches
-from workbench.language.model import Call, Clause, DefineChunks, Production, variables_in
+from workbench.language.model import (
+    Call,
+    Clause,
+    DefineChunks,
+    Production,
+    SlotTest,
+    Span,
+    variables_in,
+)
 from workbench.language.printer import print_test
 from workbench.language.values import Value, Variable, spell
 
@@ -29,8 +37,9 @@ def check_rules(adviser: Adviser, switches: Switches) -> None:
     for buffer in ("VISUAL", "MANUAL", "VOCAL"):
         for request in adviser.actions["+", buffer]:
             _check_command(request, adviser)
+    untyped = _check_bare_types(adviser) if _is_for_act_r_6(adviser) else set()
     if not any(switches[name] for name in (":EGS", ":ER", ":UL", ":EXPECTED-GAIN")):
-        _check_types_as_tests(adviser)
+        _check_twins(adviser, untyped)
         _check_endless_rules(adviser, switches)
 
 
@@ -149,20 +158,50 @@ def _fixed_goal(rule: Production) -> dict[Value, Value]:
     return {s: value for mark, s, value in tests if mark == "=" and not isinstance(value, Variable)}
 
 
-def _check_types_as_tests(adviser: Adviser) -> None:
-    """ACT-R 6 tested a chunk's type. Warn where nothing else tells two rules apart."""
-    if not any(c.type_name for group in adviser.conditions.values() for c in group):
+def _is_for_act_r_6(adviser: Adviser) -> bool:
+    """There a request could name its command only by isa, and p* existed."""
+    requests = [c for buffer in ("VISUAL", "MANUAL") for c in adviser.actions["+", buffer]]
+    by_type = (None in request.spans for request in requests)
+    return "P*" in adviser.notes.places or (bool(requests) and all(by_type))
+
+
+def _check_bare_types(adviser: Adviser) -> set[Span]:
+    """ACT-R 6 tested a chunk's type. Find where a rule asks for nothing else, among several."""
+    warned = set()
+    for buffer in (*adviser.goal_like, "RETRIEVAL"):
+        requests = adviser.actions["+", buffer]
+        clauses = adviser.conditions["=", buffer]
+        if len({clause.type_name for clause in (*clauses, *requests)} - {None}) < 2:
+            continue
+        # What is in the retrieval buffer was asked for, so it is the request that matters.
+        for clause in requests if buffer == "RETRIEVAL" else clauses:
+            tests = (test for test in clause.tests if not str(test.slot).startswith(":"))
+            if clause.type_name and not any(map(_needs_a_value, tests)):
+                problem = f"This matches chunks of any type, not only {clause.type_name.lower()}"
+                _warn_of_type(clause, problem, adviser)
+                warned.add(clause.header)
+    return warned
+
+
+def _needs_a_value(test: SlotTest) -> bool:
+    return (test.modifier == "-") == (test.value is None)
+
+
+def _check_twins(adviser: Adviser, warned: set[Span]) -> None:
+    """Find rules that only their types tell apart."""
+    if len({c.type_name for group in adviser.conditions.values() for c in group}) < 2:
         return
     first: dict[tuple[Clause | Call, ...], Production] = {}
     for rule in adviser.rules:
-        twin = first.setdefault(rule.conditions, rule)
-        for own, other in (
-            zip(rule.tested("="), twin.tested("="), strict=True) if twin is not rule else ()
-        ):
-            if own.type_name and other.type_name and own.type_name != other.type_name:
-                name = own.type_name.lower()
-                adviser.warn(
-                    own.header,
-                    f"Only isa tells this rule from {twin.name.lower()}, and ACT-R 7 does not test"
-                    f" isa. Give the type a default slot: (chunk-type {name} ({name} t) ...).",
-                )
+        if (twin := first.setdefault(rule.conditions, rule)) is rule:
+            continue
+        for own, other in zip(rule.tested("="), twin.tested("="), strict=True):
+            differ = own.type_name and other.type_name and own.type_name != other.type_name
+            if differ and own.header not in warned:
+                _warn_of_type(own, f"Only isa tells this rule from {twin.name.lower()}", adviser)
+
+
+def _warn_of_type(clause: Clause, problem: str, adviser: Adviser) -> None:
+    name = spell(clause.type_name)
+    remedy = f"Give the type a slot with a default: (chunk-type {name} (is-{name} t) ...)."
+    adviser.warn(clause.header, f"{problem}: ACT-R 7 does not test isa. {remedy}")
