@@ -154,3 +154,10 @@ def test_every_entry_of_a_long_list_is_reached():
     assert len(index_of(project_of(model)).stored) == 3001
     text = rename(project_of(model), "f0", "first").model
     assert (text.count("first"), text.count("f0")) == (3003, 3000)
+
+
+def test_the_command_keeps_a_plain_models_line_ends(tmp_path):
+    path = tmp_path / "model.lisp"
+    path.write_bytes(before := MODEL.replace("\n", "\r\n").encode())
+    assert CliRunner().invoke(app, ["rename", str(path), "other", "second"]).exit_code == 0
+    assert path.read_bytes() == before.replace(b"other", b"second")

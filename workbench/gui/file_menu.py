@@ -17,6 +17,7 @@ from workbench.gui.lisp_actions import LispActions
 from workbench.gui.notices import Choices, Notices
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
+from workbench.gui.tools.importer import Importer
 from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.file import new_project
 from workbench.project.recovery import Orphan, orphans
@@ -65,6 +66,7 @@ class FileMenu(QObject):
         menu.addSeparator()
         menu.addAction("&Save", keys.Save, self.save)
         menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
+        self.importer = Importer(window, menu, runner, self)
         self.lisp = LispActions(window, menu, document)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)

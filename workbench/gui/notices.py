@@ -12,6 +12,8 @@ from workbench.gui.widgets import Label, button, holding, row
 
 Choices = Mapping[str, Callable[[], object]]
 
+_ONE_LINE = 140  # Characters.
+
 
 class Notices(QToolBar):
     """It shows the newest notice. Each topic has at most one."""
@@ -46,7 +48,9 @@ class Notices(QToolBar):
             self._window.removeToolBar(self)  # Or the remembered layout would bring it back empty.
             return
         buttons = (button(title, slot) for title, slot in choices.items())
-        parts = row(Label(self.text), *buttons, tool("✕", "Dismiss", self.dismiss), margin=3)
+        label = Label(self.text, wrap=len(self.text) > _ONE_LINE)
+        label.setToolTip(theme.tooltip(self.text))
+        parts = row(label, *buttons, tool("✕", "Dismiss", self.dismiss), margin=3)
         parts.setStretch(0, 1)
         content = holding(parts)
         content.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

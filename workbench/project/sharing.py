@@ -63,6 +63,7 @@ def write_back(before: Project, after: Project) -> None:
         elif before.source or before.is_pomdp:
             raise FileError(path, f"Only a model or a project ending in {SUFFIX} can be changed.")
         else:
-            write_atomically(path, after.model.encode())
+            line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+            write_atomically(path, after.model.replace("\n", line_end).encode())
     finally:
         claim.release()

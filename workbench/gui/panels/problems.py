@@ -17,6 +17,7 @@ from workbench.learning.problem import Problem, Rewards
 from workbench.tasks.screens import Task
 
 _MARGIN = 4
+_NONE = "No problems. Mistakes will be listed here as you type."
 
 
 class _Wrapping(QStyledItemDelegate):
@@ -43,7 +44,7 @@ class ProblemsPanel(Panel):
 
     def __init__(self, document: Document) -> None:
         self.tree = plain_tree("Problems", 3)
-        super().__init__("No problems. Mistakes will be listed here as you type.", self.tree)
+        super().__init__(_NONE, self.tree)
         self._document = document
         self._listed: object = None
         header = self.tree.header()
@@ -66,6 +67,7 @@ class ProblemsPanel(Panel):
         review, colours = self._document.review, theme.colours()
         in_forms = [(_title(error.key), error.problem) for error in review.setting_errors]
         in_forms += [("entry", fault) for fault in self._document.faults.values()]
+        self.promise.setText(_NONE if self._document.is_reviewed else "Checking the model…")
         if self._listed == (review.diagnostics, in_forms, colours):
             return
         self._listed = review.diagnostics, in_forms, colours
