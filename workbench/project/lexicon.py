@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import field_validator, model_validator
 
+from workbench.bulk import uncollected
 from workbench.errors import suggest
 from workbench.language.reader import is_plain_symbol
 from workbench.settings import Settings, setting
@@ -124,6 +125,7 @@ def words_text(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 @lru_cache(maxsize=8)  # So that a lexicon is read once, however often the project changes.
+@uncollected()
 def read_words(text: str) -> Words:
     """Raises `ValueError`, naming the row. Rows are counted without the headings."""
     if max(text.count("\n"), text.count("\r")) > MAX_WORDS + 1:

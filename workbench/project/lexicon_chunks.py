@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from workbench.bulk import uncollected
 from workbench.engine import Program
 from workbench.engine.parameters import Parameters
 from workbench.errors import SettingError
@@ -33,6 +34,7 @@ def given_types(lexicons: Mapping[str, Lexicon]) -> GivenTypes:
     return tuple((lexicon.type.upper(), lexicon.slots) for lexicon in lexicons.values())
 
 
+@uncollected()
 def with_lexicons(program: Program, lexicons: Mapping[str, Lexicon]) -> Program:
     model = program.model
     statements, loose = list(model.statements), model.loose_symbols

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from workbench.bulk import uncollected
 from workbench.errors import SettingError
 from workbench.settings import validate
 from workbench.tables.human_roles import (
@@ -42,6 +43,7 @@ class _Observation(NamedTuple):
     row: int
 
 
+@uncollected()
 def human_data_in(
     table: Table, measure: Measure, task: Task, columns: Chosen = None, unit: Unit | None = None
 ) -> HumanData:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from workbench.bulk import uncollected
 from workbench.errors import SettingError
 from workbench.project.lexicon import FREQUENCY, MAX_WORDS, Lexicon, words_text
 from workbench.settings import validate
@@ -56,6 +57,7 @@ def _all_numbers(cells: Any) -> bool:
     return all(is_number(cell) or not cell for cell in cells)
 
 
+@uncollected()
 def lexicon_in(
     table: Table,
     columns: Chosen = None,

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.bulk import uncollected
 from workbench.errors import FileError, SettingError
 from workbench.tables.delimited import SEPARATORS, Grid, split_text
 from workbench.tables.limits import MAX_BYTES, check_bytes, composed
@@ -25,6 +26,7 @@ _OTHER_FORMATS = {
 }
 
 
+@uncollected()
 def read_table(
     path: str | Path,
     *,
