@@ -185,6 +185,16 @@ def test_values_with_which_the_model_never_answers_are_avoided():
     assert found.results.comparisons[0].rmse is not None
 
 
+def test_values_with_which_the_model_fails_are_reported():
+    free = {
+        ":le": (0.5, 200)
+    }  # Too high, and a failure to recall takes longer than can be counted.
+    project = example("fan-effect", participants=1, evaluations=20, blc=-1.5)
+    assert (
+        "longer than can be counted" in workbench.fit(project, free, workers=0).results.warnings[0]
+    )
+
+
 def test_a_fit_can_be_stopped():
     with Workers(0) as workers:
         assert fit_parameters(example("fan-effect"), workers, lambda done: done < 30) is None

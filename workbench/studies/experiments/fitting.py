@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
@@ -146,7 +146,7 @@ def fit_parameters(
     widths = np.nan_to_num(widths, nan=np.inf) + 10.0**-_DIGITS
     ends = (_values(experiment.free, found.point + side * widths).values() for side in (-1, 1))
     estimates = map(Estimate, experiment.free, values.values(), *ends)
-    return Fit(tuple(estimates), results, trials.count)
+    return Fit(tuple(estimates), replace(results, notes=trials.warnings()), trials.count)
 
 
 def _values(free: Sequence[Free], point: NDArray[Any]) -> dict[str, float]:
@@ -175,7 +175,7 @@ class _Trials:
         self._scales = np.array([scales[measure.name] for measure, _ in points])
         self.errors = np.array([point.error for _, point in points], float) * self._scales
         self._work = partial(_means, project, run, self.places)
-        self._error: Exception | None = None
+        self._errors: dict[int, Exception] = {}  # By group.
         self._ever_seen = np.zeros(len(points), bool)
         self.count = self.done = 0
 
@@ -192,7 +192,7 @@ class _Trials:
             for call in calls:
                 self.count += 1
                 if isinstance(call.error, SimulationError | SettingError):
-                    self._error = self._error if call.index else call.error
+                    self._errors[first + call.index] = call.error
                 elif call.error:
                     raise call.error
                 else:
@@ -201,10 +201,20 @@ class _Trials:
         self._ever_seen |= np.isfinite(rows).any(axis=0)
         return rows if self.count == items[-1][0] - REPORTED else None
 
+    def warnings(self) -> tuple[str, ...]:
+        if not self._errors:
+            return ()
+        share = f"{len(self._errors)} of the {self.count} sets of values that were tried"
+        return (
+            f"The model failed with {share}. The first error: {self._errors[min(self._errors)]}",
+        )
+
     def failure(self) -> Exception:
         """Why no set of values gave a mean for every condition."""
+        if len(self._errors) == self.count:
+            return self._errors[min(self._errors)]
         name, at = self.places[int(self._ever_seen.argmin())]
-        return self._error or WorkbenchError(
+        return WorkbenchError(
             f"None of the values tried gave a mean in every condition, such as {', '.join(at)} of"
             f" {name}. Simulate the model, and check that it answers there."
         )

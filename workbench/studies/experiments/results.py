@@ -19,6 +19,7 @@ class Results:
     comparisons: tuple[Comparison, ...]
     columns: tuple[str, ...]
     rows: list[tuple[Any, ...]] = field(repr=False)
+    notes: tuple[str, ...] = ()  # Warnings from the fit that led to them.
 
     @property
     def table(self) -> Table:
@@ -42,7 +43,7 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        found = []
+        found = list(self.notes)
         if self.unfinished:
             found.append(
                 f"{self.unfinished:,} of {self.participants:,} participants stopped, or ran out of"

@@ -17,7 +17,7 @@ from workbench.tasks.python.source import UntrustedError
 from workbench.tasks.screens import COLUMNS, Task
 
 REPORTED = 0  # The group whose results users see. A fit searches with others.
-MAX_ROWS = 20_000_000
+MAX_ROWS = 5_000_000
 
 _TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
 _WORTH_WORKERS_SECONDS = 2.0
