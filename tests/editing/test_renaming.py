@@ -81,6 +81,21 @@ def test_a_modules_slot_keeps_its_name():
         rename(workbench.open_project("lexical-decision"), "value", "seen")
 
 
+def test_a_symbol_that_stands_for_a_key_keeps_its_name():
+    model = (
+        "(define-model m (goal-focus (k j)) (p a =goal> k =k ==> +manual> cmd press-key key =k))"
+    )
+    with pytest.raises(WorkbenchError, match="name of a key"):
+        rename(project_of(model), "j", "yes")
+
+
+def test_lisp_that_builds_commands_is_followed_or_refused():
+    model = "(define-model m (p ask =goal> step ask ==>) (eval `(spp ask :at ,(* 2 1))))"
+    assert "(spp go :at" in rename(project_of(model), "ask", "go", "rule").model
+    with pytest.raises(WorkbenchError, match="could mean any"):
+        rename(project_of(f"{model} (spp-fct (list 'ask :u 1))"), "ask", "go", "rule")
+
+
 def test_the_settings_follow():
     project = workbench.open_project("lexical-decision").changed(
         withheld=["finished: goal.state", "retrieving: ?manual.state"],

@@ -6,8 +6,10 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
+from workbench.engine.motor.keyboard import STROKES
 from workbench.errors import WorkbenchError
 from workbench.language.editing.renaming import rename_in_text
+from workbench.language.values import Variable
 from workbench.project.assistance import vocabulary_of
 from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_chunks import slot_value
@@ -46,11 +48,25 @@ def plan_renaming(
     vocabulary = vocabulary_of(index_of(project))
     text, kinds, places = rename_in_text(project.model, old, new, vocabulary, kind, rule)
     names = _Names(old.lower(), new.lower(), kinds, {name.lower() for name in vocabulary.buffers})
+    if (
+        "chunk" in kinds
+        and names.old in map(str.lower, STROKES)
+        and _may_press(project, old.upper())
+    ):
+        raise WorkbenchError(
+            f"{old} is also the name of a key, which this model may press. Nothing was renamed."
+        )
     changes = {} if "variable" in kinds else dict(_changes(project, names))
     summary = f"Renamed {old} to {new} in {places:,} place{'s' * (places != 1)}"
     if changes:
         summary += f", and in {', '.join('.'.join(path) for path in changes)}"
     return Renaming({("model",): text, **changes}, f"{summary}.")
+
+
+def _may_press(project: Project, key: str) -> bool:
+    requests = (c for rule in project.checked().model.productions for c in rule.acted("+"))
+    tests = (test for request in requests if request.buffer == "MANUAL" for test in request.tests)
+    return any(t.slot == "KEY" and (t.value == key or type(t.value) is Variable) for t in tests)
 
 
 class _Names(NamedTuple):

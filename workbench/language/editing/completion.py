@@ -5,10 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from workbench.language.editing import glossary
-from workbench.language.editing.source import RULES, Source
+from workbench.language.editing.source import Source
 from workbench.language.editing.uses import Use, uses
 from workbench.language.editing.vocabulary import Vocabulary, Word, words
 from workbench.language.edits import Edit
+from workbench.language.layout import RULES
 from workbench.language.lisp.evaluator import BUILT_IN
 from workbench.language.reader import Node
 

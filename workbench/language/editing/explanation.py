@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from workbench.language.editing import glossary
 from workbench.language.editing.lookup import definition, definition_at, use_at
-from workbench.language.editing.source import RULES, Source
+from workbench.language.editing.source import Source
 from workbench.language.editing.uses import Use
 from workbench.language.editing.vocabulary import Vocabulary
+from workbench.language.layout import RULES
 from workbench.language.values import Text
 
 _MOST_LINES, _MOST_COLUMNS, _MOST_NAMES = 16, 100, 12

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from workbench.language.editing.source import LETTER, LISTS, RULES, WRAPPERS, Source
+from workbench.language.editing.source import LETTER, LISTS, WRAPPERS, Source
 from workbench.language.edits import Edit
+from workbench.language.layout import RULES
 
 STEP = 2
 

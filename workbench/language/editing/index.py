@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from workbench.language.editing.conditions import conditions
-from workbench.language.editing.source import RULES, Source
+from workbench.language.editing.source import Source
 from workbench.language.editing.uses import Use, uses
+from workbench.language.layout import RULES
 from workbench.language.printer import print_value
 
 _MOST_VALUES = 200  # Of one slot.
@@ -78,7 +79,7 @@ def _facts(command: str, found: Iterable[Use]) -> Iterator[Fact]:
             yield "values", use.slot, print_value(use.node.value)
         elif not name:
             continue
-        elif kind == "slot" and name[0] not in "=?+*@!-":  # Those start a half-typed header.
+        elif kind == "slot" and name[0] not in "=?+*@!-:":  # Those start a half-typed header.
             yield "slots", "", name
             if use.defines:
                 yield "type_slots", use.within, name

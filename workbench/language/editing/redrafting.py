@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from workbench.errors import WorkbenchError
 from workbench.language.editing.draft import Draft, Part, Row
 from workbench.language.editing.indentation import margin
-from workbench.language.editing.source import RULES, Source
+from workbench.language.editing.source import Source
 from workbench.language.edits import Edit, apply_all, deletion
+from workbench.language.layout import RULES
 from workbench.language.printer import print_value
 from workbench.language.reader import Node, TextError, is_plain_symbol, read
 from workbench.language.values import Text

@@ -40,12 +40,22 @@ def rename_in_text(
     if name.startswith("=") and not new.startswith("="):
         new = f"={new}"
     found: dict[str, dict[str, list[Use]]] = {n: defaultdict(list) for n in (name, new.upper())}
+    unclear: list[Use] = []  # Lisp may hand these to ACT-R as anything.
     is_variable = name.startswith("=")
     for command in _rules(source, name, rule) if is_variable else _mentioning(source, *found):
-        for use in uses(command):
+        words = list(uses(command))
+        for use in words:
             if type(use.node.value) is str and use.node.value in found:
                 found[use.node.value][use.kind].append(use)
+        if any(use.kind == "function" and use.name.endswith("-FCT") for use in words):
+            unclear += [use for use in words if use.kind == "quoted" and use.name == name]
     kinds = {kind := _kind(source, name, kind, found[name])}
+    if unclear and sum(bool(found[name][each]) for each in KINDS) > 1:
+        line = text.count("\n", 0, unclear[0].node.start) + 1
+        raise WorkbenchError(
+            f"{old} names several things, and the Lisp on line {line} could mean any of them."
+            " Use Find and Replace."
+        )
     is_both = found[name]["slot"] and found[name]["chunk"]
     if kind in ("slot", "chunk") and is_both and _has_variable_slots(source):
         kinds = {"slot", "chunk"}  # The value is there to name the slot.

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self
 
 from workbench.language.edits import Edit
+from workbench.language.layout import RULES
 from workbench.language.printer import print_value
 from workbench.language.reader import Node, read_leniently
 
 LETTER = r"""[^\s()";'`,]"""  # Of a word.
-RULES = frozenset({"P", "P*", "DEFINE-P", "DEFINE-P*"})
 # The arguments of these are entries that stand alone, and there may be very many of them.
 LISTS = frozenset({"ADD-DM", "DEFINE-CHUNKS", "SET-BASE-LEVELS", "SET-SIMILARITIES", "ADD-SJI"})
 WRAPPERS = frozenset({"DEFINE-MODEL", "PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS"})
@@ -252,17 +252,10 @@ class Source:
         return next(forms, Node([self.head(start)], start, end))
 
     def nodes(self, start: int, end: int) -> list[Node]:
-        """As much of a span as can be read, with its places in the whole text."""
-        return _moved(read_leniently(self.text[start:end])[0], start)
+        """As much of a span as can be read."""
+        return read_leniently(self.text, start=start, end=end)[0]
 
 
 def _end(pattern: re.Pattern[str], text: str, start: int, limit: int = 2**62) -> int:
     found = pattern.match(text, start, limit)
     return found.end() if found else start
-
-
-def _moved(nodes: list[Node], by: int) -> list[Node]:
-    return [
-        Node(_moved(value, by) if type(value) is list else value, start + by, end + by)
-        for value, start, end in nodes
-    ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from workbench.language.editing.source import RULES
+from workbench.language.layout import RULES
 from workbench.language.reader import Node
 from workbench.language.scope import MODIFIERS
 
@@ -249,6 +249,8 @@ def _parameters(command: str, items: list[Node]) -> Iterator[Use]:
 def _call(function: str, items: list[Node], slots: Container[str] | None) -> Iterator[Use]:
     if function in ("QUOTE", "BACKQUOTE"):
         yield from _words(items, "quoted")
+    elif function == "EVAL" and items and items[0].head in ("QUOTE", "BACKQUOTE"):
+        yield from _lisp(items[0].value[1:], slots)
     elif function == "CASE":
         yield from _lisp(items[:1], slots)
         for branch in (item.value for item in items[1:] if item.is_form):
