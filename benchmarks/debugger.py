@@ -39,7 +39,7 @@ def measure(window, model, seconds, query):
         inspection.plot(inspection.view.found.chunks[0].name)
 
     window.document.change({("model",): model})
-    wait_until(lambda: not window.document.background.busy)
+    wait_until(lambda: window.document.is_reviewed)
     debugging.seconds, timeline = seconds, debugging.run_panel.timeline
     yield "Run", timed(window.controls.run.trigger)
     yield "lines", f"{inspection.recording.line_count:,}"

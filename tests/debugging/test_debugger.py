@@ -186,3 +186,9 @@ def test_an_episode_starts_from_the_memory_that_was_kept():
         debugger.go_to(0)
         assert debugger.moment().snapshot.seconds > 1
         assert debugger.memory("elephant").chunks[0].uses > 2
+
+
+@pytest.mark.parametrize("name", workbench.example_names())
+def test_no_example_is_said_to_stall(name):
+    if not workbench.open_project(name).is_pomdp:
+        assert not workbench.debug(name).moment().stalled

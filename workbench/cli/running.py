@@ -76,7 +76,7 @@ def run(
     if not traced and not quiet:
         tell(f"{plain.reason}, at {plain.simulation.time:.3f} s. Add --detail medium for a trace.")
     simulation = plain.simulation
-    if not quiet and has_stalled(project, simulation, plain.reason, simulation.time > 0):
+    if not quiet and has_stalled(project, simulation, plain.reason, simulation.clock.now or None):
         stalled = "The run ended with no rule matching. The command `why` says more."
         tell(with_nearest(stalled, nearest_rules(simulation)))
     tested = {

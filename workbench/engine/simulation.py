@@ -6,6 +6,7 @@ from heapq import heappop
 from operator import index
 from typing import SupportsIndex, TypeVar
 
+from workbench.bulk import uncollected
 from workbench.engine.architecture import ARCHITECTURE, MODULES
 from workbench.engine.buffers import reset_buffers
 from workbench.engine.chunks import EMPTY
@@ -72,7 +73,8 @@ class Simulation:
         self._install(self.procedural)
         install_hooks(model.library, self.procedural)
         loader = Loader(core, activation, withheld)
-        loader.load(model)
+        with uncollected():
+            loader.load(model)
         for rule in loader.rules.values():
             self.procedural.add(rule)
         self._at_reset = loader.at_reset

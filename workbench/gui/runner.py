@@ -98,8 +98,11 @@ class Runner(QObject):
     def runnable(self) -> Project | None:
         """The project as it is now. Later edits make new ones, so they cannot reach a job."""
         try:
-            project = self._document.as_shown()
-            if errors := [d for d in text_diagnostics(project) if d.severity == "error"]:
+            project, document = self._document.as_shown(), self._document
+            found = (
+                document.review.diagnostics if document.is_reviewed else text_diagnostics(project)
+            )
+            if errors := [d for d in found if d.severity == "error"]:
                 raise ModelError(errors)
         except WorkbenchError as error:
             self.failed.emit(error)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from workbench.engine.procedural.rule import Rule
-from workbench.engine.simulation import TIME_LIMIT
+from workbench.engine.simulation import NO_EVENTS, TIME_LIMIT
 from workbench.language.values import spell
 from workbench.studies.debugging.causes import Causes
 from workbench.studies.debugging.playback import Playback
-from workbench.studies.debugging.recording import RULES, Recording
+from workbench.studies.debugging.recording import Recording
 from workbench.studies.debugging.retrievals import RetrievalView
 from workbench.studies.debugging.stalls import has_stalled
 from workbench.studies.debugging.why_not import Account, nearest_rules
@@ -60,7 +60,7 @@ def take_moment(playback: Playback, causes: Causes) -> Moment:
     fired = recording.fired_in(step)
     is_idle = not (selected or matching)
     stalled = step == len(recording) - 1 and has_stalled(
-        playback.project, simulation, playback.reason, bool(recording.rules)
+        playback.project, simulation, playback.reason, recording.last_firing_ms
     )
     chosen = spell(selected.name) if selected else ""
     moment = Moment(
@@ -81,11 +81,11 @@ def take_moment(playback: Playback, causes: Causes) -> Moment:
 def _headline(moment: Moment, choice: str, recording: Recording) -> str:
     time, matching = f"{moment.snapshot.seconds:.3f} s", moment.conflict_set
     if moment.stalled:
-        last = recording.lanes[RULES].closed[-1:]
-        since = f"after {recording.seconds(last[0]):.3f} s" if last else "at all"
+        last_ms = recording.last_firing_ms
+        since = "at all" if last_ms is None else f"after {last_ms / 1000:.3f} s"
         return f"The model stalled: no rule fires {since}. {_last_warning(recording)}".strip()
-    if moment.step == len(recording) - 1 and (loop := _loop(recording)):
-        return loop
+    if moment.step == len(recording) - 1:
+        return _ending(recording, time)
     if moment.snapshot.choice:
         rivals = f" of {len(matching)} that match" if len(matching) > 1 else ""
         return f"At {time}, {moment.rule} is selected{rivals}."
@@ -98,11 +98,14 @@ def _headline(moment: Moment, choice: str, recording: Recording) -> str:
     return f"At {time}, {count.get(len(matching), f'{len(matching)} rules match')}."
 
 
-def _loop(recording: Recording) -> str:
-    """Say so if time ran out while one rule fired again and again."""
+def _ending(recording: Recording, time: str) -> str:
+    if recording.reason == NO_EVENTS:
+        return f"The model finished at {time}."
+    if recording.reason != TIME_LIMIT:
+        return f"At {time}: {recording.reason}"
     latest = recording.rules[-_LOOP:]
-    if recording.reason != TIME_LIMIT or len(latest) < _LOOP or len(set(latest)) > 1:
-        return ""
+    if len(latest) < _LOOP or len(set(latest)) > 1:
+        return f"Time ran out at {time}."
     return (
         f"Time ran out while {spell(latest[0])} fired again and again."
         " If that is not meant, have its actions change something that it tests."

@@ -92,6 +92,11 @@ class Recording:
         """The rules that fired, in order."""
         return self.rules[: len(self.lanes[RULES].closed)]
 
+    @property
+    def last_firing_ms(self) -> int | None:
+        closed = self.lanes[RULES].closed
+        return self.times_ms[closed[-1]] if closed else None
+
     def fired_in(self, step: int) -> str | None:
         closed = self.lanes[RULES].closed
         at = bisect_left(closed, step)
