@@ -29,7 +29,7 @@ def advanced(training, episodes):
 
 
 def assert_same(one, other):
-    for part in ("curves", "evaluations", "agent_state"):
+    for part in ("curves", "evaluations", "agent_state", "table"):
         np.testing.assert_equal(getattr(one, part), getattr(other, part))
     assert (one.findings, one.summary.greedy) == (other.findings, other.summary.greedy)
 

@@ -1,4 +1,7 @@
 import json
+import runpy
+from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from safetensors import safe_open
 
 import workbench
 from workbench.errors import FileError
+from workbench.studies import run_file
 
 
 @pytest.fixture
@@ -20,6 +24,7 @@ def tamper(path, change):
     """`change` gets the file's header, arrays and details, and alters them."""
     with safe_open(path, "numpy") as file:
         header = file.metadata()
+    del header["checksums"]  # As in a released file. They would refuse any change.
     arrays = safetensors.numpy.load(path.read_bytes())
     details = json.loads(arrays["details"].tobytes())
     change(header, arrays, details)
@@ -68,3 +73,29 @@ def test_a_newer_file_asks_for_an_update(path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(FileError, match=r"gone\.actrrun.*cannot be read"):
         workbench.load_run(tmp_path / "gone.actrrun")
+
+
+def test_a_changed_bit_never_changes_a_number(path):
+    data, random, whole = path.read_bytes(), Random(0), workbench.load_run(path)
+    refused = 0
+    for _ in range(300):
+        changed = bytearray(data)
+        changed[random.randrange(len(data))] ^= 1 << random.randrange(8)
+        path.write_bytes(changed)
+        try:
+            np.testing.assert_equal(vars(workbench.load_run(path)), vars(whole))
+        except FileError:
+            refused += 1
+    assert refused > 250
+
+
+def test_a_part_over_its_limit_is_refused(path, monkeypatch):
+    for part in run_file.MOST_MB:
+        with monkeypatch.context() as patch, pytest.raises(FileError, match=f"{part} is over"):
+            patch.setitem(run_file.MOST_MB, part, 0)
+            workbench.load_run(path)
+
+
+def test_randomly_damaged_runs_work_or_are_refused_in_words(tmp_path):
+    script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "fuzz_runs.py"))
+    assert not script["faults"](tmp_path, 36)

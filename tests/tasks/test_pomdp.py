@@ -1,5 +1,8 @@
 """Reading `.POMDP` text, and solving it."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -111,3 +114,25 @@ def test_the_value_of_a_policy_on_many_states():
     head = HEAD.replace("a b c", str(size)) + "start include: 0\n"
     pomdp = read_pomdp(f"{head}{ring}O: * uniform\nR: go : 5 : * : * 2")
     assert exact_value(pomdp, random_machine(pomdp)) == pytest.approx(0.9**5)
+
+
+def test_garbled_files_work_or_are_refused_in_words():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "fuzz_pomdp.py"))
+    assert not script["faults"](600, trained=50)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("T: go " + "1" * 1001, "over 1,000"), ("start: " + "0 " * 4000, "too many")],
+)
+def test_endless_words_and_lists_are_refused(text, words):
+    with pytest.raises(PomdpError, match=words):
+        read_pomdp(HEAD + text)
+
+
+def test_a_solution_that_is_given_up_leaves_nothing_behind():
+    text, calls = open_project("tiger").task.pomdp, iter(range(820))
+    pomdp = read_pomdp(text)
+    with pytest.raises(StopIteration):
+        solve(pomdp, lambda: next(calls))
+    assert np.array_equal(solve(pomdp).vectors, solve(read_pomdp(text)).vectors)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import FileError
+from workbench.files import remove_drafts
 from workbench.studies.run import Run
 from workbench.studies.run_file import run_name, store_as
 from workbench.studies.run_lock import holding
@@ -70,5 +71,7 @@ class Keeper(ExitStack):
         if self._last and self._last != run.path and not self._stored:
             with suppress(OSError):
                 self._last.unlink()  # It would stay behind as a run that was cut off.
+        if self._stored and run.path and not self._last:
+            remove_drafts(run.path)
         self._last = run.path
         return run

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.errors import FileError
 from workbench.learning.agents import AGENTS
-from workbench.learning.agents.base import Agent, Arrays
+from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
@@ -23,6 +24,7 @@ def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
 
 def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
     with fitting(run):
+        untrained = agent.get_state()
         env.set_state(run.environment_state)
         agent.set_state(run.agent_state)
         # A fault that showed only in training would be blamed on the model, and spoil the run.
@@ -30,16 +32,15 @@ def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
         agent.controller()
         if table[:3] != stored[:3] or np.isnan(table.values).any():
             raise ValueError
-        _check_like(run.agent_state, agent.get_state())
+        for name, array in agent.get_state().items():
+            _check_array(run.agent_state[name], array, untrained[name])
 
 
-def _check_like(stored: Arrays, rewritten: Arrays) -> None:
-    for name, array in rewritten.items():
-        if array.size and (array.shape, array.dtype.kind) != (
-            stored[name].shape,
-            stored[name].dtype.kind,
-        ):
-            raise ValueError
+def _check_array(stored: NDArray[Any], rewritten: NDArray[Any], untrained: NDArray[Any]) -> None:
+    alike = (stored.shape, stored.dtype.kind) == (rewritten.shape, rewritten.dtype.kind)
+    overflowed = np.isposinf(stored).any() and not np.isposinf(untrained).any()
+    if (rewritten.size and not alike) or overflowed or np.isnan(stored).any():
+        raise ValueError
 
 
 def restored_agent(run: Run, project: Project) -> Agent[Any]:

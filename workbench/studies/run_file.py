@@ -182,6 +182,8 @@ class _Reader:
         if int(header["format"]) > FORMAT:
             raise FileError(path, "A newer ACT-R Workbench saved this run. Update to open it.")
         self._checksums = dict(json.loads(header.get("checksums", "{}")))
+        if self._checksums and self._checksums.keys() != {"summary", *file.keys()}:
+            raise ValueError
         self._verify("summary", header["summary"].encode())
         self.summary = RunSummary.model_validate_json(header["summary"])
 

@@ -205,10 +205,11 @@ class Training:
 
     def advance(self, seconds: float) -> None:
         """Train for about this long."""
-        start = time.perf_counter()
-        while not self.done and (spent := time.perf_counter() - start) <= seconds:
+        start, spent = time.perf_counter(), 0.0
+        while not self.done and spent <= seconds:
             self._take(1 if self.project.asks_user else self._stride)  # An answer may be "stop".
-            quick = time.perf_counter() - start - spent < seconds / 4
+            before, spent = spent, time.perf_counter() - start
+            quick = spent - before < seconds / 4
             self._stride = min(self._stride * 2, 4096) if quick else max(1, self._stride // 2)
 
     def step(self) -> None:

@@ -1,0 +1,131 @@
+"""Stored runs, value histories and checkpoints: `python benchmarks/results.py [POMDP-FILE]`.
+
+The window needs a screen, or QT_QPA_PLATFORM=offscreen.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+import workbench
+from workbench.gui.window import MainWindow
+from workbench.project.differences import condition_of
+from workbench.project.file import project_text
+from workbench.studies.keeper import Keeper
+from workbench.studies.run_file import store_run
+from workbench.studies.value_history import Recorder
+
+RUNS = 200
+
+
+def timed(name, call):
+    wall, cpu = time.perf_counter(), time.process_time()
+    call()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(f"{name:<52}{wall:6.3f} s ({cpu:.3f} s of CPU)", flush=True)
+
+
+def wait_until(condition):
+    while not condition():
+        pause(2)
+
+
+def pause(ms):
+    loop = QEventLoop()
+    QTimer.singleShot(ms, loop.quit)
+    loop.exec()
+
+
+def project_with_runs(path, trained, seeds):
+    """The runs are copies of one, under other settings and with episodes shuffled a little."""
+    home, random = workbench.save_project(trained.project, path), np.random.default_rng(0)
+    for number in range(RUNS):
+        project = home.changed(seed=number % seeds, alpha=(1 + number // seeds) / 1000)
+        started = trained.summary.started + timedelta(seconds=number)
+        own = {"seed": number % seeds, "condition": condition_of(project), "started": started}
+        order = np.argsort(random.normal(np.arange(trained.summary.episodes), 1000))
+        run = replace(
+            trained,
+            summary=trained.summary.model_copy(update=own),
+            project_text=project_text(project),
+            curves={name: values[order] for name, values in trained.curves.items()},
+        )
+        store_run(run, home)
+    return home
+
+
+def many_runs(window, project):
+    def overlay():
+        window.results.compare.trigger()
+        wait_until(lambda: window.results.comparing.comparison)
+        window.results.comparing.grab()
+
+    timed("  listing them", lambda: workbench.list_runs(project))
+    timed("  opening the project in the window", lambda: window.files.open(project.path))
+    timed("  overlaying them all", overlay)
+    timed("  redrawing the overlay", window.results.comparing.grab)
+    window.results.comparing.picker.show_runs([], [])
+    window.results.comparing.close()
+
+
+def history_share(example, **settings):
+    """The share of training's time that goes into recording the history."""
+    spent, sample = [], Recorder.sample
+
+    def timed_sample(recorder):
+        start = time.thread_time()
+        sample(recorder)
+        spent.append(time.thread_time() - start)
+
+    Recorder.sample = timed_sample
+    run = workbench.train(example, store=False, **settings)
+    Recorder.sample = sample
+    seconds, states = run.summary.cpu_seconds, len(run.table.states)
+    name = f"History, {example} {run.summary.task}, {states:,} states"
+    print(f"{name:<52}{sum(spent) / seconds:6.2%} of {seconds:.1f} s", flush=True)
+    return run
+
+
+def checkpoint(trained, folder, episodes=1_000_000):
+    training = workbench.Training(trained.project.changed(episodes=2 * episodes))
+    for name, values in training.curves.items():
+        values.extend(np.resize(trained.curves[name], episodes).tolist())
+    with Keeper(lambda: folder) as keeper:
+        timed(f"A checkpoint at {episodes:,} episodes", lambda: keeper.keep(training.checkpoint()))
+
+
+def stop_while_solving(window, name):
+    window.files.open(name)
+    worst = 0
+    for ms in (20, 100, 200, 400):
+        window.runner.train()
+        pause(ms)
+        asked = time.perf_counter()
+        window.runner.stop()
+        wait_until(lambda: not window.runner.job)
+        worst = max(worst, time.perf_counter() - asked)
+    print(f"{f'Stop in the first 0.4 s on {Path(name).name}, worst of 4':<52}{worst:6.3f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["WORKBENCH_DATA"], folder = scratch, Path(scratch)
+        history_share("lexical-decision", task="1-stim")
+        history_share("parser", agent="q", episodes=1000)
+        trained = history_share("lexical-decision", task="4-stim")
+        checkpoint(trained, folder)
+        application, window = QApplication([]), MainWindow()
+        window.resize(1366, 768)
+        window.show()
+        for seeds in (20, 1):
+            print(f"{RUNS} runs of {trained.summary.episodes:,} episodes, in groups of {seeds}")
+            many_runs(window, project_with_runs(folder / f"{seeds}.actrproj", trained, seeds))
+        stop_while_solving(window, sys.argv[1] if sys.argv[1:] else "shuttle")
