@@ -63,6 +63,11 @@ def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
         [r for r in askers if flow.maybe_empty(r) & {test.value for test in _search(r).tests}],
     )
     if values["baselevel_learning"]:
+        yield (
+            "A retrieved chunk gains its use when the next request ends in pyactr, and when it"
+            " begins in ACT-R. So a chunk that is asked for twice in a row comes sooner here.",
+            askers if kept else [],
+        )
         if values["optimized_learning"]:
             text = "Optimised learning counts from a chunk's last use in pyactr, and from its"
             yield f"{text} creation in ACT-R. They agree until the chunk is used again.", askers
@@ -102,8 +107,32 @@ def _choice(source: Source, rivals: list[Rule]) -> Iterator[Difference]:
         yield f"{text} ACT-R follows what it learns.", rivals
     if values["production_compilation"]:
         yield "ACT-R has its own conditions for joining rules, and its own names.", source.rules
+    yield (
+        "pyactr drops a chosen rule whose conditions have lapsed by the time it fires."
+        " ACT-R fires it.",
+        [rule for rule in source.rules if _may_lapse(source, rule)],
+    )
+    yield (
+        "As in pyactr, ~name rules out that text, but not the chunk of that name.",
+        [
+            rule
+            for rule in source.rules
+            for clause in (*rule.conditions, *rule.actions)
+            if any(t.modifier == "~" and t.value in source.chunk_names for t in clause.tests)
+        ],
+    )
     text = "The rule says the same kind of thing twice about one buffer. As in pyactr, only the"
     yield f"{text} last counts.", source.overruled
+
+
+def _may_lapse(source: Source, rule: Rule) -> bool:
+    """Whether it could be chosen while a request that it watches is under way."""
+    for clause in rule.clauses("?"):
+        is_instant = clause.buffer in source.goals and not source.buffers[clause.buffer].delay
+        asked = {test.value for test in clause.tests}
+        if not is_instant and ("busy" in asked or asked == {"empty"}):
+            return True
+    return False
 
 
 def _buffers(source: Source) -> Iterator[Difference]:

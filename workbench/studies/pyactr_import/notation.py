@@ -91,7 +91,10 @@ def _read_pairs(text: str, at: int, clause: Clause, named: Mapping[str, Chunk]) 
         elif pair["variable"]:
             clause.tests.append(Test(slot, Var(word), pair["modifier"]))
         else:
-            is_chunk = pair["bare"] in named and clause.kind not in ("?", "!")
+            # pyactr takes ~name for text, so it does not rule the chunk out.
+            is_chunk = (
+                pair["bare"] in named and not pair["modifier"] and clause.kind not in ("?", "!")
+            )
             clause.tests.append(
                 Test(slot, named[word] if is_chunk else filler(word), pair["modifier"])
             )

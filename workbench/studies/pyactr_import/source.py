@@ -20,7 +20,8 @@ class Source:
     """In its `rules`, buffers have ACT-R's names."""
 
     def __init__(self, simulation: Simulation, remarks: list[str]) -> None:
-        self.simulation, self.remarks, self.types = simulation, remarks, Record.types
+        self.simulation, self.remarks = simulation, remarks
+        self.types, self.chunk_names = Record.types, Record.named.keys()
         model = simulation.model
         self.parameters = in_force(model.model_parameters, remarks)
         self.memory = {c: m.times(c) for m in model.decmems.values() for c in m}

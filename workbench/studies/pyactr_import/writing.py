@@ -73,7 +73,9 @@ class ModelWriter:
                 " the rest count as evenly spread, which moves a base level at the start by about"
                 f" {self._histories.worst_error():.1g} at most."
             )
-        named = (Note(text, tuple(map(self.rules.name, rules))) for text, rules in found)
+        named = (
+            Note(text, tuple(dict.fromkeys(map(self.rules.name, rules)))) for text, rules in found
+        )
         return [*map(Note, source.remarks), *named]
 
     def _modules(self) -> Iterator[str]:
@@ -134,7 +136,8 @@ class ModelWriter:
         for rule in self._source.rules:
             utility = rule.utility + extra.get(rule.name, 0)
             words = [f":u {number(utility)}"] * bool(utility)
-            words += [f":reward {number(rule.reward)}"] if rule.reward is not None else []
+            if rule.reward is not None and self._source.parameters["utility_learning"]:
+                words.append(f":reward {number(rule.reward)}")
             if words:
                 yield f"(spp {self.rules.name(rule)} {' '.join(words)})"
 

@@ -50,7 +50,9 @@ def _training_measures(training: Training) -> Measures:
         "training_return": fmean(training.curves["return"]),
     }
     if training.project.task.held_out:
-        measures["held_out_accuracy"] = held_out_accuracy(training.project, training.agent)
+        memory = getattr(training.env, "memory", None)
+        accuracy = held_out_accuracy(training.project, training.agent, memory=memory)
+        measures["held_out_accuracy"] = accuracy
     if "queries" in training.curves:
         measures["queries"] = sum(training.curves["queries"])
     return measures

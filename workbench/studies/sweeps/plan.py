@@ -68,6 +68,13 @@ def varied(project: Project, settings: Mapping[str, Any]) -> Project:
     return with_episodes(project.changed(own), own.get("episodes"))
 
 
+def tasks_in(plan: Plan) -> list[str]:
+    """Those of the project's that any cell could meet."""
+    tasks = plan.project.settings.tasks
+    is_varied = any(axis.key.endswith(("task", "curriculum")) for axis in plan.axes)
+    return [name for name in tasks if is_varied or name in stage_names(plan.project)]
+
+
 def default_kind(project: Project) -> Kind:
     can_learn = project.is_pomdp or project.settings.rewards.goal_condition
     return "training" if can_learn and not project.task.measures else "participants"

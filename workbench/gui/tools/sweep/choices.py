@@ -1,7 +1,7 @@
 """The settings that the form offers to vary. Any other can be typed."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
         return f"{self.title} ({self.key})"
 
 
-def choices_for(project: Project, of: str) -> list[Choice]:
+def choices_for(project: Project, params: Parameters, of: str) -> list[Choice]:
     settings, trains = project.settings, of != "participants"
     found = []
     if trains:
@@ -34,7 +34,7 @@ def choices_for(project: Project, of: str) -> list[Choice]:
     if len(settings.tasks) > 1:
         found.append(Choice("task", "Task", f"Any of: {', '.join(settings.tasks)}."))
     if not project.is_pomdp:
-        found += _fields(project.checked().params, "")
+        found += _fields(params, "")
     if of != "training":
         found += [c for c in _fields(settings.experiment, "") if c.key == "participants"]
     if trains:
@@ -46,7 +46,7 @@ def _fields(group: BaseModel, prefix: str) -> Iterator[Choice]:
     for name, field in type(group).model_fields.items():
         if is_single_value(field) and name not in _NOT_OFFERED:
             key = parameter_name(name) if isinstance(group, Parameters) else prefix + name
-            value: Any = getattr(group, name)
+            value = getattr(group, name)
             now = f" It is now {spell_value(value):.40}." * (value != "")
             yield Choice(
                 key.replace("task.episodes", "episodes"),

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import SettingError
+from workbench.gui.document import Document
 from workbench.gui.tools.sweep.axis_row import AxisRow
 from workbench.gui.tools.sweep.choices import Choice, choices_for
 from workbench.gui.widgets import button, column, holding, row
@@ -28,9 +29,9 @@ _SEEDS = 5
 class SweepForm(QWidget):
     changed = Signal()
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._project = project
+        self._document = document
         self._choices: list[Choice] = []
         self.kind = QComboBox()
         for kind, title in KINDS.items():
@@ -58,15 +59,15 @@ class SweepForm(QWidget):
         layout = column(top, self._scroll, self._bottom)
         layout.setSpacing(10)
         self.setLayout(layout)
-        self.kind.currentIndexChanged.connect(self._offer)
+        self.kind.currentIndexChanged.connect(self.offer)
         self.seeds.valueChanged.connect(self.changed)
         self.place.currentIndexChanged.connect(self._show_place)
         self._show_place()
-        self.start_over(project)
 
-    def start_over(self, project: Project) -> None:
+    def start_over(self) -> None:
         """Suggest a first sweep: the parameter that a fit would change, or the learning rate."""
-        self._project, kind = project, default_kind(project)
+        project = self._document.project
+        kind = default_kind(project)
         if kind == "participants":
             free = project.settings.experiment.free[:1]
             rows = [(f.name, f"{f.low:g} to {f.high:g} by {(f.high - f.low) / 4:g}") for f in free]
@@ -76,14 +77,10 @@ class SweepForm(QWidget):
 
     def show_plan(self, plan: Plan) -> None:
         rows = [(axis.key, ", ".join(axis.labels)) for axis in plan.axes]
-        first = self._project.settings.training.seed
+        first = self._document.project.settings.training.seed
         if plan.seeds != tuple(range(first, first + len(plan.seeds))):
             rows.append(("seed", ", ".join(map(str, plan.seeds))))
         self._fill(plan.of, rows, len(plan.seeds))
-
-    def follow(self, project: Project) -> None:
-        self._project = project
-        self._offer()
 
     def plan(self, project: Project) -> Plan:
         vary = [(each.key, each.values.text()) for each in self.rows]
@@ -107,7 +104,7 @@ class SweepForm(QWidget):
         self.seeds.setValue(seeds)
         for key, values in rows:
             self._add(key, values)
-        self._offer()
+        self.offer()
 
     def _add(self, key: str, values: str) -> None:
         added = AxisRow(self._choices, key, values)
@@ -141,8 +138,12 @@ class SweepForm(QWidget):
         self.changed.emit()
 
     @Slot()
-    def _offer(self) -> None:
-        self._choices = choices_for(self._project, self.kind.currentData())
+    def offer(self) -> None:
+        """Bring the lists of settings up to date with the project."""
+        document = self._document
+        self._choices = choices_for(
+            document.project, document.review.params, self.kind.currentData()
+        )
         for each in self.rows:
             each.offer(self._choices)
         self.changed.emit()

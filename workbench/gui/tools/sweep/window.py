@@ -18,10 +18,11 @@ from workbench.gui.tools.sweep.form import SweepForm
 from workbench.gui.tools.sweep.job import SweepJob
 from workbench.gui.tools.sweep.pane import ResultsPane
 from workbench.gui.tools.sweep.stored import StoredSweeps
+from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row
 from workbench.project.differences import differences
 from workbench.studies.sweeps import wording
-from workbench.studies.sweeps.plan import Plan, varied
+from workbench.studies.sweeps.plan import Plan, tasks_in, varied
 from workbench.studies.sweeps.results import Cell, Sweep
 
 _REDRAW_MS = 250
@@ -32,7 +33,7 @@ class SweepWindow(QMainWindow):
         super().__init__(main, Qt.WindowType.Window)
         self._document = document
         self.runner = Runner(self, document)
-        self.form, self.results = SweepForm(document.project), ResultsPane()
+        self.form, self.results = SweepForm(document), ResultsPane()
         self.stored = StoredSweeps(document)
         self.progress = ProgressLine()
         self._count, self.problem = Label(colour="muted"), Label(colour="red")
@@ -76,7 +77,7 @@ class SweepWindow(QMainWindow):
     @Slot()
     def _start_over(self) -> None:
         """Another project has been opened. A sweep that is under way goes on with its own."""
-        self.form.start_over(self._document.project)
+        self.form.start_over()
         self.stored.read()
         if not self.runner.job:
             self._show(None)
@@ -108,11 +109,11 @@ class SweepWindow(QMainWindow):
     def _run(self, plan: Plan, stored: Sweep | None = None) -> None:
         where = self.form.where()
         project = replace(plan.project, trusted=self._document.project.trusted)
-        if project.trusting().trusted != project.trusted:
-            question = "This project has a Python task, which can do whatever you can. Run it?"
-            if dialogs.ask(self, question, ["Run It"]) == dialogs.CANCEL:
+        for name in tasks_in(plan):
+            if not agreed_to(self, self._document, project.changed(task=name)):
                 return
-        plan = replace(plan, project=project.trusting())
+            project = replace(project, trusted=self._document.project.trusted)
+        plan = replace(plan, project=project)
         self.problem.hide()
         self.progress.forget_pace()
         self.progress.say("Starting…")
@@ -192,7 +193,7 @@ class SweepWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.form.follow(self._document.project)
+            self.form.offer()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         question = "The sweep is still running. Its finished cells are kept, and it can be resumed."
