@@ -68,6 +68,9 @@ def prepare(
 ) -> Project:
     """Open a project, apply the command's options to it, and check it."""
     project = open_project(file)
+    if model := options.pop("model_name", None):  # Another model's errors must not matter.
+        with wrong_call():
+            project = project.changed(model_name=model)
     if has_errors(project):
         report(file, check_project(project))
     changes = {key: value for key, value in options.items() if value is not None}

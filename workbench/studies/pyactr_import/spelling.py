@@ -74,7 +74,11 @@ class Spelling:
             return self._symbol(text, text)
         if _NUMBER.fullmatch(text):
             return text
-        if self._spreads or not is_word(text):
+        if self._spreads:
+            return self._string(text)
+        if self.strings.get(Text(text), {text}) != {text}:  # Only case tells the two apart.
+            return self._symbol(text, text)
+        if not is_word(text):
             return self._string(text)
         name = text.lower().replace("_", "-")
         if name in _BUILT_IN and text == name:
