@@ -98,7 +98,9 @@ def main(folder):
         place(f"(p {rule}")
         waits = []
         for key, faulty in [(Qt.Key.Key_ParenLeft, True), (Qt.Key.Key_Backspace, False)] * 5:
+            editor.span(0, 0).insertText(" ")  # No text may come twice, and from a cache.
             rest(0.2)
+            wait_until(is_reviewed)
             marked = lambda faulty=faulty: ("error" in editor.gutter.marks.values()) == faulty  # noqa: E731
             waits.append(timed(QTest.keyClick, editor, key, until=marked))
         show("diagnostics", waits)
