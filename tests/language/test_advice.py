@@ -146,6 +146,13 @@ def test_chunks_that_rules_store_can_be_retrieved():
     assert found(asks.replace(":lf 0.1", ":mp 1")) == ()
 
 
+def test_a_slip_is_named_even_where_code_could_supply_any_value():
+    text, place = changed("state recalling\n   =retr", "^state recaling\n   =retr")
+    [remark] = found(text, has_code=True)
+    assert (remark.line, remark.column) == place
+    assert "Did you mean recalling?" in remark.message
+
+
 def test_a_request_may_be_meant_to_fail():
     text = MODEL.replace('form "cat" sense feline', 'form "zebra"')
     assert found(text[:-1] + "(p none ?retrieval> buffer failure ==> -goal>))") == ()

@@ -10,7 +10,6 @@ from workbench.language.layout import (
     Form,
     Layout,
     lay_out,
-    plain_forms,
 )
 from workbench.language.limits import excess
 from workbench.language.lisp import LispError
@@ -33,11 +32,10 @@ from workbench.language.reuse import read_production
 from workbench.language.scope import Scope
 from workbench.language.values import Text
 
-__all__ = ["parse_model", "plain_forms"]
-
 _MOST_LISTED = 1000  # Forms that are not run.
 # Without these, the model would surely be another one.
-_UNSUPPORTED = ("NEW-OTHER-SOUND", "SET-HAND-LOCATION", "MOD-FOCUS")
+_UNSUPPORTED = """MOD-FOCUS NEW-OTHER-SOUND REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
+START-HAND-AT-KEY START-HAND-AT-KEYPAD""".split()
 _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 
 
@@ -182,7 +180,9 @@ class _Parser:
 
     def _keep_other(self, node: Node) -> None:
         if node.head == "DEFINE-MODEL":
-            cause = f"One model runs at a time: choose it with ;; Model to run: {_title(node)[13:]}"
+            cause = (
+                "One model runs at a time. Choose it under File > Model in Use, or with --model."
+            )
         else:
             cause = "It does not follow the model in use. Move it inside that model."
         self.kept.add(node, f"{_title(node)} is kept but not run. {cause}", "warning")

@@ -4,7 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from workbench.language.advice.adviser import Adviser, placed_tests
-from workbench.language.advice.supply import DEFINED, MEMORY, Place, Supply, bindings, kind_of
+from workbench.language.advice.supply import (
+    DEFINED,
+    MEMORY,
+    SENSED,
+    Place,
+    Supply,
+    bindings,
+    kind_of,
+    opened_buffers,
+)
 from workbench.language.advice.switches import Switches
 from workbench.language.atoms import atom
 from workbench.language.model import Clause, SlotTest, Span
@@ -27,7 +36,10 @@ def check_matching(adviser: Adviser, switches: Switches) -> None:
 class _Matching:
     def __init__(self, adviser: Adviser, switches: Switches) -> None:
         self.adviser, self.switches = adviser, switches
-        self.supply = Supply(adviser, "GOAL" in switches[":DO-NOT-HARVEST"])
+        keeps_goal, opened = "GOAL" in switches[":DO-NOT-HARVEST"], opened_buffers(adviser)
+        self.supply = Supply(adviser, keeps_goal, opened)
+        # What the text itself supplies, if code may add to that.
+        self.written = Supply(adviser, keeps_goal, opened & SENSED.keys()) if opened else None
         # A request that is meant to fail has a rule waiting for that.
         self.expects_failure = any(
             test.value in ("FAILURE", "ERROR", "EMPTY") or test.slot == "ERROR"
@@ -104,27 +116,24 @@ class _Matching:
                     f" {_holds(place, kinds)}. Write both the same way."
                 )
         elif not supply.can_hold(place, value):
-            return self._unlike(place, value, kinds) or (
+            return _unlike(supply, place, value) or (
                 None if modifier == "-" or partly else self._absent(clause, place, test)
             )
+        elif self.written and not (partly or self.written.can_hold(place, value)):
+            return self._slip(self.written, place, value)
         return None
 
-    def _unlike(self, place: Place, value: Value, kinds: set[type]) -> str | None:
-        """The same word as another kind of value."""
-        word = show(value, quote=False)
-        is_text = isinstance(value, Text)
-        twin = _as_atom(word) if is_text else Text(word.lower())
-        if twin is None or not self.supply.can_hold(place, twin):
+    def _slip(self, written: Supply, place: Place, value: Value) -> str | None:
+        """Code could supply this value, but it is all but one that the text does supply."""
+        if value in self.adviser.unread or kind_of(value) is float:
             return None
-        if kind_of(value) in kinds and not any(
-            twin in group for group in self.supply.values(place)
-        ):
+        if unlike := _unlike(written, place, value):
+            return unlike
+        others = (other for group in written.values(place) for other in group)
+        if not (remedy := self.adviser.suggest.value(value, others, slips_only=True)):
             return None
-        own, other = (_KINDS[kind_of(each)][:-1] for each in (value, twin))
-        return (
-            f"{spell(value):.40} is a {own}, but {_name(place)} gets a {other}, and the two are"
-            f" never equal. Did you mean {spell(twin):.40}?"
-        )
+        self.reported.add((*place, value))
+        return f"Nothing in the model sets {place[1].lower()} to {spell(value):.60}. {remedy}"
 
     def _absent(self, clause: Clause, place: Place, test: SlotTest) -> str | None:
         (buffer, slot), value = place, test.value
@@ -215,6 +224,21 @@ class _Matching:
             self.adviser.warn(
                 span, f"No rule tests {place[1].lower()} {spell(value):.40}. {remedy}"
             )
+
+
+def _unlike(supply: Supply, place: Place, value: Value) -> str | None:
+    """The same word as another kind of value."""
+    word = show(value, quote=False)
+    twin = _as_atom(word) if isinstance(value, Text) else Text(word.lower())
+    if twin is None or not supply.can_hold(place, twin):
+        return None
+    if kind_of(value) in supply.kinds(place) and not any(twin in g for g in supply.values(place)):
+        return None
+    own, other = (_KINDS[kind_of(each)][:-1] for each in (value, twin))
+    return (
+        f"{spell(value):.40} is a {own}, but {_name(place)} gets a {other}, and the two are"
+        f" never equal. Did you mean {spell(twin):.40}?"
+    )
 
 
 def _name(place: Place) -> str:

@@ -4,6 +4,7 @@ It ignores the order in which rules fire, so it may allow too much but never too
 """
 
 from collections import defaultdict
+from collections.abc import Set
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -23,7 +24,7 @@ ANY = "*"
 MEMORY, DEFINED = "RETRIEVAL", "defined"  # What memory holds is what can be retrieved.
 ALL_KINDS = frozenset({str, Text, float, tuple})
 
-_SENSED = {
+SENSED = {
     "VISUAL-LOCATION": "SCREEN-X SCREEN-Y DISTANCE KIND COLOR HEIGHT WIDTH SIZE VALUE",
     "VISUAL": "SCREEN-POS STATUS COLOR HEIGHT WIDTH TEXT VALUE",
     "AURAL-LOCATION": "ONSET OFFSET DURATION PITCH KIND LOCATION ID",
@@ -42,7 +43,9 @@ def kind_of(value: Value) -> type:
 
 
 class Supply:
-    def __init__(self, adviser: Adviser, keeps_goal: bool) -> None:
+    """The `opened` buffers may get any chunk from outside the rules."""
+
+    def __init__(self, adviser: Adviser, keeps_goal: bool, opened: Set[str]) -> None:
         self._adviser = adviser
         self._constants: defaultdict[Place, set[Value]] = defaultdict(set)
         self._open: defaultdict[Place, set[type]] = defaultdict(set)  # Any value of these kinds.
@@ -58,7 +61,7 @@ class Supply:
         for rule in adviser.rules:
             self._read_rule(rule)
         self._read_senses()
-        self._read_outside()
+        self._read_outside(opened)
         self._feeders[MEMORY].update(
             adviser.goal_like[1:], ["BLENDING"] * ("BLENDING" in self.filled)
         )
@@ -182,7 +185,7 @@ class Supply:
     def _read_senses(self) -> None:
         adviser, seen = self._adviser, self._adviser.surroundings
         self.allow_anything("BLENDING")
-        for buffer, own_slots in _SENSED.items():
+        for buffer, own_slots in SENSED.items():
             tested = adviser.conditions["=", buffer]
             if not (tested or buffer in self.filled):
                 continue
@@ -201,9 +204,9 @@ class Supply:
                 else:
                     self._constants[buffer, slot].update(seen.words)
 
-    def _read_outside(self) -> None:
+    def _read_outside(self, opened: Set[str]) -> None:
         """Allow for faulty forms, and for code that is not part of the rules."""
-        adviser, notes = self._adviser, self._adviser.notes
+        adviser = self._adviser
         for words in adviser.notes.unread:
             for slot, value in pairwise(words):
                 place = ANY, ANY if isinstance(slot, Variable) else slot
@@ -215,17 +218,6 @@ class Supply:
                     self._open[place].update(ALL_KINDS)
         for slot in adviser.surroundings.memory_slots:
             self._open[self._holder(MEMORY), slot].update(ALL_KINDS)
-        called = {word.removesuffix("-FCT") for word in adviser.notes.code if type(word) is str}
-        unseen = (
-            adviser.surroundings.has_code or notes.missing or notes.skipped or notes.assumed_types
-        )
-        everything = unseen or not called.isdisjoint(_SETS_ANYTHING)
-        opened = adviser.notes.declared | {
-            *(["GOAL"] if called.intersection(_SETS_GOAL) else []),
-            *([MEMORY] if called.intersection(_SETS_MEMORY) else []),
-            *(["VISUAL"] if "ADD-VISICON-FEATURES" in called else []),
-            *([MEMORY, *adviser.goal_like, *_SENSED] if everything else []),
-        }
         for buffer in opened:
             self.allow_anything(self._holder(buffer))
         self.filled |= opened - {MEMORY}
@@ -233,6 +225,17 @@ class Supply:
         if not adviser.unread.isdisjoint(_SETS_GOAL):
             self.filled.add("GOAL")
             self._feeders["GOAL"].update(["stored", DEFINED])
+
+
+def opened_buffers(adviser: Adviser) -> set[str]:
+    """Those that Lisp code or a task's program may fill."""
+    notes = adviser.notes
+    called = {word.removesuffix("-FCT") for word in notes.code if type(word) is str}
+    unseen = adviser.surroundings.has_code or notes.missing or notes.skipped or notes.assumed_types
+    if unseen or not called.isdisjoint(_SETS_ANYTHING):
+        return {MEMORY, *adviser.goal_like, *SENSED, *notes.declared}
+    setters = {"GOAL": _SETS_GOAL, MEMORY: _SETS_MEMORY, "VISUAL": ["ADD-VISICON-FEATURES"]}
+    return notes.declared | {b for b, commands in setters.items() if called.intersection(commands)}
 
 
 def bindings(rule: Production) -> dict[Variable, Place]:
