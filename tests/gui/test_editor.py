@@ -233,6 +233,23 @@ def test_the_form_changes_only_what_was_changed_and_shows_mistakes(user, editor,
     assert editor.text() == before
 
 
+def test_the_form_keeps_the_comments_and_spellings_inside_a_rule(editor, document, qtbot):
+    rule = '(p odd =goal> state "finished" !eval! (and t ; why\n  t) ==>\n =goal> state "Finished")'
+    document.change({("model",): editor.text().replace("(p finished", f"{rule}\n(p finished")})
+    before = editor.text()
+    after(editor, "(p odd")
+    editor.commands.edit_rule.trigger()
+    form = editor.commands.form
+    value = form.actions_side.cards[0].rows[0].value
+    value.refill()
+    value.lineEdit().editingFinished.emit()
+    words = form.conditions.cards[1].words
+    words.setCursorPosition(len(words.text()) - 1)
+    qtbot.keyClicks(words, " 1")
+    form.accept()
+    assert editor.text() == before.replace("  t) ==>", "  t 1) ==>")
+
+
 def test_a_long_problem_is_shown_whole(user, editor, qtbot):
     problems = user.window.problems
     user.window.arrangement.bring_forward(problems)

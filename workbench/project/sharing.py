@@ -12,8 +12,6 @@ from workbench.files import data_folder, read_text, write_atomically
 from workbench.project.file import SUFFIX, save_project
 from workbench.project.project import Project
 
-IN_USE = "It is open in a window of ACT-R Workbench. Make the change there, or close it first."
-
 
 class Claim:
     """The sole right to write a file. The system ends it with the process, even in a crash.
@@ -54,7 +52,8 @@ def write_back(before: Project, after: Project) -> None:
         raise FileError(before.name, problem)
     claim = Claim(path)
     if not claim.take():
-        raise FileError(path, f"The file was left alone. {IN_USE}")
+        remedy = "Make the change there, or close it first."
+        raise FileError(path, f"The file is open in a window, and was left alone. {remedy}")
     try:
         if read_text(path) != text_on_disk(before):
             raise FileError(path, "Another program has just changed the file. Try again.")

@@ -24,6 +24,7 @@ class WordBox(QComboBox):
         entry.setPlaceholderText(name)
         entry.setCursorPosition(0)
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)  # Or "Dog" becomes "dog".
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
