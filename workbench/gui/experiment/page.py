@@ -50,10 +50,8 @@ class ExperimentPage(QWidget):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.simulate, self.fit = button("&Simulate", self._simulate), button("Fi&t", self._fit)
-        self.apply, self.cancel = (
-            button("A&pply Values", self._apply),
-            button("Cancel", runner.stop),
-        )
+        self.apply = button("A&pply Values", self._apply)
+        self.cancel = button("Cancel", runner.stop)
         self.progress, self.obstacle = QProgressBar(textVisible=False), Label(colour="muted")
         self.form = settings_form(document, "Simulation", "participants", "seed")
         self.limits = settings_form(
@@ -84,11 +82,8 @@ class ExperimentPage(QWidget):
         controls.parts.setStretch(2, 2)
         controls.parts.setStretch(3, 3)
         controls.setFixedWidth(_WIDTH)
-        for table in (self.measures.table, self.free.table):
-            table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored
-        )  # It gets room in front.
+        for part in (self, self.measures.table, self.free.table):  # They take what room there is.
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._working = holding(row(self.progress, self.cancel))
         self.setLayout(row(controls, column(self.outcome, self._working, margin=6)))
 
@@ -173,7 +168,6 @@ class ExperimentPage(QWidget):
     def _start(self, title: str, call: Callable[..., Any], project: Project, total: int) -> None:
         run = Path(name) if (name := self.chooser.currentData()) else None
         self._job = ExperimentJob(self._runner, title, call, project, run, total)
-        self.progress.setRange(0, 1000)
         self.progress.setValue(0)
         self.outcome.tabs.setFocus()  # The button is about to be disabled.
         self._runner.start(self._job)
@@ -181,7 +175,7 @@ class ExperimentPage(QWidget):
     @Slot(object)
     def _show_progress(self, frames: list[Any]) -> None:
         if self._job and isinstance(status := frames[-1], Status) and status.total:
-            self.progress.setValue(1000 * status.done // status.total)
+            self.progress.setValue(100 * status.done // status.total)
 
     @Slot(object)
     def _end(self, ended: Job) -> None:
