@@ -32,6 +32,24 @@ _BY_NAME = ("agents", "tasks", "lexicons")
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
 
 
+class _Same:
+    """A key for a cache that need not look at a task's trials."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    def __hash__(self) -> int:
+        return id(self.task)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.task is self.task
+
+
+@lru_cache(maxsize=32)
+def _slots_shown(same: _Same) -> tuple[str, ...]:
+    return tuple(name.upper() for name in same.task.slot_names())
+
+
 @dataclass(frozen=True)
 class Project:
     settings: ProjectSettings
@@ -96,7 +114,9 @@ class Project:
         return self._check(self.model)
 
     def _check(self, text: str) -> Program:
-        return _check_model(text, given_types(self.settings.lexicons))
+        given, tasks = given_types(self.settings.lexicons), self.settings.tasks.values()
+        columns = tuple(name for task in tasks for name in _slots_shown(_Same(task)))
+        return _check_model(text, (*given, ("STIMULUS-COLUMNS", columns)) if columns else given)
 
     def program(self) -> Program:
         """The model, ready to run. Raises `ModelError` if it has errors."""
