@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import FAULTY_FILE, AsJson, Trust, tell
+from workbench.cli.results import RunOrFile
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
@@ -14,11 +15,6 @@ from workbench.studies import induction
 from workbench.studies.auditing import audit_run, why_no_audit
 from workbench.studies.run_file import RUN_SUFFIX, find_run
 from workbench.studies.wording import describe, describe_induction, headline
-
-RunOrFile = Annotated[
-    str,
-    typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
-]
 
 
 def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> None:

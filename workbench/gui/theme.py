@@ -66,6 +66,11 @@ def apply_scheme(scheme: Scheme) -> None:
     if chosen is _DARK:  # A menu's outline cannot be seen there, so its face must stand out.
         palette.setColor(role.Base, blend(chosen.window, chosen.text, 0.1))
     QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]  # the stub says bytes
+    palette = QApplication.palette()
+    if chosen is _DARK:  # Fusion outlines a tick box in a darker shade of this.
+        palette.setColor(role.Window, QColor(chosen.muted))
+    for kind in ("QTreeView", "QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 def code_font() -> QFont:
