@@ -43,10 +43,12 @@ def test_a_plain_model_comes_out_as_it_went_in():
 
 
 def test_rules_alone_become_a_model(tmp_path):
-    (tmp_path / "m.lisp").write_text("(goal-focus (isa task step 1)) (p a =goal> ==> -goal>) ; end")
+    text = "(clear-all) (goal-focus (isa task step 1)) (p a =goal> ==> -goal>)) ; end"
+    (tmp_path / "m.lisp").write_text(text)
     project = workbench.open_project(tmp_path / "m.lisp")
     export = workbench.export_model(project, tmp_path / "x.lisp")
     assert "(define-model model\n\n(chunk-type task" in export.text
+    assert workbench.check_project(workbench.open_project(tmp_path / "x.lisp")) == []
     assert trace(workbench.open_project(tmp_path / "x.lisp")) == trace(project)
     with pytest.raises(FileError, match="Choose another name"):
         workbench.export_model(project, tmp_path / "m.lisp")

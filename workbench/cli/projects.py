@@ -24,7 +24,7 @@ def examples() -> None:
     """List the examples. An example's name works wherever FILE does."""
     for name in example_names():
         settings = open_project(name).settings
-        print(f"{name:<20}{settings.description} Tasks: {', '.join(settings.tasks)}.")
+        print(f"{name:<22}{settings.description} Tasks: {', '.join(settings.tasks)}.")
 
 
 def new(

@@ -76,8 +76,8 @@ def _forms(top: Sequence[Node], model: Node | None, name: str) -> Iterator[Form]
             yield Form("other", node)
         elif (node.head or "").removesuffix("-FCT") in MODEL_FORMS:
             yield Form("other" if not is_current else "after" if model else "inside", node)
-        else:
-            yield Form("outside", node)
+        else:  # With no model around them, stray words are likely the rest of a rule.
+            yield Form("outside" if model or node.is_form else "inside", node)
 
 
 def _is_model(node: Node) -> bool:

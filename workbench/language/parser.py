@@ -59,7 +59,7 @@ class _Parser:
     def parse(self) -> Model:
         report, scope = self.report, self.scope
         nodes, faults = read_leniently(report.text, skim=True)
-        for fault in faults:  # Lisp passes over a spare bracket.
+        for fault in faults:  # Some Lisps pass over a spare bracket.
             is_spare = fault.message == CLOSES_NOTHING
             report.add(fault.node, fault.message, "warning" if is_spare else "error")
         layout = lay_out(report.text, nodes)
@@ -100,8 +100,9 @@ class _Parser:
         if layout.unknown_choice:
             known = ", ".join(layout.models).lower()
             self.report.add(layout.unknown_choice, f"There is no such model. Name one of {known}.")
-        if not (layout.models or self.report.errors or any(f[0] == "inside" for f in layout.forms)):
+        if not (layout.models or self.report.errors or any(n.is_form for n in layout.own)):
             self.report.add(Node(None, 0, 1), NO_MODEL)
+            self.follows_word = True  # That says enough about any words at the start.
 
     def _read(self, form: Form) -> None:
         (place, node), head = form, form.node.head

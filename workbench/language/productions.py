@@ -5,20 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from workbench.errors import SettingError
-from workbench.language.bindings import order_bindings
+from workbench.language.coherence import Parts, check_coherence
 from workbench.language.lisp import LispError, compile_expression, compile_output
 from workbench.language.model import (
     FAIL,
     POP,
     PUSH,
-    STACK_KINDS,
     Call,
     Clause,
     Production,
     SlotTest,
-    variables_in,
 )
-from workbench.language.reader import Node, TextError, atoms_in, datum
+from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, names_a_chunk, symbol
 from workbench.language.values import Text, Value, Variable, spell
 
@@ -27,8 +25,6 @@ _ARROW = re.compile(r"[=-]+>|[→⇒]|=+>+")
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
 _LACKING = ("START-TRACKING", "POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
 _STACK_WORDS = ("!PUSH!", "!POP!")
-
-Parts = list[tuple[Clause | Call, Node]]  # Each with its header.
 
 
 def parse_production(node: Node, scope: Scope) -> Production:
@@ -55,10 +51,7 @@ def parse_production(node: Node, scope: Scope) -> Production:
         (items[0].start, items[0].end),
     )
     if scope.report.errors == errors:  # Otherwise a part may be missing, and these would mislead.
-        _check_buffer_use(conditions, actions)
-        _check_stack_use(production, actions)
-        _check_variables(production, body, scope)
-        _check_rebinding(production, actions)
+        check_coherence(production, conditions, actions, body, scope)
     return production
 
 
@@ -324,52 +317,3 @@ def _quoted_symbols(expression: Value, quoted: bool = False) -> Iterator[str]:
             yield from _quoted_symbols(item, quoted or is_quote)
     elif quoted and names_a_chunk(expression):
         yield expression
-
-
-def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
-    headers, tested = set(), set()
-    for part, header in conditions:
-        if isinstance(part, Clause):
-            if header.value in headers:
-                message = f"{header.value.lower()} is tested twice. Join the two conditions."
-                raise TextError(header, message)
-            headers.add(header.value)
-            tested.add((part.kind, part.buffer))
-    for part, header in actions:
-        if isinstance(part, Clause) and part.kind in "=*" and ("=", part.buffer) not in tested:
-            buffer = part.buffer.lower()
-            remedy = f"Add ={buffer}> before ==>, or to make a request write +{buffer}>."
-            raise TextError(header, f"The {buffer} buffer is changed but not tested. {remedy}")
-
-
-def _check_stack_use(production: Production, actions: Parts) -> None:
-    """A push or a pop decides what the goal buffer holds next, so nothing else may."""
-    if (own := production.stack_action) is None:
-        return
-    for part, header in actions:
-        rivals = isinstance(part, Clause) and part.buffer == "GOAL" and part is not own
-        if rivals and part.kind in ("+", "-", *STACK_KINDS):
-            message = f"{header.value.lower()} cannot share a rule with {own.kind}, as each one"
-            raise TextError(header, f"{message} replaces the goal. Move it to a rule of its own.")
-
-
-def _check_variables(production: Production, body: Sequence[Node], scope: Scope) -> None:
-    left = set(order_bindings(production.conditions, ()).bound)
-    right = set(order_bindings([a for a in production.actions if isinstance(a, Call)], left).bound)
-    unbound = {v.name for v in variables_in(production.conditions) if v not in left}
-    unbound.update(v.name for v in variables_in(production.actions) if v not in right)
-    known = {variable.name for variable in right} - unbound
-    for node in atoms_in(Node(list(body), 0, 0)) if unbound else ():
-        if node.value in unbound:
-            unbound.remove(node.value)
-            remedy = scope.suggest(node.value, known, "Bind it in a condition, as in: slot =name.")
-            scope.report.add(node, f"{node.value.lower()} never gets a value. {remedy}")
-
-
-def _check_rebinding(production: Production, actions: Parts) -> None:
-    binds = [(a.variable, header) for a, header in actions if isinstance(a, Call) and a.variable]
-    bound = set(order_bindings(production.conditions, ()).bound) if binds else set()
-    for variable, header in binds:
-        if variable in bound:
-            raise TextError(header, f"{spell(variable)} has a value already. Bind a new variable.")
-        bound.add(variable)

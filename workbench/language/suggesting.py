@@ -23,7 +23,7 @@ class Suggester:
             return otherwise
         self._left -= len(choices)
         return suggest(
-            word[:100], [choice[:100] for choice in choices if choice not in but], otherwise, 0.7
+            word[:100], [choice[:100] for choice in choices if choice not in but], otherwise, 0.65
         )
 
     def value(

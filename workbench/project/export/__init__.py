@@ -9,6 +9,7 @@ from workbench.errors import Diagnostic, FileError, ModelError
 from workbench.files import write_atomically
 from workbench.language.edits import Edit
 from workbench.language.layout import Layout, layout_of
+from workbench.language.reader import read_leniently
 from workbench.project.export.extensions import extensions
 from workbench.project.export.lexicons import lexicon_forms, missing_types
 from workbench.project.export.screens import START, screens_code
@@ -69,9 +70,11 @@ def _extras(project: Project, layout: Layout) -> list[str]:
 
 
 def _respelt(layout: Layout, text: str) -> Iterator[Edit]:
-    """ACT-R 7 has no p*, and would run the file's other models too."""
+    """ACT-R 7 has no p*, may stop at a spare bracket, and would run the file's other models too."""
+    for spare_bracket in read_leniently(text, skim=True)[1]:
+        yield Edit(spare_bracket.node.start, spare_bracket.node.end, "")
     for place, node in layout.forms:
-        if place == "other":
+        if place == "other" or (node.head == "CLEAR-ALL" and not layout.models):
             lines = text[node.start : node.end].split("\n")
             yield Edit(node.start, node.end, "".join(f";; {line}\n" for line in lines))
         elif node.head in ("P*", "DEFINE-P*") and place != "outside":
