@@ -131,6 +131,9 @@ def test_a_number_that_could_be_two_is_asked_about(text):
         ('word\tn\n"\t1\na\t2\n"\t3\n', ['"', "a", '"']),
         ("word,n\na,1\ntotal,2\nb,3\nTotal,6\n", ["a", "total", "b"]),
         ("word,n\na,1\nb,3\ntotal,2\n", ["a", "b", "total"]),
+        ("target\t542\nfoil\t600\n", ["target", "foil"]),
+        ("dog,y,target\nwug,n,foil\ncat,y,target\n", ["dog", "wug", "cat"]),
+        ("subject,1,2\na,500,600\nb,550,650\n", ["a", "b"]),
         ("text,key\n####,j\n", ["####"]),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice, takewhile
 from unicodedata import normalize
 
 from workbench.tables.numbers import is_missing, is_number
@@ -68,42 +69,37 @@ def slot_name(heading: str) -> str:
 
 def find_headings(rows: list[list[str]]) -> tuple[int, bool]:
     """Where the table starts, below any titles, and whether that row holds headings."""
-    sample = [(at, row) for at, row in enumerate(rows[: 10 * _SAMPLE]) if any(row)][:_SAMPLE]
-    if not sample:
-        return next((at for at, row in enumerate(rows) if any(row)), 0), True
-    body = [row for _, row in sample[(len(sample) + 1) // 3 :]]
-    columns = {
-        at: cells
-        for at in range(max(map(len, body)))
-        if len(cells := [row[at] for row in body if at < len(row) and row[at]]) > len(body) / 2
-    }
-    numeric = [at for at, cells in columns.items() if _mostly_numbers(cells)]
-    needed = list(columns)[1:] if len(columns) > 2 or 0 in numeric[:1] else list(columns)
-    full = [
-        (at, row)
-        for at, row in sample
-        if all(each < len(row) and row[each] for each in needed or columns)
-    ]
-    if not full:
-        return sample[0][0], True
-    start, first = full[0]
-    for at, row in full[:10]:
-        if any(is_number(row[each]) for each in numeric if each < len(row)):
-            break
+    sample = dict(islice(((at, row) for at, row in enumerate(rows) if any(row)), _SAMPLE))
+    width = max(map(len, sample.values()))
+    sample = {at: row + [""] * (width - len(row)) for at, row in sample.items()}
+    body = list(sample.values())[(len(sample) + 1) // 3 :]
+    filled = [[cell for cell in cells if cell] for cells in zip(*body, strict=True)]
+    used = [at for at, cells in enumerate(filled) if len(cells) > len(body) / 2]
+    numeric = [at for at in used if _mostly_numbers(filled[at])]
+    # A first column may have no heading, as R's row names have not.
+    needed = used[1:] if len(used) > 2 or (len(used) == 2 and 0 in numeric) else used
+    full = [at for at, row in sample.items() if all(row[each] for each in needed)] or [*sample]
+
+    def names_columns(at: int) -> bool:
+        """A word that comes again further down, such as the condition "target", is no heading."""
+        below = [row for other, row in sample.items() if other > at and row != sample[at]]
+        named = [column for column, cell in enumerate(sample[at]) if is_known(cell)]
+        return any(all(row[each] != sample[at][each] for row in below) for each in named)
+
+    def has_numbers(at: int) -> bool:
+        return any(is_number(sample[at][each]) for each in numeric)
+
+    for at in takewhile(lambda at: not has_numbers(at), full[:10]):
         # With only words to go by, a title is told from a first stimulus by the gap below it.
-        if _names_columns(row) and (numeric or at == start or not any(rows[at - 1])):
+        if names_columns(at) and (numeric or at == full[0] or not any(rows[at - 1])):
             return at, True
-    if named := [at for at, row in sample if at < start and _names_columns(row) and len(row) > 1]:
-        return named[-1], True  # Some column has no heading.
-    if not numeric:
-        return start, _names_columns(first)
-    return start, _names_columns(first) or not all(
-        is_number(first[at]) or is_missing(first[at]) for at in numeric if at < len(first)
-    )
-
-
-def _names_columns(row: list[str]) -> bool:
-    return any(map(is_known, row))
+    start = full[0]
+    for at in reversed([at for at in sample if at < start and not has_numbers(at)]):
+        if names_columns(at) and len(rows[at]) > 1:  # Some column has no heading.
+            return at, True
+    above = [sample[start][each] for each in numeric if not is_missing(sample[start][each])]
+    is_by_person = column_for("participant", sample[start][:1]) is not None  # Then 1, 2, 3 may be.
+    return start, not all(map(is_number, above)) or (is_by_person and len(numeric) > 1)
 
 
 def _mostly_numbers(cells: list[str]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workbench.bulk import uncollected
 from workbench.errors import SettingError
+from workbench.names import counted
 from workbench.settings import validate
 from workbench.tables.human_roles import (
     ERRORS,
@@ -19,7 +20,6 @@ from workbench.tables.human_roles import (
     human_roles,
     levels_in,
 )
-from workbench.tables.names import counted
 from workbench.tables.numbers import Number, is_missing
 from workbench.tables.roles import Chosen, Roles, columns_of, only_column
 from workbench.tables.table import Table

@@ -138,10 +138,12 @@ def _guess_values(
 
 
 def _guess_errors(table: Table, roles: Roles, values: int) -> None:
-    """Standard errors belong to the last column of values before them."""
-    for at in range(values + 1, len(table.headings)):
-        if (topic := _topic(table.headings[at])) not in ("sd", "other"):
-            return guess(roles, at if topic == "se" else None, "se")
+    """Beside several measures, standard errors belong to the last one before them."""
+    topics = [_topic(heading) for heading in free_headings(table, roles)]
+    others = [at for at, topic in enumerate(topics) if topic in ("rt", "correct", ERRORS)]
+    end = next((at for at in others if at > values), len(topics))
+    after = range(values + 1 if others else 0, end)
+    guess(roles, next((at for at in after if topics[at] == "se"), None), "se")
 
 
 def heading_level(heading: str, known: set[str] | None) -> str:

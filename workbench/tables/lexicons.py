@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from workbench.bulk import uncollected
 from workbench.errors import SettingError
+from workbench.names import counted
 from workbench.project.lexicon import FREQUENCY, MAX_WORDS, Lexicon, words_text
 from workbench.settings import validate
 from workbench.tables.headings import column_for, slot_name, words_of
-from workbench.tables.names import counted
 from workbench.tables.numbers import is_number
 from workbench.tables.roles import (
     IGNORE,

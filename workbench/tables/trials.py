@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
+from workbench.names import counted
 from workbench.tables import flat
 from workbench.tables.headings import bare, column_for, slot_name
-from workbench.tables.names import counted
 from workbench.tables.numbers import is_missing
 from workbench.tables.roles import (
     IGNORE,
@@ -30,6 +30,7 @@ _GUESSED = "text key condition block timeout color copies x y".split()
 _EARLIER = ("fixation", "prime")  # Columns with these names are screens before the stimulus.
 _WHOLE_NUMBERS = ("x", "y", "copies")
 _KEY_NAMES = dict.fromkeys(("spacebar", "{space}", " "), "space")
+_ARROWS = ("left", "right", "up", "down")
 # What PsychoPy records about a session, besides its conditions.
 _RECORDS = re.compile(
     r".+\.(this\w+|started|stopped|rt|keys|corr|duration|ran|order|t)|this(N|TrialN|RepN)"
@@ -137,7 +138,13 @@ def _values(
     if name in (*_WHOLE_NUMBERS, "reward"):
         return [number and number.value for number in table.numbers(at)]
     if name == "key":
-        return list(map(_key, cells))
+        keys = list(map(_key, cells))
+        if arrow := next((key for key in keys if key in _ARROWS), None):
+            problem = (
+                "ACT-R's press-key has no arrow keys. Put letters in their place, such as f and j."
+            )
+            raise table.fault(problem, keys.index(arrow), at)
+        return keys
     if name == "color":
         return [None if is_missing(c) else c.strip().lower().replace("grey", "gray") for c in cells]
     return [

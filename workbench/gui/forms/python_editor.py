@@ -107,6 +107,8 @@ class PythonEditor(QWidget):
     @Slot()
     def _hand_over(self) -> None:
         self._pause.stop()
+        if not self.source.document().isModified():  # Colouring it also counts as a change.
+            return
         project, text = self._document.project, self.source.toPlainText()
         try:
             changed = project.with_task({"python": text})
@@ -115,6 +117,7 @@ class PythonEditor(QWidget):
             return self._complain(str(error))
         self._document.set_fault(self, "")
         self._shown = text
+        self.source.document().setModified(False)
         self._document.become(
             changed if project.needs_trust else changed.trusting(text), typed=True
         )
@@ -125,7 +128,7 @@ class PythonEditor(QWidget):
         if (text := project.task.python or "") != self._shown:
             self._shown, cursor = text, self.source.textCursor().position()
             self.source.setPlainText(text)
-            self._pause.stop()
+            self.source.document().setModified(False)
             self._document.set_fault(self, "")
             place = self.source.textCursor()
             place.setPosition(min(cursor, self.source.document().characterCount() - 1))

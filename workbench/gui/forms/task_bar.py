@@ -7,7 +7,7 @@ from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.forms.buttons import menu_button, tighten
 from workbench.gui.widgets import Label, button, row
-from workbench.tables.names import free_name
+from workbench.names import free_name
 from workbench.tasks.python.source import TEMPLATE
 from workbench.tasks.screens import Task
 

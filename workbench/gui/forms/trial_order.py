@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.gui.document import Document
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
-from workbench.tables.names import counted
+from workbench.names import counted
 from workbench.tasks.schedule import Schedule
 from workbench.tasks.screens import Task
 

@@ -102,7 +102,7 @@ class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, promise: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.resize(900, 580)
+        self.resize(980, 580)
         self.made: Any = None
         self.table: Table | None = None
         self._source: Source | None = None

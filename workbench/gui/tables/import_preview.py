@@ -89,10 +89,13 @@ class ImportPreview(QTableView):
         if is_new and self._boxes:
             self.resizeColumnsToContents()
             self.setRowHeight(0, self._boxes[0].sizeHint().height() + 2)
+        for at, box in enumerate(self._boxes):
+            needed = box.fontMetrics().horizontalAdvance(box.currentText()) + 36
+            self.setColumnWidth(at, max(needed, self.columnWidth(at)))
         self.viewport().update()
 
     def _box(self, at: int) -> QComboBox:
-        box = QComboBox(maxVisibleItems=24, minimumContentsLength=13)
+        box = QComboBox(maxVisibleItems=24, minimumContentsLength=2)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setAccessibleName(f"What {self.headings[at]} is")
         box.activated.connect(self._chose)

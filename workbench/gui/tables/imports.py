@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from workbench.gui.tables.import_dialog import AUTOMATIC, ImportDialog, Plan, choice, labelled
 from workbench.gui.widgets import TextTable, row
+from workbench.names import free_name
 from workbench.project import Project
 from workbench.tables import flat
 from workbench.tables.human import human_data_in
@@ -23,7 +24,6 @@ from workbench.tables.human_roles import (
 )
 from workbench.tables.importing import import_lexicon, import_trials
 from workbench.tables.lexicons import lexicon_roles
-from workbench.tables.names import free_name
 from workbench.tables.roles import IGNORE, SLOT
 from workbench.tables.table import Table
 from workbench.tables.trials import TrialList, kind_in, trial_roles

@@ -16,12 +16,12 @@ from workbench.gui.tables.import_dialog import ImportDialog, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
 from workbench.gui.widgets import Label, Panel, button, column, row
+from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_summary import chunk_text, strength_text
 from workbench.studies.tidy import Table
 from workbench.tables.exporting import lexicon_table
-from workbench.tables.names import free_name
 
 _PROMISE = (
     "A lexicon is a table of words with their frequencies. Each word becomes a chunk in memory,"

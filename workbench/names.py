@@ -1,4 +1,4 @@
-"""Small helpers for naming things."""
+"""Counts in words, and names that are not taken."""
 
 import itertools
 from collections.abc import Container
