@@ -64,6 +64,10 @@ def test_participants_are_compared_with_people():
     assert [measures[f"rt[{c.at[0]}]"] for c in alone.conditions] == [
         condition.mean for condition in alone.conditions
     ]
+    view = view_of(results, "rt[*]")
+    dog = view.across.labels.index("dog")
+    assert view.mean[1, dog] == results.values("rt[dog]")[1].mean()
+    assert view.people[dog] == pytest.approx(0.6)
     trained = workbench.sweep(
         project, {"agent": ["planner"]}, of="trained-participants", workers=0, episodes=20
     )

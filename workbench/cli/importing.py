@@ -10,7 +10,6 @@ import typer
 from workbench.cli.common import FAULTY_FILE, AsJson, tell
 from workbench.errors import FileError
 from workbench.project import SUFFIX, save_project
-from workbench.project.checking import has_errors
 from workbench.studies.pyactr_import.importing import DEFAULT_SECONDS, import_pyactr
 
 
@@ -45,5 +44,5 @@ def import_script(
         tell(f"Imported {imported.summary()}.")
         for note in imported.notes:
             tell(fill(f"- {note}", 100, subsequent_indent="  ", break_on_hyphens=False))
-    if has_errors(imported.project):
+    if imported.has_errors:
         raise typer.Exit(FAULTY_FILE)

@@ -26,11 +26,10 @@ class Needs:
 
     def allows(self, other: "Needs") -> bool:
         mine, theirs = self.equal, other.equal
-        return (
-            all(theirs.get(key, value) == value for key, value in mine.items())
-            and self.unequal.isdisjoint(theirs.items())
-            and other.unequal.isdisjoint(mine.items())
-        )
+        for key, value in mine.items():  # Every pair of rules comes through here.
+            if theirs.get(key, value) != value:
+                return False
+        return self.unequal.isdisjoint(theirs.items()) and other.unequal.isdisjoint(mine.items())
 
 
 def after(rule: Rule, goals: list[str]) -> Needs:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
+from workbench.studies.pyactr_import.chunks import Filler
 from workbench.studies.pyactr_import.conflicts import Needs, after
 from workbench.studies.pyactr_import.flow import Flow
 from workbench.studies.pyactr_import.notation import Clause, Rule, Var
@@ -55,7 +57,7 @@ def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
         yield (
             "Several chunks may match equally well. pyactr goes by the order in which they were"
             " added, and ACT-R by their names.",
-            [rule for rule in askers if _may_tie(source, _search(rule))],
+            list(_may_tie(source, askers)),
         )
     yield (
         "A request may ask for a variable that is empty. pyactr can then take any value, and ACT-R"
@@ -86,18 +88,24 @@ def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
         yield f"{text} To pyactr that is one more mismatch.", askers
 
 
-def _may_tie(source: Source, search: Clause) -> bool:
-    wanted = [test for test in search.tests if not test.modifier and test.value is not None]
-    slots = {test.slot for test in wanted}
-    made = (c for r in source.rules for c in r.clauses("+", acts=True) if c.buffer in source.goals)
-    if any(slots <= {test.slot for test in clause.tests} for clause in made):
-        return True
-    keys: Counter[tuple[object, ...]] = Counter()
-    for chunk in source.memory:
-        has = dict(iter(chunk))
-        if slots <= has.keys() and all(isinstance(v, Var) or has[s] == v for s, v, _ in wanted):
-            keys[tuple(has[slot] for slot in slots)] += 1
-    return any(count > 1 for count in keys.values())
+def _may_tie(source: Source, askers: list[Rule]) -> Iterator[Rule]:
+    actions = (c for rule in source.rules for c in rule.clauses("+", acts=True))
+    made = {frozenset(t.slot for t in c.tests) for c in actions if c.buffer in source.goals}
+
+    @cache
+    def shared(slots: tuple[str, ...]) -> list[tuple[Filler, ...]]:
+        """The values of these slots that several chunks in memory have."""
+        counts = Counter(tuple(map(dict(iter(chunk)).get, slots)) for chunk in source.memory)
+        return [values for values, count in counts.items() if count > 1 and None not in values]
+
+    for rule in askers:
+        tests = (test for test in _search(rule).tests if not test.modifier)
+        wanted = {slot: value for slot, value, _ in tests if value is not None}
+        if any(wanted.keys() <= slots for slots in made) or any(
+            all(isinstance(a, Var) or a == b for a, b in zip(wanted.values(), values, strict=True))
+            for values in shared(tuple(wanted))
+        ):
+            yield rule
 
 
 def _choice(source: Source, rivals: list[Rule]) -> Iterator[Difference]:

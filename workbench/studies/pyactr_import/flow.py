@@ -37,7 +37,7 @@ class Flow:
 
     def maybe_empty(self, rule: Rule) -> set[Var]:
         """Its variables that could match an empty slot."""
-        doubtful, sure = set(), set()
+        doubtful, sure = set[Var](), set[Var]()
         for clause in rule.clauses("="):
             filled = {t.slot for t in clause.tests if _is_filled(t.value, t.modifier)}
             for slot, value, modifier in clause.tests:
@@ -47,8 +47,8 @@ class Flow:
         return doubtful - sure
 
     def _collect_slots(self) -> None:
-        for name, slots in self._source.types.items():
-            self.slots_of[name] |= dict.fromkeys(slots)
+        for name, declared in self._source.types.items():
+            self.slots_of[name] |= dict.fromkeys(declared)
         for chunk in (*self.chunks, *self._source.contents.values()):
             self.slots_of[chunk.typename] |= dict.fromkeys(slot for slot, _ in chunk)
         for rule in self._source.rules:

@@ -25,6 +25,7 @@ class Imported(NamedTuple):
     notes: list[Note]
     rules: dict[str, str]  # The project's name for each of the script's rules that it runs.
     chunks: int  # In memory.
+    has_errors: bool  # If so, the notes list them.
 
     def summary(self) -> str:
         counts = len(self.rules), self.chunks, len(self.project.task.screens)
@@ -96,4 +97,4 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
         Note(f"Line {d.line} of the model: {d.message}") for d in project.checked().diagnostics
     ]
     rules = {rule.name: writer.rules.name(rule) for rule in source.rules}
-    return Imported(project, notes, rules, len(source.memory))
+    return Imported(project, notes, rules, len(source.memory), project.checked().has_errors)

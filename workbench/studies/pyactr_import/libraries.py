@@ -82,7 +82,7 @@ def take_over_imports(folder: Path) -> list[str]:
             missing.append(error.name or name)
             return Blank(missing[-1])
 
-    builtins.__import__ = lenient  # type: ignore[assignment]
+    builtins.__import__ = lenient
     return missing
 
 

@@ -217,4 +217,4 @@ class Simulation:
 def unrun_simulation() -> Simulation | None:
     """For a script that runs nothing: its last model with rules, as far as it was set up."""
     model = next((model for model in reversed(Record.models) if model.productions), None)
-    return model and (model._simulation or Simulation(model))
+    return (model._simulation or Simulation(model)) if model else None

@@ -42,12 +42,12 @@ def _settings(
     keys = [_keys(each) for each in ([triggers] if isinstance(triggers, str) else triggers or [""])]
     lengths = [finite(time) for time in (times if hasattr(times, "__iter__") else [times])]
     count = max(len(shown), len(keys))
-    shown, keys, lengths = (row * count if len(row) == 1 else row for row in (shown, keys, lengths))
-    lengths = [length if length < _LONGEST_S else 0 for length in lengths]
+    shown, keys = _for_each(shown, count), _for_each(keys, count)
+    lengths = [length if length < _LONGEST_S else 0 for length in _for_each(lengths, count)]
     places = [_position(item) for items in shown for item in items.values()]
     centre, timeout = mode(places or [(320, 180)]), mode(lengths)
     screens = []
-    for items, ending, length in zip(shown, keys, lengths, strict=False):
+    for items, ending, length in zip(shown, keys, lengths, strict=True):
         first, *others = [_item(item, centre) for item in items.values()] or [{}]
         screens.append(
             first
@@ -67,6 +67,12 @@ def _settings(
         "centre_x": centre[0],
         "centre_y": centre[1],
     }
+
+
+def _for_each(row: list[Any], count: int) -> list[Any]:
+    if len(row) != 1 and len(row) < count:
+        raise ValueError("the lists of stimuli, triggers and times differ in length")
+    return (row * count)[:count] if len(row) == 1 else row[:count]
 
 
 def _keys(trigger: Any) -> list[str]:

@@ -9,6 +9,7 @@ from workbench.studies.calls import BATCH_SECONDS
 from workbench.studies.experiments.simulating import simulate_participants
 from workbench.studies.held_out import held_out_accuracy
 from workbench.studies.run import Run
+from workbench.studies.sweeps.conditions import condition_name
 from workbench.studies.sweeps.plan import Kind, varied
 from workbench.studies.training import Training
 from workbench.studies.workers import GoOn
@@ -71,5 +72,5 @@ def _simulate(project: Project, run: Run | None, go_on: GoOn) -> Measures:
     for comparison in results.comparisons:
         for condition in comparison.conditions:
             if any(condition.at) or len(comparison.conditions) > 1:
-                measures[f"{comparison.name}[{', '.join(condition.at)}]"] = condition.mean
+                measures[condition_name(comparison.name, condition.at)] = condition.mean
     return measures

@@ -32,18 +32,23 @@ def sweep_figure(
 def lines_figure(view: View) -> "Figure":
     figure = new_figure()
     axes = figure.subplots()
-    keys, labels = [], []
+    keys: list[Any] = []
+    labels = []
     for at, (label, x, mean, margin, partial) in enumerate(view.lines()):
-        style = line_style(at) | {"marker": _MARKERS[at % len(_MARKERS)]}
-        points = style | {"linestyle": "none"}
+        style: dict[str, Any] = line_style(at) | {"marker": _MARKERS[at % len(_MARKERS)]}
+        points: dict[str, Any] = style | {"linestyle": "none"}
         keys.append(
-            axes.errorbar(x, mean, margin, capsize=3, **(style if view.is_numeric else points))
+            axes.errorbar(x, mean, margin, capsize=3, **(style if view.is_joined else points))
         )
         labels.append(f"{view.by.key} {label}")
         axes.plot(x[partial], mean[partial], mfc="white", zorder=3, **points)
+    if np.isfinite(view.people).any():
+        keys.append(axes.plot(view.positions, view.people, "x", c="black", zorder=4)[0])
+        labels.append("people")
     if view.by.key:
         add_legend(figure, keys, labels, view.note)
     axes.set_xticks(*zip(*view.ticks(), strict=True))
+    axes.tick_params("x", labelsize=7 if len(view.ticks()) > _MOST_LABELS else None)
     axes.set(xlabel=view.across_title, ylabel=view.title)
     axes.set_title(view.held, size="medium")
     axes.spines[["top", "right"]].set_visible(False)
@@ -63,6 +68,6 @@ def heat_figure(view: View) -> "Figure":
     light = np.interp(0.55, (0, 1), image.get_clim())
     for (y, x), mean in np.ndenumerate(view.mean) if max(view.mean.shape) <= _MOST_LABELS else ():
         colour = "white" if mean < light else "black"
-        axes.text(x, y, view.tile(y, x), c=colour, ha="center", va="center", size="small")
-    axes.set_title(view.held, size="medium")
+        axes.text(x, y, view.tile(y, x), c=colour, ha="center", va="center", size=8)
+    axes.set_title("\n".join(filter(None, [view.held, view.tile_note])), size="medium")
     return figure

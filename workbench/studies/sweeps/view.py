@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.studies.sweeps.conditions import conditions_of, human_means, with_profiles
 from workbench.studies.sweeps.plan import Axis, Point
 from workbench.studies.sweeps.results import Numbers, Sweep, chosen
-from workbench.studies.sweeps.values import spell_value
+from workbench.studies.sweeps.values import parse_value, spell_value
 from workbench.studies.sweeps.wording import measure_title, number
 
-_NO_AXIS = Axis("", ("",))
+_NO_AXIS, _CONDITION = Axis("", ("",)), "Condition"
 _MOST_TICKS = _MOST_LINES = 12
 
 
@@ -35,6 +36,7 @@ class View:
     mean: Numbers
     margin: Numbers
     partial: Numbers  # Where some finished seeds have no value, such as those that never learned.
+    people: Numbers  # Across conditions, the human mean in each.
     _index: tuple[Numbers, ...]
 
     def point(self, row: int, column: int) -> Point:
@@ -43,6 +45,11 @@ class View:
     @property
     def is_numeric(self) -> bool:
         return _numbers(self.across) == len(self.across.values)
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether lines lead from point to point. Agents and tasks come in no order."""
+        return self.is_numeric or self.across.key == _CONDITION
 
     @property
     def positions(self) -> Numbers:
@@ -70,6 +77,10 @@ class View:
         gaps = ["Seeds without a value are left out: such a point is hollow, or missing."]
         return " ".join(bars + gaps * bool(self.partial.any()))
 
+    @property
+    def tile_note(self) -> str:
+        return "Seeds without a value are left out (*)." * bool(self.partial.any())
+
     def tile(self, row: int, column: int) -> str:
         """A heat map's text for one point."""
         text, is_partial = number(self.mean[row, column]), self.partial[row, column]
@@ -90,7 +101,9 @@ class View:
         positions, total = self.positions, len(self.by.values)
         order, count = np.argsort(positions), min(total, _MOST_LINES)
         # The lines are set a little apart, so that no bar hides another.
-        apart = np.ptp(positions) * 0.006 if self.is_numeric else min(0.12, 0.7 / count)
+        apart = np.diff(positions[order]).min(initial=np.ptp(positions) or 1) * 0.4 / count
+        if self.is_joined:
+            apart = min(apart, np.ptp(positions) * 0.006) * (self.margin > 0).any()
         labels, rows = self.by.labels, np.linspace(0, total - 1, count).round().astype(int)
         return [
             Line(
@@ -115,9 +128,13 @@ def view_of(
     """
     if not sweep.cells:
         raise WorkbenchError("No cell of the sweep has finished, so there is nothing to show.")
-    measure = chosen("measure", measure, sweep.measures)
+    measure = chosen("measure", measure, with_profiles(sweep.measures))
     axes = {axis.key: axis for axis in ranked(sweep.plan.axes)}
-    first = axes.pop(chosen("across", across, list(axes))) if axes else _NO_AXIS
+    if conditions := conditions_of(measure, sweep.measures):
+        levels = (parse_value(text.replace(", ", "\n")) for text in conditions.values())
+        first = Axis(_CONDITION, tuple(levels))
+    else:
+        first = axes.pop(chosen("across", across, list(axes))) if axes else _NO_AXIS
     varying = [key for key, axis in axes.items() if len(axis.values) > 1]
     second = axes.pop(chosen("by", by, varying)) if by or varying else _NO_AXIS
     labels = {key: axis.labels[0] for key, axis in axes.items()}
@@ -128,11 +145,15 @@ def view_of(
     places = {key: np.full_like(rows, place) for key, place in at.items()}
     places |= {first.key: columns, second.key: rows}
     index = tuple(places[axis.key] for axis in sweep.plan.axes)
-    summary = sweep.summary(measure)
-    arrays = summary.mean, summary.margin, np.asarray(summary.n < sweep.finished_at)
-    mean, margin, partial = (array[index].reshape(rows.shape) for array in arrays)
+    summaries = map(sweep.summary, conditions or [measure])
+    layers = [(each.mean, each.margin, each.n < sweep.finished_at) for each in summaries]
+    layer = columns * bool(conditions)
+    mean, margin, partial = (np.array(part)[(layer, *index)] for part in zip(*layers, strict=True))
     words = ", ".join(f"{key} {label}" for key, label in labels.items())
-    return View(measure_title(measure), first, second, words, mean, margin, partial, index)
+    people = np.array(human_means(sweep.plan.project, measure, [*conditions.values()]), float)
+    if any(axis.key.endswith("task") for axis in sweep.plan.axes):  # Each has its own people.
+        people[:] = np.nan
+    return View(measure_title(measure), first, second, words, mean, margin, partial, people, index)
 
 
 def ranked(axes: tuple[Axis, ...]) -> list[Axis]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from workbench.studies.sweeps.conditions import EVERY, conditions_of
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.results import Cell, Summary, Sweep
 from workbench.studies.sweeps.values import spell_value
@@ -30,9 +31,11 @@ _TITLES = {
 
 
 def measure_title(measure: str) -> str:
+    if measure.endswith(EVERY):
+        return f"{measure.removesuffix(EVERY)}, by condition"
     name, _, figure = measure.rpartition(".")
     if figure in ("r", "rmse"):
-        return f"{name}: {'RMSE' if figure == 'rmse' else 'r'} against people"
+        return f"{'RMSE' if figure == 'rmse' else 'r'}: {name}"
     return _TITLES.get(measure, measure)
 
 
@@ -40,10 +43,12 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
-def number(value: float) -> str:
+def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return ""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 9) + 0:.3g}"
+    return (
+        f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{round(value, 9) + 0:.{digits}g}"
+    )
 
 
 def estimate(summary: Summary, point: Point, finished: int) -> str:
@@ -51,7 +56,7 @@ def estimate(summary: Summary, point: Point, finished: int) -> str:
     mean, margin, n = (array[point] for array in summary)
     if not n:
         return "none" if finished else ""
-    return number(mean) + f" ± {number(margin)}" * int(n > 1) + f" (n={n})" * int(n < finished)
+    return number(mean) + f" ± {number(margin, 2)}" * int(n > 1) + f" (n={n})" * int(n < finished)
 
 
 def grid(plan: Plan) -> str:
@@ -98,6 +103,7 @@ def describe(sweep: Sweep, measures: list[str] | None = None) -> str:
     """A row for each point. By default, single conditions are left out."""
     plan = sweep.plan
     names = measures or [name for name in sweep.measures if not name.endswith("]")]
+    names = [each for name in names for each in conditions_of(name, sweep.measures) or [name]]
     summaries = [sweep.summary(name) for name in names if sweep.cells]
     rows = [[*(axis.key for axis in plan.axes), "seeds", *names[: len(summaries)]]]
     for point in plan.points:

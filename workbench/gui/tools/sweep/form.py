@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import (
     QComboBox,
@@ -70,7 +71,10 @@ class SweepForm(QWidget):
         kind = default_kind(project)
         if kind == "participants":
             free = project.settings.experiment.free[:1]
-            rows = [(f.name, f"{f.low:g} to {f.high:g} by {(f.high - f.low) / 4:g}") for f in free]
+            rows = [
+                (f.name, ", ".join(map("{:.4g}".format, np.linspace(f.low, f.high, 5))))
+                for f in free
+            ]
         else:
             rows = [("agent.alpha", "0.001, 0.01, 0.1")] * hasattr(project.agent_settings, "alpha")
         self._fill(kind, rows or [("", "")], _SEEDS)

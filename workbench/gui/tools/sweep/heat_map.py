@@ -53,7 +53,7 @@ class _Grid(QAbstractTableModel):
             share = (mean - self.low) / (self.high - self.low) if self.high > self.low else 0.5
             return _SHADES[round(share * (len(_SHADES) - 1))]
         text = view.tile(*place)
-        if role == _Role.ToolTipRole and (margin := number(view.margin[place])):
+        if role == _Role.ToolTipRole and (margin := number(view.margin[place], 2)):
             return f"{text} ± {margin}"
         return text if role in (_Role.DisplayRole, _Role.ToolTipRole) else None
 
@@ -67,9 +67,8 @@ class _Tile(QStyledItemDelegate):
         painter.save()
         painter.fillRect(option.rect, shade)
         painter.setPen(QPen(ink, 2))
-        text = index.data() or ""
-        if option.fontMetrics.horizontalAdvance(text) < option.rect.width() - 4:
-            painter.drawText(option.rect, Qt.AlignmentFlag.AlignCenter, text)
+        if option.fontMetrics.horizontalAdvance("-0.0000") < option.rect.width():
+            painter.drawText(option.rect, Qt.AlignmentFlag.AlignCenter, index.data())
         if option.state & QStyle.StateFlag.State_Selected:
             painter.drawRect(option.rect.adjusted(2, 2, -2, -2))
         painter.restore()
@@ -121,7 +120,6 @@ class HeatMap(QWidget):
         self.tiles.verticalHeader().setVisible(bool(view.by.key))
         self.tiles.viewport().update()
         parts = [f"Columns: {view.across.key}."] + [f"Rows: {view.by.key}."] * bool(view.by.key)
-        parts += ["Seeds without a value are left out (*)."] * bool(view.partial.any())
-        self._axes.setText("   ".join(parts))
+        self._axes.setText("   ".join([*parts, view.tile_note]))
         self._low.setText(number(grid.low))
         self._high.setText(number(grid.high))

@@ -40,7 +40,9 @@ class LinesPlot(QWidget):
             axis.setPen(colours.muted)
             axis.setTextPen(colours.muted)
             axis.setLabel(f'<span style="color:{colours.text}">{escape(title)}</span>')
-        self.plot.getAxis("bottom").setTicks([view.ticks()])
+        self.plot.getAxis("bottom").setTicks([ticks := view.ticks()])
+        rows = max(label.count("\n") for _, label in ticks) + 3
+        self.plot.getAxis("bottom").setHeight(rows * self.fontMetrics().height())
         left, right = view.positions.min(), view.positions.max()
         spare = 0.05 * (right - left) if view.is_numeric and right > left else 0.5
         self.plot.setXRange(left - spare, right + spare, padding=0)
@@ -54,9 +56,15 @@ class LinesPlot(QWidget):
         )
         keys = [f"{escape(view.by.key)}:"]
         for line, colour, symbol in zip(view.lines(), cycle(hues), cycle(_SYMBOLS)):
-            self._draw(line, colour, symbol, view.is_numeric, cap=spare / 5)
+            self._draw(line, colour, symbol, view.is_joined, cap=spare / 5)
             mark = f'<span style="color:{colour}">{_SYMBOLS[symbol]}</span>'
             keys.append(f"{mark}&nbsp;{escape(line.label)}")
+        if (known := np.isfinite(view.people)).any():
+            marks = {"symbol": "x", "size": 11, "pen": None, "brush": colours.text}
+            self.plot.addItem(
+                pg.ScatterPlotItem(view.positions[known], view.people[known], **marks)
+            )
+            keys.append("✖&nbsp;people")
         note = f'<span style="color:{colours.muted}">{view.note}</span>'
         self.legend.setText(("&nbsp;&nbsp;&nbsp; ".join(keys) + "<br>") * bool(view.by.key) + note)
 

@@ -9,6 +9,7 @@ from workbench.gui.tools.sweep.lines import LinesPlot
 from workbench.gui.tools.sweep.table import SweepTable
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.studies.sweeps import wording
+from workbench.studies.sweeps.conditions import EVERY, with_profiles
 from workbench.studies.sweeps.figures import heat_figure, lines_figure
 from workbench.studies.sweeps.results import Sweep
 from workbench.studies.sweeps.view import View, ranked, view_of
@@ -29,7 +30,8 @@ class ResultsPane(Panel):
             _chooser(name) for name in ("Measure", "Across", "By")
         )
         self.held: dict[str, QComboBox] = {}
-        self._choosers = QGridLayout(horizontalSpacing=14)
+        self._choosers = QGridLayout()
+        self._choosers.setHorizontalSpacing(14)
         self._places: dict[QComboBox, QWidget] = {}
         self.lines, self.heat_map, self.table = LinesPlot(), HeatMap(), SweepTable()
         self.faults = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -89,11 +91,9 @@ class ResultsPane(Panel):
         self.heading.setText(wording.subject(sweep.plan))
         self._offer(sweep)
         self.tabs.setTabText(3, f"&Failures ({len(sweep.failures):,})")
-        for at in range(self.tabs.count()):
-            if self.tabs.isTabVisible(at) != (
-                has := bool(sweep.failures if at == 3 else sweep.cells)
-            ):
-                self.tabs.setTabVisible(at, has)
+        for at, content in enumerate([sweep.cells] * 3 + [sweep.failures]):
+            if self.tabs.isTabVisible(at) != bool(content):
+                self.tabs.setTabVisible(at, bool(content))
         self.export.setEnabled(bool(sweep.cells))
         page = self.tabs.currentWidget()
         if page is self.faults:
@@ -120,8 +120,12 @@ class ResultsPane(Panel):
 
     def _offer(self, sweep: Sweep) -> None:
         keys = [axis.key for axis in ranked(sweep.plan.axes) if len(axis.values) > 1]
-        _list(self.measure, {name: wording.measure_title(name) for name in sweep.measures})
-        _list(self.across, {key: key for key in keys})
+        _list(
+            self.measure,
+            {name: wording.measure_title(name) for name in with_profiles(sweep.measures)},
+        )
+        is_profile = (self.measure.currentData() or "").endswith(EVERY)
+        _list(self.across, {key: key for key in keys if not is_profile})
         _list(self.by, {key: key for key in keys if key != self.across.currentData()})
         rest = [
             key for key in keys if key not in (self.across.currentData(), self.by.currentData())
