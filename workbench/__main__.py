@@ -1,5 +1,7 @@
 """The `workbench` command: the window, or with a command name or an option, the terminal."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -10,6 +12,8 @@ def main() -> None:
         from workbench.gui.application import launch
 
         sys.exit(launch(*arguments))
+    gc.set_threshold(100_000, 50, 100)  # A large memory would be searched again and again.
+    atexit.register(gc.freeze)  # And once more, to no purpose.
     from workbench.cli import app
     from workbench.self_test import self_test
 
