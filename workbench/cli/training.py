@@ -117,6 +117,7 @@ def show(results: Sequence[Run], as_json: bool) -> None:
     else:
         print("\n\n".join(describe(run) for run in results))
     if not all(run.path for run in results):
+        tell("error: A run could not be stored. Make room, then resume it or train it again.")
         raise typer.Exit(FAULTY_FILE)
     stopped = [run.path for run in results if run.summary.status == "stopped"]
     for path in stopped:

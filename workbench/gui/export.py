@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+Drawing: TypeAlias = "Figure | Callable[[], Figure]"
+
+
 class _Entry(NamedTuple):
     name: str
     kind: str
@@ -30,7 +33,8 @@ class _Entry(NamedTuple):
 class ExportMenu(QMenu):
     """What to export is fetched in the window's thread, and then written in another.
 
-    So a table's rows may be a generator, as long as it touches no widget.
+    So a table's rows may be a generator, and a figure that is slow to make may be given as a
+    function that makes it. Neither may touch a widget.
     """
 
     saved = Signal(object)  # The path.
@@ -40,7 +44,7 @@ class ExportMenu(QMenu):
         self,
         parent: QWidget,
         name: str = "",
-        figure: Callable[[], "Figure"] | None = None,
+        figure: Callable[[], Drawing] | None = None,
         table: Callable[[], Table] | None = None,
     ) -> None:
         super().__init__("&Export", parent)
@@ -54,7 +58,7 @@ class ExportMenu(QMenu):
         if table:
             self.add_table("Table", name, table)
 
-    def add_figure(self, title: str, name: str, make: Callable[[], "Figure"]) -> None:
+    def add_figure(self, title: str, name: str, make: Callable[[], Drawing]) -> None:
         for kind in FIGURE_KINDS:
             self.add_file(title, name, kind, make, save_figure)
 
@@ -101,7 +105,7 @@ class ExportMenu(QMenu):
 
 
 def _write(save: Callable[[Any, Path], object], content: Any, path: Path) -> Path:
-    save(content, path)
+    save(content() if callable(content) else content, path)
     return path
 
 
@@ -109,7 +113,7 @@ class ExportButton(QPushButton):
     def __init__(
         self,
         name: str = "",
-        figure: Callable[[], "Figure"] | None = None,
+        figure: Callable[[], Drawing] | None = None,
         table: Callable[[], Table] | None = None,
     ) -> None:
         super().__init__("Export")  # Alt+E belongs to the Edit menu.

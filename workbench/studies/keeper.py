@@ -17,6 +17,8 @@ from workbench.studies.training import Training
 FIRST_CHECKPOINT_S, BETWEEN_CHECKPOINTS_S = 2.0, 10.0
 CHECKPOINT_SHARE = 0.01  # Of the time, the most that checkpoints may take.
 
+_log = logging.getLogger(__name__)
+
 
 class Keeper(ExitStack):
     """For one run, in a `with` block. Training goes on even if nothing can be written."""
@@ -31,7 +33,7 @@ class Keeper(ExitStack):
         self._name = stored.path.name if stored and stored.path else ""
         self._due = time.monotonic() + FIRST_CHECKPOINT_S
         self._last: Path | None = None
-        self._locked = False
+        self._locked = self._warned = False
         self.has_checkpoint = stored is not None
         if stored:
             self._lock(stored)
@@ -60,7 +62,9 @@ class Keeper(ExitStack):
         try:
             return self._store(run)
         except FileError as error:
-            logging.warning("%s: warning: The run is not stored. %s", error.path, error.problem)
+            if not self._warned:
+                _log.warning("%s: warning: The run is not stored. %s", error.path, error.problem)
+            self._warned = True
             return replace(run, path=None)
 
     def _store(self, run: Run) -> Run:

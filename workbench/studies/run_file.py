@@ -33,6 +33,8 @@ FORMAT = 1
 # The longest run that can be set up has 2 GB of curves, and the largest project is 32 MB.
 MOST_MB = {"file": 8192, "header": 32, "text": 256}
 
+_log = logging.getLogger(__name__)
+
 
 class _Details(BaseModel, defer_build=True):
     """All that is neither an array nor in the summary."""
@@ -76,8 +78,11 @@ def store_as(run: Run, path: Path) -> Run:
     spare = spare_folder(path.parent) / path.name
     try:
         run = save_run(run, path)
-    except FileError:
-        return save_run(run, spare)
+    except FileError as error:
+        try:
+            return save_run(run, spare)
+        except FileError:
+            raise error from None
     with suppress(OSError):
         spare.unlink()  # An earlier state, which would hide this one.
     return run
@@ -121,7 +126,7 @@ def latest_run(project: Project) -> Run:
         try:
             return load_run(path)
         except FileError as error:
-            logging.warning("%s: warning: %s It is passed over.", path, error.problem)
+            _log.warning("%s: warning: %s It is passed over.", path, error.problem)
     problem = "None of its runs can be read." if paths else "It has no runs yet."
     raise FileError(project.path or project.name, f"{problem} Train an agent first.")
 

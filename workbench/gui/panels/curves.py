@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QEvent, Qt  # isort: skip  # First, so that pyqtgraph picks this Qt.
 
+from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel
 
 from workbench.gui import theme
-from workbench.gui.export import ExportButton
+from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.results.plots import ThemedPlot
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
@@ -24,9 +24,6 @@ from workbench.studies.run_figures import (
 from workbench.studies.run_tables import curves_table
 from workbench.studies.series import Numbers, Series
 from workbench.studies.tidy import Table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _BINS = 400
 
@@ -121,8 +118,8 @@ class CurvesPanel(Panel):
         curves = {name: self.plots[name].series.values.copy() for name in self._names}
         return curves | {"steps": curves["steps"].astype(int)}
 
-    def _figure(self) -> "Figure":
-        return plot_curves(self._curves(), self._levels, self._optimal)
+    def _figure(self) -> Drawing:
+        return partial(plot_curves, self._curves(), self._levels, self._optimal)
 
     def _table(self) -> Table:
         return curves_table(self._curves())

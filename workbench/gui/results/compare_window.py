@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, Slot
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import dialogs
-from workbench.gui.export import ExportButton
+from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.jobs.errands import Errands
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
@@ -28,9 +27,6 @@ from workbench.studies.comparison import COMPARED, Comparison, compare
 from workbench.studies.run_figures import SHARES
 from workbench.studies.run_list import ListedRun
 from workbench.studies.tidy import Table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _PROMISE = (
     "Tick runs to overlay them here.\n"
@@ -161,9 +157,9 @@ class CompareWindow(QWidget):
         for plot in self.plots.values():
             plot.emphasise(chosen)
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Drawing:
         assert self.comparison
-        return self.comparison.figure(self.log.isChecked())
+        return partial(self.comparison.figure, self.log.isChecked())
 
     def _curves(self) -> Table:
         assert self.comparison

@@ -1,22 +1,19 @@
 """How the values of one state changed in training."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui import theme
-from workbench.gui.export import ExportButton
+from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.widgets import Label, Panel, column, holding, row
 from workbench.studies.run_figures import history_figure, offered_courses
 from workbench.studies.run_tables import history_table
 from workbench.studies.tidy import Table
 from workbench.studies.value_table import ValueTable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class HistoryWindow(QDialog):
@@ -81,9 +78,9 @@ class HistoryWindow(QDialog):
         self._action = self._listed[number][0]
         self.plot.emphasise(number)
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Drawing:
         assert self._shown
-        return history_figure(*self._shown, self._action)
+        return partial(history_figure, *self._shown, self._action)
 
     def _numbers(self) -> Table:
         assert self._shown

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from workbench.errors import FileError
-from workbench.gui.export import ExportMenu
+from workbench.gui.export import Drawing, ExportMenu
 from workbench.gui.results.label_dialog import LabelDialog
 from workbench.studies.report import save_report
 from workbench.studies.run import Run
@@ -20,8 +20,6 @@ from workbench.studies.run_tables import run_table, runs_table
 from workbench.studies.tidy import Table
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from workbench.gui.panels.runs import RunsPanel
 
 _TABLES = {
@@ -89,8 +87,8 @@ class RunMenu(QMenu):
         assert self._panel.current
         return self._panel.current
 
-    def _figure(self) -> "Figure":
-        return curves_figure(self._run())
+    def _figure(self) -> Drawing:
+        return partial(curves_figure, self._run())
 
     def _table(self, name: str) -> Table:
         return run_table(self._run(), name)
