@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 2000
 _LONGEST_VALUE = 200
+_GREEDY = "▸\N{NO-BREAK SPACE}"
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -105,7 +106,8 @@ def _values(table: ValueTable) -> Iterator[str]:
     def cells(row: int) -> tuple[Any, ...]:
         values, greedy = table.values[row].tolist(), int(table.values[row].argmax())
         texts = (
-            "·" if v == -inf else f"{'▸' * (at == greedy)}{v:.4f}" for at, v in enumerate(values)
+            "·" if v == -inf else f"{_GREEDY * (at == greedy)}{v:.4f}"
+            for at, v in enumerate(values)
         )
         return row + 1, *table.states[row], *texts
 
@@ -167,4 +169,4 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 def _image(figure: "Figure", description: str) -> str:
     data = b64encode(figure_bytes(figure, "svg")).decode()
-    return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
+    return f'<div><img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}"></div>'
