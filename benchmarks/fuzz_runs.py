@@ -113,12 +113,12 @@ def use(path):
             each()
 
 
-def faults(folder, cases, learners=LEARNERS, use=use):
+def faults(folder, cases):
     """How often each place raised an error that is not meant for the user."""
     path, found = folder / "case.actrrun", Counter()
-    for example, agent in learners:
+    for example, agent in LEARNERS:
         original = stopped_run(example, agent, path)
-        for case in range(cases // len(learners)):
+        for case in range(cases // len(LEARNERS)):
             path.write_bytes(damaged(*original, Random(f"{agent} {case}")))
             try:
                 with suppress(workbench.WorkbenchError), warnings.catch_warnings(action="ignore"):

@@ -7,7 +7,8 @@ from threading import Event
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.gui.dialogs import CANCEL
@@ -66,6 +67,15 @@ def test_runs_are_named_deleted_and_brought_back(user, project):
     runs.menu.restore.trigger()
     assert user.window.document.project.settings.training.seed == 3
     assert not user.errors
+
+
+def test_what_a_terminal_did_is_seen_on_coming_back(user, project):
+    first = workbench.train(project)
+    runs = user.start(project.path).runs
+    workbench.label_run(first.path, "first")
+    workbench.train(project, seed=2)
+    QApplication.sendEvent(runs, QEvent(QEvent.Type.WindowActivate))
+    assert (runs.list.count(), runs.list.currentRow(), runs.current.summary.name) == (2, 1, "first")
 
 
 def test_the_chosen_run_and_the_panels_export(user, window, tmp_path):
@@ -128,6 +138,14 @@ def test_a_released_run_says_that_it_has_no_history(user, window):
         workbench.load_run(Path(__file__).parents[1] / "released/0.1/q.actrrun")
     )
     assert "earlier version" in click_value(user, 0, 0).panel.promise.text()
+
+
+def test_values_that_are_not_numbers_can_be_shown(user, window):
+    table = workbench.train("lexical-decision", episodes=2, store=False).table
+    table.values[0], table.values[1, 0] = np.nan, np.inf
+    window.display.values.show_table(table)
+    assert "nan" in window.display.values.view.item(0, len(table.features) + 1).text()
+    assert click_value(user, 1, 0).plot.lines
 
 
 def test_what_a_crash_leaves_is_resumed_to_the_same_end(user, project, monkeypatch):

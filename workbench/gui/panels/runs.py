@@ -65,7 +65,7 @@ class RunsPanel(Panel):
         """List the runs of a project that has just been opened, and open its latest."""
         self._made_here.clear()
         self.menu.forget()
-        self.current = None
+        self.choose(None)
         self.refresh()
         if self._document.project.path and self._paths:
             self.open_row(0)
@@ -177,10 +177,15 @@ class RunsPanel(Panel):
 
     @Slot()
     def _resume(self) -> None:
-        self.refresh()
-        self._open(self.list.currentRow())  # Somebody else may have taken it further meanwhile.
+        self._catch_up()
         if not self.resume.isHidden():
             self.resume_asked.emit(self.current)
+
+    def _catch_up(self) -> None:
+        """Somebody else may have labelled the chosen run, or taken it further."""
+        self.refresh()
+        if self.current and all(run.summary != self.current.summary for run in self.listed):
+            self._open(self.list.currentRow())
 
     @Slot(QPoint)
     def _show_menu(self, place: QPoint) -> None:
@@ -188,7 +193,7 @@ class RunsPanel(Panel):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate and self.isEnabled():
-            self.refresh()
+            self._catch_up()
         elif event.type() == QEvent.Type.EnabledChange:
             self.menu.show_state()
         return super().event(event)

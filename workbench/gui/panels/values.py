@@ -1,6 +1,6 @@
 """The agent's value for each rule in each state, with the greedy choice marked."""
 
-from math import inf
+from math import inf, isfinite
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QBrush, QFont, QKeyEvent, QResizeEvent
@@ -116,12 +116,12 @@ class ValueView(QTableWidget):
         for row, numbers in enumerate(values[first:last].tolist(), first):
             for at, word in enumerate(states[row]):
                 self._set(row, at, word, -1)
-            best = max(numbers)
-            worst = min(number for number in numbers if number > -inf)
-            greedy = numbers.index(best)
+            finite = list(filter(isfinite, numbers)) or [0.0]  # A network may have diverged.
+            best, worst = max(finite), min(finite)
+            greedy = numbers.index(max(numbers))
             for action, number in enumerate(numbers):
-                if number == -inf:
-                    text, shade = "·", 0
+                if not isfinite(number):
+                    text, shade = "·" if number == -inf else str(number), 0
                 else:
                     digits = 4 if 0 < abs(number) < 0.01 else 3
                     text = f"{GREEDY * (action == greedy)}{number:.{digits}f}"

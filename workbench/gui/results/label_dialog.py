@@ -23,7 +23,7 @@ class LabelDialog(QDialog):
     def __init__(self, parent: QWidget, run: Run) -> None:
         super().__init__(parent)
         self.setWindowTitle("Name and Note")
-        self.run = run
+        self._path = run.path
         self.name = QLineEdit(run.summary.name, maxLength=LONGEST_NAME)
         self.name.setPlaceholderText("It also names the run's group in a comparison")
         self.note = QPlainTextEdit(run.summary.note, tabChangesFocus=True)
@@ -40,9 +40,9 @@ class LabelDialog(QDialog):
         self.resize(460, 260)
 
     def accept(self) -> None:
-        assert self.run.path
+        assert self._path
         try:
-            self.run = label_run(self.run.path, self.name.text(), self.note.toPlainText().strip())
+            label_run(self._path, self.name.text(), self.note.toPlainText().strip())
         except WorkbenchError as error:
             dialogs.show_error(self, dialogs.in_words(error))
         else:

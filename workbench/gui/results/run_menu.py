@@ -109,10 +109,8 @@ class RunMenu(QMenu):
 
     @Slot()
     def _show_label(self) -> None:
-        dialog = self.sender()
-        assert isinstance(dialog, LabelDialog)
         self._panel.refresh()
-        self._panel.choose(dialog.run)
+        self._panel.open_row(self._panel.list.currentRow())
 
     @Slot()
     def _delete(self) -> None:
