@@ -43,7 +43,7 @@ def test_a_plain_model_comes_out_as_it_went_in():
 
 
 def test_rules_alone_become_a_model(tmp_path):
-    text = "(clear-all) (goal-focus (isa task step 1)) (p a =goal> ==> -goal>)) ; end"
+    text = "(clear-all) (goal-focus (isa task step 1)) (p a =goal> ==> -goal>)) (run 9) ; end"
     (tmp_path / "m.lisp").write_text(text)
     project = workbench.open_project(tmp_path / "m.lisp")
     export = workbench.export_model(project, tmp_path / "x.lisp")

@@ -9,6 +9,7 @@ from workbench.errors import Diagnostic, FileError, ModelError
 from workbench.files import write_atomically
 from workbench.language.edits import Edit
 from workbench.language.layout import Layout, layout_of
+from workbench.language.load_time import DEFINITIONS
 from workbench.language.reader import read_leniently
 from workbench.project.export.extensions import extensions
 from workbench.project.export.lexicons import lexicon_forms, missing_types
@@ -17,6 +18,8 @@ from workbench.project.file import line_of_text
 from workbench.project.project import Project
 
 MODEL_SUFFIX = ".lisp"
+
+_NEEDED = ("DEFUN", "DEFINE-MODULE", "REQUIRE-EXTRA", *DEFINITIONS)
 
 
 class Export(NamedTuple):
@@ -74,7 +77,9 @@ def _respelt(layout: Layout, text: str) -> Iterator[Edit]:
     for spare_bracket in read_leniently(text, skim=True)[1]:
         yield Edit(spare_bracket.node.start, spare_bracket.node.end, "")
     for place, node in layout.forms:
-        if place == "other" or (node.head == "CLEAR-ALL" and not layout.models):
+        # Once loose rules are wrapped, the code among them would run at every reset.
+        is_stray = place == "outside" and not layout.models and node.head not in _NEEDED
+        if place == "other" or is_stray:
             lines = text[node.start : node.end].split("\n")
             yield Edit(node.start, node.end, "".join(f";; {line}\n" for line in lines))
         elif node.head in ("P*", "DEFINE-P*") and place != "outside":

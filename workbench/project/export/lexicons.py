@@ -25,8 +25,10 @@ def missing_types(project: Project, layout: Layout) -> list[str]:
             wanted.setdefault(name, {}).update(dict.fromkeys(slots))
     if not known.issuperset(columns := [slot.upper() for slot in project.task.slot_names()]):
         wanted["STIMULUS-COLUMNS"] = dict.fromkeys(columns)
-    for name in project.checked().model.notes.assumed_types:
-        wanted.setdefault(name, {})
+    model = project.checked().model
+    undeclared = model.slots.difference(known, *ARCHITECTURE.chunk_types.values())
+    for name in model.notes.assumed_types:  # Which slots are whose is not known, and not needed.
+        wanted.setdefault(name, dict.fromkeys(sorted(undeclared)))
     return [print_value(("CHUNK-TYPE", name, *slots)) for name, slots in wanted.items()]
 
 
