@@ -151,15 +151,16 @@ def test_a_file_is_imported_once_its_doubts_are_settled(user, window, grid, dial
         answer("Choose the unit", "unit", "milliseconds"),
         lambda opened: opened.preview.choose("cue", "screen1.text"),
     ]
-    grid.import_file()
+    grid.import_button.from_file.trigger()
     assert window.document.project.task.trials == (
         Trial(screens=(Screen(text="x"),), text="café", timeout=0.05),
     )
 
 
 def test_pasted_headings_lead_to_the_preview(grid, dialog):
+    paste(grid, "first")
     paste(grid, "corrAns\tword\nj\tnull\n")
-    assert cells(grid) == [["null", "j", ""]]
+    assert cells(grid) == [["first", "", ""], ["null", "j", ""]]
 
 
 def test_human_data_come_from_the_clipboard(window, dialog):
@@ -173,7 +174,7 @@ def test_a_lexicon_is_imported_edited_and_described(user, window, page, dialog):
     panel = page.content.lexicons
     page.content.tabs.setCurrentWidget(panel)
     QApplication.clipboard().setText("Word\tFreq\tPoS\ncat\t1000\tnoun\ncafé\t2\tnoun\n")
-    panel.import_clipboard()
+    panel.import_button.from_clipboard.trigger()
     paste(panel.words, "often", 1, 1)
     assert "not a number" in panel.words.complaint.text()
     paste(panel.words, "0,5", 1, 1)

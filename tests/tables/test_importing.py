@@ -183,3 +183,17 @@ def test_an_exported_lexicon_comes_back_the_same(project, tmp_path):
     project = project.replaced({("lexicons", "w"): {"words": text, "scale": "ln"}})
     tidy.save_csv(exporting.lexicon_table(project, "w"), tmp_path / "w.csv")
     assert importing.import_lexicon(project, tmp_path / "w.csv").project == project
+
+
+@pytest.mark.parametrize(
+    "name", "parser fan-effect paired-associates probability-learning word-frequency".split()
+)
+def test_the_examples_tables_come_back_the_same(name, tmp_path):
+    project, path = workbench.open_project(name), tmp_path / "t.csv"
+    if project.task.trials:
+        tidy.save_csv(exporting.trials_table(project), path)
+        assert importing.import_trials(project, path).project == project
+    for each in project.task.measures:
+        tidy.save_csv(exporting.means_table(project, each.name), path)
+        measures = importing.import_human_data(project, path, name=each.name).project.task.measures
+        assert each.model_copy(update={"source": "t.csv"}) in measures

@@ -22,7 +22,7 @@ NAMES = {
     "y": "y ypos posy screeny",
     "word": "word form spelling ortho orthography string text wordform lemma token wort mot item",
     "frequency": "subtlwf fpm frequencypermillion freqpermillion permillion freqpm zipf zipfvalue"
-    " frequency freq freqcount count frequenz häufigkeit fréquence wf",
+    " frequency freq freqcount count frequenz häufigkeit fréquence wf lg10wf",
     "participant": "participant subject subj sub ssid sid pid vp pp id participantid subjectid"
     " subjectnr",
     "rt": "rt meanrt reactiontime responsetime latency readingtime rts",

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from workbench.tables.roles import Chosen, Roles, columns_of, only_column
 from workbench.tables.table import Table
 from workbench.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
 from workbench.tasks.measures import MAX_POINTS, Measure, folded
-from workbench.tasks.screens import Task
+from workbench.tasks.screens import COLUMNS, Task
 
 # Rows below the participants' own, as a spreadsheet has them.
 _SUMMARIES = frozenset("mean average avg median sd se sem stdev total sum min max".split())
@@ -56,6 +57,7 @@ def human_data_in(
         raise table.fault("No row has both a value and a condition. Choose other columns.")
     points = _means(table, found, _standard_errors(table, roles, unit), notes)
     changes: dict[str, object] = {"by": tuple(by), "human": points}
+    changes["source"] = Path(table.source).name  # The credit for earlier data must not stay.
     if columns_of(roles, "correct"):
         changes["trials"] = "correct"
     try:
@@ -192,6 +194,8 @@ def _strangers(measure: Measure, in_task: dict[str, set[str]]) -> list[str]:
     for at, name in enumerate(measure.by):
         known = in_task.get(name)
         levels = dict.fromkeys(point.at[at] for point in measure.human)
-        if known and (others := [each for each in levels if folded((each,))[0] not in known]):
+        if known is None and in_task and name not in COLUMNS:
+            notes.append(f"The task's trials have no column called {name}.")
+        elif known and (others := [each for each in levels if folded((each,))[0] not in known]):
             notes.append(f"No trial of the task has the {name} {', '.join(others):.100}.")
     return notes

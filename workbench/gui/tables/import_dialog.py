@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -15,12 +15,15 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QLabel,
     QLayout,
+    QMenu,
+    QPushButton,
     QSpinBox,
     QWidget,
 )
 
 from workbench.errors import FileError
 from workbench.gui import dialogs
+from workbench.gui.document import Document
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.tables.delimited import SEPARATORS
@@ -114,7 +117,8 @@ class ImportDialog(QDialog):
         self.sheet, self.encoding = choice({}), choice(_ENCODINGS)
         self.separator = choice(AUTOMATIC | {name: name for name in SEPARATORS})
         self.decimal = choice(AUTOMATIC | {"point (1.5)": "point", "comma (1,5)": "comma"})
-        self.heading_row = QSpinBox(minimum=0, maximum=999, keyboardTracking=False)
+        self.heading_row = QSpinBox(minimum=0, maximum=999)
+        self.heading_row.setKeyboardTracking(False)
         self.heading_row.setSpecialValueText("none")
         self._heading_row: int | None = None
         self._reading = {
@@ -308,3 +312,23 @@ class ImportDialog(QDialog):
         for part, is_shown in zip(self._reading.values(), shown, strict=True):
             part.setVisible(is_shown)
         self._heading_part.show()
+
+
+class ImportButton(QPushButton):
+    chosen = Signal(object)  # A `Source`.
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("Import")
+        self._document = document
+        self.setMenu(menu := QMenu(self))
+        self.from_file = menu.addAction("From a &File…", self._choose_file)
+        self.from_clipboard = menu.addAction("From the &Clipboard…", self._choose_clipboard)
+
+    @Slot()
+    def _choose_file(self) -> None:
+        if path := ImportDialog.file_from_user(self, self._document.project.path):
+            self.chosen.emit(path)
+
+    @Slot()
+    def _choose_clipboard(self) -> None:
+        self.chosen.emit(QApplication.clipboard().text())

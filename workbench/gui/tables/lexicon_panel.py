@@ -3,16 +3,16 @@
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
-from workbench.gui.forms.buttons import menu_button, tighten
+from workbench.gui.forms.buttons import tighten
 from workbench.gui.forms.pages import Page
 from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.tables.grid import Grid
-from workbench.gui.tables.import_dialog import ImportDialog, Source
+from workbench.gui.tables.import_dialog import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
 from workbench.gui.widgets import Label, Panel, button, column, row
@@ -51,9 +51,8 @@ class LexiconPanel(QWidget):
         self.choice = QComboBox(minimumContentsLength=12)
         self.choice.setAccessibleName("Lexicon")
         self.choice.textActivated.connect(self.choose)
-        self.import_button, menu = menu_button("Import")
-        menu.addAction("From a &File…", self.import_file)
-        menu.addAction("From the &Clipboard…", self.import_clipboard)
+        self.import_button = ImportButton(document)
+        self.import_button.chosen.connect(self._import)
         self.export_button = ExportButton("lexicon", table=self._table)
         self.export_button.setText("Export")
         self.new, self.rename = button("New", self._new), button("Rename…", self._rename)
@@ -154,15 +153,7 @@ class LexiconPanel(QWidget):
                 {("lexicons",): {n: each for n, each in lexicons.items() if n != self.name}}
             )
 
-    @Slot()
-    def import_file(self) -> None:
-        if path := ImportDialog.file_from_user(self, self._document.project.path):
-            self._import(path)
-
-    @Slot()
-    def import_clipboard(self) -> None:
-        self._import(QApplication.clipboard().text())
-
+    @Slot(object)
     @Slot(str)
     def _import(self, source: Source) -> None:
         self._document.settle()

@@ -4,15 +4,15 @@ from typing import Any
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QMenu
 
 from workbench.errors import SettingError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
-from workbench.gui.forms.buttons import menu_button, tighten
+from workbench.gui.forms.buttons import tighten
 from workbench.gui.tables.grid import Grid
-from workbench.gui.tables.import_dialog import ImportDialog, Source
+from workbench.gui.tables.import_dialog import ImportButton, Source
 from workbench.gui.tables.imports import TrialsDialog
 from workbench.gui.tables.sheets import Column, TaskSheet
 from workbench.studies.tidy import Table
@@ -31,15 +31,14 @@ class TaskGrid(Grid):
         if self._kind is Block:
             self.view.table_pasted.connect(self._refuse_table)
             return
-        self.import_button, menu = menu_button("Import")
-        menu.addAction("From a &File…", self.import_file)
-        menu.addAction("From the &Clipboard…", self.import_clipboard)
+        self.import_button = ImportButton(document)
+        self.import_button.chosen.connect(self._import)
         self.export_button = ExportButton(sheet.name, table=self._table)
         self.export_button.setText("Export")
         tighten(self.import_button, self.export_button)
         self.bar.addWidget(self.import_button)
         self.bar.addWidget(self.export_button)
-        self.view.table_pasted.connect(self._import)
+        self.view.table_pasted.connect(self._add_pasted)
 
     def _table(self) -> Table:
         return trials_table(self.document.as_shown(), where=self._where)
@@ -102,19 +101,16 @@ class TaskGrid(Grid):
         at = 1 + max((column[1] for column in self.model.columns if column[0] == part), default=-1)
         self._show(*((part, at, name) for name in names))
 
-    @Slot()
-    def import_file(self) -> None:
-        if path := ImportDialog.file_from_user(self, self.document.project.path):
-            self._import(path)
-
-    @Slot()
-    def import_clipboard(self) -> None:
-        self._import(QApplication.clipboard().text())
-
     @Slot(str)
-    def _import(self, source: Source) -> None:
+    def _add_pasted(self, text: str) -> None:
+        self._import(text, append=True)
+
+    @Slot(object)
+    def _import(self, source: Source, append: bool = False) -> None:
         self.document.settle()
-        if project := TrialsDialog(self, self.document.project, self._where).ask(source):
+        dialog = TrialsDialog(self, self.document.project, self._where)
+        dialog.append.setChecked(append)
+        if project := dialog.ask(source):
             self.document.become(project)
 
     @Slot()
