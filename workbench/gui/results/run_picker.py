@@ -99,11 +99,12 @@ class RunPicker(QWidget):
         for heading in self._headings.values():
             heading.setHidden(True)
         for run, item in self._runs:
-            heading = item.parent()
-            text = f"{heading.text(0)} {wording.run_tip(run)}".lower() if words else ""
+            above = item.parent()
+            assert above
+            text = f"{above.text(0)} {wording.run_tip(run)}".lower() if words else ""
             item.setHidden(not (matches := all(word in text for word in words)))
             if matches:
-                heading.setHidden(False)
+                above.setHidden(False)
 
     @Slot()
     def _all(self) -> None:

@@ -149,7 +149,7 @@ def _start_chances(tokens: Tokens, word: Token, size: int) -> Array:
     if size > 1 and (number := tokens.next.whole_number) is not None and not tokens.after.is_number:
         problem = f"Numbers after “start:” are probabilities, one for each of the {size} states."
         tokens.fail(word, f"{problem} To start in state {number}, write start include: {number}")
-    chances = []
+    chances: list[float] = []
     while not tokens.at_statement:
         if len(chances) > MOST_NAMES["states"]:
             tokens.fail(word, f"The start has too many probabilities. Give {size}, one a state.")
