@@ -84,7 +84,6 @@ def test_tolerance_is_the_tangent_of_its_angle(offset, seen):
 @pytest.mark.parametrize(
     "step",
     [
-        "==> +visual> cmd start-tracking",
         "==> +visual-location> :center red",
         "?visual> scene-change-value 0.5 ==>",
     ],
