@@ -54,7 +54,7 @@ def make_application(target: Target) -> Path:
     target.python(HERE / "icons.py", target.program / "icon.icns")
     contents = target.scratch / "image" / f"{TITLE}.app" / "Contents"
     # macOS gives a process the name and the files of the bundle that it was started from.
-    write_script(contents / "MacOS" / NAME, 'exec "$(dirname "$0")/python" -I -m workbench "$@"')
+    write_script(contents / "MacOS" / NAME, 'exec "$(dirname "$0")/python" -I -B -m workbench "$@"')
     (contents / "MacOS" / "python").symlink_to("../Resources/python/bin/python")
     (contents / "Info.plist").write_bytes(plistlib.dumps(_INFO))
     target.program.rename(contents / "Resources")

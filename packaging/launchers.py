@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-# Python is told to ignore the user's own settings and packages, which are for another Python.
-_COMMANDS = {"workbench": "-I -m workbench", "workbench-python": "-E -s"}
+# Python is told to ignore the user's own settings and packages, which are for another Python,
+# and to write no bytecode, which would outlast uninstalling and spoil a signature.
+_COMMANDS = {"workbench": "-I -B -m workbench", "workbench-python": "-E -s -B"}
 
 
 def write_script(path: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """How the desktop knows the program: its name, its icon, and the files that it is asked to open."""
 
+import ctypes
 import sys
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Application(QApplication):
         self.setApplicationName("ACT-R Workbench")
         self.setDesktopFileName("actr-workbench")
         self.setWindowIcon(QIcon(str(shipped("resources") / "icon.svg")))
+        if sys.platform == "win32":  # Or the taskbar takes it for Python, and shows that icon.
+            ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("actr-workbench")
 
     def event(self, event: QEvent) -> bool:
         # macOS also passes on words of Python's own command line, as if they were files.
