@@ -95,6 +95,14 @@ def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluste
         workbench.resume_sweep(path, scheduler=cluster.address, report=kill_all)
 
 
+def test_a_worker_without_the_program_is_told_of(cluster, tmp_path):
+    (tmp_path / "bare" / "workbench").mkdir(parents=True)
+    (tmp_path / "bare" / "workbench" / "__init__.py").touch()
+    cluster.add_worker(tmp_path / "bare")
+    with pytest.raises(WorkbenchError, match="A worker cannot run our code"):
+        workbench.sweep("lexical-decision", VARY, scheduler=cluster.address)
+
+
 def test_a_scheduler_that_is_not_there(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr("workbench.studies.workers.cluster._CONNECT_S", 0.2)

@@ -146,10 +146,8 @@ def _fill(results: Sweep, pool: Workers) -> None:
 
     if results.cells:
         tell(f"{wording.standing(results)} before.")
-    if not pool.count:
-        tell(wording.NO_WORKERS)
     with progress_bar(results.plan.size, unit="Cells") as report:
-        fill_sweep(results, pool, report, ended)
+        fill_sweep(results, pool, report, ended, tell)
 
 
 def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:

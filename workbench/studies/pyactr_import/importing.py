@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError
+from workbench.names import counted
 from workbench.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.studies.pyactr_import.script import compile_script, run_script
@@ -29,8 +30,7 @@ class Imported(NamedTuple):
 
     def summary(self) -> str:
         counts = len(self.rules), self.chunks, len(self.project.task.screens)
-        things = zip(counts, ("rule", "chunk", "screen"), strict=True)
-        return ", ".join(f"{count:,} {thing}{'s' * (count != 1)}" for count, thing in things)
+        return ", ".join(map(counted, counts, ("rule", "chunk", "screen")))
 
 
 def import_pyactr(

@@ -20,6 +20,11 @@ from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.workers import Done, Report, Workers
 from workbench.tasks.python.source import UntrustedError
 
+_WAITING = "The cluster has no workers just now. The sweep waits for some."
+
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # Tracebacks are for the window's log, not the terminal.
+
 
 def sweep(
     project: Project | str | Path,
@@ -80,14 +85,21 @@ def fill_sweep(
     workers: Workers,
     report: Report = lambda _: True,
     ended: Callable[[Cell], object] = lambda _: None,
+    say: Callable[[str], object] = lambda _: None,
 ) -> None:
-    plan = results.plan
+    plan, was_idle = results.plan, False
+
+    def go_on(_: int) -> bool:
+        nonlocal was_idle
+        if was_idle != (was_idle := not workers.count):
+            say(_WAITING if was_idle else "A worker has joined.")
+        return report(len(results.cells) + len(results.failures))
+
     # Every point gets its first seed before any gets a second, so the picture is whole early.
     left = [(p, seed) for seed in plan.seeds for p in plan.points if (p, seed) not in results.cells]
     work = partial(measure_cell, replace(plan.project, source=""), plan.of)
     items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
-    calls = workers.run(work, items, lambda _: report(len(results.cells) + len(results.failures)))
-    for done in calls:
+    for done in workers.run(work, items, go_on):
         cell = Cell(*left[done.index], _finite(done.value or {}), _fault(done))
         store_cells(results, [cell])
         results.add(cell)
@@ -101,8 +113,5 @@ def _finite(measures: dict[str, float | None]) -> dict[str, float | None]:
 def _fault(done: Done) -> str:
     if done.error is None or isinstance(done.error, WorkbenchError):
         return str(done.error or "")
-    logging.getLogger(__name__).warning("A cell failed", exc_info=done.error)
+    _log.warning("A cell failed", exc_info=done.error)
     return f"Something went wrong inside the program ({type(done.error).__name__}: {done.error})."
-
-
-logging.getLogger(__name__).addHandler(logging.NullHandler())  # For the window's log alone.

@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from workbench.names import counted
 from workbench.studies.sweeps.conditions import EVERY, conditions_of
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.results import Cell, Summary, Sweep
 from workbench.studies.sweeps.values import spell_value
-
-NO_WORKERS = "The cluster has no workers yet. The sweep waits for them."
 
 KINDS = {
     "training": "Training",
@@ -37,10 +36,6 @@ def measure_title(measure: str) -> str:
     if figure in ("r", "rmse"):
         return f"{'RMSE' if figure == 'rmse' else 'r'}: {name}"
     return _TITLES.get(measure, measure)
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -18,11 +18,22 @@ from workbench.studies.workers.calling import Done, Report, Work, WorkerLost, ca
 _CONNECT_S, _FETCH_S, _POLL_S = 5, 0.5, 0.04
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}")
 _QUEUED_EACH, _QUEUED_BESIDES = 4, 32  # Calls that the scheduler holds, for each thread and in all.
-_REMEDY = "Install the same ACT-R Workbench and libraries on the scheduler and every worker."
+_REMEDY = "Install the same ACT-R Workbench and libraries on every worker."
 
 
 class ClusterError(WorkbenchError):
     """A fault of the cluster, and not of the work that it was given."""
+
+
+class _Call:
+    """Unpickling it makes the call. So Dask itself unpickles nothing of ours: that would need our
+    code on the scheduler, and end any worker that lacks it without a word to us."""
+
+    def __init__(self, arguments: tuple[Any, ...]) -> None:
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _on_worker, self._arguments
 
 
 class ClusterWorkers:
@@ -90,7 +101,7 @@ class ClusterWorkers:
     def _submit(self, call: tuple[Any, ...], key: str) -> Any:
         if self._client.status != "running":
             raise self._gone()
-        return self._client.submit(_on_worker, *call, key=key)
+        return self._client.submit(pickle.loads, pickle.dumps(_Call(call)), key=key)
 
     def _outcome(self, future: Any, index: int) -> Done | None:
         """None if it is not to be had yet: its worker may have died before handing it over."""
@@ -107,7 +118,7 @@ class ClusterWorkers:
         except ClusterError:
             raise
         except Exception as error:  # The work's own errors come back in its `Done`.
-            raise ClusterError(f"The cluster cannot run our code ({error}). {_REMEDY}") from None
+            raise ClusterError(f"A worker cannot run our code ({error}). {_REMEDY}") from None
 
     def _gone(self) -> ClusterError:
         return ClusterError(f"The scheduler at {self._address} has gone. Start it, and try again.")

@@ -12,7 +12,6 @@ from workbench.studies.sweeps.file import begin_sweep, continue_sweep, load_swee
 from workbench.studies.sweeps.plan import Plan
 from workbench.studies.sweeps.results import Sweep
 from workbench.studies.sweeps.running import check_sweep, fill_sweep
-from workbench.studies.sweeps.wording import NO_WORKERS
 from workbench.studies.workers import Workers
 
 
@@ -31,15 +30,10 @@ class SweepJob(Job):
         with Workers(*self._where) as workers:
             sweep = begin_sweep(what) if isinstance(what, Plan) else continue_sweep(what)
             self.frames.put(sweep.copy())
-            idle = False
+            fill_sweep(sweep, workers, lambda _: self.breathe(), self.frames.put, self._say)
 
-            def go_on(_: int) -> bool:
-                nonlocal idle
-                if idle != (idle := not workers.count):
-                    self.frames.put(Status(NO_WORKERS if idle else ""))
-                return self.breathe()
-
-            fill_sweep(sweep, workers, go_on, self.frames.put)
+    def _say(self, text: str) -> None:
+        self.frames.put(Status(text))
 
 
 class ListingJob(Job):
