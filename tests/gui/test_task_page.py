@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -141,13 +143,13 @@ def test_a_file_is_imported_once_its_doubts_are_settled(user, window, grid, dial
     def answer(complaint, box, choice):
         def step(opened):
             assert complaint in opened.complaint.text() and not opened.ok.isEnabled()
-            getattr(opened, box).setCurrentText(choice)
-            getattr(opened, box).activated.emit(1)
+            attrgetter(box)(opened).setCurrentText(choice)
+            attrgetter(box)(opened).activated.emit(1)
 
         return step
 
     dialog += [
-        answer("not UTF-8", "encoding", "Western"),
+        answer("not UTF-8", "reading.encoding", "Western"),
         answer("Choose the unit", "unit", "milliseconds"),
         lambda opened: opened.preview.choose("cue", "screen1.text"),
     ]

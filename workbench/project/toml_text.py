@@ -15,7 +15,10 @@ from pydantic import BaseModel
 Group: TypeAlias = BaseModel | dict[str, Any]
 
 # A string that is never closed runs to the end, so no text is scanned twice.
-_STRING = r"""'{3}.*?(?:'{3,5}|\Z)|"{3}(?:[^"\\]++|\\.?|"(?!""))*+"{0,5}|'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?"""
+_STRING = (
+    r"""'{3}.*?(?:'{3,5}|\Z)|"{3}(?:[^"\\]++|\\.?|"(?!""))*+"{0,5}"""
+    r"""|'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?"""
+)
 _COMMENT = r"#[^\n]*+"
 _TOKEN = re.compile(
     rf"(?P<string>{_STRING})|{_COMMENT}|(?P<array>=[ \t]*+\[)|(?P<open>\[)|(?P<close>\])", re.DOTALL

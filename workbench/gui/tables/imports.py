@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from workbench.gui.tables.import_dialog import AUTOMATIC, ImportDialog, Plan, choice, labelled
+from workbench.gui.tables.import_dialog import ImportDialog, Plan
+from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
 from workbench.gui.widgets import TextTable, row
 from workbench.names import free_name
 from workbench.project import Project

@@ -12,7 +12,7 @@ from workbench.gui.forms.buttons import tighten
 from workbench.gui.forms.pages import Page
 from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.tables.grid import Grid
-from workbench.gui.tables.import_dialog import ImportButton, Source
+from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
 from workbench.gui.widgets import Label, Panel, button, column, row

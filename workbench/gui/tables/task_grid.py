@@ -12,7 +12,7 @@ from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
 from workbench.gui.forms.buttons import tighten
 from workbench.gui.tables.grid import Grid
-from workbench.gui.tables.import_dialog import ImportButton, Source
+from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import TrialsDialog
 from workbench.gui.tables.sheets import Column, TaskSheet
 from workbench.studies.tidy import Table
