@@ -32,8 +32,9 @@ class Page(QScrollArea):
     def fill(self, *parts: QWidget) -> None:
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.parts = column(*parts, None, margin=8)
-        self.setWidget(holding(self.parts))
+        layout = column(*parts, None, margin=8)
+        layout.setStretch(len(parts), 1)
+        self.setWidget(holding(layout))
 
 
 class LearningPage(Page):

@@ -1,6 +1,6 @@
 """The chosen task's tables or program, with the preview, and the project's lexicons."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui.document import Document
@@ -50,7 +50,7 @@ class TaskTabs(QWidget):
         self.tables = {sheet.name: TaskGrid(document, sheet) for sheet in _SHEETS}
         self.python, self.lexicons = PythonEditor(document), LexiconPanel(document)
         self._pomdp = Label("This task is a POMDP. Its text is on the first page.", "muted")
-        self._pomdp.setMargin(12)
+        self._pomdp.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for name, grid in self.tables.items():
             self.tabs.addTab(grid, _TITLES[name])
             grid.view.selectionModel().currentRowChanged.connect(self._show_preview)
