@@ -32,9 +32,8 @@ class Page(QScrollArea):
     def fill(self, *parts: QWidget) -> None:
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        layout = column(*parts, None, margin=8)
-        layout.setStretch(len(parts), 1)
-        self.setWidget(holding(layout))
+        self.parts = column(*parts, None, margin=8)
+        self.setWidget(holding(self.parts))
 
 
 class LearningPage(Page):

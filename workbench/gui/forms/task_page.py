@@ -46,6 +46,7 @@ class TaskPage(QWidget):
         ]
         self.settings, self.order, self._side = Page(), TrialOrder(document), QTabWidget()
         self.settings.fill(*self.forms)
+        self.settings.parts.setStretch(len(self.forms), 1)
         self._side.addTab(self.settings, "Settings")
         self._side.addTab(self.order, "Order")
         self._splitter = QSplitter(childrenCollapsible=False)
