@@ -193,6 +193,7 @@ def test_a_rule_that_cannot_be_carried_over_is_left_out_and_named(script):
         """)
     )
     assert list(result.rules) == ["fine", "twice"]
+    assert result.summary().endswith("4 rules left out")
     reasons = {"second retrieval": "second", "gives =x": "unbound", "compares only": "compares"}
     for words, rule in (reasons | {"method save": "method", "thing twice": "twice"}).items():
         assert named_by(result, words) == (rule,)

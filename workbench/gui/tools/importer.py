@@ -19,6 +19,9 @@ from workbench.project import SUFFIX, save_project
 if TYPE_CHECKING:
     from workbench.gui.file_menu import FileMenu
 
+_MOST_NOTES = 4
+_ADVICE = "Read the notes at the top of the model. They say where it may differ from pyactr."
+
 
 class Importer(QObject):
     def __init__(self, window: QWidget, menu: QMenu, runner: Runner, files: "FileMenu") -> None:
@@ -60,5 +63,6 @@ class Importer(QObject):
             except WorkbenchError as error:
                 dialogs.show_error(self._window, dialogs.in_words(error))
         if path and self._files.open(path):
-            text = f"Imported {imported.summary()}.\n\nRead the notes at the top of the model."
-            dialogs.show_message(self._window, f"{text} They say where it may differ from pyactr.")
+            general = [note.text for note in imported.notes if not note.rules][:_MOST_NOTES]
+            lines = [f"Imported {imported.summary()}.", *general, _ADVICE]
+            dialogs.show_message(self._window, "\n\n".join(lines))

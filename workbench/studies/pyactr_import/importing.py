@@ -25,12 +25,14 @@ class Imported(NamedTuple):
     project: Project
     notes: list[Note]
     rules: dict[str, str]  # The project's name for each of the script's rules that it runs.
+    left_out: int  # Of its rules.
     chunks: int  # In memory.
     has_errors: bool  # If so, the notes list them.
 
     def summary(self) -> str:
         counts = len(self.rules), self.chunks, len(self.project.task.screens)
-        return ", ".join(map(counted, counts, ("rule", "chunk", "screen")))
+        text = ", ".join(map(counted, counts, ("rule", "chunk", "screen")))
+        return text + f"; {counted(self.left_out, 'rule')} left out" * bool(self.left_out)
 
 
 def import_pyactr(
@@ -97,4 +99,7 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
         Note(f"Line {d.line} of the model: {d.message}") for d in project.checked().diagnostics
     ]
     rules = {rule.name: writer.rules.name(rule) for rule in source.rules}
-    return Imported(project, notes, rules, len(source.memory), project.checked().has_errors)
+    left_out = len(source.all_rules) - len(rules)
+    return Imported(
+        project, notes, rules, left_out, len(source.memory), project.checked().has_errors
+    )

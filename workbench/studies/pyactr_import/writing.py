@@ -17,7 +17,7 @@ from workbench.studies.pyactr_import.source import VISION, Source
 from workbench.studies.pyactr_import.spelling import Spelling, comment, number
 from workbench.tasks.screens import Task
 
-_WIDTH = 76
+_WIDTH = 46  # What the editor shows on a small screen.
 
 
 class Note(NamedTuple):
