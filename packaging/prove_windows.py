@@ -84,7 +84,7 @@ def prove(setup: Path, scratch: Path) -> None:
     print(call(command, "self-test"), end="", flush=True)
     call(command, "new", there(project))
     saved = project.read_bytes()
-    call("cmd", "/c", there(command.with_name("workbench-python.cmd")), "-m", "workbench", "-h")
+    call("cmd", "/c", there(command.with_name("workbench-python.cmd")), "-Pm", "workbench", "-h")
 
     # While the window is open, an upgrade must change nothing.
     (outdated := folder / "python" / "outdated.py").touch()

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 
@@ -12,6 +13,8 @@ def main() -> None:
         from workbench.gui.application import launch
 
         sys.exit(launch(*arguments))
+    if isinstance(sys.stdout, TextIOWrapper):  # A Windows pipe lacks some letters of the help.
+        sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(100_000, 50, 100)  # A large memory would be searched again and again.
     atexit.register(gc.freeze)  # And once more, to no purpose.
     from workbench.cli import app
