@@ -16,6 +16,7 @@ from workbench.errors import FileError
 
 MAX_TEXT_BYTES = 32 * 2**20
 
+_LISP_SUFFIXES = (".lisp", ".lsp", ".cl", ".actr")
 _STALE_S = 600  # No write takes this long, so an older draft was left by a crash.
 _FULL = "The disk is full. Free some space, or save it somewhere else."
 _READ_ONLY = "The file or its folder is read-only, or in use. Save it somewhere else."
@@ -25,18 +26,33 @@ _CAUSES = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
 
 
 def read_text(path: Path) -> str:
-    """Return a UTF-8 file's text, without a byte order mark and with plain line ends."""
+    """Return a UTF-8 file's text, without a byte order mark and with plain line ends.
+
+    In Lisp, other bytes become U+FFFD, which the parser accepts only in a comment.
+    """
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             limit = MAX_TEXT_BYTES // 2**20
             raise FileError(path, f"The file is over the limit of {limit} MB. Make it smaller.")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text("utf-8-sig", "replace" if _is_lisp(path) else "strict")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(path, "This is not UTF-8 text. Save the file as UTF-8.", line) from None
     except OSError as error:
         problem = f"The file cannot be read ({error.strerror}). Check its name and permissions."
         raise FileError(path, problem) from None
+
+
+def _is_lisp(path: Path) -> bool:
+    return path.suffix.lower() in _LISP_SUFFIXES
+
+
+def _would_lose_letters(path: Path, data: bytes) -> bool:
+    """Whether the marks that `read_text` put for unreadable letters would take their place."""
+    if not (_is_lisp(path) and "\ufffd".encode() in data and path.is_file()):
+        return False
+    original = path.read_bytes()
+    return original.decode(errors="replace").encode() != original
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -47,6 +63,9 @@ def write_atomically(path: Path, data: bytes) -> None:
     try:
         if target.exists() and not os.access(target, os.W_OK):  # A rename would not notice.
             raise OSError(errno.EACCES, "")
+        if _would_lose_letters(path, data):
+            problem = "This file is not UTF-8 and would lose letters, so it was left alone."
+            raise FileError(path, f"{problem} Save it as UTF-8 in a text editor, and try again.")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
