@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from workbench.language.architecture import BufferKind
+from workbench.language.clauses import symbols_in
 from workbench.language.model import Call, Clause, Production, Span
-from workbench.language.productions import claim_name, parse_production, symbols_in
+from workbench.language.productions import claim_name, parse_production
 from workbench.language.reader import Node, read
 from workbench.language.scope import Scope
 from workbench.language.values import Slots
