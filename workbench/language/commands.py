@@ -120,13 +120,18 @@ def _install_device(node: Node, arguments: Nodes, scope: Scope) -> Statement:
     raise TextError(node, "This device is not supported. Use '(" + ") or '(".join(known) + ").")
 
 
-def _location_default(node: Node, arguments: Nodes, scope: Scope) -> Statement:
+def _location_default(node: Node, arguments: Nodes, scope: Scope) -> Statement | None:
     command = node.value[0].value
     buffer = scope.buffers["VISUAL-LOCATION" if "VISLOC" in command else "AURAL-LOCATION"]
     tests = scope.slot_tests(arguments)
     for test, place in tests:
         if Variable in (type(test.slot), type(test.value)):
             raise TextError(place or node, "Variables belong in productions. Write a value.")
+        if (slot := str(test.slot)).startswith(":") and slot not in buffer.request_parameters:
+            remedy = scope.suggest(slot, [*buffer.request_parameters, *scope.slots], "Remove it.")
+            problem = f"{slot.lower()} cannot be used here, so the whole command is ignored."
+            scope.warn(place or node, f"{problem} {remedy}")
+            return None
         scope.check_slot(test.slot, place or node, buffer.request_parameters)
     return Command(command, tuple(tuple(test) for test, _ in tests))
 

@@ -27,6 +27,7 @@ from workbench.language.reader import (
     Report,
     TextError,
     read_leniently,
+    unreadable_letters,
 )
 from workbench.language.reuse import read_production
 from workbench.language.scope import Scope
@@ -43,6 +44,8 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
     if problem := excess(text):
         return Model("", (), frozenset()), [Diagnostic(1, 1, "error", problem)]
+    if faults := unreadable_letters(text):
+        return Model("", (), frozenset()), faults
     parser = _Parser(text, architecture)
     model = parser.parse()
     diagnostics = parser.report.diagnostics + parser.kept.diagnostics

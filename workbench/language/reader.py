@@ -130,6 +130,21 @@ def read_leniently(
     return nodes, errors
 
 
+def unreadable_letters(text: str) -> list[Diagnostic]:
+    """Where, outside comments, bytes that were not UTF-8 have been replaced."""
+    report = Report(text)
+    for node in read_leniently(text)[0] if _REPLACED in text else ():
+        for _, start, end in atoms_in(node):
+            if (at := text.find(_REPLACED, start, end)) >= 0:
+                report.add(Node(None, at, at + 1), _NOT_UTF_8)
+    return report.diagnostics
+
+
+_REPLACED = "\ufffd"
+_NOT_UTF_8 = (
+    "A letter here could not be read, as the file is not UTF-8."
+    " Save the file as UTF-8 in a text editor, or type the letter again."
+)
 CLOSES_NOTHING = "This ) closes nothing. Remove it, or an extra ) further up."
 _NEVER_CLOSED = "This ( is never closed. Add a ) at its end."
 
