@@ -31,6 +31,11 @@ def call(*command: str | Path, status: int | None = 0) -> str:
     return done.stdout
 
 
+def silently(program: Path, *options: str) -> int:
+    """Its output is not captured: Wine's desktop would inherit the pipe and keep it open."""
+    return subprocess.call([*WINE, program, "/S", *options])
+
+
 def registered(hive: str, key: str, name: str = "") -> str:
     listing = call(
         "reg", "query", rf"{hive}\{key}", *(["/v", name] if name else ["/ve"]), status=None
@@ -48,7 +53,7 @@ def there(path: Path) -> str:
 
 
 def install(setup: Path, hive: str, *options: str) -> Path:
-    call(setup, "/S", *options)
+    assert silently(setup, *options) == 0
     folder = registered(hive, ENTRY, "InstallLocation")
     assert registered(hive, PATHS[hive], "Path").split(";").count(rf"{folder}\bin") == 1
     assert registered(hive, OPENING) == rf'"{folder}\{TITLE}.exe" "%1"'
@@ -64,7 +69,7 @@ def shortcut(hive: str) -> Path:
 
 
 def uninstall(folder: Path, hive: str) -> None:
-    call(folder / f"Uninstall {TITLE}.exe", "/S")
+    assert silently(folder / f"Uninstall {TITLE}.exe") == 0
     deadline = time.monotonic() + 300  # It hands over to a copy of itself, and returns at once.
     while registered(hive, ENTRY, "InstallLocation"):
         assert time.monotonic() < deadline, "It was not uninstalled."
@@ -76,7 +81,7 @@ def uninstall(folder: Path, hive: str) -> None:
 
 def prove(setup: Path, scratch: Path) -> None:
     (others := scratch / "python").mkdir()
-    call(setup, "/S", "/CurrentUser", f"/D={there(scratch)}", status=4)
+    assert silently(setup, "/CurrentUser", f"/D={there(scratch)}") == 4
     assert list(scratch.iterdir()) == [others], "It wrote into another program's folder."
 
     folder = install(setup, "HKCU", "/CurrentUser")
@@ -92,7 +97,7 @@ def prove(setup: Path, scratch: Path) -> None:
         try:
             time.sleep(10)
             assert window.poll() is None, "The window closed by itself."
-            call(setup, "/S", "/CurrentUser", status=3)
+            assert silently(setup, "/CurrentUser") == 3
         finally:
             window.kill()
     assert outdated.exists()
