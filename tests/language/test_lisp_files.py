@@ -33,6 +33,15 @@ def remarks(text):
     return {d.line: d.message for d in text_diagnostics(project_of(text))}
 
 
+def test_a_variable_that_only_the_experiment_sets_is_missing_and_no_mistake():
+    rule = "(p one =goal> step 1 ==> !eval! (setf eggs (+ eggs 1)) -goal>)"
+    text = f"(defvar eggs)\n(define-model m {BODY} {rule})"
+    assert not check_model(text).has_errors
+    assert "eggs has no value" in remarks(text)[2]
+    with pytest.raises(SimulationError, match="eggs has no value"):
+        trace(text)
+
+
 def test_the_first_model_runs_and_the_others_are_listed():
     assert trace(TWO) == ["PRODUCTION-FIRED ONE"]
     assert list(remarks(TWO)) == [3, 4]

@@ -29,6 +29,7 @@ class LoadTime:
     def __init__(self) -> None:
         self.state = LispState()
         self.called: set[str] = set()
+        self.declared: set[Value] = set()  # Variables, whether or not they got a value.
         self._given: list[tuple[Value, ...]] = []
         self._steps_left = MAX_STEPS  # For the whole file.
         commands: dict[str, Callable[..., Value]] = {"ADD-ACT-R-COMMAND": self._add_command}
@@ -52,6 +53,8 @@ class LoadTime:
         """Return the commands that a form gives, placed at its head. Raises `LispError`."""
         state, needs, self._given = self.state, Needs(), []
         before = state.variables
+        if node.head in ("DEFVAR", "DEFPARAMETER"):
+            self.declared.update(map(datum, node.value[1:2]))
         try:
             expression = compile_expression(datum(node), needs)
             state.steps_left, state.depth = self._steps_left, 1

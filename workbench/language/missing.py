@@ -15,8 +15,8 @@ _MOST_FOLLOWED = 100  # Functions, for one call. The run still stops at what lie
 
 
 class Dependencies:
-    def __init__(self, scope: Scope, lisp: LispState) -> None:
-        self._scope, self._lisp = scope, lisp
+    def __init__(self, scope: Scope, lisp: LispState, declared: set[Value]) -> None:
+        self._scope, self._lisp, self._declared = scope, lisp, declared
         self.used: dict[str, Needs | LispError] = {}  # The file's functions that may be called.
         self._defined = set(lisp.variables)
 
@@ -69,7 +69,7 @@ class Dependencies:
             if remedy := scope.suggest.value(name, choices, slips_only=True):
                 return scope.report.add(node, f"There is no function {name.lower():.60}. {remedy}")
         for name in () if unknown else needs.variables:
-            if name not in self._defined and not is_global(name):
+            if not (name in self._defined or name in self._declared or is_global(name)):
                 word = f"{spell(name):.60}"
                 remedy = f"Write ={word} for a variable, '{word} for a name."
                 return scope.report.add(node, f"{word} has no value. {remedy}")

@@ -211,7 +211,7 @@ class _Parser:
         self.scope.leave_unread(node)
 
     def _check_functions(self) -> None:
-        dependencies = Dependencies(self.scope, self.lisp.state)
+        dependencies = Dependencies(self.scope, self.lisp.state, self.lisp.declared)
         dependencies.check(self.lisp.called)
         for name, node in self.functions:
             if name not in dependencies.used:
