@@ -12,6 +12,7 @@ from workbench.project.checking import check_every_task
 from workbench.project.export import export_model, refusals
 from workbench.project.file import new_project
 from workbench.studies.run_file import RUN_SUFFIX, load_run
+from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
 from workbench.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.tasks.screens import read_screens
 
@@ -42,13 +43,15 @@ def new(
 
 
 def check(file: File, model: ModelName = None) -> None:
-    """Check a project, a model, a POMDP, a list of screens, a table or a stored run."""
+    """Check a project, a model, a POMDP, a list of screens, a table, a stored run or a sweep."""
     suffix = Path(file).suffix.lower()
     try:
         if suffix == ".json":
             read_screens(Path(file))
         elif suffix == RUN_SUFFIX:
             load_run(file)
+        elif suffix == SWEEP_SUFFIX:
+            load_sweep(file)
         elif suffix in TABLE_SUFFIXES:
             read_table(file)
         else:
