@@ -30,7 +30,8 @@ def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
         # A fault that showed only in training would be blamed on the model, and spoil the run.
         table, stored = value_table(agent), run.table
         agent.controller()
-        if table[:3] != stored[:3] or np.isnan(table.values).any():
+        offered = np.isfinite(table.values), np.isfinite(stored.values)
+        if table[:3] != stored[:3] or not np.array_equal(*offered):
             raise ValueError
         for name, array in agent.get_state().items():
             _check_array(run.agent_state[name], array, untrained[name])
