@@ -15,13 +15,12 @@ from workbench.learning.induction.rewriting import rewrite
 from workbench.learning.induction.rules import InducedRule, induce_rules
 from workbench.learning.kept_memory import KeptMemory
 from workbench.project import SUFFIX, Project, save_project
+from workbench.project.export import MODEL_SUFFIX
 from workbench.studies.auditing import greedy_strategy, why_no_audit
 from workbench.studies.restoring import restored_agent
 from workbench.studies.run import Run
 from workbench.studies.run_file import find_run
 from workbench.studies.verification import Check, verify
-
-MODEL_SUFFIX = ".lisp"
 
 _WATCHED_EPISODES, _CHECKED_EPISODES = 200, 50  # Where episodes differ. Otherwise one says all.
 

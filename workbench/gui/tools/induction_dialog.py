@@ -8,7 +8,8 @@ from workbench.errors import WorkbenchError
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Label, TextTable, button, column, row
-from workbench.studies.induction import MODEL_SUFFIX, Induction
+from workbench.project.export import MODEL_SUFFIX
+from workbench.studies.induction import Induction
 from workbench.studies.wording import check_in_words, induction_verdict
 
 
