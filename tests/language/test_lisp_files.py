@@ -162,3 +162,10 @@ def test_a_file_is_kept_whole_through_a_project(tmp_path):
     (tmp_path / "m.lisp").write_text(text, encoding="utf-8")
     save_project(open_project(tmp_path / "m.lisp"), tmp_path / "m.actrproj")
     assert open_project(tmp_path / "m.actrproj").model == text
+
+
+@pytest.mark.parametrize("query", ["buffer nil", "state idle"])
+def test_an_answer_that_a_buffer_never_gives_is_false_as_in_act_r(query):
+    rule = "(define-model m {} (p one =goal> step 1 ?retrieval> {} ==> -goal>))"
+    assert trace(rule.format(BODY, query)) == []
+    assert trace(rule.format(BODY, f"- {query}")) == ["PRODUCTION-FIRED ONE"]

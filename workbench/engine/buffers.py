@@ -16,7 +16,7 @@ class Buffer:
     __slots__ = (
         "_copied", "_memory", "_memory_size", "_names", "_noise", "_peers", "_prefix",
         "_reused_name", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
-        "requested", "source",
+        "remembered", "requested", "source",
     )  # fmt: skip
 
     def __init__(self, name: str, names: Names, memory: Memory, peers: list["Buffer"]) -> None:
@@ -24,6 +24,7 @@ class Buffer:
         # A buffer whose chunk a production uses as a value gives every chunk a name of its own.
         # Any other buffer reuses one name.
         self.copying = False
+        self.remembered = True  # Whether a chunk that is cleared goes to memory.
         self.chunk_name = self._reused_name = f"{name}-CHUNK0"
         self._prefix = f"{self.chunk_name}-"
         self._names, self._memory, self._peers = names, memory, peers
@@ -94,6 +95,9 @@ class Buffer:
         self.failed = False
         chunk = self.chunk
         if chunk is EMPTY:
+            return
+        if not self.remembered:
+            self.erase()
             return
         self.chunk = EMPTY
         memory, source = self._memory, self.source

@@ -37,6 +37,8 @@ class Core:
         peers: list[Buffer] = []
         peers += [Buffer(name, self.names, self.memory, peers) for name in buffer_names]
         self.buffers = {buffer.name: buffer for buffer in peers}
+        for buffer in peers:
+            buffer.remembered = buffer.name not in params.ignore_buffers
         self._peers = peers
         self.modules: dict[str, Module] = {}  # By the name of each of their buffers.
         self.devices: set[str] = set()  # KEYBOARD, MOUSE, MICROPHONE

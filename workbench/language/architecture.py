@@ -31,7 +31,14 @@ class BufferKind:
         return {**COMMON_QUERIES, **self.own_queries}
 
 
-HOOKS = (":SIM-HOOK", ":REWARD-HOOK", ":CYCLE-HOOK", ":UTILITY-HOOK", ":UTILITY-OFFSETS")
+HOOKS = (
+    ":SIM-HOOK",
+    ":SJI-HOOK",
+    ":REWARD-HOOK",
+    ":CYCLE-HOOK",
+    ":UTILITY-HOOK",
+    ":UTILITY-OFFSETS",
+)
 GOAL_LIKE = BufferKind(modifiable=True)
 
 

@@ -174,7 +174,12 @@ def _check_query(test: SlotTest, node: Node, buffer: str, scope: Scope) -> None:
         scope.report.add(node, f"A query cannot use {test.modifier}. Only - negates one.")
     elif test.value not in queries[test.slot] and not isinstance(test.value, Variable):
         known = ", ".join(map(spell, queries[test.slot]))
-        scope.report.add(node, f"{test.slot.lower()} is never {spell(test.value)}. Use {known}.")
+        problem = f"{test.slot.lower()} is never {spell(test.value)}"
+        if test.slot in ("BUFFER", "STATE"):  # ACT-R keeps the rule, and answers no.
+            effect = "this always holds" if test.modifier == "-" else "this rule never fires"
+            scope.warn(node, f"{problem}, so {effect}. Use {known}.")
+        else:
+            scope.report.add(node, f"{problem}. Use {known}.")
 
 
 def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from math import log
 from typing import Any, NamedTuple, TypeAlias
 
@@ -182,10 +183,14 @@ class Activation:
         return total
 
     def association(self, i: Candidates, j: str, p: Parameters, equation: Strength) -> Number:
-        """S_ji, which is computed unless it was set by hand."""
+        """S_ji, which is computed unless it was set by hand or a hook gives it."""
         strength = self._strength(j, p, p.nsji is not True, equation)
         s_ji = i.by_holdings(j, self.spreading_since, strength)
-        return i.by_lineage(self.associations[j], s_ji) if j in self.associations else s_ji
+        if j in self.associations:
+            s_ji = i.by_lineage(self.associations[j], s_ji)
+        if self._lisp.hooks and ":SJI-HOOK" in self._lisp.hooks:
+            s_ji = i.by_name(partial(self._lisp.number_from, ":SJI-HOOK", j), s_ji)
+        return s_ji
 
     def _strength(
         self, j: str, params: Parameters, floor: bool, equation: Strength = associative_strength
@@ -238,6 +243,8 @@ class Activation:
             for j, strength in weak:
                 by_hand = one.chunk.lineage in self.associations.get(j, ())
                 if not by_hand and one.by_holdings(j, self.spreading_since, strength) < 0:
+                    if self._lisp.number_from(":SJI-HOOK", j, one.chunk.name) is not None:
+                        continue
                     self._clock.warn(
                         f"Calculated Sji value between {j} and {one.chunk.name} is negative,"
                         " but using a value of 0."

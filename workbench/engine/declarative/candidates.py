@@ -57,6 +57,10 @@ class One:
     def by_lineage(self, table: Mapping[int, float], otherwise: Number) -> Number:
         return table.get(self.chunk.lineage, otherwise)
 
+    def by_name(self, ask: Callable[[str], float | None], otherwise: Number) -> Number:
+        given = ask(self.chunk.name)
+        return otherwise if given is None else given
+
     def by_holdings(self, value: str, since: int, result: Callable[[int], float]) -> Number:
         """Apply `result` to the number of slots that hold a chunk, counting 1 for being it.
 
@@ -169,6 +173,10 @@ class Many:
 
     def by_lineage(self, table: Mapping[int, float], otherwise: Number) -> Number:
         given = np.array([table.get(chunk.lineage, math.nan) for chunk in self.chunks])
+        return np.where(np.isnan(given), otherwise, given)
+
+    def by_name(self, ask: Callable[[str], float | None], otherwise: Number) -> Number:
+        given = np.array([ask(chunk.name) for chunk in self.chunks], float)  # None becomes nan.
         return np.where(np.isnan(given), otherwise, given)
 
     def by_holdings(self, value: str, since: int, result: Callable[[int], float]) -> Number:

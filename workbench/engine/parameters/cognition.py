@@ -87,6 +87,9 @@ class MemoryParameters(ParameterGroup):
     ms: float = number(0.0, "Maximum similarity", "Similarity of a value to itself.")
     md: float = number(-1.0, "Maximum difference", "Similarity of unrelated values.")
     mas: float | None = number(None, "Associative strength", "S; switches spreading on.")
+    ignore_buffers: tuple[str, ...] = setting(
+        (), "Not remembered", "The buffers whose chunks do not go to memory when cleared."
+    )
     nsji: bool | Literal["warn"] = setting(
         "warn", "Negative associations", "t allows them; nil and warn make them 0."
     )

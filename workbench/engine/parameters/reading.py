@@ -18,7 +18,8 @@ _COMMANDS: dict[str, type[ParameterGroup]] = {
     "SPP": RuleParameters,
     "SDP": ChunkParameters,
 }
-_BUFFER_LISTS = ("do_not_harvest", "do_not_query")
+_GROWING_LISTS = ("do_not_harvest", "do_not_query")
+_BUFFER_LISTS = (*_GROWING_LISTS, "ignore_buffers")
 
 # These add reports to ACT-R's trace, which we show in other ways.
 _REPORTS = frozenset("act cst crt ult blt".split())
@@ -32,9 +33,12 @@ NO_EFFECT = _REPORTS | frozenset(
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
-    """activation-offsets declarative-stuffing ignore-buffers short-copy-names cia
+    """activation-offsets declarative-stuffing short-copy-names cia
     rir cbct blend-all-slots min-bl mag->value process-cursor force-visual-commands
-    break similarities sjis""".split()
+    break similarities sjis add-production-hook aural-encoding-hook aural-loc-hook bl-hook
+    chunk-add-hook chunk-merge-hook conflict-set-hook dcsc-hook noise-hook partial-matching-hook
+    ppm-hook retrieval-request-hook retrieval-set-hook retrieved-chunk-hook reward-notify-hook
+    spreading-hook visual-encoding-hook w-hook""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
 _REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
 
@@ -51,7 +55,7 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         _check_value(kind, name, value)
         if _field(name) in _BUFFER_LISTS and (unknown := set(listed(value)) - set(buffers)):
             raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
-    elif word in UNSUPPORTED or word.endswith("-hook"):
+    elif word in UNSUPPORTED:
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
             raise SettingError(name, f"This parameter is not supported. {remedy}")
@@ -81,7 +85,7 @@ def updated(params: G, values: Mapping[str, Value]) -> G:
     for name, value in values.items():
         field = _field(name)
         if field in _BUFFER_LISTS:
-            so_far = raw.get(field, fields[field].default)
+            so_far = raw.get(field, fields[field].default) if field in _GROWING_LISTS else ()
             raw[field] = (*so_far, *listed(value)) if value else ()
         elif field in fields:
             kind = fields[field].annotation

@@ -55,7 +55,7 @@ def query_expression(source: Source, core: Core, buffer: str, query: str, value:
         holds = source.constant(core.modules[buffer].holds)
         return f"{holds}({source.constant(buffer)}, {source.constant(query)}, {source.term(value)})"
     if not isinstance(value, Variable):
-        return _QUERIES[query, value].format(source.constant(core.buffers[buffer]))
+        return _QUERIES.get((query, value), "False").format(source.constant(core.buffers[buffer]))
     return " or ".join(
         f"{source.term(value)} == {source.term(option)}"
         f" and ({query_expression(source, core, buffer, query, option)})"
