@@ -32,6 +32,8 @@ def is_solved(greedy: Outcome, reference: Outcome) -> bool:
     """The goal is reached with every response right, in no more time than the reference takes."""
     if reference.margin is not None:
         return greedy.total_reward >= reference.total_reward - reference.margin
+    if reference.fallible:
+        return greedy.reached_goal and greedy.accuracy >= reference.accuracy
     in_time = greedy.seconds <= reference.seconds or not reference.reached_goal
     return greedy.reached_goal and greedy.accuracy == 1 and in_time
 

@@ -95,3 +95,4 @@ class Outcome(NamedTuple):
     rules: tuple[str, ...]  # Those that fired, in order.
     # Only a POMDP's reference has one: how far below its expected return a solution may fall.
     margin: float | None = None
+    fallible: bool = False  # Set on a reference whose accuracy is all that can be asked.

@@ -29,6 +29,11 @@ class Problem(Settings):
     keep_memory: bool = setting(
         False, "Keep memory", "Each episode starts with the declarative memory that the last left."
     )
+    fallible: bool = setting(
+        False,
+        "Errors expected",
+        "For a noisy model or a task of chance: it is solved by being as accurate as the reference.",
+    )
     stack: tuple[str, ...] = setting(
         (), "Stack slots", "The slots that hold the model's stack, top first, such as goal.top."
     )

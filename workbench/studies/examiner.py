@@ -32,7 +32,7 @@ def examiner_of(env: ModelEnv | PomdpEnv, project: Project) -> Examiner:
 
 class ModelExaminer:
     def __init__(self, env: ModelEnv, project: Project) -> None:
-        self._watched = env
+        self._watched, self._fallible = env, project.settings.learning.fallible
         self._test_env = project.model_environment(like=env.interface)
         self._reference_env = project.model_environment(reference=True, like=env.interface)
 
@@ -44,7 +44,7 @@ class ModelExaminer:
         env = self._reference_env
         env.first_memory = self._watched.memory
         env.simulation.procedural.forget()  # With :ul, it would learn from being evaluated.
-        return play(env, env.actr_choice, seed)
+        return play(env, env.actr_choice, seed)._replace(fallible=self._fallible)
 
     def snapshot(self, choice: str) -> Snapshot:
         return take_snapshot(self._watched.simulation, self._watched.presenter, choice)
