@@ -32,7 +32,7 @@ class Problem(Settings):
     fallible: bool = setting(
         False,
         "Errors expected",
-        "For a noisy model or a task of chance: it is solved by being as accurate as the reference.",
+        "For a noisy model or a task of chance: being as accurate as the reference solves it.",
     )
     stack: tuple[str, ...] = setting(
         (), "Stack slots", "The slots that hold the model's stack, top first, such as goal.top."
