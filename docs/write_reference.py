@@ -88,9 +88,9 @@ def parameters_page():
         yield from table(kind, lambda n: ":ga" if n == "sources" else parameter_name(n), as_lisp)
     yield "\n## Other parameters of ACT-R\n"
     yield "These never change a result, and are accepted and ignored: " + listed(NO_EFFECT)
-    yield "\nThese, and all hooks but [five](model-language.md#hooks), are an error unless left at"
-    yield "their default: " + listed(UNSUPPORTED)
-    yield "\nAny other name gives a warning and is ignored."
+    yield "\nThese are an error unless left at their default: " + listed(UNSUPPORTED)
+    yield "\n[The hooks that do run](model-language.md#hooks) are with the language."
+    yield "Any other name gives a warning and is ignored."
 
 
 def listed(names):
