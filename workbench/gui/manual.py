@@ -7,23 +7,30 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, Qt, QUrl, Slot
 from PySide6.QtGui import (
     QColor,
+    QCursor,
     QDesktopServices,
+    QGuiApplication,
+    QImage,
     QKeySequence,
     QShortcut,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
+    QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QLineEdit, QSplitter, QTextBrowser, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTextBrowser, QToolTip, QTreeWidgetItem, QWidget
 
 from workbench.files import read_text, shipped
 from workbench.gui import theme
 from workbench.gui.widgets import button, column, holding, plain_tree, row
 
 _PAGE = Qt.ItemDataRole.UserRole
-_WIDEST_IMAGE = 560
+_WIDEST_IMAGE = 600
+_CODE = re.compile(r"^```.*\n((?s:.*?))\n```$", re.M)
+_LONG_CODE = 12  # Lines. More are awkward to select, so a link copies them.
 
 
 def contents() -> dict[str, dict[str, str]]:
@@ -46,11 +53,12 @@ class Reader(QTextBrowser):
         self.setAccessibleName("Page")
         self.document().setDocumentMargin(14)
         self.page = ""
+        self.listings: list[str] = []
 
     def show_page(self, name: str, heading: str = "") -> None:
         self.page, path = name, shipped("docs") / name
-        text = read_text(path)
-        self.setSearchPaths([str(path.parent)])
+        self.listings = []
+        text = _CODE.sub(self._offer_copy, read_text(path))
         self.setMarkdown(text if path.suffix == ".md" else f"```\n{text}\n```")
         self._style()
         for block in self._blocks():
@@ -58,6 +66,19 @@ class Reader(QTextBrowser):
             if block.blockFormat().headingLevel() and anchor == heading:
                 top = self.document().documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(round(top) - 8)
+
+    def _fit(self, name: str) -> None:
+        """Qt would shrink a picture by dropping pixels, which garbles the text in it."""
+        width = round(_WIDEST_IMAGE * self.devicePixelRatioF())
+        image = QImage(str(shipped("docs") / name))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+
+    def _offer_copy(self, code: re.Match[str]) -> str:
+        if code[1].count("\n") < _LONG_CODE:
+            return code[0]
+        self.listings.append(code[1])
+        return f"\n[Copy](copy:{len(self.listings) - 1})\n\n{code[0]}"
 
     def _blocks(self) -> Iterator[QTextBlock]:
         block = self.document().begin()
@@ -72,6 +93,12 @@ class Reader(QTextBrowser):
             if isinstance(frame, QTextTable):
                 table = frame.format()
                 table.setCellPadding(4)
+                table.setCellSpacing(0)
+                table.setBorderCollapse(True)
+                table.setBorder(1)
+                table.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                table.setTopMargin(6)
+                table.setBottomMargin(6)
                 table.setBorderBrush(theme.blend(colours.base, colours.muted, 0.4))
                 frame.setFormat(table)
         for block in self._blocks():
@@ -81,15 +108,17 @@ class Reader(QTextBrowser):
                 layout.setBottomMargin(6)
             elif layout.hasProperty(QTextFormat.Property.BlockCodeLanguage):
                 layout.setBackground(QColor(colours.window))
+                layout.setNonBreakableLines(False)
             cursor.setBlockFormat(layout)
             for part in block.textFormats():
                 cursor.setPosition(block.position() + part.start)
                 cursor.setPosition(cursor.position() + part.length, QTextCursor.MoveMode.KeepAnchor)
                 if part.format.isImageFormat():
                     image = part.format.toImageFormat()
+                    self._fit(image.name())
                     image.setWidth(_WIDEST_IMAGE)
                     cursor.setCharFormat(image)
-                elif part.format.fontFixedPitch():
+                elif part.format.fontFixedPitch() and not layout.headingLevel():
                     code = QTextCharFormat()
                     code.setFont(theme.code_font())
                     cursor.mergeCharFormat(code)
@@ -152,7 +181,10 @@ class Manual(QWidget):
 
     @Slot(QUrl)
     def _follow(self, link: QUrl) -> None:
-        if not link.isRelative():
+        if link.scheme() == "copy":
+            QGuiApplication.clipboard().setText(self.reader.listings[int(link.path())])
+            QToolTip.showText(QCursor.pos(), "Copied")
+        elif not link.isRelative():
             QDesktopServices.openUrl(link)
         elif (shipped("docs") / (name := link.path() or self.reader.page)).is_file():
             self.open(Path(name).as_posix(), link.fragment())
