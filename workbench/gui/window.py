@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.controls)
         self.addToolBarBreak()
         self.addToolBar(self.display.question)
-        self.debug = DebugMenu(self, bar.addMenu("&Debug"), self.debugging)
+        self.debug = DebugMenu(self, bar.addMenu("De&bug"), self.debugging)
         results = bar.addMenu("Resu&lts")
         self.results = ResultsMenu(self, results, self.document, self.runner, self.runs)
         analyse = bar.addMenu("&Analyse")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QSizePolicy, QToolButton
 
@@ -27,6 +27,16 @@ class WordBox(QComboBox):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)  # Or "Dog" becomes "dog".
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        entry.textEdited.connect(self._drop_spent_list, Qt.ConnectionType.QueuedConnection)
+
+    @Slot()
+    def _drop_spent_list(self) -> None:
+        """A list of only the word that was typed would swallow the next click."""
+        completer = self.completer()
+        popup = completer and completer.popup()
+        assert completer and popup
+        if completer.completionCount() == 1 and completer.currentCompletion() == self.currentText():
+            popup.hide()
 
     def refill(self) -> None:
         words = {word.text: word.note for word in self._choices()}

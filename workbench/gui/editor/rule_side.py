@@ -93,7 +93,7 @@ class RuleSide(QGroupBox):
         for entry in map(Row, words[::2], words[1::2]):
             card.add_row(entry)
         if words and words[-2]:
-            card.rows[-1].value.setFocus()
+            card.rows[-1].value.setFocus(Qt.FocusReason.TabFocusReason)  # Typing replaces it.
         elif not words:
             card.fields()[0].setFocus()
         QTimer.singleShot(50, self, self._reveal)  # It has no place until it is laid out.
