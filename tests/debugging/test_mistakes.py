@@ -43,7 +43,7 @@ MISTAKES = {
     "an unbound variable": ("digit =digit", "digit =digti", "Did you mean =digit"),
     "no arrow": (" ==>\n   =goal> state done", "   =goal> state done", "==>"),
     "a missing bracket": ("digit =digit)", "digit =digit", "never closed"),
-    "a string for a symbol": ("=goal> state recalling\n   =r", '=goal> state "recalling" =r', "string"),
+    "a string for a symbol": ("state recalling\n   =r", 'state "recalling" =r', "string"),
     "numbers in memory, strings on the screen": ('digit "3"', "digit 3", "is a string"),
     "facts that are not in memory": ("(add-dm", "(define-chunks", "add-dm"),
     "a missing fact": ('(three isa fact digit "3" key "f")', "", 'no chunk has digit "3"'),
@@ -62,7 +62,7 @@ MISTAKES = {
     "a slot that the chunk lacks": ('digit "3" key "f"', 'digit "3"', "has no key"),
     "one variable for two values": ("key =key\n", "key =key digit =key\n", 'finds "3"'),
     "a rule that never moves on": (
-        "=goal> state recalling\n   +retrieval>", "=visual> +retrieval>", "recall fired again and again",
+        "=goal> state recalling\n   +retrieval>", "=visual> +retrieval>", "recall fired again",
     ),
     "two rules of one name": ("(p answer", "(p recall", "recall"),
     "a module that is not busy": ("?manual> state free", "?manual> state busy", "finds free"),

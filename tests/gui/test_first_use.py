@@ -1,6 +1,7 @@
 import re
 
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QGuiApplication
 
 import workbench
 from workbench.files import shipped
@@ -48,6 +49,8 @@ def test_the_manual_has_every_page_follows_links_and_searches(user, window, qtbo
     window.help.show_tutorial()
     manual = window.help.manual
     assert "(define-model odd-or-even" in manual.reader.toPlainText()
+    manual.reader.anchorClicked.emit(QUrl("copy:0"))
+    assert re.fullmatch(r"(?s)\(define-model odd-or-even.*\n\)", QGuiApplication.clipboard().text())
     manual.reader.anchorClicked.emit(QUrl("debugger.md#in-python"))
     assert manual.reader.page == "debugger.md"
     assert manual.reader.verticalScrollBar().value() > 0
@@ -82,3 +85,20 @@ def test_the_tutorial_goes_as_it_says(user, window):
     trained = user.train(2000)
     assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
     assert "?retrieval.state" in [finding.feature for finding in trained.findings]
+
+    observed = [*document.project.settings.learning.observe, "?retrieval.state"]
+    agent = re.search(r"choose the agent `(.+?)`", page)[1]
+    document.become(document.project.changed(observe=observed, agent=agent))
+    assert user.train(300).summary.learned_at
+
+
+def test_a_run_shows_a_warning_until_the_model_is_edited(user, window):
+    window.files.new()
+    user.replace_in_model(":esc t", ":esc t :lff 0.2")
+    user.press("run")
+    user.wait_until_idle()
+    warning = window.debugging.why_not.warning
+    assert warning.isVisible()
+    assert "Did you mean :lf" in warning.text()
+    user.replace_in_model(":lff", ":lf")
+    user.wait_for(warning.isHidden)

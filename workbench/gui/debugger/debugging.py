@@ -61,6 +61,7 @@ class Debugging(QObject):
         runner.step_wanted.connect(self._step)
         document.opened.connect(inspection.close)
         document.changed.connect(self._unmark_if_edited)
+        document.reviewed.connect(self._show_warnings)
         inspection.shown.connect(self._show)
         inspection.settings_changed.connect(self._mark_breakpoints)
         editor.why_not_asked.connect(self.ask_why_not)
@@ -217,6 +218,7 @@ class Debugging(QObject):
         moment, account, _ = view
         is_fresh, self._is_fresh = self._is_fresh, False
         is_end = moment.step == len(self.inspection.recording) - 1
+        self._show_warnings()
         if is_fresh:  # The display may then put a goal stack or a tree in front of it.
             self.wanted.emit(self.why_not)
         if not self._runner.job:  # Otherwise those panels are the job's.
@@ -233,6 +235,14 @@ class Debugging(QObject):
             self._editor.show_moment(account.rule, failing if is_same else ())
         else:
             self._editor.show_moment(None)
+
+    @Slot()
+    def _show_warnings(self) -> None:
+        """At the end of a run of the model as it stands."""
+        inspection, document = self.inspection, self._document
+        is_same = self._recorded and self._recorded.model == document.project.model
+        is_due = is_same and inspection.step == len(inspection.recording) - 1
+        self.why_not.show_warnings(document.review.diagnostics if is_due else ())
 
     @Slot()
     def _unmark_if_edited(self) -> None:

@@ -99,10 +99,10 @@ class RunPanel(Panel):
 
 def _button(what: QAction | QMenu) -> QToolButton:
     made = QToolButton()
-    if isinstance(what, QMenu):
-        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        made.setStyleSheet("QToolButton { padding-right: 10px }")
     made.setDefaultAction(what.menuAction() if isinstance(what, QMenu) else what)
+    if isinstance(what, QMenu):  # Room for the arrow. A style sheet would not follow the theme.
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setMinimumWidth(made.sizeHint().width() + 12)
     return made
 
 

@@ -143,12 +143,15 @@ class Timeline(Picture):
         window = self.start_ms, self._time_at(self.width()), 2 * self._ms_a_pixel
         face, edge, text = theme.blend(colours.base, hue, 0.3), QColor(hue), QColor(colours.text)
         top, bottom = row.top() + 2, row.bottom() - 2
-        for span in spans(recording, lane, *window):
+        bars = list(spans(recording, lane, *window))
+        for at, span in enumerate(bars, 1):
             left, right = self.x_of(span.start_ms), self.x_of(span.end_ms)
             box = QRectF(left, top, max(2, right - left), bottom - top)
             painter.fillRect(box, face)
             if box.width() > 4:
                 painter.fillRect(QRectF(left, top, 1, box.height()), edge)
+            if box.width() > 4 and lane == RULES:  # A rule's bar is short, so its name runs on.
+                box.setRight(self.x_of(bars[at].start_ms) if at < len(bars) else self.width())
             if box.width() > 28:
                 words = label(recording, lane, span.number)
                 words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(box.width()) - 4)

@@ -1,9 +1,12 @@
 """The conflict set, and each condition of one rule with what it expects and finds."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
+from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
@@ -15,6 +18,8 @@ class WhyNotPanel(Panel):
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.headline, self.verdict = Label(), Label()
+        self.warning = Label(colour="orange")
+        self.warning.hide()
         bold = self.headline.font()
         bold.setBold(True)
         self.headline.setFont(bold)
@@ -30,8 +35,8 @@ class WhyNotPanel(Panel):
         halves.setSizes([750, 1250])
         top = row(self.headline, self.keep)
         top.setStretch(0, 1)
-        content = column(top, self.verdict, halves, margin=3)
-        content.setStretch(2, 1)
+        content = column(top, self.verdict, self.warning, halves, margin=3)
+        content.setStretch(3, 1)
         promise = "Press Run. The rules that match, and what the others lack, will appear here."
         super().__init__(promise, holding(content))
         self.rules.itemSelectionChanged.connect(self._ask)
@@ -61,6 +66,13 @@ class WhyNotPanel(Panel):
             self._colour([condition.holds for condition in account.conditions])
         for table in (self.rules, self.conditions):
             table.blockSignals(False)
+
+    def show_warnings(self, warnings: Sequence[Diagnostic]) -> None:
+        """The timeline covers their list, and they are often why a run went wrong."""
+        self.warning.setVisible(bool(warnings))
+        if warnings:
+            more = f" Problems lists {len(warnings) - 1:,} more." * (len(warnings) > 1)
+            self.warning.setText(f"Warning, line {warnings[0].line}: {warnings[0].message}{more}")
 
     def _colour(self, holding_up: list[bool | None]) -> None:
         colours = theme.colours()

@@ -16,6 +16,7 @@ from workbench.language.values import spell
 from workbench.studies.debugging.mismatch import confusion
 
 MOST_CANDIDATES = 200
+_ADD_DM = "Facts get there through add-dm, not define-chunks."
 _MOST_MISSES = 3
 
 
@@ -59,13 +60,15 @@ def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalVie
 
 def _why_none(memory: list[Chunk], request: Tests) -> str:
     if not memory:
-        return "memory is empty. Chunks get there through add-dm, not define-chunks."
+        return f"memory is empty. {_ADD_DM}"
     left = memory
     passed: list[str] = []
     for test in (SlotTest(*test) for test in request if not test[1].startswith(":")):
         modifier, slot, wanted = test
         kept = [chunk for chunk in left if passes(modifier, chunk.slots.get(str(slot)), wanted)]
         if not kept:
+            if not any(str(slot) in chunk.slots for chunk in memory):
+                return f"no chunk in memory has the slot {spell(slot)}. {_ADD_DM}"
             among = f" with {' '.join(passed)}" if passed else ""
             return f"no chunk{among} has {print_test(test)}. {_instead(left, test)}"
         left = kept
@@ -78,7 +81,7 @@ def _instead(chunks: list[Chunk], test: SlotTest) -> str:
     held = dict.fromkeys(chunk.slots.get(str(test.slot)) for chunk in chunks)
     values = [spell(value) for value in held if value is not None]
     if not values:
-        return f"None of them has the slot {spell(test.slot)}."
+        return f"No such chunk has the slot {spell(test.slot)}."
     wanted = spell(test.value).strip('"').lower()
     alike = next((value for value in values if value.strip('"').lower() == wanted), None)
     if alike and test.modifier == "=":
