@@ -17,6 +17,7 @@ from workbench.language.values import Value
 from workbench.tasks.pages import Page
 from workbench.tasks.presenter import NOWHERE, Presenter
 from workbench.tasks.python.lab import Lab, Pause, Response
+from workbench.tasks.python.loops import CHECK, Overdue, Timer
 from workbench.tasks.python.source import FILE_NAME, UntrustedError, compiled
 from workbench.tasks.python.values import to_model, to_python
 from workbench.tasks.records import Row
@@ -48,7 +49,7 @@ class PythonPresenter(Presenter):
 
     def __init__(self, task: Task, simulation: Simulation, ends: bool, holders: Holders) -> None:
         super().__init__(task, simulation, ends, holders)
-        self._code = compiled(task.python or "")
+        self._code, self._timer = compiled(task.python or ""), Timer()
         self._page = None
         self._rows: list[Row] = []
         self._running: Coroutine[Pause, Response | None, object] | None = None
@@ -80,7 +81,7 @@ class PythonPresenter(Presenter):
         self._since_ms, self._pauses_in_instant = self._clock.now, 0
         self.screen, self.trials = 0, 1  # Until it ends, one more answer is owed.
         self._lab = Lab(self, self._simulation, int(random.integers(2**63)) if random else 0)
-        names: dict[str, Any] = {"__name__": "task", "print": self._print}
+        names: dict[str, Any] = {"__name__": "task", "print": self._print, CHECK: self._timer.check}
         with self._explained():
             exec(self._code, names)
             self._running = names["task"](self._lab)
@@ -151,9 +152,10 @@ class PythonPresenter(Presenter):
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        self._timer.start()
         try:
             yield
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, Overdue) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == FILE_NAME]
             place = f"Line {lines[-1]} of" if lines else "In"

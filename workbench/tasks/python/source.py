@@ -6,6 +6,7 @@ from functools import lru_cache
 from types import CodeType
 
 from workbench.errors import Diagnostic, WorkbenchError
+from workbench.tasks.python.loops import add_checks
 
 FILE_NAME = "<task>"
 
@@ -37,7 +38,7 @@ def _read(source: str) -> tuple[CodeType | None, tuple[Diagnostic, ...]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, FILE_NAME)
-            code = compile(tree, FILE_NAME, "exec", dont_inherit=True)
+            code = compile(add_checks(tree), FILE_NAME, "exec", dont_inherit=True)
     except SyntaxError as error:
         problem = f"This is not valid Python ({error.msg}). Correct it at this place."
         return None, (Diagnostic(error.lineno or 1, error.offset or 1, "error", problem),)
