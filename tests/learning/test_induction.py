@@ -177,3 +177,9 @@ def test_the_command_does_not_apply_rules_that_fail(file):
     result = command("induce", file, "--apply")
     assert result.exit_code == 1 and "has not learned the task" in result.stdout
     assert workbench.open_project(file) == EXAMPLE
+
+
+def test_a_pomdp_among_the_tasks_is_passed_over():
+    project = EXAMPLE.with_task(dict(workbench.open_project("tiger").task), "tiger")
+    checks = workbench.induce(workbench.train(project, agent="planner", episodes=5)).checks
+    assert {check.task for check in checks} == set(EXAMPLE.settings.tasks)

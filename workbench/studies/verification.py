@@ -39,8 +39,9 @@ class Check(NamedTuple):
 
 
 def verify(project: Project, model: str, episodes: int, budget: Budget) -> Iterator[Check]:
-    """Check every task of the project, the chosen one first."""
-    for name in dict.fromkeys([project.task_name, *project.settings.tasks]):
+    """Check every task that the model does, the chosen one first."""
+    others = (name for name, task in project.settings.tasks.items() if task.pomdp is None)
+    for name in dict.fromkeys([project.task_name, *others]):
         written = project.replaced({("training", "task"): name})
         induced = written.replaced({("model",): model})
         usual: list[int | None] = [None] * (max(episodes, 20) if written.task.draw else episodes)
