@@ -6,6 +6,7 @@ import pytest
 import workbench
 from workbench.errors import WorkbenchError
 from workbench.project.file import parse_project
+from workbench.tasks.python import loops
 from workbench.tasks.python.source import TEMPLATE
 
 MANUAL = Path(__file__).parents[2] / "docs" / "python-tasks.md"
@@ -146,3 +147,29 @@ def test_the_manuals_example_finds_a_deadline():
     done = rows(parse_project(text, "deadline.actrproj"), 5)
     late = [row for row in done if row["trial"] > 20]
     assert 0.3 < sum(row["correct"] for row in late) / len(late) < 0.7
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["while True: pass"],
+        ["for _ in iter(int, 1): continue"],
+        ["any(zero for zero in iter(int, 1))"],
+        ["while True:", "    try: [0 for _ in range(9)]", "    except Exception: pass"],
+    ],
+)
+def test_an_endless_loop_ends_the_run(lines, monkeypatch):
+    monkeypatch.setattr(loops, "LONGEST_TURN_S", 0.05)
+    with pytest.raises(WorkbenchError, match=r"Line [34] .* at 1.0 s.* still going"):
+        workbench.run_model(task("await lab.wait(1)", *lines), trust=True)
+
+
+def test_an_agent_takes_part_in_a_task_that_was_edited_since(tmp_path):
+    mark = tmp_path / "ran"
+    example = workbench.open_project("lexical-decision")
+    earlier = example.changed(python=f"open({str(mark)!r}, 'w').close()\n{TEMPLATE}")
+    stored = workbench.train(earlier, trust=True, episodes=2).path
+    mark.unlink()
+    edited = example.changed(python=TEMPLATE, participants=1)
+    assert workbench.simulate(edited, run=stored, trust=True, workers=0).agent == "q"
+    assert not mark.exists()

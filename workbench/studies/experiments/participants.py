@@ -87,7 +87,9 @@ class Participants:
 
 def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
     """The run's agent, made ready for the project as it now is, and the project with that agent."""
-    original = replace(run.project, trusted=project.trusted)
+    original = replace(run.project, trusted=project.trusted | run.trusted)
+    if original.needs_trust and project.task.python:  # Any program gives the same features.
+        original = original.with_task({"python": project.task.python})
     if original.is_pomdp:
         raise WorkbenchError("That agent was trained on a POMDP. Choose a run of this model.")
     trained = restored_agent(run, original)
