@@ -5,7 +5,6 @@ import os
 import shutil
 import time
 from contextlib import suppress
-from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 from zlib import crc32
@@ -13,6 +12,7 @@ from zlib import crc32
 from platformdirs import user_data_path
 
 from workbench.errors import FileError
+from workbench.names import numbered
 
 MAX_TEXT_BYTES = 32 * 2**20
 
@@ -121,8 +121,12 @@ def data_folder() -> Path:
 
 def unused(path: Path) -> Path:
     """The path, or if something has it already, the first free one of NAME-2, NAME-3 and so on."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    return next(each for each in chain([path], numbered) if not each.exists())
+    return next(each for each in map(path.with_stem, numbered(path.stem)) if not each.exists())
+
+
+def check_unused(path: Path) -> None:
+    if path.exists():
+        raise FileError(path, "This file exists already and was left alone. Choose another name.")
 
 
 def check_writable(folder: Path) -> None:

@@ -83,3 +83,9 @@ def test_training_is_judged_with_its_memory_and_resumes(project):
         training.step()
     resumed = workbench.resume(workbench.finish(training, lambda _: False).path)
     assert np.array_equal(resumed.curves["return"], whole.curves["return"])
+
+
+def test_participants_are_said_to_lack_it(project):
+    run = workbench.train(project, store=False, episodes=2)
+    results = workbench.simulate(project, run=run, participants=1, workers=0)
+    assert "kept memory" in results.warnings[0]

@@ -129,10 +129,10 @@ def test_each_example_is_like_people_and_has_a_figure(name):
     assert b"RMSE" in figure_bytes(workbench.results_figure(results), "svg")
 
 
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "fan-effect"])
-def test_examples_with_nothing_withheld_say_so(name):
+def test_a_task_with_nothing_withheld_says_so():
+    project = example("paired-associates").replaced({("learning",): {}, ("rewards",): {}})
     with pytest.raises(WorkbenchError, match="nothing to train"):
-        workbench.train(name)
+        workbench.train(project)
 
 
 def test_a_fit_finds_the_values_that_made_the_data():
@@ -266,3 +266,17 @@ def test_the_terminal_applies_the_values_and_nothing_else(tmp_path):
     assert "cannot be changed" in command("fit", "fan-effect", "--apply", status=1).stderr
     command("fit", path, "--free", ":lf=1", status=2)
     command("fit", path, "--free", ":lf=2,1", status=2)
+
+
+def test_a_condition_that_is_spelt_in_two_ways_counts_each_participant_once():
+    project = example("fan-effect", participants=3, measures=[{"name": "time"}])
+    trials = [dict(trial) | {"condition": "any"} for trial in project.task.trials]
+    (alike,) = simulate(project, trials=trials).comparisons[0].conditions
+    trials[0]["condition"] = "Any"
+    (mixed,) = simulate(project, trials=trials).comparisons[0].conditions
+    assert mixed.participants == 3 and mixed.mean == pytest.approx(alike.mean)
+
+
+def test_a_measure_can_be_grouped_by_participant():
+    results = simulate("fan-effect", participants=2, measures=[{"name": "t", "by": "participant"}])
+    assert [each.at for each in results.comparisons[0].conditions] == [("1",), ("2",)]

@@ -6,8 +6,10 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy import stats
+from typer.testing import CliRunner
 
 import workbench
+from workbench.cli import app
 from workbench.errors import FileError, SettingError
 from workbench.studies.experiments.simulating import simulate_participants
 from workbench.studies.sweeps import running
@@ -170,3 +172,23 @@ def test_the_command_is_killed_and_resumes(tmp_path, wait_for, data_folder):
     assert json.loads(second.stdout) == sweep(vary, seeds=6, episodes=60, fresh=True).as_json()
     assert len(files[0].read_text("utf-8-sig").splitlines()) == 61
     assert all("Greedy return" in path.read_text("utf-8") for path in files[1:])
+
+
+def test_peoples_mean_is_found_however_its_condition_is_spelt():
+    measure = {"name": "m", "by": "trial", "human": [{"at": "1.0", "mean": 0.7}]}
+    results = workbench.sweep("fan-effect", {}, workers=0, participants=1, measures=[measure])
+    assert view_of(results, "m[*]").people[0] == 0.7
+
+
+def test_a_project_does_not_list_the_sweeps_of_its_namesake(tmp_path):
+    sweep({"alpha": [0.1]})
+    example = workbench.open_project("lexical-decision")
+    own = workbench.save_project(example, tmp_path / "lexical-decision.actrproj")
+    assert workbench.stored_sweeps(example) and not workbench.stored_sweeps(own)
+
+
+def test_the_table_cannot_take_the_projects_place(tmp_path):
+    example = workbench.open_project("lexical-decision").changed(episodes=1)
+    path = str(workbench.save_project(example, tmp_path / "mine.actrproj").path)
+    done = CliRunner().invoke(app, ["sweep", path, "--seeds", "2", "--csv", path])
+    assert "must end in .csv" in done.stderr and workbench.open_project(path) == example

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
 from threading import Event
 from typing import Annotated, Any
 
@@ -81,6 +82,12 @@ def prepare(
         project = project.changed(changes)
     report(file, check_project(project, learning))
     return project.trusting() if trust else project
+
+
+def check_output(path: Path | None, *kinds: str) -> None:
+    """Before the work, so that a slip costs neither that nor a file of another kind."""
+    if path and path.suffix.lower()[1:] not in kinds:
+        raise typer.BadParameter(f"{path} must end in .{' or .'.join(kinds)}.")
 
 
 def assignment_parts(assignment: str, option: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from workbench.studies.debugging import wording
 from workbench.studies.debugging.debugger import debug, debug_episode
 from workbench.studies.debugging.difference import first_difference, read_trace
 from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.run_file import RUN_SUFFIX, find_run
+from workbench.studies.run_file import find_run, is_run_file
 
 Kind = StrEnum("Kind", "test training reference")
 
@@ -47,10 +47,10 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Show a moment of a run: its buffers, the rules that match, and what the others lack."""
-    if episode or kind or Path(file).suffix.lower() == RUN_SUFFIX:
+    if episode or kind or is_run_file(file):
         if task or changes or seed is not None:
             raise typer.BadParameter("An episode has its run's task, settings and seed.")
-        run = find_run(file).trusting() if trust else find_run(file)
+        run = find_run(file, trust)
         chosen: Any = kind or "test"
         debugger = debug_episode(run, chosen, episode or 1)
     else:

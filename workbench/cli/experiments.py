@@ -15,6 +15,7 @@ from workbench.cli.common import (
     TaskName,
     Trust,
     assignment_parts,
+    check_output,
     prepare,
     progress_bar,
     tell,
@@ -33,7 +34,7 @@ from workbench.studies.figures import FIGURE_KINDS, save_figure
 from workbench.studies.run import Run
 from workbench.studies.run_file import find_run, latest_run
 from workbench.studies.sweeps.values import parse_value
-from workbench.studies.tidy import save_csv
+from workbench.studies.tidy import aligned, save_csv
 from workbench.studies.workers import Workers
 
 Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]
@@ -140,8 +141,7 @@ def _trained(project: Project, run: str | None) -> Run | None:
 def _check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:
     """Before the work, so that none of it is lost to a slip."""
     for path, kinds in ((trials, ("csv",)), (means, ("csv",)), (figure, FIGURE_KINDS)):
-        if path and path.suffix.lower()[1:] not in kinds:
-            raise typer.BadParameter(f"{path} must end in .{' or .'.join(kinds)}.")
+        check_output(path, *kinds)
         if path and not path.absolute().parent.is_dir():
             raise typer.BadParameter(f"The folder of {path} does not exist. Make it first.")
 
@@ -179,5 +179,4 @@ def _describe_fit(found: Fit) -> str:
 def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Columns with nothing in them are left out."""
     columns = [cells for cells in zip(headings, *rows, strict=True) if any(cells[1:])]
-    padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
-    return "\n".join(f"  {'  '.join(line)}".rstrip() for line in zip(*padded, strict=True))
+    return aligned(list(zip(*columns, strict=True)), "  ")

@@ -13,13 +13,13 @@ from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
 from workbench.studies import induction
 from workbench.studies.auditing import audit_run, why_no_audit
-from workbench.studies.run_file import RUN_SUFFIX, find_run
+from workbench.studies.run_file import find_run, is_run_file
 from workbench.studies.wording import describe, describe_induction, headline
 
 
 def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> None:
     """List everything that the audit finds in a run."""
-    run = find_run(file).trusting() if trust else find_run(file)
+    run = find_run(file, trust)
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
     if reason := why_no_audit(run.project):
@@ -43,7 +43,7 @@ def induce(
     as_json: AsJson = False,
 ) -> None:
     """Write a learned policy as conditions of the rules, and show the change to the model."""
-    run = find_run(file).trusting() if trust else find_run(file)
+    run = find_run(file, trust)
     home = _home(file) if apply else None
     result = induction.induce(run)
     text = f"{headline(run.summary)}\n\n{describe_induction(result)}"
@@ -66,7 +66,7 @@ def induce(
 def _home(file: str) -> Project:
     """The project to change: the one named, or the one beside the run's folder."""
     path = Path(file)
-    if path.suffix.lower() == RUN_SUFFIX:
+    if is_run_file(path):
         path = path.absolute().parent.with_suffix(SUFFIX)
     if not path.is_file():
         raise FileError(

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import FAULTY_FILE, AsJson, tell
-from workbench.errors import FileError
+from workbench.files import check_unused
 from workbench.project import SUFFIX, save_project
 from workbench.studies.pyactr_import.importing import DEFAULT_SECONDS, import_pyactr
 
@@ -32,8 +32,7 @@ def import_script(
     path = output or source.parent / f"{source.stem}{SUFFIX}"
     if not path.suffix:
         path = path.parent / f"{path.name}{SUFFIX}"
-    if path.exists():
-        raise FileError(path, "This file exists already and was left alone. Choose another name.")
+    check_unused(path)
     imported = import_pyactr(source, trust=trust, time_limit=time_limit, arguments=arguments or ())
     save_project(imported.project, path)
     if as_json:

@@ -7,6 +7,7 @@ import typer
 
 from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, report, tell
 from workbench.errors import FileError
+from workbench.files import check_unused
 from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.export import export_model, refusals
@@ -36,8 +37,7 @@ def new(
 ) -> None:
     """Create a project."""
     path = file if file.suffix else file.with_name(file.name + SUFFIX)
-    if path.exists():
-        raise FileError(path, "This file exists already and was left alone. Choose another name.")
+    check_unused(path)
     save_project(open_project(start) if start else new_project(), path)
     print(path)
 

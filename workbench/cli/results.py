@@ -9,16 +9,18 @@ import typer
 
 from workbench.cli.common import AsJson, File, TaskName, tell
 from workbench.errors import FileError, WorkbenchError
+from workbench.files import check_unused
 from workbench.project import Project, open_project, save_project
 from workbench.project.differences import differences
 from workbench.studies import comparison, run_list
 from workbench.studies.figures import save_figure
+from workbench.studies.mean_curves import Band
 from workbench.studies.report import save_report
 from workbench.studies.run_figures import curves_figure, history_figure
 from workbench.studies.run_file import find_run, is_run_file, load_run, read_summary
 from workbench.studies.run_list import ListedRun, list_runs
 from workbench.studies.run_tables import history_table, run_table, runs_table
-from workbench.studies.tidy import Table, save_csv
+from workbench.studies.tidy import aligned, save_csv
 from workbench.studies.wording import headline, run_tip
 
 RunOrFile = Annotated[
@@ -35,8 +37,10 @@ def runs(
     as_json: AsJson = False,
 ) -> None:
     """List a project's stored runs, oldest first."""
+    if csv and csv.suffix.lower() != ".csv":  # Or a slip could overwrite a project or a run.
+        raise FileError(csv, "This is no name for a table. End it in .csv.")
     project = open_project(file)
-    listed = _readable(project, deleted)
+    listed = readable_runs(project, deleted)
     entries: list[object] = []
     examples = {run.summary.condition or str(run.path): run.path for run in listed}
     differing = cache(lambda path: ", ".join(differences(load_run(path).project, project)))
@@ -52,11 +56,11 @@ def runs(
     text = "\n".join(map(str, entries)) or "No runs yet."
     print(json.dumps({"runs": entries}) if as_json else text)
     if csv:
-        save_csv(runs_table(listed), _csv_name(csv))
+        save_csv(runs_table(listed), csv)
         tell(f"Wrote {csv}")
 
 
-def _readable(project: Project, deleted: bool = False) -> list[ListedRun]:
+def readable_runs(project: Project, deleted: bool = False) -> list[ListedRun]:
     listed, damaged = list_runs(project, deleted)
     for error in damaged:
         tell(error)
@@ -70,12 +74,6 @@ def _entry(run: ListedRun, found: str) -> str:
         str(run.path),
     ]
     return "\n  ".join(filter(None, lines))
-
-
-def _csv_name(path: Path) -> Path:
-    if path.suffix.lower() != ".csv":  # Or a slip could overwrite a project or a run.
-        raise FileError(path, "This is no name for a table. End it in .csv.")
-    return path
 
 
 def label_run(
@@ -106,8 +104,7 @@ def restore_project(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new project.")],
 ) -> None:
     """Write the project as it was for a run. It never overwrites."""
-    if output.exists():
-        raise FileError(output, "The file exists already. Choose another name.")
+    check_unused(output)
     save_project(find_run(file).project, output)
     tell(f"Wrote {output}")
 
@@ -121,7 +118,7 @@ def compare(
     agent: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this agent. Can be repeated.")
     ] = None,
-    band: Annotated[comparison.Band, typer.Option(help="What is drawn over seeds.")] = "confidence",
+    band: Annotated[Band, typer.Option(help="What is drawn over seeds.")] = "confidence",
     episodes: Annotated[int | None, typer.Option(min=1, metavar="N", help="The first N.")] = None,
     log: Annotated[bool, typer.Option("--log", help="Put episodes on a log scale.")] = False,
     outputs: Annotated[
@@ -136,7 +133,7 @@ def compare(
         if is_run_file(file):
             listed.append(ListedRun(Path(file), read_summary(Path(file))))
         else:
-            listed += _readable(open_project(file))
+            listed += readable_runs(open_project(file))
     chosen = [
         run.path
         for run in listed
@@ -150,7 +147,8 @@ def compare(
         groups = [{"group": g.label, "settings": g.settings} | g.figures() for g in result.groups]
         print(json.dumps({"groups": groups}))
     else:
-        print(_aligned(result.in_words()))
+        headings, rows = result.in_words()
+        print(aligned([headings, *rows]))
     for output in outputs or ():
         if output.suffix.lower() == ".csv":
             save_csv(result.table(), output)
@@ -159,12 +157,6 @@ def compare(
         tell(f"Wrote {output}")
     if outputs:
         tell(result.caption)
-
-
-def _aligned(table: Table) -> str:
-    rows = [table.columns, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def report(

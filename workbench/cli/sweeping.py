@@ -15,6 +15,7 @@ from workbench.cli.common import (
     TaskName,
     Trust,
     assignment_parts,
+    check_output,
     prepare,
     progress_bar,
     tell,
@@ -23,7 +24,7 @@ from workbench.cli.common import (
 from workbench.errors import FileError
 from workbench.project import open_project
 from workbench.studies.curriculum import with_episodes
-from workbench.studies.figures import save_figure
+from workbench.studies.figures import FIGURE_KINDS, save_figure
 from workbench.studies.sweeps import wording
 from workbench.studies.sweeps.figures import sweep_figure
 from workbench.studies.sweeps.file import (
@@ -75,6 +76,9 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run every combination of some values, on all cores. Run it again to resume."""
+    check_output(csv, "csv")
+    for path in (figure, heat_map):
+        check_output(path, *FIGURE_KINDS)
     options = {"task": task, "agent": agent, "seed": seed}
     options |= {"episodes": episodes, "participants": participants}
     stored = None

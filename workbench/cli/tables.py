@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import File, TaskName, reporting_errors, tell, wrong_call
+from workbench.cli.common import File, TaskName, check_output, reporting_errors, tell, wrong_call
 from workbench.errors import FileError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.schema import ProjectSettings
@@ -138,8 +138,7 @@ def export(
     measure: Annotated[str | None, _option("measure", "NAME", "People's means on that.")] = None,
 ) -> None:
     """Write a task's trials, people's means or a lexicon as CSV."""
-    if output.suffix.lower() != ".csv":
-        raise typer.BadParameter("The name must end in .csv.", param_hint="--output")
+    check_output(output, "csv")
     project = open_project(file)
     with wrong_call():
         if lexicon is not None:
@@ -193,9 +192,7 @@ def _finish(done: importing.Imported, into: str | None, result: Callable[[], tid
 
 def _print(table: tidy.Table) -> None:
     rows = [list(map(_printable, row)) for row in (table.columns, *islice(table.rows, _SHOWN_ROWS))]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(tidy.aligned(rows))
 
 
 def _printable(cell: object) -> str:

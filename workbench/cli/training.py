@@ -23,13 +23,13 @@ from workbench.cli.common import (
     progress_bar,
     tell,
 )
+from workbench.cli.results import readable_runs
 from workbench.errors import FileError
 from workbench.project import Project, open_project
 from workbench.studies import calls
 from workbench.studies.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.studies.run import Run
 from workbench.studies.run_file import is_run_file, load_run, run_name, save_run
-from workbench.studies.run_list import list_runs
 from workbench.studies.seeds import train_all, with_seeds
 from workbench.studies.wording import describe
 from workbench.tasks.pomdp.pbvi import solve
@@ -84,12 +84,12 @@ def resume(
 
 
 def _unfinished(project: Project) -> list[Path]:
-    listed, damaged = list_runs(project)
-    for error in damaged:
-        tell(error)
+    listed = readable_runs(project)
     if paths := [run.path for run in listed if run.unfinished]:
         return paths
-    problem = "It has no stopped run. Train an agent first."
+    problem = "It has no runs yet. Train an agent first."
+    if listed:
+        problem = "It has no stopped run, so there is nothing to resume. Train a new one."
     if any(run.running for run in listed):
         problem = "Its run is being trained in another window or terminal. Stop it there."
     raise FileError(project.path or project.name, problem)

@@ -3,56 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import ceil
 from pathlib import Path
 from statistics import fmean, median
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.learning.agents.base import Arrays
-from workbench.project import Project
 from workbench.project.differences import condition_of, contrasts
 from workbench.studies.figures import add_legend, episode_axes, line_style, new_figure
+from workbench.studies.mean_curves import BANDS, Band, Curve, Member, mean_curves
+from workbench.studies.mean_curves import COMPARED as COMPARED
 from workbench.studies.run import Run, RunSummary
-from workbench.studies.run_figures import SHARES, TITLES
-from workbench.studies.run_file import load_run, read_curves, read_summary
+from workbench.studies.run_figures import SHARES
+from workbench.studies.run_file import read_summary
 from workbench.studies.tidy import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Band = Literal["confidence", "range"]
-BANDS: dict[Band, str] = {
-    "confidence": "the 95% confidence interval of the mean (Student's t)",
-    "range": "the range from the lowest seed to the highest",
-}
-COMPARED = {
-    "steps": TITLES["steps"],
-    "return": "Return in training",
-    "accuracy": TITLES["accuracy"],
-    "greedy_return": "Return of the greedy policy",
-    "exploration": TITLES["exploration"],
-    "queries": TITLES["queries"],
-}
-_BLOCKS = 100
-
-
-class Curve(NamedTuple):
-    """Each array has a number for each block of episodes."""
-
-    first: NDArray[Any]
-    last: NDArray[Any]
-    seeds: NDArray[Any]  # How many got through the block. With one, the band is NaN.
-    mean: NDArray[Any]
-    low: NDArray[Any]
-    high: NDArray[Any]
-
-    @property
-    def middle(self) -> NDArray[Any]:
-        return (self.first + self.last) / 2
 
 
 class Group(NamedTuple):
@@ -164,33 +130,19 @@ class Comparison:
         return figure
 
 
-class _Member(NamedTuple):
-    source: Run | Path
-    summary: RunSummary
-
-    def project(self) -> Project:
-        return (self.source if isinstance(self.source, Run) else load_run(self.source)).project
-
-    def records(self) -> tuple[Arrays, Arrays]:
-        source = self.source
-        return (
-            (source.curves, source.evaluations) if isinstance(source, Run) else read_curves(source)
-        )
-
-
 def compare(
     runs: Iterable[Run | str | Path], band: Band = "confidence", episodes: int | None = None
 ) -> Comparison:
     """`runs` are runs or their files. With `episodes`, the curves end there."""
     if band not in BANDS:
         raise WorkbenchError(f"There is no band called {band}. Choose {' or '.join(BANDS)}.")
-    conditions: dict[str, dict[int, _Member]] = {}
+    conditions: dict[str, dict[int, Member]] = {}
     count = 0
     for run in runs:
         member = (
-            _Member(run, run.summary)
+            Member(run, run.summary)
             if isinstance(run, Run)
-            else _Member(Path(run), read_summary(Path(run)))
+            else Member(Path(run), read_summary(Path(run)))
         )
         if (summary := member.summary).episodes:
             count += 1
@@ -202,13 +154,13 @@ def compare(
     grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in conditions.values()]
     settings = contrasts([members[0].project() for members in grouped])
     groups = tuple(
-        Group(label, own, tuple(m.summary for m in members), *_curves(members, band, episodes))
+        Group(label, own, tuple(m.summary for m in members), *mean_curves(members, band, episodes))
         for label, own, members in zip(_labels(grouped, settings), settings, grouped, strict=True)
     )
     return Comparison(groups, band, count - sum(map(len, grouped)))
 
 
-def _labels(grouped: Sequence[Sequence[_Member]], settings: Sequence[dict[str, Any]]) -> list[str]:
+def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, Any]]) -> list[str]:
     """The name that a group's runs were given, or else as many settings as tell it apart."""
     keys = list(dict.fromkeys(key for own in settings for key in own))
     telling: list[str] = []
@@ -233,55 +185,3 @@ def _labels(grouped: Sequence[Sequence[_Member]], settings: Sequence[dict[str, A
         taken[label] += 1
         labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
     return labels
-
-
-def _curves(
-    members: Sequence[_Member], band: Band, most: int | None
-) -> tuple[int, dict[str, Curve]]:
-    """The size of a block, and the curves. Only one run at a time is in memory."""
-    longest = max(member.summary.episodes for member in members)
-    longest = min(longest, max(1, most or longest))
-    block = ceil(longest / _BLOCKS)
-    edges = np.append(np.arange(0, longest, block), longest)
-    means: dict[str, list[NDArray[Any]]] = {}
-    for member in members:
-        curves, evaluations = member.records()
-        summary = member.summary
-        ends = np.minimum(edges, summary.episodes)
-        series = {name: (values, ends) for name, values in curves.items() if name in COMPARED}
-        tested = np.searchsorted(evaluations["episode"], ends, "right")
-        series["greedy_return"] = evaluations["return"], tested
-        if summary.on_pomdp:
-            del series["accuracy"]
-        for name, (values, bounds) in series.items():
-            row = _block_means(values, bounds)
-            means.setdefault(name, []).append(np.where(edges[1:] <= summary.episodes, row, np.nan))
-    names = (name for name in COMPARED if name in means)
-    return block, {name: _over_seeds(np.array(means[name]), edges, band) for name in names}
-
-
-def _block_means(values: NDArray[Any], bounds: NDArray[Any]) -> NDArray[Any]:
-    """NaN for a block with no values."""
-    sizes = np.diff(bounds)
-    means, filled = np.full(len(sizes), np.nan), sizes > 0
-    if filled.any():
-        sums = np.add.reduceat(values[: bounds[-1]], bounds[:-1][filled], dtype=float)
-        means[filled] = sums / sizes[filled]
-    return means
-
-
-def _over_seeds(means: NDArray[Any], edges: NDArray[Any], band: Band) -> Curve:
-    """`means` has a row for each seed."""
-    kept = ~np.isnan(means).all(axis=0)
-    means = means[:, kept]
-    seeds, mean = (~np.isnan(means)).sum(axis=0), np.nanmean(means, axis=0)
-    low, high = np.nanmin(means, axis=0), np.nanmax(means, axis=0)
-    if band == "confidence" and len(means) > 1:
-        from scipy.special import stdtrit  # type: ignore[import-untyped, unused-ignore]
-
-        freedom = np.maximum(seeds - 1, 1)
-        error = np.sqrt(np.nansum((means - mean) ** 2, axis=0) / freedom / seeds)
-        half = stdtrit(freedom, 0.975) * error
-        low, high = mean - half, mean + half
-    low, high = (np.where(seeds > 1, edge, np.nan) for edge in (low, high))
-    return Curve(edges[:-1][kept] + 1, edges[1:][kept], seeds, mean, low, high)

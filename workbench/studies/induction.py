@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import FileError, SettingError, WorkbenchError
-from workbench.files import write_atomically
+from workbench.files import check_unused, write_atomically
 from workbench.learning.audit.player import Budget, GoOn, Player
 from workbench.learning.features import parse_withheld
 from workbench.learning.induction.evidence import gather
@@ -76,10 +76,8 @@ class Induction:
         path = Path(path)
         if path.suffix.lower() not in (MODEL_SUFFIX, SUFFIX):
             raise FileError(path, f"End the name in {MODEL_SUFFIX} or {SUFFIX}.")
-        if path.exists() and not overwrite:
-            raise FileError(
-                path, "This file exists already and was left alone. Choose another name."
-            )
+        if not overwrite:
+            check_unused(path)
         write_as(self.apply_to(self.project), path)
 
     def as_json(self) -> dict[str, Any]:

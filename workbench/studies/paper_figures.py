@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from workbench.studies import paper_results as paper
-from workbench.studies.figures import figure_formats
+from workbench.studies.figures import PALETTE, figure_formats, new_figure
 from workbench.studies.run import Run
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _NAMES = {"q": "figure-2-tabular-q", "dqn": "figure-3-dqn"}  # Numbered as in the paper.
 # The paper shows only steps, but timing out takes few steps too.
 _CURVES = {"steps": "Steps per episode", "return": "Return", "accuracy": "Accuracy"}
-_SKY, _BLUE, _VERMILION = "#56B4E9", "#0072B2", "#D55E00"  # From Okabe and Ito's palette.
+_BLUE, _VERMILION, _SKY = PALETTE[0], PALETTE[1], PALETTE[5]
 
 
 def figure_files(runs: Sequence[Run]) -> dict[str, bytes]:
@@ -28,9 +28,7 @@ def figure_files(runs: Sequence[Run]) -> dict[str, bytes]:
 
 
 def _figure(runs: Sequence[Run], agent: str) -> "Figure":
-    from matplotlib.figure import Figure  # Slow to import, and seldom needed.
-
-    figure = Figure(figsize=(10, 7), layout="constrained")
+    figure = new_figure(10, 7)
     grid = figure.subplots(len(_CURVES), len(paper.TASKS), sharex="col", height_ratios=[2, 1, 1])
     for column, task, settled in zip(grid.T, paper.TASKS, paper.SETTLED[agent], strict=True):
         for axes, curve in zip(column, _CURVES, strict=True):

@@ -7,10 +7,11 @@ from workbench.files import check_writable, write_all
 from workbench.project import Project, open_project
 from workbench.studies.paper_figures import figure_files
 from workbench.studies.paper_results import AGENT_TITLES, TASKS
-from workbench.studies.paper_table import Row, as_csv, comparison
+from workbench.studies.paper_table import Row, as_table, comparison
 from workbench.studies.run import Run
 from workbench.studies.run_file import RUN_SUFFIX, save_run
 from workbench.studies.seeds import Report, train_to_the_end, with_seeds
+from workbench.studies.tidy import csv_bytes
 from workbench.studies.training import Training
 
 DEFAULT_SEEDS = 5
@@ -41,7 +42,7 @@ def run_study(
         return None
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
     rows = comparison(runs)
-    contents = figure_files(runs) | {"table.csv": as_csv(rows).encode()}
+    contents = figure_files(runs) | {"table.csv": csv_bytes(as_table(rows))}
     return Study(rows, write_all(folder, contents), runs)
 
 

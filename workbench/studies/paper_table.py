@@ -1,7 +1,5 @@
 """The table that sets our numbers beside the paper's."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
@@ -11,6 +9,7 @@ from typing import NamedTuple
 from workbench.learning.evaluation import is_solved
 from workbench.studies import paper_results as paper
 from workbench.studies.run import Run
+from workbench.studies.tidy import Table
 
 _UNREPORTED = ("not given",) * len(paper.TASKS)
 
@@ -116,13 +115,9 @@ def _most_chosen(papers_states: bool) -> Measure:
     return measure
 
 
-def as_csv(rows: Sequence[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
+def as_table(rows: Sequence[Row]) -> Table:
     seeds = [f"seed {seed}" for seed in range(1, len(rows[0].each_seed) + 1)]
-    writer.writerow([*Row._fields[:-1], *seeds])
-    writer.writerows([*row[:-1], *row.each_seed] for row in rows)
-    return text.getvalue()
+    return Table([*Row._fields[:-1], *seeds], [(*row[:-1], *row.each_seed) for row in rows])
 
 
 def as_text(rows: Sequence[Row]) -> str:

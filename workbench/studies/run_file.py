@@ -135,11 +135,14 @@ def is_run_file(name: str | Path) -> bool:
     return Path(name).suffix.lower() == RUN_SUFFIX
 
 
-def find_run(name: Run | str | Path) -> Run:
-    """A run, its file, or a project or example that stands for its latest run."""
-    if isinstance(name, Run):
-        return name
-    return load_run(name) if is_run_file(name) else latest_run(open_project(name))
+def find_run(name: Run | str | Path, trust: bool = False) -> Run:
+    """A run, its file, or a project or example that stands for its latest run.
+
+    With `trust`, the Python tasks that it holds may be run.
+    """
+    if not isinstance(name, Run):
+        name = load_run(name) if is_run_file(name) else latest_run(open_project(name))
+    return name.trusting() if trust else name
 
 
 def read_summary(path: Path) -> RunSummary:

@@ -67,8 +67,8 @@ def label_run(path: str | Path, name: str | None = None, note: str | None = None
         if text and len(text) > most:
             raise WorkbenchError(f"The {key} is over the limit of {most:,} characters. Shorten it.")
     given = {k: t.encode(errors="replace").decode() for k, t in labels.items() if t is not None}
-    run = load_run(path)
-    with holding(run.summary, path):
+    with holding(read_summary(Path(path)), path):
+        run = load_run(path)  # Not before: its training may have ended during the wait.
         return save_run(replace(run, summary=run.summary.model_copy(update=given)), path)
 
 

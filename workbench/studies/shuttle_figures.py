@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.studies.figures import figure_formats
+from workbench.studies.figures import PALETTE, figure_formats, new_figure
 from workbench.studies.run import Run
 from workbench.studies.shuttle_conditions import Condition
 from workbench.tasks.pomdp.model import Array
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Group = tuple[Condition, Sequence[Run]]
 
 _MEASURES = ("Return while learning, less the optimum", "Value of the policy, less the optimum")
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000")  # Okabe and Ito's.
+_COLOURS = (*PALETTE[:5], "black")
 _POINTS = 25  # Each is the mean of a block of episodes.
 
 
@@ -29,10 +29,8 @@ def figure_files(groups: Sequence[Group]) -> dict[str, bytes]:
 
 
 def _figure(groups: Sequence[Group]) -> "Figure":
-    from matplotlib.figure import Figure  # Slow to import, and seldom needed.
-
     panels = list(dict.fromkeys(condition.panel for condition, _ in groups))
-    figure = Figure(figsize=(11, 1 + 3.2 * len(panels)), layout="constrained")
+    figure = new_figure(11, 1 + 3.2 * len(panels))
     grid = figure.subplots(len(panels), 3, sharex=True, sharey="col", squeeze=False)
     for row, panel in zip(grid, panels, strict=True):
         here = [group for group in groups if group[0].panel == panel]

@@ -1,7 +1,5 @@
 """The study of Cai, Liao & Carin (2009): the dual-policy agent on Shuttle."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +11,7 @@ from workbench.studies.run import Run
 from workbench.studies.seeds import Report, train_to_the_end, with_seeds
 from workbench.studies.shuttle_conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_figures import figure_files
+from workbench.studies.tidy import Table, csv_bytes
 
 DEFAULT_SEEDS = 5
 
@@ -52,7 +51,7 @@ def run_study(
         return None
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]
     rows = [summarise(*group) for group in groups]
-    contents = figure_files(groups) | {"table.csv": _as_csv(rows).encode()}
+    contents = figure_files(groups) | {"table.csv": csv_bytes(Table(Row._fields, rows))}
     return ShuttleStudy(rows, write_all(folder, contents))
 
 
@@ -85,9 +84,3 @@ def as_text(rows: Sequence[Row]) -> str:
         for row in rows
     ]
     return "\n".join([*lines, f"The optimum is {rows[0].optimum:.2f}."])
-
-
-def _as_csv(rows: Sequence[Row]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows([Row._fields, *rows])
-    return text.getvalue()

@@ -1,4 +1,4 @@
-"""Tables as CSV files that Excel, R and pandas read alike."""
+"""Tables as CSV files that Excel, R and pandas read alike, and as columns of text."""
 
 import math
 import re
@@ -31,6 +31,13 @@ def csv_bytes(table: Table) -> bytes:
 
 def save_csv(table: Table, path: str | Path) -> None:
     write_atomically(Path(path), csv_bytes(table))
+
+
+def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    """For a terminal: each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (indent + "  ".join(map(str.ljust, row, widths)) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def guarded(text: str) -> str:

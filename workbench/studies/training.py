@@ -120,7 +120,7 @@ class Training:
         stage = Stage(
             task=self.project.task_name,
             episodes=self.episode,
-            learned_at=self._learned_at,
+            learned_at=self.learned_at,
             file=stored.path.name if stored and stored.path else None,
         )
         whole = through(self.project, (*stage_names(self.project), *self.later))
@@ -150,7 +150,7 @@ class Training:
         return "failed" if self._failed else "finished" if self.done else "stopped"
 
     @property
-    def _learned_at(self) -> int | None:
+    def learned_at(self) -> int | None:
         return learned_at(self.evaluations["episode"], self.evaluations["solved"])
 
     def _learn(self) -> Iterator[int | None]:
@@ -298,7 +298,7 @@ class Training:
         return audit_run(run, go_on, self.project)
 
     @property
-    def _queries(self) -> int | None:
+    def queries(self) -> int | None:
         has_oracle = "queries" in self.curves or self.project.is_pomdp
         return int(sum(self.curves.get("queries", ()))) if has_oracle else None
 
@@ -313,10 +313,10 @@ class Training:
             planned_episodes=self.planned_episodes,
             steps=int(np.sum(self.curves["steps"], dtype=np.int64)),
             cpu_seconds=self.cpu_seconds,
-            learned_at=self._learned_at,
+            learned_at=self.learned_at,
             greedy=self.greedy,
             reference=self.reference,
-            queries=self._queries,
+            queries=self.queries,
             versions={
                 "workbench": version("actr-workbench"),
                 "python": platform.python_version(),

@@ -7,6 +7,7 @@ from workbench.learning.audit.findings import AuditCounts
 from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.induction.rules import InducedRule
 from workbench.learning.interface import Outcome
+from workbench.names import counted
 from workbench.studies.goal_view import gain_table
 from workbench.studies.induction import Induction
 from workbench.studies.run import Run, RunSummary, Stage
@@ -26,17 +27,13 @@ def verdict(summary: RunSummary) -> str:
     learned = summary.learned_at
     text = "not learned" if learned is None else f"learned at episode {learned:,}"
     status = "last stored" if summary.checkpoint else summary.status
-    return f"{status} after {_episodes_of(summary)}, {text}"
+    return f"{status} after {counted(summary.episodes, 'episode')}, {text}"
 
 
 def _learned(stage: RunSummary | Stage) -> str:
     if stage.learned_at is None:
-        return f"not learned in {_episodes_of(stage)}"
+        return f"not learned in {counted(stage.episodes, 'episode')}"
     return f"learned at episode {stage.learned_at:,} of {stage.episodes:,}"
-
-
-def _episodes_of(stage: RunSummary | Stage) -> str:
-    return f"{stage.episodes:,} episode{'s' * (stage.episodes != 1)}"
 
 
 def title(summary: RunSummary) -> str:

@@ -7,20 +7,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import StatisticsError, correlation, fmean
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from workbench.errors import SettingError
-from workbench.tasks.measures import Measure, folded, level
+from workbench.studies.confidence import summarise
+from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
 from workbench.tasks.records import Row
 
-CONFIDENCE = 0.95
-
+T = TypeVar("T")
 Levels: TypeAlias = tuple[str, ...]
 Means: TypeAlias = dict[Levels, float]  # One participant's, by condition.
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)")
+_folded = lru_cache(maxsize=MAX_POINTS)(folded)  # Every participant has the same conditions.
 
 
 class Condition(NamedTuple):
@@ -97,11 +98,16 @@ def participant_means(measure: Measure, rows: Sequence[Row]) -> Means:
     for row in rows:
         if (value := row.get(column)) is not None:
             values[tuple([row.get(name) for name in by])].append(value)
-    return {
-        tuple(map(level, at)): _mean(measure, found)
-        for at, found in values.items()
-        if None not in at
-    }
+    named = ((tuple(map(level, at)), found) for at, found in values.items() if None not in at)
+    return {at: _mean(measure, found) for at, found in _merged(named).values()}
+
+
+def _merged(groups: Iterable[tuple[Levels, list[T]]]) -> dict[Levels, tuple[Levels, list[T]]]:
+    """By the folded form of each condition: its first spelling, and the values of all of them."""
+    found: dict[Levels, tuple[Levels, list[T]]] = {}
+    for at, values in groups:
+        found.setdefault(_folded(at), (at, []))[1].extend(values)
+    return found
 
 
 def _mean(measure: Measure, values: list[Any]) -> float:
@@ -122,10 +128,7 @@ def gathered(participants: Iterable[Means]) -> dict[Levels, tuple[Levels, list[f
     for means in participants:
         for at, mean in means.items():
             by_spelling[at].append(mean)
-    found: dict[Levels, tuple[Levels, list[float]]] = {}
-    for at, values in by_spelling.items():
-        found.setdefault(folded(at), (at, []))[1].extend(values)
-    return found
+    return _merged(by_spelling.items())
 
 
 def compare(measure: Measure, participants: Iterable[Means]) -> Comparison:
@@ -152,14 +155,5 @@ def natural_order(at: Levels) -> list[list[Any]]:
 def _condition(at: Levels, means: list[float]) -> Condition:
     if len(means) < 2:
         return Condition(at, len(means), *means)
-    mean, error = fmean(means), float(np.std(means, ddof=1)) / math.sqrt(len(means))
-    reach = error * t_quantile(len(means) - 1)
-    return Condition(at, len(means), mean, mean - reach, mean + reach)
-
-
-@lru_cache(maxsize=1000)
-def t_quantile(freedom: float) -> float:
-    """How many standard errors an interval reaches to either side."""
-    from scipy.special import stdtrit  # Slow to import.
-
-    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
+    mean, margin = fmean(means), float(summarise(np.array(means)).margin)
+    return Condition(at, len(means), mean, mean - margin, mean + margin)

@@ -146,7 +146,8 @@ def fit_parameters(
     widths = np.nan_to_num(widths, nan=np.inf) + 10.0**-_DIGITS
     ends = (_values(experiment.free, found.point + side * widths).values() for side in (-1, 1))
     estimates = map(Estimate, experiment.free, values.values(), *ends)
-    return Fit(tuple(estimates), replace(results, notes=trials.warnings()), trials.count)
+    results = replace(results, notes=results.notes + trials.warnings())
+    return Fit(tuple(estimates), results, trials.count)
 
 
 def _values(free: Sequence[Free], point: NDArray[Any]) -> dict[str, float]:

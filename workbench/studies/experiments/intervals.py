@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.studies.experiments.comparison import t_quantile
+from workbench.studies.confidence import t_quantile
 from workbench.studies.experiments.search import Found
 from workbench.studies.experiments.surface import Array
 
@@ -38,7 +38,7 @@ def half_widths(found: Found, residuals: Array, errors: Array, measures: Array) 
     total = np.sum(parts, axis=0) + 1e-150
     # Welch and Satterthwaite's degrees of freedom, for a sum of estimated variances.
     pooled = 1 / (np.array(freedoms) ** -1.0 @ (parts / total) ** 2 + 1e-9)
-    widths = np.sqrt(total) * [t_quantile(freedom) for freedom in pooled]
+    widths = np.sqrt(total) * t_quantile(pooled)
     # Along a flat direction, the values may slide as far as the bounds let them.
     slides = np.abs(directions[:, is_flat])
     return widths + (slides / slides.max(axis=0, initial=0)).sum(axis=1)

@@ -19,7 +19,7 @@ class Results:
     comparisons: tuple[Comparison, ...]
     columns: tuple[str, ...]
     rows: list[tuple[Any, ...]] = field(repr=False)
-    notes: tuple[str, ...] = ()  # Warnings from the fit that led to them.
+    notes: tuple[str, ...] = ()  # Warnings about how they came to be.
 
     @property
     def table(self) -> Table:

@@ -21,6 +21,9 @@ MAX_ROWS = 5_000_000
 
 _TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
 _WORTH_WORKERS_SECONDS = 2.0
+_MEMORY_LEFT_OUT = (
+    "The agent was trained with kept memory, but each participant starts with the model's own."
+)
 _USUAL_MEASURES = (
     Measure(name="Response time", of="rt", trials="correct"),
     Measure(name="Accuracy", of="correct"),
@@ -122,6 +125,8 @@ def each_record(
     for number in numbers:
         if not go_on() or (done := participants.simulate(group, number, go_on)) is None:
             return
+        for row in done.rows:
+            row["participant"] = number
         means = [participant_means(measure, done.rows) for measure in measures]
         rows = done.rows if group == REPORTED else []
         columns = tuple(dict.fromkeys(name for row in rows for name in row))
@@ -164,4 +169,5 @@ def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Re
         tuple(each for each in comparisons if each.conditions or task.measures),
         columns,
         rows,
+        (_MEMORY_LEFT_OUT,) if run and run.environment_state.get("memory") else (),
     )

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from workbench.names import counted
 from workbench.studies.experiments.comparison import Comparison, Condition
 from workbench.studies.experiments.results import Results
 from workbench.tasks.measures import Measure
@@ -18,7 +19,7 @@ INTERVALS = (
 
 def headline(results: Results) -> str:
     who = f"the {results.agent} agent" if results.agent else "the model's own rules"
-    people = f"{results.participants:,} participant{'s' * (results.participants != 1)}"
+    people = counted(results.participants, "participant")
     return f"{results.task}: {people} with {who}, seed {results.seed}"
 
 

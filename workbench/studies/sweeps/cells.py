@@ -3,7 +3,6 @@
 from statistics import fmean
 from typing import Any
 
-from workbench.learning.evaluation import learned_at
 from workbench.project import Project
 from workbench.studies.calls import BATCH_SECONDS
 from workbench.studies.experiments.simulating import simulate_participants
@@ -39,9 +38,8 @@ def _train(project: Project, go_on: GoOn) -> Training:
 
 
 def _training_measures(training: Training) -> Measures:
-    greedy, evaluations = training.greedy, training.evaluations
+    greedy, learned = training.greedy, training.learned_at
     assert greedy
-    learned = learned_at(evaluations["episode"], evaluations["solved"])
     measures: Measures = {"return": greedy.total_reward}
     if not training.project.is_pomdp:  # There the return is exact, and no episode is played.
         measures |= {"accuracy": greedy.accuracy, "steps": greedy.steps}
@@ -55,7 +53,7 @@ def _training_measures(training: Training) -> Measures:
         accuracy = held_out_accuracy(training.project, training.agent, memory=memory)
         measures["held_out_accuracy"] = accuracy
     if "queries" in training.curves:
-        measures["queries"] = sum(training.curves["queries"])
+        measures["queries"] = training.queries
     return measures
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from workbench.project import Project
-from workbench.tasks.measures import folded
 
 EVERY = "[*]"  # After a measure's name, it stands for all its conditions.
 
@@ -27,5 +26,5 @@ def with_profiles(measures: list[str]) -> list[str]:
 
 def human_means(project: Project, name: str, conditions: list[str]) -> list[float | None]:
     measures = (m for m in project.task.measures if m.name + EVERY == name)
-    means = {", ".join(folded(point.at)): point.mean for m in measures for point in m.human}
-    return [means.get(condition.casefold()) for condition in conditions]
+    means = {", ".join(point.at): point.mean for m in measures for point in m.human}
+    return list(map(means.get, conditions))

@@ -20,7 +20,7 @@ from workbench.files import check_writable, write_atomically
 from workbench.project import Project, project_text
 from workbench.project.file import parse_project
 from workbench.studies.installation import installation
-from workbench.studies.run_file import runs_folder
+from workbench.studies.run_file import runs_folder, spare_folder
 from workbench.studies.sweeps.plan import Plan, make_plan
 from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.values import spell_value
@@ -98,7 +98,7 @@ def store_cells(sweep: Sweep, cells: Iterable[Cell]) -> None:
 
 def stored_sweeps(project: Project) -> list[Path]:
     """Those that were worked on last come last."""
-    folders = {runs_folder(project), runs_folder(replace(project, path=None))}
+    folders = runs_folder(project), spare_folder(runs_folder(project))
     paths = [path for folder in folders for path in folder.glob(f"*{SWEEP_SUFFIX}")]
     return sorted(paths, key=lambda path: path.stat().st_mtime)
 
@@ -128,12 +128,12 @@ def _digest(*parts: object) -> str:
 
 
 def _writable_folder(project: Project) -> Path:
-    """As with runs, the user's data folder stands in for one that cannot be written."""
+    folder = runs_folder(project)
     try:
-        check_writable(runs_folder(project))
+        check_writable(folder)
     except FileError:
-        project = replace(project, path=None)
-    return runs_folder(project)
+        return spare_folder(folder)
+    return folder
 
 
 def _header(sweep: Sweep) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import SettingError
-from workbench.studies.experiments.comparison import t_quantile
+from workbench.studies.confidence import Summary as Summary
+from workbench.studies.confidence import summarise
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.values import spell_value
 from workbench.studies.tidy import Table
@@ -22,14 +23,6 @@ class Cell(NamedTuple):
     seed: int
     measures: dict[str, float | None]
     error: str = ""
-
-
-class Summary(NamedTuple):
-    """Over seeds, with an axis for each setting. NaN stands where there is nothing to tell."""
-
-    mean: Numbers
-    margin: Numbers  # Half the width of the mean's 95% interval, by Student's t.
-    n: Numbers  # The seeds that have a value.
 
 
 class Sweep:
@@ -82,16 +75,8 @@ class Sweep:
         return self._values[chosen("measure", measure, self.measures)]
 
     def summary(self, measure: str) -> Summary:
-        values = self.values(measure)
-        n = np.asarray(np.isfinite(values).sum(-1))
-        quantiles = np.full(n.max() + 1, np.nan)
-        for count in np.unique(n[n > 1]):
-            quantiles[count] = t_quantile(count - 1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            mean = np.nansum(values, -1) / n
-            variance = np.nansum((values - np.expand_dims(mean, -1)) ** 2, -1) / (n - 1)
-            margin = quantiles[n] * np.sqrt(variance / n)
-        return Summary(np.asarray(mean), np.asarray(margin), n)
+        """Over seeds, with an axis for each setting."""
+        return summarise(self.values(measure))
 
     def ended(self) -> Iterator[Cell]:
         """The finished and the failed cells, in the plan's order."""

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.names import counted
+from workbench.studies.confidence import Summary
 from workbench.studies.sweeps.conditions import EVERY, conditions_of
 from workbench.studies.sweeps.plan import Plan, Point
-from workbench.studies.sweeps.results import Cell, Summary, Sweep
+from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.values import spell_value
+from workbench.studies.tidy import aligned
 
 KINDS = {
     "training": "Training",
@@ -105,8 +107,6 @@ def describe(sweep: Sweep, measures: list[str] | None = None) -> str:
         finished = sweep.finished_at[point]
         values = map(spell_value, plan.settings(point).values())
         rows.append([*values, str(finished), *(estimate(s, point, finished) for s in summaries)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     legend = ["Means over seeds, ± half of their 95% interval."] * (len(plan.seeds) > 1)
     notes = [*legend, *(f"Failed: {fault}" for fault in faults(sweep)), f"Stored in {sweep.path}"]
-    return "\n".join([headline(sweep), "", *lines, "", *notes])
+    return "\n".join([headline(sweep), "", aligned(rows), "", *notes])
