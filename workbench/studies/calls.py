@@ -12,7 +12,8 @@ from workbench.studies.keeper import Keeper
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
 from workbench.studies.run import Run
 from workbench.studies.run_file import load_run, runs_folder
-from workbench.studies.training import Ask, Training
+from workbench.studies.training import Training
+from workbench.studies.user_oracle import Ask
 
 BATCH_SECONDS = 0.05
 

@@ -6,7 +6,8 @@ from functools import partial
 from workbench.project import Project
 from workbench.studies.calls import finish
 from workbench.studies.run import Run
-from workbench.studies.training import Ask, Training
+from workbench.studies.training import Training
+from workbench.studies.user_oracle import Ask
 from workbench.studies.workers import GoOn, Workers
 from workbench.studies.workers import Report as Report
 

@@ -19,23 +19,21 @@ from workbench.errors import WorkbenchError
 from workbench.learning.audit.player import GoOn
 from workbench.learning.controller import Controller
 from workbench.learning.environment import ModelEnv
-from workbench.learning.evaluation import is_due, is_solved, learned_at
+from workbench.learning.evaluation import is_due
 from workbench.learning.interface import Outcome
 from workbench.project import Project, project_text
 from workbench.project.differences import condition_of
 from workbench.studies.auditing import audit_run
 from workbench.studies.curriculum import stage_names, through, whole_project
+from workbench.studies.evaluator import Evaluator
 from workbench.studies.examiner import examiner_of
 from workbench.studies.goal_view import GoalView, goal_view
 from workbench.studies.restoring import fitting, new_learner, restore
-from workbench.studies.run import MEASURES, Run, RunSummary, Stage, Status
-from workbench.studies.snapshot import HIDDEN, Snapshot
+from workbench.studies.run import Run, RunSummary, Stage, Status
+from workbench.studies.snapshot import Snapshot
+from workbench.studies.user_oracle import Ask, ask_user
 from workbench.studies.value_history import Recorder
 from workbench.studies.value_table import ValueTable, value_table
-
-# Shown the situation and the actions offered, it returns the index of one of them, or None to
-# leave the rest of the episode to the agent. It is called in the thread that trains.
-Ask = Callable[[Snapshot, Sequence[str]], int | None]
 
 
 class Training:
@@ -55,7 +53,6 @@ class Training:
         self.ask: Ask | None = None  # Needed if the user is the oracle.
         self.agent.ask_user = self._ask_user
         self.env.reset(seed=self.seed)
-        # Evaluation has environments and random streams of its own, so it never touches training.
         self._examiner = examiner_of(self.env, project)
         self.curves: dict[str, array[Any]] = {
             "steps": array("i"),
@@ -63,17 +60,11 @@ class Training:
             "accuracy": array("d"),
             **{name: array("d") for name in self.agent.measures},
         }
-        self.evaluations: dict[str, array[Any]] = {
-            "episode": array("i"),
-            "solved": array("b"),
-            "return": array("d"),
-            **{f"reference_{measure}": array("d") for measure in MEASURES},
-        }
+        self._evaluator = Evaluator(self._examiner, self.agent, self.seed)
+        self.evaluations = self._evaluator.records
         self._recorder = Recorder(self.agent, self.curves["steps"], self.planned_episodes)
         self._name = self._note = ""
         self._at_next_end: Callable[[], None] | None = None
-        self.greedy: Outcome | None = None
-        self.reference = self._examiner.reference(self._evaluation_seed())
         self.cpu_seconds = 0.0
         self._started = datetime.now().astimezone()
         self._choices = self._learn()
@@ -96,7 +87,8 @@ class Training:
             training._take_records(run)
         training._name, training._note = summary.name, summary.note
         training.cpu_seconds, training._started = summary.cpu_seconds, summary.started
-        training.greedy, training.reference = summary.greedy, summary.reference
+        training._evaluator.greedy = summary.greedy
+        training._evaluator.reference = summary.reference
         return training
 
     def _take_records(self, run: Run) -> None:
@@ -151,7 +143,16 @@ class Training:
 
     @property
     def learned_at(self) -> int | None:
-        return learned_at(self.evaluations["episode"], self.evaluations["solved"])
+        return self._evaluator.learned_at
+
+    @property
+    def greedy(self) -> Outcome | None:
+        """The last evaluation."""
+        return self._evaluator.greedy
+
+    @property
+    def reference(self) -> Outcome:
+        return self._evaluator.reference
 
     def _learn(self) -> Iterator[int | None]:
         """Yield each choice before it is carried out, and None after each episode."""
@@ -170,27 +171,11 @@ class Training:
             if episode + 1 >= self._recorder.due:
                 self._recorder.sample()
             if is_due(episode + 1) or episode + 1 == self.planned_episodes:
-                self._evaluate()
+                self._evaluator.test_and_record(episode + 1)
             if self._at_next_end:
                 call, self._at_next_end = self._at_next_end, None
                 call()
             yield None
-
-    def _evaluation_seed(self) -> int:
-        return (self.episode + 1) << 32 | self.seed
-
-    def _play_both(self) -> tuple[Outcome, Outcome]:
-        """The greedy agent and the reference meet the same stimuli, with the same seed."""
-        seed = self._evaluation_seed()
-        return self._examiner.greedy(self.agent, seed), self._examiner.reference(seed)
-
-    def _evaluate(self) -> None:
-        self.greedy, self.reference = self._play_both()
-        self.evaluations["episode"].append(self.episode)
-        self.evaluations["solved"].append(is_solved(self.greedy, self.reference))
-        self.evaluations["return"].append(self.greedy.total_reward)
-        for measure, value in zip(MEASURES, self.reference, strict=False):
-            self.evaluations[f"reference_{measure}"].append(value)
 
     def _take(self, choices: int) -> None:
         start = time.thread_time()
@@ -234,14 +219,7 @@ class Training:
     def _ask_user(self, offered: list[int]) -> int | None:
         if self._wrapping_up:
             return None
-        if self.ask is None:
-            problem = "The oracle is the user, but there is nobody to ask here."
-            raise WorkbenchError(f"{problem} Choose another oracle, or set Training.ask.")
-        snapshot = self._examiner.snapshot("")
-        # An oracle who saw a POMDP's state would give advice that the agent cannot follow.
-        seen = snapshot._replace(buffers=tuple(b for b in snapshot.buffers if b.name != HIDDEN))
-        answer = self.ask(seen, [self.env.interface.actions[action] for action in offered])
-        return None if answer is None else offered[answer]
+        return ask_user(self.ask, self._examiner.snapshot(""), self.env.interface.actions, offered)
 
     def result(self) -> Run:
         """The run so far, without its audit.
@@ -256,7 +234,7 @@ class Training:
         run = self._run()  # First: the test below may meet values that an unbroken run would not.
         if self._status != "stopped":
             return run
-        self.greedy, self.reference = self._play_both()
+        self._evaluator.test(self.episode)
         return replace(run, summary=self._summary())
 
     def after_this_episode(self, call: Callable[[], None]) -> None:
