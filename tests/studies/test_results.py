@@ -164,3 +164,10 @@ def test_a_damaged_latest_run_is_passed_over_with_a_warning(project, caplog):
     workbench.train(project).path.write_bytes(b"")
     assert "seed 7" in command("audit", project.path).stdout
     assert "damaged" in caplog.text and "damaged" in command("runs", project.path).stderr
+
+
+def test_a_label_names_only_the_features_that_tell_groups_apart(project):
+    seen = [["goal.state"], ["goal.state", "visual.value"]]
+    runs = [workbench.train(project, store=False, observe=features) for features in seen]
+    labels = [group.label for group in workbench.compare(runs).groups]
+    assert labels == ["observe no more", "observe also visual.value"]

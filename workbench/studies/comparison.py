@@ -172,11 +172,7 @@ def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, An
     labels, taken = [], Counter[str]()
     for members, own in zip(grouped, settings, strict=True):
         first, names = members[0].summary, {m.summary.name for m in members} - {""}
-        told = [
-            str(own[key]) if key in ("task", "agent") else f"{key.rpartition('.')[2]} {own[key]}"
-            for key in telling
-            if key in own
-        ]
+        told = [_told(key, own[key], settings) for key in telling if key in own]
         label = (
             names.pop()
             if len(names) == 1
@@ -185,3 +181,14 @@ def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, An
         taken[label] += 1
         labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
     return labels
+
+
+def _told(key: str, value: Any, settings: Sequence[dict[str, Any]]) -> str:
+    """Of a list of features or conditions, only those that some other group lacks."""
+    name = key.rpartition(".")[2]
+    if key in ("learning.observe", "learning.withheld"):
+        lists = [set(own[key].split(", ")) for own in settings if key in own]
+        if shared := set.intersection(*lists):
+            extra = [item for item in value.split(", ") if item not in shared]
+            return f"{name} also {', '.join(extra)}" if extra else f"{name} no more"
+    return str(value) if key in ("task", "agent") else f"{name} {value}"
