@@ -183,3 +183,8 @@ def test_a_pomdp_among_the_tasks_is_passed_over():
     project = EXAMPLE.with_task(dict(workbench.open_project("tiger").task), "tiger")
     checks = workbench.induce(workbench.train(project, agent="planner", episodes=5)).checks
     assert {check.task for check in checks} == set(EXAMPLE.settings.tasks)
+
+
+def test_a_project_stands_for_its_latest_run():
+    workbench.train(EXAMPLE, agent="planner", episodes=5)
+    assert workbench.induce(EXAMPLE).project.agent_name == "planner"

@@ -18,8 +18,7 @@ from workbench.project import SUFFIX, Project, save_project
 from workbench.project.export import MODEL_SUFFIX
 from workbench.studies.auditing import greedy_strategy, why_no_audit
 from workbench.studies.restoring import restored_agent
-from workbench.studies.run import Run
-from workbench.studies.run_file import find_run
+from workbench.studies.run_file import RunName, find_run
 from workbench.studies.verification import Check, verify
 
 _WATCHED_EPISODES, _CHECKED_EPISODES = 200, 50  # Where episodes differ. Otherwise one says all.
@@ -93,7 +92,7 @@ class Induction:
         }
 
 
-def induce(run: Run | str | Path, go_on: GoOn = lambda: True) -> Induction:
+def induce(run: RunName, go_on: GoOn = lambda: True) -> Induction:
     """`go_on` is called every few milliseconds. If it returns False, `Abandoned` is raised."""
     run = find_run(run)
     if run.summary.status == "failed":

@@ -33,6 +33,9 @@ FORMAT = 1
 # The longest run that can be set up has 2 GB of curves, and the largest project is 32 MB.
 MOST_MB = {"file": 8192, "header": 32, "text": 256}
 
+# A run, its file, or a project or example that stands for its latest run.
+RunName = Run | Project | str | Path
+
 _log = logging.getLogger(__name__)
 
 
@@ -135,14 +138,12 @@ def is_run_file(name: str | Path) -> bool:
     return Path(name).suffix.lower() == RUN_SUFFIX
 
 
-def find_run(name: Run | str | Path, trust: bool = False) -> Run:
-    """A run, its file, or a project or example that stands for its latest run.
-
-    With `trust`, the Python tasks that it holds may be run.
-    """
-    if not isinstance(name, Run):
-        name = load_run(name) if is_run_file(name) else latest_run(open_project(name))
-    return name.trusting() if trust else name
+def find_run(name: RunName, trust: bool = False) -> Run:
+    """With `trust`, the Python tasks that it holds may be run."""
+    if isinstance(name, str | Path):
+        name = load_run(name) if is_run_file(name) else open_project(name)
+    run = replace(latest_run(name), trusted=name.trusted) if isinstance(name, Project) else name
+    return run.trusting() if trust else run
 
 
 def read_summary(path: Path) -> RunSummary:

@@ -8,15 +8,14 @@ from workbench.studies.calls import as_project
 from workbench.studies.experiments.fitting import Fit, fit_parameters
 from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.run import Run
-from workbench.studies.run_file import find_run
+from workbench.studies.run_file import RunName, find_run
 from workbench.studies.workers import Workers
 
 
 def simulate(
     project: Project | str | Path,
     *,
-    run: Run | str | Path | None = None,
+    run: RunName | None = None,
     workers: int | None = None,
     trust: bool = False,
     **changes: Any,
@@ -36,7 +35,7 @@ def fit(
     project: Project | str | Path,
     free: dict[str, tuple[float, float]] | None = None,
     *,
-    run: Run | str | Path | None = None,
+    run: RunName | None = None,
     workers: int | None = None,
     trust: bool = False,
     **changes: Any,
