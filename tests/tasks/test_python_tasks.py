@@ -173,3 +173,12 @@ def test_an_agent_takes_part_in_a_task_that_was_edited_since(tmp_path):
     edited = example.changed(python=TEMPLATE, participants=1)
     assert workbench.simulate(edited, run=stored, trust=True, workers=0).agent == "q"
     assert not mark.exists()
+
+
+def test_an_agent_that_was_trained_on_screens_meets_its_new_words():
+    example = workbench.open_project("lexical-decision")
+    run = workbench.train(example, store=False, agent="planner", episodes=20)
+    results = workbench.simulate(
+        example, run=run, python=TEMPLATE, trust=True, participants=1, workers=0
+    )
+    assert len(results.rows) == 2

@@ -22,9 +22,9 @@ Watcher = Callable[[Training], bool]  # Called between batches, it returns wheth
 
 def as_project(project: Project | str | Path, trust: bool = False, **changes: Any) -> Project:
     opened = project if isinstance(project, Project) else open_project(project)
-    opened = opened.trusting() if trust else opened
     episodes = changes.pop("episodes", None)
-    return with_episodes(opened.changed(changes), episodes)
+    changed = with_episodes(opened.changed(changes), episodes)
+    return changed.trusting() if trust else changed
 
 
 def train(

@@ -13,7 +13,7 @@ from workbench.engine.simulation import TIME_LIMIT
 from workbench.errors import SimulationError, WorkbenchError
 from workbench.learning.agents.base import Agent
 from workbench.learning.features import parse_holders
-from workbench.learning.interface import Interface
+from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
 from workbench.studies.restoring import new_learner, restored_agent
 from workbench.studies.run import Run
@@ -105,8 +105,7 @@ def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
     if _shape(old) != _shape(new):
         problem = "That agent was trained when the model had other rules."
         raise WorkbenchError(f"{problem} Train it again, or choose another run.")
-    pairs = zip(old.dimensions, new.dimensions, strict=True)
-    if all(set(now.words) <= set(then.words) for then, now in pairs):
+    if all(map(_covers, old.dimensions, new.dimensions)):
         return trained, project
     agent.carry_over(trained)  # This task shows what that one did not.
     return agent, project
@@ -114,3 +113,9 @@ def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
 
 def _shape(interface: Interface) -> tuple[object, ...]:
     return interface.actions, [dimension.name for dimension in interface.dimensions]
+
+
+def _covers(then: Dimension, now: Dimension) -> bool:
+    """Whether it has the same words, and spare codes if not all of them are known beforehand."""
+    has_room = len(now.words) == now.size or len(then.words) < then.size
+    return has_room and set(now.words) <= set(then.words)
