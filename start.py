@@ -85,7 +85,8 @@ def main(arguments):
         headless = {**os.environ, "QT_QPA_PLATFORM": "offscreen"}
         # Even without a screen, Qt needs some libraries. This names any that are missing.
         check = subprocess.call([PYTHON, "-m", "workbench.gui.system_libraries"], env=headless)
-        tests = [PYTHON, "-m", "pytest", *arguments[1:]]
+        parallel = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+        tests = [PYTHON, "-m", "pytest", *parallel, *arguments[1:]]
         return check or subprocess.call(tests, cwd=ROOT, env=headless)
     command = [str(PYTHON), "-m", "workbench", *arguments]
     # Replacing this process lets Ctrl+C reach the program alone. Windows cannot do that.
