@@ -102,3 +102,9 @@ def test_a_run_shows_a_warning_until_the_model_is_edited(user, window):
     assert "Did you mean :lf" in warning.text()
     user.replace_in_model(":lff", ":lf")
     user.wait_for(warning.isHidden)
+
+
+def test_an_empty_model_opens_without_a_complaint_from_qt(window, qtlog):
+    window.document.open(window.document.project.replaced({("model",): ""}))
+    assert window.pages.editor.text() == ""
+    assert not [record for record in qtlog.records if "out of range" in record.message]

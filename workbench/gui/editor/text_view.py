@@ -33,12 +33,12 @@ class TextView(QPlainTextEdit):
     @Slot(int, int, int)
     def _mirror(self, position: int, removed: int, added: int) -> None:
         """Qt may count the end of the document in, so only the unchanged ends are trusted."""
-        old = len(self.source.text)
-        tail = max(0, old + len(self._wide) - position - removed)
+        old, length = len(self.source.text), self.document().characterCount() - 1
+        tail = max(0, min(old + len(self._wide) - removed, length) - position)
         start, end = self.offset(position), self.offset(old + len(self._wide) - tail)
         cursor = QTextCursor(self.document())
         cursor.setPosition(position)
-        cursor.setPosition(self.document().characterCount() - 1 - tail, cursor.MoveMode.KeepAnchor)
+        cursor.setPosition(length - tail, cursor.MoveMode.KeepAnchor)
         new = cursor.selectedText().replace("\u2029", "\n")
         self.source = self.source.edited(Edit(start, end, new))
         inside = () if new.isascii() else (start + each.start() for each in _WIDE.finditer(new))
