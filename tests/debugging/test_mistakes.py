@@ -64,7 +64,7 @@ MISTAKES = {
     "a rule that never moves on": (
         "=goal> state recalling\n   +retrieval>", "=visual> +retrieval>", "recall fired again",
     ),
-    "two rules of one name": ("(p answer", "(p recall", "recall"),
+    "two rules of one name": ("(p answer", "(p recall", "replaces an earlier production"),
     "a module that is not busy": ("?manual> state free", "?manual> state busy", "finds free"),
     "a misspelt parameter": (":lf 0.2", ":lff 0.2", "Did you mean :lf"),
 }  # fmt: skip

@@ -21,11 +21,11 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QLineEdit, QSplitter, QTextBrowser, QToolTip, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTextBrowser, QToolTip, QTreeWidgetItem, QWidget
 
 from workbench.files import read_text, shipped
 from workbench.gui import theme
-from workbench.gui.widgets import button, column, holding, plain_tree, row
+from workbench.gui.widgets import button, column, holding, plain_tree, row, split
 
 _PAGE = Qt.ItemDataRole.UserRole
 _WIDEST_IMAGE = 600
@@ -146,10 +146,8 @@ class Manual(QWidget):
                 self._items[name] = QTreeWidgetItem(branch, [title])
                 self._items[name].setData(0, _PAGE, name)
         self.tree.expandAll()
-        halves = QSplitter(Qt.Orientation.Horizontal)
-        halves.addWidget(holding(column(row(self.back, self.search), self.tree)))
-        halves.addWidget(self.reader)
-        halves.setSizes([230, 670])
+        side = holding(column(row(self.back, self.search), self.tree))
+        halves = split({side: 230, self.reader: 670})
         halves.setStretchFactor(1, 1)
         self.setLayout(column(halves, margin=4))
         self.tree.currentItemChanged.connect(self._choose)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSplitter,
     QStackedWidget,
     QTableWidget,
     QTableWidgetItem,
@@ -98,6 +99,16 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
+    """Parts with a handle between them, which begin in these proportions."""
+    direction = Qt.Orientation.Vertical if down else Qt.Orientation.Horizontal
+    splitter = QSplitter(direction, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
 
 
 def button(text: str, slot: Callable[[], object]) -> QPushButton:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.simulation import TIME_LIMIT
 from workbench.gui import dialogs
 from workbench.gui.debugger.comparing import Trace
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
@@ -129,9 +130,10 @@ class Debugging(QObject):
             return
         self._is_fresh, inspection.step = True, -1
         self.wanted.emit(self.run_panel)
-        self._display.progress.say(
-            f"{debugger.recording.seconds(-1):.3f} s     {debugger.recording.reason}"
-        )
+        reason = debugger.recording.reason
+        if reason == TIME_LIMIT and not self._episode:
+            reason += ". Debug > Run Length allows more."
+        self._display.progress.say(f"{debugger.recording.seconds(-1):.3f} s     {reason}")
         reference, title = None, "learned"
         if self._episode:
             reference, title = self._episode[0].summary.reference.rules, str(self._episode[1])

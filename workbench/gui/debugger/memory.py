@@ -5,13 +5,13 @@ from PySide6.QtCore import QEvent, Qt, Slot  # isort: skip  # First, so that pyq
 from html import escape
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QLineEdit, QSplitter
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
-from workbench.gui.results.plots import ThemedPlot
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.gui.results.plots import ThemedPlot, pen
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
 from workbench.studies.debugging.activation_figure import activation_figure, activation_table
 from workbench.studies.debugging.memory import Curve
 from workbench.studies.debugging.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
@@ -20,7 +20,10 @@ from workbench.studies.tidy import Table
 
 class ActivationPlot(ThemedPlot):
     def __init__(self) -> None:
-        super().__init__("Activation over time")
+        super().__init__("")
+        self.setAccessibleName("Activation over time")
+        # A title inside the plot would not wrap, and would push its right side out of sight.
+        self.key = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.curve = Curve("", [], [], [], None)
         self.base_level, self.activation = self.plot(antialias=True), self.plot(antialias=True)
         self.threshold, self.now = pg.InfiniteLine(angle=0), pg.InfiniteLine(angle=90)
@@ -36,20 +39,18 @@ class ActivationPlot(ThemedPlot):
 
     def show_curve(self, curve: Curve) -> None:
         self.curve, colours = curve, theme.colours()
-        self.base_level.setData(curve.seconds, curve.base_level, pen=pg.mkPen(colours.green))
-        self.activation.setData(
-            curve.seconds, curve.activation, pen=pg.mkPen(colours.blue, width=2)
-        )
+        self.base_level.setData(curve.seconds, curve.base_level, pen=pen(colours.green))
+        self.activation.setData(curve.seconds, curve.activation, pen=pen(colours.blue, 2))
         self.threshold.setVisible(curve.threshold is not None)
         self.threshold.setValue(curve.threshold or 0)
-        self.threshold.setPen(pg.mkPen(colours.orange, style=Qt.PenStyle.DashLine))
-        self.now.setPen(pg.mkPen(colours.red))
+        self.threshold.setPen(pen(colours.orange, 1, Qt.PenStyle.DashLine))
+        self.now.setPen(pen(colours.red))
         self.restyle()
         keys = [(colours.blue, escape(curve.chunk[:24]))]
         keys += [(colours.green, "base level")] * (curve.base_level != curve.activation)
         keys += [(colours.orange, "threshold" if curve.threshold is not None else ":esc is off")]
         title = ", ".join(f'<span style="color:{colour}">{text}</span>' for colour, text in keys)
-        self.setTitle(f"{title}, over seconds", color=colours.text, size="9pt")
+        self.key.setText(f"{title}, over seconds")
         self.enableAutoRange()
 
 
@@ -63,14 +64,12 @@ class MemoryPanel(Panel):
         self.count_line, self.table = Label(colour="muted", wrap=False), TextTable(CHUNK_HEADINGS)
         self.table.setAccessibleName("Chunks")
         self.plot = ActivationPlot()
-        self._plotted = Panel("Choose a chunk to plot its activation over time.", self.plot)
+        plotted = holding(column(self.plot.key, self.plot, margin=3))
+        self._plotted = Panel("Choose a chunk to plot its activation over time.", plotted)
         top = row(self.search, self.count_line)
         top.setStretch(0, 1)
         top.setStretch(1, 1)
-        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        halves.addWidget(holding(column(top, self.table, margin=3)))
-        halves.addWidget(self._plotted)
-        halves.setSizes([1150, 850])
+        halves = split({holding(column(top, self.table, margin=3)): 1150, self._plotted: 850})
         super().__init__("Press Run. The chunks in memory will be listed here.", halves)
         ExportMenu(self, "memory", table=self._table).offer_on(self.table)
         self.search.textChanged.connect(inspection.search_memory)

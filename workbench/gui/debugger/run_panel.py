@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QSplitter, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
 from workbench.files import write_atomically
 from workbench.gui.debugger.comparing import OtherTrace
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
-from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.gui.widgets import Label, Panel, column, holding, row, split
 from workbench.studies.tidy import Table
 
 
@@ -27,10 +27,7 @@ class RunPanel(Panel):
         self._left = QStackedWidget()
         self._left.addWidget(holding(column(self.timeline, self.timeline.scroll_bar)))
         self._left.addWidget(self.other)
-        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        halves.addWidget(self._left)
-        halves.addWidget(self.trace)
-        halves.setSizes([1100, 900])
+        halves = split({self._left: 1100, self.trace: 900})
         self._bar = row()
         content = column(self._bar, halves, margin=2)
         content.setStretch(1, 1)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QSplitter
+from PySide6.QtWidgets import QCheckBox
 
 from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
 from workbench.studies.debugging.moment import Moment, verdict_on
 from workbench.studies.debugging.wording import CONDITION_HEADINGS, condition_rows
 
@@ -28,11 +28,9 @@ class WhyNotPanel(Panel):
         self.keep.setToolTip("Keep asking about this rule while you move through the run.")
         self.rules = TextTable(("Rule", "", "Utility"), wide=0)
         self.conditions = TextTable(CONDITION_HEADINGS, wide=1)
-        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        for table, name in (self.rules, "Conflict set"), (self.conditions, "Conditions"):
-            table.setAccessibleName(name)
-            halves.addWidget(table)
-        halves.setSizes([750, 1250])
+        self.rules.setAccessibleName("Conflict set")
+        self.conditions.setAccessibleName("Conditions")
+        halves = split({self.rules: 750, self.conditions: 1250})
         top = row(self.headline, self.keep)
         top.setStretch(0, 1)
         content = column(top, self.verdict, self.warning, halves, margin=3)
@@ -55,6 +53,9 @@ class WhyNotPanel(Panel):
         self.set_filled(True)
         self.headline.setText(moment.headline)
         self.verdict.setText(verdict_on(account, moment) if account else "The model has no rules.")
+        is_end = moment.step == len(self._inspection.recording) - 1
+        if is_end and moment.nearest and not (moment.stalled or self._inspection.rule):
+            self.verdict.setText(f"No rule is left to fire. The nearest: {self.verdict.text()}")
         for table in (self.rules, self.conditions):
             table.blockSignals(True)
             table.clearSelection()

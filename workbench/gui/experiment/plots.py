@@ -11,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from workbench.gui import theme
-from workbench.gui.results.plots import ThemedPlot
+from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Label, column
 from workbench.studies.experiments.comparison import Comparison
 from workbench.studies.experiments.layout import Chart, charts_of
@@ -54,7 +54,6 @@ class ChartView(QWidget):
             left.setWidth(62)
             left.setLabel(_plain(title))
             bottom.setTicks([chart.ticks])
-        self.residuals.setTitle(None)
         self.means.setYRange(*chart.limits, padding=0)
         lowest = self.residuals if has_residuals else self.means
         lowest.getAxis("bottom").setLabel(_plain(chart.x_label))
@@ -62,7 +61,7 @@ class ChartView(QWidget):
 
     def _draw_series(self) -> None:
         colours, keys, reach = theme.colours(), [], self.chart.largest_residual
-        self.residuals.addItem(pg.InfiniteLine(0, 0, pg.mkPen(colours.muted)))
+        self.residuals.addItem(pg.InfiniteLine(0, 0, pen(colours.muted)))
         for series, hue in zip(self.chart.series, _HUES, strict=False):
             colour = getattr(colours, hue)
             x, mean, low, high = series.arrays("mean low high")
@@ -90,18 +89,18 @@ def _joined(text: str) -> str:
 def _draw(plot: ThemedPlot, x: Any, y: Any, reach: Any, colour: str, is_human: bool) -> None:
     if (known := np.isfinite(y)).any():
         dashes = Qt.PenStyle.DotLine if is_human else Qt.PenStyle.SolidLine
-        pen = pg.mkPen(colour, width=1.2 if is_human else 1.8, style=dashes)
-        plot.addItem(pg.PlotCurveItem(x[known], y[known], pen=pen, antialias=len(x) < 200))
+        stroke = pen(colour, 1.2 if is_human else 1.8, dashes)
+        plot.addItem(pg.PlotCurveItem(x[known], y[known], pen=stroke, antialias=len(x) < 200))
     if (spread := np.isfinite(reach)).any():
         bars = {"x": x[spread], "y": y[spread], "height": 2 * reach[spread]}
-        plot.addItem(pg.ErrorBarItem(**bars, pen=pg.mkPen(colour, width=1.4)))
+        plot.addItem(pg.ErrorBarItem(**bars, pen=pen(colour, 1.4)))
     _mark(plot, x, y, colour, is_human)
 
 
 def _mark(plot: ThemedPlot, x: Any, y: Any, colour: str, is_human: bool) -> None:
     known = np.isfinite(y)
     looks = {"symbol": "s", "size": 8, "brush": theme.colours().base} if is_human else {}
-    looks = {"size": 6, "brush": colour, "pen": pg.mkPen(colour, width=1.3), **looks}
+    looks = {"size": 6, "brush": colour, "pen": pen(colour, 1.3), **looks}
     plot.addItem(pg.ScatterPlotItem(x[known], y[known], antialias=True, **looks))
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 
 from workbench.gui import theme
 from workbench.gui.export import Drawing, ExportButton
-from workbench.gui.results.plots import ThemedPlot
+from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
 from workbench.studies.run_figures import (
@@ -44,8 +44,8 @@ class Plot(ThemedPlot):
         super().restyle()
         colours = theme.colours()
         self.raw.setPen(pg.mkPen(theme.blend(colours.base, colours.blue, 0.28)))
-        self.smoothed.setPen(pg.mkPen(colours.blue, width=2))
-        self.reference.setPen(pg.mkPen(colours.orange, width=1.5, style=Qt.PenStyle.DashLine))
+        self.smoothed.setPen(pen(colours.blue, 2))
+        self.reference.setPen(pen(colours.orange, 1.5, Qt.PenStyle.DashLine))
 
     def restart(self) -> None:
         self.series = Series()

@@ -1,11 +1,10 @@
 """ACT-R 4's goal stack: each level's value, each rule's q, a, r and b, and their credits."""
 
-from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import Signal, Slot
 
 from workbench.engine.goal_stack.credit import Credit
 from workbench.gui.theme import tooltip
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, split
 from workbench.studies.goal_view import GoalView
 
 _MOST_CREDITS = 40
@@ -28,11 +27,9 @@ class GoalsPanel(Panel):
         for at, meaning in enumerate(_MEANINGS.values()):
             if heading := self.rules.horizontalHeaderItem(at):
                 heading.setToolTip(tooltip(meaning))
-        halves = QSplitter(Qt.Orientation.Horizontal)
-        for table, name in (self.levels, "Goal stack"), (self.rules, "Expected gains"):
-            table.setAccessibleName(name)
-            halves.addWidget(table)
-        halves.setSizes([1000, 1000])
+        self.levels.setAccessibleName("Goal stack")
+        self.rules.setAccessibleName("Expected gains")
+        halves = split({self.levels: 1000, self.rules: 1000})
         super().__init__(
             "A model that pushes goals or chooses by expected gain is shown here.", halves
         )

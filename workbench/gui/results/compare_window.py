@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QSpinBox,
-    QSplitter,
     QWidget,
 )
 
@@ -22,7 +21,7 @@ from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.jobs.errands import Errands
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row
+from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
 from workbench.studies.comparison import COMPARED, Comparison, compare
 from workbench.studies.run_figures import SHARES
 from workbench.studies.run_list import ListedRun
@@ -52,10 +51,10 @@ class CompareWindow(QWidget):
         self.groups.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
         figure = column(self._grid, self.caption)
         figure.setStretch(0, 1)
-        results = _split(Qt.Orientation.Vertical, {holding(figure): 480, self.groups: 140})
+        results = split({holding(figure): 480, self.groups: 140}, down=True)
         self.panel = Panel(_PROMISE, results)
         right = holding(column(self._options(), self.panel))
-        parts = _split(Qt.Orientation.Horizontal, {self.picker: 360, right: 890})
+        parts = split({self.picker: 360, right: 890})
         self.setLayout(column(parts, margin=8))
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1500, 900)))
         self.picker.changed.connect(self._compare)
@@ -173,11 +172,3 @@ class CompareWindow(QWidget):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.comparison:
             self._list(self.comparison)
-
-
-def _split(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(direction, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QIcon, QPainter, QPainterPath, QPen, QPixmap
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtWidgets import QApplication, QSizePolicy
 
 from workbench.gui import theme
 from workbench.studies.series import Numbers
@@ -17,6 +17,13 @@ from workbench.studies.series import Numbers
 _HUES = ("blue", "red", "green", "purple", "muted")
 _DASHES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine
 _FEW = 20  # More lines than this are drawn thin and solid, which is many times quicker.
+
+
+def pen(colour: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """pyqtgraph counts the screen's own pixels, which makes hairlines at 200%."""
+    return pg.mkPen(
+        colour, width=width * QApplication.primaryScreen().devicePixelRatio(), style=style
+    )
 
 
 class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
@@ -38,7 +45,8 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
     def restyle(self) -> None:
         colours = theme.colours()
         self.setBackground(colours.base)
-        self.setTitle(escape(self._title), color=colours.text, size=f"{self.font().pointSize()}pt")
+        title = escape(self._title) or None
+        self.setTitle(title, color=colours.text, size=f"{self.font().pointSize()}pt")
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(colours.muted)
             self.getAxis(side).setTextPen(colours.muted)
@@ -56,7 +64,7 @@ def _hue(number: int) -> str:
 
 
 def _pen(number: int, width: float) -> QPen:
-    return pg.mkPen(_hue(number), width=width, style=_DASHES[number // len(_HUES) % len(_DASHES)])
+    return pen(_hue(number), width, _DASHES[number // len(_HUES) % len(_DASHES)])
 
 
 def line_key(number: int) -> QIcon:
@@ -64,7 +72,7 @@ def line_key(number: int) -> QIcon:
     pixmap = QPixmap(48, 24)
     pixmap.fill(theme.colours().base)
     with QPainter(pixmap) as painter:
-        painter.setPen(_pen(number, 5))
+        painter.setPen(QPen(QColor(_hue(number)), 5, _pen(number, 1).style()))
         painter.drawLine(4, 12, 44, 12)
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
@@ -92,14 +100,14 @@ class _Lines(pg.GraphicsObject):  # type: ignore[misc]
                 painter.fillPath(band, theme.translucent(_hue(number), 0.08 if faint else 0.22))
         for number, line, _band in sorted(self.paths, key=lambda path: path[0] == self.chosen):
             if number == self.chosen:
-                pen = _pen(number, 3)
+                stroke = _pen(number, 3)
             else:
-                pen = (
+                stroke = (
                     _pen(number, 1.6 if self.chosen is None else 1.2)
                     if few
                     else pg.mkPen(_hue(number))
                 )
-            painter.strokePath(line, pen)
+            painter.strokePath(line, stroke)
 
 
 class Overlay(ThemedPlot):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
@@ -15,7 +15,7 @@ from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
-from workbench.gui.widgets import Label, Panel, button, column, row
+from workbench.gui.widgets import Label, Panel, button, column, row, split
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon
@@ -65,10 +65,7 @@ class LexiconPanel(QWidget):
         self.chunk.setFont(theme.code_font())
         side = Page()
         side.fill(self.form, self.chunk, self.strength)
-        self.splitter = QSplitter(childrenCollapsible=False)
-        self.splitter.addWidget(self.words)
-        self.splitter.addWidget(side)
-        self.splitter.setSizes([700, 400])
+        self.splitter = split({self.words: 700, side: 400})
         self._panel = Panel(_PROMISE, self.splitter)
         self.setLayout(column(row(self.choice, *buttons, None, margin=6), self._panel))
         self.words.view.table_pasted.connect(self._import)

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.gui import theme
+from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import column
 from workbench.studies.sweeps.view import Line, View
 
@@ -19,13 +20,12 @@ _SYMBOLS = {"o": "●", "s": "■", "d": "◆", "t1": "▲", "t": "▼"}
 class LinesPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.plot = pg.PlotWidget(enableMenu=False)
+        self.plot = ThemedPlot("")
         self.plot.setAccessibleName("Lines")
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
+        self.plot.enableAutoRange()
         self.plot.getPlotItem().setContentsMargins(6, 12, 16, 6)
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        self.plot.getAxis("left").setStyle(maxTickLevel=1, maxTextLevel=1)
+        self.plot.getAxis("left").setWidth(None)
         self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.setLayout(column(self.plot, self.legend, margin=4))
@@ -34,11 +34,9 @@ class LinesPlot(QWidget):
     def show_view(self, view: View) -> None:
         self.view, colours = view, theme.colours()
         self.plot.clear()
-        self.plot.setBackground(colours.base)
+        self.plot.restyle()
         for side, title in (("left", view.title), ("bottom", view.across_title)):
             axis = self.plot.getAxis(side)
-            axis.setPen(colours.muted)
-            axis.setTextPen(colours.muted)
             axis.setLabel(f'<span style="color:{colours.text}">{escape(title)}</span>')
         self.plot.getAxis("bottom").setTicks([ticks := view.ticks()])
         rows = max(label.count("\n") for _, label in ticks) + 3
@@ -71,16 +69,18 @@ class LinesPlot(QWidget):
     def _draw(self, line: Line, colour: str, symbol: str, joined: bool, cap: float) -> None:
         known, spread = np.isfinite(line.mean), np.isfinite(line.margin)
         if spread.any():
-            pen, height = pg.mkPen(colour, width=1.2), 2 * line.margin[spread]
+            stroke, height = pen(colour, 1.2), 2 * line.margin[spread]
             x, y = line.x[spread], line.mean[spread]
-            self.plot.addItem(pg.ErrorBarItem(x=x, y=y, height=height, beam=cap, pen=pen))
+            self.plot.addItem(pg.ErrorBarItem(x=x, y=y, height=height, beam=cap, pen=stroke))
         if joined and known.any():
-            pen = pg.mkPen(colour, width=2)
-            curve = pg.PlotCurveItem(line.x, line.mean, pen=pen, connect="finite", antialias=True)
+            stroke = pen(colour, 2)
+            curve = pg.PlotCurveItem(
+                line.x, line.mean, pen=stroke, connect="finite", antialias=True
+            )
             self.plot.addItem(curve)
         for shown, fill in ((~line.partial, colour), (line.partial, theme.colours().base)):
             x, y = line.x[known & shown], line.mean[known & shown]
-            style = {"symbol": symbol, "size": 9, "pen": pg.mkPen(colour, width=1.5), "brush": fill}
+            style = {"symbol": symbol, "size": 9, "pen": pen(colour, 1.5), "brush": fill}
             self.plot.addItem(pg.ScatterPlotItem(x, y, antialias=True, **style))
 
     def changeEvent(self, event: QEvent) -> None:

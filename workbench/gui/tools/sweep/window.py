@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -19,7 +19,7 @@ from workbench.gui.tools.sweep.job import SweepJob
 from workbench.gui.tools.sweep.pane import ResultsPane
 from workbench.gui.tools.sweep.stored import StoredSweeps
 from workbench.gui.trust import agreed_to
-from workbench.gui.widgets import Label, button, column, holding, row
+from workbench.gui.widgets import Label, button, column, holding, row, split
 from workbench.project.differences import differences
 from workbench.studies.sweeps import wording
 from workbench.studies.sweeps.plan import Plan, tasks_in, varied
@@ -51,11 +51,8 @@ class SweepWindow(QMainWindow):
         left = column(self.form, self._count, self.problem, buttons, self.stored, margin=10)
         left.setSpacing(8)
         left.setStretch(0, 1)
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(holding(left))
-        splitter.addWidget(holding(column(self.results, margin=10)))
+        splitter = split({holding(left): 340, holding(column(self.results, margin=10)): 860})
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([340, 860])
         self.setCentralWidget(splitter)
         self.setStatusBar(self.progress)
         self.resize(QSize(1200, 720).boundedTo(self.screen().availableSize() * 0.92))
