@@ -87,9 +87,7 @@ def _unfinished(project: Project) -> list[Path]:
     listed = readable_runs(project)
     if paths := [run.path for run in listed if run.unfinished]:
         return paths
-    problem = "It has no runs yet. Train an agent first."
-    if listed:
-        problem = "It has no stopped run, so there is nothing to resume. Train a new one."
+    problem = "It has no stopped run, so there is nothing to resume. Train a new one."
     if any(run.running for run in listed):
         problem = "Its run is being trained in another window or terminal. Stop it there."
     raise FileError(project.path or project.name, problem)
