@@ -9,6 +9,7 @@ from workbench.errors import SettingError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import TextTable, button, column, row
+from workbench.names import counted
 from workbench.studies.experiments.simulating import check_columns, columns_of, measures_of
 from workbench.tasks.measures import Measure
 
@@ -90,4 +91,4 @@ class MeasuresBox(QGroupBox):
 
 def _data(measure: Measure) -> str:
     count = len(measure.human)
-    return f"{count:,} mean{'s' * (count != 1)}" if count else "none"
+    return counted(count, "mean") if count else "none"

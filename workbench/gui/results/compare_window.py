@@ -22,7 +22,8 @@ from workbench.gui.jobs.errands import Errands
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
-from workbench.studies.comparison import COMPARED, Comparison, compare
+from workbench.studies.comparison import Comparison, compare
+from workbench.studies.mean_curves import COMPARED
 from workbench.studies.run_figures import SHARES
 from workbench.studies.run_list import ListedRun
 from workbench.studies.tidy import Table

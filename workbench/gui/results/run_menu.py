@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.errors import FileError
 from workbench.gui.export import Drawing, ExportMenu
 from workbench.gui.results.label_dialog import LabelDialog
+from workbench.names import counted
 from workbench.studies.report import save_report
 from workbench.studies.run import Run
 from workbench.studies.run_figures import curves_figure
@@ -118,7 +119,7 @@ class RunMenu(QMenu):
         if moved := self._move(delete_run, panel.selected()):
             self._deleted.append(moved)
             panel.open_row(min(row, panel.list.count() - 1))
-            count = f"{len(moved):,} run{'s' * (len(moved) > 1)}"
+            count = counted(len(moved), "run")
             panel.said.emit(f"Deleted {count}. Results > Bring Back Deleted Runs undoes that.")
 
     @Slot()

@@ -7,6 +7,7 @@ from workbench.studies.debugging.memory import Found
 from workbench.studies.debugging.moment import Moment, verdict_on
 from workbench.studies.debugging.retrievals import RetrievalView
 from workbench.studies.debugging.why_not import Account
+from workbench.studies.tidy import aligned
 
 Rows = list[Sequence[str]]
 
@@ -124,6 +125,4 @@ def _account_json(account: Account) -> dict[str, Any]:
 
 
 def _table(headings: Sequence[str], rows: Rows) -> str:
-    widths = [max(map(len, cells)) for cells in zip(headings, *rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in (headings, *rows))
-    return "\n".join(lines) if rows else ""
+    return aligned([headings, *rows]) if rows else ""
