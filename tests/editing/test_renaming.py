@@ -176,3 +176,14 @@ def test_the_command_keeps_a_plain_models_line_ends(tmp_path):
     path.write_bytes(before := MODEL.replace("\n", "\r\n").encode())
     assert CliRunner().invoke(app, ["rename", str(path), "other", "second"]).exit_code == 0
     assert path.read_bytes() == before.replace(b"other", b"second")
+
+
+def test_a_free_parameter_follows_its_rule():
+    project = project_of(MODEL).changed(free=[{"name": "other:u", "low": 0, "high": 1}])
+    assert rename(project, "other", "second").settings.experiment.free[0].name == "second:u"
+
+
+def test_a_slot_that_a_python_task_sets_is_not_renamed():
+    project = project_of(MODEL).changed(python="async def task(lab): lab.set_goal(word=1)")
+    with pytest.raises(WorkbenchError, match="in its Python"):
+        rename(project, "word", "form")

@@ -18,6 +18,7 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project.lexicon_chunks import given_types, with_lexicons
+from workbench.project.same import Same
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
 from workbench.tasks.pomdp.model import Pomdp
@@ -32,21 +33,8 @@ _BY_NAME = ("agents", "tasks", "lexicons")
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
 
 
-class _Same:
-    """A key for a cache that need not look at a task's trials."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-
-    def __hash__(self) -> int:
-        return id(self.task)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.task is self.task
-
-
 @lru_cache(maxsize=32)
-def _slots_shown(same: _Same) -> tuple[str, ...]:
+def _slots_shown(same: Same) -> tuple[str, ...]:
     return tuple(name.upper() for name in same.task.slot_names())
 
 
@@ -115,7 +103,7 @@ class Project:
 
     def _check(self, text: str) -> Program:
         given, tasks = given_types(self.settings.lexicons), self.settings.tasks.values()
-        columns = tuple(name for task in tasks for name in _slots_shown(_Same(task)))
+        columns = tuple(name for task in tasks for name in _slots_shown(Same(task)))
         return _check_model(text, (*given, ("STIMULUS-COLUMNS", columns)) if columns else given)
 
     def program(self) -> Program:

@@ -1,7 +1,5 @@
 """Renames something in a model, and wherever the project's settings and tables name it."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
@@ -10,8 +8,9 @@ from workbench.engine.motor.keyboard import STROKES
 from workbench.errors import WorkbenchError
 from workbench.language.editing.renaming import rename_in_text
 from workbench.language.values import Variable
+from workbench.names import counted
 from workbench.project.assistance import vocabulary_of
-from workbench.project.lexicon import Lexicon
+from workbench.project.lexicon import Lexicon, words_text
 from workbench.project.lexicon_chunks import slot_value
 from workbench.project.project import KeyPath, Project
 from workbench.project.review import index_of
@@ -57,7 +56,7 @@ def plan_renaming(
             f"{old} is also the name of a key, which this model may press. Nothing was renamed."
         )
     changes = {} if "variable" in kinds else dict(_changes(project, names))
-    summary = f"Renamed {old} to {new} in {places:,} place{'s' * (places != 1)}"
+    summary = f"Renamed {old} to {new} in {counted(places, 'place')}"
     if changes:
         summary += f", and in {', '.join('.'.join(path) for path in changes)}"
     return Renaming({("model",): text, **changes}, f"{summary}.")
@@ -100,6 +99,11 @@ class _Names(NamedTuple):
         rule, colon, place = entry.rpartition(":")
         return self.of("rule", rule.strip()) + colon + self.in_feature(place)
 
+    def in_parameter(self, key: str) -> str:
+        """Such as RULE:u."""
+        rule, colon, name = key.rpartition(":")
+        return self.of("rule", rule) + colon + name
+
     def in_link(self, link: str) -> str:
         return self.in_place(link) or self.of("slot", link)
 
@@ -115,6 +119,10 @@ def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
         old = getattr(getattr(settings, group), name)
         if (new := rewrite(old) if isinstance(old, str) else tuple(map(rewrite, old))) != old:
             yield (group, name), new
+    listed = settings.experiment.free
+    free = tuple(each.model_copy(update={"name": names.in_parameter(each.name)}) for each in listed)
+    if free != listed:
+        yield ("experiment", "free"), free
     for title, task in settings.tasks.items():
         _check_task(title, task, names, project)
         for name in ("trials", "held_out") if "chunk" in names.kinds and task.scores_trees else ():
@@ -132,12 +140,14 @@ def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
 
 def _check_task(title: str, task: Task, names: _Names, project: Project) -> None:
     """A task's columns are its data too, and its Python is not ours to rewrite."""
-    quoted = rf"""(["']){re.escape(names.old)}\1"""
+    mention = rf"""(["']){re.escape(names.old)}\1"""
+    if "slot" in names.kinds:  # As in lab.set_goal(next_word=...)
+        mention += rf"|[(,]\s*{re.escape(names.old.replace('-', '_'))}\s*=(?!=)"
     if "slot" in names.kinds and {names.old, names.new} & set(task.slot_names()):
         problem = "has a column of that name, which becomes a slot of what is seen"
     elif "chunk" in names.kinds and {names.old, names.new} & _symbols_shown(task, project):
         problem = "has that name in a column, which rules compare with chunks"
-    elif task.python and re.search(quoted, task.python, re.IGNORECASE):
+    elif task.python and re.search(mention, task.python, re.IGNORECASE):
         problem = f"has {names.old} in its Python"
     else:
         return
@@ -164,12 +174,10 @@ def _lexicon(title: str, lexicon: Lexicon, names: _Names) -> dict[str, Any]:
         raise WorkbenchError(f"{names.new} does not suit the lexicon {title}. Choose another name.")
     words = lexicon.words
     if is_held or ("slot" in names.kinds and names.old.upper() in lexicon.slots):
-        writer = csv.writer(table := io.StringIO(), lineterminator="\n")
-        writer.writerow(names.of("slot", column) for column in columns)
-        for row in rows:
-            writer.writerow(
-                names.of("chunk", c) if at in symbols else c for at, c in enumerate(row)
-            )
-        words = table.getvalue()
+        renamed = (
+            [names.of("chunk", c) if at in symbols else c for at, c in enumerate(row)]
+            for row in rows
+        )
+        words = words_text([names.of("slot", column) for column in columns], renamed)
     renamed_strings = tuple(names.of("slot", name) for name in lexicon.strings)
     return {"type": names.of("type", lexicon.type), "strings": renamed_strings, "words": words}

@@ -11,28 +11,15 @@ from workbench.language.values import Value
 from workbench.learning.agents import AGENTS
 from workbench.project.lexicon_chunks import given_types
 from workbench.project.project import Project
-from workbench.tasks.screens import Task
+from workbench.project.same import Same
 
 _MOST_TRIALS = 2000  # A larger task is taken to show any word.
-
-
-class _Same:
-    """A key that compares by identity, as tasks are large and have no hash."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-
-    def __hash__(self) -> int:
-        return id(self.task)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.task is self.task
 
 
 def surroundings(project: Project) -> Surroundings:
     """Those of all its tasks, as a rule may be written for any of them."""
     tasks = [task for task in project.settings.tasks.values() if task.pomdp is None]
-    shown = [_shown(_Same(task)) for task in tasks]
+    shown = [_shown(Same(task)) for task in tasks]
     known = [words for words, _ in shown if words]
     needed = AGENTS[project.agent_name].model_parameters(
         project.agent_settings, project.checked().params
@@ -49,7 +36,7 @@ def surroundings(project: Project) -> Surroundings:
 
 
 @lru_cache(maxsize=32)
-def _shown(key: _Same) -> tuple[frozenset[Value], tuple[str, ...]]:
+def _shown(key: Same) -> tuple[frozenset[Value], tuple[str, ...]]:
     """The words that a task may show, and its further slots."""
     task = key.task
     if len(task.trials) + len(task.held_out) + len(task.screens) > _MOST_TRIALS:
