@@ -23,6 +23,7 @@ import psutil
 from generated import lexicon, script, sorter, stored, unaudited
 
 import workbench as wb
+from workbench.studies.sweeps.plan import make_plan
 
 FILE, LABEL = "sorter.actrproj", "look-up"
 SECONDS = 10_000  # Of model time: enough for every trial.
@@ -74,7 +75,7 @@ def why_in(window):
 
 def compare_in(window):
     window.results.compare.trigger()
-    return lambda: window.results.comparing.comparison
+    return window.results.comparing.export.isEnabled
 
 
 def report_in(window):
@@ -94,8 +95,9 @@ def table_in(window):
 def sweep_in(window):
     window.analyse.sweep.trigger()
     sweeping = window.analyse.sweep_window
-    sweeping.form.rows[0].values.setText("0.1, 0.3")
-    sweeping.form.seeds.setValue(2)
+    sweeping.form.show_plan(
+        make_plan(window.document.project, [("alpha", "0.1, 0.3")], 2, "training")
+    )
     sweeping.start.click()
     return lambda: sweeping.results.sweep and not sweeping.runner.job
 
@@ -149,8 +151,8 @@ FEATURES = {
     "fit": Feature(partial(sorter, trials=20), {"participants": 10},
                    partial(experiment_in, button="fit"), f"fit {FILE}", lambda: wb.fit(FILE)),
     "sweep": Feature(sorter, {"episodes": 300}, sweep_in,
-                     f"sweep {FILE} --vary alpha=0.1,0.3 --seeds 2",
-                     lambda: wb.sweep(FILE, {"alpha": [0.1, 0.3]}, seeds=2)),
+                     f"sweep {FILE} --vary alpha=0.1,0.3 --seeds 2 --of training",
+                     lambda: wb.sweep(FILE, {"alpha": [0.1, 0.3]}, seeds=2, of="training")),
     "import": Feature(script, {"rules": 20, "chunks": 1000},
                       lambda w: w.files.importer.action.trigger(), "import script.py --trust",
                       lambda: wb.import_pyactr("script.py", trust=True)),

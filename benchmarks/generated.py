@@ -57,10 +57,12 @@ def words(count):
 
 
 def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, participants=20):
-    """A project whose model reads a parcel's label, recalls its town and presses that town's key."""
+    """Its model reads a parcel's label, recalls its town and presses that town's key."""
     keys = {town: chance.choice("asdfjkl") for town in words(rules - 2)}
     towns = {label: chance.choice(list(keys)) for label in words(chunks)}
-    parcels = (PARCEL.format(label=k, town=t, weight=chance.randint(1, 99)) for k, t in towns.items())
+    parcels = (
+        PARCEL.format(label=k, town=t, weight=chance.randint(1, 99)) for k, t in towns.items()
+    )
     sending = (RULE.format(town=town, key=key) for town, key in keys.items())
     shown = [
         {"text": label, "key": keys[towns[label]], "condition": "ab"[at % 2]}
@@ -74,10 +76,16 @@ def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, participants=20
     }
     settings = ProjectSettings(
         model=f"(clear-all)\n{SORTER}".format(parcels="\n".join(parcels), rules="\n".join(sending)),
-        learning={"withheld": ["goal.step"], "observe": ["goal.step", "retrieval.town", "visual.value"]},
+        learning={
+            "withheld": ["goal.step"],
+            "observe": ["goal.step", "retrieval.town", "visual.value"],
+        },
         rewards={"goal_condition": "goal.step = rest"},
         agents={"q": {"alpha": 0.2}},
-        experiment={"participants": participants, "free": [{"name": ":lf", "low": 0.05, "high": 1}]},
+        experiment={
+            "participants": participants,
+            "free": [{"name": ":lf", "low": 0.05, "high": 1}],
+        },
         tasks={"post": task},
     )
     project = workbench.save_project(Project(settings), folder / "sorter.actrproj")
@@ -93,7 +101,9 @@ def stored(folder, runs=1, **size):
     for seed in range(runs):
         own = {"seed": seed, "started": run.summary.started + timedelta(seconds=seed)}
         text = project_text(project.changed(seed=seed))
-        store_run(replace(run, summary=run.summary.model_copy(update=own), project_text=text), project)
+        store_run(
+            replace(run, summary=run.summary.model_copy(update=own), project_text=text), project
+        )
 
 
 def unaudited(folder, **size):
@@ -105,7 +115,9 @@ def unaudited(folder, **size):
 
 
 def lexicon(folder, rows):
-    lines = (f"{word};{9e4 / rank:.2f};{len(set(word))}\n" for rank, word in enumerate(words(rows), 1))
+    lines = (
+        f"{word};{9e4 / rank:.2f};{len(set(word))}\n" for rank, word in enumerate(words(rows), 1)
+    )
     (folder / "words.csv").write_text("Word;Frequency;Letters\n" + "".join(lines).replace(".", ","))
     sorter(folder)
 
