@@ -71,6 +71,7 @@ def lisp_model(random):
 def exercise(text):
     """Anything but a message for the user is a fault, and so is a change made by the cache."""
     reuse._known.clear()
+    check_model("")
     program = check_model(text)
     found = program.all_diagnostics(Surroundings())
     assert check_model(text).all_diagnostics(Surroundings()) == found

@@ -1,37 +1,103 @@
 """Reads the forms that define chunks, and the arguments that stand for one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from workbench.language.model import ChunkDefinition, DefineChunks
-from workbench.language.reader import Node, TextError
+from workbench.language.reader import DEFINERS, SKIMMED, Node, TextError, read
 from workbench.language.scope import Scope, form, names_a_chunk, symbol
 from workbench.language.values import Slots, Text
 
-_DEFINERS = ("ADD-DM", "DEFINE-CHUNKS")
+
+@dataclass(slots=True)
+class _Piece:
+    """Some entries of a list of chunks."""
+
+    chunks: list[ChunkDefinition] = field(default_factory=list)
+    unnamed: list[int] = field(default_factory=list)  # These bear their type's name, for now.
+    names: set[str] = field(default_factory=set)
+    mentioned: set[str] = field(default_factory=set)
+    # What it needs of the forms above it.
+    types: dict[str, Slots] = field(default_factory=dict)
+    slots: set[str] = field(default_factory=set)
+
+    def fits(self, scope: Scope) -> bool:
+        return (
+            self.slots <= scope.slots
+            and self.names.isdisjoint(scope.chunks)
+            and scope.has_types(self.types)
+        )
+
+
+# Those that were read without a remark, by their text, as an edit changes few of them.
+_known: dict[str, _Piece] = {}
+_met: dict[str, _Piece] = {}  # In the text that is being read.
+
+
+def forget_other_chunks() -> None:
+    """Call this after a text has been read. Only its own chunks stay known."""
+    global _known, _met
+    _known, _met = _met, {}
 
 
 def define_chunks(node: Node, arguments: Sequence[Node], scope: Scope) -> DefineChunks:
     """`add-dm` or `define-chunks`. Each chunk may refer to any other in the same form."""
-    if len({item.is_form for item in arguments}) > 1:
+    if len({item.is_form or item.value is SKIMMED for item in arguments}) > 1:
         scope.warn(node, "ACT-R takes bare names or lists here, not both. Put each name in ( ).")
-    entries = []
-    for item in arguments:
+    pieces: list[_Piece] = []
+    for is_skimmed, items in groupby(arguments, lambda item: item.value is SKIMMED):
+        if is_skimmed:
+            pieces += (_recall(item, scope) for item in items)
+        else:
+            pieces.append(_read_piece(items, scope))
+    chunks: list[ChunkDefinition] = []
+    for piece in pieces:
+        first = len(chunks)
+        chunks += piece.chunks
+        for at in piece.unnamed:
+            type_name, slots = piece.chunks[at]
+            chunks[first + at] = ChunkDefinition(scope.new_name(type_name), slots)
+    scope.chunks.update(*(piece.mentioned for piece in pieces))
+    if store := node.head == "ADD-DM":
+        scope.stored.update([chunk.name for chunk in chunks])
+    return DefineChunks(tuple(chunks), store)
+
+
+def _recall(node: Node, scope: Scope) -> _Piece:
+    report, remarks = scope.report, scope.report.count
+    text = report.text[node.start : node.end]
+    if (piece := _known.get(text)) and piece.fits(scope):
+        scope.chunks.update(piece.names)
+    else:
+        piece = _read_piece(read(report.text, node.start, node.end), scope)
+    if report.count == remarks:
+        _met[text] = piece
+    return piece
+
+
+def _read_piece(items: Iterable[Node], scope: Scope) -> _Piece:
+    piece = _Piece()
+    for item in items:
         try:
             name, body = _name_and_body(item)
-            if name is None or _claim(name, scope):
-                entries.append((name, body, _filled(scope.slot_values(body))))
+            if name and not _claim(name, scope):
+                continue
+            slots = scope.slot_values(body)
         except TextError as error:
             scope.report.add(error.node, error.message)
-    chunks = [
-        ChunkDefinition(name.value if name else scope.new_name(_type_name(body)), slots)
-        for name, body, slots in entries
-    ]
-    store = node.head == "ADD-DM"
-    for chunk in chunks:
-        scope.mention(chunk.slots.values())
-        if store:
-            scope.stored.add(chunk.name)
-    return DefineChunks(tuple(chunks), store)
+            scope.leave_unread(item)
+            continue
+        type_name = body[1].value if body and body[0].value == "ISA" else "CHUNK"
+        if name:
+            piece.names.add(name.value)
+        else:
+            piece.unnamed.append(len(piece.chunks))
+        piece.chunks.append(ChunkDefinition(name.value if name else type_name, _filled(slots)))
+        piece.mentioned.update(filter(names_a_chunk, slots.values()))
+        piece.types[type_name] = scope.types.get(type_name, {})
+        piece.slots.update(slots)
+    return piece
 
 
 def written_chunk(node: Node, scope: Scope) -> str | Slots:
@@ -49,7 +115,7 @@ def computed_chunk(node: Node, scope: Scope) -> str | Slots:
         inner: Node = node.value[1]
         if node.head == "QUOTE":
             return written_chunk(inner, scope)
-        if inner.head in _DEFINERS:
+        if inner.head in DEFINERS:
             statement = define_chunks(inner, inner.value[1:], scope)
             scope.statements.append(statement)
             if statement.chunks:
@@ -83,10 +149,6 @@ def _claim(node: Node, scope: Scope) -> bool:
         )
     scope.warn(node, problem)
     return False
-
-
-def _type_name(body: Sequence[Node]) -> str:
-    return body[1].value if body and body[0].value == "ISA" else "CHUNK"
 
 
 def _filled(slots: Slots) -> Slots:

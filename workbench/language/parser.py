@@ -1,8 +1,10 @@
 """Reads model text into a `Model`, reporting every form that is wrong or is not run."""
 
+from workbench.bulk import uncollected
 from workbench.errors import Diagnostic
 from workbench.language.architecture import Architecture
 from workbench.language.commands import COMMANDS
+from workbench.language.definitions import forget_other_chunks
 from workbench.language.layout import (
     MODEL_FORMS,
     NO_MODEL,
@@ -40,6 +42,7 @@ START-HAND-AT-KEY START-HAND-AT-KEYPAD""".split()
 _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 
 
+@uncollected()
 def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diagnostic]]:
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
     if problem := excess(text):
@@ -48,6 +51,7 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
         return Model("", (), frozenset()), faults
     parser = _Parser(text, architecture)
     model = parser.parse()
+    forget_other_chunks()
     diagnostics = parser.report.diagnostics + parser.kept.diagnostics
     return model, sorted(dict.fromkeys(diagnostics), key=lambda d: (d.line, d.column))
 

@@ -36,6 +36,7 @@ _FEATURES = ("ACT-R", "ACT-R-7", "ACT-R-7.28", "COMMON-LISP", "ANSI-CL")  # What
 _STARTS = r"\((?:p\*?|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p|defun|define-model)\s"
 _DEFINITION = re.compile(_STARTS, re.I)
 _LINE_WITH_DEFINITION = re.compile(rf"\n[ \t]*+(?={_STARTS})", re.I)
+DEFINERS = ("ADD-DM", "DEFINE-CHUNKS")
 _HOLDERS = ("DEFINE-MODEL", "PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
 
 
@@ -46,6 +47,14 @@ def _balanced(depth: int) -> str:
 
 
 _WHOLE_RULE = re.compile(rf"\(p\s{_balanced(5)}", re.I)
+_SMALL_NUMBER = r"[0-9]{1,30}+(?![0-9]|\.?[edfs][+-]?[0-9])"
+_FLAT_ENTRY = re.compile(
+    rf"""(?:\s++|;[^\n]*+)*+(?!{_STARTS})
+    (\((?:[^()";|\\\#'`,0-9]++|{_SMALL_NUMBER}|"[^"\\\n]*+"|;[^\n]*+)*+\))""",
+    re.I | re.VERBOSE,
+)
+ENTRIES_A_PIECE = 256  # On average.
+SKIMMED = object()  # The value of a node that stands for several entries of a list of chunks.
 
 
 class Node(NamedTuple):
@@ -122,7 +131,8 @@ def read_leniently(
 ) -> tuple[list[Node], list[TextError]]:
     """Read a text whose forms may be half typed. Each is closed where the next one starts.
 
-    With `skim`, a well-formed production is left as `(p)`, to be `read` later if need be.
+    With `skim`, a well-formed production is left as `(p)`, and well-formed chunks as `SKIMMED`,
+    to be `read` later if need be.
     """
     nodes, errors = _Reading(text, end, skim).run(start)
     if any(error.message not in (CLOSES_NOTHING, TOO_DEEP) for error in errors):
@@ -201,9 +211,25 @@ class _Reading:
         if skims and (rule := _WHOLE_RULE.match(self.text, start)):
             self.items.append(Node([Node("P", start + 1, start + 2)], start, rule.end()))
             return rule.end()
+        if self.skim and self._lists_chunks() and (stop := self._piece_end(start)) > start:
+            self.items.append(Node(SKIMMED, start, stop))
+            return stop
         self.open.append(_Open(self.items, start, is_prefix))
         self.items = [Node(_PREFIXES[token[0]], start, end)] if is_prefix else []
         return end
+
+    def _lists_chunks(self) -> bool:
+        if not (0 < len(self.open) < 3 and self.items and self.items[0].value in DEFINERS):
+            return False
+        return len(self.open) == 1 or self._holds_definitions(self.open[1].outer)
+
+    def _piece_end(self, at: int) -> int:
+        """It depends only on the entry before it, so an edit changes only one piece."""
+        while entry := _FLAT_ENTRY.match(self.text, at, self.end):
+            at = entry.end()
+            if hash(entry[1]) % ENTRIES_A_PIECE == 0:
+                break
+        return at
 
     def _end(self, at: int) -> None:
         while self.open and self.open[-1].is_prefix:
@@ -233,7 +259,7 @@ class _Reading:
             return self._skip_unclosed(start, "|" if kind == "atom" else word[0])
         value: Value = 0
         if kind == "string":
-            value = Text(_ESCAPE.sub(r"\1", word[1:-1]))
+            value = Text(_ESCAPE.sub(r"\1", word[1:-1]) if "\\" in word else word[1:-1])
         elif kind == "character":
             value = Text(_CHARACTERS.get(word[2:].upper(), word[2:]))
         else:
@@ -302,11 +328,11 @@ def _has_feature(test: Value) -> bool:
 
 
 def atoms_in(node: Node) -> Iterator[Node]:
-    if not node.is_form:
+    if node.is_form:
+        for item in node.value:
+            yield from atoms_in(item)
+    elif node.value is not SKIMMED:
         yield node
-        return
-    for item in node.value:
-        yield from atoms_in(item)
 
 
 def datum(node: Node, variables: bool = False) -> Value:

@@ -31,7 +31,7 @@ class _Known(NamedTuple):
             self.slots <= scope.slots
             and self.chunks <= scope.chunks
             and self.buffers.items() <= scope.buffers.items()
-            and all(_same(scope.types.get(name), slots) for name, slots in self.types.items())
+            and scope.has_types(self.types)
         )
 
 
@@ -59,11 +59,6 @@ def read_production(node: Node, scope: Scope) -> Production:
             _known.clear()
         _known[source] = _describe(production, node.start, scope)
     return production
-
-
-def _same(defaults: Slots | None, before: Slots) -> bool:
-    """Strings that differ in case are equal, and so are 1 and 1.0, but they print differently."""
-    return defaults == before and (not before or repr(defaults) == repr(before))
 
 
 def _describe(production: Production, start: int, scope: Scope) -> _Known:

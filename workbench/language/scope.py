@@ -61,6 +61,13 @@ class Scope:
     def parameter(self, name: str, default: Value = None) -> Value:
         return self.parameters[name][0] if name in self.parameters else default
 
+    def has_types(self, types: dict[str, Slots]) -> bool:
+        """Strings that differ in case are equal, as are 1 and 1.0, but they print differently."""
+        return all(
+            self.types.get(name) == slots and (not slots or repr(self.types[name]) == repr(slots))
+            for name, slots in types.items()
+        )
+
     def mention(self, values: Iterable[Value]) -> None:
         self.chunks.update(filter(names_a_chunk, values))
 
@@ -142,6 +149,8 @@ class Scope:
 
     def slot_values(self, items: Sequence[Node]) -> Slots:
         """Read `[isa type] slot value ...`, adding the type's defaults. A value may be None."""
+        if (plain := self._plain_slot_values([item.value for item in items])) is not None:
+            return plain
         slots: Slots = {}
         for test, node in self.slot_tests(items):
             if test.modifier != "=" or Variable in (type(test.slot), type(test.value)):
@@ -150,6 +159,21 @@ class Scope:
             self.check_slot(test.slot, node or items[0])
             slots[str(test.slot)] = test.value
         return slots
+
+    def _plain_slot_values(self, words: list[Value]) -> Slots | None:
+        """The usual case, which is quick: known slots, each with a constant."""
+        defaults: Slots = {}
+        if len(words) % 2 or list in map(type, words):
+            return None
+        if words and words[0] == "ISA":
+            if words[1] not in self.types:
+                return None
+            defaults, words = self.types[words[1]], words[2:]
+        slots = dict(zip(words[::2], words[1::2], strict=True))
+        is_plain = self.slots.issuperset(slots) and self.slots.isdisjoint(MODIFIERS)
+        if not is_plain or any(type(word) is str and word[:1] == "=" for word in words):
+            return None
+        return slots | {name: value for name, value in defaults.items() if name not in slots}
 
     def slot_tests(self, items: Sequence[Node]) -> list[tuple[SlotTest, Node | None]]:
         """Read `[isa type] [modifier] slot value ...`, adding the type's defaults.

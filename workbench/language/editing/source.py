@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 from workbench.language.edits import Edit
 from workbench.language.layout import RULES
 from workbench.language.printer import print_value
-from workbench.language.reader import Node, read_leniently
+from workbench.language.reader import ENTRIES_A_PIECE, Node, read_leniently
 
 LETTER = r"""[^\s()";'`,]"""  # Of a word.
 # The arguments of these are entries that stand alone, and there may be very many of them.
@@ -32,7 +32,6 @@ _SURELY_A_COMMAND = re.compile(
     re.IGNORECASE,
 )
 _STRIDE = 2**15  # Characters between landmarks.
-_ENTRIES_A_PIECE = 256  # On average.
 _LONGEST_WORD = 1000
 
 
@@ -190,7 +189,7 @@ class Source:
         """They depend only on the entry before them, so an edit changes only one piece."""
         while (entry := _FLAT_ENTRY.match(self.text, at)) and not _SURELY_A_COMMAND.match(entry[1]):
             at = entry.end()
-            if hash(entry[1]) % _ENTRIES_A_PIECE == 0:
+            if hash(entry[1]) % ENTRIES_A_PIECE == 0:
                 yield at
 
     def read(self, piece: Piece) -> Node:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.errors import Diagnostic, FileError, ModelError
 from workbench.files import write_atomically
 from workbench.language.edits import Edit
-from workbench.language.layout import Layout, layout_of
+from workbench.language.layout import Layout, lay_out
 from workbench.language.load_time import DEFINITIONS
 from workbench.language.reader import read_leniently
 from workbench.project.export.extensions import extensions
@@ -48,12 +48,16 @@ def exported(project: Project, seed: int | None = None) -> Export:
     trial_seed = project.settings.training.seed if seed is None else seed
     if seed is not None:
         project = project.changed({":seed": (seed, 0)})
-    text, layout = project.model, layout_of(project.model)
+    text = project.model
+    nodes, spare_brackets = read_leniently(text, skim=True)
+    layout = lay_out(text, nodes)
     screens = screens_code(project, trial_seed)
     first = missing_types(project, layout)
     last = [*lexicon_forms(project), *([START] if screens else [])]
     before = [*_extras(project, layout), *([screens] if screens else [])]
-    edits = [*_respelt(layout, text), *_framed(layout, text, before, first, last)]
+    # ACT-R may stop at a spare bracket.
+    edits = [Edit(spare.node.start, spare.node.end, "") for spare in spare_brackets]
+    edits += [*_respelt(layout, text), *_framed(layout, text, before, first, last)]
     for edit in sorted(edits, key=lambda edit: edit[:2])[::-1]:
         text = edit.apply(text)
     return Export(text, list(_notes(project)))
@@ -73,9 +77,7 @@ def _extras(project: Project, layout: Layout) -> list[str]:
 
 
 def _respelt(layout: Layout, text: str) -> Iterator[Edit]:
-    """ACT-R 7 has no p*, may stop at a spare bracket, and would run the file's other models too."""
-    for spare_bracket in read_leniently(text, skim=True)[1]:
-        yield Edit(spare_bracket.node.start, spare_bracket.node.end, "")
+    """ACT-R 7 has no p*, and would run the file's other models too."""
     for place, node in layout.forms:
         # Once loose rules are wrapped, the code among them would run at every reset.
         is_stray = place == "outside" and not layout.models and node.head not in _NEEDED

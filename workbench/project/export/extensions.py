@@ -14,6 +14,9 @@ _OURS = {
 
 def extensions(text: str) -> list[Diagnostic]:
     report = Report(text)
+    capitals = text.upper()
+    if not any(word in capitals for word in set().union(*_OURS.values())):
+        return []
     for form in model_forms(text):
         ours: set[str] = set()
         for word in atoms_in(form):  # A command may stand inside other Lisp.

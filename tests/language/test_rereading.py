@@ -1,0 +1,58 @@
+"""Chunks are remembered from one reading of a text to the next, which must change nothing."""
+
+import pytest
+
+from workbench.engine.program import check_model
+from workbench.language import reader
+
+MODEL = """(define-model m
+(chunk-type fact cue (size 1))
+(define-chunks early)
+(add-dm
+ (a isa fact cue b) ; A comment.
+ (isa fact cue "text")
+ (b cue nil size 2)
+ (fact0 cue late)
+ (cue 3))
+(define-chunks (other cue a))
+(goal-focus a))"""
+
+EDITS = [
+    ("(size 1)", "(size 1.0)"),
+    ("fact cue (", "fact ("),
+    ("chunk-type fact", "chunk-type item"),
+    ("early", "b"),
+    ("(other", "(late"),
+    ("(b cue", "(a cue"),
+    ("(b cue", "(b (cue"),
+    ("size 2", "size 1e99"),
+    ("size 2", "size =two"),
+    ("(fact0", "(c"),
+    ("add-dm", "define-chunks"),
+]
+
+
+def read(text):
+    program = check_model(text)
+    return repr(program.model.statements), program.diagnostics
+
+
+@pytest.mark.parametrize("entries", [1, 2, 10**9])
+@pytest.mark.parametrize(("old", "new"), EDITS)
+def test_an_edited_text_is_read_as_if_for_the_first_time(old, new, entries, monkeypatch):
+    edited = MODEL.replace(old, new)
+    read("")
+    fresh = read(edited)
+    monkeypatch.setattr(reader, "ENTRIES_A_PIECE", entries)
+    assert read(MODEL) != fresh
+    assert read(edited) == fresh
+
+
+def test_chunks_that_were_not_edited_are_not_made_again():
+    before, after = (check_model(text).model.statements[1] for text in (MODEL, f" {MODEL}"))
+    assert before.chunks[0] is after.chunks[0]
+
+
+def test_a_chunk_without_a_name_leaves_later_names_free():
+    names = [chunk.name for chunk in check_model(MODEL).model.statements[1].chunks]
+    assert names == ["A", "FACT1", "B", "FACT0", "CHUNK0"]
