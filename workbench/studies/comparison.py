@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.project.differences import condition_of, contrasts
 from workbench.studies.figures import add_legend, episode_axes, line_style, new_figure
-from workbench.studies.mean_curves import BANDS, Band, Curve, Member, mean_curves
-from workbench.studies.mean_curves import COMPARED as COMPARED
+from workbench.studies.mean_curves import BANDS, COMPARED, Band, Curve, Member, mean_curves
 from workbench.studies.run import Run, RunSummary
 from workbench.studies.run_figures import SHARES
 from workbench.studies.run_file import read_summary

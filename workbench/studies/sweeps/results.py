@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import SettingError
-from workbench.studies.confidence import Summary as Summary
-from workbench.studies.confidence import summarise
+from workbench.studies.confidence import Summary, summarise
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.values import spell_value
 from workbench.studies.tidy import Table
