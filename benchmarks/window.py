@@ -29,12 +29,9 @@ def send_stamps(line):
 
 def main(episodes):
     import numpy as np
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-    from PySide6.QtCore import QEvent, QEventLoop, QObject, QSocketNotifier, Qt, QTimer
+    from driving import open_window, wait_until
+    from PySide6.QtCore import QEvent, QObject, QSocketNotifier, Qt
     from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from workbench.gui.window import MainWindow
 
     class Paints(QObject):
         def __init__(self, widget, callback):
@@ -47,21 +44,7 @@ def main(episodes):
                 self.callback()
             return False
 
-    def wait_until(condition):
-        loop, timer = QEventLoop(), QTimer(interval=5)
-        timer.timeout.connect(lambda: condition() and loop.quit())
-        timer.start()
-        loop.exec()
-
-    application = QApplication([])
-    application.setProperty("collector", GarbageCollector())
-    window = MainWindow()
-    window.resize(1366, 768)
-    window.show()
-    window.files.open_at_start("lexical-decision")
-    QTest.qWaitForWindowExposed(window)
-    application.processEvents()
-    gc.freeze()
+    window = open_window("lexical-decision")
     print(f"window open       {time.perf_counter() - STARTED:.2f} s (target 1.5)")
 
     project = window.document.project.changed(task="4-stim", episodes=episodes)
