@@ -227,3 +227,11 @@ def test_a_project_too_large_to_open_is_not_saved(path, example):
     with pytest.raises(FileError, match="over the limit of 32 MB"):
         workbench.save_project(example.changed(description="a\n" * 17_000_000), path)
     assert path.read_bytes() == before
+
+
+def test_runs_of_comments_stay_where_they_were(tmp_path):
+    run = "# It's [one].\n\n  # \"Two\n"
+    text = f"format = 1\n{run}model = ';'\n[training]\n{run}seed = 1 # Mine\n{run}"
+    (path := tmp_path / "notes.actrproj").write_text(text)
+    workbench.save_project(workbench.open_project(path).changed(seed=2), path)
+    assert path.read_text() == text.replace("seed = 1", "seed = 2")

@@ -1,7 +1,7 @@
 """Brings a TOML text up to date with changed settings, and leaves the rest as it was written.
 
 tomlkit keeps comments and order, but takes seconds over a lexicon or a long list of trials. So
-it is shown a short stand-in for each string and array, and those are spelt out here.
+it is shown a short stand-in for each string, array and run of comments, spelt out here.
 """
 
 import json
@@ -21,7 +21,9 @@ _STRING = (
 )
 _COMMENT = r"#[^\n]*+"
 _TOKEN = re.compile(
-    rf"(?P<string>{_STRING})|{_COMMENT}|(?P<array>=[ \t]*+\[)|(?P<open>\[)|(?P<close>\])", re.DOTALL
+    rf"(?P<string>{_STRING})|(?P<comments>^[ \t]*+{_COMMENT}(?:\s*+{_COMMENT})++)|{_COMMENT}"
+    r"|(?P<array>=[ \t]*+\[)|(?P<open>\[)|(?P<close>\])",
+    re.DOTALL | re.MULTILINE,
 )
 _PROSE = re.compile(f"{_STRING}|{_COMMENT}", re.DOTALL)
 _NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
@@ -64,12 +66,18 @@ class _Writer:
                 depth += (kind in ("array", "open")) - (kind == "close")
             elif kind == "array":
                 depth, start = 1, token.end() - 1
-            elif kind == "string" and token[0].startswith(("'''", '"""')):
+            elif kind == "comments" or (kind == "string" and token[0].startswith(("'''", '"""'))):
                 start = token.start()
             else:
                 continue
             if not depth:
-                pieces += source[done:start], f'"{self._stand_in(source[start : token.end()])}"'
+                edge = "#" if kind == "comments" else '"'
+                pieces += (
+                    source[done:start],
+                    edge,
+                    self._stand_in(source[start : token.end()]),
+                    edge,
+                )
                 done = token.end()
         return "".join([*pieces, source[done:]])
 
