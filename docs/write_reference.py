@@ -12,7 +12,7 @@ from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, unit_of
 from workbench.tasks.experiment import Experiment
 from workbench.tasks.measures import Measure
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 NOTICE = "<!-- Written by docs/write_reference.py. Edit the declarations, not this file. -->"
 SIGNS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}

@@ -11,7 +11,7 @@ from workbench.studies.debugging.moment import verdict_on
 from workbench.studies.debugging.playback import PlainPlayback
 from workbench.studies.debugging.recorder import Recorder
 from workbench.studies.snapshot import take_snapshot
-from workbench.tasks.screens import read_screens
+from workbench.tasks.screens_file import read_screens
 
 CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lisp"))
 

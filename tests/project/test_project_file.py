@@ -8,7 +8,8 @@ import workbench
 from workbench.errors import FileError, SettingError
 from workbench.project import project_text
 from workbench.project.file import new_project
-from workbench.tasks.screens import Screen, Task
+from workbench.tasks.screens import Screen
+from workbench.tasks.task import Task
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from workbench.project.file import new_project
 from workbench.studies.run_file import RUN_SUFFIX, load_run
 from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
 from workbench.tables.reading import TABLE_SUFFIXES, read_table
-from workbench.tasks.screens import read_screens
+from workbench.tasks.screens_file import read_screens
 
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="One of the file's models.")

@@ -25,7 +25,7 @@ from workbench.studies.debugging.stalls import has_stalled
 from workbench.studies.debugging.why_not import nearest_rules
 from workbench.studies.debugging.wording import with_nearest
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
-from workbench.tasks.screens import read_screens
+from workbench.tasks.screens_file import read_screens
 
 Detail = StrEnum("Detail", "low medium high")
 Seconds = Annotated[

@@ -24,7 +24,7 @@ from workbench.learning.problem import Problem, Rewards
 from workbench.learning.reference import WholeRules
 from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.python.presenter import new_presenter
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 _FOREVER = 2**62
 _NOTHING_TO_TRAIN = (

@@ -23,7 +23,7 @@ from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
 from workbench.tasks.pomdp.model import Pomdp
 from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 KeyPath = tuple[str, ...]
 

@@ -14,8 +14,8 @@ from workbench.project.lexicon import Lexicon, words_text
 from workbench.project.lexicon_chunks import slot_value
 from workbench.project.project import KeyPath, Project
 from workbench.project.review import index_of
-from workbench.tasks.screens import Task
 from workbench.tasks.stimuli import symbolic_slots
+from workbench.tasks.task import Task
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
 _LABEL = re.compile(r"(?<=\()(\s*)([^\s()]+)")

@@ -1,6 +1,6 @@
 """Lets a cache know a task without looking at its trials."""
 
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 
 class Same:

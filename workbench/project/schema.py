@@ -10,7 +10,7 @@ from workbench.learning.problem import Problem, Rewards
 from workbench.project.lexicon import Lexicon
 from workbench.settings import Settings, setting
 from workbench.tasks.experiment import Experiment
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 _AGENT_FIELDS: dict[str, Any] = {
     name: (agent.SETTINGS, agent.SETTINGS()) for name, agent in AGENTS.items()

@@ -26,7 +26,8 @@ from workbench.tables.roles import Chosen, Roles, columns_of, only_column
 from workbench.tables.table import Table
 from workbench.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
 from workbench.tasks.measures import MAX_POINTS, Measure, folded
-from workbench.tasks.screens import COLUMNS, Task
+from workbench.tasks.screens import COLUMNS
+from workbench.tasks.task import Task
 
 # Rows below the participants' own, as a spreadsheet has them.
 _SUMMARIES = frozenset("mean average avg median sd se sem stdev total sum min max".split())

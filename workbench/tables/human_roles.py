@@ -17,7 +17,7 @@ from workbench.tables.roles import (
 )
 from workbench.tables.table import Table
 from workbench.tasks.measures import Measure, level
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 VALUE, ERRORS, PARTICIPANT = "value", "errors", "participant"
 BY = "by."  # Followed by the column of the simulated trials that has the same levels.

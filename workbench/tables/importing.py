@@ -15,7 +15,8 @@ from workbench.tables.roles import Chosen
 from workbench.tables.table import Table
 from workbench.tables.trials import TrialList, kind_in, trials_in
 from workbench.tables.units import Unit
-from workbench.tasks.screens import Screen, Task
+from workbench.tasks.screens import Screen
+from workbench.tasks.task import Task
 
 Source: TypeAlias = Table | str | Path
 

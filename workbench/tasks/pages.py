@@ -10,8 +10,9 @@ from numpy.random import Generator
 from workbench.engine.clock import ms
 from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
 from workbench.tasks.schedule import Pass, Schedule
-from workbench.tasks.screens import Screen, Task, Trial
+from workbench.tasks.screens import Screen, Trial
 from workbench.tasks.stimuli import features_of
+from workbench.tasks.task import Task
 from workbench.tasks.trees import Tree, read_tree
 
 NEXT_WORD = "space"

@@ -10,9 +10,9 @@ from workbench.engine.vision.features import Feature
 from workbench.tasks.pages import ANY_KEY, Page, Pages, timeout_ms
 from workbench.tasks.records import Row, trial_rows
 from workbench.tasks.schedule import Pass
-from workbench.tasks.screens import Task
 from workbench.tasks.stimuli import symbolic_slots
 from workbench.tasks.structure import Holders, Structure
+from workbench.tasks.task import Task
 from workbench.tasks.trees import Tree
 
 NOWHERE = Holders()

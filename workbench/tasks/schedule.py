@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from workbench.tasks.screens import Block, Task
+from workbench.tasks.task import Block, Task
 
 
 class Pass(NamedTuple):

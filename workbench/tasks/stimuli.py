@@ -6,7 +6,8 @@ from typing import Any
 from workbench.engine.vision.features import Feature, text_features
 from workbench.language.model import Model
 from workbench.language.values import Slots, Text
-from workbench.tasks.screens import Screen, Task
+from workbench.tasks.screens import Screen
+from workbench.tasks.task import Task
 
 
 def symbolic_slots(model: Model) -> frozenset[str]:

@@ -9,7 +9,7 @@ from workbench.gui.forms.buttons import menu_button, tighten
 from workbench.gui.widgets import Label, button, row
 from workbench.names import free_name
 from workbench.tasks.python.source import TEMPLATE
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 
 class TaskBar(QWidget):

@@ -12,7 +12,7 @@ from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.forms.task_bar import TaskBar
 from workbench.gui.forms.trial_order import TrialOrder
 from workbench.gui.widgets import column
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 if TYPE_CHECKING:
     from workbench.gui.forms.task_tabs import TaskTabs

@@ -11,7 +11,8 @@ from workbench.gui.tables.sheets import TaskSheet
 from workbench.gui.tables.task_grid import TaskGrid
 from workbench.gui.widgets import Label, column
 from workbench.project import Project
-from workbench.tasks.screens import Block, Screen, Trial
+from workbench.tasks.screens import Screen, Trial
+from workbench.tasks.task import Block
 
 _USUAL = "text", "key", "condition"
 _SHEETS = (

@@ -10,7 +10,7 @@ from workbench.gui.document import Document
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.names import counted
 from workbench.tasks.schedule import Schedule
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -9,7 +9,8 @@ from workbench.gui import theme
 from workbench.gui.panels.screen import ScreenView
 from workbench.gui.widgets import Label, Panel, column, holding, row
 from workbench.tasks.pages import ANY_KEY, Page, Pages
-from workbench.tasks.screens import Screen, Task, Trial
+from workbench.tasks.screens import Screen, Trial
+from workbench.tasks.task import Task
 
 _MOST = 60  # Screens.
 _SIZE = 168, 74

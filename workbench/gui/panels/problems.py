@@ -14,7 +14,7 @@ from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Panel, plain_tree
 from workbench.learning.problem import Problem, Rewards
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 _MARGIN = 4
 _NONE = "No problems. Mistakes will be listed here as you type."

@@ -14,7 +14,7 @@ from workbench.tables import flat
 from workbench.tables.headings import slot_name
 from workbench.tables.importing import row_changes
 from workbench.tables.numbers import Ambiguous, Number, read_number
-from workbench.tasks.screens import Block, Task
+from workbench.tasks.task import Block, Task
 
 Column = flat.Column
 

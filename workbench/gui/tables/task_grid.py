@@ -18,7 +18,7 @@ from workbench.gui.tables.sheets import Column, TaskSheet
 from workbench.studies.tidy import Table
 from workbench.tables import flat
 from workbench.tables.exporting import trials_table
-from workbench.tasks.screens import Block
+from workbench.tasks.task import Block
 
 
 class TaskGrid(Grid):

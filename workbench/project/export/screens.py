@@ -8,8 +8,8 @@ from workbench.language.printer import print_value
 from workbench.language.values import TRUE, Text, Value
 from workbench.project.project import Project
 from workbench.tasks.pages import ANY_KEY, Page, Pages
-from workbench.tasks.screens import Task
 from workbench.tasks.stimuli import symbolic_slots
+from workbench.tasks.task import Task
 
 START = "(start-task-screens)"
 

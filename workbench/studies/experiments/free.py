@@ -6,7 +6,7 @@ from workbench.errors import SettingError
 from workbench.project import Project
 from workbench.settings import Settings
 from workbench.tasks.experiment import Free
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 # The bounds that are offered for the parameters most often fitted.
 USUAL_BOUNDS = {

@@ -14,7 +14,8 @@ from workbench.studies.run import Run
 from workbench.studies.workers import GoOn, Report, Workers
 from workbench.tasks.measures import Measure
 from workbench.tasks.python.source import UntrustedError
-from workbench.tasks.screens import COLUMNS, Task
+from workbench.tasks.screens import COLUMNS
+from workbench.tasks.task import Task
 
 REPORTED = 0  # The group whose results users see. A fit searches with others.
 MAX_ROWS = 5_000_000

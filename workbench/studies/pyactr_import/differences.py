@@ -11,7 +11,7 @@ from workbench.studies.pyactr_import.notation import Clause, Rule, Var
 from workbench.studies.pyactr_import.source import VISION, Source
 from workbench.studies.pyactr_import.spelling import Spelling
 from workbench.studies.pyactr_import.stimuli import is_one_object
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 Difference = tuple[str, list[Rule]]
 

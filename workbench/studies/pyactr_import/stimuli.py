@@ -12,7 +12,7 @@ from workbench.errors import SettingError
 from workbench.settings import validate
 from workbench.studies.pyactr_import.parameters import finite
 from workbench.studies.pyactr_import.stand_in import Environment, Simulation
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 _LONGEST_S = 86_400
 

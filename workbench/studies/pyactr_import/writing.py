@@ -15,7 +15,7 @@ from workbench.studies.pyactr_import.parameters import finite, memory_settings, 
 from workbench.studies.pyactr_import.rules import RuleWriter
 from workbench.studies.pyactr_import.source import VISION, Source
 from workbench.studies.pyactr_import.spelling import Spelling, comment, number
-from workbench.tasks.screens import Task
+from workbench.tasks.task import Task
 
 _WIDTH = 46  # What the editor shows on a small screen.
 

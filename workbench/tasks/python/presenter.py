@@ -21,9 +21,10 @@ from workbench.tasks.python.loops import CHECK, Overdue, Timer
 from workbench.tasks.python.source import FILE_NAME, UntrustedError, compiled
 from workbench.tasks.python.values import to_model, to_python
 from workbench.tasks.records import Row
-from workbench.tasks.screens import Item, Screen, Task
+from workbench.tasks.screens import Item, Screen
 from workbench.tasks.stimuli import features_of
 from workbench.tasks.structure import Holders
+from workbench.tasks.task import Task
 
 _LISP = "lisp_"
 _MOST_PAUSES_IN_AN_INSTANT = 10_000
