@@ -11,8 +11,8 @@ from statistics import fmean, median
 import workbench
 from workbench.cli.common import parse_value
 from workbench.learning.evaluation import is_perfect
-from workbench.studies.shuttle_conditions import Condition
 from workbench.studies.shuttle_study import project_of, summarise
+from workbench.studies.shuttle_study.conditions import Condition
 
 
 class Bench:

@@ -18,7 +18,8 @@ from random import Random
 import numpy as np
 
 import workbench
-from workbench.studies import calls, keeper
+from workbench.studies import calls
+from workbench.studies.training import keeper
 
 STAGES = {f"tasks.{task}.episodes": 150 for task in ("1-stim", "2-stim", "4-stim")}
 CASES = [

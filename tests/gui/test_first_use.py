@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 import workbench
 from workbench.files import shipped
-from workbench.gui.manual import contents
+from workbench.gui.help.manual import contents
 
 
 def shown_docks(window):

@@ -11,8 +11,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QThread, QTimer
 from PySide6.QtWidgets import QPushButton
 
 import workbench
-from workbench.gui import autosave, dialogs, home_file
+from workbench.gui import dialogs
 from workbench.gui.dialogs import CANCEL
+from workbench.gui.files import autosave, home_file
 from workbench.gui.mishaps import Mishaps
 from workbench.project.recovery import RecoveryCopy, orphans
 from workbench.project.sharing import Claim

@@ -6,8 +6,8 @@ import pytest
 import workbench
 from workbench.studies.goal_view import goal_view
 from workbench.studies.plain_run import PlainRun
-from workbench.studies.run_file import save_run
-from workbench.studies.wording import describe
+from workbench.studies.reporting.wording import describe
+from workbench.studies.runs.file import save_run
 
 SEEDS = range(1, 5)
 DISKS = {"3-disks": 3, "4-disks": 4}

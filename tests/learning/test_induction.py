@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench import WorkbenchError
 from workbench.cli import app
-from workbench.studies.wording import describe_induction
+from workbench.studies.reporting.wording import describe_induction
 
 EXAMPLE = workbench.open_project("lexical-decision")
 AGENTS = {"q": {"episodes": 2000, "alpha": 0.05}, "planner": {"episodes": 40}}

@@ -14,7 +14,8 @@ import workbench
 from workbench.cli import app
 from workbench.errors import FileError
 from workbench.learning.agents import AGENTS
-from workbench.studies import calls, keeper
+from workbench.studies import calls
+from workbench.studies.training import keeper
 
 ROOT = Path(__file__).parents[2]
 

@@ -14,7 +14,7 @@ from workbench.studies.experiments import simulating
 from workbench.studies.experiments.fitting import fit_parameters, participants_in_fit
 from workbench.studies.experiments.intervals import half_widths
 from workbench.studies.experiments.search import search
-from workbench.studies.figures import figure_bytes
+from workbench.studies.reporting.figures import figure_bytes
 from workbench.studies.workers import Workers
 
 EXAMPLES = ["word-frequency", "fan-effect", "paired-associates", "probability-learning"]

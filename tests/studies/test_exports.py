@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from workbench.errors import FileError
-from workbench.studies.figures import figure_bytes, new_figure, save_figure
-from workbench.studies.tidy import Table, csv_bytes
+from workbench.studies.reporting.figures import figure_bytes, new_figure, save_figure
+from workbench.studies.reporting.tidy import Table, csv_bytes
 
 
 def cells(*values):

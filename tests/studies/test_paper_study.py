@@ -6,9 +6,9 @@ import pytest
 
 import workbench
 from workbench.errors import FileError
-from workbench.studies.paper_results import settled_at
 from workbench.studies.paper_study import run_study, total_episodes
-from workbench.studies.paper_table import as_text
+from workbench.studies.paper_study.results import settled_at
+from workbench.studies.paper_study.table import as_text
 
 
 @pytest.fixture(scope="module")

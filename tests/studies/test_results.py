@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
-from workbench.studies.figures import figure_bytes
+from workbench.studies.reporting.figures import figure_bytes
 
 AWKWARD = '=<script>alert("$x$")</script> café'
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench import Training, WorkbenchError
 from workbench.cli import app
-from workbench.studies.run_file import store_run
+from workbench.studies.runs.file import store_run
 
 EXAMPLE = workbench.open_project("lexical-decision")
 NEURAL = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")

@@ -10,7 +10,7 @@ from safetensors import safe_open
 
 import workbench
 from workbench.errors import FileError
-from workbench.studies import run_file
+from workbench.studies.runs import file as run_file
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.studies import value_history
+from workbench.studies.training import value_history
 
 PROJECT = workbench.open_project("lexical-decision").changed(task="2-stim")
 

@@ -4,7 +4,7 @@ import pytest
 
 import workbench
 from workbench.errors import FileError, SettingError
-from workbench.studies import tidy
+from workbench.studies.reporting import tidy
 from workbench.tables import exporting, importing
 from workbench.tables.reading import parse_table
 from workbench.tasks.screens import Item, Screen, Trial

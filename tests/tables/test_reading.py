@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from workbench.errors import FileError
-from workbench.studies import tidy
+from workbench.studies.reporting import tidy
 from workbench.tables.reading import parse_table, read_table
 
 WORDS = ["null", "NA", "nan", "TRUE", "007", "café", "слово", 'a "b", c; d']

@@ -15,7 +15,7 @@ from workbench.studies.debugging import wording
 from workbench.studies.debugging.debugger import debug, debug_episode
 from workbench.studies.debugging.difference import first_difference, read_trace
 from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.run_file import find_run, is_run_file
+from workbench.studies.runs.file import find_run, is_run_file
 
 Kind = StrEnum("Kind", "test training reference")
 

@@ -30,11 +30,11 @@ from workbench.studies.experiments.fitting import Fit, fit_parameters, participa
 from workbench.studies.experiments.free import check_free
 from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.figures import FIGURE_KINDS, save_figure
-from workbench.studies.run import Run
-from workbench.studies.run_file import find_run, latest_run
+from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
+from workbench.studies.reporting.tidy import aligned, save_csv
+from workbench.studies.runs.file import find_run, latest_run
+from workbench.studies.runs.run import Run
 from workbench.studies.sweeps.values import parse_value
-from workbench.studies.tidy import aligned, save_csv
 from workbench.studies.workers import Workers
 
 Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]

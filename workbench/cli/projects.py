@@ -12,7 +12,7 @@ from workbench.project import SUFFIX, example_names, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.export import export_model, refusals
 from workbench.project.file import new_project
-from workbench.studies.run_file import RUN_SUFFIX, load_run
+from workbench.studies.runs.file import RUN_SUFFIX, load_run
 from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
 from workbench.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.tasks.screens_file import read_screens

@@ -12,16 +12,17 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files import check_unused
 from workbench.project import Project, open_project, save_project
 from workbench.project.differences import differences
-from workbench.studies import comparison, run_list
-from workbench.studies.figures import save_figure
-from workbench.studies.mean_curves import Band
-from workbench.studies.report import save_report
-from workbench.studies.run_figures import curves_figure, history_figure
-from workbench.studies.run_file import find_run, is_run_file, load_run, read_summary
-from workbench.studies.run_list import ListedRun, list_runs
-from workbench.studies.run_tables import history_table, run_table, runs_table
-from workbench.studies.tidy import aligned, save_csv
-from workbench.studies.wording import headline, run_tip
+from workbench.studies.reporting import comparison
+from workbench.studies.reporting.figures import save_figure
+from workbench.studies.reporting.mean_curves import Band
+from workbench.studies.reporting.report import save_report
+from workbench.studies.reporting.run_figures import curves_figure, history_figure
+from workbench.studies.reporting.run_tables import history_table, run_table, runs_table
+from workbench.studies.reporting.tidy import aligned, save_csv
+from workbench.studies.reporting.wording import headline, run_tip
+from workbench.studies.runs import listing as run_list
+from workbench.studies.runs.file import find_run, is_run_file, load_run, read_summary
+from workbench.studies.runs.listing import ListedRun, list_runs
 
 RunOrFile = Annotated[
     str,

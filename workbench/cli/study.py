@@ -8,7 +8,7 @@ import typer
 from workbench.cli.common import INTERRUPTED, progress_bar, tell
 from workbench.studies import shuttle_study
 from workbench.studies.paper_study import DEFAULT_SEEDS, run_study, total_episodes
-from workbench.studies.paper_table import as_text
+from workbench.studies.paper_study.table import as_text
 
 Episodes = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Shorter runs, for a quick look.")

@@ -23,8 +23,8 @@ from workbench.cli.common import (
 )
 from workbench.errors import FileError
 from workbench.project import open_project
-from workbench.studies.curriculum import with_episodes
-from workbench.studies.figures import FIGURE_KINDS, save_figure
+from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
+from workbench.studies.reporting.tidy import save_csv
 from workbench.studies.sweeps import wording
 from workbench.studies.sweeps.figures import sweep_figure
 from workbench.studies.sweeps.file import (
@@ -37,7 +37,7 @@ from workbench.studies.sweeps.file import (
 from workbench.studies.sweeps.plan import MAX_CELLS, make_plan
 from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.running import check_sweep, fill_sweep
-from workbench.studies.tidy import save_csv
+from workbench.studies.training.curriculum import with_episodes
 from workbench.studies.workers import Workers
 
 

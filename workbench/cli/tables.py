@@ -13,7 +13,7 @@ from workbench.errors import FileError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.schema import ProjectSettings
 from workbench.project.sharing import write_back
-from workbench.studies import tidy
+from workbench.studies.reporting import tidy
 from workbench.tables import exporting, importing
 from workbench.tables.reading import read_table
 from workbench.tables.table import Table

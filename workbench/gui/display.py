@@ -22,10 +22,10 @@ from workbench.gui.question_bar import QuestionBar
 from workbench.gui.runner import Runner
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
-from workbench.studies import wording
 from workbench.studies.debugging.moment import Moment
 from workbench.studies.goal_view import GoalView
-from workbench.studies.run import Run, reference_levels
+from workbench.studies.reporting import wording
+from workbench.studies.runs.run import Run, reference_levels
 from workbench.studies.snapshot import Snapshot
 
 

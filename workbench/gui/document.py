@@ -8,8 +8,8 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.errors import WorkbenchError
-from workbench.gui.background import Background
 from workbench.gui.history import History
+from workbench.gui.jobs.background import Background
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
 from workbench.project.assistance import vocabulary_of

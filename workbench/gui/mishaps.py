@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui import dialogs
-from workbench.gui.file_menu import FileMenu
+from workbench.gui.files.menu import FileMenu
 
 _MOST_REPEATS = 20  # An error in drawing comes again with every frame, and would fill the log.
 

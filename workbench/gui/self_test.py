@@ -9,7 +9,7 @@ from workbench.files import shipped
 from workbench.gui.application import open_window
 from workbench.gui.system_libraries import obstacle
 from workbench.project import open_project, save_project
-from workbench.studies.run_file import latest_run
+from workbench.studies.runs.file import latest_run
 
 # Qt is imported late, so that a missing system library fails these checks and no others.
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class WindowTrial:
 
     def read_manual(self) -> str:
         with self._in_use() as window:
-            from workbench.gui.manual import contents
+            from workbench.gui.help.manual import contents
 
             pages = [name for group in contents().values() for name in group]
             missing = [name for name in pages if not (shipped("docs") / name).is_file()]

@@ -14,8 +14,9 @@ from workbench.gui.display import Display
 from workbench.gui.document import Document
 from workbench.gui.edit_menu import EditMenu, fill_model_menu
 from workbench.gui.experiment.page import ExperimentPage
-from workbench.gui.file_menu import FileMenu
-from workbench.gui.help_menu import HelpMenu
+from workbench.gui.files.menu import FileMenu
+from workbench.gui.help.menu import HelpMenu
+from workbench.gui.help.welcome import Welcome
 from workbench.gui.layout import Layout
 from workbench.gui.pages import Pages
 from workbench.gui.panels.outline import OutlinePanel
@@ -26,9 +27,8 @@ from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.runner import Runner
 from workbench.gui.tools.menu import AnalyseMenu
 from workbench.gui.view_menu import ViewMenu
-from workbench.gui.welcome import Welcome
 from workbench.learning.audit.findings import Finding
-from workbench.studies.run import Run
+from workbench.studies.runs.run import Run
 
 
 class MainWindow(QMainWindow):

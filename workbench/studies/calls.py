@@ -7,13 +7,13 @@ from typing import Any
 
 from workbench.engine import TraceLine
 from workbench.project import Project, open_project
-from workbench.studies.curriculum import with_episodes
-from workbench.studies.keeper import Keeper
 from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
-from workbench.studies.run import Run
-from workbench.studies.run_file import load_run, runs_folder
-from workbench.studies.training import Training
-from workbench.studies.user_oracle import Ask
+from workbench.studies.runs.file import load_run, runs_folder
+from workbench.studies.runs.run import Run
+from workbench.studies.training.curriculum import with_episodes
+from workbench.studies.training.keeper import Keeper
+from workbench.studies.training.training import Training
+from workbench.studies.training.user_oracle import Ask
 
 BATCH_SECONDS = 0.05
 

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from workbench.errors import FileError
-from workbench.studies.tidy import unguarded
+from workbench.studies.reporting.tidy import unguarded
 from workbench.tables.limits import check_size
 from workbench.tables.numbers import is_number
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from workbench.errors import SettingError, suggest
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 from workbench.tables import flat
 from workbench.tables.trials import TrialList, kind_in
 

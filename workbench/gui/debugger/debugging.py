@@ -27,7 +27,7 @@ from workbench.studies.debugging.debugger import debug_episode
 from workbench.studies.debugging.episodes import Episode, episode_playback
 from workbench.studies.debugging.playback import PlainPlayback
 from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.run import Run
+from workbench.studies.runs.run import Run
 
 _PLAYING_RATE = 3  # Rules a second, when the speed is set to full.
 

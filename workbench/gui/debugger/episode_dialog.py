@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.widgets import Label, column, row
-from workbench.studies import wording
 from workbench.studies.debugging.episodes import MOST_TESTS, Episode, Kind
-from workbench.studies.run import Run
+from workbench.studies.reporting import wording
+from workbench.studies.runs.run import Run
 
 _KINDS: dict[Kind, tuple[str, str]] = {
     "test": ("A &test", "The trained agent, always taking its best choice."),

@@ -15,7 +15,7 @@ from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row,
 from workbench.studies.debugging.activation_figure import activation_figure, activation_table
 from workbench.studies.debugging.memory import Curve
 from workbench.studies.debugging.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 
 
 class ActivationPlot(ThemedPlot):

@@ -13,7 +13,7 @@ from workbench.studies.debugging.wording import (
     candidate_rows,
     retrieval_heading,
 )
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 
 
 class RetrievalPanel(Panel):

@@ -13,7 +13,7 @@ from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
 from workbench.gui.widgets import Panel
 from workbench.studies.debugging.transitions import START, transitions
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 
 _MOST_ARROWS = 1500  # On each side, the commonest.
 _WIDEST_NAME = 220

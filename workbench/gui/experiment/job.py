@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.jobs.call import CallJob
 from workbench.project import Project
-from workbench.studies.run_file import load_run
+from workbench.studies.runs.file import load_run
 from workbench.studies.workers import Workers
 
 

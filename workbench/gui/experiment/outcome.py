@@ -13,7 +13,7 @@ from workbench.studies.experiments import wording
 from workbench.studies.experiments.comparison import Comparison, compare
 from workbench.studies.experiments.figure import results_figure
 from workbench.studies.experiments.results import Results
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 from workbench.tasks.measures import Measure
 
 if TYPE_CHECKING:

@@ -23,10 +23,10 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.widgets import Label, button, column, holding, row
 from workbench.project import Project
-from workbench.studies import wording
 from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
 from workbench.studies.experiments.simulating import simulate_participants, why_not
-from workbench.studies.tidy import Table
+from workbench.studies.reporting import wording
+from workbench.studies.reporting.tidy import Table
 
 _WIDTH = 410
 _OWN_RULES = "the model's own rules"

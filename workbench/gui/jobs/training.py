@@ -19,14 +19,14 @@ from workbench.learning.audit.player import Abandoned
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
 from workbench.project import Project
-from workbench.studies.auditing import audit_run
+from workbench.studies.analysis.auditing import audit_run
 from workbench.studies.goal_view import GoalView
-from workbench.studies.keeper import Keeper
-from workbench.studies.run import Run, reference_levels
-from workbench.studies.run_file import runs_folder
+from workbench.studies.runs.file import runs_folder
+from workbench.studies.runs.run import Run, reference_levels
 from workbench.studies.snapshot import Snapshot
-from workbench.studies.training import Training
-from workbench.studies.value_table import ValueTable
+from workbench.studies.training.keeper import Keeper
+from workbench.studies.training.training import Training
+from workbench.studies.training.value_table import ValueTable
 from workbench.tasks.pomdp.pbvi import solve
 
 MOST_LIVE_STATES = 2000

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.learning.audit.findings import Finding
-from workbench.studies.run import Run
-from workbench.studies.wording import audit_verdict
+from workbench.studies.reporting.wording import audit_verdict
+from workbench.studies.runs.run import Run
 
 _MOST_LISTED = 500
 

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import (
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.widgets import Label
-from workbench.studies import wording
-from workbench.studies.run import LONGEST_NAME, Run
-from workbench.studies.run_list import label_run
+from workbench.studies.reporting import wording
+from workbench.studies.runs.listing import label_run
+from workbench.studies.runs.run import LONGEST_NAME, Run
 
 
 class LabelDialog(QDialog):

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, Q
 from workbench.errors import FileError
 from workbench.gui import theme
 from workbench.gui.tables.grid_model import Cell, GridModel
-from workbench.studies.tidy import guarded
+from workbench.studies.reporting.tidy import guarded
 from workbench.tables.delimited import split_text
 from workbench.tables.headings import is_known
 from workbench.tables.reading import CLIPBOARD, plain_text

@@ -20,7 +20,7 @@ from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_summary import chunk_text, strength_text
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 from workbench.tables.exporting import lexicon_table
 
 _PROMISE = (

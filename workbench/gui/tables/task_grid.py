@@ -15,7 +15,7 @@ from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import TrialsDialog
 from workbench.gui.tables.sheets import Column, TaskSheet
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 from workbench.tables import flat
 from workbench.tables.exporting import trials_table
 from workbench.tasks.task import Block

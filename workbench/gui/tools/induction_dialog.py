@@ -9,8 +9,8 @@ from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Label, TextTable, button, column, row
 from workbench.project.export import MODEL_SUFFIX
-from workbench.studies.induction import Induction
-from workbench.studies.wording import check_in_words, induction_verdict
+from workbench.studies.analysis.induction import Induction
+from workbench.studies.reporting.wording import check_in_words, induction_verdict
 
 
 class DiffColours(QSyntaxHighlighter):

@@ -18,7 +18,7 @@ from workbench.gui.runner import Runner
 from workbench.gui.tools.induction_dialog import InductionDialog
 from workbench.gui.tools.study_dialog import StudyDialog
 from workbench.studies import paper_study, shuttle_study
-from workbench.studies.induction import Induction, induce
+from workbench.studies.analysis.induction import Induction, induce
 
 if TYPE_CHECKING:
     from workbench.gui.tools.sweep.window import SweepWindow

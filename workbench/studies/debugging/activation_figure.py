@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from workbench.studies.debugging.memory import Curve
-from workbench.studies.figures import PALETTE, new_figure
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.figures import PALETTE, new_figure
+from workbench.studies.reporting.tidy import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

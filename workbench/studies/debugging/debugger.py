@@ -18,8 +18,8 @@ from workbench.studies.debugging.replay import Replay
 from workbench.studies.debugging.taping import Taping
 from workbench.studies.debugging.why_not import Account, account_of
 from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.run import Run
-from workbench.studies.run_file import find_run
+from workbench.studies.runs.file import find_run
+from workbench.studies.runs.run import Run
 
 
 class Debugger:

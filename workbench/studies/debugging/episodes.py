@@ -14,10 +14,10 @@ from workbench.learning.audit.player import Abandoned
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
 from workbench.project import Project
-from workbench.studies.curriculum import whole_project
-from workbench.studies.restoring import new_learner, restore
-from workbench.studies.run import Run
-from workbench.studies.training import Training
+from workbench.studies.runs.run import Run
+from workbench.studies.training.curriculum import whole_project
+from workbench.studies.training.restoring import new_learner, restore
+from workbench.studies.training.training import Training
 
 Kind = Literal["test", "training", "reference"]
 

@@ -7,7 +7,7 @@ from workbench.studies.debugging.memory import Found
 from workbench.studies.debugging.moment import Moment, verdict_on
 from workbench.studies.debugging.retrievals import RetrievalView
 from workbench.studies.debugging.why_not import Account
-from workbench.studies.tidy import aligned
+from workbench.studies.reporting.tidy import aligned
 
 Rows = list[Sequence[str]]
 

@@ -8,7 +8,7 @@ from workbench.studies.calls import as_project
 from workbench.studies.experiments.fitting import Fit, fit_parameters
 from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.run_file import RunName, find_run
+from workbench.studies.runs.file import RunName, find_run
 from workbench.studies.workers import Workers
 
 

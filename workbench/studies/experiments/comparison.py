@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from workbench.errors import SettingError
-from workbench.studies.confidence import summarise
+from workbench.studies.reporting.confidence import summarise
 from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
 from workbench.tasks.records import Row
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.studies.experiments.layout import Chart, charts_of
 from workbench.studies.experiments.results import Results
-from workbench.studies.figures import PALETTE, new_figure
+from workbench.studies.reporting.figures import PALETTE, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -23,8 +23,8 @@ from workbench.studies.experiments.simulating import (
     each_record,
     simulate_participants,
 )
-from workbench.studies.run import Run
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
+from workbench.studies.runs.run import Run
 from workbench.studies.workers import GoOn, Report, Workers
 from workbench.tasks.experiment import Experiment, Free
 from workbench.tasks.measures import Measure, folded

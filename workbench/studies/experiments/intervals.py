@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from workbench.studies.confidence import t_quantile
 from workbench.studies.experiments.search import Found
 from workbench.studies.experiments.surface import Array
+from workbench.studies.reporting.confidence import t_quantile
 
 _FLAT = 1e-9
 _SURE = 2.0  # Standard errors, by which a slope must stand out from the noise.

@@ -15,8 +15,8 @@ from workbench.learning.agents.base import Agent
 from workbench.learning.features import parse_holders
 from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
-from workbench.studies.restoring import new_learner, restored_agent
-from workbench.studies.run import Run
+from workbench.studies.runs.run import Run
+from workbench.studies.training.restoring import new_learner, restored_agent
 from workbench.tasks.python.presenter import new_presenter
 from workbench.tasks.records import Row
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.studies.experiments.comparison import Comparison
-from workbench.studies.tidy import Table
+from workbench.studies.reporting.tidy import Table
 
 _MEAN_COLUMNS = ("participants", "mean", "low", "high", "human", "residual")
 

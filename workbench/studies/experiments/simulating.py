@@ -10,7 +10,7 @@ from workbench.project import Project
 from workbench.studies.experiments.comparison import Means, compare, participant_means
 from workbench.studies.experiments.participants import Participants
 from workbench.studies.experiments.results import Results
-from workbench.studies.run import Run
+from workbench.studies.runs.run import Run
 from workbench.studies.workers import GoOn, Report, Workers
 from workbench.tasks.measures import Measure
 from workbench.tasks.python.source import UntrustedError

@@ -6,11 +6,11 @@ from typing import Any
 from workbench.project import Project
 from workbench.studies.calls import BATCH_SECONDS
 from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.held_out import held_out_accuracy
-from workbench.studies.run import Run
+from workbench.studies.runs.run import Run
 from workbench.studies.sweeps.conditions import condition_name
 from workbench.studies.sweeps.plan import Kind, varied
-from workbench.studies.training import Training
+from workbench.studies.training.held_out import held_out_accuracy
+from workbench.studies.training.training import Training
 from workbench.studies.workers import GoOn
 
 Measures = dict[str, float | None]

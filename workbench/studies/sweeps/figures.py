@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.studies.figures import add_legend, line_style, new_figure
+from workbench.studies.reporting.figures import add_legend, line_style, new_figure
 from workbench.studies.sweeps.results import Sweep
 from workbench.studies.sweeps.view import View, view_of
 

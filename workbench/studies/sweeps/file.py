@@ -20,7 +20,7 @@ from workbench.files import check_writable, write_atomically
 from workbench.project import Project, project_text
 from workbench.project.file import parse_project
 from workbench.studies.installation import installation
-from workbench.studies.run_file import runs_folder, spare_folder
+from workbench.studies.runs.file import runs_folder, spare_folder
 from workbench.studies.sweeps.plan import Plan, make_plan
 from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.values import spell_value

@@ -13,8 +13,8 @@ import numpy as np
 from workbench.errors import SettingError
 from workbench.learning.agents import AGENTS
 from workbench.project import Project
-from workbench.studies.curriculum import stage_names, with_episodes
 from workbench.studies.sweeps.values import MAX_VALUES, parse_values, spell_value
+from workbench.studies.training.curriculum import stage_names, with_episodes
 
 MAX_CELLS, MAX_AXES = 100_000, 12
 

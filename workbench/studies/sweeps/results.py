@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import SettingError
-from workbench.studies.confidence import Summary, summarise
+from workbench.studies.reporting.confidence import Summary, summarise
+from workbench.studies.reporting.tidy import Table
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.values import spell_value
-from workbench.studies.tidy import Table
 
 Numbers = NDArray[Any]
 

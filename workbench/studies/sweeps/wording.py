@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from workbench.names import counted
-from workbench.studies.confidence import Summary
+from workbench.studies.reporting.confidence import Summary
+from workbench.studies.reporting.tidy import aligned
 from workbench.studies.sweeps.conditions import EVERY, conditions_of
 from workbench.studies.sweeps.plan import Plan, Point
 from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.values import spell_value
-from workbench.studies.tidy import aligned
 
 KINDS = {
     "training": "Training",

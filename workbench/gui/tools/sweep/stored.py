@@ -13,7 +13,7 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.runner import Runner
 from workbench.gui.tools.sweep.job import ListingJob
 from workbench.gui.widgets import Label, Panel, button, column, plain_tree, row
-from workbench.studies.run_file import runs_folder
+from workbench.studies.runs.file import runs_folder
 from workbench.studies.sweeps import wording
 from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
 from workbench.studies.sweeps.results import Sweep

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
-from workbench.studies.confidence import Summary
+from workbench.studies.reporting.confidence import Summary
 from workbench.studies.sweeps.plan import Point
 from workbench.studies.sweeps.results import Sweep
 from workbench.studies.sweeps.wording import estimate, measure_title

@@ -1,0 +1,117 @@
+"""Keeps a recovery copy of unsaved work, and offers the copies that a crash has left."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from PySide6.QtCore import QObject, QTimer, Slot
+from PySide6.QtWidgets import QWidget
+
+from workbench.errors import FileError
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.files.home_file import HomeFile
+from workbench.gui.files.notices import Notices
+from workbench.project import open_project
+from workbench.project.recovery import Orphan, RecoveryCopy
+
+RECOVER, DISCARD = "Recover", "Discard"
+_DELAY_MS = 2000
+
+
+class Autosave(QObject):
+    def __init__(
+        self, window: QWidget, document: Document, home: HomeFile, notices: Notices
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._home, self._notices = window, document, home, notices
+        self._copy = RecoveryCopy()
+        self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up typing.
+        self._writing: Future[None] | None = None
+        self._is_due = self._exists = self._has_failed = False
+        self._timer = QTimer(self, interval=_DELAY_MS)
+        self._timer.timeout.connect(self._tick)
+        document.changed.connect(self._follow)
+
+    @Slot()
+    def _follow(self) -> None:
+        self._is_due = self._document.modified
+        if not self._is_due:
+            self.discard()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    @Slot()
+    def _tick(self) -> None:
+        if self._writing and not self._writing.done():
+            return
+        self._finish()
+        self._begin() if self._is_due else self._timer.stop()
+
+    def _begin(self) -> None:
+        self._is_due, self._exists = False, True
+        project, known = self._document.project, self._home.known
+        self._writing = self._writer.submit(self._copy.write, project, known)
+
+    def _finish(self) -> None:
+        """Wait for the write under way. One that failed is tried again."""
+        writing, self._writing = self._writing, None
+        if writing is None:
+            return
+        error = writing.exception()
+        self._is_due |= error is not None
+        if (error is not None) != self._has_failed:
+            self._has_failed = error is not None
+            cause = dialogs.in_words(error).replace("\n\n", " ") if error else ""
+            self._notices.post("autosave", cause and f"No recovery copy is being kept. {cause}")
+
+    def write_now(self) -> bool:
+        """Whether all unsaved work is in the copy."""
+        self._finish()
+        if self._is_due:
+            self._begin()
+            self._finish()
+        return not self._is_due
+
+    def discard(self) -> None:
+        """After a save, or when the user has given the changes up."""
+        self._finish()
+        self._timer.stop()
+        if self._exists:
+            self._copy.discard()
+        if self._has_failed:
+            self._notices.post("autosave", "")
+        self._is_due = self._exists = self._has_failed = False
+
+    def offer(self, orphan: Orphan, may_leave: Callable[[], bool]) -> bool:
+        """Whether it was recovered. A copy that is neither recovered nor discarded is kept."""
+        copy = RecoveryCopy(orphan.file)
+        try:
+            return copy.claim.take() and self._offer(orphan, copy, may_leave)
+        except FileError as error:
+            dialogs.show_error(self._window, dialogs.in_words(error))
+            return False
+        finally:
+            copy.claim.release()
+
+    def _offer(self, orphan: Orphan, copy: RecoveryCopy, may_leave: Callable[[], bool]) -> bool:
+        project, known = copy.read()
+        with suppress(FileError):
+            if project.path and open_project(project.path) == project:  # It was saved after all.
+                copy.discard()
+                return False
+        question = (
+            f"ACT-R Workbench ended before your changes to {orphan.name} were saved. It kept a copy"
+            f" from {orphan.time:%d %B, %H:%M}.\n\nRecovering it changes no file until you save."
+            " Cancel keeps the copy under File > Recover."
+        )
+        answer = dialogs.ask(self._window, question, [RECOVER, DISCARD])
+        if answer == RECOVER and may_leave():
+            self._document.open(project, is_saved=False)
+            self._home.follow(known)
+            if self.write_now():
+                copy.discard()
+            return True
+        if answer == DISCARD:
+            copy.discard()
+        return False

@@ -1,0 +1,68 @@
+"""File > Import pyactr Script."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.files import unused
+from workbench.gui import dialogs
+from workbench.gui.jobs.call import CallJob
+from workbench.gui.jobs.job import Job
+from workbench.gui.runner import Runner
+from workbench.gui.trust import RUN_IT
+from workbench.project import SUFFIX, save_project
+
+if TYPE_CHECKING:
+    from workbench.gui.files.menu import FileMenu
+
+_MOST_NOTES = 4
+_ADVICE = "Read the notes at the top of the model. They say where it may differ from pyactr."
+
+
+class Importer(QObject):
+    def __init__(self, window: QWidget, menu: QMenu, runner: Runner, files: "FileMenu") -> None:
+        super().__init__(window)
+        self._window, self._runner, self._files = window, runner, files
+        self._job: CallJob | None = None
+        self._script = Path()
+        self.action = menu.addAction("&Import pyactr Script…", self._start)
+        runner.state_changed.connect(self._enable)
+        runner.ended.connect(self._finish)
+
+    @Slot()
+    def _enable(self) -> None:
+        self.action.setEnabled(self._runner.job is None)
+
+    @Slot()
+    def _start(self) -> None:
+        from workbench.studies.pyactr_import.importing import WARNING, import_trusted
+
+        kinds = "Python scripts and notebooks (*.py *.ipynb)"
+        if not (script := dialogs.file_to_open(self._window, self._files.folder(), kinds)):
+            return
+        question = f"{WARNING}\n\nRun {script.name} only if you wrote it or trust whoever did."
+        if dialogs.ask(self._window, question, ["Don't Run", RUN_IT]) == RUN_IT:
+            title, call = f"Importing {script.name}…", partial(import_trusted, script)
+            self._script, self._job = script, CallJob(self._runner, title, call)
+            self._runner.start(self._job)
+
+    @Slot(object)
+    def _finish(self, job: Job) -> None:
+        ours, self._job = self._job, None
+        if job is not ours or not ours or not ours.result or job.hurried:
+            return
+        imported, suggestion = ours.result, unused(self._script.with_suffix(SUFFIX))
+        while path := dialogs.file_to_save(self._window, suggestion, f"Projects (*{SUFFIX})"):
+            try:
+                save_project(imported.project, path)
+                break
+            except WorkbenchError as error:
+                dialogs.show_error(self._window, dialogs.in_words(error))
+        if path and self._files.open(path):
+            general = [note.text for note in imported.notes if not note.rules][:_MOST_NOTES]
+            lines = [f"Imported {imported.summary()}.", *general, _ADVICE]
+            dialogs.show_message(self._window, "\n\n".join(lines))

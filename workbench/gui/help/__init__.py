@@ -1,0 +1,1 @@
+"""The Help menu, the manual and the welcome page."""

@@ -1,0 +1,77 @@
+"""Adds the audit, and the test on held-out trials, to a run."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from workbench.learning.agents import AGENTS
+from workbench.learning.agents.base import Agent
+from workbench.learning.agents.neural import NeuralAgent
+from workbench.learning.audit.auditor import Auditor
+from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
+from workbench.learning.environment import ModelEnv
+from workbench.learning.kept_memory import KeptMemory
+from workbench.project import Project
+from workbench.studies.runs.run import Run
+from workbench.studies.training.held_out import held_out_accuracy
+from workbench.studies.training.restoring import restored_agent
+from workbench.studies.training.value_table import shown_states
+
+
+def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = None) -> Run:
+    """Return the run with its audit. `project` saves reading the run's own again.
+
+    `go_on` is called about every millisecond. If it returns False, or the run has failed, the run
+    comes back as it was.
+    """
+    project = project or run.project
+    if run.summary.status == "failed" or project.is_pomdp:
+        return run
+    try:
+        return _audited(run, project, Budget(go_on))
+    except Abandoned:
+        return run
+
+
+def why_no_audit(project: Project) -> str | None:
+    """The audit and induced rules both need rules, each chosen by what is observed just then."""
+    if project.is_pomdp:
+        return "This run is on a POMDP, which has no rules to audit or to write down."
+    if AGENTS[project.agent_name].HAS_MEMORY:
+        return (
+            f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
+            " state by state or written as rules. Train an agent without memory, such as planner."
+        )
+    return None
+
+
+def _audited(run: Run, project: Project, budget: Budget) -> Run:
+    budget.check_in()
+    agent = restored_agent(run, project)
+    memory = KeptMemory.in_state(run.environment_state)
+    held_out = held_out_accuracy(project, agent, budget.check_in, memory)
+    run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
+    if why_no_audit(project):
+        return run
+    budget.check_in()
+    rows = {state: row for row, state in enumerate(shown_states(agent))}
+    met = agent.met if isinstance(agent, NeuralAgent) else rows
+
+    def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:
+        withheld = (*project.settings.learning.withheld, *(also_withheld or ()))
+        changed = project.replaced({("learning", "withheld"): withheld})
+        env = changed.model_environment(reference=also_withheld is None, like=agent.interface)
+        env.first_memory = memory
+        return env
+
+    auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
+    counts, findings = auditor.report(getattr(agent.settings, "gamma", 1.0), rows)
+    summary = run.summary.model_copy(update={"audit": counts})
+    return replace(run, summary=summary, findings=findings)
+
+
+def greedy_strategy(agent: Agent[Any]) -> Strategy:
+    """The policy of an agent that learns no more. A network is asked about each state only once."""
+    if not isinstance(agent, NeuralAgent):
+        return agent.policy
+    return cache(lambda env: cache(agent.policy(env)))

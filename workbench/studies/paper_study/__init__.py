@@ -1,0 +1,73 @@
+"""The study of Brasoveanu & Dotlačil (2020): tabular Q and DQN on three lexical decision tasks."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.files import check_writable, write_all
+from workbench.project import Project, open_project
+from workbench.studies.paper_study.figures import figure_files
+from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
+from workbench.studies.paper_study.table import Row, as_table, comparison
+from workbench.studies.reporting.tidy import csv_bytes
+from workbench.studies.runs.file import RUN_SUFFIX, save_run
+from workbench.studies.runs.run import Run
+from workbench.studies.training.seeds import Report, train_to_the_end, with_seeds
+from workbench.studies.training.training import Training
+
+DEFAULT_SEEDS = 5
+_SETTINGS = {"masking": False, "alpha": 0.001, "gamma": 0.95}  # The paper's.
+
+
+class Study(NamedTuple):
+    rows: list[Row]
+    files: list[Path]  # The figures, then the table.
+    runs: list[Run]
+
+
+def run_study(
+    folder: Path,
+    seeds: int = DEFAULT_SEEDS,
+    report: Report = lambda _: True,
+    episodes: int | None = None,
+) -> Study | None:
+    """Train, then write the figures, the table and the runs. A stopped study writes nothing.
+
+    `report` is given the episodes finished, out of `total_episodes`, and returns whether to go on.
+    `episodes` shortens every run, for a quick look.
+    """
+    projects = _projects(seeds, episodes)
+    _check_ready(folder, projects[0])
+    runs = train_to_the_end(projects, report)
+    if runs is None:
+        return None
+    runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
+    rows = comparison(runs)
+    contents = figure_files(runs) | {"table.csv": csv_bytes(as_table(rows))}
+    return Study(rows, write_all(folder, contents), runs)
+
+
+def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:
+    return seeds * sum(project.task.episodes for project in _projects(1, episodes))
+
+
+def _projects(seeds: int, episodes: int | None) -> list[Project]:
+    """The longest first, so that no core is left with a long run at the end."""
+    example = open_project("lexical-decision")
+    changes: dict[str, Any] = _SETTINGS | ({"episodes": episodes} if episodes else {})
+    return [
+        project
+        for agent in reversed(AGENT_TITLES)
+        for task in reversed(TASKS)
+        for project in with_seeds(example.changed(changes, agent=agent, task=task), seeds)
+    ]
+
+
+def _check_ready(folder: Path, neural: Project) -> None:
+    """Fail now, and not after minutes of training, if torch or the folder cannot be used."""
+    Training(neural)
+    check_writable(folder)
+
+
+def _file_name(run: Run) -> str:
+    summary = run.summary
+    return f"{summary.agent}-{summary.task}-seed{summary.seed}{RUN_SUFFIX}"

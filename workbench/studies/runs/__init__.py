@@ -1,0 +1,1 @@
+"""Training runs once they are made: their files, and the list of them."""

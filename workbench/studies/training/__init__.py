@@ -1,0 +1,1 @@
+"""One agent learning one task, and curricula and seeds of that."""
