@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from workbench.bulk import uncollected
 from workbench.language.editing.conditions import conditions
 from workbench.language.editing.source import Source
 from workbench.language.editing.uses import Use, uses
@@ -51,6 +52,7 @@ class Indexer:
     def __init__(self) -> None:
         self._facts: dict[str, list[Fact]] = {}
 
+    @uncollected()
     def index(self, source: Source) -> Index:
         index, earlier, self._facts = Index(), self._facts, {}
         tables = vars(index)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
+from workbench.bulk import uncollected
 from workbench.errors import WorkbenchError, suggest
 from workbench.language.editing.index import Indexer
 from workbench.language.editing.source import LETTER, Source
@@ -27,6 +28,7 @@ class Renamed(NamedTuple):
     places: int
 
 
+@uncollected()
 def rename_in_text(
     text: str,
     old: str,
