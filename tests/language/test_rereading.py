@@ -56,3 +56,14 @@ def test_chunks_that_were_not_edited_are_not_made_again():
 def test_a_chunk_without_a_name_leaves_later_names_free():
     names = [chunk.name for chunk in check_model(MODEL).model.statements[1].chunks]
     assert names == ["A", "FACT1", "B", "FACT0", "CHUNK0"]
+
+
+def test_a_half_typed_chunk_is_marked_and_the_others_are_read():
+    program = check_model(MODEL.replace(" (b cue", " (new cue\n (b cue"))
+    assert [(d.line, d.column) for d in program.diagnostics] == [(7, 2)]
+    assert "FACT0" in [chunk.name for chunk in program.model.statements[1].chunks]
+
+
+def test_a_list_is_a_value_however_it_is_indented():
+    program = check_model(MODEL.replace("(cue 3)", "(cue\n(x y))"))
+    assert program.model.statements[1].chunks[-1].slots == {"CUE": ("X", "Y")}

@@ -134,10 +134,11 @@ def read_leniently(
     With `skim`, a well-formed production is left as `(p)`, and well-formed chunks as `SKIMMED`,
     to be `read` later if need be.
     """
-    nodes, errors = _Reading(text, end, skim).run(start)
+    first = _Reading(text, end, skim, hasty=skim)
+    nodes, errors = first.run(start)
     if any(error.message not in (CLOSES_NOTHING, TOO_DEEP) for error in errors):
         return _Reading(text, end, skim, mending=True).run(start)
-    return nodes, errors
+    return _Reading(text, end, skim).run(start) if first.has_skipped_values else (nodes, errors)
 
 
 def unreadable_letters(text: str) -> list[Diagnostic]:
@@ -167,10 +168,17 @@ class _Open(NamedTuple):
 
 class _Reading:
     def __init__(
-        self, text: str, end: int | None = None, skim: bool = False, mending: bool = False
+        self,
+        text: str,
+        end: int | None = None,
+        skim: bool = False,
+        mending: bool = False,
+        hasty: bool = False,
     ) -> None:
+        """`hasty` also skims lists inside a chunk: if it is half typed, they are all the others."""
         self.text, self.end = text, len(text) if end is None else end
         self.skim, self.mending = skim, mending
+        self.hasty, self.has_skipped_values = hasty, False
         self.items: list[Node] = []  # Of the innermost form that is open.
         self.open: list[_Open] = []
         self.errors: list[TextError] = []
@@ -207,21 +215,41 @@ class _Reading:
         is_prefix = token[0] != "("
         if self.mending and self.open and _DEFINITION.match(self.text, start):
             self._end_unfinished(start)
+        elif self.mending and not is_prefix and self._starts_next_chunk(start):
+            self._fault(self.open[-1].start, _NEVER_CLOSED)
+            self._close(start)
         skims = self.skim and len(self.open) < 2 and self._holds_definitions(self.items)
         if skims and (rule := _WHOLE_RULE.match(self.text, start)):
             self.items.append(Node([Node("P", start + 1, start + 2)], start, rule.end()))
             return rule.end()
-        if self.skim and self._lists_chunks() and (stop := self._piece_end(start)) > start:
+        is_value = self.hasty and self._is_in_chunk()
+        may_skim = is_value or (self.skim and self._lists_chunks(len(self.open)))
+        if may_skim and (stop := self._piece_end(start)) > start:
+            self.has_skipped_values |= is_value
             self.items.append(Node(SKIMMED, start, stop))
             return stop
         self.open.append(_Open(self.items, start, is_prefix))
         self.items = [Node(_PREFIXES[token[0]], start, end)] if is_prefix else []
         return end
 
-    def _lists_chunks(self) -> bool:
-        if not (0 < len(self.open) < 3 and self.items and self.items[0].value in DEFINERS):
+    def _lists_chunks(self, depth: int) -> bool:
+        """Whether the open form at that depth is a model's `add-dm` or `define-chunks`."""
+        if not 0 < depth < 3:
             return False
-        return len(self.open) == 1 or self._holds_definitions(self.open[1].outer)
+        items = self.items if depth == len(self.open) else self.open[depth].outer
+        is_held = depth == 1 or self._holds_definitions(self.open[1].outer)
+        return is_held and bool(items) and items[0].value in DEFINERS
+
+    def _is_in_chunk(self) -> bool:
+        return self._lists_chunks(len(self.open) - 1) and not self.open[-1].is_prefix
+
+    def _starts_next_chunk(self, at: int) -> bool:
+        """A bracket that starts a line, no further in than that of the chunk which is open."""
+        if not self._is_in_chunk():
+            return False
+        column = self._column(at)
+        is_first = not self.text[at - column + 1 : at].strip()
+        return is_first and column <= self._column(self.open[-1].start)
 
     def _piece_end(self, at: int) -> int:
         """It depends only on the entry before it, so an edit changes only one piece."""
