@@ -17,9 +17,10 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(100_000, 50, 100)  # A large memory would be searched again and again.
     atexit.register(gc.freeze)  # And once more, to no purpose.
-    from workbench.cli import app
+    from workbench.cli import app_for
     from workbench.self_test import self_test
 
+    app = app_for(arguments[0])
     app.command()(self_test)  # It opens the window, which the terminal's own code may not.
     app(prog_name="workbench")
 

@@ -1,70 +1,62 @@
 """The terminal commands. Results go to standard output, everything else to standard error."""
 
-from importlib.metadata import version
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from workbench.cli import (
-    debugging,
-    experiments,
-    findings,
-    importing,
-    projects,
-    renaming,
-    results,
-    running,
-    study,
-    sweeping,
-    tables,
-    training,
-)
-from workbench.cli.common import reporting_errors
-
-app = typer.Typer(
-    help="ACT-R Workbench. With no command, or with just a FILE, it opens the window.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-for command in (
-    projects.examples,
-    projects.new,
-    projects.check,
-    projects.export,
-    renaming.rename,
-    running.run,
-    debugging.why,
-    debugging.diff,
-    training.train,
-    training.resume,
-    results.runs,
-    results.compare,
-    results.report,
-    results.label_run,
-    results.delete_run,
-    results.undelete_run,
-    results.restore_project,
-    findings.audit,
-    findings.induce,
-    experiments.simulate,
-    experiments.fit,
-    sweeping.sweep,
-    sweeping.sweeps,
-    study.study,
-    study.study_shuttle,
-):
-    app.command()(reporting_errors(command))
-app.command("import")(reporting_errors(importing.import_script))
-app.add_typer(tables.app, name="table")
+# Each module's commands, in the order of the help.
+_COMMANDS = {
+    "projects": "examples new check export",
+    "renaming": "rename",
+    "running": "run",
+    "debugging": "why diff",
+    "training": "train resume",
+    "results": "runs compare report label-run delete-run undelete-run restore-project",
+    "findings": "audit induce",
+    "experiments": "simulate fit",
+    "sweeping": "sweep sweeps",
+    "study": "study study-shuttle",
+    "importing": "import",
+    "tables": "table",
+}
+_HOMES = {name: module for module, names in _COMMANDS.items() for name in names.split()}
+_FUNCTIONS = {"import": "import_script"}  # The others are named after their commands.
 
 
-@app.callback(invoke_without_command=True)
-def options(
+def app_for(word: str = "") -> typer.Typer:
+    """Only that command, so that it starts sooner. If there is no such command, all of them."""
+    from workbench.cli.common import reporting_errors
+
+    app = typer.Typer(
+        help="ACT-R Workbench. With no command, or with just a FILE, it opens the window.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_options)
+    for name in [word] if word in _HOMES else _HOMES:
+        module = import_module(f"workbench.cli.{_HOMES[name]}")
+        if name == "table":
+            app.add_typer(module.app, name=name)
+        else:
+            function = getattr(module, _FUNCTIONS.get(name, name.replace("-", "_")))
+            app.command(name)(reporting_errors(function))
+    return app
+
+
+def _options(
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if show_version:
+        from importlib.metadata import version
+
         print(version("actr-workbench"))
         raise typer.Exit
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(f"module 'workbench.cli' has no attribute {name!r}")
+    return app_for()

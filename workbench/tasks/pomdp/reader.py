@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.tasks.pomdp.header import TOLERANCE, Header, check_size, read_header, read_start
 from workbench.tasks.pomdp.model import Array, Pomdp
-from workbench.tasks.pomdp.tokens import STATEMENTS, Token, Tokens
+from workbench.tasks.pomdp.tokens import LARGEST, STATEMENTS, Token, Tokens
 
 POMDP_SUFFIX = ".pomdp"  # In either case.
 MOST_WRITES = 500_000_000  # Cells set by all entries together. It bounds the time taken.
@@ -87,6 +87,9 @@ class _Body:
             return np.eye(shape[0])
         if word.text == "T" and len(shape) == 1 and tokens.accept("reset"):
             return self._start
+        bounds = (-LARGEST, LARGEST) if word.text == "R" else (0, 1)
+        if shape and (quick := tokens.numbers(prod(shape), *bounds)) is not None:
+            return quick.reshape(shape)
         read = tokens.number if word.text == "R" else tokens.probability
         values = np.empty(prod(shape))
         for at in range(values.size):

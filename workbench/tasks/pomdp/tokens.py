@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from math import isfinite
 from typing import NamedTuple, NoReturn
 
+import numpy as np
+
 from workbench.errors import Diagnostic, WorkbenchError
+from workbench.tasks.pomdp.model import Array
 
 HEADER = ("discount", "values", "states", "actions", "observations")
 STATEMENTS = (*HEADER, "start", "T", "O", "R")
@@ -15,6 +18,9 @@ LONGEST_WORD = 1000
 
 _TOKEN = re.compile(r"#[^\n]*|:|[^\s:#]+")
 _NUMBER = re.compile(r"[+-]?(\d++\.?\d*+|\.\d++)([eE][+-]?\d+)?", re.ASCII)
+_COMMENT = re.compile(r"#[^\n]*+")
+_SHORT_NUMBER = r"[+-]?+(?:\d{1,99}+\.?+\d{0,99}+|\.\d{1,99}+)(?:[eE][+-]?+\d{1,3}+)?+"
+_NUMBERS = re.compile(rf"(?:{_SHORT_NUMBER}(?:\s++|#[^\n]*+|\Z)++)*+", re.ASCII)
 
 
 class PomdpError(WorkbenchError):
@@ -50,11 +56,14 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._rest = self._scan()
+        self._go_to(0)
+
+    def _go_to(self, offset: int) -> None:
+        self._rest = self._scan(offset)
         self.next, self.after = next(self._rest), next(self._rest)
 
-    def _scan(self) -> Iterator[Token]:
-        for match in _TOKEN.finditer(self._text):
+    def _scan(self, offset: int) -> Iterator[Token]:
+        for match in _TOKEN.finditer(self._text, offset):
             if (word := match[0])[0] != "#":
                 token = Token(word, match.start())
                 if len(word) > LONGEST_WORD:
@@ -92,6 +101,16 @@ class Tokens:
         if not 0 <= (value := self.number()) <= 1:
             self.fail(token, f"{token} is not a probability. Write a number from 0 to 1.")
         return value
+
+    def numbers(self, count: int, low: float, high: float) -> Array | None:
+        """Take them all at once, if just so many come next and all are within the bounds."""
+        run = _NUMBERS.match(self._text, self.next.offset)
+        assert run
+        values = np.fromstring(_COMMENT.sub("", run[0]), sep=" ")
+        if values.size != count or values.min() < low or values.max() > high:
+            return None
+        self._go_to(run.end())
+        return values
 
     @property
     def at_statement(self) -> bool:
