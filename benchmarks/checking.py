@@ -44,7 +44,9 @@ def main():
         f"500 rules, after a key       {statistics.median(times):6.0f} ms (worst {max(times):.0f})"
     )
     for chunks in (25_000, 50_000, 100_000):
-        print(f"{chunks:7,} chunks               {seconds(model(10, chunks)):6.2f} s")
+        seconds(f"; {chunks}")  # Another text, or the last one's chunks would be remembered.
+        print(f"{chunks:7,} chunks               {seconds(text := model(10, chunks)):6.2f} s")
+    print(f"The last, after a key        {seconds(f' {text}'):6.2f} s")
 
 
 if __name__ == "__main__":
