@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Tries the Debian package and the portable archive in a clean minimal Debian, as an ordinary user.
-# Usage, as root and with a DISPLAY that asks for no password, such as Xvfb's:
+# Usage, as root and with a DISPLAY that asks for no password, such as that of Xvfb -noreset
+# (which otherwise restarts between clients, and turns away any that comes just then):
 #     prove_linux.sh PACKAGE.deb ARCHIVE.tar.xz
 # shellcheck disable=SC2016 # The user's shell expands those.
 set -euo pipefail

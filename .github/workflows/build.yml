@@ -64,7 +64,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y debootstrap debian-archive-keyring xvfb xdotool
-          Xvfb :1 -screen 0 1366x768x24 &
+          Xvfb :1 -noreset -screen 0 1366x768x24 &
           sudo DISPLAY=:1 packaging/prove_linux.sh dist/*.deb dist/*.tar.xz
       - name: Prove the installer
         if: runner.os == 'Windows'
