@@ -177,6 +177,18 @@ def test_text_stays_text(script, tmp_path):
     assert spellings >= {*texts[:8], "a|b;c", "=x", "\r\0"}
 
 
+def test_the_slot_that_a_rule_shows_stays_text(script):
+    path = script("""
+        model = actr.ACTRModel()
+        model.goal.add(actr.makechunk(form="x"))
+        model.productionstring("look", "=g> form x ==> !visual> show 'value 1 ==>) (p extra'")
+        model.productionstring("say", "=g> form y ==> !g> show 'a~z'")
+        """)
+    project = workbench.import_pyactr(path, trust=True).project
+    assert [rule.name for rule in project.checked().model.productions] == ["LOOK", "SAY"]
+    assert '("a~~z ~a" ' in project.model
+
+
 def test_a_rule_that_cannot_be_carried_over_is_left_out_and_named(script):
     result = imported(
         script("""

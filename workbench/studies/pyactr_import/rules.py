@@ -7,7 +7,7 @@ from textwrap import dedent
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.studies.pyactr_import.chunks import Chunk, name_of
 from workbench.studies.pyactr_import.flow import Flow, place
-from workbench.studies.pyactr_import.names import Names
+from workbench.studies.pyactr_import.names import Names, is_word
 from workbench.studies.pyactr_import.notation import Clause, Rule, Test, Var
 from workbench.studies.pyactr_import.source import DEVICES, Source
 from workbench.studies.pyactr_import.spelling import Spelling, comment, string
@@ -59,7 +59,7 @@ class RuleWriter:
         kind, buffer = clause.kind, clause.buffer
         if kind == "!":
             for test in clause.tests:
-                words = string(f"{test.slot} ~a")
+                words = string(test.slot.replace("~", "~~") + " ~a")
                 yield f"   !output! ({words} {self._value(clause, test)})"
         elif kind == "~":
             yield f"   -{buffer}>"
@@ -105,7 +105,10 @@ class RuleWriter:
                 yield f"- {slot} nil"  # A chunk of another type lacks the slot altogether.
 
     def _slot(self, clause: Clause, slot: str) -> str:
-        return slot.replace("_", "-") if clause.buffer in DEVICES else self._spelling.slot(slot)
+        if clause.buffer not in DEVICES:
+            return self._spelling.slot(slot)
+        name = slot.replace("_", "-")
+        return name if is_word(name) else Names().of(slot)  # After `show`, it may be any text.
 
     def _value(self, clause: Clause, test: Test) -> str:
         if isinstance(value := test.value, Var):
