@@ -22,3 +22,9 @@ def test_only_that_rule_gets_the_value(settings, forms):
     utilities = [rule.utility for rule in Simulation(program).procedural.rules]
     assert utilities == [7.5, 2 if settings else 0] and changed.count("(spp") == forms
     assert rule_parameter(program.model, "a", ":u") == 7.5
+
+
+def test_a_name_that_needs_bars_keeps_them():
+    source = "(define-model m (sgp :esc t) (p |A (B)| ==>))"
+    changed = set_rule_parameter(source, "a (b)", ":u", 7.5).apply(source)
+    assert rule_parameter(compile_model(changed).model, "a (b)", ":u") == 7.5

@@ -3,6 +3,7 @@
 from workbench.language.edits import Edit
 from workbench.language.layout import MODEL_FORMS, editable_layout
 from workbench.language.model import Model, SetParameters
+from workbench.language.printer import print_value
 from workbench.language.values import Value, spell
 
 
@@ -32,4 +33,5 @@ def set_rule_parameter(source: str, rule: str, name: str, value: Value) -> Edit:
             return Edit(own[-1].start, own[-1].end, spell(value))
         if target.is_form or str(target.value).startswith(":"):  # It may reach this rule too.
             break
-    return Edit(layout.end, layout.end, f"\n(spp {rule.lower()} {name.lower()} {spell(value)})\n")
+    added = f"\n(spp {print_value(rule.upper())} {name.lower()} {spell(value)})\n"
+    return Edit(layout.end, layout.end, added)
