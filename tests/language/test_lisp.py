@@ -78,10 +78,19 @@ def test_value(expression, value):
         ('("~5f|~3,2f|~6,1f" 1/3 0.5 -2)', ".3333|.50|  -2.0"),
         ('("~3d|~3a|~3@a|~:d" 7 x x 1234)', "  7|X  |  X|1,234"),
         ('("~{~a~^, ~}" (1 2))', "1, 2"),
+        ('("a~0%b~0~c~2~")', "abc~~"),
     ],
 )
 def test_output(output, text):
     assert printed(f"!output! {output}") == text
+
+
+@pytest.mark.parametrize("call", ["!eval! (format nil {} =l)", "!output! ({} =l)"])
+def test_directives_that_print_nothing_count_as_steps(call, monkeypatch):
+    monkeypatch.setattr("workbench.language.lisp.evaluator.MAX_STEPS", 5000)
+    control, items = '"~{~a' + "~^" * 100 + '~}"', '"" ' * 100
+    with pytest.raises(SimulationError, match="steps"):
+        printed(f"!bind! =l '({items}) {call.format(control)}")
 
 
 def test_a_bind_moves_ahead_of_its_use():

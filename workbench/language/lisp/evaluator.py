@@ -47,7 +47,9 @@ def compile_output(expression: Value) -> Expression:
     match expression:
         case (Text() as control, *_):
             check_control(control.spelling)
-            return lambda host, scope: format_text(control.spelling, items(host, scope)[1:])
+            return lambda host, scope: format_text(
+                control.spelling, items(host, scope)[1:], host.state.spend
+            )
         case tuple():
             return lambda host, scope: "".join(f"{show(item)} " for item in items(host, scope))
     return lambda host, scope: show(items(host, scope))

@@ -1,7 +1,7 @@
 """Lisp's `format`, for the directives that models use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
@@ -30,9 +30,11 @@ class _Directive(NamedTuple):
     flags: str
 
 
-def format_text(control: str, values: Sequence[Value]) -> str:
+def format_text(control: str, values: Sequence[Value], spend: Callable[[int], None]) -> str:
     text = ""
     for piece in _expand(control, list(reversed(values))):
+        if not piece:  # The limit on length would never stop these.
+            spend(1)
         text += "\n" * (text[-1:] not in ("", "\n")) if piece is None else piece
         if len(text) > MAX_LENGTH:
             raise LispError(f"A string grew past {MAX_LENGTH:,} characters. Keep it shorter.")
@@ -67,11 +69,14 @@ def _expand(control: str, stack: list[Value]) -> Iterator[str | None]:
         elif (directive := _directive(piece)).letter in "asdf$":
             yield _field(directive, _take(control, stack))
         elif directive.letter in "%~":
-            yield directive.letter.replace("%", "\n") * (directive.first or 1)
+            count = 1 if directive.first is None else directive.first
+            yield directive.letter.replace("%", "\n") * count
         elif directive.letter == "&":
             yield None
         elif directive.letter == "^" and not stack:
             return
+        else:
+            yield ""
 
 
 def _take(control: str, stack: list[Value]) -> Value:

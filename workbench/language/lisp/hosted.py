@@ -21,7 +21,7 @@ def _trigger_reward(host: Host, reward: Value) -> Value:
 
 
 def _format(host: Host, destination: Value, control: Text, *values: Value) -> Value:
-    text = format_text(control.spelling, values)
+    text = format_text(control.spelling, values, host.state.spend)
     host.state.spend((len(control) + len(text)) // 4)
     if destination is None:
         return Text(text)
@@ -29,8 +29,8 @@ def _format(host: Host, destination: Value, control: Text, *values: Value) -> Va
     return None
 
 
-def _error(_: Host, control: Text, *values: Value) -> Value:
-    raise LispError(format_text(control.spelling, values))
+def _error(host: Host, control: Text, *values: Value) -> Value:
+    raise LispError(format_text(control.spelling, values, host.state.spend))
 
 
 def _print(host: Host, value: Value, quote: bool = True) -> Value:
