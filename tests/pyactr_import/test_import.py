@@ -181,7 +181,8 @@ def test_the_slot_that_a_rule_shows_stays_text(script):
     path = script("""
         model = actr.ACTRModel()
         model.goal.add(actr.makechunk(form="x"))
-        model.productionstring("look", "=g> form x ==> !visual> show 'value 1 ==>) (p extra'")
+        slot = "value 1 ==>) (p extra =visual> value"
+        model.productionstring("look", f"=g> form x ==> !visual> show '{slot}'")
         model.productionstring("say", "=g> form y ==> !g> show 'a~z'")
         """)
     project = workbench.import_pyactr(path, trust=True).project
