@@ -3,14 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
     QHeaderView,
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSplitter,
     QStackedWidget,
@@ -22,6 +26,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 
+Index = QModelIndex | QPersistentModelIndex
 _SHORT = 20  # Characters. A longer cell may be cut off, so it gets a tooltip.
 
 
@@ -38,6 +43,11 @@ class Label(QLabel):
         if not wrap:  # A long line is shortened instead of widening the window.
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._recolour()
+
+    def say(self, text: str) -> None:
+        """With nothing to say, it takes no room."""
+        self.setText(text)
+        self.setVisible(bool(text))
 
     def _recolour(self) -> None:
         theme.tint(self, getattr(theme.colours(), self._colour))
@@ -101,6 +111,13 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area
+
+
 def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
     """Parts with a handle between them, which begin in these proportions."""
     direction = Qt.Orientation.Vertical if down else Qt.Orientation.Horizontal
@@ -115,6 +132,14 @@ def button(text: str, slot: Callable[[], object]) -> QPushButton:
     made = QPushButton(text)
     made.clicked.connect(slot)
     return made
+
+
+def ok_or_cancel(dialog: QDialog) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def plain_tree(name: str, columns: int = 1) -> QTreeWidget:

@@ -167,6 +167,11 @@ class Debugging(QObject):
         debugger = self.inspection.debugger
         return debugger.playback.project if debugger else None
 
+    @property
+    def _is_of_this_model(self) -> bool:
+        """Whether a run is open, and the model has not been edited since."""
+        return self._recorded is not None and self._recorded.model == self._document.project.model
+
     @Slot()
     def _step(self) -> None:
         """Step, for a project with nothing to train."""
@@ -193,7 +198,7 @@ class Debugging(QObject):
             ask()
 
         self._document.settle()
-        if self._recorded and self._recorded.model == self._document.project.model:
+        if self._is_of_this_model:
             ask()
         else:
             self._run(arrive)
@@ -230,11 +235,10 @@ class Debugging(QObject):
         # A run that ends well leaves the text where the user had it.
         is_wanted = moment.stalled or not is_end or self.inspection.rule
         if account and is_wanted and not self._document.project.is_pomdp:
-            is_same = self._recorded and self._recorded.model == self._document.project.model
             failing = [
                 lack.span for lack in account.lacks if lack.span and account.rule != moment.rule
             ]
-            self._editor.show_moment(account.rule, failing if is_same else ())
+            self._editor.show_moment(account.rule, failing if self._is_of_this_model else ())
         else:
             self._editor.show_moment(None)
 
@@ -242,13 +246,12 @@ class Debugging(QObject):
     def _show_warnings(self) -> None:
         """At the end of a run of the model as it stands."""
         inspection, document = self.inspection, self._document
-        is_same = self._recorded and self._recorded.model == document.project.model
-        is_due = is_same and inspection.step == len(inspection.recording) - 1
+        is_due = self._is_of_this_model and inspection.step == len(inspection.recording) - 1
         self.why_not.show_warnings(document.review.diagnostics if is_due else ())
 
     @Slot()
     def _unmark_if_edited(self) -> None:
-        if self._recorded is None or self._recorded.model != self._document.project.model:
+        if not self._is_of_this_model:
             self._editor.show_moment(None)
 
     @Slot()

@@ -4,13 +4,12 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
-    QDialogButtonBox,
     QRadioButton,
     QSpinBox,
     QWidget,
 )
 
-from workbench.gui.widgets import Label, column, row
+from workbench.gui.widgets import Label, column, ok_or_cancel, row
 from workbench.studies.debugging.episodes import MOST_TESTS, Episode, Kind
 from workbench.studies.reporting import wording
 from workbench.studies.runs.run import Run
@@ -45,15 +44,11 @@ class EpisodeDialog(QDialog):
         self.kinds.button(1).setEnabled(run.summary.episodes > 0)
         caption = Label("Number")
         caption.setBuddy(self.number)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         layout.addSpacing(8)
-        layout.addLayout(row(caption, self.number, None, buttons))
+        layout.addLayout(row(caption, self.number, None, ok_or_cancel(self)))
         self.setLayout(layout)
         self.setMinimumWidth(440)
         self.kinds.idToggled.connect(self._limit)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(self._choose)
 
     @property

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QFrame, QScrollArea
 
 from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
-from workbench.gui.widgets import Panel
+from workbench.gui.widgets import Panel, scrolling
 from workbench.studies.debugging.transitions import START, transitions
 from workbench.studies.reporting.tidy import Table
 
@@ -123,11 +122,9 @@ class RuleGraph(Picture):
 
 class RuleGraphPanel(Panel):
     def __init__(self) -> None:
-        self.graph, scroll = RuleGraph(), QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(self.graph)
+        self.graph = RuleGraph()
         promise = "Press Run or Train. Which rule follows which will be drawn here."
-        super().__init__(promise, scroll)
+        super().__init__(promise, scrolling(self.graph))
         self._shown: tuple[object, ...] = ()
 
     def clear(self) -> None:

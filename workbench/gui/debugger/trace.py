@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractListModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from workbench.gui import theme
+from workbench.gui.widgets import Index
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _COLUMNS = 160  # Characters. The tooltip has the rest of a longer line.
 
@@ -19,10 +19,10 @@ class _Lines(QAbstractListModel):
     line: Callable[[int], object]
     marked = range(0)
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: Index | None = None) -> int:
         return self.count
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
             return str(self.line(index.row())).replace("\n", " ")
         if role == _Role.BackgroundRole and index.row() in self.marked:
@@ -81,7 +81,7 @@ class TraceView(QTableView):
             range(chosen.first().top(), chosen.first().bottom() + 1) if chosen.count() else range(0)
         )
 
-    def scrollTo(self, index: _Index, hint: Any = QTableView.ScrollHint.EnsureVisible) -> None:
+    def scrollTo(self, index: Index, hint: Any = QTableView.ScrollHint.EnsureVisible) -> None:
         """A line is wider than the view, and Qt would scroll across to it."""
         across = self.horizontalScrollBar().value()
         super().scrollTo(index, hint)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit
 
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -14,7 +14,7 @@ from workbench.gui.document import Document
 from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.widgets import Label, column, row
+from workbench.gui.widgets import Label, column, ok_or_cancel, row
 from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word
@@ -64,10 +64,7 @@ class RuleForm(QDialog):
         self.preview, self.problems = _Preview(), Label(colour="orange")
         self.problems.setMinimumHeight(2 * self.fontMetrics().height())
         self.problems.setAlignment(Qt.AlignmentFlag.AlignTop)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_or_cancel(self)
         top = QFormLayout()
         top.addRow("&Name", self.name)
         top.addRow("&What it does", self.documentation)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QGroupBox, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
 
 from workbench.gui.editor.clause_card import ClauseCard
-from workbench.gui.widgets import column, holding, row
+from workbench.gui.widgets import column, holding, row, scrolling
 from workbench.language.editing import glossary
 from workbench.language.editing.draft import Part, Row
 from workbench.language.editing.vocabulary import Vocabulary, Word
@@ -51,10 +51,8 @@ class RuleSide(QGroupBox):
         self._parts, self._details = parts, (acting, vocabulary, variables)
         self.cards: list[ClauseCard] = []
         self._cards = column()
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroller = scrolling(holding(column(self._cards, None)))
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setWidget(holding(column(self._cards, None)))
         self.add = QPushButton("Add &Action" if acting else "Add &Condition", autoDefault=False)
         self.menu = QMenu(self.add)
         for title, words in (_ACTIONS if acting else _CONDITIONS).items():

@@ -66,10 +66,6 @@ class FreeBox(QWidget):
     def _write(self, free: Sequence[Any]) -> None:
         self._document.change({("experiment", "free"): free})
 
-    def _complain(self, problem: str) -> None:
-        self.complaint.setText(problem)
-        self.complaint.setVisible(bool(problem))
-
     @Slot(QTableWidgetItem)
     def _take_bound(self, item: QTableWidgetItem) -> None:
         free: list[Any] = list(self._free)
@@ -77,9 +73,9 @@ class FreeBox(QWidget):
         try:
             free[at] = dict(free[at]) | {name: from_text(item.text(), Free.model_fields[name])}
             self._write(free)
-            self._complain("")
+            self.complaint.say("")
         except SettingError as error:
-            self._complain(f"The bound was not changed. {error.problem}")
+            self.complaint.say(f"The bound was not changed. {error.problem}")
         self.refresh()
 
     @Slot()
@@ -103,8 +99,8 @@ class FreeBox(QWidget):
             try:
                 self._write([*self._free, with_usual_bounds(self._document.project, name)])
             except WorkbenchError as error:
-                return self._complain(str(error))
-            self._complain("")
+                return self.complaint.say(str(error))
+            self.complaint.say("")
             self.table.setCurrentCell(len(self._free) - 1, 1)
             self.table.setFocus()
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QTableView
 
+from workbench.gui.widgets import Index
 from workbench.tasks.measures import level
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class _Rows(QAbstractTableModel):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import SettingError
 from workbench.gui import theme
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, field_for, from_text
-from workbench.gui.widgets import Label, column
+from workbench.gui.widgets import Label, column, ok_or_cancel
 from workbench.settings import validate
 from workbench.tasks.measures import Measure, Point
 
@@ -59,10 +59,7 @@ class MeasureDialog(QDialog):
             "muted",
         )
         self.complaint = Label(colour="red")
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_or_cancel(self)
         self.setLayout(column(form, hint, self.points, self.complaint, buttons, margin=10))
         self.resize(520, 560)
 

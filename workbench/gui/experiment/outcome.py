@@ -64,14 +64,12 @@ class Outcome(QWidget):
         self._show(wording.headline(results), list(results.comparisons), results.warnings)
 
     def say(self, note: str) -> None:
-        self.note.setText(note)
-        self.note.setVisible(bool(note))
+        self.note.say(note)
 
     def _show(self, headline: str, comparisons: list[Comparison], warnings: list[str]) -> None:
         results = self.results
         self.headline.setText(headline)
-        self.warnings.setText("\n".join(warnings[:3]))
-        self.warnings.setVisible(bool(warnings))
+        self.warnings.say("\n".join(warnings[:3]))
         self.plots.show_comparisons(comparisons)
         has_people = any(each.measure.human for each in comparisons)
         self.key.setText("      ".join([_MODEL] * bool(results) + [_PEOPLE] * has_people))

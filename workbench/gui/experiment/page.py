@@ -135,8 +135,7 @@ class ExperimentPage(QWidget):
     @Slot()
     def _enable(self) -> None:
         project, is_idle = self._document.project, self._runner.job is None
-        self.obstacle.setText(reason := why_not(project))
-        self.obstacle.setVisible(bool(reason))
+        self.obstacle.say(reason := why_not(project))
         for each in (self.simulate, self.fit):
             each.setEnabled(is_idle and not reason)
         self.measures.setEnabled(not project.is_pomdp)

@@ -114,7 +114,7 @@ class PythonEditor(QWidget):
             changed = project.with_task({"python": text})
         except WorkbenchError as error:
             self._document.set_fault(self, str(error))
-            return self._complain(str(error))
+            return self.complaint.say(str(error))
         self._document.set_fault(self, "")
         self._shown = text
         self.source.document().setModified(False)
@@ -136,7 +136,7 @@ class PythonEditor(QWidget):
         for each in (self.warning, self.allow):
             each.setVisible(project.needs_trust)
         found = diagnose(text)[:1] if project.task.python is not None else ()
-        self._complain("".join(f"Line {each.line}: {each.message}" for each in found))
+        self.complaint.say("".join(f"Line {each.line}: {each.message}" for each in found))
         self.source.setExtraSelections([self._tinted(each.line) for each in found])
         self._show_place()
 
@@ -146,10 +146,6 @@ class PythonEditor(QWidget):
         mark.format.setBackground(theme.translucent(theme.colours().red, 0.18))
         mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
         return mark
-
-    def _complain(self, problem: str) -> None:
-        self.complaint.setText(problem)
-        self.complaint.setVisible(bool(problem))
 
     @Slot()
     def _show_place(self) -> None:

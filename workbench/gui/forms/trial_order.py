@@ -3,16 +3,14 @@
 from typing import Any
 
 from numpy.random import default_rng
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.gui.document import Document
-from workbench.gui.widgets import Label, Panel, button, column, holding, row
+from workbench.gui.widgets import Index, Label, Panel, button, column, holding, row
 from workbench.names import counted
 from workbench.tasks.schedule import Schedule
 from workbench.tasks.task import Task
-
-Index = QModelIndex | QPersistentModelIndex
 
 _HEADINGS = "Block", "Row", "Shows", "Condition"
 

@@ -1,13 +1,13 @@
 """The screens of one trial, side by side, as the model would be shown them."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.engine.parameters import Parameters
 from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT, eye_distance
 from workbench.gui import theme
 from workbench.gui.panels.screen import ScreenView
-from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.gui.widgets import Label, Panel, column, holding, row, scrolling
 from workbench.tasks.pages import ANY_KEY, Page, Pages
 from workbench.tasks.screens import Screen, Trial
 from workbench.tasks.task import Task
@@ -55,11 +55,9 @@ class TrialPreview(Panel):
         self.frames: list[_Frame] = []
         self._strip = row(None, margin=4)
         self._strip.setSpacing(8)
-        area = QScrollArea(widgetResizable=True)
-        area.setFrameShape(QFrame.Shape.NoFrame)
+        area = scrolling(holding(self._strip))
         area.setAccessibleName("The screens of the chosen row")
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setWidget(holding(self._strip))
         super().__init__("The screens of the chosen row will appear here.", area)
         bar = area.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(_SIZE[1] + 2 * self.fontMetrics().height() + bar + 12)

@@ -1,6 +1,6 @@
 """What is wrong with the model and with the settings that refer to it."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal, Slot
+from PySide6.QtCore import QEvent, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 from workbench.gui.document import Document
-from workbench.gui.widgets import Panel, plain_tree
+from workbench.gui.widgets import Index, Panel, plain_tree
 from workbench.learning.problem import Problem, Rewards
 from workbench.tasks.task import Task
 
@@ -27,9 +27,7 @@ class _Wrapping(QStyledItemDelegate):
         super().__init__(tree)
         self._tree = tree
 
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         width = max(40, self._tree.columnWidth(index.column()) - 3 * _MARGIN)
         metrics, wrap = self._tree.fontMetrics(), Qt.TextFlag.TextWordWrap
         return QSize(

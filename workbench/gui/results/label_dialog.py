@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -11,7 +10,7 @@ from PySide6.QtWidgets import (
 
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
-from workbench.gui.widgets import Label
+from workbench.gui.widgets import Label, ok_or_cancel
 from workbench.studies.reporting import wording
 from workbench.studies.runs.listing import label_run
 from workbench.studies.runs.run import LONGEST_NAME, Run
@@ -27,16 +26,11 @@ class LabelDialog(QDialog):
         self.name = QLineEdit(run.summary.name, maxLength=LONGEST_NAME)
         self.name.setPlaceholderText("It also names the run's group in a comparison")
         self.note = QPlainTextEdit(run.summary.note, tabChangesFocus=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow(Label(wording.title(run.summary), "muted"))
         form.addRow("&Name", self.name)
         form.addRow("No&te", self.note)
-        form.addRow(buttons)
+        form.addRow(ok_or_cancel(self))
         self.resize(460, 260)
 
     def accept(self) -> None:

@@ -58,8 +58,7 @@ class Grid(QWidget):
 
     @Slot(str)
     def _complain(self, problem: str) -> None:
-        self.complaint.setText(problem)
-        self.complaint.setVisible(bool(problem))
+        self.complaint.say(problem)
 
     @Slot()
     def _list_columns(self) -> None:

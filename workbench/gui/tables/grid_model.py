@@ -8,7 +8,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
     Slot,
@@ -18,9 +17,9 @@ from workbench.errors import SettingError
 from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.tables.sheets import Column, Sheet
+from workbench.gui.widgets import Index
 from workbench.project import Project
 
-Index = QModelIndex | QPersistentModelIndex
 Cell = tuple[int, Column]
 
 _DISPLAY, _EDIT, _TIP, _BACKGROUND = (

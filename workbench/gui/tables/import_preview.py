@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
 from workbench.gui import theme
+from workbench.gui.widgets import Index
 from workbench.tables.roles import IGNORE, Roles
 from workbench.tables.table import Table
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 

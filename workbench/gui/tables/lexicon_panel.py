@@ -54,7 +54,6 @@ class LexiconPanel(QWidget):
         self.import_button = ImportButton(document)
         self.import_button.chosen.connect(self._import)
         self.export_button = ExportButton("lexicon", table=self._table)
-        self.export_button.setText("Export")
         self.new, self.rename = button("New", self._new), button("Rename…", self._rename)
         self.delete = button("Delete", self._delete)
         buttons = self.import_button, self.new, self.rename, self.delete, self.export_button

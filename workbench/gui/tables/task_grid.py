@@ -34,7 +34,6 @@ class TaskGrid(Grid):
         self.import_button = ImportButton(document)
         self.import_button.chosen.connect(self._import)
         self.export_button = ExportButton(sheet.name, table=self._table)
-        self.export_button.setText("Export")
         tighten(self.import_button, self.export_button)
         self.bar.addWidget(self.import_button)
         self.bar.addWidget(self.export_button)

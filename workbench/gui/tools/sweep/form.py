@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
-    QFrame,
     QLineEdit,
-    QScrollArea,
     QSpinBox,
     QWidget,
 )
@@ -18,7 +16,7 @@ from workbench.errors import SettingError
 from workbench.gui.document import Document
 from workbench.gui.tools.sweep.axis_row import AxisRow
 from workbench.gui.tools.sweep.choices import Choice, choices_for
-from workbench.gui.widgets import button, column, holding, row
+from workbench.gui.widgets import button, column, holding, row, scrolling
 from workbench.project import Project
 from workbench.studies.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
 from workbench.studies.sweeps.wording import KINDS
@@ -41,11 +39,9 @@ class SweepForm(QWidget):
         self._list = column()
         self._list.setSpacing(10)
         self.add = button("&Vary Another Setting", self._add_blank)
-        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll = scrolling(holding(column(self._list, row(self.add, None), None)))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setWidget(holding(column(self._list, row(self.add, None), None)))
         self.seeds = QSpinBox(minimum=1, maximum=MAX_CELLS, value=_SEEDS)
         self.place = QComboBox()
         self.place.addItems(["This computer", "A Dask cluster"])

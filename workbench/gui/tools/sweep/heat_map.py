@@ -1,6 +1,6 @@
 """A measure over two settings, as colours. It is a table, so the keyboard can move through it."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt  # isort: skip
+from PySide6.QtCore import QAbstractTableModel, Qt  # isort: skip
 
 import math
 from typing import Any
@@ -19,12 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import theme
-from workbench.gui.widgets import Label, column, row
+from workbench.gui.widgets import Index, Label, column, row
 from workbench.studies.sweeps.plan import Point
 from workbench.studies.sweeps.view import View
 from workbench.studies.sweeps.wording import number
 
-Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _SHADES = [QColor(*rgb) for rgb in pg.colormap.get("viridis").getLookupTable(nPts=64).tolist()]
 

@@ -3,16 +3,15 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
+from workbench.gui.widgets import Index
 from workbench.studies.reporting.confidence import Summary
 from workbench.studies.sweeps.plan import Point
 from workbench.studies.sweeps.results import Sweep
 from workbench.studies.sweeps.wording import estimate, measure_title
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class _Rows(QAbstractTableModel):
