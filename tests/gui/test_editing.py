@@ -43,6 +43,16 @@ def test_the_timing_form_edits_the_text_undoably(user, window):
     assert fields["dat"].text() == "0.05"
 
 
+def test_long_parameter_names_are_shown_whole_on_a_narrow_timing_page(user, window):
+    page = window.pages.timing
+    window.pages.bring_forward(page)
+    page.setFixedWidth(440)
+    note = page.forms["General"].notes["time_master_start_increment"]
+    user.qtbot.wait(20)  # For the layout.
+    assert note.wordWrap() or note.width() >= note.fontMetrics().horizontalAdvance(note.text())
+    user.wait_for(lambda: note.height() >= note.heightForWidth(note.width()))
+
+
 def test_an_entry_that_is_still_being_typed_counts(user, window):
     user.set_episodes(3)
     user.type_into(window.pages.learning.rewards.fields["rule_penalty"], "0.5", enter=False)

@@ -57,11 +57,10 @@ class SettingsForm(QGroupBox):
             widget.setToolTip(tooltip(declared.description or ""))
         field.setAccessibleName(label.text())
         field.edited.connect(self._commit)
+        wrap = bool(note)  # A parameter's name must be seen whole. Help may be cut short.
         if declared.default is None and not short_default(declared):  # Say what empty means.
             note = note or "".join((declared.description or "").partition("By default")[1:])
-        after = self.notes[name] = Label(
-            f"{unit_of(declared)}  {note}".strip(), "muted", wrap=False
-        )
+        after = self.notes[name] = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
         after.setToolTip(tooltip(note))
         is_wide = field.maximumWidth() > 1000
         entry = row(field) if is_wide else row(field, after)
