@@ -35,6 +35,7 @@ def printed(actions):
         ("(expt 2 -2)", "1/4"),
         ("(list (mod -7 2) (rem -7 2) (round 2.5) (floor -7 2))", "(1 -1 2 -4)"),
         ("(list (log 7) (sqrt 16))", "(1.9459101 4.0)"),
+        (r'(list (eql #\a #\a) (eql #\a #\A) (case (char "ab" 1) (#\b 1) (t 2)))', "(T NIL 1)"),
         ("(list (= 1 1.0) (eql 1 1.0) (equalp 1 1.0) (< 1 2 2))", "(T NIL T NIL)"),
         ('(list (equal "a" "A") (equalp "a" "A") (string= \'a "A"))', "(NIL T T)"),
         ("(list (and) (or) (if 0 1 2) (when 1) (unless nil 3))", "(T NIL 1 NIL 3)"),

@@ -18,6 +18,8 @@ def truth(holds: object) -> Value:
 
 
 def eql(a: Value, b: Value) -> Value:
+    if type(a) is type(b) is Text and len(a.spelling) == 1:  # These also stand for characters.
+        return truth(a.spelling == b.spelling)
     return truth(a is b or (type(a) is type(b) and not isinstance(a, Text | tuple) and a == b))
 
 
