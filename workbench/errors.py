@@ -45,6 +45,10 @@ class SimulationError(WorkbenchError):
     """A run that cannot go on."""
 
 
+class RuleError(SimulationError):
+    """A rule whose Lisp call or action failed on the values that it was given."""
+
+
 class SettingError(WorkbenchError):
     """A setting that is out of range or does not fit the model."""
 

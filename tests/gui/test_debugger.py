@@ -179,7 +179,7 @@ def test_more_detail_keeps_the_place_and_slow_speed_plays_to_the_end(user, windo
 
 
 def test_step_goes_from_rule_to_rule_when_there_is_nothing_to_train(user, window):
-    window.document.change({("rewards", "goal_condition"): ""})
+    window.document.change({("rewards", "goal_condition"): "", ("learning", "withheld"): ()})
     for rule in ("retrieving", "lexeme-retrieved"):
         user.press("step")
         user.wait_until_idle()

@@ -36,6 +36,7 @@ def test_a_slot_can_be_the_separating_feature():
       (p left =goal> state go side l ==> =goal> side r)
       (p right =goal> state go side r ==> =goal> state done))"""
     project = EXAMPLE.changed(model=model, withheld=["left: goal.side"], observe=["goal.state"])
+    project = project.changed(task="2-stim", screens=[])
     assert [finding.feature for finding in of_kind(train(project), "aliased")] == ["goal.side"]
 
 

@@ -92,7 +92,7 @@ def test_waiting_times_out_and_a_step_cap_truncates():
 
 
 def test_giving_up_with_nothing_pending_costs_the_time_out():
-    assert steps(counter().environment(), 2)[0][1:3] == (-2, True)
+    assert steps(counter(cost_per_second=1).environment(), 2)[0][1:3] == (-2, True)
 
 
 def test_derived_features():
@@ -130,7 +130,7 @@ def test_too_many_computed_values_are_refused_rather_than_merged():
         ({"withheld": ["finishd: goal.state"]}, "Did you mean finished"),
         ({"withheld": ["goal.form"]}, "No such condition"),
         ({"goal_condition": "goal.state = dnoe"}, "Did you mean done"),
-        ({"goal_condition": ""}, "says when the task is done"),
+        ({"goal_condition": "", "screens": [{"text": "dog"}]}, "says when the task is done"),
     ],
 )
 def test_settings_that_do_not_fit_the_model(change, complaint):

@@ -149,5 +149,5 @@ def test_an_ordinary_model_needs_no_edit():
     project = workbench.open_project("lexical-decision").changed(task="2-stim", episodes=3)
     assert trained(project).result().goals is None
     run = trained(project.changed(agent="expected-gain", withheld=[])).result()
-    assert run.summary.greedy == run.summary.reference
+    assert run.summary.greedy[:6] == run.summary.reference[:6]
     assert {"retrieval failed", "retrieval succeeded"} <= {c.cause for c in run.goals.credits}

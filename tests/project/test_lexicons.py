@@ -95,14 +95,9 @@ def test_faults_are_named(words, complaint):
         project(words=words)
 
 
-def test_the_file_has_a_line_for_each_word_and_says_that_it_is_newer(tmp_path):
+def test_the_file_has_a_line_for_each_word(tmp_path):
     awkward = project(words=WORDS + "''',1,\\,\x7f\n")
     saved = workbench.save_project(awkward, tmp_path / "p.actrproj")
     assert workbench.open_project(saved.path) == awkward
-    assert saved.source.startswith("format = 2\n") and "\ndog,80,noun,3\n" in saved.source
+    assert saved.source.startswith("format = 3\n") and "\ndog,80,noun,3\n" in saved.source
     assert project_text(saved.changed(years=3)).replace("years = 3.0\n", "") == saved.source
-
-
-def test_a_project_that_the_first_release_can_read_keeps_format_1():
-    plain = project().replaced({("lexicons",): {}}).changed(goal=2)
-    assert project_text(plain).startswith("format = 1\n")

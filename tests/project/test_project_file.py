@@ -105,7 +105,7 @@ def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
         ("gamma = 0.95", "gama = 0.95", "Did you mean gamma?"),
         ("goal = 1.0", "goal = 1,0", "damaged"),
         ('task = "1-stim"', 'task = "9-stim"', "There is no task called 9-stim"),
-        ("format = 1", "format = 3", "newer"),
+        ("format = 3", "format = 4", "newer"),
     ],
 )
 def test_a_fault_is_named_with_its_line(path, old, new, complaint):
@@ -156,14 +156,14 @@ def test_a_wrong_change_is_refused(example, change, complaint):
 
 
 @pytest.mark.parametrize("name", workbench.example_names())
-def test_examples_state_the_format_that_they_need(name):
+def test_an_unchanged_project_is_saved_as_it_was_written(name):
     example = workbench.open_project(name)
     assert project_text(example) == example.source
 
 
-def test_a_file_that_understates_its_format_is_put_right_on_saving(path):
-    path.write_text(path.read_text("utf-8") + "\n[tasks.new]\ngap = 1\n", encoding="utf-8")
-    assert project_text(workbench.open_project(path)).startswith("format = 2\n")
+def test_an_older_file_gets_the_present_format_when_it_is_changed(path):
+    path.write_text(path.read_text("utf-8").replace("format = 3", "format = 1"), encoding="utf-8")
+    assert project_text(workbench.open_project(path).changed(seed=5)).startswith("format = 3\n")
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_a_project_too_large_to_open_is_not_saved(path, example):
 
 def test_runs_of_comments_stay_where_they_were(tmp_path):
     run = "# It's [one].\n\n  # \"Two\n"
-    text = f"format = 1\n{run}model = ';'\n[training]\n{run}seed = 1 # Mine\n{run}"
+    text = f"format = 3\n{run}model = ';'\n[training]\n{run}seed = 1 # Mine\n{run}"
     (path := tmp_path / "notes.actrproj").write_text(text)
     workbench.save_project(workbench.open_project(path).changed(seed=2), path)
     assert path.read_text() == text.replace("seed = 1", "seed = 2")

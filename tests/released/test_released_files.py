@@ -1,6 +1,7 @@
 """Files that a released version saved. Never change them: add a folder for each release."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,31 @@ def test_a_stopped_run_resumes_to_the_result_that_its_own_version_gave(path):
     assert finished.summary.episodes == wanted["episodes"]
     assert finished.summary.steps == wanted["steps"]
     assert finished.curves["return"].sum() == pytest.approx(wanted["return"])
+
+
+@cases("*.actrsweep")
+def test_a_stopped_sweep_is_finished_with_the_settings_that_it_had(path, tmp_path):
+    sweep = workbench.resume_sweep(shutil.copy(path, tmp_path), workers=1)
+    returns = [cell.measures["training_return"] for cell in sweep.cells.values()]
+    assert returns == pytest.approx(expected(path))
+
+
+def test_a_run_keeps_the_defaults_that_it_had_when_it_is_saved_again(tmp_path):
+    run = workbench.load_run(HERE / "0.2" / "defaults.actrrun")
+    again = workbench.load_run(workbench.save_run(run, tmp_path / "again.actrrun").path)
+    assert again.project == run.project
+    assert (again.project.agent_name, again.project.agent_settings.alpha) == ("q", 0.001)
+
+
+def test_only_a_project_that_names_no_reward_gets_the_present_ones(tmp_path):
+    plain, tuned = (
+        workbench.open_project(HERE / "0.2" / f"{name}.actrproj")
+        for name in ("defaults", "some-rewards")
+    )
+    assert (plain.settings.rewards.right, plain.settings.rewards.rule_penalty) == (1, 0.01)
+    saved = workbench.save_project(tuned.changed(seed=2), tmp_path / "tuned.actrproj")
+    rewards = workbench.open_project(saved.path).settings.rewards
+    assert (rewards.right, rewards.wrong, rewards.rule_penalty) == (0, -2, 0.15)
 
 
 @cases("*.actrproj")

@@ -129,12 +129,6 @@ def test_each_example_is_like_people_and_has_a_figure(name):
     assert b"RMSE" in figure_bytes(workbench.results_figure(results), "svg")
 
 
-def test_a_task_with_nothing_withheld_says_so():
-    project = example("paired-associates").replaced({("learning",): {}, ("rewards",): {}})
-    with pytest.raises(WorkbenchError, match="nothing to train"):
-        workbench.train(project)
-
-
 def test_a_fit_finds_the_values_that_made_the_data():
     project = example("fan-effect", participants=1)
     made = simulate(project, lf=0.4, mas=2.5).comparisons[0].conditions

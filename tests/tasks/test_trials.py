@@ -87,9 +87,9 @@ def test_a_plain_run_draws_by_its_seed():
     assert keys(1) == keys(1) != keys(2)
 
 
-def test_a_held_out_trial_has_an_episode_of_its_own():
+def test_a_held_out_trial_is_tried_among_the_others():
     env = pool().environment()
-    assert [typed(env, 1, number) for number in range(2)] == ["x", "y"]
+    assert [typed(env, 1, number) for number in range(2)] == ["xy", "yx"]
     with pytest.raises(ValueError, match="no held-out trial 2"):
         typed(env, 1, 2)
 

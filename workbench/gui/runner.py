@@ -54,9 +54,8 @@ class Runner(QObject):
 
     @Slot()
     def step(self) -> None:
-        """One decision. With nothing running, it starts training, if there is a goal."""
-        shown = self._document.project
-        if not (self.job or shown.is_pomdp or shown.settings.rewards.goal_condition):
+        """One decision. With nothing running, it starts training, if the project is for that."""
+        if not (self.job or self._document.project.is_for_training):
             self.step_wanted.emit()
             return
         if not self.job and (project := self.runnable()):

@@ -64,7 +64,10 @@ def parse_goal(text: str, model: Model) -> list[Test]:
     key = "rewards.goal_condition"
     goal = parse_feature(text, model, key) if text.strip() else None
     if not isinstance(goal, list):
-        problem = "Training needs a test that says when the task is done, like goal.state = done."
+        problem = (
+            "Training needs a test that says when the task is done, like goal.state = done."
+            " A task whose trials have correct answers needs none."
+        )
         raise SettingError(key, problem)
     return goal
 

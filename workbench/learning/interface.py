@@ -85,7 +85,7 @@ class Interface:
 
 
 class Outcome(NamedTuple):
-    """How an episode went."""
+    """How an episode went, or with `episodes`, how several did on average."""
 
     steps: int
     total_reward: float
@@ -96,3 +96,14 @@ class Outcome(NamedTuple):
     # Only a POMDP's reference has one: how far below its expected return a solution may fall.
     margin: float | None = None
     fallible: bool = False  # Set on a reference whose accuracy is all that can be asked.
+    time_slack: float = 0.0  # Set on a reference: by what share a solution may be slower.
+    is_standard: bool = True  # Unset on a reference that is not known to be a working model.
+    fault: str = ""  # The step cap or the error that ended an episode.
+    episodes: int | None = None  # None for a single episode that stands only for itself.
+    accuracy_error: float = 0.0  # The standard error of the mean.
+    goal_misses: float = 0.0  # Of a mean: the share of episodes that did not reach the goal.
+    never_right: str = ""  # Of a mean: a stimulus that was often shown, and always failed.
+
+    @property
+    def goal_share(self) -> float:
+        return 1 - self.goal_misses if self.episodes else float(self.reached_goal)

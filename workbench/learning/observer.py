@@ -2,20 +2,77 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from workbench.engine import Simulation
 from workbench.engine.declarative.search import passes
 from workbench.engine.procedural.conditions import query_expression
 from workbench.engine.procedural.source import Source
 from workbench.language.values import Value
-from workbench.learning.features import Feature, Place, Test, buffer_kinds
-from workbench.learning.interface import Dimension
+from workbench.learning.features import (
+    Feature,
+    Place,
+    Test,
+    buffer_kinds,
+    parse_feature,
+    tested_places,
+)
+from workbench.learning.interface import Dimension, Interface, Observation
+from workbench.learning.problem import Problem
 from workbench.learning.vocabulary import Vocabulary
+from workbench.tasks.model_on_task import ModelOnTask
 
 SPARE_VALUES = 200  # Room for the values of a slot that cannot be listed beforehand.
 
 _STATES = {"BUFFER": ["EMPTY", "FULL", "FAILURE"], "STATE": ["FREE", "BUSY", "ERROR"]}
 _NEVER_FAIL = ("MANUAL", "VOCAL")
+
+
+class _Codes(dict[tuple[Value, ...], Observation]):
+    def __init__(self, interface: Interface) -> None:
+        self._interface = interface
+
+    def __missing__(self, values: tuple[Value, ...]) -> Observation:
+        pairs = zip(self._interface.dimensions, values, strict=True)
+        return self.setdefault(values, tuple(each.code(value) for each, value in pairs))
+
+
+class Observer:
+    """`read()` gives the value of each observed feature now, and `codes` turns them into codes."""
+
+    def __init__(
+        self,
+        model: ModelOnTask,
+        problem: Problem,
+        actions: tuple[str, ...],
+        interface: Interface | None = None,
+    ) -> None:
+        simulation = model.simulation
+        text = simulation.program.model
+        names = problem.observe or [str(place) for place in tested_places(text)]
+        features = [parse_feature(name, text, "learning.observe") for name in names]
+        if interface is None:
+            known = Vocabulary(simulation, model.presenter.every_feature())
+            pairs = zip(names, features, strict=True)
+            dimensions = tuple(dimension(*pair, simulation, known) for pair in pairs)
+            interface = Interface(dimensions, actions, bool(problem.masking))
+        self.interface = interface
+        self.read = compile_reader(simulation, features)
+        self.codes = _Codes(interface)
+
+    def get_state(self) -> dict[str, Any]:
+        return {"words": [each.words for each in self.interface.dimensions]}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        for each, words in zip(self.interface.dimensions, state["words"], strict=True):
+            each.words[:] = words
+
+
+def compile_test(simulation: Simulation, tests: list[Test]) -> Callable[[], bool]:
+    """Return a function that says whether all the tests hold now."""
+    source = Source()
+    source.add(f"return {_expression(source, simulation, tests)}")
+    return source.build()
 
 
 def compile_reader(

@@ -10,14 +10,15 @@ from workbench.learning.interface import Dimension, Interface, Observation, Outc
 from workbench.tasks.pomdp.model import Pomdp, draw
 from workbench.tasks.pomdp.pbvi import solve
 
+_USUAL_STEPS = 500
 NOTHING_YET = "(start)"  # What is observed before the first action. It has the last code.
 
 
 class PomdpEnv(gymnasium.Env[Observation, Any]):
     """Its score is the discounted return. An episode that ends on a positive reward is right."""
 
-    def __init__(self, pomdp: Pomdp, step_cap: int) -> None:
-        self.pomdp, self.discount, self.step_cap = pomdp, pomdp.discount, step_cap
+    def __init__(self, pomdp: Pomdp, step_cap: int | None) -> None:
+        self.pomdp, self.discount, self.step_cap = pomdp, pomdp.discount, step_cap or _USUAL_STEPS
         seen = Dimension("observation", (), spare=len(pomdp.observations) + 1)
         seen.words[:] = [*pomdp.observations, NOTHING_YET]  # As written: case matters here.
         self.interface = Interface((seen,), pomdp.actions)

@@ -4,6 +4,8 @@ from typing import Any
 
 from workbench.settings import Settings, setting
 
+IDLE_STEPS = 1000  # Without a step cap, how many steps may pass while the task stands still.
+MOST_STEPS = 100_000
 _BOUNDS: dict[str, Any] = {"ge": -1e6, "le": 1e6}
 
 
@@ -18,21 +20,37 @@ class Problem(Settings):
         (),
         "Observed features",
         "What the agent sees: a slot (goal.state), a query (?manual.state) or a test"
-        " (retrieval.form = visual.value). With none, it sees what the rules compare to constants.",
+        " (retrieval.form = visual.value). With none, they are found from the model.",
     )
     masking: bool | None = setting(
-        None, "Masking", "Offer only the rules that match. By default, each agent's usual choice."
+        None,
+        "Masking",
+        "Offer only the rules that match. By default on, or with features listed, the agent's own"
+        " choice.",
     )
-    step_cap: int = setting(
-        500, "Step cap", "An episode is cut off after this many choices.", ge=1, le=100_000
+    step_cap: int | None = setting(
+        None,
+        "Step cap",
+        "An episode is cut off after this many choices. By default only when the task has stood"
+        f" still for {IDLE_STEPS:,}.",
+        ge=1,
+        le=MOST_STEPS,
     )
     keep_memory: bool = setting(
         False, "Keep memory", "Each episode starts with the declarative memory that the last left."
     )
-    fallible: bool = setting(
-        False,
+    fallible: bool | None = setting(
+        None,
         "Errors expected",
-        "For a noisy model or a task of chance: being as accurate as the reference solves it.",
+        "Being as accurate as the reference solves the task. By default on if the model has noise"
+        " or the reference makes errors.",
+    )
+    time_slack: float = setting(
+        0.1,
+        "Slack in time",
+        "A solution may take longer than the reference by this share.",
+        ge=0,
+        le=1000,
     )
     stack: tuple[str, ...] = setting(
         (), "Stack slots", "The slots that hold the model's stack, top first, such as goal.top."
@@ -53,18 +71,27 @@ class Problem(Settings):
 
 class Rewards(Settings):
     goal_condition: str = setting(
-        "", "Goal condition", "The test that ends an episode well, such as goal.state = done."
+        "",
+        "Goal condition",
+        "The test that ends an episode well, such as goal.state = done. With none, the end of the"
+        " trials does.",
     )
     goal: float = setting(1.0, "Goal reward", "Paid when the goal condition holds.", **_BOUNDS)
     rule_penalty: float = setting(
-        0.15, "Rule penalty", "Charged for choosing a rule, even one that cannot fire.", **_BOUNDS
+        0.01, "Rule penalty", "Charged for choosing a rule, even one that cannot fire.", **_BOUNDS
     )
     cost_per_second: float = setting(
-        1.0, "Cost per second", "Charged for the model time between choices.", **_BOUNDS
+        0.1, "Cost per second", "Charged for the model time between choices.", **_BOUNDS
     )
     right: float = setting(
-        0.0, "Right response", "Paid if a trial's first key, or its tree, is right.", **_BOUNDS
+        1.0, "Right response", "Paid if a trial's first response, or its tree, is right.", **_BOUNDS
     )
     wrong: float = setting(
-        0.0, "Wrong response", "Paid if it is wrong. Make it negative to punish.", **_BOUNDS
+        -1.0, "Wrong response", "Paid if it is wrong. A negative one punishes.", **_BOUNDS
+    )
+    count_misses: bool = setting(
+        True,
+        "Count misses",
+        "A trial with no response is paid as wrong. Ending early lets the rest time out, and"
+        " loses the goal reward.",
     )

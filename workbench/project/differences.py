@@ -12,6 +12,7 @@ from workbench.settings import Settings
 
 _SGP = re.compile(r"\(sgp\s(?:[^()]|\([^()]*+\))*+\)", re.IGNORECASE)
 _NOT_TRAINING = {"measures"}  # A task's, for simulated experiments.
+_DEFAULTS = 2  # Raise it when a default changes, so that unlike runs are not taken for seeds.
 _SHORT = 30  # Characters. A longer value is not spelt out.
 
 
@@ -64,7 +65,7 @@ def condition_of(project: Project) -> str:
 
     Defaults are left out, so that it stays the same when a later version has more settings.
     """
-    text = json.dumps(training_settings(project, with_defaults=False), sort_keys=True)
+    text = json.dumps([_DEFAULTS, training_settings(project, with_defaults=False)], sort_keys=True)
     return sha256(text.encode()).hexdigest()[:20]
 
 

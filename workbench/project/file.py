@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import MAX_TEXT_BYTES, read_text, shipped, write_atomically
 from workbench.project.examples import example_names, example_path
-from workbench.project.formats import FORMAT, needed_format
+from workbench.project.formats import FORMAT, upgraded_rewards
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.project.toml_text import skeleton, updated_text, with_entry
@@ -69,7 +69,8 @@ def parse_project(text: str, path: object) -> Project:
 
 class _Contents(NamedTuple):
     settings: ProjectSettings
-    understates_format: bool
+    as_written: ProjectSettings  # What the same text would mean in the present format.
+    format: int
 
 
 @lru_cache(maxsize=4)  # Each save compares the project with the text that it came from.
@@ -86,7 +87,7 @@ def _read(text: str) -> _Contents:
         raise FileError("", problem, *numbers) from None
     version = raw.pop("format", None)
     if type(version) is not int or version < 1:
-        problem = "This is not a project. One starts with the line: format = 1"
+        problem = f"This is not a project. One starts with the line: format = {FORMAT}"
         raise FileError("", problem)
     if version > FORMAT:
         problem = (
@@ -96,11 +97,14 @@ def _read(text: str) -> _Contents:
     if "model" not in raw and not _has_pomdp(raw.get("tasks")):
         raise FileError("", "The project has no model. Add model = '''...''' above the tables.")
     try:
-        return _Contents(validate(ProjectSettings, raw), version < needed_format(raw))
+        settings = written = validate(ProjectSettings, raw)
     except SettingError as error:
         raise FileError(
             "", str(error), line_of_setting(text, error.key or "training.task")
         ) from None
+    if version < 3:
+        settings = written.model_copy(update={"rewards": upgraded_rewards(written.rewards)})
+    return _Contents(settings, written, version)
 
 
 def _refuse_excess(bare: str) -> None:
@@ -119,15 +123,14 @@ def _has_pomdp(tasks: Any) -> bool:
 
 def project_text(project: Project) -> str:
     """The project as TOML. What did not change stays as it was written, comments included."""
-    text = project.source or "format = 1\nmodel = ''\n"
-    old, new = parse_project(text, project.name).settings, project.settings
-    if old != new:
-        text = updated_text(text, old, new)
-        if not new.model and all(task.pomdp is None for task in new.tasks.values()):
-            text = with_entry(text, "model", "")
-    if _read(text).understates_format:
-        text = with_entry(text, "format", FORMAT)
-    return text
+    text, new = project.source or f"format = {FORMAT}\nmodel = ''\n", project.settings
+    if parse_project(text, project.name).settings == new:
+        return text
+    _, old, version = _read(text)
+    text = updated_text(text, old, new)
+    if not new.model and all(task.pomdp is None for task in new.tasks.values()):
+        text = with_entry(text, "model", "")
+    return text if version == FORMAT else with_entry(text, "format", FORMAT)
 
 
 def save_project(project: Project, path: str | Path) -> Project:

@@ -1,36 +1,47 @@
-"""The format number that a project file needs.
+"""The project file's format number, and what earlier formats meant by a setting left out."""
 
-A file keeps number 1 for as long as version 0.1 can read it, so that it can still be shared.
-"""
-
-import json
-from functools import cache
 from typing import Any
 
-from workbench.files import read_text, shipped
+from workbench.learning.features import tested_places
+from workbench.learning.problem import Rewards
+from workbench.project.project import KeyPath, Project
 
-FORMAT = 2  # The highest that can be read. It adds keys to format 1 and changes none.
+FORMAT = 3
+
+_EARLIER_REWARDS = {"goal": 1.0, "rule_penalty": 0.15, "cost_per_second": 1.0}
+_EARLIER_REWARDS |= {"right": 0.0, "wrong": 0.0}
+_EARLIER_DEFAULTS: dict[KeyPath, Any] = {
+    **{("rewards", name): amount for name, amount in _EARLIER_REWARDS.items()},
+    ("rewards", "count_misses"): False,
+    ("learning", "step_cap"): 500,
+    ("learning", "fallible"): False,
+    ("learning", "time_slack"): 0.0,
+    ("training", "agent"): "q",
+    ("agents", "q", "alpha"): 0.001,
+}
 
 
-def needed_format(raw: dict[str, Any]) -> int:
-    return 1 if _fits(raw, _format_1()) else FORMAT
+def upgraded_rewards(rewards: Rewards) -> Rewards:
+    """Return those of a file in format 1 or 2.
+
+    Amounts only make sense together, so a file that names one keeps the others that it had.
+    """
+    named = rewards.model_fields_set
+    if named.isdisjoint(_EARLIER_REWARDS):
+        return rewards
+    return rewards.model_copy(update={k: v for k, v in _EARLIER_REWARDS.items() if k not in named})
 
 
-@cache
-def _format_1() -> Any:
-    """Each key with its own keys, or its choices, or null. `*` stands for any name."""
-    return json.loads(read_text(shipped("resources") / "format-1.json"))
+def with_earlier_defaults(project: Project) -> Project:
+    """Return the project inside a run or sweep of format 1, with the settings that it had then."""
+    changes = {path: old for path, old in _EARLIER_DEFAULTS.items() if not _names(project, path)}
+    if not project.settings.learning.observe:
+        changes["learning", "observe"] = tuple(map(str, tested_places(project.checked().model)))
+    return project.replaced(changes)
 
 
-def _fits(value: Any, known: Any) -> bool:
-    if known is None:
-        return True
-    if isinstance(value, list):
-        return all(_fits(item, known) for item in value)
-    if isinstance(known, list):
-        return not isinstance(value, str) or value.lower() in known
-    if not isinstance(value, dict):
-        return False
-    if "*" in known:
-        return all(_fits(part, known["*"]) for part in value.values())
-    return all(key in known and _fits(part, known[key]) for key, part in value.items())
+def _names(project: Project, path: KeyPath) -> bool:
+    group: Any = project.settings
+    for part in path[:-1]:
+        group = getattr(group, part)
+    return path[-1] in group.model_fields_set

@@ -13,14 +13,16 @@ from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchErro
 from workbench.language.edits import set_parameter
 from workbench.language.layout import choose_model
 from workbench.language.rule_edits import rule_parameter, set_rule_parameter
-from workbench.learning.agents import AGENTS
+from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.environment import ModelEnv
+from workbench.learning.features import parse_holders
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.same import Same
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
+from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
 from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
 from workbench.tasks.task import Task
@@ -62,7 +64,7 @@ class Project:
 
     @property
     def agent_name(self) -> str:
-        return self.settings.training.agent
+        return self.settings.training.agent or (POMDP_AGENT if self.is_pomdp else DEFAULT_AGENT)
 
     @property
     def agent_settings(self) -> Settings:
@@ -72,6 +74,12 @@ class Project:
     def is_pomdp(self) -> bool:
         """Whether the chosen task is one. The model then plays no part."""
         return self.task.pomdp is not None
+
+    @property
+    def is_for_training(self) -> bool:
+        """Whether it is plainly set up to train: a POMDP, a goal, or something withheld."""
+        settings = self.settings
+        return bool(self.is_pomdp or settings.rewards.goal_condition or settings.learning.withheld)
 
     @property
     def asks_user(self) -> bool:
@@ -135,14 +143,21 @@ class Project:
         problem, program = self.settings.learning, self.program()
         agent = AGENTS[self.agent_name]
         if problem.masking is None:
-            problem = problem.model_copy(update={"masking": agent.MASKING})
+            problem = problem.model_copy(update={"masking": agent.MASKING or not problem.observe})
+        # Only a working model is sure to fire its rules in turn.
+        forgiving = not reference if problem.withheld else agent.FINDS_CONDITIONS
         if reference:
             problem = problem.model_copy(update={"withheld": ()})
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
-        return ModelEnv(
-            program, self.task, problem, self.settings.rewards, like, trusted=not self.needs_trust
-        )
+        rewards, trusted = self.settings.rewards, not self.needs_trust
+        return ModelEnv(program, self.task, problem, rewards, like, trusted, forgiving)
+
+    def on_task(self, ends: bool = True) -> ModelOnTask:
+        """The model on the chosen task, to run by its own rules with nothing withheld."""
+        program = self.program()
+        holders = parse_holders(self.settings.learning, program.model)
+        return ModelOnTask(program, self.task, (), holders, ends, not self.needs_trust)
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""

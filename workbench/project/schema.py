@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import create_model, field_validator, model_validator
 
 from workbench.errors import suggest
-from workbench.learning.agents import AGENTS
+from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.problem import Problem, Rewards
 from workbench.project.lexicon import Lexicon
 from workbench.settings import Settings, setting
@@ -23,7 +23,9 @@ class TrainingSettings(Settings):
     curriculum: tuple[str, ...] = setting(
         (), "Curriculum", "Tasks to train on first, in order. The agent is carried over."
     )
-    agent: str = setting("q", "Agent", "The agent to train.")
+    agent: str = setting(
+        "", "Agent", f"The agent to train; by default {DEFAULT_AGENT}, or on a POMDP {POMDP_AGENT}."
+    )
     seed: int = setting(1, "Seed", "The same seed gives the same run.", ge=0, lt=2**31)
 
     @field_validator("curriculum", mode="before")
@@ -36,7 +38,7 @@ class TrainingSettings(Settings):
     @field_validator("agent")
     @classmethod
     def _known_agent(cls, name: str) -> str:
-        if name.lower() not in AGENTS:
+        if name and name.lower() not in AGENTS:
             remedy = suggest(name, AGENTS, f"The agents are {', '.join(AGENTS)}.")
             raise ValueError(f"There is no agent called {name}. {remedy}")
         return name.lower()

@@ -3,16 +3,12 @@
 import time
 from collections.abc import Callable
 
-from numpy.random import default_rng
-
-from workbench.engine import Simulation, TraceLine
+from workbench.engine import TraceLine
 from workbench.engine.clock import ms
 from workbench.engine.simulation import DECISION, LONGEST_RUN_S, TIME_LIMIT
 from workbench.errors import SettingError
-from workbench.learning.features import parse_holders
 from workbench.project import Project
 from workbench.studies.snapshot import Snapshot, take_snapshot
-from workbench.tasks.python.presenter import new_presenter
 
 DEFAULT_SECONDS = 60.0
 
@@ -33,25 +29,17 @@ class PlainRun:
     ) -> None:
         if not 0 <= seconds <= LONGEST_RUN_S:
             raise SettingError("time", f"The run time must be from 0 to {LONGEST_RUN_S:g} seconds.")
-        self.simulation = Simulation(project.program(), seed)
+        self._model = model = project.on_task(ends=False)
+        self.simulation, self.presenter = model.simulation, model.presenter
         self.simulation.watch(trace, detail)
-        holders = parse_holders(project.settings.learning, self.simulation.program.model)
-        self.presenter = new_presenter(
-            project.task, self.simulation, holders=holders, trusted=not project.needs_trust
-        )
-        self._seed, self._limit_ms = seed, ms(seconds)
-        self._trial_seed = project.settings.training.seed if seed is None else seed
-        self._begin()
+        self._seeds = seed, project.settings.training.seed if seed is None else seed
+        self._limit_ms = ms(seconds)
+        self.restart()
 
     def restart(self) -> None:
         """Return to the start. With a seed, given or the model's own, the same run follows."""
-        if self._seed is not None:
-            self.simulation.seed(self._seed)
-        self.simulation.reset()
-        self._begin()
-
-    def _begin(self) -> None:
-        self.presenter.start(default_rng(self._trial_seed))
+        self._model.reseed(*self._seeds)
+        self._model.start()
         self.reason = ""  # Why it ended.
         self._reached_ms, self._stride_ms = 0, 50
         self._choice = ""

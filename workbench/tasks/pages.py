@@ -26,7 +26,7 @@ class Page:
     screen: Screen
     features: list[Feature]
     timeout_ms: int  # Or 0 for none.
-    turned_by: str | None  # The key that brings the next page. It need not be scored.
+    turned_by: str | None  # The key or words that bring the next page. They need not be scored.
     kind: Kind = "screen"
     is_scored: bool = False
     rewards: tuple[float | None, float | None] | None = None  # For a wrong key and the right one.
@@ -34,6 +34,7 @@ class Page:
     opens_trial: bool = False
     trial: Trial | None = None  # The one that it opens.
     tree: Tree | None = None  # What that trial should build.
+    stimulus: str = ""  # All the text of that trial.
 
 
 def timeout_ms(seconds: float) -> int:
@@ -48,12 +49,12 @@ class Pages:
         self.schedule = Schedule(task)
         self._plain_word = cache(self._word)  # Sentences share most of their words.
         self._notice = cache(self._timed)
-        self._trial = cache(lambda place: self._of_trial(task.trials[place]))  # Few may be drawn.
-        self.held_out = [self._of_trial(trial) for trial in task.held_out]
+        self.trial = cache(lambda place: self._of_trial(task.trials[place]))  # Few may be drawn.
+        self.held_out = cache(lambda place: self._of_trial(task.held_out[place]))
         self.closing = [
             page
             for screen in task.screens
-            for page in (self._page(screen), *(self._afterwards(True) if screen.key else ()))
+            for page in (self._page(screen), *(self._afterwards(True) if screen.answer else ()))
         ]
 
     def episode(self, random: Generator | None = None) -> list[Page]:
@@ -65,13 +66,14 @@ class Pages:
             if instructions:
                 pages.append(self._spaced(Screen(text=instructions), "instructions"))
             for place in trials:
-                pages += self._trial(place)
+                pages += self.trial(place)
         return pages + self.closing
 
     def every_feature(self) -> list[Feature]:
-        trials = map(self._trial, range(len(self._task.trials)))
+        trials = map(self.trial, range(len(self._task.trials)))
+        held_out = map(self.held_out, range(len(self._task.held_out)))
         notices = self.of([Pass("", 1, block.instructions, []) for block in self._task.blocks])
-        pages = [page for group in (*trials, *self.held_out, notices) for page in group]
+        pages = [page for group in (*trials, *held_out, notices) for page in group]
         pages += [page.if_wrong for page in pages if page.if_wrong]
         return [feature for page in pages for feature in page.features]
 
@@ -83,9 +85,9 @@ class Pages:
             screen,
             features_of(task, screen, self._distance, self._symbolic),
             timeout_ms(seconds),
-            self._turned_by(screen.key),
-            is_scored=screen.key is not None,
-            rewards=rewards if screen.key and rewards != (None, None) else None,
+            self._turned_by(screen.answer),
+            is_scored=screen.answer is not None,
+            rewards=rewards if screen.answer and rewards != (None, None) else None,
         )
 
     def _turned_by(self, key: str | None) -> str | None:
@@ -135,4 +137,5 @@ class Pages:
         is_scored = any(page.is_scored for page in screens)
         first, *rest = screens + self._afterwards(is_scored, trial.feedback)
         tree = read_tree(trial.tree).folded() if trial.tree else None
-        return [replace(first, opens_trial=True, trial=trial, tree=tree), *rest]
+        stimulus = " ".join(trial.stimulus())
+        return [replace(first, opens_trial=True, trial=trial, tree=tree, stimulus=stimulus), *rest]

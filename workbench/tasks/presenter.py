@@ -1,4 +1,4 @@
-"""Shows a task's screens to a running model, and scores its key presses and its trees."""
+"""Shows a task's screens to a running model, and scores its responses and its trees."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,12 @@ from numpy.random import Generator
 
 from workbench.engine import Simulation
 from workbench.engine.clock import MAX, Event
+from workbench.engine.speech import Speech
 from workbench.engine.vision.features import Feature
-from workbench.tasks.pages import ANY_KEY, Page, Pages, timeout_ms
-from workbench.tasks.records import Row, trial_rows
+from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, timeout_ms
+from workbench.tasks.records import Answer, Row, trial_rows
 from workbench.tasks.schedule import Pass
+from workbench.tasks.screens import NO_RESPONSE, spoken
 from workbench.tasks.stimuli import symbolic_slots
 from workbench.tasks.structure import Holders, Structure
 from workbench.tasks.task import Task
@@ -21,16 +23,19 @@ NOWHERE = Holders()
 class Presenter:
     """Call `start` after each reset of the simulation.
 
-    With `ends`, the last screen times out too, which sets `timed_out`.
-    Otherwise it stays up, as in ACT-R.
+    With `ends`, the last screen times out too, which sets `timed_out`. Otherwise it stays up, as
+    in ACT-R, though a response after its time-out still does not count.
+
+    Of an episode's `trials`, each comes to be `correct`, `wrong` or `missed`: left unanswered.
     """
 
     # Python slows down on an object with as many plain attributes as this.
     __slots__ = (
-        "_all", "_answered", "_clock", "_ends", "_owed", "_page", "_pages", "_passes", "_scored",
-        "_shown", "_simulation", "_timeout", "_tree", "_tree_scores", "_undrawn", "_vision",
-        "_was_right", "correct", "earned", "payments", "presses", "rewards_rules", "screen",
-        "structure", "symbolic", "task", "timed_out", "timeout_ms", "trials", "wrong",
+        "_all", "_answers", "_clock", "_ends", "_hears", "_is_open", "_onsets", "_page", "_pages",
+        "_passes", "_scored", "_scores", "_simulation", "_timeout", "_tree", "_tree_scores",
+        "_undrawn", "_vision", "_was_right", "correct", "earned", "missed", "payments", "presses",
+        "rewards_rules", "screen", "structure", "symbolic", "task", "timed_out", "timeout_ms",
+        "trials", "utterances", "wrong",
     )  # fmt: skip
 
     def __init__(
@@ -44,29 +49,44 @@ class Presenter:
         self._simulation, self._ends = simulation, ends
         self._clock, self._vision = simulation.clock, simulation.vision
         self._all = Pages(task, simulation.vision.distance, self.symbolic)
+        self._hears = task.has_spoken_answers
         self._undrawn = self._episode(None)
         # This episode's, and how many answers it scores.
         self._passes, self._pages, self.trials = self._undrawn
         self._page = self._pages[0] if self._pages else None
-        self._scored = len(self._pages)  # The keys of later pages are not scored.
-        self._answered = self._was_right = False
+        self._scored = range(len(self._pages))  # The answers to other pages are not scored.
+        self._was_right = False
         self.screen = 0
         self._forget()
         if self._pages or task.held_out or task.python:  # ACT-R's window brings its devices.
             mouse = ["MOUSE"] if simulation.program.params.needs_mouse else []
             simulation.core.devices.update(["KEYBOARD", "MICROPHONE", *mouse])
         simulation.motor.on_key = self._on_key
+        simulation.module(Speech).on_speech = self._on_speech
 
     def _forget(self) -> None:
         self.timed_out = False
-        self.correct = self.wrong = self.payments = 0
+        self.correct = self.wrong = self.missed = self.payments = 0
         self.earned = 0.0
         self.presses: list[tuple[int, str]] = []
-        self._shown: list[tuple[int, int]] = []  # Each page's onset, and the presses before it.
+        self.utterances: list[tuple[int, str]] = []
+        self._onsets: list[int] = []
+        self._answers: dict[int, Answer] = {}  # These two are by the place of the page.
+        self._scores: dict[int, bool] = {}
+        self._is_open = False  # Whether the present page has yet to be scored.
         self._tree_scores: list[bool] = []
         self._timeout: Event | None = None
         self._tree: Tree | None = None  # What the model should now be building.
-        self._owed: tuple[float | None, float | None] | None = None
+
+    @property
+    def unanswered(self) -> int:
+        """How many of the episode's trials are still to be scored."""
+        return self.trials - self.correct - self.wrong - self.missed
+
+    @property
+    def draws(self) -> bool:
+        """Whether episodes may differ in what they show."""
+        return self._all.schedule.is_random
 
     @property
     def pays(self) -> bool:
@@ -84,7 +104,7 @@ class Presenter:
         if self.screen + 1 < len(self._pages) or self._tree is not None:
             return False
         asks = page.kind in ("screen", "word") and (page.is_scored or not self._all.closing)
-        return not asks or len(self.presses) > self._shown[-1][1]
+        return not asks or self.screen in self._answers
 
     def every_feature(self) -> list[Feature] | None:
         """Whatever this task can put on the screen, if that can be known."""
@@ -97,23 +117,61 @@ class Presenter:
 
     def rows(self) -> Iterator[Row]:
         """The episode so far, as rows of a trial table."""
-        closing = len(self._pages) - len(self._all.closing)
-        shown = self._pages, self._shown, self.presses, self._tree_scores
+        closing, scores = len(self._pages) - len(self._all.closing), self._scores
+        if self._is_open and self._is_late():
+            scores = scores | {self.screen: self._pages[self.screen].screen.key == NO_RESPONSE}
+        shown = self._pages, self._onsets, self._answers, scores, self._tree_scores
         return trial_rows(self._passes, closing, *shown)
+
+    def verdicts(self) -> Iterator[tuple[str, bool]]:
+        """The stimulus of each answer that was scored, in words, and whether it was right."""
+        stimulus = ""
+        trees = iter(self._tree_scores)
+        for at, page in enumerate(self._pages[: len(self._onsets)]):
+            if page.trial:
+                stimulus = page.stimulus
+            if at in self._scores:
+                is_closing = at >= len(self._pages) - len(self._all.closing)
+                yield page.screen.text if is_closing else stimulus, self._scores[at]
+            if page.tree and at in self._scored:
+                yield stimulus, next(trees, False)
 
     def start(self, random: Generator | None = None) -> None:
         """Begin an episode. Without a `random` to draw trials with, it has the first ones."""
         draws = random is not None and self._all.schedule.is_random
         self._passes, self._pages, self.trials = self._episode(random) if draws else self._undrawn
-        self._begin(len(self._pages))
+        self._begin(range(len(self._pages)))
 
-    def start_held_out(self, number: int) -> None:
-        """Begin an episode with one held-out trial. The screens that follow it are not scored."""
-        if not 0 <= number < (count := len(self._all.held_out)):
+    def held_out_starts(self) -> range:
+        """The numbers with which `start_held_out` shows every held-out trial."""
+        return range(0, len(self.task.held_out), 1 if self.draws else self._usual_length())
+
+    def start_held_out(self, number: int, random: Generator) -> None:
+        """Begin an episode of held-out trials with this one. Only they are scored.
+
+        It has as many as a usual episode, if there are enough. The others are drawn if the task
+        draws or shuffles, and are otherwise those that follow in the list.
+        """
+        if not 0 <= number < (count := len(self.task.held_out)):
             raise ValueError(f"There is no held-out trial {number}: the task has {count}, from 0.")
-        trial = self._all.held_out[number]
-        self._passes, self._pages, self.trials = [], trial + self._all.closing, _answers(trial)
-        self._begin(len(trial))
+        length = self._usual_length()
+        places = list(range(number, min(number + length, count)))
+        if self.draws:
+            steps = random.choice(count - 1, min(length, count) - 1, replace=False).tolist()
+            places = [number, *((number + 1 + step) % count for step in steps)]
+        before = self._all.trial(0) if len(places) == 1 < length else []  # So it is not alone.
+        own = [page for place in places for page in self._all.held_out(place)]
+        self._passes, self._pages = [], before + own + self._all.closing
+        self.trials = _count_answers(own)
+        self._begin(range(len(before), len(before) + len(own)))
+
+    def _usual_length(self) -> int:
+        return max(1, sum(len(each.trials) for each in self._undrawn[0]))
+
+    def give_up(self) -> None:
+        """End the episode. Every trial that is not yet answered is missed."""
+        self._is_open, self._tree = False, None
+        self.missed += self.unanswered
 
     def hand_in(self) -> None:
         """Score the structure built in the present trial, if that trial has a tree."""
@@ -125,7 +183,6 @@ class Presenter:
 
     def pay(self, reward: float | None) -> None:
         """Give one of the task's rewards."""
-        self._owed = None
         if reward is not None:
             self.earned += reward
             self.payments += 1
@@ -135,9 +192,9 @@ class Presenter:
     def _episode(self, random: Generator | None) -> tuple[list[Pass], list[Page], int]:
         passes = self._all.schedule.passes(random)
         pages = self._all.of(passes)
-        return passes, pages, _answers(pages)
+        return passes, pages, _count_answers(pages)
 
-    def _begin(self, scored: int) -> None:
+    def _begin(self, scored: range) -> None:
         self._scored = scored
         self._forget()
         if self._pages:
@@ -145,18 +202,17 @@ class Presenter:
 
     def _show(self, screen: int) -> None:
         page = self._pages[screen]
-        if self._owed:
-            self.pay(self._owed[False])
+        if self._is_open:
+            self._close(None)
+        is_scored = screen in self._scored
         if page.opens_trial:
             self.hand_in()
             self.structure.begin()
-            self._tree = page.tree
+            self._tree = page.tree if is_scored else None
         if page.if_wrong and not self._was_right:
             page = page.if_wrong
-        elif page.is_scored:
-            self._was_right, self._owed = False, page.rewards
-        self._page, self.screen, self._answered = page, screen, screen >= self._scored
-        self._shown.append((self._clock.now, len(self.presses)))
+        self._page, self.screen, self._is_open = page, screen, page.is_scored and is_scored
+        self._onsets.append(self._clock.now)
         self._vision.show(page.features)
         if self._timeout:
             self._clock.cancel(self._timeout)
@@ -169,22 +225,51 @@ class Presenter:
 
     def _end(self, _: None) -> None:
         self.timed_out = True
-        if self._owed:
-            self.pay(self._owed[False])
+        if self._is_open:
+            self._close(None)
+
+    def _is_late(self) -> bool:
+        limit = self._page.timeout_ms if self._page and self._onsets else 0
+        return limit > 0 and self._clock.now >= self._onsets[-1] + limit
 
     def _on_key(self, key: str) -> None:
         self.presses.append((self._clock.now, key))
+        if (page := self._page) and not page.screen.say:
+            self._take(page, key)
+
+    def _on_speech(self, words: str) -> None:
+        """Speech is a response only where the task listens for it."""
+        self.utterances.append((self._clock.now, words))
         page = self._page
-        if page is None or self.timed_out:
+        if page and self._hears and (page.screen.say or page.screen.key == NO_RESPONSE):
+            self._take(page, spoken(words))
+
+    def _take(self, page: Page, response: str) -> None:
+        """Only the first response counts, except that a word is read until it goes."""
+        screen = self.screen
+        is_last = screen + 1 == len(self._pages)
+        if is_last and self._is_late():
             return
-        if page.is_scored and not self._answered:  # Only the first response counts.
-            self._answered = True
-            self._was_right = is_right = key == page.screen.key
+        counts = page.is_scored or page.turned_by != NEXT_WORD or response == NEXT_WORD
+        if counts and screen not in self._answers:
+            self._answers[screen] = Answer(response, self._clock.now)
+            if self._is_open:
+                self._close(response)
+        if page.turned_by in (response, ANY_KEY) and not is_last:
+            self._show(screen + 1)
+
+    def _close(self, response: str | None) -> None:
+        """Score the present page, by its response or for having had none."""
+        page = self._pages[self.screen]
+        expected = None if page.screen.key == NO_RESPONSE else page.screen.answer
+        self._is_open = False
+        self._scores[self.screen] = self._was_right = is_right = response == expected
+        if is_right or response is not None:
             self._score(is_right)
-            if self._owed:
-                self.pay(self._owed[is_right])
-        if page.turned_by in (key, ANY_KEY) and self.screen + 1 < len(self._pages):
-            self._show(self.screen + 1)
+        else:
+            self.missed += 1
+        if page.rewards:
+            self.pay(page.rewards[is_right])
 
     def _score(self, is_right: bool) -> None:
         if is_right:
@@ -193,5 +278,5 @@ class Presenter:
             self.wrong += 1
 
 
-def _answers(pages: list[Page]) -> int:
+def _count_answers(pages: list[Page]) -> int:
     return sum(page.is_scored + (page.tree is not None) for page in pages)

@@ -1,37 +1,41 @@
 """What an episode showed and what was pressed, as the rows of a trial table."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-from workbench.tasks.pages import NEXT_WORD, Page
+from workbench.tasks.pages import Page
 from workbench.tasks.schedule import Pass
 
 Row: TypeAlias = dict[str, Any]  # By column. One that is left out has no value.
-Press: TypeAlias = tuple[int, str]
+
+
+class Answer(NamedTuple):
+    """The response that counts on one page."""
+
+    value: str  # A key, or words that were spoken.
+    time_ms: int
 
 
 def trial_rows(
     passes: Sequence[Pass],
     closing: int,
     pages: Sequence[Page],
-    shown: Sequence[tuple[int, int]],
-    presses: Sequence[Press],
+    onsets_ms: Sequence[int],
+    answers: Mapping[int, Answer],
+    scores: Mapping[int, bool],
     tree_scores: Sequence[bool],
 ) -> Iterator[Row]:
     """A row for each word, scored screen and tree, and for a trial that has none of these.
 
-    `shown` has each page's onset and the number of presses before it.
-    The pages from `closing` on belong to no trial.
+    `answers` and `scores` are by the place of the page. Those from `closing` on are in no trial.
     """
     labels = ((each.block, each.repetition) for each in passes for _ in each.trials)
-    scores = iter(tree_scores)
-    ends = [*(before for _, before in shown[1:]), len(presses)]
+    trees = iter(tree_scores)
 
     def row(at: int) -> Row:
-        onset, before = shown[at]
-        return _response(pages[at], onset, presses[before : ends[at]])
+        return _response(pages[at], onsets_ms[at], answers.get(at), scores.get(at, False))
 
-    for number, places in enumerate(_trials(pages[: len(shown)], closing), 1):
+    for number, places in enumerate(_trials(pages[: len(onsets_ms)], closing), 1):
         about: Row = {"trial": number, "condition": ""}
         first = pages[places[0]]
         if trial := first.trial:
@@ -45,7 +49,7 @@ def trial_rows(
         for at in asked or places[-1:]:
             yield about | row(at) | ({"word": at - words[0] + 1} if at in words else {})
         if trial and trial.tree:
-            yield about | {"stimulus": trial.tree, "correct": int(next(scores, False))}
+            yield about | {"stimulus": trial.tree, "correct": int(next(trees, False))}
 
 
 def _trials(pages: Sequence[Page], closing: int) -> list[list[int]]:
@@ -59,17 +63,14 @@ def _trials(pages: Sequence[Page], closing: int) -> list[list[int]]:
     return trials
 
 
-def _response(page: Page, onset_ms: int, presses: Sequence[Press]) -> Row:
+def _response(page: Page, onset_ms: int, answer: Answer | None, is_right: bool) -> Row:
     screen = page.screen
     texts = (item.text for item in (screen, *screen.also))
     row: Row = {"stimulus": " ".join(filter(None, texts)), "onset": onset_ms / 1000}
-    if page.turned_by == NEXT_WORD and not page.is_scored:  # A word is read until it goes.
-        presses = [press for press in presses if press[1] == NEXT_WORD]
-    if presses:
-        row["key"], row["rt"] = presses[0][1], (presses[0][0] - onset_ms) / 1000
+    if answer:
+        row["key"], row["rt"] = answer.value, (answer.time_ms - onset_ms) / 1000
     if page.is_scored:
-        is_right = row.get("key") == screen.key
-        row["correct_key"], row["correct"] = screen.key, int(is_right)
+        row["correct_key"], row["correct"] = screen.answer, int(is_right)
         if page.rewards:
             row["reward"] = page.rewards[is_right]
     return row

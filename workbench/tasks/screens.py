@@ -1,9 +1,9 @@
 """What is shown: items, the screens that hold them, and trials of several screens."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from workbench.engine.motor.keyboard import KEYS
 from workbench.engine.vision.module import COLORS
@@ -13,6 +13,7 @@ from workbench.tasks.measures import level
 from workbench.tasks.trees import read_tree
 
 MAX_SCREENS = 100_000
+NO_RESPONSE = "none"  # In place of a correct key.
 PIXEL_BOUNDS: dict[str, Any] = {"ge": -100_000, "le": 100_000}
 SECONDS_BOUNDS: dict[str, Any] = {"ge": 0, "le": 86_400}
 REWARD_BOUNDS: dict[str, Any] = {"ge": -1e6, "le": 1e6}
@@ -27,6 +28,11 @@ TAKEN_NAMES = frozenset(COLUMNS).union(
     "isa value text color height width size kind distance screen-x screen-y screen-pos".split()
 )
 _SLOT_NAME = re.compile(r"[^\W\d][\w-]*")
+
+
+def spoken(words: str) -> str:
+    """Return words in the form in which they are compared, ignoring case and spacing."""
+    return " ".join(words.lower().split())
 
 
 class Item(Settings):
@@ -67,7 +73,12 @@ class Item(Settings):
 
 
 class Screen(Item):
-    key: str | None = setting(None, "Correct key", "With one, the screen is a scored trial.")
+    key: str | None = setting(
+        None, "Correct key", "With one, the screen is scored. Write none if no response is right."
+    )
+    say: str | None = setting(
+        None, "Correct words", "What should be said aloud, in place of a key.", max_length=1000
+    )
     also: tuple[Item, ...] = setting((), "More items", "Further text on the same screen.")
     timeout: float | None = setting(
         None, "Time-out", "This screen's own, in place of the task's.", "s", **SECONDS_BOUNDS
@@ -76,10 +87,26 @@ class Screen(Item):
     @field_validator("key")
     @classmethod
     def _known_key(cls, key: str | None) -> str | None:
-        if key is not None and key.lower() not in KEYS:
-            remedy = suggest(key, KEYS, "Use a letter, a digit, space or return.")
+        if key is not None and key.lower() not in (*KEYS, NO_RESPONSE):
+            remedy = suggest(key, KEYS, "Use a letter, a digit, space, return or none.")
             raise ValueError(f"The keyboard has no key {key!r}. {remedy}")
         return key and key.lower()
+
+    @field_validator("say", mode="before")
+    @classmethod
+    def _words(cls, words: Any) -> Any:
+        return spoken(level(words)) or None if isinstance(words, str | int | float) else words
+
+    @model_validator(mode="after")
+    def _one_answer(self) -> Self:
+        if self.key and self.say:
+            raise ValueError("A screen has a correct key or correct words, not both. Remove one.")
+        return self
+
+    @property
+    def answer(self) -> str | None:
+        """The correct key or words, or `NO_RESPONSE`. None if the screen is not scored."""
+        return self.key or self.say
 
 
 class Trial(Screen):
@@ -129,7 +156,7 @@ class Trial(Screen):
 
     def has_own_screen(self) -> bool:
         """A trial with nothing else to show is a blank screen."""
-        return bool(self.text or self.also or self.key) or not (self.screens or self.word_list())
+        return bool(self.text or self.also or self.answer) or not (self.screens or self.word_list())
 
     def stimulus(self) -> tuple[str, ...]:
         """All its text, in order. ACT-R ignores case."""

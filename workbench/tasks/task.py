@@ -1,6 +1,7 @@
 """A task: trials to draw from, and screens that every episode shows."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 from unicodedata import normalize
 
@@ -189,11 +190,30 @@ class Task(Settings):
         named = dict.fromkeys(trial.block for trial in self.trials if trial.block)
         return self.blocks or tuple(Block(name=name) for name in named or [""])
 
+    def every_screen(self) -> Iterator[Screen]:
+        """Those of its trials, held-out ones too, and then the closing ones."""
+        for trial in (*self.trials, *self.held_out):
+            yield from (trial, *trial.screens)
+        yield from self.screens
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it has answers to judge a model by. A Python task is taken to have some."""
+        answers = (screen.answer for screen in self.every_screen())
+        return self.python is not None or any(answers) or self.scores_trees
+
+    @property
+    def scores_held_out(self) -> bool:
+        screens = (screen for trial in self.held_out for screen in (trial, *trial.screens))
+        return any(s.answer for s in screens) or any(trial.tree for trial in self.held_out)
+
+    @property
+    def has_spoken_answers(self) -> bool:
+        return any(screen.say for screen in self.every_screen())
+
     def slot_names(self) -> tuple[str, ...]:
         """The extra columns of all that it shows, in the order of their first use."""
-        trials = (*self.trials, *self.held_out)
-        screens = (*(s for trial in trials for s in (trial, *trial.screens)), *self.screens)
-        items = (item for screen in screens for item in (screen, *screen.also))
+        items = (item for screen in self.every_screen() for item in (screen, *screen.also))
         return tuple(dict.fromkeys(name.lower() for item in items for name in item.slots))
 
     @property

@@ -8,7 +8,7 @@ from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import LOW
-from workbench.errors import SimulationError
+from workbench.errors import RuleError
 from workbench.language.lisp import Expression, LispError, compile_expression, compile_output
 from workbench.language.model import Call, Library, variables_in
 from workbench.language.values import Slots, Value, Variable, single
@@ -72,6 +72,6 @@ def _reporting(expression: Expression, host: RunningModel, where: str) -> Callab
         try:
             return expression(host, scope)
         except LispError as error:
-            raise SimulationError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
+            raise RuleError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
 
     return evaluate

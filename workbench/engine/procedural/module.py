@@ -17,7 +17,7 @@ from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.utility import Utilities
 from workbench.engine.trace import HIGH, TraceLine
 from workbench.engine.vision.module import Vision
-from workbench.errors import SimulationError
+from workbench.errors import RuleError, SimulationError
 from workbench.language.model import Clause
 from workbench.language.values import Value, spell
 
@@ -132,10 +132,24 @@ class Procedural(Module):
                 if selection := match():
                     return selection
             return None
-        conflict_set = list(filter(None, map(call, matchers)))
+        return self.choose(list(filter(None, map(call, matchers))))
+
+    def choose(self, conflict_set: list[Selection]) -> Selection | None:
+        """Resolve a conflict among these matches, which are in order of definition."""
         if len(conflict_set) > 1:
             return self._most_useful(conflict_set)
         return self._if_useful(conflict_set[0]) if conflict_set else None
+
+    def choose_without_noise(
+        self, conflict_set: list[Selection], utilities: list[float] | None = None
+    ) -> Selection | None:
+        """The same, but drawing no random number. `utilities` replace those of the matches."""
+        if not conflict_set:
+            return None
+        if utilities is None:
+            utilities = [self.worth(selection[0]) for selection in conflict_set]
+        best = self._best(conflict_set, utilities)
+        return best[-1] if best else None
 
     def matching(self) -> list[Rule]:
         """Every rule that matches, whatever its utility. One whose Lisp call fails does not."""
@@ -159,20 +173,25 @@ class Procedural(Module):
         return selection
 
     def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
-        params = self.params
         if self._hooked:
             utilities = [self._hooked_utility(selection) for selection in conflict_set]
         else:
             utilities = self._noisy_utilities(conflict_set)
+        if not (best := self._best(conflict_set, utilities)):
+            return None
+        return self.random.first_of_shuffled(best) if self.params.er else best[-1]
+
+    def _best(self, conflict_set: list[Selection], utilities: list[float]) -> list[Selection]:
+        """The matches that tie for the highest utility, if that reaches the threshold."""
+        params = self.params
         if params.ppm:
             penalties = (params.ppm * selection[0].mismatch for selection in conflict_set)
             utilities = list(map(add, utilities, penalties))
         highest = max(utilities)
         if highest < self.threshold:
-            return None
+            return []
         lowest = highest - (abs(highest) * _LEARNED_TIE if params.ul else _TIE)
-        best = [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
-        return self.random.first_of_shuffled(best) if params.er else best[-1]
+        return [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
 
     def _hooked_utility(self, selection: Selection) -> float:
         lisp, name = self.core.lisp, selection[0].name
@@ -265,7 +284,7 @@ class Procedural(Module):
     def use_as_slot(self, name: Value, action: Clause, rule: Rule) -> None:
         """Check a slot name that came from a variable. A new name creates the slot."""
         if type(name) is not str:
-            raise SimulationError(
+            raise RuleError(
                 f"The rule {rule.name.lower()} uses {spell(name)} as the name of a slot."
                 " Bind that variable to a word."
             )

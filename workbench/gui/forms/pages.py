@@ -68,7 +68,8 @@ class LearningPage(Page):
         project = self._document.project
         for name, form in self.agents.items():
             form.setVisible(name == project.agent_name)
-        usual = "on" if AGENTS[project.agent_name].MASKING else "off"
+        masks = AGENTS[project.agent_name].MASKING or not project.settings.learning.observe
+        usual = "on" if masks else "off"
         self.problem.notes["masking"].setText(f"By default {usual} for {project.agent_name}.")
         self.rewards.setVisible(not project.is_pomdp)  # A POMDP brings its own.
         self.problem.show_only(["step_cap"] if project.is_pomdp else self.problem.fields)

@@ -13,6 +13,8 @@ from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.tabular import QLearning
 from workbench.learning.agents.utility import UtilityLearning
 
+DEFAULT_AGENT, POMDP_AGENT = "q", "q"
+
 AGENTS: dict[str, type[Agent[Any]]] = {
     "q": QLearning,
     "sarsa": Sarsa,

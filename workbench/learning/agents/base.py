@@ -19,6 +19,9 @@ V = TypeVar("V")
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
+THINKING = -1  # Yielded in place of an action, so that long work can be paused or stopped.
+
+
 class Env(Protocol):
     """The part of a Gymnasium environment that an agent uses."""
 
@@ -34,10 +37,12 @@ class Agent(ABC, Generic[S]):
     MASKING: ClassVar[bool] = False  # Used unless the project says otherwise.
     HAS_MEMORY: ClassVar[bool] = False  # Whether its choices depend on earlier observations.
     NEEDS_RULES: ClassVar[bool] = False  # Whether it works only on ACT-R models.
+    FINDS_CONDITIONS: ClassVar[bool] = False  # Whether its policy is itself a set of conditions.
 
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
         self.interface, self.settings = interface, settings
         self.random = Random(seed)
+        self.is_done = False  # Set by an agent that has no use for further episodes.
         self.epsilon: float | None = None  # The present rate of exploration, if it has one.
         self.measures: dict[str, float] = {}  # Its own, of the last episode. Each becomes a curve.
         # One that asks the user is given a way to: from the actions offered, to one or to None.

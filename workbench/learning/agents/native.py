@@ -79,17 +79,7 @@ class NativeAgent(Agent[S]):
     def policy(self, env: Env) -> Callable[[Observation], int]:
         """Conflict resolution without noise."""
         model = self._model(env)
-        procedural, penalty = model.simulation.procedural, model.simulation.program.params.ppm
-
-        def greedy(state: Observation) -> int:
-            matching, scores = _matching(model, state), self._scores_now(model)
-            if penalty:
-                pairs = zip(scores, procedural.rules, strict=True)
-                scores = [score + penalty * rule.mismatch for score, rule in pairs]
-            row = _row(scores, matching, procedural.threshold)
-            return row.index(max(row))
-
-        return greedy
+        return lambda _: model.favourite(model.matching(), self._scores_now(model))
 
     def carry_over(self, earlier: Self) -> None:
         self._threshold = earlier._threshold
@@ -113,7 +103,7 @@ def _matching(env: ModelEnv, state: Observation) -> list[bool]:
     """Which rules match. Conflict resolution knows this even when it is not observed."""
     if env.interface.masked:
         return list(map(bool, state[len(env.interface.dimensions) :]))
-    return [rule.match() is not None for rule in env.simulation.procedural.rules]
+    return [match is not None for match in env.matches()]
 
 
 def _row(scores: list[float], matching: list[bool], threshold: float) -> list[float]:

@@ -4,19 +4,14 @@ from collections.abc import Iterator
 
 from workbench.learning.agents.base import Env
 from workbench.learning.agents.exploration import epsilon_greedy, expected_value
-from workbench.learning.agents.rates import learning_rate
 from workbench.learning.agents.tabular import TabularAgent, TabularSettings
 
 
-class SarsaSettings(TabularSettings):
-    alpha: float = learning_rate(0.1)
-
-
-class Sarsa(TabularAgent[SarsaSettings]):
+class Sarsa(TabularAgent[TabularSettings]):
     """Q(s, a) += alpha * (r + gamma * Q(s', a') - Q(s, a)), where a' is the next choice."""
 
     TITLE = "Sarsa"
-    SETTINGS = SarsaSettings
+    SETTINGS = TabularSettings
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
         q, alpha, gamma = self.q, self.settings.alpha, self.settings.gamma
@@ -35,11 +30,11 @@ class Sarsa(TabularAgent[SarsaSettings]):
             values[action] += alpha * (reward + gamma * future - values[action])
 
 
-class ExpectedSarsa(TabularAgent[SarsaSettings]):
+class ExpectedSarsa(TabularAgent[TabularSettings]):
     """Sarsa with the mean of Q(s', a') over the choices a' that it might make."""
 
     TITLE = "Expected Sarsa"
-    SETTINGS = SarsaSettings
+    SETTINGS = TabularSettings
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
         q, alpha, gamma = self.q, self.settings.alpha, self.settings.gamma

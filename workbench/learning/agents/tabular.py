@@ -14,7 +14,7 @@ from workbench.learning.interface import Interface, Observation
 
 
 class TabularSettings(EpsilonSettings):
-    alpha: float = learning_rate(0.001)
+    alpha: float = learning_rate(0.1)
     gamma: float = discount()
 
 

@@ -7,8 +7,7 @@ from workbench.learning.audit import messages
 from workbench.learning.audit.aliasing import Aliased, best_feature, find_aliased
 from workbench.learning.audit.exploits import Exploit, Referee, search
 from workbench.learning.audit.findings import AuditCounts, Finding
-from workbench.learning.audit.guide import as_written
-from workbench.learning.audit.player import Budget, OutOfSteps, Player, Strategy
+from workbench.learning.audit.player import Budget, OutOfSteps, Player, Strategy, as_written
 from workbench.learning.audit.spurious import Spurious, Survey
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place
@@ -29,7 +28,7 @@ class Auditor:
         self._make_env, self._greedy, self._met = make_env, greedy, set(met)
         self._budget = budget
         self._player = Player(make_env(()), self._budget)
-        self._guide = self._written = as_written(self._player.env)
+        self._guide: Strategy = as_written
         self._noisy = True
         self._gaps: list[str] = []
 
@@ -65,7 +64,7 @@ class Auditor:
 
     def _look_around(self) -> None:
         with self._allowing(0.25):
-            written = self._player.play(0, self._written)
+            written = self._player.play(0, as_written)
             if not (written and written.reached_goal):
                 self._guide = self._greedy  # The rules as written are no model to follow.
             self._noisy = self._player.is_noisy(self._guide)
@@ -75,7 +74,7 @@ class Auditor:
         free = None
         with self._allowing(1.5, "it cut short its search for wrong behaviour that pays"):
             free = referee.wrong_keys()
-            if exploit := search(self._player, self._written, referee, [self._greedy]):
+            if exploit := search(self._player, as_written, referee, [self._greedy]):
                 return [messages.of_exploit(exploit)]
         return [messages.of_free_errors(free, self._guessing(referee))] if free else []
 
@@ -92,7 +91,7 @@ class Auditor:
         player = Player(self._make_env(conditions), self._budget)
         self._budget.grant(_SHARE // 2)
         with suppress(OutOfSteps):
-            return search(player, as_written(player.env), referee)
+            return search(player, as_written, referee)
         return None
 
     def _find_aliased(self) -> list[Aliased]:

@@ -12,14 +12,19 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
+from workbench.learning.evaluation import Strategy as Strategy
 from workbench.learning.interface import Observation, Outcome
+from workbench.tasks.seeds import audit_seed
 
 GoOn = Callable[[], bool]
-Strategy = Callable[[ModelEnv], Policy]  # Gives the policy for one episode.
 
-_FIRST_SEED = 1 << 62  # Far from the seeds of training and of evaluation.
 _SECONDS_BETWEEN_CALLS = 0.001
 _NOISE_PROBES = 6
+
+
+def as_written(env: ModelEnv) -> Policy:
+    """The hand-written rules without noise. They can take over after any choice."""
+    return lambda _: env.favourite(env.matching_as_written())
 
 
 class Abandoned(Exception):
@@ -80,8 +85,7 @@ class Player:
 
     def _start(self, number: int, choices: Sequence[int]) -> None:
         self.budget.spend(10 * self._cost)
-        self.env.simulation.procedural.forget()
-        self.env.reset(seed=_FIRST_SEED + number)
+        self.env.reset(seed=audit_seed(number))
         self._number, self._choices, self._over, self._broken = number, [], False, False
         for action in choices:
             if not self._over:
@@ -99,7 +103,7 @@ class Player:
         return reward
 
     def matching(self) -> tuple[int, ...]:
-        return tuple([at for at, rule in enumerate(self.rules) if rule.match()])
+        return self.env.matching()
 
     def history(self) -> History:
         return History(self._number, tuple(self._choices), self.env.observation, self.matching())

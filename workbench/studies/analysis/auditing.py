@@ -10,12 +10,12 @@ from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
 from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
 from workbench.learning.environment import ModelEnv
-from workbench.learning.kept_memory import KeptMemory
 from workbench.project import Project
 from workbench.studies.runs.run import Run
 from workbench.studies.training.held_out import held_out_accuracy
 from workbench.studies.training.restoring import restored_agent
 from workbench.studies.training.value_table import shown_states
+from workbench.tasks.kept_memory import KeptMemory
 
 
 def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = None) -> Run:

@@ -13,13 +13,13 @@ from workbench.learning.features import parse_withheld
 from workbench.learning.induction.evidence import gather
 from workbench.learning.induction.rewriting import rewrite
 from workbench.learning.induction.rules import InducedRule, induce_rules
-from workbench.learning.kept_memory import KeptMemory
 from workbench.project import SUFFIX, Project, save_project
 from workbench.project.export import MODEL_SUFFIX
 from workbench.studies.analysis.auditing import greedy_strategy, why_no_audit
 from workbench.studies.analysis.verification import Check, verify
 from workbench.studies.runs.file import RunName, find_run
 from workbench.studies.training.restoring import restored_agent
+from workbench.tasks.kept_memory import KeptMemory
 
 _WATCHED_EPISODES, _CHECKED_EPISODES = 200, 50  # Where episodes differ. Otherwise one says all.
 

@@ -10,8 +10,8 @@ from workbench.learning.audit.player import Budget
 from workbench.learning.evaluation import play
 from workbench.learning.interface import Outcome
 from workbench.project import Project
+from workbench.tasks.seeds import check_seed
 
-_FIRST_SEED = 1 << 63  # Not the episodes that the conditions were induced from.
 _BROKEN_DOWN = Outcome(0, 0.0, 0.0, 0.0, False, ())
 
 
@@ -57,7 +57,7 @@ def _performance(project: Project, trials: list[int | None], budget: Budget) -> 
     for number, trial in enumerate(trials):
         budget.check_in()
         try:
-            outcomes.append(play(env, env.actr_choice, _FIRST_SEED + number, held_out=trial))
+            outcomes.append(play(env, env.actr_choice, check_seed(number), held_out=trial))
         except SimulationError:
             outcomes.append(_BROKEN_DOWN)
     return Performance(

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.engine.trace import LOW
 from workbench.errors import WorkbenchError
-from workbench.learning.agents.base import Agent
+from workbench.learning.agents.base import THINKING, Agent
 from workbench.learning.audit.player import Abandoned
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
@@ -18,6 +18,7 @@ from workbench.studies.runs.run import Run
 from workbench.studies.training.curriculum import whole_project
 from workbench.studies.training.restoring import new_learner, restore
 from workbench.studies.training.training import Training
+from workbench.tasks.seeds import evaluation_seed
 
 Kind = Literal["test", "training", "reference"]
 
@@ -116,7 +117,7 @@ def episode_playback(
     assert isinstance(trained, ModelEnv)
     env = project.model_environment(reference=kind == "reference", like=agent.interface)
     env.first_memory = trained.first_memory
-    seed = (run.summary.episodes + number) << 32 | run.summary.seed  # 1 is the run's last test.
+    seed = evaluation_seed(run.summary.seed, run.summary.episodes + number - 1)
     if kind == "reference":
         own_rules = partial(_played, env, lambda: env.actr_choice, seed)
         return EpisodePlayback(project, title, env, None, own_rules)
@@ -125,7 +126,6 @@ def episode_playback(
 
 
 def _played(env: ModelEnv, make_policy: Callable[[], Policy], seed: int) -> Iterator[int]:
-    env.simulation.procedural.forget()
     policy = make_policy()
     observation, _ = env.reset(seed=seed)
     terminated = truncated = False
@@ -150,7 +150,8 @@ def _training_episode(
     def begin() -> Iterator[int]:
         env.set_state(deepcopy(env_state))
         agent.set_state(deepcopy(agent_state))
-        return agent.learn_episode(env, (number - 1) / training.planned_episodes)
+        choices = agent.learn_episode(env, (number - 1) / training.planned_episodes)
+        return (choice for choice in choices if choice != THINKING)
 
     playback = EpisodePlayback(run.project, title, env, agent, begin)
     while playback.advance(inf):

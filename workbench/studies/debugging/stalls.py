@@ -5,7 +5,7 @@ from workbench.engine.chunks import EMPTY
 from workbench.engine.simulation import BREAK, TIME_LIMIT
 from workbench.errors import SettingError
 from workbench.learning.features import parse_goal
-from workbench.learning.observer import compile_reader
+from workbench.learning.observer import compile_test
 from workbench.project import Project
 
 # What modellers put in a goal that they leave in its buffer when it is done.
@@ -29,4 +29,4 @@ def has_stalled(
     except SettingError:  # There is no goal condition to go by.
         chunk = simulation.buffers["GOAL"].chunk
         return fired_ms is None or (chunk is not EMPTY and _DONE.isdisjoint(chunk.values()))
-    return not compile_reader(simulation, [goal])()[0]
+    return not compile_test(simulation, goal)()

@@ -5,20 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from numpy.random import SeedSequence, default_rng
-
-from workbench.engine import Simulation
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
 from workbench.errors import SimulationError, WorkbenchError
 from workbench.learning.agents.base import Agent
-from workbench.learning.features import parse_holders
 from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
 from workbench.studies.runs.run import Run
 from workbench.studies.training.restoring import new_learner, restored_agent
-from workbench.tasks.python.presenter import new_presenter
 from workbench.tasks.records import Row
+from workbench.tasks.seeds import participant_seed
 
 _STRIDE_MS = 5000  # Of model time, between looks at whether to go on.
 _STRIDE_STEPS = 50
@@ -42,31 +38,25 @@ class Participants:
             self._agent, project = _trained(project, run)
             self._env = project.model_environment(like=self._agent.interface)
             self._env.step_cap = sys.maxsize
-            self._simulation, self._presenter = self._env.simulation, self._env.presenter
-        else:
-            self._simulation = simulation = Simulation(project.program(), 0)
-            holders = parse_holders(project.settings.learning, simulation.program.model)
-            trusted = not project.needs_trust
-            self._presenter = new_presenter(project.task, simulation, True, holders, trusted)
+        self._model = self._env if run else project.on_task()
         self._strides = self._by_agent if run else self._by_own_rules
 
     def simulate(self, group: int, number: int, go_on: Callable[[], bool]) -> Participant | None:
         """None if `go_on` returns False."""
-        high, low = SeedSequence([self._seed, group, number]).generate_state(2).tolist()
         try:
-            for _ in self._strides(1 << 64 | high << 32 | low):
+            for _ in self._strides(participant_seed(self._seed, group, number)):
                 if not go_on():
                     return None
         except SimulationError as error:
             raise SimulationError(f"Participant {number}: {error}") from None
-        self._presenter.hand_in()
-        return Participant(list(self._presenter.rows()), self._presenter.is_over)
+        presenter = self._model.presenter
+        presenter.hand_in()
+        return Participant(list(presenter.rows()), presenter.is_over)
 
     def _by_own_rules(self, seed: int) -> Iterator[None]:
-        simulation, presenter = self._simulation, self._presenter
-        simulation.seed(seed)
-        simulation.reset()
-        presenter.start(default_rng(seed))
+        simulation, presenter = self._model.simulation, self._model.presenter
+        self._model.reseed(seed)
+        self._model.start()
         for until in range(_STRIDE_MS, self._limit_ms + _STRIDE_MS, _STRIDE_MS):
             if simulation.advance(min(until, self._limit_ms)) != TIME_LIMIT or presenter.is_over:
                 return
@@ -74,7 +64,6 @@ class Participants:
 
     def _by_agent(self, seed: int) -> Iterator[None]:
         env = self._env
-        env.simulation.procedural.forget()
         observation, _ = env.reset(seed=seed)
         policy = self._agent.policy(env)
         while True:

@@ -21,7 +21,8 @@ from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
 from workbench.learning.controller import Controller
-from workbench.project import Project, open_project
+from workbench.project import Project, open_project, project_text
+from workbench.project.formats import with_earlier_defaults
 from workbench.studies.goal_view import GoalView
 from workbench.studies.runs.checks import check_curves, check_run
 from workbench.studies.runs.run import Run, RunSummary
@@ -29,7 +30,7 @@ from workbench.studies.training.value_history import history_of
 from workbench.studies.training.value_table import ValueTable
 
 RUN_SUFFIX = ".actrrun"
-FORMAT = 1
+FORMAT = 2
 # The longest run that can be set up has 2 GB of curves, and the largest project is 32 MB.
 MOST_MB = {"file": 8192, "header": 32, "text": 256}
 
@@ -179,6 +180,16 @@ def load_run(path: str | Path) -> Run:
             details.goals,
         )
         check_run(run)
+    return run if file.format > 1 else _upgraded(run)
+
+
+def _upgraded(run: Run) -> Run:
+    """Spell out the defaults that a run of format 1 was trained with."""
+    try:
+        return replace(run, project_text=project_text(with_earlier_defaults(run.project)))
+    except (
+        FileError
+    ):  # Its curves can still be shown. The fault is reported if its project is used.
         return run
 
 
@@ -188,7 +199,8 @@ class _Reader:
     def __init__(self, path: Path, file: Any) -> None:
         self._path, self._file = path, file
         header = file.metadata()
-        if int(header["format"]) > FORMAT:
+        self.format = int(header["format"])
+        if self.format > FORMAT:
             raise FileError(path, "A newer ACT-R Workbench saved this run. Update to open it.")
         self._checksums = dict(json.loads(header.get("checksums", "{}")))
         if self._checksums and self._checksums.keys() != {"summary", *file.keys()}:

@@ -50,7 +50,7 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     steps: Count
     cpu_seconds: float
     learned_at: Count | None
-    greedy: Outcome | None  # The last evaluation, and the reference on the same episode.
+    greedy: Outcome | None  # Means at the end, or else the last test. The reference is alike.
     reference: Outcome
     versions: dict[str, str]
     queries: Count | None = None  # Put to an oracle. None if neither task nor agent has one.
@@ -131,5 +131,7 @@ def _outcome(outcome: Outcome) -> dict[str, Any]:
         "accuracy": outcome.accuracy,
         "seconds": outcome.seconds,
         "reached_goal": outcome.reached_goal,
+        "episodes": outcome.episodes or 1,
+        "accuracy_error": outcome.accuracy_error,
         "rules": list(outcome.rules),
     }

@@ -19,6 +19,7 @@ from workbench.errors import FileError, SettingError
 from workbench.files import check_writable, write_atomically
 from workbench.project import Project, project_text
 from workbench.project.file import parse_project
+from workbench.project.formats import with_earlier_defaults
 from workbench.studies.installation import installation
 from workbench.studies.runs.file import runs_folder, spare_folder
 from workbench.studies.sweeps.plan import Plan, make_plan
@@ -26,7 +27,7 @@ from workbench.studies.sweeps.results import Cell, Sweep
 from workbench.studies.sweeps.values import spell_value
 
 SWEEP_SUFFIX = ".actrsweep"
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 2**30
 
 
@@ -113,6 +114,8 @@ def load_sweep(path: str | Path, trust: bool = False) -> Sweep:
             raise FileError(path, "A newer ACT-R Workbench saved this sweep. Update to open it.")
         header = _Header.model_validate(raw)
         project = replace(parse_project(header.project, path), name=header.name)
+        if header.format == 1:
+            project = with_earlier_defaults(project)
         plan = make_plan(
             project.trusting() if trust else project, header.vary, header.seeds, header.of
         )

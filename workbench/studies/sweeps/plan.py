@@ -76,8 +76,7 @@ def tasks_in(plan: Plan) -> list[str]:
 
 
 def default_kind(project: Project) -> Kind:
-    can_learn = project.is_pomdp or project.settings.rewards.goal_condition
-    return "training" if can_learn and not project.task.measures else "participants"
+    return "training" if project.is_for_training and not project.task.measures else "participants"
 
 
 def make_plan(

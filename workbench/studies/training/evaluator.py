@@ -4,16 +4,17 @@ from array import array
 from typing import Any
 
 from workbench.learning.agents.base import Agent
-from workbench.learning.evaluation import is_solved, learned_at
+from workbench.learning.evaluation import Work, is_solved, learned_at, solved_since
 from workbench.learning.interface import Outcome
 from workbench.studies.runs.run import MEASURES
 from workbench.studies.training.examiner import Examiner
+from workbench.tasks.seeds import evaluation_seed
 
 
 class Evaluator:
     """It has environments and random streams of its own, so it never touches training.
 
-    `greedy` and `reference` are the outcomes of the latest test.
+    `greedy` and `reference` are the outcomes of the latest test, or of the final measurement.
     """
 
     def __init__(self, examiner: Examiner, agent: Agent[Any], seed: int) -> None:
@@ -25,15 +26,21 @@ class Evaluator:
             **{f"reference_{measure}": array("d") for measure in MEASURES},
         }
         self.greedy: Outcome | None = None
-        self.reference = examiner.reference(self._seed_after(0))
+        self.reference = examiner.reference(evaluation_seed(seed, 0))
 
     @property
     def learned_at(self) -> int | None:
-        return learned_at(self.records["episode"], self.records["solved"])
+        """The final measurement says whether the task was learned, and the tests say when."""
+        tests = self.records["episode"], self.records["solved"]
+        if not (self.greedy and self.greedy.episodes):
+            return learned_at(*tests)
+        if not is_solved(self.greedy, self.reference):
+            return None
+        return learned_at(*tests) or solved_since(*tests)
 
     def test(self, episodes: int) -> Outcome:
         """After so many episodes. The agent and the reference meet the same stimuli and noise."""
-        seed = self._seed_after(episodes)
+        seed = evaluation_seed(self._seed, episodes)
         self.greedy = self._examiner.greedy(self._agent, seed)
         self.reference = self._examiner.reference(seed)
         return self.greedy
@@ -46,5 +53,7 @@ class Evaluator:
         for measure, value in zip(MEASURES, self.reference, strict=False):
             records[f"reference_{measure}"].append(value)
 
-    def _seed_after(self, episodes: int) -> int:
-        return (episodes + 1) << 32 | self._seed
+    def measure(self, episodes: int) -> Work[None]:
+        """Replace the last test by means over many episodes, of which that test is the first."""
+        if both := (yield from self._examiner.measure(self._agent, self._seed, episodes)):
+            self.greedy, self.reference = both

@@ -7,13 +7,14 @@ import numpy as np
 
 from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
-from workbench.learning.evaluation import play
+from workbench.learning.evaluation import Work, as_reference, by_own_rules, measure, play
 from workbench.learning.interface import Observation, Outcome
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
 from workbench.studies.snapshot import Snapshot, pomdp_snapshot, take_snapshot
 from workbench.tasks.pomdp.pbvi import solve
 from workbench.tasks.pomdp.values import Machine, exact_value, random_machine
+from workbench.tasks.seeds import evaluation_seed
 
 MARGIN = 0.02  # A POMDP is solved within this share of the way from random play to the optimum.
 
@@ -23,6 +24,11 @@ class Examiner(Protocol):
 
     def greedy(self, agent: Agent[Any], seed: int) -> Outcome: ...
     def reference(self, seed: int) -> Outcome: ...
+    def measure(
+        self, agent: Agent[Any], seed: int, episodes: int
+    ) -> Work[tuple[Outcome, Outcome] | None]:
+        """Return the means of both after so many episodes, or None if one test says all."""
+
     def snapshot(self, choice: str) -> Snapshot: ...
 
 
@@ -32,7 +38,7 @@ def examiner_of(env: ModelEnv | PomdpEnv, project: Project) -> Examiner:
 
 class ModelExaminer:
     def __init__(self, env: ModelEnv, project: Project) -> None:
-        self._watched, self._fallible = env, project.settings.learning.fallible
+        self._watched, self._problem = env, project.settings.learning
         self._test_env = project.model_environment(like=env.interface)
         self._reference_env = project.model_environment(reference=True, like=env.interface)
 
@@ -43,8 +49,17 @@ class ModelExaminer:
     def reference(self, seed: int) -> Outcome:
         env = self._reference_env
         env.first_memory = self._watched.memory
-        env.simulation.procedural.forget()  # With :ul, it would learn from being evaluated.
-        return play(env, env.actr_choice, seed)._replace(fallible=self._fallible)
+        return as_reference(play(env, env.actr_choice, seed), self._problem, env.has_noise)
+
+    def measure(self, agent: Agent[Any], seed: int, episodes: int) -> Work[tuple[Outcome, Outcome]]:
+        def seed_of(number: int) -> int:
+            return evaluation_seed(seed, episodes + number)
+
+        env = self._reference_env
+        env.first_memory = self._test_env.first_memory = self._watched.memory
+        greedy = yield from measure(self._test_env, agent.policy, seed_of)
+        written = yield from measure(env, by_own_rules, seed_of)
+        return greedy, as_reference(written, self._problem, env.has_noise)
 
     def snapshot(self, choice: str) -> Snapshot:
         return take_snapshot(self._watched.simulation, self._watched.presenter, choice)
@@ -73,6 +88,9 @@ class PomdpExaminer:
     def reference(self, seed: int) -> Outcome:
         sample = play(self._test_env, self._test_env.advice, seed)
         return sample._replace(total_reward=self._optimum, margin=self._margin)
+
+    def measure(self, agent: Agent[Any], seed: int, episodes: int) -> Work[None]:
+        yield from ()
 
     @cached_property
     def _optimum(self) -> float:

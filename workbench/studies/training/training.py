@@ -16,6 +16,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.learning.agents.base import THINKING
 from workbench.learning.audit.player import GoOn
 from workbench.learning.controller import Controller
 from workbench.learning.environment import ModelEnv
@@ -70,7 +71,7 @@ class Training:
         self._choices = self._learn()
         self._choice: int | None = None  # None between episodes.
         self._stride = 1
-        self._failed = self._wrapping_up = False
+        self._failed = self._wrapping_up = self._is_finished = False
 
     @classmethod
     def resume(cls, run: Run) -> Self:
@@ -86,6 +87,9 @@ class Training:
         with fitting(run):
             training._take_records(run)
         training._name, training._note = summary.name, summary.note
+        training._condition = summary.condition or training._condition
+        if summary.status == "finished":  # Its agent may have ended it early.
+            training.planned_episodes, training._is_finished = summary.episodes, True
         training.cpu_seconds, training._started = summary.cpu_seconds, summary.started
         training._evaluator.greedy = summary.greedy
         training._evaluator.reference = summary.reference
@@ -135,7 +139,7 @@ class Training:
 
     @property
     def done(self) -> bool:
-        return self._failed or self.episode >= self.planned_episodes
+        return self._failed or self._is_finished
 
     @property
     def _status(self) -> Status:
@@ -166,12 +170,17 @@ class Training:
             if own_curves:
                 for curve, value in zip(own_curves, self.agent.measures.values(), strict=True):
                     curve.append(value)
-            if episode + 1 == self.planned_episodes:
+            if self.agent.is_done:
+                self.planned_episodes = episode + 1
+            if is_last := episode + 1 == self.planned_episodes:
                 self.agent.finish()
             if episode + 1 >= self._recorder.due:
                 self._recorder.sample()
-            if is_due(episode + 1) or episode + 1 == self.planned_episodes:
+            if is_due(episode + 1) or is_last:
                 self._evaluator.test_and_record(episode + 1)
+            if is_last:
+                yield from (THINKING for _ in self._evaluator.measure(episode + 1))
+                self._is_finished = True
             if self._at_next_end:
                 call, self._at_next_end = self._at_next_end, None
                 call()
@@ -200,10 +209,12 @@ class Training:
     def step(self) -> None:
         """Carry out the last choice, and go on to the next one or to the end of the episode."""
         self._take(1)
+        while self._choice == THINKING:
+            self._take(1)
 
     def snapshot(self) -> Snapshot:
-        choice = "" if self._choice is None else self.env.interface.actions[self._choice]
-        return self._examiner.snapshot(choice)
+        choice, actions = self._choice, self.env.interface.actions
+        return self._examiner.snapshot("" if choice in (None, THINKING) else actions[choice or 0])
 
     def values(self, most_rows: int | None = None) -> ValueTable:
         return value_table(self.agent, most_rows, self._recorder)

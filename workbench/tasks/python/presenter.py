@@ -10,15 +10,14 @@ from numpy.random import Generator
 
 from workbench.engine import Simulation
 from workbench.engine.clock import MAX
-from workbench.engine.speech import Speech
 from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
 from workbench.language.values import Value
 from workbench.tasks.pages import Page
-from workbench.tasks.presenter import NOWHERE, Presenter
+from workbench.tasks.presenter import Presenter
 from workbench.tasks.python.lab import Lab, Pause, Response
 from workbench.tasks.python.loops import CHECK, Overdue, Timer
-from workbench.tasks.python.source import FILE_NAME, UntrustedError, compiled
+from workbench.tasks.python.source import FILE_NAME, compiled
 from workbench.tasks.python.values import to_model, to_python
 from workbench.tasks.records import Row
 from workbench.tasks.screens import Item, Screen
@@ -30,21 +29,6 @@ _LISP = "lisp_"
 _MOST_PAUSES_IN_AN_INSTANT = 10_000
 
 
-def new_presenter(
-    task: Task,
-    simulation: Simulation,
-    ends: bool = False,
-    holders: Holders = NOWHERE,
-    trusted: bool = False,
-) -> Presenter:
-    """The presenter for any kind of task. A Python task must be `trusted`."""
-    if task.python is None:
-        return Presenter(task, simulation, ends, holders)
-    if not trusted:
-        raise UntrustedError
-    return PythonPresenter(task, simulation, ends, holders)
-
-
 class PythonPresenter(Presenter):
     """The task's text is run afresh for each episode, so that none can affect the next."""
 
@@ -53,10 +37,10 @@ class PythonPresenter(Presenter):
         self._code, self._timer = compiled(task.python or ""), Timer()
         self._page = None
         self._rows: list[Row] = []
+        self._verdicts: list[tuple[str, bool]] = []
         self._running: Coroutine[Pause, Response | None, object] | None = None
         self._awaited = ""
         self._since_ms = self._pauses_in_instant = 0
-        simulation.module(Speech).on_speech = partial(self._respond, "speech")
         simulation.motor.on_click = lambda x, y: self._respond("click", (x, y))
 
     @property
@@ -67,18 +51,25 @@ class PythonPresenter(Presenter):
     def is_over(self) -> bool:
         return self._running is None
 
+    @property
+    def draws(self) -> bool:
+        return True
+
     def every_feature(self) -> None:
         return None
 
     def rows(self) -> Iterator[Row]:
         return iter(self._rows)
 
+    def verdicts(self) -> Iterator[tuple[str, bool]]:
+        return iter(self._verdicts)
+
     def start(self, random: Generator | None = None) -> None:
         if self._running:
             with self._explained():
                 self._running.close()
         self._forget()
-        self._page, self._rows, self._awaited = None, [], ""
+        self._page, self._rows, self._verdicts, self._awaited = None, [], [], ""
         self._since_ms, self._pauses_in_instant = self._clock.now, 0
         self.screen, self.trials = 0, 1  # Until it ends, one more answer is owed.
         self._lab = Lab(self, self._simulation, int(random.integers(2**63)) if random else 0)
@@ -104,10 +95,16 @@ class PythonPresenter(Presenter):
         if (is_right := row.get("correct")) is not None:
             self.trials += 1
             self._score(bool(is_right))
+            shown = " ".join(text for text, *_ in self.on_screen())
+            self._verdicts.append((str(row.get("stimulus") or shown), bool(is_right)))
 
     def _on_key(self, key: str) -> None:
         self.presses.append((self._clock.now, key))
         self._respond("key", key)
+
+    def _on_speech(self, words: str) -> None:
+        self.utterances.append((self._clock.now, words))
+        self._respond("speech", words)
 
     def _respond(self, kind: str, value: Any) -> None:
         if kind == self._awaited:

@@ -1,0 +1,146 @@
+"""A model put on a task, for plain runs, participants, agents, the audit and the debugger."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+from numpy.random import Generator, default_rng
+
+from workbench.engine import Program, Simulation
+from workbench.engine.procedural.rule import Rule, Selection, Withheld
+from workbench.errors import RuleError
+from workbench.tasks.kept_memory import KeptMemory
+from workbench.tasks.presenter import NOWHERE, Presenter
+from workbench.tasks.python.presenter import PythonPresenter
+from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.structure import Holders
+from workbench.tasks.task import Task
+
+Matcher = Callable[[], Selection | None]
+
+_NOISE = "ans pas egs er randomize_time vpft vidt".split()
+
+
+class ModelOnTask:
+    """It says which rules match and what ACT-R would choose, and its presenter scores responses.
+
+    There are two random streams: the engine's, for the model's noise, and `trial_random`, for
+    what the task shows. With `ends`, the last screen times out. A Python task runs only if it is
+    `trusted`. An action is the position of a rule, or `wait`.
+    """
+
+    # Python slows down on an object with as many plain attributes as its subclasses have.
+    __slots__ = ("__dict__", "clock", "presenter", "procedural", "simulation", "wait")
+
+    def __init__(
+        self,
+        program: Program,
+        task: Task,
+        withheld: Collection[Withheld] = (),
+        holders: Holders = NOWHERE,
+        ends: bool = True,
+        trusted: bool = False,
+    ) -> None:
+        if task.python is not None and not trusted:
+            raise UntrustedError
+        self.simulation = simulation = Simulation(program, None, withheld)
+        kind = Presenter if task.python is None else PythonPresenter
+        self.presenter = kind(task, simulation, ends, holders)
+        self.clock, self.procedural = simulation.clock, simulation.procedural
+        self.wait = len(self.procedural.rules)
+        self.trial_random: Generator = default_rng(0)
+
+    def reseed(self, seed: int | None, trial_seed: int | None = None) -> None:
+        """Seed both streams, or each apart. Without a `seed`, the model's own `:seed` applies."""
+        if seed is not None:
+            self.simulation.seed(seed)
+        self.trial_random = default_rng(seed if trial_seed is None else trial_seed)
+
+    def start(
+        self,
+        keep_learning: bool = False,
+        memory: KeptMemory | None = None,
+        held_out: int | None = None,
+    ) -> None:
+        """Reset the model and begin the task, or an episode that opens with a held-out trial."""
+        self.simulation.reset(keep_learning, memory.time_ms if memory else 0)
+        if memory:
+            memory.put_into(self.simulation)
+        if held_out is None:
+            self.presenter.start(self.trial_random)
+        else:
+            self.presenter.start_held_out(held_out, self.trial_random)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.procedural.rules
+
+    @property
+    def has_noise(self) -> bool:
+        """Whether the model's parameters make it behave differently from one run to the next."""
+        return any(getattr(self.simulation.program.params, name) for name in _NOISE)
+
+    @cached_property
+    def matchers(self) -> list[Matcher]:
+        """For each rule, the test of the conditions that it keeps. A disabled one never matches."""
+        return [self._matcher(rule, rule) for rule in self.rules]
+
+    def matches(self) -> list[Selection | None]:
+        """For each rule, its match now, or None. One whose Lisp call fails does not match."""
+        try:
+            return [match() for match in self.matchers]
+        except RuleError:
+            return list(map(_guarded, self.matchers))
+
+    def matching(self) -> tuple[int, ...]:
+        """The rules that could fire now."""
+        return tuple([at for at, match in enumerate(self.matches()) if match])
+
+    def actr_choice(self, _: object = None) -> int:
+        """The action that ACT-R's own conflict resolution takes now."""
+        return self._action(self.procedural.resolve())
+
+    def favourite(self, among: Sequence[int], utilities: Sequence[float] | None = None) -> int:
+        """ACT-R's choice among these rules without noise, by their utilities or by those given."""
+        conflict_set = [(self.rules[at],) for at in among]
+        given = None if utilities is None else [utilities[at] for at in among]
+        return self._action(self.procedural.choose_without_noise(conflict_set, given))
+
+    def choice_among(self, among: Sequence[int]) -> int:
+        """ACT-R's choice if only these rules matched. Like ACT-R, it draws any noise."""
+        return self._action(self.procedural.choose([(self.rules[at],) for at in among]))
+
+    def advice(self, _: object = None) -> int:
+        """The action that ACT-R would take now, were nothing withheld."""
+        return self.choice_among(self.matching_as_written())
+
+    def matching_as_written(self) -> list[int]:
+        """The rules that could fire now, were nothing withheld."""
+        found = []
+        for rule, whole, match in self._whole_rules:
+            if _guarded(match):
+                rule.mismatch = whole.mismatch
+                found.append(rule.position)
+        return found
+
+    @cached_property
+    def _whole_rules(self) -> list[tuple[Rule, Rule, Matcher]]:
+        params = self.simulation.program.params
+        pairs = [(rule, Rule(rule.production, params)) for rule in self.rules]
+        return [(rule, whole, self._matcher(rule, whole)) for rule, whole in pairs]
+
+    def _matcher(self, rule: Rule, version: Rule) -> Matcher:
+        return _never if rule.disabled else self.procedural.compiled(version).match
+
+    def _action(self, selection: Selection | None) -> int:
+        return selection[0].position if selection else self.wait
+
+
+def _never() -> None:
+    return None
+
+
+def _guarded(match: Matcher) -> Selection | None:
+    try:
+        return match()
+    except RuleError:
+        return None

@@ -1,0 +1,39 @@
+"""The seed of every episode and participant, derived from the project's seed.
+
+Each use has a range of its own, so nothing is judged on an episode that it was trained on.
+Training itself starts from the project's seed, which is below 2**31.
+"""
+
+from numpy.random import SeedSequence
+
+LARGEST_SEED = 2**66 - 1
+
+
+def evaluation_seed(seed: int, number: int) -> int:
+    """For the greedy test that follows training episode `number`, and the tests after that."""
+    return (number + 1) << 32 | seed
+
+
+def search_seed(seed: int, number: int) -> int:
+    """For an episode on which an agent tries its ideas out."""
+    return 1 << 61 | number << 32 | seed
+
+
+def audit_seed(number: int) -> int:
+    """For an episode that the audit or induction watches."""
+    return 1 << 62 | number
+
+
+def check_seed(number: int) -> int:
+    """For an episode on which induced rules are checked."""
+    return 1 << 63 | number
+
+
+def participant_seed(seed: int, group: int, number: int) -> int:
+    high, low = SeedSequence([seed, group, number]).generate_state(2).tolist()
+    return 1 << 64 | high << 32 | low
+
+
+def held_out_seed(seed: int, number: int) -> int:
+    """For an episode of held-out trials."""
+    return 1 << 65 | number << 32 | seed
