@@ -1,0 +1,59 @@
+"""The three levels of difficulty at which a model is given to an agent."""
+
+from workbench.engine.procedural.rule import Rule
+from workbench.errors import SettingError
+from workbench.language.edits import deletion
+from workbench.language.model import Clause, Model
+from workbench.learning.features import Place, parse_withheld
+from workbench.project.project import Project
+
+LEVELS = {
+    "A": "The project's own tests are withheld.",
+    "B": "Every test of every rule is withheld.",
+    "C": "The project's withheld tests are deleted from the text, and nothing is withheld.",
+}
+
+
+def at_level(project: Project, level: str) -> Project:
+    """Return the project as an agent gets it at level A, B or C.
+
+    At every level a rule still reads the slots whose values its actions need.
+    """
+    match level.upper():
+        case "A":
+            return project
+        case "B":
+            return project.replaced({("learning", "withheld"): _places(project.program().model)})
+        case "C":
+            text = _without_withheld_tests(project)
+            return project.replaced({("model",): text, ("learning", "withheld"): ()})
+    raise SettingError("level", f"There is no level {level:.20}. Choose A, B or C.")
+
+
+def _places(model: Model) -> tuple[str, ...]:
+    """Return every slot and query that some rule tests."""
+    places = (
+        str(Place(clause.kind, clause.buffer, test.slot))
+        for production in model.productions
+        for clause in production.tested()
+        for test, span in zip(clause.tests, clause.spans, strict=True)
+        if span and isinstance(test.slot, str)
+    )
+    return tuple(dict.fromkeys(places))
+
+
+def _without_withheld_tests(project: Project) -> str:
+    """A clause that is left with no tests stays, as a rule may only change what it has matched."""
+    program, text = project.program(), project.model
+    withheld = [parse_withheld(each, program.model) for each in project.settings.learning.withheld]
+    spans = set()
+    for production in program.model.productions:
+        kept = Rule(production, program.params, withheld).steps
+        for step in Rule(production, program.params).steps:
+            clause, test, _ = step
+            if step not in kept and isinstance(clause, Clause) and test:
+                spans.add(clause.spans[clause.tests.index(test)])
+    # From the end, one at a time: two tests on one line may share the space between them.
+    for start, end in sorted(filter(None, spans), reverse=True):
+        text = deletion(text, start, end).apply(text)
+    return text
