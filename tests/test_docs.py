@@ -79,6 +79,7 @@ def users_folder(tmp_path, monkeypatch):
     """Holds the files that the snippets take to be the reader's own."""
     monkeypatch.chdir(tmp_path)
     workbench.save_project(workbench.open_project("lexical-decision"), "study.actrproj")
+    Path("gru_agent.py").write_text(snippets(ROOT / "docs" / "own-agent.md")[0], encoding="utf-8")
     Path("results.csv").write_text("condition,rt\nword,540\nnon-word,610\n", encoding="utf-8")
     for name, rows in {
         "items.xlsx": [("cue", "text", "key"), ("+", "dog", "j"), ("+", "wug", "f")],

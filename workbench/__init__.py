@@ -42,6 +42,7 @@ _EXPORTS = {
     "studies.reporting.run_tables": "run_table runs_table",
     "studies.training.seeds": "train_all with_seeds",
     "studies.pyactr_import.importing": "import_pyactr",
+    "studies.suite": "run_suite",
     "studies.sweeps.figures": "sweep_figure",
     "studies.sweeps.file": "load_sweep stored_sweeps",
     "studies.sweeps.results": "Sweep",

@@ -26,7 +26,8 @@ def test_every_agent_trains_in_the_window_as_in_python(user, window, agent):
     if issubclass(AGENTS[agent], NeuralAgent):
         pytest.importorskip("torch")
     window.controls.agent.textActivated.emit(agent)
-    assert window.pages.learning.agents[agent].isVisibleTo(window.pages.learning)
+    page = window.pages.learning
+    assert (page.agents | {"custom": page.own_agent})[agent].isVisibleTo(page)
     run = user.train(30)
     expected = workbench.train(window.document.project, store=False)
     assert not user.errors

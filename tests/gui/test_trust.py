@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 
 import workbench
@@ -9,11 +7,19 @@ from workbench.tasks.python.source import TEMPLATE
 PROJECT = workbench.open_project("lexical-decision").with_task({"python": TEMPLATE}, "other")
 
 
+class Document:
+    def __init__(self, project):
+        self.project = project
+
+    def trust(self, code):
+        self.project = self.project.trusting(code)
+
+
 @pytest.mark.parametrize("answer", ["Don't Run", trust.RUN_IT])
 def test_a_python_task_besides_the_chosen_one_needs_consent_too(monkeypatch, answer):
     monkeypatch.setattr(dialogs, "ask", lambda *_: answer)
     run = workbench.train(PROJECT, store=False, episodes=1)
-    found = trust.trusted_run(None, SimpleNamespace(project=PROJECT), run)
+    found = trust.trusted_run(None, Document(PROJECT), run)
     assert (found is not None and TEMPLATE in found.trusted) == (answer == trust.RUN_IT)
-    staged = SimpleNamespace(project=PROJECT.changed(curriculum="other"))
+    staged = Document(PROJECT.changed(curriculum="other"))
     assert trust.agreed(None, staged) == (answer == trust.RUN_IT)

@@ -104,7 +104,7 @@ def test_a_masked_agent_keeps_to_what_is_offered(agent):
         assert set(np.flatnonzero(row > -inf)) <= set(env.interface.offered(state))
 
 
-@pytest.mark.parametrize("agent", [name for name in AGENTS if name != "planner"])
+@pytest.mark.parametrize("agent", [name for name in AGENTS if name not in ("planner", "custom")])
 @both_ways
 def test_values_carry_over_by_their_words(agent, masking):
     earlier = trained(lexical(agent, masking=masking)).agent

@@ -16,6 +16,7 @@ _COMMANDS = {
     "findings": "audit induce",
     "experiments": "simulate fit",
     "sweeping": "sweep sweeps",
+    "suite": "suite",
     "study": "study study-shuttle",
     "importing": "import",
     "tables": "table",

@@ -30,7 +30,7 @@ Changes = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or a :parameter this once."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Trust = Annotated[bool, typer.Option("--trust", help="Agree to run the project's Python task.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Agree to run a Python task or agent.")]
 
 
 def tell(message: object) -> None:

@@ -25,6 +25,7 @@ from workbench.errors import FileError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
 from workbench.studies.experiments import wording
+from workbench.studies.experiments.calls import trained_run
 from workbench.studies.experiments.figure import results_figure
 from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
 from workbench.studies.experiments.free import check_free
@@ -32,7 +33,6 @@ from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import simulate_participants
 from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
 from workbench.studies.reporting.tidy import aligned, save_csv
-from workbench.studies.runs.file import find_run, latest_run
 from workbench.studies.runs.run import Run
 from workbench.studies.sweeps.values import parse_value
 from workbench.studies.workers import Workers
@@ -74,7 +74,7 @@ def simulate(
     project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
     count = project.settings.experiment.participants
     with Workers(workers) as pool, progress_bar(count, unit="Participants") as report:
-        results = simulate_participants(project, pool, report, _trained(project, run))
+        results = simulate_participants(project, pool, report, _trained(project, run, trust))
     if results is None:
         tell("Stopped.")
         raise typer.Exit(INTERRUPTED)
@@ -113,7 +113,7 @@ def fit(
         raise FileError(file, f"An example cannot be changed. {remedy}")
     total = participants_in_fit(project)
     with Workers(workers) as pool, progress_bar(total, unit="Participants") as report:
-        found = fit_parameters(project, pool, report, _trained(project, run))
+        found = fit_parameters(project, pool, report, _trained(project, run, trust))
     if found is None:
         tell("Stopped. Nothing was changed.")
         raise typer.Exit(INTERRUPTED)
@@ -134,8 +134,8 @@ def _bounded(assignment: str) -> dict[str, Any]:
     return {"name": name, "low": bounds[0], "high": bounds[1]}
 
 
-def _trained(project: Project, run: str | None) -> Run | None:
-    return None if run is None else latest_run(project) if run == "latest" else find_run(run)
+def _trained(project: Project, run: str | None, trust: bool) -> Run | None:
+    return None if run is None else trained_run(project if run == "latest" else run, trust)
 
 
 def _check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:

@@ -8,8 +8,9 @@ import typer
 from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, report, tell
 from workbench.errors import FileError
 from workbench.files import check_unused
-from workbench.project import SUFFIX, example_names, open_project, save_project
+from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
+from workbench.project.examples import GROUPS
 from workbench.project.export import export_model, refusals
 from workbench.project.file import new_project
 from workbench.studies.runs.file import RUN_SUFFIX, load_run
@@ -24,9 +25,13 @@ ModelName = Annotated[
 
 def examples() -> None:
     """List the examples. An example's name works wherever FILE does."""
-    for name in example_names():
-        settings = open_project(name).settings
-        print(f"{name:<22}{settings.description} Tasks: {', '.join(settings.tasks)}.")
+    print("\n\n".join("\n".join([title, *map(_entry, names)]) for title, names in GROUPS.items()))
+
+
+def _entry(name: str) -> str:
+    settings = open_project(name).settings
+    tasks = f" Tasks: {', '.join(settings.tasks)}." * (len(settings.tasks) > 1)
+    return f"  {name:<23}{settings.description}{tasks}"
 
 
 def new(

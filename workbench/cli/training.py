@@ -38,7 +38,9 @@ from workbench.tasks.pomdp.pbvi import solve
 def train(
     file: File,
     task: TaskName = None,
-    agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The agent, or a .py file.")
+    ] = None,
     curriculum: Annotated[
         str | None, typer.Option(metavar="A,B", help="Tasks to train on first, in order.")
     ] = None,

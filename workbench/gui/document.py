@@ -21,6 +21,7 @@ from workbench.studies.workers.calling import Done
 
 class Document(QObject):
     opened = Signal()  # Another project has taken this one's place. `changed` follows.
+    trusted = Signal()  # The user has agreed to run some Python.
     changed = Signal()
     reviewed = Signal()  # `review` is new: with `changed`, or for a large text some time later.
     stepped = Signal(object)  # After an undo or a redo. This carries the project before it.
@@ -138,6 +139,10 @@ class Document(QObject):
         if problem != self.faults.get(entry, ""):
             self.faults = {e: p for e, p in (self.faults | {entry: problem}).items() if p}
             self.faults_changed.emit()
+
+    def trust(self, code: str) -> None:
+        self.project = self.project.trusting(code)
+        self.trusted.emit()
 
     def settle(self) -> None:
         self.settling.emit()

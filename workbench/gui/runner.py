@@ -94,7 +94,7 @@ class Runner(QObject):
             self.job.set_pace(self.rate, paused)
         self.state_changed.emit()
 
-    def runnable(self) -> Project | None:
+    def runnable(self, with_agent: bool = True) -> Project | None:
         """The project as it is now. Later edits make new ones, so they cannot reach a job."""
         try:
             project, document = self._document.as_shown(), self._document
@@ -106,11 +106,11 @@ class Runner(QObject):
         except WorkbenchError as error:
             self.failed.emit(error)
             return None
-        may_run = not self.job and agreed(self._window, self._document)
+        may_run = not self.job and agreed(self._window, self._document, with_agent)
         return self._document.project if may_run else None
 
     def trusted(self, run: Run) -> Run | None:
-        """The run, if its task may be run."""
+        """The run, if its Python tasks and agent may be run."""
         return trusted_run(self._window, self._document, run)
 
     def start(self, job: Job, paused: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Asks before a Python task runs. The answer holds for that code, while the project is open."""
+"""Asks before a Python task or agent runs. The answer holds for that code and open project."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,30 +14,51 @@ from workbench.studies.training.curriculum import stage_names
 RUN_IT = "Run It"
 
 
-def agreed(parent: QWidget, document: Document) -> bool:
-    """Whether the chosen task, and those of its curriculum, may run."""
-    return agreed_to(parent, document, document.project)
+def agreed(parent: QWidget, document: Document, with_agent: bool = True) -> bool:
+    """Whether the chosen task and those of its curriculum may run, and the chosen agent."""
+    project = document.project
+    if with_agent:
+        return agreed_to(parent, document, project)
+    return _agreed_to_tasks(parent, document, project, stage_names(project))
 
 
 def trusted_run(parent: QWidget, document: Document, run: Run) -> Run | None:
     """None unless all its tasks may run: later stages and induction go on to the others."""
-    is_agreed = _agreed(parent, document, run.project, run.project.settings.tasks)
+    project = run.project
+    is_agreed = _agreed_to_tasks(parent, document, project, project.settings.tasks)
+    is_agreed = is_agreed and agreed_to_agent(parent, document, project)
     return replace(run, trusted=document.project.trusted) if is_agreed else None
 
 
 def agreed_to(parent: QWidget, document: Document, project: Project) -> bool:
-    return _agreed(parent, document, project, stage_names(project))
+    is_agreed = _agreed_to_tasks(parent, document, project, stage_names(project))
+    return is_agreed and agreed_to_agent(parent, document, project)
 
 
-def _agreed(parent: QWidget, document: Document, project: Project, names: Iterable[str]) -> bool:
-    for name in names:
-        task = project.settings.tasks.get(name)
-        if task and task.python is not None and task.python not in document.project.trusted:
-            question = (
-                f"The task {name} is a Python program. It can do whatever you can do on"
-                " this computer, so run it only if you wrote it or trust whoever did."
-            )
-            if dialogs.ask(parent, question, ["Don't Run", RUN_IT]) != RUN_IT:
-                return False
-            document.project = document.project.trusting(task.python)
+def agreed_to_agent(parent: QWidget, document: Document, project: Project) -> bool:
+    if not replace(project, trusted=document.project.trusted).agent_needs_trust:
+        return True
+    return _agreed(parent, document, "The agent", project.agent_code)
+
+
+def _agreed_to_tasks(
+    parent: QWidget, document: Document, project: Project, names: Iterable[str]
+) -> bool:
+    tasks = project.settings.tasks
+    return all(
+        _agreed(parent, document, f"The task {name}", code)
+        for name in names
+        if name in tasks and (code := tasks[name].python) is not None
+    )
+
+
+def _agreed(parent: QWidget, document: Document, what: str, code: str) -> bool:
+    if code not in document.project.trusted:
+        question = (
+            f"{what} is a Python program. It can do whatever you can do on"
+            " this computer, so run it only if you wrote it or trust whoever did."
+        )
+        if dialogs.ask(parent, question, ["Don't Run", RUN_IT]) != RUN_IT:
+            return False
+        document.trust(code)
     return True

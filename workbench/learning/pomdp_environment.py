@@ -1,9 +1,11 @@
 """A POMDP as a Gymnasium environment."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.learning.environment import Step
 from workbench.learning.interface import Dimension, Interface, Observation, Outcome
@@ -24,9 +26,12 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         self.interface = Interface((seen,), pomdp.actions)
         self.observation_space = self.interface.observation_space()
         self.action_space = gymnasium.spaces.Discrete(len(pomdp.actions))
-        shape = (*pomdp.transitions.shape, len(pomdp.observations))
-        self._rewards = np.broadcast_to(pomdp.rewards, shape)
         self._over = True
+
+    @cached_property
+    def _rewards(self) -> NDArray[Any]:
+        shape = (*self.pomdp.transitions.shape, len(self.pomdp.observations))
+        return np.broadcast_to(self.pomdp.rewards, shape)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -58,6 +63,10 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         self._over = self._ended or truncated
         return self.observation, self.reward, self._ended, truncated, {}
 
+    def action_masks(self) -> NDArray[np.int8]:
+        """Every action is always offered."""
+        return np.ones(len(self.pomdp.actions), np.int8)
+
     def advice(self, _: Observation | None = None) -> int:
         """The solver's action. It knows the tables and what has been seen, but not the state."""
         for action, seen in self.history[self._believed :]:
@@ -76,6 +85,11 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
     def outcome(self) -> Outcome:
         actions = tuple(self.pomdp.actions[action] for action, _ in self.history)
         return Outcome(*self.score(), 0.0, self._ended, actions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of the broadcast rewards would spell out every entry."""
+        self.np_random  # noqa: B018  (One that has no seed gets it now, so its copy has the same.)
+        return {name: value for name, value in vars(self).items() if name != "_rewards"}
 
     def get_state(self) -> dict[str, Any]:
         """What lasts from one episode to the next, as plain data."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.errors import Diagnostic, SettingError
+from workbench.learning.agents.custom.source import read
 from workbench.learning.features import parse_feature, parse_goal, parse_holders, parse_withheld
 from workbench.project.file import line_of_setting, line_of_text
-from workbench.project.project import Project
+from workbench.project.project import AGENT_CODE, Project
 from workbench.project.surroundings import surroundings
 from workbench.tasks.python.source import diagnose
 
@@ -62,10 +63,18 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
         key = f"tasks.{project.task_name}.python"
         faults = diagnose(project.task.python)
         in_text += [replace(d, line=line_of_text(source, key, d.line)) for d in faults]
+    if learning and project.agent_name == "custom" and project.agent_code:
+        in_text += [_in_agent(project, d) for d in read(project.agent_code).diagnostics]
     return in_text + [
         Diagnostic(line_of_setting(source, error.key), 1, "error", str(error))
         for error in (setting_errors(project) if learning else ())
     ]
+
+
+def _in_agent(project: Project, fault: Diagnostic) -> Diagnostic:
+    """The code may have come from a file of its own, so the message gives its own line too."""
+    line = line_of_text(project.source, ".".join(AGENT_CODE), fault.line)
+    return replace(fault, line=line, message=f"Line {fault.line} of the agent: {fault.message}")
 
 
 def check_every_task(project: Project) -> list[Diagnostic]:

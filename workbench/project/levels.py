@@ -1,10 +1,13 @@
 """The three levels of difficulty at which a model is given to an agent."""
 
+from pathlib import Path
+
 from workbench.engine.procedural.rule import Rule
 from workbench.errors import SettingError
 from workbench.language.edits import deletion
 from workbench.language.model import Clause, Model
 from workbench.learning.features import Place, parse_withheld
+from workbench.project.file import open_project
 from workbench.project.project import Project
 
 LEVELS = {
@@ -12,6 +15,15 @@ LEVELS = {
     "B": "Every test of every rule is withheld.",
     "C": "The project's withheld tests are deleted from the text, and nothing is withheld.",
 }
+
+
+def suite_model(name: str | Path) -> Project:
+    """Open a file or an example. An example that withholds nothing gets `goal.state` withheld."""
+    project = open_project(name)
+    if project.path or project.is_pomdp or project.settings.learning.withheld:
+        return project
+    has_state = "goal.state" in _places(project.program().model)
+    return project.changed(withheld=["goal.state"]) if has_state else project
 
 
 def at_level(project: Project, level: str) -> Project:

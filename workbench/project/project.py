@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from workbench.engine import Program, check_model
 from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name, to_lisp
 from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
+from workbench.files import read_text
 from workbench.language.edits import set_parameter
 from workbench.language.layout import choose_model
 from workbench.language.rule_edits import rule_parameter, set_rule_parameter
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
+from workbench.learning.agents.custom.source import UntrustedAgentError, compiled
+from workbench.learning.copyable import CopyableEnv
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import parse_holders
 from workbench.learning.interface import Interface
@@ -25,9 +28,12 @@ from workbench.settings import Settings, validate
 from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
 from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
+from workbench.tasks.python.source import UntrustedError
 from workbench.tasks.task import Task
 
 KeyPath = tuple[str, ...]
+
+AGENT_CODE: KeyPath = ("agents", "custom", "code")
 
 _FIRST = ("task", "agent", "model_name", "model-name")
 _BY_NAME = ("agents", "tasks", "lexicons")
@@ -46,7 +52,7 @@ class Project:
     name: str = field(default="untitled", compare=False)
     path: Path | None = field(default=None, compare=False)  # None for examples and new projects.
     source: str = field(default="", compare=False, repr=False)  # The TOML that it was read from.
-    # The Python tasks that the user has agreed to run. This is never saved.
+    # The Python tasks and agents that the user has agreed to run. This is never saved.
     trusted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
@@ -91,9 +97,29 @@ class Project:
         """Whether the chosen task is Python that the user has not agreed to run."""
         return self.task.python is not None and self.task.python not in self.trusted
 
+    @property
+    def agent_code(self) -> str:
+        """The user's own agent, whether or not it is the chosen one. Empty means our template."""
+        return reduce(getattr, AGENT_CODE, cast(Any, self.settings))
+
+    @property
+    def agent_needs_trust(self) -> bool:
+        """Whether the chosen agent is Python that the user has not agreed to run."""
+        return self.agent_name == "custom" and self.agent_code not in {"", *self.trusted}
+
+    def check_may_train(self) -> None:
+        """Refuse a Python task or agent that lacks consent, and an agent that is not Python."""
+        if self.needs_trust:
+            raise UntrustedError
+        if self.agent_needs_trust:
+            raise UntrustedAgentError
+        if self.agent_name == "custom" and self.agent_code:
+            compiled(self.agent_code)
+
     def trusting(self, *only: str) -> Self:
-        """With the user's agreement to run its Python tasks as they now are, or only these."""
-        sources = only or (task.python for task in self.settings.tasks.values())
+        """With the user's agreement to run its Python as it now is, or only these texts."""
+        tasks = (task.python for task in self.settings.tasks.values())
+        sources: tuple[str | None, ...] = only or (*tasks, self.agent_code or None)
         return replace(self, trusted=self.trusted.union(s for s in sources if s is not None))
 
     def pomdp(self) -> Pomdp:
@@ -126,11 +152,17 @@ class Project:
         return with_lexicons(program, lexicons) if lexicons else program
 
     def environment(
-        self, reference: bool = False, like: Interface | None = None
+        self, reference: bool = False, like: Interface | None = None, copyable: bool = True
     ) -> ModelEnv | PomdpEnv:
-        """The learning problem on the chosen task. The `reference` has nothing withheld."""
+        """The learning problem on the chosen task. The `reference` has nothing withheld.
+
+        One that need not be `copyable` keeps no log of its episode, and so is faster.
+        """
         if not self.is_pomdp:
-            return self.model_environment(reference, like)
+            env = self.model_environment(reference, like, CopyableEnv if copyable else ModelEnv)
+            if isinstance(env, CopyableEnv):
+                env.rebuild = partial(self.environment, reference, like)
+            return env
         if AGENTS[self.agent_name].NEEDS_RULES:
             problem = f"{self.agent_name} chooses among ACT-R rules, and a POMDP has none."
             raise SettingError("training.agent", f"{problem} Choose another agent.")
@@ -138,7 +170,12 @@ class Project:
             raise WorkbenchError(UNDISCOUNTED)
         return PomdpEnv(self.pomdp(), self.settings.learning.step_cap)
 
-    def model_environment(self, reference: bool = False, like: Interface | None = None) -> ModelEnv:
+    def model_environment(
+        self,
+        reference: bool = False,
+        like: Interface | None = None,
+        kind: type[ModelEnv] = ModelEnv,
+    ) -> ModelEnv:
         """The same, for work that needs rules."""
         problem, program = self.settings.learning, self.program()
         agent = AGENTS[self.agent_name]
@@ -151,7 +188,7 @@ class Project:
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
         rewards, trusted = self.settings.rewards, not self.needs_trust
-        return ModelEnv(program, self.task, problem, rewards, like, trusted, forgiving)
+        return kind(program, self.task, problem, rewards, like, trusted, forgiving)
 
     def on_task(self, ends: bool = True) -> ModelOnTask:
         """The model on the chosen task, to run by its own rules with nothing withheld."""
@@ -184,7 +221,8 @@ class Project:
 
         A setting is named by its dotted key, or any ending of it that names only one.
         `task` and `agent` apply first, so that `alpha` and `timeout` mean the chosen ones'.
-        `model_name` chooses among the models of a text that has several.
+        `model_name` chooses among the models of a text that has several. An `agent` that ends
+        in `.py` is a file, whose text becomes the code of the agent `custom`.
         """
         project = self
         items = {**(changes or {}), **more}.items()
@@ -193,7 +231,10 @@ class Project:
                 project = project.replaced({("model",): choose_model(project.model, str(value))})
                 continue
             path = project._find(key)
-            if ":" in path[0]:
+            if path == ("training", "agent") and str(value).lower().endswith(".py"):
+                code = read_text(Path(value)) or "\n"  # An empty file is not the template.
+                project = project.replaced({path: "custom", AGENT_CODE: code})
+            elif ":" in path[0]:
                 project = project._with_parameter(path[0], value)
             else:
                 if path[0] == "tasks" and not project.settings.tasks:

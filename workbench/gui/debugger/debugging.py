@@ -73,7 +73,7 @@ class Debugging(QObject):
         self._run(self._go_to_first_stop)
 
     def _run(self, arrive: Callable[[], object]) -> None:
-        if project := self._runner.runnable():
+        if project := self._runner.runnable(with_agent=False):
             self.inspection.pause()
             seconds = self.seconds
             self._record(lambda _: PlainPlayback(project, seconds), None, arrive)

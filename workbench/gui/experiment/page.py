@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from workbench.studies.experiments.fitting import Fit, fit_parameters, participa
 from workbench.studies.experiments.simulating import simulate_participants, why_not
 from workbench.studies.reporting import wording
 from workbench.studies.reporting.tidy import Table
+from workbench.studies.runs.file import load_run
 
 _WIDTH = 410
 _OWN_RULES = "the model's own rules"
@@ -155,17 +157,21 @@ class ExperimentPage(QWidget):
 
     @Slot()
     def _simulate(self) -> None:
-        if project := self._runner.runnable():
+        if project := self._runner.runnable(with_agent=False):
             total = project.settings.experiment.participants
             self._start("Simulating…", simulate_participants, project, total)
 
     @Slot()
     def _fit(self) -> None:
-        if project := self._runner.runnable():
+        if project := self._runner.runnable(with_agent=False):
             self._start("Fitting…", fit_parameters, project, participants_in_fit(project))
 
     def _start(self, title: str, call: Callable[..., Any], project: Project, total: int) -> None:
         run = Path(name) if (name := self.chooser.currentData()) else None
+        if run and any(r.path == run and r.summary.agent == "custom" for r in self._runs.listed):
+            if not (trusted := self._runner.trusted(load_run(run))):
+                return
+            project = replace(project, trusted=trusted.trusted)
         self._job = ExperimentJob(self._runner, title, call, project, run, total)
         self.progress.setValue(0)
         self.outcome.tabs.setFocus()  # The button is about to be disabled.

@@ -18,7 +18,8 @@ from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
-from workbench.project import SUFFIX, example_names, open_project, save_project
+from workbench.project import SUFFIX, open_project, save_project
+from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
 from workbench.project.recovery import Orphan, orphans
 
@@ -56,8 +57,10 @@ class FileMenu(QObject):
         self.recent = menu.addMenu("Open &Recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self.examples = menu.addMenu("Open &Example")
-        for name in example_names():
-            self.examples.addAction(name).setData(name)
+        for title, names in GROUPS.items():
+            group = self.examples.addMenu(title)
+            for name in names:
+                group.addAction(name).setData(name)
         for submenu in (self.recent, self.examples):
             submenu.triggered.connect(self._open_entry)
         self.recover = menu.addMenu("Re&cover")

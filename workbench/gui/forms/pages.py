@@ -5,12 +5,13 @@ from functools import reduce
 from typing import Any
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QGroupBox, QScrollArea, QWidget
 
 from workbench.engine.parameters import GROUPS, Parameters
 from workbench.engine.parameters.reading import parameter_name
 from workbench.gui.document import Document
 from workbench.gui.forms.fields import kinds_of
+from workbench.gui.forms.python_editor import AGENT, PythonEditor
 from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.widgets import Label, column, holding
 from workbench.learning.agents import AGENTS
@@ -19,6 +20,7 @@ from workbench.project import Project
 from workbench.project.schema import TrainingSettings
 from workbench.settings import Settings
 
+_CODE_LINES = 16
 _TIMING_FIRST = (
     "dat",
     "lf",
@@ -36,6 +38,14 @@ class Page(QScrollArea):
         self.setWidget(holding(self.parts))
 
 
+class OwnAgent(QGroupBox):
+    def __init__(self, document: Document) -> None:
+        super().__init__(AGENTS["custom"].TITLE)
+        self.editor = PythonEditor(document, AGENT)
+        self.editor.source.setMinimumHeight(_CODE_LINES * self.fontMetrics().lineSpacing())
+        self.setLayout(column(self.editor))
+
+
 class LearningPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -45,10 +55,12 @@ class LearningPage(Page):
         self.agents = {
             name: self._form(agent.TITLE, agent.SETTINGS, "agents", name)
             for name, agent in AGENTS.items()
+            if name != "custom"
         }
+        self.own_agent = OwnAgent(document)
         others = [name for name in TrainingSettings.model_fields if name not in ("task", "agent")]
         self.training = self._form("Training", TrainingSettings, "training", names=others)
-        self.fill(self.rewards, self.problem, *self.agents.values(), self.training)
+        self.fill(self.own_agent, self.rewards, self.problem, *self.agents.values(), self.training)
         document.changed.connect(self._show_what_applies)
 
     def _form(
@@ -68,6 +80,7 @@ class LearningPage(Page):
         project = self._document.project
         for name, form in self.agents.items():
             form.setVisible(name == project.agent_name)
+        self.own_agent.setVisible(project.agent_name == "custom")
         masks = AGENTS[project.agent_name].MASKING or not project.settings.learning.observe
         usual = "on" if masks else "off"
         self.problem.notes["masking"].setText(f"By default {usual} for {project.agent_name}.")

@@ -1,7 +1,9 @@
-"""The source of a Python task. Nothing here runs it."""
+"""The source of a Python task or agent. Nothing here runs it."""
 
 import keyword
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import (
@@ -14,11 +16,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.errors import Diagnostic, WorkbenchError
 from workbench.files import read_text
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Label, button, column, row
+from workbench.learning.agents.custom.source import TEMPLATE, read
+from workbench.project.project import AGENT_CODE, Project
 from workbench.tasks.python.source import diagnose
 
 _INDENT = "    "
@@ -28,6 +32,33 @@ _TOKEN = re.compile(
     r"|\b(?P<purple>lab\.\w+)"
 )
 _UNTRUSTED = "This program came from a file, and could do anything on this computer. Read it first."
+
+
+class Subject(NamedTuple):
+    """Which Python of a project is edited. `text` gives None where there is none to show."""
+
+    title: str
+    text: Callable[[Project], str | None]
+    changed: Callable[[Project, str], Project]
+    needs_trust: Callable[[Project], bool]
+    diagnose: Callable[[str], tuple[Diagnostic, ...]]
+
+
+TASK = Subject(
+    "The Python task",
+    lambda project: project.task.python,
+    lambda project, text: project.with_task({"python": text}),
+    lambda project: project.needs_trust,
+    diagnose,
+)
+AGENT = Subject(
+    "The Python agent",
+    lambda project: project.agent_code or TEMPLATE,
+    # No code at all would bring the template back under the user's hands.
+    lambda project, text: project.replaced({AGENT_CODE: text or "\n"}),
+    lambda project: project.agent_code not in {"", *project.trusted},
+    lambda text: read(text).diagnostics,
+)
 
 
 class _Colours(QSyntaxHighlighter):
@@ -41,7 +72,6 @@ class _Colours(QSyntaxHighlighter):
 class _Source(QPlainTextEdit):
     def __init__(self, document: Document) -> None:
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, undoRedoEnabled=False)
-        self.setAccessibleName("The Python task")
         self.setFont(theme.code_font())
         self._project, self._colours = document, _Colours(self.document())
 
@@ -78,12 +108,13 @@ class _Source(QPlainTextEdit):
 
 
 class PythonEditor(QWidget):
-    """What the user types into a task that may run may run too. What comes from a file may not."""
+    """What the user types into code that may run may run too. What comes from a file may not."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, subject: Subject = TASK) -> None:
         super().__init__()
-        self._document, self._shown = document, ""
+        self._document, self._subject, self._shown = document, subject, ""
         self.source = _Source(document)
+        self.source.setAccessibleName(subject.title)
         self.status, self.complaint = Label(colour="muted", wrap=False), Label(colour="red")
         self.warning = Label(_UNTRUSTED, "orange")
         self.allow, self.load = button("Allow It to Run", self._allow), button("Load…", self._load)
@@ -97,6 +128,7 @@ class PythonEditor(QWidget):
         self.source.cursorPositionChanged.connect(self._show_place)
         document.settling.connect(self._settle)
         document.changed.connect(self._show)
+        document.trusted.connect(self._show)
         self._show()
 
     @Slot()
@@ -111,7 +143,7 @@ class PythonEditor(QWidget):
             return
         project, text = self._document.project, self.source.toPlainText()
         try:
-            changed = project.with_task({"python": text})
+            changed = self._subject.changed(project, text)
         except WorkbenchError as error:
             self._document.set_fault(self, str(error))
             return self.complaint.say(str(error))
@@ -119,13 +151,17 @@ class PythonEditor(QWidget):
         self._shown = text
         self.source.document().setModified(False)
         self._document.become(
-            changed if project.needs_trust else changed.trusting(text), typed=True
+            changed
+            if self._subject.needs_trust(project)
+            else changed.trusting(self._subject.text(changed) or ""),
+            typed=True,
         )
 
     @Slot()
     def _show(self) -> None:
         project = self._document.project
-        if (text := project.task.python or "") != self._shown:
+        written = self._subject.text(project)
+        if (text := written or "") != self._shown:
             self._shown, cursor = text, self.source.textCursor().position()
             self.source.setPlainText(text)
             self.source.document().setModified(False)
@@ -134,8 +170,8 @@ class PythonEditor(QWidget):
             place.setPosition(min(cursor, self.source.document().characterCount() - 1))
             self.source.setTextCursor(place)
         for each in (self.warning, self.allow):
-            each.setVisible(project.needs_trust)
-        found = diagnose(text)[:1] if project.task.python is not None else ()
+            each.setVisible(self._subject.needs_trust(project))
+        found = self._subject.diagnose(text)[:1] if written is not None else ()
         self.complaint.say("".join(f"Line {each.line}: {each.message}" for each in found))
         self.source.setExtraSelections([self._tinted(each.line) for each in found])
         self._show_place()
@@ -154,8 +190,7 @@ class PythonEditor(QWidget):
     @Slot()
     def _allow(self) -> None:
         self._document.settle()
-        self._document.project = self._document.project.trusting(self._shown)
-        self._show()
+        self._document.trust(self._shown)
 
     @Slot()
     def _load(self) -> None:
@@ -163,6 +198,6 @@ class PythonEditor(QWidget):
         project = self._document.project
         if path := dialogs.file_to_open(self, dialogs.folder_of(project.path), "Python (*.py)"):
             try:
-                self._document.become(project.with_task({"python": read_text(path)}))
+                self._document.become(self._subject.changed(project, read_text(path)))
             except WorkbenchError as error:
                 dialogs.show_error(self, dialogs.in_words(error))

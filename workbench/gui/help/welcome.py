@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPushButton, QScroll
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
 from workbench.gui.widgets import Label, column, holding, row
-from workbench.project import example_names, open_project
+from workbench.project.examples import GROUPS, example_description
 
 _WIDTH, _ACROSS = 1040, 4
 
@@ -51,11 +51,12 @@ class Welcome(QScrollArea):
             Card("Open…", "A project, or an ACT-R model in a Lisp file.", files.choose_and_open),
             Card("Manual", "Everything else. It needs no network.", help_menu.show_manual),
         ]
-        examples = [
-            Card(name, open_project(name).settings.description, partial(files.open, name))
-            for name in example_names()
-        ]
-        self.cards = {card.accessibleName(): card for card in (*starts, *examples)}
+        self.cards = {card.accessibleName(): card for card in starts}
+        groups: list[Label | QGridLayout] = []
+        for title, names in GROUPS.items():
+            cards = [Card(n, example_description(n), partial(files.open, n)) for n in names]
+            self.cards.update(zip(names, cards, strict=True))
+            groups += _heading(title, 1.1, "muted"), _grid(cards)
         page = column(
             _heading("ACT-R Workbench", 2.0),
             Label(
@@ -64,7 +65,7 @@ class Welcome(QScrollArea):
             ),
             _grid(starts),
             _heading("Examples", 1.35),
-            _grid(examples),
+            *groups,
             None,
             margin=20,
         )
@@ -92,5 +93,6 @@ def _grid(cards: list[Card]) -> QGridLayout:
     grid.setSpacing(10)
     for at, card in enumerate(cards):
         grid.addWidget(card, *divmod(at, _ACROSS))
-        grid.setColumnStretch(at % _ACROSS, 1)
+    for across in range(_ACROSS):
+        grid.setColumnStretch(across, 1)
     return grid

@@ -2,7 +2,7 @@
 
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QKeySequence
@@ -17,13 +17,23 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.tools.induction_dialog import InductionDialog
 from workbench.gui.tools.study_dialog import StudyDialog
+from workbench.gui.tools.suite_dialogs import SuiteDialog, SuiteTable
+from workbench.gui.trust import agreed_to_agent
+from workbench.project.project import AGENT_CODE
 from workbench.studies import paper_study, shuttle_study
 from workbench.studies.analysis.induction import Induction, induce
+from workbench.studies.suite import SuiteResults, run_suite
+from workbench.studies.workers import Report
 
 if TYPE_CHECKING:
     from workbench.gui.tools.sweep.window import SweepWindow
 
 _MOST_SEEDS = 1000
+
+
+def _run_suite(chosen: tuple[Any, ...], changes: dict[str, Any], report: Report) -> SuiteResults:
+    """The models are our own, and the user has been asked about the agent."""
+    return run_suite(*chosen, trust=True, report=report, **changes)
 
 
 class AnalyseMenu(QObject):
@@ -38,8 +48,10 @@ class AnalyseMenu(QObject):
         self._runner, self._runs = runner, runs
         self.induce = menu.addAction("&Induce Rules from This Run…", self._induce)
         self.sweep = menu.addAction("S&weep…", QKeySequence("Ctrl+Shift+W"), self._sweep)
+        self.suite_dialog: SuiteDialog | None = None
         self.sweep_window: SweepWindow | None = None
         menu.addSeparator()
+        self.suite = menu.addAction("Run the Suite of &Models…", self._choose_suite)
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
         self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
         runner.state_changed.connect(self._enable)
@@ -47,7 +59,7 @@ class AnalyseMenu(QObject):
 
     @Slot()
     def _enable(self) -> None:
-        for action in (self.induce, self.study, self.shuttle):
+        for action in (self.induce, self.suite, self.study, self.shuttle):
             action.setEnabled(self._runner.job is None)
 
     @Slot()
@@ -62,10 +74,30 @@ class AnalyseMenu(QObject):
 
     @Slot()
     def _induce(self) -> None:
-        if run := self._runs.current:
-            self._runner.start(CallJob(self._runner, "Inducing rules…", partial(induce, run)))
-        else:
+        if not self._runs.current:
             dialogs.show_message(self._window, "Train an agent first, or choose one of the runs.")
+        elif run := self._runner.trusted(self._runs.current):
+            self._runner.start(CallJob(self._runner, "Inducing rules…", partial(induce, run)))
+
+    @Slot()
+    def _choose_suite(self) -> None:
+        if not self.suite_dialog:
+            self.suite_dialog = SuiteDialog(self._window)
+            self.suite_dialog.accepted.connect(self._run_suite)
+        self.suite_dialog.open()
+
+    @Slot()
+    def _run_suite(self) -> None:
+        form, document = self.suite_dialog, self._document
+        assert form
+        document.settle()
+        agents, own = form.agents.ticked(), document.project.changed(agent="custom")
+        if "custom" in agents and not agreed_to_agent(self._window, document, own):
+            return
+        changes = {"episodes": form.episodes.value() or None, ".".join(AGENT_CODE): own.agent_code}
+        chosen = agents, form.levels.ticked(), form.seeds.value(), form.models.ticked()
+        call = partial(_run_suite, chosen, changes)
+        self._runner.start(CallJob(self._runner, "Running the suite…", call, form.runs))
 
     @Slot()
     def _study(self) -> None:
@@ -92,6 +124,8 @@ class AnalyseMenu(QObject):
             dialog = InductionDialog(self._window, result, self._document)
             dialog.accepted.connect(self._confirm)
             self._show(dialog)
+        elif isinstance(result, SuiteResults):
+            self._show(SuiteTable(self._window, result))
         elif isinstance(result, paper_study.Study):
             headings = "Agent", "Measure", "Task", "Paper", "Ours"
             rows = [entry[: len(headings)] for entry in result.rows]

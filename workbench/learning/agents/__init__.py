@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.learning.agents.actor_critic import ActorCritic
 from workbench.learning.agents.base import Agent
+from workbench.learning.agents.custom.agent import CustomAgent
 from workbench.learning.agents.double_dqn import DoubleDQN
 from workbench.learning.agents.dqn import DQN
 from workbench.learning.agents.dual_policy.agent import DualPolicy
@@ -26,4 +27,5 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "utility": UtilityLearning,
     "expected-gain": ExpectedGain,
     "dual-policy": DualPolicy,
+    "custom": CustomAgent,
 }

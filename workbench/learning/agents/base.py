@@ -49,6 +49,11 @@ class Agent(ABC, Generic[S]):
         self.ask_user: Callable[[list[int]], int | None] = lambda offered: None
 
     @classmethod
+    def has_memory(cls, settings: S) -> bool:
+        """Whether, with these settings, its choices depend on earlier observations."""
+        return cls.HAS_MEMORY
+
+    @classmethod
     def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
         """The model's parameters that this agent needs changed. The reference keeps its own."""
         return {}

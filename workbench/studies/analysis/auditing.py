@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
+from workbench.learning.agents.custom.agent import CustomAgent, NotStoredError
 from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
 from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
@@ -29,7 +30,7 @@ def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = No
         return run
     try:
         return _audited(run, project, Budget(go_on))
-    except Abandoned:
+    except (Abandoned, NotStoredError):
         return run
 
 
@@ -37,7 +38,7 @@ def why_no_audit(project: Project) -> str | None:
     """The audit and induced rules both need rules, each chosen by what is observed just then."""
     if project.is_pomdp:
         return "This run is on a POMDP, which has no rules to audit or to write down."
-    if AGENTS[project.agent_name].HAS_MEMORY:
+    if AGENTS[project.agent_name].has_memory(project.agent_settings):
         return (
             f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
             " state by state or written as rules. Train an agent without memory, such as planner."
@@ -55,7 +56,7 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
         return run
     budget.check_in()
     rows = {state: row for row, state in enumerate(shown_states(agent))}
-    met = agent.met if isinstance(agent, NeuralAgent) else rows
+    met = agent.met if isinstance(agent, NeuralAgent | CustomAgent) else rows
 
     def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:
         withheld = (*project.settings.learning.withheld, *(also_withheld or ()))

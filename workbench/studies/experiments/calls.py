@@ -1,5 +1,6 @@
 """Simulating and fitting in one call, for scripts."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,14 @@ from workbench.studies.experiments.fitting import Fit, fit_parameters
 from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import simulate_participants
 from workbench.studies.runs.file import RunName, find_run
+from workbench.studies.runs.run import Run
 from workbench.studies.workers import Workers
+
+
+def trained_run(name: RunName, trust: bool) -> Run:
+    """With `trust`, its agent may run. Its tasks never need to, as the project's own are used."""
+    run = find_run(name)
+    return replace(run, trusted=run.trusted | {run.project.agent_code}) if trust else run
 
 
 def simulate(
@@ -22,11 +30,11 @@ def simulate(
 ) -> Results:
     """Simulate participants. `changes` are settings, such as `participants`, `task` or `lf`.
 
-    With a `run`, its trained agent chooses the rules. `trust` lets a Python task run.
+    With a `run`, its trained agent chooses the rules. `trust` lets a Python task or agent run.
     """
     chosen = as_project(project, trust=trust, **changes)
     with Workers(workers) as pool:
-        results = simulate_participants(chosen, pool, run=find_run(run) if run else None)
+        results = simulate_participants(chosen, pool, run=trained_run(run, trust) if run else None)
     assert results is not None
     return results
 
@@ -45,6 +53,6 @@ def fit(
         changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
     chosen = as_project(project, trust=trust, **changes)
     with Workers(workers) as pool:
-        found = fit_parameters(chosen, pool, run=find_run(run) if run else None)
+        found = fit_parameters(chosen, pool, run=trained_run(run, trust) if run else None)
     assert found is not None
     return found

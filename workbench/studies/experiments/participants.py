@@ -82,7 +82,7 @@ def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
     if original.is_pomdp:
         raise WorkbenchError("That agent was trained on a POMDP. Choose a run of this model.")
     trained = restored_agent(run, original)
-    project = project.replaced(
+    project = replace(project, trusted=original.trusted).replaced(
         {
             ("learning",): original.settings.learning,
             ("agents",): original.settings.agents,

@@ -75,6 +75,8 @@ def check_sweep(plan: Plan) -> None:
     if not any(axis.key.endswith("task") for axis in plan.axes):
         if project.needs_trust:
             raise UntrustedError
+        if plan.of != "participants":
+            project.check_may_train()
         if plan.of != "training":
             check_ready(project)
     check_plan(plan)

@@ -18,7 +18,8 @@ from workbench.studies.training.value_table import value_table
 
 
 def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
-    env, seed = project.environment(), project.settings.training.seed
+    project.check_may_train()
+    env, seed = project.environment(copyable=False), project.settings.training.seed
     return env, AGENTS[project.agent_name](env.interface, project.agent_settings, seed)
 
 

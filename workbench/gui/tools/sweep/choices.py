@@ -12,7 +12,7 @@ from workbench.learning.agents import AGENTS
 from workbench.project import Project
 from workbench.studies.sweeps.values import spell_value
 
-_NOT_OFFERED = {"pomdp", "python", "v", "trace_detail", "model_warnings", "lhst", "rhst"}
+_NOT_OFFERED = {"code", "pomdp", "python", "v", "trace_detail", "model_warnings", "lhst", "rhst"}
 
 
 class Choice(NamedTuple):

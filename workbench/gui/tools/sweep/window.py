@@ -106,8 +106,11 @@ class SweepWindow(QMainWindow):
     def _run(self, plan: Plan, stored: Sweep | None = None) -> None:
         where = self.form.where()
         project = replace(plan.project, trusted=self._document.project.trusted)
-        for name in tasks_in(plan):
-            if not agreed_to(self, self._document, project.changed(task=name)):
+        needed = [project.changed(task=name) for name in tasks_in(plan)] or [project]
+        if any(axis.key.endswith("agent") and "custom" in axis.values for axis in plan.axes):
+            needed.append(project.changed(agent="custom"))
+        for each in needed:
+            if not agreed_to(self, self._document, each):
                 return
             project = replace(project, trusted=self._document.project.trusted)
         plan = replace(plan, project=project)

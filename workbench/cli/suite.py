@@ -1,0 +1,84 @@
+"""The command that runs agents on the suite of models."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import (
+    INTERRUPTED,
+    AsJson,
+    Changes,
+    Trust,
+    assignment_parts,
+    check_output,
+    progress_bar,
+    tell,
+    wrong_call,
+)
+from workbench.files import check_writable
+from workbench.learning.agents import DEFAULT_AGENT
+from workbench.project.examples import SUITE
+from workbench.studies.reporting.tidy import save_csv
+from workbench.studies.suite import DEFAULT_SEEDS, plan_suite, run_cases
+from workbench.studies.sweeps.values import parse_value
+
+
+def suite(
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Agents' names, or .py files.")
+    ] = None,
+    level: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,C",
+            help="A (the default): as written. B: all tests withheld. C: withheld tests deleted.",
+        ),
+    ] = None,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="K", help="Runs for each row.")
+    ] = DEFAULT_SEEDS,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME-or-FILE", help="Only this model. It can be repeated."),
+    ] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="For each run, at most.")
+    ] = None,
+    changes: Changes = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=1024, metavar="N", help="Local processes; by default one a core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="X.csv", help="Also write the table.")
+    ] = None,
+    trust: Trust = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train agents on every model of the suite, and print how often each was solved."""
+    check_output(output, "csv")
+    if output:
+        check_writable(output.parent)
+    pairs = (assignment_parts(assignment, "--set") for assignment in changes or ())
+    settings = {"episodes": episodes} | {key: parse_value(text) for key, text in pairs}
+    agents, levels = ",".join(agent or [DEFAULT_AGENT]), ",".join(level or "A")
+    models = [name for given in model or SUITE for name in _names(given)]
+    with wrong_call():
+        cases = plan_suite(agents, levels, seeds, models, trust, settings)
+    with progress_bar(len(cases), unit="Runs") as report:
+        results = run_cases(cases, report, workers, scheduler)
+    print(json.dumps(results.as_json()) if as_json else results)
+    if output:
+        save_csv(results.table(), output)
+        tell(f"Wrote {output}")
+    if not results.complete:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _names(given: str) -> list[str]:
+    return [given] if Path(given).exists() else given.split(",")

@@ -1,0 +1,1 @@
+"""An agent that the user writes, as a Python class."""

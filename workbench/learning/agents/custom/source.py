@@ -1,0 +1,99 @@
+"""The text of a user's agent, as far as it can be known without running it."""
+
+import ast
+import warnings
+from functools import lru_cache
+from types import CodeType
+from typing import NamedTuple
+
+from workbench.errors import Diagnostic, WorkbenchError
+from workbench.tasks.python.loops import add_checks
+
+FILE_NAME = "<agent>"
+
+TEMPLATE = '''\
+import random
+
+
+class Agent:
+    """Tabular Q-learning. Change it, or load a class of your own."""
+
+    def __init__(self, observation_space, action_space, seed):
+        self.actions = int(action_space.n)
+        self.random = random.Random(seed)
+        self.q = {}
+
+    def values(self, observation):
+        return self.q.get(observation) or [0.0] * self.actions
+
+    def act(self, observation, mask, greedy):
+        offered = mask.nonzero()[0].tolist()
+        if not greedy and self.random.random() < 0.1:
+            return self.random.choice(offered)
+        return max(offered, key=self.values(observation).__getitem__)
+
+    def learn(self, observation, action, reward, following, mask, terminated, truncated):
+        ahead = self.values(following)[self.act(following, mask, greedy=True)]
+        target = reward if terminated else reward + 0.95 * ahead
+        row = self.q.setdefault(observation, self.values(observation))
+        row[action] += 0.1 * (target - row[action])
+
+    def state_dict(self):
+        return {"q": self.q, "random": self.random.getstate()}
+
+    def load_state_dict(self, state):
+        self.q = state["q"]
+        self.random.setstate(state["random"])
+'''
+
+NO_CLASS = "The agent's code has no class called Agent. Give your class that name."
+NO_STATE = (
+    "The agent has no state_dict and load_state_dict, so what it learns is not stored."
+    " Add both to resume its runs, audit them or induce rules from them."
+)
+
+
+class UntrustedAgentError(WorkbenchError):
+    """The user has not agreed to run a Python agent."""
+
+    def __str__(self) -> str:
+        return (
+            "The agent is a Python program, which could do anything on this computer."
+            " If you trust it, add --trust in the terminal, or trust=True in Python."
+        )
+
+
+class Source(NamedTuple):
+    code: CodeType | None
+    diagnostics: tuple[Diagnostic, ...] = ()  # By the lines of the agent's own text.
+    has_memory: bool = False
+
+
+@lru_cache(maxsize=8)
+def read(text: str) -> Source:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text, FILE_NAME)
+            code = compile(add_checks(tree), FILE_NAME, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        problem = f"This is not valid Python ({error.msg}). Correct it at this place."
+        return Source(None, (Diagnostic(error.lineno or 1, error.offset or 1, "error", problem),))
+    except (RecursionError, MemoryError, ValueError):
+        return Source(None, (Diagnostic(1, 1, "error", "This is nested too deeply. Simplify it."),))
+    if "Agent" not in code.co_names:
+        return Source(None, (Diagnostic(1, 1, "error", NO_CLASS),))
+    methods = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    forgetful = tuple(
+        Diagnostic(node.lineno, 1, "warning", NO_STATE)
+        for node in tree.body
+        if isinstance(node, ast.ClassDef) and node.name == "Agent" and not node.bases
+        if not methods >= {"state_dict", "load_state_dict"}
+    )
+    return Source(code, forgetful, "begin_episode" in methods)
+
+
+def compiled(text: str) -> CodeType:
+    code, diagnostics, _ = read(text)
+    if code is None:
+        raise WorkbenchError(f"Line {diagnostics[0].line} of the agent: {diagnostics[0].message}")
+    return code
