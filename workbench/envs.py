@@ -8,6 +8,7 @@ from typing import Any
 
 import gymnasium
 
+from workbench.learning.environment import ModelEnv
 from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
 
@@ -19,7 +20,10 @@ def make(
 
     Nothing is rendered. `render_mode` is accepted because other libraries always pass it.
     """
-    return at_level(suite_model(name).changed(settings), level).environment()
+    env = at_level(suite_model(name).changed(settings), level).environment()
+    if isinstance(env, ModelEnv):
+        env.forgiving = True  # At level C too, a rule that fails out of turn ends only its episode.
+    return env
 
 
 for _name in SUITE:

@@ -125,3 +125,15 @@ def test_vector_environments_agree_in_one_process_and_in_several():
         return earned
 
     assert rewards("sync") == rewards("async", context="spawn")
+
+
+def test_at_level_c_a_rule_that_fails_ends_only_its_episode():
+    env = gymnasium.make("ACTR/column-addition-v0", level="C")
+    env.reset(seed=1)
+    env.action_space.seed(1)
+    for _ in range(20_000):
+        if any(env.step(env.action_space.sample(mask=env.action_masks()))[2:4]):
+            if "cannot be computed" in env.fault:
+                break
+            env.reset()
+    assert "cannot be computed" in deepcopy(env).outcome().fault

@@ -71,7 +71,7 @@ class CopyableEnv(ModelEnv):
     matching_as_written = _logged(ModelEnv.matching_as_written)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kept = "spec action_space observation_space step_cap first_memory _np_random_seed"
+        kept = "spec action_space observation_space step_cap forgiving first_memory _np_random_seed"
         random = self.np_random.bit_generator.state  # First: this seeds one that has no seed.
         attributes = {name: getattr(self, name) for name in kept.split()}
         episode = self._before, self._first_memory_then, self._calls
@@ -79,7 +79,7 @@ class CopyableEnv(ModelEnv):
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         attributes, codes, (before, first_memory, calls), random = state
-        self.step_cap = attributes["step_cap"]
+        self.step_cap, self.forgiving = attributes["step_cap"], attributes["forgiving"]
         self.observer.set_state(codes)
         if before:
             self.set_state(before | codes)

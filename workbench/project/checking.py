@@ -73,8 +73,11 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
 
 def _in_agent(project: Project, fault: Diagnostic) -> Diagnostic:
     """The code may have come from a file of its own, so the message gives its own line too."""
+    message = f"Line {fault.line} of the agent: {fault.message}"
+    if project.agent_code not in project.source:
+        return Diagnostic(1, 1, fault.severity, message)
     line = line_of_text(project.source, ".".join(AGENT_CODE), fault.line)
-    return replace(fault, line=line, message=f"Line {fault.line} of the agent: {fault.message}")
+    return replace(fault, line=line, message=message)
 
 
 def check_every_task(project: Project) -> list[Diagnostic]:

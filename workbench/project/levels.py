@@ -11,7 +11,7 @@ from workbench.project.file import open_project
 from workbench.project.project import Project
 
 LEVELS = {
-    "A": "The project's own tests are withheld.",
+    "A": "The model withholds what its project says.",
     "B": "Every test of every rule is withheld.",
     "C": "The project's withheld tests are deleted from the text, and nothing is withheld.",
 }

@@ -71,7 +71,6 @@ class SuiteDialog(QDialog):
         self.count, buttons = Label(colour="muted", wrap=False), ok_or_cancel(self)
         self.start = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.start.setText("Run")
-        self.start.setDefault(True)
         lists = row(
             column(Label("Agents"), self.agents),
             column(Label("Models"), self.models, button("All or None", self.models.toggle_all)),
@@ -81,6 +80,7 @@ class SuiteDialog(QDialog):
         footer = row(self.count, buttons)
         footer.setStretch(0, 1)
         self.setLayout(column(lists, footer, margin=10))
+        self.start.setDefault(True)
         for ticks in (self.agents, self.models, self.levels):
             ticks.itemChanged.connect(self._count)
         self.seeds.valueChanged.connect(self._count)
