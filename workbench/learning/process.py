@@ -111,6 +111,8 @@ class DecisionProcess(ModelOnTask):
                 raise
             reason, self.fault = BREAK, str(error)
         self.offered = None
+        if self.drawn:
+            self.drawn.clear()
         self.steps = steps = self.steps + 1
         if self._at_goal() or reason is not DECISION or self.presenter.timed_out:
             reward += self._end(reason)

@@ -1,7 +1,7 @@
 """A model put on a task, for plain runs, participants, agents, the audit and the debugger."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from numpy.random import Generator, default_rng
 
@@ -29,7 +29,16 @@ class ModelOnTask:
     """
 
     # Python slows down on an object with as many plain attributes as its subclasses have.
-    __slots__ = ("__dict__", "clock", "presenter", "procedural", "simulation", "wait")
+    __slots__ = (
+        "__dict__",
+        "_draws",
+        "clock",
+        "drawn",
+        "presenter",
+        "procedural",
+        "simulation",
+        "wait",
+    )
 
     def __init__(
         self,
@@ -48,6 +57,10 @@ class ModelOnTask:
         self.clock, self.procedural = simulation.clock, simulation.procedural
         self.wait = len(self.procedural.rules)
         self.trial_random: Generator = default_rng(0)
+        self._draws = any(rule.draws for rule in self.rules)
+        # Where the random stream stood for each rule whose test has drawn from it. Whoever goes
+        # on to the next conflict resolution clears this.
+        self.drawn: dict[Rule, list[int]] = {}
 
     def reseed(self, seed: int | None, trial_seed: int | None = None) -> None:
         """Seed both streams, or each apart. Without a `seed`, the model's own `:seed` applies."""
@@ -63,6 +76,7 @@ class ModelOnTask:
     ) -> None:
         """Reset the model and begin the task, or an episode that opens with a held-out trial."""
         self.simulation.reset(keep_learning, memory.time_ms if memory else 0)
+        self.drawn.clear()
         if memory:
             memory.put_into(self.simulation)
         if held_out is None:
@@ -76,8 +90,9 @@ class ModelOnTask:
 
     @property
     def has_noise(self) -> bool:
-        """Whether the model's parameters make it behave differently from one run to the next."""
-        return any(getattr(self.simulation.program.params, name) for name in _NOISE)
+        """Whether the model behaves differently from one run to the next."""
+        params = self.simulation.program.params
+        return self._draws or any(getattr(params, name) for name in _NOISE)
 
     @cached_property
     def matchers(self) -> list[Matcher]:
@@ -97,6 +112,8 @@ class ModelOnTask:
 
     def actr_choice(self, _: object = None) -> int:
         """The action that ACT-R's own conflict resolution takes now."""
+        if self._draws:
+            return self.choice_among(self.matching())
         return self._action(self.procedural.resolve())
 
     def favourite(self, among: Sequence[int], utilities: Sequence[float] | None = None) -> int:
@@ -129,7 +146,23 @@ class ModelOnTask:
         return [(rule, whole, self._matcher(rule, whole)) for rule, whole in pairs]
 
     def _matcher(self, rule: Rule, version: Rule) -> Matcher:
-        return _never if rule.disabled else self.procedural.compiled(version).match
+        if rule.disabled:
+            return _never
+        match = self.procedural.compiled(version).match
+        return partial(self._match_with_same_draws, rule, match) if rule.draws else match
+
+    def _match_with_same_draws(self, rule: Rule, match: Matcher) -> Selection | None:
+        """ACT-R tests a rule once. So a second test before the choice gets the first's numbers."""
+        random = self.simulation.core.random
+        state = random.state
+        if rule not in self.drawn:
+            self.drawn[rule] = state
+            return match()
+        random.state = self.drawn[rule]
+        try:
+            return match()
+        finally:
+            random.state = state
 
     def _action(self, selection: Selection | None) -> int:
         return selection[0].position if selection else self.wait
