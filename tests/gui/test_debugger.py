@@ -194,3 +194,21 @@ def test_the_timeline_and_the_graph_export(user, window):
         assert QImage.fromData(picture.as_file("png")).width() == 3 * picture.width()
         assert word in "".join(ElementTree.fromstring(picture.as_file("svg")).itertext())
         assert picture.as_file("pdf").startswith(b"%PDF")
+
+
+def test_a_participant_is_replayed_and_what_it_says_is_shown(user, window):
+    model = """(define-model reader (attend-visual-coordinates 160 106)
+      (p read =visual> value =word ?vocal> state free ==> +vocal> cmd speak string =word))"""
+    trials = [{"text": word, "say": word} for word in ("one", "two", "three", "four", "five")]
+    project = window.document.project.replaced({("model",): model, ("learning",): {}})
+    project = project.changed(goal_condition="")
+    project = project.with_task({"trials": trials, "screens": [], "shuffle": True})
+    window.document.become(project)
+    user.answers.append(4)
+    window.debug.participant.trigger()
+    user.wait_until_idle()
+    results = workbench.simulate(project, participants=4, workers=0)
+    said = [row[results.columns.index("key")] for row in results.rows[-3:]]
+    assert window.display.screen.said.text() == f"said: {', '.join(said)}"
+    move(user, "start")
+    assert window.display.screen.said.text().strip() == ""

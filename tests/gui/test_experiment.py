@@ -138,3 +138,19 @@ def test_a_python_task_is_simulated_only_after_a_question(user):
 def test_a_task_without_trials_says_so(user):
     page = opened(user, "tiger")
     assert "POMDP" in page.obstacle.text() and not page.simulate.isEnabled()
+
+
+def test_a_trial_of_the_table_opens_in_the_debugger(user):
+    page = opened(user, "probability-learning")
+    user.type_into(page.form.fields["participants"], "2")
+    press(user, page.simulate)
+    results, table = page.outcome.results, page.outcome.trials
+    at = len(results.rows) - 3
+    table.activated.emit(table.model().index(at, 0))
+    user.wait_until_idle()
+    trial = dict(zip(results.columns, results.rows[at], strict=True))
+    snapshot = user.window.debugging.inspection.view.moment.snapshot
+    assert (trial["participant"], snapshot.seconds) == (2, trial["onset"])
+    keys = [row[results.columns.index("key")] for row in results.rows[:at]]
+    assert list(snapshot.keys) == keys[-12:]
+    assert not page.isVisible()  # It would be squeezed by the debugger's panels.

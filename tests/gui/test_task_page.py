@@ -217,3 +217,26 @@ def test_a_narrow_page_keeps_its_settings_within_reach(window, page):
     assert page.content.tabs.indexOf(page.settings) >= 0
     page.setFixedWidth(1000)
     assert page.content.tabs.indexOf(page.settings) < 0
+
+
+def test_no_go_and_spoken_trials_are_typed_and_previewed(window, page, grid):
+    def captions(row):
+        grid.view.go_to(row, 0)
+        frame = page.content.preview.frames[0]
+        return frame.what.text(), frame.until.text()
+
+    paste(grid, "X\tj\nO\tNone\nQ\t\tno-go\nblue")
+    grid.model.show_columns([*grid.model.columns, ("say",)])
+    paste(grid, "Red", 3, grid.model.columns.index(("say",)))
+    assert captions(1) == captions(2) == ("no response is right", "for 2 s")
+    assert captions(3) == ("correct words: red", "until said or 2 s")
+    paste(grid, "j", 3, 1)
+    assert "not both" in grid.complaint.text()
+
+
+def test_a_no_go_trial_is_refused_in_a_task_with_no_time_out(window, grid):
+    window.document.become(window.document.project.with_task({"timeout": 0}))
+    paste(grid, "O\tj")
+    paste(grid, "none", 0, 1)
+    assert "Give it or the task a timeout" in grid.complaint.text()
+    assert window.document.project.task.trials[0].key == "j"

@@ -1,4 +1,7 @@
-"""`exported/` has a project, its export after the fixed code, and ACT-R 7.28's trace of that."""
+"""`exported/` has projects, their exports after the fixed code, and ACT-R's traces of those.
+
+That of `words` is from ACT-R 7.28, and that of `answers` from 7.27.
+"""
 
 from pathlib import Path
 
@@ -23,10 +26,17 @@ def trace(project):
     return "".join(f"{line}\n" for line in lines)
 
 
-def test_act_r_gave_our_trace_for_this_export():
-    project = workbench.open_project(HERE / "words.actrproj")
-    assert exported(project).text.endswith((HERE / "words.lisp").read_text(encoding="utf-8"))
-    assert trace(project) == (HERE / "words.trace").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["words", "answers"])
+def test_act_r_gave_our_trace_for_this_export(name):
+    project = workbench.open_project(HERE / f"{name}.actrproj")
+    assert exported(project).text.endswith((HERE / f"{name}.lisp").read_text(encoding="utf-8"))
+    assert trace(project) == (HERE / f"{name}.trace").read_text(encoding="utf-8")
+
+
+def test_a_seed_that_act_r_cannot_take_is_pointed_out():
+    project = workbench.open_project(HERE / "answers.actrproj")
+    assert exported(project, 1).notes == []
+    assert "Choose another seed" in exported(project, 0).notes[0]
 
 
 def test_an_export_opens_again_with_its_lexicon(tmp_path):

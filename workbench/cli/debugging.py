@@ -9,13 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.common import AsJson, Changes, File, TaskName, Trust, prepare
-from workbench.cli.running import Detail, Seconds, Seed
+from workbench.cli.running import Detail, Participant, Seconds, Seed, with_simulation_seed
 from workbench.project import SUFFIX, example_names
 from workbench.studies.debugging import wording
 from workbench.studies.debugging.debugger import debug, debug_episode
 from workbench.studies.debugging.difference import first_difference, read_trace
-from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.runs.file import find_run, is_run_file
+from workbench.studies.runs.file import find_run, is_run_file, latest_run
 
 Kind = StrEnum("Kind", "test training reference")
 
@@ -39,7 +38,12 @@ def why(
         typer.Option(min=1, metavar="N", help="Play this episode of a run, or of the latest."),
     ] = None,
     kind: Annotated[Kind | None, typer.Option(help="Of that episode; by default test.")] = None,
-    time: Seconds = DEFAULT_SECONDS,
+    participant: Participant = None,
+    run: Annotated[
+        str | None,
+        typer.Option("--run", metavar="RUN", help="That participant's agent: a file, or `latest`."),
+    ] = None,
+    time: Seconds = None,
     task: TaskName = None,
     seed: Seed = None,
     changes: Changes = None,
@@ -47,15 +51,21 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Show a moment of a run: its buffers, the rules that match, and what the others lack."""
+    if run and not participant:
+        raise typer.BadParameter("--run chooses a participant's agent. Add --participant N.")
     if episode or kind or is_run_file(file):
+        if participant:
+            remedy = "Name its project, with --run for an agent, and no --episode or --kind."
+            raise typer.BadParameter(f"A participant is not an episode of a run. {remedy}")
         if task or changes or seed is not None:
             raise typer.BadParameter("An episode has its run's task, settings and seed.")
-        run = find_run(file, trust)
         chosen: Any = kind or "test"
-        debugger = debug_episode(run, chosen, episode or 1)
+        debugger = debug_episode(find_run(file, trust), chosen, episode or 1)
     else:
         project = prepare(file, changes, learning=False, trust=trust, task=task)
-        debugger = debug(project, time, seed=seed)
+        project, seed = with_simulation_seed(project, seed, participant)
+        trained = latest_run(project) if run == "latest" else run
+        debugger = debug(project, time, seed=seed, participant=participant, run=trained)
     if at is not None:
         debugger.go_to_time(at)
     report = wording.Report(
@@ -70,7 +80,7 @@ def why(
 def diff(
     first: Annotated[str, typer.Argument(metavar="FILE", help="A saved trace, or a model to run.")],
     second: Annotated[str, typer.Argument(metavar="OTHER", help="Likewise.")],
-    time: Seconds = DEFAULT_SECONDS,
+    time: Seconds = None,
     task: TaskName = None,
     seed: Seed = None,
     detail: Annotated[Detail | None, typer.Option(help="Overrides :trace-detail.")] = None,

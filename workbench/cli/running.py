@@ -16,35 +16,59 @@ from workbench.cli.common import (
     interruption,
     prepare,
     tell,
+    wrong_call,
 )
 from workbench.cli.projects import ModelName
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
+from workbench.project import Project
 from workbench.studies.calls import BATCH_SECONDS
 from workbench.studies.debugging.stalls import has_stalled
 from workbench.studies.debugging.why_not import nearest_rules
 from workbench.studies.debugging.wording import with_nearest
-from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
+from workbench.studies.plain_run import PlainRun
 from workbench.tasks.screens_file import read_screens
+from workbench.tasks.seeds import LARGEST_SEED
 
 Detail = StrEnum("Detail", "low medium high")
 Seconds = Annotated[
-    float, typer.Option(min=0, max=LONGEST_RUN_S, metavar="S", help="Seconds of model time.")
+    float | None,
+    typer.Option(
+        min=0,
+        max=LONGEST_RUN_S,
+        metavar="S",
+        help="Seconds of model time: by default 60, or a participant's whole task.",
+    ),
 ]
 Seed = Annotated[
-    int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
+    int | None, typer.Option(min=0, max=LARGEST_SEED, metavar="N", help="Overrides :seed.")
 ]
+Participant = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Replay this one of `simulate` with the same --seed."),
+]
+
+
+def with_simulation_seed(
+    project: Project, seed: int | None, participant: int | None
+) -> tuple[Project, int | None]:
+    """Beside a participant, --seed is the project's, as it is for `simulate`."""
+    if participant is None or seed is None:
+        return project, seed
+    with wrong_call():
+        return project.changed(seed=seed), None
 
 
 def run(
     file: File,
-    time: Seconds = DEFAULT_SECONDS,
+    time: Seconds = None,
     task: TaskName = None,
     model: ModelName = None,
     screens: Annotated[
         Path | None, typer.Option(metavar="X.task.json", help="Show these screens instead.")
     ] = None,
     seed: Seed = None,
+    participant: Participant = None,
     detail: Annotated[Detail | None, typer.Option(help="Overrides :v and :trace-detail.")] = None,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print no trace.")] = False,
     changes: Changes = None,
@@ -58,11 +82,11 @@ def run(
         project = project.replaced(
             {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}
         )
+    project, seed = with_simulation_seed(project, seed, participant)
     traced = detail or project.program().params.v
     lines: list[TraceLine] = []
-    plain = PlainRun(
-        project, time, seed, None if quiet else lines.append, detail if traced else "off"
-    )
+    trace = None if quiet else lines.append
+    plain = PlainRun(project, time, seed, trace, detail if traced else "off", participant)
     with interruption() as interrupted:
         while not plain.done:
             if interrupted.is_set():

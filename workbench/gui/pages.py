@@ -38,6 +38,12 @@ class Pages(QTabWidget):
         self.wanted.emit()
 
     @Slot()
+    def leave_experiment(self) -> None:
+        """That page does not fit beside the debugger's panels."""
+        if self.currentWidget() is self.experiment:
+            self.bring_forward(self.editor)
+
+    @Slot()
     def _show_kind(self) -> None:
         is_pomdp = self._document.project.is_pomdp
         self.setTabText(self.indexOf(self.editor), "POMDP" if is_pomdp else "Model")

@@ -122,6 +122,8 @@ class MainWindow(QMainWindow):
         self.runs.said.connect(self.display.progress.say)
         self.runs.emptied.connect(self.display.clear)
         self.runs.debug_asked.connect(self.debugging.choose_episode)
+        self.pages.experiment.debug_asked.connect(self.debugging.debug_participant)
+        self.debugging.wanted.connect(self.pages.leave_experiment)
         self.debugging.wanted.connect(self.arrangement.bring_forward)
         self.debugging.inspection.failed.connect(self.report)
         self.pages.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)

@@ -14,6 +14,7 @@ from workbench.project.project import Project
 from workbench.project.same import Same
 
 _MOST_TRIALS = 2000  # A larger task is taken to show any word.
+_NOT_SHOWN = ("key", "say", "color")
 
 
 def surroundings(project: Project) -> Surroundings:
@@ -50,7 +51,7 @@ def _texts(setting: Any) -> Iterator[str]:
     if isinstance(setting, str):
         yield setting
     elif isinstance(setting, dict):
-        yield from _texts([part for name, part in setting.items() if name not in ("key", "color")])
+        yield from _texts([part for name, part in setting.items() if name not in _NOT_SHOWN])
     elif isinstance(setting, list | tuple):
         for part in setting:
             yield from _texts(part)

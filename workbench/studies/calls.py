@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.engine import TraceLine
 from workbench.project import Project, open_project
-from workbench.studies.plain_run import DEFAULT_SECONDS, PlainRun
+from workbench.studies.plain_run import PlainRun
 from workbench.studies.runs.file import load_run, runs_folder
 from workbench.studies.runs.run import Run
 from workbench.studies.training.curriculum import with_episodes
@@ -86,16 +86,21 @@ def _finish_stage(training: Training, go_on: Watcher, keeper: Keeper) -> Run:
 
 def run_model(
     project: Project | str | Path,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
     *,
     seed: int | None = None,
+    participant: int | None = None,
     detail: str | None = None,
     trust: bool = False,
     **changes: Any,
 ) -> list[TraceLine]:
-    """Run a model by its own rules, and return the trace."""
+    """Run a model by its own rules, by default for 60 seconds, and return the trace.
+
+    With a `participant`, it is the whole run of the one that `simulate` gives that number.
+    """
     lines: list[TraceLine] = []
-    run = PlainRun(as_project(project, trust, **changes), seconds, seed, lines.append, detail)
+    chosen = as_project(project, trust, **changes)
+    run = PlainRun(chosen, seconds, seed, lines.append, detail, participant)
     while not run.done:
         run.advance(BATCH_SECONDS)
     return lines

@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     choice: str  # What is about to be done, if a choice has just been made.
     stack: tuple[str, ...] = ()  # Top first.
     trees: tuple[Tree, ...] = ()  # The structure so far, in as many pieces as it has.
+    said: tuple[str, ...] = ()  # Aloud, so far.
 
 
 def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = "") -> Snapshot:
@@ -51,6 +52,7 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
         choice,
         presenter.structure.stack(),
         presenter.structure.trees(),
+        tuple(words for _, words in presenter.utterances[-12:]),
     )
 
 

@@ -21,7 +21,9 @@ _PREFIXES = {"screens": "screen", "also": "also"}
 _HEADING = re.compile(
     r"(?:screen([1-9]\d{0,2})\.)?(?:also([1-9]\d{0,2})\.)?(slot\.)?(.+?)(?: \(s\))?"
 )
-_ORDER = "name text words key condition block timeout feedback reward copies tree x y color".split()
+_ORDER = (
+    "name text words key say condition block timeout feedback reward copies tree x y color".split()
+)
 _INTEGER, _DECIMAL = (
     re.compile(r"-?(?:0|[1-9][0-9]{0,14})"),
     re.compile(r"-?(?:0|[1-9][0-9]{0,14})\.[0-9]+"),

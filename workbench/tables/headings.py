@@ -12,7 +12,9 @@ _SAMPLE = 60  # Rows.
 # What people and programs call each kind of column. Earlier names are the better guesses.
 NAMES = {
     "text": "text stimulus stim target word string letters probe sentence stimuli words item wort",
-    "key": "key correctkey corrans corrkey correctanswer correctresponse corrresp cresp answer",
+    "key": "key correctkey corrans correctans corrkey correctanswer correctresponse corrresp cresp"
+    " answer",
+    "say": "say correctwords spokenanswer spokenresponse vocalresponse correctspeech",
     "condition": "condition cond bedingung trialtype",
     "block": "block blockname phase",
     "timeout": "timeout deadline duration maxtime timelimit",

@@ -22,14 +22,15 @@ from workbench.tables.roles import (
 )
 from workbench.tables.table import Table
 from workbench.tables.units import TIMES, Unit, converted, unit_of
-from workbench.tasks.screens import MAX_SCREENS, TAKEN_NAMES, Screen, Trial
+from workbench.tasks.screens import MAX_SCREENS, NO_RESPONSE, TAKEN_NAMES, Screen, Trial
 
 TrialList: TypeAlias = Literal["trials", "held_out", "screens"]
 
-_GUESSED = "text key condition block timeout color copies x y".split()
+_GUESSED = "text key say condition block timeout color copies x y".split()
 _EARLIER = ("fixation", "prime")  # Columns with these names are screens before the stimulus.
 _WHOLE_NUMBERS = ("x", "y", "copies")
-_KEY_NAMES = dict.fromkeys(("spacebar", "{space}", " "), "space")
+_KEY_NAMES = dict.fromkeys(("spacebar", "{space}", " "), "space") | {NO_RESPONSE: NO_RESPONSE}
+_PSYCHOPY_NONE = "None"  # Its correct answer where no response is right.
 _ARROWS = ("left", "right", "up", "down")
 # What PsychoPy records about a session, besides its conditions.
 _RECORDS = re.compile(
@@ -87,6 +88,7 @@ def trials_in(
     rows = []
     for number, row in enumerate(zip(*values.values(), strict=True)):
         cells = {place: cell for place, cell in zip(values, row, strict=True) if cell is not None}
+        _settle_answers(cells)
         try:
             if cells:
                 rows.append(flat.row_of(kind, cells))
@@ -98,7 +100,25 @@ def trials_in(
     summary = counted(len(rows), kind.__name__.lower())
     if slots := [place[-1] for place in places if flat.is_slot(place)]:
         summary += f", with the slots {', '.join(slots):.200}"
+    if no_go := sum(map(_has_no_go, rows)):
+        notes.append(f"No response is the right answer in {counted(no_go, 'row')}.")
     return Trials(tuple(rows), [f"{summary}.", *filter(None, notes)])
+
+
+def _settle_answers(cells: flat.Cells) -> None:
+    """None as a key or as words means no response, unless the screen has the other of the two."""
+    for say in [place for place in cells if place[-1] == "say" and not flat.is_slot(place)]:
+        key = (*say[:-1], "key")
+        if cells[say] == _PSYCHOPY_NONE:
+            del cells[say]
+            cells.setdefault(key, NO_RESPONSE)
+        elif cells.get(key) == NO_RESPONSE:
+            del cells[key]
+
+
+def _has_no_go(row: Screen) -> bool:
+    screens = (trial := row.as_scored(), *trial.screens) if isinstance(row, Trial) else (row,)
+    return any(screen.is_no_go for screen in screens)
 
 
 def _is_at_fault(kind: type[Screen], place: flat.Column, cells: flat.Cells) -> bool:
@@ -145,6 +165,8 @@ def _values(
             )
             raise table.fault(problem, keys.index(arrow), at)
         return keys
+    if name == "say":
+        return list(map(_words, cells))
     if name == "color":
         return [None if is_missing(c) else c.strip().lower().replace("grey", "gray") for c in cells]
     return [
@@ -154,4 +176,10 @@ def _values(
 
 def _key(cell: str) -> str | None:
     name = re.sub(r"(?<=^\d)[.,]0+$", "", cell.strip().lower() or cell)  # SPSS writes 1 as 1.00.
-    return None if not name or (len(name) > 1 and is_missing(name)) else _KEY_NAMES.get(name, name)
+    return _KEY_NAMES.get(name) or (None if len(name) > 1 and is_missing(name) else name or None)
+
+
+def _words(cell: str) -> str | None:
+    """NA and the like stand for an empty cell, but in lower case they are words to say."""
+    text = cell.strip()
+    return None if is_missing(text) and not text.islower() and text != _PSYCHOPY_NONE else text

@@ -16,7 +16,7 @@ from workbench.tasks.task import Task
 from workbench.tasks.trees import Tree, read_tree
 
 NEXT_WORD = "space"
-ANY_KEY = "any"
+ANY_KEY = "ANY"  # Keys and spoken words are in lower case, so none of them is this.
 
 Kind = Literal["screen", "word", "feedback", "gap", "instructions"]
 
@@ -29,6 +29,8 @@ class Page:
     turned_by: str | None  # The key or words that bring the next page. They need not be scored.
     kind: Kind = "screen"
     is_scored: bool = False
+    expected: str | None = None  # The right key or words. If it is scored, None means no-go.
+    hears: bool = False  # Whether speech is a response.
     rewards: tuple[float | None, float | None] | None = None  # For a wrong key and the right one.
     if_wrong: "Page | None" = None  # Shown instead, unless the last answer was right.
     opens_trial: bool = False
@@ -46,6 +48,7 @@ class Pages:
 
     def __init__(self, task: Task, eye_distance: int, symbolic: Collection[str] = ()) -> None:
         self._task, self._distance, self._symbolic = task, eye_distance, symbolic
+        self._hears = task.has_spoken_answers
         self.schedule = Schedule(task)
         self._plain_word = cache(self._word)  # Sentences share most of their words.
         self._notice = cache(self._timed)
@@ -79,14 +82,16 @@ class Pages:
 
     def _page(self, screen: Screen, reward: float | None = None) -> Page:
         task = self._task
-        seconds = task.timeout if screen.timeout is None else screen.timeout
+        expected = None if screen.is_no_go else screen.answer
         rewards = task.reward_wrong, task.reward_right if reward is None else reward
         return Page(
             screen,
             features_of(task, screen, self._distance, self._symbolic),
-            timeout_ms(seconds),
-            self._turned_by(screen.answer),
+            timeout_ms(task.timeout_of(screen)),
+            self._turned_by(expected),
             is_scored=screen.answer is not None,
+            expected=expected,
+            hears=self._hears and (screen.is_no_go or not screen.key),
             rewards=rewards if screen.answer and rewards != (None, None) else None,
         )
 
@@ -94,7 +99,8 @@ class Pages:
         return {"correct-key": key, "any-key": ANY_KEY, "time": None}[self._task.advance]
 
     def _spaced(self, screen: Screen, kind: Kind) -> Page:
-        return replace(self._page(screen), turned_by=self._turned_by(NEXT_WORD), kind=kind)
+        turned_by = self._turned_by(NEXT_WORD)
+        return replace(self._page(screen), turned_by=turned_by, kind=kind, hears=False)
 
     def _timed(self, text: str, seconds: float, kind: Kind) -> Page:
         return replace(self._page(Screen(text=text, timeout=seconds)), turned_by=None, kind=kind)
@@ -128,7 +134,8 @@ class Pages:
             pages.append(replace(right, if_wrong=wrong))
         return [*pages, self._notice("", task.gap, "gap")] if task.gap else pages
 
-    def _of_trial(self, trial: Trial) -> list[Page]:
+    def _of_trial(self, written: Trial) -> list[Page]:
+        trial = written.as_scored()
         screens = [
             *(self._page(screen, trial.reward) for screen in trial.screens),
             *self._words(trial),

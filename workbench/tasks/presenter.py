@@ -11,7 +11,7 @@ from workbench.engine.vision.features import Feature
 from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, timeout_ms
 from workbench.tasks.records import Answer, Row, trial_rows
 from workbench.tasks.schedule import Pass
-from workbench.tasks.screens import NO_RESPONSE, spoken
+from workbench.tasks.screens import spoken
 from workbench.tasks.stimuli import symbolic_slots
 from workbench.tasks.structure import Holders, Structure
 from workbench.tasks.task import Task
@@ -31,7 +31,7 @@ class Presenter:
 
     # Python slows down on an object with as many plain attributes as this.
     __slots__ = (
-        "_all", "_answers", "_clock", "_ends", "_hears", "_is_open", "_onsets", "_page", "_pages",
+        "_all", "_answers", "_clock", "_ends", "_is_open", "_onsets", "_page", "_pages",
         "_passes", "_scored", "_scores", "_simulation", "_timeout", "_tree", "_tree_scores",
         "_undrawn", "_vision", "_was_right", "correct", "earned", "missed", "payments", "presses",
         "rewards_rules", "screen", "structure", "symbolic", "task", "timed_out", "timeout_ms",
@@ -49,13 +49,11 @@ class Presenter:
         self._simulation, self._ends = simulation, ends
         self._clock, self._vision = simulation.clock, simulation.vision
         self._all = Pages(task, simulation.vision.distance, self.symbolic)
-        self._hears = task.has_spoken_answers
         self._undrawn = self._episode(None)
         # This episode's, and how many answers it scores.
         self._passes, self._pages, self.trials = self._undrawn
         self._page = self._pages[0] if self._pages else None
         self._scored = range(len(self._pages))  # The answers to other pages are not scored.
-        self._was_right = False
         self.screen = 0
         self._forget()
         if self._pages or task.held_out or task.python:  # ACT-R's window brings its devices.
@@ -65,7 +63,7 @@ class Presenter:
         simulation.module(Speech).on_speech = self._on_speech
 
     def _forget(self) -> None:
-        self.timed_out = False
+        self.timed_out = self._was_right = False
         self.correct = self.wrong = self.missed = self.payments = 0
         self.earned = 0.0
         self.presses: list[tuple[int, str]] = []
@@ -73,7 +71,7 @@ class Presenter:
         self._onsets: list[int] = []
         self._answers: dict[int, Answer] = {}  # These two are by the place of the page.
         self._scores: dict[int, bool] = {}
-        self._is_open = False  # Whether the present page has yet to be scored.
+        self._is_open = False  # Whether the present page has yet to be judged.
         self._tree_scores: list[bool] = []
         self._timeout: Event | None = None
         self._tree: Tree | None = None  # What the model should now be building.
@@ -101,10 +99,11 @@ class Presenter:
         page = self._page
         if self.timed_out or page is None:
             return True
-        if self.screen + 1 < len(self._pages) or self._tree is not None:
+        if self.screen + 1 < len(self._pages):
             return False
         asks = page.kind in ("screen", "word") and (page.is_scored or not self._all.closing)
-        return not asks or self.screen in self._answers
+        awaits = self._tree is not None or (asks and self.screen not in self._answers)
+        return not awaits or self._is_late()
 
     def every_feature(self) -> list[Feature] | None:
         """Whatever this task can put on the screen, if that can be known."""
@@ -118,8 +117,8 @@ class Presenter:
     def rows(self) -> Iterator[Row]:
         """The episode so far, as rows of a trial table."""
         closing, scores = len(self._pages) - len(self._all.closing), self._scores
-        if self._is_open and self._is_late():
-            scores = scores | {self.screen: self._pages[self.screen].screen.key == NO_RESPONSE}
+        if self._is_open and (self._is_late() or self._clock.is_idle()):  # No response can come.
+            scores = scores | {self.screen: self._pages[self.screen].expected is None}
         shown = self._pages, self._onsets, self._answers, scores, self._tree_scores
         return trial_rows(self._passes, closing, *shown)
 
@@ -204,14 +203,13 @@ class Presenter:
         page = self._pages[screen]
         if self._is_open:
             self._close(None)
-        is_scored = screen in self._scored
         if page.opens_trial:
             self.hand_in()
             self.structure.begin()
-            self._tree = page.tree if is_scored else None
+            self._tree = page.tree if screen in self._scored else None
         if page.if_wrong and not self._was_right:
             page = page.if_wrong
-        self._page, self.screen, self._is_open = page, screen, page.is_scored and is_scored
+        self._page, self.screen, self._is_open = page, screen, page.is_scored
         self._onsets.append(self._clock.now)
         self._vision.show(page.features)
         if self._timeout:
@@ -238,10 +236,8 @@ class Presenter:
             self._take(page, key)
 
     def _on_speech(self, words: str) -> None:
-        """Speech is a response only where the task listens for it."""
         self.utterances.append((self._clock.now, words))
-        page = self._page
-        if page and self._hears and (page.screen.say or page.screen.key == NO_RESPONSE):
+        if (page := self._page) and page.hears:
             self._take(page, spoken(words))
 
     def _take(self, page: Page, response: str) -> None:
@@ -259,11 +255,13 @@ class Presenter:
             self._show(screen + 1)
 
     def _close(self, response: str | None) -> None:
-        """Score the present page, by its response or for having had none."""
+        """Judge the present page, by its response or for having had none."""
         page = self._pages[self.screen]
-        expected = None if page.screen.key == NO_RESPONSE else page.screen.answer
         self._is_open = False
-        self._scores[self.screen] = self._was_right = is_right = response == expected
+        self._was_right = is_right = response == page.expected
+        if self.screen not in self._scored:  # Its feedback is all that follows.
+            return
+        self._scores[self.screen] = is_right
         if is_right or response is not None:
             self._score(is_right)
         else:

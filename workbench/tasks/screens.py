@@ -2,6 +2,7 @@
 
 import re
 from typing import Any, Self
+from unicodedata import normalize
 
 from pydantic import field_validator, model_validator
 
@@ -28,11 +29,12 @@ TAKEN_NAMES = frozenset(COLUMNS).union(
     "isa value text color height width size kind distance screen-x screen-y screen-pos".split()
 )
 _SLOT_NAME = re.compile(r"[^\W\d][\w-]*")
+_NO_GO = re.compile(r"\s*no[\W_]*go\s*", re.IGNORECASE)
 
 
 def spoken(words: str) -> str:
     """Return words in the form in which they are compared, ignoring case and spacing."""
-    return " ".join(words.lower().split())
+    return " ".join(normalize("NFC", words).lower().split())
 
 
 class Item(Settings):
@@ -89,6 +91,8 @@ class Screen(Item):
     def _known_key(cls, key: str | None) -> str | None:
         if key is not None and key.lower() not in (*KEYS, NO_RESPONSE):
             remedy = suggest(key, KEYS, "Use a letter, a digit, space, return or none.")
+            if len(key) > 2 and key.isalpha():
+                remedy += " If it is to be spoken, give it as the correct words (say)."
             raise ValueError(f"The keyboard has no key {key!r}. {remedy}")
         return key and key.lower()
 
@@ -108,11 +112,21 @@ class Screen(Item):
         """The correct key or words, or `NO_RESPONSE`. None if the screen is not scored."""
         return self.key or self.say
 
+    @property
+    def is_no_go(self) -> bool:
+        """Whether it is right not to respond."""
+        return self.answer == NO_RESPONSE and not self.say
+
 
 class Trial(Screen):
     """It shows its `screens`, then its words one at a time, then its own text, then feedback."""
 
-    condition: str = setting("", "Condition", "Results are grouped by this.", max_length=1000)
+    condition: str = setting(
+        "",
+        "Condition",
+        "Results are grouped by this. If it is no-go, the correct key is none by default.",
+        max_length=1000,
+    )
     block: str = setting("", "Block", "The block that it is in. By default, every block.")
     copies: int = setting(
         1, "Copies", "How many times it counts in the list of trials.", **TIMES_BOUNDS
@@ -121,7 +135,7 @@ class Trial(Screen):
         "", "Feedback", "Shown afterwards, whatever the response was.", max_length=10_000
     )
     reward: float | None = setting(
-        None, "Reward", "For the correct key. By default, the task's.", **REWARD_BOUNDS
+        None, "Reward", "For the right answer. By default, the task's.", **REWARD_BOUNDS
     )
     screens: tuple[Screen, ...] = setting(
         (), "Earlier screens", "Shown first, such as a cross or a prime.", max_length=1000
@@ -157,6 +171,18 @@ class Trial(Screen):
     def has_own_screen(self) -> bool:
         """A trial with nothing else to show is a blank screen."""
         return bool(self.text or self.also or self.answer) or not (self.screens or self.word_list())
+
+    def as_scored(self) -> Self:
+        """If it is called no-go and has no answer, return it with none as its last key."""
+        if not _NO_GO.fullmatch(self.condition) or self.tree:
+            return self
+        if self.answer or any(screen.answer for screen in self.screens):
+            return self
+        no_key = {"key": NO_RESPONSE}
+        if self.has_own_screen() or self.words.split():
+            return self.model_copy(update=no_key)
+        *earlier, last = self.screens
+        return self.model_copy(update={"screens": (*earlier, last.model_copy(update=no_key))})
 
     def stimulus(self) -> tuple[str, ...]:
         """All its text, in order. ACT-R ignores case."""

@@ -68,20 +68,20 @@ class Task(Settings):
         **SECONDS_BOUNDS,
     )
     feedback_right: str = setting(
-        "", "Feedback if right", "Shown after a trial's correct key.", max_length=10_000
+        "", "Feedback if right", "Shown after a right answer.", max_length=10_000
     )
     feedback_wrong: str = setting(
-        "", "Feedback if wrong", "Shown after a wrong key, or none.", max_length=10_000
+        "", "Feedback if wrong", "Shown after a wrong or missing answer.", max_length=10_000
     )
     feedback_time: float = setting(
         1.0, "Feedback time", "How long feedback stays up.", "s", gt=0, le=86_400
     )
     gap: float = setting(0.0, "Gap", "A blank screen after each trial.", "s", **SECONDS_BOUNDS)
     reward_right: float | None = setting(
-        None, "Reward if right", "ACT-R's reward for a trial's correct key.", **REWARD_BOUNDS
+        None, "Reward if right", "ACT-R's reward for a right answer.", **REWARD_BOUNDS
     )
     reward_wrong: float | None = setting(
-        None, "Reward if wrong", "ACT-R's reward for a wrong key, or none.", **REWARD_BOUNDS
+        None, "Reward if wrong", "ACT-R's reward for a wrong or missing answer.", **REWARD_BOUNDS
     )
     moving_window: bool = setting(
         False, "Moving window", "Show each word at its place in the sentence, not at the centre."
@@ -119,6 +119,17 @@ class Task(Settings):
     def _time_needs_a_timeout(self) -> Self:
         if self.advance == "time" and not self.timeout:
             raise ValueError("Screens that advance by time need a timeout. Give one.")
+        return self
+
+    @model_validator(mode="after")
+    def _no_go_needs_a_timeout(self) -> Self:
+        for screen in self.every_screen():
+            if screen.is_no_go and not self.timeout_of(screen):
+                whose = "it" if screen.timeout == 0 else "it or the task"
+                raise ValueError(
+                    f"The no-go screen “{screen.text:.40}” has no time-out, so it could never be"
+                    f" right. Give {whose} a timeout above 0."
+                )
         return self
 
     @model_validator(mode="after")
@@ -190,9 +201,13 @@ class Task(Settings):
         named = dict.fromkeys(trial.block for trial in self.trials if trial.block)
         return self.blocks or tuple(Block(name=name) for name in named or [""])
 
+    def timeout_of(self, screen: Screen) -> float:
+        """The longest that a screen stays up, in seconds, or 0 for no limit."""
+        return self.timeout if screen.timeout is None else screen.timeout
+
     def every_screen(self) -> Iterator[Screen]:
         """Those of its trials, held-out ones too, and then the closing ones."""
-        for trial in (*self.trials, *self.held_out):
+        for trial in map(Trial.as_scored, (*self.trials, *self.held_out)):
             yield from (trial, *trial.screens)
         yield from self.screens
 
@@ -204,7 +219,8 @@ class Task(Settings):
 
     @property
     def scores_held_out(self) -> bool:
-        screens = (screen for trial in self.held_out for screen in (trial, *trial.screens))
+        trials = map(Trial.as_scored, self.held_out)
+        screens = (screen for trial in trials for screen in (trial, *trial.screens))
         return any(s.answer for s in screens) or any(trial.tree for trial in self.held_out)
 
     @property

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
 from workbench.gui import dialogs
 from workbench.gui.debugger.comparing import Trace
@@ -24,12 +26,14 @@ from workbench.gui.jobs.recording import Prepare, RecordingJob
 from workbench.gui.runner import Runner
 from workbench.project import Project
 from workbench.studies.debugging.debugger import debug_episode
-from workbench.studies.debugging.episodes import Episode, episode_playback
-from workbench.studies.debugging.playback import PlainPlayback
+from workbench.studies.debugging.episodes import Episode, episode_playback, participant_playback
+from workbench.studies.debugging.playback import PlainPlayback, Playback
 from workbench.studies.plain_run import DEFAULT_SECONDS
+from workbench.studies.runs.file import load_run
 from workbench.studies.runs.run import Run
 
 _PLAYING_RATE = 3  # Rules a second, when the speed is set to full.
+_MOST_PARTICIPANTS = 10**6
 
 
 class Debugging(QObject):
@@ -54,6 +58,7 @@ class Debugging(QObject):
         self.detail: str | None = None
         self._prepare: Prepare | None = None  # How the open recording was made.
         self._episode: tuple[Run, Episode] | None = None  # If it is of one.
+        self._participant: int | None = None  # Likewise.
         self._arrive: Callable[[], object] = self._go_to_first_stop
         self._is_fresh = False  # Until the recording's first moment has been shown.
         runner.began.connect(self._give_way)
@@ -95,6 +100,33 @@ class Debugging(QObject):
             prepare = partial(episode_playback, trusted, episode)
             self._record(prepare, (trusted, episode), self.inspection.next_rule)
 
+    def choose_participant(self) -> None:
+        prompt = "Replay the participant with this number in the table of trials:"
+        number = dialogs.ask_number(
+            self._window, prompt, self._participant or 1, _MOST_PARTICIPANTS
+        )
+        if number and (project := self._runner.runnable()):
+            self.debug_participant(project, None, number)
+
+    @Slot(object, object, int, object)
+    def debug_participant(
+        self, project: Project, run: Path | None, number: int, seconds: float | None = None
+    ) -> None:
+        """With a `run`, its agent chooses. With `seconds`, the debugger opens at that time."""
+
+        def prepare(_: object) -> Playback:
+            if run is None:
+                return PlainPlayback(project, None, participant=number)
+            return participant_playback(project, load_run(run), number)
+
+        def arrive() -> None:
+            if seconds is None:
+                return self._go_to_first_stop()
+            self.inspection.go_to(self.inspection.recording.step_at(ms(seconds)))
+
+        if not self._runner.job:
+            self._record(prepare, None, arrive, number)
+
     def set_detail(self, detail: str | None) -> None:
         """The run that is open is recorded again, and keeps its place."""
         self.detail, inspection = detail, self.inspection
@@ -104,6 +136,7 @@ class Debugging(QObject):
                 self._prepare,
                 self._episode,
                 lambda: inspection.go_to(inspection.recording.step_at(time_ms)),
+                self._participant,
             )
 
     def _record(
@@ -111,7 +144,9 @@ class Debugging(QObject):
         prepare: Prepare,
         episode: tuple[Run, Episode] | None,
         arrive: Callable[[], object],
+        participant: int | None = None,
     ) -> None:
+        self._participant = participant
         self._prepare, self._episode, self._arrive = prepare, episode, arrive
         self._runner.start(RecordingJob(self._runner, prepare, self.detail))
 
@@ -131,7 +166,9 @@ class Debugging(QObject):
         self._is_fresh, inspection.step = True, -1
         self.wanted.emit(self.run_panel)
         reason = debugger.recording.reason
-        if reason == TIME_LIMIT and not self._episode:
+        if self._participant:
+            reason = f"Participant {self._participant:,}: {reason}"
+        elif reason == TIME_LIMIT and not self._episode:
             reason += ". Debug > Run Length allows more."
         self._display.progress.say(f"{debugger.recording.seconds(-1):.3f} s     {reason}")
         reference, title = None, "learned"

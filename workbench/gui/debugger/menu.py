@@ -33,6 +33,7 @@ class DebugMenu(QObject):
             return action
 
         self.episode = add("Debug an &Episode…", "", "Ctrl+D", debugging.choose_episode)
+        self.participant = add("Debu&g a Participant…", "", "", debugging.choose_participant)
         menu.addSeparator()
         go_to, move = inspection.go_to, inspection.move
         to_rule, to_break = inspection.next_rule, inspection.next_break

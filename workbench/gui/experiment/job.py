@@ -40,4 +40,4 @@ class ExperimentJob(CallJob):
                 raise WorkbenchError(str(error)) from None
 
         super().__init__(parent, title, work, total)
-        self.project = project
+        self.project, self.run_file = project, run

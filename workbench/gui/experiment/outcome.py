@@ -31,10 +31,12 @@ class Outcome(QWidget):
         self.headline, self.note = Label(wrap=False), Label(colour="orange")
         self.warnings, self.key = Label(colour="red"), Label(colour="muted", wrap=False)
         self.plots, self.means, self.trials = Plots(), LongTable("Means"), LongTable("Trials")
+        hint = Label("Double-click a trial to see it in the debugger.", "muted", wrap=False)
+        hint.setIndent(6)
         self._panels = {
             "Plot": Panel(_PROMISE.format("means"), holding(column(self.plots, self.key))),
             "Means": Panel(_PROMISE.format("means"), self.means),
-            "Trials": Panel(_PROMISE.format("trials"), self.trials),
+            "Trials": Panel(_PROMISE.format("trials"), holding(column(self.trials, hint))),
         }
         self.key.setIndent(6)
         self.tabs = QTabWidget()

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import QModelIndex, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
+from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
@@ -38,12 +39,14 @@ _UNAPPLIED = "These are fresh participants with the fitted values, not yet appli
 
 class ExperimentPage(QWidget):
     said = Signal(str)
+    debug_asked = Signal(object, object, int, object)  # Project, run's file, participant, seconds.
 
     def __init__(self, document: Document, runner: Runner, runs: RunsPanel) -> None:
         super().__init__()
         self._document, self._runner, self._runs = document, runner, runs
         self._job: ExperimentJob | None = None
         self._simulated: Project | None = None  # What the results that are shown came from.
+        self._run_file: Path | None = None  # That of the agent which chose in them.
         self.found: Fit | None = None
         self._fitted: Project | None = None  # The project that was fitted, with those values.
         self.outcome, self.measures, self.free = Outcome(), MeasuresBox(document), FreeBox(document)
@@ -69,6 +72,7 @@ class ExperimentPage(QWidget):
         runner.state_changed.connect(self._enable)
         runner.advanced.connect(self._show_progress)
         runner.ended.connect(self._end)
+        self.outcome.trials.activated.connect(self._debug_trial)
 
     def _arrange(self) -> None:
         label = QLabel("Rules chosen by")
@@ -187,6 +191,8 @@ class ExperimentPage(QWidget):
         job, self._job = self._job, None
         if job is None or job is not ended:
             return
+        if job.result:
+            self._run_file = job.run_file
         if isinstance(result := job.result, Fit):
             self.found = result
             self._simulated = self._fitted = result.apply_to(job.project)
@@ -198,6 +204,14 @@ class ExperimentPage(QWidget):
         if self.outcome.results:
             self.measures.recorded = self.outcome.results.columns
         self._refresh()
+
+    @Slot(QModelIndex)
+    def _debug_trial(self, index: QModelIndex) -> None:
+        if (results := self.outcome.results) and self._simulated:
+            trial = dict(zip(results.columns, results.rows[index.row()], strict=True))
+            onset = trial.get("onset")  # A Python task may have none, or anything by that name.
+            seconds = onset if isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S else None
+            self.debug_asked.emit(self._simulated, self._run_file, trial["participant"], seconds)
 
     def _estimates(self) -> Table:
         assert self.found

@@ -29,14 +29,24 @@ def pages_of(task: Task, shown: Screen) -> list[Page]:
 def _captions(page: Page, is_if_wrong: bool) -> tuple[str, str]:
     """What it is, and what ends it."""
     what: str = page.kind if page.kind != "screen" else ""
-    if page.is_scored:
-        what = f"correct key: {page.screen.key}"
+    if page.screen.say:
+        what = f"correct words: {page.screen.say}"
+    elif page.is_scored:
+        what = f"correct key: {page.expected}" if page.expected else "no response is right"
     elif page.if_wrong or is_if_wrong:
         what = f"feedback if {'wrong' if is_if_wrong else 'right'}"
-    key = page.turned_by and ("any key" if page.turned_by == ANY_KEY else f"key {page.turned_by}")
+    key = _turning_response(page)
     time = f"{page.timeout_ms / 1000:g} s" if page.timeout_ms else ""
     ends = " or ".join(filter(None, [key, time]))
     return what or "not scored", f"until {ends}" if key else f"for {ends}" if ends else "stays up"
+
+
+def _turning_response(page: Page) -> str:
+    if page.turned_by == ANY_KEY:
+        return "speech" if page.screen.say else "a response" if page.hears else "any key"
+    if page.turned_by is None:
+        return ""
+    return "said" if page.screen.say else f"key {page.turned_by}"
 
 
 class _Frame(QWidget):

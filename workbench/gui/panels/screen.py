@@ -1,4 +1,4 @@
-"""What the model sees, where it attends, and what it has typed."""
+"""What the model sees, where it attends, and what it has typed and said."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QTransform
@@ -65,11 +65,14 @@ class ScreenPanel(Panel):
     def __init__(self) -> None:
         self.view = ScreenView()
         self.time, self.choice = Label(colour="muted", wrap=False), Label(wrap=False)
-        content = holding(column(self.view, self.time, self.choice, margin=2))
+        self.said = Label(colour="muted", wrap=False)
+        self.said.hide()
+        content = holding(column(self.view, self.time, self.said, self.choice, margin=2))
         super().__init__("What the model sees will appear here when you run or train it.", content)
 
     def clear(self) -> None:
         self.view.extent = QRectF()
+        self.said.hide()
         self.set_filled(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -79,5 +82,7 @@ class ScreenPanel(Panel):
         self.time.setText(
             f"{snapshot.seconds:.3f} s{keys}" if has_clock else "the last observation"
         )
+        if snapshot.said or not self.said.isHidden():  # It stays, so that the picture holds still.
+            self.said.say(f"said: {', '.join(snapshot.said[-3:])}" if snapshot.said else " ")
         self.choice.setText(f"Next: {snapshot.choice}" if snapshot.choice else " ")
         self.set_filled(True)

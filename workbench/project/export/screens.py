@@ -45,7 +45,9 @@ def _row(page: Page, task: Task, pays: bool, as_features: bool) -> Value:
         ":SHOW": shown(page),
         ":MS": page.timeout_ms or None,
         ":NEXT-ON": turned_by,
-        ":KEY": Text(page.screen.key or "") if page.is_scored else None,
+        ":SAY" if page.screen.say else ":KEY": page.expected and Text(page.expected),
+        ":NO-GO": TRUE if page.screen.is_no_go else None,
+        ":HEARS": TRUE if page.hears else None,
         ":REWARDS": page.rewards if pays else None,
         ":IF-WRONG": (shown(page.if_wrong),) if page.if_wrong else None,
     }

@@ -4,12 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from workbench.engine.clock import ms
-from workbench.errors import WorkbenchError
+from workbench.errors import SettingError, WorkbenchError
 from workbench.project import Project
 from workbench.studies.calls import BATCH_SECONDS, as_project
 from workbench.studies.debugging.breakpoints import Breakpoints, next_selection
 from workbench.studies.debugging.causes import Causes
-from workbench.studies.debugging.episodes import Episode, Kind, episode_playback
+from workbench.studies.debugging.episodes import (
+    Episode,
+    Kind,
+    episode_playback,
+    participant_playback,
+)
 from workbench.studies.debugging.memory import Curve, Found, activation_curve, search_memory
 from workbench.studies.debugging.moment import Moment, take_moment
 from workbench.studies.debugging.playback import PlainPlayback, Playback
@@ -17,8 +22,7 @@ from workbench.studies.debugging.recording import Recording
 from workbench.studies.debugging.replay import Replay
 from workbench.studies.debugging.taping import Taping
 from workbench.studies.debugging.why_not import Account, account_of
-from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.runs.file import find_run
+from workbench.studies.runs.file import RunName, find_run
 from workbench.studies.runs.run import Run
 
 
@@ -83,14 +87,26 @@ def record(playback: Playback, detail: str | None = None) -> Debugger:
 
 def debug(
     project: Project | str | Path,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
     *,
     seed: int | None = None,
+    participant: int | None = None,
+    run: RunName | None = None,
     detail: str | None = None,
     **changes: Any,
 ) -> Debugger:
-    """Record a model running by its own rules. The debugger starts at the end."""
-    return record(PlainPlayback(as_project(project, **changes), seconds, seed), detail)
+    """Record a model running by its own rules. The debugger starts at the end.
+
+    A `participant` is the one that `simulate` gives that number, with the same `seed` and `run`.
+    """
+    chosen = as_project(project, **changes)
+    if run is None:
+        return record(PlainPlayback(chosen, seconds, seed, participant), detail)
+    if participant is None:
+        raise SettingError("run", "A run's agent needs a participant to play. Give its number.")
+    if seconds is not None:
+        chosen = chosen.replaced({("experiment", "time_limit"): seconds})
+    return record(participant_playback(chosen, find_run(run), participant, seed), detail)
 
 
 def debug_episode(

@@ -7,6 +7,7 @@ from functools import partial
 from math import inf, isclose
 from typing import Any, Literal, NamedTuple
 
+from workbench.engine.simulation import TIME_LIMIT
 from workbench.engine.trace import LOW
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import THINKING, Agent
@@ -14,6 +15,8 @@ from workbench.learning.audit.player import Abandoned
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
 from workbench.project import Project
+from workbench.studies.experiments.participants import TrainedParticipants
+from workbench.studies.plain_run import TASK_OVER, seed_of_participant
 from workbench.studies.runs.run import Run
 from workbench.studies.training.curriculum import whole_project
 from workbench.studies.training.restoring import new_learner, restore
@@ -79,8 +82,13 @@ class EpisodePlayback:
             return
         outcome, self._action = self.env.outcome(), None
         goal = "reached" if outcome.reached_goal else "not reached"
-        self.reason = f"Episode over: goal {goal}, return {outcome.total_reward:.3f}"
+        ending = f"Episode over: goal {goal}, return {outcome.total_reward:.3f}"
+        self.reason = ending if self.env.over else self._cut_short()
         self.simulation.clock.log(LOW, "------", self.reason)
+
+    def _cut_short(self) -> str:
+        """Why a participant ended before its episode did."""
+        return TASK_OVER if self.presenter.is_over else TIME_LIMIT
 
     def stop(self) -> str:
         self.reason = f"Stopped at {self.simulation.time:.3f} s of model time."
@@ -123,6 +131,16 @@ def episode_playback(
         return EpisodePlayback(project, title, env, None, own_rules)
     greedy = partial(_played, env, partial(agent.policy, env), seed)
     return EpisodePlayback(project, title, env, agent, greedy)
+
+
+def participant_playback(
+    project: Project, run: Run, number: int, seed: int | None = None
+) -> EpisodePlayback:
+    """A participant whose rules the run's agent chooses. `seed` is the simulation's."""
+    trained = TrainedParticipants(project, run)
+    choices = partial(trained.choices, seed_of_participant(project, number, seed))
+    title = f"participant {number:,} with {run.summary.agent}"
+    return EpisodePlayback(project, title, trained.env, trained.agent, choices)
 
 
 def _played(env: ModelEnv, make_policy: Callable[[], Policy], seed: int) -> Iterator[int]:

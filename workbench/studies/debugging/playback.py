@@ -43,11 +43,18 @@ class PlainPlayback(PlainRun):
 
     skips = True
 
-    def __init__(self, project: Project, seconds: float, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        seconds: float | None,
+        seed: int | None = None,
+        participant: int | None = None,
+    ) -> None:
         if seed is None and not project.program().params.seed:
             seed = project.settings.training.seed
-        super().__init__(project, seconds, seed)
-        self.project, self.title = project, "the model's own rules"
+        super().__init__(project, seconds, seed, participant=participant)
+        self.project = project
+        self.title = f"participant {participant:,}" if participant else "the model's own rules"
 
     def choice(self) -> str:
         return ""

@@ -7,6 +7,7 @@ from workbench.errors import SettingError
 from workbench.learning.features import parse_goal
 from workbench.learning.observer import compile_test
 from workbench.project import Project
+from workbench.studies.plain_run import TASK_OVER
 
 # What modellers put in a goal that they leave in its buffer when it is done.
 _DONE = {"DONE", "FINISHED", "STOP", "STOPPED", "END", "COMPLETE", "COMPLETED"}
@@ -22,7 +23,7 @@ def has_stalled(
     if reason == TIME_LIMIT and fired_ms and fired_ms > simulation.clock.now / 2:
         return False  # It may only be waiting for the next trial.
     waits = simulation.procedural.selected or any(b.busy for b in simulation.buffers.values())
-    if waits or reason in ("", BREAK) or simulation.conflict_set():
+    if waits or reason in ("", BREAK, TASK_OVER) or simulation.conflict_set():
         return False
     try:
         goal = parse_goal(project.settings.rewards.goal_condition, simulation.program.model)

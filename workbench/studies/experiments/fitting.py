@@ -18,7 +18,6 @@ from workbench.studies.experiments.comparison import gathered
 from workbench.studies.experiments.free import check_free, present_value
 from workbench.studies.experiments.results import Results
 from workbench.studies.experiments.simulating import (
-    REPORTED,
     check_ready,
     each_record,
     simulate_participants,
@@ -28,6 +27,7 @@ from workbench.studies.runs.run import Run
 from workbench.studies.workers import GoOn, Report, Workers
 from workbench.tasks.experiment import Experiment, Free
 from workbench.tasks.measures import Measure, folded
+from workbench.tasks.seeds import REPORTED
 
 _DIGITS = 4  # Of a parameter's range, in a fitted value.
 

@@ -11,12 +11,12 @@ from workbench.errors import SimulationError, WorkbenchError
 from workbench.learning.agents.base import Agent
 from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
+from workbench.studies.plain_run import CHECK_MS
 from workbench.studies.runs.run import Run
 from workbench.studies.training.restoring import new_learner, restored_agent
 from workbench.tasks.records import Row
 from workbench.tasks.seeds import participant_seed
 
-_STRIDE_MS = 5000  # Of model time, between looks at whether to go on.
 _STRIDE_STEPS = 50
 
 
@@ -35,10 +35,8 @@ class Participants:
         self._seed = project.settings.training.seed
         self._limit_ms = ms(project.settings.experiment.time_limit)
         if run:
-            self._agent, project = _trained(project, run)
-            self._env = project.model_environment(like=self._agent.interface)
-            self._env.step_cap = sys.maxsize
-        self._model = self._env if run else project.on_task()
+            self._trained = TrainedParticipants(project, run)
+        self.model = self._trained.env if run else project.on_task()
         self._strides = self._by_agent if run else self._by_own_rules
 
     def simulate(self, group: int, number: int, go_on: Callable[[], bool]) -> Participant | None:
@@ -49,29 +47,44 @@ class Participants:
                     return None
         except SimulationError as error:
             raise SimulationError(f"Participant {number}: {error}") from None
-        presenter = self._model.presenter
+        presenter = self.model.presenter
         presenter.hand_in()
         return Participant(list(presenter.rows()), presenter.is_over)
 
     def _by_own_rules(self, seed: int) -> Iterator[None]:
-        simulation, presenter = self._model.simulation, self._model.presenter
-        self._model.reseed(seed)
-        self._model.start()
-        for until in range(_STRIDE_MS, self._limit_ms + _STRIDE_MS, _STRIDE_MS):
+        simulation, presenter = self.model.simulation, self.model.presenter
+        self.model.reseed(seed)
+        self.model.start()
+        for until in range(CHECK_MS, self._limit_ms + CHECK_MS, CHECK_MS):
             if simulation.advance(min(until, self._limit_ms)) != TIME_LIMIT or presenter.is_over:
                 return
             yield
 
     def _by_agent(self, seed: int) -> Iterator[None]:
-        env = self._env
+        for step, _ in enumerate(self._trained.choices(seed), 1):
+            if step % _STRIDE_STEPS == 0:
+                yield
+
+
+class TrainedParticipants:
+    """A run's agent on the project's task, with no exploring and no step cap."""
+
+    def __init__(self, project: Project, run: Run) -> None:
+        self._limit_ms = ms(project.settings.experiment.time_limit)
+        self.agent, project = _trained(project, run)
+        self.env = project.model_environment(like=self.agent.interface)
+        self.env.step_cap = sys.maxsize
+
+    def choices(self, seed: int) -> Iterator[int]:
+        """Do the task once, yielding each choice before it is taken."""
+        env = self.env
         observation, _ = env.reset(seed=seed)
-        policy = self._agent.policy(env)
+        policy = self.agent.policy(env)
         while True:
-            for _step in range(_STRIDE_STEPS):
-                observation, _, ended, _, _ = env.step(policy(observation))
-                if ended or env.presenter.is_over or env.simulation.clock.now > self._limit_ms:
-                    return
-            yield
+            yield (action := policy(observation))
+            observation, _, ended, _, _ = env.step(action)
+            if ended or env.presenter.is_over or env.simulation.clock.now > self._limit_ms:
+                return
 
 
 def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:

@@ -20,6 +20,7 @@ class Results:
     columns: tuple[str, ...]
     rows: list[tuple[Any, ...]] = field(repr=False)
     notes: tuple[str, ...] = ()  # Warnings about how they came to be.
+    first_unfinished: int | None = None  # That participant's number.
 
     @property
     def table(self) -> Table:
@@ -47,12 +48,11 @@ class Results:
         if self.unfinished:
             found.append(
                 f"{self.unfinished:,} of {self.participants:,} participants stopped, or ran out of"
-                " time, before the end of the task. Run the model to see where."
+                f" time, before the end of the task. Debug participant {self.first_unfinished} to"
+                " see where."
             )
         if not self.rows:
-            found.append("No trial was recorded. Give the task trials, or screens with a key.")
-        elif "key" in self.columns and not self._has("key") and self._has("correct_key"):
-            found.append("The model pressed no key on any trial. Run it to see why.")
+            found.append("No trial was recorded. Give the task trials, or screens with an answer.")
         for each in self.comparisons:
             if missing := [", ".join(at) for at in each.missing]:
                 more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
@@ -62,10 +62,6 @@ class Results:
                     " the conditions, and that the model answers."
                 )
         return found
-
-    def _has(self, column: str) -> bool:
-        at = self.columns.index(column) if column in self.columns else None
-        return at is not None and any(row[at] is not None for row in self.rows)
 
     def as_json(self) -> dict[str, Any]:
         """As `workbench simulate --json` prints it."""

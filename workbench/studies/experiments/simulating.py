@@ -9,15 +9,16 @@ from workbench.errors import SettingError, WorkbenchError, suggest
 from workbench.project import Project
 from workbench.studies.experiments.comparison import Means, compare, participant_means
 from workbench.studies.experiments.participants import Participants
+from workbench.studies.experiments.response_warnings import response_warnings
 from workbench.studies.experiments.results import Results
 from workbench.studies.runs.run import Run
 from workbench.studies.workers import GoOn, Report, Workers
 from workbench.tasks.measures import Measure
 from workbench.tasks.python.source import UntrustedError
 from workbench.tasks.screens import COLUMNS
+from workbench.tasks.seeds import REPORTED
 from workbench.tasks.task import Task
 
-REPORTED = 0  # The group whose results users see. A fit searches with others.
 MAX_ROWS = 5_000_000
 
 _TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
@@ -45,8 +46,8 @@ def why_not(project: Project) -> str:
     task = project.task
     if project.is_pomdp:
         return "A POMDP has no trials to simulate. Choose another task."
-    if task.python is None and not (task.trials or any(screen.key for screen in task.screens)):
-        return "The task has no trials to simulate. Add some, or give a screen a correct key."
+    if task.python is None and not (task.trials or any(screen.answer for screen in task.screens)):
+        return "The task has no trials to simulate. Add some, or give a screen a right answer."
     return ""
 
 
@@ -161,14 +162,17 @@ def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Re
         compare(measure, (record.means[at] for record in records))
         for at, measure in enumerate(measures_of(task))
     ]
+    notes = [_MEMORY_LEFT_OUT] if run and run.environment_state.get("memory") else []
+    unfinished = [number for number, record in enumerate(records, 1) if not record.finished]
     return Results(
         project.task_name,
         run.summary.agent if run else None,
         project.settings.training.seed,
         len(records),
-        sum(not record.finished for record in records),
+        len(unfinished),
         tuple(each for each in comparisons if each.conditions or task.measures),
         columns,
         rows,
-        (_MEMORY_LEFT_OUT,) if run and run.environment_state.get("memory") else (),
+        (*notes, *response_warnings(task, columns, rows)),
+        min(unfinished, default=None),
     )
