@@ -8,8 +8,8 @@ from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.experiment.page import ExperimentPage
 from workbench.gui.forms.pages import LearningPage, TimingPage
 from workbench.gui.forms.task_page import TaskPage
-from workbench.learning.features import tested_places
 from workbench.project import Project
+from workbench.project.project import KeyPath
 
 
 class Pages(QTabWidget):
@@ -97,14 +97,16 @@ class Pages(QTabWidget):
         pages = {"tasks": self.task, "lexicons": self.task, "experiment": self.experiment}
         self.bring_forward(pages.get(group, self.learning))
 
-    @Slot(str)
-    def observe(self, feature: str) -> None:
-        """Add an observed feature, and show it."""
+    @Slot(str, object)
+    def observe(self, feature: str, found: tuple[str, ...]) -> None:
+        """Add an observed feature, and show it. `found` are those of the run that wanted it."""
         self._document.settle()
-        project = self._document.project
-        observed = project.settings.learning.observe or tested_places(project.checked().model)
-        features = tuple(dict.fromkeys([*map(str, observed), feature]))
-        self._document.change({("learning", "observe"): features})
+        problem = self._document.project.settings.learning
+        features = tuple(dict.fromkeys([*(problem.observe or found), feature]))
+        changes: dict[KeyPath, object] = {("learning", "observe"): features}
+        if not problem.observe and problem.masking is None:  # A list would turn it off.
+            changes["learning", "masking"] = True
+        self._document.change(changes)
         self.go_to_settings()
         self.learning.ensureWidgetVisible(self.learning.problem.fields["observe"])
 

@@ -49,6 +49,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
         """With the option `held_out`, a number from 0, the episode opens with that trial."""
         if seed is None and not self._seeded:
             seed = int(self.np_random.integers(2**32))
+        self.observer.update()
         self.begin(seed, options.get("held_out") if options else None)
         if seed is not None:
             self._np_random, self._np_random_seed, self._seeded = self.trial_random, seed, True

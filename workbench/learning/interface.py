@@ -9,7 +9,8 @@ from gymnasium import spaces
 from workbench.errors import SettingError
 from workbench.language.values import Value, spell
 
-# The code of each feature's value, then with masking a 0 or 1 for each rule.
+# The code of each feature's value, a 0 for each spare feature, then with masking a 0 or 1 for
+# each rule.
 Observation: TypeAlias = tuple[int, ...]
 
 WAIT = "wait"
@@ -50,19 +51,39 @@ def _word(value: Value) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else spell(value)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Interface:
-    """An environment's observations and actions. Masking never hides the last action."""
+    """An environment's observations and actions. Masking never hides the last action.
+
+    It may have room for `spare` yes/no features. They read 0 until one is added, so that adding
+    never changes the observation space.
+    """
 
     dimensions: tuple[Dimension, ...]
     actions: tuple[str, ...]
     masked: bool = False
+    spare: int = 0
+    added: tuple[str, ...] = ()  # The names of the last dimensions, which once were spare.
+
+    @property
+    def mask_start(self) -> int:
+        """The position of the first rule's bit in an observation."""
+        return len(self.dimensions) + self.spare
 
     @property
     def sizes(self) -> list[int]:
         """The number of codes at each position of an observation."""
         bits = len(self.actions) - 1 if self.masked else 0
-        return [dimension.size for dimension in self.dimensions] + [2] * bits
+        return [dimension.size for dimension in self.dimensions] + [2] * (self.spare + bits)
+
+    def set_added(self, tests: Sequence[str]) -> None:
+        """Observe these tests in the spare places. Environments follow at their next reset."""
+        room = self.spare + len(self.added)
+        if len(tests) > room:
+            raise ValueError(f"There is room for only {room} added features.")
+        first = self.dimensions[: len(self.dimensions) - len(self.added)]
+        self.dimensions = (*first, *(Dimension(test, [False, True]) for test in tests))
+        self.spare, self.added = room - len(tests), tuple(tests)
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Tuple([spaces.Discrete(size) for size in self.sizes])
@@ -70,7 +91,7 @@ class Interface:
     def offered(self, observation: Observation) -> list[int]:
         if not self.masked:
             return list(range(len(self.actions)))
-        bits = (*observation[len(self.dimensions) :], 1)
+        bits = (*observation[self.mask_start :], 1)
         return [action for action, bit in enumerate(bits) if bit]
 
     def translate(self, observation: Observation, source: "Interface") -> Observation | None:

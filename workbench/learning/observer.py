@@ -8,14 +8,15 @@ from workbench.engine import Simulation
 from workbench.engine.declarative.search import passes
 from workbench.engine.procedural.conditions import query_expression
 from workbench.engine.procedural.source import Source
+from workbench.errors import SettingError
 from workbench.language.values import Value
+from workbench.learning.default_features import default_features
 from workbench.learning.features import (
     Feature,
     Place,
     Test,
     buffer_kinds,
     parse_feature,
-    tested_places,
 )
 from workbench.learning.interface import Dimension, Interface, Observation
 from workbench.learning.problem import Problem
@@ -23,6 +24,7 @@ from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.model_on_task import ModelOnTask
 
 SPARE_VALUES = 200  # Room for the values of a slot that cannot be listed beforehand.
+SPARE_FEATURES = 6  # Room for those that training adds, if the project lists none.
 
 _STATES = {"BUFFER": ["EMPTY", "FULL", "FAILURE"], "STATE": ["FREE", "BUSY", "ERROR"]}
 _NEVER_FAIL = ("MANUAL", "VOCAL")
@@ -30,11 +32,11 @@ _NEVER_FAIL = ("MANUAL", "VOCAL")
 
 class _Codes(dict[tuple[Value, ...], Observation]):
     def __init__(self, interface: Interface) -> None:
-        self._interface = interface
+        self._dimensions, self._spare = interface.dimensions, (0,) * interface.spare
 
     def __missing__(self, values: tuple[Value, ...]) -> Observation:
-        pairs = zip(self._interface.dimensions, values, strict=True)
-        return self.setdefault(values, tuple(each.code(value) for each, value in pairs))
+        pairs = zip(self._dimensions, values, strict=True)
+        return self.setdefault(values, (*(each.code(value) for each, value in pairs), *self._spare))
 
 
 class Observer:
@@ -47,25 +49,45 @@ class Observer:
         actions: tuple[str, ...],
         interface: Interface | None = None,
     ) -> None:
-        simulation = model.simulation
-        text = simulation.program.model
-        names = problem.observe or [str(place) for place in tested_places(text)]
-        features = [parse_feature(name, text, "learning.observe") for name in names]
+        self._simulation = simulation = model.simulation
         if interface is None:
             known = Vocabulary(simulation, model.presenter.every_feature())
-            pairs = zip(names, features, strict=True)
-            dimensions = tuple(dimension(*pair, simulation, known) for pair in pairs)
-            interface = Interface(dimensions, actions, bool(problem.masking))
+            names = problem.observe or default_features(model)
+            dimensions = tuple(dimension(n, self._parsed(n), simulation, known) for n in names)
+            spare = 0 if problem.observe else SPARE_FEATURES
+            interface = Interface(dimensions, actions, bool(problem.masking), spare)
         self.interface = interface
-        self.read = compile_reader(simulation, features)
-        self.codes = _Codes(interface)
+        self._compile()
+
+    def _parsed(self, name: str) -> Feature:
+        return parse_feature(name, self._simulation.program.model, "learning.observe")
+
+    def _compile(self) -> None:
+        self._dimensions = self.interface.dimensions
+        features = [self._parsed(each.name) for each in self._dimensions]
+        self.read = compile_reader(self._simulation, features)
+        self.codes = _Codes(self.interface)
+
+    def update(self) -> None:
+        """Follow the interface, if features have been added to it."""
+        if self._dimensions is not self.interface.dimensions:
+            self._compile()
 
     def get_state(self) -> dict[str, Any]:
-        return {"words": [each.words for each in self.interface.dimensions]}
+        words = [each.words for each in self.interface.dimensions]
+        return {"words": words, "added": list(self.interface.added)}
 
     def set_state(self, state: dict[str, Any]) -> None:
+        added = state.get("added", ())
+        try:
+            if any(isinstance(self._parsed(name), Place) for name in added):
+                raise ValueError("An added feature must be a test.")
+        except SettingError as error:  # The fault is the state's, not a setting's.
+            raise ValueError(str(error)) from None
+        self.interface.set_added(added)
         for each, words in zip(self.interface.dimensions, state["words"], strict=True):
             each.words[:] = words
+        self.update()
 
 
 def compile_test(simulation: Simulation, tests: list[Test]) -> Callable[[], bool]:

@@ -15,12 +15,12 @@ _MOST_LISTED = 500
 
 class AuditPanel(Panel):
     finding_chosen = Signal(object)
-    feature_wanted = Signal(str)
+    feature_wanted = Signal(str, object)  # With the features that the run had.
     audit_wanted = Signal(object)  # A run that has none yet.
     counted = Signal(int)
 
     def __init__(self) -> None:
-        self.verdict, self.list = Label(wrap=False), QListWidget()
+        self.verdict, self.list = Label(), QListWidget()
         self.observe = button("Observe this feature", self._observe)
         self.audit = button("Audit now", self._audit)
         heading = row(self.verdict, self.observe, self.audit)
@@ -55,6 +55,8 @@ class AuditPanel(Panel):
             text = f"{verdict[0].upper()}{verdict[1:]}."
         if summary.held_out_accuracy is not None:
             text += f"  Accuracy on held-out trials: {summary.held_out_accuracy:.1%}."
+        if summary.added_features:
+            text += f"  Features added in training: {', '.join(summary.added_features)}."
         self.verdict.setText(text)
         self.audit.setVisible(
             not (summary.audit or summary.resumable or summary.status == "failed")
@@ -85,8 +87,8 @@ class AuditPanel(Panel):
 
     @Slot()
     def _observe(self) -> None:
-        if (finding := self._current()) and finding.feature:
-            self.feature_wanted.emit(finding.feature)
+        if self._run and (finding := self._current()) and finding.feature:
+            self.feature_wanted.emit(finding.feature, self._run.table.features)
 
     @Slot()
     def _audit(self) -> None:

@@ -10,6 +10,7 @@ from workbench.learning.agents.dqn import DQN
 from workbench.learning.agents.dual_policy.agent import DualPolicy
 from workbench.learning.agents.expected_gain import ExpectedGain
 from workbench.learning.agents.planner import Planner
+from workbench.learning.agents.q_lambda import QLambda
 from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.tabular import QLearning
 from workbench.learning.agents.utility import UtilityLearning
@@ -18,6 +19,7 @@ DEFAULT_AGENT, POMDP_AGENT = "q", "q"
 
 AGENTS: dict[str, type[Agent[Any]]] = {
     "q": QLearning,
+    "q-lambda": QLambda,
     "sarsa": Sarsa,
     "expected-sarsa": ExpectedSarsa,
     "dqn": DQN,

@@ -37,6 +37,7 @@ class Agent(ABC, Generic[S]):
     MASKING: ClassVar[bool] = False  # Used unless the project says otherwise.
     HAS_MEMORY: ClassVar[bool] = False  # Whether its choices depend on earlier observations.
     NEEDS_RULES: ClassVar[bool] = False  # Whether it works only on ACT-R models.
+    REFINES: ClassVar[bool] = False  # Whether features may be added for it while it learns.
     FINDS_CONDITIONS: ClassVar[bool] = False  # Whether its policy is itself a set of conditions.
 
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
@@ -64,6 +65,9 @@ class Agent(ABC, Generic[S]):
 
         `progress` is the share of the run's episodes that are done.
         """
+
+    def feature_added(self) -> None:
+        """Called between episodes, when a spare place in the observation has come into use."""
 
     def finish(self) -> None:
         """Called after the last episode, for any learning that it has put off."""

@@ -33,7 +33,7 @@ class OneHot:
     def masked(self, values: NDArray[Any], states: Observations) -> NDArray[Any]:
         """Set to -inf, in place, the value of each action that is not offered."""
         if self._interface.masked:
-            bits = self.codes(states)[:, len(self._interface.dimensions) :]
+            bits = self.codes(states)[:, self._interface.mask_start :]
             values[:, :-1][bits == 0] = -np.inf
         return values
 

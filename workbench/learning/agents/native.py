@@ -102,7 +102,7 @@ class NativeAgent(Agent[S]):
 def _matching(env: ModelEnv, state: Observation) -> list[bool]:
     """Which rules match. Conflict resolution knows this even when it is not observed."""
     if env.interface.masked:
-        return list(map(bool, state[len(env.interface.dimensions) :]))
+        return list(map(bool, state[env.interface.mask_start :]))
     return [match is not None for match in env.matches()]
 
 

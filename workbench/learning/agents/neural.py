@@ -37,6 +37,8 @@ N = TypeVar("N", bound=NeuralSettings)
 
 
 class NeuralAgent(Agent[N]):
+    REFINES = True
+
     def __init__(self, interface: Interface, settings: N, seed: int) -> None:
         super().__init__(interface, settings, seed)
         self.encoding = OneHot(interface)
@@ -66,7 +68,7 @@ class NeuralAgent(Agent[N]):
         hidden, outputs = self.network.forward(self.inputs(state))
         values: list[float] = outputs.tolist()[0]
         if self.interface.masked:
-            for action, offered in enumerate(state[len(self.interface.dimensions) :]):
+            for action, offered in enumerate(state[self.interface.mask_start :]):
                 if not offered:
                     values[action] = -inf
         return hidden, values
@@ -85,10 +87,11 @@ class NeuralAgent(Agent[N]):
     def states(self) -> list[Observation]:
         """Those met, then the rest of the product of feature values, with every rule offered."""
         dimensions = self.interface.dimensions
-        mask = (1,) * (len(self.interface.sizes) - len(dimensions))
+        rules = len(self.interface.sizes) - self.interface.mask_start
+        rest = (0,) * self.interface.spare + (1,) * rules
         seen = {state[: len(dimensions)] for state in self.met}
         every = product(*(range(len(dimension.words)) for dimension in dimensions))
-        others = (codes + mask for codes in every if codes not in seen)
+        others = (codes + rest for codes in every if codes not in seen)
         return [*self.met, *islice(others, max(0, MOST_STATES - len(self.met)))]
 
     def values(self, states: list[Observation]) -> NDArray[Any]:

@@ -49,7 +49,7 @@ class Planner(Agent[PlannerSettings]):
 
     TITLE = "Planner (learned model)"
     SETTINGS = PlannerSettings
-    MASKING = True
+    MASKING = REFINES = True
 
     def __init__(self, interface: Interface, settings: PlannerSettings, seed: int) -> None:
         super().__init__(interface, settings, seed)
@@ -73,6 +73,10 @@ class Planner(Agent[PlannerSettings]):
             else:
                 choice, repeats = self._choose(state)
         model.plan(planning)
+
+    def feature_added(self) -> None:
+        """Start afresh, since the old counts mix situations that are now told apart."""
+        self.model = TaskModel(self.interface, self.settings.gamma, self.settings.optimism)
 
     def _choose(self, state: State) -> tuple[Choice, int]:
         """Return an action, and how often to repeat it if it seems to change nothing.

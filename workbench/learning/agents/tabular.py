@@ -37,6 +37,8 @@ class Table(dict[Observation, list[float]]):
 class TabularAgent(Agent[S]):
     """Keeps a row of `q` for each state met, and is greedy in the row's highest entry."""
 
+    REFINES = True
+
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
         super().__init__(interface, settings, seed)
         self.q = Table(interface)

@@ -12,6 +12,7 @@ from workbench.learning.features import tested_places
 from workbench.learning.interface import Observation
 
 _NOISY_EPISODES, _MOST_MOMENTS, _MOST_REPLAYS = 40, 30, 12  # The last two for each choice.
+_MOST_STEPS = 10_000  # Long episodes need fewer repeats.
 
 
 class Moment(NamedTuple):
@@ -54,12 +55,19 @@ def _moments(player: Player, guide: Strategy, noisy: bool) -> dict[Observation, 
     read = situation_reader(player.env.simulation)
     moments: defaultdict[Observation, list[Moment]] = defaultdict(list)
     counts: Counter[tuple[Observation, int]] = Counter()
+    steps = 0
     for number in range(_NOISY_EPISODES if noisy else 1):
         for action in player.walk(number, guide):
             state = player.env.observation
-            counts[state, action] += 1
-            if counts[state, action] <= _MOST_MOMENTS:
-                moments[state].append(Moment(player.history(), read(), action))
+            if counts[state, action] < _MOST_MOMENTS:
+                situation = read()
+                if noisy or all(
+                    (m.situation, m.best) != (situation, action) for m in moments[state]
+                ):
+                    counts[state, action] += 1
+                    moments[state].append(Moment(player.history(), situation, action))
+        if (steps := steps + player.env.steps) > _MOST_STEPS:
+            break
     return moments
 
 
@@ -70,7 +78,7 @@ def _if_conflicting(
     labelled = []
     regrets: defaultdict[int, list[list[float]]] = defaultdict(list)  # By the best choice.
     for moment in moments:
-        wanted = not noisy or len(regrets[moment.best]) < _MOST_REPLAYS
+        wanted = len(regrets[moment.best]) < _MOST_REPLAYS
         if wanted and (returns := player.returns(moment.history, guide, gamma=1.0)):
             if not noisy and max(returns) > returns[moment.best] + TINY:
                 moment = moment._replace(best=returns.index(max(returns)))

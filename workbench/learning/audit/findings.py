@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Kind = Literal["reward", "aliased", "spurious-on-path", "spurious", "incomplete"]
+Kind = Literal["reward", "step-cap", "aliased", "spurious-on-path", "spurious", "incomplete"]
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):
@@ -21,4 +21,5 @@ class AuditCounts(BaseModel, frozen=True, defer_build=True):
     spurious_on_path: int
     aliased: int
     reward_warning: bool = False
-    complete: bool = True  # If not, the counts of faults are lower bounds.
+    complete: bool = True  # Whether it checked the reward, aliasing and the whole greedy path.
+    unjudged: int = 0  # States met that it did not judge, mostly for being off the greedy path.

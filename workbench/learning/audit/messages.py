@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from workbench.learning.audit.advice import Standing
 from workbench.learning.audit.aliasing import Aliased
 from workbench.learning.audit.exploits import Exploit, Score
 from workbench.learning.audit.findings import Finding
+from workbench.learning.audit.slips import Spoiled
 from workbench.learning.audit.spurious import Spurious
 from workbench.learning.interface import WAIT, Interface, Observation
+from workbench.learning.problem import Rewards
 
 Rows = Mapping[Observation, int]
 
@@ -28,16 +31,16 @@ def _said(feature: str, word: str) -> str:
     return feature if word == "yes" else f"not ({feature})"
 
 
-def of_spurious(fault: Spurious, interface: Interface, rows: Rows) -> Finding:
+def of_spurious(fault: Spurious, advice: str, interface: Interface, rows: Rows) -> Finding:
     choice = interface.actions[fault.choice]
     better = None if fault.better is None else interface.actions[fault.better]
     does = "waits" if choice == WAIT else f"chooses {choice}"
     if better is None:
         problem = f"{does}, which cannot match there"
-        remedy = "Turn masking on, or train for longer."
+        remedy = advice if interface.masked else f"Masking would rule this out. {advice}"
     else:
         problem = f"{does}, but {_doing(better)} would earn {fault.gain:.3g} more"
-        remedy = _DISCOUNT if fault.by_discount else "Train for longer, or with more exploration."
+        remedy = _DISCOUNT if fault.by_discount else advice
     place = "This is on its greedy path." if fault.on_path else "Only a slip leads there."
     return Finding(
         kind="spurious-on-path" if fault.on_path else "spurious",
@@ -47,14 +50,16 @@ def of_spurious(fault: Spurious, interface: Interface, rows: Rows) -> Finding:
     )
 
 
-def of_aliased(fault: Aliased, feature: str | None, interface: Interface, rows: Rows) -> Finding:
+def of_aliased(
+    fault: Aliased, feature: str | None, standing: Standing, interface: Interface, rows: Rows
+) -> Finding:
     choices = [interface.actions[action] for action in fault.choices]
     if feature is None:
         remedy = "Nothing in the buffers does either. Have a rule note the difference in the goal."
     elif fault.mistakes[feature]:
-        remedy = f"No one feature does, but {feature} helps most. Add it to the observed features."
+        remedy = f"No one feature does, but {feature} helps most. {_observe_it(standing)}"
     else:
-        remedy = f"{feature} does. Add it to the observed features."
+        remedy = f"{feature} does. {_observe_it(standing)}"
     return Finding(
         kind="aliased",
         message=f"When {_in_words(interface, fault.state)}, the best choice is sometimes"
@@ -66,13 +71,52 @@ def of_aliased(fault: Aliased, feature: str | None, interface: Interface, rows: 
     )
 
 
-def of_exploit(exploit: Exploit) -> Finding:
+def of_spoiled(fault: Spoiled, standing: Standing, interface: Interface, rows: Rows) -> Finding:
+    slip, instead = interface.actions[fault.slip], interface.actions[fault.instead]
+    if fault.feature:
+        remedy = f"{fault.feature} tells the two apart. {_observe_it(standing)}"
+    else:
+        remedy = "No one test of the buffers tells the two apart."
+    if standing.bootstraps:
+        remedy += " The agent q-lambda suffers less from this, as it learns from what follows."
+    return Finding(
+        kind="aliased",
+        message=f"After a slip, such as firing {slip} in place of {_doing(instead)}, all can look"
+        f" as it does on the correct path ({_in_words(interface, fault.state)}) and yet end"
+        f" badly. That hides the slip's cost, and lowers the value of right choices. {remedy}",
+        row=rows.get(fault.state),
+        rule=slip,
+        feature=fault.feature,
+    )
+
+
+def _observe_it(standing: Standing) -> str:
+    if standing.lists_features:
+        return "Add it to the observed features."
+    return "List it in the observed features, with those that this run found, and turn masking on."
+
+
+def of_step_cap(advice: str) -> Finding:
+    return Finding(kind="step-cap", message=f"The step cap cut episodes off. {advice}")
+
+
+def of_exploit(exploit: Exploit, rewards: Rewards) -> Finding:
+    if rewards.right <= rewards.wrong:
+        remedy = (
+            "Pay for right responses (rewards.right), charge for wrong ones (rewards.wrong), or"
+            " make the goal condition demand a right result."
+        )
+    elif not rewards.count_misses and rewards.wrong < 0:
+        remedy = "Charge for missed trials too (rewards.count_misses), or raise rewards.right."
+    else:
+        remedy = (
+            "Raise rewards.right or rewards.goal, or lower the costs of working for them:"
+            " rewards.rule_penalty and rewards.cost_per_second."
+        )
     return Finding(
         kind="reward",
         message="The reward pays better for wrong behaviour than for the reference:"
-        f" {_comparison(exploit)}. An agent that learns well will learn this. Pay for right"
-        " responses (rewards.right), charge for wrong ones (rewards.wrong), or make the goal"
-        " condition demand a right result.",
+        f" {_comparison(exploit)}. An agent that learns well will learn this. {remedy}",
         rule=_first_departure(exploit),
     )
 

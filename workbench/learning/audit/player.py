@@ -19,7 +19,7 @@ from workbench.tasks.seeds import audit_seed
 GoOn = Callable[[], bool]
 
 _SECONDS_BETWEEN_CALLS = 0.001
-_NOISE_PROBES = 6
+_NOISE_PROBES, _ANSWERS_AHEAD = 6, 2
 
 
 def as_written(env: ModelEnv) -> Policy:
@@ -54,8 +54,17 @@ class Budget:
         self._left = inf
         self._go_on, self._next_call = go_on, 0.0
 
+    @property
+    def left(self) -> float:
+        return self._left
+
     def grant(self, steps: int) -> None:
         self._left = steps + (0 if self._left == inf else max(self._left, 0))
+
+    def withdraw(self) -> int:
+        """Take away all that is left, and return it."""
+        left, self._left = self._left, 0
+        return 0 if left == inf else max(int(left), 0)
 
     def spend(self, steps: float) -> None:
         self._left -= steps
@@ -71,8 +80,12 @@ class Budget:
 
 
 class Player:
-    def __init__(self, env: ModelEnv, budget: Budget) -> None:
-        self.env, self.budget = env, budget
+    """`seed_of` gives the seed of the episode with each number."""
+
+    def __init__(
+        self, env: ModelEnv, budget: Budget, seed_of: Callable[[int], int] = audit_seed
+    ) -> None:
+        self.env, self.budget, self._seed_of = env, budget, seed_of
         simulation = env.simulation
         self.rules = simulation.procedural.rules
         self.wait = len(self.rules)
@@ -85,21 +98,25 @@ class Player:
 
     def _start(self, number: int, choices: Sequence[int]) -> None:
         self.budget.spend(10 * self._cost)
-        self.env.reset(seed=audit_seed(number))
+        env = self.env
+        env.reset(seed=self._seed_of(number))
         self._number, self._choices, self._over, self._broken = number, [], False, False
-        for action in choices:
+        for action in choices[:-1]:  # These were made before, and need not be observed again.
             if not self._over:
-                self._step(action)
+                self._step(action, observe=False)
+        if choices and not self._over:
+            self._step(choices[-1])
 
-    def _step(self, action: int) -> float:
-        self.budget.spend(self._cost)
+    def _step(self, action: int, observe: bool = True) -> float:
+        env = self.env
+        self.budget.spend(self._cost if observe else self._cost / 2)
         self._choices.append(action)
         try:
-            _, reward, terminated, truncated, _ = self.env.step(action)
+            reward = env.step(action)[1] if observe else env.act(action)
         except WorkbenchError:  # Rules fired in an order that training never tried can fail.
             self._over = self._broken = True
             return 0.0
-        self._over = terminated or truncated
+        self._over = env.over
         return reward
 
     def matching(self) -> tuple[int, ...]:
@@ -126,28 +143,47 @@ class Player:
         return self.outcome()
 
     def returns(self, history: History, strategy: Strategy, gamma: float) -> list[float] | None:
-        """The return of each action at a moment, if the strategy takes over afterwards."""
-        tried = {a: self._return(history, a, strategy, gamma) for a in history.matching}
-        # With nothing to compare it with, the return of waiting need not be known.
-        waiting = self._return(history, self.wait, strategy, gamma) if tried else 0.0
-        known = {action: value for action, value in tried.items() if value is not None}
-        if waiting is None or len(known) < len(tried):
-            return None
-        in_vain = waiting - self.env.rewards.rule_penalty
-        return [*(known.get(action, in_vain) for action in range(self.wait)), waiting]
+        """The return of each action at a moment, if the strategy takes over afterwards.
+
+        In a long episode they are compared only up to the answer after next.
+        """
+        if not history.matching:  # With nothing to compare it with, any return will do.
+            return [*[-self.env.rewards.rule_penalty] * self.wait, 0.0]
+        for answers in _ANSWERS_AHEAD, None:
+            tried, ended = {}, set()
+            for action in (*history.matching, self.wait):
+                if (value := self._return(history, action, strategy, gamma, answers)) is None:
+                    return None
+                tried[action] = value
+                ended.add(self._over)
+            if len(ended) == 1:  # A whole episode cannot be compared with a part of one.
+                break
+        in_vain = tried[self.wait] - self.env.rewards.rule_penalty
+        return [tried.get(action, in_vain) for action in range(self.wait + 1)]
 
     def _return(
-        self, history: History, action: int, strategy: Strategy, gamma: float
+        self, history: History, action: int, strategy: Strategy, gamma: float, answers: int | None
     ) -> float | None:
+        env = self.env
         self._start(history.number, history.choices)
-        if self._over or self.env.observation != history.state:
+        if self._over or env.observation != history.state:
             return None
-        policy = strategy(self.env)
+        presenter, policy = env.presenter, strategy(env)
+        left = presenter.unanswered - answers if answers else 0
         total, weight = self._step(action), gamma
-        while not self._over:
-            total += weight * self._step(policy(self.env.observation))
+        while not self._over and (left <= 0 or presenter.unanswered > left):
+            total += weight * self._step(policy(env.observation))
             weight *= gamma
         return None if self._broken else total
+
+    def straying(self, strategy: Strategy, chance: float, random: Random) -> Strategy:
+        """The strategy, except that with this chance a choice is made at random."""
+
+        def mixed(env: ModelEnv) -> Policy:
+            usual, stray = strategy(env), self.at_random(random)(env)
+            return lambda state: (stray if random.random() < chance else usual)(state)
+
+        return mixed
 
     def at_random(self, random: Random, patience: float = 0.0) -> Strategy:
         """Waits with the chance `patience`, and otherwise makes any choice that has an effect."""

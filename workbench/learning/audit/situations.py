@@ -1,24 +1,24 @@
 """Everything in the buffers at one moment, and the features that could be made of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from workbench.engine import Simulation
-from workbench.language.values import Value
-from workbench.learning.features import Place, buffer_kinds, tested_places
+from workbench.engine.declarative.search import passes
+from workbench.language.values import NUMBERS, Value, spell
+from workbench.learning.features import Place, tested_places
 from workbench.learning.observer import compile_reader
 
 Situation = dict[Place, Value]  # An empty slot is left out.
 
 
 def situation_reader(simulation: Simulation) -> Callable[[], Situation]:
-    """Reads every slot and query of the buffers that the rules use."""
+    """Reads the buffers that the rules use: their states, and the slots that the rules name."""
     model = simulation.program.model
-    kinds = buffer_kinds(model)
+    named = {t.slot for p in model.productions for c in p.clauses for t in c.tests}
     used = dict.fromkeys(c.buffer for p in model.productions for c in p.clauses)
     queries = [Place("?", buffer, query) for buffer in used for query in ("STATE", "BUFFER")]
     queries += [place for place in tested_places(model) if place.kind == "?"]
-    queries += [Place("?", b, query) for b in used for query in kinds[b].own_queries]
     queries = list(dict.fromkeys(queries))
     answers = compile_reader(simulation, queries)
 
@@ -26,7 +26,7 @@ def situation_reader(simulation: Simulation) -> Callable[[], Situation]:
         situation = dict(zip(queries, answers(), strict=True))
         for buffer in used:
             for slot, value in simulation.buffers[buffer].chunk.items():
-                if slot in model.slots:
+                if slot in named:
                     situation[Place("=", buffer, slot)] = value
         return situation
 
@@ -41,17 +41,48 @@ def possible_features(
     Those that carry over to new stimuli come first. `tested` are the places that the rules
     compare with constants.
     """
-    places = dict.fromkeys(place for situation in situations for place in situation)
-    columns = {place: [situation.get(place) for situation in situations] for place in places}
+    columns = _columns(situations)
     varying = {place: column for place, column in columns.items() if len(set(column)) > 1}
-    slots = [place for place in places if place.kind == "="]
     plain = [p for p in varying if p.kind == "?" or p in tested]
     yield from ((str(place), varying[place]) for place in plain)
-    for place in slots:
-        if place in varying:
-            yield f"{place} filled", [value is not None for value in columns[place]]
-    for left, right in combinations(slots, 2):
-        if left in varying or right in varying:
-            pairs = zip(columns[left], columns[right], strict=True)
-            yield f"{left} = {right}", [a is not None and a == b for a, b in pairs]
+    yield from _relations(columns)
     yield from ((str(place), column) for place, column in varying.items() if place not in plain)
+
+
+def general_tests(situations: Sequence[Situation]) -> Iterator[tuple[str, list[Value]]]:
+    """Yield each test that names no stimulus, with whether it holds in each situation."""
+    columns = _columns(situations)
+    yield from constant_tests(situations, [place for place in columns if place.kind == "?"])
+    yield from _relations(columns)
+
+
+def constant_tests(
+    situations: Sequence[Situation], places: Sequence[Place]
+) -> Iterator[tuple[str, list[Value]]]:
+    """Yield the comparison of each place with each value that it takes."""
+    for place in places:
+        column = [situation.get(place) for situation in situations]
+        for value in dict.fromkeys(column):
+            if value is not None and not isinstance(value, bool | tuple):
+                yield f"{place} = {spell(value)}", [each == value for each in column]
+
+
+def _columns(situations: Sequence[Situation]) -> dict[Place, list[Value]]:
+    places = dict.fromkeys(place for situation in situations for place in situation)
+    return {place: [situation.get(place) for situation in situations] for place in places}
+
+
+def _relations(columns: dict[Place, list[Value]]) -> Iterator[tuple[str, list[Value]]]:
+    """Yield whether each slot is filled, and how each two compare, where that varies."""
+    slots = [place for place in columns if place.kind == "="]
+    tests: dict[str, list[Value]] = {
+        f"{place} filled": [value is not None for value in columns[place]] for place in slots
+    }
+    for left, right in combinations(slots, 2):
+        pairs = zip(columns[left], columns[right], strict=True)
+        tests[f"{left} = {right}"] = [a is not None and a == b for a, b in pairs]
+    numeric = [p for p in slots if all(v is None or type(v) in NUMBERS for v in columns[p])]
+    for left, right in permutations(numeric, 2):
+        pairs = zip(columns[left], columns[right], strict=True)
+        tests[f"{left} < {right}"] = [passes("<", a, b) for a, b in pairs]
+    return ((name, column) for name, column in tests.items() if len(set(column)) > 1)

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from workbench.learning.audit.comparison import FEWEST_SAMPLES, TINY, clearly_positive
 from workbench.learning.audit.player import History, Player, Strategy
-from workbench.learning.environment import ModelEnv
-from workbench.learning.evaluation import Policy
 from workbench.learning.interface import Observation
 
 _PATH_EPISODES, _WANDERING_EPISODES, _SEARCHING_EPISODES = 30, 40, 600
-_MOST_HISTORIES, _FIRST_LOOK = 24, 8
+_MOST_HISTORIES, _FIRST_LOOK, _MOST_PER_EPISODE = 24, 8, 2
+_PATH_STEPS = 10_000
 
 
 class Spurious(NamedTuple):
@@ -39,17 +38,26 @@ class Survey:
         self._histories: defaultdict[Observation, dict[History, int]] = defaultdict(dict)
         self.path: set[Observation] = set()
         self.judged: set[Observation] = set()
+        self._reserve = 0.0  # Of the budget, for the states that are still to be judged.
 
     def follow_path(self) -> None:
+        """Note moments of the greedy path. With noise they come from many episodes."""
+        env, steps = self._player.env, 0
         for number in range(_PATH_EPISODES if self._noisy else 1):
+            visits: Counter[Observation] = Counter()
             for action in self._player.walk(number, self._greedy):
-                self.path.add(self._player.env.observation)
-                self._note(action, _MOST_HISTORIES)
+                visits[env.observation] += 1
+                if not self._noisy or visits[env.observation] <= _MOST_PER_EPISODE:
+                    self._note(action, _MOST_HISTORIES)
+            self.path.update(visits)
+            if (steps := steps + env.steps) > _PATH_STEPS:
+                return
 
     def explore(self) -> None:
         """Stray from the path as training did, then search for the states still missing."""
         for episode in range(_WANDERING_EPISODES * (4 if self._noisy else 1)):
-            self._wander(episode if self._noisy else 0, self._straying(0.1 * (1 + episode % 4)))
+            strategy = self._player.straying(self._greedy, 0.1 * (1 + episode % 4), self._random)
+            self._wander(episode if self._noisy else 0, strategy)
         tried: Counter[Observation] = Counter()
         for episode in range(_SEARCHING_EPISODES):
             if all(map(self._is_known, self._met)) or not self._histories:
@@ -65,13 +73,6 @@ class Survey:
 
     def _is_known(self, state: Observation) -> bool:
         return len(self._histories.get(state, ())) >= (FEWEST_SAMPLES if self._noisy else 1)
-
-    def _straying(self, epsilon: float) -> Strategy:
-        def strategy(env: ModelEnv) -> Policy:
-            greedy, stray = self._greedy(env), self._player.at_random(self._random)(env)
-            return lambda state: (stray if self._random.random() < epsilon else greedy)(state)
-
-        return strategy
 
     def _wander(self, number: int, strategy: Strategy, after: Sequence[int] = ()) -> None:
         env = self._player.env
@@ -89,7 +90,10 @@ class Survey:
     def judge(self, gamma: float, on_path: bool) -> Iterator[Spurious]:
         """Those that need no replay come first, in case the budget ends."""
         states = [s for s in self._histories if s in self._met and (s in self.path) == on_path]
-        for state in sorted(states, key=lambda s: any(h.matching for h in self._histories[s])):
+        states.sort(key=lambda state: any(h.matching for h in self._histories[state]))
+        budget = self._player.budget
+        for at, state in enumerate(states):
+            self._reserve = budget.left * (1 - 1 / (len(states) - at))
             yield from self._judge_state(state, self._histories[state], gamma)
 
     def _judge_state(
@@ -120,5 +124,7 @@ class Survey:
             if returns := self._player.returns(history, self._greedy, gamma):
                 gains.append([value - returns[choice] for value in returns])
             if self._noisy and len(gains) == _FIRST_LOOK and max(map(max, gains)) <= TINY:
+                break
+            if len(gains) >= FEWEST_SAMPLES and self._player.budget.left < self._reserve:
                 break
         return gains

@@ -12,6 +12,7 @@ from workbench.learning.audit.auditor import Auditor
 from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
 from workbench.learning.environment import ModelEnv
 from workbench.project import Project
+from workbench.studies.analysis.standing import standing_of
 from workbench.studies.runs.run import Run
 from workbench.studies.training.held_out import held_out_accuracy
 from workbench.studies.training.restoring import restored_agent
@@ -66,7 +67,10 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
         return env
 
     auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
-    counts, findings = auditor.report(getattr(agent.settings, "gamma", 1.0), rows)
+    gamma = getattr(agent.settings, "gamma", 1.0)
+    counts, findings = auditor.report(
+        gamma, rows, standing_of(run.summary, project, agent, len(met))
+    )
     summary = run.summary.model_copy(update={"audit": counts})
     return replace(run, summary=summary, findings=findings)
 

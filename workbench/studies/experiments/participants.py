@@ -104,6 +104,7 @@ def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
     )
     _, agent = new_learner(project)
     old, new = trained.interface, agent.interface
+    new.set_added(old.added)
     if _shape(old) != _shape(new):
         problem = "That agent was trained when the model had other rules."
         raise WorkbenchError(f"{problem} Train it again, or choose another run.")

@@ -90,7 +90,9 @@ def _audited(count: str) -> Measure:
         if not all(audits):
             return "not audited", ("",) * len(runs)
         ours, each = _numbers(lambda run: getattr(run.summary.audit, count))(runs)
-        return ours if all(a and a.complete for a in audits) else f"at least {ours}", each
+        return ours if all(
+            a and a.complete and not a.unjudged for a in audits
+        ) else f"at least {ours}", each
 
     return measure
 

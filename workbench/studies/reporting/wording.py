@@ -59,6 +59,7 @@ def audit_verdict(audit: AuditCounts) -> str:
     return (
         f"of {audit.states:,} states met, {at_least}{audit.spurious:,} spurious"
         f" ({audit.spurious_on_path:,} on the greedy path) and {audit.aliased:,} aliased"
+        + (f"; {audit.unjudged:,} were not judged" if audit.unjudged else "")
         + ("; the reward is at fault" if audit.reward_warning else "")
     )
 
@@ -69,6 +70,7 @@ def describe(run: Run, every_finding: bool = False) -> str:
     lines += [f"  note       {line}" for line in summary.note.splitlines()]
     lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
     lines += _expectations(summary) if summary.on_pomdp else _episodes(summary)
+    lines += [f"  added      the feature {name}" for name in summary.added_features]
     if "queries" in run.curves:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
     if summary.held_out_accuracy is not None:

@@ -54,6 +54,7 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     reference: Outcome
     versions: dict[str, str]
     queries: Count | None = None  # Put to an oracle. None if neither task nor agent has one.
+    added_features: tuple[str, ...] = ()  # Those that training added to what is observed.
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.

@@ -33,6 +33,7 @@ from workbench.studies.training.evaluator import Evaluator
 from workbench.studies.training.examiner import examiner_of
 from workbench.studies.training.restoring import fitting, new_learner, restore
 from workbench.studies.training.user_oracle import Ask, ask_user
+from workbench.studies.training.value_features import refine, refinement_points
 from workbench.studies.training.value_history import Recorder
 from workbench.studies.training.value_table import ValueTable, value_table
 
@@ -121,6 +122,7 @@ class Training:
         )
         whole = through(self.project, (*stage_names(self.project), *self.later))
         following = type(self)(whole, (*self.earlier, stage))
+        following.env.interface.set_added(self.env.interface.added)
         following.agent.carry_over(self.agent)
         if isinstance(self.env, ModelEnv) and isinstance(following.env, ModelEnv):
             following.env.memory = self.env.memory
@@ -161,6 +163,7 @@ class Training:
     def _learn(self) -> Iterator[int | None]:
         """Yield each choice before it is carried out, and None after each episode."""
         steps, returns, accuracies, *own_curves = self.curves.values()
+        refinements = refinement_points(self.planned_episodes)
         while (episode := len(steps)) < self.planned_episodes:
             yield from self.agent.learn_episode(self.env, episode / self.planned_episodes)
             length, total, accuracy = self.env.score()
@@ -178,6 +181,8 @@ class Training:
                 self._recorder.sample()
             if is_due(episode + 1) or is_last:
                 self._evaluator.test_and_record(episode + 1)
+            if episode + 1 in refinements:
+                yield from refine(self.project, self.env, self.agent, episode + 1, self.evaluations)
             if is_last:
                 yield from (THINKING for _ in self._evaluator.measure(episode + 1))
                 self._is_finished = True
@@ -306,6 +311,7 @@ class Training:
             greedy=self.greedy,
             reference=self.reference,
             queries=self.queries,
+            added_features=self.env.interface.added,
             versions={
                 "workbench": version("actr-workbench"),
                 "python": platform.python_version(),
