@@ -9,7 +9,7 @@ The hand-written model and the values of withheld tests play no part.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from random import Random
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import SettingError
+from workbench.language.values import Text, Value
 from workbench.learning.audit.comparison import clearly_positive
 from workbench.learning.audit.player import Budget, History, OutOfSteps, Player
 from workbench.learning.audit.situations import (
@@ -36,8 +37,8 @@ from workbench.learning.observer import compile_test
 _SEARCH_STEPS, _PROOF_STEPS = 60_000, 30_000
 _STRAYING = (0.0, 0.0, 0.05, 0.2)  # The chance of a random choice, in one episode after another.
 _MOMENTS_PER_EPISODE, _FIRST_LOOK, _FEWEST_MOMENTS = 4, 8, 2
+_CLEARLY_MORE = 1.001  # Of tests that do as well, the first is the plainest.
 _LEAST_DIFFERENCE = 0.2  # That a test must predict, as a share of the largest reward.
-_CONSTANT_WEIGHT = 0.7  # A constant may be a stimulus, so it has to do clearly more.
 
 
 class Sample(NamedTuple):
@@ -65,6 +66,7 @@ class Refiner:
         rewards = env.rewards
         largest = max(map(abs, (rewards.goal, rewards.right, rewards.wrong)))
         self._least = (_LEAST_DIFFERENCE * largest) ** 2
+        self._last_shown: Counter[Value] = Counter()  # On the screen as episodes end.
         self.found: str | None = None
 
     def search(self) -> Work[None]:
@@ -121,29 +123,31 @@ class Refiner:
                 if self._random.random() * visits[state] < 1:
                     moments[state] = player.history(), self._read(), bool(holds())
             last = state
+        self._last_shown.update(Text(text) for text, *_ in self._env.presenter.on_screen())
         return moments
 
     def _best_test(
         self, samples: Sequence[Sample]
     ) -> Work[tuple[str, list[Test], dict[Observation, Split]] | None]:
         situations = [sample.situation for sample in samples]
-        withheld = [place for place in withheld_places(self._env) if place.kind == "="]
         by_state: defaultdict[Observation, list[int]] = defaultdict(list)
         for at, sample in enumerate(samples):
             by_state[sample.state].append(at)
         advantages = np.array([sample.advantages for sample in samples])
         best, most = None, 0.0
-        for weight, candidates in (
-            (1.0, general_tests(situations)),
-            (_CONSTANT_WEIGHT, constant_tests(situations, withheld)),
-        ):
-            for name, column in candidates:
-                splits = dict(self._splits(by_state, advantages, np.array(column)))
-                gain = weight * sum(split.gain for split in splits.values())
-                if gain > most * 1.001 and (tests := self._written(name)):
-                    best, most = (name, tests, splits), gain
-                yield
+        for name, column in chain(general_tests(situations), self._constant_tests(situations)):
+            splits = dict(self._splits(by_state, advantages, np.array(column)))
+            gain = sum(split.gain for split in splits.values())
+            if gain > most * _CLEARLY_MORE and (tests := self._written(name)):
+                best, most = (name, tests, splits), gain
+            yield
         return best
+
+    def _constant_tests(self, situations: Sequence[Situation]) -> Iterator[tuple[str, list[Value]]]:
+        """Compare withheld slots with symbols and the closing screen. Other values are stimuli."""
+        closing = {t for t, n in self._last_shown.items() if 2 * n > self._last_shown.total()}
+        withheld = [place for place in withheld_places(self._env) if place.kind == "="]
+        return constant_tests(situations, withheld, lambda v: type(v) is str or v in closing)
 
     def _splits(
         self, by_state: dict[Observation, list[int]], advantages: NDArray[Any], column: NDArray[Any]

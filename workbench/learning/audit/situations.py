@@ -52,19 +52,19 @@ def possible_features(
 def general_tests(situations: Sequence[Situation]) -> Iterator[tuple[str, list[Value]]]:
     """Yield each test that names no stimulus, with whether it holds in each situation."""
     columns = _columns(situations)
-    yield from constant_tests(situations, [place for place in columns if place.kind == "?"])
+    queries = [place for place in columns if place.kind == "?"]
+    yield from constant_tests(situations, queries, lambda answer: type(answer) is str)
     yield from _relations(columns)
 
 
 def constant_tests(
-    situations: Sequence[Situation], places: Sequence[Place]
+    situations: Sequence[Situation], places: Sequence[Place], is_allowed: Callable[[Value], bool]
 ) -> Iterator[tuple[str, list[Value]]]:
-    """Yield the comparison of each place with each value that it takes."""
+    """Yield the comparison of each place with each allowed value that it takes."""
     for place in places:
         column = [situation.get(place) for situation in situations]
-        for value in dict.fromkeys(column):
-            if value is not None and not isinstance(value, bool | tuple):
-                yield f"{place} = {spell(value)}", [each == value for each in column]
+        for value in filter(is_allowed, dict.fromkeys(column)):
+            yield f"{place} = {spell(value)}", [each == value for each in column]
 
 
 def _columns(situations: Sequence[Situation]) -> dict[Place, list[Value]]:

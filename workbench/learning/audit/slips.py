@@ -27,6 +27,14 @@ class Spoiled(NamedTuple):
     feature: str | None  # A test that tells the two apart.
 
 
+class Tally(NamedTuple):
+    """An episode's answers so far."""
+
+    right: int
+    wrong: int
+    missed: int
+
+
 class SlipSearch:
     """Follows the guide, then fires each rule out of turn and lets the guide go on.
 
@@ -42,7 +50,7 @@ class SlipSearch:
         self._visits: Counter[Observation] = Counter()
         self._spoiled: defaultdict[tuple[Observation, int, int], list[Situation]]
         self._spoiled = defaultdict(list)
-        self._starts: defaultdict[tuple[int, int], list[tuple[History, tuple[int, int]]]]
+        self._starts: defaultdict[tuple[int, int], list[tuple[History, Tally]]]
         self._starts = defaultdict(list)
 
     def follow_guide(self) -> None:
@@ -66,18 +74,19 @@ class SlipSearch:
                 found[state] = Spoiled(*key, self._separating(self._sound[state], situations))
         return list(found.values())[:_MOST_REPORTED]
 
-    def _tally(self) -> tuple[int, int]:
+    def _tally(self) -> Tally:
         presenter = self._player.env.presenter
-        return presenter.correct, presenter.wrong + presenter.missed
+        return Tally(presenter.correct, presenter.wrong, presenter.missed)
 
-    def _went_well(self, before: tuple[int, int]) -> bool:
-        right, errors = self._tally()
-        return errors == before[1] and (right > before[0] or self._player.env.reached_goal)
+    def _went_well(self, before: Tally) -> bool:
+        now = self._tally()
+        no_error = (now.wrong, now.missed) == (before.wrong, before.missed)
+        return no_error and (now.right > before.right or self._player.env.reached_goal)
 
     def _follow(self, number: int) -> None:
         player = self._player
         moments: list[tuple[History, Situation, int]] = []  # Since the last answer.
-        before = 0, 0
+        before = Tally(0, 0, 0)
         for action in player.walk(number, self._guide):
             if self._tally() != before:
                 self._note(moments, before)
@@ -87,9 +96,7 @@ class SlipSearch:
             moments.append((player.history(), self._read(), action))
         self._note(moments, before)
 
-    def _note(
-        self, moments: Sequence[tuple[History, Situation, int]], before: tuple[int, int]
-    ) -> None:
+    def _note(self, moments: Sequence[tuple[History, Situation, int]], before: Tally) -> None:
         self._visits.update(history.state for history, _, _ in moments)
         for history, situation, action in moments if self._went_well(before) else ():
             self._sound[history.state].append(situation)
@@ -101,14 +108,17 @@ class SlipSearch:
         sound = len(self._sound.get(state, ()))
         return state in self._met and sound >= max(1, _USUALLY_SOUND * self._visits[state])
 
-    def _try(self, slip: int, instead: int, history: History, before: tuple[int, int]) -> None:
+    def _try(self, slip: int, instead: int, history: History, before: Tally) -> None:
         player, first = self._player, None
         for _ in player.walk(history.number, self._guide, (*history.choices, slip)):
             if self._tally() != before:
                 break
             if first is None and self._looks_sound(player.env.observation):
                 first = player.env.observation, self._read()
-        if first and not self._went_well(before):
+        if not first or self._went_well(before):
+            return
+        is_miss = player.env.presenter.missed > before.missed
+        if not (is_miss and first[1] in self._sound[first[0]]):  # Then it lost nothing but time.
             self._spoiled[first[0], slip, instead].append(first[1])
 
     def _separating(self, sound: list[Situation], spoiled: list[Situation]) -> str | None:

@@ -4,9 +4,9 @@ from typing import Any
 
 from workbench.learning.agents.base import Agent
 from workbench.learning.agents.exploration import EpsilonSettings
-from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.agents.planner import Planner
 from workbench.learning.agents.q_lambda import QLambda
+from workbench.learning.agents.tabular import TabularSettings
 from workbench.learning.audit.advice import Standing
 from workbench.learning.evaluation import is_solved
 from workbench.project import Project
@@ -36,9 +36,7 @@ def standing_of(summary: RunSummary, project: Project, agent: Agent[Any], states
 def _rate(agent: Agent[Any]) -> float:
     if isinstance(agent, Planner):
         return 1.0
-    if isinstance(agent, NeuralAgent):
-        return _USUAL_RATE
-    return getattr(agent.settings, "alpha", _USUAL_RATE)
+    return agent.settings.alpha if isinstance(agent.settings, TabularSettings) else _USUAL_RATE
 
 
 def _cut_off(summary: RunSummary, cap: int | None, is_brief: bool) -> str:
