@@ -96,3 +96,11 @@ def test_the_papers_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
     user.wait_until_idle()
     assert window.findChild(StudyDialog).tabs.count() == 3
     assert (tmp_path / "paper-study" / "table.csv").exists()
+
+
+def test_observing_a_feature_keeps_the_found_ones_and_masking(user, window):
+    window.document.become(workbench.open_project("count").changed(agent="planner"))
+    run = user.train(3)
+    window.display.audit.feature_wanted.emit("goal.now = goal.limit", run.table.features)
+    problem = window.document.project.settings.learning
+    assert problem.observe == (*run.table.features, "goal.now = goal.limit") and problem.masking

@@ -3,6 +3,7 @@ import pytest
 
 import workbench
 from workbench import Training
+from workbench.studies.reporting.wording import describe
 
 EXAMPLE = workbench.open_project("lexical-decision")
 OBSERVED = EXAMPLE.settings.learning.observe
@@ -140,3 +141,73 @@ def test_it_says_what_it_could_not_cover():
 def test_held_out_accuracy_comes_with_the_audit():
     assert workbench.train("word-lists", store=False, episodes=40).summary.held_out_accuracy == 1
     assert train().summary.held_out_accuracy is None
+
+
+def example(name, **changes):
+    return workbench.train(name, store=False, **{"agent": "planner", "episodes": 20} | changes)
+
+
+def advice(run):
+    return " ".join(finding.message for finding in run.findings).lower()
+
+
+@pytest.mark.parametrize("name", ["paired-recall", "sternberg", "visual-search"])
+def test_an_ordinary_model_gets_a_whole_audit_and_no_reward_warning(name):
+    run = example(name)
+    audit = run.summary.audit
+    assert audit.complete and not audit.reward_warning
+    assert 0 < audit.unjudged < audit.states
+    assert f"{audit.unjudged} were not judged" in describe(run)
+
+
+def test_a_long_task_gets_a_whole_audit():
+    screens = [{"text": "dog", "key": "j"}] * 80 + [{"text": "FINISHED"}]
+    assert train(screens=screens, agent="planner", step_cap=None).summary.audit.complete
+
+
+def test_a_slip_that_spoils_the_running_total_is_found():
+    run = example("add", episodes=2)
+    slips = {f.rule for f in of_kind(run, "aliased") if f.message.startswith("After a slip")}
+    assert slips & {"raise-total", "raise-steps"}
+
+
+def test_a_feature_that_shows_the_slip_is_named():
+    model = """(define-model errand (chunk-type job step has) (define-chunks go away home bread)
+      (goal-focus (step go))
+      (p buy =goal> step go ==> =goal> step away has bread)
+      (p stroll =goal> step nowhere ==> =goal> step away)
+      (p return =goal> step away ==> =goal> step home))"""
+    goal = "goal.step = home and goal.has = bread"
+    changes = {"withheld": ["stroll: goal.step"], "observe": ["goal.step"], "screens": []}
+    project = EXAMPLE.changed(model=model, goal_condition=goal, task="2-stim").changed(changes)
+    runs = (train(project, episodes=1, seed=seed, step_cap=8) for seed in range(8))
+    found = {(f.rule, f.feature) for run in runs for f in of_kind(run, "aliased")}
+    assert found == {("stroll", "goal.has filled")}
+
+
+def test_aliasing_is_blamed_and_not_the_length_of_the_run():
+    run = example("stroop-speech", episodes=300, trust=True)
+    assert run.summary.learned_at is None and run.summary.audit.spurious
+    assert "train q-lambda" in advice(run) and "for longer" not in advice(run)
+
+
+def test_a_short_run_is_told_to_train_for_longer():
+    assert "train for longer" in advice(example("add", agent="q", episodes=3))
+
+
+def test_a_solved_run_is_not_told_to_train_for_longer():
+    run = example("count", episodes=40)
+    assert run.summary.learned_at and run.summary.audit.spurious
+    assert "for longer" not in advice(run)
+
+
+def test_a_tight_step_cap_is_blamed():
+    run = example("add", step_cap=10)
+    (finding,) = of_kind(run, "step-cap")
+    assert "learning.step_cap" in finding.message and "for longer" not in advice(run)
+
+
+def test_a_reward_that_already_pays_for_answers_is_told_to_cost_less():
+    run = example("add", rule_penalty=3.0)
+    (finding,) = of_kind(run, "reward")
+    assert "rewards.rule_penalty" in finding.message and "for longer" not in advice(run)
