@@ -81,15 +81,17 @@ def test_the_tutorial_goes_as_it_says(user, window):
     model = model.replace("value =digit", f"value =digit\n{condition}")
     assert "stalled" not in run(f"{model[:-1]}{rule})")
 
-    document.become(document.project.changed(withheld=["recall: visual.value"]))
+    document.become(document.project.changed(withheld=["visual.value"]))
     trained = user.train(2000)
     assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
-    assert "?retrieval.state" in [finding.feature for finding in trained.findings]
+    panel = window.display.conditions
+    assert panel.isVisible() and panel.verdict.text().startswith("Verified")
+    found = [(rule, tests) for rule, tests in panel.table.rows if tests != "none"]
+    assert len(found) == 2 and all(f"`{tests}` for `{rule}`" in page for rule, tests in found)
 
-    observed = [*document.project.settings.learning.observe, "?retrieval.state"]
-    agent = re.search(r"choose the agent `(.+?)`", page)[1]
-    document.become(document.project.changed(observe=observed, agent=agent))
-    assert user.train(300).summary.learned_at
+    agent = re.search(r"Choose the agent `(.+?)`", page)[1]
+    document.become(document.project.changed(agent=agent))
+    assert user.train(2000).summary.learned_at
 
 
 def test_a_run_shows_a_warning_until_the_model_is_edited(user, window):

@@ -68,6 +68,7 @@ def test_it_learns_a_tiny_problem(agent, masking):
 @both_ways
 @pytest.mark.parametrize("stop_at", [0, 20])
 def test_a_resumed_run_equals_an_unbroken_one(agent, masking, stop_at, tmp_path):
+    stop_at = min(stop_at, 1) if agent == "search" else stop_at  # It ends early.
     project = lexical(agent, masking=masking)
     stored = save_run(trained(project, stop_at).result(), tmp_path / "run")
     resumed = trained(workbench.Training.resume(workbench.load_run(stored.path)))

@@ -111,7 +111,9 @@ def test_derived_features():
 
 
 def test_any_model_can_be_learned_even_with_computed_values():
-    run = workbench.train(counter(alpha=0.5, episodes=200, observe=["goal.n"]), store=False)
+    run = workbench.train(
+        counter(agent="q", alpha=0.5, episodes=200, observe=["goal.n"]), store=False
+    )
     assert run.summary.greedy.rules == ("count",) * 3
     assert run.table.states == (("0",), ("1",), ("2",))
 

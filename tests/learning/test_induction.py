@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench import WorkbenchError
 from workbench.cli import app
+from workbench.project.levels import at_level
 from workbench.studies.reporting.wording import describe_induction
 
 EXAMPLE = workbench.open_project("lexical-decision")
@@ -35,7 +36,7 @@ def counter(rules, observe, withheld):
     model = f"""(define-model counter (chunk-type task state n m) (define-chunks go done)
 (goal-focus (isa task state go n 0 m 2))
 {rules})"""
-    return EXAMPLE.changed(model=model, observe=observe, withheld=withheld, step_cap=12)
+    return EXAMPLE.changed(model=model, observe=observe, withheld=withheld, step_cap=12, screens=[])
 
 
 def keys_pressed(project):
@@ -92,14 +93,12 @@ def test_an_entry_with_nothing_left_to_withhold_is_dropped():
     assert workbench.check_project(applied) == []
 
 
-COUNT = "(p count =goal> n =n < n 2 !bind! =next (+ =n 1) ==> =goal> n =next)\n"
-
-
 def test_two_slots_are_compared_through_a_variable():
-    rules = COUNT + "(p stop =goal> state go n 2 ==> =goal> state done)"
+    count = "(p count =goal> n =n m =m < n =m !bind! =next (+ =n 1) ==> =goal> n =next)\n"
+    rules = count + "(p stop =goal> state go > n 9 ==> =goal> state done)"
     project = counter(rules, ["goal.n = goal.m"], ["stop: goal.n"])
     induction = from_policy(project, lambda same: "stop" if same == "yes" else "count")
-    assert "(p stop =goal> state go m =goal-m n =goal-m ==>" in induction.model
+    assert "(p stop =goal> state go n =goal-n m =goal-n ==>" in induction.model
     assert induction.verified
 
 
@@ -136,6 +135,24 @@ def test_a_policy_that_needs_an_or_is_refused_with_the_reason():
     assert "cannot be written as rules" in describe_induction(induction)
     with pytest.raises(WorkbenchError, match="cannot be written as rules"):
         induction.apply_to(project)
+
+
+def test_a_test_that_the_agent_did_not_observe_can_be_induced():
+    run = workbench.train("add", agent="dual-policy", episodes=60, store=False)
+    induction = workbench.induce(run)
+    assert induction.verified
+    assert [check.held_out for check in induction.checks] == [False, True]
+
+
+@pytest.mark.parametrize("name", ["flanker", "sternberg", "task-switching"])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_even_a_poor_policy_gives_a_valid_model(name, seed):
+    project = at_level(workbench.open_project(name), "B").changed(agent="q", seed=seed, episodes=40)
+    training = workbench.Training(project)
+    while not training.done:
+        training.advance(1)
+    induced = project.changed(model=workbench.induce(training.result()).model)
+    assert induced.model != project.model and not induced.checked().has_errors
 
 
 def command(*arguments):

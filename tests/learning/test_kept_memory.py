@@ -76,6 +76,7 @@ def test_a_saved_state_goes_on_exactly(project):
 
 
 def test_training_is_judged_with_its_memory_and_resumes(project):
+    project = project.changed(agent="q")
     whole = workbench.train(project, store=False)
     assert whole.summary.reference.accuracy == whole.summary.greedy.accuracy == 1
     training = workbench.Training(project)

@@ -177,7 +177,9 @@ def test_an_older_file_gets_the_present_format_when_it_is_changed(path):
 )
 def test_any_style_of_toml_can_be_changed_and_saved(path, written):
     path.write_text(f"format = 1\nmodel = ''\n{written}", encoding="utf-8")
-    project = workbench.open_project(path).changed(goal=3, alpha=0.3).with_task({"timeout": 9})
+    project = (
+        workbench.open_project(path).changed(goal=3, agent="q", alpha=0.3).with_task({"timeout": 9})
+    )
     assert "# one" in workbench.save_project(project, path).source
     assert workbench.open_project(path) == project
 

@@ -24,7 +24,7 @@ def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> Non
         raise WorkbenchError("This run failed, so it has no policy to audit. Train again.")
     if reason := why_no_audit(run.project):
         raise WorkbenchError(reason)
-    run = run if run.summary.audit else audit_run(run)
+    run = run if run.summary.is_audited else audit_run(run)
     print(json.dumps(run.as_json()) if as_json else describe(run, every_finding=True))
 
 
@@ -50,8 +50,8 @@ def induce(
     print(json.dumps(result.as_json()) if as_json else text)
     if (home or output) and result.writable and not (result.verified or unverified):
         raise WorkbenchError(
-            "The induced model fails the task, so nothing was written. Train for longer, or add"
-            " --unverified."
+            "The induced model is not verified, so nothing was written. To write it all the same,"
+            " add --unverified."
         )
     if output:
         result.export(output, overwrite)

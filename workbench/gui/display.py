@@ -11,6 +11,7 @@ from workbench.gui.jobs.recording import RunFrame
 from workbench.gui.jobs.training import Question, TrainingFrame
 from workbench.gui.panels.audit import AuditPanel
 from workbench.gui.panels.buffers import BuffersPanel
+from workbench.gui.panels.conditions import ConditionsPanel
 from workbench.gui.panels.controller import ControllerPanel
 from workbench.gui.panels.curves import CurvesPanel
 from workbench.gui.panels.goals import CreditPanel, GoalsPanel
@@ -39,7 +40,7 @@ class Display(QObject):
         self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), ProgressLine()
         self.audit, self.structure = AuditPanel(), StructurePanel()
         self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
-        self.question = QuestionBar()
+        self.conditions, self.question = ConditionsPanel(), QuestionBar()
         self.goals.rule_chosen.connect(self.credit.show_rule)
         self.question.answered.connect(runner.answer)
         self._fresh = False  # Until a job's first frame, the panels keep what they showed.
@@ -62,6 +63,7 @@ class Display(QObject):
             self.values,
             self.curves,
             self.audit,
+            self.conditions,
             self.goals,
             self.credit,
             self.controller,
@@ -132,6 +134,10 @@ class Display(QObject):
             self.wanted.emit(self.curves)
             self.wanted.emit(self.values)
         last = frames[-1]
+        if last.search:
+            if not self.conditions.currentIndex():
+                self.wanted.emit(self.conditions)
+            self.conditions.show_search(last.search)
         self._show_snapshot(last.snapshot)
         new = {
             name: np.concatenate([f.new_episodes[name] for f in frames])
@@ -146,6 +152,10 @@ class Display(QObject):
         self.values.show_state(last.state)
         self._show_order(last.greedy, last.reference)
         text = f"{last.title}     episode {last.episode:,} of {last.planned_episodes:,}"
+        if last.search:  # It ends when it is done, so the planned episodes say nothing.
+            state = "Paused" if self._runner.paused else "Searching"
+            self.progress.say(f"{last.title}     episode {last.episode:,}     {state}")
+            return
         if last.epsilon is not None:
             text += f"     epsilon {last.epsilon:.2f}"
         self.progress.show_progress(text, last.episode, last.planned_episodes, self._runner.paused)
@@ -162,6 +172,9 @@ class Display(QObject):
         self.values.show_state(None)
         self._show_order(summary.greedy, summary.reference)
         self.audit.show_run(run)
+        self.conditions.show_run(run)
+        if run.search and self._fresh:
+            self.wanted.emit(self.conditions)
         self._show_extras(run.goals, run.controller)
         self.progress.say(wording.headline(summary))
         self._fresh = True  # If the job goes on, it is with another run.

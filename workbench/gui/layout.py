@@ -9,7 +9,7 @@ from workbench.files import data_folder
 
 Panels = dict[str, QWidget]  # By title.
 
-_VERSION = 2  # Raise it when the set of panels changes.
+_VERSION = 3  # Raise it when the set of panels changes.
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 

@@ -54,6 +54,7 @@ class MainWindow(QMainWindow):
             top={"Screen": display.screen, "Buffers": display.buffers},
             middle={
                 "Q-values": display.values,
+                "Conditions": display.conditions,
                 "Why not": debugging.why_not,
                 "Retrieval": debugging.retrieval,
                 "Memory": debugging.memory,
@@ -128,6 +129,8 @@ class MainWindow(QMainWindow):
         self.debugging.inspection.failed.connect(self.report)
         self.pages.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)
         self.display.graph.graph.rule_chosen.connect(self.outline.go_to_rule)
+        self.display.conditions.rule_chosen.connect(self.outline.go_to_rule)
+        self.display.conditions.induction_wanted.connect(self.analyse.induce.trigger)
         audit = self.display.audit
         audit.finding_chosen.connect(self._go_to_finding)
         audit.feature_wanted.connect(self.pages.observe)

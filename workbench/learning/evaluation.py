@@ -18,8 +18,9 @@ Strategy = Callable[[ModelEnv], Policy]  # Gives the policy for one episode.
 Work = Generator[None, None, T]  # It pauses often, so that its caller can stop or yield.
 
 _STREAK, _SHARE_AFTERWARDS = 10, 0.9
-_TRIALS, _NOISY_TRIALS = 240, 1000  # With no error in 240, the true rate is under 1.3%.
-_FEWEST_EPISODES, _MOST_STEPS = 10, 100_000
+_FEWEST_EPISODES, _FEWEST_TRIALS = 10, 80
+# Trials and steps, either of which is enough. With no error in 240, the true rate is under 1.3%.
+_IF_FLAWLESS, _WITH_ERRORS = (240, 10_000), (1000, 40_000)
 _STEPS_BETWEEN_PAUSES = 200
 _OFTEN = 8  # Showings after which a stimulus that was never answered rightly is named.
 _STANDARD_ERRORS, _GOAL_SLACK, _TINY = 2, 0.05, 1e-9
@@ -60,7 +61,11 @@ def _playing(
 
 
 def measure(
-    env: ModelEnv, strategy: Strategy, seed_of: Callable[[int], int], held_out: bool = False
+    env: ModelEnv,
+    strategy: Strategy,
+    seed_of: Callable[[int], int],
+    held_out: bool = False,
+    after_each: Callable[[ModelEnv], object] = lambda _: None,
 ) -> Work[Outcome]:
     """Play enough episodes for the mean to be trusted, and return that mean.
 
@@ -69,24 +74,24 @@ def measure(
     starts: Sequence[int | None] = env.presenter.held_out_starts() if held_out else [None]
     outcomes: list[Outcome] = []
     tally = _Tally()
-    wanted = _NOISY_TRIALS if env.has_noise or env.problem.fallible else _TRIALS
     for number in count():
         start = starts[number % len(starts)]
         outcomes.append((yield from _playing(env, strategy(env), seed_of(number), start)))
         tally.add(env)
+        after_each(env)
         yield
         if len(outcomes) >= _FEWEST_EPISODES and len(outcomes) % len(starts) == 0:
             varies = env.has_noise or env.presenter.draws or len(set(outcomes)) > len(starts)
-            if not varies or tally.trials >= wanted or tally.steps >= _MOST_STEPS:
+            if not varies or tally.is_enough():
                 break
-    return tally.mean(outcomes)
+    return tally.mean(outcomes, env.has_noise)
 
 
 class _Tally:
     """What several episodes asked, beyond their outcomes."""
 
     def __init__(self) -> None:
-        self.trials = self.steps = 0
+        self.trials = self.steps = self._errors = 0
         self._weights: list[int] = []
         self._failed: Counter[str] = Counter()
         self._passed: set[str] = set()
@@ -96,14 +101,24 @@ class _Tally:
         self._weights.append(presenter.trials or int(not presenter.task.is_scored))
         self.trials += max(1, presenter.trials)
         self.steps += env.steps
+        self._errors += presenter.trials - presenter.correct or not env.reached_goal
         for stimulus, is_right in presenter.verdicts():
             self._passed.add(stimulus) if is_right else self._failed.update([stimulus])
 
-    def mean(self, outcomes: list[Outcome]) -> Outcome:
+    def is_enough(self) -> bool:
+        """A policy that mostly fails needs no long look, however slow its episodes are."""
+        trials, steps = _WITH_ERRORS if 0 < self._errors < self.trials / 2 else _IF_FLAWLESS
+        is_poor = self._errors >= self.trials / 2
+        return self.trials >= trials or (
+            self.steps >= steps and (is_poor or self.trials >= _FEWEST_TRIALS)
+        )
+
+    def mean(self, outcomes: list[Outcome], has_noise: bool) -> Outcome:
         """Each trial counts once. The rules are those of the first episode."""
         scored = [o for o, weight in zip(outcomes, self._weights, strict=True) if weight]
         weights = [weight for weight in self._weights if weight] or None
         accuracies = [outcome.accuracy for outcome in scored or outcomes]
+        error = stdev(accuracies) / sqrt(len(accuracies)) if accuracies[1:] else 0.0
         always = (s for s, n in self._failed.most_common() if n >= _OFTEN and s not in self._passed)
         return Outcome(
             round(self.steps / len(outcomes)),
@@ -114,7 +129,7 @@ class _Tally:
             outcomes[0].rules,
             fault=next((outcome.fault for outcome in outcomes if outcome.fault), ""),
             episodes=len(outcomes),
-            accuracy_error=stdev(accuracies) / sqrt(len(accuracies)) if accuracies[1:] else 0.0,
+            accuracy_error=max(error, has_noise / self.trials),  # A rare error may not have shown.
             goal_misses=fmean(not outcome.reached_goal for outcome in outcomes),
             never_right=next(always, ""),
         )

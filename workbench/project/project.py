@@ -279,6 +279,10 @@ class Project:
         found = {path for path in found if path[0] not in _BY_NAME or path in in_use} or found
         if len(found) == 1:
             return found.pop()
+        if found and all(path[0] == "agents" for path in found):
+            others = ", ".join(name for name in AGENTS if any(name == path[1] for path in found))
+            problem = f"The agent {self.agent_name} has no such setting."
+            raise SettingError(key, f"{problem} Choose an agent that has: {others}.")
         if found:
             names = " or ".join(sorted(".".join(path) for path in found))
             raise SettingError(key, f"This could mean several settings. Write {names}.")

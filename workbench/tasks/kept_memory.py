@@ -69,7 +69,7 @@ class KeptMemory(NamedTuple):
 
     def as_data(self) -> list[Any]:
         """As JSON can hold it."""
-        traces = [[t.position, _slots(t.slots, _plain), *t[2:]] for t in self.traces]
+        traces = [[t.position, _slots(t.slots, to_plain), *t[2:]] for t in self.traces]
         return [self.time_ms, traces, self.noise]
 
     @classmethod
@@ -78,7 +78,7 @@ class KeptMemory(NamedTuple):
         if not state.get("memory"):
             return None
         time_ms, traces, noise = state["memory"]
-        return cls(time_ms, [_Trace(t[0], _slots(t[1], _value), *t[2:]) for t in traces], noise)
+        return cls(time_ms, [_Trace(t[0], _slots(t[1], from_plain), *t[2:]) for t in traces], noise)
 
 
 def _name(position: int) -> str:
@@ -89,23 +89,24 @@ def _slots(slots: Slots | None, convert: Any) -> Slots | None:
     return slots and {slot: convert(value) for slot, value in slots.items()}
 
 
-def _plain(value: Value) -> Any:
+def to_plain(value: Value) -> Any:
+    """Return a slot's value as JSON can hold it."""
     match value:
         case Text():
             return {"text": value.spelling}
         case Fraction():
             return {"ratio": str(value)}
         case tuple():
-            return list(map(_plain, value))
+            return list(map(to_plain, value))
     return value
 
 
-def _value(plain: Any) -> Value:
+def from_plain(plain: Any) -> Value:
     match plain:
         case {"text": spelling}:
             return Text(spelling)
         case {"ratio": ratio}:
             return Fraction(*map(int, ratio.split("/")))
         case list():
-            return tuple(map(_value, plain))
+            return tuple(map(from_plain, plain))
     return plain

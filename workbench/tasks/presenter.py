@@ -82,6 +82,11 @@ class Presenter:
         return self.trials - self.correct - self.wrong - self.missed
 
     @property
+    def awaits_answer(self) -> bool:
+        """Whether the present screen is scored, and has had no response yet."""
+        return self._is_open
+
+    @property
     def draws(self) -> bool:
         """Whether episodes may differ in what they show."""
         return self._all.schedule.is_random

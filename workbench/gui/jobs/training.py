@@ -18,6 +18,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.player import Abandoned
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
+from workbench.learning.search.report import SearchReport
 from workbench.project import Project
 from workbench.studies.analysis.auditing import audit_run
 from workbench.studies.goal_view import GoalView
@@ -50,6 +51,7 @@ class TrainingFrame:
     title: str
     controller: Controller | None
     goals: GoalView | None
+    search: SearchReport | None
 
 
 @dataclass(frozen=True)
@@ -177,5 +179,6 @@ class TrainingJob(Job):
             ", ".join(filter(None, [project.task_name, project.agent_name])),
             controller,
             training.goals(),
+            training.agent.report(),
         )
         self.frames.put(frame)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.learning.audit.findings import Finding
-from workbench.studies.reporting.wording import audit_verdict
+from workbench.studies.reporting.wording import audit_verdict, search_verdict
 from workbench.studies.runs.run import Run
 
 _MOST_LISTED = 500
@@ -50,6 +50,8 @@ class AuditPanel(Panel):
         if summary.reference.margin is not None:  # A POMDP has no rules to audit.
             return
         text = "This run has not been audited."
+        if run.search and summary.is_audited:
+            text = search_verdict(run.search, summary.verified)
         if summary.audit:
             verdict = audit_verdict(summary.audit)
             text = f"{verdict[0].upper()}{verdict[1:]}."
@@ -59,7 +61,7 @@ class AuditPanel(Panel):
             text += f"  Features added in training: {', '.join(summary.added_features)}."
         self.verdict.setText(text)
         self.audit.setVisible(
-            not (summary.audit or summary.resumable or summary.status == "failed")
+            not (summary.is_audited or summary.resumable or summary.status == "failed")
         )
         for finding in run.findings[:_MOST_LISTED]:
             item = QListWidgetItem(finding.message, self.list)

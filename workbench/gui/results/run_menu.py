@@ -74,7 +74,7 @@ class RunMenu(QMenu):
         self.resume.setEnabled(free and not panel.resume.isHidden())
         for action in self.exports.actions():
             action.setEnabled(run is not None)
-        self._tables["findings"].setEnabled(bool(run and run.summary.audit))
+        self._tables["findings"].setEnabled(bool(run and run.summary.is_audited))
         self._all.setEnabled(bool(panel.listed))
         count = len(panel.selected())
         self.delete.setText(f"&Delete {count:,} Runs" if count > 1 else "&Delete")

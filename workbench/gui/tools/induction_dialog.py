@@ -38,23 +38,25 @@ class InductionDialog(QDialog):
         self.diff = QPlainTextEdit(readOnly=True, plainText=induction.diff or "Nothing changes.")
         self.diff.setFont(theme.code_font())
         DiffColours(self.diff.document())
+        checks = [*map(check_in_words, induction.checks), *induction.differences]
         tabs = QTabWidget()
         tabs.addTab(self.rules, "Conditions")
         tabs.addTab(self.diff, "Change to the model")
         tabs.addTab(
-            TextTable(("With no agent",), [(check_in_words(c),) for c in induction.checks]),
+            TextTable(("With no agent",), [(line,) for line in checks]),
             "Checks",
         )
         self.verdict = Label(induction_verdict(induction), "text" if induction.verified else "red")
+        self.differences = Label(colour="muted")
         self.apply = button("Apply to the Model", self._apply)
         self.export = button("Export…", self._export)
         for each in (self.apply, self.export):
             each.setEnabled(induction.writable)
         close = button("Close", self.reject)
         close.setDefault(True)
-        self.setLayout(
-            column(self.verdict, tabs, row(None, self.apply, self.export, close), margin=10)
-        )
+        buttons = row(None, self.apply, self.export, close)
+        self.setLayout(column(self.verdict, self.differences, tabs, buttons, margin=10))
+        self.differences.say(" ".join(induction.differences))
         self.resize(900, 460)
 
     @Slot()

@@ -12,12 +12,14 @@ from workbench.learning.agents.expected_gain import ExpectedGain
 from workbench.learning.agents.planner import Planner
 from workbench.learning.agents.q_lambda import QLambda
 from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
+from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.agents.tabular import QLearning
 from workbench.learning.agents.utility import UtilityLearning
 
-DEFAULT_AGENT, POMDP_AGENT = "q", "q"
+DEFAULT_AGENT, POMDP_AGENT = "search", "q"
 
 AGENTS: dict[str, type[Agent[Any]]] = {
+    "search": ConditionSearch,
     "q": QLearning,
     "q-lambda": QLambda,
     "sarsa": Sarsa,

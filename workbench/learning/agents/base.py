@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from workbench.engine.parameters import Parameters
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Interface, Observation
+from workbench.learning.search.report import SearchReport
 from workbench.settings import Settings
 from workbench.tasks.pomdp.values import Machine
 
@@ -58,6 +59,13 @@ class Agent(ABC, Generic[S]):
     def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
         """The model's parameters that this agent needs changed. The reference keeps its own."""
         return {}
+
+    def prepare(self, env: Env, progress: float) -> Iterator[None]:
+        """Do any work that comes before an episode, pausing often. Training may stop at a pause.
+
+        `progress` is the share of the run's episodes that will be done after this one.
+        """
+        yield from ()
 
     @abstractmethod
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
@@ -112,6 +120,10 @@ class Agent(ABC, Generic[S]):
 
     def controller(self) -> Controller | None:
         """A picture of its memory, if it has one."""
+        return None
+
+    def report(self) -> SearchReport | None:
+        """The conditions that it has found, if it looks for any."""
         return None
 
     def get_state(self) -> Arrays:

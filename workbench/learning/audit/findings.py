@@ -4,7 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Kind = Literal["reward", "step-cap", "aliased", "spurious-on-path", "spurious", "incomplete"]
+Kind = Literal[
+    "reward", "step-cap", "aliased", "spurious-on-path", "spurious", "incomplete",
+    "stuck", "difference",  # Those of a search.
+]  # fmt: skip
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):

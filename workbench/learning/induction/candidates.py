@@ -1,79 +1,170 @@
-"""The tests that an induced condition may use: those on what the agent could see."""
+"""The tests that a rule could make, and a quick way to see which of them hold at a moment."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import permutations
 
+from workbench.engine import Simulation
+from workbench.engine.chunks import EMPTY
+from workbench.engine.declarative.search import passes
 from workbench.engine.procedural.rule import Rule
 from workbench.language.model import Clause, Model, variables_in
 from workbench.language.values import NUMBERS, Value
 from workbench.learning.features import Feature, Place, Test, buffer_kinds
+from workbench.learning.observer import compile_reader
 
-_OPPOSITES = {"=": "-", "-": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+SlotValues = Mapping[Place, Collection[Value]]
 
-
-def of_features(
-    features: Sequence[Feature], values: Mapping[Place, Iterable[Value]], model: Model
-) -> Iterator[Test]:
-    """`values` are those that each observed place was seen to take."""
-    for feature in features:
-        if isinstance(feature, Place):
-            yield from _both_ways(_of_place(feature, values[feature], model))
-        else:
-            yield from _both_ways(test for test in feature if _can_be_written(test))
-    slots = [place for place in features if isinstance(place, Place) and place.kind == "="]
-    yield from _both_ways(Test(left, "=", right) for left, right in combinations(slots, 2))
-    # A slot also reads as nil when its buffer is empty, which only a query can test.
-    tests = (test for feature in features if not isinstance(feature, Place) for test in feature)
-    places = [*slots, *(test.place for test in tests if test.place.kind == "=")]
-    yield from _both_ways(_is_full(place) for place in places)
+MOST_CONSTANTS = 60  # A slot with more values than this holds stimuli, and only named ones count.
+_MOST_REMEMBERED = 100_000
 
 
-def of_masks(rules: Iterable[Rule]) -> Iterator[Test]:
-    """With masking the agent sees which rules match, and so the conditions that they keep."""
+class SlotWatcher:
+    """Notes the `values` that the slots of every buffer take."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._buffers, self._slots = simulation.buffers, simulation.program.model.slots
+        self._last = dict.fromkeys(self._buffers, EMPTY)
+        self.values: defaultdict[Place, dict[Value, None]] = defaultdict(dict)
+
+    def look(self) -> None:
+        for name, buffer in self._buffers.items():
+            if buffer.chunk is not self._last[name]:
+                self._last[name] = buffer.chunk
+                for slot, value in buffer.chunk.items():
+                    if slot in self._slots and not isinstance(value, tuple):
+                        self.values[Place("=", name, slot)][value] = None
+
+
+def constants_of(model: Model) -> set[Value]:
+    """The values that the rules name as they are written. Any other may belong to one stimulus."""
+    clauses = (c for p in model.productions for c in p.clauses)
+    return {None, *(test.value for clause in clauses for test in clause.tests)}
+
+
+def named_constants(rules: Iterable[Rule]) -> set[Value]:
+    """The values that the rules name, apart from those of withheld tests."""
+    named: set[Value] = {None}
     for rule in rules:
-        for clause, test, _ in rule.steps:
-            if isinstance(clause, Clause) and test and not any(variables_in(test)):
-                place = Place(clause.kind, clause.buffer, str(test.slot))
-                yield from _both_ways([Test(place, test.modifier, test.value)])
-        for clause in rule.production.tested("="):
-            yield from _both_ways([_is_full(Place("=", clause.buffer, ""))])
+        named.update(step.test.value for step in rule.steps if step.test)
+        actions = (action for action in rule.production.actions if isinstance(action, Clause))
+        named.update(test.value for action in actions for test in action.tests)
+    return {value for value in named if not any(variables_in(value))}
+
+
+def constant_tests(
+    place: Place, modifier: str, values: Collection[Value], named: Collection[Value]
+) -> Iterator[Test]:
+    """The slot compared with nil and with each of its values."""
+    listed = [v for v in values if len(values) <= MOST_CONSTANTS or v in named]
+    if modifier in "=-":
+        yield from (Test(place, modifier, value) for value in dict.fromkeys([None, *listed]))
+    else:
+        yield from (Test(place, modifier, value) for value in listed if type(value) in NUMBERS)
+
+
+def query_tests(place: Place, modifier: str, model: Model) -> Iterator[Test]:
+    answers = buffer_kinds(model)[place.buffer].queries[place.name]
+    yield from (Test(place, modifier, answer) for answer in answers)
+
+
+def can_compare(modifier: str, left: Collection[Value], right: Collection[Value]) -> bool:
+    """Whether two slots with these values could both pass and fail the comparison."""
+    if modifier in "=-":
+        return any(value is not None and value in right for value in left)
+    return all(any(type(value) in NUMBERS for value in side) for side in (left, right))
+
+
+def every_test(model: Model, values: SlotValues, named: Collection[Value]) -> list[Test]:
+    """All that could tell moments apart: on slots, between slots, and queries."""
+    tests: list[Test] = []
+    for place, seen in values.items():
+        for modifier in ("=", "-", "<", ">", "<=", ">="):
+            tests += constant_tests(place, modifier, seen, named)
+    mentioned = {t.slot for rule in model.productions for c in rule.clauses for t in c.tests}
+    for left, right in permutations([place for place in values if place.name in mentioned], 2):
+        modifiers = ("=", "-", "<", "<=") if left < right else ("-", "<", "<=")
+        pair = values[left], values[right]
+        tests += [Test(left, m, right) for m in modifiers if can_compare(m, *pair)]
+    used = [clause.buffer for rule in model.productions for clause in rule.clauses]
+    for buffer in dict.fromkeys([*used, *(place.buffer for place in values)]):
+        for query in buffer_kinds(model)[buffer].queries:
+            for modifier in "=-" if query != "ERROR" else "":  # That one repeats `state error`.
+                tests += query_tests(Place("?", buffer, query), modifier, model)
+    return tests
 
 
 def as_condition(test: Test) -> list[Test]:
     """All that a production demands by making this test: a chunk, and a value for a variable."""
     if test.place.kind == "?":
-        return [test]
+        is_not_empty = (test.place.name, test.modifier, test.other) == ("BUFFER", "-", "EMPTY")
+        return [_is_full(test.place) if is_not_empty else test]  # As ACT-R reads it.
     bound = [Test(test.other, "-", None)] if isinstance(test.other, Place) else []
     return [_is_full(test.place), *bound, test]
 
 
-def constants_of(model: Model) -> set[Value]:
-    """The values that the rules themselves name. Any other may belong to one stimulus."""
-    clauses = (c for p in model.productions for c in p.clauses)
-    return {None, *(test.value for clause in clauses for test in clause.tests)}
+class MomentReader:
+    """`read()` gives the tests that hold now, as a set of bits: bit i stands for `tests[i]`."""
+
+    def __init__(self, simulation: Simulation, tests: Sequence[Test]) -> None:
+        self.tests = tests
+        queries: list[tuple[Feature, int]] = []
+        groups: defaultdict[tuple[Place, Place | None], list[tuple[Test, int]]] = defaultdict(list)
+        for at, test in enumerate(tests):
+            if test.place.kind == "?":
+                queries.append((as_condition(test), 1 << at))
+            else:
+                other = test.other if isinstance(test.other, Place) else None
+                groups[test.place, other].append((test, 1 << at))
+        places = list(dict.fromkeys(place for pair in groups for place in pair if place))
+        buffers = list(dict.fromkeys(_is_full(place) for place in places))
+        features: list[Feature] = [*places, *([full] for full in buffers)]
+        self._groups = [
+            (
+                len(places) + buffers.index(_is_full(place)),
+                places.index(place),
+                places.index(other or place),
+                _Group(members),
+            )
+            for (place, other), members in groups.items()
+        ]
+        self._queries = [(at, bit) for at, (_, bit) in enumerate(queries, len(features))]
+        self._values = compile_reader(simulation, [*features, *(query for query, _ in queries)])
+        self._known: dict[tuple[Value, ...], int] = {}
+
+    def read(self) -> int:
+        values = self._values()
+        if (bits := self._known.get(values)) is None:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            bits = 0
+            for full, left, right, group in self._groups:
+                if values[full]:
+                    bits |= group[values[left], values[right]]
+            for at, bit in self._queries:
+                if values[at]:
+                    bits |= bit
+            self._known[values] = bits
+        return bits
 
 
-def _of_place(place: Place, values: Iterable[Value], model: Model) -> Iterator[Test]:
-    if place.kind == "?":
-        answers = buffer_kinds(model)[place.buffer].queries[place.name]
-        yield from (Test(place, "=", a) for a in answers if a not in ("REQUESTED", "UNREQUESTED"))
-        return
-    for value in values:
-        if not isinstance(value, tuple):
-            yield Test(place, "=", value)
-        if type(value) in NUMBERS:
-            yield from (Test(place, "<=", value), Test(place, ">=", value))
-    yield Test(place, "=", None)
+class _Group(dict[tuple[Value, Value], int]):
+    """The tests of one slot, or of one pair of slots, that hold for each pair of values."""
+
+    def __init__(self, members: list[tuple[Test, int]]) -> None:
+        self._members = members
+
+    def __missing__(self, values: tuple[Value, Value]) -> int:
+        return self.setdefault(values, sum(b for test, b in self._members if _holds(test, *values)))
 
 
-def _can_be_written(test: Test) -> bool:
-    return not isinstance(test.other, Place) or test.other.kind == "="
+def _holds(test: Test, actual: Value, other: Value) -> bool:
+    if not isinstance(test.other, Place):
+        other = test.other
+    elif other is None:
+        return False
+    return actual == other if test.modifier == "=" else passes(test.modifier, actual, other)
 
 
 def _is_full(place: Place) -> Test:
     return Test(Place("?", place.buffer, "BUFFER"), "=", "FULL")
-
-
-def _both_ways(tests: Iterable[Test]) -> Iterator[Test]:
-    for test in tests:
-        yield from (test, test._replace(modifier=_OPPOSITES[test.modifier]))

@@ -47,6 +47,12 @@ def withheld_from(rule: Rule, params: Parameters) -> list[Condition]:
     ]
 
 
+def kept_by(rule: Rule, params: Parameters) -> list[Condition]:
+    """The written tests that this rule still makes."""
+    withheld = withheld_from(rule, params)
+    return [condition for condition in conditions_of(rule.production) if condition not in withheld]
+
+
 def as_conditions(tests: Sequence[Test], kept: Sequence[Condition], rule: Rule) -> list[Condition]:
     """Two slots are compared through a variable: one that the rule binds already, or a new one."""
     taken = set(variables_in((*rule.production.conditions, *rule.production.actions)))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_MOST_EXACT = 4  # The search grows too fast beyond this many tests.
+_MOST_COVERS = 10**6  # If there could be more, the greedy cover has to do.
 
 
 def fewest(excludes: Mapping[T, int], costs: Mapping[T, int], moments: int) -> list[T] | None:
@@ -13,10 +13,16 @@ def fewest(excludes: Mapping[T, int], costs: Mapping[T, int], moments: int) -> l
     useful: dict[int, T] = {}
     for test in sorted(excludes, key=costs.__getitem__):
         useful.setdefault(excludes[test] & moments, test)
+    # A test is never needed if one that is no dearer rules out all that it does.
+    for at, bits in reversed(list(enumerate(sets := list(useful)))):
+        if any(bits & earlier == bits for earlier in sets[:at]):
+            del useful[bits]
     rough = greedily(list(useful), moments)
     if rough is None:
         return None
-    for size in range(min(len(rough), _MOST_EXACT) + 1):
+    for size in range(len(rough) + 1):
+        if len(useful) ** size > _MOST_COVERS:
+            break
         if covers := list(_covers(list(useful), moments, size)):
             rough = min(covers, key=lambda cover: sum(costs[useful[bits]] for bits in cover))
             break

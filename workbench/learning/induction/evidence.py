@@ -1,19 +1,20 @@
 """Watches the greedy policy: where it fires each rule, and where it passes one over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from workbench.language.values import Value
 from workbench.learning.audit.player import Player, Strategy
-from workbench.learning.features import Feature, Place, Test, parse_feature
+from workbench.learning.features import Test
 from workbench.learning.induction import candidates
 from workbench.learning.interface import Observation
-from workbench.learning.observer import compile_reader
+
+_MOST_STEPS = 20_000  # No episode is begun after so many.
 
 
 class Moment(NamedTuple):
     state: Observation
-    holds: tuple[bool, ...]  # For each test.
+    holds: int  # The tests that hold, as bits.
     matching: tuple[int, ...]
     choice: int | None  # None once the goal is met.
 
@@ -23,32 +24,45 @@ class Evidence(NamedTuple):
     moments: list[Moment]  # Each different one once.
 
 
-def gather(player: Player, greedy: Strategy, episodes: int) -> Evidence:
-    """Only the greedy path counts. Elsewhere a policy is half trained, and rules never go there."""
-    env = player.env
-    model = env.simulation.program.model
-    features = [parse_feature(d.name, model, "learning.observe") for d in env.interface.dimensions]
-    found = candidates.of_features(features, _values(player, greedy, episodes, features), model)
-    masks = candidates.of_masks(player.rules if env.interface.masked else ())
-    tests = list(dict.fromkeys([*found, *masks]))
-    holds = compile_reader(env.simulation, [candidates.as_condition(test) for test in tests])
-    moments: dict[Moment, None] = {}
-    for number in range(episodes):
-        for choice in player.walk(number, greedy):
-            if matching := player.matching():
-                moments[Moment(env.observation, holds(), matching, choice)] = None
-        if env.outcome().reached_goal:
-            moments[Moment(env.observation, holds(), player.matching(), None)] = None
-    return Evidence(tests, list(moments))
+def possible_tests(player: Player, greedy: Strategy, episodes: int) -> list[Test]:
+    """Every test that a rule could make of what the policy meets."""
+    simulation = player.env.simulation
+    model, watcher = simulation.program.model, candidates.SlotWatcher(simulation)
+    for _ in chain.from_iterable(_episodes(player, greedy, episodes)):
+        watcher.look()
+    return candidates.every_test(model, watcher.values, candidates.constants_of(model))
 
 
-def _values(
-    player: Player, greedy: Strategy, episodes: int, features: Sequence[Feature]
-) -> dict[Place, dict[Value, None]]:
-    seen: dict[Place, dict[Value, None]] = {p: {} for p in features if isinstance(p, Place)}
-    read = compile_reader(player.env.simulation, list(seen))
-    for number in range(episodes):
-        for _ in player.walk(number, greedy):
-            for values, value in zip(seen.values(), read(), strict=True):
-                values[value] = None
-    return seen
+def gather(player: Player, greedy: Strategy, episodes: int, tests: list[Test]) -> Evidence:
+    """Only the greedy path counts. Elsewhere a policy is half trained, and rules never go there.
+
+    Where there is no noise to blame, its own failed episodes are left out too, if it has others.
+    """
+    env, read = player.env, candidates.MomentReader(player.env.simulation, tests).read
+    every: dict[Moment, None] = {}
+    flawless: dict[Moment, None] = {}
+    for choices in _episodes(player, greedy, episodes):
+        moments = {
+            Moment(env.observation, read(), matching, choice): None
+            for choice in choices
+            if (matching := env.matching())
+        }
+        every |= moments
+        if env.reached_goal and env.score()[2] == 1 and not env.has_noise:
+            flawless |= moments
+    return Evidence(tests, list(flawless or every))
+
+
+def _episodes(player: Player, greedy: Strategy, count: int) -> Iterator[Iterator[int | None]]:
+    """The choices of each episode, and then None if it has met the goal."""
+
+    def choices(number: int) -> Iterator[int | None]:
+        yield from player.walk(number, greedy)
+        if player.env.reached_goal:
+            yield None
+
+    steps = 0
+    for number in range(count):
+        yield choices(number)
+        if (steps := steps + player.env.steps) > _MOST_STEPS:
+            return

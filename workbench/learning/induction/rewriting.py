@@ -39,8 +39,12 @@ def _edits(text: str, items: list[Node], production: Production, change: Change)
         new.setdefault(condition[:2], []).append(condition)
     for clause in production.tested():
         header = headers[f"{clause.kind}{clause.buffer}>"]
-        added = new.pop((clause.kind, clause.buffer), [])
-        yield from _clause_edits(text, header, clause, change.removed, added)
+        added = new.pop(clause_key := (clause.kind, clause.buffer), [])
+        left_over = [t for t in clause.tests if (*clause_key, t) not in change.removed]
+        if clause.kind == "?" and not (left_over or added):  # An empty query is an error.
+            yield deletion(text, header.start, max(span[1] for span in clause.spans if span))
+        else:
+            yield from _clause_edits(text, header, clause, change.removed, added)
     parts: list[Clause | Call] = [*change.calls]
     parts += [Clause(*head, tuple(c.test for c in added)) for head, added in new.items()]
     first = next((item for item in left[2:] if type(item.value) is str), arrow)

@@ -1,7 +1,6 @@
 """Adds the audit, and the test on held-out trials, to a run."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from workbench.learning.agents import AGENTS
@@ -9,13 +8,17 @@ from workbench.learning.agents.base import Agent
 from workbench.learning.agents.custom.agent import CustomAgent, NotStoredError
 from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.audit.auditor import Auditor
-from workbench.learning.audit.player import Abandoned, Budget, GoOn, Strategy
+from workbench.learning.audit.findings import Finding
+from workbench.learning.audit.player import Abandoned, Budget, GoOn
 from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import completed, is_solved
 from workbench.project import Project
+from workbench.studies.analysis.induction import induce_on_own_task
 from workbench.studies.analysis.standing import standing_of
 from workbench.studies.runs.run import Run
+from workbench.studies.training.examiner import ModelExaminer
 from workbench.studies.training.held_out import held_out_accuracy
-from workbench.studies.training.restoring import restored_agent
+from workbench.studies.training.restoring import greedy_strategy, restored_agent
 from workbench.studies.training.value_table import shown_states
 from workbench.tasks.kept_memory import KeptMemory
 
@@ -36,20 +39,47 @@ def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = No
 
 
 def why_no_audit(project: Project) -> str | None:
-    """The audit and induced rules both need rules, each chosen by what is observed just then."""
+    """The audit needs rules, each chosen by what is observed just then."""
     if project.is_pomdp:
-        return "This run is on a POMDP, which has no rules to audit or to write down."
+        return "This run is on a POMDP, which has no rules to audit."
     if AGENTS[project.agent_name].has_memory(project.agent_settings):
         return (
             f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
-            " state by state or written as rules. Train an agent without memory, such as planner."
+            " state by state. Train an agent without memory, such as planner."
         )
     return None
+
+
+def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> Run:
+    """A run that was stopped has had only single tests."""
+    env = project.model_environment(like=agent.interface)
+    env.memory = KeptMemory.in_state(run.environment_state)
+    work = ModelExaminer(env, project).measure(agent, run.summary.seed, run.summary.episodes)
+    greedy, reference = completed(work, budget.check_in)
+    learned_at = run.summary.learned_at if is_solved(greedy, reference) else None
+    changes = {"greedy": greedy, "reference": reference, "learned_at": learned_at}
+    return replace(run, summary=run.summary.model_copy(update=changes))
+
+
+def _verified(run: Run, project: Project, budget: Budget) -> Run:
+    """A search has no table to audit. Its rules are written out and checked instead."""
+    induction = induce_on_own_task(run, project, budget)
+    held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
+    changes = {"verified": induction.verified, "held_out_accuracy": held_out}
+    stuck = run.search.stuck if run.search and not induction.verified else ""
+    notes = [("stuck", stuck)] if stuck else []
+    notes += [("difference", text) for text in induction.differences if induction.checks[0].passed]
+    findings = tuple(Finding(kind=kind, message=message) for kind, message in notes)
+    return replace(run, summary=run.summary.model_copy(update=changes), findings=findings)
 
 
 def _audited(run: Run, project: Project, budget: Budget) -> Run:
     budget.check_in()
     agent = restored_agent(run, project)
+    if not (run.summary.greedy and run.summary.greedy.episodes):
+        run = _measured(run, project, agent, budget)
+    if agent.FINDS_CONDITIONS:
+        return _verified(run, project, budget)
     memory = KeptMemory.in_state(run.environment_state)
     held_out = held_out_accuracy(project, agent, budget.check_in, memory)
     run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
@@ -73,10 +103,3 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     )
     summary = run.summary.model_copy(update={"audit": counts})
     return replace(run, summary=summary, findings=findings)
-
-
-def greedy_strategy(agent: Agent[Any]) -> Strategy:
-    """The policy of an agent that learns no more. A network is asked about each state only once."""
-    if not isinstance(agent, NeuralAgent):
-        return agent.policy
-    return cache(lambda env: cache(agent.policy(env)))

@@ -1,27 +1,30 @@
 """A run's learned policy as productions: to read, to apply to a project, or to export."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import FileError, SettingError, WorkbenchError
 from workbench.files import check_unused, write_atomically
+from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.audit.player import Budget, GoOn, Player
+from workbench.learning.evaluation import is_as_accurate
 from workbench.learning.features import parse_withheld
-from workbench.learning.induction.evidence import gather
+from workbench.learning.induction.evidence import gather, possible_tests
 from workbench.learning.induction.rewriting import rewrite
-from workbench.learning.induction.rules import InducedRule, induce_rules
+from workbench.learning.induction.rules import InducedRule, adopt_rules, induce_rules
 from workbench.project import SUFFIX, Project, save_project
 from workbench.project.export import MODEL_SUFFIX
-from workbench.studies.analysis.auditing import greedy_strategy, why_no_audit
 from workbench.studies.analysis.verification import Check, verify
 from workbench.studies.runs.file import RunName, find_run
-from workbench.studies.training.restoring import restored_agent
+from workbench.studies.runs.run import Run
+from workbench.studies.training.restoring import greedy_strategy, restored_agent
 from workbench.tasks.kept_memory import KeptMemory
 
-_WATCHED_EPISODES, _CHECKED_EPISODES = 200, 50  # Where episodes differ. Otherwise one says all.
+_WATCHED_EPISODES = 200  # Where episodes differ. Otherwise one says all.
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,18 @@ class Induction:
 
     @property
     def verified(self) -> bool:
-        """Whether the induced model, with no agent, does the task that was trained."""
-        return self.checks[0].passed
+        """Whether the induced model alone does the trained task, and its held-out trials."""
+        return all(check.passed for check in self.own_checks)
+
+    @property
+    def own_checks(self) -> list[Check]:
+        """Those on the task that was trained."""
+        return [check for check in self.checks if check.task == self.project.task_name]
+
+    @property
+    def differences(self) -> tuple[str, ...]:
+        """Where it behaves unlike the hand-written model on the training trials, accuracy aside."""
+        return self.checks[0].differences
 
     @property
     def writable(self) -> bool:
@@ -85,6 +98,7 @@ class Induction:
         return {
             "writable": self.writable,
             "verified": self.verified,
+            "differences": list(self.differences),
             "rules": [{key: getattr(rule, key) for key in keys} for rule in self.rules],
             "checks": [_check_as_json(check) for check in self.checks],
             "model": self.model,
@@ -95,25 +109,49 @@ class Induction:
 def induce(run: RunName, go_on: GoOn = lambda: True) -> Induction:
     """`go_on` is called every few milliseconds. If it returns False, `Abandoned` is raised."""
     run = find_run(run)
+    project, budget = run.project, Budget(go_on)
+    induction = induce_on_own_task(run, project, budget)
+    names = (name for name, task in project.settings.tasks.items() if task.pomdp is None)
+    others = (
+        check
+        for name in names
+        if name != project.task_name
+        for check in verify(project.replaced({("training", "task"): name}), induction.model, budget)
+    )
+    return replace(induction, checks=(*induction.checks, *others))
+
+
+def induce_on_own_task(run: Run, project: Project, budget: Budget) -> Induction:
+    """Of the ways to write the policy, take the first that does the training trials."""
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to write down. Train again.")
-    project, budget = run.project, Budget(go_on)
-    if reason := why_no_audit(project):
-        raise WorkbenchError(reason)
+    if project.is_pomdp:
+        raise WorkbenchError("This run is on a POMDP, which has no rules to write down.")
+    for rules in _versions(run, project, budget):
+        model = _rewritten(project, rules)
+        checks = verify(project, model, budget)
+        if (first := next(checks)).passed:
+            break
+    last = run.summary.greedy
+    succeeds = bool(last and is_as_accurate(last, run.summary.reference))
+    return Induction(rules, (first, *checks), succeeds, project, model)
+
+
+def _versions(run: Run, project: Project, budget: Budget) -> Iterator[tuple[InducedRule, ...]]:
     agent = restored_agent(run, project)
     budget.check_in()
-    player, greedy = (
-        Player(project.model_environment(like=agent.interface), budget),
-        greedy_strategy(agent),
-    )
-    player.env.first_memory = KeptMemory.in_state(run.environment_state)
-    noisy = player.is_noisy(greedy)
-    rules = induce_rules(player.env, gather(player, greedy, _WATCHED_EPISODES if noisy else 1))
-    model = _rewritten(project, rules)
-    checks = verify(project, model, _CHECKED_EPISODES if noisy else 1, budget)
-    last, reference = run.summary.greedy, run.summary.reference
-    succeeds = bool(last and last.reached_goal and last.accuracy >= reference.accuracy)
-    return Induction(rules, tuple(checks), succeeds, project, model)
+    env, greedy = project.model_environment(like=agent.interface), greedy_strategy(agent)
+    env.first_memory = KeptMemory.in_state(run.environment_state)
+    player = Player(env, budget)
+    episodes = _WATCHED_EPISODES if env.has_noise or env.presenter.draws else 1
+    if isinstance(agent, ConditionSearch):
+        evidence = gather(player, greedy, episodes if None in agent.conditions else 0, [])
+        yield adopt_rules(env, evidence, agent.conditions)
+        return
+    evidence = gather(player, greedy, episodes, possible_tests(player, greedy, episodes))
+    if project.settings.learning.withheld:
+        yield induce_rules(env, evidence, in_place=True)
+    yield induce_rules(env, evidence)
 
 
 def write_as(project: Project, path: Path) -> None:
@@ -130,4 +168,4 @@ def _rewritten(project: Project, rules: tuple[InducedRule, ...]) -> str:
 
 def _check_as_json(check: Check) -> dict[str, Any]:
     sides = {"induced": check.induced._asdict(), "hand_written": check.hand_written._asdict()}
-    return check._asdict() | sides | {"passed": check.passed}
+    return check._asdict() | sides

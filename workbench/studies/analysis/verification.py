@@ -1,18 +1,29 @@
 """Tries a model with induced conditions, with no agent, beside the hand-written one."""
 
 from collections.abc import Iterator
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.errors import SimulationError
-from workbench.learning.audit.comparison import TINY
 from workbench.learning.audit.player import Budget
-from workbench.learning.evaluation import play
+from workbench.learning.evaluation import (
+    as_reference,
+    by_own_rules,
+    completed,
+    is_as_accurate,
+    measure,
+)
 from workbench.learning.interface import Outcome
 from workbench.project import Project
+from workbench.project.project import KeyPath
+from workbench.studies.analysis.behaviour import Behaviour, differences
 from workbench.tasks.seeds import check_seed
 
 _BROKEN_DOWN = Outcome(0, 0.0, 0.0, 0.0, False, ())
+# No agent takes part, so as little as possible is observed.
+_UNOBSERVED: dict[KeyPath, Any] = {
+    ("learning", "observe"): ("?goal.state",),
+    ("learning", "masking"): False,
+}
 
 
 class Performance(NamedTuple):
@@ -29,39 +40,31 @@ class Check(NamedTuple):
     episodes: int
     induced: Performance
     hand_written: Performance
-
-    @property
-    def passed(self) -> bool:
-        """It reaches the goal, and is right at least as often as the hand-written model."""
-        induced, written = self.induced, self.hand_written
-        as_often = induced.reached_goal >= max(written.reached_goal - TINY, TINY)
-        return as_often and induced.accuracy >= written.accuracy - TINY
+    passed: bool  # It reaches the goal, and is as accurate as can be asked.
+    differences: tuple[str, ...]  # In its times, and in what is not scored.
 
 
-def verify(project: Project, model: str, episodes: int, budget: Budget) -> Iterator[Check]:
-    """Check every task that the model does, the chosen one first."""
-    others = (name for name, task in project.settings.tasks.items() if task.pomdp is None)
-    for name in dict.fromkeys([project.task_name, *others]):
-        written = project.replaced({("training", "task"): name})
-        induced = written.replaced({("model",): model})
-        usual: list[int | None] = [None] * (max(episodes, 20) if written.task.draw else episodes)
-        held_out: list[int | None] = [*range(len(written.task.held_out))]
-        for trials in filter(None, (usual, held_out)):
-            both = (_performance(version, trials, budget) for version in (induced, written))
-            yield Check(name, trials is held_out, len(trials), *both)
+def verify(project: Project, model: str, budget: Budget) -> Iterator[Check]:
+    """Check the chosen task's training trials, and then any held-out ones."""
+    written = project.replaced(_UNOBSERVED)
+    induced = written.replaced({("model",): model})
+    problem = project.settings.learning
+    problem = problem.model_copy(update={"fallible": problem.fallible or None})
+    for held_out in (False, True)[: 1 + project.task.scores_held_out]:
+        own, behaviour = _performance(induced, held_out, budget)
+        standard, usual = _performance(written, held_out, budget)
+        passed = is_as_accurate(own, as_reference(standard, problem, usual.has_noise))
+        # A model that fails its task is no standard of behaviour.
+        unlike = differences(behaviour, usual) if standard.accuracy and standard.goal_share else ()
+        new, old = (Performance(o.accuracy, o.goal_share, o.seconds) for o in (own, standard))
+        yield Check(project.task_name, held_out, own.episodes or 0, new, old, passed, tuple(unlike))
 
 
-def _performance(project: Project, trials: list[int | None], budget: Budget) -> Performance:
+def _performance(project: Project, held_out: bool, budget: Budget) -> tuple[Outcome, Behaviour]:
     env = project.model_environment(reference=True)
-    outcomes = []
-    for number, trial in enumerate(trials):
-        budget.check_in()
-        try:
-            outcomes.append(play(env, env.actr_choice, check_seed(number), held_out=trial))
-        except SimulationError:
-            outcomes.append(_BROKEN_DOWN)
-    return Performance(
-        fmean(outcome.accuracy for outcome in outcomes),
-        fmean(outcome.reached_goal for outcome in outcomes),
-        fmean(outcome.seconds for outcome in outcomes),
-    )
+    behaviour = Behaviour(env.has_noise)
+    try:
+        work = measure(env, by_own_rules, check_seed, held_out, behaviour.add)
+        return completed(work, budget.check_in), behaviour
+    except SimulationError:
+        return _BROKEN_DOWN, behaviour

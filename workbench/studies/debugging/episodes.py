@@ -161,14 +161,17 @@ def _training_episode(
             " Debug a test episode instead."
         )
     training = _trained(run, number - 1, go_on)
-    env, agent = training.env, training.agent
+    env, agent, planned = training.env, training.agent, training.planned_episodes
     assert isinstance(env, ModelEnv)
+    for _ in agent.prepare(env, number / planned):
+        if not go_on(training.episodes_in_all):
+            raise Abandoned
     env_state, agent_state = deepcopy((env.get_state(), agent.get_state()))
 
     def begin() -> Iterator[int]:
         env.set_state(deepcopy(env_state))
         agent.set_state(deepcopy(agent_state))
-        choices = agent.learn_episode(env, (number - 1) / training.planned_episodes)
+        choices = agent.learn_episode(env, (number - 1) / planned)
         return (choice for choice in choices if choice != THINKING)
 
     playback = EpisodePlayback(run.project, title, env, agent, begin)

@@ -119,9 +119,13 @@ def _values(table: ValueTable) -> Iterator[str]:
 
 def _audit(run: Run) -> Iterator[str]:
     audit = run.summary.audit
-    yield _tag(
-        "p", f"{wording.audit_verdict(audit).capitalize()}." if audit else "This run has no audit."
-    )
+    if search := run.search:
+        yield _tag("p", wording.search_verdict(search, run.summary.verified))
+        added = (f"{rule}: {', '.join(tests)}" for rule, tests in search.conditions if tests)
+        yield "<ul>" + "\n".join(_tag("li", line) for line in added) + "</ul>"
+    else:
+        verdict = wording.audit_verdict(audit).capitalize() if audit else "This run has no audit"
+        yield _tag("p", f"{verdict}.")
     yield "<ul>" + "\n".join(_tag("li", f.message) for f in run.findings[:MOST_ROWS]) + "</ul>"
     yield from _left_out(len(run.findings), "findings")
 
@@ -144,6 +148,7 @@ def _facts(run: Run) -> Iterator[tuple[str, str]]:
         yield "Queries", f"{summary.queries:,}"
     if summary.held_out_accuracy is not None:
         yield "Accuracy on held-out trials", f"{summary.held_out_accuracy:.1%}"
+    yield from (("Note", text) for text in wording.caveats(summary))
     yield "Versions", ", ".join(f"{name} {number}" for name, number in summary.versions.items())
 
 

@@ -63,7 +63,7 @@ def _offered(value: float) -> float | None:
 
 
 def findings_table(run: Run) -> Table:
-    if run.summary.audit is None:  # An empty table would say that nothing is wrong.
+    if not run.summary.is_audited:  # An empty table would say that nothing is wrong.
         raise WorkbenchError("This run has no audit, so there are no findings to export.")
     table, blank = run.table, (None,) * (1 + len(run.table.features))
     rows = (

@@ -4,9 +4,10 @@ from itertools import groupby
 from textwrap import TextWrapper
 
 from workbench.learning.audit.findings import AuditCounts
-from workbench.learning.evaluation import is_perfect, is_solved
+from workbench.learning.evaluation import is_as_accurate, is_perfect, is_solved
 from workbench.learning.induction.rules import InducedRule
 from workbench.learning.interface import Outcome
+from workbench.learning.search.report import SearchReport
 from workbench.names import counted
 from workbench.studies.analysis.induction import Induction
 from workbench.studies.analysis.verification import Check, Performance
@@ -73,6 +74,8 @@ def describe(run: Run, every_finding: bool = False) -> str:
     lines += [f"  added      the feature {name}" for name in summary.added_features]
     if "queries" in run.curves:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
+    if run.search:
+        lines += [*_search(run.search, summary), *_findings(run, every=True)]
     if summary.held_out_accuracy is not None:
         lines.append(f"  held out   accuracy {summary.held_out_accuracy:.1%}")
     if run.goals:
@@ -87,9 +90,52 @@ def describe(run: Run, every_finding: bool = False) -> str:
 
 def _episodes(summary: RunSummary) -> list[str]:
     greedy, reference = summary.greedy, summary.reference
-    failed = "" if reference.reached_goal else "it never meets the goal condition: check both"
+    failed = "" if reference.goal_share else "as written, it never meets the goal condition"
     lines = _outcome("greedy", greedy, grade(greedy, reference)) if greedy else []
-    return lines + _outcome("reference", reference, failed)
+    lines += _outcome("reference", reference, failed)
+    notes = TextWrapper(_WIDTH, f"{'note':>6}{'':<7}", " " * 13, break_on_hyphens=False)
+    return lines + [line for text in caveats(summary) for line in notes.wrap(text)]
+
+
+def caveats(summary: RunSummary) -> list[str]:
+    """What a reader must know to trust the verdict on a model's run."""
+    greedy, reference = summary.greedy, summary.reference
+    if greedy is None or summary.on_pomdp:
+        return []
+    found = [fault] if (fault := greedy.fault or reference.fault) else []
+    if not is_solved(greedy, reference) and is_as_accurate(greedy, reference):
+        found.append(
+            f"It is accurate, but over {reference.time_slack:.0%} slower than the reference."
+        )
+    if reference.fallible and not reference.is_standard and greedy.accuracy < 1:
+        found.append(
+            "Nothing is withheld, so no working model shows how accurate a noisy one could be."
+        )
+    return found
+
+
+def search_verdict(search: SearchReport, verified: bool | None = None) -> str:
+    """One sentence on where a search stands. `verified` is None until its rules are checked."""
+    steps = f"{search.steps:,} steps of search"
+    if verified:
+        return f"Verified: with these conditions and no agent, the model does the task ({steps})."
+    if not search.works:
+        return f"After {steps}, the best conditions get {search.accuracy:.0%} of trials right."
+    if verified is None:
+        return f"These conditions work on the training trials ({steps})."
+    return (
+        f"Not verified: these conditions did well in {steps}, but failed a check on new episodes."
+    )
+
+
+def _search(search: SearchReport, summary: RunSummary) -> list[str]:
+    added = [(rule, ", ".join(tests)) for rule, tests in search.conditions if tests]
+    width = max((len(rule) for rule, _ in added), default=0)
+    lines = TextWrapper(_WIDTH, f"  {'rules':<11}", " " * 13).wrap(
+        search_verdict(search, summary.verified)
+    )
+    lines += [f"{'':<13}{rule:<{width}}  {tests}" for rule, tests in added]
+    return lines + [f"{'':<13}No condition is added."] * (not added)
 
 
 def _expectations(summary: RunSummary) -> list[str]:
@@ -128,12 +174,19 @@ def _findings(run: Run, every: bool) -> list[str]:
 
 def _outcome(name: str, outcome: Outcome, remark: str) -> list[str]:
     rules = [*outcome.rules[:_MOST_RULES], *["..."] * (len(outcome.rules) > _MOST_RULES)]
+    basis = f"mean of {outcome.episodes:,} episodes" if outcome.episodes else "one episode"
     return [
         f"  {name:<11}{outcome.steps} steps, {outcome.seconds:.3f} s,"
-        f" return {outcome.total_reward:.3f}, accuracy {outcome.accuracy:.0%}"
-        + (f" ({remark})" if remark else ""),
+        f" return {outcome.total_reward:.3f}, accuracy {_share(outcome.accuracy)}"
+        + (f" ({remark})" if remark else "")
+        + f"; {basis}",
         f"  {'':<11}{' > '.join(rules) or 'no rule fired'}",
     ]
+
+
+def _share(share: float) -> str:
+    """It is never rounded up to 100%."""
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def induction_verdict(induction: Induction) -> str:
@@ -141,13 +194,15 @@ def induction_verdict(induction: Induction) -> str:
     if not induction.writable:
         sentences = [f"The policy cannot be written as rules: see {inexact}."]
     else:
-        does = "does" if induction.verified else "does not do"
-        sentences = [f"With these conditions and no agent, the model {does} the task."]
+        does = "does the task" if induction.checks[0].passed else "does not do the task"
+        if induction.checks[0].passed and not induction.verified:
+            does = "does the training trials, but fails held-out ones"
+        sentences = [f"With these conditions and no agent, the model {does}."]
         sentences += [f"It is not exactly the agent's policy: see {inexact}."] if inexact else []
     if not induction.agent_succeeds:
-        sentences.append("The agent has not learned the task. Read the audit, and train again.")
-    elif induction.writable and not induction.verified:
-        sentences.append("The agent may err in some episodes. Train for longer.")
+        sentences.append("The agent has not learned the task. The audit says why.")
+    elif induction.checks[0].passed and not induction.verified:
+        sentences.append("Add training trials that are like the held-out ones, and train again.")
     return " ".join(sentences)
 
 
@@ -164,6 +219,7 @@ def describe_induction(induction: Induction) -> str:
         "\n".join(line for rule in concerned for line in _rule(rule)),
         induction.diff.rstrip() or "The model does not change." if induction.writable else "",
         "\n".join(map(check_in_words, induction.checks)),
+        "\n".join(induction.differences),
         induction_verdict(induction),
     ]
     return "\n\n".join(filter(None, parts))

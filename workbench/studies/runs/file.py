@@ -21,6 +21,7 @@ from workbench.files import data_folder, write_atomically
 from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import Finding
 from workbench.learning.controller import Controller
+from workbench.learning.search.report import SearchReport
 from workbench.project import Project, open_project, project_text
 from workbench.project.formats import with_earlier_defaults
 from workbench.studies.goal_view import GoalView
@@ -49,6 +50,7 @@ class _Details(BaseModel, defer_build=True):
     controller: Controller | None = None
     goals: GoalView | None = None
     findings: tuple[Finding, ...] = ()
+    search: SearchReport | None = None
 
 
 def runs_folder(project: Project) -> Path:
@@ -103,6 +105,7 @@ def save_run(run: Run, path: str | Path) -> Run:
         "table": run.table[:3],
         "env": run.environment_state,
         "goals": run.goals,
+        "search": run.search,
         "findings": [finding.model_dump() for finding in run.findings],
     }
     arrays["details"] = np.frombuffer(json.dumps(details).encode(), np.uint8)
@@ -178,6 +181,7 @@ def load_run(path: str | Path) -> Run:
             details.findings,
             details.controller,
             details.goals,
+            details.search,
         )
         check_run(run)
     return run if file.format > 1 else _upgraded(run)

@@ -15,6 +15,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.audit.findings import AuditCounts, Finding
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Outcome
+from workbench.learning.search.report import SearchReport
 from workbench.project import Project
 from workbench.project.file import parse_project
 from workbench.studies.goal_view import GoalView, goal_json
@@ -57,6 +58,9 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     added_features: tuple[str, ...] = ()  # Those that training added to what is observed.
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
+    verified: bool | None = (
+        None  # Whether a search's rules passed their checks. Set with the audit.
+    )
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
     later: tuple[str, ...] = ()  # The tasks of those still to come.
     checkpoint: bool = False  # Stored in passing: the training is still going on, or was cut off.
@@ -69,6 +73,10 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
         """It tells this run from all others, and stays the same when the run is resumed."""
         parts = self.started.isoformat(), self.seed, self.condition
         return sha256(repr(parts).encode()).hexdigest()[:20]
+
+    @property
+    def is_audited(self) -> bool:
+        return self.audit is not None or self.verified is not None
 
     @property
     def on_pomdp(self) -> bool:
@@ -93,6 +101,7 @@ class Run:
     findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
     controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
     goals: GoalView | None = field(default=None, repr=False)  # If the model has a goal stack.
+    search: SearchReport | None = field(default=None, repr=False)  # If the agent is `search`.
     trusted: frozenset[str] = field(default=frozenset(), repr=False)  # As a project's: not saved.
 
     @cached_property
@@ -112,6 +121,8 @@ class Run:
             "reference": _outcome(summary.reference),
             "findings": [finding.model_dump() for finding in self.findings],
             "goals": self.goals and goal_json(self.goals),
+            "search": self.search
+            and self.search._asdict() | {"conditions": dict(self.search.conditions)},
             "file": self.path and str(self.path),
         }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from workbench.errors import FileError
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
+from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import Strategy
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
 from workbench.studies.runs.run import Run
@@ -50,6 +53,13 @@ def restored_agent(run: Run, project: Project) -> Agent[Any]:
     env, agent = new_learner(project)
     restore(run, env, agent)
     return agent
+
+
+def greedy_strategy(agent: Agent[Any]) -> Strategy:
+    """The policy of an agent that learns no more. A network is asked about each state only once."""
+    if not isinstance(agent, NeuralAgent):
+        return agent.policy
+    return cache(lambda env: cache(agent.policy(env)))
 
 
 @contextmanager

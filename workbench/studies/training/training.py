@@ -37,6 +37,8 @@ from workbench.studies.training.value_features import refine, refinement_points
 from workbench.studies.training.value_history import Recorder
 from workbench.studies.training.value_table import ValueTable, value_table
 
+_PREPARING = -2  # In place of a choice: the agent is at work between episodes.
+
 
 class Training:
     """Trains the project's chosen agent on its chosen task, with its seed.
@@ -165,6 +167,8 @@ class Training:
         steps, returns, accuracies, *own_curves = self.curves.values()
         refinements = refinement_points(self.planned_episodes)
         while (episode := len(steps)) < self.planned_episodes:
+            for _ in self.agent.prepare(self.env, (episode + 1) / self.planned_episodes):
+                yield _PREPARING
             yield from self.agent.learn_episode(self.env, episode / self.planned_episodes)
             length, total, accuracy = self.env.score()
             steps.append(length)
@@ -214,12 +218,12 @@ class Training:
     def step(self) -> None:
         """Carry out the last choice, and go on to the next one or to the end of the episode."""
         self._take(1)
-        while self._choice == THINKING:
+        while self._choice in (THINKING, _PREPARING):
             self._take(1)
 
     def snapshot(self) -> Snapshot:
         choice, actions = self._choice, self.env.interface.actions
-        return self._examiner.snapshot("" if choice in (None, THINKING) else actions[choice or 0])
+        return self._examiner.snapshot("" if choice is None or choice < 0 else actions[choice])
 
     def values(self, most_rows: int | None = None) -> ValueTable:
         return value_table(self.agent, most_rows, self._recorder)
@@ -244,7 +248,7 @@ class Training:
         asked nothing more in it.
         """
         self._wrapping_up = True
-        while self._choice is not None and not self.done:
+        while self._choice not in (None, _PREPARING) and not self.done:
             self._take(1)
         self._wrapping_up = False
         run = self._run()  # First: the test below may meet values that an unbroken run would not.
@@ -273,6 +277,7 @@ class Training:
             deepcopy(self.env.get_state()),
             controller=self.controller(),
             goals=(goals := self.goals()) and goals._replace(levels=()),
+            search=self.agent.report(),
             trusted=self.project.trusted,
         )
 

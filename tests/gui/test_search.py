@@ -1,0 +1,33 @@
+from PySide6.QtCore import Qt
+
+import workbench
+from workbench.gui.tools.induction_dialog import InductionDialog
+from workbench.project.levels import at_level
+
+
+def test_missing_conditions_are_found_shown_and_applied(user, window, qtbot):
+    window.document.open(at_level(workbench.open_project("add"), "C"))
+    user.press("train")
+    user.wait_until_idle()
+    display, panel = window.display, window.display.conditions
+    assert panel.verdict.text().startswith("Verified")
+    assert ["raise-total", "=goal> state raising-total"] in panel.table.rows
+    assert user.episodes_drawn() > 10 and display.values.view.rowCount() > 0
+
+    qtbot.mouseClick(panel.review, Qt.MouseButton.LeftButton)
+    user.wait_for(lambda: window.findChild(InductionDialog))
+    window.findChild(InductionDialog).apply.click()
+    assert "state raising-total" in window.document.project.model.split("(p raise-total")[1][:40]
+
+
+def test_a_search_is_stopped_and_resumed(user, window):
+    window.document.open(at_level(workbench.open_project("subtract"), "C"))
+    for _ in range(3):
+        user.press("step")
+        user.wait_for(lambda: window.display.conditions.table.rows)
+    user.press("stop")
+    user.wait_until_idle()
+    assert window.runs.current.summary.status == "stopped"
+    window.runner.resume_run(window.runs.current)
+    user.wait_until_idle()
+    assert window.runs.current.summary.verified

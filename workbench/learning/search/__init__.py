@@ -1,0 +1,1 @@
+"""Searches for the conditions that make a model do its task."""
