@@ -27,7 +27,7 @@ def remedy(standing: Standing, reward: bool, aliased: bool, spoiled: bool) -> st
     if standing.is_brief:
         return "The run was short. Train for longer."
     if spoiled and standing.bootstraps:
-        return "The aliasing after a slip is the likely cause. Train q-lambda."
+        return "The aliasing after a slip is the likely cause. Train q-lambda, or search."
     if standing.explores:
         return "Train for longer, or with more exploration."
-    return "More episodes are unlikely to help. Try another agent, such as q-lambda."
+    return "More episodes are unlikely to help. Try another agent, such as search or q-lambda."
