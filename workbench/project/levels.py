@@ -4,9 +4,10 @@ from pathlib import Path
 
 from workbench.engine.procedural.rule import Rule
 from workbench.errors import SettingError
-from workbench.language.edits import deletion
-from workbench.language.model import Clause, Model
+from workbench.language.model import Model
 from workbench.learning.features import Place, parse_withheld
+from workbench.learning.induction.changes import Change, withheld_from
+from workbench.learning.induction.rewriting import rewrite
 from workbench.project.file import open_project
 from workbench.project.project import Project
 
@@ -55,17 +56,9 @@ def _places(model: Model) -> tuple[str, ...]:
 
 
 def _without_withheld_tests(project: Project) -> str:
-    """A clause that is left with no tests stays, as a rule may only change what it has matched."""
-    program, text = project.program(), project.model
-    withheld = [parse_withheld(each, program.model) for each in project.settings.learning.withheld]
-    spans = set()
-    for production in program.model.productions:
-        kept = Rule(production, program.params, withheld).steps
-        for step in Rule(production, program.params).steps:
-            clause, test, _ = step
-            if step not in kept and isinstance(clause, Clause) and test:
-                spans.add(clause.spans[clause.tests.index(test)])
-    # From the end, one at a time: two tests on one line may share the space between them.
-    for start, end in sorted(filter(None, spans), reverse=True):
-        text = deletion(text, start, end).apply(text)
-    return text
+    program = project.program()
+    model, params = program.model, program.params
+    withheld = [parse_withheld(each, model) for each in project.settings.learning.withheld]
+    rules = (Rule(production, params, withheld) for production in model.productions)
+    changes = (Change(rule.production, tuple(withheld_from(rule, params))) for rule in rules)
+    return rewrite(project.model, model, changes)
