@@ -3,16 +3,15 @@
 Of a withheld test, only the slot and the sign are read here, and never the value.
 """
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import starmap
 from typing import NamedTuple
 
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.vision.features import text_features
-from workbench.language.model import Clause, variables_in
-from workbench.language.values import NUMBERS, Value
+from workbench.language.model import Clause
+from workbench.language.values import NUMBERS, Value, Variable
 from workbench.learning.features import Place, Test, buffer_kinds
 from workbench.learning.induction import candidates
 from workbench.learning.induction.changes import withheld_from, would_clear_failure
@@ -29,8 +28,17 @@ _SMALL_NUMBERS = range(13)  # What a counter may be compared with.
 _USUAL_ANSWERS = ("FREE", "FAILURE", "EMPTY", "FULL")
 
 
+class Guess(NamedTuple):
+    """What each rule may lack, besides its withheld tests."""
+
+    slots: Sequence[Place] = ()  # A test of each of these.
+    unneeded: float = 0.0  # The weight of its needing no such test.
+    anything: int = 0  # How many tests of any kind.
+    is_exclusive: bool = False
+
+
 class Scope(NamedTuple):
-    """One guess at what the rules lack."""
+    """A guess, with the tests that could fill each gap."""
 
     tests: list[Test]
     gaps: list[list[Gap]]  # For each rule.
@@ -56,43 +64,38 @@ class Scopes:
         ]
 
     def __iter__(self) -> Iterator[Scope]:
-        tested = {place for rule in self._rules for place in self._tested_by(rule)}
-        untested = [place for place in self.control_slots if place not in tested]
-        guesses: list[tuple[list[Place], float, int]] = [([], 0.0, 0)] * any(self.withheld)
-        guesses += [(untested, 0.0, 0)] * bool(untested)
-        guesses += [(self.control_slots, 1.0, 0)] * bool(self.control_slots)
-        guesses += [(untested, 0.2, 1), (untested, 0.2, 2)]
-        yield (narrowest := self._scope(*guesses[0]))
+        state = self.control_slots[:1]
+        testers = [rule for rule in self._rules if self._tested_by(rule).intersection(state)]
+        lacking = [] if testers else state
+        guesses = [Guess(is_exclusive=True)] * any(self.withheld)
+        guesses += [Guess(lacking, 0.03, is_exclusive=True)] * bool(lacking)
+        guesses += [Guess(self.control_slots, 1.0)] * bool(state)
+        guesses += [Guess(lacking, 0.2, anything) for anything in (1, 2)]
+        yield (narrowest := self._scope(guesses[0]))
         yield narrowest._replace(is_lenient=True)
-        yield from starmap(self._scope, guesses[1:])
+        yield from map(self._scope, guesses[1:])
 
     @cached_property
     def control_slots(self) -> list[Place]:
-        """The slots that rules only ever set to constants, such as the goal's state."""
+        """The slots that rules mostly set to constants. The one that most rules set comes first."""
         kinds = buffer_kinds(self._text)
-        written: defaultdict[Place, set[Value]] = defaultdict(set)
+        constants: Counter[Place] = Counter()
         for rule in self._rules:
             for action in filter(
                 None, [*rule.production.acted("=*+"), rule.production.stack_action]
             ):
-                for _, slot, value in action.tests:
-                    if kinds[action.buffer].modifiable and isinstance(slot, str):
-                        written[Place("=", action.buffer, slot)].add(value)
-        return [
-            place
-            for place, values in written.items()
-            if not any(variables_in(tuple(values))) and len(self._values(place)) > 1
-        ]
+                for _, slot, value in action.tests if kinds[action.buffer].modifiable else ():
+                    if isinstance(slot, str) and value is not None:
+                        constants[Place("=", action.buffer, slot)] += (
+                            -1 if isinstance(value, Variable) else 1
+                        )
+        return [place for place, _ in (+constants).most_common()]
 
     def _tested_by(self, rule: Rule) -> set[Place]:
         clauses = rule.production.tested()
         return {Place(c.kind, c.buffer, str(test.slot)) for c in clauses for test in c.tests}
 
-    def _scope(self, slots: Sequence[Place], unneeded: float, anything: int) -> Scope:
-        """The withheld tests, a test of each of these slots, and so many more of any kind.
-
-        `unneeded` is the weight of a gap's needing no test at all.
-        """
+    def _scope(self, guess: Guess) -> Scope:
         bits: dict[Test | None, int] = {None: NO_TEST}
 
         def gap(kinds: Kinds) -> Gap:
@@ -101,16 +104,20 @@ class Scopes:
 
         gaps = []
         for rule, withheld in zip(self._rules, self.withheld, strict=True):
-            tested = self._tested_by(rule)
-            own = [[*self._kinds(rule, *each), ([None], unneeded / 20)] for each in withheld]
+            unneeded = 0.0 if guess.is_exclusive else 0.02
+            own = [[*self._kinds(rule, *each), ([None], unneeded)] for each in withheld]
+            tested, read = self._tested_by(rule), {c.buffer for c in rule.production.tested("=")}
             own += [
-                [*self._kinds(rule, place, "="), ([None], unneeded)]
-                for place in slots
-                if place not in tested
+                [
+                    *self._kinds(rule, slot, "="),
+                    ([None], guess.unneeded if slot.buffer in read else 2.0),
+                ]
+                for slot in guess.slots
+                if slot not in tested
             ]
-            own += [self._any_kind(rule)] * anything
+            own += [self._any_kind(rule)] * guess.anything if guess.anything else []
             gaps.append([each for each in map(gap, own) if each.tests])
-        return Scope([test for test in bits if test], gaps, not unneeded)
+        return Scope([test for test in bits if test], gaps, guess.is_exclusive)
 
     def _values(self, place: Place) -> dict[Value, None]:
         listed, is_open = self._vocabulary.values(place.buffer, place.name)

@@ -4,8 +4,7 @@ In those, a rule reads what the last one wrote or asked for, little is overwritt
 read, and rules stand in about the order in which they fire. Hints only put the search in order.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from operator import attrgetter
 
 from workbench.engine.procedural.rule import Rule
@@ -31,18 +30,15 @@ _SOON = 4  # Rules further down the text.
 class Hints:
     """Follows the flow of data through an episode. Sets of slots and of rules are bits."""
 
-    def __init__(self, model: ModelOnTask, control_slots: Sequence[Place]) -> None:
+    def __init__(self, model: ModelOnTask, state: Place | None) -> None:
+        """`state` is the slot that says which step the model is at, if one does."""
         self._presenter, self._wait = model.presenter, model.wait
         rules, buffers = model.rules, model.simulation.buffers
         kinds = buffer_kinds(model.simulation.program.model)
         self._goal_like = {name for name, kind in kinds.items() if kind.modifiable}
-        settings = [_settings(rule) for rule in rules]
-        setters = Counter(slot for each in settings for slot in each)
-        # The control slot that most rules set says which step the model is at.
-        state = max((place[1:] for place in control_slots), key=setters.__getitem__, default=None)
-        self._state: Slot = state or ("GOAL", "")
+        self._state = state[1:] if state else ("GOAL", "")
         self._state_buffer = buffers[self._state[0]]
-        self._next_states = [each.get(self._state, ...) for each in settings]
+        self._next_states = [_settings(rule).get(self._state, ...) for rule in rules]
         self._bits: dict[Slot, int] = {}
         self._reads = [self._bits_of(_read_by(rule)) for rule in rules]
         self._writes = [self._bits_of(_written_by(rule)) for rule in rules]
@@ -83,7 +79,7 @@ class Hints:
             self._latest |= self._sensed
 
     def state(self) -> Value:
-        return self._state_buffer.chunk.get(self._state[1])  # type: ignore[call-overload]
+        return self._state_buffer.chunk.get(self._state[1])
 
     def scores(self, actions: Iterable[int], siblings: int, by_order: bool) -> list[float]:
         """The log odds of each action. `siblings` are the rules that have fired in this state."""

@@ -52,7 +52,7 @@ class Search:
 
     def _work(self) -> Iterator[int]:
         scopes = Scopes(self._process, (yield from self._probe()))
-        self._hints = Hints(self._process, scopes.control_slots)
+        self._hints = Hints(self._process, next(iter(scopes.control_slots), None))
         yield from self.contest.open()
         if not self.contest.best.is_flawless:
             yield from self._find(iter(scopes))
