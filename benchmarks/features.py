@@ -23,7 +23,7 @@ import psutil
 from generated import lexicon, script, sorter, stored, unaudited
 
 import workbench as wb
-from workbench.studies.sweeps.plan import make_plan
+from workbench.experiments.sweeps.plan import make_plan
 
 FILE, LABEL = "sorter.actrproj", "look-up"
 SECONDS = 10_000  # Of model time: enough for every trial.

@@ -18,10 +18,10 @@ import safetensors.numpy
 from safetensors import safe_open
 
 import workbench
-from workbench.studies.reporting import wording
-from workbench.studies.reporting.run_tables import TABLES
-from workbench.studies.reporting.tidy import csv_bytes
-from workbench.studies.runs.listing import ListedRun
+from workbench.reports import wording
+from workbench.reports.run_tables import TABLES
+from workbench.tables import csv_bytes
+from workbench.training.runs.listing import ListedRun
 
 ODD = [
     None,

@@ -8,7 +8,7 @@ from datetime import timedelta
 import workbench
 from workbench.project import Project, project_text
 from workbench.project.schema import ProjectSettings
-from workbench.studies.runs.file import store_run
+from workbench.training.runs.file import store_run
 
 chance = random.Random(0)
 

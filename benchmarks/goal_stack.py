@@ -8,7 +8,7 @@ from statistics import mean
 
 import workbench
 from workbench.engine import TraceLine
-from workbench.studies.plain_run import PlainRun
+from workbench.project.plain_run import PlainRun
 
 SEEDS = range(1, 21)
 PUZZLES = ("3-disks", "4-disks")

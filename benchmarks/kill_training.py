@@ -18,8 +18,7 @@ from random import Random
 import numpy as np
 
 import workbench
-from workbench.studies import calls
-from workbench.studies.training import keeper
+from workbench.training import calls, keeper
 
 STAGES = {f"tasks.{task}.episodes": 150 for task in ("1-stim", "2-stim", "4-stim")}
 CASES = [

@@ -19,9 +19,9 @@ import workbench
 from workbench.gui.window import MainWindow
 from workbench.project.differences import condition_of
 from workbench.project.file import project_text
-from workbench.studies.runs.file import store_run
-from workbench.studies.training.keeper import Keeper
-from workbench.studies.training.value_history import Recorder
+from workbench.training.keeper import Keeper
+from workbench.training.runs.file import store_run
+from workbench.training.value_history import Recorder
 
 RUNS = 200
 

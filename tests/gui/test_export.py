@@ -1,6 +1,6 @@
 from workbench.gui.export import ExportButton
-from workbench.studies.reporting.figures import new_figure
-from workbench.studies.reporting.tidy import Table
+from workbench.reports.figures import new_figure
+from workbench.tables import Table
 
 
 def test_export_writes_files_and_reports_errors(user, qtbot, tmp_path):

@@ -14,7 +14,7 @@ import workbench
 from workbench.gui.dialogs import CANCEL
 from workbench.gui.jobs import training
 from workbench.gui.results.label_dialog import LabelDialog
-from workbench.studies.training import keeper
+from workbench.training import keeper
 
 
 @pytest.fixture

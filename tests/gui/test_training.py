@@ -4,7 +4,7 @@ import pytest
 import workbench
 from workbench.gui.panels.values import GREEDY
 from workbench.learning.agents.tabular import QLearning
-from workbench.studies.reporting.series import Series
+from workbench.reports.series import Series
 
 
 def cells(view, row):

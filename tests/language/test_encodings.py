@@ -3,11 +3,11 @@
 import pytest
 
 from workbench.errors import FileError
+from workbench.exchange.lisp_export import export_model
 from workbench.project import open_project, save_project
 from workbench.project.checking import check_project
-from workbench.project.export import export_model
 from workbench.project.sharing import write_back
-from workbench.studies.analysis.induction import write_as
+from workbench.training.induction.induction import write_as
 
 MODEL = """; Modèle
 (define-model m #| été |#

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.errors import FileError, ModelError
-from workbench.project.export import exported
-from workbench.studies.plain_run import PlainRun
+from workbench.exchange.lisp_export import exported
+from workbench.project.plain_run import PlainRun
 
 HERE = Path(__file__).parent / "exported"
 CASES = Path(__file__).parents[1] / "conformance" / "cases"

@@ -11,12 +11,12 @@ import pytest
 
 from workbench.engine import Simulation, check_model
 from workbench.errors import WorkbenchError
+from workbench.exchange.lisp_export import exported
 from workbench.language import reuse
 from workbench.language.advice import Surroundings
 from workbench.language.layout import model_choice
 from workbench.language.lisp.evaluator import BUILT_IN
 from workbench.project import Project
-from workbench.project.export import exported
 from workbench.project.schema import ProjectSettings
 
 CASES = Path(__file__).parents[1] / "conformance" / "cases"

@@ -6,8 +6,8 @@ from workbench.engine import Simulation, check_model, compile_model
 from workbench.errors import SettingError, SimulationError
 from workbench.project import Project, open_project, save_project
 from workbench.project.checking import text_diagnostics
+from workbench.project.plain_run import PlainRun
 from workbench.project.schema import ProjectSettings
-from workbench.studies.plain_run import PlainRun
 
 BODY = "(chunk-type task step) (goal-focus (step 1))"
 TWO = f"""(clear-all)

@@ -11,7 +11,7 @@ from workbench.learning.agents import AGENTS
 from workbench.learning.agents.exploration import expected_value
 from workbench.learning.evaluation import is_solved
 from workbench.project.schema import ProjectSettings
-from workbench.studies.runs.file import save_run
+from workbench.training.runs.file import save_run
 
 # Without its condition, `stop` can fire too early, which leads nowhere.
 ERRAND = """(define-model errand (chunk-type job step has) (define-chunks start away home bread)

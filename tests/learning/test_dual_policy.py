@@ -11,7 +11,7 @@ from workbench.learning.agents.dual_policy.episodes import STEP, Step
 from workbench.learning.agents.dual_policy.histories import Histories
 from workbench.learning.agents.dual_policy.policy import Tables
 from workbench.learning.evaluation import is_perfect, play
-from workbench.studies.runs.file import save_run
+from workbench.training.runs.file import save_run
 
 SEEDS = range(201, 206)
 SHUTTLE = open_project("shuttle")

@@ -4,10 +4,10 @@ import re
 import pytest
 
 import workbench
-from workbench.studies.goal_view import goal_view
-from workbench.studies.plain_run import PlainRun
-from workbench.studies.reporting.wording import describe
-from workbench.studies.runs.file import save_run
+from workbench.learning.goal_view import goal_view
+from workbench.project.plain_run import PlainRun
+from workbench.reports.wording import describe
+from workbench.training.runs.file import save_run
 
 SEEDS = range(1, 5)
 DISKS = {"3-disks": 3, "4-disks": 4}

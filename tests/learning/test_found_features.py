@@ -7,7 +7,7 @@ import workbench
 from workbench import Training
 from workbench.learning.agents.q_lambda import QLambda, QLambdaSettings
 from workbench.learning.interface import Interface
-from workbench.studies.reporting.wording import describe
+from workbench.reports.wording import describe
 
 ADD, COUNT = (workbench.open_project(name) for name in ("add", "count"))
 RELATION = "goal.now = goal.limit"

@@ -5,8 +5,8 @@ import workbench
 from workbench.learning.agents.planner import Planner, PlannerSettings
 from workbench.learning.evaluation import is_perfect, is_solved, play
 from workbench.learning.interface import Dimension, Interface
-from workbench.studies.runs.file import save_run
-from workbench.studies.training.held_out import held_out_accuracy
+from workbench.training.held_out import held_out_accuracy
+from workbench.training.runs.file import save_run
 
 
 class Corridor:

@@ -11,7 +11,7 @@ import workbench
 from workbench.cli import app
 from workbench.learning.search.version_space import Gap, VersionSpace
 from workbench.project.levels import at_level
-from workbench.studies.reporting.wording import describe
+from workbench.reports.wording import describe
 
 
 def example(name, level="A", **changes):

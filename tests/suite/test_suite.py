@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.learning.agents.custom.source import TEMPLATE
-from workbench.learning.audit.player import Budget
 from workbench.project.levels import at_level
-from workbench.studies import suite
 from workbench.tasks.python.source import TEMPLATE as TASK
+from workbench.training import suite
+from workbench.training.player import Budget
 
 EXAMPLE = "lexical-decision"
 

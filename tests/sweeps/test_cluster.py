@@ -12,7 +12,7 @@ import pytest
 
 import workbench
 from workbench.errors import WorkbenchError
-from workbench.studies.workers import Workers
+from workbench.jobs import Workers
 
 PACKAGE = Path(workbench.__file__).parent
 PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -105,7 +105,7 @@ def test_a_worker_without_the_program_is_told_of(cluster, tmp_path):
 
 def test_a_scheduler_that_is_not_there(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("workbench.studies.workers.cluster._CONNECT_S", 0.2)
+    monkeypatch.setattr("workbench.jobs.cluster._CONNECT_S", 0.2)
     with pytest.raises(WorkbenchError, match="no scheduler's address"):
         Workers(scheduler="my cluster")
     with socket.socket() as taken:

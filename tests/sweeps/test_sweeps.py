@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.errors import FileError, SettingError
-from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.sweeps import running
-from workbench.studies.sweeps.view import view_of
+from workbench.experiments.simulating import simulate_participants
+from workbench.experiments.sweeps import running
+from workbench.experiments.sweeps.view import view_of
 
 sweep = partial(workbench.sweep, "lexical-decision", workers=0, episodes=40)
 
@@ -118,7 +118,9 @@ def test_a_larger_sweep_reuses_cells_but_a_changed_project_or_program_none(compu
     assert workbench.load_sweep(larger.path).as_json() == larger.as_json()
     for change in ({"gamma": 0.5}, {":lf": 0.3}, {"fresh": True}, {}):
         if not change:
-            monkeypatch.setattr("workbench.studies.sweeps.file.installation", lambda: {"a": "2"})
+            monkeypatch.setattr(
+                "workbench.experiments.sweeps.file.installation", lambda: {"a": "2"}
+            )
         computed.clear()
         sweep({"alpha": [0.1, 0.2]}, **change)
         assert len(computed) == 2

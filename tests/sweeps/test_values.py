@@ -3,7 +3,7 @@ import random
 import pytest
 
 from workbench.errors import SettingError
-from workbench.studies.sweeps.values import parse_values, spell_value
+from workbench.experiments.sweeps.values import parse_values, spell_value
 
 
 @pytest.mark.parametrize(

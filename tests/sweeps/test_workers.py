@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from workbench.studies.workers import WorkerLost, Workers, usable_cores
+from workbench.jobs import WorkerLost, Workers, usable_cores
 
 
 @pytest.mark.parametrize("count", [0, 2])
@@ -52,7 +52,7 @@ def test_a_script_needs_no_guard_and_its_workers_die_with_it(tmp_path, wait_for)
     script, marker = tmp_path / "script.py", tmp_path / "marker"
     script.write_text(
         f"import sys; sys.path[:0] = {[str(Path(__file__).parent), os.curdir]!r}\n"
-        "import chores; from workbench.studies.workers import Workers\n"
+        "import chores; from workbench.jobs import Workers\n"
         f"print('once', flush=True); Workers(1).map(chores.linger, [{str(marker)!r}])\n"
     )
     with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, text=True) as parent:

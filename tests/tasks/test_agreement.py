@@ -11,14 +11,14 @@ from typing import NamedTuple
 import pytest
 
 import workbench
-from workbench.learning.audit.player import Budget, Player, as_written
+from workbench.experiments.participants import Participants
 from workbench.learning.evaluation import play
 from workbench.project import Project
+from workbench.project.plain_run import PlainRun
 from workbench.project.schema import ProjectSettings
 from workbench.settings import validate
-from workbench.studies.experiments.participants import Participants
-from workbench.studies.plain_run import PlainRun
 from workbench.tasks.seeds import REPORTED, audit_seed, participant_seed
+from workbench.training.player import Budget, Player, as_written
 
 NUMBER = 3  # Of the participant, and of the audit's episode.
 SEEDS = range(100)

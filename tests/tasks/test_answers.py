@@ -6,8 +6,8 @@ import workbench
 from workbench.errors import FileError
 from workbench.learning.evaluation import play
 from workbench.project.file import parse_project, project_text
+from workbench.project.plain_run import PlainRun
 from workbench.project.surroundings import surroundings
-from workbench.studies.plain_run import PlainRun
 
 
 def pressing(seen, key):

@@ -8,7 +8,7 @@ import workbench
 from workbench.errors import FileError
 from workbench.learning.evaluation import play
 from workbench.project.file import parse_project
-from workbench.studies.plain_run import PlainRun
+from workbench.project.plain_run import PlainRun
 
 TYPIST = """
 (p type =visual> value =key - value "+" - value "yes" - value "no" - value "wait"

@@ -5,8 +5,8 @@ import pytest
 import workbench
 from workbench.errors import SettingError
 from workbench.learning.evaluation import play
+from workbench.project.plain_run import PlainRun
 from workbench.project.schema import ProjectSettings
-from workbench.studies.plain_run import PlainRun
 from workbench.tasks.trees import Tree, read_tree
 
 A_BOY_SLEEPS = "(S (NP (Det a) (N boy)) (VP (V sleeps)))"

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 
 from workbench.cli.common import tell
+from workbench.learning.snapshot import Snapshot
 from workbench.project import Project
-from workbench.studies.snapshot import Snapshot
 
 _SKIP = "-"
 

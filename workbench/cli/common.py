@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
+from workbench.experiments.sweeps.values import parse_value
+from workbench.jobs import Report
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
-from workbench.studies.sweeps.values import parse_value
-from workbench.studies.workers import Report
 
 FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
 

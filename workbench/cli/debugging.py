@@ -10,11 +10,11 @@ import typer
 
 from workbench.cli.common import AsJson, Changes, File, TaskName, Trust, prepare
 from workbench.cli.running import Detail, Participant, Seconds, Seed, with_simulation_seed
+from workbench.debugger import wording
+from workbench.debugger.debugger import debug, debug_episode
+from workbench.debugger.difference import first_difference, read_trace
 from workbench.project import SUFFIX, example_names
-from workbench.studies.debugging import wording
-from workbench.studies.debugging.debugger import debug, debug_episode
-from workbench.studies.debugging.difference import first_difference, read_trace
-from workbench.studies.runs.file import find_run, is_run_file, latest_run
+from workbench.training.runs.file import find_run, is_run_file, latest_run
 
 Kind = StrEnum("Kind", "test training reference")
 

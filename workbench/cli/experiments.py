@@ -22,20 +22,20 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.errors import FileError
+from workbench.experiments import wording
+from workbench.experiments.calls import trained_run
+from workbench.experiments.fitting import Fit, fit_parameters, participants_in_fit
+from workbench.experiments.free import check_free
+from workbench.experiments.results import Results
+from workbench.experiments.simulating import simulate_participants
+from workbench.experiments.sweeps.values import parse_value
+from workbench.jobs import Workers
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
-from workbench.studies.experiments import wording
-from workbench.studies.experiments.calls import trained_run
-from workbench.studies.experiments.figure import results_figure
-from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
-from workbench.studies.experiments.free import check_free
-from workbench.studies.experiments.results import Results
-from workbench.studies.experiments.simulating import simulate_participants
-from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
-from workbench.studies.reporting.tidy import aligned, save_csv
-from workbench.studies.runs.run import Run
-from workbench.studies.sweeps.values import parse_value
-from workbench.studies.workers import Workers
+from workbench.reports.experiment_figure import results_figure
+from workbench.reports.figures import FIGURE_KINDS, save_figure
+from workbench.tables import aligned, save_csv
+from workbench.training.runs.run import Run
 
 Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]

@@ -11,10 +11,10 @@ from workbench.cli.results import RunOrFile
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
-from workbench.studies.analysis import induction
-from workbench.studies.analysis.auditing import audit_run, why_no_audit
-from workbench.studies.reporting.wording import describe, describe_induction, headline
-from workbench.studies.runs.file import find_run, is_run_file
+from workbench.reports.wording import describe, describe_induction, headline
+from workbench.training.audit.auditing import audit_run, why_no_audit
+from workbench.training.induction import induction
+from workbench.training.runs.file import find_run, is_run_file
 
 
 def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> None:

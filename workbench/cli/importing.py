@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import FAULTY_FILE, AsJson, tell
+from workbench.exchange.pyactr.importing import DEFAULT_SECONDS, import_pyactr
 from workbench.files import check_unused
 from workbench.project import SUFFIX, save_project
-from workbench.studies.pyactr_import.importing import DEFAULT_SECONDS, import_pyactr
 
 
 def import_script(

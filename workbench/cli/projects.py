@@ -7,16 +7,16 @@ import typer
 
 from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, report, tell
 from workbench.errors import FileError
+from workbench.exchange.lisp_export import export_model, refusals
+from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
+from workbench.experiments.sweeps.file import SWEEP_SUFFIX, load_sweep
 from workbench.files import check_unused
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
-from workbench.project.export import export_model, refusals
 from workbench.project.file import new_project
-from workbench.studies.runs.file import RUN_SUFFIX, load_run
-from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
-from workbench.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.tasks.screens_file import read_screens
+from workbench.training.runs.file import RUN_SUFFIX, load_run
 
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="One of the file's models.")

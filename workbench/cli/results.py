@@ -12,17 +12,17 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files import check_unused
 from workbench.project import Project, open_project, save_project
 from workbench.project.differences import differences
-from workbench.studies.reporting import comparison
-from workbench.studies.reporting.figures import save_figure
-from workbench.studies.reporting.mean_curves import Band
-from workbench.studies.reporting.report import save_report
-from workbench.studies.reporting.run_figures import curves_figure, history_figure
-from workbench.studies.reporting.run_tables import history_table, run_table, runs_table
-from workbench.studies.reporting.tidy import aligned, save_csv
-from workbench.studies.reporting.wording import headline, run_tip
-from workbench.studies.runs import listing as run_list
-from workbench.studies.runs.file import find_run, is_run_file, load_run, read_summary
-from workbench.studies.runs.listing import ListedRun, list_runs
+from workbench.reports import comparison
+from workbench.reports.figures import save_figure
+from workbench.reports.mean_curves import Band
+from workbench.reports.report import save_report
+from workbench.reports.run_figures import curves_figure, history_figure
+from workbench.reports.run_tables import history_table, run_table, runs_table
+from workbench.reports.wording import headline, run_tip
+from workbench.tables import aligned, save_csv
+from workbench.training.runs import listing as run_list
+from workbench.training.runs.file import find_run, is_run_file, load_run, read_summary
+from workbench.training.runs.listing import ListedRun, list_runs
 
 RunOrFile = Annotated[
     str,

@@ -19,16 +19,16 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.cli.projects import ModelName
+from workbench.debugger.stalls import has_stalled
+from workbench.debugger.why_not import nearest_rules
+from workbench.debugger.wording import with_nearest
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.project import Project
-from workbench.studies.calls import BATCH_SECONDS
-from workbench.studies.debugging.stalls import has_stalled
-from workbench.studies.debugging.why_not import nearest_rules
-from workbench.studies.debugging.wording import with_nearest
-from workbench.studies.plain_run import PlainRun
+from workbench.project.plain_run import PlainRun
 from workbench.tasks.screens_file import read_screens
 from workbench.tasks.seeds import LARGEST_SEED
+from workbench.training.calls import BATCH_SECONDS
 
 Detail = StrEnum("Detail", "low medium high")
 Seconds = Annotated[

@@ -17,12 +17,12 @@ from workbench.cli.common import (
     tell,
     wrong_call,
 )
+from workbench.experiments.sweeps.values import parse_value
 from workbench.files import check_writable
 from workbench.learning.agents import DEFAULT_AGENT
 from workbench.project.examples import SUITE
-from workbench.studies.reporting.tidy import save_csv
-from workbench.studies.suite import DEFAULT_SEEDS, plan_suite, run_cases
-from workbench.studies.sweeps.values import parse_value
+from workbench.tables import save_csv
+from workbench.training.suite import DEFAULT_SEEDS, plan_suite, run_cases
 
 
 def suite(

@@ -22,23 +22,23 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.errors import FileError
-from workbench.project import open_project
-from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
-from workbench.studies.reporting.tidy import save_csv
-from workbench.studies.sweeps import wording
-from workbench.studies.sweeps.figures import sweep_figure
-from workbench.studies.sweeps.file import (
+from workbench.experiments.sweeps import wording
+from workbench.experiments.sweeps.file import (
     SWEEP_SUFFIX,
     begin_sweep,
     continue_sweep,
     load_sweep,
     stored_sweeps,
 )
-from workbench.studies.sweeps.plan import MAX_CELLS, make_plan
-from workbench.studies.sweeps.results import Cell, Sweep
-from workbench.studies.sweeps.running import check_sweep, fill_sweep
-from workbench.studies.training.curriculum import with_episodes
-from workbench.studies.workers import Workers
+from workbench.experiments.sweeps.plan import MAX_CELLS, make_plan
+from workbench.experiments.sweeps.results import Cell, Sweep
+from workbench.experiments.sweeps.running import check_sweep, fill_sweep
+from workbench.jobs import Workers
+from workbench.project import open_project
+from workbench.reports.figures import FIGURE_KINDS, save_figure
+from workbench.reports.sweep_figures import sweep_figure
+from workbench.tables import save_csv
+from workbench.training.curriculum import with_episodes
 
 
 def _option(metavar: str, text: str, **limits: int) -> object:

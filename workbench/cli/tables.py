@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 import typer
 
+from workbench import tables as tidy
 from workbench.cli.common import File, TaskName, check_output, reporting_errors, tell, wrong_call
 from workbench.errors import FileError
+from workbench.exchange.tables import exporting, importing
+from workbench.exchange.tables.reading import read_table
+from workbench.exchange.tables.table import Table
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.schema import ProjectSettings
 from workbench.project.sharing import write_back
-from workbench.studies.reporting import tidy
-from workbench.tables import exporting, importing
-from workbench.tables.reading import read_table
-from workbench.tables.table import Table
 
 _SHOWN_ROWS, _WIDEST = 20, 30
 

@@ -26,13 +26,13 @@ from workbench.cli.common import (
 from workbench.cli.results import readable_runs
 from workbench.errors import FileError
 from workbench.project import Project, open_project
-from workbench.studies import calls
-from workbench.studies.reporting.wording import describe
-from workbench.studies.runs.file import is_run_file, load_run, run_name, save_run
-from workbench.studies.runs.run import Run
-from workbench.studies.training.curriculum import planned_in_all, whole_project, with_episodes
-from workbench.studies.training.seeds import train_all, with_seeds
+from workbench.reports.wording import describe
 from workbench.tasks.pomdp.pbvi import solve
+from workbench.training import calls
+from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
+from workbench.training.runs.file import is_run_file, load_run, run_name, save_run
+from workbench.training.runs.run import Run
+from workbench.training.seeds import train_all, with_seeds
 
 
 def train(

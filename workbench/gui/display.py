@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
+from workbench.debugger.moment import Moment
 from workbench.gui.debugger.rule_graph import RuleGraphPanel
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.jobs.recording import RunFrame
@@ -22,12 +23,11 @@ from workbench.gui.progress import ProgressLine
 from workbench.gui.question_bar import QuestionBar
 from workbench.gui.runner import Runner
 from workbench.learning.controller import Controller
+from workbench.learning.goal_view import GoalView
 from workbench.learning.interface import Outcome
-from workbench.studies.debugging.moment import Moment
-from workbench.studies.goal_view import GoalView
-from workbench.studies.reporting import wording
-from workbench.studies.runs.run import Run, reference_levels
-from workbench.studies.snapshot import Snapshot
+from workbench.learning.snapshot import Snapshot
+from workbench.reports import wording
+from workbench.training.runs.run import Run, reference_levels
 
 
 class Display(QObject):

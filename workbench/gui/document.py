@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, Signal, Slot
 from workbench.errors import WorkbenchError
 from workbench.gui.history import History
 from workbench.gui.jobs.background import Background
+from workbench.jobs.calling import Done
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
 from workbench.project.assistance import vocabulary_of
 from workbench.project.project import KeyPath
 from workbench.project.review import Review, review
 from workbench.project.schema import ProjectSettings
-from workbench.studies.workers.calling import Done
 
 
 class Document(QObject):

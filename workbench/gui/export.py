@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from workbench.gui import dialogs
 from workbench.gui.jobs.errands import Errands, in_advance
-from workbench.studies.reporting.figures import FIGURE_KINDS, save_figure
-from workbench.studies.reporting.tidy import Table, save_csv
+from workbench.reports.figures import FIGURE_KINDS, save_figure
+from workbench.tables import Table, save_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,7 +14,7 @@ from workbench.gui.jobs.training import TrainingJob
 from workbench.gui.trust import agreed, trusted_run
 from workbench.project import Project
 from workbench.project.checking import text_diagnostics
-from workbench.studies.runs.run import Run
+from workbench.training.runs.run import Run
 
 RATES = (1, 3, 10, 30, 300, 3000, math.inf)  # Decisions a second.
 

@@ -9,7 +9,7 @@ from workbench.files import shipped
 from workbench.gui.application import open_window
 from workbench.gui.system_libraries import obstacle
 from workbench.project import open_project, save_project
-from workbench.studies.runs.file import latest_run
+from workbench.training.runs.file import latest_run
 
 # Qt is imported late, so that a missing system library fails these checks and no others.
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.project import Project
-from workbench.studies.runs.run import Run
-from workbench.studies.training.curriculum import stage_names
+from workbench.training.curriculum import stage_names
+from workbench.training.runs.run import Run
 
 RUN_IT = "Run It"
 

@@ -27,8 +27,8 @@ from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.runner import Runner
 from workbench.gui.tools.menu import AnalyseMenu
 from workbench.gui.view_menu import ViewMenu
-from workbench.learning.audit.findings import Finding
-from workbench.studies.runs.run import Run
+from workbench.training.audit.findings import Finding
+from workbench.training.runs.run import Run
 
 
 class MainWindow(QMainWindow):

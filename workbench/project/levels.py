@@ -5,9 +5,9 @@ from pathlib import Path
 from workbench.engine.procedural.rule import Rule
 from workbench.errors import SettingError
 from workbench.language.model import Model
+from workbench.learning.conditions.changes import Change, withheld_from
+from workbench.learning.conditions.rewriting import rewrite
 from workbench.learning.features import Place, parse_withheld
-from workbench.learning.induction.changes import Change, withheld_from
-from workbench.learning.induction.rewriting import rewrite
 from workbench.project.file import open_project
 from workbench.project.project import Project
 

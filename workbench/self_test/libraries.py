@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import workbench
 from workbench.compiled import is_compiled
-from workbench.studies.installation import installation
+from workbench.jobs.installation import installation
 
 # Those with a compiled part, which users' own Python code may want.
 _STANDARD = "asyncio bz2 ctypes decimal lzma sqlite3 ssl uuid xml.parsers.expat zlib".split()

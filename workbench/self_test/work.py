@@ -7,7 +7,7 @@ import numpy as np
 import workbench
 from workbench.files import read_text, shipped
 from workbench.project.checking import has_errors
-from workbench.studies.reporting.figures import FIGURE_KINDS
+from workbench.reports.figures import FIGURE_KINDS
 from workbench.tasks.python.source import TEMPLATE
 
 _EXAMPLE = "lexical-decision"

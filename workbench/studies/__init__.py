@@ -1,1 +1,1 @@
-"""Long work that advances in batches, and its stored results."""
+"""The studies of two papers, repeated with our agents."""

@@ -7,10 +7,10 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workbench.debugger.breakpoints import Breakpoints
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.gui import dialogs
 from workbench.gui.debugger.inspection import Inspection
-from workbench.studies.debugging.breakpoints import Breakpoints
 
 _MOST_RULES = 30  # More than fit in a menu are set in the editor.
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
 
+from workbench.debugger.difference import Difference, first_difference
+from workbench.debugger.recording import Recording
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.widgets import Label, button, column, row
-from workbench.learning.audit.player import Abandoned, GoOn
-from workbench.studies.debugging.difference import Difference, first_difference
-from workbench.studies.debugging.recording import Recording
+from workbench.training.player import Abandoned, GoOn
 
 Trace = Recording | list[str]
 

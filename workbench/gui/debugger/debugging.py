@@ -8,6 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
+from workbench.debugger.debugger import debug_episode
+from workbench.debugger.episodes import Episode, episode_playback, participant_playback
+from workbench.debugger.playback import PlainPlayback, Playback
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
 from workbench.gui import dialogs
@@ -25,12 +28,9 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.recording import Prepare, RecordingJob
 from workbench.gui.runner import Runner
 from workbench.project import Project
-from workbench.studies.debugging.debugger import debug_episode
-from workbench.studies.debugging.episodes import Episode, episode_playback, participant_playback
-from workbench.studies.debugging.playback import PlainPlayback, Playback
-from workbench.studies.plain_run import DEFAULT_SECONDS
-from workbench.studies.runs.file import load_run
-from workbench.studies.runs.run import Run
+from workbench.project.plain_run import DEFAULT_SECONDS
+from workbench.training.runs.file import load_run
+from workbench.training.runs.run import Run
 
 _PLAYING_RATE = 3  # Rules a second, when the speed is set to full.
 _MOST_PARTICIPANTS = 10**6

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.debugger.episodes import MOST_TESTS, Episode, Kind
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
-from workbench.studies.debugging.episodes import MOST_TESTS, Episode, Kind
-from workbench.studies.reporting import wording
-from workbench.studies.runs.run import Run
+from workbench.reports import wording
+from workbench.training.runs.run import Run
 
 _KINDS: dict[Kind, tuple[str, str]] = {
     "test": ("A &test", "The trained agent, always taking its best choice."),

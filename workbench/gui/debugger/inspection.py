@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
+from workbench.debugger.breakpoints import Breakpoints, next_selection
+from workbench.debugger.debugger import Debugger
+from workbench.debugger.memory import Found
+from workbench.debugger.moment import Moment
+from workbench.debugger.recording import Recording
+from workbench.debugger.why_not import Account
 from workbench.errors import WorkbenchError
 from workbench.gui.debugger.questions import Questions
-from workbench.studies.debugging.breakpoints import Breakpoints, next_selection
-from workbench.studies.debugging.debugger import Debugger
-from workbench.studies.debugging.memory import Found
-from workbench.studies.debugging.moment import Moment
-from workbench.studies.debugging.recording import Recording
-from workbench.studies.debugging.why_not import Account
 
 _FASTEST_HZ = 30
 

@@ -7,15 +7,15 @@ from html import escape
 import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from workbench.debugger.memory import Curve
+from workbench.debugger.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
-from workbench.studies.debugging.activation_figure import activation_figure, activation_table
-from workbench.studies.debugging.memory import Curve
-from workbench.studies.debugging.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
-from workbench.studies.reporting.tidy import Table
+from workbench.reports.activation_figure import activation_figure, activation_table
+from workbench.tables import Table
 
 
 class ActivationPlot(ThemedPlot):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.files import write_atomically
 from workbench.gui import theme
 from workbench.gui.export import ExportMenu
-from workbench.studies.reporting.figures import FIGURE_KINDS
+from workbench.reports.figures import FIGURE_KINDS
 
 _PNG_SCALE = 3
 

@@ -5,15 +5,15 @@ from bisect import bisect_right
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTableWidgetItem
 
-from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.export import ExportMenu
-from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
-from workbench.studies.debugging.wording import (
+from workbench.debugger.wording import (
     CANDIDATE_HEADINGS,
     candidate_rows,
     retrieval_heading,
 )
-from workbench.studies.reporting.tidy import Table
+from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.export import ExportMenu
+from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
+from workbench.tables import Table
 
 
 class RetrievalPanel(Panel):

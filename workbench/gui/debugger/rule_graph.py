@@ -8,11 +8,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
 
+from workbench.debugger.transitions import START, transitions
 from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
 from workbench.gui.widgets import Panel, scrolling
-from workbench.studies.debugging.transitions import START, transitions
-from workbench.studies.reporting.tidy import Table
+from workbench.tables import Table
 
 _MOST_ARROWS = 1500  # On each side, the commonest.
 _WIDEST_NAME = 220

@@ -13,7 +13,7 @@ from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.widgets import Label, Panel, column, holding, row, split
-from workbench.studies.reporting.tidy import Table
+from workbench.tables import Table
 
 
 class RunPanel(Panel):

@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, Qt, Slot
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QToolTip
 
+from workbench.debugger.recording import RULES
+from workbench.debugger.spans import label, nearest_step, spans, ticks
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.picture import Picture
-from workbench.studies.debugging.recording import RULES
-from workbench.studies.debugging.spans import label, nearest_step, spans, ticks
 
 _NARROWEST_MS, _SCROLL_STEPS = 20, 1_000_000
 _MARGIN, _REACH = 10, 5  # Pixels.

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox
 
+from workbench.debugger.moment import Moment, verdict_on
+from workbench.debugger.wording import CONDITION_HEADINGS, condition_rows
 from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
-from workbench.studies.debugging.moment import Moment, verdict_on
-from workbench.studies.debugging.wording import CONDITION_HEADINGS, condition_rows
 
 
 class WhyNotPanel(Panel):

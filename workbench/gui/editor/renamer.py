@@ -5,10 +5,10 @@ from PySide6.QtCore import QObject, Signal, Slot
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.editor.text_view import TextView
+from workbench.jobs.calling import Done
 from workbench.language.editing.lookup import use_at
 from workbench.language.editing.renaming import KINDS
 from workbench.project.renaming import plan_renaming
-from workbench.studies.workers.calling import Done
 
 
 class Renamer(QObject):

@@ -15,6 +15,7 @@ from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
+from workbench.jobs.calling import Done
 from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word
@@ -22,7 +23,6 @@ from workbench.language.edits import Edit
 from workbench.project import Project
 from workbench.project.checking import text_diagnostics
 from workbench.project.renaming import rename
-from workbench.studies.workers.calling import Done
 
 _PAUSE_MS = 150
 _MOST_PROBLEMS = 3

@@ -8,14 +8,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QTableWidgetItem, QWidget
 
 from workbench.errors import SettingError, WorkbenchError
+from workbench.experiments import wording
+from workbench.experiments.fitting import Estimate
+from workbench.experiments.free import candidates, with_usual_bounds
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, from_text
 from workbench.gui.widgets import Label, button, column, row
-from workbench.studies.experiments import wording
-from workbench.studies.experiments.fitting import Estimate
-from workbench.studies.experiments.free import candidates, with_usual_bounds
 from workbench.tasks.experiment import Free
 
 _BOUNDS = {1: "low", 2: "high"}

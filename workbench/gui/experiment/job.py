@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.jobs.call import CallJob
+from workbench.jobs import Workers
 from workbench.project import Project
-from workbench.studies.runs.file import load_run
-from workbench.studies.workers import Workers
+from workbench.training.runs.file import load_run
 
 
 class ExperimentJob(CallJob):

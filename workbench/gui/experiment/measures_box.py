@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QGroupBox
 
 from workbench.errors import SettingError
+from workbench.experiments.simulating import check_columns, columns_of, measures_of
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import TextTable, button, column, row
 from workbench.names import counted
-from workbench.studies.experiments.simulating import check_columns, columns_of, measures_of
 from workbench.tasks.measures import Measure
 
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from workbench.experiments import wording
+from workbench.experiments.comparison import Comparison, compare
+from workbench.experiments.results import Results
 from workbench.gui.experiment.long_table import LongTable
 from workbench.gui.experiment.plots import Plots
 from workbench.gui.export import ExportButton
 from workbench.gui.widgets import Label, Panel, column, holding, row
-from workbench.studies.experiments import wording
-from workbench.studies.experiments.comparison import Comparison, compare
-from workbench.studies.experiments.figure import results_figure
-from workbench.studies.experiments.results import Results
-from workbench.studies.reporting.tidy import Table
+from workbench.reports.experiment_figure import results_figure
+from workbench.tables import Table
 from workbench.tasks.measures import Measure
 
 if TYPE_CHECKING:

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizeP
 
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.errors import WorkbenchError
+from workbench.experiments.fitting import Fit, fit_parameters, participants_in_fit
+from workbench.experiments.simulating import simulate_participants, why_not
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.experiment.free_box import FreeBox
@@ -25,11 +27,9 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.widgets import Label, button, column, holding, row
 from workbench.project import Project
-from workbench.studies.experiments.fitting import Fit, fit_parameters, participants_in_fit
-from workbench.studies.experiments.simulating import simulate_participants, why_not
-from workbench.studies.reporting import wording
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.runs.file import load_run
+from workbench.reports import wording
+from workbench.tables import Table
+from workbench.training.runs.file import load_run
 
 _WIDTH = 410
 _OWN_RULES = "the model's own rules"

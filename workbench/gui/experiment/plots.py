@@ -10,11 +10,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
+from workbench.experiments.comparison import Comparison
 from workbench.gui import theme
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Label, column
-from workbench.studies.experiments.comparison import Comparison
-from workbench.studies.experiments.layout import Chart, charts_of
+from workbench.reports.experiment_chart import Chart, charts_of
 
 _HUES = ("blue", "red", "green", "purple", "orange")
 _ACROSS, _MOST_CHARTS = 2, 12

@@ -39,7 +39,7 @@ class Importer(QObject):
 
     @Slot()
     def _start(self) -> None:
-        from workbench.studies.pyactr_import.importing import WARNING, import_trusted
+        from workbench.exchange.pyactr.importing import WARNING, import_trusted
 
         kinds = "Python scripts and notebooks (*.py *.ipynb)"
         if not (script := dialogs.file_to_open(self._window, self._files.folder(), kinds)):

@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.exchange.lisp_export import MODEL_SUFFIX, export_model
 from workbench.gui import dialogs
 from workbench.gui.document import Document
+from workbench.jobs.calling import Done
 from workbench.language.layout import choose_model, model_choice
 from workbench.project import Project
-from workbench.project.export import MODEL_SUFFIX, export_model
-from workbench.studies.workers.calling import Done
 
 
 class LispActions(QObject):

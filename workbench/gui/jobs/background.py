@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Slot
 
+from workbench.jobs.calling import Done, GoOn, attempt
+from workbench.jobs.local import LocalWorkers
 from workbench.project import Project
-from workbench.studies.workers.calling import Done, GoOn, attempt
-from workbench.studies.workers.local import LocalWorkers
 
 LARGE = 200_000  # Characters. A shorter text is read at once, within a few frames.
 _POLL_MS = 15

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from workbench.gui.jobs.job import Job, Status
-from workbench.learning.audit.player import Abandoned
+from workbench.training.player import Abandoned
 
 
 class CallJob(Job):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 
+from workbench.debugger.debugger import Debugger
+from workbench.debugger.playback import Playback
+from workbench.debugger.taping import Taping
 from workbench.gui.jobs.job import Job, Status
-from workbench.learning.audit.player import Abandoned
-from workbench.studies.debugging.debugger import Debugger
-from workbench.studies.debugging.playback import Playback
-from workbench.studies.debugging.taping import Taping
-from workbench.studies.snapshot import Snapshot, take_snapshot
+from workbench.learning.snapshot import Snapshot, take_snapshot
+from workbench.training.player import Abandoned
 
 # Given a function that takes the episodes trained again so far, and says whether to go on.
 Prepare = Callable[[Callable[[int], bool]], Playback]

@@ -15,20 +15,20 @@ from PySide6.QtCore import QObject
 
 from workbench.gui.jobs.job import FRAME_S, Job, Status
 from workbench.learning.agents.base import Arrays
-from workbench.learning.audit.player import Abandoned
 from workbench.learning.controller import Controller
+from workbench.learning.goal_view import GoalView
 from workbench.learning.interface import Outcome
 from workbench.learning.search.report import SearchReport
+from workbench.learning.snapshot import Snapshot
 from workbench.project import Project
-from workbench.studies.analysis.auditing import audit_run
-from workbench.studies.goal_view import GoalView
-from workbench.studies.runs.file import runs_folder
-from workbench.studies.runs.run import Run, reference_levels
-from workbench.studies.snapshot import Snapshot
-from workbench.studies.training.keeper import Keeper
-from workbench.studies.training.training import Training
-from workbench.studies.training.value_table import ValueTable
 from workbench.tasks.pomdp.pbvi import solve
+from workbench.training.audit.auditing import audit_run
+from workbench.training.keeper import Keeper
+from workbench.training.player import Abandoned
+from workbench.training.runs.file import runs_folder
+from workbench.training.runs.run import Run, reference_levels
+from workbench.training.training import Training
+from workbench.training.value_table import ValueTable
 
 MOST_LIVE_STATES = 2000
 _TABLE_SHARE = 0.05  # Of the worker's time, the most that reading the agent's values may take.

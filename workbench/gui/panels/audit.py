@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
-from workbench.learning.audit.findings import Finding
-from workbench.studies.reporting.wording import audit_verdict, search_verdict
-from workbench.studies.runs.run import Run
+from workbench.reports.wording import audit_verdict, search_verdict
+from workbench.training.audit.findings import Finding
+from workbench.training.runs.run import Run
 
 _MOST_LISTED = 500
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 
 from workbench.gui import theme
 from workbench.gui.widgets import Panel, plain_tree
-from workbench.studies.snapshot import BufferView, Snapshot
+from workbench.learning.snapshot import BufferView, Snapshot
 
 _FIRST = ("goal", "retrieval", "visual", "manual", "imaginal", "visual-location")
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal, Slot
 
 from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
 from workbench.learning.search.report import SearchReport
-from workbench.studies.reporting.wording import search_verdict
-from workbench.studies.runs.run import Run
+from workbench.reports.wording import search_verdict
+from workbench.training.runs.run import Run
 
 
 class ConditionsPanel(Panel):

@@ -13,7 +13,7 @@ from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
-from workbench.studies.reporting.run_figures import (
+from workbench.reports.run_figures import (
     SHARES,
     TITLES,
     legend_entries,
@@ -21,9 +21,9 @@ from workbench.studies.reporting.run_figures import (
     plot_curves,
     smoothing_window,
 )
-from workbench.studies.reporting.run_tables import curves_table
-from workbench.studies.reporting.series import Numbers, Series
-from workbench.studies.reporting.tidy import Table
+from workbench.reports.run_tables import curves_table
+from workbench.reports.series import Numbers, Series
+from workbench.tables import Table
 
 _BINS = 400
 

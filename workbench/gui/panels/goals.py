@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal, Slot
 from workbench.engine.goal_stack.credit import Credit
 from workbench.gui.theme import tooltip
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, split
-from workbench.studies.goal_view import GoalView
+from workbench.learning.goal_view import GoalView
 
 _MOST_CREDITS = 40
 _MEANINGS = {

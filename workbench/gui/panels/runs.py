@@ -14,10 +14,10 @@ from workbench.gui.results.run_menu import RunMenu
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.project import Project
 from workbench.project.differences import differences
-from workbench.studies.reporting import wording
-from workbench.studies.runs.file import load_run, runs_folder, stored_runs
-from workbench.studies.runs.listing import ListedRun, copy_run, list_runs
-from workbench.studies.runs.run import Run
+from workbench.reports import wording
+from workbench.training.runs.file import load_run, runs_folder, stored_runs
+from workbench.training.runs.listing import ListedRun, copy_run, list_runs
+from workbench.training.runs.run import Run
 
 _MOST_DIFFERENCES = 3
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.studies.snapshot import HIDDEN, Snapshot
+from workbench.learning.snapshot import HIDDEN, Snapshot
 
 
 class ScreenView(QWidget):

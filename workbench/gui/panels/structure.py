@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui import theme
 from workbench.gui.widgets import Panel
-from workbench.studies.snapshot import Snapshot
+from workbench.learning.snapshot import Snapshot
 from workbench.tasks.trees import Tree
 
 _GAP = 14

@@ -12,10 +12,10 @@ from workbench.gui.export import ExportMenu
 from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.widgets import Label, Panel, column, holding
 from workbench.learning.interface import Observation, Outcome
-from workbench.studies.reporting.run_tables import values_table
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.reporting.wording import grade, in_order
-from workbench.studies.training.value_table import ValueTable
+from workbench.reports.run_tables import values_table
+from workbench.reports.wording import grade, in_order
+from workbench.tables import Table
+from workbench.training.value_table import ValueTable
 
 GREEDY = "▸ "
 _SHADES = 8

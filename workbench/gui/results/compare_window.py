@@ -22,11 +22,11 @@ from workbench.gui.jobs.errands import Errands
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
-from workbench.studies.reporting.comparison import Comparison, compare
-from workbench.studies.reporting.mean_curves import COMPARED
-from workbench.studies.reporting.run_figures import SHARES
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.runs.listing import ListedRun
+from workbench.reports.comparison import Comparison, compare
+from workbench.reports.mean_curves import COMPARED
+from workbench.reports.run_figures import SHARES
+from workbench.tables import Table
+from workbench.training.runs.listing import ListedRun
 
 _PROMISE = (
     "Tick runs to overlay them here.\n"

@@ -10,10 +10,10 @@ from workbench.gui import theme
 from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.widgets import Label, Panel, column, holding, row
-from workbench.studies.reporting.run_figures import history_figure, offered_courses
-from workbench.studies.reporting.run_tables import history_table
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.training.value_table import ValueTable
+from workbench.reports.run_figures import history_figure, offered_courses
+from workbench.reports.run_tables import history_table
+from workbench.tables import Table
+from workbench.training.value_table import ValueTable
 
 
 class HistoryWindow(QDialog):

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.widgets import Label, ok_or_cancel
-from workbench.studies.reporting import wording
-from workbench.studies.runs.listing import label_run
-from workbench.studies.runs.run import LONGEST_NAME, Run
+from workbench.reports import wording
+from workbench.training.runs.listing import label_run
+from workbench.training.runs.run import LONGEST_NAME, Run
 
 
 class LabelDialog(QDialog):

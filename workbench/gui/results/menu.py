@@ -16,10 +16,10 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.project import Project
-from workbench.studies.runs.file import run_name, save_run, store_run, stored_runs
-from workbench.studies.runs.run import Run
-from workbench.studies.training.curriculum import planned_in_all
-from workbench.studies.training.seeds import train_all, with_seeds
+from workbench.training.curriculum import planned_in_all
+from workbench.training.runs.file import run_name, save_run, store_run, stored_runs
+from workbench.training.runs.run import Run
+from workbench.training.seeds import train_all, with_seeds
 
 if TYPE_CHECKING:
     from workbench.gui.results.compare_window import CompareWindow

@@ -13,12 +13,12 @@ from workbench.errors import FileError
 from workbench.gui.export import Drawing, ExportMenu
 from workbench.gui.results.label_dialog import LabelDialog
 from workbench.names import counted
-from workbench.studies.reporting.report import save_report
-from workbench.studies.reporting.run_figures import curves_figure
-from workbench.studies.reporting.run_tables import run_table, runs_table
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.runs.listing import delete_run, undelete_run
-from workbench.studies.runs.run import Run
+from workbench.reports.report import save_report
+from workbench.reports.run_figures import curves_figure
+from workbench.reports.run_tables import run_table, runs_table
+from workbench.tables import Table
+from workbench.training.runs.listing import delete_run, undelete_run
+from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
     from workbench.gui.panels.runs import RunsPanel

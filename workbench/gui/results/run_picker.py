@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from workbench.gui import theme
 from workbench.gui.results.plots import line_key
 from workbench.gui.widgets import Label, button, column, row
-from workbench.studies.reporting import wording
-from workbench.studies.reporting.comparison import Group
-from workbench.studies.runs.listing import ListedRun
-from workbench.studies.runs.run import RunSummary
+from workbench.reports import wording
+from workbench.reports.comparison import Group
+from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.run import RunSummary
 
 _TICKS = Qt.CheckState.Unchecked, Qt.CheckState.Checked
 _MOST_UNFOLDED = 30  # With more runs than this, only the groups are seen at first.

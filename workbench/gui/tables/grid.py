@@ -6,6 +6,9 @@ from itertools import chain
 from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
+from workbench.exchange.tables import flat
+from workbench.exchange.tables.headings import slot_name
+from workbench.exchange.tables.numbers import read_number
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.forms.buttons import menu_button, tighten
@@ -13,9 +16,6 @@ from workbench.gui.tables.grid_model import GridModel
 from workbench.gui.tables.grid_view import GridView
 from workbench.gui.tables.sheets import Column, Sheet
 from workbench.gui.widgets import Label, button, column, row
-from workbench.tables import flat
-from workbench.tables.headings import slot_name
-from workbench.tables.numbers import read_number
 
 
 class Grid(QWidget):

@@ -18,12 +18,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QWidget
 
 from workbench.errors import FileError
+from workbench.exchange.tables.delimited import split_text
+from workbench.exchange.tables.headings import is_known
+from workbench.exchange.tables.reading import CLIPBOARD, plain_text
 from workbench.gui import theme
 from workbench.gui.tables.grid_model import Cell, GridModel
-from workbench.studies.reporting.tidy import guarded
-from workbench.tables.delimited import split_text
-from workbench.tables.headings import is_known
-from workbench.tables.reading import CLIPBOARD, plain_text
+from workbench.tables import guarded
 
 Hint = QAbstractItemDelegate.EndEditHint
 Move = QTableView.CursorAction

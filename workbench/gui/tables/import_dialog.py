@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import FileError
+from workbench.exchange.tables.reading import CLIPBOARD
+from workbench.exchange.tables.roles import IGNORE, SLOT, Roles
+from workbench.exchange.tables.table import Table
 from workbench.gui import dialogs
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.tables.import_source import ImportButton, ReadingOptions, Source
 from workbench.gui.widgets import Label, Panel, button, column, row
-from workbench.tables.reading import CLIPBOARD
-from workbench.tables.roles import IGNORE, SLOT, Roles
-from workbench.tables.table import Table
 
 
 class Plan(NamedTuple):

@@ -8,10 +8,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
+from workbench.exchange.tables.roles import IGNORE, Roles
+from workbench.exchange.tables.table import Table
 from workbench.gui import theme
 from workbench.gui.widgets import Index
-from workbench.tables.roles import IGNORE, Roles
-from workbench.tables.table import Table
 
 Role = Qt.ItemDataRole
 

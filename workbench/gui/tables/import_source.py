@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QPushButton, QSpinBox, QWidget
 
+from workbench.exchange.tables.delimited import SEPARATORS
+from workbench.exchange.tables.reading import TABLE_SUFFIXES, parse_table, read_table
+from workbench.exchange.tables.table import Table
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import holding, row
-from workbench.tables.delimited import SEPARATORS
-from workbench.tables.reading import TABLE_SUFFIXES, parse_table, read_table
-from workbench.tables.table import Table
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in (*TABLE_SUFFIXES, '.txt', '.dat'))})"
 _ENCODINGS = {

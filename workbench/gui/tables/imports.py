@@ -6,14 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from workbench.gui.tables.import_dialog import ImportDialog, Plan
-from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
-from workbench.gui.widgets import TextTable, row
-from workbench.names import free_name
-from workbench.project import Project
-from workbench.tables import flat
-from workbench.tables.human import human_data_in
-from workbench.tables.human_roles import (
+from workbench.exchange.tables import flat
+from workbench.exchange.tables.human import human_data_in
+from workbench.exchange.tables.human_roles import (
     BY,
     ERRORS,
     PARTICIPANT,
@@ -23,12 +18,17 @@ from workbench.tables.human_roles import (
     likeliest_measure,
     new_measure,
 )
-from workbench.tables.importing import import_lexicon, import_trials
-from workbench.tables.lexicons import lexicon_roles
-from workbench.tables.roles import IGNORE, SLOT
-from workbench.tables.table import Table
-from workbench.tables.trials import TrialList, kind_in, trial_roles
-from workbench.tables.units import SHARES, TIMES, TITLES, Unit
+from workbench.exchange.tables.importing import import_lexicon, import_trials
+from workbench.exchange.tables.lexicons import lexicon_roles
+from workbench.exchange.tables.roles import IGNORE, SLOT
+from workbench.exchange.tables.table import Table
+from workbench.exchange.tables.trials import TrialList, kind_in, trial_roles
+from workbench.exchange.tables.units import SHARES, TIMES, TITLES, Unit
+from workbench.gui.tables.import_dialog import ImportDialog, Plan
+from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
+from workbench.gui.widgets import TextTable, row
+from workbench.names import free_name
+from workbench.project import Project
 from workbench.tasks.measures import Measure
 
 _LAST_ROLES = {SLOT: "Extra slot", IGNORE: "Ignore"}

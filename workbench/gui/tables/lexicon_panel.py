@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
+from workbench.exchange.tables.exporting import lexicon_table
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
@@ -20,8 +21,7 @@ from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_summary import chunk_text, strength_text
-from workbench.studies.reporting.tidy import Table
-from workbench.tables.exporting import lexicon_table
+from workbench.tables import Table
 
 _PROMISE = (
     "A lexicon is a table of words with their frequencies. Each word becomes a chunk in memory,"

@@ -5,15 +5,15 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from workbench.errors import SettingError
+from workbench.exchange.tables import flat
+from workbench.exchange.tables.headings import slot_name
+from workbench.exchange.tables.importing import row_changes
+from workbench.exchange.tables.numbers import Ambiguous, Number, read_number
 from workbench.gui.forms.fields import as_text, from_text
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY, words_text
 from workbench.settings import Settings, unit_of
-from workbench.tables import flat
-from workbench.tables.headings import slot_name
-from workbench.tables.importing import row_changes
-from workbench.tables.numbers import Ambiguous, Number, read_number
 from workbench.tasks.task import Block, Task
 
 Column = flat.Column

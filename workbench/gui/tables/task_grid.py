@@ -7,6 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from workbench.errors import SettingError
+from workbench.exchange.tables import flat
+from workbench.exchange.tables.exporting import trials_table
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
@@ -15,9 +17,7 @@ from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import TrialsDialog
 from workbench.gui.tables.sheets import Column, TaskSheet
-from workbench.studies.reporting.tidy import Table
-from workbench.tables import flat
-from workbench.tables.exporting import trials_table
+from workbench.tables import Table
 from workbench.tasks.task import Block
 
 

@@ -5,12 +5,12 @@ from PySide6.QtGui import QColor, QSyntaxHighlighter
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.exchange.lisp_export import MODEL_SUFFIX
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Label, TextTable, button, column, row
-from workbench.project.export import MODEL_SUFFIX
-from workbench.studies.analysis.induction import Induction
-from workbench.studies.reporting.wording import check_in_words, induction_verdict
+from workbench.reports.wording import check_in_words, induction_verdict
+from workbench.training.induction.induction import Induction
 
 
 class DiffColours(QSyntaxHighlighter):

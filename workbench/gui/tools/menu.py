@@ -19,11 +19,11 @@ from workbench.gui.tools.induction_dialog import InductionDialog
 from workbench.gui.tools.study_dialog import StudyDialog
 from workbench.gui.tools.suite_dialogs import SuiteDialog, SuiteTable
 from workbench.gui.trust import agreed_to_agent
+from workbench.jobs import Report
 from workbench.project.project import AGENT_CODE
 from workbench.studies import paper_study, shuttle_study
-from workbench.studies.analysis.induction import Induction, induce
-from workbench.studies.suite import SuiteResults, run_suite
-from workbench.studies.workers import Report
+from workbench.training.induction.induction import Induction, induce
+from workbench.training.suite import SuiteResults, run_suite
 
 if TYPE_CHECKING:
     from workbench.gui.tools.sweep.window import SweepWindow

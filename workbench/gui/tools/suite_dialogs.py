@@ -21,8 +21,8 @@ from workbench.gui.widgets import Label, TextTable, button, column, ok_or_cancel
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT
 from workbench.project.examples import SUITE
 from workbench.project.levels import LEVELS
-from workbench.studies.reporting.tidy import save_csv
-from workbench.studies.suite import DEFAULT_SEEDS, HEADINGS, SuiteResults
+from workbench.tables import save_csv
+from workbench.training.suite import DEFAULT_SEEDS, HEADINGS, SuiteResults
 
 _NAME = Qt.ItemDataRole.UserRole
 

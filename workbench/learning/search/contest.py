@@ -9,8 +9,8 @@ from math import ceil, sqrt
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
+from workbench.learning.conditions.candidates import MomentReader
 from workbench.learning.features import Test
-from workbench.learning.induction.candidates import MomentReader
 from workbench.learning.process import DecisionProcess
 from workbench.tasks.seeds import search_seed
 

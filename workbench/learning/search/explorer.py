@@ -10,7 +10,7 @@ from itertools import accumulate, count
 from math import exp, log
 from typing import NamedTuple
 
-from workbench.learning.induction.candidates import MomentReader
+from workbench.learning.conditions.candidates import MomentReader
 from workbench.learning.process import DecisionProcess
 from workbench.learning.search.contest import Conditions, Contest
 from workbench.learning.search.gaps import NO_TEST, Scope

@@ -12,9 +12,9 @@ from workbench.engine.procedural.rule import Rule
 from workbench.engine.vision.features import text_features
 from workbench.language.model import Clause
 from workbench.language.values import NUMBERS, Value, Variable
+from workbench.learning.conditions import candidates
+from workbench.learning.conditions.changes import withheld_from, would_clear_failure
 from workbench.learning.features import Place, Test, buffer_kinds
-from workbench.learning.induction import candidates
-from workbench.learning.induction.changes import withheld_from, would_clear_failure
 from workbench.learning.search.version_space import Gap
 from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.model_on_task import ModelOnTask

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from workbench.learning.induction.changes import as_conditions, kept_by
+from workbench.learning.conditions.changes import as_conditions, kept_by
 from workbench.learning.process import DecisionProcess
 from workbench.learning.search.contest import Conditions, Contest, Policy
 

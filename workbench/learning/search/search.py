@@ -5,7 +5,7 @@ from itertools import count, islice
 from random import Random
 from typing import NamedTuple
 
-from workbench.learning.induction.candidates import SlotValues, SlotWatcher
+from workbench.learning.conditions.candidates import SlotValues, SlotWatcher
 from workbench.learning.process import DecisionProcess
 from workbench.learning.search.contest import Conditions, Contest
 from workbench.learning.search.explorer import Explorer

@@ -8,11 +8,11 @@ from workbench.project import Project, open_project
 from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
 from workbench.studies.paper_study.table import Row, as_table, comparison
-from workbench.studies.reporting.tidy import csv_bytes
-from workbench.studies.runs.file import RUN_SUFFIX, save_run
-from workbench.studies.runs.run import Run
-from workbench.studies.training.seeds import Report, train_to_the_end, with_seeds
-from workbench.studies.training.training import Training
+from workbench.tables import csv_bytes
+from workbench.training.runs.file import RUN_SUFFIX, save_run
+from workbench.training.runs.run import Run
+from workbench.training.seeds import Report, train_to_the_end, with_seeds
+from workbench.training.training import Training
 
 DEFAULT_SEEDS = 5
 _SETTINGS = {"masking": False, "alpha": 0.001, "gamma": 0.95}  # The paper's.

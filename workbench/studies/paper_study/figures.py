@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from workbench.reports.figures import PALETTE, figure_formats, new_figure
 from workbench.studies.paper_study import results as paper
-from workbench.studies.reporting.figures import PALETTE, figure_formats, new_figure
-from workbench.studies.runs.run import Run
+from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

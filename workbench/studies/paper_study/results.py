@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.learning.evaluation import learned_at
-from workbench.studies.runs.run import Run
+from workbench.training.runs.run import Run
 
 TASKS = ("1-stim", "2-stim", "4-stim")
 AGENT_TITLES = {"q": "Tabular Q", "dqn": "DQN"}

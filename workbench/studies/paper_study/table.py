@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from workbench.learning.evaluation import is_solved
 from workbench.studies.paper_study import results as paper
-from workbench.studies.reporting.tidy import Table
-from workbench.studies.runs.run import Run
+from workbench.tables import Table
+from workbench.training.runs.run import Run
 
 _UNREPORTED = ("not given",) * len(paper.TASKS)
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from workbench.files import check_writable, write_all
 from workbench.project import Project, open_project
-from workbench.studies.reporting.tidy import Table, csv_bytes
-from workbench.studies.runs.run import Run
 from workbench.studies.shuttle_study.conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_study.figures import figure_files
-from workbench.studies.training.seeds import Report, train_to_the_end, with_seeds
+from workbench.tables import Table, csv_bytes
+from workbench.training.runs.run import Run
+from workbench.training.seeds import Report, train_to_the_end, with_seeds
 
 DEFAULT_SEEDS = 5
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.studies.reporting.figures import PALETTE, figure_formats, new_figure
-from workbench.studies.runs.run import Run
+from workbench.reports.figures import PALETTE, figure_formats, new_figure
 from workbench.studies.shuttle_study.conditions import Condition
 from workbench.tasks.pomdp.model import Array
+from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from workbench.engine.parameters import Parameters
 from workbench.engine.parameters.reading import parameter_name
+from workbench.experiments.sweeps.values import spell_value
 from workbench.gui.forms.fields import is_single_value
 from workbench.learning.agents import AGENTS
 from workbench.project import Project
-from workbench.studies.sweeps.values import spell_value
 
 _NOT_OFFERED = {"code", "pomdp", "python", "v", "trace_detail", "model_warnings", "lhst", "rhst"}
 

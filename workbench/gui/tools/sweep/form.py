@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import SettingError
+from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
+from workbench.experiments.sweeps.wording import KINDS
 from workbench.gui.document import Document
 from workbench.gui.tools.sweep.axis_row import AxisRow
 from workbench.gui.tools.sweep.choices import Choice, choices_for
 from workbench.gui.widgets import button, column, holding, row, scrolling
+from workbench.jobs import usable_cores
 from workbench.project import Project
-from workbench.studies.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
-from workbench.studies.sweeps.wording import KINDS
-from workbench.studies.workers import usable_cores
 
 _SEEDS = 5
 

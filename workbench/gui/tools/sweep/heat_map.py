@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.experiments.sweeps.plan import Point
+from workbench.experiments.sweeps.view import View
+from workbench.experiments.sweeps.wording import number
 from workbench.gui import theme
 from workbench.gui.widgets import Index, Label, column, row
-from workbench.studies.sweeps.plan import Point
-from workbench.studies.sweeps.view import View
-from workbench.studies.sweeps.wording import number
 
 _Role = Qt.ItemDataRole
 _SHADES = [QColor(*rgb) for rgb in pg.colormap.get("viridis").getLookupTable(nPts=64).tolist()]

@@ -6,13 +6,13 @@ from importlib import import_module
 from PySide6.QtCore import QObject
 
 from workbench.errors import FileError
+from workbench.experiments.sweeps.file import begin_sweep, continue_sweep, load_sweep, stored_sweeps
+from workbench.experiments.sweeps.plan import Plan
+from workbench.experiments.sweeps.results import Sweep
+from workbench.experiments.sweeps.running import check_sweep, fill_sweep
 from workbench.gui.jobs.job import Job, Status
+from workbench.jobs import Workers
 from workbench.project import Project
-from workbench.studies.sweeps.file import begin_sweep, continue_sweep, load_sweep, stored_sweeps
-from workbench.studies.sweeps.plan import Plan
-from workbench.studies.sweeps.results import Sweep
-from workbench.studies.sweeps.running import check_sweep, fill_sweep
-from workbench.studies.workers import Workers
 
 
 class SweepJob(Job):

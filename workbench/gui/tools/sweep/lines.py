@@ -9,10 +9,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel, QWidget
 
+from workbench.experiments.sweeps.view import Line, View
 from workbench.gui import theme
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import column
-from workbench.studies.sweeps.view import Line, View
 
 _SYMBOLS = {"o": "●", "s": "■", "d": "◆", "t1": "▲", "t": "▼"}
 

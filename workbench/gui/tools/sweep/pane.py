@@ -3,16 +3,16 @@
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPlainTextEdit, QTabWidget, QWidget
 
+from workbench.experiments.sweeps import wording
+from workbench.experiments.sweeps.conditions import EVERY, with_profiles
+from workbench.experiments.sweeps.results import Sweep
+from workbench.experiments.sweeps.view import View, ranked, view_of
 from workbench.gui.export import ExportButton
 from workbench.gui.tools.sweep.heat_map import HeatMap
 from workbench.gui.tools.sweep.lines import LinesPlot
 from workbench.gui.tools.sweep.table import SweepTable
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
-from workbench.studies.sweeps import wording
-from workbench.studies.sweeps.conditions import EVERY, with_profiles
-from workbench.studies.sweeps.figures import heat_figure, lines_figure
-from workbench.studies.sweeps.results import Sweep
-from workbench.studies.sweeps.view import View, ranked, view_of
+from workbench.reports.sweep_figures import heat_figure, lines_figure
 
 _PROMISE = (
     "Choose what to vary, and press Start.\n"

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
+from workbench.experiments.sweeps import wording
+from workbench.experiments.sweeps.file import SWEEP_SUFFIX, load_sweep
+from workbench.experiments.sweeps.results import Sweep
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.jobs.call import CallJob
@@ -13,10 +16,7 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.runner import Runner
 from workbench.gui.tools.sweep.job import ListingJob
 from workbench.gui.widgets import Label, Panel, button, column, plain_tree, row
-from workbench.studies.runs.file import runs_folder
-from workbench.studies.sweeps import wording
-from workbench.studies.sweeps.file import SWEEP_SUFFIX, load_sweep
-from workbench.studies.sweeps.results import Sweep
+from workbench.training.runs.file import runs_folder
 
 
 class StoredSweeps(QWidget):

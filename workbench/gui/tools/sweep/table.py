@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
+from workbench.confidence import Summary
+from workbench.experiments.sweeps.plan import Point
+from workbench.experiments.sweeps.results import Sweep
+from workbench.experiments.sweeps.wording import estimate, measure_title
 from workbench.gui.widgets import Index
-from workbench.studies.reporting.confidence import Summary
-from workbench.studies.sweeps.plan import Point
-from workbench.studies.sweeps.results import Sweep
-from workbench.studies.sweeps.wording import estimate, measure_title
 
 
 class _Rows(QAbstractTableModel):

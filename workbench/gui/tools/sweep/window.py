@@ -9,6 +9,9 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.sweeps import wording
+from workbench.experiments.sweeps.plan import Plan, tasks_in, varied
+from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.jobs.job import Job, Status
@@ -21,9 +24,6 @@ from workbench.gui.tools.sweep.stored import StoredSweeps
 from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row, split
 from workbench.project.differences import differences
-from workbench.studies.sweeps import wording
-from workbench.studies.sweeps.plan import Plan, tasks_in, varied
-from workbench.studies.sweeps.results import Cell, Sweep
 
 _REDRAW_MS = 250
 

@@ -1,0 +1,116 @@
+"""A recorded run, and a place in it that can be moved both ways and questioned."""
+
+from pathlib import Path
+from typing import Any
+
+from workbench.debugger.breakpoints import Breakpoints, next_selection
+from workbench.debugger.causes import Causes
+from workbench.debugger.episodes import (
+    Episode,
+    Kind,
+    episode_playback,
+    participant_playback,
+)
+from workbench.debugger.memory import Curve, Found, activation_curve, search_memory
+from workbench.debugger.moment import Moment, take_moment
+from workbench.debugger.playback import PlainPlayback, Playback
+from workbench.debugger.recording import Recording
+from workbench.debugger.replay import Replay
+from workbench.debugger.taping import Taping
+from workbench.debugger.why_not import Account, account_of
+from workbench.engine.clock import ms
+from workbench.errors import SettingError, WorkbenchError
+from workbench.project import Project
+from workbench.training.calls import BATCH_SECONDS, as_project
+from workbench.training.runs.file import RunName, find_run
+from workbench.training.runs.run import Run
+
+
+class Debugger:
+    """Moving is free. The run is played up to `step` only when something is asked about it."""
+
+    def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
+        self.playback, self.recording = playback, recording
+        self.replay = Replay(playback, recording, detail)
+        self.step = len(recording) - 1
+
+    def go_to(self, step: int) -> None:
+        self.step = max(0, min(step, len(self.recording) - 1))
+
+    def go_to_time(self, seconds: float) -> None:
+        """To the last step up to that time."""
+        self.step = self.recording.step_at(ms(seconds))
+
+    def move(self, steps: int = 1) -> None:
+        self.go_to(self.step + steps)
+
+    def next_rule(self, back: bool = False) -> bool:
+        """To where a rule is next selected. If none is, stay and return False."""
+        return self._go_if(next_selection(self.recording, self.step, back))
+
+    def next_break(self, breakpoints: Breakpoints, back: bool = False) -> bool:
+        return self._go_if(breakpoints.next(self.recording, self.step, back))
+
+    def _go_if(self, step: int | None) -> bool:
+        self.step = self.step if step is None else step
+        return step is not None
+
+    def moment(self) -> Moment:
+        return take_moment(self.playback, self._causes())
+
+    def why_not(self, rule: str) -> Account:
+        return account_of(self.playback.simulation, rule, self._causes())
+
+    def memory(self, query: str = "") -> Found:
+        return search_memory(self._causes().simulation, query)
+
+    def activation(self, chunk: str) -> Curve:
+        """Over the whole run."""
+        times = self.recording.times_ms
+        return activation_curve(self.replay, chunk, times[0], times[-1])
+
+    def _causes(self) -> Causes:
+        replay = self.replay
+        replay.go_to(self.step)
+        return Causes(self.playback.simulation, self.recording, self.step, replay.retrieval)
+
+
+def record(playback: Playback, detail: str | None = None) -> Debugger:
+    """Play a run to its end. An error ends it, and is the recording's `reason`."""
+    taping = Taping(playback, detail)
+    while not taping.done:
+        taping.advance(BATCH_SECONDS)
+    if not taping.recording:
+        raise taping.error or WorkbenchError("Nothing happened in this run.")
+    return Debugger(playback, taping.recording, detail)
+
+
+def debug(
+    project: Project | str | Path,
+    seconds: float | None = None,
+    *,
+    seed: int | None = None,
+    participant: int | None = None,
+    run: RunName | None = None,
+    detail: str | None = None,
+    **changes: Any,
+) -> Debugger:
+    """Record a model running by its own rules. The debugger starts at the end.
+
+    A `participant` is the one that `simulate` gives that number, with the same `seed` and `run`.
+    """
+    chosen = as_project(project, **changes)
+    if run is None:
+        return record(PlainPlayback(chosen, seconds, seed, participant), detail)
+    if participant is None:
+        raise SettingError("run", "A run's agent needs a participant to play. Give its number.")
+    if seconds is not None:
+        chosen = chosen.replaced({("experiment", "time_limit"): seconds})
+    return record(participant_playback(chosen, find_run(run), participant, seed), detail)
+
+
+def debug_episode(
+    run: Run | str | Path, kind: Kind = "test", number: int = 1, detail: str | None = None
+) -> Debugger:
+    """Record an episode of a run's agent: see `Episode`."""
+    return record(episode_playback(find_run(run), Episode(kind, number)), detail)

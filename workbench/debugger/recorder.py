@@ -1,0 +1,78 @@
+"""Watches a simulation between its events, and writes a recording."""
+
+from operator import attrgetter
+from typing import Any
+
+from workbench.debugger.recording import RULES, Held, Recording
+from workbench.engine import Simulation, TraceLine
+from workbench.engine.chunks import EMPTY
+
+_STATE = attrgetter("chunk", "failed", "busy")
+_NO_LANE = ("", "------")
+
+
+class Recorder:
+    def __init__(self, simulation: Simulation, detail: str | None) -> None:
+        self.recording = Recording()
+        self._simulation, self._detail = simulation, detail
+        self._buffers = list(simulation.buffers.values())
+        self._lines: list[TraceLine] = []
+        self._states: list[Any] = [(EMPTY, False, False)] * len(self._buffers)
+        self._selected: object = None
+        self._retrievals = simulation.declarative.started
+
+    def attach(self, between_events: Any = None) -> None:
+        """`between_events` must call `note`."""
+        self._simulation.watch(self._lines.append, self._detail)
+        self._simulation.between_events = between_events or self.note
+
+    def note(self) -> bool:
+        """Add a step if anything has happened since the last, and say whether it has."""
+        simulation, recording, lines = self._simulation, self.recording, self._lines
+        states, selected = list(map(_STATE, self._buffers)), simulation.procedural.selected
+        changed, started = states != self._states, simulation.declarative.started
+        if not (lines or changed or selected is not self._selected or started != self._retrievals):
+            return False
+        step, lanes = len(recording.times_ms), recording.lanes
+        if changed:
+            self._note_buffers(step, states)
+        if selected is not self._selected:
+            if self._selected:
+                lanes[RULES].closed.append(step)
+            if selected:
+                recording.rules.append(selected[0].name)
+                lanes[RULES].opened.append(step)
+            self._selected = selected
+        if started != self._retrievals:
+            self._retrievals = started
+            recording.retrievals.append(step)
+        previous = ""
+        for _, module, text in lines:
+            recording.modules.append(module)
+            recording.texts.append(text)
+            if module != previous and module not in _NO_LANE:
+                lanes[previous := module].events.append(step)
+        lines.clear()
+        recording.ends.append(len(recording.texts))
+        recording.times_ms.append(simulation.clock.now)
+        return True
+
+    def _note_buffers(self, step: int, states: list[Any]) -> None:
+        recording, modules = self.recording, self._simulation.core.modules
+        for buffer, old, new in zip(self._buffers, self._states, states, strict=True):
+            if old == new:
+                continue
+            chunk, failed, busy = new
+            if chunk != old[0] or failed != old[1]:
+                changes = recording.changes[buffer.name]
+                changes.held.append(Held(None if chunk is EMPTY else chunk, failed))
+                changes.steps.append(step)
+            if busy != old[2]:
+                lane = recording.lanes[modules[buffer.name].name]
+                (lane.opened if busy else lane.closed).append(step)
+        self._states = states
+
+
+def detach(simulation: Simulation) -> None:
+    simulation.watch(None)
+    simulation.between_events = None

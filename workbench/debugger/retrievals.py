@@ -1,0 +1,90 @@
+"""Why a retrieval ended as it did, in the model's own words."""
+
+from heapq import nlargest
+from operator import attrgetter
+from typing import NamedTuple
+
+from workbench.debugger.mismatch import confusion
+from workbench.engine import Simulation
+from workbench.engine.chunks import Tests
+from workbench.engine.declarative.activation import Terms
+from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.retrieval import Retrieval
+from workbench.engine.declarative.search import passes
+from workbench.language.model import SlotTest
+from workbench.language.printer import print_test
+from workbench.language.values import spell
+
+MOST_CANDIDATES = 200
+_ADD_DM = "Facts get there through add-dm, not define-chunks."
+_MOST_MISSES = 3
+
+
+class RetrievalView(NamedTuple):
+    seconds: float  # When it was requested.
+    request: str
+    candidates: list[Terms]  # The most active, best first.
+    matching: int  # How many candidates there were.
+    threshold: float | None  # None without :esc, when activation plays no part.
+    chunk: str | None
+    latency_s: float
+    outcome: str
+
+
+def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalView:
+    """Call this as the retrieval starts, while memory is what it searched."""
+    best = nlargest(MOST_CANDIDATES, retrieval.candidates, key=attrgetter("activation"))
+    threshold = retrieval.threshold if simulation.program.params.esc else None
+    latency_s = retrieval.latency_ms / 1000
+    if retrieval.chunk:
+        outcome = f"It finds {spell(retrieval.chunk)}, after {latency_s:.3f} s."
+    elif best:
+        outcome = (
+            f"It fails: the best match, {spell(best[0].chunk)}, has activation"
+            f" {best[0].activation:.3f}, below the threshold of {threshold:g}."
+            " Lower :rt, or raise the chunk's base level."
+        )
+    else:
+        outcome = f"It fails: {_why_none(simulation.memory.chunks, retrieval.request)}"
+    return RetrievalView(
+        retrieval.time_ms / 1000,
+        " ".join(print_test(SlotTest(*test)) for test in retrieval.request) or "anything",
+        [terms._replace(chunk=spell(terms.chunk)) for terms in best],
+        len(retrieval.candidates),
+        threshold,
+        retrieval.chunk and spell(retrieval.chunk),
+        latency_s,
+        outcome,
+    )
+
+
+def _why_none(memory: list[Chunk], request: Tests) -> str:
+    if not memory:
+        return f"memory is empty. {_ADD_DM}"
+    left = memory
+    passed: list[str] = []
+    for test in (SlotTest(*test) for test in request if not test[1].startswith(":")):
+        modifier, slot, wanted = test
+        kept = [chunk for chunk in left if passes(modifier, chunk.slots.get(str(slot)), wanted)]
+        if not kept:
+            if not any(str(slot) in chunk.slots for chunk in memory):
+                return f"no chunk in memory has the slot {spell(slot)}. {_ADD_DM}"
+            among = f" with {' '.join(passed)}" if passed else ""
+            return f"no chunk{among} has {print_test(test)}. {_instead(left, test)}"
+        left = kept
+        passed.append(print_test(test))
+    return "the chunks that match are ruled out by :recently-retrieved."
+
+
+def _instead(chunks: list[Chunk], test: SlotTest) -> str:
+    """What these chunks have in the slot that none of them passes."""
+    held = dict.fromkeys(chunk.slots.get(str(test.slot)) for chunk in chunks)
+    values = [spell(value) for value in held if value is not None]
+    if not values:
+        return f"No such chunk has the slot {spell(test.slot)}."
+    wanted = spell(test.value).strip('"').lower()
+    alike = next((value for value in values if value.strip('"').lower() == wanted), None)
+    if alike and test.modifier == "=":
+        return confusion(spell(test.value), alike)
+    more = f" and {len(values) - _MOST_MISSES:,} more" if len(values) > _MOST_MISSES else ""
+    return f"Memory has {', '.join(values[:_MOST_MISSES])}{more} there."

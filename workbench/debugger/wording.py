@@ -1,0 +1,128 @@
+"""A moment as text and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from workbench.debugger.memory import Found
+from workbench.debugger.moment import Moment, verdict_on
+from workbench.debugger.retrievals import RetrievalView
+from workbench.debugger.why_not import Account
+from workbench.tables import aligned
+
+Rows = list[Sequence[str]]
+
+MARKS = {True: "✓", False: "✗", None: "·"}
+CONDITION_HEADINGS = ("", "Condition", "Expected", "Actual")
+CANDIDATE_HEADINGS = ("Chunk", "Base level", "Spreading", "Mismatch", "Noise", "Activation", "")
+CHUNK_HEADINGS = ("Chunk", "Activation", "Uses", "Slots")
+
+
+def condition_rows(account: Account) -> Rows:
+    return [(MARKS[each.holds], *each[:3]) for each in account.conditions]
+
+
+def candidate_rows(retrieval: RetrievalView) -> Rows:
+    threshold, rows = retrieval.threshold, []
+    for terms in retrieval.candidates:
+        below = threshold is not None and terms.activation < threshold
+        fate = "retrieved" if terms.chunk == retrieval.chunk else "below threshold" * below
+        rows.append((terms.chunk, *(f"{n:.3f}" for n in (*terms[1:], terms.activation)), fate))
+    return list(rows)
+
+
+def retrieval_heading(retrieval: RetrievalView) -> str:
+    threshold, listed = retrieval.threshold, len(retrieval.candidates)
+    return " ".join(
+        [
+            f"At {retrieval.seconds:.3f} s, a request for {retrieval.request}.",
+            retrieval.outcome,
+            "Without :esc t, activation plays no part."
+            if threshold is None
+            else f"The threshold is {threshold:g}.",
+            f"These are the best {listed} of {retrieval.matching:,}."
+            * (listed < retrieval.matching),
+        ]
+    ).strip()
+
+
+def chunk_rows(found: Found) -> Rows:
+    return [(c.name, f"{c.activation:.3f}", f"{c.uses:,.0f}", c.slots) for c in found.chunks]
+
+
+def memory_heading(found: Found) -> str:
+    listed = f", the first {len(found.chunks)} listed" * (len(found.chunks) < found.matching)
+    return f"{found.matching:,} of {found.stored:,} chunks{listed}"
+
+
+def with_nearest(headline: str, nearest: list[Account]) -> str:
+    return "\n".join([headline, *(f"  {each.summary}" for each in nearest)])
+
+
+class Report(NamedTuple):
+    moment: Moment
+    account: Account | None
+    with_retrieval: bool
+    found: Found | None
+
+    def __str__(self) -> str:
+        moment, account, _, found = self
+        buffers: Rows = [
+            (b.name, b.state, ", ".join(map(" ".join, b.slots)) or b.content)
+            for b in moment.snapshot.buffers
+            if (b.state, b.content) != ("free", "empty")
+        ]
+        matching: Rows = [
+            (each.rule, each.state, "" if each.value is None else f"{each.value:.3f}")
+            for each in moment.rules[: len(moment.conflict_set)]
+        ]
+        parts = [
+            with_nearest(moment.headline, [] if account else moment.nearest),
+            _table(("Buffer", "State", "Content"), buffers),
+            _table(("Rule", "", moment.value_name), matching),
+        ]
+        if account:
+            parts += [
+                verdict_on(account, moment),
+                _table(CONDITION_HEADINGS, condition_rows(account)),
+            ]
+        if self.with_retrieval and (retrieval := moment.retrieval):
+            parts += [
+                retrieval_heading(retrieval),
+                _table(CANDIDATE_HEADINGS, candidate_rows(retrieval)),
+            ]
+        elif self.with_retrieval:
+            parts.append("No retrieval has been requested yet.")
+        if found:
+            parts += [memory_heading(found), _table(CHUNK_HEADINGS, chunk_rows(found))]
+        return "\n\n".join(filter(None, parts))
+
+    def as_json(self) -> dict[str, Any]:
+        moment, account, _, found = self
+        retrieval = moment.retrieval
+        return {
+            "seconds": moment.snapshot.seconds,
+            "stalled": moment.stalled,
+            "buffers": {b.name: dict(b.slots) for b in moment.snapshot.buffers if b.slots},
+            "conflict_set": [each._asdict() for each in moment.rules[: len(moment.conflict_set)]],
+            "nearest": [_account_json(each) for each in moment.nearest],
+            "rule": account and _account_json(account),
+            "retrieval": retrieval
+            and retrieval._asdict()
+            | {
+                "candidates": [
+                    terms._asdict() | {"activation": terms.activation}
+                    for terms in retrieval.candidates
+                ]
+            },
+            "memory": found and [chunk._asdict() for chunk in found.chunks],
+        }
+
+
+def _account_json(account: Account) -> dict[str, Any]:
+    fields = ("condition", "expected", "actual", "holds", "cause")
+    conditions = [dict(zip(fields, each, strict=False)) for each in account.conditions]
+    return {"name": account.rule, "conditions": conditions}
+
+
+def _table(headings: Sequence[str], rows: Rows) -> str:
+    return aligned([headings, *rows]) if rows else ""

@@ -1,0 +1,1 @@
+"""What comes in from other programs and goes out to them: tables, pyactr scripts, ACT-R files."""

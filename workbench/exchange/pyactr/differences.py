@@ -1,0 +1,199 @@
+"""Where ACT-R has no setting for what pyactr does, and which rules could notice."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from workbench.exchange.pyactr.chunks import Filler
+from workbench.exchange.pyactr.conflicts import Needs, after
+from workbench.exchange.pyactr.flow import Flow
+from workbench.exchange.pyactr.notation import Clause, Rule, Var
+from workbench.exchange.pyactr.source import VISION, Source
+from workbench.exchange.pyactr.spelling import Spelling
+from workbench.exchange.pyactr.stimuli import is_one_object
+from workbench.tasks.task import Task
+
+Difference = tuple[str, list[Rule]]
+
+
+def differences(
+    source: Source, flow: Flow, spelling: Spelling, task: Task | None, rivals: list[Rule]
+) -> list[Difference]:
+    found = [
+        *((f"Left out: {rule.fault}.", [rule]) for rule in source.all_rules if rule.fault),
+        *_memory(source, flow),
+        *_choice(source, rivals),
+        *_buffers(source),
+        *_devices(source, task),
+        *_case(source, spelling),
+    ]
+    return [(text, rules) for text, rules in found if rules]
+
+
+def _requesting(source: Source, buffer: str, kinds: str = "+") -> list[Rule]:
+    return [rule for rule in source.rules if any(rule.clauses(kinds, buffer, acts=True))]
+
+
+def _search(rule: Rule) -> Clause:
+    return next(rule.clauses("+", "retrieval", acts=True))
+
+
+def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
+    values, askers = source.parameters, _requesting(source, "retrieval")
+    kept = [after(r, source.goals) for r in askers if not any(r.clauses("~", "retrieval", True))]
+    watching = ((r, Needs(r)) for r in source.rules)
+    yield (
+        "pyactr leaves the old chunk in the retrieval buffer during a request, and after a failure."
+        " ACT-R empties the buffer at once.",
+        [
+            rule
+            for rule, needs in watching
+            if ("?", "retrieval", "buffer") in needs.equal
+            and needs.equal.get(("?", "retrieval", "state")) != "free"
+            and any(map(needs.allows, kept))
+        ],
+    )
+    if not values["instantaneous_noise"]:
+        yield (
+            "Several chunks may match equally well. pyactr goes by the order in which they were"
+            " added, and ACT-R by their names.",
+            list(_may_tie(source, askers)),
+        )
+    yield (
+        "A request may ask for a variable that is empty. pyactr can then take any value, and ACT-R"
+        " takes none.",
+        [r for r in askers if flow.maybe_empty(r) & {test.value for test in _search(r).tests}],
+    )
+    if values["baselevel_learning"]:
+        yield (
+            "A retrieved chunk gains its use when the next request ends in pyactr, and when it"
+            " begins in ACT-R. So a chunk that is asked for twice in a row comes sooner here.",
+            askers if kept else [],
+        )
+        if values["optimized_learning"]:
+            text = "Optimised learning counts from a chunk's last use in pyactr, and from its"
+            yield f"{text} creation in ACT-R. They agree until the chunk is used again.", askers
+        if source.activations or not all(map(len, source.memory.values())):
+            text = "With learning on, ACT-R ignores activations that were set by hand, and counts"
+            yield f"{text} a chunk that has no uses as new.", askers
+        if any((times > source.simulation.start).any() for times in source.memory.values()):
+            yield "Some uses of chunks lie after the start. Here they are at the start.", askers
+    if values["buffer_spreading_activation"]:
+        if values["spreading_activation_restricted"]:
+            yield "ACT-R spreads activation to every slot, not just to the same one.", askers
+        if not values["association_only_from_chunks"] and source.uses(*VISION):
+            yield "Text that meets the screen is a string, and spreads no activation.", askers
+    if values["partial_matching"]:
+        text = "Under partial matching ACT-R never retrieves a chunk that lacks a requested slot."
+        yield f"{text} To pyactr that is one more mismatch.", askers
+
+
+def _may_tie(source: Source, askers: list[Rule]) -> Iterator[Rule]:
+    actions = (c for rule in source.rules for c in rule.clauses("+", acts=True))
+    made = {frozenset(t.slot for t in c.tests) for c in actions if c.buffer in source.goals}
+
+    @cache
+    def shared(slots: tuple[str, ...]) -> list[tuple[Filler, ...]]:
+        """The values of these slots that several chunks in memory have."""
+        counts = Counter(tuple(map(dict(iter(chunk)).get, slots)) for chunk in source.memory)
+        return [values for values, count in counts.items() if count > 1 and None not in values]
+
+    for rule in askers:
+        tests = (test for test in _search(rule).tests if not test.modifier)
+        wanted = {slot: value for slot, value, _ in tests if value is not None}
+        if any(wanted.keys() <= slots for slots in made) or any(
+            all(isinstance(a, Var) or a == b for a, b in zip(wanted.values(), values, strict=True))
+            for values in shared(tuple(wanted))
+        ):
+            yield rule
+
+
+def _choice(source: Source, rivals: list[Rule]) -> Iterator[Difference]:
+    values = source.parameters
+    if values["utility_learning"] and not values["utility_noise"]:
+        text = "Without noise, pyactr keeps to the order of utilities that it began with."
+        yield f"{text} ACT-R follows what it learns.", rivals
+    if values["production_compilation"]:
+        yield "ACT-R has its own conditions for joining rules, and its own names.", source.rules
+    yield (
+        "pyactr drops a chosen rule whose conditions have lapsed by the time it fires."
+        " ACT-R fires it.",
+        [rule for rule in source.rules if _may_lapse(source, rule)],
+    )
+    yield (
+        "As in pyactr, ~name rules out that text, but not the chunk of that name.",
+        [
+            rule
+            for rule in source.rules
+            for clause in (*rule.conditions, *rule.actions)
+            if any(t.modifier == "~" and t.value in source.chunk_names for t in clause.tests)
+        ],
+    )
+    text = "The rule says the same kind of thing twice about one buffer. As in pyactr, only the"
+    yield f"{text} last counts.", source.overruled
+
+
+def _may_lapse(source: Source, rule: Rule) -> bool:
+    """Whether it could be chosen while a request that it watches is under way."""
+    for clause in rule.clauses("?"):
+        is_instant = clause.buffer in source.goals and not source.buffers[clause.buffer].delay
+        asked = {test.value for test in clause.tests}
+        if not is_instant and ("busy" in asked or asked == {"empty"}):
+            return True
+    return False
+
+
+def _buffers(source: Source) -> Iterator[Difference]:
+    for name in source.goals:
+        if (delay := source.buffers[name].delay) and name != "imaginal":
+            text = f"A new chunk in {name} took {delay} s. In ACT-R only imaginal has a delay."
+            yield text, _requesting(source, name, "+*")
+    slow = ["imaginal"] * bool("imaginal" in source.goals and source.buffers["imaginal"].delay)
+    for name in (*slow, "manual", "visual"):
+        yield (
+            f"In pyactr a request can interrupt a busy {name} buffer. Here the rule waits for it.",
+            [r for r in _requesting(source, name, "+*") if not any(r.clauses("?", name))],
+        )
+
+
+def _devices(source: Source, task: Task | None) -> Iterator[Difference]:
+    yield (
+        "Key presses take ACT-R's times, which depend on the key and on the last movement."
+        " pyactr has fixed ones, and motor_prepared.",
+        _requesting(source, "manual"),
+    )
+    seeing = [
+        rule
+        for rule in source.rules
+        if any(clause.buffer == "visual" for clause in (*rule.conditions, *rule.actions))
+    ]
+    yield (
+        "Seeing a text takes ACT-R's 85 ms. pyactr takes a time that grows with the distance from"
+        " the eyes (EMMA), and about 10 ms where they rest.",
+        seeing,
+    )
+    yield (
+        "A visual search in ACT-R breaks ties at random, and counts a place as attended once"
+        " attention has moved there. pyactr counts it once it is found.",
+        _requesting(source, "visual-location"),
+    )
+    texts = [item.text for s in (task.screens if task else ()) for item in (s, *s.also)]
+    if split := next((text for text in texts if not is_one_object(text)), None):
+        text = f"ACT-R sees a text such as “{split:.40}” as several words and marks, pyactr as one."
+        yield text, seeing
+
+
+def _case(source: Source, spelling: Spelling) -> Iterator[Difference]:
+    if alike := [sorted(texts) for texts in spelling.strings.values() if len(texts) > 1]:
+        texts = {text for each in alike for text in each}
+        example = " and ".join(f"“{text:.40}”" for text in alike[0])
+        others = f" So are {len(alike) - 1:,} more sets of texts." * (len(alike) > 1)
+        yield (
+            f"ACT-R ignores case, so {example} are the same.{others}",
+            [
+                rule
+                for rule in source.rules
+                if any(rule.clauses("+", "retrieval", acts=True))
+                or any(t.value in texts for clause in rule.conditions for t in clause.tests)
+            ],
+        )

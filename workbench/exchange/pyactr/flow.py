@@ -1,0 +1,141 @@
+"""Where values can travel in a model, as far as its text tells."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from workbench.exchange.pyactr.chunks import Chunk
+from workbench.exchange.pyactr.notation import Clause, Rule, Var
+from workbench.exchange.pyactr.source import DEVICES, Source
+
+_SCREEN_TEXT = {"visual.value", "visual-location.value", "manual.key"}
+
+
+class Flow:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.slots_of: dict[str, dict[str, None]] = defaultdict(dict)  # Of each type, in order.
+        self._tested: dict[str, dict[str, None]] = defaultdict(dict)  # In each buffer.
+        self.chunks = chunks_of(source)
+        self._collect_slots()
+        # Slots that meet what is on the screen, which ACT-R gives as strings.
+        self.textual = _reached(_SCREEN_TEXT, [g for rule in source.rules for g in _joined(rule)])
+        # Slots whose emptiness a variable may have to carry. ACT-R's variables cannot be empty.
+        self.hollow: set[str] = set()
+        self._nullable = set(self._left_empty())
+        while self._spread():
+            pass
+        for buffer, typename in self._made():  # Its chunks will be given these slots.
+            if typename:
+                self.slots_of[typename] |= {
+                    s: None for s in self._tested[buffer] if s in self.hollow
+                }
+
+    def wanted(self, typename: str, buffer: str = "") -> list[str]:
+        """The slots that rules could look for in a new chunk."""
+        own = self.slots_of[typename] if typename else {}
+        return list(own | (self._tested[buffer] if buffer in self._source.goals else {}))
+
+    def maybe_empty(self, rule: Rule) -> set[Var]:
+        """Its variables that could match an empty slot."""
+        doubtful, sure = set[Var](), set[Var]()
+        for clause in rule.clauses("="):
+            filled = {t.slot for t in clause.tests if _is_filled(t.value, t.modifier)}
+            for slot, value, modifier in clause.tests:
+                if isinstance(value, Var) and not modifier:
+                    can_be = place(clause, slot) in self._nullable and slot not in filled
+                    (doubtful if can_be and value.name[0] != "=" else sure).add(value)
+        return doubtful - sure
+
+    def _collect_slots(self) -> None:
+        for name, declared in self._source.types.items():
+            self.slots_of[name] |= dict.fromkeys(declared)
+        for chunk in (*self.chunks, *self._source.contents.values()):
+            self.slots_of[chunk.typename] |= dict.fromkeys(slot for slot, _ in chunk)
+        for rule in self._source.rules:
+            for clause in (*rule.conditions, *rule.actions):
+                if clause.kind not in "?!~" and clause.buffer not in DEVICES:
+                    slots = dict.fromkeys(test.slot for test in clause.tests)
+                    self.slots_of[clause.typename] |= slots
+                    self._tested[clause.buffer] |= slots
+
+    def _made(self) -> Iterator[tuple[str, str]]:
+        """The type of each chunk that is put into a goal buffer."""
+        source = self._source
+        made = [(buffer, chunk.typename) for buffer, chunk in source.contents.items()]
+        made += [(c.buffer, c.typename) for r in source.rules for c in r.clauses("+", acts=True)]
+        return (pair for pair in made if pair[0] in source.goals)
+
+    def _left_empty(self) -> Iterator[str]:
+        for buffer, chunk in (
+            *(("", c) for c in self._source.memory),
+            *self._source.contents.items(),
+        ):
+            yield from set(self.wanted(chunk.typename, buffer)) - dict(iter(chunk)).keys()
+        for rule in self._source.rules:
+            for action in rule.clauses("=*@+", acts=True):
+                if action.buffer in DEVICES or (action.kind, action.buffer) == ("+", "retrieval"):
+                    continue
+                yield from (test.slot for test in action.tests if test.value is None)
+                if action.kind in "+@":
+                    given = {test.slot for test in action.tests}
+                    yield from set(self.wanted(action.typename, action.buffer)) - given
+
+    def _spread(self) -> bool:
+        """Follow emptiness through each rule once. Return whether it got anywhere new."""
+        before = len(self._nullable) + len(self.hollow)
+        for rule in self._source.rules:
+            variables = self.maybe_empty(rule)
+            for acts in (False, True):
+                for clause in rule.clauses("=*@+", acts=acts):
+                    is_search = (clause.kind, clause.buffer) == ("+", "retrieval")
+                    if clause.buffer not in DEVICES and not is_search:
+                        slots = {test.slot for test in clause.tests if test.value in variables}
+                        self.hollow |= slots
+                        self._nullable |= slots if acts else set()
+        return len(self._nullable) + len(self.hollow) > before
+
+
+def place(clause: Clause, slot: str) -> str:
+    """A device's slots are its own, whatever the model's chunks call theirs."""
+    return f"{clause.buffer}.{slot}" if clause.buffer in DEVICES else slot
+
+
+def chunks_of(source: Source) -> list[Chunk]:
+    """Each chunk that is in memory or is mentioned, after those that it mentions in turn."""
+    tests = (t for r in source.rules for c in (*r.conditions, *r.actions) for t in c.tests)
+    roots = [
+        *source.memory,
+        *(value for chunk in source.contents.values() for _, value in chunk),
+        *(test.value for test in tests),
+        *(part for pair in source.simulation.similarities for part in pair),
+    ]
+    found: dict[Chunk, None] = {}
+    stack = [root for root in reversed(roots) if isinstance(root, Chunk)]
+    while stack:  # No recursion: a list of chunks can be thousands deep.
+        inner = [v for _, v in stack[-1] if isinstance(v, Chunk) and v not in found]
+        if inner:
+            stack += inner
+        else:
+            found.setdefault(stack.pop())
+    return list(found)
+
+
+def _is_filled(value: object, modifier: str) -> bool:
+    return value is None if modifier else isinstance(value, str | Chunk)
+
+
+def _joined(rule: Rule) -> Iterable[set[str]]:
+    """The slots that each of its variables occurs in."""
+    places: dict[Var, set[str]] = defaultdict(set)
+    for clause in (*rule.conditions, *rule.actions):
+        for slot, value, _ in clause.tests:
+            if isinstance(value, Var) and value.name[0] != "=":
+                places[value].add(place(clause, slot))
+    return places.values()
+
+
+def _reached(start: set[str], groups: list[set[str]]) -> set[str]:
+    reached = set(start)
+    while new := {slot for group in groups if group & reached for slot in group} - reached:
+        reached |= new
+    return reached

@@ -1,0 +1,105 @@
+"""Imports a script, in a process of its own and within a time limit."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.errors import FileError
+from workbench.exchange.pyactr.script import compile_script, run_script
+from workbench.exchange.pyactr.source import Source
+from workbench.exchange.pyactr.stimuli import task_of
+from workbench.exchange.pyactr.writing import ModelWriter, Note
+from workbench.jobs import GoOn, WorkerLost, Workers
+from workbench.names import counted
+from workbench.project import Project
+from workbench.project.schema import ProjectSettings
+
+DEFAULT_SECONDS = 30.0
+WARNING = "Importing runs the script, and a script can do whatever you can do on this computer."
+
+_WRITING_SECONDS = 60  # Allowed on top of the script's own time.
+
+
+class Imported(NamedTuple):
+    project: Project
+    notes: list[Note]
+    rules: dict[str, str]  # The project's name for each of the script's rules that it runs.
+    left_out: int  # Of its rules.
+    chunks: int  # In memory.
+    has_errors: bool  # If so, the notes list them.
+
+    def summary(self) -> str:
+        counts = len(self.rules), self.chunks, len(self.project.task.screens)
+        text = ", ".join(map(counted, counts, ("rule", "chunk", "screen")))
+        return text + f"; {counted(self.left_out, 'rule')} left out" * bool(self.left_out)
+
+
+def import_pyactr(
+    script: str | Path,
+    *,
+    trust: bool = False,
+    time_limit: float = DEFAULT_SECONDS,
+    arguments: Sequence[str] = (),
+) -> Imported:
+    """Run a script or a notebook up to its first simulation, and return its model as a project."""
+    if not trust:
+        compile_script(Path(script))  # A file that cannot run is better told of first.
+        remedy = "If you trust it, add --trust in the terminal, or trust=True in Python."
+        raise FileError(script, f"{WARNING} {remedy}")
+    imported = import_trusted(Path(script), lambda: True, time_limit, arguments)
+    assert imported
+    return imported
+
+
+def import_trusted(
+    script: Path,
+    go_on: Callable[[], bool],
+    seconds: float = DEFAULT_SECONDS,
+    arguments: Sequence[str] = (),
+) -> Imported | None:
+    """None once `go_on` returns False."""
+    compile_script(script)
+    deadline = time.monotonic() + seconds + _WRITING_SECONDS
+
+    def report(_: int) -> bool:
+        if time.monotonic() > deadline:
+            raise FileError(
+                script, "The import took too long, and was stopped. Raise the time limit."
+            )
+        return go_on()
+
+    try:
+        with Workers(1, attempts=1) as workers:
+            results = workers.map(_import_here, [(script.resolve(), seconds, arguments)], report)
+    except WorkerLost:
+        problem = "The script ended its own process, or ran out of memory. Try it in Python."
+        raise FileError(script, problem) from None
+    return results[0] if results else None
+
+
+def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
+    path = job[0]
+    simulation, remarks = run_script(*job)
+    try:
+        source = Source(simulation, remarks)
+        task = task_of(simulation, remarks)
+        writer = ModelWriter(source)
+        text, notes = writer.write(path.stem, path.name, task)
+    except Exception as error:  # A script can leave anything at all in its model.
+        problem = f"The model holds something that cannot be imported ({error!s:.200})."
+        raise FileError(path, f"{problem} Check that the script runs with pyactr 0.3.") from error
+    settings: dict[str, Any] = {
+        "description": f"Imported from the pyactr script {path.name}.",
+        "model": text.encode(errors="replace").decode(),
+        "tasks": {"stimuli": task} if task else {},
+    }
+    project = Project(ProjectSettings(**settings), path.stem)
+    notes += [
+        Note(f"Line {d.line} of the model: {d.message}") for d in project.checked().diagnostics
+    ]
+    rules = {rule.name: writer.rules.name(rule) for rule in source.rules}
+    left_out = len(source.all_rules) - len(rules)
+    return Imported(
+        project, notes, rules, left_out, len(source.memory), project.checked().has_errors
+    )

@@ -1,0 +1,106 @@
+"""Reads the strings in which pyactr's chunks and rules are written."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from workbench.exchange.pyactr.chunks import Chunk, Filler, filler
+
+_ARROW = re.compile(r"\s*==>")
+_HEADER = re.compile(r"\s*([=?+~*@!])\s*(\w+)\s*>")
+_PAIR = re.compile(
+    r"""\s*(?P<slot>\w++)\s*(?P<modifier>[~<>]?)\s*
+    (?:=\s*(?P<variable>[^\s'">]+)|'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(?P<bare>[^\s'"=>]+))""",
+    re.VERBOSE,
+)
+
+
+class NotationError(ValueError):
+    pass
+
+
+class Var(NamedTuple):
+    name: str
+
+
+class Test(NamedTuple):
+    slot: str
+    value: "Filler | Var"
+    modifier: str = ""  # Or ~, < or >.
+
+
+@dataclass
+class Clause:
+    kind: str
+    buffer: str
+    typename: str = ""
+    tests: list[Test] = field(default_factory=list)
+
+
+@dataclass
+class Rule:
+    name: str
+    text: str
+    utility: float = 0.0
+    reward: float | None = None
+    conditions: list[Clause] = field(default_factory=list)
+    actions: list[Clause] = field(default_factory=list)
+    fault: str = ""  # Why it cannot be carried over.
+
+    def clauses(self, kinds: str, buffer: str = "", acts: bool = False) -> Iterator[Clause]:
+        """Its conditions, or its actions, of these kinds."""
+        side = self.actions if acts else self.conditions
+        return (c for c in side if c.kind in kinds and buffer in ("", c.buffer))
+
+
+def read_chunk(text: str, named: Mapping[str, Chunk], name: str) -> Chunk:
+    clause = Clause("", "")
+    _expect_end(text, _read_pairs(text, 0, clause, named))
+    if any(test.modifier or isinstance(test.value, Var) for test in clause.tests):
+        raise NotationError("a chunk cannot hold a variable or a test")
+    return Chunk(clause.typename, {test.slot: test.value for test in clause.tests}, name)
+
+
+def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> Rule:
+    """A bare word means the chunk that has that name just now, if there is one."""
+    rule = Rule(name, text)
+    try:
+        at = _read_clauses(text, 0, rule.conditions, named)
+        if not (arrow := _ARROW.match(text, at)):
+            _expect_end(text, at)
+            raise NotationError("it has no ==>")
+        _expect_end(text, _read_clauses(text, arrow.end(), rule.actions, named))
+    except NotationError as error:
+        rule.fault = str(error)
+    return rule
+
+
+def _read_clauses(text: str, at: int, into: list[Clause], named: Mapping[str, Chunk]) -> int:
+    while header := _HEADER.match(text, at):
+        into.append(Clause(header[1], header[2]))
+        at = _read_pairs(text, header.end(), into[-1], named)
+    return at
+
+
+def _read_pairs(text: str, at: int, clause: Clause, named: Mapping[str, Chunk]) -> int:
+    while pair := _PAIR.match(text, at):
+        at, slot, word = pair.end(), pair["slot"], pair[pair.lastgroup or ""]
+        if slot == "isa":
+            clause.typename = word
+        elif pair["variable"]:
+            clause.tests.append(Test(slot, Var(word), pair["modifier"]))
+        else:
+            # pyactr takes ~name for text, so it does not rule the chunk out.
+            is_chunk = (
+                pair["bare"] in named and not pair["modifier"] and clause.kind not in ("?", "!")
+            )
+            clause.tests.append(
+                Test(slot, named[word] if is_chunk else filler(word), pair["modifier"])
+            )
+    return at
+
+
+def _expect_end(text: str, at: int) -> None:
+    if rest := " ".join(text[at : at + 200].split()) or text[at:].strip():
+        raise NotationError(f"its text cannot be read from “{rest:.30}” on")

@@ -1,0 +1,136 @@
+"""Runs a script up to its first simulation. This spoils the process, so it needs one of its own."""
+
+import json
+import os
+import random
+import re
+import sys
+import traceback
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from types import CodeType, FrameType, ModuleType
+from typing import NoReturn
+
+import numpy as np
+
+from workbench.errors import FileError
+from workbench.exchange.pyactr.libraries import is_own, take_over_imports
+from workbench.exchange.pyactr.stand_in import Record, Simulation, unrun_simulation
+from workbench.files import read_text
+
+NOTEBOOK_SUFFIX = ".ipynb"
+
+_MAGIC = re.compile(r"^([ \t]*)[%!](?:[a-zA-Z%]\w+)(?!>)(?: .*)?$", re.MULTILINE)
+
+
+def compile_script(path: Path) -> list[CodeType]:
+    """A script, or each cell of a notebook. Nothing is run."""
+    text = read_text(path)
+    if path.suffix.lower() != NOTEBOOK_SUFFIX:
+        return [_compile(text, str(path))]
+    try:
+        cells = [c for c in json.loads(text)["cells"] if c["cell_type"] == "code"]
+        sources = [_MAGIC.sub(r"\1pass", "".join(cell["source"])) for cell in cells]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise FileError(path, "This is no Jupyter notebook. Save it again from Jupyter.") from None
+    return [_compile(source, f"{path}, cell {at}") for at, source in enumerate(sources, 1)]
+
+
+def _compile(source: str, name: str) -> CodeType:
+    try:
+        return compile(source, name, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        cause, line = getattr(error, "msg", "it cannot be read"), getattr(error, "lineno", 1)
+        raise FileError(name, f"This is not Python 3 ({cause}). Correct it.", line or 1) from None
+
+
+def run_script(
+    path: Path, seconds: float, arguments: Sequence[str]
+) -> tuple[Simulation, list[str]]:
+    """Its first simulation, and remarks on how the script ran."""
+    cells, folder = compile_script(path), path.parent
+    missing = _prepare(path, arguments)
+    reached: SimpleQueue[Simulation | None] = SimpleQueue()
+    faults: list[FileError] = []
+    remarks: list[str] = []
+
+    def hold(simulation: Simulation) -> NoReturn:
+        """The script's thread never comes back. An exception could be caught, and the rest run."""
+        place = _place(_fault(path, _stack(sys._getframe()), ""), folder)
+        remarks.append(f"The script ran as far as its first simulation, at {place}.")
+        reached.put(simulation)
+        while True:
+            Event().wait()
+
+    def run() -> None:
+        for cell in cells:  # As in a notebook, a cell that fails does not stop the next.
+            try:
+                exec(cell, vars(sys.modules["__main__"]))
+            except BaseException as error:
+                if not isinstance(error, SystemExit) or error.code:
+                    stack = traceback.walk_tb(error.__traceback__)
+                    faults.append(_fault(path, stack, f"{type(error).__name__}: {error!s:.300}"))
+        reached.put(None)
+
+    Record.on_run = hold
+    thread = Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        simulation = reached.get(timeout=seconds) or unrun_simulation()
+    except Empty:
+        stack = _stack(sys._current_frames().get(thread.ident or 0))
+        problem = f"After {seconds:g} s the script was still busy here, and it was stopped."
+        raise _fault(path, stack, f"{problem} Shorten it, or raise the time limit.") from None
+    if simulation is None or not simulation.model.productions:
+        raise _no_model(path, faults, missing)
+    if not remarks and len(Record.models) > 1:
+        remarks.append(f"The script ran none of its {len(Record.models)} models. This is the last.")
+    for fault in faults:
+        text = f"The script failed at {_place(fault, folder)} ({fault.problem})."
+        remarks.append(f"{text} Whatever it would have added from there on is missing.")
+    if missing:
+        remarks.append(f"It ran without these libraries: {', '.join(dict.fromkeys(missing))}.")
+    return simulation, remarks
+
+
+def _prepare(path: Path, arguments: Sequence[str]) -> list[str]:
+    """Set the process up as `python script.py` would, but silent and repeatable."""
+    os.chdir(path.parent)
+    os.environ["MPLBACKEND"] = "Agg"  # For libraries that draw.
+    sys.stdout = sys.stderr = silence = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    for stream in (1, 2):
+        os.dup2(silence.fileno(), stream)
+    sys.argv, sys.dont_write_bytecode = [str(path), *arguments], True
+    sys.path.insert(0, str(path.parent))
+    sys.modules["__main__"] = main = ModuleType("__main__")
+    vars(main).update(__file__=str(path), display=print)
+    random.seed(1)
+    np.random.seed(1)
+    vars(np).update(int=int, float=float)  # Most published scripts are older than their removal.
+    return take_over_imports(path.parent)
+
+
+def _stack(frame: FrameType | None) -> list[tuple[FrameType, int]]:
+    return list(traceback.walk_stack(frame))[::-1]
+
+
+def _place(fault: FileError, folder: Path) -> str:
+    return f"line {fault.line} of {Path(str(fault.path)).relative_to(folder)}"
+
+
+def _fault(path: Path, stack: Iterable[tuple[FrameType, int]], problem: str) -> FileError:
+    """At the innermost line of the author's own."""
+    places = [(frame.f_code.co_filename, line) for frame, line in stack]
+    file, line = [(str(path), 1), *(p for p in places if is_own(p[0], path.parent))][-1]
+    return FileError(file, problem, line)
+
+
+def _no_model(path: Path, faults: list[FileError], missing: list[str]) -> FileError:
+    lacks = f" These were not found: {', '.join(dict.fromkeys(missing))}." * bool(missing)
+    if faults:
+        problem = f"The script failed before it had made any rules ({faults[0].problem}).{lacks}"
+        return FileError(faults[0].path, f"{problem} Correct or remove this line.", faults[0].line)
+    remedy = "Import the script that builds the model, or add a line that does."
+    return FileError(path, f"The script ran, but made no pyactr model with rules.{lacks} {remedy}")

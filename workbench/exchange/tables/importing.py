@@ -1,0 +1,100 @@
+"""Puts what a table holds into a project. `columns` gives roles by heading; others are guessed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from workbench.errors import SettingError
+from workbench.exchange.tables.headings import slot_name
+from workbench.exchange.tables.human import human_data_in
+from workbench.exchange.tables.human_roles import likeliest_measure, new_measure
+from workbench.exchange.tables.lexicons import lexicon_in
+from workbench.exchange.tables.reading import CLIPBOARD, read_table
+from workbench.exchange.tables.roles import Chosen
+from workbench.exchange.tables.table import Table
+from workbench.exchange.tables.trials import TrialList, kind_in, trials_in
+from workbench.exchange.tables.units import Unit
+from workbench.project import Project
+from workbench.tasks.screens import Screen
+from workbench.tasks.task import Task
+
+Source: TypeAlias = Table | str | Path
+
+
+class Imported(NamedTuple):
+    project: Project
+    name: str  # Of the task, the measure or the lexicon.
+    notes: list[str]  # How the table was understood.
+
+
+def import_trials(
+    project: Project,
+    source: Source,
+    columns: Chosen = None,
+    *,
+    task: str | None = None,
+    where: TrialList = "trials",
+    append: bool = False,
+    unit: Unit | None = None,
+) -> Imported:
+    """Replace the trials of a task, which may be new. By default, it is the chosen one."""
+    rows, notes = trials_in(_read(source), columns, unit, kind_in(where))
+    name = task or project.task_name or "task"
+    old = project.settings.tasks.get(name) or Task()
+    if old.pomdp is not None or old.python is not None:
+        problem = "This task is a POMDP or a Python program, and has no trials. Choose another."
+        raise SettingError(f"tasks.{name}", problem)
+    rows = (*getattr(old, where), *rows) if append else rows
+    return Imported(project.with_task(row_changes(old, where, rows), name), name, notes)
+
+
+def row_changes(task: Task, where: str, rows: Sequence[Screen]) -> dict[str, Any]:
+    """If the task declares its blocks, any new one that the trials name is added."""
+    if where != "trials" or not task.blocks:
+        return {where: rows}
+    declared = {"", *(block.name for block in task.blocks)}
+    named = task.model_copy(update={"trials": rows, "blocks": ()}).block_list()
+    return {where: rows, "blocks": (*task.blocks, *(b for b in named if b.name not in declared))}
+
+
+def import_human_data(
+    project: Project,
+    source: Source,
+    columns: Chosen = None,
+    *,
+    task: str | None = None,
+    name: str | None = None,
+    of: str | None = None,
+    unit: Unit | None = None,
+) -> Imported:
+    """Give data to the task's measure with that `name` or `of`, or else to a new one."""
+    table, old = _read(source), project.task_called(task)
+    measures = {each.name: each for each in old.measures}
+    new = new_measure(of) if of else likeliest_measure(table)
+    alike = (each.name for each in old.measures if (each.of, each.equals) == (new.of, None))
+    name = name or next(alike, new.name)
+    measure = measures.get(name) or new.model_copy(update={"name": name})
+    if of and of != measure.of:
+        raise SettingError(name, f"This is a measure of {measure.of}. Choose another name.")
+    measures[name], notes = human_data_in(table, measure, old, columns, unit)
+    changed = project.with_task({"measures": tuple(measures.values())}, task)
+    return Imported(changed, name, [f"{name}: {notes[0]}", *notes[1:]])
+
+
+def import_lexicon(
+    project: Project,
+    source: Source,
+    columns: Chosen = None,
+    *,
+    name: str | None = None,
+    **options: Any,
+) -> Imported:
+    """Add a lexicon, or replace that of the same name. The options are those of `lexicon_in`."""
+    table = _read(source)
+    lexicon, notes = lexicon_in(table, columns, **options)
+    name = name or ("words" if table.source == CLIPBOARD else slot_name(Path(table.source).stem))
+    return Imported(project.replaced({("lexicons", name): lexicon}), name, notes)
+
+
+def _read(source: Source) -> Table:
+    return source if isinstance(source, Table) else read_table(source)

@@ -1,0 +1,58 @@
+"""Simulating and fitting in one call, for scripts."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from workbench.experiments.fitting import Fit, fit_parameters
+from workbench.experiments.results import Results
+from workbench.experiments.simulating import simulate_participants
+from workbench.jobs import Workers
+from workbench.project import Project
+from workbench.training.calls import as_project
+from workbench.training.runs.file import RunName, find_run
+from workbench.training.runs.run import Run
+
+
+def trained_run(name: RunName, trust: bool) -> Run:
+    """With `trust`, its agent may run. Its tasks never need to, as the project's own are used."""
+    run = find_run(name)
+    return replace(run, trusted=run.trusted | {run.project.agent_code}) if trust else run
+
+
+def simulate(
+    project: Project | str | Path,
+    *,
+    run: RunName | None = None,
+    workers: int | None = None,
+    trust: bool = False,
+    **changes: Any,
+) -> Results:
+    """Simulate participants. `changes` are settings, such as `participants`, `task` or `lf`.
+
+    With a `run`, its trained agent chooses the rules. `trust` lets a Python task or agent run.
+    """
+    chosen = as_project(project, trust=trust, **changes)
+    with Workers(workers) as pool:
+        results = simulate_participants(chosen, pool, run=trained_run(run, trust) if run else None)
+    assert results is not None
+    return results
+
+
+def fit(
+    project: Project | str | Path,
+    free: dict[str, tuple[float, float]] | None = None,
+    *,
+    run: RunName | None = None,
+    workers: int | None = None,
+    trust: bool = False,
+    **changes: Any,
+) -> Fit:
+    """Fit the project's free parameters, or those in `free`, each with its bounds."""
+    if free is not None:
+        changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
+    chosen = as_project(project, trust=trust, **changes)
+    with Workers(workers) as pool:
+        found = fit_parameters(chosen, pool, run=trained_run(run, trust) if run else None)
+    assert found is not None
+    return found

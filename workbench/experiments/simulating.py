@@ -1,0 +1,178 @@
+"""Many participants, on all cores if that is worth it."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from workbench.errors import SettingError, WorkbenchError, suggest
+from workbench.experiments.comparison import Means, compare, participant_means
+from workbench.experiments.participants import Participants
+from workbench.experiments.response_warnings import response_warnings
+from workbench.experiments.results import Results
+from workbench.jobs import GoOn, Report, Workers
+from workbench.project import Project
+from workbench.tasks.measures import Measure
+from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.screens import COLUMNS
+from workbench.tasks.seeds import REPORTED
+from workbench.tasks.task import Task
+from workbench.training.runs.run import Run
+
+MAX_ROWS = 5_000_000
+
+_TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
+_WORTH_WORKERS_SECONDS = 2.0
+_MEMORY_LEFT_OUT = (
+    "The agent was trained with kept memory, but each participant starts with the model's own."
+)
+_USUAL_MEASURES = (
+    Measure(name="Response time", of="rt", trials="correct"),
+    Measure(name="Accuracy", of="correct"),
+)
+
+
+class Record(NamedTuple):
+    """One participant, packed for the way back from a worker."""
+
+    means: list[Means]  # For each measure.
+    finished: bool
+    columns: tuple[str, ...]
+    rows: list[tuple[Any, ...]]
+
+
+def why_not(project: Project) -> str:
+    """Why the chosen task cannot be simulated, or nothing if it can."""
+    task = project.task
+    if project.is_pomdp:
+        return "A POMDP has no trials to simulate. Choose another task."
+    if task.python is None and not (task.trials or any(screen.answer for screen in task.screens)):
+        return "The task has no trials to simulate. Add some, or give a screen a right answer."
+    return ""
+
+
+def measures_of(task: Task) -> tuple[Measure, ...]:
+    """Those that it declares, or else response time and accuracy by condition."""
+    if task.measures or not any(trial.word_list() for trial in task.trials):
+        return task.measures or _USUAL_MEASURES
+    reading = Measure(name="Reading time", by=("condition", "word"), trials="correct")
+    return reading, _USUAL_MEASURES[1]
+
+
+def columns_of(task: Task) -> tuple[str, ...]:
+    """Those of its trial table. A Python task may add more as it runs."""
+    return (*COLUMNS, *task.slot_names())
+
+
+def check_ready(project: Project) -> None:
+    """Raise whatever can be known to go wrong before any participant starts."""
+    if reason := why_not(project):
+        raise WorkbenchError(reason)
+    project.program()
+    if project.needs_trust:
+        raise UntrustedError
+    if project.task.python is None:
+        check_columns(project.task.measures, columns_of(project.task))
+
+
+def check_columns(measures: Iterable[Measure], columns: Collection[str]) -> None:
+    for measure in measures:
+        for name in (measure.of, *measure.by):
+            if name.lower() not in columns:
+                remedy = suggest(name, columns, f"Its columns are {', '.join(columns)}.")
+                problem = f"The trial table has no column {name}. {remedy}"
+                raise SettingError(f"measure {measure.name}", problem)
+
+
+def simulate_participants(
+    project: Project,
+    workers: Workers | None = None,
+    report: Report = lambda _: True,
+    run: Run | None = None,
+) -> Results | None:
+    """None if stopped. `report` is told how many are done. With a `run`, its agent chooses."""
+    check_ready(project)
+    count = project.settings.experiment.participants
+    numbers = range(1, count + 1)
+    records: list[Record] = []
+    if not (workers and project.task.python):  # Only in a worker can an endless loop be stopped.
+        start = time.thread_time()
+        for record in each_record(project, run, REPORTED, numbers, lambda: report(len(records))):
+            records.append(record)
+            _check_size(len(record.rows) * count)
+            spent = time.thread_time() - start
+            is_long = spent * count / len(records) > _WORTH_WORKERS_SECONDS
+            if workers and workers.count > 1 and spent > _TRIAL_SECONDS and is_long:
+                break
+        else:
+            return _results(project, run, records) if len(records) == count else None
+    assert workers is not None
+    done, size = len(records), -(-count // (4 * workers.count))
+    batches = [numbers[at : at + size] for at in range(done, count, size)]
+    rest = workers.map(partial(_batch, project, run), batches, lambda more: report(done + more))
+    return None if rest is None else _results(project, run, sum(rest, records))
+
+
+def _check_size(rows: int) -> None:
+    if rows > MAX_ROWS:
+        problem = f"That would make over {MAX_ROWS:,} trials in all. Simulate fewer."
+        raise SettingError("experiment.participants", problem)
+
+
+def each_record(
+    project: Project, run: Run | None, group: int, numbers: range, go_on: Callable[[], bool]
+) -> Iterable[Record]:
+    """It ends early if `go_on` returns False. Only the reported group keeps its rows."""
+    participants, measures = Participants(project, run), measures_of(project.task)
+    for number in numbers:
+        if not go_on() or (done := participants.simulate(group, number, go_on)) is None:
+            return
+        for row in done.rows:
+            row["participant"] = number
+        means = [participant_means(measure, done.rows) for measure in measures]
+        rows = done.rows if group == REPORTED else []
+        columns = tuple(dict.fromkeys(name for row in rows for name in row))
+        yield Record(means, done.finished, columns, [tuple(map(r.get, columns)) for r in rows])
+
+
+def _batch(project: Project, run: Run | None, numbers: range, go_on: GoOn) -> list[Record]:
+    records = []
+    for record in each_record(project, run, REPORTED, numbers, go_on):
+        records.append(record)
+        _check_size(len(record.rows) * project.settings.experiment.participants)
+        go_on(len(records))
+    return records
+
+
+def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Results:
+    task = project.task
+    recorded = dict.fromkeys(name for record in records for name in record.columns)
+    fixed = ("participant", "trial") if task.python else columns_of(task)
+    columns = tuple(dict.fromkeys((*fixed, *recorded)))
+    if recorded:
+        check_columns(task.measures, columns)
+    rows = []
+    for number, record in enumerate(records, 1):
+        places = {name: at for at, name in enumerate(record.columns)}
+        picks = [places.get(name) for name in columns[1:]]
+        rows += [
+            (number, *[None if at is None else row[at] for at in picks]) for row in record.rows
+        ]
+    comparisons = [
+        compare(measure, (record.means[at] for record in records))
+        for at, measure in enumerate(measures_of(task))
+    ]
+    notes = [_MEMORY_LEFT_OUT] if run and run.environment_state.get("memory") else []
+    unfinished = [number for number, record in enumerate(records, 1) if not record.finished]
+    return Results(
+        project.task_name,
+        run.summary.agent if run else None,
+        project.settings.training.seed,
+        len(records),
+        len(unfinished),
+        tuple(each for each in comparisons if each.conditions or task.measures),
+        columns,
+        rows,
+        (*notes, *response_warnings(task, columns, rows)),
+        min(unfinished, default=None),
+    )

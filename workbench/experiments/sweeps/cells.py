@@ -1,0 +1,74 @@
+"""The work of one cell, as a worker does it."""
+
+from statistics import fmean
+from typing import Any
+
+from workbench.experiments.simulating import simulate_participants
+from workbench.experiments.sweeps.conditions import condition_name
+from workbench.experiments.sweeps.plan import Kind, varied
+from workbench.jobs import GoOn
+from workbench.project import Project
+from workbench.training.calls import BATCH_SECONDS
+from workbench.training.held_out import held_out_accuracy
+from workbench.training.runs.run import Run
+from workbench.training.training import Training
+
+Measures = dict[str, float | None]
+
+
+def measure_cell(project: Project, of: Kind, settings: dict[str, Any], go_on: GoOn) -> Measures:
+    """`settings` include the seed. What is returned after a stop means nothing."""
+    project = varied(project, settings)
+    if of == "participants":
+        return _simulate(project, None, go_on)
+    training = _train(project, go_on)
+    if not training.done:
+        return {}
+    simulated = {} if of == "training" else _simulate(project, training.result(), go_on)
+    return _training_measures(training) | simulated
+
+
+def _train(project: Project, go_on: GoOn) -> Training:
+    """As `workbench train` does, but without the audit, which can take longer than the training."""
+    training = Training(project)
+    while not training.done and go_on():
+        training.advance(BATCH_SECONDS)
+        training = training.next_stage() or training
+    return training
+
+
+def _training_measures(training: Training) -> Measures:
+    greedy, learned = training.greedy, training.learned_at
+    assert greedy
+    measures: Measures = {"return": greedy.total_reward}
+    if not training.project.is_pomdp:  # There the return is exact, and no episode is played.
+        measures |= {"accuracy": greedy.accuracy, "steps": greedy.steps}
+    measures |= {
+        "learned": float(learned is not None),
+        "learned_at": learned,
+        "training_return": fmean(training.curves["return"]),
+    }
+    if training.project.task.held_out:
+        memory = getattr(training.env, "memory", None)
+        accuracy = held_out_accuracy(training.project, training.agent, memory=memory)
+        measures["held_out_accuracy"] = accuracy
+    if "queries" in training.curves:
+        measures["queries"] = training.queries
+    return measures
+
+
+def _simulate(project: Project, run: Run | None, go_on: GoOn) -> Measures:
+    if (results := simulate_participants(project, None, lambda _: go_on(), run)) is None:
+        return {}
+    measures: Measures = {}
+    for comparison in results.comparisons:
+        name = comparison.name
+        if comparison.measure.human:
+            measures |= {f"{name}.rmse": comparison.rmse, f"{name}.r": comparison.r}
+        measures[name] = comparison.mean
+    measures["unfinished"] = results.unfinished / results.participants
+    for comparison in results.comparisons:
+        for condition in comparison.conditions:
+            if any(condition.at) or len(comparison.conditions) > 1:
+                measures[condition_name(comparison.name, condition.at)] = condition.mean
+    return measures

@@ -1,0 +1,119 @@
+"""Carries out a sweep's cells, and stores each as it ends."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import ModelError, WorkbenchError
+from workbench.experiments.simulating import check_ready
+from workbench.experiments.sweeps.cells import measure_cell
+from workbench.experiments.sweeps.file import begin_sweep, continue_sweep, load_sweep, store_cells
+from workbench.experiments.sweeps.plan import Plan, check_plan, make_plan
+from workbench.experiments.sweeps.results import Cell, Sweep
+from workbench.jobs import Done, Report, Workers
+from workbench.project import Project
+from workbench.project.checking import has_errors, text_diagnostics
+from workbench.tasks.python.source import UntrustedError
+from workbench.training.calls import as_project
+
+_WAITING = "The cluster has no workers just now. The sweep waits for some."
+
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # Tracebacks are for the window's log, not the terminal.
+
+
+def sweep(
+    project: Project | str | Path,
+    vary: Mapping[str, Any],
+    *,
+    seeds: int | Iterable[int] = 1,
+    of: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    report: Report = lambda _: True,
+    **changes: Any,
+) -> Sweep:
+    """Run every combination of the values in `vary` with each seed, or what is left of that.
+
+    `report` is given the number of cells that have ended, and returns whether to go on.
+    """
+    plan = make_plan(as_project(project, **changes), vary, seeds, of)
+    check_sweep(plan)
+    with Workers(workers, scheduler) as pool:
+        results = begin_sweep(plan, fresh)
+        fill_sweep(results, pool, report)
+    return results
+
+
+def resume_sweep(
+    path: str | Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    trust: bool = False,
+    report: Report = lambda _: True,
+) -> Sweep:
+    """Finish a stored sweep, with the project that it holds."""
+    stored = load_sweep(path, trust)
+    check_sweep(stored.plan)
+    with Workers(workers, scheduler) as pool:
+        results = continue_sweep(stored)
+        fill_sweep(results, pool, report)
+    return results
+
+
+def check_sweep(plan: Plan) -> None:
+    """Raise what would fail every cell."""
+    project = plan.project
+    if has_errors(project):
+        raise ModelError(text_diagnostics(project))
+    if not any(axis.key.endswith("task") for axis in plan.axes):
+        if project.needs_trust:
+            raise UntrustedError
+        if plan.of != "participants":
+            project.check_may_train()
+        if plan.of != "training":
+            check_ready(project)
+    check_plan(plan)
+
+
+def fill_sweep(
+    results: Sweep,
+    workers: Workers,
+    report: Report = lambda _: True,
+    ended: Callable[[Cell], object] = lambda _: None,
+    say: Callable[[str], object] = lambda _: None,
+) -> None:
+    plan, was_idle = results.plan, False
+
+    def go_on(_: int) -> bool:
+        nonlocal was_idle
+        if was_idle != (was_idle := not workers.count):
+            say(_WAITING if was_idle else "A worker has joined.")
+        return report(len(results.cells) + len(results.failures))
+
+    # Every point gets its first seed before any gets a second, so the picture is whole early.
+    left = [(p, seed) for seed in plan.seeds for p in plan.points if (p, seed) not in results.cells]
+    work = partial(measure_cell, replace(plan.project, source=""), plan.of)
+    items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
+    for done in workers.run(work, items, go_on):
+        cell = Cell(*left[done.index], _finite(done.value or {}), _fault(done))
+        store_cells(results, [cell])
+        results.add(cell)
+        ended(cell)
+
+
+def _finite(measures: dict[str, float | None]) -> dict[str, float | None]:
+    return {name: v if v is not None and math.isfinite(v) else None for name, v in measures.items()}
+
+
+def _fault(done: Done) -> str:
+    if done.error is None or isinstance(done.error, WorkbenchError):
+        return str(done.error or "")
+    _log.warning("A cell failed", exc_info=done.error)
+    return f"Something went wrong inside the program ({type(done.error).__name__}: {done.error})."

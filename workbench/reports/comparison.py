@@ -1,0 +1,200 @@
+"""Runs side by side. Those that differ only in seed form a group, with a band over its seeds."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, median
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.project.differences import condition_of, contrasts
+from workbench.reports.figures import add_legend, episode_axes, line_style, new_figure
+from workbench.reports.mean_curves import (
+    BANDS,
+    COMPARED,
+    Band,
+    Curve,
+    Member,
+    mean_curves,
+)
+from workbench.reports.run_figures import SHARES
+from workbench.tables import Table
+from workbench.training.runs.file import read_summary
+from workbench.training.runs.run import Run, RunSummary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Group(NamedTuple):
+    label: str
+    settings: dict[str, Any]  # Those in which the groups differ.
+    runs: tuple[RunSummary, ...]  # One for each seed.
+    block: int  # Episodes.
+    curves: dict[str, Curve]
+
+    def figures(self) -> dict[str, Any]:
+        """What its runs came to. The median is over those that learned."""
+        learned = [run.learned_at for run in self.runs if run.learned_at is not None]
+        returns = [run.greedy.total_reward for run in self.runs if run.greedy]
+        return {
+            "seeds": len(self.runs),
+            "unfinished": sum(run.status != "finished" for run in self.runs),
+            "learned": len(learned),
+            "median_learned_at": median(learned) if learned else None,
+            "greedy_return": fmean(returns) if returns else None,
+            "block": self.block,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    groups: tuple[Group, ...]
+    band: Band
+    repeats: int  # Runs that were left out, as another has the same settings and seed.
+
+    @property
+    def measures(self) -> list[str]:
+        return [name for name in COMPARED if any(name in group.curves for group in self.groups)]
+
+    @property
+    def differing(self) -> list[str]:
+        return list(dict.fromkeys(key for group in self.groups for key in group.settings))
+
+    @property
+    def caption(self) -> str:
+        sizes = sorted({group.block for group in self.groups})
+        size = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+        text = f"Lines are means over seeds, in blocks of {size} episode{'s' * (size != '1')}."
+        if any(len(group.runs) > 1 for group in self.groups):
+            text += f" A band is {BANDS[self.band]}."
+        else:
+            text += " Each has one seed, so there is no band."
+        if any(len({run.episodes for run in group.runs}) > 1 for group in self.groups):
+            text += " A run that ended early counts only as far as it got."
+        if self.repeats:
+            text += f" Repeats of a seed count once ({self.repeats} left out)."
+        return text
+
+    def table(self) -> Table:
+        """A row for each block of each curve."""
+        keys = self.differing
+        rows = (
+            (group.label, *map(group.settings.get, keys), measure, *numbers)
+            for group in self.groups
+            for measure, curve in group.curves.items()
+            for numbers in zip(*(column.tolist() for column in curve), strict=True)
+        )
+        edge = "ci95" if self.band == "confidence" else "range"
+        numbers = "first_episode", "last_episode", "seeds", "mean", f"{edge}_low", f"{edge}_high"
+        return Table(["group", *keys, "measure", *numbers], rows)
+
+    def groups_table(self) -> Table:
+        keys = self.differing
+        rows = [(g.label, *map(g.settings.get, keys), *g.figures().values()) for g in self.groups]
+        return Table(["group", *keys, *self.groups[0].figures()], rows)
+
+    def in_words(self) -> Table:
+        """The groups, for reading."""
+        keys, rows = self.differing, []
+        for group in self.groups:
+            seeds, unfinished, learned, at, earned, _ = group.figures().values()
+            rows.append(
+                [
+                    group.label,
+                    f"{seeds}" + f" ({unfinished} unfinished)" * bool(unfinished),
+                    f"{learned} of {seeds}",
+                    "" if at is None else f"{at:,.1f}".removesuffix(".0"),
+                    "" if earned is None else f"{earned:.3f}",
+                    *(str(group.settings.get(key, "")) for key in keys),
+                ]
+            )
+        headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
+        return Table([*headings, *keys], rows)
+
+    def figure(self, log_episodes: bool = False) -> "Figure":
+        measures = self.measures
+        figure = new_figure(7, 2.5 if len(measures) <= 3 else 4.8)
+        lines = {}
+        for axes, measure in zip(episode_axes(figure, len(measures)), measures, strict=True):
+            for at, group in enumerate(self.groups):
+                if curve := group.curves.get(measure):
+                    style = line_style(at)
+                    (lines[at],) = axes.plot(curve.middle, curve.mean, linewidth=1.3, **style)
+                    if len(group.runs) > 1:
+                        edges = curve.middle, curve.low, curve.high
+                        axes.fill_between(*edges, color=style["color"], alpha=0.2, linewidth=0)
+            axes.set_ylabel(COMPARED[measure])
+            axes.margins(x=0)
+            if log_episodes:
+                axes.set_xscale("log")
+            if measure in SHARES:
+                axes.set_ylim(-0.03, 1.03)
+        labels = [f"{self.groups[at].label} (n = {len(self.groups[at].runs)})" for at in lines]
+        add_legend(figure, list(lines.values()), labels, self.caption)
+        return figure
+
+
+def compare(
+    runs: Iterable[Run | str | Path], band: Band = "confidence", episodes: int | None = None
+) -> Comparison:
+    """`runs` are runs or their files. With `episodes`, the curves end there."""
+    if band not in BANDS:
+        raise WorkbenchError(f"There is no band called {band}. Choose {' or '.join(BANDS)}.")
+    conditions: dict[str, dict[int, Member]] = {}
+    count = 0
+    for run in runs:
+        member = (
+            Member(run, run.summary)
+            if isinstance(run, Run)
+            else Member(Path(run), read_summary(Path(run)))
+        )
+        if (summary := member.summary).episodes:
+            count += 1
+            seeds = conditions.setdefault(summary.condition or condition_of(member.project()), {})
+            rival = seeds.get(summary.seed, member)
+            seeds[summary.seed] = max(member, rival, key=lambda each: each.summary.episodes)
+    if not conditions:
+        raise WorkbenchError("There are no runs with finished episodes to compare. Train some.")
+    grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in conditions.values()]
+    settings = contrasts([members[0].project() for members in grouped])
+    groups = tuple(
+        Group(label, own, tuple(m.summary for m in members), *mean_curves(members, band, episodes))
+        for label, own, members in zip(_labels(grouped, settings), settings, grouped, strict=True)
+    )
+    return Comparison(groups, band, count - sum(map(len, grouped)))
+
+
+def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, Any]]) -> list[str]:
+    """The name that a group's runs were given, or else as many settings as tell it apart."""
+    keys = list(dict.fromkeys(key for own in settings for key in own))
+    telling: list[str] = []
+    for key in keys:
+        before, after = (
+            {tuple(map(own.get, some)) for own in settings} for some in (telling, [*telling, key])
+        )
+        telling += [key] * (len(after) > len(before))
+    labels, taken = [], Counter[str]()
+    for members, own in zip(grouped, settings, strict=True):
+        first, names = members[0].summary, {m.summary.name for m in members} - {""}
+        told = [_told(key, own[key], settings) for key in telling if key in own]
+        label = (
+            names.pop()
+            if len(names) == 1
+            else ", ".join(filter(None, told or [first.task, first.agent]))
+        )
+        taken[label] += 1
+        labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
+    return labels
+
+
+def _told(key: str, value: Any, settings: Sequence[dict[str, Any]]) -> str:
+    """Of a list of features or conditions, only those that some other group lacks."""
+    name = key.rpartition(".")[2]
+    if key in ("learning.observe", "learning.withheld"):
+        lists = [set(own[key].split(", ")) for own in settings if key in own]
+        if shared := set.intersection(*lists):
+            extra = [item for item in value.split(", ") if item not in shared]
+            return f"{name} also {', '.join(extra)}" if extra else f"{name} no more"
+    return str(value) if key in ("task", "agent") else f"{name} {value}"

@@ -1,0 +1,124 @@
+"""A run's numbers, and a list of runs, as tidy tables."""
+
+from collections.abc import Callable, Iterable, Iterator
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError, suggest
+from workbench.learning.agents.base import Arrays
+from workbench.tables import Table
+from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.run import Run
+from workbench.training.value_table import ValueTable
+
+_BATCH = 10_000  # Rows. A long run is never all Python numbers at once.
+
+
+def curves_table(curves: Arrays) -> Table:
+    """A row for each training episode."""
+    return _columns(
+        {"episode": np.arange(1, len(curves["steps"]) + 1)} | dict(sorted(curves.items()))
+    )
+
+
+def _columns(arrays: Arrays) -> Table:
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for start in range(0, len(arrays["episode"]), _BATCH):
+            yield from zip(
+                *(a[start : start + _BATCH].tolist() for a in arrays.values()), strict=True
+            )
+
+    return Table(list(arrays), rows())
+
+
+def values_table(table: ValueTable) -> Table:
+    """A row for each action in each state. One that is not offered there has no value."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for row, (state, values) in enumerate(zip(table.states, table.values, strict=True)):
+            greedy = int(values.argmax())
+            for at, value in enumerate(values.tolist()):
+                yield row + 1, *state, table.actions[at], _offered(value), at == greedy
+
+    return Table(["state", *table.features, "action", "value", "greedy"], rows())
+
+
+def history_table(table: ValueTable, row: int | None = None) -> Table:
+    """A row for each sample of each value: of one state, or of all."""
+    chosen = table.recorded_rows() if row is None else [row]
+    rows = (
+        (row + 1, *table.states[row], action, episode, _offered(value))
+        for row in chosen
+        for episodes, values in [table.history_of(row)]
+        for action, course in zip(table.actions, values.T.tolist(), strict=True)
+        for episode, value in zip(episodes.tolist(), course, strict=True)
+    )
+    return Table(["state", *table.features, "action", "episode", "value"], rows)
+
+
+def _offered(value: float) -> float | None:
+    return None if value == -inf else value
+
+
+def findings_table(run: Run) -> Table:
+    if not run.summary.is_audited:  # An empty table would say that nothing is wrong.
+        raise WorkbenchError("This run has no audit, so there are no findings to export.")
+    table, blank = run.table, (None,) * (1 + len(run.table.features))
+    rows = (
+        (
+            finding.kind,
+            *(blank if finding.row is None else (finding.row + 1, *table.states[finding.row])),
+            finding.rule,
+            finding.feature,
+            finding.message,
+        )
+        for finding in run.findings
+    )
+    return Table(["kind", "state", *table.features, "rule", "missing_feature", "message"], rows)
+
+
+TABLES: dict[str, Callable[[Run], Table]] = {
+    "curves": lambda run: curves_table(run.curves),
+    "evaluations": lambda run: _columns(dict(sorted(run.evaluations.items()))),
+    "values": lambda run: values_table(run.table),
+    "history": lambda run: history_table(run.table),
+    "findings": findings_table,
+}
+
+
+def run_table(run: Run, name: str) -> Table:
+    if name not in TABLES:
+        remedy = suggest(name, TABLES, f"The tables are {', '.join(TABLES)}.")
+        raise WorkbenchError(f"A run has no table called {name}. {remedy}")
+    return TABLES[name](run)
+
+
+def runs_table(runs: Iterable[ListedRun]) -> Table:
+    """A row for each run."""
+    plain = "task agent seed episodes planned_episodes steps cpu_seconds learned_at".split()
+    outcome = {"return": "total_reward", "steps": "steps", "accuracy": "accuracy"}
+    parts = {
+        f"{who}_{name}": (who, key)
+        for who in ("greedy", "reference")
+        for name, key in outcome.items()
+    }
+    parts |= {
+        name: ("audit", name) for name in ("states", "spurious", "spurious_on_path", "aliased")
+    }
+    last = "held_out_accuracy queries condition note".split()
+    rows = [
+        (
+            summary.name,
+            run.state,
+            summary.started.isoformat(timespec="seconds"),
+            *(getattr(summary, name) for name in plain),
+            *(getattr(getattr(summary, part), name, None) for part, name in parts.values()),
+            *(getattr(summary, name) for name in last),
+            run.path.name,
+        )
+        for run in runs
+        for summary in [run.summary]
+    ]
+    return Table(["name", "status", "started", *plain, *parts, *last, "file"], rows)

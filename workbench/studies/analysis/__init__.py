@@ -1,1 +1,0 @@
-"""What a trained agent has learned: its audit, and its policy as rules."""

@@ -1,1 +1,0 @@
-"""One agent learning one task, and curricula and seeds of that."""

@@ -1,0 +1,105 @@
+"""Adds the audit, and the test on held-out trials, to a run."""
+
+from dataclasses import replace
+from typing import Any
+
+from workbench.learning.agents import AGENTS
+from workbench.learning.agents.base import Agent
+from workbench.learning.agents.custom.agent import CustomAgent, NotStoredError
+from workbench.learning.agents.neural import NeuralAgent
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import completed, is_solved
+from workbench.project import Project
+from workbench.tasks.kept_memory import KeptMemory
+from workbench.training.audit.auditor import Auditor
+from workbench.training.audit.findings import Finding
+from workbench.training.audit.standing import standing_of
+from workbench.training.examiner import ModelExaminer
+from workbench.training.held_out import held_out_accuracy
+from workbench.training.induction.induction import induce_on_own_task
+from workbench.training.player import Abandoned, Budget, GoOn
+from workbench.training.restoring import greedy_strategy, restored_agent
+from workbench.training.runs.run import Run
+from workbench.training.value_table import shown_states
+
+
+def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = None) -> Run:
+    """Return the run with its audit. `project` saves reading the run's own again.
+
+    `go_on` is called about every millisecond. If it returns False, or the run has failed, the run
+    comes back as it was.
+    """
+    project = project or run.project
+    if run.summary.status == "failed" or project.is_pomdp:
+        return run
+    try:
+        return _audited(run, project, Budget(go_on))
+    except (Abandoned, NotStoredError):
+        return run
+
+
+def why_no_audit(project: Project) -> str | None:
+    """The audit needs rules, each chosen by what is observed just then."""
+    if project.is_pomdp:
+        return "This run is on a POMDP, which has no rules to audit."
+    if AGENTS[project.agent_name].has_memory(project.agent_settings):
+        return (
+            f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
+            " state by state. Train an agent without memory, such as planner."
+        )
+    return None
+
+
+def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> Run:
+    """A run that was stopped has had only single tests."""
+    env = project.model_environment(like=agent.interface)
+    env.memory = KeptMemory.in_state(run.environment_state)
+    work = ModelExaminer(env, project).measure(agent, run.summary.seed, run.summary.episodes)
+    greedy, reference = completed(work, budget.check_in)
+    learned_at = run.summary.learned_at if is_solved(greedy, reference) else None
+    changes = {"greedy": greedy, "reference": reference, "learned_at": learned_at}
+    return replace(run, summary=run.summary.model_copy(update=changes))
+
+
+def _verified(run: Run, project: Project, budget: Budget) -> Run:
+    """A search has no table to audit. Its rules are written out and checked instead."""
+    induction = induce_on_own_task(run, project, budget)
+    held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
+    changes = {"verified": induction.verified, "held_out_accuracy": held_out}
+    stuck = run.search.stuck if run.search and not induction.verified else ""
+    notes = [("stuck", stuck)] if stuck else []
+    notes += [("difference", text) for text in induction.differences if induction.checks[0].passed]
+    findings = tuple(Finding(kind=kind, message=message) for kind, message in notes)
+    return replace(run, summary=run.summary.model_copy(update=changes), findings=findings)
+
+
+def _audited(run: Run, project: Project, budget: Budget) -> Run:
+    budget.check_in()
+    agent = restored_agent(run, project)
+    if not (run.summary.greedy and run.summary.greedy.episodes):
+        run = _measured(run, project, agent, budget)
+    if agent.FINDS_CONDITIONS:
+        return _verified(run, project, budget)
+    memory = KeptMemory.in_state(run.environment_state)
+    held_out = held_out_accuracy(project, agent, budget.check_in, memory)
+    run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
+    if why_no_audit(project):
+        return run
+    budget.check_in()
+    rows = {state: row for row, state in enumerate(shown_states(agent))}
+    met = agent.met if isinstance(agent, NeuralAgent | CustomAgent) else rows
+
+    def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:
+        withheld = (*project.settings.learning.withheld, *(also_withheld or ()))
+        changed = project.replaced({("learning", "withheld"): withheld})
+        env = changed.model_environment(reference=also_withheld is None, like=agent.interface)
+        env.first_memory = memory
+        return env
+
+    auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
+    gamma = getattr(agent.settings, "gamma", 1.0)
+    counts, findings = auditor.report(
+        gamma, rows, standing_of(run.summary, project, agent, len(met))
+    )
+    summary = run.summary.model_copy(update={"audit": counts})
+    return replace(run, summary=summary, findings=findings)

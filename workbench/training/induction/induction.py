@@ -1,0 +1,171 @@
+"""A run's learned policy as productions: to read, to apply to a project, or to export."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from difflib import unified_diff
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import FileError, SettingError, WorkbenchError
+from workbench.exchange.lisp_export import MODEL_SUFFIX
+from workbench.files import check_unused, write_atomically
+from workbench.learning.agents.search import ConditionSearch
+from workbench.learning.conditions.rewriting import rewrite
+from workbench.learning.evaluation import is_as_accurate
+from workbench.learning.features import parse_withheld
+from workbench.project import SUFFIX, Project, save_project
+from workbench.tasks.kept_memory import KeptMemory
+from workbench.training.induction.evidence import gather, possible_tests
+from workbench.training.induction.rules import InducedRule, adopt_rules, induce_rules
+from workbench.training.induction.verification import Check, verify
+from workbench.training.player import Budget, GoOn, Player
+from workbench.training.restoring import greedy_strategy, restored_agent
+from workbench.training.runs.file import RunName, find_run
+from workbench.training.runs.run import Run
+
+_WATCHED_EPISODES = 200  # Where episodes differ. Otherwise one says all.
+
+
+@dataclass(frozen=True)
+class Induction:
+    rules: tuple[InducedRule, ...]
+    checks: tuple[Check, ...]  # The trained task's first.
+    agent_succeeds: bool  # Whether the policy itself did the task when it was last evaluated.
+    project: Project = field(repr=False)  # As it was trained.
+    model: str = field(repr=False)  # Its model text with the induced conditions.
+
+    @property
+    def inexact(self) -> list[str]:
+        """The rules that also fire where the agent did not, as no conditions can prevent it."""
+        return [rule.name for rule in self.rules if not rule.exact]
+
+    @property
+    def verified(self) -> bool:
+        """Whether the induced model alone does the trained task, and its held-out trials."""
+        return all(check.passed for check in self.own_checks)
+
+    @property
+    def own_checks(self) -> list[Check]:
+        """Those on the task that was trained."""
+        return [check for check in self.checks if check.task == self.project.task_name]
+
+    @property
+    def differences(self) -> tuple[str, ...]:
+        """Where it behaves unlike the hand-written model on the training trials, accuracy aside."""
+        return self.checks[0].differences
+
+    @property
+    def writable(self) -> bool:
+        """Whether the rules are the policy, or so near to it that they do the task."""
+        return self.verified or not self.inexact
+
+    @property
+    def diff(self) -> str:
+        old, new = (
+            f"{text.rstrip()}\n".splitlines(True) for text in (self.project.model, self.model)
+        )
+        return "".join(unified_diff(old, new, "hand-written", "induced"))
+
+    def apply_to(self, project: Project) -> Project:
+        """The project with the induced conditions. All but the rules that change may differ.
+
+        An entry of `learning.withheld` goes if no condition is left for it to withhold.
+        """
+        if not self.writable:
+            names = ", ".join(self.inexact)
+            raise WorkbenchError(f"The policy cannot be written as rules. See the note on {names}.")
+        changed = project.replaced({("model",): _rewritten(project, self.rules)})
+        withheld = []
+        for entry in project.settings.learning.withheld:
+            with suppress(SettingError):
+                parse_withheld(entry, changed.program().model)
+                withheld.append(entry)
+        return changed.replaced({("learning", "withheld"): tuple(withheld)})
+
+    def export(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write the induced model as a `.lisp` file, or with its tasks as a project."""
+        path = Path(path)
+        if path.suffix.lower() not in (MODEL_SUFFIX, SUFFIX):
+            raise FileError(path, f"End the name in {MODEL_SUFFIX} or {SUFFIX}.")
+        if not overwrite:
+            check_unused(path)
+        write_as(self.apply_to(self.project), path)
+
+    def as_json(self) -> dict[str, Any]:
+        """The induction as `workbench induce --json` prints it."""
+        keys = "name", "hand_written", "induced", "note", "exact"
+        return {
+            "writable": self.writable,
+            "verified": self.verified,
+            "differences": list(self.differences),
+            "rules": [{key: getattr(rule, key) for key in keys} for rule in self.rules],
+            "checks": [_check_as_json(check) for check in self.checks],
+            "model": self.model,
+            "diff": self.diff,
+        }
+
+
+def induce(run: RunName, go_on: GoOn = lambda: True) -> Induction:
+    """`go_on` is called every few milliseconds. If it returns False, `Abandoned` is raised."""
+    run = find_run(run)
+    project, budget = run.project, Budget(go_on)
+    induction = induce_on_own_task(run, project, budget)
+    names = (name for name, task in project.settings.tasks.items() if task.pomdp is None)
+    others = (
+        check
+        for name in names
+        if name != project.task_name
+        for check in verify(project.replaced({("training", "task"): name}), induction.model, budget)
+    )
+    return replace(induction, checks=(*induction.checks, *others))
+
+
+def induce_on_own_task(run: Run, project: Project, budget: Budget) -> Induction:
+    """Of the ways to write the policy, take the first that does the training trials."""
+    if run.summary.status == "failed":
+        raise WorkbenchError("This run failed, so it has no policy to write down. Train again.")
+    if project.is_pomdp:
+        raise WorkbenchError("This run is on a POMDP, which has no rules to write down.")
+    for rules in _versions(run, project, budget):
+        model = _rewritten(project, rules)
+        checks = verify(project, model, budget)
+        if (first := next(checks)).passed:
+            break
+    last = run.summary.greedy
+    succeeds = bool(last and is_as_accurate(last, run.summary.reference))
+    return Induction(rules, (first, *checks), succeeds, project, model)
+
+
+def _versions(run: Run, project: Project, budget: Budget) -> Iterator[tuple[InducedRule, ...]]:
+    agent = restored_agent(run, project)
+    budget.check_in()
+    env, greedy = project.model_environment(like=agent.interface), greedy_strategy(agent)
+    env.first_memory = KeptMemory.in_state(run.environment_state)
+    player = Player(env, budget)
+    episodes = _WATCHED_EPISODES if env.has_noise or env.presenter.draws else 1
+    if isinstance(agent, ConditionSearch):
+        evidence = gather(player, greedy, episodes if None in agent.conditions else 0, [])
+        yield adopt_rules(env, evidence, agent.conditions)
+        return
+    evidence = gather(player, greedy, episodes, possible_tests(player, greedy, episodes))
+    if project.settings.learning.withheld:
+        yield induce_rules(env, evidence, in_place=True)
+    yield induce_rules(env, evidence)
+
+
+def write_as(project: Project, path: Path) -> None:
+    """A whole project, or only its model, as the file's name says."""
+    if path.suffix.lower() == SUFFIX:
+        save_project(project, path)
+    else:
+        write_atomically(path, project.model.encode())
+
+
+def _rewritten(project: Project, rules: tuple[InducedRule, ...]) -> str:
+    return rewrite(project.model, project.program().model, [rule.change for rule in rules])
+
+
+def _check_as_json(check: Check) -> dict[str, Any]:
+    sides = {"induced": check.induced._asdict(), "hand_written": check.hand_written._asdict()}
+    return check._asdict() | sides

@@ -1,0 +1,185 @@
+"""Finds a test that would let an agent choose better, from roll-outs of its own policy.
+
+At sampled moments each choice is tried, and the agent's greedy policy finishes. A test helps if,
+within one observed state, it predicts how much better one choice is than another. Asking only
+whether the best choice changes would miss much: while a policy is poor, most choices tie.
+The hand-written model and the values of withheld tests play no part.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, count
+from random import Random
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import SettingError
+from workbench.language.values import Text, Value
+from workbench.learning.default_features import withheld_places
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import Strategy, Work
+from workbench.learning.features import Place, Test, parse_feature
+from workbench.learning.interface import Observation
+from workbench.learning.observer import compile_test
+from workbench.training.audit.comparison import clearly_positive
+from workbench.training.audit.situations import (
+    Situation,
+    constant_tests,
+    general_tests,
+    situation_reader,
+)
+from workbench.training.player import Budget, History, OutOfSteps, Player
+
+_SEARCH_STEPS, _PROOF_STEPS = 60_000, 30_000
+_STRAYING = (0.0, 0.0, 0.05, 0.2)  # The chance of a random choice, in one episode after another.
+_MOMENTS_PER_EPISODE, _FIRST_LOOK, _FEWEST_MOMENTS = 4, 8, 2
+_CLEARLY_MORE = 1.001  # Of tests that do as well, the first is the plainest.
+_LEAST_DIFFERENCE = 0.2  # That a test must predict, as a share of the largest reward.
+
+
+class Sample(NamedTuple):
+    state: Observation
+    situation: Situation
+    advantages: NDArray[Any]  # Each action's return, less that of waiting.
+    holds: bool  # Whether the test on trial holds, if there is one.
+
+
+class Split(NamedTuple):
+    """The mean advantages in one state, where a test fails and where it holds."""
+
+    means: tuple[NDArray[Any], NDArray[Any]]
+    gain: float  # The squared error that it saves, over all the state's samples.
+
+
+class Refiner:
+    """After `search`, `found` is the test to observe, or None. `env` must be its own."""
+
+    def __init__(self, env: ModelEnv, greedy: Strategy, seed_of: Callable[[int], int]) -> None:
+        self._env, self._greedy = env, greedy
+        self._player = Player(env, Budget(lambda: True), seed_of)
+        self._read = situation_reader(env.simulation)
+        self._random, self._numbers = Random(seed_of(0)), count()
+        rewards = env.rewards
+        largest = max(map(abs, (rewards.goal, rewards.right, rewards.wrong)))
+        self._least = (_LEAST_DIFFERENCE * largest) ** 2
+        self._last_shown: Counter[Value] = Counter()  # On the screen as episodes end.
+        self.found: str | None = None
+
+    def search(self) -> Work[None]:
+        """Choose a test on some moments, and accept it only if it also helps on fresh ones."""
+        samples = yield from self._sample(_SEARCH_STEPS)
+        if best := (yield from self._best_test(samples)):
+            name, tests, splits = best
+            holds = compile_test(self._env.simulation, tests)
+            fresh = yield from self._sample(_PROOF_STEPS, splits, holds)
+            gains = _gains(fresh, splits)
+            if clearly_positive(gains, noisy=True) and fmean(gains) > self._least:
+                self.found = name
+
+    def _sample(
+        self,
+        steps: int,
+        only: Collection[Observation] | None = None,
+        holds: Callable[[], bool] = lambda: False,
+    ) -> Work[list[Sample]]:
+        """Try every choice at moments of every state, but leave those where nothing varies."""
+        samples: list[Sample] = []
+        taken: defaultdict[Observation, list[NDArray[Any]]] = defaultdict(list)
+        self._player.budget.grant(steps)
+        with suppress(OutOfSteps):
+            while True:
+                moments = self._moments(only, holds)
+                yield
+                wanted = [state for state in moments if only or not self._is_plain(taken[state])]
+                for state in sorted(wanted, key=lambda s: len(taken[s]))[:_MOMENTS_PER_EPISODE]:
+                    history, situation, held = moments[state]
+                    if returns := self._player.returns(history, self._greedy, gamma=1.0):
+                        taken[state].append(advantages := np.subtract(returns, returns[-1]))
+                        samples.append(Sample(state, situation, advantages, held))
+                    yield
+        return samples
+
+    def _is_plain(self, advantages: list[NDArray[Any]]) -> bool:
+        enough = len(advantages) >= _FIRST_LOOK
+        return enough and _squared_error(np.array(advantages)) < self._least * len(advantages)
+
+    def _moments(
+        self, only: Collection[Observation] | None, holds: Callable[[], bool]
+    ) -> dict[Observation, tuple[History, Situation, bool]]:
+        """Play an episode, and draw one moment of each state in which there is a choice."""
+        player, number = self._player, next(self._numbers)
+        strategy = player.straying(self._greedy, _STRAYING[number % len(_STRAYING)], self._random)
+        moments = {}
+        visits: Counter[Observation] = Counter()
+        last = None
+        for _ in player.walk(number, strategy):
+            state = self._env.observation
+            if state != last and (only is None or state in only) and player.matching():
+                visits[state] += 1
+                if self._random.random() * visits[state] < 1:
+                    moments[state] = player.history(), self._read(), bool(holds())
+            last = state
+        self._last_shown.update(Text(text) for text, *_ in self._env.presenter.on_screen())
+        return moments
+
+    def _best_test(
+        self, samples: Sequence[Sample]
+    ) -> Work[tuple[str, list[Test], dict[Observation, Split]] | None]:
+        situations = [sample.situation for sample in samples]
+        by_state: defaultdict[Observation, list[int]] = defaultdict(list)
+        for at, sample in enumerate(samples):
+            by_state[sample.state].append(at)
+        advantages = np.array([sample.advantages for sample in samples])
+        best, most = None, 0.0
+        for name, column in chain(general_tests(situations), self._constant_tests(situations)):
+            splits = dict(self._splits(by_state, advantages, np.array(column)))
+            gain = sum(split.gain for split in splits.values())
+            if gain > most * _CLEARLY_MORE and (tests := self._written(name)):
+                best, most = (name, tests, splits), gain
+            yield
+        return best
+
+    def _constant_tests(self, situations: Sequence[Situation]) -> Iterator[tuple[str, list[Value]]]:
+        """Compare withheld slots with symbols and the closing screen. Other values are stimuli."""
+        closing = {t for t, n in self._last_shown.items() if 2 * n > self._last_shown.total()}
+        withheld = [place for place in withheld_places(self._env) if place.kind == "="]
+        return constant_tests(situations, withheld, lambda v: type(v) is str or v in closing)
+
+    def _splits(
+        self, by_state: dict[Observation, list[int]], advantages: NDArray[Any], column: NDArray[Any]
+    ) -> Iterator[tuple[Observation, Split]]:
+        for state, rows in by_state.items():
+            holds, own = column[rows], advantages[rows]
+            if min(holds.sum(), (~holds).sum()) >= _FEWEST_MOMENTS:
+                no, yes = own[~holds], own[holds]
+                gain = _squared_error(own) - _squared_error(no) - _squared_error(yes)
+                if gain > self._least * len(rows):
+                    yield state, Split((no.mean(axis=0), yes.mean(axis=0)), gain)
+
+    def _written(self, name: str) -> list[Test] | None:
+        """Return the test, unless the notation cannot say it, as with a new chunk's name."""
+        try:
+            feature = parse_feature(name, self._env.simulation.program.model, "learning.observe")
+        except SettingError:
+            return None
+        return None if isinstance(feature, Place) else feature
+
+
+def _squared_error(rows: NDArray[Any]) -> float:
+    return float(((rows - rows.mean(axis=0)) ** 2).sum())
+
+
+def _gains(samples: Sequence[Sample], splits: dict[Observation, Split]) -> list[float]:
+    """Return the squared error that the splits save at each moment, against its state's mean."""
+    means = {
+        state: np.mean([s.advantages for s in samples if s.state == state], axis=0)
+        for state in {sample.state for sample in samples}
+    }
+    return [
+        float(((own - means[state]) ** 2 - (own - splits[state].means[holds]) ** 2).sum())
+        for state, _, own, holds in samples
+    ]

@@ -1,0 +1,72 @@
+"""Brings a stored run's agent back to life."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import FileError
+from workbench.learning.agents import AGENTS
+from workbench.learning.agents.base import Agent
+from workbench.learning.agents.neural import NeuralAgent
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import Strategy
+from workbench.learning.pomdp_environment import PomdpEnv
+from workbench.project import Project
+from workbench.training.runs.run import Run
+from workbench.training.value_table import value_table
+
+
+def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
+    project.check_may_train()
+    env, seed = project.environment(copyable=False), project.settings.training.seed
+    return env, AGENTS[project.agent_name](env.interface, project.agent_settings, seed)
+
+
+def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
+    with fitting(run):
+        untrained = agent.get_state()
+        env.set_state(run.environment_state)
+        agent.set_state(run.agent_state)
+        # A fault that showed only in training would be blamed on the model, and spoil the run.
+        table, stored = value_table(agent), run.table
+        agent.controller()
+        offered = np.isfinite(table.values), np.isfinite(stored.values)
+        if table[:3] != stored[:3] or not np.array_equal(*offered):
+            raise ValueError
+        for name, array in agent.get_state().items():
+            _check_array(run.agent_state[name], array, untrained[name])
+
+
+def _check_array(stored: NDArray[Any], rewritten: NDArray[Any], untrained: NDArray[Any]) -> None:
+    alike = (stored.shape, stored.dtype.kind) == (rewritten.shape, rewritten.dtype.kind)
+    overflowed = np.isposinf(stored).any() and not np.isposinf(untrained).any()
+    if (rewritten.size and not alike) or overflowed or np.isnan(stored).any():
+        raise ValueError
+
+
+def restored_agent(run: Run, project: Project) -> Agent[Any]:
+    """A copy of the run's agent that shares nothing with it. `project` is the run's own."""
+    env, agent = new_learner(project)
+    restore(run, env, agent)
+    return agent
+
+
+def greedy_strategy(agent: Agent[Any]) -> Strategy:
+    """The policy of an agent that learns no more. A network is asked about each state only once."""
+    if not isinstance(agent, NeuralAgent):
+        return agent.policy
+    return cache(lambda env: cache(agent.policy(env)))
+
+
+@contextmanager
+def fitting(run: Run) -> Iterator[None]:
+    """Blames the run's file for what goes wrong while its contents are put to use."""
+    try:
+        yield
+    except (LookupError, AttributeError, TypeError, ValueError, OverflowError, RuntimeError):
+        problem = "The run's agent does not fit its project. Use a backup, or train it again."
+        raise FileError(run.path or "the run", problem) from None

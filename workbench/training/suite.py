@@ -1,0 +1,301 @@
+"""Any agents on the suite's models: how often each learns, and how often its rules are right."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby, product
+from pathlib import Path
+from statistics import fmean
+from time import thread_time
+from typing import Any, NamedTuple
+
+from workbench.errors import SettingError, WorkbenchError
+from workbench.jobs import Done, GoOn, Report, Workers
+from workbench.learning.agents import DEFAULT_AGENT
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import (
+    as_reference,
+    by_own_rules,
+    completed,
+    is_as_accurate,
+    measure,
+)
+from workbench.project import Project
+from workbench.project.checking import has_errors
+from workbench.project.examples import SUITE
+from workbench.project.levels import at_level, suite_model
+from workbench.tables import Table, aligned
+from workbench.tasks.seeds import check_seed
+from workbench.training.calls import BATCH_SECONDS
+from workbench.training.curriculum import with_episodes
+from workbench.training.held_out import held_out_accuracy
+from workbench.training.induction.induction import Induction, induce
+from workbench.training.player import Abandoned, Budget
+from workbench.training.seeds import with_seeds
+from workbench.training.training import Training
+
+DEFAULT_SEEDS = 3
+HEADINGS = "Model,Level,Agent,Rules,Runs,Learned,Solved,Accuracy,Held out,CPU s".split(",")
+_HELD_OUT_TASK = "held-out"  # A Python task cannot hold trials out, so it has a second one.
+
+
+class Case(NamedTuple):
+    """One run to make."""
+
+    model: str
+    level: str
+    agent: str
+    rules: int
+    project: Project  # At its level.
+    written: Project  # As its author wrote it.
+
+
+class Score(NamedTuple):
+    """How one run went. None stands for what could not be measured, and `note` says why."""
+
+    learned: bool = False
+    solved: bool | None = False
+    accuracy: float | None = None
+    held_out_accuracy: float | None = None
+    cpu_seconds: float | None = None
+    note: str = ""
+
+
+class Row(NamedTuple):
+    """One agent on one model at one level. The last three figures are means over its runs."""
+
+    model: str
+    level: str
+    agent: str
+    rules: int
+    runs: int
+    learned: int
+    solved: int | None  # None if no run's policy could be turned into rules.
+    accuracy: float | None
+    held_out_accuracy: float | None
+    cpu_seconds: float | None
+    note: str
+
+    def cells(self) -> list[str]:
+        """Return the text under each of `HEADINGS`."""
+        formats = *[""] * 7, ".0%", ".0%", ".1f"
+        pairs = zip(self, formats, strict=False)
+        return ["-" if value is None else format(value, spec) for value, spec in pairs]
+
+
+@dataclass(frozen=True)
+class SuiteResults:
+    rows: tuple[Row, ...]
+    complete: bool  # False after a stop. The rows then count only the runs that had ended.
+
+    def table(self) -> Table:
+        return Table(Row._fields, self.rows)
+
+    def totals(self) -> list[str]:
+        """Return a sentence for each agent at each level."""
+        lines = []
+        for agent, level in dict.fromkeys((row.agent, row.level) for row in self.rows):
+            rows = [row for row in self.rows if (row.agent, row.level) == (agent, level)]
+            runs, learned = sum(row.runs for row in rows), sum(row.learned for row in rows)
+            judged = [row.solved for row in rows if row.solved is not None]
+            solved = f" and solved {sum(judged)}" if judged else ""
+            lines.append(f"{agent} at level {level} learned {learned}{solved} of {runs} runs.")
+        return lines
+
+    def warnings(self) -> list[str]:
+        """Return each note once, with the rows that it concerns."""
+        places: dict[tuple[str, str], list[str]] = {}
+        for row in self.rows:
+            if row.note:
+                places.setdefault((row.agent, row.note), []).append(f"{row.model} {row.level}")
+        notes = [f"{agent} on {', '.join(at)}: {note}" for (agent, note), at in places.items()]
+        return notes if self.complete else ["It was stopped, so some runs are missing.", *notes]
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [row._asdict() for row in self.rows]
+        return {"complete": self.complete, "rows": rows, "warnings": self.warnings()}
+
+    def __str__(self) -> str:
+        table = aligned([HEADINGS, *(row.cells() for row in self.rows)])
+        return "\n".join([table, "", *self.totals(), *self.warnings()])
+
+
+def run_suite(
+    agents: str | Iterable[str | Path] = DEFAULT_AGENT,
+    levels: str | Iterable[str] = "A",
+    seeds: int = DEFAULT_SEEDS,
+    models: str | Iterable[str | Path | Project] = SUITE,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    trust: bool = False,
+    report: Report = lambda _: True,
+    **changes: Any,
+) -> SuiteResults:
+    """Train each agent on each model at each level, with so many seeds. No run is stored.
+
+    An agent is a name or a `.py` file, and a model is an example's name, a file or a project.
+    `changes` are settings, such as `episodes`. `report` is given the number of runs that have
+    ended, and returns whether to go on.
+    """
+    cases = plan_suite(agents, levels, seeds, models, trust, changes)
+    return run_cases(cases, report, workers, scheduler)
+
+
+def plan_suite(
+    agents: str | Iterable[str | Path],
+    levels: str | Iterable[str],
+    seeds: int,
+    models: str | Iterable[str | Path | Project] = SUITE,
+    trust: bool = False,
+    changes: Mapping[str, Any] | None = None,
+) -> list[Case]:
+    """Return every run to make. A wrong name or setting is refused now, before any work."""
+    if seeds < 1:
+        raise SettingError("seeds", f"Ask for 1 or more, not {seeds}.")
+    cases, agents, levels = [], _listed(agents), _listed(levels)
+    settings = dict(changes or {})
+    episodes = settings.pop("episodes", None)
+    for model in _listed(models):
+        opened = model if isinstance(model, Project) else suite_model(model)
+        name = opened.name if isinstance(model, Project) else str(model)
+        if opened.is_pomdp or has_errors(opened):
+            remedy = f"See them with: workbench check {name}"
+            problem = "is a POMDP. Choose a model." if opened.is_pomdp else f"has errors. {remedy}"
+            raise WorkbenchError(f"{name} {problem}")
+        for level, agent in product(dict.fromkeys(map(str.upper, levels)), agents):
+            written = with_episodes(opened.changed(settings, agent=agent), episodes)
+            written = written.trusting() if trust else written
+            written.check_may_train()
+            rules = len(written.program().model.productions)
+            for project in with_seeds(at_level(written, level), seeds):
+                cases.append(Case(name, level, str(agent), rules, project, written))
+    if not cases:
+        raise SettingError("", "Name at least one agent, one level and one model.")
+    return cases
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, str):
+        return list(dict.fromkeys(filter(None, map(str.strip, given.split(",")))))
+    return [given] if isinstance(given, Path | Project) else list(given)
+
+
+def run_cases(
+    cases: Sequence[Case],
+    report: Report = lambda _: True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> SuiteResults:
+    ended: dict[int, Score] = {}
+    with (
+        Workers(0 if len(cases) == 1 else workers, scheduler) as pool,
+        closing(pool.run(_score, cases, lambda _: report(len(ended)))) as calls,
+    ):
+        for done in calls:
+            ended[done.index] = _score_of(done)
+    rows = groupby(sorted(ended), lambda index: cases[index][:4])
+    return SuiteResults(
+        tuple(_row(head, [ended[index] for index in indices]) for head, indices in rows),
+        len(ended) == len(cases),
+    )
+
+
+def _score_of(done: Done) -> Score:
+    """A run that fails counts as not learned, and stops no other."""
+    if isinstance(done.error, WorkbenchError):
+        return Score(note=f"A run failed. {done.error}")
+    if done.error:
+        raise done.error
+    return done.value
+
+
+def _row(head: tuple[str, str, str, int], scores: list[Score]) -> Row:
+    def mean(name: str) -> float | None:
+        known = [value for score in scores if (value := getattr(score, name)) is not None]
+        return fmean(known) if known else None
+
+    judged = [score.solved for score in scores if score.solved is not None]
+    return Row(
+        *head,
+        runs=len(scores),
+        learned=sum(score.learned for score in scores),
+        solved=sum(judged) if judged else None,
+        accuracy=mean("accuracy"),
+        held_out_accuracy=mean("held_out_accuracy"),
+        cpu_seconds=mean("cpu_seconds"),
+        note=" ".join(dict.fromkeys(score.note for score in scores if score.note)),
+    )
+
+
+def _score(case: Case, go_on: GoOn) -> Score:
+    start, budget = thread_time(), Budget(go_on)
+    training = _trained(case.project, go_on)
+    run, note = training.result(), ""
+    try:
+        induction = induce(run, go_on)
+    except WorkbenchError as error:
+        induction, note = None, str(error)
+    seconds = thread_time() - start  # What a user waits for. The rest is only the suite's judging.
+    try:
+        held_out = _held_out(training, budget)
+    except SettingError as error:  # The second task shows what the observation has no code for.
+        held_out, note = None, f"{note} It cannot be tried on held-out trials. {error}".strip()
+    return Score(
+        learned=run.summary.learned_at is not None,
+        solved=None if induction is None else _is_solved(case, induction, budget),
+        accuracy=run.summary.greedy.accuracy if run.summary.greedy else None,
+        held_out_accuracy=held_out,
+        cpu_seconds=seconds,
+        note=note,
+    )
+
+
+def _trained(project: Project, go_on: GoOn) -> Training:
+    """Return the last stage of its training, finished."""
+    training = Training(project)
+    while True:
+        while not training.done:
+            if not go_on():
+                raise Abandoned
+            training.advance(BATCH_SECONDS)
+        if (following := training.next_stage()) is None:
+            return training
+        training = following
+
+
+def _held_out(training: Training, budget: Budget) -> float | None:
+    project, agent = training.project, training.agent
+    assert isinstance(training.env, ModelEnv)
+    if project.task.scores_held_out or _HELD_OUT_TASK not in project.settings.tasks:
+        return held_out_accuracy(project, agent, budget.check_in, training.env.memory)
+    env = project.changed(task=_HELD_OUT_TASK).model_environment(like=agent.interface)
+    return completed(measure(env, agent.policy, check_seed), budget.check_in).accuracy
+
+
+def _is_solved(case: Case, induction: Induction, budget: Budget) -> bool:
+    if case.level != "C":
+        held_out = (check for check in induction.checks if check.task == _HELD_OUT_TASK)
+        return induction.verified and all(check.passed for check in held_out)
+    # The run knows only the model that lacks its tests, which sets no standard.
+    written = case.written
+    tasks = {written.task_name, *({_HELD_OUT_TASK} & written.settings.tasks.keys())}
+    matches = partial(_matches_original, induction.model, budget)
+    return all(matches(written.replaced({("training", "task"): task})) for task in sorted(tasks))
+
+
+def _matches_original(model: str, budget: Budget, written: Project) -> bool:
+    """Whether this model text is as accurate as the project's, on usual and held-out trials."""
+    ours = written.replaced({("model",): model}).model_environment(reference=True)
+    theirs = written.model_environment(reference=True)
+    ours.forgiving = True  # An induced rule that fails only loses its episode.
+    for held_out in (False, True)[: 1 + written.task.scores_held_out]:
+        own, original = (
+            completed(measure(env, by_own_rules, check_seed, held_out), budget.check_in)
+            for env in (ours, theirs)
+        )
+        standard = as_reference(original, written.settings.learning, theirs.has_noise)
+        if not is_as_accurate(own, standard):
+            return False
+    return True

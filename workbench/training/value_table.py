@@ -1,0 +1,71 @@
+"""An agent's action values, in the model's own words."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError
+from workbench.learning.agents.base import Agent
+from workbench.learning.interface import Observation
+from workbench.training.value_history import MOST_VALUES, Recorder, ValueHistory
+
+
+class ValueTable(NamedTuple):
+    features: tuple[str, ...]
+    actions: tuple[str, ...]
+    states: tuple[tuple[str, ...], ...]  # Each state's value of each feature.
+    values: NDArray[Any]  # A row for each state. An action that is not offered has -inf.
+    history: ValueHistory | None = None
+    is_cut: bool = False  # Whether states may have been left out.
+
+    def state_name(self, row: int) -> str:
+        pairs = zip(self.features, self.states[row], strict=True)
+        return ", ".join(f"{feature} = {word}" for feature, word in pairs)
+
+    def code_of(self, row: int) -> Observation | None:
+        """The state as the agent knows it, if it has a history."""
+        history = self.history
+        return history.states[history.rows.index(row)] if history and row in history.rows else None
+
+    def recorded_rows(self) -> list[int]:
+        """Those that have a history."""
+        if self.history is None:
+            raise WorkbenchError(
+                "This run has no history of its values, because an earlier version of the program"
+                " stored it. Restore its settings and train again to get one."
+            )
+        return sorted(row for row in self.history.rows if row >= 0)
+
+    def history_of(self, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Numbers of episodes, and the state's values after each. The last are the table's own."""
+        if row not in self.recorded_rows() or self.history is None:
+            raise WorkbenchError(
+                "This state has no history: it was met after the last sample, or after the first"
+                f" {MOST_VALUES // len(self.actions):,} states, which are all that is recorded."
+            )
+        history, at = self.history, self.history.rows.index(row)
+        taken = zip(history.episodes, history.samples, strict=True)
+        values = {episode: sample[at] for episode, sample in taken if at < len(sample)}
+        values[history.now] = self.values[row]
+        return np.array(list(values)), np.array(list(values.values()))
+
+
+def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observation]:
+    """The state of each row."""
+    return sorted(agent.states()[:most_rows])
+
+
+def value_table(
+    agent: Agent[Any], most_rows: int | None = None, recorder: Recorder | None = None
+) -> ValueTable:
+    interface = agent.interface
+    states = shown_states(agent, most_rows)
+    return ValueTable(
+        tuple(dimension.name for dimension in interface.dimensions),
+        interface.actions,
+        tuple(map(interface.words, states)),
+        agent.values(states),
+        recorder.history(states) if recorder else None,
+        len(states) == most_rows,
+    )
