@@ -57,6 +57,14 @@ def test_it_never_reads_a_withheld_value():
     assert run.search == trained("add").search
 
 
+def test_a_reference_that_is_mostly_wrong_sets_no_standard():
+    project = example("add", effort=1000)
+    keys = [trial.model_copy(update={"key": "x"}) for trial in project.task.trials[1:]]
+    summary = train(project.changed(trials=[project.task.trials[0], *keys])).summary
+    assert 0 < summary.reference.accuracy < 0.5
+    assert (summary.learned_at, summary.verified) == (None, False)
+
+
 def test_the_order_of_the_rules_is_only_a_hint():
     project = example("sternberg")
     start, end = project.model.index("(p "), project.model.rindex(")")

@@ -139,8 +139,10 @@ def as_reference(outcome: Outcome, problem: Problem, has_noise: bool) -> Outcome
     """Return how the model does as written, marked with what a solution must match.
 
     With nothing withheld, the model may be one that lacks conditions, so it sets no standard.
+    Nor does one that is mostly wrong, unless noise or the setting `fallible` explains that.
     """
-    works = outcome.goal_share > 0 and outcome.accuracy > 0
+    may_often_err = has_noise or problem.fallible or not outcome.episodes
+    works = outcome.goal_share > 0 and outcome.accuracy > (0 if may_often_err else 0.5)
     is_standard = works and bool(problem.withheld)
     fallible = problem.fallible
     if fallible is None:
