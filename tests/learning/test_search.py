@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
+from workbench.learning.evaluation import is_solved
 from workbench.learning.search.version_space import Gap, VersionSpace
 from workbench.project.levels import at_level
 from workbench.reports.wording import describe
@@ -57,12 +58,13 @@ def test_it_never_reads_a_withheld_value():
     assert run.search == trained("add").search
 
 
-def test_a_reference_that_is_mostly_wrong_sets_no_standard():
+def test_being_as_good_as_a_reference_that_is_mostly_wrong_solves_nothing():
     project = example("add", effort=1000)
-    keys = [trial.model_copy(update={"key": "x"}) for trial in project.task.trials[1:]]
-    summary = train(project.changed(trials=[project.task.trials[0], *keys])).summary
-    assert 0 < summary.reference.accuracy < 0.5
-    assert (summary.learned_at, summary.verified) == (None, False)
+    trials = project.task.trials
+    wrong = [trial.model_copy(update={"key": "x"}) for trial in trials[4:]]
+    reference = train(project.changed(trials=[*trials[:4], *wrong])).summary.reference
+    assert 0 < reference.accuracy < 0.5
+    assert not is_solved(reference, reference)
 
 
 def test_the_order_of_the_rules_is_only_a_hint():
