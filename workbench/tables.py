@@ -1,4 +1,7 @@
-"""Tables as CSV files that Excel, R and pandas read alike, and as columns of text."""
+"""Tables, which are pandas data frames, and how they are written as CSV and as plain text.
+
+pandas takes a third of a second to import, so it is imported only when a table is made.
+"""
 
 import math
 import re
@@ -6,42 +9,74 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, ForwardRef, TypeAlias
 
 from workbench.files import write_atomically
+
+if TYPE_CHECKING:
+    import pandas
+
+    Table: TypeAlias = pandas.DataFrame
+else:
+    Table = ForwardRef("pandas.DataFrame")
+
+LINE = "line in file"  # The name of the index of a table that was read from a file.
 
 # A spreadsheet computes a cell that starts like this, unless it is a lone sign or a number.
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d*\Z)\s*[=+\-@\uff1d\uff0b\uff0d\uff20].", re.DOTALL)
 
 
-class Table(NamedTuple):
-    """A row for each observation. None and NaN are missing values."""
+def make_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    """Make a data frame from rows, in which None is a missing value.
 
-    columns: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    Unlike `pandas.DataFrame`, this does not turn whole numbers into floats where one is missing.
+    """
+    import pandas as pd
+
+    table = pd.DataFrame(list(rows), columns=range(len(columns)), dtype=object)
+    for at, column in table.items():
+        kind, has_gaps = pd.api.types.infer_dtype(column), column.hasnans
+        if kind in ("floating", "mixed-integer-float") or (has_gaps and column.isna().all()):
+            table[at] = column.astype(float)
+        elif kind in ("integer", "boolean"):
+            table[at] = column.convert_dtypes() if has_gaps else column.infer_objects()
+    return table.set_axis(list(columns), axis="columns")  # Two may have the same name.
+
+
+def column_values(table: Table, at: int, most: int | None = None) -> list[Any]:
+    """Return the first `most` cells of the column at a position, with None for missing values."""
+    column = table.iloc[:most, at]
+    return column.to_numpy(dtype=object, na_value=None).tolist()  # type: ignore[call-overload]
 
 
 def csv_bytes(table: Table) -> bytes:
-    """Text is quoted and numbers are not. Excel needs the byte order mark to read accents."""
-    lines = (",".join(map(_cell, row)) or '""' for row in chain([table.columns], table.rows))
-    return ("\r\n".join(lines) + "\r\n").encode("utf-8-sig", "replace")
+    """Return a table as CSV, in which text is quoted and numbers are not."""
+    if any(name not in (None, LINE) for name in table.index.names):  # As after `groupby`.
+        table = table.reset_index(allow_duplicates=True)
+    # Where numbers are still text, the semicolon is what tells that 1,234 has a decimal comma.
+    separator = ";" if table.attrs.get("separator") == "semicolon" else ","
+    columns = (map(_cell, column_values(table, at)) for at in range(table.shape[1]))
+    rows = chain([map(_cell, table.columns)], zip(*columns, strict=True))
+    text = "".join((separator.join(row) or '""') + "\r\n" for row in rows)
+    return text.encode("utf-8-sig", "replace")  # Excel needs the byte order mark to read accents.
 
 
-def save_csv(table: Table, path: str | Path) -> None:
-    write_atomically(Path(path), csv_bytes(table))
+def save_csv(table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path) -> None:
+    """Write a table as a CSV file that Excel, R and pandas read alike."""
+    write_atomically(
+        Path(path), csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
+    )
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:
-    """For a terminal: each column as wide as its widest cell."""
+    """Lay out rows of text for a terminal, each column as wide as its widest cell."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = (indent + "  ".join(map(str.ljust, row, widths)) for row in rows)
     return "\n".join(line.rstrip() for line in lines)
 
 
 def guarded(text: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would compute it."""
+    """Put an apostrophe in front of a text that a spreadsheet would compute."""
     return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
 
 
@@ -55,7 +90,7 @@ def _cell(value: Any) -> str:
         return repr(value)  # Nearly every cell of a long table.
     if isinstance(value, str):
         return '"' + guarded(value).replace('"', '""') + '"'
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, Integral):
         return str(value)

@@ -1,10 +1,10 @@
 from workbench.gui.export import ExportButton
 from workbench.reports.figures import new_figure
-from workbench.tables import Table
+from workbench.tables import make_table
 
 
 def test_export_writes_files_and_reports_errors(user, qtbot, tmp_path):
-    button = ExportButton("my data", lambda: new_figure(1, 1), lambda: Table(["a"], [[1]]))
+    button = ExportButton("my data", lambda: new_figure(1, 1), lambda: make_table(["a"], [[1]]))
     qtbot.addWidget(button)
     actions = {action.text(): action for action in button.exports.actions()}
     for text, name in ("Table as CSV…", "t.csv"), ("Figure as SVG…", "f.svg"):

@@ -7,11 +7,11 @@ import pytest
 
 from workbench.errors import FileError
 from workbench.reports.figures import figure_bytes, new_figure, save_figure
-from workbench.tables import Table, csv_bytes
+from workbench.tables import csv_bytes, make_table
 
 
 def cells(*values):
-    return csv_bytes(Table(["x"], [values])).decode("utf-8-sig").split("\r\n")[1]
+    return csv_bytes(make_table(["x"] * len(values), [values])).decode("utf-8-sig").split("\r\n")[1]
 
 
 def test_numbers_are_bare_and_text_is_quoted():
@@ -22,13 +22,13 @@ def test_numbers_are_bare_and_text_is_quoted():
 
 @pytest.mark.parametrize("text", ["=1+1", "+goal", "-2+3", "@SUM(A1)", "\t=1", " =1", "=\n1"])
 def test_text_never_becomes_a_formula(text):
-    written = csv_bytes(Table([text], [[text]])).decode("utf-8-sig")
+    written = csv_bytes(make_table([text], [[text]])).decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(written, newline=""))) == [[f"'{text}"]] * 2
 
 
 @pytest.mark.parametrize("text", ["+", "-", "-1.5", "a=b", 'say "a,b"\nnow', "日本語"])
 def test_other_text_is_unchanged(text):
-    written = csv_bytes(Table(["x"], [[text]]))
+    written = csv_bytes(make_table(["x"], [[text]]))
     assert written.startswith(b"\xef\xbb\xbf")
     assert list(csv.reader(io.StringIO(written.decode("utf-8-sig"))))[1] == [text]
 

@@ -154,7 +154,7 @@ def test_a_report_stands_alone_and_keeps_text_as_text(example, tmp_path):
 def test_a_run_with_no_episodes_still_exports(project, tmp_path):
     run = workbench.finish(workbench.Training(project), lambda _: False)
     assert figure_bytes(workbench.curves_figure(run), "svg")
-    assert list(workbench.run_table(run, "history").rows) == []
+    assert workbench.run_table(run, "history").empty
     with pytest.raises(workbench.WorkbenchError, match="no runs with finished episodes"):
         workbench.compare([run])
 

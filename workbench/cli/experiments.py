@@ -149,9 +149,10 @@ def _check_outputs(trials: Path | None, means: Path | None, figure: Path | None)
 def _finish(results: Results, trials: Path | None, means: Path | None, figure: Path | None) -> None:
     for warning in results.warnings:
         tell(f"warning: {warning}")
-    for path, table in ((trials, results.table), (means, results.means)):
-        if path:
-            save_csv(table, path)
+    if trials:
+        save_csv(results.table, trials)
+    if means:
+        save_csv(results.means, means)
     if figure:
         save_figure(results_figure(results), figure)
 

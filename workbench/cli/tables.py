@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from workbench import tables as tidy
 from workbench.cli.common import File, TaskName, check_output, reporting_errors, tell, wrong_call
 from workbench.errors import FileError
 from workbench.exchange.tables import exporting, importing
 from workbench.exchange.tables.reading import read_table
-from workbench.exchange.tables.table import Table
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.schema import ProjectSettings
 from workbench.project.sharing import write_back
+from workbench.tables import Table, aligned, column_values, save_csv
 
 _SHOWN_ROWS, _WIDEST = 20, 30
 
@@ -54,8 +52,8 @@ def show(
 ) -> None:
     """Print the first rows of a table, as it is read."""
     table = _read(source, sheet, encoding, separator, decimal, heading_row)
-    _print(tidy.Table(table.headings, zip(*table.columns, strict=True)))
-    tell("\n".join([f"Rows: {len(table):,}.", *table.notes]))
+    _print(table)
+    tell("\n".join([f"Rows: {len(table):,}.", *table.attrs["notes"]]))
 
 
 def trials(
@@ -148,7 +146,7 @@ def export(
         else:
             rows: Any = where.name
             table = exporting.trials_table(project, task, rows)
-    tidy.save_csv(table, output)
+    save_csv(table, output)
     print(output)
 
 
@@ -182,7 +180,7 @@ def _import(
     return done
 
 
-def _finish(done: importing.Imported, into: str | None, result: Callable[[], tidy.Table]) -> None:
+def _finish(done: importing.Imported, into: str | None, result: Callable[[], Table]) -> None:
     if into:
         print(into)
     else:
@@ -190,9 +188,10 @@ def _finish(done: importing.Imported, into: str | None, result: Callable[[], tid
     tell("\n".join(done.notes))
 
 
-def _print(table: tidy.Table) -> None:
-    rows = [list(map(_printable, row)) for row in (table.columns, *islice(table.rows, _SHOWN_ROWS))]
-    print(tidy.aligned(rows))
+def _print(table: Table) -> None:
+    columns = [column_values(table, at, _SHOWN_ROWS) for at in range(table.shape[1])]
+    rows = [tuple(table.columns), *zip(*columns, strict=True)]
+    print(aligned([list(map(_printable, row)) for row in rows]))
 
 
 def _printable(cell: object) -> str:

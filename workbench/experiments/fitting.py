@@ -23,7 +23,7 @@ from workbench.experiments.simulating import (
 )
 from workbench.jobs import GoOn, Report, Workers
 from workbench.project import Project
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 from workbench.tasks.experiment import Experiment, Free
 from workbench.tasks.measures import Measure, folded
 from workbench.tasks.seeds import REPORTED
@@ -65,7 +65,9 @@ class Fit:
     @property
     def table(self) -> Table:
         rows = [(e.free.name, *e[1:], e.free.low, e.free.high, e.remark) for e in self.estimates]
-        return Table(("parameter", "value", "low", "high", "lowest", "highest", "remark"), rows)
+        return make_table(
+            ("parameter", "value", "low", "high", "lowest", "highest", "remark"), rows
+        )
 
     def apply_to(self, project: Project) -> Project:
         """The project with the fitted values, which go to the task that was fitted."""

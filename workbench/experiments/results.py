@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.experiments.comparison import Comparison
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 _MEAN_COLUMNS = ("participants", "mean", "low", "high", "human", "residual")
 
@@ -25,7 +25,7 @@ class Results:
     @property
     def table(self) -> Table:
         """A row for each response that was asked for."""
-        return Table(self.columns, self.rows)
+        return make_table(self.columns, self.rows)
 
     @property
     def means(self) -> Table:
@@ -40,7 +40,7 @@ class Results:
             for each in self.comparisons
             for condition in each.conditions
         ]
-        return Table(("measure", *by, *_MEAN_COLUMNS), rows)
+        return make_table(("measure", *by, *_MEAN_COLUMNS), rows)
 
     @property
     def warnings(self) -> list[str]:

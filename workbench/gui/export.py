@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 
 Drawing: TypeAlias = "Figure | Callable[[], Figure]"
+TableOrMaker: TypeAlias = "Table | Callable[[], Table]"
+
+_LIBRARIES = dict.fromkeys(FIGURE_KINDS, "matplotlib.figure") | {"csv": "pandas"}
 
 
 class _Entry(NamedTuple):
@@ -33,8 +36,8 @@ class _Entry(NamedTuple):
 class ExportMenu(QMenu):
     """What to export is fetched in the window's thread, and then written in another.
 
-    So a table's rows may be a generator, and a figure that is slow to make may be given as a
-    function that makes it. Neither may touch a widget.
+    A figure or table that is slow to make may be given as a function that makes it. That runs in
+    the other thread, so it must not touch a widget.
     """
 
     saved = Signal(object)  # The path.
@@ -45,7 +48,7 @@ class ExportMenu(QMenu):
         parent: QWidget,
         name: str = "",
         figure: Callable[[], Drawing] | None = None,
-        table: Callable[[], Table] | None = None,
+        table: Callable[[], TableOrMaker] | None = None,
     ) -> None:
         super().__init__("&Export", parent)
         self._owner = parent
@@ -62,7 +65,7 @@ class ExportMenu(QMenu):
         for kind in FIGURE_KINDS:
             self.add_file(title, name, kind, make, save_figure)
 
-    def add_table(self, title: str, name: str, make: Callable[[], Table]) -> QAction:
+    def add_table(self, title: str, name: str, make: Callable[[], TableOrMaker]) -> QAction:
         return self.add_file(title, name, "csv", make, save_csv)
 
     def add_file(
@@ -89,8 +92,8 @@ class ExportMenu(QMenu):
         action = self.sender()
         assert isinstance(action, QAction)
         name, kind, make, save = self._entries[action]
-        if kind in FIGURE_KINDS:  # Slow, so it is done while the user chooses a name.
-            in_advance(partial(import_module, "matplotlib.figure"))
+        if library := _LIBRARIES.get(kind):  # Slow, so it is done while the user chooses a name.
+            in_advance(partial(import_module, library))
         suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
         if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
             ExportMenu._folder = path.parent
@@ -114,7 +117,7 @@ class ExportButton(QPushButton):
         self,
         name: str = "",
         figure: Callable[[], Drawing] | None = None,
-        table: Callable[[], Table] | None = None,
+        table: Callable[[], TableOrMaker] | None = None,
     ) -> None:
         super().__init__("Export")  # Alt+E belongs to the Edit menu.
         self.setAutoDefault(False)

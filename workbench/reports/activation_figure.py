@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from workbench.debugger.memory import Curve
 from workbench.reports.figures import PALETTE, new_figure
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,4 +26,4 @@ def activation_figure(curve: Curve) -> "Figure":
 def activation_table(curve: Curve) -> Table:
     points = zip(curve.seconds, curve.base_level, curve.activation, strict=True)
     rows = [(curve.chunk, *point) for point in points]
-    return Table(("chunk", "seconds", "base_level", "activation"), rows)
+    return make_table(("chunk", "seconds", "base_level", "activation"), rows)

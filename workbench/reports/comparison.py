@@ -19,7 +19,7 @@ from workbench.reports.mean_curves import (
     mean_curves,
 )
 from workbench.reports.run_figures import SHARES
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 from workbench.training.runs.file import read_summary
 from workbench.training.runs.run import Run, RunSummary
 
@@ -88,15 +88,15 @@ class Comparison:
         )
         edge = "ci95" if self.band == "confidence" else "range"
         numbers = "first_episode", "last_episode", "seeds", "mean", f"{edge}_low", f"{edge}_high"
-        return Table(["group", *keys, "measure", *numbers], rows)
+        return make_table(["group", *keys, "measure", *numbers], rows)
 
     def groups_table(self) -> Table:
         keys = self.differing
         rows = [(g.label, *map(g.settings.get, keys), *g.figures().values()) for g in self.groups]
-        return Table(["group", *keys, *self.groups[0].figures()], rows)
+        return make_table(["group", *keys, *self.groups[0].figures()], rows)
 
-    def in_words(self) -> Table:
-        """The groups, for reading."""
+    def in_words(self) -> tuple[list[str], list[list[str]]]:
+        """Return the headings and rows of a table of the groups, for reading."""
         keys, rows = self.differing, []
         for group in self.groups:
             seeds, unfinished, learned, at, earned, _ = group.figures().values()
@@ -111,7 +111,7 @@ class Comparison:
                 ]
             )
         headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
-        return Table([*headings, *keys], rows)
+        return [*headings, *keys], rows
 
     def figure(self, log_episodes: bool = False) -> "Figure":
         measures = self.measures

@@ -8,12 +8,10 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, suggest
 from workbench.learning.agents.base import Arrays
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 from workbench.training.runs.listing import ListedRun
 from workbench.training.runs.run import Run
 from workbench.training.value_table import ValueTable
-
-_BATCH = 10_000  # Rows. A long run is never all Python numbers at once.
 
 
 def curves_table(curves: Arrays) -> Table:
@@ -24,13 +22,9 @@ def curves_table(curves: Arrays) -> Table:
 
 
 def _columns(arrays: Arrays) -> Table:
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(arrays["episode"]), _BATCH):
-            yield from zip(
-                *(a[start : start + _BATCH].tolist() for a in arrays.values()), strict=True
-            )
+    import pandas as pd
 
-    return Table(list(arrays), rows())
+    return pd.DataFrame(arrays)
 
 
 def values_table(table: ValueTable) -> Table:
@@ -42,7 +36,7 @@ def values_table(table: ValueTable) -> Table:
             for at, value in enumerate(values.tolist()):
                 yield row + 1, *state, table.actions[at], _offered(value), at == greedy
 
-    return Table(["state", *table.features, "action", "value", "greedy"], rows())
+    return make_table(["state", *table.features, "action", "value", "greedy"], rows())
 
 
 def history_table(table: ValueTable, row: int | None = None) -> Table:
@@ -55,7 +49,7 @@ def history_table(table: ValueTable, row: int | None = None) -> Table:
         for action, course in zip(table.actions, values.T.tolist(), strict=True)
         for episode, value in zip(episodes.tolist(), course, strict=True)
     )
-    return Table(["state", *table.features, "action", "episode", "value"], rows)
+    return make_table(["state", *table.features, "action", "episode", "value"], rows)
 
 
 def _offered(value: float) -> float | None:
@@ -76,7 +70,9 @@ def findings_table(run: Run) -> Table:
         )
         for finding in run.findings
     )
-    return Table(["kind", "state", *table.features, "rule", "missing_feature", "message"], rows)
+    return make_table(
+        ["kind", "state", *table.features, "rule", "missing_feature", "message"], rows
+    )
 
 
 TABLES: dict[str, Callable[[Run], Table]] = {
@@ -121,4 +117,4 @@ def runs_table(runs: Iterable[ListedRun]) -> Table:
         for run in runs
         for summary in [run.summary]
     ]
-    return Table(["name", "status", "started", *plain, *parts, *last, "file"], rows)
+    return make_table(["name", "status", "started", *plain, *parts, *last, "file"], rows)

@@ -25,7 +25,7 @@ from workbench.project import Project
 from workbench.project.checking import has_errors
 from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
-from workbench.tables import Table, aligned
+from workbench.tables import Table, aligned, make_table
 from workbench.tasks.seeds import check_seed
 from workbench.training.calls import BATCH_SECONDS
 from workbench.training.curriculum import with_episodes
@@ -90,7 +90,7 @@ class SuiteResults:
     complete: bool  # False after a stop. The rows then count only the runs that had ended.
 
     def table(self) -> Table:
-        return Table(Row._fields, self.rows)
+        return make_table(Row._fields, self.rows)
 
     def totals(self) -> list[str]:
         """Return a sentence for each agent at each level."""

@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 
 import workbench
@@ -197,3 +198,19 @@ def test_the_examples_tables_come_back_the_same(name, tmp_path):
         tidy.save_csv(exporting.means_table(project, each.name), path)
         measures = importing.import_human_data(project, path, name=each.name).project.task.measures
         assert each.model_copy(update={"source": "t.csv"}) in measures
+
+
+def test_a_data_frame_is_imported_like_a_file():
+    project = workbench.open_project("lexical-decision")
+    times = pd.DataFrame(
+        {
+            "subject": [1, 1, 1, 2, 2, 2],
+            "condition": ["High", "high", "low", "high", "low", "low"],
+            "rt": [0.5, 0.7, 1.125, 0.8, 1.375, None],
+        }
+    )
+    done = workbench.import_human_data(project, times, name="times")
+    means = workbench.means_table(done.project, "times")
+    assert means.to_numpy().tolist() == [["High", 0.7, 0.1], ["low", 1.25, 0.125]]
+    with pytest.raises(workbench.WorkbenchError, match=r"the data frame:2:3: .*-1 is not a poss"):
+        workbench.import_human_data(project, times.replace(0.7, -1))

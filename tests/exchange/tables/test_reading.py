@@ -7,6 +7,7 @@ import pytest
 
 from workbench import tables as tidy
 from workbench.errors import FileError
+from workbench.exchange.tables.columns import find_column, numbers_in
 from workbench.exchange.tables.reading import parse_table, read_table
 
 WORDS = ["null", "NA", "nan", "TRUE", "007", "café", "слово", 'a "b", c; d']
@@ -73,12 +74,20 @@ def read(tmp_path):
 
 
 def values(table, heading):
-    return [number and number.value for number in table.numbers(table.find(heading))]
+    return [number and number.value for number in numbers_in(table, find_column(table, heading))]
 
 
 @pytest.mark.parametrize("program", SAVED)
 def test_a_table_reads_the_same_however_it_was_saved(read, program):
     table = read(SAVED[program])
+    assert list(table["word"]) == WORDS
+    assert values(table, "time") == TIMES
+
+
+@pytest.mark.parametrize("program", SAVED)
+def test_a_table_that_was_read_can_be_saved(read, tmp_path, program):
+    tidy.save_csv(read(SAVED[program]), tmp_path / "saved.csv")
+    table = read_table(tmp_path / "saved.csv")
     assert list(table["word"]) == WORDS
     assert values(table, "time") == TIMES
 
@@ -91,7 +100,7 @@ def test_an_old_encoding_is_asked_for(read):
     data = "word;n\ndog;1\ncafé;2\n".encode("cp1252")
     with pytest.raises(FileError, match=r":3:1: .*Choose its encoding"):
         read(data)
-    assert read(data, encoding="cp1252")["word"][1] == "café"
+    assert read(data, encoding="cp1252")["word"].iloc[1] == "café"
 
 
 @pytest.mark.parametrize(
@@ -138,13 +147,13 @@ def test_a_number_that_could_be_two_is_asked_about(text):
     ],
 )
 def test_no_stimulus_is_mistaken_for_something_else(text, first_column):
-    assert list(parse_table(text).columns[0]) == first_column
+    assert list(parse_table(text).iloc[:, 0]) == first_column
 
 
 def test_a_sheet_can_be_chosen_and_merged_cells_fill_down(read):
     book = workbook(one=[["a", "n"], ["x", 1]], two=[["a", "n"], ["y", 1], [None, 2]])
     book["two"].merge_cells("A2:A3")
-    assert read(as_bytes(book)).sheets == ("one", "two")
+    assert read(as_bytes(book)).attrs["sheets"] == ("one", "two")
     assert list(read(as_bytes(book), sheet="TWO")["a"]) == ["y", "y"]
     with pytest.raises(FileError, match=r"no sheet called tow. Did you mean two"):
         read(as_bytes(book), sheet="tow")
@@ -155,7 +164,7 @@ def test_what_we_export_reads_back_unchanged(read):
     pieces = [*"=+-@'\",;\t\n \\|", "1", "NA", "007", "é", "SUM(A1)"]
     for _ in range(300):
         texts = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(4)]
-        table = read(tidy.csv_bytes(tidy.Table(["word", "n"], [[t, 0.5] for t in texts])))
+        table = read(tidy.csv_bytes(tidy.make_table(["word", "n"], [[t, 0.5] for t in texts])))
         assert list(table["word"]) == texts
 
 

@@ -8,13 +8,13 @@ from workbench.exchange.tables import flat
 from workbench.exchange.tables.trials import TrialList, kind_in
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 T = TypeVar("T")
 
 
 def trials_table(project: Project, task: str | None = None, where: TrialList = "trials") -> Table:
-    return Table(*flat.flattened(kind_in(where), getattr(project.task_called(task), where)))
+    return make_table(*flat.flattened(kind_in(where), getattr(project.task_called(task), where)))
 
 
 def means_table(project: Project, name: str, task: str | None = None) -> Table:
@@ -22,7 +22,7 @@ def means_table(project: Project, name: str, task: str | None = None) -> Table:
     measure = _called(name, measures, "measure")
     unit = " (s)" if measure.is_time else ""
     rows = ((*point.at, point.mean, point.error) for point in measure.human)
-    return Table([*measure.by, f"{measure.of}{unit}", f"se{unit}"], rows)
+    return make_table([*measure.by, f"{measure.of}{unit}", f"se{unit}"], rows)
 
 
 def lexicon_table(project: Project, name: str) -> Table:
@@ -31,7 +31,7 @@ def lexicon_table(project: Project, name: str) -> Table:
     columns, rows, _ = lexicon.table
     scaled = FREQUENCY if lexicon.scale == "linear" else f"{FREQUENCY} ({lexicon.scale})"
     typed = ([row[0], *map(flat.slot_cell, row[1:])] for row in rows)
-    return Table([scaled if each == FREQUENCY else each for each in columns], typed)
+    return make_table([scaled if each == FREQUENCY else each for each in columns], typed)
 
 
 def _called(name: str, named: Mapping[str, T], what: str) -> T:

@@ -2,6 +2,10 @@
 
 from collections import defaultdict
 
+from workbench.exchange.tables.columns import (
+    labels_in,
+    texts_in,
+)
 from workbench.exchange.tables.headings import NAMES, column_for, slot_name, words_of
 from workbench.exchange.tables.numbers import is_missing, is_number
 from workbench.exchange.tables.roles import (
@@ -15,7 +19,7 @@ from workbench.exchange.tables.roles import (
     holds_row_numbers,
     only_column,
 )
-from workbench.exchange.tables.table import Table
+from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
 from workbench.tasks.task import Task
 
@@ -33,7 +37,7 @@ _SAMPLE = 2000  # Rows.
 
 def likeliest_measure(table: Table) -> Measure:
     """Reaction times, unless the table has accuracies and no times."""
-    topics = set(map(_topic, table.headings))
+    topics = set(map(_topic, table.columns))
     return new_measure("correct" if "rt" not in topics and topics & {"correct", ERRORS} else "rt")
 
 
@@ -69,7 +73,7 @@ def human_roles(table: Table, measure: Measure, task: Task, chosen: Chosen = Non
     outcome = _fullest(table, roles, "correct")
     if measure.is_time and outcome is not None and _marks_trials(table, outcome):
         guess(roles, outcome, "correct")
-    return {at: roles.get(at, IGNORE) for at in range(len(table.headings))}
+    return {at: roles.get(at, IGNORE) for at in range(len(table.columns))}
 
 
 def grouping(table: Table, roles: Roles, measure: Measure) -> dict[str, int | None]:
@@ -98,17 +102,17 @@ def _fullest(table: Table, roles: Roles, topic: str) -> int | None:
     """PsychoPy has a column of times for each screen that took a key, instructions included."""
     about = [at for at, h in enumerate(free_headings(table, roles)) if _topic(h) == topic]
     named = column_for(topic, free_headings(table, roles))
-    gaps = {at: sum(map(is_missing, table.columns[at][:_SAMPLE])) for at in about}
+    gaps = {at: sum(map(is_missing, texts_in(table, at, _SAMPLE))) for at in about}
     return named if named is not None else min(gaps, key=gaps.__getitem__, default=None)
 
 
 def _is_numeric(table: Table, at: int) -> bool:
-    present = {cell for cell in table.columns[at][:_SAMPLE] if not is_missing(cell)}
+    present = {cell for cell in texts_in(table, at, _SAMPLE) if not is_missing(cell)}
     return sum(map(is_number, present)) > len(present) / 2
 
 
 def _marks_trials(table: Table, at: int) -> bool:
-    present = {cell.lower() for cell in set(table.respelt(at)) if not is_missing(cell)}
+    present = {cell.lower() for cell in set(labels_in(table, at)) if not is_missing(cell)}
     return bool(present) and present <= {"0", "1", *SCORES}
 
 
@@ -185,13 +189,13 @@ def _guess_conditions(
 
 
 def _labels(table: Table, at: int) -> set[str]:
-    return {cell.casefold() for cell in table.columns[at][:_SAMPLE] if cell} or {""}
+    return {cell.casefold() for cell in texts_in(table, at, _SAMPLE) if cell} or {""}
 
 
 def _tell_rows_apart(table: Table, some: list[int], more: list[int]) -> bool:
     """Whether it takes the further columns to make each row differ from all the others."""
 
     def distinct(columns: list[int]) -> int:
-        return len(set(zip(*(table.columns[at] for at in columns), strict=True)))
+        return len(set(zip(*(texts_in(table, at) for at in columns), strict=True)))
 
     return distinct(some) < distinct(some + more) == len(table)

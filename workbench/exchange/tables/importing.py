@@ -1,24 +1,29 @@
 """Puts what a table holds into a project. `columns` gives roles by heading; others are guessed."""
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
+from workbench.exchange.tables.columns import (
+    DATA_FRAME,
+    source_of,
+)
 from workbench.exchange.tables.headings import slot_name
 from workbench.exchange.tables.human import human_data_in
 from workbench.exchange.tables.human_roles import likeliest_measure, new_measure
 from workbench.exchange.tables.lexicons import lexicon_in
 from workbench.exchange.tables.reading import CLIPBOARD, read_table
 from workbench.exchange.tables.roles import Chosen
-from workbench.exchange.tables.table import Table
 from workbench.exchange.tables.trials import TrialList, kind_in, trials_in
 from workbench.exchange.tables.units import Unit
 from workbench.project import Project
+from workbench.tables import Table
 from workbench.tasks.screens import Screen
 from workbench.tasks.task import Task
 
-Source: TypeAlias = Table | str | Path
+Source: TypeAlias = "Table | str | Path"
 
 
 class Imported(NamedTuple):
@@ -92,9 +97,10 @@ def import_lexicon(
     """Add a lexicon, or replace that of the same name. The options are those of `lexicon_in`."""
     table = _read(source)
     lexicon, notes = lexicon_in(table, columns, **options)
-    name = name or ("words" if table.source == CLIPBOARD else slot_name(Path(table.source).stem))
+    file = source_of(table)
+    name = name or ("words" if file in (CLIPBOARD, DATA_FRAME) else slot_name(Path(file).stem))
     return Imported(project.replaced({("lexicons", name): lexicon}), name, notes)
 
 
 def _read(source: Source) -> Table:
-    return source if isinstance(source, Table) else read_table(source)
+    return read_table(source) if isinstance(source, str | PathLike) else source.rename(columns=str)

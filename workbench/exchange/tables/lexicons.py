@@ -4,6 +4,13 @@ from typing import Any, NamedTuple
 
 from workbench.bulk import uncollected
 from workbench.errors import SettingError
+from workbench.exchange.tables.columns import (
+    has_headings,
+    labels_in,
+    numbers_in,
+    table_error,
+    texts_in,
+)
 from workbench.exchange.tables.headings import column_for, slot_name, words_of
 from workbench.exchange.tables.numbers import is_number
 from workbench.exchange.tables.roles import (
@@ -17,10 +24,10 @@ from workbench.exchange.tables.roles import (
     holds_row_numbers,
     only_column,
 )
-from workbench.exchange.tables.table import Table
 from workbench.names import counted
 from workbench.project.lexicon import FREQUENCY, MAX_WORDS, Lexicon, words_text
 from workbench.settings import validate
+from workbench.tables import Table
 
 ROLES = ("word", FREQUENCY, SLOT, IGNORE)
 
@@ -38,23 +45,21 @@ def lexicon_roles(table: Table, chosen: Chosen = None) -> Roles:
     roles = chosen_roles(table, chosen, ROLES)
     if holds_row_numbers(table, 0):
         roles.setdefault(0, IGNORE)
-    numeric = [
-        any(map(is_number, cells[:20])) and _all_numbers(cells[:20]) for cells in table.columns
-    ]
+    numeric = [_holds_numbers(texts_in(table, at, 20)) for at in range(table.shape[1])]
     for role in ("word", FREQUENCY):
         if not columns_of(roles, role):
             at = column_for(role, free_headings(table, roles), partly=role == FREQUENCY)
             kindred = [n for n, is_so in enumerate(numeric) if is_so == (role == FREQUENCY)]
             kindred = [n for n in kindred if n not in roles]
-            if at is None and kindred and (role == "word" or not table.heading_row):
+            if at is None and kindred and (role == "word" or not has_headings(table)):
                 at = kindred[0]
             if at is not None:
                 roles[at] = role
-    return {at: roles.get(at, SLOT) for at in range(len(table.headings))}
+    return {at: roles.get(at, SLOT) for at in range(len(table.columns))}
 
 
-def _all_numbers(cells: Any) -> bool:
-    return all(is_number(cell) or not cell for cell in cells)
+def _holds_numbers(cells: list[str]) -> bool:
+    return any(cells) and all(is_number(cell) or not cell for cell in cells)
 
 
 @uncollected()
@@ -66,13 +71,15 @@ def lexicon_in(
     **settings: Any,
 ) -> Words:
     """`slot` is to hold the words. The `settings` are a lexicon's, such as `scale` and `uses`."""
-    roles, notes = lexicon_roles(table, columns), list(table.notes)
+    roles, notes = lexicon_roles(table, columns), list(table.attrs.get("notes", ()))
     word_at, frequency_at = (only_column(table, roles, role) for role in ("word", FREQUENCY))
     if word_at is None:
-        raise table.fault("No column holds the words. Choose one as word.")
+        raise table_error(table, "No column holds the words. Choose one as word.")
     if not 0 < len(table) <= MAX_WORDS:
-        raise table.fault(f"A lexicon takes from 1 to {MAX_WORDS:,} words, not {len(table):,}.")
-    cells = {slot.lower(): table.columns[word_at]}
+        raise table_error(
+            table, f"A lexicon takes from 1 to {MAX_WORDS:,} words, not {len(table):,}."
+        )
+    cells = {slot.lower(): texts_in(table, word_at)}
     needed = {word_at: "word"}
     if frequency_at is None:
         notes.append("No column is chosen as frequency, so the words get no base levels.")
@@ -84,13 +91,13 @@ def lexicon_in(
     for (at, what), column in zip(needed.items(), cells.values(), strict=False):
         if "" in column and not skip_incomplete:
             problem = f"There is no {what} here. Write one, or choose to skip incomplete rows."
-            raise table.fault(problem, column.index(""), at)
+            raise table_error(table, problem, column.index(""), at)
         incomplete |= {row for row, cell in enumerate(column) if not cell}
     for at in columns_of(roles, SLOT):
-        name = slot_name(table.headings[at])
+        name = slot_name(table.columns[at])
         while name in (*cells, FREQUENCY, "isa", "nil"):
             name = f"{name}-2"
-        cells[name] = table.respelt(at)
+        cells[name] = labels_in(table, at)
     rows = [row for at, row in enumerate(zip(*cells.values(), strict=True)) if at not in incomplete]
     if incomplete:
         notes.append(f"{counted(len(incomplete), 'incomplete row')} skipped.")
@@ -99,29 +106,31 @@ def lexicon_in(
         lexicon = validate(Lexicon, given | {"words": words_text(list(cells), rows)})
     except SettingError as error:
         if error.key == "words":
-            raise table.fault(error.problem) from None
+            raise table_error(table, error.problem) from None
         raise
     if frequency_at is not None:
         lexicon, note = _weighed(lexicon, "uses" in given)
-        notes.append(f"{table.headings[frequency_at]}: {note}")
+        notes.append(f"{table.columns[frequency_at]}: {note}")
     slots = ", ".join(lexicon.slots).lower()
     return Words(lexicon, [f"{counted(len(rows), 'word')}, with the slots {slots:.200}.", *notes])
 
 
 def _scale(table: Table, at: int) -> str:
-    words = words_of(table.headings[at])
+    words = words_of(table.columns[at])
     scale = next((s for start, s in _SCALES.items() if any(w.startswith(start) for w in words)), "")
     if not scale and any(word.startswith(("log", "lg")) for word in words):
-        raise table.fault("The base of these logarithms is not given. Choose the scale.", None, at)
+        raise table_error(
+            table, "The base of these logarithms is not given. Choose the scale.", None, at
+        )
     return scale or "linear"
 
 
 def _frequencies(table: Table, at: int, scale: str) -> list[str]:
-    numbers = table.numbers(at)
+    numbers = numbers_in(table, at)
     for row, number in enumerate(numbers if scale == "linear" else ()):
         if number and number.value < 0:
             problem = "A frequency cannot be below 0. If these are logarithms, choose the scale."
-            raise table.fault(problem, row, at)
+            raise table_error(table, problem, row, at)
     return [f"{number.value:.15g}" if number else "" for number in numbers]
 
 

@@ -1,22 +1,28 @@
 """Reads a table from a file or the clipboard."""
 
 import json
+import math
 import re
-from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from workbench.bulk import uncollected
 from workbench.errors import FileError, SettingError
+from workbench.exchange.tables.columns import (
+    mark_of_table,
+)
 from workbench.exchange.tables.delimited import SEPARATORS, Grid, split_text
-from workbench.exchange.tables.limits import MAX_BYTES, check_bytes, composed
-from workbench.exchange.tables.numbers import Mark
-from workbench.exchange.tables.shaping import shaped
-from workbench.exchange.tables.table import Table
+from workbench.exchange.tables.headings import find_headings
+from workbench.exchange.tables.limits import MAX_BYTES, check_bytes, check_size, composed
+from workbench.exchange.tables.numbers import Mark, is_number, read_number
 from workbench.exchange.tables.workbook import read_sheet
+from workbench.tables import LINE, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 CLIPBOARD = "the clipboard"
 
+_UNITS = {"ms", "msec", "s", "sec", "%"}
+_TOTALS = {"total", "totals", "sum", "grand total"}
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     b"$FL2": "SPSS's own format",
@@ -41,8 +47,10 @@ def read_table(
     if data.startswith(b"PK\x03\x04"):
         grid, name, names = read_sheet(data, path, sheet)
         table = _table(grid, str(path), heading_row, decimal)
-        which = [f"This is the sheet {name}, one of {len(names)}."] if len(names) > 1 else []
-        return replace(table, sheet=name, sheets=names, notes=(*which, *table.notes))
+        if len(names) > 1:
+            table.attrs["notes"].insert(0, f"This is the sheet {name}, one of {len(names)}.")
+        table.attrs.update(sheet=name, sheets=names)
+        return table
     for start, kind in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise FileError(path, f"This is {kind}. Save it as .xlsx or .csv.")
@@ -77,7 +85,9 @@ def parse_table(
     if separator and separator not in SEPARATORS:
         raise SettingError("separator", f"Choose one of {', '.join(SEPARATORS)}.")
     grid, separator = split_text(plain_text(text, source), source, separator)
-    return replace(_table(grid, source, heading_row, decimal), separator=separator)
+    table = _table(grid, source, heading_row, decimal)
+    table.attrs["separator"] = separator
+    return table
 
 
 def plain_text(text: str, source: str) -> str:
@@ -103,6 +113,97 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _table(grid: Grid, source: str, heading_row: int | None, decimal: Mark | None) -> Table:
+    """Make a table of a sheet's rows, without its titles, blank rows, units and totals."""
+    import pandas as pd
+
     if decimal not in (None, "point", "comma"):
         raise SettingError("decimal", "Choose point or comma.")
-    return replace(shaped(grid, source, heading_row), decimal=decimal)
+    check_size(source, len(grid.rows), max(map(len, grid.rows), default=0))
+    if not any(map(any, grid.rows)):
+        raise FileError(source, "There is no table here. Choose a file or a sheet that has one.")
+    start, is_headed = _start(grid, heading_row, source)
+    headings = grid.rows[start] if is_headed else []
+    body = _body(grid, start + is_headed, headings)
+    notes = [] if headings else ["The table has no headings."]
+    if any(map(any, grid.rows[:start])):
+        notes.append(f"What stands above row {grid.lines[start]} was skipped.")
+    if headings and len(body.rows) > 1 and _holds_units(*body.rows[:2]):
+        units = zip_longest(headings, body.rows.pop(0)[: len(headings)], fillvalue="")
+        headings = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in units]
+        del body.lines[0]
+    if len(body.rows) > 2 and _holds_totals(body.rows):
+        del body.rows[-1]
+        notes.append(f"The totals in row {body.lines.pop()} were skipped.")
+    headings = headings or [""] * max(map(len, body.rows))
+    _pad_rows(body, len(headings), source)
+    lines = pd.Index(body.lines, dtype=int, name=LINE)
+    table = pd.DataFrame(body.rows, lines, range(len(headings)), dtype=object)
+    used = [at for at, heading in enumerate(headings) if heading or any(table[at])]
+    table = table[used].set_axis(_distinct([headings[at] for at in used]), axis="columns")
+    table.attrs = {
+        "source": source,
+        "heading_row": grid.lines[start] if is_headed else 0,
+        "decimal": decimal,
+        "mark_shown": mark_of_table(zip(*body.rows[:200], strict=True)),
+        "notes": notes,
+    }
+    return table
+
+
+def _body(grid: Grid, start: int, headings: list[str]) -> Grid:
+    repeated = headings if len(headings) > 1 else None  # As in files that were joined.
+    kept = [at for at, row in enumerate(grid.rows) if at >= start and any(row) and row != repeated]
+    return Grid([grid.rows[at] for at in kept], [grid.lines[at] for at in kept])
+
+
+def _pad_rows(body: Grid, width: int, source: str) -> None:
+    for row, line in zip(*body, strict=True):
+        if len(row) != width:
+            if any(row[width:]):
+                problem = (
+                    f"This row has {len(row)} cells under {width} headings. Put quotes around any"
+                    " cell that holds the separator, or choose another separator or heading row."
+                )
+                raise FileError(source, problem, line)
+            row[:] = [*row, *[""] * width][:width]
+
+
+def _start(grid: Grid, heading_row: int | None, source: str) -> tuple[int, bool]:
+    if heading_row is None:
+        return find_headings(grid.rows)
+    if heading_row == 0:
+        return 0, False
+    if heading_row not in grid.lines or not any(grid.rows[grid.lines.index(heading_row)]):
+        raise FileError(source, f"Row {heading_row} is empty. Choose the row of the headings.")
+    return grid.lines.index(heading_row), True
+
+
+def _distinct(headings: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, heading in enumerate(headings, 1):
+        name = " ".join(heading[:200].split()) or f"column {number}"
+        while name in names:
+            name = f"{name} {number}"
+        names[name] = None
+    return list(names)
+
+
+def _holds_units(row: list[str], below: list[str]) -> bool:
+    """Nothing but units, and one of them stands above a number."""
+    above_numbers = (cell for cell, next_ in zip(row, below, strict=False) if is_number(next_))
+    has_unit = any(cell.strip("()[]").lower() in _UNITS for cell in above_numbers)
+    others = {cell.strip("()[]").lower() for cell in row} - _UNITS
+    return has_unit and others <= {"", "-"}
+
+
+def _holds_totals(rows: list[list[str]]) -> bool:
+    """The last row says so, and adds up. Otherwise "total" is a word like any other."""
+    last = rows[-1]
+    if not any(cell.lower().rstrip(":") in _TOTALS for cell in last):
+        return False
+    for at, cell in enumerate(last):
+        if (total := read_number(cell, "point")) and total.value:
+            parts = (read_number(row[at], "point") for row in rows[:-1] if at < len(row))
+            if math.isclose(sum(part.value for part in parts if part), total.value, rel_tol=1e-4):
+                return True
+    return False

@@ -4,7 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from workbench.errors import SettingError, suggest
-from workbench.exchange.tables.table import Table
+from workbench.exchange.tables.columns import (
+    find_column,
+    has_headings,
+    table_error,
+    texts_in,
+)
+from workbench.tables import Table
 
 IGNORE, SLOT = "ignore", "slot"
 
@@ -22,7 +28,7 @@ def chosen_roles(
         if role not in known and not ("." in role and allows(role)):
             remedy = suggest(role, known, f"Choose one of {', '.join(known)}.")
             raise SettingError(heading, f"A column cannot be {written}. {remedy}")
-        roles[table.find(heading)] = role
+        roles[find_column(table, heading)] = role
     return roles
 
 
@@ -39,21 +45,21 @@ def columns_of(roles: Roles, *wanted: str) -> list[int]:
 def only_column(table: Table, roles: Roles, role: str) -> int | None:
     found = columns_of(roles, role)
     if len(found) > 1:
-        names = " and ".join(table.headings[at] for at in found)
-        raise table.fault(f"The columns {names:.200} are each chosen as {role}. Choose one.")
+        names = " and ".join(table.columns[at] for at in found)
+        raise table_error(table, f"The columns {names:.200} are each chosen as {role}. Choose one.")
     return found[0] if found else None
 
 
 def free_headings(table: Table, roles: Roles) -> list[str]:
     """The headings, with a blank for each column that has its role."""
-    return ["" if at in roles else heading for at, heading in enumerate(table.headings)]
+    return ["" if at in roles else heading for at, heading in enumerate(table.columns)]
 
 
 def is_unnamed(table: Table, column: int) -> bool:
-    return table.headings[column] == f"column {column + 1}"
+    return table.columns[column] == f"column {column + 1}"
 
 
 def holds_row_numbers(table: Table, column: int) -> bool:
     """As R and pandas write them."""
-    is_extra = column == 0 and table.heading_row and is_unnamed(table, 0)
-    return bool(is_extra) and all(cell.isdecimal() for cell in table.columns[0])
+    is_extra = column == 0 and has_headings(table) and is_unnamed(table, 0)
+    return bool(is_extra) and all(cell.isdecimal() for cell in texts_in(table, 0))

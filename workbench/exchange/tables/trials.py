@@ -6,6 +6,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
 from workbench.exchange.tables import flat
+from workbench.exchange.tables.columns import (
+    labels_in,
+    numbers_in,
+    table_error,
+    texts_in,
+)
 from workbench.exchange.tables.headings import bare, column_for, slot_name
 from workbench.exchange.tables.numbers import is_missing
 from workbench.exchange.tables.roles import (
@@ -19,9 +25,9 @@ from workbench.exchange.tables.roles import (
     holds_row_numbers,
     only_column,
 )
-from workbench.exchange.tables.table import Table
 from workbench.exchange.tables.units import TIMES, Unit, converted, unit_of
 from workbench.names import counted
+from workbench.tables import Table
 from workbench.tasks.screens import MAX_SCREENS, NO_RESPONSE, TAKEN_NAMES, Screen, Trial
 
 TrialList: TypeAlias = Literal["trials", "held_out", "screens"]
@@ -52,9 +58,9 @@ def trial_roles(table: Table, chosen: Chosen = None, kind: type[Screen] = Trial)
     """A role is a setting of the trial, one such as screen1.text, or slot, or ignore."""
     known = [*flat.plain_fields(kind), SLOT, IGNORE]
     roles = chosen_roles(table, chosen, known, lambda role: flat.column_headed(kind, role))
-    for at, heading in enumerate(table.headings):
+    for at, heading in enumerate(table.columns):
         if column := flat.column_headed(kind, heading):
-            is_a_list = column == ("words",) and not any(" " in c for c in table.columns[at])
+            is_a_list = column == ("words",) and not any(" " in c for c in texts_in(table, at))
             guess(roles, None if is_a_list else at, flat.role_of(kind, column))
         elif holds_row_numbers(table, at) or _RECORDS.fullmatch(heading):
             guess(roles, at, IGNORE)
@@ -70,10 +76,10 @@ def trial_roles(table: Table, chosen: Chosen = None, kind: type[Screen] = Trial)
             next((names.index(t) for t in times if t in names), None),
             f"screen{number}.timeout",
         )
-    free = [at for at in range(len(table.headings)) if at not in roles]
+    free = [at for at in range(len(table.columns)) if at not in roles]
     if not any(role.endswith(("text", "words", "tree")) for role in roles.values()):
         guess(roles, next(iter(free), None), "text")
-    return {at: roles.get(at, SLOT) for at in range(len(table.headings))}
+    return {at: roles.get(at, SLOT) for at in range(len(table.columns))}
 
 
 def trials_in(
@@ -81,8 +87,10 @@ def trials_in(
 ) -> Trials:
     """`unit` is that of the time-outs."""
     if not 0 < len(table) <= MAX_SCREENS:
-        raise table.fault(f"A task takes from 1 to {MAX_SCREENS:,} rows, not {len(table):,}.")
-    roles, notes = trial_roles(table, columns, kind), list(table.notes)
+        raise table_error(
+            table, f"A task takes from 1 to {MAX_SCREENS:,} rows, not {len(table):,}."
+        )
+    roles, notes = trial_roles(table, columns, kind), list(table.attrs.get("notes", ()))
     places = _places(table, roles, kind)
     values = {place: _values(table, at, place, unit, notes) for place, at in places.items()}
     rows = []
@@ -94,9 +102,9 @@ def trials_in(
                 rows.append(flat.row_of(kind, cells))
         except SettingError as error:
             at = next((at for p, at in places.items() if _is_at_fault(kind, p, cells)), None)
-            raise table.fault(error.problem, number, at) from None
+            raise table_error(table, error.problem, number, at) from None
     if not rows:
-        raise table.fault("Nothing is left to show. Choose the column that holds the text.")
+        raise table_error(table, "Nothing is left to show. Choose the column that holds the text.")
     summary = counted(len(rows), kind.__name__.lower())
     if slots := [place[-1] for place in places if flat.is_slot(place)]:
         summary += f", with the slots {', '.join(slots):.200}"
@@ -133,7 +141,7 @@ def _places(table: Table, roles: Roles, kind: type[Screen]) -> dict[flat.Column,
     places: dict[flat.Column, int] = {}
     for at, role in roles.items():
         if role == SLOT:
-            name = slot_name(table.headings[at])
+            name = slot_name(table.columns[at])
             while name in TAKEN_NAMES or ("slots", name) in places:
                 name = f"item-{name}"
             places["slots", name] = at
@@ -147,30 +155,30 @@ def _values(
     table: Table, at: int, place: flat.Column, unit: Unit | None, notes: list[str]
 ) -> Sequence[Any]:
     """A column's values, with None for each that is left to its default."""
-    cells, name = table.columns[at], place[-1]
+    cells, name = texts_in(table, at), place[-1]
     if flat.is_slot(place):
-        return [flat.slot_cell(cell) if cell else None for cell in table.respelt(at)]
+        return [flat.slot_cell(cell) if cell else None for cell in labels_in(table, at)]
     if name == "timeout":
-        numbers = table.numbers(at)
+        numbers = numbers_in(table, at)
         unit, note = unit_of(table, {at: numbers}, TIMES, unit)
         notes.append(note)
         return converted(numbers, unit)
     if name in (*_WHOLE_NUMBERS, "reward"):
-        return [number and number.value for number in table.numbers(at)]
+        return [number and number.value for number in numbers_in(table, at)]
     if name == "key":
         keys = list(map(_key, cells))
         if arrow := next((key for key in keys if key in _ARROWS), None):
             problem = (
                 "ACT-R's press-key has no arrow keys. Put letters in their place, such as f and j."
             )
-            raise table.fault(problem, keys.index(arrow), at)
+            raise table_error(table, problem, keys.index(arrow), at)
         return keys
     if name == "say":
         return list(map(_words, cells))
     if name == "color":
         return [None if is_missing(c) else c.strip().lower().replace("grey", "gray") for c in cells]
     return [
-        cell or None for cell in (table.respelt(at) if name in ("condition", "block") else cells)
+        cell or None for cell in (labels_in(table, at) if name in ("condition", "block") else cells)
     ]
 
 

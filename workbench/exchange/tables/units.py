@@ -5,9 +5,12 @@ from statistics import median
 from typing import Literal, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
+from workbench.exchange.tables.columns import (
+    table_error,
+)
 from workbench.exchange.tables.headings import words_of
 from workbench.exchange.tables.numbers import Number
-from workbench.exchange.tables.table import Table
+from workbench.tables import Table
 
 Unit: TypeAlias = Literal["s", "ms", "percent", "proportion"]
 TIMES: tuple[Unit, ...] = ("s", "ms")
@@ -39,7 +42,7 @@ def unit_of(
 ) -> Measured:
     """The one unit of some columns, given as their numbers: `TIMES` or `SHARES`."""
     first = next(iter(numbers))
-    names = ", ".join(table.headings[at] for at in numbers)
+    names = ", ".join(table.columns[at] for at in numbers)
     if chosen is not None:
         if chosen not in units:
             raise SettingError("unit", f"For {names:.60}, choose {' or '.join(units)}.")
@@ -54,7 +57,9 @@ def unit_of(
     fitting = [unit for unit in named or units if ranges[unit][0] <= size <= ranges[unit][1]]
     if len(fitting) != 1 or len(named) > 1:
         doubt = f"is an odd size for {TITLES[named[0]]}" if named else "could be in either unit"
-        raise table.fault(f"{size:g} {doubt}. Choose the unit: {' or '.join(units)}.", None, first)
+        raise table_error(
+            table, f"{size:g} {doubt}. Choose the unit: {' or '.join(units)}.", None, first
+        )
     reason = "as the table says" if named else "going by the size of the numbers"
     return Measured(fitting[0], f"{names:.60}: read as {TITLES[fitting[0]]}, {reason}.")
 
@@ -62,7 +67,7 @@ def unit_of(
 def units_named(
     table: Table, columns: Iterable[int], units: Sequence[Unit], in_cells: Collection[str] = ()
 ) -> list[Unit]:
-    said = set(in_cells).union(*(words_of(table.headings[at]) for at in columns))
+    said = set(in_cells).union(*(words_of(table.columns[at]) for at in columns))
     return [unit for unit in units if said.intersection(_WORDS[unit].split())]
 
 

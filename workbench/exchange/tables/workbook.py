@@ -1,6 +1,5 @@
 """Reads the sheets of an XLSX workbook as text."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -10,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError, suggest
+from workbench.exchange.tables.columns import cell_text
 from workbench.exchange.tables.delimited import Grid
 from workbench.exchange.tables.limits import MAX_UNPACKED_BYTES, check_bytes, check_size, composed
 
@@ -81,14 +81,7 @@ def _named(name: str, names: tuple[str, ...], source: object) -> str:
 
 
 def _text(cell: Any) -> str:
-    match cell:
-        case bool():
-            return "TRUE" if cell else "FALSE"
-        case int() | float():
-            return f"{cell:.15g}"  # A spreadsheet's precision, so 0.1 + 0.2 is 0.3.
-        case datetime.date() | datetime.time() | datetime.timedelta():
-            return str(cell)
-    return cell.value  # An error, such as #N/A.
+    return cell_text(getattr(cell, "value", cell))  # An error, such as #N/A, has a value.
 
 
 def _fill_down(rows: list[list[str]], merged: list[Any]) -> None:

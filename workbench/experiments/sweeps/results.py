@@ -12,7 +12,7 @@ from workbench.confidence import Summary, summarise
 from workbench.errors import SettingError
 from workbench.experiments.sweeps.plan import Plan, Point
 from workbench.experiments.sweeps.values import spell_value
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 Numbers = NDArray[Any]
 
@@ -84,23 +84,31 @@ class Sweep:
                 if cell := self.cells.get((point, seed)) or self.failures.get((point, seed)):
                     yield cell
 
-    def table(self) -> Table:
-        """A row for each cell."""
+    def to_frame(self) -> Table:
+        """Return a data frame with a row for each cell."""
+        return make_table(*self.table())
+
+    def means_frame(self) -> Table:
+        """Return a data frame with a row for each point and measure."""
+        return make_table(*self.means())
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """Return the columns and rows of `to_frame` as plain lists."""
         measures = self.measures
         rows = [
             [*self._row(cell.point), cell.seed, *map(cell.measures.get, measures), cell.error]
             for cell in self.ended()
         ]
-        return Table([*self._keys(), "seed", *measures, "error"], rows)
+        return [*self._keys(), "seed", *measures, "error"], rows
 
-    def means(self) -> Table:
-        """A row for each point and measure."""
+    def means(self) -> tuple[list[str], list[list[Any]]]:
+        """Return the columns and rows of `means_frame` as plain lists."""
         rows = [
             [*self._row(point), name, *figures.values()]
             for point, measures in self._figures()
             for name, figures in measures.items()
         ]
-        return Table([*self._keys(), "measure", "mean", "low", "high", "n"], rows)
+        return [*self._keys(), "measure", "mean", "low", "high", "n"], rows
 
     def as_json(self) -> dict[str, Any]:
         plan = self.plan

@@ -15,7 +15,7 @@ from workbench.gui.export import ExportMenu
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
 from workbench.reports.activation_figure import activation_figure, activation_table
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 
 class ActivationPlot(ThemedPlot):
@@ -107,7 +107,7 @@ class MemoryPanel(Panel):
     def _table(self) -> Table:
         view = self._inspection.view
         columns = ("chunk", "slots", "activation", "uses", "created_s")
-        return Table(columns, view.found.chunks if view else [])
+        return make_table(columns, view.found.chunks if view else [])
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -13,7 +13,7 @@ from workbench.debugger.wording import (
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
 from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 
 class RetrievalPanel(Panel):
@@ -74,6 +74,6 @@ class RetrievalPanel(Panel):
         view = self._inspection.view
         retrieval = view.moment.retrieval if view else None
         columns = ("chunk", "base_level", "spreading", "mismatch", "noise", "activation")
-        return Table(
+        return make_table(
             columns, [(*t, t.activation) for t in (retrieval.candidates if retrieval else ())]
         )

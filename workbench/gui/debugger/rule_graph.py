@@ -12,7 +12,7 @@ from workbench.debugger.transitions import START, transitions
 from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
 from workbench.gui.widgets import Panel, scrolling
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 _MOST_ARROWS = 1500  # On each side, the commonest.
 _WIDEST_NAME = 220
@@ -117,7 +117,7 @@ class RuleGraph(Picture):
             for side in self.sides
             for pair, count in side.counts.items()
         ]
-        return Table(("policy", "rule", "next_rule", "count"), rows)
+        return make_table(("policy", "rule", "next_rule", "count"), rows)
 
 
 class RuleGraphPanel(Panel):

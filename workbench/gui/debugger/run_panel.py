@@ -1,6 +1,6 @@
 """The recorded run: the buttons that move through it, its timeline and its trace."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Slot
@@ -13,7 +13,7 @@ from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.widgets import Label, Panel, column, holding, row, split
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 
 
 class RunPanel(Panel):
@@ -88,10 +88,10 @@ class RunPanel(Panel):
     def _show_other(self, shown: bool) -> None:
         self._left.setCurrentIndex(int(shown))
 
-    def _table(self) -> Table:
+    def _table(self) -> Callable[[], Table]:
         lines = self._inspection.recording.lines()
         rows = ((time_ms / 1000, module, text) for time_ms, module, text in lines)
-        return Table(("seconds", "module", "event"), rows)
+        return lambda: make_table(("seconds", "module", "event"), rows)
 
 
 def _button(what: QAction | QMenu) -> QToolButton:

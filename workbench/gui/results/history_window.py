@@ -1,5 +1,6 @@
 """How the values of one state changed in training."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Slot
@@ -82,6 +83,6 @@ class HistoryWindow(QDialog):
         assert self._shown
         return partial(history_figure, *self._shown, self._action)
 
-    def _numbers(self) -> Table:
+    def _numbers(self) -> Callable[[], Table]:
         assert self._shown
-        return history_table(*self._shown)
+        return partial(history_table, *self._shown)

@@ -91,8 +91,8 @@ class RunMenu(QMenu):
     def _figure(self) -> Drawing:
         return partial(curves_figure, self._run())
 
-    def _table(self, name: str) -> Table:
-        return run_table(self._run(), name)
+    def _table(self, name: str) -> Callable[[], Table]:
+        return partial(run_table, self._run(), name)
 
     def _list(self) -> Table:
         return runs_table(self._panel.listed)

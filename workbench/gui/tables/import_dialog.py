@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
 from workbench.errors import FileError
 from workbench.exchange.tables.reading import CLIPBOARD
 from workbench.exchange.tables.roles import IGNORE, SLOT, Roles
-from workbench.exchange.tables.table import Table
 from workbench.gui import dialogs
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.tables.import_source import ImportButton, ReadingOptions, Source
 from workbench.gui.widgets import Label, Panel, button, column, row
+from workbench.tables import Table
 
 
 class Plan(NamedTuple):
@@ -190,7 +190,8 @@ class ImportDialog(QDialog):
         self.notes.setVisible(error is None)
         self.complaint.setVisible(error is not None)
         if isinstance(error, FileError):
-            is_in_a_row = error.line > max(1, self.table.heading_row if self.table else 0)
+            heading_row = 0 if self.table is None else self.table.attrs["heading_row"]
+            is_in_a_row = error.line > max(1, heading_row)
             self.complaint.setText(f"Row {error.line}. " * is_in_a_row + error.problem)
             self.preview.point_at(error.line, error.column - 1)
         elif error:

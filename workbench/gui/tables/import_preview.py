@@ -1,7 +1,7 @@
 """A table that is being imported, with a box above each column to say what it is."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
 from workbench.exchange.tables.roles import IGNORE, Roles
-from workbench.exchange.tables.table import Table
 from workbench.gui import theme
 from workbench.gui.widgets import Index
+from workbench.tables import Table
 
 Role = Qt.ItemDataRole
 
@@ -19,26 +19,28 @@ Role = Qt.ItemDataRole
 class _Cells(QAbstractTableModel):
     """The first row is left free for the boxes."""
 
-    table = Table("", (), (), ())
+    table: Table | None = None
+    headings: tuple[str, ...] = ()
+    lines: Sequence[int] = ()
     ignored: frozenset[int] = frozenset()
     faulty: tuple[int, int] | None = None
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.table) + bool(self.table.headings)
+        return len(self.lines) + bool(self.headings)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.table.headings)
+        return len(self.headings)
 
     def headerData(self, at: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
-            return self.table.headings[at][:60]
-        return str(self.table.lines[at - 1]) if at else "is"
+            return self.headings[at][:60]
+        return str(self.lines[at - 1]) if at else "is"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole and index.row():
-            return self.table.columns[index.column()][index.row() - 1][:200]
+        if role == Role.DisplayRole and index.row() and self.table is not None:
+            return str(self.table.iat[index.row() - 1, index.column()])[:200]
         if role == Role.ForegroundRole and index.column() in self.ignored:
             return theme.translucent(theme.colours().text, 0.4)
         if role == Role.BackgroundRole and (index.row(), index.column()) == self.faulty:
@@ -65,7 +67,7 @@ class ImportPreview(QTableView):
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return self._cells.table.headings
+        return self._cells.headings
 
     def roles(self) -> list[str]:
         return [box.currentData() for box in self._boxes]
@@ -74,7 +76,9 @@ class ImportPreview(QTableView):
         cells, is_new = self._cells, table is not self._cells.table
         if is_new:
             cells.beginResetModel()
-            cells.table = _Cells.table if table is None else table
+            cells.table = table
+            cells.headings = () if table is None else tuple(table.columns)
+            cells.lines = () if table is None else table.index.tolist()
             cells.endResetModel()
             self._boxes = [self._box(at) for at in range(len(self.headings))]
         for at, box in enumerate(self._boxes):
@@ -112,7 +116,7 @@ class ImportPreview(QTableView):
         self.role_chosen.emit(self.headings.index(heading), role)
 
     def point_at(self, line: int, column: int) -> None:
-        lines = self._cells.table.lines
+        lines = self._cells.lines
         if (at := bisect_left(lines, line)) < len(lines) and lines[at] == line:
             self._cells.faulty = at + 1, column
             self.scrollTo(self._cells.index(at + 1, column))

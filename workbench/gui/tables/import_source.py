@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QPushButto
 
 from workbench.exchange.tables.delimited import SEPARATORS
 from workbench.exchange.tables.reading import TABLE_SUFFIXES, parse_table, read_table
-from workbench.exchange.tables.table import Table
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import holding, row
+from workbench.tables import Table
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in (*TABLE_SUFFIXES, '.txt', '.dat'))})"
 _ENCODINGS = {
@@ -141,13 +141,13 @@ class ReadingOptions(QWidget):
     def show_read(self, source: Source, table: Table | None) -> None:
         if table is not None:
             self.sheet.clear()
-            self.sheet.addItems(table.sheets)
-            self.sheet.setCurrentText(table.sheet)
+            self.sheet.addItems(table.attrs.get("sheets", ()))
+            self.sheet.setCurrentText(table.attrs.get("sheet", ""))
             self.heading_row.blockSignals(True)
-            self.heading_row.setValue(table.heading_row)
+            self.heading_row.setValue(table.attrs["heading_row"])
             self.heading_row.blockSignals(False)
             if not self.separator.currentData():
-                self.separator.setItemText(0, f"automatic: {table.separator}")
+                self.separator.setItemText(0, f"automatic: {table.attrs.get('separator', '')}")
         is_file, has_sheets = isinstance(source, Path), self.sheet.count() > 0
         shown = has_sheets, is_file and not has_sheets, not has_sheets, True
         for part, is_shown in zip(self._parts.values(), shown, strict=True):

@@ -21,7 +21,6 @@ from workbench.exchange.tables.human_roles import (
 from workbench.exchange.tables.importing import import_lexicon, import_trials
 from workbench.exchange.tables.lexicons import lexicon_roles
 from workbench.exchange.tables.roles import IGNORE, SLOT
-from workbench.exchange.tables.table import Table
 from workbench.exchange.tables.trials import TrialList, kind_in, trial_roles
 from workbench.exchange.tables.units import SHARES, TIMES, TITLES, Unit
 from workbench.gui.tables.import_dialog import ImportDialog, Plan
@@ -29,6 +28,7 @@ from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
 from workbench.gui.widgets import TextTable, row
 from workbench.names import free_name
 from workbench.project import Project
+from workbench.tables import Table
 from workbench.tasks.measures import Measure
 
 _LAST_ROLES = {SLOT: "Extra slot", IGNORE: "Ignore"}

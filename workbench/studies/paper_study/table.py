@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.learning.evaluation import is_solved
 from workbench.studies.paper_study import results as paper
-from workbench.tables import Table
+from workbench.tables import Table, make_table
 from workbench.training.runs.run import Run
 
 _UNREPORTED = ("not given",) * len(paper.TASKS)
@@ -119,7 +119,7 @@ def _most_chosen(papers_states: bool) -> Measure:
 
 def as_table(rows: Sequence[Row]) -> Table:
     seeds = [f"seed {seed}" for seed in range(1, len(rows[0].each_seed) + 1)]
-    return Table([*Row._fields[:-1], *seeds], [(*row[:-1], *row.each_seed) for row in rows])
+    return make_table([*Row._fields[:-1], *seeds], [(*row[:-1], *row.each_seed) for row in rows])
 
 
 def as_text(rows: Sequence[Row]) -> str:

@@ -9,7 +9,7 @@ from workbench.files import check_writable, write_all
 from workbench.project import Project, open_project
 from workbench.studies.shuttle_study.conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_study.figures import figure_files
-from workbench.tables import Table, csv_bytes
+from workbench.tables import csv_bytes, make_table
 from workbench.training.runs.run import Run
 from workbench.training.seeds import Report, train_to_the_end, with_seeds
 
@@ -51,7 +51,7 @@ def run_study(
         return None
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]
     rows = [summarise(*group) for group in groups]
-    contents = figure_files(groups) | {"table.csv": csv_bytes(Table(Row._fields, rows))}
+    contents = figure_files(groups) | {"table.csv": csv_bytes(make_table(Row._fields, rows))}
     return ShuttleStudy(rows, write_all(folder, contents))
 
 

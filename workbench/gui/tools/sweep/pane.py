@@ -46,8 +46,8 @@ class ResultsPane(Panel):
         menu = self.export.exports
         menu.add_figure("Lines", "sweep-lines", lambda: lines_figure(self.view()))
         menu.add_figure("Heat Map", "sweep-heat-map", lambda: heat_figure(self.view()))
-        menu.add_table("Each Cell", "sweep-cells", lambda: self._shown().table())
-        menu.add_table("Means", "sweep-means", lambda: self._shown().means())
+        menu.add_table("Each Cell", "sweep-cells", lambda: self._shown().to_frame())
+        menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
         top = row(self.heading, self.use, self.export)
         top.setStretch(0, 1)
         super().__init__(_PROMISE, holding(column(top, self._choosers, self.tabs)))
