@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import get_args
 
-from workbench.engine.parameters import GROUPS, ChunkParameters, RuleParameters
-from workbench.engine.parameters.reading import NO_EFFECT, UNSUPPORTED, parameter_name, to_lisp
+from workbench.engine.architecture import GROUPS, NO_EFFECT, UNSUPPORTED
+from workbench.engine.declarative.parameters import ChunkParameters
+from workbench.engine.parameters import parameter_name, to_lisp
+from workbench.engine.procedural.parameters import RuleParameters
 from workbench.language.values import spell
 from workbench.learning.agents import AGENTS
 from workbench.project.lexicon import Lexicon

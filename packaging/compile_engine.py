@@ -17,10 +17,10 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # Compiled code takes annotations at their word: see "The compiled engine" in docs/development.md.
 MODULES = """
-    buffers chunks clock goal imaginal module randomness simulation stages
+    buffers chunks clock goal imaginal module randomness simulation
     declarative/activation declarative/candidates declarative/memory declarative/retrieval
     declarative/search motor/hands motor/module motor/movements motor/stages
-    procedural/index procedural/module procedural/rule procedural/utility
+    procedural/index procedural/module procedural/rule procedural/runtime procedural/utility
     vision/attention vision/module vision/search vision/visicon vision/what vision/where
 """.split()
 

@@ -1,24 +1,109 @@
-"""The modules of the engine, and what they give to the checker of model text."""
+"""The list of modules, and the buffers, chunks and parameters that they declare between them."""
+
+from collections.abc import Collection
 
 from workbench.engine.audio.module import Audio
 from workbench.engine.declarative.blending import Blending
+from workbench.engine.declarative.parameters import ChunkParameters
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.imaginal import Imaginal
 from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.module import Module, constants, slots
 from workbench.engine.motor.module import Motor
-from workbench.engine.parameters.reading import check_parameter
+from workbench.engine.parameters import (
+    BUFFER_LISTS,
+    GeneralParameters,
+    ParameterGroup,
+    field_name,
+    parameter_name,
+    source_buffer,
+    updated,
+)
+from workbench.engine.procedural.module import Procedural
+from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.speech import Speech
 from workbench.engine.temporal import Temporal
 from workbench.engine.vision.module import Vision
+from workbench.errors import SettingError, suggest
 from workbench.language.architecture import Architecture
-from workbench.language.values import TRUE
+from workbench.language.values import TRUE, Value, listed, spell
 
 # A module comes after any that it uses.
 MODULES: tuple[type[Module], ...] = (
-    Goal, Declarative, Blending, Imaginal, Vision, Motor, Audio, Speech, Temporal,
+    Goal, Declarative, Blending, Imaginal, Vision, Motor, Audio, Speech, Temporal, Procedural,
 )  # fmt: skip
+
+# The parameters of `sgp`, under the headings of the forms and the manual.
+GROUPS: dict[str, type[ParameterGroup]] = {"General": GeneralParameters} | {
+    title: group for module in MODULES for title, group in module.PARAMETERS.items()
+}
+
+
+class Parameters(*GROUPS.values()):  # type: ignore[misc]
+    """Everything that `sgp` sets. `:visual-num-finsts` is the attribute `visual_num_finsts`."""
+
+
+_COMMANDS: dict[str, type[ParameterGroup]] = {
+    "SGP": Parameters,
+    "SPP": RuleParameters,
+    "SDP": ChunkParameters,
+}
+
+# These add reports to ACT-R's trace, which we show in other ways.
+_REPORTS = frozenset("act cst crt ult blt".split())
+# These concern ACT-R's display, its records or its speed, and never a result.
+NO_EFFECT = _REPORTS | frozenset(
+    """trace-filter sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
+    delete-visicon-chunks cache-sim-hook-results bold-exp bold-inc bold-negative bold-param-mode
+    bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict
+    save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history
+    save-audicon-history save-visicon-history vwt""".split()
+)
+# These would change results, so a model may only leave them at ACT-R's default.
+UNSUPPORTED: dict[str, Value] = dict.fromkeys(
+    """activation-offsets declarative-stuffing short-copy-names cia
+    rir cbct blend-all-slots min-bl mag->value process-cursor force-visual-commands
+    break similarities sjis add-production-hook aural-encoding-hook aural-loc-hook bl-hook
+    chunk-add-hook chunk-merge-hook conflict-set-hook dcsc-hook noise-hook partial-matching-hook
+    ppm-hook retrieval-request-hook retrieval-set-hook retrieved-chunk-hook reward-notify-hook
+    spreading-hook visual-encoding-hook w-hook""".split()
+) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
+_REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
+
+
+def check_parameter(command: str, name: str, value: Value, buffers: Collection[str]) -> str | None:
+    """Return a warning if the parameter is unknown, and raise `SettingError` if it is wrong."""
+    kind = _COMMANDS[command]
+    word = name.lower().removeprefix(":")
+    if field_name(name) in kind.model_fields or (
+        command == "SGP" and source_buffer(name) in buffers
+    ):
+        _check_value(kind, name, value)
+        if field_name(name) in BUFFER_LISTS and (unknown := set(listed(value)) - set(buffers)):
+            raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
+    elif word in UNSUPPORTED:
+        if value != UNSUPPORTED.get(word):
+            remedy = _REMEDIES.get(word, "Remove it.")
+            raise SettingError(name, f"This parameter is not supported. {remedy}")
+    elif command == "SGP" and word == "trace-filter" and value is not None:
+        return "The trace is not filtered here; the run is the same. Use :trace-detail."
+    elif command == "SGP" and word in _REPORTS and value is not None:
+        return f"The report of {name.lower()} is not printed here; the run is the same. Remove it."
+    elif command != "SGP" or word not in NO_EFFECT:
+        remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
+        return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
+    return None
+
+
+def _check_value(kind: type[ParameterGroup], name: str, value: Value) -> None:
+    try:
+        updated(kind(), {name: value})
+    except SettingError as error:
+        rule = error.problem.partition(", not ")[0].removesuffix(".")
+        rule = rule.replace("a valid boolean", "t or nil").replace("valid tuple", "list")
+        raise SettingError(name, f"{rule}, not {spell(value):.60}.") from None
+
 
 ARCHITECTURE = Architecture(
     buffers={name: kind for module in MODULES for name, kind in module.BUFFERS.items()},

@@ -4,14 +4,18 @@ from typing import ClassVar
 
 from workbench.engine.clock import MAX
 from workbench.engine.module import Core, Module, Service
-from workbench.language.architecture import GOAL_LIKE, BufferKind
+from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots
 
 
 class Goal(Module):
     """Makes or changes a chunk on request, at once."""
 
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {"GOAL": GOAL_LIKE}
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "GOAL": BufferKind(
+            "What the model is doing now. Matching it does not clear it.", modifiable=True
+        )
+    }
 
     def __init__(self, core: Core, name: str = "GOAL") -> None:
         super().__init__(core)

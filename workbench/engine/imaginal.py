@@ -5,13 +5,25 @@ from typing import ClassVar
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import Action, ms
 from workbench.engine.module import Core, Module, Service
-from workbench.language.architecture import GOAL_LIKE, BufferKind
+from workbench.engine.parameters import ParameterGroup, seconds
+from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots
+from workbench.settings import setting
+
+
+class ImaginalParameters(ParameterGroup):
+    imaginal_delay: float = seconds(0.2, "Imaginal delay", "Time to make or change a chunk.")
+    vidt: bool = setting(False, "Variable imaginal delay", "Apply :randomize-time to that delay.")
 
 
 class Imaginal(Module):
     NAME = "IMAGINAL"
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {"IMAGINAL": GOAL_LIKE}
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Imaginal": ImaginalParameters}
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "IMAGINAL": BufferKind(
+            "What the model has in mind about the problem. Filling it takes time.", modifiable=True
+        )
+    }
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)

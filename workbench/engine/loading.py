@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from workbench.engine.architecture import Parameters
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import modified
 from workbench.engine.clock import ms
@@ -10,8 +11,8 @@ from workbench.engine.declarative.activation import Activation
 from workbench.engine.declarative.history import set_base_level, set_chunk_parameter
 from workbench.engine.goal_stack.experience import PRIORS
 from workbench.engine.module import Core
-from workbench.engine.parameters import Parameters, RuleParameters
-from workbench.engine.parameters.reading import to_lisp, updated
+from workbench.engine.parameters import to_lisp, updated
+from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.language.model import Command, DefineChunks, Model, Production, SetParameters
 from workbench.language.values import Slots, Value

@@ -1,41 +1,43 @@
 """What all modules share, and what each one must offer."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from mypy_extensions import mypyc_attr
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, Names
 from workbench.engine.clock import Action, Clock
-from workbench.engine.declarative.memory import Memory
-from workbench.engine.declarative.noise import PermanentNoise
-from workbench.engine.parameters import Parameters
+from workbench.engine.declarative.memory import Memory, PermanentNoise
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
 from workbench.language.architecture import BufferKind
 from workbench.language.lisp.state import LispState
+from workbench.language.model import Model
 from workbench.language.values import Slots, Value
+
+CLEARED = "CHANGE-STATE LAST NONE PREP FREE PROC FREE"
+STAGE_QUERIES = dict.fromkeys(
+    ("MODALITY", "PREPARATION", "PROCESSOR", "EXECUTION"), ("FREE", "BUSY")
+)
 
 
 class Core:
     """The parts of a simulation that belong to no one module."""
 
-    def __init__(
-        self,
-        model_name: str,
-        params: Parameters,
-        buffer_names: Iterable[str],
-        built_in_chunks: Mapping[str, Slots],
-    ) -> None:
-        self.model_name, self.params = model_name, params
+    def __init__(self, model: Model, params: Any, built_in_chunks: Mapping[str, Slots]) -> None:
+        self.model, self.model_name = model, model.name
+        self.params = params  # Those of every module, in one object.
         self.clock = Clock()
+        self.clock.model_warnings = params.model_warnings
         self.lisp = LispState()
         self.random = RandomStream(params.time_spread)
         self.names = Names(built_in_chunks)
+        self.names.loose = model.loose_symbols
         self.memory = Memory(self.clock, params.kept_references)
         peers: list[Buffer] = []
-        peers += [Buffer(name, self.names, self.memory, peers) for name in buffer_names]
+        peers += [Buffer(name, self.names, self.memory, peers) for name in model.buffers]
         self.buffers = {buffer.name: buffer for buffer in peers}
         for buffer in peers:
             buffer.remembered = buffer.name not in params.ignore_buffers
@@ -82,9 +84,13 @@ class Service(NamedTuple):
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Module:
-    """A module sets `busy` and `error` on its buffers; that answers their `state` queries."""
+    """The base class of ACT-R's modules. See "Adding a module" in docs/development.md.
+
+    A module sets `busy` and `error` on its buffers, which answers their `state` queries.
+    """
 
     NAME: ClassVar[str] = ""  # As the trace shows it.
+    PARAMETERS: ClassVar[Mapping[str, type[ParameterGroup]]] = {}  # By their heading in forms.
     BUFFERS: ClassVar[Mapping[str, BufferKind]] = {}
     CHUNK_TYPES: ClassVar[Mapping[str, Slots]] = {}
     CHUNKS: ClassVar[Mapping[str, Slots]] = {}
@@ -140,3 +146,16 @@ def slots(names: str = "", **defaults: Value) -> Slots:
 def constants(names: str, slot: str = "NAME") -> dict[str, Slots]:
     """Declare built-in chunks that hold their own name in one slot."""
     return {name: {slot: name} for name in names.upper().split()}
+
+
+def stage_state(
+    query: str, modality: bool, preparation: bool, processor: bool, execution: bool
+) -> str:
+    """Answer one of `STAGE_QUERIES`, given which stages are busy."""
+    busy = dict(zip(STAGE_QUERIES, (modality, preparation, processor, execution), strict=True))
+    return "BUSY" if busy[query] else "FREE"
+
+
+def command_of(request: Slots) -> Value:
+    """Return the command that a request to a perceptual or motor module names."""
+    return request.get("CMD") or ("CLEAR" if "CLEAR" in request else None)

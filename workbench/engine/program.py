@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from workbench.engine.architecture import ARCHITECTURE
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.reading import parameter_name, to_lisp, updated
+from workbench.engine.architecture import ARCHITECTURE, Parameters
+from workbench.engine.parameters import parameter_name, to_lisp, updated
 from workbench.errors import Diagnostic, ModelError
 from workbench.language.advice import Surroundings, advise
 from workbench.language.architecture import GivenTypes

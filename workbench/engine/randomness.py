@@ -16,7 +16,7 @@ _RANGE = 2.0**32
 _LOWEST, _HIGHEST = 0.0001, 0.9999  # Logistic noise is cut off at these quantiles.
 
 
-def as_single_noise(noise: Any, scale: float) -> Any:
+def as_float32_noise(noise: Any, scale: float) -> Any:
     """Redo noise that was drawn, as ACT-R's 32-bit floats make it from the same random number."""
     drawn = np.floor(_RANGE / (1 + np.exp(noise / scale)) + 0.1) / _RANGE
     p = np.clip(drawn, _LOWEST, _HIGHEST).astype(np.float32)

@@ -13,14 +13,14 @@ from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import MAX, ms
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
-from workbench.engine.goal_stack.stack import GoalStack
 from workbench.engine.loading import Loader
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
 from workbench.engine.procedural.calls import install_hooks
 from workbench.engine.procedural.conditions import Verdict, explain
-from workbench.engine.procedural.module import Break, Procedural
+from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.rule import Rule, Withheld
+from workbench.engine.procedural.runtime import Break
 from workbench.engine.program import Program
 from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
 from workbench.engine.vision.module import Vision
@@ -43,7 +43,10 @@ _SUBSYMBOLIC_OFF = "Subsymbolic parameters have been set but :esc is currently n
 
 
 class Simulation:
-    """`seed` overrides the model's own `:seed`, and gives fresh noise after each reset."""
+    """A compiled model with its clock, buffers and modules, ready to run.
+
+    `seed` overrides the model's own `:seed`, and gives fresh noise after each reset.
+    """
 
     def __init__(
         self,
@@ -55,24 +58,17 @@ class Simulation:
             raise ModelError(program.diagnostics)
         model, params = program.model, program.params
         self.program = program
-        buffers = [*ARCHITECTURE.buffers, *model.extra_buffers]
-        self.core = core = Core(model.name, params, buffers, ARCHITECTURE.chunks)
+        self.core = core = Core(model, params, ARCHITECTURE.chunks)
         self.clock, self.buffers, self.memory = core.clock, core.buffers, core.memory
-        self.clock.model_warnings = params.model_warnings
-        core.names.loose = model.loose_symbols
         self._modules: list[Module] = []
         for kind in MODULES:
             self._install(kind(core))
         for name in model.extra_buffers:
             self._install(Goal(core, name))
-        self.declarative = self.module(Declarative)
+        self.declarative, self.procedural = self.module(Declarative), self.module(Procedural)
         self.vision, self.motor = self.module(Vision), self.module(Motor)
-        activation = self.declarative.activation
-        stack = GoalStack(core, self.declarative) if program.uses_goal_stack else None
-        self.procedural = Procedural(core, self.vision, activation.similarity, model.slots, stack)
-        self._install(self.procedural)
         install_hooks(model.library, self.procedural)
-        loader = Loader(core, activation, withheld)
+        loader = Loader(core, self.declarative.activation, withheld)
         with uncollected():
             loader.load(model)
         for rule in loader.rules.values():
@@ -97,9 +93,10 @@ class Simulation:
 
     def _install(self, module: Module) -> None:
         self._modules.append(module)
-        self.core.modules.update(dict.fromkeys(module.requests, module))
+        self.core.modules.update(dict.fromkeys(module.requests or module.BUFFERS, module))
 
     def module(self, kind: type[M]) -> M:
+        """Return the module of a class, as in `simulation.module(Speech)`."""
         return next(module for module in self._modules if isinstance(module, kind))
 
     def seed(self, seed: SupportsIndex) -> None:

@@ -28,7 +28,9 @@ def features_to_prepare(last: Utterance | None, utterance: Utterance) -> int:
 
 class Speech(Effector[Utterance]):
     NAME = "SPEECH"
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {"VOCAL": command_buffer(_COMMANDS)}
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "VOCAL": command_buffer("The voice. A request speaks, aloud or inwardly.", _COMMANDS)
+    }
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {
         command: slots(f"string {command}", cmd=command) for command in _COMMANDS
     } | {"SPEECH-COMMAND": slots(cmd=Text("speech command"))}

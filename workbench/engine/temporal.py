@@ -4,9 +4,11 @@ from typing import ClassVar
 
 from workbench.engine.clock import MIN, Event
 from workbench.engine.module import Core, Module, Service, slots
+from workbench.engine.parameters import LARGEST, ParameterGroup, number
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.language.architecture import BufferKind
 from workbench.language.values import NUMBERS, Slots, widen
+from workbench.settings import setting
 
 _SHORTEST_TICK = 0.001
 
@@ -15,9 +17,25 @@ def _clears(request: Slots) -> bool:
     return "TICKS" not in request and (request.get("CMD") == "CLEAR" or "CLEAR" in request)
 
 
+class TemporalParameters(ParameterGroup):
+    time_master_start_increment: float = setting(
+        0.011, "First tick", "Length of the temporal module's first tick.", "s", gt=0, le=LARGEST
+    )
+    time_mult: float = number(1.1, "Tick growth", "Each tick's length over the last one's.", gt=0)
+    time_noise: float = number(0.015, "Tick noise", "Noise, as a share of a tick's length.", gt=0)
+    record_ticks: bool = setting(True, "Record ticks", "Show each tick as a request.")
+
+
 class Temporal(Module):
     NAME = "TEMPORAL"
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {"TEMPORAL": BufferKind(commands=("CLEAR",))}
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Sense of time": TemporalParameters}
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "TEMPORAL": BufferKind(
+            "The model's sense of time, in ticks. A request starts the count.",
+            commands=("CLEAR",),
+            slots=("TICKS",),
+        )
+    }
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {"TIME": slots(ticks=0)}
 
     def __init__(self, core: Core) -> None:

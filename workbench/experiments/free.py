@@ -1,7 +1,7 @@
 """The parameters that a fit may change."""
 
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine import Parameters
+from workbench.engine.parameters import parameter_name
 from workbench.errors import SettingError
 from workbench.project import Project
 from workbench.settings import Settings

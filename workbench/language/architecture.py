@@ -9,6 +9,8 @@ from workbench.language.values import Slots, Value
 # Chunk types, each with its slots, that a model may use without declaring them, as a lexicon's.
 GivenTypes: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 
+ANY = "*"  # In place of the name of a slot or a buffer.
+
 COMMON_QUERIES: Mapping[str, tuple[Value, ...]] = {
     "BUFFER": ("EMPTY", "FULL", "FAILURE", "REQUESTED", "UNREQUESTED"),
     "STATE": ("FREE", "BUSY", "ERROR"),
@@ -18,13 +20,16 @@ COMMON_QUERIES: Mapping[str, tuple[Value, ...]] = {
 
 @dataclass(frozen=True, slots=True)
 class BufferKind:
-    """What a buffer accepts."""
+    """What a buffer accepts, and what its module puts in it."""
 
+    description: str  # A sentence or two, for the editor's help.
     own_queries: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     # Only a buffer that searches has request parameters, and only its requests may use - < >.
     request_parameters: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()  # The values that `cmd` may take, if the module has commands.
-    modifiable: bool = False  # Whether it takes `*` requests.
+    modifiable: bool = False  # Whether `+` makes the chunk that it describes, and `*` changes it.
+    slots: tuple[str, ...] = ()  # Those of the chunks that the module makes itself, or ANY.
+    stuffed: bool = False  # Whether the module fills it without a request.
 
     @property
     def queries(self) -> Mapping[str, tuple[Value, ...]]:
@@ -39,7 +44,7 @@ HOOKS = (
     ":UTILITY-HOOK",
     ":UTILITY-OFFSETS",
 )
-GOAL_LIKE = BufferKind(modifiable=True)
+GOAL_LIKE = BufferKind("A buffer of this model's own, which works like the goal.", modifiable=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """The immutable description of a model: what its text says, in order, with positions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots, Value, Variable
 
 Span: TypeAlias = tuple[int, int]  # Where something starts and ends in the text.
@@ -143,6 +144,7 @@ class Model:
     # Symbols that the text does not make into chunks, but that a run may put in a slot.
     loose_symbols: frozenset[str] = frozenset()
     library: Library = field(default_factory=Library, repr=False)
+    buffers: Mapping[str, BufferKind] = field(default_factory=dict, compare=False, repr=False)
     notes: Notes = field(default_factory=Notes, compare=False, repr=False)
 
     @property

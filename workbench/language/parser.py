@@ -46,9 +46,11 @@ _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diagnostic]]:
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
     if problem := excess(text):
-        return Model("", (), frozenset()), [Diagnostic(1, 1, "error", problem)]
+        return Model("", (), frozenset(), buffers=architecture.buffers), [
+            Diagnostic(1, 1, "error", problem)
+        ]
     if faults := unreadable_letters(text):
-        return Model("", (), frozenset()), faults
+        return Model("", (), frozenset(), buffers=architecture.buffers), faults
     parser = _Parser(text, architecture)
     model = parser.parse()
     forget_other_chunks()
@@ -99,6 +101,7 @@ class _Parser:
             extra,
             frozenset(scope.loose - scope.chunks),
             Library(state.functions, state.variables, scope.hooks),
+            scope.buffers,
             scope.notes,
         )
 

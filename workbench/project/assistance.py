@@ -6,9 +6,11 @@ from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
+from workbench.engine import Parameters
 from workbench.engine.architecture import ARCHITECTURE
-from workbench.engine.parameters import ChunkParameters, Parameters, RuleParameters
-from workbench.engine.parameters.reading import parameter_name, to_lisp
+from workbench.engine.declarative.parameters import ChunkParameters
+from workbench.engine.parameters import parameter_name, to_lisp
+from workbench.engine.procedural.parameters import RuleParameters
 from workbench.language.editing.completion import Completion, complete
 from workbench.language.editing.explanation import Explanation, explain
 from workbench.language.editing.index import Index

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine.parameters import parameter_name
 from workbench.project.project import Project
 from workbench.settings import Settings
 

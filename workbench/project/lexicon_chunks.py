@@ -7,8 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from workbench.bulk import uncollected
-from workbench.engine import Program
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters, Program
 from workbench.errors import SettingError
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import ChunkDefinition, Command, DefineChunks

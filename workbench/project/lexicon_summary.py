@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters
 from workbench.language.printer import print_value
 from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_chunks import slot_reader

@@ -6,9 +6,8 @@ from functools import lru_cache, partial, reduce
 from pathlib import Path
 from typing import Any, Self, cast
 
-from workbench.engine import Program, check_model
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.reading import parameter_name, to_lisp
+from workbench.engine import Parameters, Program, check_model
+from workbench.engine.parameters import parameter_name, to_lisp
 from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
 from workbench.files import read_text
 from workbench.language.edits import set_parameter

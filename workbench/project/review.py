@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters
 from workbench.errors import Diagnostic, SettingError
 from workbench.language.editing.index import Index, Indexer
 from workbench.language.editing.source import Source

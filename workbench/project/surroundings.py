@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine.parameters import parameter_name
 from workbench.engine.vision.features import text_features
 from workbench.language.advice import Surroundings
 from workbench.language.values import Value

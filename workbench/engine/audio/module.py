@@ -4,10 +4,20 @@ from functools import partial
 from typing import ClassVar
 
 from workbench.engine.audio.audicon import Audicon, Sound
+from workbench.engine.audio.parameters import AudioParameters
 from workbench.engine.chunks import EMPTY, Tests
 from workbench.engine.clock import MAX, MIN, Event, ms
-from workbench.engine.module import Core, Module, Service, constants, slots
-from workbench.engine.stages import CLEARED, STAGE_QUERIES, stage_state
+from workbench.engine.module import (
+    CLEARED,
+    STAGE_QUERIES,
+    Core,
+    Module,
+    Service,
+    constants,
+    slots,
+    stage_state,
+)
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
@@ -24,11 +34,21 @@ class Audio(Module):
     """In the `new_..._sound` methods times are in seconds, and the onset is now unless given."""
 
     NAME = "AUDIO"
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Hearing and speech": AudioParameters}
     BUFFERS: ClassVar[dict[str, BufferKind]] = {
         "AURAL-LOCATION": BufferKind(
-            dict.fromkeys(("ATTENDED", "FINISHED"), (TRUE, None)), (":ATTENDED", ":FINISHED")
+            "A sound that has been noticed. A request listens for one.",
+            dict.fromkeys(("ATTENDED", "FINISHED"), (TRUE, None)),
+            (":ATTENDED", ":FINISHED"),
+            slots=tuple(slots(_EVENT)),
+            stuffed=True,
         ),
-        "AURAL": BufferKind(STAGE_QUERIES, commands=("CLEAR",)),
+        "AURAL": BufferKind(
+            "What the model heard. A request attends to a sound.",
+            STAGE_QUERIES,
+            commands=("CLEAR",),
+            slots=("KIND", "CONTENT", "EVENT"),
+        ),
     }
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {
         "AUDIO-EVENT": slots(_EVENT),

@@ -10,10 +10,9 @@ import numpy as np
 
 from workbench.engine.declarative.candidates import Candidates, Columns, Many, Number, One
 from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.cognition import EVERY_USE
 from workbench.language.values import TRUE, Value
 
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
@@ -154,7 +153,7 @@ class Activation:
             self.terms += map(Terms, [chunk.name for chunk in chunks], *columns)
         return base + spreading + mismatch + noise
 
-    def base_level(self, i: Candidates, params: Parameters) -> Number:
+    def base_level(self, i: Candidates, params: MemoryParameters) -> Number:
         if params.bll is None:
             return i.fixed_base_level(params.blc)
         kept = self._memory.kept_references
@@ -175,14 +174,16 @@ class Activation:
             for buffer, weight in self._weights
         ]
 
-    def spreading(self, i: Candidates, sources: list[tuple[str, float]], p: Parameters) -> Number:
+    def spreading(
+        self, i: Candidates, sources: list[tuple[str, float]], p: MemoryParameters
+    ) -> Number:
         """S_i = sum of W_j * S_ji over the sources j."""
         total: Number = 0.0
         for j, weight in sources:
             total = total + weight * self.association(i, j, p, associative_strength)
         return total
 
-    def association(self, i: Candidates, j: str, p: Parameters, equation: Strength) -> Number:
+    def association(self, i: Candidates, j: str, p: MemoryParameters, equation: Strength) -> Number:
         """S_ji, which is computed unless it was set by hand or a hook gives it."""
         strength = self._strength(j, p, p.nsji is not True, equation)
         s_ji = i.by_holdings(j, self.spreading_since, strength)
@@ -193,7 +194,11 @@ class Activation:
         return s_ji
 
     def _strength(
-        self, j: str, params: Parameters, floor: bool, equation: Strength = associative_strength
+        self,
+        j: str,
+        params: MemoryParameters,
+        floor: bool,
+        equation: Strength = associative_strength,
     ) -> Callable[[int], float]:
         fans = self._fans
         if fans.size != len(fans.chunks):
@@ -214,7 +219,9 @@ class Activation:
             total = total + self.match(i, test, params)
         return params.mp * total if params.mp else 0.0
 
-    def match(self, i: Candidates, test: tuple[str, str, Value], params: Parameters) -> Number:
+    def match(
+        self, i: Candidates, test: tuple[str, str, Value], params: MemoryParameters
+    ) -> Number:
         """M_li for one test of a request."""
         modifier, slot, wanted = test
         similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
@@ -234,7 +241,7 @@ class Activation:
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
 
-    def _warn_of_negative_strengths(self, chunks: list[Chunk], params: Parameters) -> None:
+    def _warn_of_negative_strengths(self, chunks: list[Chunk], params: MemoryParameters) -> None:
         held = [j for _, sources in self.sources_in_order() for j in sources]
         strengths = [(j, self._strength(j, params, floor=False)) for j in held]
         weak = [(j, strength) for j, strength in strengths if strength(1) < 0]

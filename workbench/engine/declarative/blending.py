@@ -12,37 +12,47 @@ import numpy as np
 
 from workbench.engine.chunks import Tests
 from workbench.engine.clock import Action, Event
+from workbench.engine.declarative.float32 import Floats32, exp, float32_latency_ms, sum_in_order
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative, latency_ms
 from workbench.engine.declarative.search import Search
-from workbench.engine.declarative.singles import Singles, exp, single_latency_ms, sum_in_order
 from workbench.engine.module import Core, Module, Service
+from workbench.engine.parameters import ParameterGroup, number
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
-from workbench.language.architecture import BufferKind
+from workbench.language.architecture import ANY, BufferKind
 from workbench.language.values import NUMBERS, TRUE, Slots, Value, single, widen
 
 _IGNORED, _NOT_GENERALIZED = ":IGNORE-SLOTS", ":DO-NOT-GENERALIZE"
 _SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit float.
 
 
-def recall_probabilities(activations: Singles, temperature: float) -> Singles:
+def recall_probabilities(activations: Floats32, temperature: float) -> Floats32:
     """p_i = exp(A_i / T) / sum of exp(A_j / T)."""
     weights = exp((activations - activations.max()) / np.float32(temperature))
     return weights / sum_in_order(weights)
 
 
-def match_score(activations: Singles) -> float:
+def match_score(activations: Floats32) -> float:
     """M = ln(sum of exp(A_i)): the activation of the blend."""
     top = float(activations.max())
     shift = top if abs(top) > _SAFE_EXPONENT else 0.0
     return single(log(sum_in_order(exp(activations - shift))) + shift)
 
 
+class BlendingParameters(ParameterGroup):
+    tmp: float | None = number(None, "Blending temperature", "By default sqrt(2) * :ans.", gt=0)
+
+
 class Blending(Module):
     NAME = "BLENDING"
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Blending": BlendingParameters}
     BUFFERS: ClassVar[dict[str, BufferKind]] = {
-        "BLENDING": BufferKind(request_parameters=(_IGNORED, _NOT_GENERALIZED))
+        "BLENDING": BufferKind(
+            "A consensus of all the chunks in memory that fit a request.",
+            request_parameters=(_IGNORED, _NOT_GENERALIZED),
+            slots=(ANY,),
+        )
     }
 
     def __init__(self, core: Core) -> None:
@@ -50,7 +60,7 @@ class Blending(Module):
         declarative = core.modules["RETRIEVAL"]
         assert isinstance(declarative, Declarative)
         self._searches, self._activation = declarative.searches, declarative.activation
-        self._singles = declarative.singles
+        self._float32 = declarative.float32
         self.buffer = core.buffers["BLENDING"]
         self.requests["BLENDING"] = Service(self._deliver)
         self._temperature = self.params.tmp or widen(sqrt(2)) * widen(self.params.ans or 0.0)
@@ -83,7 +93,7 @@ class Blending(Module):
         chunks = self._candidates(search)
         if not chunks:
             return self._after_latency(self.params.rt, self._fail, LOW)
-        activations = self._singles.redo(chunks, search, self._activation.of_all(chunks, search))
+        activations = self._float32.redo(chunks, search, self._activation.of_all(chunks, search))
         score = match_score(activations)
         p = recall_probabilities(activations, self._temperature or 1.0)
         blend = self._blend([chunk.slots for chunk in chunks], p, search.tests)
@@ -98,7 +108,7 @@ class Blending(Module):
 
     def _after_latency(self, activation: float, action: Action, argument: object) -> Event:
         latency_ms(activation, self.params)  # Refuses one that is too long.
-        return self.clock.after(single_latency_ms(activation, self.params), action, argument)
+        return self.clock.after(float32_latency_ms(activation, self.params), action, argument)
 
     def _fail(self, detail: int) -> None:
         self.clock.log(detail, self.NAME, "BLENDING-FAILURE")
@@ -117,7 +127,7 @@ class Blending(Module):
     def _search(self, request: Tests) -> Search:
         return self._searches.known.get(request) or self._searches.prepare(request)
 
-    def _blend(self, chunks: list[Slots], p: Singles, request: Tests) -> Slots:
+    def _blend(self, chunks: list[Slots], p: Floats32, request: Tests) -> Slots:
         blend = {slot: value for modifier, slot, value in request if modifier == "="}
         ignored, not_generalized = (_listed(blend, name) for name in (_IGNORED, _NOT_GENERALIZED))
         for slot in dict.fromkeys(slot for chunk in chunks for slot in chunk):
@@ -127,7 +137,7 @@ class Blending(Module):
                 blend[slot] = self._value(values, weights, slot not in not_generalized)
         return {slot: value for slot, value in blend.items() if value is not None}
 
-    def _value(self, values: list[Value], p: Singles, generalize: bool) -> Value:
+    def _value(self, values: list[Value], p: Floats32, generalize: bool) -> Value:
         """Average numbers. Otherwise take the V with the least sum of p_i * sim(V, v_i)^2."""
         if NUMBERS.issuperset(map(type, values)):
             return single(sum_in_order(p * np.array(values, np.float32)))

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.engine.declarative.memory import Chunk
-from workbench.engine.parameters import ChunkParameters, Parameters
-from workbench.engine.parameters.reading import updated
+from workbench.engine.declarative.parameters import ChunkParameters, MemoryParameters
+from workbench.engine.parameters import updated
 from workbench.language.values import Value
 
 
 def set_base_level(
-    chunk: Chunk, params: Parameters, level: float, created_s: float | None = None
+    chunk: Chunk, params: MemoryParameters, level: float, created_s: float | None = None
 ) -> None:
     """With base-level learning, `level` is a number of uses, evenly spread since creation."""
     if params.bll is None:
@@ -24,7 +24,7 @@ def set_base_level(
 
 
 def set_chunk_parameter(
-    chunks: Iterable[Chunk], params: Parameters, name: str, value: Value
+    chunks: Iterable[Chunk], params: MemoryParameters, name: str, value: Value
 ) -> None:
     """Apply one setting of `sdp`. Their order matters, as references start from the creation."""
     given = updated(ChunkParameters(), {name: value})
@@ -44,7 +44,7 @@ def set_chunk_parameter(
                 _spread_references(chunk, params, count)
 
 
-def _set_count(chunk: Chunk, params: Parameters, count: float) -> None:
+def _set_count(chunk: Chunk, params: MemoryParameters, count: float) -> None:
     """The reference times that a chunk has are kept, if there are enough of them."""
     chunk.count = count
     needed = min(params.kept_references, max(1, int(count)))
@@ -54,13 +54,13 @@ def _set_count(chunk: Chunk, params: Parameters, count: float) -> None:
         del chunk.references[:-needed]
 
 
-def _set_times(chunk: Chunk, params: Parameters, newest_first: Sequence[float]) -> None:
+def _set_times(chunk: Chunk, params: MemoryParameters, newest_first: Sequence[float]) -> None:
     kept = newest_first[: params.kept_references]
     chunk.references = array("d", [round(time * 1000) for time in reversed(kept)])
     chunk.count = len(kept) if params.ol is False else max(chunk.count, len(kept))
 
 
-def _spread_references(chunk: Chunk, params: Parameters, count: float) -> None:
+def _spread_references(chunk: Chunk, params: MemoryParameters, count: float) -> None:
     chunk.count = float(count)
     if kept := min(params.kept_references, max(1, int(count))):
         times = np.round(np.arange(kept, 0, -1) * float(chunk.created) / float(count))

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Hashable
 
 from workbench.engine.clock import Clock
-from workbench.engine.declarative.noise import PermanentNoise
+from workbench.engine.randomness import RandomStream
 from workbench.language.values import Slots
 
 _NO_TIMES = array("d")
@@ -30,6 +30,26 @@ class Chunk:
         # A changed copy of a chunk inherits these two.
         self.base_level: float | None = None  # Set by hand.
         self.lineage = position  # The position of the chunk whose `add-sji` entries apply.
+
+
+class PermanentNoise:
+    """Noise that stays with a chunk (:pas), drawn when the chunk is first scored or copied."""
+
+    def __init__(self, random: RandomStream, scale: float | None) -> None:
+        self._random, self._scale = random, scale
+        self.given: dict[str, float] = {}  # By `sdp`.
+        self.drawn: dict[str, float] = {}  # During this run.
+
+    def draw(self) -> float:
+        return self._random.single_noise(self._scale) if self._scale else 0.0
+
+    def of(self, name: str) -> float:
+        noise = self.drawn[name] = self.of_copy(name)
+        return noise
+
+    def of_copy(self, name: str) -> float:
+        noise = self.drawn.get(name, self.given.get(name))
+        return self.draw() if noise is None else noise
 
 
 class View:

@@ -11,11 +11,12 @@ import numpy as np
 from workbench.engine.chunks import EMPTY, Tests
 from workbench.engine.clock import Event, ms
 from workbench.engine.declarative.activation import Activation, Terms
+from workbench.engine.declarative.float32 import Float32Activation, float32_latency_ms
 from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.declarative.search import OVERRIDES, Search, Searches
-from workbench.engine.declarative.singles import SingleActivation, single_latency_ms
 from workbench.engine.module import Core, Module, Service
-from workbench.engine.parameters import Parameters
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
@@ -38,7 +39,7 @@ class Retrieval(NamedTuple):
     latency_ms: int
 
 
-def latency_ms(activation: float, params: Parameters) -> float:
+def latency_ms(activation: float, params: MemoryParameters) -> float:
     """Time = F * exp(-f * A). A failure takes the time of a chunk at the threshold."""
     exponent = -params.le * activation
     if not exponent < _LARGEST_EXPONENT:
@@ -51,9 +52,12 @@ def latency_ms(activation: float, params: Parameters) -> float:
 
 class Declarative(Module):
     NAME = "DECLARATIVE"
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Memory": MemoryParameters}
     BUFFERS: ClassVar[dict[str, BufferKind]] = {
         "RETRIEVAL": BufferKind(
-            {"RECENTLY-RETRIEVED": (TRUE, None)}, (":RECENTLY-RETRIEVED", *OVERRIDES)
+            "The chunk that was last recalled. A request searches memory for one.",
+            {"RECENTLY-RETRIEVED": (TRUE, None)},
+            (":RECENTLY-RETRIEVED", *OVERRIDES),
         )
     }
 
@@ -62,7 +66,7 @@ class Declarative(Module):
         self.buffer = core.buffers["RETRIEVAL"]
         self.searches = Searches(core.memory, core.names, core.params)
         self.activation = Activation(core)
-        self.singles = SingleActivation(core, self.activation)
+        self.float32 = Float32Activation(core, self.activation)
         self.watcher: Callable[[Retrieval], object] | None = None
         self.started = 0  # Counts requests, so that an observer can tell when there is a new one.
         self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
@@ -103,7 +107,7 @@ class Declarative(Module):
             chunks = self.filter_by_finsts(chunks, search.recently_retrieved, search.partial)
         if self.watcher:
             self.activation.terms = []
-        if params.esc:
+        if self.searches.subsymbolic:
             best, activation = self._most_active(chunks, search)
             latency = latency_ms(activation, params)
             delay_ms = floor(latency * _AT_LEAST + 0.5)
@@ -136,8 +140,8 @@ class Declarative(Module):
 
     def _borderline_latency_ms(self, chunk: Chunk | None, activation: float, search: Search) -> int:
         if chunk:
-            activation = self.singles.redo([chunk], search, [activation])[0]
-        return single_latency_ms(activation, search.params)
+            activation = self.float32.redo([chunk], search, [activation])[0]
+        return float32_latency_ms(activation, search.params)
 
     def _break_tie(self, chunks: list[Chunk]) -> Chunk:
         if len(chunks) == 1:

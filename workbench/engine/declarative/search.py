@@ -3,13 +3,12 @@
 import operator
 from collections.abc import Callable
 from math import log
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from workbench.engine.chunks import Names, Tests
 from workbench.engine.declarative.memory import Chunk, Memory, View
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.cognition import EVERY_USE
-from workbench.engine.parameters.reading import updated
+from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
+from workbench.engine.parameters import updated
 from workbench.errors import SettingError, SimulationError
 from workbench.language.values import NUMBERS, Value
 
@@ -114,7 +113,7 @@ class Search:
         self.recently_retrieved: Value = None
         if ":RECENTLY-RETRIEVED" in options:
             self.recently_retrieved = options[":RECENTLY-RETRIEVED"] or "NIL"
-        self.partial = partial = self.params.esc and self.params.mp is not None
+        self.partial = partial = searches.subsymbolic and self.params.mp is not None
         self.soft: list[tuple[str, str, Value]] = []  # Scored by partial matching.
         self.filters: list[tuple[str, str, Value]] = []  # Tested chunk by chunk.
         equal: dict[str, Value] = {}
@@ -153,11 +152,12 @@ class Search:
 class Searches:
     """Remembers the requests that it has taken apart, and shares indexes between them."""
 
-    def __init__(self, memory: Memory, names: Names, params: Parameters) -> None:
+    def __init__(self, memory: Memory, names: Names, params: Any) -> None:
+        self.subsymbolic: bool = params.esc
         self._memory, self._names = memory, names
         self._groups = Groups(memory)
         self._indexes: dict[Shape, Index] = {}
-        self._params: dict[Key, Parameters] = {(): params}
+        self._params: dict[Key, MemoryParameters] = {(): params}
         self.known: dict[Tests, Search] = {}
 
     def prepare(self, tests: Tests) -> Search:
@@ -175,7 +175,7 @@ class Searches:
             self._indexes[shape] = Index(self._memory, shape, self._groups)
         return self._indexes[shape]
 
-    def params_with(self, options: dict[str, Value]) -> Parameters:
+    def params_with(self, options: dict[str, Value]) -> MemoryParameters:
         """The model's parameters, with a request's own `:rt-value` and the like."""
         own = tuple([(n.removesuffix("-VALUE"), v) for n, v in options.items() if n in OVERRIDES])
         params = self._params.get(own) or _overridden(self._params[()], dict(own))
@@ -184,7 +184,7 @@ class Searches:
         return params
 
 
-def _overridden(model: Parameters, values: dict[str, Value]) -> Parameters:
+def _overridden(model: MemoryParameters, values: dict[str, Value]) -> MemoryParameters:
     """Two of ACT-R's overrides work in milliseconds, where the model's parameters use seconds."""
     try:
         params = updated(model, values)

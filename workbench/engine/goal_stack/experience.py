@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from workbench.engine.parameters import RuleParameters
+from workbench.engine.procedural.parameters import RuleParameters
 
 _DEFAULTS = RuleParameters()
 _OWN = ("q", "a", "successes", "failures", "efforts")

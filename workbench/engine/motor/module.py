@@ -16,7 +16,9 @@ from workbench.engine.motor.movements import (
     features_to_prepare,
     reached,
 )
+from workbench.engine.motor.parameters import MotorParameters
 from workbench.engine.motor.stages import command_buffer
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
@@ -54,7 +56,10 @@ _STROKES_BY_VALUE = {
 
 
 class Motor(Hands):
-    BUFFERS: ClassVar[dict[str, BufferKind]] = {"MANUAL": command_buffer(_SLOTS)}
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Hands": MotorParameters}
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "MANUAL": command_buffer("The hands. A request presses a key or uses the mouse.", _SLOTS)
+    }
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {
         command: slots(" ".join(names), cmd=command)
         for command, names in (_SLOTS | _UNSUPPORTED).items()

@@ -7,8 +7,15 @@ from typing import ClassVar, Generic, TypeAlias, TypeVar
 from mypy_extensions import mypyc_attr
 
 from workbench.engine.clock import ms
-from workbench.engine.module import Core, Module, Service
-from workbench.engine.stages import CLEARED, STAGE_QUERIES, command_of, stage_state
+from workbench.engine.module import (
+    CLEARED,
+    STAGE_QUERIES,
+    Core,
+    Module,
+    Service,
+    command_of,
+    stage_state,
+)
 from workbench.engine.trace import HIGH
 from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots, Value, show
@@ -17,9 +24,11 @@ A = TypeVar("A")
 Handlers: TypeAlias = Mapping[Value, Callable[[Slots], None]]  # By command.
 
 
-def command_buffer(commands: Iterable[str]) -> BufferKind:
+def command_buffer(description: str, commands: Iterable[str]) -> BufferKind:
     commands = (*commands, "CLEAR")
-    return BufferKind({**STAGE_QUERIES, "LAST-COMMAND": ("NONE", *commands)}, commands=commands)
+    return BufferKind(
+        description, {**STAGE_QUERIES, "LAST-COMMAND": ("NONE", *commands)}, commands=commands
+    )
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -6,12 +6,12 @@ so they are carried out together, in the order of those priorities.
 
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING
 
 from workbench.engine.clock import MIN
 from workbench.engine.module import Service
 from workbench.engine.procedural.calls import call_expression
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
@@ -19,15 +19,10 @@ from workbench.language.bindings import order_calls
 from workbench.language.model import FAIL, POP, PUSH, Call, Clause, variables_in
 from workbench.language.values import Slots, Value, Variable, spell
 
-if TYPE_CHECKING:
-    from workbench.engine.procedural.module import Procedural
-
 _CLEAR_PRIORITY = 10
-# A module can take its chunk out of these between a rule's selection and its firing.
-_STUFFED = ("VISUAL-LOCATION", "AURAL-LOCATION")
 
 
-def compile_actions(rule: Rule, procedural: "Procedural") -> Callable[[Selection], None]:
+def compile_actions(rule: Rule, procedural: RuleRuntime) -> Callable[[Selection], None]:
     return _Firing(rule, procedural).build()
 
 
@@ -36,7 +31,7 @@ def _changes_slots(action: Clause) -> bool:
 
 
 class _Firing:
-    def __init__(self, rule: Rule, procedural: "Procedural") -> None:
+    def __init__(self, rule: Rule, procedural: RuleRuntime) -> None:
         self.rule, self.procedural, self.core = rule, procedural, procedural.core
         self.source = Source("selection")
         self.clock = self.source.constant(procedural.clock)
@@ -50,8 +45,8 @@ class _Firing:
             source.add(f"_, {', '.join(map(source.term, rule.carried))} = selection")
         source.add(f"tracing = {self.clock}.detail if {self.clock}.trace else 0")
         self.note(LOW, f"PRODUCTION-FIRED {rule.name}")
-        if compilation := self.procedural.compilation:
-            source.add(f"{source.constant(compilation.note_firing)}(selection)")
+        if on_firing := self.procedural.on_firing:
+            source.add(f"{source.constant(on_firing)}(selection)")
         self.open_credit()
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
@@ -150,7 +145,8 @@ class _Firing:
 
     def warn_of_withdrawn_chunks(self) -> None:
         for action in self.rule.production.acted("="):
-            if action.buffer in _STUFFED and _changes_slots(action):
+            # A module can withdraw a stuffed chunk between a rule's selection and its firing.
+            if self.core.model.buffers[action.buffer].stuffed and _changes_slots(action):
                 warning = (
                     f"schedule-mod-buffer-chunk called with no chunk in buffer {action.buffer}"
                 )
@@ -204,9 +200,8 @@ class _Firing:
             service, content = module.modifications[action.buffer], self.slots(action, True)
         else:
             self.note(HIGH, f"MODULE-REQUEST {action.buffer}")
-            kind = module.BUFFERS.get(action.buffer)
             service = module.requests[action.buffer]
-            searches = kind and kind.request_parameters
+            searches = self.core.model.buffers[action.buffer].request_parameters
             content = self.tests(action) if searches else self.slots(action, False)
         argument = f"r{next(self.numbers)}"
         source.add(f"{argument} = {content}")

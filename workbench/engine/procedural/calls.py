@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.procedural.rule import Rule
+from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import LOW
 from workbench.errors import RuleError
@@ -13,14 +13,11 @@ from workbench.language.lisp import Expression, LispError, compile_expression, c
 from workbench.language.model import Call, Library, variables_in
 from workbench.language.values import Slots, Value, Variable, single
 
-if TYPE_CHECKING:
-    from workbench.engine.procedural.module import Procedural
-
 
 class RunningModel:
     """What a Lisp expression may ask of the simulation."""
 
-    def __init__(self, procedural: "Procedural") -> None:
+    def __init__(self, procedural: RuleRuntime) -> None:
         self._procedural = procedural
         self.state = procedural.core.lisp
         self.commands: Mapping[str, Callable[..., Value]] = {
@@ -46,7 +43,7 @@ class RunningModel:
         self._procedural.clock.log(LOW, "", line)
 
 
-def call_expression(source: Source, rule: Rule, call: Call, procedural: "Procedural") -> str:
+def call_expression(source: Source, rule: Rule, call: Call, procedural: RuleRuntime) -> str:
     """A Python expression for the value of a call, or for the text of an `!output!`."""
     expression = (compile_output if call.kind == "output" else compile_expression)(call.expression)
     where = f"In the rule {rule.name.lower()} (line {rule.production.line})"
@@ -56,7 +53,7 @@ def call_expression(source: Source, rule: Rule, call: Call, procedural: "Procedu
     return f"{source.constant(evaluate)}({{{scope}}})"
 
 
-def install_hooks(library: Library, procedural: "Procedural") -> None:
+def install_hooks(library: Library, procedural: RuleRuntime) -> None:
     for name, function in library.hooks.items():
         expression = compile_expression(("APPLY", ("QUOTE", function), Variable("=")))
         evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")

@@ -1,13 +1,14 @@
 """Compiles a rule's conditions: into a matcher, and into an account of each test."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY
 from workbench.engine.module import Core
 from workbench.engine.procedural.calls import call_expression
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.errors import SimulationError
 from workbench.language.architecture import COMMON_QUERIES
@@ -15,9 +16,6 @@ from workbench.language.bindings import Step, buffer_variable
 from workbench.language.model import Call, Clause, SlotTest, variables_in
 from workbench.language.printer import print_part
 from workbench.language.values import NUMBERS, Value, Variable, spell
-
-if TYPE_CHECKING:
-    from workbench.engine.procedural.module import Procedural
 
 _QUERIES = {
     ("BUFFER", "FULL"): "{0}.chunk is not EMPTY",
@@ -63,7 +61,7 @@ def query_expression(source: Source, core: Core, buffer: str, query: str, value:
     )
 
 
-def compile_matcher(rule: Rule, procedural: "Procedural") -> Callable[[], Selection | None]:
+def compile_matcher(rule: Rule, procedural: RuleRuntime) -> Callable[[], Selection | None]:
     source, core = Source(), procedural.core
     used = {*variables_in(rule.production.conditions), *rule.carried}
     for clause in rule.production.tested("="):
@@ -90,7 +88,7 @@ def _needs_a_chunk(step: Step) -> bool:
     return step.test is not None and step.test.modifier != "-" and step.test.value is not None
 
 
-def _test(source: Source, rule: Rule, step: Step, procedural: "Procedural") -> str:
+def _test(source: Source, rule: Rule, step: Step, procedural: RuleRuntime) -> str:
     """An expression that is true when the step passes, and that makes its binding."""
     part, test, binds = step
     if isinstance(part, Call):
@@ -113,7 +111,7 @@ def _test(source: Source, rule: Rule, step: Step, procedural: "Procedural") -> s
 
 
 def _comparison(
-    source: Source, rule: Rule, test: SlotTest, actual: str, procedural: "Procedural"
+    source: Source, rule: Rule, test: SlotTest, actual: str, procedural: RuleRuntime
 ) -> str:
     wanted = source.term(test.value)
     if test.modifier == "-":
@@ -132,7 +130,7 @@ def conditions_of(rule: Rule) -> list[Step]:
     return [*(Step(clause, None, None) for clause in rule.production.tested("=")), *rule.steps]
 
 
-def explain(rule: Rule, procedural: "Procedural") -> list[Verdict]:
+def explain(rule: Rule, procedural: RuleRuntime) -> list[Verdict]:
     """Test every condition with the matcher's own expressions, going on past failures."""
     core = procedural.core
     bound: dict[Variable, Value] = {}

@@ -1,25 +1,23 @@
 """Conflict resolution: of the rules that match, the one with the highest utility is selected."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from operator import add, call
-from typing import NoReturn
+from typing import Any, ClassVar
 
-from workbench.engine.goal_stack.stack import GoalStack
-from workbench.engine.module import Core, Module
-from workbench.engine.parameters import Parameters
+from workbench.engine.goal_stack.parameters import GoalStackParameters
+from workbench.engine.module import Core
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.procedural.actions import compile_actions
 from workbench.engine.procedural.compilation import Compilation
 from workbench.engine.procedural.conditions import compile_matcher
 from workbench.engine.procedural.index import Entry, Node, constants_tested
+from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import Rule, Selection
-from workbench.engine.procedural.utility import Utilities
-from workbench.engine.trace import HIGH, TraceLine
+from workbench.engine.procedural.runtime import RuleRuntime
+from workbench.engine.trace import HIGH
 from workbench.engine.vision.module import Vision
-from workbench.errors import RuleError, SimulationError
-from workbench.language.model import Clause
-from workbench.language.values import Value, spell
+from workbench.errors import SimulationError
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
@@ -27,28 +25,18 @@ _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
 _LEARNED_TIE = 5.9e-8  # Learned ones are 32-bit floats, whose neighbours differ by more.
 
 
-class Break(Exception):
-    """A rule's `!stop!`."""
+class Procedural(RuleRuntime):
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {
+        "Productions and utility": ProceduralParameters,
+        "Goal stack": GoalStackParameters,
+    }
 
-
-class Procedural(Module):
-    NAME = "PROCEDURAL"
-
-    def __init__(
-        self,
-        core: Core,
-        vision: Vision,
-        similarity: Callable[[Value, Value], float],
-        slots: frozenset[str],
-        stack: GoalStack | None = None,
-    ) -> None:
+    def __init__(self, core: Core) -> None:
         super().__init__(core)
-        params = self.params
-        self.rules: list[Rule] = []
-        self.utilities = Utilities(core)
+        params, stack, vision = self.params, self.stack, core.modules["VISUAL"]
+        assert isinstance(vision, Vision)
+        self._vision = vision
         self.compilation = Compilation(self) if params.epl else None
-        self._vision, self._similarity, self._defined_slots = vision, similarity, slots
-        self.stack = stack
         self._gain = stack.gain if stack and params.expected_gain else None
         self._noise = params.egs if params.esc or self._gain else 0.0
         self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
@@ -61,17 +49,12 @@ class Procedural(Module):
         self._entries: list[Entry] = []
         self._root = Node([])
         self._written: list[tuple[Rule, float]] = []
-        self._new_slots: set[str] = set()
         self.reset()
 
     def add(self, rule: Rule) -> None:
-        """Add a rule after all the others."""
-        rule.position = len(self.rules)
-        self.rules.append(rule)
+        super().add(rule)
         if rule.draws:  # Its conditions are then tested even if a better rule has matched.
             self._ranked = False
-        for name in rule.named_buffers:
-            self.core.buffers[name].copying = True
         self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
         self._root = Node(self._entries)
 
@@ -143,7 +126,7 @@ class Procedural(Module):
     def choose_without_noise(
         self, conflict_set: list[Selection], utilities: list[float] | None = None
     ) -> Selection | None:
-        """The same, but drawing no random number. `utilities` replace those of the matches."""
+        """Resolve a conflict without drawing a number. `utilities` replace those of the rules."""
         if not conflict_set:
             return None
         if utilities is None:
@@ -161,7 +144,7 @@ class Procedural(Module):
         return found
 
     def worth(self, rule: Rule) -> float:
-        """What conflict resolution goes by, without noise."""
+        """Return a rule's utility, or its expected gain, without noise."""
         return self._gain(rule) if self._gain else rule.utility
 
     def _if_useful(self, selection: Selection) -> Selection | None:
@@ -212,12 +195,6 @@ class Procedural(Module):
             return list(map(add, utilities, random.noises(scale, len(utilities)).tolist()))
         return utilities
 
-    def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
-        """With :ppm, a similar value passes a test, at a cost in utility."""
-        similarity = self._similarity(wanted, actual)
-        rule.mismatch += similarity
-        return actual is not None and similarity > self.params.md
-
     def select(self, selection: Selection) -> None:
         """Commit to a rule. It fires after its action time."""
         rule: Rule = selection[0]
@@ -256,12 +233,6 @@ class Procedural(Module):
         self.releases_screen = False
         self._vision.release()
 
-    def log(self, text: str) -> None:
-        """Add a line to the trace, whose detail the caller has checked."""
-        clock = self.clock
-        if clock.trace:
-            clock.trace(TraceLine(clock.now, self.NAME, text))
-
     def _log_selection(self, rule: Rule) -> None:
         self.clock.log(HIGH, self.NAME, f"PRODUCTION-SELECTED {rule.name}")
         if not self.params.lhst:
@@ -281,23 +252,8 @@ class Procedural(Module):
                 " time passes. Give it an action time above 0 (:dat, or :at in spp)."
             )
 
-    def use_as_slot(self, name: Value, action: Clause, rule: Rule) -> None:
-        """Check a slot name that came from a variable. A new name creates the slot."""
-        if type(name) is not str:
-            raise RuleError(
-                f"The rule {rule.name.lower()} uses {spell(name)} as the name of a slot."
-                " Bind that variable to a word."
-            )
-        if name not in self._defined_slots and name not in self._new_slots:
-            self._new_slots.add(name)
-            if action.kind != "+" and self.params.rhst:
-                self.clock.log(HIGH, self.NAME, f"EXTEND-BUFFER-CHUNK {action.buffer}")
 
-    def stop(self, _: None) -> NoReturn:
-        raise Break
-
-
-def _threshold(params: Parameters) -> float:
+def _threshold(params: Any) -> float:
     """A utility must reach :ut, but an expected gain must be above it."""
     if params.expected_gain:
         return (params.ut or 0.0) + _TIE

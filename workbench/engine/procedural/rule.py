@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.engine.clock import ms
-from workbench.engine.parameters import Parameters
+from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.language.bindings import Step, buffer_variable, order_bindings
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.values import Value, Variable
@@ -37,7 +37,10 @@ class Rule:
     fire: Callable[[Selection], None]
 
     def __init__(
-        self, production: Production, params: Parameters, withheld: Collection[Withheld] = ()
+        self,
+        production: Production,
+        params: ProceduralParameters,
+        withheld: Collection[Withheld] = (),
     ) -> None:
         self.production, self.name = production, production.name
         self.position = 0  # In order of definition.
@@ -75,7 +78,7 @@ def _draws(expression: Value) -> bool:
     return expression in ("ACT-R-RANDOM", "ACT-R-NOISE")
 
 
-def _implicit_queries(production: Production, params: Parameters) -> list[Clause]:
+def _implicit_queries(production: Production, params: ProceduralParameters) -> list[Clause]:
     """A request waits for a free module, unless the production queries that buffer itself."""
     exempt = {query.buffer for query in production.tested("?")}.union(params.do_not_query)
     requested = dict.fromkeys(action.buffer for action in production.acted("+*"))
@@ -83,7 +86,7 @@ def _implicit_queries(production: Production, params: Parameters) -> list[Clause
     return [Clause("?", buffer, free) for buffer in requested if buffer not in exempt]
 
 
-def _harvested(production: Production, params: Parameters) -> list[str]:
+def _harvested(production: Production, params: ProceduralParameters) -> list[str]:
     """Strict harvesting clears the buffers that a production reads and does not act on."""
     exempt = {action.buffer for action in production.acted()}.union(params.do_not_harvest)
     if production.stack_action:

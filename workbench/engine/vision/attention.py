@@ -5,11 +5,10 @@ from typing import TypeAlias
 
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import ms
-from workbench.engine.module import Module
-from workbench.engine.stages import CLEARED
+from workbench.engine.module import CLEARED, Module
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.features import eye_distance
-from workbench.engine.vision.visicon import Sight, Visicon, is_place, least, position
+from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
 from workbench.language.values import Slots, Value, show
 
@@ -48,10 +47,10 @@ class Attention:
 
     def current(self) -> Slots | None:
         """What `current` means in a search. A location lapses when its feature leaves."""
-        sight = self._visicon.source(self._place_name)
-        if self.place is None or sight is None:
+        entry = self._visicon.source(self._place_name)
+        if self.place is None or entry is None:
             return self.place
-        return sight.traits if sight in self._visicon.sights else None
+        return entry.traits if entry in self._visicon.entries else None
 
     def move(self, name: str, scale: Value) -> None:
         clock = self._clock
@@ -111,16 +110,16 @@ class Attention:
         self.place, self._place_name, self._scale = place, name, scale
         self.executing = self.processing = False
         buffer.busy = self.preparing
-        sights = visicon.near((place["SCREEN-X"], place["SCREEN-Y"]), self._radius)
-        if not sights:
+        entries = visicon.near((place["SCREEN-X"], place["SCREEN-Y"]), self._radius)
+        if not entries:
             self._see_nothing(requested)
             return
         self._sees_something = True
-        sight = self._choose(sights, name, place)
-        visicon.mark(sight)
-        seen = {"SCREEN-POS": names.aliases.get(name, name), **sight.feature.content}
-        object_name = names.new(sight.feature.kind)
-        visicon.origins[object_name] = sight
+        entry = self._choose(entries, name, place)
+        visicon.mark(entry)
+        seen = {"SCREEN-POS": names.aliases.get(name, name), **entry.feature.content}
+        object_name = names.new(entry.feature.kind)
+        visicon.origins[object_name] = entry
         self._set_buffer(buffer, seen, object_name, requested)
 
     def _see_nothing(self, requested: bool) -> None:
@@ -133,16 +132,18 @@ class Attention:
     def _announce_nothing(self, _: None) -> None:
         self._clock.log(MEDIUM, "VISION", "No visual-object found")
 
-    def _choose(self, sights: list[Sight], name: str, place: Slots) -> Sight:
+    def _choose(self, entries: list[VisiconEntry], name: str, place: Slots) -> VisiconEntry:
         """An unchanged location's own feature, or else the most alike, the nearest, any."""
         own = self._visicon.source(name)
-        if own and own in sights and own.feature.location == self._chunk(name):
+        if own and own in entries and own.feature.location == self._chunk(name):
             return own
-        if len(sights) > 1:
+        if len(entries) > 1:
             looks = {pair for pair in self._chunk(name).items() if pair[0] not in _COORDINATES}
-            sights = least(sights, [-len(sight.traits.items() & looks) for sight in sights])[::-1]
-            sights = least(sights, [dist(sight.point, position(place)) for sight in sights])
-        return self._random.pick(sights)
+            entries = least(entries, [-len(entry.traits.items() & looks) for entry in entries])[
+                ::-1
+            ]
+            entries = least(entries, [dist(entry.point, position(place)) for entry in entries])
+        return self._random.pick(entries)
 
     def clear(self) -> None:
         self.place = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import atan, degrees
 
-from workbench.engine.parameters import Parameters
+from workbench.engine.vision.parameters import VisionParameters
 from workbench.language.values import TRUE, Slots, Text, single
 
 CHARACTER_WIDTH, TEXT_HEIGHT, LINE_HEIGHT = 7, 10, 12  # Pixels, in ACT-R's virtual window.
@@ -24,7 +24,7 @@ class Feature:
     traits: Slots  # What a search tests: both together, so `value` is the word itself.
 
 
-def eye_distance(params: Parameters) -> int:
+def eye_distance(params: VisionParameters) -> int:
     """From the eyes to the screen, in pixels."""
     return round(params.viewing_distance * params.pixels_per_inch)
 

@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from workbench.engine.clock import MIN
-from workbench.engine.module import Core, Module, Service, constants, slots
-from workbench.engine.stages import STAGE_QUERIES, stage_state
+from workbench.engine.module import (
+    STAGE_QUERIES,
+    Core,
+    Module,
+    Service,
+    constants,
+    slots,
+    stage_state,
+)
+from workbench.engine.parameters import ParameterGroup
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.features import Feature
-from workbench.engine.vision.search import PARAMETERS
-from workbench.engine.vision.visicon import Sight, Visicon, position
+from workbench.engine.vision.parameters import VisionParameters
+from workbench.engine.vision.search import REQUEST_PARAMETERS
+from workbench.engine.vision.visicon import Visicon, VisiconEntry, position
 from workbench.engine.vision.what import COMMANDS, What
 from workbench.engine.vision.where import Where
 from workbench.language.architecture import BufferKind
@@ -26,15 +35,24 @@ _LINE_ENDS = " end1-x end1-y end2-x end2-y"
 
 class Vision(Module):
     NAME = "VISION"
+    PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Vision": VisionParameters}
     BUFFERS: ClassVar[dict[str, BufferKind]] = {
-        "VISUAL-LOCATION": BufferKind({"ATTENDED": (TRUE, None, "NEW")}, PARAMETERS),
+        "VISUAL-LOCATION": BufferKind(
+            "Where something is on the screen. A request looks for a place.",
+            {"ATTENDED": (TRUE, None, "NEW")},
+            REQUEST_PARAMETERS,
+            slots=tuple(slots(_LOCATION)),
+            stuffed=True,
+        ),
         "VISUAL": BufferKind(
+            "What the model sees where it attends. A request moves its attention.",
             {
                 **STAGE_QUERIES,
                 "SCENE-CHANGE": (TRUE, None),
                 "LAST-COMMAND": ("NONE", "FIND-LOCATION", "SET-VISLOC-DEFAULT", *COMMANDS),
             },
             commands=COMMANDS,
+            slots=(*slots(_OBJECT), "TEXT"),
         ),
     }
     CHUNK_TYPES: ClassVar[dict[str, Slots]] = {
@@ -76,7 +94,7 @@ class Vision(Module):
         self._attention.reset()
         self._where.reset()
         self.held = False  # Set while a rule with a visual request waits to fire.
-        self._next_screen: list[Sight] | None = None
+        self._next_screen: list[VisiconEntry] | None = None
 
     @property
     def focus(self) -> tuple[float, float] | None:
@@ -87,7 +105,7 @@ class Vision(Module):
     def show(self, features: Sequence[Feature]) -> None:
         """Replace everything on the screen."""
         if self._next_screen is None:
-            if not (features or self.visicon.sights):
+            if not (features or self.visicon.entries):
                 return
             self.clock.after(0, self._process, None, -100)
         self._next_screen = self.visicon.named(features)
@@ -104,11 +122,11 @@ class Vision(Module):
         self._update(None)
 
     def _update(self, _: None) -> None:
-        clock, sights = self.clock, self._next_screen
-        if self.held or sights is None:
+        clock, entries = self.clock, self._next_screen
+        if self.held or entries is None:
             return
         self._next_screen = None
-        self.visicon.replace(sights)
+        self.visicon.replace(entries)
         self._attention.look_again()
         self._where.stuff()
         if clock.trace:

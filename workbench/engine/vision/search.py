@@ -8,17 +8,17 @@ from workbench.engine.chunks import Tests
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
 from workbench.engine.vision.attention import Attention
-from workbench.engine.vision.visicon import Sight, Visicon, is_place, least, position
+from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
 from workbench.language.values import NUMBERS, Slots, Value, show
 
-PARAMETERS = (":ATTENDED", ":NEAREST")
+REQUEST_PARAMETERS = (":ATTENDED", ":NEAREST")
 
 _EXTREMES = {"LOWEST": min, "HIGHEST": max}
 _AXES = {"CURRENT-X": 0, "CURRENT-Y": 1, "CURRENT-DISTANCE": 2}
 
 
-class Search:
+class LocationSearch:
     """A request, sorted into the stages in which it narrows down the features."""
 
     __slots__ = ("current", "extremes", "parameters", "plain", "sets_default", "shared")
@@ -34,7 +34,7 @@ class Search:
             self._add(*test)
 
     def _add(self, modifier: str, slot: str, value: Value) -> None:
-        if slot in PARAMETERS:
+        if slot in REQUEST_PARAMETERS:
             if modifier != "=" or slot in self.parameters:
                 raise SimulationError(
                     f"A visual-location request misuses {slot.lower()}."
@@ -53,7 +53,7 @@ class Search:
             self.plain.append((modifier, slot, value))
 
 
-search_for: Callable[[Tests], Search] = lru_cache(maxsize=1024)(Search)
+search_for: Callable[[Tests], LocationSearch] = lru_cache(maxsize=1024)(LocationSearch)
 
 
 class Finder:
@@ -61,60 +61,64 @@ class Finder:
         self._core, self._visicon, self._attention = core, visicon, attention
         self._alert = core.clock.alert
 
-    def find(self, search: Search) -> list[Sight]:
+    def find(self, search: LocationSearch) -> list[VisiconEntry]:
         """The features that fit best, in the order from which one is drawn."""
         visicon, parameters = self._visicon, search.parameters
-        sights = visicon.sights
+        entries = visicon.entries
         if ":ATTENDED" in parameters:
             if visicon.finsts:
                 visicon.expire_finsts()
-            sights = visicon.with_status(sights, parameters[":ATTENDED"])
+            entries = visicon.with_status(entries, parameters[":ATTENDED"])
         for modifier, slot, value in search.plain:
-            sights = _passing(sights, modifier, slot, value)
+            entries = _passing(entries, modifier, slot, value)
         for modifier, slot in search.current:
-            sights = self._like_attended(sights, modifier, slot)
+            entries = self._like_attended(entries, modifier, slot)
         if search.shared:
-            sights = [sight for sight in sights if _is_consistent(sight.traits, search.shared)]
-        if not sights:
-            return sights
+            entries = [entry for entry in entries if _is_consistent(entry.traits, search.shared)]
+        if not entries:
+            return entries
         for modifier, slot, extreme in search.extremes:
-            sights = self._extreme(sights, modifier, slot, extreme)
-        if ":NEAREST" in parameters and sights:
-            sights = self._nearest(sights, parameters[":NEAREST"])
-        if len(sights) > 1:
-            latest = max([sight.onset for sight in sights])
-            return [sight for sight in sights if sight.onset == latest]
-        return sights
+            entries = self._extreme(entries, modifier, slot, extreme)
+        if ":NEAREST" in parameters and entries:
+            entries = self._nearest(entries, parameters[":NEAREST"])
+        if len(entries) > 1:
+            latest = max([entry.onset for entry in entries])
+            return [entry for entry in entries if entry.onset == latest]
+        return entries
 
-    def _like_attended(self, sights: list[Sight], modifier: str, slot: str) -> list[Sight]:
+    def _like_attended(
+        self, entries: list[VisiconEntry], modifier: str, slot: str
+    ) -> list[VisiconEntry]:
         attended = self._attention.current()
         if attended is None:
             self._alert(
                 "There is no currently attended location.  So, request specifying"
                 f" {slot} as current is being ignored."
             )
-            return sights
+            return entries
         if slot not in attended:
             self._alert(
                 f"Current visual-location does not have a slot named {slot} so it is ignored in"
                 " the request."
             )
-            return sights
-        return _passing(sights, modifier, slot, attended[slot])
+            return entries
+        return _passing(entries, modifier, slot, attended[slot])
 
-    def _extreme(self, sights: list[Sight], modifier: str, slot: str, extreme: str) -> list[Sight]:
+    def _extreme(
+        self, entries: list[VisiconEntry], modifier: str, slot: str, extreme: str
+    ) -> list[VisiconEntry]:
         numbers: list[Value] = [
-            n for sight in sights if type(n := sight.traits.get(slot)) in NUMBERS
+            n for entry in entries if type(n := entry.traits.get(slot)) in NUMBERS
         ]
         if numbers:
-            return _passing(sights, modifier, slot, _EXTREMES[extreme](numbers))[::-1]
+            return _passing(entries, modifier, slot, _EXTREMES[extreme](numbers))[::-1]
         self._alert(
             f"Cannot apply ({modifier} {slot} {extreme}) constraint because no chunks which"
             " match the other features have a numerical value."
         )
-        return sights
+        return entries
 
-    def _nearest(self, sights: list[Sight], nearest: Value) -> list[Sight]:
+    def _nearest(self, entries: list[VisiconEntry], nearest: Value) -> list[VisiconEntry]:
         if nearest in ("CLOCKWISE", "COUNTERCLOCKWISE"):
             raise SimulationError(
                 f":nearest {nearest.lower()} is not supported."
@@ -130,11 +134,11 @@ class Finder:
                 " clockwise, counterclockwise, or a chunk with valid coordinates."
             )
             self._alert(f"Ignoring nearest request for {show(nearest)}.")
-            return sights
-        points = [self._in_space(sight.traits) for sight in sights]
+            return entries
+        points = [self._in_space(entry.traits) for entry in entries]
         if (axis := _AXES.get(nearest)) is not None:
-            return least(sights, [abs(point[axis] - origin[axis]) for point in points])
-        return least(sights, [dist(point, origin) for point in points])
+            return least(entries, [abs(point[axis] - origin[axis]) for point in points])
+        return least(entries, [dist(point, origin) for point in points])
 
     def _assume_origin(self) -> Slots:
         origin = f"0,0,{self._attention.distance}"
@@ -148,12 +152,14 @@ class Finder:
         return *position(location), depth if type(depth) in NUMBERS else self._attention.distance
 
 
-def _passing(sights: list[Sight], modifier: str, slot: str, value: Value) -> list[Sight]:
+def _passing(
+    entries: list[VisiconEntry], modifier: str, slot: str, value: Value
+) -> list[VisiconEntry]:
     kept = []
-    for sight in sights:  # A comprehension costs more than it saves on the usual small screen.
-        actual = sight.traits.get(slot)
+    for entry in entries:  # A comprehension costs more than it saves on the usual small screen.
+        actual = entry.traits.get(slot)
         if actual == value if modifier == "=" else passes(modifier, actual, value):
-            kept.append(sight)
+            kept.append(entry)
     return kept
 
 

@@ -27,8 +27,8 @@ def is_place(location: Slots | None) -> bool:
     )
 
 
-class Sight:
-    """A feature during one stay on the screen."""
+class VisiconEntry:
+    """A feature that is on the screen, with its onset and whether it has been attended."""
 
     __slots__ = ("feature", "name", "number", "onset", "point", "traits", "was_attended", "x")
 
@@ -46,14 +46,14 @@ class Sight:
         return str(self.number)
 
 
-def least(sights: list[Sight], costs: list[float]) -> list[Sight]:
+def least(entries: list[VisiconEntry], costs: list[float]) -> list[VisiconEntry]:
     """The features that tie for the lowest cost. Like ACT-R, this reverses their order."""
     lowest = min(costs)
-    return [sight for sight, cost in zip(sights, costs, strict=True) if cost == lowest][::-1]
+    return [entry for entry, cost in zip(entries, costs, strict=True) if cost == lowest][::-1]
 
 
 class Visicon:
-    """Each screen replaces the whole of the last."""
+    """What the model can see. Each screen replaces the whole of the last."""
 
     def __init__(self, core: Core) -> None:
         self._clock, self._names = core.clock, core.names
@@ -63,57 +63,57 @@ class Visicon:
         self.reset()
 
     def reset(self) -> None:
-        self.sights: list[Sight] = []  # By x, then y.
-        self.finsts: dict[Sight, int] = {}  # When each was set, oldest first.
-        self.origins: dict[str, Sight] = {}  # By the names of the chunks made from them.
+        self.entries: list[VisiconEntry] = []  # By x, then y.
+        self.finsts: dict[VisiconEntry, int] = {}  # When each was set, oldest first.
+        self.origins: dict[str, VisiconEntry] = {}  # By the names of the chunks made from them.
         self.changed_at: int | None = None
         self._shown = self._merges = 0
 
-    def named(self, features: Sequence[Feature]) -> list[Sight]:
+    def named(self, features: Sequence[Feature]) -> list[VisiconEntry]:
         """Name the features of a screen, which may yet be replaced before it is seen."""
-        sights = []
+        entries = []
         for feature in features:
-            sights.append(Sight(feature, self._names.new("VISUAL-LOCATION"), self._shown))
+            entries.append(VisiconEntry(feature, self._names.new("VISUAL-LOCATION"), self._shown))
             self._shown += 1
-        if len(sights) > 1:
-            sights.sort(key=_LEFT_TO_RIGHT)
-        return sights
+        if len(entries) > 1:
+            entries.sort(key=_LEFT_TO_RIGHT)
+        return entries
 
-    def replace(self, sights: list[Sight]) -> None:
+    def replace(self, entries: list[VisiconEntry]) -> None:
         """Bring up a screen. A finst passes to an identical feature, which dates from it."""
         now, marked = self._clock.now, self.finsts
-        for sight in sights:
-            sight.onset = now
+        for entry in entries:
+            entry.onset = now
         # Every feature is replaced, which passes any :scene-change-threshold.
-        self.changed_at = now if sights or self.sights else None
-        self.sights, self.finsts = sights, {}
+        self.changed_at = now if entries or self.entries else None
+        self.entries, self.finsts = entries, {}
         for old in marked:
-            for sight in sights:
-                if sight.x == old.x and sight.traits == old.traits:
-                    sight.onset = self.finsts[sight] = marked[old]
-                    sight.was_attended = True
+            for entry in entries:
+                if entry.x == old.x and entry.traits == old.traits:
+                    entry.onset = self.finsts[entry] = marked[old]
+                    entry.was_attended = True
                     break
 
-    def near(self, point: tuple[float, float], radius: float) -> list[Sight]:
-        sights = self.sights
-        if len(sights) == 1:
-            return sights if dist(sights[0].point, point) <= radius else []
-        first = bisect_left(sights, point[0] - radius, key=_X)
-        last = bisect_right(sights, point[0] + radius, key=_X)
-        return [sight for sight in sights[first:last] if dist(sight.point, point) <= radius]
+    def near(self, point: tuple[float, float], radius: float) -> list[VisiconEntry]:
+        entries = self.entries
+        if len(entries) == 1:
+            return entries if dist(entries[0].point, point) <= radius else []
+        first = bisect_left(entries, point[0] - radius, key=_X)
+        last = bisect_right(entries, point[0] + radius, key=_X)
+        return [entry for entry in entries[first:last] if dist(entry.point, point) <= radius]
 
     def has_just_changed(self) -> bool:
         since = self.changed_at
         return since is not None and self._clock.now - since <= self._onset_span_ms
 
-    def source(self, name: str) -> Sight | None:
+    def source(self, name: str) -> VisiconEntry | None:
         """The feature that a chunk was made from, though it may have left the screen."""
         origins, aliases = self.origins, self._names.aliases
         if len(aliases) > self._merges:
             self._follow_merges()
         while name:
-            if sight := origins.get(aliases.get(name, name)):
-                return sight
+            if entry := origins.get(aliases.get(name, name)):
+                return entry
             name = name.rpartition("-")[0]  # A copy's name extends that of its original.
         return None
 
@@ -126,13 +126,13 @@ class Visicon:
                 origins[aliases[name]] = origins[name]
         self._merges = len(aliases)
 
-    def mark(self, sight: Sight) -> None:
+    def mark(self, entry: VisiconEntry) -> None:
         """Set or refresh a finst."""
         finsts = self.finsts
-        if finsts.pop(sight, None) is None and len(finsts) == self._most_finsts:
+        if finsts.pop(entry, None) is None and len(finsts) == self._most_finsts:
             del finsts[next(iter(finsts))]
-        finsts[sight] = self._clock.now
-        sight.was_attended = True
+        finsts[entry] = self._clock.now
+        entry.was_attended = True
 
     def expire_finsts(self) -> None:
         """Until a test of `attended` does this, a lapsed finst can pass to the next screen."""
@@ -140,19 +140,19 @@ class Visicon:
         while finsts and finsts[oldest := next(iter(finsts))] < earliest:
             del finsts[oldest]
 
-    def with_status(self, sights: list[Sight], wanted: Value) -> list[Sight]:
+    def with_status(self, entries: list[VisiconEntry], wanted: Value) -> list[VisiconEntry]:
         """T means with a finst, nil without, and NEW young and never attended."""
         now, finsts = self._clock.now, self.finsts
         if wanted == "NEW":
             earliest = now - self._onset_span_ms
-            return [s for s in sights if not s.was_attended and s.onset >= earliest]
+            return [s for s in entries if not s.was_attended and s.onset >= earliest]
         earliest = now - self._finst_span_ms
         if wanted is None:
-            return [s for s in sights if s not in finsts or finsts[s] < earliest]
-        return [s for s in sights if s in finsts and finsts[s] >= earliest]
+            return [s for s in entries if s not in finsts or finsts[s] < earliest]
+        return [s for s in entries if s in finsts and finsts[s] >= earliest]
 
-    def status(self, sight: Sight) -> Value:
+    def status(self, entry: VisiconEntry) -> Value:
         """The answer to the query `attended` that says most."""
         self.expire_finsts()
-        shown = [sight] if sight in self.sights else []
+        shown = [entry] if entry in self.entries else []
         return next((status for status in (TRUE, "NEW") if self.with_status(shown, status)), None)

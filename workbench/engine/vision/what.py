@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.engine.module import Core
-from workbench.engine.stages import command_of
+from workbench.engine.module import Core, command_of
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.visicon import Visicon, is_place
@@ -70,12 +69,12 @@ class What:
         slot = "OBJECT" if "OBJECT" in request else "LOCATION"
         name = show(request[slot])
         self._clock.log(MEDIUM, "VISION", f"assign-finst {slot} {name}")
-        sight = self._visicon.source(name)
-        if sight and sight in self._visicon.sights:
-            self._visicon.mark(sight)
-        elif sight:
+        entry = self._visicon.source(name)
+        if entry and entry in self._visicon.entries:
+            self._visicon.mark(entry)
+        elif entry:
             self._clock.alert(
-                f"Chunk #:VISICON-ID{sight.serial} does not exist"
+                f"Chunk #:VISICON-ID{entry.serial} does not exist"
                 " in attempt to set CHUNK-VISUAL-NEW-P."
             )
         else:

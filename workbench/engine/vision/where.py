@@ -7,8 +7,8 @@ from workbench.engine.clock import Event, ms
 from workbench.engine.module import Module
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.engine.vision.attention import Attention
-from workbench.engine.vision.search import Finder, Search, search_for
-from workbench.engine.vision.visicon import Sight, Visicon
+from workbench.engine.vision.search import Finder, LocationSearch, search_for
+from workbench.engine.vision.visicon import Visicon, VisiconEntry
 from workbench.language.values import Slots, Value
 
 _SERIAL = attrgetter("serial")
@@ -42,7 +42,7 @@ class Where:
         if (search := search_for(tests)).sets_default:
             self._clock.after(0, self._change_default, search, 9)
 
-    def _change_default(self, search: Search) -> None:
+    def _change_default(self, search: LocationSearch) -> None:
         self._clock.log(MEDIUM, "VISION", "Set-visloc-default")
         self._default = search
         self._attention.last_command = "SET-VISLOC-DEFAULT"
@@ -55,25 +55,25 @@ class Where:
         if clock.trace:
             clock.log(MEDIUM, "VISION", "Find-location")
         self._attention.last_command = "FIND-LOCATION"
-        sights = self._finder.find(search)
-        buffer.error = not sights
-        if not sights:
+        entries = self._finder.find(search)
+        buffer.error = not entries
+        if not entries:
             buffer.fail()
             clock.then(self._announce_failure)
             return
-        sight = self._pick(sights)
-        self._put(sight, True)
+        entry = self._pick(entries)
+        self._put(entry, True)
         if self._auto_attends:
-            clock.then(self._attend, (sight, buffer.chunk_name))
+            clock.then(self._attend, (entry, buffer.chunk_name))
 
-    def _put(self, sight: Sight, requested: bool) -> None:
-        self._set_buffer(self._buffer, sight.feature.location, sight.name, requested)
-        self._visicon.origins[self._buffer.chunk_name] = sight
+    def _put(self, entry: VisiconEntry, requested: bool) -> None:
+        self._set_buffer(self._buffer, entry.feature.location, entry.name, requested)
+        self._visicon.origins[self._buffer.chunk_name] = entry
 
     def _announce_failure(self, _: None) -> None:
         self._clock.log(LOW, "VISION", "find-loc-failure")
 
-    def _attend(self, found: tuple[Sight, str]) -> None:
+    def _attend(self, found: tuple[VisiconEntry, str]) -> None:
         if self._clock.trace:
             self._clock.log(HIGH, "VISION", f"automatically attending VISICON-ID{found[0].serial}")
         self._attention.attend_soon(found[1])
@@ -83,27 +83,27 @@ class Where:
         buffer, clock = self._buffer, self._clock
         if buffer.chunk is not EMPTY and not (self._overstuffs and self._is_stuffed()):
             return
-        if sights := self._finder.find(self._default):
-            sight = self._pick(sorted(sights, key=_SERIAL) if len(sights) > 1 else sights)
+        if entries := self._finder.find(self._default):
+            entry = self._pick(sorted(entries, key=_SERIAL) if len(entries) > 1 else entries)
             if buffer.chunk is EMPTY:
-                self._put(sight, False)
-            elif buffer.chunk == sight.feature.location:
+                self._put(entry, False)
+            elif buffer.chunk == entry.feature.location:
                 return  # It would only replace its like.
             else:
-                self._overwrite(sight)
-            self._stuffed = sight.feature.location
+                self._overwrite(entry)
+            self._stuffed = entry.feature.location
             if self._unstuff_ms is not None:
                 clock.cancel(self._unstuffing)
                 self._unstuffing = clock.maintain(
                     self._unstuff_ms, self._queue_unstuffing, None, 0, self._is_stuffed
                 )
 
-    def _overwrite(self, sight: Sight) -> None:
+    def _overwrite(self, entry: VisiconEntry) -> None:
         buffer = self._buffer
-        self._clock.log(LOW, "VISION", f"OVERWRITE-BUFFER-CHUNK {buffer.name} {sight.name} NIL")
+        self._clock.log(LOW, "VISION", f"OVERWRITE-BUFFER-CHUNK {buffer.name} {entry.name} NIL")
         buffer.erase()
-        buffer.put(sight.feature.location, sight.name, False)
-        self._visicon.origins[buffer.chunk_name] = sight
+        buffer.put(entry.feature.location, entry.name, False)
+        self._visicon.origins[buffer.chunk_name] = entry
 
     def _is_stuffed(self) -> bool:
         return self._buffer.chunk is self._stuffed and not self._buffer.requested
@@ -119,5 +119,5 @@ class Where:
         """The status of the location in the buffer. An empty buffer has none, not even nil."""
         if self._buffer.chunk is EMPTY:
             return "NONE"
-        sight = self._visicon.source(self._buffer.chunk_name)
-        return sight and self._visicon.status(sight)
+        entry = self._visicon.source(self._buffer.chunk_name)
+        return entry and self._visicon.status(entry)

@@ -1,7 +1,7 @@
 """Finds what a model uses that ACT-R 7 does not have."""
 
-from workbench.engine.parameters.goal_stack import GainPriors, GoalStackParameters
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine.goal_stack.parameters import GainPriors, GoalStackParameters
+from workbench.engine.parameters import parameter_name
 from workbench.errors import Diagnostic
 from workbench.language.layout import RULES, model_forms
 from workbench.language.reader import Report, atoms_in

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import fill
 from typing import Any, NamedTuple
 
-from workbench.engine.parameters.declaration import LARGEST
+from workbench.engine.parameters import LARGEST
 from workbench.exchange.pyactr.conflicts import head_starts, rivals
 from workbench.exchange.pyactr.differences import differences
 from workbench.exchange.pyactr.flow import Flow

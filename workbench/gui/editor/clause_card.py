@@ -150,7 +150,7 @@ class ClauseCard(QFrame):
         meaning = (glossary.CALLS.get(header) or self._signs.get(header[0], ("", "")))[1]
         for widget in (self.verb, self._title):
             widget.setToolTip(theme.tooltip(meaning))
-        self.buffer.setToolTip(theme.tooltip(glossary.BUFFERS.get(buffer, glossary.OWN_BUFFER)))
+        self.buffer.setToolTip(theme.tooltip(kind.description if kind else ""))
 
     @Slot()
     def _choose(self) -> None:

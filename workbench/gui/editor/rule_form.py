@@ -119,7 +119,8 @@ class RuleForm(QDialog):
         is_new = name.upper() != self._old_name.upper()
         if is_new and name.upper() in self._document.review.names.rules:
             raise WorkbenchError(f"There is a rule called {name} already. Choose another name.")
-        return write_draft(self._source, replace(self._draft.completed(), name=name), self._near)
+        draft = self._draft.completed(self._document.vocabulary.buffers)
+        return write_draft(self._source, replace(draft, name=name), self._near)
 
     def _with(self, edit: Edit) -> Project:
         return self._document.project.replaced({("model",): edit.apply(self._source.text)})

@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QGroupBox, QScrollArea, QWidget
 
-from workbench.engine.parameters import GROUPS, Parameters
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine import Parameters
+from workbench.engine.architecture import GROUPS
+from workbench.engine.parameters import parameter_name
 from workbench.gui.document import Document
 from workbench.gui.forms.fields import kinds_of
 from workbench.gui.forms.python_editor import AGENT, PythonEditor

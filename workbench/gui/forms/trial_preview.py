@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters
 from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT, eye_distance
 from workbench.gui import theme
 from workbench.gui.panels.screen import ScreenView

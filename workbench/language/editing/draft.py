@@ -1,10 +1,10 @@
 """A production as a form holds it: clauses with rows of words, which remember their places."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from workbench.errors import WorkbenchError
-from workbench.language.editing.glossary import BUFFERS
 from workbench.language.editing.source import Source
 from workbench.language.editing.uses import buffer_of, clauses, is_header, pairs
 from workbench.language.printer import print_value
@@ -64,8 +64,8 @@ class Draft:
             ) from None
         return draft
 
-    def completed(self) -> Self:
-        """Without blank rows, and with the test that ACT-R needs of each buffer that is changed."""
+    def completed(self, buffer_names: Iterable[str]) -> Self:
+        """Drop blank rows, and add the test that ACT-R needs of each buffer that is changed."""
         conditions, actions = (
             [replace(part, rows=[r for r in part.rows if r.slot or r.value]) for part in side]
             for side in (self.conditions, self.actions)
@@ -73,7 +73,7 @@ class Draft:
         changed = [f"={part.header[1:]}".lower() for part in actions if part.header[0] in "=*"]
         named = (row.value.lower() for part in actions for row in part.rows)
         bound = {row.value.lower() for part in conditions for row in part.rows}
-        buffers = {f"={name.lower()}" for name in BUFFERS} - bound
+        buffers = {f"={name.lower()}" for name in buffer_names} - bound
         changed += [f"{value}>" for value in named if value in buffers]
         tested = {part.header.lower() for part in conditions}
         conditions += [Part(header) for header in dict.fromkeys(changed) if header not in tested]

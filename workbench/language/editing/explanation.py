@@ -62,7 +62,7 @@ def _header(source: Source, use: Use, vocabulary: Vocabulary) -> Explanation | N
     signs = glossary.ACTIONS if "==>" in before else glossary.CONDITIONS
     if buffer not in vocabulary.buffers or name[0] not in signs:
         return None
-    about = glossary.BUFFERS.get(buffer, glossary.OWN_BUFFER)
+    about = vocabulary.buffers[buffer].description
     return Explanation(name.lower(), f"{signs[name[0]][1]}\n{buffer.lower()}: {about}")
 
 

@@ -1,20 +1,5 @@
 """What the words of the language mean, in a sentence or two each."""
 
-BUFFERS = {
-    "GOAL": "What the model is doing now. Matching it does not clear it.",
-    "RETRIEVAL": "The chunk that was last recalled. A request searches memory for one.",
-    "BLENDING": "A consensus of all the chunks in memory that fit a request.",
-    "IMAGINAL": "What the model has in mind about the problem. Filling it takes time.",
-    "VISUAL-LOCATION": "Where something is on the screen. A request looks for a place.",
-    "VISUAL": "What the model sees where it attends. A request moves its attention.",
-    "MANUAL": "The hands. A request presses a key or uses the mouse.",
-    "AURAL-LOCATION": "A sound that has been noticed. A request listens for one.",
-    "AURAL": "What the model heard. A request attends to a sound.",
-    "VOCAL": "The voice. A request speaks, aloud or inwardly.",
-    "TEMPORAL": "The model's sense of time, in ticks. A request starts the count.",
-}
-OWN_BUFFER = "A buffer of this model's own, which works like the goal."
-
 # By a header's first character: in a few words, and in full.
 CONDITIONS = {
     "=": ("holds", "Holds if the buffer has a chunk with these slots."),

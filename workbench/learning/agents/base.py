@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Interface, Observation
 from workbench.learning.search.report import SearchReport

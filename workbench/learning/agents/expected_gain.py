@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.engine import Parameters
 from workbench.engine.goal_stack.experience import Experience
 from workbench.engine.goal_stack.stack import GoalStack
-from workbench.engine.parameters import Parameters
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.native import NativeAgent, exploring_noise, noise_setting
 from workbench.learning.environment import ModelEnv

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.declaration import LARGEST
+from workbench.engine import Parameters
+from workbench.engine.parameters import LARGEST
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent, Arrays, Env, S
 from workbench.learning.environment import ModelEnv

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.declaration import LARGEST
+from workbench.engine import Parameters
+from workbench.engine.parameters import LARGEST
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.native import NativeAgent, exploring_noise, noise_setting
 from workbench.learning.environment import ModelEnv

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from workbench.engine.parameters import Parameters
+from workbench.engine import Parameters
 from workbench.engine.procedural.rule import Rule
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.printer import print_part

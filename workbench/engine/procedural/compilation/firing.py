@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from workbench.engine.procedural.calls import RunningModel
 from workbench.engine.procedural.compilation.parent import (
@@ -12,19 +11,17 @@ from workbench.engine.procedural.compilation.parent import (
     can_be_parent,
 )
 from workbench.engine.procedural.rule import Rule
+from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.language.bindings import buffer_variable, order_calls
 from workbench.language.lisp import LispError, compile_expression
 from workbench.language.model import Production, variables_in
 from workbench.language.values import TRUE, Value
 
-if TYPE_CHECKING:
-    from workbench.engine.procedural.module import Procedural
-
 
 class Witness:
     """Watches one rule. A selection lacks some chunk names, and what the actions will bind."""
 
-    def __init__(self, rule: Rule, production: Production, procedural: "Procedural") -> None:
+    def __init__(self, rule: Rule, production: Production, procedural: RuleRuntime) -> None:
         self.rule, self._procedural = rule, procedural
         self.can_join = can_be_parent(production)
         self.can_lead = self.can_join and can_be_first(production)
@@ -58,7 +55,7 @@ class Witness:
 class _Rehearsal(RunningModel):
     """Lets a rule's calls run ahead of the rule itself, and leave no mark."""
 
-    def __init__(self, procedural: "Procedural") -> None:
+    def __init__(self, procedural: RuleRuntime) -> None:
         super().__init__(procedural)
         self._random = procedural.random
         self._stream: list[int] | None = None

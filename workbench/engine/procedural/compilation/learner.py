@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from workbench.engine.clock import ms
 from workbench.engine.procedural.compilation.composition import as_reported
@@ -14,21 +13,20 @@ from workbench.engine.procedural.compilation.signature import signature
 from workbench.engine.procedural.compilation.styles import may_join
 from workbench.engine.procedural.compilation.substitution import with_chunks_renamed
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.utility import learned_utility
 from workbench.errors import SimulationError
 from workbench.language.model import Production
 from workbench.language.values import NUMBERS, Value
 
-if TYPE_CHECKING:
-    from workbench.engine.procedural.module import Procedural
-
 MOST_PARTS = 1000  # A rule with output that joins with itself doubles in size each time.
 
 
 class Compilation:
-    def __init__(self, procedural: "Procedural") -> None:
+    def __init__(self, procedural: RuleRuntime) -> None:
         self._procedural, self._params = procedural, procedural.params
         self._clock, self._names = procedural.clock, procedural.names
+        procedural.on_firing = self.note_firing
         self._window_ms = ms(self._params.tt)
         self._previous: tuple[Witness, Values, int] | None = None
         self._was_reset = True

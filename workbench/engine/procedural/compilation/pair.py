@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import TypeAlias
 
-from workbench.engine.parameters import Parameters
 from workbench.engine.procedural.compilation.composition import compose
 from workbench.engine.procedural.compilation.naming import set_apart
 from workbench.engine.procedural.compilation.parent import (
@@ -22,6 +21,7 @@ from workbench.engine.procedural.compilation.parent import (
 from workbench.engine.procedural.compilation.styles import names_unmade_chunk
 from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, Unifier, folds_retrieval
+from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import Rule
 from workbench.language.bindings import buffer_variable
 from workbench.language.model import Production, variables_in
@@ -44,7 +44,11 @@ class Offspring:
 
 class Pair:
     def __init__(
-        self, first: Parent, second: Parent, params: Parameters, originals: Mapping[Value, str]
+        self,
+        first: Parent,
+        second: Parent,
+        params: ProceduralParameters,
+        originals: Mapping[Value, str],
     ) -> None:
         self.params, self.originals = params, originals
         # If the first rule matches the buffer too, ACT-R lets =imaginal mean that earlier chunk.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from workbench.engine.parameters import Parameters
-from workbench.engine.parameters.reading import parameter_name
+from workbench.engine import Parameters
+from workbench.engine.parameters import parameter_name
 from workbench.experiments.sweeps.values import spell_value
 from workbench.gui.forms.fields import is_single_value
 from workbench.learning.agents import AGENTS

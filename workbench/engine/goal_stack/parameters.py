@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.engine.parameters.declaration import ParameterGroup, number, seconds
+from workbench.engine.parameters import ParameterGroup, number, seconds
 from workbench.settings import setting
 
 

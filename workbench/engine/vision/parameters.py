@@ -1,13 +1,7 @@
 """The parameters of the vision module."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from workbench.engine.parameters.declaration import LARGEST, ParameterGroup, number, seconds
+from workbench.engine.parameters import LARGEST, Delay, ParameterGroup, number, seconds
 from workbench.settings import setting
-
-Delay = Annotated[float, Field(ge=0, le=LARGEST)]
 
 
 class VisionParameters(ParameterGroup):

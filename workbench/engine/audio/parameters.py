@@ -1,7 +1,6 @@
 """The parameters of the audio and speech modules."""
 
-from workbench.engine.parameters.declaration import ParameterGroup, number, seconds
-from workbench.engine.parameters.vision import Delay
+from workbench.engine.parameters import Delay, ParameterGroup, number, seconds
 from workbench.settings import setting
 
 

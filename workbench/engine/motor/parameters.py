@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from workbench.engine.parameters.declaration import LARGEST, ParameterGroup, seconds
+from workbench.engine.parameters import LARGEST, ParameterGroup, seconds
 from workbench.settings import setting
 
 Interval = Annotated[float, Field(ge=0.001, le=LARGEST)]

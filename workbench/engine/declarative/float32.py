@@ -12,43 +12,43 @@ from numpy.typing import NDArray
 from workbench.engine.declarative.activation import YOUNGEST_S, Activation
 from workbench.engine.declarative.candidates import Many, Number
 from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
-from workbench.engine.parameters import Parameters
-from workbench.engine.randomness import as_single_noise
+from workbench.engine.randomness import as_float32_noise
 
-Singles: TypeAlias = NDArray[Any]
+Floats32: TypeAlias = NDArray[Any]
 
-_single: Any = np.float32
+_f32: Any = np.float32
 _YOUNGEST_MS = YOUNGEST_S * 1000
 _WEAKEST = 1e-37  # Keeps the logarithm defined.
 
 
 def exp(x: Number) -> Number:
-    return _single(np.exp(x, dtype=float))
+    return _f32(np.exp(x, dtype=float))
 
 
-def sum_in_order(terms: Singles) -> Any:
+def sum_in_order(terms: Floats32) -> Any:
     return terms.cumsum()[-1]  # From left to right, which numpy's `sum` is not.
 
 
-def single_latency_ms(activation: float, params: Parameters) -> int:
-    factor = exp(_single(-params.le) * _single(activation))
+def float32_latency_ms(activation: float, params: MemoryParameters) -> int:
+    factor = exp(_f32(-params.le) * _f32(activation))
     with np.errstate(over="ignore"):
-        delay_ms = _single(params.lf * 1000) * factor
+        delay_ms = _f32(params.lf * 1000) * factor
     return round(float(delay_ms) if np.isfinite(delay_ms) else params.lf * 1000 * float(factor))
 
 
 def _log(x: Number) -> Number:
-    return _single(np.log(np.maximum(x, _WEAKEST), dtype=float))
+    return _f32(np.log(np.maximum(x, _WEAKEST), dtype=float))
 
 
 def _power(x: Number, y: Number) -> Number:
-    return _single(np.power(_single(x), y, dtype=float))
+    return _f32(np.power(_f32(x), y, dtype=float))
 
 
 def _strength(mas: float, fan: int, holdings: int) -> float:
-    return float(_single(mas) - _log(_single((1 + fan) / holdings)))
+    return float(_f32(mas) - _log(_f32((1 + fan) / holdings)))
 
 
 def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) -> Number:
@@ -61,17 +61,17 @@ def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) ->
     if not optimized:
         return total
     (n, created_ms), (k, oldest_ms) = i.history(), i.oldest_reference()
-    life, t_k = _single(now_ms - created_ms), _single(now_ms - oldest_ms)
-    older = _single(np.maximum(n - k, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
+    life, t_k = _f32(now_ms - created_ms), _f32(now_ms - oldest_ms)
+    older = _f32(np.maximum(n - k, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
     return total + older / ((1 - d) * np.maximum(life - t_k, _YOUNGEST_MS))
 
 
-class SingleActivation:
+class Float32Activation:
     def __init__(self, core: Core, activation: Activation) -> None:
         self._clock, self._params, self._memory = core.clock, core.params, core.memory
         self._activation = activation
 
-    def redo(self, chunks: list[Chunk], search: Search, scores: Any) -> Singles:
+    def redo(self, chunks: list[Chunk], search: Search, scores: Any) -> Floats32:
         """Redo the scores that `Activation.of_all` has just given, with the same noise."""
         i, params = self._activation.many(chunks), search.params
         total = np.zeros(len(chunks), np.float32) + self._base_level(i, params)
@@ -79,32 +79,32 @@ class SingleActivation:
             total += self._spreading(i, params)
         if params.mp:
             similarities = (self._activation.match(i, test, params) for test in search.soft)
-            total += sum(_single(params.mp) * _single(each) for each in similarities)
+            total += sum(_f32(params.mp) * _f32(each) for each in similarities)
         return total + self._noise(i, search, scores)
 
     def _noise(self, i: Many, search: Search, scores: Any) -> Number:
         store = self._memory.permanent_noise
         permanent = np.array([store.of(chunk.name) for chunk in i.chunks]) if store else 0.0
         if not search.params.ans:
-            return _single(permanent)
+            return _f32(permanent)
         noise = np.array(scores) - self._activation.without_noise(i, search) - permanent
-        return as_single_noise(noise, search.params.ans) + _single(permanent)
+        return as_float32_noise(noise, search.params.ans) + _f32(permanent)
 
-    def _base_level(self, i: Many, params: Parameters) -> Number:
+    def _base_level(self, i: Many, params: MemoryParameters) -> Number:
         if params.bll is None:
-            return _single(i.fixed_base_level(params.blc))
-        d, now_ms = _single(params.bll), self._clock.now
+            return _f32(i.fixed_base_level(params.blc))
+        d, now_ms = _f32(params.bll), self._clock.now
         if params.ol is True or not self._params.kept_references:
             n, created_ms = i.history()
             life = np.maximum((now_ms - created_ms) / 1000, YOUNGEST_S)
-            return _single(params.blc) + _log(_single(n) * _power(life, -d) / (1 - d))
+            return _f32(params.blc) + _log(_f32(n) * _power(life, -d) / (1 - d))
         in_ms = _log(_strength_of_uses(i, now_ms, d, params.ol))
-        return _single(params.blc) + (in_ms + _log(_power(1000, d)))
+        return _f32(params.blc) + (in_ms + _log(_power(1000, d)))
 
-    def _spreading(self, i: Many, params: Parameters) -> Number:
-        total = _single(0)
+    def _spreading(self, i: Many, params: MemoryParameters) -> Number:
+        total = _f32(0)
         for weight, held in self._activation.sources_in_order():
             for j in held:
                 s_ji = self._activation.association(i, j, params, _strength)
-                total = total + _single(weight) / len(held) * _single(s_ji)
+                total = total + _f32(weight) / len(held) * _f32(s_ji)
         return total

@@ -1,0 +1,70 @@
+"""The part of the procedural module that a rule's compiled conditions and actions call."""
+
+from collections.abc import Callable
+from typing import NoReturn
+
+from workbench.engine.declarative.retrieval import Declarative
+from workbench.engine.goal_stack.stack import GoalStack
+from workbench.engine.module import Core, Module
+from workbench.engine.procedural.rule import Rule, Selection
+from workbench.engine.procedural.utility import Utilities
+from workbench.engine.trace import HIGH, TraceLine
+from workbench.errors import RuleError
+from workbench.language.model import Clause
+from workbench.language.values import Value, spell
+
+
+class Break(Exception):
+    """Raised by a rule's `!stop!`, to end the run."""
+
+
+class RuleRuntime(Module):
+    """The rules, and the services that they use while they match and fire."""
+
+    NAME = "PROCEDURAL"
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        declarative = core.modules["RETRIEVAL"]
+        assert isinstance(declarative, Declarative)
+        self.rules: list[Rule] = []
+        self.utilities = Utilities(core)
+        uses_stack = self.params.expected_gain or core.model.pushes_or_pops
+        self.stack = GoalStack(core, declarative) if uses_stack else None
+        self.on_firing: Callable[[Selection], None] | None = None  # Set before rules are compiled.
+        self._similarity = declarative.activation.similarity
+        self._new_slots: set[str] = set()
+
+    def add(self, rule: Rule) -> None:
+        """Add a rule after all the others."""
+        rule.position = len(self.rules)
+        self.rules.append(rule)
+        for name in rule.named_buffers:
+            self.core.buffers[name].copying = True
+
+    def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
+        """With :ppm, a similar value passes a test, at a cost in utility."""
+        similarity = self._similarity(wanted, actual)
+        rule.mismatch += similarity
+        return actual is not None and similarity > self.params.md
+
+    def log(self, text: str) -> None:
+        """Add a line to the trace, whose detail the caller has checked."""
+        clock = self.clock
+        if clock.trace:
+            clock.trace(TraceLine(clock.now, self.NAME, text))
+
+    def use_as_slot(self, name: Value, action: Clause, rule: Rule) -> None:
+        """Check a slot name that came from a variable. A new name creates the slot."""
+        if type(name) is not str:
+            raise RuleError(
+                f"The rule {rule.name.lower()} uses {spell(name)} as the name of a slot."
+                " Bind that variable to a word."
+            )
+        if name not in self.core.model.slots and name not in self._new_slots:
+            self._new_slots.add(name)
+            if action.kind != "+" and self.params.rhst:
+                self.clock.log(HIGH, self.NAME, f"EXTEND-BUFFER-CHUNK {action.buffer}")
+
+    def stop(self, _: None) -> NoReturn:
+        raise Break
