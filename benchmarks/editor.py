@@ -72,7 +72,7 @@ def main(folder):
         print(f"  {title:<24}{median:6,.0f} ms{spread}")
 
     def is_reviewed():
-        return document.is_reviewed and document.text == editor.text()
+        return document.is_reviewed and document.project.text == editor.text()
 
     def place(word):
         editor.select(editor.text().rindex(word) + len(word))
@@ -118,9 +118,9 @@ def main(folder):
         for old in (name, slot):
             place(old)
             dialogs.ask_text = lambda *_, old=old: f"{old}-new"
-            done = lambda old=old: f"{old}-new" in document.text  # noqa: E731
+            done = lambda old=old: f"{old}-new" in document.project.text  # noqa: E731
             seconds = timed(editor.commands.renamer.ask, until=done)
-            show(f"rename, {document.text.count(f'{old}-new'):,} places", [seconds])
+            show(f"rename, {document.project.text.count(f'{old}-new'):,} places", [seconds])
             wait_until(is_reviewed)
         show("save", [timed(window.files.save)])
 

@@ -60,7 +60,7 @@ def rename_in(window):
     editor = window.pages.editor
     editor.select(editor.text().index(" town") + 2)
     editor.commands.renamer.ask()
-    return lambda: " city " in window.document.text
+    return lambda: " city " in window.document.project.text
 
 
 def run_in(window):

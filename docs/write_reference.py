@@ -13,16 +13,19 @@ from workbench.project.lexicon import Lexicon
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, unit_of
 from workbench.tasks.experiment import Experiment
+from workbench.tasks.kinds import KINDS
 from workbench.tasks.measures import Measure
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
+from workbench.tasks.task import ModelTask
 
 NOTICE = "<!-- Written by docs/write_reference.py. Edit the declarations, not this file. -->"
 SIGNS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
-def table(kind, name_of, value_of):
+def table(kind, name_of, value_of, names=None):
     yield "| Name | Default | Range | Meaning |\n|---|---|---|---|"
-    for name, field in kind.model_fields.items():
+    for name in names or kind.model_fields:
+        field = kind.model_fields[name]
         limits = [
             f"{sign} {getattr(limit, key):g}"
             for limit in field.metadata
@@ -66,8 +69,13 @@ def settings_page():
         for name, field in ProjectSettings.model_fields.items()
         if is_group(field.annotation) and name != "agents"
     }
-    groups["`[tasks.NAME]`"] = Task
-    for owner, kind in {"a task": Task, "a measure": Measure, "the experiment": Experiment}.items():
+    groups["`[tasks.NAME]`"] = TableTask
+    groups |= {f"`[tasks.NAME]`, as a {kind.TITLE}": kind for kind in KINDS if kind.TEXT}
+    for owner, kind in {
+        "a task": TableTask,
+        "a measure": Measure,
+        "the experiment": Experiment,
+    }.items():
         for name, field in kind.model_fields.items():
             parts = filter(is_group, get_args(field.annotation))
             groups |= {f"Each of {owner}'s `{name}`": part for part in parts}
@@ -77,7 +85,11 @@ def settings_page():
         groups[", ".join(users)] = kind
     for title, kind in groups.items():
         yield f"\n## {title}\n"
-        yield from table(kind, str, as_toml)
+        if issubclass(kind, ModelTask) and kind.TEXT:
+            yield f"It also has the settings of a {TableTask.TITLE}.\n"
+            yield from table(kind, str, as_toml, [kind.TEXT])
+        else:
+            yield from table(kind, str, as_toml)
 
 
 def parameters_page():

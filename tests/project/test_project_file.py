@@ -9,7 +9,7 @@ from workbench.errors import FileError, SettingError
 from workbench.project import project_text
 from workbench.project.file import new_project
 from workbench.tasks.screens import Screen
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
 
 
 @pytest.fixture
@@ -66,11 +66,16 @@ def test_any_text_and_any_series_of_changes_survive_saving(path):
     for _ in range(80):
         text = "".join(chance.choices(pieces, k=chance.randrange(6)))
         tasks = dict(chance.sample(sorted(project.settings.tasks.items()), k=2))
-        tasks[f"t{text}"] = Task(screens=(Screen(text=text, key="j"),), timeout=chance.random())
+        tasks[f"t{text}"] = TableTask(
+            screens=(Screen(text=text, key="j"),), timeout=chance.random()
+        )
         changes = [
             {("model",): text},
             {("description",): text},
-            {("tasks",): tasks | {"plain": Task(), "other": Task()}, ("training", "task"): ""},
+            {
+                ("tasks",): tasks | {"plain": TableTask(), "other": TableTask()},
+                ("training", "task"): "",
+            },
             {("learning", "masking"): chance.choice([None, True, False])},
             {("learning", "observe"): chance.choice([(), (text,)])},
             {("agents", "q", "epsilon_end"): chance.choice([0.01, 0.5])},

@@ -27,7 +27,6 @@ from workbench.cli.results import readable_runs
 from workbench.errors import FileError
 from workbench.project import Project, open_project
 from workbench.reports.wording import describe
-from workbench.tasks.pomdp.pbvi import solve
 from workbench.training import calls
 from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.training.runs.file import is_run_file, load_run, run_name, save_run
@@ -105,9 +104,7 @@ def _resume(path: Path, trust: bool) -> Run:
 
 def _solve_first(project: Project) -> None:
     """Until training begins there is nothing to keep, so Ctrl+C can end the program at once."""
-    if project.is_pomdp:
-        project.environment()  # It refuses what cannot be solved.
-        solve(project.pomdp())
+    project.task.prepare()
 
 
 def show(results: Sequence[Run], as_json: bool) -> None:

@@ -110,10 +110,7 @@ def episode_playback(
 ) -> EpisodePlayback:
     """Reaching a training episode means training again. `go_on` is told how far that has got."""
     project, (kind, number) = run.project, episode
-    if project.is_pomdp:
-        raise WorkbenchError(
-            "A POMDP has no rules or buffers to debug. Use Step to follow its training."
-        )
+    project.task.require_rules("debug")
     last = run.summary.episodes if kind == "training" else MOST_TESTS
     if not 1 <= number <= last:
         raise WorkbenchError(f"There is no {episode}. Choose one from 1 to {last:,}.")

@@ -99,7 +99,7 @@ def participants_in_fit(project: Project) -> int:
 
 
 def _fitted_measures(project: Project) -> list[Measure]:
-    return [measure for measure in project.task.measures if measure.human and measure.weight]
+    return [measure for measure in project.model_task.measures if measure.human and measure.weight]
 
 
 def check_fit(project: Project) -> None:
@@ -243,7 +243,7 @@ def _means(
         go_on(len(records))
     found = {
         (measure.name, at): fmean(means)
-        for number, measure in enumerate(project.task.measures)
+        for number, measure in enumerate(project.model_task.measures)
         for at, (_, means) in gathered(record.means[number] for record in records).items()
     }
     return list(map(found.get, places))

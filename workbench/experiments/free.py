@@ -6,7 +6,7 @@ from workbench.errors import SettingError
 from workbench.project import Project
 from workbench.settings import Settings
 from workbench.tasks.experiment import Free
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 # The bounds that are offered for the parameters most often fitted.
 USUAL_BOUNDS = {
@@ -52,7 +52,7 @@ def candidates(project: Project) -> dict[str, dict[str, str]]:
     return {
         "": {name: numbers.pop(name) for name in USUAL_BOUNDS},
         "Other Parameters": numbers,
-        "Task": _numbers(Task),
+        "Task": _numbers(ModelTask),
         **{title: {f"{rule}:{name}": "" for rule in rules} for name, title in _OF_RULES.items()},
     }
 

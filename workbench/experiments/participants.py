@@ -90,10 +90,11 @@ class TrainedParticipants:
 def _trained(project: Project, run: Run) -> tuple[Agent[Any], Project]:
     """The run's agent, made ready for the project as it now is, and the project with that agent."""
     original = replace(run.project, trusted=project.trusted | run.trusted)
-    if original.needs_trust and project.task.python:  # Any program gives the same features.
-        original = original.with_task({"python": project.task.python})
-    if original.is_pomdp:
-        raise WorkbenchError("That agent was trained on a POMDP. Choose a run of this model.")
+    if original.needs_trust and project.task.code:  # Any program gives the same features.
+        original = original.with_task({"python": project.task.code})
+    if not original.task.uses("model"):
+        problem = f"That agent was trained on a {original.task.TITLE}."
+        raise WorkbenchError(f"{problem} Choose a run of this model.")
     trained = restored_agent(run, original)
     project = replace(project, trusted=original.trusted).replaced(
         {

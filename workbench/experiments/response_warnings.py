@@ -6,22 +6,22 @@ from typing import Any
 
 from workbench.names import counted
 from workbench.tasks.screens import NO_RESPONSE
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 Rows = Sequence[tuple[Any, ...]]
 
 _MOST_NAMED = 3
 
 
-def response_warnings(task: Task, columns: Sequence[str], rows: Rows) -> Iterator[str]:
+def response_warnings(task: ModelTask, columns: Sequence[str], rows: Rows) -> Iterator[str]:
     """Yield those that a trial table with these columns calls for."""
     if "key" in columns and "correct_key" in columns:
         yield from _never_answered(task, columns, rows)
-    if task.python is None:
+    if task.HAS_FIXED_COLUMNS:
         yield from _not_scored(columns, rows)
 
 
-def _never_answered(task: Task, columns: Sequence[str], rows: Rows) -> Iterator[str]:
+def _never_answered(task: ModelTask, columns: Sequence[str], rows: Rows) -> Iterator[str]:
     at, key_at = columns.index("correct_key"), columns.index("key")
     asked = {str(row[at]) for row in rows if row[at] is not None}
     answered = {str(row[at]) for row in rows if row[key_at] is not None}

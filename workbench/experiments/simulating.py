@@ -14,9 +14,8 @@ from workbench.jobs import GoOn, Report, Workers
 from workbench.project import Project
 from workbench.tasks.measures import Measure
 from workbench.tasks.python.source import UntrustedError
-from workbench.tasks.screens import COLUMNS
 from workbench.tasks.seeds import REPORTED
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 from workbench.training.runs.run import Run
 
 MAX_ROWS = 5_000_000
@@ -41,17 +40,7 @@ class Record(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
-def why_not(project: Project) -> str:
-    """Why the chosen task cannot be simulated, or nothing if it can."""
-    task = project.task
-    if project.is_pomdp:
-        return "A POMDP has no trials to simulate. Choose another task."
-    if task.python is None and not (task.trials or any(screen.answer for screen in task.screens)):
-        return "The task has no trials to simulate. Add some, or give a screen a right answer."
-    return ""
-
-
-def measures_of(task: Task) -> tuple[Measure, ...]:
+def measures_of(task: ModelTask) -> tuple[Measure, ...]:
     """Those that it declares, or else response time and accuracy by condition."""
     if task.measures or not any(trial.word_list() for trial in task.trials):
         return task.measures or _USUAL_MEASURES
@@ -59,20 +48,15 @@ def measures_of(task: Task) -> tuple[Measure, ...]:
     return reading, _USUAL_MEASURES[1]
 
 
-def columns_of(task: Task) -> tuple[str, ...]:
-    """Those of its trial table. A Python task may add more as it runs."""
-    return (*COLUMNS, *task.slot_names())
-
-
 def check_ready(project: Project) -> None:
     """Raise whatever can be known to go wrong before any participant starts."""
-    if reason := why_not(project):
+    if reason := project.task.why_not_simulate():
         raise WorkbenchError(reason)
     project.program()
     if project.needs_trust:
         raise UntrustedError
-    if project.task.python is None:
-        check_columns(project.task.measures, columns_of(project.task))
+    if project.model_task.HAS_FIXED_COLUMNS:
+        check_columns(project.model_task.measures, project.model_task.columns())
 
 
 def check_columns(measures: Iterable[Measure], columns: Collection[str]) -> None:
@@ -95,7 +79,7 @@ def simulate_participants(
     count = project.settings.experiment.participants
     numbers = range(1, count + 1)
     records: list[Record] = []
-    if not (workers and project.task.python):  # Only in a worker can an endless loop be stopped.
+    if not (workers and project.task.code):  # Only in a worker can an endless loop be stopped.
         start = time.thread_time()
         for record in each_record(project, run, REPORTED, numbers, lambda: report(len(records))):
             records.append(record)
@@ -123,7 +107,7 @@ def each_record(
     project: Project, run: Run | None, group: int, numbers: range, go_on: Callable[[], bool]
 ) -> Iterable[Record]:
     """It ends early if `go_on` returns False. Only the reported group keeps its rows."""
-    participants, measures = Participants(project, run), measures_of(project.task)
+    participants, measures = Participants(project, run), measures_of(project.model_task)
     for number in numbers:
         if not go_on() or (done := participants.simulate(group, number, go_on)) is None:
             return
@@ -145,10 +129,9 @@ def _batch(project: Project, run: Run | None, numbers: range, go_on: GoOn) -> li
 
 
 def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Results:
-    task = project.task
+    task = project.model_task
     recorded = dict.fromkeys(name for record in records for name in record.columns)
-    fixed = ("participant", "trial") if task.python else columns_of(task)
-    columns = tuple(dict.fromkeys((*fixed, *recorded)))
+    columns = tuple(dict.fromkeys((*task.columns(), *recorded)))
     if recorded:
         check_columns(task.measures, columns)
     rows = []

@@ -102,7 +102,7 @@ class Controls(QToolBar):
     @Slot()
     def _show_state(self) -> None:
         busy = self._runner.job is not None
-        self.run.setEnabled(not busy and not self._document.project.is_pomdp)
+        self.run.setEnabled(not busy and self._document.project.task.uses("model"))
         self.train.setEnabled(not busy)
         self.pause.setEnabled(busy or self._inspection.playing)
         self.stop.setEnabled(busy or self._inspection.playing)

@@ -143,7 +143,7 @@ class Display(QObject):
             name: np.concatenate([f.new_episodes[name] for f in frames])
             for name in last.new_episodes
         }
-        self.curves.add(new, last.planned_episodes, last.levels, last.reference.margin is not None)
+        self.curves.add(new, last.planned_episodes, last.levels, last.reference.kind)
         if table := next((frame.table for frame in reversed(frames) if frame.table), None):
             self.values.show_table(table)
         self._show_extras(
@@ -165,9 +165,7 @@ class Display(QObject):
         summary = run.summary
         self.curves.clear()
         levels = reference_levels(run.evaluations, summary.reference)
-        self.curves.add(
-            run.curves, summary.planned_episodes, levels, summary.reference.margin is not None
-        )
+        self.curves.add(run.curves, summary.planned_episodes, levels, summary.reference.kind)
         self.values.show_table(run.table)
         self.values.show_state(None)
         self._show_order(summary.greedy, summary.reference)

@@ -73,15 +73,6 @@ class Document(QObject):
             self._is_stranded = is_stranded
             self.changed.emit()
 
-    @property
-    def text_key(self) -> KeyPath:
-        """The setting that the editor shows: the chosen task's POMDP, or else the model."""
-        return ("tasks", self.project.task_name, "pomdp") if self.project.is_pomdp else ("model",)
-
-    @property
-    def text(self) -> str:
-        return self.project.task.pomdp or "" if self.project.is_pomdp else self.project.model
-
     def open(self, project: Project, is_saved: bool = True) -> None:
         self.project, self._saved, self._is_stranded = project, project if is_saved else None, False
         self.faults.clear()

@@ -45,9 +45,9 @@ class Pages(QTabWidget):
 
     @Slot()
     def _show_kind(self) -> None:
-        is_pomdp = self._document.project.is_pomdp
-        self.setTabText(self.indexOf(self.editor), "POMDP" if is_pomdp else "Model")
-        self.setTabEnabled(self.indexOf(self.timing), not is_pomdp)
+        task = self._document.project.task
+        self.setTabText(self.indexOf(self.editor), task.LANGUAGE)
+        self.setTabEnabled(self.indexOf(self.timing), task.uses("model"))
 
     @Slot(object)
     def _reveal(self, before: Project) -> None:
@@ -57,7 +57,7 @@ class Pages(QTabWidget):
             pass
         elif now.settings.experiment != before.settings.experiment:
             self.bring_forward(self.experiment)
-        elif (now.model, now.task.pomdp) != (before.model, before.task.pomdp):
+        elif (now.model, now.text) != (before.model, before.text):
             on_timing = self.currentWidget() is self.timing
             if not (on_timing and now.checked().params != before.checked().params):
                 self.go_to_text()

@@ -48,7 +48,7 @@ def _agreed_to_tasks(
     return all(
         _agreed(parent, document, f"The task {name}", code)
         for name in names
-        if name in tasks and (code := tasks[name].python) is not None
+        if name in tasks and (code := tasks[name].code) is not None
     )
 
 

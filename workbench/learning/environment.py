@@ -11,7 +11,7 @@ from workbench.learning.interface import Interface, Observation
 from workbench.learning.observer import Observer
 from workbench.learning.problem import Problem, Rewards
 from workbench.learning.process import DecisionProcess
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 
@@ -28,7 +28,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         program: Program,
-        task: Task,
+        task: ModelTask,
         problem: Problem,
         rewards: Rewards,
         interface: Interface | None = None,

@@ -105,6 +105,21 @@ class Interface:
         return tuple(d.words[code] for d, code in zip(self.dimensions, observation, strict=False))
 
 
+class ReferenceKind(NamedTuple):
+    """What a run is compared with, and which of its numbers mean something beside that."""
+
+    title: str
+    measures: tuple[str, ...]  # Those of an evaluation that can be compared.
+    hidden_curves: tuple[str, ...]
+    has_rules: bool
+
+
+AS_WRITTEN = ReferenceKind(
+    "reference (nothing withheld)", ("steps", "return", "accuracy"), (), True
+)
+OPTIMUM = ReferenceKind("optimum", ("return",), ("accuracy",), False)  # Of a POMDP.
+
+
 class Outcome(NamedTuple):
     """How an episode went, or with `episodes`, how several did on average."""
 
@@ -124,6 +139,11 @@ class Outcome(NamedTuple):
     accuracy_error: float = 0.0  # The standard error of the mean.
     goal_misses: float = 0.0  # Of a mean: the share of episodes that did not reach the goal.
     never_right: str = ""  # Of a mean: a stimulus that was often shown, and always failed.
+
+    @property
+    def kind(self) -> ReferenceKind:
+        """Of a reference: which kind it is."""
+        return AS_WRITTEN if self.margin is None else OPTIMUM
 
     @property
     def goal_share(self) -> float:

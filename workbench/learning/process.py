@@ -12,7 +12,7 @@ from workbench.learning.observer import compile_test
 from workbench.learning.problem import IDLE_STEPS, MOST_STEPS, Problem, Rewards
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.model_on_task import ModelOnTask
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 _FOREVER = 2**62
 
@@ -38,7 +38,7 @@ class DecisionProcess(ModelOnTask):
     def __init__(
         self,
         program: Program,
-        task: Task,
+        task: ModelTask,
         problem: Problem,
         rewards: Rewards,
         trusted: bool = False,

@@ -31,6 +31,7 @@ class Snapshot(NamedTuple):
     stack: tuple[str, ...] = ()  # Top first.
     trees: tuple[Tree, ...] = ()  # The structure so far, in as many pieces as it has.
     said: tuple[str, ...] = ()  # Aloud, so far.
+    has_clock: bool = True
 
 
 def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = "") -> Snapshot:
@@ -68,4 +69,4 @@ def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
         for name, slots in rows.items()
     )
     screen = ((seen, *centred(seen, *_CENTRE), "black"),)
-    return Snapshot(0.0, screen, None, (), buffers, choice)
+    return Snapshot(0.0, screen, None, (), buffers, choice, has_clock=False)

@@ -10,12 +10,11 @@ from workbench.learning.features import parse_feature, parse_goal, parse_holders
 from workbench.project.file import line_of_setting, line_of_text
 from workbench.project.project import AGENT_CODE, Project
 from workbench.project.surroundings import surroundings
-from workbench.tasks.python.source import diagnose
 
 
 def setting_errors(project: Project) -> list[SettingError]:
     """The learning settings that do not fit the model. A model with errors hides them."""
-    if project.is_pomdp:
+    if not project.task.uses("model"):
         return [] if has_errors(project) else _failures([project.pomdp])
     program, settings = project.checked(), project.settings
     model, goal = program.model, settings.rewards.goal_condition
@@ -40,29 +39,30 @@ def _failures(checks: list[Callable[[], object]]) -> list[SettingError]:
 
 def text_diagnostics(project: Project) -> tuple[Diagnostic, ...]:
     """Those of the text that the chosen task runs on, by its own lines: a POMDP, or the model."""
-    if project.is_pomdp:
-        return project.pomdp_diagnostics()
+    if not project.task.uses("model"):
+        return project.task.diagnostics()
     return project.checked().all_diagnostics(surroundings(project))
 
 
 def has_errors(project: Project) -> bool:
-    """Whether that text cannot be run."""
-    if not project.is_pomdp:
+    """Return whether the text that the chosen task runs on has errors."""
+    if project.task.uses("model"):
         return project.checked().has_errors
-    return any(diagnostic.severity == "error" for diagnostic in project.pomdp_diagnostics())
+    return any(diagnostic.severity == "error" for diagnostic in project.task.diagnostics())
 
 
 def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
-    """All diagnostics, with the lines of the project's own file."""
-    source = project.source
-    key = f"tasks.{project.task_name}.pomdp" if project.is_pomdp else "model"
+    """Return all diagnostics, with the lines of the project's own file."""
+    source, task = project.source, project.task
+    texts = {
+        project.text_key: text_diagnostics(project),
+        ("tasks", project.task_name, task.TEXT): task.diagnostics(),
+    }
     in_text = [
-        replace(d, line=line_of_text(source, key, d.line)) for d in text_diagnostics(project)
+        replace(d, line=line_of_text(source, ".".join(key), d.line))
+        for key, diagnostics in texts.items()
+        for d in diagnostics
     ]
-    if not project.is_pomdp and project.task.python is not None:
-        key = f"tasks.{project.task_name}.python"
-        faults = diagnose(project.task.python)
-        in_text += [replace(d, line=line_of_text(source, key, d.line)) for d in faults]
     if learning and project.agent_name == "custom" and project.agent_code:
         in_text += [_in_agent(project, d) for d in read(project.agent_code).diagnostics]
     return in_text + [
@@ -83,8 +83,6 @@ def _in_agent(project: Project, fault: Diagnostic) -> Diagnostic:
 def check_every_task(project: Project) -> list[Diagnostic]:
     """The same, whichever task is chosen."""
     tasks = project.settings.tasks
-    one_of_each = {
-        (task.pomdp, task.python) != (None, None) and name: name for name, task in tasks.items()
-    }
+    one_of_each = {task.TEXT and name: name for name, task in tasks.items()}
     chosen = [project.replaced({("training", "task"): name}) for name in one_of_each.values()]
     return list(dict.fromkeys(d for each in chosen or [project] for d in check_project(each)))

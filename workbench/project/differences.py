@@ -19,12 +19,12 @@ _SHORT = 30  # Characters. A longer value is not spelt out.
 def differences(then: Project, now: Project) -> list[str]:
     """How `then` was, where that mattered to its task and its agent and is not so in `now`."""
     old, new, agent = then.settings, now.settings, then.agent_name
-    found = ["the model"] if then.model != now.model and not then.is_pomdp else []
-    found += ["the lexicons"] if old.lexicons != new.lexicons and not then.is_pomdp else []
-    found += [] if then.is_pomdp else _changed(old.rewards, new.rewards)
+    uses = then.task.uses
+    found = [f"the {n}" for n in ("model", "lexicons") if uses(n) and dict(old)[n] != dict(new)[n]]
+    found += _changed(old.rewards, new.rewards) if uses("rewards") else []
     found += _changed(old.learning, new.learning)
     found += _changed(then.agent_settings, getattr(new.agents, agent))
-    if task := new.tasks.get(then.task_name):
+    if type(task := new.tasks.get(then.task_name)) is type(then.task) and task:
         found += _changed(then.task, task)
     elif then.task_name:
         found.append("the task")
@@ -49,7 +49,7 @@ def training_settings(project: Project, with_defaults: bool = True) -> dict[str,
     groups |= {f"tasks.{name}": settings.tasks[name] for name in settings.training.curriculum}
     found: dict[str, Any] = {"task": project.task_name, "agent": project.agent_name}
     found["curriculum"] = list(settings.training.curriculum)
-    if not project.is_pomdp:
+    if project.task.uses("model"):
         found["model"], groups["rewards"] = project.model, settings.rewards
         groups |= {f"lexicons.{name}": lexicon for name, lexicon in settings.lexicons.items()}
     for prefix, group in groups.items():

@@ -128,7 +128,7 @@ def project_text(project: Project) -> str:
         return text
     _, old, version = _read(text)
     text = updated_text(text, old, new)
-    if not new.model and all(task.pomdp is None for task in new.tasks.values()):
+    if not new.model and all(task.uses("model") for task in new.tasks.values()):
         text = with_entry(text, "model", "")
     return text if version == FORMAT else with_entry(text, "format", FORMAT)
 

@@ -21,7 +21,7 @@ LEVELS = {
 def suite_model(name: str | Path) -> Project:
     """Open a file or an example. An example that withholds nothing gets `goal.state` withheld."""
     project = open_project(name)
-    if project.path or project.is_pomdp or project.settings.learning.withheld:
+    if project.path or not project.task.uses("model") or project.settings.learning.withheld:
         return project
     has_state = "goal.state" in _places(project.program().model)
     return project.changed(withheld=["goal.state"]) if has_state else project

@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 
 from workbench.engine import Parameters, Program, check_model
 from workbench.engine.parameters import parameter_name, to_lisp
-from workbench.errors import Diagnostic, ModelError, SettingError, WorkbenchError, suggest
+from workbench.errors import ModelError, SettingError, WorkbenchError, suggest
 from workbench.files import read_text
 from workbench.language.edits import set_parameter
 from workbench.language.layout import choose_model
@@ -24,17 +24,22 @@ from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.same import Same
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
+from workbench.tasks.kinds import KINDS
 from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
-from workbench.tasks.pomdp.task import UNDISCOUNTED, diagnose, episodic_pomdp
+from workbench.tasks.pomdp.pbvi import UNDISCOUNTED
+from workbench.tasks.pomdp.task import PomdpTask
 from workbench.tasks.python.source import UntrustedError
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
+from workbench.tasks.task import ModelTask, Task
 
 KeyPath = tuple[str, ...]
 
 AGENT_CODE: KeyPath = ("agents", "custom", "code")
 
+_NO_TASK = TableTask()
 _FIRST = ("task", "agent", "model_name", "model-name")
+_TEXTS = tuple(kind.TEXT for kind in KINDS if kind.TEXT)
 _BY_NAME = ("agents", "tasks", "lexicons")
 
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
@@ -43,6 +48,11 @@ _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more oft
 @lru_cache(maxsize=32)
 def _slots_shown(same: Same) -> tuple[str, ...]:
     return tuple(name.upper() for name in same.task.slot_names())
+
+
+def _turn(key: str) -> int:
+    """Choices come first, then the texts that decide a task's kind, then all other changes."""
+    return 0 if key.endswith(_FIRST) else 1 if key.endswith(_TEXTS) else 2
 
 
 @dataclass(frozen=True)
@@ -65,26 +75,37 @@ class Project:
     @property
     def task(self) -> Task:
         """The chosen task. A project with none has one without screens."""
-        return self.settings.tasks.get(self.task_name) or Task()
+        return self.settings.tasks.get(self.task_name) or _NO_TASK
+
+    @property
+    def model_task(self) -> ModelTask:
+        """The chosen task with its trials, screens and measures. A POMDP has none of them."""
+        return task if isinstance(task := self.task, ModelTask) else _NO_TASK
+
+    @property
+    def text_key(self) -> KeyPath:
+        """The setting whose text the chosen task runs on: the model, or else the task's own."""
+        return ("model",) if self.task.uses("model") else ("tasks", self.task_name, self.task.TEXT)
+
+    @property
+    def text(self) -> str:
+        """The value of the setting `text_key`."""
+        return self.model if self.task.uses("model") else getattr(self.task, self.task.TEXT)
 
     @property
     def agent_name(self) -> str:
-        return self.settings.training.agent or (POMDP_AGENT if self.is_pomdp else DEFAULT_AGENT)
+        usual = DEFAULT_AGENT if self.task.uses("model") else POMDP_AGENT
+        return self.settings.training.agent or usual
 
     @property
     def agent_settings(self) -> Settings:
         return getattr(self.settings.agents, self.agent_name)
 
     @property
-    def is_pomdp(self) -> bool:
-        """Whether the chosen task is one. The model then plays no part."""
-        return self.task.pomdp is not None
-
-    @property
     def is_for_training(self) -> bool:
         """Whether it is plainly set up to train: a POMDP, a goal, or something withheld."""
-        settings = self.settings
-        return bool(self.is_pomdp or settings.rewards.goal_condition or settings.learning.withheld)
+        goal, withheld = self.settings.rewards.goal_condition, self.settings.learning.withheld
+        return bool(goal or withheld or not self.task.uses("model"))
 
     @property
     def asks_user(self) -> bool:
@@ -94,7 +115,7 @@ class Project:
     @property
     def needs_trust(self) -> bool:
         """Whether the chosen task is Python that the user has not agreed to run."""
-        return self.task.python is not None and self.task.python not in self.trusted
+        return self.task.code not in {None, *self.trusted}
 
     @property
     def agent_code(self) -> str:
@@ -117,33 +138,32 @@ class Project:
 
     def trusting(self, *only: str) -> Self:
         """With the user's agreement to run its Python as it now is, or only these texts."""
-        tasks = (task.python for task in self.settings.tasks.values())
+        tasks = (task.code for task in self.settings.tasks.values())
         sources: tuple[str | None, ...] = only or (*tasks, self.agent_code or None)
         return replace(self, trusted=self.trusted.union(s for s in sources if s is not None))
 
     def pomdp(self) -> Pomdp:
-        """The chosen task's. Raises `PomdpError` or `SettingError` if it has faults."""
-        task, key = self.task, f"tasks.{self.task_name}"
-        return episodic_pomdp(task.pomdp or "", task.end_states, task.end_actions, key)
-
-    def pomdp_diagnostics(self) -> tuple[Diagnostic, ...]:
-        """Those of the chosen task's POMDP, by the lines of its own text."""
-        return () if self.task.pomdp is None else diagnose(self.task.pomdp)
+        """Return the chosen POMDP's tables. Raises a `WorkbenchError` if it has faults."""
+        if not isinstance(self.task, PomdpTask):
+            raise WorkbenchError(f"The task is a {self.task.TITLE}. Choose one that is a POMDP.")
+        try:
+            return self.task.tables()
+        except SettingError as error:
+            raise SettingError(f"tasks.{self.task_name}.{error.key}", error.problem) from None
 
     def checked(self) -> Program:
         """The model as far as it can be read, with its diagnostics, but no lexicon's chunks."""
         return self._check(self.model)
 
     def _check(self, text: str) -> Program:
-        given, tasks = given_types(self.settings.lexicons), self.settings.tasks.values()
+        given = given_types(self.settings.lexicons)
+        tasks = (task for task in self.settings.tasks.values() if isinstance(task, ModelTask))
         columns = tuple(name for task in tasks for name in _slots_shown(Same(task)))
         return _check_model(text, (*given, ("STIMULUS-COLUMNS", columns)) if columns else given)
 
     def program(self) -> Program:
         """The model, ready to run. Raises `ModelError` if it has errors."""
-        if self.is_pomdp:
-            problem = f"The task {self.task_name} is a POMDP, so it has no rules to run."
-            raise WorkbenchError(f"{problem} Train an agent on it instead.")
+        self.task.require_rules("run")
         program = self.checked()
         if program.has_errors:
             raise ModelError(program.diagnostics)
@@ -157,7 +177,7 @@ class Project:
 
         One that need not be `copyable` keeps no log of its episode, and so is faster.
         """
-        if not self.is_pomdp:
+        if not isinstance(self.task, PomdpTask):
             env = self.model_environment(reference, like, CopyableEnv if copyable else ModelEnv)
             if isinstance(env, CopyableEnv):
                 env.rebuild = partial(self.environment, reference, like)
@@ -187,13 +207,13 @@ class Project:
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
         rewards, trusted = self.settings.rewards, not self.needs_trust
-        return kind(program, self.task, problem, rewards, like, trusted, forgiving)
+        return kind(program, self.model_task, problem, rewards, like, trusted, forgiving)
 
     def on_task(self, ends: bool = True) -> ModelOnTask:
         """The model on the chosen task, to run by its own rules with nothing withheld."""
         program = self.program()
         holders = parse_holders(self.settings.learning, program.model)
-        return ModelOnTask(program, self.task, (), holders, ends, not self.needs_trust)
+        return ModelOnTask(program, self.model_task, (), holders, ends, not self.needs_trust)
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""
@@ -205,14 +225,14 @@ class Project:
             group[path[-1]] = value
         return replace(self, settings=validate(ProjectSettings, raw))
 
-    def task_called(self, name: str | None) -> Task:
-        """Without a name, the chosen one."""
-        return self.replaced({("training", "task"): name}).task if name else self.task
+    def task_called(self, name: str | None) -> ModelTask:
+        """Return the `model_task` with this name, or without a name, the chosen one."""
+        return (self.replaced({("training", "task"): name}) if name else self).model_task
 
     def with_task(self, changes: Mapping[str, Any], name: str | None = None) -> Self:
         """Change several settings of a task at once: by default the chosen one. It may be new."""
         name = name or self.task_name or "task"
-        task = self.settings.tasks.get(name) or Task()
+        task = self.settings.tasks.get(name) or _NO_TASK
         return self.replaced({("tasks", name): dict(task) | dict(changes)})
 
     def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
@@ -225,7 +245,7 @@ class Project:
         """
         project = self
         items = {**(changes or {}), **more}.items()
-        for key, value in sorted(items, key=lambda item: not item[0].endswith(_FIRST)):
+        for key, value in sorted(items, key=lambda item: _turn(item[0])):
             if key.replace("-", "_") == "model_name":
                 project = project.replaced({("model",): choose_model(project.model, str(value))})
                 continue
@@ -237,7 +257,7 @@ class Project:
                 project = project._with_parameter(path[0], value)
             else:
                 if path[0] == "tasks" and not project.settings.tasks:
-                    project = project.replaced({("tasks",): {path[1]: Task()}})
+                    project = project.replaced({("tasks",): {path[1]: _NO_TASK}})
                 project = project.replaced({path: value})
         return project
 
@@ -308,4 +328,7 @@ class Project:
         ]
         yield from ((name, (name,)) for name in ("model", "description"))
         for prefix, path, group in groups:
-            yield from ((f"{prefix}.{name}", (*path, name)) for name in type(group).model_fields)
+            names = list(type(group).model_fields)
+            if isinstance(group, Task):  # Giving it a text makes it a task of that kind.
+                names += _TEXTS
+            yield from ((f"{prefix}.{name}", (*path, name)) for name in names)

@@ -15,7 +15,7 @@ from workbench.project.lexicon_chunks import slot_value
 from workbench.project.project import KeyPath, Project
 from workbench.project.review import index_of
 from workbench.tasks.stimuli import symbolic_slots
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
 _LABEL = re.compile(r"(?<=\()(\s*)([^\s()]+)")
@@ -124,6 +124,8 @@ def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
     if free != listed:
         yield ("experiment", "free"), free
     for title, task in settings.tasks.items():
+        if not isinstance(task, ModelTask):
+            continue
         _check_task(title, task, names, project)
         for name in ("trials", "held_out") if "chunk" in names.kinds and task.scores_trees else ():
             old = getattr(task, name)
@@ -138,7 +140,7 @@ def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
                 yield ("lexicons", title, name), value
 
 
-def _check_task(title: str, task: Task, names: _Names, project: Project) -> None:
+def _check_task(title: str, task: ModelTask, names: _Names, project: Project) -> None:
     """A task's columns are its data too, and its Python is not ours to rewrite."""
     mention = rf"""(["']){re.escape(names.old)}\1"""
     if "slot" in names.kinds:  # As in lab.set_goal(next_word=...)
@@ -147,7 +149,7 @@ def _check_task(title: str, task: Task, names: _Names, project: Project) -> None
         problem = "has a column of that name, which becomes a slot of what is seen"
     elif "chunk" in names.kinds and {names.old, names.new} & _symbols_shown(task, project):
         problem = "has that name in a column, which rules compare with chunks"
-    elif task.python and re.search(mention, task.python, re.IGNORECASE):
+    elif task.code and re.search(mention, task.code, re.IGNORECASE):
         problem = f"has {names.old} in its Python"
     else:
         return
@@ -156,7 +158,7 @@ def _check_task(title: str, task: Task, names: _Names, project: Project) -> None
     )
 
 
-def _symbols_shown(task: Task, project: Project) -> set[str]:
+def _symbols_shown(task: ModelTask, project: Project) -> set[str]:
     symbolic = symbolic_slots(project.checked().model) if task.slot_names() else ()
     screens = [*task.screens, *(s for t in task.trials + task.held_out for s in (t, *t.screens))]
     cells = (cell for s in screens for item in (s, *s.also) for cell in item.slots.items())

@@ -10,7 +10,7 @@ from workbench.learning.problem import Problem, Rewards
 from workbench.project.lexicon import Lexicon
 from workbench.settings import Settings, setting
 from workbench.tasks.experiment import Experiment
-from workbench.tasks.task import Task
+from workbench.tasks.kinds import AnyTask
 
 _AGENT_FIELDS: dict[str, Any] = {
     name: (agent.SETTINGS, agent.SETTINGS()) for name, agent in AGENTS.items()
@@ -52,7 +52,7 @@ class ProjectSettings(Settings):
     training: TrainingSettings = TrainingSettings()
     experiment: Experiment = Experiment()
     agents: AgentSettings = AgentSettings()
-    tasks: dict[str, Task] = setting({}, "Tasks", "By name.", max_length=1000)
+    tasks: dict[str, AnyTask] = setting({}, "Tasks", "By name.", max_length=1000)
     lexicons: dict[str, Lexicon] = setting(
         {}, "Lexicons", "By name. All are in memory.", max_length=100
     )
@@ -66,7 +66,7 @@ class ProjectSettings(Settings):
             if name not in self.tasks:
                 raise ValueError(f"The curriculum names {name}, which is no task. {known}")
         stages = (*self.training.curriculum, self.training.task or next(iter(self.tasks), ""))
-        if len(stages) > 1 and any(self.tasks[name].pomdp is not None for name in stages):
+        if len(stages) > 1 and not all(self.tasks[n].uses("training.curriculum") for n in stages):
             raise ValueError(
                 "What is learned on a POMDP does not carry over. Clear the curriculum."
             )

@@ -42,7 +42,7 @@ class Claim:
 
 def text_on_disk(project: Project) -> str:
     """What a project's file held when it was opened, if the project has not been changed since."""
-    return project.source or (project.task.pomdp or "" if project.is_pomdp else project.model)
+    return project.source or project.text
 
 
 def write_back(before: Project, after: Project) -> None:
@@ -59,7 +59,7 @@ def write_back(before: Project, after: Project) -> None:
             raise FileError(path, "Another program has just changed the file. Try again.")
         if path.suffix.lower() == SUFFIX:
             save_project(after, path)
-        elif before.source or before.is_pomdp:
+        elif before.source or not before.task.uses("model"):
             raise FileError(path, f"Only a model or a project ending in {SUFFIX} can be changed.")
         else:
             line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"

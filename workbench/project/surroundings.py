@@ -12,6 +12,7 @@ from workbench.learning.agents import AGENTS
 from workbench.project.lexicon_chunks import given_types
 from workbench.project.project import Project
 from workbench.project.same import Same
+from workbench.tasks.task import ModelTask
 
 _MOST_TRIALS = 2000  # A larger task is taken to show any word.
 _NOT_SHOWN = ("key", "say", "color")
@@ -19,7 +20,7 @@ _NOT_SHOWN = ("key", "say", "color")
 
 def surroundings(project: Project) -> Surroundings:
     """Those of all its tasks, as a rule may be written for any of them."""
-    tasks = [task for task in project.settings.tasks.values() if task.pomdp is None]
+    tasks = [task for task in project.settings.tasks.values() if isinstance(task, ModelTask)]
     shown = [_shown(Same(task)) for task in tasks]
     known = [words for words, _ in shown if words]
     needed = AGENTS[project.agent_name].model_parameters(
@@ -32,7 +33,7 @@ def surroundings(project: Project) -> Surroundings:
             slot for _, slots in given_types(project.settings.lexicons) for slot in slots
         ),
         switches=frozenset(parameter_name(name).upper() for name, on in needed.items() if on),
-        has_code=any(task.python is not None for task in tasks),
+        has_code=any(task.code is not None for task in tasks),
     )
 
 

@@ -78,8 +78,8 @@ def mean_curves(
         series = {name: (values, ends) for name, values in curves.items() if name in COMPARED}
         tested = np.searchsorted(evaluations["episode"], ends, "right")
         series["greedy_return"] = evaluations["return"], tested
-        if summary.on_pomdp:
-            del series["accuracy"]
+        for name in summary.reference.kind.hidden_curves:
+            del series[name]
         for name, (values, bounds) in series.items():
             row = _block_means(values, bounds)
             means.setdefault(name, []).append(np.where(edges[1:] <= summary.episodes, row, np.nan))

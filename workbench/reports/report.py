@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.files import write_atomically
 from workbench.learning.goal_view import gain_table
-from workbench.learning.interface import Outcome
+from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.project.differences import training_settings
 from workbench.reports import wording
 from workbench.reports.figures import figure_bytes
@@ -72,7 +72,7 @@ def _sections(run: Run) -> Iterator[str]:
         yield _tag("h2", "Expected gains") + _tag("pre", "\n".join(gain_table(run.goals)))
     yield _tag("h2", "Values")
     yield from _values(run.table)
-    if not summary.on_pomdp:
+    if summary.reference.kind.has_rules:
         yield _tag("h2", "Audit")
         yield from _audit(run)
     yield _tag("h2", "The run")
@@ -87,7 +87,7 @@ def _sections(run: Run) -> Iterator[str]:
 
 def _evaluation(run: Run) -> str:
     summary = run.summary
-    if summary.on_pomdp:
+    if summary.reference.kind is OPTIMUM:
         pair = {"Policy": summary.greedy, "Optimum, as far as the solver finds": summary.reference}
         returns = ((name, f"{o.total_reward:.3f}") for name, o in pair.items() if o)
         return _table(["", "Expected return"], returns)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from workbench.learning.agents.base import Arrays
+from workbench.learning.interface import ReferenceKind
 from workbench.reports.figures import (
     PALETTE,
     add_legend,
@@ -34,29 +35,28 @@ T = TypeVar("T")
 
 
 def meaningful(
-    curves: dict[str, T], levels: dict[str, float], on_pomdp: bool
+    curves: dict[str, T], levels: dict[str, float], kind: ReferenceKind
 ) -> tuple[dict[str, T], dict[str, float]]:
-    """The curves and reference levels to plot. Of a POMDP's optimum, only the return counts."""
-    names = [name for name in TITLES if name in curves and not (on_pomdp and name == "accuracy")]
-    return {n: curves[n] for n in names}, {"return": levels["return"]} if on_pomdp else levels
+    """Return the curves and reference levels to plot beside this kind of reference."""
+    names = [name for name in TITLES if name in curves and name not in kind.hidden_curves]
+    return {n: curves[n] for n in names}, {n: levels[n] for n in levels if n in kind.measures}
 
 
 def smoothing_window(episodes: int) -> int:
     return max(5, min(1000, episodes // 100))
 
 
-def legend_entries(window: int, on_pomdp: bool) -> tuple[str, str, str]:
-    reference = "optimum" if on_pomdp else "reference (nothing withheld)"
-    return "each training episode", f"mean of the last {window:,}", reference
+def legend_entries(window: int, kind: ReferenceKind) -> tuple[str, str, str]:
+    return "each training episode", f"mean of the last {window:,}", kind.title
 
 
 def curves_figure(run: Run) -> "Figure":
     levels = reference_levels(run.evaluations, run.summary.reference)
-    return plot_curves(run.curves, levels, run.summary.on_pomdp)
+    return plot_curves(run.curves, levels, run.summary.reference.kind)
 
 
-def plot_curves(curves: Arrays, levels: dict[str, float], on_pomdp: bool) -> "Figure":
-    curves, levels = meaningful(curves, levels, on_pomdp)
+def plot_curves(curves: Arrays, levels: dict[str, float], kind: ReferenceKind) -> "Figure":
+    curves, levels = meaningful(curves, levels, kind)
     episodes = len(curves["steps"])
     width, window = max(1, ceil(episodes / _BINS)), smoothing_window(episodes)
     figure = new_figure(7, 2.5 if len(curves) <= 3 else 4.6)
@@ -70,7 +70,7 @@ def plot_curves(curves: Arrays, levels: dict[str, float], on_pomdp: bool) -> "Fi
         axes.set(ylabel=TITLES[name], xlim=(0, max(1, episodes)))
         if name in SHARES:
             axes.set_ylim(-0.03, 1.03)
-    add_legend(figure, [*keys, reference], legend_entries(window, on_pomdp))
+    add_legend(figure, [*keys, reference], legend_entries(window, kind))
     return figure
 
 

@@ -5,7 +5,7 @@ from textwrap import TextWrapper
 
 from workbench.learning.evaluation import is_as_accurate, is_perfect, is_solved
 from workbench.learning.goal_view import gain_table
-from workbench.learning.interface import Outcome
+from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.learning.search.report import SearchReport
 from workbench.names import counted
 from workbench.training.audit.findings import AuditCounts
@@ -70,7 +70,7 @@ def describe(run: Run, every_finding: bool = False) -> str:
     lines = [headline(summary)]
     lines += [f"  note       {line}" for line in summary.note.splitlines()]
     lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
-    lines += _expectations(summary) if summary.on_pomdp else _episodes(summary)
+    lines += _expectations(summary) if summary.reference.kind is OPTIMUM else _episodes(summary)
     lines += [f"  added      the feature {name}" for name in summary.added_features]
     if "queries" in run.curves:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
@@ -100,7 +100,7 @@ def _episodes(summary: RunSummary) -> list[str]:
 def caveats(summary: RunSummary) -> list[str]:
     """What a reader must know to trust the verdict on a model's run."""
     greedy, reference = summary.greedy, summary.reference
-    if greedy is None or summary.on_pomdp:
+    if greedy is None or reference.kind is OPTIMUM:
         return []
     found = [fault] if (fault := greedy.fault or reference.fault) else []
     if not is_solved(greedy, reference) and is_as_accurate(greedy, reference):
@@ -155,8 +155,19 @@ def in_order(rules: tuple[str, ...]) -> str:
     return " > ".join(names + ["..."] * (len(repeats) > _MOST_IN_ORDER)) or "no rule"
 
 
+def greedy_verdict(greedy: Outcome, reference: Outcome) -> str:
+    """Return one line on how the greedy policy does."""
+    verdict = grade(greedy, reference)
+    if reference.kind is OPTIMUM:
+        returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
+        return f"Expected return of the policy ({verdict}): {returns}"
+    if not reference.reached_goal:
+        return "Even with nothing withheld, the model never meets the goal condition."
+    return f"Greedy order ({verdict}): {in_order(greedy.rules)}"
+
+
 def grade(greedy: Outcome, reference: Outcome) -> str:
-    if reference.margin is None and is_perfect(greedy, reference):
+    if reference.kind is not OPTIMUM and is_perfect(greedy, reference):
         return "perfect"
     return "solved" if is_solved(greedy, reference) else "not solved"
 

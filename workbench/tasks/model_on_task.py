@@ -13,7 +13,7 @@ from workbench.tasks.presenter import NOWHERE, Presenter
 from workbench.tasks.python.presenter import PythonPresenter
 from workbench.tasks.python.source import UntrustedError
 from workbench.tasks.structure import Holders
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 Matcher = Callable[[], Selection | None]
 
@@ -43,16 +43,16 @@ class ModelOnTask:
     def __init__(
         self,
         program: Program,
-        task: Task,
+        task: ModelTask,
         withheld: Collection[Withheld] = (),
         holders: Holders = NOWHERE,
         ends: bool = True,
         trusted: bool = False,
     ) -> None:
-        if task.python is not None and not trusted:
+        if task.code is not None and not trusted:
             raise UntrustedError
         self.simulation = simulation = Simulation(program, None, withheld)
-        kind = Presenter if task.python is None else PythonPresenter
+        kind = Presenter if task.code is None else PythonPresenter
         self.presenter = kind(task, simulation, ends, holders)
         self.clock, self.procedural = simulation.clock, simulation.procedural
         self.wait = len(self.procedural.rules)

@@ -12,7 +12,7 @@ from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
 from workbench.tasks.schedule import Pass, Schedule
 from workbench.tasks.screens import Screen, Trial
 from workbench.tasks.stimuli import features_of
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Tree, read_tree
 
 NEXT_WORD = "space"
@@ -46,7 +46,7 @@ def timeout_ms(seconds: float) -> int:
 class Pages:
     """The pages of each trial, and those of the screens that close every episode."""
 
-    def __init__(self, task: Task, eye_distance: int, symbolic: Collection[str] = ()) -> None:
+    def __init__(self, task: ModelTask, eye_distance: int, symbolic: Collection[str] = ()) -> None:
         self._task, self._distance, self._symbolic = task, eye_distance, symbolic
         self._hears = task.has_spoken_answers
         self.schedule = Schedule(task)

@@ -14,7 +14,7 @@ from workbench.tasks.schedule import Pass
 from workbench.tasks.screens import spoken
 from workbench.tasks.stimuli import symbolic_slots
 from workbench.tasks.structure import Holders, Structure
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Tree
 
 NOWHERE = Holders()
@@ -39,7 +39,11 @@ class Presenter:
     )  # fmt: skip
 
     def __init__(
-        self, task: Task, simulation: Simulation, ends: bool = False, holders: Holders = NOWHERE
+        self,
+        task: ModelTask,
+        simulation: Simulation,
+        ends: bool = False,
+        holders: Holders = NOWHERE,
     ) -> None:
         self.task = task
         self.structure = Structure(simulation, holders)
@@ -56,7 +60,7 @@ class Presenter:
         self._scored = range(len(self._pages))  # The answers to other pages are not scored.
         self.screen = 0
         self._forget()
-        if self._pages or task.held_out or task.python:  # ACT-R's window brings its devices.
+        if self._pages or task.held_out or task.code:  # ACT-R's window brings its devices.
             mouse = ["MOUSE"] if simulation.program.params.needs_mouse else []
             simulation.core.devices.update(["KEYBOARD", "MICROPHONE", *mouse])
         simulation.motor.on_key = self._on_key

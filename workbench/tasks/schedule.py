@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from workbench.tasks.task import Block, Task
+from workbench.tasks.task import Block, ModelTask
 
 
 class Pass(NamedTuple):
@@ -17,7 +17,7 @@ class Pass(NamedTuple):
 
 
 class Schedule:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: ModelTask) -> None:
         self._task = task
         self._blocks = [(block, _pool(task, block)) for block in task.block_list()]
         self.is_random = task.shuffle_blocks or any(
@@ -52,7 +52,7 @@ class Schedule:
         return random.permutation(pool).tolist() if self._shuffles(block) else pool
 
 
-def _pool(task: Task, block: Block) -> list[int]:
+def _pool(task: ModelTask, block: Block) -> list[int]:
     return [
         place
         for place, trial in enumerate(task.trials)

@@ -6,10 +6,10 @@ from pathlib import Path
 from workbench.errors import FileError, SettingError
 from workbench.files import read_text
 from workbench.settings import validate
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
 
 
-def read_screens(path: Path) -> Task:
+def read_screens(path: Path) -> TableTask:
     """Read a `.task.json` file: screens that advance on any key or at a fixed pace."""
     try:
         raw = json.loads(read_text(path))
@@ -27,6 +27,6 @@ def read_screens(path: Path) -> Task:
             shape = '{"screens": [[{"text": "a", "x": 0, "y": 0}]], "advance": "key"}'
             raise FileError(path, f"This is not a list of screens. Write it like {shape}.")
     try:
-        return validate(Task, {"screens": [{"also": items} for items in screens], **pace})
+        return validate(TableTask, {"screens": [{"also": items} for items in screens], **pace})
     except SettingError as error:
         raise FileError(path, str(error).replace(".also", "", 1)) from None

@@ -7,7 +7,7 @@ from workbench.engine.vision.features import Feature, text_features
 from workbench.language.model import Model
 from workbench.language.values import Slots, Text
 from workbench.tasks.screens import Screen
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 
 def symbolic_slots(model: Model) -> frozenset[str]:
@@ -23,7 +23,7 @@ def symbolic_slots(model: Model) -> frozenset[str]:
 
 
 def features_of(
-    task: Task, screen: Screen, eye_distance: int, symbolic: Collection[str] = ()
+    task: ModelTask, screen: Screen, eye_distance: int, symbolic: Collection[str] = ()
 ) -> list[Feature]:
     features = []
     for item, (text, x, y, color) in zip((screen, *screen.also), task.layout(screen), strict=True):

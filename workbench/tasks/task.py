@@ -1,17 +1,22 @@
-"""A task: trials to draw from, and screens that every episode shows."""
+"""What all kinds of task have in common.
+
+A task is a `TableTask` (`table.py`), a `PythonTask` (`python/task.py`) or a `PomdpTask`
+(`pomdp/task.py`). A model performs the first two, so they share the settings of `ModelTask`.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterator
+from typing import ClassVar, Literal, Self
 from unicodedata import normalize
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from workbench.engine.vision.features import centred
-from workbench.errors import suggest
+from workbench.errors import Diagnostic, WorkbenchError, suggest
 from workbench.settings import Settings, setting
 from workbench.tasks.measures import Measure
 from workbench.tasks.screens import (
+    COLUMNS,
     MAX_SCREENS,
     PIXEL_BOUNDS,
     REWARD_BOUNDS,
@@ -33,6 +38,55 @@ class Block(Settings):
 
 
 class Task(Settings):
+    """Something that an agent can be trained on."""
+
+    TITLE: ClassVar[str]  # The name of this kind, as it reads after "a".
+    TEXT: ClassVar[str] = ""  # The setting that holds the task's own text, if its kind has one.
+    LANGUAGE: ClassVar[str] = "Model"  # What the editor shows while the task is chosen.
+
+    episodes: int = setting(15_000, "Episodes", "The length of a training run.", ge=1, le=10**8)
+
+    @classmethod
+    def form_fields(cls) -> set[str]:
+        """Return the settings that the Task page offers for this kind."""
+        return set(cls.model_fields)
+
+    @property
+    def code(self) -> str | None:
+        """The Python that it runs, to which the user must agree first."""
+        return None
+
+    def uses(self, key: str) -> bool:
+        """Return whether a part of the project, such as `model` or `rewards`, has any effect."""
+        return True
+
+    def why_not(self, work: str) -> str:
+        """Return why work that needs rules, such as "debug", is impossible, or "" if it is not."""
+        return ""
+
+    def require_rules(self, work: str) -> None:
+        """Raise the reason that `why_not` gives, if any."""
+        if reason := self.why_not(work):
+            raise WorkbenchError(reason)
+
+    def why_not_simulate(self) -> str:
+        """Return why no participants can be simulated, or "" if they can."""
+        return ""
+
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Return the problems in the task's own text, by the lines of that text."""
+        return ()
+
+    def prepare(self, check_in: Callable[[], None] = lambda: None) -> None:
+        """Do any long work that training needs first. `check_in` may raise to cancel it."""
+
+
+class ModelTask(Task):
+    """A task that a model performs: trials to draw from, and screens that every episode shows."""
+
+    # Whether the columns of its trial table are all known before it runs.
+    HAS_FIXED_COLUMNS: ClassVar[bool] = True
+
     trials: tuple[Trial, ...] = setting(
         (), "Trials", "What an episode shows, before the screens.", max_length=MAX_SCREENS
     )
@@ -88,32 +142,9 @@ class Task(Settings):
     )
     centre_x: int = setting(160, "Centre x", "Where text is centred.", "px", **PIXEL_BOUNDS)
     centre_y: int = setting(106, "Centre y", "Where text is centred.", "px", **PIXEL_BOUNDS)
-    episodes: int = setting(15_000, "Episodes", "The length of a training run.", ge=1, le=10**8)
     measures: tuple[Measure, ...] = setting(
         (), "Measures", "What is averaged over simulated trials, with people's data.", max_length=50
     )
-    python: str | None = setting(
-        None,
-        "Python task",
-        "A program that takes the place of trials and screens. It runs only if you agree.",
-        max_length=1_000_000,
-    )
-    pomdp: str | None = setting(
-        None, "POMDP", "The text of a .POMDP file. The task is then that, with no model or screens."
-    )
-    end_states: tuple[str, ...] = setting(
-        (), "End states", "A POMDP's episode ends on arriving in one of these states."
-    )
-    end_actions: tuple[str, ...] = setting(
-        (), "End actions", "A POMDP's episode ends with one of these actions."
-    )
-
-    @field_validator("end_states", "end_actions", mode="before")
-    @classmethod
-    def _names_or_numbers(cls, names: Any) -> Any:
-        if isinstance(names, str | int):
-            return str(names).replace(",", " ").split()
-        return [str(name) for name in names] if isinstance(names, list) else names
 
     @model_validator(mode="after")
     def _time_needs_a_timeout(self) -> Self:
@@ -130,12 +161,6 @@ class Task(Settings):
                     f"The no-go screen “{screen.text:.40}” has no time-out, so it could never be"
                     f" right. Give {whose} a timeout above 0."
                 )
-        return self
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if self.python is not None and (self.pomdp is not None or self.held_out):
-            raise ValueError("A Python task has no POMDP and no held-out trials. Remove those.")
         return self
 
     @field_validator("blocks")
@@ -197,25 +222,24 @@ class Task(Settings):
         return held_out
 
     def block_list(self) -> tuple[Block, ...]:
-        """Its blocks. If it declares none, those that its trials name, or else a nameless one."""
+        """Return its blocks: if it declares none, those that its trials name, or one nameless."""
         named = dict.fromkeys(trial.block for trial in self.trials if trial.block)
         return self.blocks or tuple(Block(name=name) for name in named or [""])
 
     def timeout_of(self, screen: Screen) -> float:
-        """The longest that a screen stays up, in seconds, or 0 for no limit."""
+        """Return the longest that a screen stays up, in seconds, or 0 for no limit."""
         return self.timeout if screen.timeout is None else screen.timeout
 
     def every_screen(self) -> Iterator[Screen]:
-        """Those of its trials, held-out ones too, and then the closing ones."""
+        """Yield the screens of its trials, held-out ones too, and then the closing screens."""
         for trial in map(Trial.as_scored, (*self.trials, *self.held_out)):
             yield from (trial, *trial.screens)
         yield from self.screens
 
     @property
     def is_scored(self) -> bool:
-        """Whether it has answers to judge a model by. A Python task is taken to have some."""
-        answers = (screen.answer for screen in self.every_screen())
-        return self.python is not None or any(answers) or self.scores_trees
+        """Whether it has answers to judge a model by."""
+        return any(screen.answer for screen in self.every_screen()) or self.scores_trees
 
     @property
     def scores_held_out(self) -> bool:
@@ -228,7 +252,7 @@ class Task(Settings):
         return any(screen.say for screen in self.every_screen())
 
     def slot_names(self) -> tuple[str, ...]:
-        """The extra columns of all that it shows, in the order of their first use."""
+        """Return the extra columns of all that it shows, in the order of their first use."""
         items = (item for screen in self.every_screen() for item in (screen, *screen.also))
         return tuple(dict.fromkeys(name.lower() for item in items for name in item.slots))
 
@@ -236,8 +260,12 @@ class Task(Settings):
     def scores_trees(self) -> bool:
         return any(trial.tree for trial in (*self.trials, *self.held_out))
 
+    def columns(self) -> tuple[str, ...]:
+        """Return the columns that its trial table is sure to have."""
+        return (*COLUMNS, *self.slot_names())
+
     def layout(self, screen: Screen) -> list[tuple[str, int, int, str]]:
-        """Each item of a screen with its top left corner and its colour."""
+        """Return each item of a screen with its top left corner and its colour."""
         placed = []
         for item in (screen, *screen.also):
             text = normalize("NFC", item.text)  # Or an accent would be a thing to see by itself.

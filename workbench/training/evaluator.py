@@ -1,32 +1,73 @@
 """Tests an agent now and then in its training, beside the reference, and keeps the results."""
 
+from abc import ABC, abstractmethod
 from array import array
 from typing import Any
 
+import numpy as np
+
 from workbench.learning.agents.base import Agent
-from workbench.learning.evaluation import Work, is_solved, learned_at, solved_since
-from workbench.learning.interface import Outcome
+from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import (
+    Work,
+    as_reference,
+    by_own_rules,
+    is_solved,
+    learned_at,
+    measure,
+    play,
+    solved_since,
+)
+from workbench.learning.interface import Observation, Outcome
+from workbench.learning.pomdp_environment import PomdpEnv
+from workbench.learning.snapshot import Snapshot, pomdp_snapshot, take_snapshot
+from workbench.project import Project
+from workbench.tasks.pomdp.pbvi import solve
+from workbench.tasks.pomdp.values import Machine, exact_value, random_machine
 from workbench.tasks.seeds import evaluation_seed
-from workbench.training.examiner import Examiner
 from workbench.training.runs.run import MEASURES
 
+MARGIN = 0.02  # A POMDP is solved within this share of the way from random play to the optimum.
 
-class Evaluator:
+
+def evaluator_for(project: Project, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> "Evaluator":
+    """Return the evaluator of an agent that trains in `env`, after its first reference test."""
+    evaluator = (
+        PomdpEvaluator(project, env, agent)
+        if isinstance(env, PomdpEnv)
+        else ModelEvaluator(project, env, agent)
+    )
+    evaluator.reference = evaluator.test_reference(evaluation_seed(evaluator.seed, 0))
+    return evaluator
+
+
+class Evaluator(ABC):
     """It has environments and random streams of its own, so it never touches training.
 
     `greedy` and `reference` are the outcomes of the latest test, or of the final measurement.
     """
 
-    def __init__(self, examiner: Examiner, agent: Agent[Any], seed: int) -> None:
-        self._examiner, self._agent, self._seed = examiner, agent, seed
+    reference: Outcome
+
+    def __init__(self, project: Project, agent: Agent[Any]) -> None:
+        self._agent, self.seed = agent, project.settings.training.seed
         self.records: dict[str, array[Any]] = {
             "episode": array("i"),
             "solved": array("b"),
             "return": array("d"),
-            **{f"reference_{measure}": array("d") for measure in MEASURES},
+            **{f"reference_{name}": array("d") for name in MEASURES},
         }
         self.greedy: Outcome | None = None
-        self.reference = examiner.reference(evaluation_seed(seed, 0))
+
+    @abstractmethod
+    def test_agent(self, seed: int) -> Outcome: ...
+
+    @abstractmethod
+    def test_reference(self, seed: int) -> Outcome: ...
+
+    @abstractmethod
+    def snapshot(self, choice: str) -> Snapshot:
+        """Return a picture of the environment in which the agent trains."""
 
     @property
     def learned_at(self) -> int | None:
@@ -39,10 +80,10 @@ class Evaluator:
         return learned_at(*tests) or solved_since(*tests)
 
     def test(self, episodes: int) -> Outcome:
-        """After so many episodes. The agent and the reference meet the same stimuli and noise."""
-        seed = evaluation_seed(self._seed, episodes)
-        self.greedy = self._examiner.greedy(self._agent, seed)
-        self.reference = self._examiner.reference(seed)
+        """Test the agent and the reference on the same stimuli and noise."""
+        seed = evaluation_seed(self.seed, episodes)
+        self.greedy = self.test_agent(seed)
+        self.reference = self.test_reference(seed)
         return self.greedy
 
     def test_and_record(self, episodes: int) -> None:
@@ -50,10 +91,74 @@ class Evaluator:
         records["episode"].append(episodes)
         records["solved"].append(is_solved(greedy, self.reference))
         records["return"].append(greedy.total_reward)
-        for measure, value in zip(MEASURES, self.reference, strict=False):
-            records[f"reference_{measure}"].append(value)
+        for name, value in zip(MEASURES, self.reference, strict=False):
+            records[f"reference_{name}"].append(value)
 
     def measure(self, episodes: int) -> Work[None]:
         """Replace the last test by means over many episodes, of which that test is the first."""
-        if both := (yield from self._examiner.measure(self._agent, self._seed, episodes)):
-            self.greedy, self.reference = both
+        yield from ()
+
+
+class ModelEvaluator(Evaluator):
+    """The reference is the model as written, with nothing withheld."""
+
+    def __init__(self, project: Project, env: ModelEnv, agent: Agent[Any]) -> None:
+        super().__init__(project, agent)
+        self._watched, self._problem = env, project.settings.learning
+        self._test_env = project.model_environment(like=env.interface)
+        self._reference_env = project.model_environment(reference=True, like=env.interface)
+
+    def test_agent(self, seed: int) -> Outcome:
+        self._test_env.first_memory = self._watched.memory
+        return play(self._test_env, self._agent.policy(self._test_env), seed)
+
+    def test_reference(self, seed: int) -> Outcome:
+        env = self._reference_env
+        env.first_memory = self._watched.memory
+        return as_reference(play(env, env.actr_choice, seed), self._problem, env.has_noise)
+
+    def measure(self, episodes: int) -> Work[None]:
+        self.greedy, self.reference = yield from self.means(episodes)
+
+    def means(self, episodes: int) -> Work[tuple[Outcome, Outcome]]:
+        """Return the mean outcomes of the agent and the reference after so many episodes."""
+
+        def seed_of(number: int) -> int:
+            return evaluation_seed(self.seed, episodes + number)
+
+        env = self._reference_env
+        env.first_memory = self._test_env.first_memory = self._watched.memory
+        greedy = yield from measure(self._test_env, self._agent.policy, seed_of)
+        written = yield from measure(env, by_own_rules, seed_of)
+        return greedy, as_reference(written, self._problem, env.has_noise)
+
+    def snapshot(self, choice: str) -> Snapshot:
+        return take_snapshot(self._watched.simulation, self._watched.presenter, choice)
+
+
+class PomdpEvaluator(Evaluator):
+    """The reference is the solver. Returns are exact, and the rest is from one sample episode."""
+
+    def __init__(self, project: Project, env: PomdpEnv, agent: Agent[Any]) -> None:
+        super().__init__(project, agent)
+        self._watched, pomdp = env, env.pomdp
+        self._test_env = PomdpEnv(pomdp, env.step_cap)
+        self._optimum = solve(pomdp).value(pomdp.start)
+        self._margin = MARGIN * abs(self._optimum - exact_value(pomdp, random_machine(pomdp)))
+        self._valued: tuple[Machine, float] | None = None
+
+    def test_agent(self, seed: int) -> Outcome:
+        env = self._test_env
+        seen: list[Observation] = [(code,) for code in range(env.interface.sizes[0])]
+        machine = self._agent.machine(env, first=seen[-1], later=seen[:-1])
+        # A policy seldom changes from one test to the next.
+        if not self._valued or not all(map(np.array_equal, machine, self._valued[0])):
+            self._valued = machine, exact_value(env.pomdp, machine)
+        return play(env, self._agent.policy(env), seed)._replace(total_reward=self._valued[1])
+
+    def test_reference(self, seed: int) -> Outcome:
+        sample = play(self._test_env, self._test_env.advice, seed)
+        return sample._replace(total_reward=self._optimum, margin=self._margin)
+
+    def snapshot(self, choice: str) -> Snapshot:
+        return pomdp_snapshot(self._watched, choice)

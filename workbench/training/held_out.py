@@ -23,7 +23,7 @@ def held_out_accuracy(
     `check_in` is called often, and may raise to abandon the rest.
     Each episode starts with the `memory` that training has kept, if any.
     """
-    if not project.task.scores_held_out:
+    if not project.model_task.scores_held_out:
         return None
     env = project.model_environment(like=agent.interface)
     env.first_memory = memory

@@ -160,10 +160,9 @@ def plan_suite(
     for model in _listed(models):
         opened = model if isinstance(model, Project) else suite_model(model)
         name = opened.name if isinstance(model, Project) else str(model)
-        if opened.is_pomdp or has_errors(opened):
-            remedy = f"See them with: workbench check {name}"
-            problem = "is a POMDP. Choose a model." if opened.is_pomdp else f"has errors. {remedy}"
-            raise WorkbenchError(f"{name} {problem}")
+        opened.task.require_rules("withhold conditions from")
+        if has_errors(opened):
+            raise WorkbenchError(f"{name} has errors. See them with: workbench check {name}")
         for level, agent in product(dict.fromkeys(map(str.upper, levels)), agents):
             written = with_episodes(opened.changed(settings, agent=agent), episodes)
             written = written.trusting() if trust else written
@@ -268,7 +267,7 @@ def _trained(project: Project, go_on: GoOn) -> Training:
 def _held_out(training: Training, budget: Budget) -> float | None:
     project, agent = training.project, training.agent
     assert isinstance(training.env, ModelEnv)
-    if project.task.scores_held_out or _HELD_OUT_TASK not in project.settings.tasks:
+    if project.model_task.scores_held_out or _HELD_OUT_TASK not in project.settings.tasks:
         return held_out_accuracy(project, agent, budget.check_in, training.env.memory)
     env = project.changed(task=_HELD_OUT_TASK).model_environment(like=agent.interface)
     return completed(measure(env, agent.policy, check_seed), budget.check_in).accuracy
@@ -290,7 +289,7 @@ def _matches_original(model: str, budget: Budget, written: Project) -> bool:
     ours = written.replaced({("model",): model}).model_environment(reference=True)
     theirs = written.model_environment(reference=True)
     ours.forgiving = True  # An induced rule that fails only loses its episode.
-    for held_out in (False, True)[: 1 + written.task.scores_held_out]:
+    for held_out in (False, True)[: 1 + written.model_task.scores_held_out]:
         own, original = (
             completed(measure(env, by_own_rules, check_seed, held_out), budget.check_in)
             for env in (ours, theirs)

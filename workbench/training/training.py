@@ -21,14 +21,13 @@ from workbench.learning.controller import Controller
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import is_due
 from workbench.learning.goal_view import GoalView, goal_view
-from workbench.learning.interface import Outcome
+from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project, project_text
 from workbench.project.differences import condition_of
 from workbench.training.audit.auditing import audit_run
 from workbench.training.curriculum import stage_names, through, whole_project
-from workbench.training.evaluator import Evaluator
-from workbench.training.examiner import examiner_of
+from workbench.training.evaluator import evaluator_for
 from workbench.training.player import GoOn
 from workbench.training.restoring import fitting, new_learner, restore
 from workbench.training.runs.run import Run, RunSummary, Stage, Status
@@ -57,14 +56,13 @@ class Training:
         self.ask: Ask | None = None  # Needed if the user is the oracle.
         self.agent.ask_user = self._ask_user
         self.env.reset(seed=self.seed)
-        self._examiner = examiner_of(self.env, project)
         self.curves: dict[str, array[Any]] = {
             "steps": array("i"),
             "return": array("d"),
             "accuracy": array("d"),
             **{name: array("d") for name in self.agent.measures},
         }
-        self._evaluator = Evaluator(self._examiner, self.agent, self.seed)
+        self._evaluator = evaluator_for(project, self.env, self.agent)
         self.evaluations = self._evaluator.records
         self._recorder = Recorder(self.agent, self.curves["steps"], self.planned_episodes)
         self._name = self._note = ""
@@ -223,7 +221,7 @@ class Training:
 
     def snapshot(self) -> Snapshot:
         choice, actions = self._choice, self.env.interface.actions
-        return self._examiner.snapshot("" if choice is None or choice < 0 else actions[choice])
+        return self._evaluator.snapshot("" if choice is None or choice < 0 else actions[choice])
 
     def values(self, most_rows: int | None = None) -> ValueTable:
         return value_table(self.agent, most_rows, self._recorder)
@@ -239,7 +237,7 @@ class Training:
     def _ask_user(self, offered: list[int]) -> int | None:
         if self._wrapping_up:
             return None
-        return ask_user(self.ask, self._examiner.snapshot(""), self.env.interface.actions, offered)
+        return ask_user(self.ask, self._evaluator.snapshot(""), self.env.interface.actions, offered)
 
     def result(self) -> Run:
         """The run so far, without its audit.
@@ -298,7 +296,7 @@ class Training:
 
     @property
     def queries(self) -> int | None:
-        has_oracle = "queries" in self.curves or self.project.is_pomdp
+        has_oracle = "queries" in self.curves or self.reference.kind is OPTIMUM
         return int(sum(self.curves.get("queries", ()))) if has_oracle else None
 
     def _summary(self) -> RunSummary:

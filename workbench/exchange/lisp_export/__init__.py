@@ -107,7 +107,7 @@ def _framed(
 
 
 def _notes(project: Project) -> Iterator[str]:
-    if project.task.python is not None:
+    if project.task.code is not None:
         yield f"The task {project.task_name} is Python, and was left out. Write it in Lisp."
     if (seed := project.checked().params.seed) and seed[0] == 0:
         yield "ACT-R 7.27 cannot load a model whose seed is 0. Choose another seed."

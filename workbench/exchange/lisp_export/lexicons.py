@@ -23,7 +23,7 @@ def missing_types(project: Project, layout: Layout) -> list[str]:
         if name not in declared or not known.issuperset(slots):
             name = f"{name}-LEXICON" if name in declared else name
             wanted.setdefault(name, {}).update(dict.fromkeys(slots))
-    if not known.issuperset(columns := [slot.upper() for slot in project.task.slot_names()]):
+    if not known.issuperset(columns := [slot.upper() for slot in project.model_task.slot_names()]):
         wanted["STIMULUS-COLUMNS"] = dict.fromkeys(columns)
     model = project.checked().model
     undeclared = model.slots.difference(known, *ARCHITECTURE.chunk_types.values())

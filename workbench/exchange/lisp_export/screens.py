@@ -9,15 +9,15 @@ from workbench.language.values import TRUE, Text, Value
 from workbench.project.project import Project
 from workbench.tasks.pages import ANY_KEY, Page, Pages
 from workbench.tasks.stimuli import symbolic_slots
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 START = "(start-task-screens)"
 
 
 def screens_code(project: Project, seed: int) -> str:
     """Nothing, if the task has no screens."""
-    task, program = project.task, project.checked()
-    if task.python is not None:
+    task, program = project.model_task, project.checked()
+    if task.code is not None:
         return ""
     pages = Pages(task, eye_distance(program.params), symbolic_slots(program.model))
     episode = pages.episode(default_rng(seed) if pages.schedule.is_random else None)
@@ -31,7 +31,7 @@ def screens_code(project: Project, seed: int) -> str:
     return f"{player}\n(defparameter *task-screens*\n  '({rows}))"
 
 
-def _row(page: Page, task: Task, pays: bool, as_features: bool) -> Value:
+def _row(page: Page, task: ModelTask, pays: bool, as_features: bool) -> Value:
     def shown(page: Page) -> Value:
         if as_features:
             return tuple(map(_feature, page.features)) or None

@@ -11,13 +11,13 @@ from workbench.exchange.pyactr.notation import Clause, Rule, Var
 from workbench.exchange.pyactr.source import VISION, Source
 from workbench.exchange.pyactr.spelling import Spelling
 from workbench.exchange.pyactr.stimuli import is_one_object
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
 
 Difference = tuple[str, list[Rule]]
 
 
 def differences(
-    source: Source, flow: Flow, spelling: Spelling, task: Task | None, rivals: list[Rule]
+    source: Source, flow: Flow, spelling: Spelling, task: TableTask | None, rivals: list[Rule]
 ) -> list[Difference]:
     found = [
         *((f"Left out: {rule.fault}.", [rule]) for rule in source.all_rules if rule.fault),
@@ -156,7 +156,7 @@ def _buffers(source: Source) -> Iterator[Difference]:
         )
 
 
-def _devices(source: Source, task: Task | None) -> Iterator[Difference]:
+def _devices(source: Source, task: TableTask | None) -> Iterator[Difference]:
     yield (
         "Key presses take ACT-R's times, which depend on the key and on the last movement."
         " pyactr has fixed ones, and motor_prepared.",

@@ -30,7 +30,7 @@ class Imported(NamedTuple):
     has_errors: bool  # If so, the notes list them.
 
     def summary(self) -> str:
-        counts = len(self.rules), self.chunks, len(self.project.task.screens)
+        counts = len(self.rules), self.chunks, len(self.project.model_task.screens)
         text = ", ".join(map(counted, counts, ("rule", "chunk", "screen")))
         return text + f"; {counted(self.left_out, 'rule')} left out" * bool(self.left_out)
 

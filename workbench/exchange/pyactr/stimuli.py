@@ -12,18 +12,18 @@ from workbench.errors import SettingError
 from workbench.exchange.pyactr.parameters import finite
 from workbench.exchange.pyactr.stand_in import Environment, Simulation
 from workbench.settings import validate
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
 
 _LONGEST_S = 86_400
 
 
-def task_of(simulation: Simulation, remarks: list[str]) -> Task | None:
+def task_of(simulation: Simulation, remarks: list[str]) -> TableTask | None:
     if simulation.process is None:
         return None
     try:
         if getattr(simulation.process, "__func__", None) is not Environment.environment_process:
             raise ValueError("they come from a Python function of the script's own")
-        return validate(Task, _settings(remarks, **simulation.display))
+        return validate(TableTask, _settings(remarks, **simulation.display))
     except (ValueError, TypeError, LookupError, AttributeError, SettingError) as error:
         cause = "each needs a text and a position" if isinstance(error, LookupError) else error
         remarks.append(f"The stimuli are left out ({cause}). Give the project a task.")

@@ -15,7 +15,7 @@ from workbench.exchange.pyactr.parameters import finite, memory_settings, rule_s
 from workbench.exchange.pyactr.rules import RuleWriter
 from workbench.exchange.pyactr.source import VISION, Source
 from workbench.exchange.pyactr.spelling import Spelling, comment, number
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
 
 _WIDTH = 46  # What the editor shows on a small screen.
 
@@ -39,7 +39,7 @@ class ModelWriter:
         self._histories = Histories(source)
         self._rivals = list(rivals(source.rules))
 
-    def write(self, title: str, file: str, task: Task | None) -> tuple[str, list[Note]]:
+    def write(self, title: str, file: str, task: TableTask | None) -> tuple[str, list[Note]]:
         source, memory = self._source, self._memory
         body = [
             *memory.chunks(),
@@ -62,7 +62,7 @@ class ModelWriter:
         ]
         return "\n\n".join(filter(None, parts)) + "\n)\n", notes
 
-    def _notes(self, task: Task | None) -> list[Note]:
+    def _notes(self, task: TableTask | None) -> list[Note]:
         source = self._source
         names = {rule.name for pair in self._rivals for rule in pair}
         competing = [rule for rule in source.rules if rule.name in names]

@@ -32,7 +32,7 @@ from workbench.settings import validate
 from workbench.tables import Table
 from workbench.tasks.measures import MAX_POINTS, Measure, folded
 from workbench.tasks.screens import COLUMNS
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 # Rows below the participants' own, as a spreadsheet has them.
 _SUMMARIES = frozenset("mean average avg median sd se sem stdev total sum min max".split())
@@ -45,7 +45,11 @@ class HumanData(NamedTuple):
 
 @uncollected()
 def human_data_in(
-    table: Table, measure: Measure, task: Task, columns: Chosen = None, unit: Unit | None = None
+    table: Table,
+    measure: Measure,
+    task: ModelTask,
+    columns: Chosen = None,
+    unit: Unit | None = None,
 ) -> HumanData:
     """The measure with these data in place of its own, grouped as the table's columns are."""
     roles, notes = human_roles(table, measure, task, columns), list(table.attrs.get("notes", ()))

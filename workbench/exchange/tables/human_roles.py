@@ -21,7 +21,7 @@ from workbench.exchange.tables.roles import (
 )
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 VALUE, ERRORS, PARTICIPANT = "value", "errors", "participant"
 BY = "by."  # Followed by the column of the simulated trials that has the same levels.
@@ -45,7 +45,7 @@ def new_measure(of: str) -> Measure:
     return Measure(name={"rt": "reaction time", "correct": "accuracy"}.get(of, of), of=of)
 
 
-def levels_in(task: Task) -> dict[str, set[str]]:
+def levels_in(task: ModelTask) -> dict[str, set[str]]:
     """The columns that tell a task's trials apart, each with its values in lower case."""
     levels = defaultdict(set)
     for trial in task.trials:
@@ -58,7 +58,7 @@ def levels_in(task: Task) -> dict[str, set[str]]:
     return dict(levels)
 
 
-def human_roles(table: Table, measure: Measure, task: Task, chosen: Chosen = None) -> Roles:
+def human_roles(table: Table, measure: Measure, task: ModelTask, chosen: Chosen = None) -> Roles:
     roles = chosen_roles(table, chosen, ROLES, lambda role: role.startswith(BY) and role != BY)
     if holds_row_numbers(table, 0):
         roles.setdefault(0, IGNORE)

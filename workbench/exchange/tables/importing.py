@@ -21,7 +21,8 @@ from workbench.exchange.tables.units import Unit
 from workbench.project import Project
 from workbench.tables import Table
 from workbench.tasks.screens import Screen
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
+from workbench.tasks.task import ModelTask
 
 Source: TypeAlias = "Table | str | Path"
 
@@ -45,15 +46,15 @@ def import_trials(
     """Replace the trials of a task, which may be new. By default, it is the chosen one."""
     rows, notes = trials_in(_read(source), columns, unit, kind_in(where))
     name = task or project.task_name or "task"
-    old = project.settings.tasks.get(name) or Task()
-    if old.pomdp is not None or old.python is not None:
-        problem = "This task is a POMDP or a Python program, and has no trials. Choose another."
+    old = project.settings.tasks.get(name) or TableTask()
+    if not isinstance(old, TableTask):
+        problem = f"This task is a {old.TITLE}, and has no trials. Choose another."
         raise SettingError(f"tasks.{name}", problem)
     rows = (*getattr(old, where), *rows) if append else rows
     return Imported(project.with_task(row_changes(old, where, rows), name), name, notes)
 
 
-def row_changes(task: Task, where: str, rows: Sequence[Screen]) -> dict[str, Any]:
+def row_changes(task: ModelTask, where: str, rows: Sequence[Screen]) -> dict[str, Any]:
     """If the task declares its blocks, any new one that the trials name is added."""
     if where != "trials" or not task.blocks:
         return {where: rows}

@@ -40,15 +40,14 @@ def _train(project: Project, go_on: GoOn) -> Training:
 def _training_measures(training: Training) -> Measures:
     greedy, learned = training.greedy, training.learned_at
     assert greedy
-    measures: Measures = {"return": greedy.total_reward}
-    if not training.project.is_pomdp:  # There the return is exact, and no episode is played.
-        measures |= {"accuracy": greedy.accuracy, "steps": greedy.steps}
+    tested = {"return": greedy.total_reward, "accuracy": greedy.accuracy, "steps": greedy.steps}
+    measures: Measures = {n: v for n, v in tested.items() if n in training.reference.kind.measures}
     measures |= {
         "learned": float(learned is not None),
         "learned_at": learned,
         "training_return": fmean(training.curves["return"]),
     }
-    if training.project.task.held_out:
+    if training.project.model_task.held_out:
         memory = getattr(training.env, "memory", None)
         accuracy = held_out_accuracy(training.project, training.agent, memory=memory)
         measures["held_out_accuracy"] = accuracy

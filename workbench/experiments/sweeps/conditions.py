@@ -25,6 +25,6 @@ def with_profiles(measures: list[str]) -> list[str]:
 
 
 def human_means(project: Project, name: str, conditions: list[str]) -> list[float | None]:
-    measures = (m for m in project.task.measures if m.name + EVERY == name)
+    measures = (m for m in project.model_task.measures if m.name + EVERY == name)
     means = {", ".join(point.at): point.mean for m in measures for point in m.human}
     return list(map(means.get, conditions))

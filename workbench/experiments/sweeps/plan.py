@@ -76,7 +76,11 @@ def tasks_in(plan: Plan) -> list[str]:
 
 
 def default_kind(project: Project) -> Kind:
-    return "training" if project.is_for_training and not project.task.measures else "participants"
+    return (
+        "training"
+        if project.is_for_training and not project.model_task.measures
+        else "participants"
+    )
 
 
 def make_plan(

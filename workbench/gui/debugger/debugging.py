@@ -271,7 +271,7 @@ class Debugging(QObject):
             self.wanted.emit(self.why_not)
         # A run that ends well leaves the text where the user had it.
         is_wanted = moment.stalled or not is_end or self.inspection.rule
-        if account and is_wanted and not self._document.project.is_pomdp:
+        if account and is_wanted and self._document.project.task.uses("model"):
             failing = [
                 lack.span for lack in account.lacks if lack.span and account.rule != moment.rule
             ]

@@ -98,7 +98,7 @@ class Commands(QObject):
     def _enable(self) -> None:
         for group in self.for_model:
             for action in group:
-                action.setEnabled(not self._document.project.is_pomdp)
+                action.setEnabled(self._document.project.task.uses("model"))
 
     def context_menu(self) -> QMenu:
         editor, menu = self._editor, QMenu(self._editor.window())

@@ -48,7 +48,7 @@ class ModelEditor(TextView):
         self.setAccessibleName("Model text")
         self.setUndoRedoEnabled(False)  # The document has one history for text and forms.
         self._document = document
-        self._key = document.text_key
+        self._key = document.project.text_key
         self._shown = ""  # The project's text, as last put here or taken from here.
         self._diagnostics: tuple[Diagnostic, ...] = ()
         self._dressed: object = None  # All that the look of the lines in sight depended on.
@@ -74,12 +74,12 @@ class ModelEditor(TextView):
 
     @property
     def is_lisp(self) -> bool:
-        return not self._highlighter.is_pomdp
+        return self._highlighter.language == "Model"
 
     @Slot()
     def _load(self) -> None:
-        self._key, self._shown = self._document.text_key, self._document.text
-        self._highlighter.is_pomdp = self._document.project.is_pomdp
+        self._key, self._shown = self._document.project.text_key, self._document.project.text
+        self._highlighter.language = self._document.project.task.LANGUAGE
         self.marks.put(moment=(), failed=(), error=(), warning=())
         self.setPlainText(self._shown)
         self._pause.stop()
@@ -98,7 +98,7 @@ class ModelEditor(TextView):
     def _hand_over(self, typed: bool = True) -> None:
         self._pause.stop()
         self._shown = self.text()
-        if self._shown == self._document.text:  # It was typed and deleted again, with its marks.
+        if self._shown == self._document.project.text:  # Typed and deleted again, with its marks.
             self._mark()
         self._document.change({self._key: self._shown}, typed)
 
@@ -112,9 +112,9 @@ class ModelEditor(TextView):
     @Slot()
     def _follow(self) -> None:
         """Take over a change made elsewhere, such as in the timing form, and go to its place."""
-        if self._document.text_key != self._key:
+        if self._document.project.text_key != self._key:
             self._load()
-        elif (new := self._document.text) != self._shown:
+        elif (new := self._document.project.text) != self._shown:
             edit = difference(self.text(), new)
             first, last = self.visible_span()
             if "\n" in edit.text and edit.start <= last and first <= edit.end:

@@ -30,6 +30,7 @@ _POMDP_TOKEN = re.compile(
     |[\w-]+""",
     re.VERBOSE,
 )
+_TOKENS = {"Model": _TOKEN, "POMDP": _POMDP_TOKEN}
 _STRING_END = re.compile(r'(?:[^"\\]|\\.)*+"')
 _BLOCK_EDGE = re.compile(r"#\||\|#")
 _CODE, _IN_STRING = 0, -1  # A positive state is the depth of block comments.
@@ -41,7 +42,7 @@ Piece = tuple[int, int, str]  # A span of a line, and its kind.
 class Highlighter:
     def __init__(self, view: TextView) -> None:
         self._view, self._state = view, _CODE
-        self.is_pomdp = False
+        self.language = "Model"
         self.restyle()
 
     def restyle(self) -> None:
@@ -86,7 +87,7 @@ class Highlighter:
         return coloured
 
     def _state_at(self, offset: int) -> int:
-        if self.is_pomdp:
+        if self.language != "Model":
             return _CODE
         _, inside, since = self._view.source.context(offset)
         if inside != "comment":
@@ -104,7 +105,7 @@ class Highlighter:
                 edge = _BLOCK_EDGE.search(text, at)
                 kind, at = "comment", edge.end() if edge else len(text)
                 state += 0 if not edge else 1 if edge[0] == "#|" else -1
-            elif token := (_POMDP_TOKEN if self.is_pomdp else _TOKEN).search(text, at):
+            elif token := _TOKENS[self.language].search(text, at):
                 kind, (start, at) = token.lastgroup or "", token.span()
                 if kind in ("string", "block"):
                     state = _IN_STRING if kind == "string" else 1

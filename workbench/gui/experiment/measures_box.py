@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QGroupBox
 
 from workbench.errors import SettingError
-from workbench.experiments.simulating import check_columns, columns_of, measures_of
+from workbench.experiments.simulating import check_columns, measures_of
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import TextTable, button, column, row
 from workbench.names import counted
 from workbench.tasks.measures import Measure
+from workbench.tasks.screens import COLUMNS
 
 
 class MeasuresBox(QGroupBox):
@@ -33,7 +34,7 @@ class MeasuresBox(QGroupBox):
 
     @property
     def _measures(self) -> list[Measure]:
-        return list(measures_of(self._document.project.task))
+        return list(measures_of(self._document.project.model_task))
 
     @property
     def _chosen(self) -> int:
@@ -44,22 +45,22 @@ class MeasuresBox(QGroupBox):
             [(each.name, ", ".join(each.by), _data(each)) for each in self._measures]
         )
         self.table.selectRow(self._chosen)
-        self.remove.setEnabled(bool(self._document.project.task.measures))
+        self.remove.setEnabled(bool(self._document.project.model_task.measures))
 
     def _keep(self, at: int, measure: Measure | None) -> None:
         measures = self._measures
         measures[at : at + 1] = [measure] if measure else []
         project = self._document.project.with_task({"measures": measures})
-        if measure and project.task.python is None:
-            check_columns([measure], columns_of(project.task))
+        if measure and project.model_task.HAS_FIXED_COLUMNS:
+            check_columns([measure], project.model_task.columns())
         self._document.become(project)
         self.table.selectRow(min(at, self.table.rowCount() - 1))
 
     def _open(self, at: int, measure: Measure) -> None:
         from workbench.gui.experiment.measure_dialog import MeasureDialog
 
-        task = self._document.project.task
-        columns = self.recorded if task.python and self.recorded else columns_of(task)
+        task = self._document.project.model_task
+        columns = (not task.HAS_FIXED_COLUMNS and self.recorded) or (*COLUMNS, *task.slot_names())
         self.dialog = MeasureDialog(self, measure, columns, partial(self._keep, at))
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.dialog.open()

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizeP
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.errors import WorkbenchError
 from workbench.experiments.fitting import Fit, fit_parameters, participants_in_fit
-from workbench.experiments.simulating import simulate_participants, why_not
+from workbench.experiments.simulating import simulate_participants
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.experiment.free_box import FreeBox
@@ -111,7 +111,7 @@ class ExperimentPage(QWidget):
         return (
             is_fitted
             or now.settings.experiment != before.settings.experiment
-            or (is_same_task and now.task.measures != before.task.measures)
+            or (is_same_task and now.model_task.measures != before.model_task.measures)
         )
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -132,7 +132,7 @@ class ExperimentPage(QWidget):
         self.measures.refresh()
         self.free.refresh()
         if self._simulated is None:
-            self.outcome.show_people(project.task.measures)
+            self.outcome.show_people(project.model_task.measures)
         else:
             stale = _UNAPPLIED if self._simulated is self._fitted and self._can_apply else _CHANGED
             self.outcome.say("" if project == self._simulated else stale)
@@ -141,10 +141,10 @@ class ExperimentPage(QWidget):
     @Slot()
     def _enable(self) -> None:
         project, is_idle = self._document.project, self._runner.job is None
-        self.obstacle.say(reason := why_not(project))
+        self.obstacle.say(reason := project.task.why_not_simulate())
         for each in (self.simulate, self.fit):
             each.setEnabled(is_idle and not reason)
-        self.measures.setEnabled(not project.is_pomdp)
+        self.measures.setEnabled(project.task.uses("experiment"))
         self.apply.setEnabled(self._can_apply)
         self._export_fit.setEnabled(self.found is not None)
         self._working.setVisible(self._job is not None and not is_idle)

@@ -18,7 +18,7 @@ _NOTES = {"evaluations": "in a fit", "search_participants": "for each"}
 def settings_form(document: Document, title: str, *names: str) -> SettingsForm:
     return SettingsForm(
         title,
-        _WithSeed,
+        _WithSeed.model_fields,
         document,
         lambda project: SimpleNamespace(
             **dict(project.settings.experiment), seed=project.settings.training.seed

@@ -69,7 +69,7 @@ class LearningPage(Page):
     ) -> SettingsForm:
         return SettingsForm(
             title,
-            kind,
+            kind.model_fields,
             self._document,
             lambda project: reduce(getattr, path, project.settings),
             lambda project, name, value: project.replaced({(*path, name): value}),
@@ -85,8 +85,8 @@ class LearningPage(Page):
         masks = AGENTS[project.agent_name].MASKING or not project.settings.learning.observe
         usual = "on" if masks else "off"
         self.problem.notes["masking"].setText(f"By default {usual} for {project.agent_name}.")
-        self.rewards.setVisible(not project.is_pomdp)  # A POMDP brings its own.
-        self.problem.show_only(["step_cap"] if project.is_pomdp else self.problem.fields)
+        self.rewards.setVisible(project.task.uses("rewards"))
+        self.problem.show_only(n for n in self.problem.fields if project.task.uses(f"learning.{n}"))
 
 
 class TimingPage(Page):
@@ -108,7 +108,9 @@ class TimingPage(Page):
             return document.review.params
 
         self.forms = {
-            title: SettingsForm(title, Parameters, document, read, _write, names, parameter_name)
+            title: SettingsForm(
+                title, Parameters.model_fields, document, read, _write, names, parameter_name
+            )
             for title, names in groups.items()
             if names
         }

@@ -46,7 +46,7 @@ class Subject(NamedTuple):
 
 TASK = Subject(
     "The Python task",
-    lambda project: project.task.python,
+    lambda project: project.task.code,
     lambda project, text: project.with_task({"python": text}),
     lambda project: project.needs_trust,
     diagnose,

@@ -1,8 +1,9 @@
 """A titled group of settings, each with its unit, its help and room for a complaint."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QGroupBox, QLabel
 
@@ -12,7 +13,7 @@ from workbench.gui.forms.fields import Field, field_for, short_default
 from workbench.gui.theme import tooltip
 from workbench.gui.widgets import Label, row
 from workbench.project import Project
-from workbench.settings import Settings, unit_of
+from workbench.settings import unit_of
 
 
 class SettingsForm(QGroupBox):
@@ -21,7 +22,7 @@ class SettingsForm(QGroupBox):
     def __init__(
         self,
         title: str,
-        kind: type[Settings],
+        declared: Mapping[str, FieldInfo],
         document: Document,
         read: Callable[[Project], Any],
         write: Callable[[Project, str, Any], Project],
@@ -29,7 +30,7 @@ class SettingsForm(QGroupBox):
         note: Callable[[str], str] = lambda _: "",
     ) -> None:
         super().__init__(title)
-        self._kind, self._document, self._read, self._write = kind, document, read, write
+        self._declared, self._document, self._read, self._write = declared, document, read, write
         self.fields: dict[str, Field] = {}
         self.complaints: dict[str, Label] = {}
         self.notes: dict[str, Label] = {}
@@ -37,7 +38,7 @@ class SettingsForm(QGroupBox):
         self._shown: dict[str, Any] = {}
         self._layout = QFormLayout(self, verticalSpacing=4)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for name in names or kind.model_fields:
+        for name in names or declared:
             self._add(name, note(name))
         document.opened.connect(self._forget)
         document.changed.connect(self.follow)
@@ -45,7 +46,7 @@ class SettingsForm(QGroupBox):
         document.settling.connect(self._commit)
 
     def _add(self, name: str, note: str) -> None:
-        declared = self._kind.model_fields[name]
+        declared = self._declared[name]
         field = field_for(declared)
         if field is None:
             return
@@ -79,7 +80,7 @@ class SettingsForm(QGroupBox):
     def _complain(self, name: str, problem: str) -> None:
         self.complaints[name].setText(problem)
         self._layout.setRowVisible(self.complaints[name], bool(problem))
-        place = f"{self.title()}, {self._kind.model_fields[name].title}"
+        place = f"{self.title()}, {self._declared[name].title}"
         self._document.set_fault((self, name), problem and f"{place}: {problem}")
 
     @Slot()
@@ -91,7 +92,7 @@ class SettingsForm(QGroupBox):
         """Update the fields whose values have changed, and leave alone what is being typed."""
         group = self._read(self._document.project)
         for name, field in self.fields.items():
-            value = getattr(group, name)
+            value = getattr(group, name, self._declared[name].default)  # A task may lack it.
             if name not in self._shown or self._shown[name] != value:
                 self._shown[name] = value
                 field.show_value(value)

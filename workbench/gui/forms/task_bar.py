@@ -1,5 +1,7 @@
 """The chosen task's name, and the buttons that add, copy, rename and delete tasks."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +11,8 @@ from workbench.gui.forms.buttons import menu_button, tighten
 from workbench.gui.widgets import Label, button, row
 from workbench.names import free_name
 from workbench.tasks.python.source import TEMPLATE
+from workbench.tasks.python.task import PythonTask
+from workbench.tasks.table import TableTask
 from workbench.tasks.task import Task
 
 
@@ -53,11 +57,11 @@ class TaskBar(QWidget):
             return ""
         return name
 
-    def _set_tasks(self, tasks: dict[str, Task], chosen: str, renamed: bool = False) -> None:
+    def _set_tasks(self, tasks: Mapping[str, Task], chosen: str, renamed: bool = False) -> None:
         """The curriculum follows a task that is renamed, and drops one that is deleted."""
         earlier = self._document.project.settings.training.curriculum
         curriculum = [n if n in tasks else chosen for n in earlier if n in tasks or renamed]
-        if chosen and tasks[chosen].pomdp is not None:
+        if chosen and not tasks[chosen].uses("training.curriculum"):
             curriculum = []
         self._document.change(
             {
@@ -69,17 +73,17 @@ class TaskBar(QWidget):
 
     def _add(self, task: Task, prompt: str = "Name of the task:", like: str = "task") -> None:
         if name := self._new_name(prompt, free_name(like, self._document.project.settings.tasks)):
-            self._set_tasks(self._document.project.settings.tasks | {name: task}, name)
+            self._set_tasks({**self._document.project.settings.tasks, name: task}, name)
             self.added.emit()
 
     @Slot()
     def _new_table(self) -> None:
-        self._add(Task())
+        self._add(TableTask())
 
     @Slot()
     def _new_python(self) -> None:
         self._document.project = self._document.project.trusting(TEMPLATE)
-        self._add(Task(python=TEMPLATE))
+        self._add(PythonTask(python=TEMPLATE))
 
     @Slot()
     def _copy(self) -> None:

@@ -12,13 +12,12 @@ from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.forms.task_bar import TaskBar
 from workbench.gui.forms.trial_order import TrialOrder
 from workbench.gui.widgets import column
-from workbench.tasks.task import Task
+from workbench.tasks.kinds import KINDS, TASK_FIELDS
 
 if TYPE_CHECKING:
     from workbench.gui.forms.task_tabs import TaskTabs
     from workbench.gui.tables.task_grid import TaskGrid
 
-_FOR_POMDPS = ("end_states", "end_actions")
 _GROUPS = {
     "Order": ("repeat", "shuffle", "shuffle_blocks", "draw", "replace"),
     "Feedback and reward": (
@@ -26,7 +25,6 @@ _GROUPS = {
     ),
     "Place": ("moving_window", "centre_x", "centre_y"),
 }  # fmt: skip
-_FOR_PYTHON = ("centre_x", "centre_y", "episodes")
 _NARROW, _SIDE = 820, 360  # Pixels. On a narrow page, what is at the side joins the tabs.
 
 
@@ -36,9 +34,9 @@ class TaskPage(QWidget):
         self._document = document
         self.bar = TaskBar(document)
         self.copy, self.rename, self.delete = self.bar.copy, self.bar.rename, self.bar.delete
-        elsewhere = {"pomdp", "python"}.union(*_GROUPS.values())
+        elsewhere = {"episodes", *(kind.TEXT for kind in KINDS)}.union(*_GROUPS.values())
         self.form = self._form(
-            "Task settings", [n for n in Task.model_fields if n not in elsewhere]
+            "Task settings", [*(n for n in TASK_FIELDS if n not in elsewhere), "episodes"]
         )
         self.forms = [
             self.form,
@@ -60,7 +58,7 @@ class TaskPage(QWidget):
     def _form(self, title: str, names: list[str]) -> SettingsForm:
         return SettingsForm(
             title,
-            Task,
+            TASK_FIELDS,
             self._document,
             lambda project: project.task,
             lambda project, name, value: project.with_task({name: value}),
@@ -102,7 +100,7 @@ class TaskPage(QWidget):
             if home.indexOf(part) < 0:
                 home.addTab(part, title)
         task = self._document.project.task
-        home.setTabVisible(home.indexOf(self.order), task.python is None and task.pomdp is None)
+        home.setTabVisible(home.indexOf(self.order), "trials" in task.form_fields())
         self._side.setVisible(
             not is_narrow and content.tabs.currentWidget() is not content.lexicons
         )
@@ -116,15 +114,7 @@ class TaskPage(QWidget):
 
     @Slot()
     def _show(self) -> None:
-        task = self._document.project.task
-        if task.pomdp is not None:
-            wanted = {*_FOR_POMDPS, "episodes"}
-        else:
-            wanted = (
-                set(_FOR_PYTHON)
-                if task.python is not None
-                else Task.model_fields.keys() - _FOR_POMDPS
-            )
+        wanted = self._document.project.task.form_fields()
         for form in self.forms:
             form.show_only(wanted)
             form.setVisible(not wanted.isdisjoint(form.fields))

@@ -46,12 +46,18 @@ class TaskTabs(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._task: tuple[str, bool, bool] | None = None  # Its name and its kind.
+        self._task: tuple[str, type] | None = None  # Its name and its kind.
         self.tabs, self.preview = QTabWidget(), TrialPreview()
         self.tables = {sheet.name: TaskGrid(document, sheet) for sheet in _SHEETS}
         self.python, self.lexicons = PythonEditor(document), LexiconPanel(document)
         self._pomdp = Label("This task is a POMDP. Its text is on the first page.", "muted")
         self._pomdp.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        # By the setting that each shows.
+        self._pages: dict[str, QWidget] = {
+            **self.tables,
+            "python": self.python,
+            "pomdp": self._pomdp,
+        }
         for name, grid in self.tables.items():
             self.tabs.addTab(grid, _TITLES[name])
             grid.view.selectionModel().currentRowChanged.connect(self._show_preview)
@@ -72,23 +78,16 @@ class TaskTabs(QWidget):
     @Slot()
     def _show(self) -> None:
         project, tabs = self._document.project, self.tabs
-        is_python = project.task.python is not None
         counts: dict[QWidget, tuple[str, int]] = {
             grid: (_TITLES[name], len(grid.model.rows)) for name, grid in self.tables.items()
         }
         counts[self.lexicons] = "Lexicons", len(project.settings.lexicons)
         for widget, (title, count) in counts.items():
             tabs.setTabText(tabs.indexOf(widget), f"{title} ({count:,})" if count else title)
-        if (task := (project.task_name or "task", is_python, project.is_pomdp)) != self._task:
+        if (task := (project.task_name or "task", type(project.task))) != self._task:
             self._task = task
-            shown: list[QWidget] = (
-                [self._pomdp]
-                if project.is_pomdp
-                else [self.python]
-                if is_python
-                else [*self.tables.values()]
-            )
-            for widget in (*self.tables.values(), self.python, self._pomdp):
+            shown = [page for n, page in self._pages.items() if n in project.task.form_fields()]
+            for widget in self._pages.values():
                 tabs.setTabVisible(tabs.indexOf(widget), widget in shown)
             filled = (grid for grid in self.tables.values() if grid in shown and grid.model.rows)
             tabs.setCurrentWidget(next(filled, shown[0]))
@@ -105,7 +104,7 @@ class TaskTabs(QWidget):
         if isinstance(grid, TaskGrid) and has_screens and self.isVisible():
             rows, at = grid.model.rows, grid.view.currentIndex().row()
             shown = rows[min(at, len(rows) - 1)] if rows else None
-            self.preview.show_row(self._document.project.task, shown)
+            self.preview.show_row(self._document.project.model_task, shown)
 
     @Slot(int)
     def go_to_trial(self, row: int) -> None:
@@ -120,7 +119,7 @@ class TaskTabs(QWidget):
                 self.tabs.setCurrentWidget(self.lexicons)
                 return self.lexicons.choose(name)
         for name, grid in self.tables.items() if now.task_name == before.task_name else ():
-            if (old := getattr(before.task, name)) != (new := grid.model.rows):
+            if (old := getattr(before.model_task, name)) != (new := grid.model.rows):
                 self.tabs.setCurrentWidget(grid)
                 changed = (
                     at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a is not b

@@ -10,7 +10,8 @@ from workbench.gui.document import Document
 from workbench.gui.widgets import Index, Label, Panel, button, column, holding, row
 from workbench.names import counted
 from workbench.tasks.schedule import Schedule
-from workbench.tasks.task import Task
+from workbench.tasks.table import TableTask
+from workbench.tasks.task import ModelTask
 
 _HEADINGS = "Block", "Row", "Shows", "Condition"
 
@@ -18,7 +19,7 @@ _HEADINGS = "Block", "Row", "Shows", "Condition"
 class _Steps(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.task = Task()
+        self.task: ModelTask = TableTask()
         self.steps: list[tuple[str, int]] = []  # Each trial's block, and its place in the task.
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -73,7 +74,7 @@ class TrialOrder(Panel):
 
     @Slot()
     def _follow(self) -> None:
-        if self.isVisible() and self._document.project.task is not self.model.task:
+        if self.isVisible() and self._document.project.model_task is not self.model.task:
             self._show()
 
     @Slot()
@@ -82,7 +83,7 @@ class TrialOrder(Panel):
         self._show()
 
     def _show(self) -> None:
-        task = self._document.project.task
+        task = self._document.project.model_task
         schedule = Schedule(task)
         passes = schedule.passes(default_rng(self._draws))
         repeats = any(each.repetition > 1 for each in passes)

@@ -10,13 +10,13 @@ from workbench.gui.panels.screen import ScreenView
 from workbench.gui.widgets import Label, Panel, column, holding, row, scrolling
 from workbench.tasks.pages import ANY_KEY, Page, Pages
 from workbench.tasks.screens import Screen, Trial
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 _MOST = 60  # Screens.
 _SIZE = 168, 74
 
 
-def pages_of(task: Task, shown: Screen) -> list[Page]:
+def pages_of(task: ModelTask, shown: Screen) -> list[Page]:
     lists: dict[str, object] = dict.fromkeys(("trials", "held_out", "screens", "blocks"), ())
     if isinstance(shown, Trial):
         lists["trials"] = (shown.model_copy(update={"copies": 1, "block": ""}),)
@@ -72,7 +72,7 @@ class TrialPreview(Panel):
         bar = area.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(_SIZE[1] + 2 * self.fontMetrics().height() + bar + 12)
 
-    def show_row(self, task: Task, shown: Screen | None) -> None:
+    def show_row(self, task: ModelTask, shown: Screen | None) -> None:
         found = pages_of(task, shown) if shown else []
         pages = [
             (each, each is not page) for page in found for each in (page, page.if_wrong) if each

@@ -50,7 +50,7 @@ class Background(QObject):
     ) -> None:
         """Call `function(project, *more)`, and `then` with how that ended: at once, if small."""
         self.forget(key)
-        if len(project.model) + len(project.task.pomdp or "") < LARGE:
+        if max(len(project.model), len(project.text)) < LARGE:
             then(attempt(0, lambda _: function(project, *more), bool))
         else:
             self._waiting[key] = _Call(function, (replace(project, source=""), *more), then)

@@ -21,7 +21,6 @@ from workbench.learning.interface import Outcome
 from workbench.learning.search.report import SearchReport
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project
-from workbench.tasks.pomdp.pbvi import solve
 from workbench.training.audit.auditing import audit_run
 from workbench.training.keeper import Keeper
 from workbench.training.player import Abandoned
@@ -95,7 +94,7 @@ class TrainingJob(Job):
         stored = self._stored
         project = stored.project if stored else self._project
         start = partial(Training.resume, stored) if stored else partial(Training, project)
-        if not project.is_pomdp:
+        if project.task.uses("model"):
             return start()
         self.frames.put(Status("Solving the POMDP…"))
         wanted = Event()
@@ -108,7 +107,7 @@ class TrainingJob(Job):
 
         def solve_and_start() -> Training:
             project.environment()  # It refuses what cannot be solved.
-            solve(project.pomdp(), check_in)
+            project.task.prepare(check_in)
             return start()
 
         future = _solver.submit(solve_and_start)
@@ -143,7 +142,7 @@ class TrainingJob(Job):
         return None
 
     def _audit(self, run: Run, keeper: Keeper, project: Project | None = None) -> Run:
-        if (project or run.project).is_pomdp:
+        if not run.summary.reference.kind.has_rules:
             return run
         self.frames.put(Status("Auditing the run…"))
         stopped_before = self.isInterruptionRequested()

@@ -47,7 +47,7 @@ class AuditPanel(Panel):
     def show_run(self, run: Run) -> None:
         self.clear()
         self._run, summary = run, run.summary
-        if summary.reference.margin is not None:  # A POMDP has no rules to audit.
+        if not summary.reference.kind.has_rules:
             return
         text = "This run has not been audited."
         if run.search and summary.is_audited:

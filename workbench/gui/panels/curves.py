@@ -13,6 +13,7 @@ from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Panel, column, holding, row
 from workbench.learning.agents.base import Arrays
+from workbench.learning.interface import AS_WRITTEN, ReferenceKind
 from workbench.reports.run_figures import (
     SHARES,
     TITLES,
@@ -82,7 +83,7 @@ class CurvesPanel(Panel):
         content = holding(column(row(*self.plots.values()), below, margin=2))
         promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."
         super().__init__(promise, content)
-        self._window, self._optimal = 0, False
+        self._window, self._kind = 0, AS_WRITTEN
         self._names: list[str] = []
         self._levels: dict[str, float] = {}
         self._restyle()
@@ -92,12 +93,11 @@ class CurvesPanel(Panel):
             plot.restart()
         self.set_filled(False)
 
-    def add(self, episodes: Arrays, planned: int, levels: dict[str, float], optimal: bool) -> None:
-        """Draw further episodes of a run that is planned to have this many.
-
-        The reference of a POMDP is `optimal`, and only its return means anything.
-        """
-        episodes, levels = meaningful(episodes, levels, optimal)
+    def add(
+        self, episodes: Arrays, planned: int, levels: dict[str, float], kind: ReferenceKind
+    ) -> None:
+        """Draw further episodes of a run that is planned to have this many."""
+        episodes, levels = meaningful(episodes, levels, kind)
         self._names, self._levels = list(episodes), levels
         done = self.plots["steps"].series.size + len(episodes["steps"])
         # The axis is the whole run, unless that would leave too little to see.
@@ -105,8 +105,8 @@ class CurvesPanel(Panel):
         while span >= 50 and done < span / 10:
             span = ceil(span / 5)
         window = smoothing_window(span)
-        if (window, optimal) != (self._window, self._optimal):
-            self._window, self._optimal = window, optimal
+        if (window, kind) != (self._window, self._kind):
+            self._window, self._kind = window, kind
             self._write_legend()
         for name, plot in self.plots.items():
             plot.setVisible(name in episodes)
@@ -119,7 +119,7 @@ class CurvesPanel(Panel):
         return curves | {"steps": curves["steps"].astype(int)}
 
     def _figure(self) -> Drawing:
-        return partial(plot_curves, self._curves(), self._levels, self._optimal)
+        return partial(plot_curves, self._curves(), self._levels, self._kind)
 
     def _table(self) -> Table:
         return curves_table(self._curves())
@@ -132,7 +132,7 @@ class CurvesPanel(Panel):
     def _write_legend(self) -> None:
         colours = theme.colours()
         hues = theme.blend(colours.base, colours.blue, 0.4).name(), colours.blue, colours.orange
-        texts = legend_entries(self._window, self._optimal)
+        texts = legend_entries(self._window, self._kind)
         keys = (
             f'<span style="color:{colour}">{mark}</span> {text}'
             for colour, mark, text in zip(hues, ("██", "━━", "╍╍"), texts, strict=True)

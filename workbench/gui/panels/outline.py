@@ -44,7 +44,7 @@ class OutlinePanel(Panel):
         project, index = self._document.project, self._document.review.names
         part = self.filter.text().strip().upper()
         in_model = {"Rules": index.rules, "Chunks": index.stored, "Types": index.types}
-        contents = {} if project.is_pomdp else in_model
+        contents = in_model if project.task.uses("model") else {}
         found = {title: [name for name in contents[title] if part in name] for title in contents}
         found["Tasks"] = [name for name in project.settings.tasks if part in name.upper()]
         for title, group in self.groups.items():

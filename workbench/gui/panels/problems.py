@@ -14,7 +14,7 @@ from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.widgets import Index, Panel, plain_tree
 from workbench.learning.problem import Problem, Rewards
-from workbench.tasks.task import Task
+from workbench.tasks.kinds import TASK_FIELDS
 
 _MARGIN = 4
 _NONE = "No problems. Mistakes will be listed here as you type."
@@ -100,5 +100,5 @@ class ProblemsPanel(Panel):
 def _title(key: str) -> str:
     """A setting as its form names it."""
     name = key.rpartition(".")[2]
-    fields = Problem.model_fields | Rewards.model_fields | Task.model_fields
+    fields = Problem.model_fields | Rewards.model_fields | TASK_FIELDS
     return fields[name].title or key if name in fields else key

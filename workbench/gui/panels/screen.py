@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT
 from workbench.gui import theme
 from workbench.gui.widgets import Label, Panel, column, holding
-from workbench.learning.snapshot import HIDDEN, Snapshot
+from workbench.learning.snapshot import Snapshot
 
 
 class ScreenView(QWidget):
@@ -78,7 +78,7 @@ class ScreenPanel(Panel):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.view.show_screen(snapshot)
         keys = f"   keys: {' '.join(snapshot.keys[-6:])}" if snapshot.keys else ""
-        has_clock = all(buffer.name != HIDDEN for buffer in snapshot.buffers)  # Unlike a POMDP.
+        has_clock = snapshot.has_clock
         self.time.setText(
             f"{snapshot.seconds:.3f} s{keys}" if has_clock else "the last observation"
         )

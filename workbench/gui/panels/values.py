@@ -13,7 +13,7 @@ from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.widgets import Label, Panel, column, holding
 from workbench.learning.interface import Observation, Outcome
 from workbench.reports.run_tables import values_table
-from workbench.reports.wording import grade, in_order
+from workbench.reports.wording import greedy_verdict
 from workbench.tables import Table
 from workbench.training.value_table import ValueTable
 
@@ -241,15 +241,7 @@ class ValuesPanel(Panel):
         self._following = state is not None
 
     def show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
-        text = f"{GREEDY}marks the greedy choice."
-        if greedy:
-            verdict = grade(greedy, reference)
-            text = f"Greedy order ({verdict}): {in_order(greedy.rules)}"
-            if reference.margin is not None:  # A POMDP, where no one episode says much.
-                returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
-                text = f"Expected return of the policy ({verdict}): {returns}"
-            elif not reference.reached_goal:
-                text = "Even with nothing withheld, the model never meets the goal condition."
+        text = greedy_verdict(greedy, reference) if greedy else f"{GREEDY}marks the greedy choice."
         if text != self.order.text():
             self.order.setText(text)
             self.order.setToolTip(theme.tooltip(text))

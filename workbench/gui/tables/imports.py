@@ -47,7 +47,7 @@ class TrialsDialog(ImportDialog):
             parent, "Import Trials", "Open or paste a table with a row for each trial."
         )
         self._project, self._where, self._kind = project, where, kind_in(where)
-        count = len(getattr(project.task, where))
+        count = len(getattr(project.model_task, where))
         self.unit = _units(TIMES)
         self.append = QCheckBox(f"&Keep the {count:,} that are there, and add these")
         self.unit.activated.connect(self.refresh)
@@ -121,7 +121,7 @@ class HumanDialog(ImportDialog):
     def __init__(self, parent: QWidget, project: Project, measure: Measure | None) -> None:
         promise = "Open or paste a table of condition means, participants' means or single trials."
         super().__init__(parent, "Import Human Data", promise)
-        self._task, self._measure = project.task, measure
+        self._task, self._measure = project.model_task, measure
         self._names = [*(measure.by if measure else ()), "condition", *levels_in(self._task)]
         self.of = choice(AUTOMATIC | {"reaction times": "rt", "accuracy": "correct"})
         self.unit = _units(
@@ -184,5 +184,5 @@ def ask_human_data(parent: QWidget, project: Project, measure: Measure | None) -
     if made is None or measure is not None:
         return made
     return made.model_copy(
-        update={"name": free_name(made.name, [m.name for m in project.task.measures])}
+        update={"name": free_name(made.name, [m.name for m in project.model_task.measures])}
     )

@@ -59,7 +59,9 @@ class LexiconPanel(QWidget):
         buttons = self.import_button, self.new, self.rename, self.delete, self.export_button
         tighten(*buttons)
         names = [name for name in Lexicon.model_fields if name != "words"]
-        self.form = SettingsForm("As chunks", Lexicon, document, self._read, self._write, names)
+        self.form = SettingsForm(
+            "As chunks", Lexicon.model_fields, document, self._read, self._write, names
+        )
         self.chunk, self.strength = Label(), Label()
         self.chunk.setFont(theme.code_font())
         side = Page()

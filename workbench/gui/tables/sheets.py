@@ -14,7 +14,7 @@ from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY, words_text
 from workbench.settings import Settings, unit_of
-from workbench.tasks.task import Block, Task
+from workbench.tasks.task import Block, ModelTask
 
 Column = flat.Column
 
@@ -64,14 +64,14 @@ class Sheet:
 class TaskSheet(Sheet):
     def __init__(self, name: str, kind: type[Settings], promise: str, usual: Sequence[str]) -> None:
         self.name, self.kind, self.promise = name, kind, promise
-        self.title = Task.model_fields[name].title or name
+        self.title = ModelTask.model_fields[name].title or name
         self.usual: list[Column] = [(each,) for each in usual]
 
     def identity(self, project: Project) -> Hashable:
         return project.task_name or "task"
 
     def rows(self, project: Project) -> Sequence[Any]:
-        return getattr(project.task, self.name)
+        return getattr(project.model_task, self.name)
 
     def columns(
         self, project: Project, new_rows: Iterable[Any], shown: list[Column]
@@ -118,7 +118,7 @@ class TaskSheet(Sheet):
         return number.value / (1000 if number.unit == "ms" else 1)
 
     def written(self, project: Project, rows: Sequence[Any]) -> Project:
-        task = project.task
+        task = project.model_task
         changes = row_changes(task, self.name, rows)
         if self.kind is Block and len(rows) == len(task.blocks):
             changes |= _following(task, rows)
@@ -140,7 +140,7 @@ class TaskSheet(Sheet):
         return self.written(project, rows)
 
 
-def _following(task: Task, blocks: Sequence[Block]) -> dict[str, Any]:
+def _following(task: ModelTask, blocks: Sequence[Block]) -> dict[str, Any]:
     """The trials of a block that is renamed stay in it."""
     names = {block.name for block in blocks}
     pairs = zip(task.blocks, blocks, strict=True)

@@ -138,7 +138,7 @@ class Contest:
         if self.is_noisy or process.presenter.draws:
             process.begin(self.seed(0))
             task = process.presenter.task
-            each = 4 if task.python else max(1, process.presenter.trials)
+            each = 4 if task.code else max(1, process.presenter.trials)
             wanted = max(_NOISY_TRIALS if self.is_noisy else _TRIALS, 3 * len(task.trials))
             self.episodes = max(_FIRST_LOOK, min(_MOST_EPISODES, ceil(wanted / each)))
         self.best = Entry(process, first, self.is_noisy)

@@ -8,8 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.errors import WorkbenchError
 from workbench.tasks.pomdp.model import Array, Pomdp, draw
 
+UNDISCOUNTED = "With a discount of 1, this POMDP cannot be solved or trained on. Set it below 1."
 MOST_BELIEFS = 2000
 _WORK = 500_000_000  # Multiplications in one sweep. Larger problems get fewer beliefs.
 _WALK, _RESTART = 40_000, 50  # Random steps in all, and between returns to the start.
@@ -37,6 +39,8 @@ _solutions: WeakKeyDictionary[Pomdp, Solution] = WeakKeyDictionary()
 
 def solve(pomdp: Pomdp, check_in: CheckIn = lambda: None) -> Solution:
     """The discount must be below 1. The result does not depend on any run's seed, and is kept."""
+    if pomdp.discount == 1:
+        raise WorkbenchError(UNDISCOUNTED)
     if pomdp not in _solutions:
         beliefs = _reachable_beliefs(pomdp, check_in)
         solution = _blind_plans(pomdp, check_in)

@@ -1,40 +1,80 @@
-"""The POMDP of a task: its text, and where its episodes end."""
+"""The task that is a POMDP: its text, and where its episodes end."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
+
+from pydantic import field_validator
 
 from workbench.errors import Diagnostic, SettingError
+from workbench.settings import setting
 from workbench.tasks.pomdp.header import Axis
 from workbench.tasks.pomdp.model import Pomdp
+from workbench.tasks.pomdp.pbvi import UNDISCOUNTED, solve
 from workbench.tasks.pomdp.reader import read_pomdp
 from workbench.tasks.pomdp.tokens import PomdpError
+from workbench.tasks.task import Task
 
-UNDISCOUNTED = "With a discount of 1, this POMDP cannot be solved or trained on. Set it below 1."
 _read = lru_cache(maxsize=2)(read_pomdp)
 
 
-def diagnose(text: str) -> tuple[Diagnostic, ...]:
-    """Reading stops at the first fault, so there is at most one."""
-    try:
-        pomdp = _read(text)
-    except PomdpError as error:
-        return (error.diagnostic,)
-    if pomdp.discount < 1:
-        return ()
-    line = next(
-        n for n, words in enumerate(text.split("\n"), 1) if "discount" in words.split("#")[0]
+class PomdpTask(Task):
+    """A POMDP, which takes the place of the model, its screens and the rewards."""
+
+    TITLE = LANGUAGE = "POMDP"
+    TEXT = "pomdp"
+
+    pomdp: str = setting(
+        ..., "POMDP", "The text of a .POMDP file. The task is then that, with no model or screens."
     )
-    return (Diagnostic(line, 1, "warning", UNDISCOUNTED),)
+    end_states: tuple[str, ...] = setting(
+        (), "End states", "A POMDP's episode ends on arriving in one of these states."
+    )
+    end_actions: tuple[str, ...] = setting(
+        (), "End actions", "A POMDP's episode ends with one of these actions."
+    )
+
+    @field_validator("end_states", "end_actions", mode="before")
+    @classmethod
+    def _names_or_numbers(cls, names: Any) -> Any:
+        if isinstance(names, str | int):
+            return str(names).replace(",", " ").split()
+        return [str(name) for name in names] if isinstance(names, list) else names
+
+    def uses(self, key: str) -> bool:
+        return key in ("learning", "learning.step_cap")
+
+    def why_not(self, work: str) -> str:
+        return f"The task is a POMDP, which has no rules to {work}. It can only be trained on."
+
+    def why_not_simulate(self) -> str:
+        return "A POMDP has no trials to simulate. Choose another task."
+
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Reading stops at the first fault, so there is at most one."""
+        try:
+            if _read(self.pomdp).discount < 1:
+                return ()
+        except PomdpError as error:
+            return (error.diagnostic,)
+        lines = enumerate(self.pomdp.split("\n"), 1)
+        line = next(number for number, words in lines if "discount" in words.split("#")[0])
+        return (Diagnostic(line, 1, "warning", UNDISCOUNTED),)
+
+    def prepare(self, check_in: Callable[[], None] = lambda: None) -> None:
+        solve(self.tables(), check_in)
+
+    def tables(self) -> Pomdp:
+        """Return the POMDP as arrays. Raises `PomdpError` or `SettingError` if it has faults."""
+        return _episodic(self.pomdp, self.end_states, self.end_actions)
 
 
 @lru_cache(maxsize=2)  # Runs on the same task then share one solution.
-def episodic_pomdp(
-    text: str, end_states: tuple[str, ...], end_actions: tuple[str, ...], key: str
-) -> Pomdp:
-    """Raises `PomdpError` or `SettingError`. `key` is the task's, for messages."""
+def _episodic(text: str, end_states: tuple[str, ...], end_actions: tuple[str, ...]) -> Pomdp:
     pomdp = _read(text)
     return pomdp.ending(
-        _indices(Axis("states", pomdp.states), end_states, f"{key}.end_states"),
-        _indices(Axis("actions", pomdp.actions), end_actions, f"{key}.end_actions"),
+        _indices(Axis("states", pomdp.states), end_states, "end_states"),
+        _indices(Axis("actions", pomdp.actions), end_actions, "end_actions"),
     )
 
 

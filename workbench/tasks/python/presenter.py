@@ -23,7 +23,7 @@ from workbench.tasks.records import Row
 from workbench.tasks.screens import Item, Screen
 from workbench.tasks.stimuli import features_of
 from workbench.tasks.structure import Holders
-from workbench.tasks.task import Task
+from workbench.tasks.task import ModelTask
 
 _LISP = "lisp_"
 _MOST_PAUSES_IN_AN_INSTANT = 10_000
@@ -32,9 +32,11 @@ _MOST_PAUSES_IN_AN_INSTANT = 10_000
 class PythonPresenter(Presenter):
     """The task's text is run afresh for each episode, so that none can affect the next."""
 
-    def __init__(self, task: Task, simulation: Simulation, ends: bool, holders: Holders) -> None:
+    def __init__(
+        self, task: ModelTask, simulation: Simulation, ends: bool, holders: Holders
+    ) -> None:
         super().__init__(task, simulation, ends, holders)
-        self._code, self._timer = compiled(task.python or ""), Timer()
+        self._code, self._timer = compiled(task.code or ""), Timer()
         self._page = None
         self._rows: list[Row] = []
         self._verdicts: list[tuple[str, bool]] = []

@@ -14,7 +14,7 @@ from workbench.tasks.kept_memory import KeptMemory
 from workbench.training.audit.auditor import Auditor
 from workbench.training.audit.findings import Finding
 from workbench.training.audit.standing import standing_of
-from workbench.training.examiner import ModelExaminer
+from workbench.training.evaluator import ModelEvaluator
 from workbench.training.held_out import held_out_accuracy
 from workbench.training.induction.induction import induce_on_own_task
 from workbench.training.player import Abandoned, Budget, GoOn
@@ -30,7 +30,7 @@ def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = No
     comes back as it was.
     """
     project = project or run.project
-    if run.summary.status == "failed" or project.is_pomdp:
+    if run.summary.status == "failed" or project.task.why_not("audit"):
         return run
     try:
         return _audited(run, project, Budget(go_on))
@@ -40,8 +40,8 @@ def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = No
 
 def why_no_audit(project: Project) -> str | None:
     """The audit needs rules, each chosen by what is observed just then."""
-    if project.is_pomdp:
-        return "This run is on a POMDP, which has no rules to audit."
+    if reason := project.task.why_not("audit"):
+        return reason
     if AGENTS[project.agent_name].has_memory(project.agent_settings):
         return (
             f"{project.agent_name} chooses by what it remembers, so its choices cannot be audited"
@@ -54,7 +54,7 @@ def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> 
     """A run that was stopped has had only single tests."""
     env = project.model_environment(like=agent.interface)
     env.memory = KeptMemory.in_state(run.environment_state)
-    work = ModelExaminer(env, project).measure(agent, run.summary.seed, run.summary.episodes)
+    work = ModelEvaluator(project, env, agent).means(run.summary.episodes)
     greedy, reference = completed(work, budget.check_in)
     learned_at = run.summary.learned_at if is_solved(greedy, reference) else None
     changes = {"greedy": greedy, "reference": reference, "learned_at": learned_at}

@@ -111,7 +111,7 @@ def induce(run: RunName, go_on: GoOn = lambda: True) -> Induction:
     run = find_run(run)
     project, budget = run.project, Budget(go_on)
     induction = induce_on_own_task(run, project, budget)
-    names = (name for name, task in project.settings.tasks.items() if task.pomdp is None)
+    names = (name for name, task in project.settings.tasks.items() if task.uses("model"))
     others = (
         check
         for name in names
@@ -125,8 +125,7 @@ def induce_on_own_task(run: Run, project: Project, budget: Budget) -> Induction:
     """Of the ways to write the policy, take the first that does the training trials."""
     if run.summary.status == "failed":
         raise WorkbenchError("This run failed, so it has no policy to write down. Train again.")
-    if project.is_pomdp:
-        raise WorkbenchError("This run is on a POMDP, which has no rules to write down.")
+    project.task.require_rules("write down")
     for rules in _versions(run, project, budget):
         model = _rewritten(project, rules)
         checks = verify(project, model, budget)

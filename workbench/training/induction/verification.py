@@ -50,7 +50,7 @@ def verify(project: Project, model: str, budget: Budget) -> Iterator[Check]:
     induced = written.replaced({("model",): model})
     problem = project.settings.learning
     problem = problem.model_copy(update={"fallible": problem.fallible or None})
-    for held_out in (False, True)[: 1 + project.task.scores_held_out]:
+    for held_out in (False, True)[: 1 + project.model_task.scores_held_out]:
         own, behaviour = _performance(induced, held_out, budget)
         standard, usual = _performance(written, held_out, budget)
         passed = is_as_accurate(own, as_reference(standard, problem, usual.has_noise))

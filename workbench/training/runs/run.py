@@ -79,10 +79,6 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
         return self.audit is not None or self.verified is not None
 
     @property
-    def on_pomdp(self) -> bool:
-        return self.reference.margin is not None
-
-    @property
     def resumable(self) -> bool:
         """Whether it was stopped, or is a finished stage with more to come."""
         return self.status == "stopped" or (self.status == "finished" and bool(self.later))

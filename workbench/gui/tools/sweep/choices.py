@@ -13,6 +13,7 @@ from workbench.learning.agents import AGENTS
 from workbench.project import Project
 
 _NOT_OFFERED = {"code", "pomdp", "python", "v", "trace_detail", "model_warnings", "lhst", "rhst"}
+_GROUPS = ("rewards.", "learning.")
 
 
 class Choice(NamedTuple):
@@ -33,12 +34,13 @@ def choices_for(project: Project, params: Parameters, of: str) -> list[Choice]:
         found += _fields(project.agent_settings, "agent.")
     if len(settings.tasks) > 1:
         found.append(Choice("task", "Task", f"Any of: {', '.join(settings.tasks)}."))
-    if not project.is_pomdp:
+    if project.task.uses("model"):
         found += _fields(params, "")
     if of != "training":
         found += [c for c in _fields(settings.experiment, "") if c.key == "participants"]
     if trains:
         found += [*_fields(settings.rewards, "rewards."), *_fields(settings.learning, "learning.")]
+        found = [c for c in found if not c.key.startswith(_GROUPS) or project.task.uses(c.key)]
     return [*found, *_fields(project.task, "task.")]
 
 

@@ -1,0 +1,30 @@
+"""The kinds of task, and which of them a project file's table describes."""
+
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import BeforeValidator
+
+from workbench.tasks.pomdp.task import PomdpTask
+from workbench.tasks.python.task import PythonTask
+from workbench.tasks.table import TableTask
+from workbench.tasks.task import Task
+
+KINDS: tuple[type[Task], ...] = (TableTask, PythonTask, PomdpTask)
+# The settings of all kinds together.
+TASK_FIELDS = {name: field for kind in KINDS for name, field in kind.model_fields.items()}
+
+
+def _of_its_kind(raw: Any) -> Any:
+    """A task is of the kind whose text it has. Settings of other kinds play no part."""
+    if isinstance(raw, Task):
+        return raw
+    if not isinstance(raw, dict):
+        return TableTask.model_validate(raw)
+    kind, *others = [kind for kind in KINDS if raw.get(kind.TEXT) is not None] or [TableTask]
+    if others:
+        raise ValueError("A task is either a Python task or a POMDP. Remove one of the two.")
+    foreign = TASK_FIELDS.keys() - kind.model_fields.keys()
+    return kind.model_validate({name: raw[name] for name in raw if name not in foreign})
+
+
+AnyTask: TypeAlias = Annotated[TableTask | PythonTask | PomdpTask, BeforeValidator(_of_its_kind)]
