@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 
 class Summary(NamedTuple):
-    """NaN stands where there is nothing to tell."""
+    """Means with their intervals. NaN stands where there are too few values."""
 
     mean: NDArray[Any]
     margin: NDArray[Any]  # Half the width of the mean's interval.
@@ -15,7 +15,7 @@ class Summary(NamedTuple):
 
 
 def summarise(values: NDArray[Any]) -> Summary:
-    """Along the last axis, in which NaN is a missing value."""
+    """Return means and intervals along the last axis, in which NaN is a missing value."""
     n = np.asarray(np.isfinite(values).sum(-1))
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = np.nansum(values, -1) / n
@@ -25,7 +25,7 @@ def summarise(values: NDArray[Any]) -> Summary:
 
 
 def t_quantile(freedom: ArrayLike) -> Any:
-    """How many standard errors an interval reaches to either side. NaN with no freedom."""
+    """Return how many standard errors an interval reaches to either side; NaN with no freedom."""
     from scipy.special import stdtrit  # Slow to import.
 
     return stdtrit(freedom, 0.975)

@@ -4,7 +4,7 @@ import pytest
 import workbench
 from workbench.gui.panels.values import GREEDY
 from workbench.learning.agents.tabular import QLearning
-from workbench.reports.series import Series
+from workbench.reports.run_figures import GrowingCurve
 
 
 def cells(view, row):
@@ -126,7 +126,7 @@ def test_an_unexpected_error_in_the_worker_is_reported_and_the_run_kept(user, wi
 
 def test_a_thinned_curve_keeps_its_extremes_however_it_arrives():
     random = np.random.default_rng(0)
-    values, series = random.normal(size=5003), Series()
+    values, series = random.normal(size=5003), GrowingCurve()
     for part in np.split(values, np.sort(random.integers(0, 5003, 40))):
         series.extend(part)
         _, extremes = series.raw(50)

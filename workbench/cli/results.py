@@ -13,8 +13,8 @@ from workbench.files import check_unused
 from workbench.project import Project, open_project, save_project
 from workbench.project.differences import differences
 from workbench.reports import comparison
+from workbench.reports.comparison import Band
 from workbench.reports.figures import save_figure
-from workbench.reports.mean_curves import Band
 from workbench.reports.report import save_report
 from workbench.reports.run_figures import curves_figure, history_figure
 from workbench.reports.run_tables import history_table, run_table, runs_table

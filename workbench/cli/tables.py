@@ -157,12 +157,12 @@ def _read(source: Path, *choices: Any) -> Table:
 
 
 def _import(
-    call: Callable[..., importing.Imported],
+    call: Callable[..., importing.ImportedTable],
     table: Table,
     into: str | None,
     column: list[str] | None,
     **options: Any,
-) -> importing.Imported:
+) -> importing.ImportedTable:
     project = open_project(into) if into else Project(ProjectSettings())
     roles = {}
     for each in column or ():
@@ -180,7 +180,7 @@ def _import(
     return done
 
 
-def _finish(done: importing.Imported, into: str | None, result: Callable[[], Table]) -> None:
+def _finish(done: importing.ImportedTable, into: str | None, result: Callable[[], Table]) -> None:
     if into:
         print(into)
     else:

@@ -3,39 +3,134 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from statistics import fmean, median
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.confidence import summarise
 from workbench.errors import WorkbenchError
+from workbench.learning.agents.base import Arrays
+from workbench.project import Project
 from workbench.project.differences import condition_of, contrasts
 from workbench.reports.figures import add_legend, episode_axes, line_style, new_figure
-from workbench.reports.mean_curves import (
-    BANDS,
-    COMPARED,
-    Band,
-    Curve,
-    Member,
-    mean_curves,
-)
-from workbench.reports.run_figures import SHARES
+from workbench.reports.run_figures import SHARES, TITLES
 from workbench.tables import Table, make_table
-from workbench.training.runs.file import read_summary
+from workbench.training.runs.file import load_run, read_curves, read_summary
 from workbench.training.runs.run import Run, RunSummary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Band = Literal["confidence", "range"]
+BANDS: dict[Band, str] = {
+    "confidence": "the 95% confidence interval of the mean (Student's t)",
+    "range": "the range from the lowest seed to the highest",
+}
+COMPARED = {
+    "steps": TITLES["steps"],
+    "return": "Return in training",
+    "accuracy": TITLES["accuracy"],
+    "greedy_return": "Return of the greedy policy",
+    "exploration": TITLES["exploration"],
+    "queries": TITLES["queries"],
+}
+_BLOCKS = 100
 
-class Group(NamedTuple):
+
+class MeanCurve(NamedTuple):
+    """A learning curve over seeds. Each array has a number for each block of episodes."""
+
+    first: NDArray[Any]
+    last: NDArray[Any]
+    seeds: NDArray[Any]  # How many got through the block. With one, the band is NaN.
+    mean: NDArray[Any]
+    low: NDArray[Any]
+    high: NDArray[Any]
+
+    @property
+    def middle(self) -> NDArray[Any]:
+        return (self.first + self.last) / 2
+
+
+class ComparedRun(NamedTuple):
+    """One of the runs that are compared. If it is stored, only what is needed is read."""
+
+    source: Run | Path
+    summary: RunSummary
+
+    def project(self) -> Project:
+        return (self.source if isinstance(self.source, Run) else load_run(self.source)).project
+
+    def records(self) -> tuple[Arrays, Arrays]:
+        source = self.source
+        return (
+            (source.curves, source.evaluations) if isinstance(source, Run) else read_curves(source)
+        )
+
+
+def mean_curves(
+    members: Sequence[ComparedRun], band: Band, most: int | None
+) -> tuple[int, dict[str, MeanCurve]]:
+    """Return the size of a block, and the mean curves. Only one run at a time is in memory."""
+    longest = max(member.summary.episodes for member in members)
+    longest = min(longest, max(1, most or longest))
+    block = ceil(longest / _BLOCKS)
+    edges = np.append(np.arange(0, longest, block), longest)
+    means: dict[str, list[NDArray[Any]]] = {}
+    for member in members:
+        curves, evaluations = member.records()
+        summary = member.summary
+        ends = np.minimum(edges, summary.episodes)
+        series = {name: (values, ends) for name, values in curves.items() if name in COMPARED}
+        tested = np.searchsorted(evaluations["episode"], ends, "right")
+        series["greedy_return"] = evaluations["return"], tested
+        for name in summary.reference.kind.hidden_curves:
+            del series[name]
+        for name, (values, bounds) in series.items():
+            row = _block_means(values, bounds)
+            means.setdefault(name, []).append(np.where(edges[1:] <= summary.episodes, row, np.nan))
+    names = (name for name in COMPARED if name in means)
+    return block, {name: _over_seeds(np.array(means[name]), edges, band) for name in names}
+
+
+def _block_means(values: NDArray[Any], bounds: NDArray[Any]) -> NDArray[Any]:
+    """Return the mean of each block, or NaN for one with no values."""
+    sizes = np.diff(bounds)
+    means, filled = np.full(len(sizes), np.nan), sizes > 0
+    if filled.any():
+        sums = np.add.reduceat(values[: bounds[-1]], bounds[:-1][filled], dtype=float)
+        means[filled] = sums / sizes[filled]
+    return means
+
+
+def _over_seeds(means: NDArray[Any], edges: NDArray[Any], band: Band) -> MeanCurve:
+    """Average block means, which have a row for each seed."""
+    kept = ~np.isnan(means).all(axis=0)
+    means = means[:, kept]
+    if band == "confidence":
+        mean, margin, seeds = summarise(means.T)
+        low, high = mean - margin, mean + margin
+    else:
+        seeds, mean = (~np.isnan(means)).sum(axis=0), np.nanmean(means, axis=0)
+        low, high = (np.where(seeds > 1, edge(means, 0), np.nan) for edge in (np.nanmin, np.nanmax))
+    return MeanCurve(edges[:-1][kept] + 1, edges[1:][kept], seeds, mean, low, high)
+
+
+class RunGroup(NamedTuple):
+    """Runs that differ only in their seeds."""
+
     label: str
     settings: dict[str, Any]  # Those in which the groups differ.
     runs: tuple[RunSummary, ...]  # One for each seed.
     block: int  # Episodes.
-    curves: dict[str, Curve]
+    curves: dict[str, MeanCurve]
 
     def figures(self) -> dict[str, Any]:
-        """What its runs came to. The median is over those that learned."""
+        """Return the group's summary statistics. The median is over the runs that learned."""
         learned = [run.learned_at for run in self.runs if run.learned_at is not None]
         returns = [run.greedy.total_reward for run in self.runs if run.greedy]
         return {
@@ -49,8 +144,8 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
-    groups: tuple[Group, ...]
+class RunComparison:
+    groups: tuple[RunGroup, ...]
     band: Band
     repeats: int  # Runs that were left out, as another has the same settings and seed.
 
@@ -78,7 +173,7 @@ class Comparison:
         return text
 
     def table(self) -> Table:
-        """A row for each block of each curve."""
+        """Return a data frame with a row for each block of each curve."""
         keys = self.differing
         rows = (
             (group.label, *map(group.settings.get, keys), measure, *numbers)
@@ -91,6 +186,7 @@ class Comparison:
         return make_table(["group", *keys, "measure", *numbers], rows)
 
     def groups_table(self) -> Table:
+        """Return a data frame with a row for each group."""
         keys = self.differing
         rows = [(g.label, *map(g.settings.get, keys), *g.figures().values()) for g in self.groups]
         return make_table(["group", *keys, *self.groups[0].figures()], rows)
@@ -110,10 +206,11 @@ class Comparison:
                     *(str(group.settings.get(key, "")) for key in keys),
                 ]
             )
-        headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
+        headings = "RunGroup", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
         return [*headings, *keys], rows
 
     def figure(self, log_episodes: bool = False) -> "Figure":
+        """Draw each group's mean curves, with their bands."""
         measures = self.measures
         figure = new_figure(7, 2.5 if len(measures) <= 3 else 4.8)
         lines = {}
@@ -138,17 +235,17 @@ class Comparison:
 
 def compare(
     runs: Iterable[Run | str | Path], band: Band = "confidence", episodes: int | None = None
-) -> Comparison:
+) -> RunComparison:
     """`runs` are runs or their files. With `episodes`, the curves end there."""
     if band not in BANDS:
         raise WorkbenchError(f"There is no band called {band}. Choose {' or '.join(BANDS)}.")
-    conditions: dict[str, dict[int, Member]] = {}
+    conditions: dict[str, dict[int, ComparedRun]] = {}
     count = 0
     for run in runs:
         member = (
-            Member(run, run.summary)
+            ComparedRun(run, run.summary)
             if isinstance(run, Run)
-            else Member(Path(run), read_summary(Path(run)))
+            else ComparedRun(Path(run), read_summary(Path(run)))
         )
         if (summary := member.summary).episodes:
             count += 1
@@ -160,14 +257,18 @@ def compare(
     grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in conditions.values()]
     settings = contrasts([members[0].project() for members in grouped])
     groups = tuple(
-        Group(label, own, tuple(m.summary for m in members), *mean_curves(members, band, episodes))
+        RunGroup(
+            label, own, tuple(m.summary for m in members), *mean_curves(members, band, episodes)
+        )
         for label, own, members in zip(_labels(grouped, settings), settings, grouped, strict=True)
     )
-    return Comparison(groups, band, count - sum(map(len, grouped)))
+    return RunComparison(groups, band, count - sum(map(len, grouped)))
 
 
-def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, Any]]) -> list[str]:
-    """The name that a group's runs were given, or else as many settings as tell it apart."""
+def _labels(
+    grouped: Sequence[Sequence[ComparedRun]], settings: Sequence[dict[str, Any]]
+) -> list[str]:
+    """Label each group with its runs' name, or else with as many settings as tell it apart."""
     keys = list(dict.fromkeys(key for own in settings for key in own))
     telling: list[str] = []
     for key in keys:
@@ -190,7 +291,7 @@ def _labels(grouped: Sequence[Sequence[Member]], settings: Sequence[dict[str, An
 
 
 def _told(key: str, value: Any, settings: Sequence[dict[str, Any]]) -> str:
-    """Of a list of features or conditions, only those that some other group lacks."""
+    """Word a setting for a label. Of a list, name only the items that some other group lacks."""
     name = key.rpartition(".")[2]
     if key in ("learning.observe", "learning.withheld"):
         lists = [set(own[key].split(", ")) for own in settings if key in own]

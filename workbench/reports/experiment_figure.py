@@ -1,17 +1,142 @@
-"""Condition means over the human data, with the residuals below, as a figure for a paper."""
+"""Charts of condition means over the human data: their layout, and a figure for a paper.
 
-from typing import TYPE_CHECKING, Any
+The window's plots follow the same layout.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from workbench.experiments.comparison import Comparison, Condition, Levels
 from workbench.experiments.results import Results
-from workbench.reports.experiment_chart import Chart, charts_of
+from workbench.experiments.wording import goodness
 from workbench.reports.figures import PALETTE, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_PANELS, _MOST_SERIES, _MOST_TICKS = 4, 5, 8
+_GAP = 0.03  # Between series, as a share of the width, so that none hides another.
+_TITLES = {"rt": "Response time, s", "correct": "Share correct"}
 _ACROSS = 3
+
+
+class ChartLine(NamedTuple):
+    label: str
+    points: list[tuple[float, Condition]]  # From left to right.
+
+    def arrays(self, names: str) -> list[NDArray[Any]]:
+        """Return the x positions, then these fields of the conditions, with NaN for none."""
+        values = ([getattr(each, name) for _, each in self.points] for name in names.split())
+        return [np.array(column, float) for column in ([x for x, _ in self.points], *values)]
+
+
+class Chart(NamedTuple):
+    title: str
+    fit: str  # r and RMSE, if there are any.
+    x_label: str
+    y_label: str
+    ticks: list[tuple[float, str]]
+    series: list[ChartLine]
+    limits: tuple[float, float]  # Upwards. They are the same in all of a measure's charts.
+    largest_residual: float
+
+
+def charts_of(comparison: Comparison) -> list[Chart]:
+    """Lay out a measure's conditions as charts.
+
+    The last column that groups the measure goes across, the one before it makes the lines, and
+    the rest make a chart each. With too many of those, all the conditions go across.
+    """
+    measure, conditions = comparison.measure, comparison.conditions
+    if not conditions:
+        return []
+    by = measure.by
+    counts = [len({each.at[cut] for each in conditions}) for cut in (slice(-2), slice(-2, -1))]
+    is_flat = counts[0] > _MOST_PANELS or counts[1] > _MOST_SERIES
+    panel, series, across = (
+        (slice(0), slice(0), slice(None))
+        if is_flat
+        else (slice(-2), slice(-2, -1), slice(-1, None))
+    )
+    places = _places(list(dict.fromkeys(each.at[across] for each in conditions)))
+    grouped: dict[Levels, dict[Levels, list[tuple[float, Condition]]]] = defaultdict(dict)
+    for each in conditions:
+        points = grouped[each.at[panel]].setdefault(each.at[series], [])
+        points.append((places[each.at[across]], each))
+    y_label = _TITLES.get(measure.of.lower(), f"Mean {measure.of}")
+    if (fit := goodness(comparison)) and len(grouped) > 1:
+        fit += f", over all {len(measure.human)} means"
+    gap = (max(places.values()) - min(places.values()) or 1) * _GAP
+    return [
+        Chart(
+            ": ".join(filter(None, [measure.name, _named(by[panel], at)])),
+            fit,
+            ", ".join(by[across]),
+            y_label if measure.equals is None else f"Share with {measure.of} {measure.equals}",
+            _ticks(places),
+            [
+                ChartLine(
+                    _named(by[series], levels), _shifted(points, gap * (n - len(lines) / 2 + 0.5))
+                )
+                for n, (levels, points) in enumerate(lines.items())
+            ],
+            _limits(conditions),
+            max(abs(each.residual or 0.0) for each in conditions) or 1.0,
+        )
+        for at, lines in grouped.items()
+    ]
+
+
+def _shifted(points: list[tuple[float, Condition]], by: float) -> list[tuple[float, Condition]]:
+    return [(x + by, each) for x, each in sorted(points, key=lambda point: point[0])]
+
+
+def _limits(conditions: Sequence[Condition]) -> tuple[float, float]:
+    values = [value for c in conditions for value in (c.mean, c.low, c.high) if value is not None]
+    for each in conditions:
+        if each.human is not None:
+            values += [each.human + side * (each.human_error or 0) for side in (-1, 1)]
+    low, high = min(values), max(values)
+    margin = 0.08 * (high - low) or 0.1 * abs(high) or 1.0
+    return low - margin, high + margin
+
+
+def _named(columns: Levels, levels: Levels) -> str:
+    """Label some levels. A word speaks for itself, but a number needs its column's name."""
+    pairs = zip(columns, levels, strict=True)
+    return ", ".join(text if _number(text) is None else f"{name} {text}" for name, text in pairs)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return number if math.isfinite(number := float(text)) else None
+    except ValueError:
+        return None
+
+
+def _places(levels: list[Levels]) -> dict[Levels, float]:
+    """Place levels across: numbers on a scale, logarithmic if wide, and words in order."""
+    numbers = [number for at in levels if len(at) == 1 and (number := _number(at[0])) is not None]
+    if len(set(numbers)) < len(levels):
+        return {at: place for place, at in enumerate(levels)}
+    middle = sorted(numbers)[len(numbers) // 2] if numbers else 0
+    is_wide = numbers and min(numbers) > 0 and max(numbers) > 8 * middle
+    return dict(zip(levels, map(math.log10, numbers) if is_wide else numbers, strict=True))
+
+
+def _ticks(places: dict[Levels, float]) -> list[tuple[float, str]]:
+    """Return as many ticks as have room."""
+    ticks: list[tuple[float, str]] = []
+    room = (max(places.values()) - min(places.values())) / _MOST_TICKS
+    for at, place in sorted(places.items(), key=lambda item: item[1]):
+        if not ticks or place - ticks[-1][0] >= room * 0.999:
+            ticks.append((place, f"{', '.join(at) or 'all':.24}"))
+    return ticks
 
 
 def results_figure(results: Results) -> "Figure":

@@ -38,7 +38,7 @@ def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
 
 
 def figure_bytes(figure: "Figure", kind: str) -> bytes:
-    """Every text is shown as it is written: a pair of dollar signs makes no formula."""
+    """Render a figure. Text is shown as written: a pair of dollar signs makes no formula."""
     from matplotlib import rc_context
     from matplotlib.text import Text
     from matplotlib.ticker import LogFormatter
@@ -65,18 +65,18 @@ def save_figure(figure: "Figure", path: str | Path) -> None:
 
 
 def figure_formats(figure: "Figure", name: str) -> dict[str, bytes]:
-    """The contents of its PNG and its PDF, by their file names."""
+    """Return the contents of a figure's PNG and PDF, by their file names."""
     return {f"{name}.{kind}": figure_bytes(figure, kind) for kind in ("png", "pdf")}
 
 
 def line_style(number: int) -> dict[str, Any]:
-    """Once the colours have been used up, the dashes change."""
+    """Return the colour and dashes of the nth line. The dashes change once the colours run out."""
     dashes = ("-", "--", ":", "-.")[number // len(PALETTE) % 4]
     return {"color": PALETTE[number % len(PALETTE)], "linestyle": dashes}
 
 
 def episode_axes(figure: "Figure", count: int) -> list["Axes"]:
-    """So many plots over episodes, in rows of up to three."""
+    """Add `count` plots over episodes to a figure, in rows of up to three."""
     across = 2 if count == 4 else min(count, 3)
     every = [figure.add_subplot(ceil(count / across), across, at + 1) for at in range(count)]
     for axes in every:
@@ -93,7 +93,7 @@ def episode_axes(figure: "Figure", count: int) -> list["Axes"]:
 def add_legend(
     figure: "Figure", keys: Sequence[Any], labels: Sequence[str], note: str = ""
 ) -> None:
-    """Below the plots. The figure grows to hold it."""
+    """Add a legend below the plots, and make the figure taller to hold it."""
     room = int(figure.get_figwidth() * _LETTERS_AN_INCH)
     labels = [fill(label, room - 8, max_lines=3) or " " for label in labels]
     across = max(1, min(len(labels), room // (max(map(len, labels), default=0) + 7)))

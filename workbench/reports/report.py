@@ -153,7 +153,7 @@ def _facts(run: Run) -> Iterator[tuple[str, str]]:
 
 
 def _setting(value: Any) -> str:
-    """Nothing for what is unset, or is better read in the project's text."""
+    """Spell a setting, unless it is unset or is better read in the project's text."""
     parts = value if isinstance(value, list) else [value]
     if any(isinstance(part, dict | None) for part in parts):
         return ""
@@ -162,7 +162,7 @@ def _setting(value: Any) -> str:
 
 
 def _tag(name: str, text: object) -> str:
-    """All text reaches the page through here."""
+    """Wrap text in an element, escaped. All text reaches the page through here."""
     return f"<{name}>{escape(str(text))}</{name}>"
 
 

@@ -15,7 +15,7 @@ from workbench.training.value_table import ValueTable
 
 
 def curves_table(curves: Arrays) -> Table:
-    """A row for each training episode."""
+    """Return a table with a row for each training episode."""
     return _columns(
         {"episode": np.arange(1, len(curves["steps"]) + 1)} | dict(sorted(curves.items()))
     )
@@ -28,7 +28,7 @@ def _columns(arrays: Arrays) -> Table:
 
 
 def values_table(table: ValueTable) -> Table:
-    """A row for each action in each state. One that is not offered there has no value."""
+    """Return a row for each action in each state. One that is not offered there has no value."""
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for row, (state, values) in enumerate(zip(table.states, table.values, strict=True)):
@@ -40,7 +40,7 @@ def values_table(table: ValueTable) -> Table:
 
 
 def history_table(table: ValueTable, row: int | None = None) -> Table:
-    """A row for each sample of each value: of one state, or of all."""
+    """Return a row for each sample of each value: of one state, or of all."""
     chosen = table.recorded_rows() if row is None else [row]
     rows = (
         (row + 1, *table.states[row], action, episode, _offered(value))

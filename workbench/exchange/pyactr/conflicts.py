@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.exchange.pyactr.notation import Rule, Var
+from workbench.exchange.pyactr.notation import ScriptRule, Var
 
 _STEP = 0.0001  # Of utility.
 
 
-class Needs:
+class ConstantTests:
     """The constants that a rule tests. Its variables are taken to match anything."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: ScriptRule) -> None:
         self.equal: dict[tuple[str, ...], Any] = {}
         self.unequal: set[tuple[tuple[str, ...], Any]] = set()
         for clause in rule.conditions:
@@ -24,7 +24,7 @@ class Needs:
                 elif not isinstance(value, Var) and modifier == "~":
                     self.unequal.add((key, value))
 
-    def allows(self, other: "Needs") -> bool:
+    def allows(self, other: "ConstantTests") -> bool:
         mine, theirs = self.equal, other.equal
         for key, value in mine.items():  # Every pair of rules comes through here.
             if theirs.get(key, value) != value:
@@ -32,9 +32,9 @@ class Needs:
         return self.unequal.isdisjoint(theirs.items()) and other.unequal.isdisjoint(mine.items())
 
 
-def after(rule: Rule, goals: list[str]) -> Needs:
-    """What is known of the goal buffers once the rule has fired."""
-    needs = Needs(rule)
+def after(rule: ScriptRule, goals: list[str]) -> ConstantTests:
+    """Return what is known of the goal buffers once the rule has fired."""
+    needs = ConstantTests(rule)
     needs.unequal = set()
     needs.equal = {key: value for key, value in needs.equal.items() if key[1] in goals}
     for action in sorted(rule.clauses("=@*~+", acts=True), key=lambda c: "=@*~+".index(c.kind)):
@@ -49,17 +49,17 @@ def after(rule: Rule, goals: list[str]) -> Needs:
     return needs
 
 
-def rivals(rules: list[Rule]) -> Iterator[tuple[Rule, Rule]]:
-    """Each pair that could match together, the earlier rule first, from the last rule upwards."""
-    needs = [Needs(rule) for rule in rules]
+def rivals(rules: list[ScriptRule]) -> Iterator[tuple[ScriptRule, ScriptRule]]:
+    """Yield each pair that could match together, earlier rule first, from the last rule upwards."""
+    needs = [ConstantTests(rule) for rule in rules]
     for at in reversed(range(len(rules))):
         for later in range(at + 1, len(rules)):
             if needs[at].allows(needs[later]):
                 yield rules[at], rules[later]
 
 
-def head_starts(pairs: list[tuple[Rule, Rule]]) -> dict[str, float]:
-    """Slight additions to utilities, by rule, so that the first wins a tie, as in pyactr."""
+def head_starts(pairs: list[tuple[ScriptRule, ScriptRule]]) -> dict[str, float]:
+    """Return slight additions to utilities, so that the first rule wins a tie, as in pyactr."""
     ranks: dict[str, int] = {}
     gap = 1.0
     for first, second in pairs:

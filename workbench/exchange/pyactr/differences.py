@@ -4,20 +4,23 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from workbench.exchange.pyactr.chunks import Filler
-from workbench.exchange.pyactr.conflicts import Needs, after
-from workbench.exchange.pyactr.flow import Flow
-from workbench.exchange.pyactr.notation import Clause, Rule, Var
-from workbench.exchange.pyactr.source import VISION, Source
+from workbench.exchange.pyactr.conflicts import ConstantTests, after
+from workbench.exchange.pyactr.flow import ValueFlow
+from workbench.exchange.pyactr.notation import Filler, ScriptClause, ScriptRule, Var
+from workbench.exchange.pyactr.source import VISION, ScriptModel
 from workbench.exchange.pyactr.spelling import Spelling
 from workbench.exchange.pyactr.stimuli import is_one_object
 from workbench.tasks.table import TableTask
 
-Difference = tuple[str, list[Rule]]
+Difference = tuple[str, list[ScriptRule]]
 
 
 def differences(
-    source: Source, flow: Flow, spelling: Spelling, task: TableTask | None, rivals: list[Rule]
+    source: ScriptModel,
+    flow: ValueFlow,
+    spelling: Spelling,
+    task: TableTask | None,
+    rivals: list[ScriptRule],
 ) -> list[Difference]:
     found = [
         *((f"Left out: {rule.fault}.", [rule]) for rule in source.all_rules if rule.fault),
@@ -30,18 +33,18 @@ def differences(
     return [(text, rules) for text, rules in found if rules]
 
 
-def _requesting(source: Source, buffer: str, kinds: str = "+") -> list[Rule]:
+def _requesting(source: ScriptModel, buffer: str, kinds: str = "+") -> list[ScriptRule]:
     return [rule for rule in source.rules if any(rule.clauses(kinds, buffer, acts=True))]
 
 
-def _search(rule: Rule) -> Clause:
+def _search(rule: ScriptRule) -> ScriptClause:
     return next(rule.clauses("+", "retrieval", acts=True))
 
 
-def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
+def _memory(source: ScriptModel, flow: ValueFlow) -> Iterator[Difference]:
     values, askers = source.parameters, _requesting(source, "retrieval")
     kept = [after(r, source.goals) for r in askers if not any(r.clauses("~", "retrieval", True))]
-    watching = ((r, Needs(r)) for r in source.rules)
+    watching = ((r, ConstantTests(r)) for r in source.rules)
     yield (
         "pyactr leaves the old chunk in the retrieval buffer during a request, and after a failure."
         " ACT-R empties the buffer at once.",
@@ -88,7 +91,7 @@ def _memory(source: Source, flow: Flow) -> Iterator[Difference]:
         yield f"{text} To pyactr that is one more mismatch.", askers
 
 
-def _may_tie(source: Source, askers: list[Rule]) -> Iterator[Rule]:
+def _may_tie(source: ScriptModel, askers: list[ScriptRule]) -> Iterator[ScriptRule]:
     actions = (c for rule in source.rules for c in rule.clauses("+", acts=True))
     made = {frozenset(t.slot for t in c.tests) for c in actions if c.buffer in source.goals}
 
@@ -108,7 +111,7 @@ def _may_tie(source: Source, askers: list[Rule]) -> Iterator[Rule]:
             yield rule
 
 
-def _choice(source: Source, rivals: list[Rule]) -> Iterator[Difference]:
+def _choice(source: ScriptModel, rivals: list[ScriptRule]) -> Iterator[Difference]:
     values = source.parameters
     if values["utility_learning"] and not values["utility_noise"]:
         text = "Without noise, pyactr keeps to the order of utilities that it began with."
@@ -133,7 +136,7 @@ def _choice(source: Source, rivals: list[Rule]) -> Iterator[Difference]:
     yield f"{text} last counts.", source.overruled
 
 
-def _may_lapse(source: Source, rule: Rule) -> bool:
+def _may_lapse(source: ScriptModel, rule: ScriptRule) -> bool:
     """Whether it could be chosen while a request that it watches is under way."""
     for clause in rule.clauses("?"):
         is_instant = clause.buffer in source.goals and not source.buffers[clause.buffer].delay
@@ -143,7 +146,7 @@ def _may_lapse(source: Source, rule: Rule) -> bool:
     return False
 
 
-def _buffers(source: Source) -> Iterator[Difference]:
+def _buffers(source: ScriptModel) -> Iterator[Difference]:
     for name in source.goals:
         if (delay := source.buffers[name].delay) and name != "imaginal":
             text = f"A new chunk in {name} took {delay} s. In ACT-R only imaginal has a delay."
@@ -156,7 +159,7 @@ def _buffers(source: Source) -> Iterator[Difference]:
         )
 
 
-def _devices(source: Source, task: TableTask | None) -> Iterator[Difference]:
+def _devices(source: ScriptModel, task: TableTask | None) -> Iterator[Difference]:
     yield (
         "Key presses take ACT-R's times, which depend on the key and on the last movement."
         " pyactr has fixed ones, and motor_prepared.",
@@ -183,7 +186,7 @@ def _devices(source: Source, task: TableTask | None) -> Iterator[Difference]:
         yield text, seeing
 
 
-def _case(source: Source, spelling: Spelling) -> Iterator[Difference]:
+def _case(source: ScriptModel, spelling: Spelling) -> Iterator[Difference]:
     if alike := [sorted(texts) for texts in spelling.strings.values() if len(texts) > 1]:
         texts = {text for each in alike for text in each}
         example = " and ".join(f"“{text:.40}”" for text in alike[0])

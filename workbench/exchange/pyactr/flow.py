@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from workbench.exchange.pyactr.chunks import Chunk
-from workbench.exchange.pyactr.notation import Clause, Rule, Var
-from workbench.exchange.pyactr.source import DEVICES, Source
+from workbench.exchange.pyactr.notation import Chunk, ScriptClause, ScriptRule, Var
+from workbench.exchange.pyactr.source import DEVICES, ScriptModel
 
 _SCREEN_TEXT = {"visual.value", "visual-location.value", "manual.key"}
 
 
-class Flow:
-    def __init__(self, source: Source) -> None:
+class ValueFlow:
+    def __init__(self, source: ScriptModel) -> None:
         self._source = source
         self.slots_of: dict[str, dict[str, None]] = defaultdict(dict)  # Of each type, in order.
         self._tested: dict[str, dict[str, None]] = defaultdict(dict)  # In each buffer.
@@ -20,23 +19,23 @@ class Flow:
         # Slots that meet what is on the screen, which ACT-R gives as strings.
         self.textual = _reached(_SCREEN_TEXT, [g for rule in source.rules for g in _joined(rule)])
         # Slots whose emptiness a variable may have to carry. ACT-R's variables cannot be empty.
-        self.hollow: set[str] = set()
+        self.padded: set[str] = set()
         self._nullable = set(self._left_empty())
         while self._spread():
             pass
         for buffer, typename in self._made():  # Its chunks will be given these slots.
             if typename:
                 self.slots_of[typename] |= {
-                    s: None for s in self._tested[buffer] if s in self.hollow
+                    s: None for s in self._tested[buffer] if s in self.padded
                 }
 
     def wanted(self, typename: str, buffer: str = "") -> list[str]:
-        """The slots that rules could look for in a new chunk."""
+        """Return the slots that rules could look for in a new chunk."""
         own = self.slots_of[typename] if typename else {}
         return list(own | (self._tested[buffer] if buffer in self._source.goals else {}))
 
-    def maybe_empty(self, rule: Rule) -> set[Var]:
-        """Its variables that could match an empty slot."""
+    def maybe_empty(self, rule: ScriptRule) -> set[Var]:
+        """Return the rule's variables that could match an empty slot."""
         doubtful, sure = set[Var](), set[Var]()
         for clause in rule.clauses("="):
             filled = {t.slot for t in clause.tests if _is_filled(t.value, t.modifier)}
@@ -82,7 +81,7 @@ class Flow:
 
     def _spread(self) -> bool:
         """Follow emptiness through each rule once. Return whether it got anywhere new."""
-        before = len(self._nullable) + len(self.hollow)
+        before = len(self._nullable) + len(self.padded)
         for rule in self._source.rules:
             variables = self.maybe_empty(rule)
             for acts in (False, True):
@@ -90,18 +89,18 @@ class Flow:
                     is_search = (clause.kind, clause.buffer) == ("+", "retrieval")
                     if clause.buffer not in DEVICES and not is_search:
                         slots = {test.slot for test in clause.tests if test.value in variables}
-                        self.hollow |= slots
+                        self.padded |= slots
                         self._nullable |= slots if acts else set()
-        return len(self._nullable) + len(self.hollow) > before
+        return len(self._nullable) + len(self.padded) > before
 
 
-def place(clause: Clause, slot: str) -> str:
-    """A device's slots are its own, whatever the model's chunks call theirs."""
+def place(clause: ScriptClause, slot: str) -> str:
+    """Return a slot's name, qualified if it is a device's: those are apart from the model's."""
     return f"{clause.buffer}.{slot}" if clause.buffer in DEVICES else slot
 
 
-def chunks_of(source: Source) -> list[Chunk]:
-    """Each chunk that is in memory or is mentioned, after those that it mentions in turn."""
+def chunks_of(source: ScriptModel) -> list[Chunk]:
+    """List each chunk that is in memory or is mentioned, after those that it mentions."""
     tests = (t for r in source.rules for c in (*r.conditions, *r.actions) for t in c.tests)
     roots = [
         *source.memory,
@@ -124,8 +123,8 @@ def _is_filled(value: object, modifier: str) -> bool:
     return value is None if modifier else isinstance(value, str | Chunk)
 
 
-def _joined(rule: Rule) -> Iterable[set[str]]:
-    """The slots that each of its variables occurs in."""
+def _joined(rule: ScriptRule) -> Iterable[set[str]]:
+    """Return, for each of a rule's variables, the slots that it occurs in."""
     places: dict[Var, set[str]] = defaultdict(set)
     for clause in (*rule.conditions, *rule.actions):
         for slot, value, _ in clause.tests:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import FileError
 from workbench.exchange.pyactr.script import compile_script, run_script
-from workbench.exchange.pyactr.source import Source
+from workbench.exchange.pyactr.source import ScriptModel
 from workbench.exchange.pyactr.stimuli import task_of
 from workbench.exchange.pyactr.writing import ModelWriter, Note
 from workbench.jobs import GoOn, WorkerLost, Workers
@@ -21,7 +21,7 @@ WARNING = "Importing runs the script, and a script can do whatever you can do on
 _WRITING_SECONDS = 60  # Allowed on top of the script's own time.
 
 
-class Imported(NamedTuple):
+class ImportedScript(NamedTuple):
     project: Project
     notes: list[Note]
     rules: dict[str, str]  # The project's name for each of the script's rules that it runs.
@@ -41,7 +41,7 @@ def import_pyactr(
     trust: bool = False,
     time_limit: float = DEFAULT_SECONDS,
     arguments: Sequence[str] = (),
-) -> Imported:
+) -> ImportedScript:
     """Run a script or a notebook up to its first simulation, and return its model as a project."""
     if not trust:
         compile_script(Path(script))  # A file that cannot run is better told of first.
@@ -57,7 +57,7 @@ def import_trusted(
     go_on: Callable[[], bool],
     seconds: float = DEFAULT_SECONDS,
     arguments: Sequence[str] = (),
-) -> Imported | None:
+) -> ImportedScript | None:
     """None once `go_on` returns False."""
     compile_script(script)
     deadline = time.monotonic() + seconds + _WRITING_SECONDS
@@ -78,11 +78,11 @@ def import_trusted(
     return results[0] if results else None
 
 
-def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
+def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> ImportedScript:
     path = job[0]
     simulation, remarks = run_script(*job)
     try:
-        source = Source(simulation, remarks)
+        source = ScriptModel(simulation, remarks)
         task = task_of(simulation, remarks)
         writer = ModelWriter(source)
         text, notes = writer.write(path.stem, path.name, task)
@@ -100,6 +100,6 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> Imported:
     ]
     rules = {rule.name: writer.rules.name(rule) for rule in source.rules}
     left_out = len(source.all_rules) - len(rules)
-    return Imported(
+    return ImportedScript(
         project, notes, rules, left_out, len(source.memory), project.checked().has_errors
     )

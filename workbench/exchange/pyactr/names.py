@@ -15,7 +15,7 @@ def is_word(text: str) -> bool:
     return bool(is_simple) and text.lower() not in ("t", "isa") and is_plain_symbol(text.upper())
 
 
-class Names:
+class LispNames:
     """Gives each thing a name of its own, as near to its wish as can be."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

@@ -1,12 +1,12 @@
-"""Reads the strings in which pyactr's chunks and rules are written."""
+"""pyactr's chunks and rules, and how the strings in which they are written are read."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from workbench.exchange.pyactr.chunks import Chunk, Filler, filler
-
+# Numbers are text too. None is an empty slot.
+Filler: TypeAlias = "str | Chunk | None"
 _ARROW = re.compile(r"\s*==>")
 _HEADER = re.compile(r"\s*([=?+~*@!])\s*(\w+)\s*>")
 _PAIR = re.compile(
@@ -14,6 +14,44 @@ _PAIR = re.compile(
     (?:=\s*(?P<variable>[^\s'">]+)|'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(?P<bare>[^\s'"=>]+))""",
     re.VERBOSE,
 )
+
+
+class Chunk:
+    """Two chunks are equal if their filled slots are, whatever their names and types."""
+
+    def __init__(self, typename: str, slots: Mapping[str, Any], name: str = "") -> None:
+        self.typename, self._name = typename, name
+        fillers = {slot: filler(value) for slot, value in slots.items()}
+        self._slots = {slot: value for slot, value in fillers.items() if value is not None}
+        self._content = frozenset(self._slots.items())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Chunk) and self._content == other._content
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+    def __iter__(self) -> Iterator[tuple[str, "str | Chunk"]]:
+        return iter(self._slots.items())
+
+    def __getattr__(self, slot: str) -> Filler:
+        if slot.startswith("_"):
+            raise AttributeError(slot)
+        return self._slots.get(slot)
+
+    def __repr__(self) -> str:
+        return f"{self.typename}({', '.join(f'{slot}= {value}' for slot, value in self)})"
+
+
+def name_of(chunk: Chunk) -> str:
+    """Return a chunk's name. It is no attribute, because `chunk.name` is a slot."""
+    return chunk._name
+
+
+def filler(value: Any) -> Filler:
+    if value is None or isinstance(value, Chunk):
+        return value
+    return None if (text := str(value)) == "None" else text
 
 
 class NotationError(ValueError):
@@ -24,47 +62,47 @@ class Var(NamedTuple):
     name: str
 
 
-class Test(NamedTuple):
+class BufferTest(NamedTuple):
     slot: str
     value: "Filler | Var"
     modifier: str = ""  # Or ~, < or >.
 
 
 @dataclass
-class Clause:
+class ScriptClause:
     kind: str
     buffer: str
     typename: str = ""
-    tests: list[Test] = field(default_factory=list)
+    tests: list[BufferTest] = field(default_factory=list)
 
 
 @dataclass
-class Rule:
+class ScriptRule:
     name: str
     text: str
     utility: float = 0.0
     reward: float | None = None
-    conditions: list[Clause] = field(default_factory=list)
-    actions: list[Clause] = field(default_factory=list)
+    conditions: list[ScriptClause] = field(default_factory=list)
+    actions: list[ScriptClause] = field(default_factory=list)
     fault: str = ""  # Why it cannot be carried over.
 
-    def clauses(self, kinds: str, buffer: str = "", acts: bool = False) -> Iterator[Clause]:
-        """Its conditions, or its actions, of these kinds."""
+    def clauses(self, kinds: str, buffer: str = "", acts: bool = False) -> Iterator[ScriptClause]:
+        """Yield the rule's conditions, or its actions, of these kinds."""
         side = self.actions if acts else self.conditions
         return (c for c in side if c.kind in kinds and buffer in ("", c.buffer))
 
 
 def read_chunk(text: str, named: Mapping[str, Chunk], name: str) -> Chunk:
-    clause = Clause("", "")
+    clause = ScriptClause("", "")
     _expect_end(text, _read_pairs(text, 0, clause, named))
     if any(test.modifier or isinstance(test.value, Var) for test in clause.tests):
         raise NotationError("a chunk cannot hold a variable or a test")
     return Chunk(clause.typename, {test.slot: test.value for test in clause.tests}, name)
 
 
-def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> Rule:
-    """A bare word means the chunk that has that name just now, if there is one."""
-    rule = Rule(name, text)
+def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> ScriptRule:
+    """Read a rule. A bare word means the chunk that has that name just now, if there is one."""
+    rule = ScriptRule(name, text)
     try:
         at = _read_clauses(text, 0, rule.conditions, named)
         if not (arrow := _ARROW.match(text, at)):
@@ -76,27 +114,27 @@ def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> Rule:
     return rule
 
 
-def _read_clauses(text: str, at: int, into: list[Clause], named: Mapping[str, Chunk]) -> int:
+def _read_clauses(text: str, at: int, into: list[ScriptClause], named: Mapping[str, Chunk]) -> int:
     while header := _HEADER.match(text, at):
-        into.append(Clause(header[1], header[2]))
+        into.append(ScriptClause(header[1], header[2]))
         at = _read_pairs(text, header.end(), into[-1], named)
     return at
 
 
-def _read_pairs(text: str, at: int, clause: Clause, named: Mapping[str, Chunk]) -> int:
+def _read_pairs(text: str, at: int, clause: ScriptClause, named: Mapping[str, Chunk]) -> int:
     while pair := _PAIR.match(text, at):
         at, slot, word = pair.end(), pair["slot"], pair[pair.lastgroup or ""]
         if slot == "isa":
             clause.typename = word
         elif pair["variable"]:
-            clause.tests.append(Test(slot, Var(word), pair["modifier"]))
+            clause.tests.append(BufferTest(slot, Var(word), pair["modifier"]))
         else:
             # pyactr takes ~name for text, so it does not rule the chunk out.
             is_chunk = (
                 pair["bare"] in named and not pair["modifier"] and clause.kind not in ("?", "!")
             )
             clause.tests.append(
-                Test(slot, named[word] if is_chunk else filler(word), pair["modifier"])
+                BufferTest(slot, named[word] if is_chunk else filler(word), pair["modifier"])
             )
     return at
 

@@ -1,32 +1,42 @@
-"""Runs a script up to its first simulation. This spoils the process, so it needs one of its own."""
+"""Runs a script up to its first simulation. This spoils the process, so it needs one of its own.
 
+The script's imports give it the stand-in for pyactr, and blanks for missing libraries: scripts
+often import tools for statistics and plots that building the model does not need.
+"""
+
+import builtins
 import json
 import os
 import random
 import re
 import sys
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from types import CodeType, FrameType, ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from workbench.errors import FileError
-from workbench.exchange.pyactr.libraries import is_own, take_over_imports
-from workbench.exchange.pyactr.stand_in import Record, Simulation, unrun_simulation
+from workbench.exchange.pyactr import stand_in
+from workbench.exchange.pyactr.notation import Chunk
+from workbench.exchange.pyactr.stand_in import Registry, Simulation, unrun_simulation
 from workbench.files import read_text
 
 NOTEBOOK_SUFFIX = ".ipynb"
 
 _MAGIC = re.compile(r"^([ \t]*)[%!](?:[a-zA-Z%]\w+)(?!>)(?: .*)?$", re.MULTILINE)
+_PARTS = "chunks declarative environment model utilities".split()
+_PUBLIC = "ACTRError ACTRModel DecMem Environment chunkstring chunktype makechunk".split()
+# Blank even if installed, so that no window waits and no figure is overwritten.
+_DRAWING = ("tkinter", "turtle", "pygame", "matplotlib", "seaborn", "pylab")
 
 
 def compile_script(path: Path) -> list[CodeType]:
-    """A script, or each cell of a notebook. Nothing is run."""
+    """Compile a script, or each cell of a notebook, without running it."""
     text = read_text(path)
     if path.suffix.lower() != NOTEBOOK_SUFFIX:
         return [_compile(text, str(path))]
@@ -49,7 +59,7 @@ def _compile(source: str, name: str) -> CodeType:
 def run_script(
     path: Path, seconds: float, arguments: Sequence[str]
 ) -> tuple[Simulation, list[str]]:
-    """Its first simulation, and remarks on how the script ran."""
+    """Run a script. Return its first simulation, and remarks on how it ran."""
     cells, folder = compile_script(path), path.parent
     missing = _prepare(path, arguments)
     reached: SimpleQueue[Simulation | None] = SimpleQueue()
@@ -74,7 +84,7 @@ def run_script(
                     faults.append(_fault(path, stack, f"{type(error).__name__}: {error!s:.300}"))
         reached.put(None)
 
-    Record.on_run = hold
+    Registry.on_run = hold
     thread = Thread(target=run, daemon=True)
     thread.start()
     try:
@@ -85,8 +95,8 @@ def run_script(
         raise _fault(path, stack, f"{problem} Shorten it, or raise the time limit.") from None
     if simulation is None or not simulation.model.productions:
         raise _no_model(path, faults, missing)
-    if not remarks and len(Record.models) > 1:
-        remarks.append(f"The script ran none of its {len(Record.models)} models. This is the last.")
+    if not remarks and len(Registry.models) > 1:
+        remarks.append(f"The script ran none of {len(Registry.models)} models. This is its last.")
     for fault in faults:
         text = f"The script failed at {_place(fault, folder)} ({fault.problem})."
         remarks.append(f"{text} Whatever it would have added from there on is missing.")
@@ -121,7 +131,7 @@ def _place(fault: FileError, folder: Path) -> str:
 
 
 def _fault(path: Path, stack: Iterable[tuple[FrameType, int]], problem: str) -> FileError:
-    """At the innermost line of the author's own."""
+    """Make an error that points at the innermost line of the author's own."""
     places = [(frame.f_code.co_filename, line) for frame, line in stack]
     file, line = [(str(path), 1), *(p for p in places if is_own(p[0], path.parent))][-1]
     return FileError(file, problem, line)
@@ -134,3 +144,77 @@ def _no_model(path: Path, faults: list[FileError], missing: list[str]) -> FileEr
         return FileError(faults[0].path, f"{problem} Correct or remove this line.", faults[0].line)
     remedy = "Import the script that builds the model, or add a line that does."
     return FileError(path, f"The script ran, but made no pyactr model with rules.{lacks} {remedy}")
+
+
+class MissingLibrary(Exception):
+    pass
+
+
+class Blank:
+    """Stands in for a missing library. It can be called and computed with, but is never data."""
+
+    def __init__(self, library: str) -> None:
+        self._library = library
+
+    def _same(self, *_: Any, **__: Any) -> "Blank":
+        return self
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        raise MissingLibrary(f"it needs {self._library}, which is not available here")
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return ()
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __mro_entries__(self, _: Any) -> tuple[()]:
+        return ()
+
+    def __exit__(self, *_: Any) -> None:
+        pass
+
+    __call__ = __enter__ = __getitem__ = __setitem__ = __neg__ = _same
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
+    __truediv__ = __rtruediv__ = __pow__ = __rpow__ = _same
+    __iter__ = __len__ = __bool__ = __float__ = __index__ = __str__ = _refuse
+
+
+class Canvas(Blank):
+    def __iter__(self) -> Iterator[Blank]:  # type: ignore[override]
+        return iter((self, self))  # A figure and its axes.
+
+
+def take_over_imports(folder: Path) -> list[str]:
+    """Replace `import` for good. Return a list that gains each library that is missing."""
+    package = ModuleType("pyactr")
+    public = {name: getattr(stand_in, name) for name in _PUBLIC} | {"Chunk": Chunk}
+    vars(package).update(public, __path__=[], __version__="0.3.2")
+    sys.modules["pyactr"] = package
+    for part in _PARTS:
+        sys.modules[f"pyactr.{part}"] = module = ModuleType(f"pyactr.{part}")
+        vars(module).update(public)
+        setattr(package, part, module)
+    missing: list[str] = []
+    usual = builtins.__import__
+
+    def lenient(name: str, globals: Any = None, *more: Any, **named: Any) -> Any:
+        library = name.partition(".")[0]
+        if not is_own((globals or {}).get("__file__"), folder):
+            return usual(name, globals, *more, **named)
+        try:
+            return Canvas(name) if library in _DRAWING else usual(name, globals, *more, **named)
+        except ModuleNotFoundError as error:
+            missing.append(error.name or name)
+            return Blank(missing[-1])
+
+    builtins.__import__ = lenient
+    return missing
+
+
+def is_own(file: str | None, folder: Path) -> bool:
+    """Whether it is the script or a module of its author's, and not an installed library."""
+    path = Path(file or "")
+    is_ours = path.is_relative_to(Path(__file__).parents[2])
+    return path.is_relative_to(folder) and "site-packages" not in path.parts and not is_ours

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from workbench.engine.architecture import ARCHITECTURE
-from workbench.exchange.pyactr.chunks import Chunk
-from workbench.exchange.pyactr.names import Names
-from workbench.exchange.pyactr.notation import Clause, Rule, Test, Var
+from workbench.exchange.pyactr.names import LispNames
+from workbench.exchange.pyactr.notation import BufferTest, Chunk, ScriptClause, ScriptRule, Var
 from workbench.exchange.pyactr.parameters import finite, in_force
-from workbench.exchange.pyactr.stand_in import Buffer, Record, Simulation
+from workbench.exchange.pyactr.stand_in import Buffer, Registry, Simulation
 
 VISION = ("visual", "visual-location")
 DEVICES = (*VISION, "manual")
@@ -16,12 +15,12 @@ _QUERIES = {"buffer": ("full", "empty"), "state": ("free", "busy", "error")}
 _STAGES = dict.fromkeys(("preparation", "processor", "execution"), ("free", "busy"))
 
 
-class Source:
-    """In its `rules`, buffers have ACT-R's names."""
+class ScriptModel:
+    """A script's parameters, memory, buffers and rules. In `rules`, buffers have ACT-R's names."""
 
     def __init__(self, simulation: Simulation, remarks: list[str]) -> None:
         self.simulation, self.remarks = simulation, remarks
-        self.types, self.chunk_names = Record.types, Record.named.keys()
+        self.types, self.chunk_names = Registry.types, Registry.named.keys()
         model = simulation.model
         self.parameters = in_force(model.model_parameters, remarks)
         self.memory = {c: m.times(c) for m in model.decmems.values() for c in m}
@@ -40,7 +39,9 @@ class Source:
         self.buffers: dict[str, Buffer] = {}
         self.goals: list[str] = []
         self._assign_buffers()
-        self.overruled: list[Rule] = []  # They say the same kind of thing twice about one buffer.
+        self.overruled: list[
+            ScriptRule
+        ] = []  # They say the same kind of thing twice about one buffer.
         for rule in self.all_rules:
             rule.fault = rule.fault or self._fault(rule)
             if not rule.fault:
@@ -49,7 +50,7 @@ class Source:
 
     @property
     def contents(self) -> dict[str, Chunk]:
-        """What the buffers hold at the start."""
+        """The chunk that each buffer holds at the start."""
         held = {name: each for name, each in self.buffers.items() if name not in DEVICES}
         return {name: chunk for name, buffer in held.items() for chunk in buffer}
 
@@ -64,7 +65,7 @@ class Source:
         retrievals = model.retrievals or {"retrieval": Buffer()}
         parts.append((max(retrievals.items(), key=lambda item: used.count(item[0])), "retrieval"))
         goals = {n: b for n, b in ({"g": Buffer()} | model.goals).items() if b or n in used}
-        names = Names(ARCHITECTURE.buffers)
+        names = LispNames(ARCHITECTURE.buffers)
         goal = next((name for name in ("g", "goal", *goals) if name in goals), None)
         others = [name for name in goals if name != goal]
         imaginal = max(others, key=lambda n: (bool(goals[n].delay), n == "imaginal"), default=None)
@@ -75,7 +76,7 @@ class Source:
         for (name, buffer), part in parts:
             self.renamed[name], self.buffers[part] = part, buffer
 
-    def _fault(self, rule: Rule) -> str:
+    def _fault(self, rule: ScriptRule) -> str:
         for clause in (*rule.conditions, *rule.actions):
             if clause.buffer in self.simulation.model.retrievals.keys() - self.renamed.keys():
                 return f"it uses a second retrieval buffer, {clause.buffer}, and ACT-R has only one"
@@ -99,7 +100,7 @@ class Source:
                     return f"it calls the Python method {test.slot}"
         return ""
 
-    def _settle(self, rule: Rule) -> None:
+    def _settle(self, rule: ScriptRule) -> None:
         """Spell out what pyactr implies, and drop what it ignores."""
         conditions, actions = (
             list({(c.kind, c.buffer): replace(c, tests=[*c.tests]) for c in side}.values())
@@ -110,16 +111,18 @@ class Source:
         matched = {clause.buffer: clause for clause in conditions if clause.kind == "="}
         acted_on = {clause.buffer for clause in actions if clause.kind not in "?!"}
         if self.parameters["strict_harvesting"]:
-            actions += [Clause("~", buffer) for buffer in matched if buffer not in acted_on]
+            actions += [ScriptClause("~", buffer) for buffer in matched if buffer not in acted_on]
         for action in (action for action in actions if action.kind in "=*@!"):
             if action.buffer not in matched:  # ACT-R acts only on a chunk that the rule matched.
-                conditions.append(matched.setdefault(action.buffer, Clause("=", action.buffer)))
+                conditions.append(
+                    matched.setdefault(action.buffer, ScriptClause("=", action.buffer))
+                )
             if action.kind == "!":
                 action.tests = [_shown(matched[action.buffer], str(t.value)) for t in action.tests]
         rule.conditions, rule.actions = conditions, actions
         self._bind(rule, set(matched))
 
-    def _bind(self, rule: Rule, matched: set[str]) -> None:
+    def _bind(self, rule: ScriptRule, matched: set[str]) -> None:
         """A buffer's variable becomes `=` and ACT-R's name, which no other variable can be."""
         bound = matched | {
             test.value.name
@@ -140,12 +143,12 @@ class Source:
                     rule.fault = f"nothing gives ={test.value.name} a value"
 
 
-def _shown(condition: Clause, slot: str) -> Test:
-    """The slot with a variable that holds its value."""
+def _shown(condition: ScriptClause, slot: str) -> BufferTest:
+    """Return a test that binds a slot's value to a variable, adding one if need be."""
     for test in condition.tests:
         if test.slot == slot and isinstance(test.value, Var) and not test.modifier:
             return test
-    condition.tests.append(Test(slot, Var(f"shown {slot}")))
+    condition.tests.append(BufferTest(slot, Var(f"shown {slot}")))
     return condition.tests[-1]
 
 

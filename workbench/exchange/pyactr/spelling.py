@@ -8,10 +8,10 @@ import re
 from collections import Counter, defaultdict
 
 from workbench.engine.architecture import ARCHITECTURE
-from workbench.exchange.pyactr.chunks import Chunk, Filler, name_of
-from workbench.exchange.pyactr.flow import Flow
-from workbench.exchange.pyactr.names import Names, is_word
-from workbench.exchange.pyactr.source import Source
+from workbench.exchange.pyactr.flow import ValueFlow
+from workbench.exchange.pyactr.names import LispNames, is_word
+from workbench.exchange.pyactr.notation import Chunk, Filler, name_of
+from workbench.exchange.pyactr.source import ScriptModel
 from workbench.language.values import Text, show
 
 _NUMBER = re.compile(r"0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,2})\.\d{0,2}[1-9]", re.ASCII)
@@ -27,16 +27,16 @@ def number(value: float) -> str:
 
 
 def comment(text: str, indent: str = "") -> str:
-    """Whatever it holds, no line of it becomes code."""
+    """Turn text into a Lisp comment. Whatever it holds, no line of it becomes code."""
     lines = (re.sub(r"[\x00-\x1f\x7f]", " ", line).rstrip() for line in text.splitlines())
     return "\n".join(f"{indent};; {line}".rstrip() for line in lines)
 
 
 class Spelling:
-    def __init__(self, source: Source, flow: Flow) -> None:
+    def __init__(self, source: ScriptModel, flow: ValueFlow) -> None:
         self._flow, values = flow, source.parameters
-        self._types, self._slots = Names(ARCHITECTURE.chunk_types), Names()
-        self._names = Names(_BUILT_IN)
+        self._types, self._slots = LispNames(ARCHITECTURE.chunk_types), LispNames()
+        self._names = LispNames(_BUILT_IN)
         self._written: dict[str, str] = {}
         self.symbols: dict[str, None] = {}  # Those that have to be defined.
         self.strings: dict[Text, set[str]] = defaultdict(set)  # ACT-R takes each set for one.
@@ -58,7 +58,7 @@ class Spelling:
         if isinstance(value, Chunk):
             return self._names.of(value, value.typename or "chunk")
         if value is None:
-            return self.nothing() if place in self._flow.hollow else "nil"
+            return self.nothing() if place in self._flow.padded else "nil"
         if place in self._flow.textual:
             return self._string(value)
         if value not in self._written:
@@ -93,7 +93,7 @@ class Spelling:
         self.strings[Text(text)].add(text)
         return string(text)
 
-    def _name_chunks(self, source: Source, last_first: bool) -> None:
+    def _name_chunks(self, source: ScriptModel, last_first: bool) -> None:
         """Of equally good chunks ACT-R retrieves the first by name, so the numbers follow pyactr's
         preference: the last added in a symbolic model, and otherwise the first."""
         for chunk in self._flow.chunks:

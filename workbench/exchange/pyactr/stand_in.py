@@ -10,8 +10,7 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.exchange.pyactr.chunks import Chunk, filler
-from workbench.exchange.pyactr.notation import read_chunk, read_rule
+from workbench.exchange.pyactr.notation import Chunk, filler, read_chunk, read_rule
 from workbench.exchange.pyactr.parameters import DEFAULTS
 
 Times = NDArray[np.float64]
@@ -21,7 +20,7 @@ class ACTRError(Exception):
     pass
 
 
-class Record:
+class Registry:
     """What the script has made. A process runs one script, so this is shared."""
 
     types: ClassVar[dict[str, list[str]]] = {}
@@ -32,7 +31,7 @@ class Record:
 
 def chunktype(cls_name: str, field_names: str | Iterable[str], defaults: Any = None) -> None:
     names = field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names
-    Record.types[cls_name] = list(dict.fromkeys([*Record.types.get(cls_name, ()), *names]))
+    Registry.types[cls_name] = list(dict.fromkeys([*Registry.types.get(cls_name, ()), *names]))
 
 
 def makechunk(nameofchunk: Any = "", typename: str = "", **slots: Any) -> Chunk:
@@ -40,12 +39,12 @@ def makechunk(nameofchunk: Any = "", typename: str = "", **slots: Any) -> Chunk:
 
 
 def chunkstring(name: Any = "", string: str = "") -> Chunk:
-    return _known(read_chunk(string, Record.named, str(name)), str(name))
+    return _known(read_chunk(string, Registry.named, str(name)), str(name))
 
 
 def _known(chunk: Chunk, name: str) -> Chunk:
     if name:
-        Record.named[name] = chunk
+        Registry.named[name] = chunk
     return chunk
 
 
@@ -74,7 +73,7 @@ class DecMem(dict[Chunk, Any]):
 
 
 def _listed(times: Any) -> Times:
-    """A frequent word has millions."""
+    """Return times as an array, since a frequent word has millions."""
     listed = times if isinstance(times, Real | np.ndarray) else list(times)
     return np.asarray(listed, float).ravel()
 
@@ -126,7 +125,7 @@ class ACTRModel:
         self.productions: dict[str, dict[str, Any]] = {}
         self._similarities: list[tuple[Any, Any, float]] = []
         self._simulation: Simulation | None = None
-        Record.models.append(self)
+        Registry.models.append(self)
 
     @property
     def goal(self) -> Buffer:
@@ -170,7 +169,7 @@ class ACTRModel:
         self, name: Any = "", string: str = "", utility: Any = 0, reward: Any = None
     ) -> dict[str, Any]:
         name = str(name) or f"rule-{len(self.productions) + 1}"
-        rule = read_rule(name, string, Record.named)
+        rule = read_rule(name, string, Registry.named)
         self.productions[name] = {"rule": rule, "utility": utility, "reward": reward}
         return self.productions[name]
 
@@ -208,13 +207,13 @@ class Simulation:
         self.step()
 
     def step(self) -> NoReturn:
-        Record.on_run(self)
+        Registry.on_run(self)
 
     def steps(self, count: int) -> NoReturn:
         self.step()
 
 
 def unrun_simulation() -> Simulation | None:
-    """For a script that runs nothing: its last model with rules, as far as it was set up."""
-    model = next((model for model in reversed(Record.models) if model.productions), None)
+    """Return the last model with rules, as far as it was set up, for a script that runs none."""
+    model = next((model for model in reversed(Registry.models) if model.productions), None)
     return (model._simulation or Simulation(model)) if model else None

@@ -31,7 +31,7 @@ def task_of(simulation: Simulation, remarks: list[str]) -> TableTask | None:
 
 
 def is_one_object(text: str) -> bool:
-    """ACT-R cuts text into runs of letters and digits, and runs of other marks."""
+    """Return whether ACT-R sees a text as one object: a run of letters and digits, or of marks."""
     return bool(re.fullmatch(r"\s*([^\W_]*|([^\w\s]|_)*)\s*", text))
 
 
@@ -76,7 +76,7 @@ def _for_each(row: list[Any], count: int) -> list[Any]:
 
 
 def _keys(trigger: Any) -> list[str]:
-    """One that the keyboard lacks could never be pressed."""
+    """Return a trigger's keys, without those that the keyboard lacks and so cannot press."""
     names = [trigger] if isinstance(trigger, str) else trigger
     return sorted({str(name).lower() for name in names} & KEYS.keys())
 

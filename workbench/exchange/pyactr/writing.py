@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 from workbench.engine.parameters import LARGEST
 from workbench.exchange.pyactr.conflicts import head_starts, rivals
 from workbench.exchange.pyactr.differences import differences
-from workbench.exchange.pyactr.flow import Flow
-from workbench.exchange.pyactr.histories import KEPT_TIMES, Histories
-from workbench.exchange.pyactr.memory import MemoryWriter, form
-from workbench.exchange.pyactr.names import Names
+from workbench.exchange.pyactr.flow import ValueFlow
+from workbench.exchange.pyactr.memory import KEPT_TIMES, HistoryWriter, MemoryWriter, form
+from workbench.exchange.pyactr.names import LispNames
 from workbench.exchange.pyactr.parameters import finite, memory_settings, rule_settings
 from workbench.exchange.pyactr.rules import RuleWriter
-from workbench.exchange.pyactr.source import VISION, Source
+from workbench.exchange.pyactr.source import VISION, ScriptModel
 from workbench.exchange.pyactr.spelling import Spelling, comment, number
 from workbench.tasks.table import TableTask
 
@@ -31,12 +30,12 @@ class Note(NamedTuple):
 
 
 class ModelWriter:
-    def __init__(self, source: Source) -> None:
-        self._source, self._flow = source, Flow(source)
+    def __init__(self, source: ScriptModel) -> None:
+        self._source, self._flow = source, ValueFlow(source)
         self._spelling = Spelling(source, self._flow)
         self.rules = RuleWriter(source, self._flow, self._spelling)
         self._memory = MemoryWriter(source, self._flow, self._spelling)
-        self._histories = Histories(source)
+        self._histories = HistoryWriter(source)
         self._rivals = list(rivals(source.rules))
 
     def write(self, title: str, file: str, task: TableTask | None) -> tuple[str, list[Note]]:
@@ -55,7 +54,7 @@ class ModelWriter:
         parts = [
             "\n;;\n".join(map(_remark, [f"Imported from the pyactr script {file}.", *notes])),
             "\n".join(["(clear-all)", *self._modules()]),
-            f"(define-model {Names().of(title)}",
+            f"(define-model {LispNames().of(title)}",
             "\n".join(self._parameters()),
             "\n".join([*self._about_none(), *declarations]),
             *body,
@@ -142,7 +141,7 @@ class ModelWriter:
                 yield f"(spp {self.rules.name(rule)} {' '.join(words)})"
 
     def _about_none(self) -> Iterator[str]:
-        if slots := sorted(map(self._spelling.slot, self._flow.hollow)):
+        if slots := sorted(map(self._spelling.slot, self._flow.padded)):
             reason = "A variable can match an empty slot in pyactr, but not in ACT-R."
             yield _remark(
                 f"{reason} So {self._spelling.nothing()} fills these: {', '.join(slots)}."

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from workbench.errors import FileError, suggest
 from workbench.exchange.tables.numbers import (
-    Ambiguous,
+    AmbiguousNumber,
     Mark,
     Number,
     is_missing,
@@ -84,7 +84,7 @@ def numbers_in(table: Table, column: int, strict: bool = True) -> list[Number | 
     for cell in distinct:
         try:
             number = distinct[cell] = read_number(cell.strip(), mark)
-        except Ambiguous as error:
+        except AmbiguousNumber as error:
             raise table_error(table, str(error), cells.index(cell), column) from None
         if strict and number is None and not is_missing(cell.strip()):
             problem = f"“{cell:.40}” is not a number. Write one like 12.5, or empty the cell."

@@ -19,15 +19,15 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 _BARE_IN_R = {"", "NA", "NaN", "Inf", "-Inf", "TRUE", "FALSE"}
 
 
-class Grid(NamedTuple):
+class RawRows(NamedTuple):
     """Rows of any length, each with the line that it starts on."""
 
     rows: list[list[str]]
     lines: list[int]
 
 
-def split_text(text: str, source: object, separator: str | None = None) -> tuple[Grid, str]:
-    """Also returns the name of the separator. Line ends must be plain."""
+def split_text(text: str, source: object, separator: str | None = None) -> tuple[RawRows, str]:
+    """Cut text with plain line ends into rows of cells. Also return the separator's name."""
     check_size(source, rows=text.count("\n"))
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
@@ -45,7 +45,7 @@ def split_text(text: str, source: object, separator: str | None = None) -> tuple
     return grid, separator
 
 
-def _split(text: str, sign: str, source: object) -> Grid:
+def _split(text: str, sign: str, source: object) -> RawRows:
     try:
         grid = _records(text, sign, source)
         if sign != "\t" or '"' not in text or not any(map(_swallows_rows, grid.rows)):
@@ -62,7 +62,7 @@ def _swallows_rows(row: list[str]) -> bool:
     return any("\n" in cell and "\t" in cell for cell in row)
 
 
-def _records(text: str, sign: str, source: object, quotes: bool = True, most: int = 0) -> Grid:
+def _records(text: str, sign: str, source: object, quotes: bool = True, most: int = 0) -> RawRows:
     reader = csv.reader(
         (f"{line}\n" for line in text.removesuffix("\n").split("\n")),
         delimiter=sign,
@@ -70,7 +70,7 @@ def _records(text: str, sign: str, source: object, quotes: bool = True, most: in
         skipinitialspace=True,
         strict=True,
     )
-    grid, line = Grid([], []), 1
+    grid, line = RawRows([], []), 1
     try:
         for row in islice(reader, most or None):
             grid.rows.append(row)
@@ -88,7 +88,7 @@ def _records(text: str, sign: str, source: object, quotes: bool = True, most: in
 
 
 def _tidy(rows: list[list[str]], text: str) -> None:
-    """Spaces around a cell go, unless they stand in quotes. So do guards against formulas."""
+    """Strip the spaces around cells, unless they stand in quotes, and guards against formulas."""
     quoted = re.findall(_QUOTED, text) if re.search(r'"\s[^"]*"|[^\S\n]"', text) else ()
     padded = {c for q in quoted if (c := q[1:-1].replace('""', '"')) != c.strip()}
     guarded = "'" in text
@@ -99,7 +99,7 @@ def _tidy(rows: list[list[str]], text: str) -> None:
 
 
 def _sample(text: str, sign: str) -> list[list[str]]:
-    """The first rows that are not blank; none, if this cannot be the separator."""
+    """Return the first rows that are not blank; none, if this cannot be the separator."""
     for attempt in (text, text.replace('\\"', '""')):
         try:
             return [row for row in _records(attempt, sign, "", most=_SAMPLE).rows if any(row)]
@@ -110,7 +110,7 @@ def _sample(text: str, sign: str) -> list[list[str]]:
 
 
 def _likeliest_separator(text: str) -> str:
-    """The one that gives most rows the same number of cells. A tie goes to the rarer sign."""
+    """Find the separator that gives most rows the same width. A tie goes to the rarer sign."""
     start = text[: 2**20]
     scores = {
         name: _evenness(start, SEPARATORS[name]) for name in ("tab", "semicolon", "comma", "bar")

@@ -32,14 +32,14 @@ _INTEGER, _DECIMAL = (
 
 @cache
 def plain_fields(kind: type[Settings]) -> dict[str, Any]:
-    """The defaults of the settings that fit in a cell, in the order of their columns."""
+    """Return the defaults of the settings that fit in a cell, in the order of their columns."""
     names = [name for name in kind.model_fields if name not in (*PARTS, "slots")]
     names.sort(key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
     return {name: kind.model_fields[name].default for name in names}
 
 
 def cells_of(row: Settings, prefix: Column = ()) -> Cells:
-    """Those that are not at their defaults."""
+    """Return the settings of a trial or screen that are not at their defaults, by column."""
     values = vars(row)
     cells = {
         (*prefix, name): values[name]
@@ -56,7 +56,7 @@ def cells_of(row: Settings, prefix: Column = ()) -> Cells:
 
 
 def row_of(kind: type[S], cells: Cells) -> S:
-    """A screen that has no cells is left out. Raises `SettingError`."""
+    """Make a trial or screen, leaving out screens that have no cells. Raises `SettingError`."""
     return validate(kind, _nested(cells))
 
 
@@ -80,12 +80,12 @@ def is_slot(column: Column) -> bool:
 
 
 def field_of(kind: type[Settings], column: Column) -> Any:
-    """The declaration of a column that is no slot."""
+    """Return the declaration of a column that is no slot."""
     return (PARTS[column[-3]] if len(column) > 1 else kind).model_fields[column[-1]]
 
 
 def in_order(kind: type[Settings], columns: Iterable[Column]) -> list[Column]:
-    """As they are shown: earlier screens first. Slots keep the order that they come in."""
+    """Sort columns as they are shown: earlier screens first. Slots keep their order."""
     own = list(plain_fields(kind))
 
     def rank(column: Column) -> tuple[int, ...]:
@@ -97,7 +97,7 @@ def in_order(kind: type[Settings], columns: Iterable[Column]) -> list[Column]:
 
 
 def heading_of(kind: type[Settings], column: Column) -> str:
-    """Such as key, length or screen1.timeout (s)."""
+    """Return a column's heading in a file, such as key, length or screen1.timeout (s)."""
     if column[0] in PARTS:
         return f"{_PREFIXES[column[0]]}{column[1] + 1}.{heading_of(PARTS[column[0]], column[2:])}"
     if column[0] == "slots":
@@ -111,7 +111,7 @@ def role_of(kind: type[Settings], column: Column) -> str:
 
 
 def title_of(kind: type[Settings], column: Column, unit: bool = True) -> str:
-    """Such as Correct key, length or Screen 1: time-out (s)."""
+    """Return a column's title in the window, such as Correct key or Screen 1: time-out (s)."""
     if column[0] in PARTS:
         part = f"Screen {column[1] + 1}" if column[0] == "screens" else f"Text {column[1] + 2}"
         inner = title_of(PARTS[column[0]], column[2:], unit)
@@ -123,7 +123,7 @@ def title_of(kind: type[Settings], column: Column, unit: bool = True) -> str:
 
 
 def column_headed(kind: type[Settings], heading: str) -> Column | None:
-    """The reverse of `heading_of`. A bare name that is no setting gives None."""
+    """Return the column that has a heading, or None for a bare name that is no setting."""
     if not (found := _HEADING.fullmatch(heading)):
         return None
     *numbers, slot, name = found.groups()
@@ -139,14 +139,14 @@ def column_headed(kind: type[Settings], heading: str) -> Column | None:
 
 
 def slot_cell(text: str) -> str | int | float:
-    """A number, if it is the usual spelling of one. So 007 stays as it is."""
+    """Turn text into a number, if it is the usual spelling of one. So 007 stays as it is."""
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _DECIMAL.fullmatch(text) else text
 
 
 def flattened(kind: type[Settings], rows: Sequence[Settings]) -> tuple[list[str], list[list[Any]]]:
-    """Headings and rows, for a file."""
+    """Return the headings and rows of a table of trials or screens."""
     cells = [cells_of(row) for row in rows]
     first = next(iter(plain_fields(kind)))
     columns = in_order(kind, [(first,), *(column for row in cells for column in row)])

@@ -1,11 +1,20 @@
-"""Finds a table's row of headings, and guesses from them what each column is."""
+"""Finds a table's row of headings, and each column's role: guessed, unless the user says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice, takewhile
+from typing import TypeAlias
 from unicodedata import normalize
 
+from workbench.errors import SettingError, suggest
+from workbench.exchange.tables.columns import (
+    find_column,
+    has_headings,
+    table_error,
+    texts_in,
+)
 from workbench.exchange.tables.numbers import is_missing, is_number
+from workbench.tables import Table
 
 _SAMPLE = 60  # Rows.
 
@@ -36,16 +45,20 @@ NAMES = {
 }
 _KNOWN = {name for role, names in NAMES.items() if role != "other" for name in names.split()}
 _FILLERS = frozenset("ms msec s sec secs seconds milliseconds px in percent pct proportion".split())
+IGNORE, SLOT = "ignore", "slot"
+
+Roles: TypeAlias = dict[int, str]  # By the columns' positions.
+ChosenRoles: TypeAlias = Mapping[str, str] | None  # Roles by heading, as users give them.
 
 
 def words_of(heading: str) -> list[str]:
-    """`key_resp.RT`, `meanRT` and `Mean RT (ms)` all have the word rt."""
+    """Split a heading into words: `key_resp.RT`, `meanRT` and `Mean RT (ms)` all have rt."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", heading))
     return re.findall(r"[^\W_]+|%", spaced.casefold())
 
 
 def bare(heading: str) -> str:
-    """A heading without its case, its punctuation and its unit."""
+    """Return a heading without its case, its punctuation and its unit."""
     words = words_of(heading)
     return "".join([word for word in words if word not in _FILLERS and word != "%"] or words)
 
@@ -55,7 +68,7 @@ def is_known(heading: str) -> bool:
 
 
 def column_for(role: str, headings: Sequence[str], partly: bool = False) -> int | None:
-    """The column whose heading is the best name for a role or, `partly`, has it among its words."""
+    """Find the column whose heading best names a role or, `partly`, has it among its words."""
     names, whole = NAMES[role].split(), [bare(heading) for heading in headings]
     found = [whole.index(name) for name in names if name in whole]
     if partly:
@@ -64,13 +77,13 @@ def column_for(role: str, headings: Sequence[str], partly: bool = False) -> int 
 
 
 def slot_name(heading: str) -> str:
-    """A heading as one word that rules can use."""
+    """Turn a heading into one word that rules can use."""
     name = "-".join(re.findall(r"[\w-]+", normalize("NFC", heading).lower())).strip("-")
     return name if name[:1].isalpha() else f"column-{name}".strip("-")
 
 
 def find_headings(rows: list[list[str]]) -> tuple[int, bool]:
-    """Where the table starts, below any titles, and whether that row holds headings."""
+    """Return the row where the table starts, below any titles, and whether it holds headings."""
     sample = dict(islice(((at, row) for at, row in enumerate(rows) if any(row)), _SAMPLE))
     width = max(map(len, sample.values()))
     sample = {at: row + [""] * (width - len(row)) for at, row in sample.items()}
@@ -107,3 +120,50 @@ def find_headings(rows: list[list[str]]) -> tuple[int, bool]:
 def _mostly_numbers(cells: list[str]) -> bool:
     present = [cell for cell in cells if not is_missing(cell)]
     return sum(map(is_number, present)) > len(present) / 2
+
+
+def chosen_roles(
+    table: Table, chosen: ChosenRoles, known: Sequence[str], allows: Callable[[str], object] = bool
+) -> Roles:
+    """Check the user's roles: each is `known`, or has a dot in it and `allows` accepts it."""
+    roles = {}
+    for heading, written in (chosen or {}).items():
+        role = written.strip().lower()
+        if role not in known and not ("." in role and allows(role)):
+            remedy = suggest(role, known, f"Choose one of {', '.join(known)}.")
+            raise SettingError(heading, f"A column cannot be {written}. {remedy}")
+        roles[find_column(table, heading)] = role
+    return roles
+
+
+def guess(roles: Roles, at: int | None, role: str) -> None:
+    """Give a column a role, unless it has one, or another column has that."""
+    if at is not None and at not in roles and (role == IGNORE or role not in roles.values()):
+        roles[at] = role
+
+
+def columns_of(roles: Roles, *wanted: str) -> list[int]:
+    return sorted(at for at, role in roles.items() if role in wanted)
+
+
+def only_column(table: Table, roles: Roles, role: str) -> int | None:
+    found = columns_of(roles, role)
+    if len(found) > 1:
+        names = " and ".join(table.columns[at] for at in found)
+        raise table_error(table, f"The columns {names:.200} are each chosen as {role}. Choose one.")
+    return found[0] if found else None
+
+
+def free_headings(table: Table, roles: Roles) -> list[str]:
+    """Return the headings, with a blank for each column that already has its role."""
+    return ["" if at in roles else heading for at, heading in enumerate(table.columns)]
+
+
+def is_unnamed(table: Table, column: int) -> bool:
+    return table.columns[column] == f"column {column + 1}"
+
+
+def holds_row_numbers(table: Table, column: int) -> bool:
+    """Return whether a column only numbers the rows, as R and pandas write it."""
+    is_extra = column == 0 and has_headings(table) and is_unnamed(table, 0)
+    return bool(is_extra) and all(cell.isdecimal() for cell in texts_in(table, 0))

@@ -14,6 +14,7 @@ from workbench.exchange.tables.columns import (
     table_error,
     texts_in,
 )
+from workbench.exchange.tables.headings import ChosenRoles, Roles, columns_of, only_column
 from workbench.exchange.tables.human_roles import (
     ERRORS,
     PARTICIPANT,
@@ -25,7 +26,6 @@ from workbench.exchange.tables.human_roles import (
     levels_in,
 )
 from workbench.exchange.tables.numbers import Number, is_missing
-from workbench.exchange.tables.roles import Chosen, Roles, columns_of, only_column
 from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
 from workbench.names import counted
 from workbench.settings import validate
@@ -48,10 +48,10 @@ def human_data_in(
     table: Table,
     measure: Measure,
     task: ModelTask,
-    columns: Chosen = None,
+    columns: ChosenRoles = None,
     unit: Unit | None = None,
 ) -> HumanData:
-    """The measure with these data in place of its own, grouped as the table's columns are."""
+    """Return the measure with a table's data in place of its own, grouped as its columns are."""
     roles, notes = human_roles(table, measure, task, columns), list(table.attrs.get("notes", ()))
     values, unit = _values(table, roles, measure, unit, notes)
     by, levels = grouping(table, roles, measure), levels_in(task)
@@ -67,13 +67,13 @@ def human_data_in(
         measure = validate(Measure, dict(measure) | changes)
     except SettingError as error:
         raise table_error(table, error.problem) from None
-    return HumanData(measure, [*filter(None, notes), *_strangers(measure, levels)])
+    return HumanData(measure, [*filter(None, notes), *_unknown_conditions(measure, levels)])
 
 
 def _values(
     table: Table, roles: Roles, measure: Measure, unit: Unit | None, notes: list[str]
 ) -> tuple[dict[int, list[float | None]], Unit]:
-    """Each column of values, in seconds or as proportions, and the unit that they were in."""
+    """Return each column of values in seconds or as proportions, and the unit that they were in."""
     places = columns_of(roles, VALUE, ERRORS)
     if not places:
         raise table_error(table, "No column holds the data. Choose one as value.")
@@ -103,7 +103,7 @@ def _values(
 
 
 def _scores(table: Table, at: int, measure: Measure | None = None) -> list[Number | None]:
-    """A column of shares; or of single trials' outcomes, or of the keys that were pressed."""
+    """Read a column of shares, of single trials' outcomes, or of the keys that were pressed."""
     cells = [cell.strip().lower() for cell in texts_in(table, at)]
     present = {cell for cell in set(cells) if not is_missing(cell)}
     wanted = measure and measure.equals and measure.equals.lower()
@@ -195,8 +195,8 @@ def _rounded(number: float) -> float:
     return float(f"{number:.10g}")
 
 
-def _strangers(measure: Measure, in_task: dict[str, set[str]]) -> list[str]:
-    """Conditions that the model will never be in cannot be compared."""
+def _unknown_conditions(measure: Measure, in_task: dict[str, set[str]]) -> list[str]:
+    """Return a note on each column or level that the task lacks, and that cannot be compared."""
     notes = []
     for at, name in enumerate(measure.by):
         known = in_task.get(name)

@@ -6,19 +6,22 @@ from workbench.exchange.tables.columns import (
     labels_in,
     texts_in,
 )
-from workbench.exchange.tables.headings import NAMES, column_for, slot_name, words_of
-from workbench.exchange.tables.numbers import is_missing, is_number
-from workbench.exchange.tables.roles import (
+from workbench.exchange.tables.headings import (
     IGNORE,
-    Chosen,
+    NAMES,
+    ChosenRoles,
     Roles,
     chosen_roles,
+    column_for,
     columns_of,
     free_headings,
     guess,
     holds_row_numbers,
     only_column,
+    slot_name,
+    words_of,
 )
+from workbench.exchange.tables.numbers import is_missing, is_number
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
 from workbench.tasks.task import ModelTask
@@ -36,7 +39,7 @@ _SAMPLE = 2000  # Rows.
 
 
 def likeliest_measure(table: Table) -> Measure:
-    """Reaction times, unless the table has accuracies and no times."""
+    """Guess the measure: reaction times, unless the table has accuracies and no times."""
     topics = set(map(_topic, table.columns))
     return new_measure("correct" if "rt" not in topics and topics & {"correct", ERRORS} else "rt")
 
@@ -46,7 +49,7 @@ def new_measure(of: str) -> Measure:
 
 
 def levels_in(task: ModelTask) -> dict[str, set[str]]:
-    """The columns that tell a task's trials apart, each with its values in lower case."""
+    """Return the columns that tell a task's trials apart, each with its values in lower case."""
     levels = defaultdict(set)
     for trial in task.trials:
         labels = {"condition": trial.condition, "block": trial.block} | trial.slots
@@ -58,7 +61,10 @@ def levels_in(task: ModelTask) -> dict[str, set[str]]:
     return dict(levels)
 
 
-def human_roles(table: Table, measure: Measure, task: ModelTask, chosen: Chosen = None) -> Roles:
+def human_roles(
+    table: Table, measure: Measure, task: ModelTask, chosen: ChosenRoles = None
+) -> Roles:
+    """Return each column's role: the chosen one, or else a guess."""
     roles = chosen_roles(table, chosen, ROLES, lambda role: role.startswith(BY) and role != BY)
     if holds_row_numbers(table, 0):
         roles.setdefault(0, IGNORE)
@@ -77,7 +83,7 @@ def human_roles(table: Table, measure: Measure, task: ModelTask, chosen: Chosen 
 
 
 def grouping(table: Table, roles: Roles, measure: Measure) -> dict[str, int | None]:
-    """Each name to group by, with its column; None if its levels are the values' headings."""
+    """Return each name to group by, with its column; None if its levels are headings."""
     names = [roles[at].removeprefix(BY) for at in _grouped(roles)]
     by = {name: only_column(table, roles, BY + name) for name in names}
     if len(columns_of(roles, VALUE, ERRORS)) > 1:
@@ -99,7 +105,7 @@ def _topic(heading: str) -> str:
 
 
 def _fullest(table: Table, roles: Roles, topic: str) -> int | None:
-    """PsychoPy has a column of times for each screen that took a key, instructions included."""
+    """Find the fullest column on a topic: PsychoPy has times for every screen that took a key."""
     about = [at for at, h in enumerate(free_headings(table, roles)) if _topic(h) == topic]
     named = column_for(topic, free_headings(table, roles))
     gaps = {at: sum(map(is_missing, texts_in(table, at, _SAMPLE))) for at in about}
@@ -142,7 +148,7 @@ def _guess_values(
 
 
 def _guess_errors(table: Table, roles: Roles, values: int) -> None:
-    """Beside several measures, standard errors belong to the last one before them."""
+    """Find the standard errors. Beside several measures, they belong to the last before them."""
     topics = [_topic(heading) for heading in free_headings(table, roles)]
     others = [at for at, topic in enumerate(topics) if topic in ("rt", "correct", ERRORS)]
     end = next((at for at in others if at > values), len(topics))
@@ -151,7 +157,7 @@ def _guess_errors(table: Table, roles: Roles, values: int) -> None:
 
 
 def heading_level(heading: str, known: set[str] | None) -> str:
-    """The condition that a column of values stands for, if it names one: high, in `RT_high`."""
+    """Return the condition that a heading names, if any: high, in `RT_high`."""
     if heading.casefold() in (known or ()):
         return heading
     words = [word for word in words_of(heading) if word in (known or ())]

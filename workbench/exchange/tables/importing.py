@@ -10,12 +10,11 @@ from workbench.exchange.tables.columns import (
     DATA_FRAME,
     source_of,
 )
-from workbench.exchange.tables.headings import slot_name
+from workbench.exchange.tables.headings import ChosenRoles, slot_name
 from workbench.exchange.tables.human import human_data_in
 from workbench.exchange.tables.human_roles import likeliest_measure, new_measure
 from workbench.exchange.tables.lexicons import lexicon_in
 from workbench.exchange.tables.reading import CLIPBOARD, read_table
-from workbench.exchange.tables.roles import Chosen
 from workbench.exchange.tables.trials import TrialList, kind_in, trials_in
 from workbench.exchange.tables.units import Unit
 from workbench.project import Project
@@ -24,10 +23,10 @@ from workbench.tasks.screens import Screen
 from workbench.tasks.table import TableTask
 from workbench.tasks.task import ModelTask
 
-Source: TypeAlias = "Table | str | Path"
+TableSource: TypeAlias = "Table | str | Path"
 
 
-class Imported(NamedTuple):
+class ImportedTable(NamedTuple):
     project: Project
     name: str  # Of the task, the measure or the lexicon.
     notes: list[str]  # How the table was understood.
@@ -35,14 +34,14 @@ class Imported(NamedTuple):
 
 def import_trials(
     project: Project,
-    source: Source,
-    columns: Chosen = None,
+    source: TableSource,
+    columns: ChosenRoles = None,
     *,
     task: str | None = None,
     where: TrialList = "trials",
     append: bool = False,
     unit: Unit | None = None,
-) -> Imported:
+) -> ImportedTable:
     """Replace the trials of a task, which may be new. By default, it is the chosen one."""
     rows, notes = trials_in(_read(source), columns, unit, kind_in(where))
     name = task or project.task_name or "task"
@@ -51,11 +50,11 @@ def import_trials(
         problem = f"This task is a {old.TITLE}, and has no trials. Choose another."
         raise SettingError(f"tasks.{name}", problem)
     rows = (*getattr(old, where), *rows) if append else rows
-    return Imported(project.with_task(row_changes(old, where, rows), name), name, notes)
+    return ImportedTable(project.with_task(row_changes(old, where, rows), name), name, notes)
 
 
 def row_changes(task: ModelTask, where: str, rows: Sequence[Screen]) -> dict[str, Any]:
-    """If the task declares its blocks, any new one that the trials name is added."""
+    """Return the changes that give a task these rows, and any new blocks that they name."""
     if where != "trials" or not task.blocks:
         return {where: rows}
     declared = {"", *(block.name for block in task.blocks)}
@@ -65,14 +64,14 @@ def row_changes(task: ModelTask, where: str, rows: Sequence[Screen]) -> dict[str
 
 def import_human_data(
     project: Project,
-    source: Source,
-    columns: Chosen = None,
+    source: TableSource,
+    columns: ChosenRoles = None,
     *,
     task: str | None = None,
     name: str | None = None,
     of: str | None = None,
     unit: Unit | None = None,
-) -> Imported:
+) -> ImportedTable:
     """Give data to the task's measure with that `name` or `of`, or else to a new one."""
     table, old = _read(source), project.task_called(task)
     measures = {each.name: each for each in old.measures}
@@ -84,24 +83,24 @@ def import_human_data(
         raise SettingError(name, f"This is a measure of {measure.of}. Choose another name.")
     measures[name], notes = human_data_in(table, measure, old, columns, unit)
     changed = project.with_task({"measures": tuple(measures.values())}, task)
-    return Imported(changed, name, [f"{name}: {notes[0]}", *notes[1:]])
+    return ImportedTable(changed, name, [f"{name}: {notes[0]}", *notes[1:]])
 
 
 def import_lexicon(
     project: Project,
-    source: Source,
-    columns: Chosen = None,
+    source: TableSource,
+    columns: ChosenRoles = None,
     *,
     name: str | None = None,
     **options: Any,
-) -> Imported:
+) -> ImportedTable:
     """Add a lexicon, or replace that of the same name. The options are those of `lexicon_in`."""
     table = _read(source)
     lexicon, notes = lexicon_in(table, columns, **options)
     file = source_of(table)
     name = name or ("words" if file in (CLIPBOARD, DATA_FRAME) else slot_name(Path(file).stem))
-    return Imported(project.replaced({("lexicons", name): lexicon}), name, notes)
+    return ImportedTable(project.replaced({("lexicons", name): lexicon}), name, notes)
 
 
-def _read(source: Source) -> Table:
+def _read(source: TableSource) -> Table:
     return read_table(source) if isinstance(source, str | PathLike) else source.rename(columns=str)

@@ -11,19 +11,21 @@ from workbench.exchange.tables.columns import (
     table_error,
     texts_in,
 )
-from workbench.exchange.tables.headings import column_for, slot_name, words_of
-from workbench.exchange.tables.numbers import is_number
-from workbench.exchange.tables.roles import (
+from workbench.exchange.tables.headings import (
     IGNORE,
     SLOT,
-    Chosen,
+    ChosenRoles,
     Roles,
     chosen_roles,
+    column_for,
     columns_of,
     free_headings,
     holds_row_numbers,
     only_column,
+    slot_name,
+    words_of,
 )
+from workbench.exchange.tables.numbers import is_number
 from workbench.names import counted
 from workbench.project.lexicon import FREQUENCY, MAX_WORDS, Lexicon, words_text
 from workbench.settings import validate
@@ -36,12 +38,12 @@ _SCALES = {"zipf": "zipf", "lg10": "log10", "log10": "log10", "ln": "ln"}
 _READ_AS = {"linear": "", "zipf": "Zipf values of ", "log10": "log10 of ", "ln": "natural logs of "}
 
 
-class Words(NamedTuple):
+class ImportedLexicon(NamedTuple):
     lexicon: Lexicon
     notes: list[str]
 
 
-def lexicon_roles(table: Table, chosen: Chosen = None) -> Roles:
+def lexicon_roles(table: Table, chosen: ChosenRoles = None) -> Roles:
     roles = chosen_roles(table, chosen, ROLES)
     if holds_row_numbers(table, 0):
         roles.setdefault(0, IGNORE)
@@ -65,12 +67,12 @@ def _holds_numbers(cells: list[str]) -> bool:
 @uncollected()
 def lexicon_in(
     table: Table,
-    columns: Chosen = None,
+    columns: ChosenRoles = None,
     slot: str = "form",
     skip_incomplete: bool = False,
     **settings: Any,
-) -> Words:
-    """`slot` is to hold the words. The `settings` are a lexicon's, such as `scale` and `uses`."""
+) -> ImportedLexicon:
+    """Make a lexicon whose `slot` holds the words. `settings` are such as `scale` and `uses`."""
     roles, notes = lexicon_roles(table, columns), list(table.attrs.get("notes", ()))
     word_at, frequency_at = (only_column(table, roles, role) for role in ("word", FREQUENCY))
     if word_at is None:
@@ -112,7 +114,9 @@ def lexicon_in(
         lexicon, note = _weighed(lexicon, "uses" in given)
         notes.append(f"{table.columns[frequency_at]}: {note}")
     slots = ", ".join(lexicon.slots).lower()
-    return Words(lexicon, [f"{counted(len(rows), 'word')}, with the slots {slots:.200}.", *notes])
+    return ImportedLexicon(
+        lexicon, [f"{counted(len(rows), 'word')}, with the slots {slots:.200}.", *notes]
+    )
 
 
 def _scale(table: Table, at: int) -> str:
@@ -135,7 +139,7 @@ def _frequencies(table: Table, at: int, scale: str) -> list[str]:
 
 
 def _weighed(lexicon: Lexicon, keep_uses: bool) -> tuple[Lexicon, str]:
-    """Frequencies per million cannot add up to much more than a million: those are counts."""
+    """Set the uses per unit of frequency. Frequencies that sum to over a million are counts."""
     scale = _READ_AS[lexicon.scale]
     if keep_uses:
         return lexicon, f"read as {scale}frequencies, with {lexicon.uses:g} uses for each unit."

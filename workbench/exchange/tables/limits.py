@@ -30,7 +30,7 @@ def check_bytes(source: object, size: int, most: int, what: str = "The file") ->
 
 
 def composed(text: str, source: object) -> str:
-    """With plain line ends, and each accent as part of its letter."""
+    """Return text with plain line ends, and each accent as part of its letter."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text

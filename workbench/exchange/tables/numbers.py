@@ -23,7 +23,7 @@ class Number(NamedTuple):
     unit: str = ""  # If the cell names one: %, ms or s.
 
 
-class Ambiguous(ValueError):
+class AmbiguousNumber(ValueError):
     pass
 
 
@@ -32,7 +32,7 @@ def is_missing(cell: str) -> bool:
 
 
 def read_number(cell: str, mark: Mark | None) -> Number | None:
-    """`mark` settles a cell such as 1,234. Without one, that raises `Ambiguous`."""
+    """Read a cell as a number. Without a `mark`, one such as 1,234 raises `AmbiguousNumber`."""
     if mark == "point" and _PLAIN.fullmatch(cell):
         return Number(float(cell))
     readings = _readings(cell)
@@ -41,7 +41,7 @@ def read_number(cell: str, mark: Mark | None) -> Number | None:
     if mark:
         return readings[mark]
     small, large = sorted((number.value for number in readings.values()), key=abs)
-    raise Ambiguous(f"{cell} could mean {small:g} or {large:.0f}. Choose the decimal mark.")
+    raise AmbiguousNumber(f"{cell} could mean {small:g} or {large:.0f}. Choose the decimal mark.")
 
 
 def is_number(cell: str) -> bool:
@@ -49,7 +49,7 @@ def is_number(cell: str) -> bool:
 
 
 def mark_shown_by(cells: Iterable[str]) -> Mark | None:
-    """The decimal mark of the cells that can be read in only one way, if they agree."""
+    """Return the decimal mark of the cells that can be read in only one way, if they agree."""
     marked = (cell for cell in cells if "," in cell or "." in cell)
     marks = {next(iter(found)) for cell in marked if len(found := _readings(cell)) == 1}
     return marks.pop() if len(marks) == 1 else None

@@ -11,7 +11,7 @@ from workbench.errors import FileError, SettingError
 from workbench.exchange.tables.columns import (
     mark_of_table,
 )
-from workbench.exchange.tables.delimited import SEPARATORS, Grid, split_text
+from workbench.exchange.tables.delimited import SEPARATORS, RawRows, split_text
 from workbench.exchange.tables.headings import find_headings
 from workbench.exchange.tables.limits import MAX_BYTES, check_bytes, check_size, composed
 from workbench.exchange.tables.numbers import Mark, is_number, read_number
@@ -112,7 +112,7 @@ def _bytes_of(path: Path) -> bytes:
         raise FileError(path, problem) from None
 
 
-def _table(grid: Grid, source: str, heading_row: int | None, decimal: Mark | None) -> Table:
+def _table(grid: RawRows, source: str, heading_row: int | None, decimal: Mark | None) -> Table:
     """Make a table of a sheet's rows, without its titles, blank rows, units and totals."""
     import pandas as pd
 
@@ -150,13 +150,13 @@ def _table(grid: Grid, source: str, heading_row: int | None, decimal: Mark | Non
     return table
 
 
-def _body(grid: Grid, start: int, headings: list[str]) -> Grid:
+def _body(grid: RawRows, start: int, headings: list[str]) -> RawRows:
     repeated = headings if len(headings) > 1 else None  # As in files that were joined.
     kept = [at for at, row in enumerate(grid.rows) if at >= start and any(row) and row != repeated]
-    return Grid([grid.rows[at] for at in kept], [grid.lines[at] for at in kept])
+    return RawRows([grid.rows[at] for at in kept], [grid.lines[at] for at in kept])
 
 
-def _pad_rows(body: Grid, width: int, source: str) -> None:
+def _pad_rows(body: RawRows, width: int, source: str) -> None:
     for row, line in zip(*body, strict=True):
         if len(row) != width:
             if any(row[width:]):
@@ -168,7 +168,7 @@ def _pad_rows(body: Grid, width: int, source: str) -> None:
             row[:] = [*row, *[""] * width][:width]
 
 
-def _start(grid: Grid, heading_row: int | None, source: str) -> tuple[int, bool]:
+def _start(grid: RawRows, heading_row: int | None, source: str) -> tuple[int, bool]:
     if heading_row is None:
         return find_headings(grid.rows)
     if heading_row == 0:
@@ -189,7 +189,7 @@ def _distinct(headings: list[str]) -> list[str]:
 
 
 def _holds_units(row: list[str], below: list[str]) -> bool:
-    """Nothing but units, and one of them stands above a number."""
+    """Return whether a row holds nothing but units, one of them above a number."""
     above_numbers = (cell for cell, next_ in zip(row, below, strict=False) if is_number(next_))
     has_unit = any(cell.strip("()[]").lower() in _UNITS for cell in above_numbers)
     others = {cell.strip("()[]").lower() for cell in row} - _UNITS
@@ -197,7 +197,7 @@ def _holds_units(row: list[str], below: list[str]) -> bool:
 
 
 def _holds_totals(rows: list[list[str]]) -> bool:
-    """The last row says so, and adds up. Otherwise "total" is a word like any other."""
+    """Return whether the last row says total and adds up. If not, that is a word like any other."""
     last = rows[-1]
     if not any(cell.lower().rstrip(":") in _TOTALS for cell in last):
         return False

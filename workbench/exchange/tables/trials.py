@@ -12,19 +12,21 @@ from workbench.exchange.tables.columns import (
     table_error,
     texts_in,
 )
-from workbench.exchange.tables.headings import bare, column_for, slot_name
-from workbench.exchange.tables.numbers import is_missing
-from workbench.exchange.tables.roles import (
+from workbench.exchange.tables.headings import (
     IGNORE,
     SLOT,
-    Chosen,
+    ChosenRoles,
     Roles,
+    bare,
     chosen_roles,
+    column_for,
     free_headings,
     guess,
     holds_row_numbers,
     only_column,
+    slot_name,
 )
+from workbench.exchange.tables.numbers import is_missing
 from workbench.exchange.tables.units import TIMES, Unit, converted, unit_of
 from workbench.names import counted
 from workbench.tables import Table
@@ -54,8 +56,8 @@ def kind_in(where: TrialList) -> type[Screen]:
     return Screen if where == "screens" else Trial
 
 
-def trial_roles(table: Table, chosen: Chosen = None, kind: type[Screen] = Trial) -> Roles:
-    """A role is a setting of the trial, one such as screen1.text, or slot, or ignore."""
+def trial_roles(table: Table, chosen: ChosenRoles = None, kind: type[Screen] = Trial) -> Roles:
+    """Return each column's role: a trial's setting, one such as screen1.text, slot or ignore."""
     known = [*flat.plain_fields(kind), SLOT, IGNORE]
     roles = chosen_roles(table, chosen, known, lambda role: flat.column_headed(kind, role))
     for at, heading in enumerate(table.columns):
@@ -83,9 +85,9 @@ def trial_roles(table: Table, chosen: Chosen = None, kind: type[Screen] = Trial)
 
 
 def trials_in(
-    table: Table, columns: Chosen = None, unit: Unit | None = None, kind: type[Screen] = Trial
+    table: Table, columns: ChosenRoles = None, unit: Unit | None = None, kind: type[Screen] = Trial
 ) -> Trials:
-    """`unit` is that of the time-outs."""
+    """Make a trial or screen of each row. `unit` is that of the time-outs."""
     if not 0 < len(table) <= MAX_SCREENS:
         raise table_error(
             table, f"A task takes from 1 to {MAX_SCREENS:,} rows, not {len(table):,}."
@@ -154,7 +156,7 @@ def _places(table: Table, roles: Roles, kind: type[Screen]) -> dict[flat.Column,
 def _values(
     table: Table, at: int, place: flat.Column, unit: Unit | None, notes: list[str]
 ) -> Sequence[Any]:
-    """A column's values, with None for each that is left to its default."""
+    """Return a column's values, with None for each that is left to its default."""
     cells, name = texts_in(table, at), place[-1]
     if flat.is_slot(place):
         return [flat.slot_cell(cell) if cell else None for cell in labels_in(table, at)]
@@ -188,6 +190,6 @@ def _key(cell: str) -> str | None:
 
 
 def _words(cell: str) -> str | None:
-    """NA and the like stand for an empty cell, but in lower case they are words to say."""
+    """Read words to say. NA and the like stand for an empty cell, unless in lower case."""
     text = cell.strip()
     return None if is_missing(text) and not text.islower() and text != _PSYCHOPY_NONE else text

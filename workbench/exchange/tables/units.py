@@ -29,7 +29,7 @@ _SURE = {"s": (0, 20), "ms": (100, float("inf")), "proportion": (0, 1), "percent
 _CREDIBLE = {"s": (0, 200), "ms": (10, float("inf")), "proportion": (0, 1), "percent": (1.01, 100)}
 
 
-class Measured(NamedTuple):
+class ColumnUnit(NamedTuple):
     unit: Unit
     note: str
 
@@ -39,19 +39,19 @@ def unit_of(
     numbers: dict[int, list[Number | None]],
     units: Sequence[Unit],
     chosen: Unit | None,
-) -> Measured:
-    """The one unit of some columns, given as their numbers: `TIMES` or `SHARES`."""
+) -> ColumnUnit:
+    """Work out the one unit of some columns of numbers, among `TIMES` or `SHARES`."""
     first = next(iter(numbers))
     names = ", ".join(table.columns[at] for at in numbers)
     if chosen is not None:
         if chosen not in units:
             raise SettingError("unit", f"For {names:.60}, choose {' or '.join(units)}.")
-        return Measured(chosen, f"{names:.60}: read as {TITLES[chosen]}.")
+        return ColumnUnit(chosen, f"{names:.60}: read as {TITLES[chosen]}.")
     cells = [number for column in numbers.values() for number in column if number and number.value]
     sizes = [number.value for number in cells if not number.unit]
     named = units_named(table, numbers, units, {number.unit for number in cells})
     if not sizes:
-        return Measured(next(iter(named or units)), "")
+        return ColumnUnit(next(iter(named or units)), "")
     size = median(sizes) if units == TIMES else max(sizes)
     ranges = _CREDIBLE if named else _SURE
     fitting = [unit for unit in named or units if ranges[unit][0] <= size <= ranges[unit][1]]
@@ -61,7 +61,7 @@ def unit_of(
             table, f"{size:g} {doubt}. Choose the unit: {' or '.join(units)}.", None, first
         )
     reason = "as the table says" if named else "going by the size of the numbers"
-    return Measured(fitting[0], f"{names:.60}: read as {TITLES[fitting[0]]}, {reason}.")
+    return ColumnUnit(fitting[0], f"{names:.60}: read as {TITLES[fitting[0]]}, {reason}.")
 
 
 def units_named(
@@ -72,5 +72,5 @@ def units_named(
 
 
 def converted(numbers: list[Number | None], unit: Unit) -> list[float | None]:
-    """A cell that names its own unit keeps to that."""
+    """Convert to seconds or proportions. A cell that names its own unit keeps to that."""
     return [n and round(n.value / _DIVISORS[n.unit or unit], 12) for n in numbers]

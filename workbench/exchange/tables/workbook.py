@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import FileError, suggest
 from workbench.exchange.tables.columns import cell_text
-from workbench.exchange.tables.delimited import Grid
+from workbench.exchange.tables.delimited import RawRows
 from workbench.exchange.tables.limits import MAX_UNPACKED_BYTES, check_bytes, check_size, composed
 
 _MOST_PARTS = 5000
@@ -21,14 +21,14 @@ _SHARED_CELL = re.compile(rb"""\st=["']s["'][^>]*+>\s*<(?:\w+:)?v>([0-9]{1,9})""
 _CLAIMED = re.compile(rb"""(?:uniqueC|\sc)ount=["']([0-9]{9})""")
 
 
-class Sheet(NamedTuple):
-    grid: Grid
+class Worksheet(NamedTuple):
+    grid: RawRows
     name: str
     names: tuple[str, ...]  # Of all the sheets.
 
 
-def read_sheet(data: bytes, source: object, name: str | None) -> Sheet:
-    """By default, the first sheet on view that holds a table."""
+def read_sheet(data: bytes, source: object, name: str | None) -> Worksheet:
+    """Read a sheet: by default, the first visible one that holds a table."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -57,7 +57,7 @@ def read_sheet(data: bytes, source: object, name: str | None) -> Sheet:
         for row in cells
     ]
     _fill_down(rows, merged)
-    return Sheet(Grid(rows, list(range(1, len(rows) + 1))), sheet.name, names)
+    return Worksheet(RawRows(rows, list(range(1, len(rows) + 1))), sheet.name, names)
 
 
 def _first_with_a_table(sheets: Iterator[Any]) -> Any:
@@ -85,7 +85,7 @@ def _text(cell: Any) -> str:
 
 
 def _fill_down(rows: list[list[str]], merged: list[Any]) -> None:
-    """A cell that is merged with those below it, such as a condition, stands for each."""
+    """Repeat a cell that is merged with those below it, such as a condition, in each."""
     done: dict[int, int] = {}
     for (top, left), (bottom, _) in sorted(merged):
         if done.get(left, 0) <= top < len(rows) and left < len(rows[top]):
@@ -95,7 +95,10 @@ def _fill_down(rows: list[list[str]], merged: list[Any]) -> None:
 
 
 def _refuse_bombs(data: bytes, source: object) -> None:
-    """calamine makes room for every cell up to the farthest one, and copies each shared text."""
+    """Refuse a workbook that would fill the memory.
+
+    calamine makes room for every cell up to the farthest one, and copies each shared text.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         unpacked = sum(part.file_size for part in parts)

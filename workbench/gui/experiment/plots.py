@@ -14,7 +14,7 @@ from workbench.experiments.comparison import Comparison
 from workbench.gui import theme
 from workbench.gui.results.plots import ThemedPlot, pen
 from workbench.gui.widgets import Label, column
-from workbench.reports.experiment_chart import Chart, charts_of
+from workbench.reports.experiment_figure import Chart, charts_of
 
 _HUES = ("blue", "red", "green", "purple", "orange")
 _ACROSS, _MOST_CHARTS = 2, 12

@@ -17,13 +17,14 @@ from workbench.learning.interface import AS_WRITTEN, ReferenceKind
 from workbench.reports.run_figures import (
     SHARES,
     TITLES,
+    GrowingCurve,
+    Numbers,
+    curves_to_plot,
     legend_entries,
-    meaningful,
     plot_curves,
     smoothing_window,
 )
 from workbench.reports.run_tables import curves_table
-from workbench.reports.series import Numbers, Series
 from workbench.tables import Table
 
 _BINS = 400
@@ -49,7 +50,7 @@ class Plot(ThemedPlot):
         self.reference.setPen(pen(colours.orange, 1.5, Qt.PenStyle.DashLine))
 
     def restart(self) -> None:
-        self.series = Series()
+        self.series = GrowingCurve()
         self._span, self._limits = 0, (0.0, 0.0)
 
     def draw(self, new: Numbers, span: int, window: int, reference: float | None) -> None:
@@ -97,7 +98,7 @@ class CurvesPanel(Panel):
         self, episodes: Arrays, planned: int, levels: dict[str, float], kind: ReferenceKind
     ) -> None:
         """Draw further episodes of a run that is planned to have this many."""
-        episodes, levels = meaningful(episodes, levels, kind)
+        episodes, levels = curves_to_plot(episodes, levels, kind)
         self._names, self._levels = list(episodes), levels
         done = self.plots["steps"].series.size + len(episodes["steps"])
         # The axis is the whole run, unless that would leave too little to see.

@@ -22,8 +22,7 @@ from workbench.gui.jobs.errands import Errands
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
-from workbench.reports.comparison import Comparison, compare
-from workbench.reports.mean_curves import COMPARED
+from workbench.reports.comparison import COMPARED, RunComparison, compare
 from workbench.reports.run_figures import SHARES
 from workbench.tables import Table
 from workbench.training.runs.listing import ListedRun
@@ -38,13 +37,13 @@ class CompareWindow(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Compare Runs")
-        self.comparison: Comparison | None = None
+        self.comparison: RunComparison | None = None
         self.errands = Errands(self)
         self.picker = RunPicker()
         self.plots = {name: Overlay(title, name in SHARES) for name, title in COMPARED.items()}
         self._grid, self.caption = QGridLayout(), Label(colour="muted")
         self._grid.setSpacing(4)
-        self.groups = TextTable(["Group"])
+        self.groups = TextTable(["RunGroup"])
         self.groups.setAccessibleName("Groups, and the settings in which they differ")
         self.groups.setIconSize(QSize(24, 12))
         self.groups.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -115,7 +114,7 @@ class CompareWindow(QWidget):
         self._say(dialogs.in_words(error))
 
     @Slot(object)
-    def _show(self, comparison: Comparison) -> None:
+    def _show(self, comparison: RunComparison) -> None:
         self.comparison, measures = comparison, comparison.measures
         across = 2 if len(measures) <= 4 else 3
         for plot in self.plots.values():
@@ -130,7 +129,7 @@ class CompareWindow(QWidget):
         self.export.setEnabled(True)
         self.panel.set_filled(True)
 
-    def _list(self, comparison: Comparison) -> None:
+    def _list(self, comparison: RunComparison) -> None:
         self.picker.show_groups(comparison.groups)
         headings, rows = comparison.in_words()
         self.groups.show_rows([])

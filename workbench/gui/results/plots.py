@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QSizePolicy
 
 from workbench.gui import theme
-from workbench.reports.series import Numbers
+from workbench.reports.run_figures import Numbers
 
 _HUES = ("blue", "red", "green", "purple", "muted")
 _DASHES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine

@@ -11,7 +11,7 @@ from workbench.gui import theme
 from workbench.gui.results.plots import line_key
 from workbench.gui.widgets import Label, button, column, row
 from workbench.reports import wording
-from workbench.reports.comparison import Group
+from workbench.reports.comparison import RunGroup
 from workbench.training.runs.listing import ListedRun
 from workbench.training.runs.run import RunSummary
 
@@ -77,7 +77,7 @@ class RunPicker(QWidget):
             heading.setFlags(heading.flags() | Qt.ItemFlag.ItemIsAutoTristate)
         return self._headings[key]
 
-    def show_groups(self, groups: Sequence[Group]) -> None:
+    def show_groups(self, groups: Sequence[RunGroup]) -> None:
         """Mark the headings with their lines, and with the labels that tell them apart."""
         self.tree.blockSignals(True)
         for heading in self._headings.values():

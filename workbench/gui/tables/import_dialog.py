@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import FileError
+from workbench.exchange.tables.headings import IGNORE, SLOT, Roles
 from workbench.exchange.tables.reading import CLIPBOARD
-from workbench.exchange.tables.roles import IGNORE, SLOT, Roles
 from workbench.gui import dialogs
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.tables.import_source import ImportButton, ReadingOptions, Source
@@ -25,7 +25,7 @@ from workbench.gui.widgets import Label, Panel, button, column, row
 from workbench.tables import Table
 
 
-class Plan(NamedTuple):
+class ImportPlan(NamedTuple):
     """What to make of a table. Both run in another thread, and are given the chosen roles."""
 
     roles: Callable[[Table, Mapping[str, str]], Roles]
@@ -40,7 +40,7 @@ class _Outcome(NamedTuple):
     error: Exception | None = None
 
 
-def _attempt(read: Callable[[], Table], plan: Plan, chosen: Mapping[str, str]) -> _Outcome:
+def _attempt(read: Callable[[], Table], plan: ImportPlan, chosen: Mapping[str, str]) -> _Outcome:
     table, roles = None, {}
     try:
         table = read()
@@ -104,7 +104,7 @@ class ImportDialog(QDialog):
         """Each with its title."""
         raise NotImplementedError
 
-    def plan(self) -> Plan:
+    def plan(self) -> ImportPlan:
         raise NotImplementedError
 
     def show_made(self) -> None:

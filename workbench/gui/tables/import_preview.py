@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
-from workbench.exchange.tables.roles import IGNORE, Roles
+from workbench.exchange.tables.headings import IGNORE, Roles
 from workbench.gui import theme
 from workbench.gui.widgets import Index
 from workbench.tables import Table

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from workbench.exchange.tables import flat
+from workbench.exchange.tables.headings import IGNORE, SLOT
 from workbench.exchange.tables.human import human_data_in
 from workbench.exchange.tables.human_roles import (
     BY,
@@ -20,10 +21,9 @@ from workbench.exchange.tables.human_roles import (
 )
 from workbench.exchange.tables.importing import import_lexicon, import_trials
 from workbench.exchange.tables.lexicons import lexicon_roles
-from workbench.exchange.tables.roles import IGNORE, SLOT
 from workbench.exchange.tables.trials import TrialList, kind_in, trial_roles
 from workbench.exchange.tables.units import SHARES, TIMES, TITLES, Unit
-from workbench.gui.tables.import_dialog import ImportDialog, Plan
+from workbench.gui.tables.import_dialog import ImportDialog, ImportPlan
 from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
 from workbench.gui.widgets import TextTable, row
 from workbench.names import free_name
@@ -65,7 +65,7 @@ class TrialsDialog(ImportDialog):
         }
         return _LAST_ROLES | named
 
-    def plan(self) -> Plan:
+    def plan(self) -> ImportPlan:
         project, unit, append = self._project, self.unit.currentData(), self.append.isChecked()
         where = self._where
 
@@ -73,7 +73,7 @@ class TrialsDialog(ImportDialog):
             done = import_trials(project, table, chosen, where=where, unit=unit, append=append)
             return done.project, done.notes
 
-        return Plan(partial(trial_roles, kind=self._kind), make)
+        return ImportPlan(partial(trial_roles, kind=self._kind), make)
 
 
 class LexiconDialog(ImportDialog):
@@ -97,7 +97,7 @@ class LexiconDialog(ImportDialog):
     def offered_roles(self) -> dict[str, str]:
         return {"word": "Word", "frequency": "Frequency"} | _LAST_ROLES
 
-    def plan(self) -> Plan:
+    def plan(self) -> ImportPlan:
         project = self._project
         options: dict[str, Any] = {
             "type": self.kind.text().strip(),
@@ -110,7 +110,7 @@ class LexiconDialog(ImportDialog):
             done = import_lexicon(project, table, chosen, **options)
             return done, done.notes
 
-        return Plan(lexicon_roles, make)
+        return ImportPlan(lexicon_roles, make)
 
 
 class HumanDialog(ImportDialog):
@@ -149,14 +149,14 @@ class HumanDialog(ImportDialog):
             IGNORE: "Ignore",
         }
 
-    def plan(self) -> Plan:
+    def plan(self) -> ImportPlan:
         task, unit, of = self._task, self.unit.currentData(), self.of.currentData()
         given = self._measure or (new_measure(of) if of else None)
 
         def measure(table: Table) -> Measure:
             return given or likeliest_measure(table)
 
-        return Plan(
+        return ImportPlan(
             lambda table, chosen: human_roles(table, measure(table), task, chosen),
             lambda table, chosen: human_data_in(table, measure(table), task, chosen, unit),
         )

@@ -8,7 +8,7 @@ from workbench.errors import SettingError
 from workbench.exchange.tables import flat
 from workbench.exchange.tables.headings import slot_name
 from workbench.exchange.tables.importing import row_changes
-from workbench.exchange.tables.numbers import Ambiguous, Number, read_number
+from workbench.exchange.tables.numbers import AmbiguousNumber, Number, read_number
 from workbench.gui.forms.fields import as_text, from_text
 from workbench.names import free_name
 from workbench.project import Project
@@ -157,7 +157,7 @@ def _following(task: ModelTask, blocks: Sequence[Block]) -> dict[str, Any]:
 def _number(text: str, remedy: str) -> Number:
     try:
         number = read_number(text, None if "," in text else "point")
-    except Ambiguous:
+    except AmbiguousNumber:
         raise SettingError("", f"{text} could mean two numbers. {remedy}") from None
     if number is None or number.unit == "%":
         raise SettingError("", f"“{text:.30}” is not a number. {remedy}")
