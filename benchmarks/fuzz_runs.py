@@ -21,7 +21,7 @@ import workbench
 from workbench.reports import wording
 from workbench.reports.run_tables import TABLES
 from workbench.tables import csv_bytes
-from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.file import ListedRun
 
 ODD = [
     None,

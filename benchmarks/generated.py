@@ -8,7 +8,7 @@ from datetime import timedelta
 import workbench
 from workbench.project import Project, project_text
 from workbench.project.schema import ProjectSettings
-from workbench.training.runs.file import store_run
+from workbench.training.runs.file import RUNS
 
 chance = random.Random(0)
 
@@ -101,7 +101,7 @@ def stored(folder, runs=1, **size):
     for seed in range(runs):
         own = {"seed": seed, "started": run.summary.started + timedelta(seconds=seed)}
         text = project_text(project.changed(seed=seed))
-        store_run(
+        RUNS.store(
             replace(run, summary=run.summary.model_copy(update=own), project_text=text), project
         )
 
@@ -111,7 +111,7 @@ def unaudited(folder, **size):
     training = workbench.Training(project)
     while not training.done:
         training.advance(1)
-    store_run(training.result(), project)
+    RUNS.store(training.result(), project)
 
 
 def lexicon(folder, rows):

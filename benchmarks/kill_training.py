@@ -49,14 +49,14 @@ def go_on(project):
 
 def victim(path):
     """It prints how far it has got whenever a save is over."""
-    store = keeper.store_as
+    store = keeper.RUNS.store_as
 
     def store_and_tell(run, path):
         stored = store(run, path)
         print(progress(run.summary), flush=True)
         return stored
 
-    keeper.store_as, calls.BATCH_SECONDS = store_and_tell, 0.001
+    keeper.RUNS.store_as, calls.BATCH_SECONDS = store_and_tell, 0.001
     keeper.FIRST_CHECKPOINT_S = keeper.BETWEEN_CHECKPOINTS_S = 0
     keeper.CHECKPOINT_SHARE = float("inf")
     go_on(workbench.open_project(path))

@@ -20,10 +20,10 @@ from workbench.gui.window import MainWindow
 from workbench.project.differences import condition_of
 from workbench.project.file import project_text
 from workbench.training.keeper import Keeper
-from workbench.training.runs.file import store_run
+from workbench.training.runs.file import RUNS
 from workbench.training.value_history import Recorder
 
-RUNS = 200
+MANY = 200
 
 
 def timed(name, call):
@@ -47,7 +47,7 @@ def pause(ms):
 def project_with_runs(path, trained, seeds):
     """The runs are copies of one, under other settings and with episodes shuffled a little."""
     home, random = workbench.save_project(trained.project, path), np.random.default_rng(0)
-    for number in range(RUNS):
+    for number in range(MANY):
         project = home.changed(seed=number % seeds, alpha=(1 + number // seeds) / 1000)
         started = trained.summary.started + timedelta(seconds=number)
         own = {"seed": number % seeds, "condition": condition_of(project), "started": started}
@@ -58,7 +58,7 @@ def project_with_runs(path, trained, seeds):
             project_text=project_text(project),
             curves={name: values[order] for name, values in trained.curves.items()},
         )
-        store_run(run, home)
+        RUNS.store(run, home)
     return home
 
 
@@ -126,6 +126,6 @@ if __name__ == "__main__":
         window.resize(1366, 768)
         window.show()
         for seeds in (20, 1):
-            print(f"{RUNS} runs of {trained.summary.episodes:,} episodes, in groups of {seeds}")
+            print(f"{MANY} runs of {trained.summary.episodes:,} episodes, in groups of {seeds}")
             many_runs(window, project_with_runs(folder / f"{seeds}.actrproj", trained, seeds))
         stop_while_solving(window, sys.argv[1] if sys.argv[1:] else "shuttle")

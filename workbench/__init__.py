@@ -37,8 +37,8 @@ _EXPORTS = {
     "reports.report": "save_report",
     "training.runs.run": "Run",
     "reports.run_figures": "curves_figure history_figure",
-    "training.runs.file": "load_run latest_run stored_runs save_run",
-    "training.runs.listing": "list_runs label_run delete_run undelete_run",
+    "training.runs.file": "load_run latest_run stored_runs save_run "
+    "list_runs label_run delete_run undelete_run",
     "reports.run_tables": "run_table runs_table",
     "training.seeds": "train_all with_seeds",
     "exchange.pyactr.importing": "import_pyactr",

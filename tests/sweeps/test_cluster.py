@@ -81,7 +81,7 @@ def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluste
     with (other / "engine" / "clock.py").open("a") as file:
         file.write("\n# An edit that the version number does not show.\n")
     cluster.add_worker(other.parent)
-    with pytest.raises(WorkbenchError, match=r"has ACT-R Workbench .* could differ"):
+    with pytest.raises(WorkbenchError, match=r"has code .* could differ"):
         workbench.sweep("lexical-decision", VARY, scheduler=cluster.address, episodes=20)
     (path,) = workbench.stored_sweeps(workbench.open_project("lexical-decision"))
     assert not workbench.load_sweep(path).cells

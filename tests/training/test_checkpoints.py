@@ -89,7 +89,7 @@ def test_a_run_in_training_is_left_alone(project):
             (listed,) = workbench.list_runs(project).runs
             states.append((listed.state, listed.unfinished))
             for change in (workbench.resume, workbench.delete_run):
-                with pytest.raises(FileError, match="being trained"):
+                with pytest.raises(FileError, match="under way"):
                     change(listed.path)
         return True
 

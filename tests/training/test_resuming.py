@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench import Training, WorkbenchError
 from workbench.cli import app
-from workbench.training.runs.file import store_run
+from workbench.training.runs.file import RUNS
 
 EXAMPLE = workbench.open_project("lexical-decision")
 NEURAL = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
@@ -39,7 +39,7 @@ def test_a_resumed_run_equals_an_unbroken_one(agent):
     project = project_of(agent, ()).changed(task="1-stim", ans=0.2)
     training = advanced(Training(project), 5)
     training.step()  # Into the next episode.
-    stopped = store_run(training.audit(training.result()), project)
+    stopped = RUNS.store(training.audit(training.result()), project)
     assert_same(workbench.resume(stopped.path), workbench.train(project, store=False))
     assert workbench.stored_runs(project) == [stopped.path]
 
@@ -51,7 +51,7 @@ def test_a_curriculum_resumed_at_any_stage_equals_an_unbroken_one(agent):
     first = advanced(Training(project), 12)
     second = advanced(first.next_stage(), 5)
     for training in (first, second):
-        assert_same(workbench.resume(store_run(training.result(), project).path), unbroken)
+        assert_same(workbench.resume(RUNS.store(training.result(), project).path), unbroken)
 
 
 def test_each_stage_is_stored_and_knows_those_around_it():

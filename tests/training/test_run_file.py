@@ -10,7 +10,7 @@ from safetensors import safe_open
 
 import workbench
 from workbench.errors import FileError
-from workbench.training.runs import file as run_file
+from workbench.project import store
 
 
 @pytest.fixture
@@ -90,9 +90,9 @@ def test_a_changed_bit_never_changes_a_number(path):
 
 
 def test_a_part_over_its_limit_is_refused(path, monkeypatch):
-    for part in run_file.MOST_MB:
+    for part in store.MOST_MB:
         with monkeypatch.context() as patch, pytest.raises(FileError, match=f"{part} is over"):
-            patch.setitem(run_file.MOST_MB, part, 0)
+            patch.setitem(store.MOST_MB, part, 0)
             workbench.load_run(path)
 
 

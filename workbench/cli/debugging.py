@@ -14,7 +14,7 @@ from workbench.debugger import wording
 from workbench.debugger.debugger import debug, debug_episode
 from workbench.debugger.difference import first_difference, read_trace
 from workbench.project import SUFFIX, example_names
-from workbench.training.runs.file import find_run, is_run_file, latest_run
+from workbench.training.runs.file import RUNS, find_run, latest_run
 
 Kind = StrEnum("Kind", "test training reference")
 
@@ -53,7 +53,7 @@ def why(
     """Show a moment of a run: its buffers, the rules that match, and what the others lack."""
     if run and not participant:
         raise typer.BadParameter("--run chooses a participant's agent. Add --participant N.")
-    if episode or kind or is_run_file(file):
+    if episode or kind or RUNS.owns(file):
         if participant:
             remedy = "Name its project, with --run for an agent, and no --episode or --kind."
             raise typer.BadParameter(f"A participant is not an episode of a run. {remedy}")

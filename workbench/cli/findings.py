@@ -11,10 +11,10 @@ from workbench.cli.results import RunOrFile
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.sharing import write_back
-from workbench.reports.wording import describe, describe_induction, headline
+from workbench.reports.wording import describe, describe_induction
 from workbench.training.audit.auditing import audit_run, why_no_audit
 from workbench.training.induction import induction
-from workbench.training.runs.file import find_run, is_run_file
+from workbench.training.runs.file import RUNS, find_run
 
 
 def audit(file: RunOrFile, trust: Trust = False, as_json: AsJson = False) -> None:
@@ -46,7 +46,7 @@ def induce(
     run = find_run(file, trust)
     home = _home(file) if apply else None
     result = induction.induce(run)
-    text = f"{headline(run.summary)}\n\n{describe_induction(result)}"
+    text = f"{run.summary.headline}\n\n{describe_induction(result)}"
     print(json.dumps(result.as_json()) if as_json else text)
     if (home or output) and result.writable and not (result.verified or unverified):
         raise WorkbenchError(
@@ -66,7 +66,7 @@ def induce(
 def _home(file: str) -> Project:
     """The project to change: the one named, or the one beside the run's folder."""
     path = Path(file)
-    if is_run_file(path):
+    if RUNS.owns(path):
         path = path.absolute().parent.with_suffix(SUFFIX)
     if not path.is_file():
         raise FileError(

@@ -16,7 +16,7 @@ from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
 from workbench.tasks.screens_file import read_screens
-from workbench.training.runs.file import RUN_SUFFIX, load_run
+from workbench.training.runs.file import RUNS, load_run
 
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="One of the file's models.")
@@ -53,7 +53,7 @@ def check(file: File, model: ModelName = None) -> None:
     try:
         if suffix == ".json":
             read_screens(Path(file))
-        elif suffix == RUN_SUFFIX:
+        elif suffix == RUNS.suffix:
             load_run(file)
         elif suffix == SWEEP_SUFFIX:
             load_sweep(file)

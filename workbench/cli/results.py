@@ -18,11 +18,10 @@ from workbench.reports.figures import save_figure
 from workbench.reports.report import save_report
 from workbench.reports.run_figures import curves_figure, history_figure
 from workbench.reports.run_tables import history_table, run_table, runs_table
-from workbench.reports.wording import headline, run_tip
+from workbench.reports.wording import run_tip
 from workbench.tables import aligned, save_csv
-from workbench.training.runs import listing as run_list
-from workbench.training.runs.file import find_run, is_run_file, load_run, read_summary
-from workbench.training.runs.listing import ListedRun, list_runs
+from workbench.training.runs import file as run_list
+from workbench.training.runs.file import RUNS, ListedRun, find_run, list_runs, load_run
 
 RunOrFile = Annotated[
     str,
@@ -85,7 +84,7 @@ def label_run(
     """Give a run a name or a note. An empty text removes it."""
     if name is None and note is None:
         raise typer.BadParameter("Give --name, --note or both.")
-    print(headline(run_list.label_run(find_run(file).path or file, name, note).summary))
+    print(run_list.label_run(find_run(file).path or file, name, note).summary.headline)
 
 
 def delete_run(files: RunFiles) -> None:
@@ -131,8 +130,8 @@ def compare(
     """Compare runs. Those that differ only in seed form a group."""
     listed: list[ListedRun] = []
     for file in files:
-        if is_run_file(file):
-            listed.append(ListedRun(Path(file), read_summary(Path(file))))
+        if RUNS.owns(file):
+            listed.append(ListedRun(Path(file), RUNS.read_header(Path(file))))
         else:
             listed += readable_runs(open_project(file))
     chosen = [

@@ -29,7 +29,7 @@ from workbench.project import Project, open_project
 from workbench.reports.wording import describe
 from workbench.training import calls
 from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
-from workbench.training.runs.file import is_run_file, load_run, run_name, save_run
+from workbench.training.runs.file import RUNS, load_run, save_run
 from workbench.training.runs.run import Run
 from workbench.training.seeds import train_all, with_seeds
 
@@ -75,7 +75,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Finish a run that was stopped or interrupted, and the rest of its curriculum."""
-    paths = [Path(file)] if is_run_file(file) else _unfinished(open_project(file))
+    paths = [Path(file)] if RUNS.owns(file) else _unfinished(open_project(file))
     results: list[Run] = []
     for path in paths if every else paths[-1:]:
         results.append(_resume(path, trust))
@@ -126,12 +126,12 @@ def show(results: Sequence[Run], as_json: bool) -> None:
 def _rescued(run: Run) -> Run:
     """Store a run that its usual folders could not take: for now, or where the user says."""
     with suppress(OSError, FileError):
-        run = save_run(run, Path(mkdtemp(prefix="actr-workbench-")) / run_name(run))
+        run = save_run(run, Path(mkdtemp(prefix="actr-workbench-")) / RUNS.file_name(run))
         tell(f"The run is in a temporary folder. Move it somewhere safe: {run.path}")
     while not run.path and sys.stdin.isatty():
         folder = typer.prompt("Free some space or find another disk. Folder for the run", err=True)
         try:
-            run = save_run(run, Path(folder).expanduser() / run_name(run))
+            run = save_run(run, Path(folder).expanduser() / RUNS.file_name(run))
         except FileError as error:
             tell(error)
     return run

@@ -26,7 +26,6 @@ from workbench.learning.controller import Controller
 from workbench.learning.goal_view import GoalView
 from workbench.learning.interface import Outcome
 from workbench.learning.snapshot import Snapshot
-from workbench.reports import wording
 from workbench.training.runs.run import Run, reference_levels
 
 
@@ -174,5 +173,5 @@ class Display(QObject):
         if run.search and self._fresh:
             self.wanted.emit(self.conditions)
         self._show_extras(run.goals, run.controller)
-        self.progress.say(wording.headline(summary))
+        self.progress.say(summary.headline)
         self._fresh = True  # If the job goes on, it is with another run.

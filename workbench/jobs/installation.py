@@ -16,8 +16,9 @@ def installation() -> dict[str, str]:
         if path.relative_to(package).parts[0] not in ("gui", "cli", "_compiled"):
             code.update(path.read_text("utf-8").encode())
     found = {
-        "ACT-R Workbench": f"{version('actr-workbench')} (code {code.hexdigest()[:8]})",
-        "Python": ".".join(platform.python_version_tuple()[:2]),
+        "workbench": version("actr-workbench"),
+        "code": code.hexdigest()[:8],
+        "python": ".".join(platform.python_version_tuple()[:2]),
     }
     for library in ("numpy", "scipy", "gymnasium", "torch"):
         with suppress(ImportError):  # Without torch, only a neural agent fails, and it says why.

@@ -19,7 +19,7 @@ from workbench.project.differences import condition_of, contrasts
 from workbench.reports.figures import add_legend, episode_axes, line_style, new_figure
 from workbench.reports.run_figures import SHARES, TITLES
 from workbench.tables import Table, make_table
-from workbench.training.runs.file import load_run, read_curves, read_summary
+from workbench.training.runs.file import RUNS, load_run, read_curves
 from workbench.training.runs.run import Run, RunSummary
 
 if TYPE_CHECKING:
@@ -245,7 +245,7 @@ def compare(
         member = (
             ComparedRun(run, run.summary)
             if isinstance(run, Run)
-            else ComparedRun(Path(run), read_summary(Path(run)))
+            else ComparedRun(Path(run), RUNS.read_header(Path(run)))
         )
         if (summary := member.summary).episodes:
             count += 1

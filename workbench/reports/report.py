@@ -55,14 +55,14 @@ pre {{ background: #f3f5f8; padding: 0.8em; font-size: 0.85em }}
 
 
 def save_report(run: Run, path: str | Path) -> None:
-    title = run.summary.name or wording.title(run.summary)
+    title = run.summary.name or run.summary.title
     page = _PAGE.format(title=escape(title), body="\n".join(_sections(run)))
     write_atomically(Path(path), page.encode(errors="replace"))
 
 
 def _sections(run: Run) -> Iterator[str]:
     summary, project = run.summary, run.project
-    yield _tag("p", f"{wording.title(summary)}: {wording.verdict(summary)}.")
+    yield _tag("p", f"{summary.title}: {summary.verdict}.")
     yield from (_tag("p", text) for text in [summary.note] if text)
     yield _tag("h2", "Learning curves")
     yield _image(curves_figure(run), "Steps and return in each training episode")
@@ -148,7 +148,7 @@ def _facts(run: Run) -> Iterator[tuple[str, str]]:
         yield "Queries", f"{summary.queries:,}"
     if summary.held_out_accuracy is not None:
         yield "Accuracy on held-out trials", f"{summary.held_out_accuracy:.1%}"
-    yield from (("Note", text) for text in wording.caveats(summary))
+    yield from (("Note", text) for text in summary.warnings)
     yield "Versions", ", ".join(f"{name} {number}" for name, number in summary.versions.items())
 
 

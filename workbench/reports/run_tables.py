@@ -9,7 +9,7 @@ import numpy as np
 from workbench.errors import WorkbenchError, suggest
 from workbench.learning.agents.base import Arrays
 from workbench.tables import Table, make_table
-from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.file import ListedRun
 from workbench.training.runs.run import Run
 from workbench.training.value_table import ValueTable
 

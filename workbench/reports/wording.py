@@ -3,17 +3,16 @@
 from itertools import groupby
 from textwrap import TextWrapper
 
-from workbench.learning.evaluation import is_as_accurate, is_perfect, is_solved
+from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.goal_view import gain_table
 from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.learning.search.report import SearchReport
-from workbench.names import counted
 from workbench.training.audit.findings import AuditCounts
 from workbench.training.induction.induction import Induction
 from workbench.training.induction.rules import InducedRule
 from workbench.training.induction.verification import Check, Performance
-from workbench.training.runs.listing import ListedRun
-from workbench.training.runs.run import Run, RunSummary, Stage
+from workbench.training.runs.file import ListedRun
+from workbench.training.runs.run import Run, RunSummary
 
 _MOST_RULES, _MOST_IN_ORDER, _MOST_FINDINGS, _WIDTH = 24, 60, 5, 100
 _REMARKS = {
@@ -22,36 +21,10 @@ _REMARKS = {
 }
 
 
-def verdict(summary: RunSummary) -> str:
-    if summary.status == "finished":
-        return _learned(summary)
-    learned = summary.learned_at
-    text = "not learned" if learned is None else f"learned at episode {learned:,}"
-    status = "last stored" if summary.checkpoint else summary.status
-    return f"{status} after {counted(summary.episodes, 'episode')}, {text}"
-
-
-def _learned(stage: RunSummary | Stage) -> str:
-    if stage.learned_at is None:
-        return f"not learned in {counted(stage.episodes, 'episode')}"
-    return f"learned at episode {stage.learned_at:,} of {stage.episodes:,}"
-
-
-def title(summary: RunSummary) -> str:
-    stages = len(summary.earlier) + 1 + len(summary.later)
-    stage = f"stage {len(summary.earlier) + 1} of {stages}" if stages > 1 else ""
-    return ", ".join(filter(None, [summary.task, summary.agent, f"seed {summary.seed}", stage]))
-
-
-def headline(summary: RunSummary) -> str:
-    name = f"{summary.name} ({title(summary)})" if summary.name else title(summary)
-    return f"{name}: {verdict(summary)}"
-
-
 def run_tip(run: ListedRun) -> str:
     """All that a list has no room for."""
     summary = run.summary
-    lines = headline(summary), _REMARKS.get(run.state), summary.note
+    lines = summary.headline, _REMARKS.get(run.state), summary.note
     return "\n".join(filter(None, [*lines, f"started {summary.started:%Y-%m-%d %H:%M}"]))
 
 
@@ -67,10 +40,12 @@ def audit_verdict(audit: AuditCounts) -> str:
 
 def describe(run: Run, every_finding: bool = False) -> str:
     summary = run.summary
-    lines = [headline(summary)]
+    lines = [summary.headline]
     lines += [f"  note       {line}" for line in summary.note.splitlines()]
-    lines += [f"  after      {stage.task}: {_learned(stage)}" for stage in summary.earlier]
+    lines += [f"  after      {stage.task}: {stage.verdict}" for stage in summary.earlier]
     lines += _expectations(summary) if summary.reference.kind is OPTIMUM else _episodes(summary)
+    notes = TextWrapper(_WIDTH, f"{'note':>6}{'':<7}", " " * 13, break_on_hyphens=False)
+    lines += [line for text in run.warnings for line in notes.wrap(text)]
     lines += [f"  added      the feature {name}" for name in summary.added_features]
     if "queries" in run.curves:
         lines.append(f"  queries    {summary.queries:,} in {summary.steps:,} steps")
@@ -92,26 +67,7 @@ def _episodes(summary: RunSummary) -> list[str]:
     greedy, reference = summary.greedy, summary.reference
     failed = "" if reference.goal_share else "as written, it never meets the goal condition"
     lines = _outcome("greedy", greedy, grade(greedy, reference)) if greedy else []
-    lines += _outcome("reference", reference, failed)
-    notes = TextWrapper(_WIDTH, f"{'note':>6}{'':<7}", " " * 13, break_on_hyphens=False)
-    return lines + [line for text in caveats(summary) for line in notes.wrap(text)]
-
-
-def caveats(summary: RunSummary) -> list[str]:
-    """What a reader must know to trust the verdict on a model's run."""
-    greedy, reference = summary.greedy, summary.reference
-    if greedy is None or reference.kind is OPTIMUM:
-        return []
-    found = [fault] if (fault := greedy.fault or reference.fault) else []
-    if not is_solved(greedy, reference) and is_as_accurate(greedy, reference):
-        found.append(
-            f"It is accurate, but over {reference.time_slack:.0%} slower than the reference."
-        )
-    if reference.fallible and not reference.is_standard and greedy.accuracy < 1:
-        found.append(
-            "Nothing is withheld, so no working model shows how accurate a noisy one could be."
-        )
-    return found
+    return lines + _outcome("reference", reference, failed)
 
 
 def search_verdict(search: SearchReport, verified: bool | None = None) -> str:

@@ -8,9 +8,10 @@ from typing import Any
 from workbench.engine import TraceLine
 from workbench.project import Project, open_project
 from workbench.project.plain_run import PlainRun
+from workbench.project.store import results_folder
 from workbench.training.curriculum import with_episodes
 from workbench.training.keeper import Keeper
-from workbench.training.runs.file import load_run, runs_folder
+from workbench.training.runs.file import load_run
 from workbench.training.runs.run import Run
 from workbench.training.training import Training
 from workbench.training.user_oracle import Ask
@@ -41,7 +42,7 @@ def finish(training: Training, go_on: Watcher = lambda _: True, store: bool = Tr
     and a long one is stored every few seconds. If no folder can take it, its `path` is None.
     """
     return _finish_stages(
-        training, go_on, partial(runs_folder, training.project) if store else None
+        training, go_on, partial(results_folder, training.project) if store else None
     )
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from workbench.errors import FileError
 from workbench.files import remove_drafts
-from workbench.training.runs.file import run_name, store_as
-from workbench.training.runs.lock import holding
+from workbench.training.runs.file import RUNS
 from workbench.training.runs.run import Run
 from workbench.training.training import Training
 
@@ -54,7 +53,7 @@ class Keeper(ExitStack):
 
     def _lock(self, run: Run) -> None:
         if not self._locked:
-            self.enter_context(holding(run.summary, run.path or "the run"))
+            self.enter_context(RUNS.locked(run.summary, run.path or "the run"))
             self._locked = True
 
     def keep(self, run: Run) -> Run:
@@ -70,8 +69,8 @@ class Keeper(ExitStack):
     def _store(self, run: Run) -> Run:
         if self._folder is None:
             return run
-        self._name = self._name or run_name(run)
-        run = store_as(run, self._folder() / self._name)
+        self._name = self._name or RUNS.file_name(run)
+        run = RUNS.store_as(run, self._folder() / self._name)
         if self._last and self._last != run.path and not self._stored:
             with suppress(OSError):
                 self._last.unlink()  # It would stay behind as a run that was cut off.

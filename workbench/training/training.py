@@ -1,6 +1,5 @@
 """One agent learning one task, a batch at a time."""
 
-import platform
 import time
 from array import array
 from collections import deque
@@ -9,7 +8,6 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from importlib.metadata import version
 from itertools import islice
 from typing import Any, Self
 
@@ -25,6 +23,7 @@ from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project, project_text
 from workbench.project.differences import condition_of
+from workbench.project.results import Caveat, project_caveats
 from workbench.training.audit.auditing import audit_run
 from workbench.training.curriculum import stage_names, through, whole_project
 from workbench.training.evaluator import evaluator_for
@@ -284,6 +283,10 @@ class Training:
         return project_text(self.project)
 
     @cached_property
+    def _caveats(self) -> tuple[Caveat, ...]:
+        return project_caveats(self.project)
+
+    @cached_property
     def _condition(self) -> str:
         return condition_of(self.project)
 
@@ -315,11 +318,7 @@ class Training:
             reference=self.reference,
             queries=self.queries,
             added_features=self.env.interface.added,
-            versions={
-                "workbench": version("actr-workbench"),
-                "python": platform.python_version(),
-                "numpy": np.__version__,
-            },
+            caveats=self._caveats,
             earlier=self.earlier,
             later=self.later,
             condition=self._condition,

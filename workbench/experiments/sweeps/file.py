@@ -24,7 +24,7 @@ from workbench.jobs.installation import installation
 from workbench.project import Project, project_text
 from workbench.project.file import parse_project
 from workbench.project.formats import with_earlier_defaults
-from workbench.training.runs.file import runs_folder, spare_folder
+from workbench.project.store import results_folder, spare_folder
 
 SWEEP_SUFFIX = ".actrsweep"
 FORMAT = 2
@@ -99,7 +99,7 @@ def store_cells(sweep: Sweep, cells: Iterable[Cell]) -> None:
 
 def stored_sweeps(project: Project) -> list[Path]:
     """Those that were worked on last come last."""
-    folders = runs_folder(project), spare_folder(runs_folder(project))
+    folders = results_folder(project), spare_folder(results_folder(project))
     paths = [path for folder in folders for path in folder.glob(f"*{SWEEP_SUFFIX}")]
     return sorted(paths, key=lambda path: path.stat().st_mtime)
 
@@ -131,7 +131,7 @@ def _digest(*parts: object) -> str:
 
 
 def _writable_folder(project: Project) -> Path:
-    folder = runs_folder(project)
+    folder = results_folder(project)
     try:
         check_writable(folder)
     except FileError:

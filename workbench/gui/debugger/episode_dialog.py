@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
 
 from workbench.debugger.episodes import MOST_TESTS, Episode, Kind
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
-from workbench.reports import wording
 from workbench.training.runs.run import Run
 
 _KINDS: dict[Kind, tuple[str, str]] = {
@@ -33,7 +32,7 @@ class EpisodeDialog(QDialog):
         self._run, self.kinds = run, QButtonGroup(self)
         self.number = QSpinBox(minimum=1, maximum=MOST_TESTS)
         self.number.setGroupSeparatorShown(True)
-        layout = column(Label(wording.headline(run.summary)), margin=12)
+        layout = column(Label(run.summary.headline), margin=12)
         for at, (title, meaning) in enumerate(_KINDS.values()):
             choice, note = QRadioButton(title), Label(meaning, "muted")
             note.setIndent(22)

@@ -27,7 +27,6 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.widgets import Label, button, column, holding, row
 from workbench.project import Project
-from workbench.reports import wording
 from workbench.tables import Table
 from workbench.training.runs.file import load_run
 
@@ -155,7 +154,7 @@ class ExperimentPage(QWidget):
         self.chooser.clear()
         self.chooser.addItem(_OWN_RULES)
         for run in reversed(self._runs.listed):
-            self.chooser.addItem(wording.headline(run.summary), str(run.path))
+            self.chooser.addItem(run.summary.headline, str(run.path))
         self.chooser.setCurrentIndex(max(0, self.chooser.findData(chosen)))
         self.chooser.view().setMinimumWidth(min(600, self.chooser.view().sizeHintForColumn(0) + 24))
 

@@ -21,10 +21,10 @@ from workbench.learning.interface import Outcome
 from workbench.learning.search.report import SearchReport
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project
+from workbench.project.store import results_folder
 from workbench.training.audit.auditing import audit_run
 from workbench.training.keeper import Keeper
 from workbench.training.player import Abandoned
-from workbench.training.runs.file import runs_folder
 from workbench.training.runs.run import Run, reference_levels
 from workbench.training.training import Training
 from workbench.training.value_table import ValueTable
@@ -87,7 +87,7 @@ class TrainingJob(Job):
             training, stored = None if stopped else training.next_stage(run), None
 
     def _folder(self) -> Path:
-        return runs_folder(self.home)
+        return results_folder(self.home)
 
     def _start(self) -> Training | None:
         """None if it was stopped while a POMDP was being solved."""

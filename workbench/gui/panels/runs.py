@@ -14,9 +14,9 @@ from workbench.gui.results.run_menu import RunMenu
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.project import Project
 from workbench.project.differences import differences
+from workbench.project.store import copy_result
 from workbench.reports import wording
-from workbench.training.runs.file import load_run, runs_folder, stored_runs
-from workbench.training.runs.listing import ListedRun, copy_run, list_runs
+from workbench.training.runs.file import ListedRun, list_runs, load_run, stored_runs
 from workbench.training.runs.run import Run
 
 _MOST_DIFFERENCES = 3
@@ -155,7 +155,7 @@ class RunsPanel(Panel):
         own = set(stored_runs(self._document.project))
         for path in filter(Path.exists, dict.fromkeys(paths)):
             try:
-                path = path if path in own else copy_run(path, runs_folder(self._document.project))
+                path = path if path in own else copy_result(path, self._document.project)
             except FileError as error:
                 self.failed.emit(error)
                 break
@@ -204,5 +204,5 @@ def _two_lines(run: ListedRun) -> str:
     result = f"learned at {summary.learned_at:,}" if summary.learned_at else "not learned"
     if run.state != "finished":
         result = f"{run.state} at {summary.episodes:,}"
-    title = (summary.name or wording.title(summary)) + " ✎" * bool(summary.note)
+    title = (summary.name or summary.title) + " ✎" * bool(summary.note)
     return f"{title}\n{result}, {summary.started:%H:%M}"

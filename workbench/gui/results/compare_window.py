@@ -25,7 +25,7 @@ from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row,
 from workbench.reports.comparison import COMPARED, RunComparison, compare
 from workbench.reports.run_figures import SHARES
 from workbench.tables import Table
-from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.file import ListedRun
 
 _PROMISE = (
     "Tick runs to overlay them here.\n"

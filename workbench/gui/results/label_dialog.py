@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.widgets import Label, ok_or_cancel
-from workbench.reports import wording
-from workbench.training.runs.listing import label_run
-from workbench.training.runs.run import LONGEST_NAME, Run
+from workbench.project.results import LONGEST_NAME
+from workbench.training.runs.file import label_run
+from workbench.training.runs.run import Run
 
 
 class LabelDialog(QDialog):
@@ -27,7 +27,7 @@ class LabelDialog(QDialog):
         self.name.setPlaceholderText("It also names the run's group in a comparison")
         self.note = QPlainTextEdit(run.summary.note, tabChangesFocus=True)
         form = QFormLayout(self)
-        form.addRow(Label(wording.title(run.summary), "muted"))
+        form.addRow(Label(run.summary.title, "muted"))
         form.addRow("&Name", self.name)
         form.addRow("No&te", self.note)
         form.addRow(ok_or_cancel(self))

@@ -17,7 +17,7 @@ from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.project import Project
 from workbench.training.curriculum import planned_in_all
-from workbench.training.runs.file import run_name, save_run, store_run, stored_runs
+from workbench.training.runs.file import RUNS, save_run, stored_runs
 from workbench.training.runs.run import Run
 from workbench.training.seeds import train_all, with_seeds
 
@@ -131,7 +131,7 @@ class ResultsMenu(QObject):
             answer = dialogs.ask(self._window, question, ["Try Again", "Save Elsewhere…"])
             try:
                 if answer == "Try Again":
-                    self._runs.add_run(store_run(run, self._document.project))
+                    self._runs.add_run(RUNS.store(run, self._document.project))
                     return
                 if answer == dialogs.CANCEL:
                     if (
@@ -140,7 +140,9 @@ class ResultsMenu(QObject):
                     ):
                         return
                 elif folder := dialogs.folder_to_fill(self._window, "Folder for the Run"):
-                    self._runs.said.emit(f"Saved {save_run(run, folder / run_name(run)).path}")
+                    self._runs.said.emit(
+                        f"Saved {save_run(run, folder / RUNS.file_name(run)).path}"
+                    )
                     return
             except FileError as error:
                 dialogs.show_error(self._window, dialogs.in_words(error))

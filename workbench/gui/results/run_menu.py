@@ -17,7 +17,7 @@ from workbench.reports.report import save_report
 from workbench.reports.run_figures import curves_figure
 from workbench.reports.run_tables import run_table, runs_table
 from workbench.tables import Table
-from workbench.training.runs.listing import delete_run, undelete_run
+from workbench.training.runs.file import delete_run, undelete_run
 from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from workbench.gui.results.plots import line_key
 from workbench.gui.widgets import Label, button, column, row
 from workbench.reports import wording
 from workbench.reports.comparison import RunGroup
-from workbench.training.runs.listing import ListedRun
+from workbench.training.runs.file import ListedRun
 from workbench.training.runs.run import RunSummary
 
 _TICKS = Qt.CheckState.Unchecked, Qt.CheckState.Checked

@@ -9,7 +9,7 @@ from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
 from workbench.studies.paper_study.table import Row, as_table, comparison
 from workbench.tables import csv_bytes
-from workbench.training.runs.file import RUN_SUFFIX, save_run
+from workbench.training.runs.file import RUNS, save_run
 from workbench.training.runs.run import Run
 from workbench.training.seeds import Report, train_to_the_end, with_seeds
 from workbench.training.training import Training
@@ -70,4 +70,4 @@ def _check_ready(folder: Path, neural: Project) -> None:
 
 def _file_name(run: Run) -> str:
     summary = run.summary
-    return f"{summary.agent}-{summary.task}-seed{summary.seed}{RUN_SUFFIX}"
+    return f"{summary.agent}-{summary.task}-seed{summary.seed}{RUNS.suffix}"

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -13,18 +11,20 @@ from pydantic import BaseModel, Field
 
 from workbench.learning.agents.base import Arrays
 from workbench.learning.controller import Controller
+from workbench.learning.evaluation import is_as_accurate, is_solved
 from workbench.learning.goal_view import GoalView, goal_json
-from workbench.learning.interface import Outcome
+from workbench.learning.interface import OPTIMUM, Outcome
 from workbench.learning.search.report import SearchReport
+from workbench.names import counted
 from workbench.project import Project
+from workbench.project.differences import differences
 from workbench.project.file import parse_project
+from workbench.project.results import Count, Header, Result
 from workbench.training.audit.findings import AuditCounts, Finding
 from workbench.training.value_table import ValueTable
 
 Status = Literal["finished", "stopped", "failed"]
-Count = Annotated[int, Field(ge=0, lt=2**63)]
 
-LONGEST_NAME, LONGEST_NOTE = 200, 20_000
 MEASURES = ("steps", "return", "accuracy")  # Of an episode, in the order of an `Outcome`.
 _RECENT_EVALUATIONS = 200
 
@@ -37,15 +37,22 @@ class Stage(BaseModel, frozen=True, defer_build=True):
     learned_at: Count | None
     file: str | None  # The name of its run's file, if it was stored.
 
+    @property
+    def verdict(self) -> str:
+        return _learned(self.learned_at, self.episodes)
 
-class RunSummary(BaseModel, frozen=True, defer_build=True):
-    """What a list of runs shows. It is read without the rest of the file."""
 
-    task: str
+def _learned(learned_at: int | None, episodes: int) -> str:
+    if learned_at is None:
+        return f"not learned in {counted(episodes, 'episode')}"
+    return f"learned at episode {learned_at:,} of {episodes:,}"
+
+
+class RunSummary(Header, frozen=True):
+    """A run's header."""
+
     agent: str
-    seed: Count
     status: Status
-    started: datetime
     episodes: Count
     planned_episodes: Annotated[Count, Field(ge=1)]
     steps: Count
@@ -53,26 +60,52 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
     learned_at: Count | None
     greedy: Outcome | None  # Means at the end, or else the last test. The reference is alike.
     reference: Outcome
-    versions: dict[str, str]
     queries: Count | None = None  # Put to an oracle. None if neither task nor agent has one.
     added_features: tuple[str, ...] = ()  # Those that training added to what is observed.
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
-    verified: bool | None = (
-        None  # Whether a search's rules passed their checks. Set with the audit.
-    )
+    verified: bool | None = None  # Set with the audit: whether a search's rules passed.
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
     later: tuple[str, ...] = ()  # The tasks of those still to come.
     checkpoint: bool = False  # Stored in passing: the training is still going on, or was cut off.
-    condition: str = ""  # The same for runs that differ only in seed. Older runs lack it.
-    name: str = Field("", max_length=LONGEST_NAME)  # These two are the user's.
-    note: str = Field("", max_length=LONGEST_NOTE)
 
     @property
-    def fingerprint(self) -> str:
-        """It tells this run from all others, and stays the same when the run is resumed."""
-        parts = self.started.isoformat(), self.seed, self.condition
-        return sha256(repr(parts).encode()).hexdigest()[:20]
+    def title(self) -> str:
+        stages = len(self.earlier) + 1 + len(self.later)
+        stage = f"stage {len(self.earlier) + 1} of {stages}" if stages > 1 else ""
+        return ", ".join(filter(None, [self.task, self.agent, f"seed {self.seed}", stage]))
+
+    @property
+    def verdict(self) -> str:
+        if self.status == "finished":
+            return _learned(self.learned_at, self.episodes)
+        learned = self.learned_at
+        text = "not learned" if learned is None else f"learned at episode {learned:,}"
+        status = "last stored" if self.checkpoint else self.status
+        return f"{status} after {counted(self.episodes, 'episode')}, {text}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those that were stored, and what a reader must know to trust the verdict."""
+        greedy, reference = self.greedy, self.reference
+        if greedy is None or reference.kind is OPTIMUM:
+            return super().warnings
+        found = super().warnings
+        if fault := greedy.fault or reference.fault:
+            found.append(fault)
+        if not is_solved(greedy, reference) and is_as_accurate(greedy, reference):
+            found.append(
+                f"It is accurate, but over {reference.time_slack:.0%} slower than the reference."
+            )
+        if reference.fallible and not reference.is_standard and greedy.accuracy < 1:
+            found.append(
+                "Nothing is withheld, so no working model shows how accurate a noisy one could be."
+            )
+        return found
+
+    @property
+    def may_be_running(self) -> bool:
+        return self.status == "stopped"
 
     @property
     def is_audited(self) -> bool:
@@ -85,7 +118,9 @@ class RunSummary(BaseModel, frozen=True, defer_build=True):
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Result):
+    """One agent's training on one task, with all that is needed to show and resume it."""
+
     summary: RunSummary
     project_text: str = field(repr=False)  # The project as it was trained.
     curves: Arrays = field(repr=False)  # `MEASURES` of each episode, and the agent's own.
@@ -101,18 +136,22 @@ class Run:
     trusted: frozenset[str] = field(default=frozenset(), repr=False)  # As a project's: not saved.
 
     @cached_property
-    def project(self) -> Project:
+    def project(self) -> Project:  # type: ignore[override]
         project = parse_project(self.project_text, self.path or "the run's project")
         return replace(project, trusted=self.trusted)
 
+    def changes(self, project: Project) -> list[str]:
+        return differences(self.project, project)
+
     def trusting(self) -> Self:
-        """With the user's agreement to run its project's Python tasks."""
+        """Return the run with the user's agreement to run its project's Python tasks."""
         return replace(self, trusted=self.project.trusting().trusted)
 
     def as_json(self) -> dict[str, Any]:
-        """The run as `workbench train --json` prints it."""
+        """Return the run as `workbench train --json` prints it."""
         summary = self.summary
-        return summary.model_dump(mode="json") | {
+        return summary.model_dump(mode="json", exclude={"caveats"}) | {
+            "warnings": self.warnings,
             "greedy": summary.greedy and _outcome(summary.greedy),
             "reference": _outcome(summary.reference),
             "findings": [finding.model_dump() for finding in self.findings],
@@ -124,7 +163,7 @@ class Run:
 
 
 def reference_levels(evaluations: Mapping[str, Any], latest: Outcome) -> dict[str, float]:
-    """The reference's usual result. With noise or drawn trials, one episode would mislead."""
+    """Return the reference's usual result. With noise, one episode would mislead."""
     values = latest.steps, latest.total_reward, latest.accuracy
     return {
         measure: fmean([*evaluations[f"reference_{measure}"][-_RECENT_EVALUATIONS:]] or [value])

@@ -16,7 +16,7 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.runner import Runner
 from workbench.gui.tools.sweep.job import ListingJob
 from workbench.gui.widgets import Label, Panel, button, column, plain_tree, row
-from workbench.training.runs.file import runs_folder
+from workbench.project.store import results_folder
 
 
 class StoredSweeps(QWidget):
@@ -82,6 +82,6 @@ class StoredSweeps(QWidget):
 
     @Slot()
     def _choose_file(self) -> None:
-        folder = runs_folder(self._document.project)
+        folder = results_folder(self._document.project)
         if path := dialogs.file_to_open(self, folder, f"Sweeps (*{SWEEP_SUFFIX})"):
             self._start(CallJob(self.runner, "", lambda _: load_sweep(path)))

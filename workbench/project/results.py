@@ -1,0 +1,133 @@
+"""What runs, sweeps, simulations and fits have in common: a header, and caveats."""
+
+import platform
+import re
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self, cast
+
+from pydantic import BaseModel, Field
+
+from workbench.jobs.installation import installation
+from workbench.project.project import Project
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+LONGEST_NAME, LONGEST_NOTE = 200, 20_000
+_MOST_CHANGES = 4  # That a caveat names.
+
+
+class Caveat(NamedTuple):
+    """Something that a reader must know before trusting a result's numbers."""
+
+    kind: str  # Such as "no response". A sweep groups its cells' caveats by this.
+    text: str
+
+
+def project_caveats(project: Project) -> tuple[Caveat, ...]:
+    """Return the caveats that every result of this project carries."""
+    return ()
+
+
+def versions() -> dict[str, str]:
+    """Return the versions of the program and of each library that could change a result."""
+    return installation() | {"python": platform.python_version()}
+
+
+class Header(BaseModel, frozen=True, defer_build=True):
+    """The start of a result's file: all that a list shows, read without the rest."""
+
+    task: str
+    seed: Count
+    started: datetime = Field(default_factory=lambda: datetime.now().astimezone())
+    versions: dict[str, str] = Field(default_factory=versions)
+    condition: str = ""  # The same for results that differ only in seed. Older files lack it.
+    name: str = Field("", max_length=LONGEST_NAME)  # These two are the user's.
+    note: str = Field("", max_length=LONGEST_NOTE)
+    caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """What the result is, in a few words."""
+        raise NotImplementedError
+
+    @property
+    def verdict(self) -> str:
+        """What came of it, in a few words."""
+        raise NotImplementedError
+
+    @property
+    def headline(self) -> str:
+        """The user's name for it, its title and its verdict."""
+        name = f"{self.name} ({self.title})" if self.name else self.title
+        return f"{name}: {self.verdict}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """The text of each caveat."""
+        return [caveat.text for caveat in self.caveats]
+
+    @property
+    def may_be_running(self) -> bool:
+        """Whether this could be the header of work that is still under way."""
+        return False
+
+    @property
+    def fingerprint(self) -> str:
+        """What tells this result from all others. It stays the same when the work is resumed."""
+        parts = self.started.isoformat(), self.seed, self.condition
+        return sha256(repr(parts).encode()).hexdigest()[:20]
+
+    @property
+    def timestamp(self) -> str:
+        """The starting time to the millisecond, as text that sorts by time."""
+        return f"{self.started:%Y%m%d-%H%M%S}{self.started.microsecond // 1000:03}"
+
+    def file_stem(self, detail: str = "") -> str:
+        """Return a name for its file, without the suffix."""
+        words = "-".join(filter(None, [self.task[:40], detail, f"seed{self.seed}"]))
+        return "-".join([self.timestamp, re.sub(r"[^\w-]+", "_", words), self.fingerprint[:6]])
+
+
+class Result(ABC):
+    """A run, a sweep, a simulation or a fit. Each is a dataclass with these attributes.
+
+    Whatever shows or exports a result's numbers shows its `warnings` with them.
+    """
+
+    summary: Header
+    project: Project  # As it was when the result was made.
+    path: Path | None  # Its file, if it is stored.
+
+    @abstractmethod
+    def changes(self, project: Project) -> list[str]:
+        """Return what was otherwise for this result than it is in `project`, where that matters."""
+
+    @abstractmethod
+    def as_json(self) -> dict[str, Any]:
+        """Return the result as `--json` prints it."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """Every caveat, in words."""
+        return self.summary.warnings
+
+    def with_summary(self, **changes: Any) -> Self:
+        """Return a copy with other values in its header."""
+        return replace(cast(Any, self), summary=self.summary.model_copy(update=changes))
+
+    def checked_against(self, project: Project) -> Self:
+        """Return a copy that also warns if `project` is no longer what it was made from."""
+        others = [caveat for caveat in self.summary.caveats if caveat.kind != "changed"]
+        changed = [Caveat("changed", text)] if (text := self.staleness(project)) else []
+        return self.with_summary(caveats=(*changed, *others))
+
+    def staleness(self, project: Project) -> str:
+        """Return a sentence on how `project` has changed, or nothing if it has not."""
+        found = self.changes(project)
+        more = [f"{len(found) - _MOST_CHANGES} more"] * (len(found) > _MOST_CHANGES)
+        listed = ", ".join(found[:_MOST_CHANGES] + more)
+        return listed and f"The project has changed since this was made. It differs in: {listed}."
