@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from workbench.engine import check_model
-from workbench.language.advice import Surroundings
+from workbench.language.advice import ModelContext
 from workbench.project import example_names, open_project
 from workbench.project.checking import check_every_task, text_diagnostics
 from workbench.project.file import new_project
@@ -40,7 +40,7 @@ MODEL = """(define-model m
 
 
 def found(text, **surroundings):
-    return check_model(text).all_diagnostics(Surroundings(**surroundings))
+    return check_model(text).all_diagnostics(ModelContext(**surroundings))
 
 
 def changed(old, new):
@@ -174,7 +174,7 @@ def test_in_the_conformance_models_only_rules_that_never_fire_are_doubted():
     for path in CASES.glob("*.lisp"):
         program = check_model(path.read_text(encoding="utf-8"))
         trace = path.with_suffix(".trace").read_text(encoding="utf-8")
-        for remark in program.all_diagnostics(Surroundings()):
+        for remark in program.all_diagnostics(ModelContext()):
             above = [rule for rule in program.model.productions if rule.line <= remark.line]
             if above:
                 assert f"PRODUCTION-FIRED {above[-1].name}\n" not in trace, path.name

@@ -13,7 +13,7 @@ from workbench.engine import Simulation, check_model
 from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import exported
 from workbench.language import reuse
-from workbench.language.advice import Surroundings
+from workbench.language.advice import ModelContext
 from workbench.language.layout import model_choice
 from workbench.language.lisp.evaluator import BUILT_IN
 from workbench.project import Project
@@ -73,8 +73,8 @@ def exercise(text):
     reuse._known.clear()
     check_model("")
     program = check_model(text)
-    found = program.all_diagnostics(Surroundings())
-    assert check_model(text).all_diagnostics(Surroundings()) == found
+    found = program.all_diagnostics(ModelContext())
+    assert check_model(text).all_diagnostics(ModelContext()) == found
     lines = text.split("\n")
     assert all(1 <= d.column <= len(lines[d.line - 1]) + 1 for d in found)
     model_choice(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from workbench.engine.architecture import ARCHITECTURE, Parameters
 from workbench.engine.parameters import parameter_name, to_lisp, updated
 from workbench.errors import Diagnostic, ModelError
-from workbench.language.advice import Surroundings, advise
+from workbench.language.advice import ModelContext, advise
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import Model, SetParameters
 from workbench.language.parser import parse_model
@@ -18,18 +18,18 @@ class Program:
     model: Model
     params: Parameters  # As they stand after the last `sgp`.
     diagnostics: tuple[Diagnostic, ...]  # Of each form by itself.
-    _advised: dict[Surroundings, tuple[Diagnostic, ...]] = field(
+    _advised: dict[ModelContext, tuple[Diagnostic, ...]] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
 
-    def all_diagnostics(self, surroundings: Surroundings) -> tuple[Diagnostic, ...]:
+    def all_diagnostics(self, context: ModelContext) -> tuple[Diagnostic, ...]:
         """Also the warnings about the model as a whole, given what its tasks supply."""
-        if (found := self._advised.get(surroundings)) is None:
+        if (found := self._advised.get(context)) is None:
             switches = {parameter_name(name).upper(): to_lisp(value) for name, value in self.params}
-            both = [*self.diagnostics, *advise(self.model, switches, surroundings)]
+            both = [*self.diagnostics, *advise(self.model, switches, context)]
             found = tuple(sorted(both, key=lambda d: (d.line, d.column)))
             self._advised.clear()
-            self._advised[surroundings] = found
+            self._advised[context] = found
         return found
 
     @property

@@ -1,6 +1,6 @@
 """Reads features off a running model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,9 @@ from workbench.engine import Simulation
 from workbench.engine.declarative.search import passes
 from workbench.engine.procedural.conditions import query_expression
 from workbench.engine.procedural.source import Source
+from workbench.engine.vision.features import Feature as VisualFeature
 from workbench.errors import SettingError
+from workbench.language.slot_values import SlotValues, filled_by_code
 from workbench.language.values import Value
 from workbench.learning.default_features import default_features
 from workbench.learning.features import (
@@ -20,7 +22,6 @@ from workbench.learning.features import (
 )
 from workbench.learning.interface import Dimension, Interface, Observation
 from workbench.learning.problem import Problem
-from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.model_on_task import ModelOnTask
 
 SPARE_VALUES = 200  # Room for the values of a slot that cannot be listed beforehand.
@@ -51,7 +52,7 @@ class Observer:
     ) -> None:
         self._simulation = simulation = model.simulation
         if interface is None:
-            known = Vocabulary(simulation, model.presenter.every_feature())
+            known = slot_values(simulation, model.presenter.every_feature())
             names = problem.observe or default_features(model)
             dimensions = tuple(dimension(n, self._parsed(n), simulation, known) for n in names)
             spare = 0 if problem.observe else SPARE_FEATURES
@@ -107,13 +108,29 @@ def compile_reader(
     return source.build()
 
 
-def dimension(name: str, feature: Feature, simulation: Simulation, known: Vocabulary) -> Dimension:
+def slot_values(simulation: Simulation, on_screen: Iterable[VisualFeature] | None) -> SlotValues:
+    """Analyse a model, given all that its task can show. None means a task that may do anything."""
+    model = simulation.program.model
+    shown = ("VISUAL", "VISUAL-LOCATION")
+    known: dict[tuple[str, str], list[Value]] = {
+        (buffer, slot): [] for buffer in shown for slot in model.buffers[buffer].slots
+    }
+    del known["VISUAL", "SCREEN-POS"]  # It holds the name of a new chunk.
+    for feature in on_screen or ():
+        for buffer, chunk in zip(shown, (feature.content, feature.location), strict=True):
+            for slot, value in chunk.items():
+                known.setdefault((buffer, slot), []).append(value)
+    return SlotValues(model, known, filled_by_code(model, on_screen is None))
+
+
+def dimension(name: str, feature: Feature, simulation: Simulation, known: SlotValues) -> Dimension:
     """The values that a feature can take."""
     if not isinstance(feature, Place):
         return Dimension(name, [False, True])
     if feature.kind == "=":
-        values, is_open = known.values(feature.buffer, feature.name)
-        return Dimension(name, values, SPARE_VALUES if is_open else 0)
+        slot = feature.buffer, feature.name
+        spare = SPARE_VALUES if known.is_open(slot) else 0
+        return Dimension(name, [None, *known.values(slot)], spare)
     if feature.name == "ERROR":
         return Dimension(name, [False, True])
     if feature.name == "STATE" and feature.buffer in _NEVER_FAIL:

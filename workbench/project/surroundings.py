@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.engine.parameters import parameter_name
 from workbench.engine.vision.features import text_features
-from workbench.language.advice import Surroundings
+from workbench.language.advice import ModelContext
 from workbench.language.values import Value
 from workbench.learning.agents import AGENTS
 from workbench.project.lexicon_chunks import given_types
@@ -18,7 +18,7 @@ _MOST_TRIALS = 2000  # A larger task is taken to show any word.
 _NOT_SHOWN = ("key", "say", "color")
 
 
-def surroundings(project: Project) -> Surroundings:
+def surroundings(project: Project) -> ModelContext:
     """Those of all its tasks, as a rule may be written for any of them."""
     tasks = [task for task in project.settings.tasks.values() if isinstance(task, ModelTask)]
     shown = [_shown(Same(task)) for task in tasks]
@@ -26,7 +26,7 @@ def surroundings(project: Project) -> Surroundings:
     needed = AGENTS[project.agent_name].model_parameters(
         project.agent_settings, project.checked().params
     )
-    return Surroundings(
+    return ModelContext(
         words=frozenset().union(*known) if known and len(known) == len(tasks) else None,
         stimulus_slots=frozenset(slot.upper() for _, slots in shown for slot in slots),
         memory_slots=frozenset(

@@ -1,19 +1,19 @@
 """Checks of a whole model: what is well formed, but cannot do what it was written to do."""
 
 from workbench.errors import Diagnostic
-from workbench.language.advice.adviser import Adviser, Surroundings
+from workbench.language.advice.adviser import Adviser, ModelContext
 from workbench.language.advice.matching import check_matching
 from workbench.language.advice.rules import check_rules
 from workbench.language.advice.switches import Switches, check_switches
 from workbench.language.model import Model
 
-__all__ = ["Surroundings", "Switches", "advise"]
+__all__ = ["ModelContext", "Switches", "advise"]
 
 
-def advise(model: Model, switches: Switches, surroundings: Surroundings) -> list[Diagnostic]:
-    """All are warnings. Whatever might be right is passed over."""
-    adviser = Adviser(model, surroundings)
-    for span, message in () if surroundings.has_code else model.notes.missing:
+def advise(model: Model, switches: Switches, context: ModelContext) -> list[Diagnostic]:
+    """Return warnings about the model as a whole. Whatever might be right is passed over."""
+    adviser = Adviser(model, context)
+    for span, message in () if context.has_code else model.notes.missing:
         adviser.warn(span, message)
     check_switches(adviser, switches)
     check_matching(adviser, switches)

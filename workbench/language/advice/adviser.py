@@ -11,8 +11,8 @@ from workbench.language.values import Value
 
 
 @dataclass(frozen=True, slots=True)
-class Surroundings:
-    """What a model gets from its tasks."""
+class ModelContext:
+    """What a project's tasks, lexicons and agent give its model, which the checks allow for."""
 
     words: frozenset[Value] | None = None  # All that the screens show, if that is known.
     stimulus_slots: frozenset[str] = frozenset()  # Further slots of what is seen.
@@ -22,14 +22,16 @@ class Surroundings:
 
 
 class Adviser:
-    def __init__(self, model: Model, surroundings: Surroundings) -> None:
-        self.model, self.surroundings, self.notes = model, surroundings, model.notes
+    """A model's rules, indexed for the checks, and the warnings that those have given."""
+
+    def __init__(self, model: Model, context: ModelContext) -> None:
+        self.model, self.context, self.notes = model, context, model.notes
         self.report = Report(model.notes.text)
         self.suggest = Suggester()
         rules = {rule.name: rule for rule in model.productions}
         self.rules = [rule for name, rule in rules.items() if name not in self.notes.faulty]
         self.unread = {word for words in model.notes.unread for word in words}
-        self.goal_like = ("GOAL", "IMAGINAL", *model.extra_buffers)
+        self.goal_like = [name for name, kind in model.buffers.items() if kind.modifiable]
         # The rules' clauses, by kind and buffer.
         self.conditions: defaultdict[tuple[str, str], list[Clause]] = defaultdict(list)
         self.actions: defaultdict[tuple[str, str], list[Clause]] = defaultdict(list)
@@ -44,6 +46,6 @@ class Adviser:
 
 
 def placed_tests(clause: Clause) -> Iterator[tuple[SlotTest, Span]]:
-    """A type's default values stand at the header."""
+    """Yield each test with its place in the text. A type's defaults are placed at the header."""
     for test, span in zip(clause.tests, clause.spans, strict=True):
         yield test, span or clause.header

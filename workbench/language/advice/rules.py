@@ -108,11 +108,7 @@ def _check_command(request: Clause, adviser: Adviser) -> None:
 
 def _check_endless_rules(adviser: Adviser, switches: Switches) -> None:
     """A rule that leaves its own conditions true fires for ever, unless another one can win."""
-    if (
-        "GOAL" not in switches[":DO-NOT-HARVEST"]
-        or adviser.notes.code
-        or adviser.surroundings.has_code
-    ):
+    if "GOAL" not in switches[":DO-NOT-HARVEST"] or adviser.notes.code or adviser.context.has_code:
         return
     for rule in adviser.rules:
         if _rematches(rule, switches) and not _may_be_overruled(rule, adviser):

@@ -55,7 +55,7 @@ def check_switches(adviser: Adviser, switches: Switches) -> None:
 def _switched_on(adviser: Adviser, switches: Switches) -> set[Value]:
     """Also those that a request overrides, or that code which is not run might set."""
     on = {name for name, value in switches.items() if value is not None} | adviser.unread
-    on |= adviser.surroundings.switches
+    on |= adviser.context.switches
     requests = adviser.actions["+", "RETRIEVAL"]
     on.update(str(t.slot).removesuffix("-VALUE") for request in requests for t in request.tests)
     if adviser.actions["+", "BLENDING"]:  # It uses similarities without :mp.
@@ -64,7 +64,7 @@ def _switched_on(adviser: Adviser, switches: Switches) -> set[Value]:
 
 
 def _has_source(adviser: Adviser, switches: Switches) -> bool:
-    if adviser.notes.unread or adviser.surroundings.has_code:
+    if adviser.notes.unread or adviser.context.has_code:
         return True
     used = {clause.buffer for rule in adviser.rules for clause in rule.clauses}
     return "SET-BUFFER-CHUNK" in adviser.notes.places or any(

@@ -15,8 +15,8 @@ from workbench.language.values import NUMBERS, Value, Variable
 from workbench.learning.conditions import candidates
 from workbench.learning.conditions.changes import withheld_from, would_clear_failure
 from workbench.learning.features import Place, Test, buffer_kinds
+from workbench.learning.observer import slot_values
 from workbench.learning.search.version_space import Gap
-from workbench.learning.vocabulary import Vocabulary
 from workbench.tasks.model_on_task import ModelOnTask
 
 NO_TEST = 1  # The bit that holds at every moment. Test i has the bit 2 << i.
@@ -53,7 +53,7 @@ class Scopes:
         self._rules, program = model.rules, model.simulation.program
         self._text, self._params = program.model, program.params
         self._seen, self._task_columns = seen, model.presenter.task.slot_names()
-        self._vocabulary = Vocabulary(model.simulation, model.presenter.every_feature() or ())
+        self._possible = slot_values(model.simulation, model.presenter.every_feature() or ())
         closing = (item.text for s in model.presenter.task.screens for item in (s, *s.also))
         words = (word for text in closing for word in text_features(text, 0, 0, "", 1))
         self._named = candidates.named_constants(self._rules)
@@ -120,9 +120,9 @@ class Scopes:
         return Scope([test for test in bits if test], gaps, guess.is_exclusive)
 
     def _values(self, place: Place) -> dict[Value, None]:
-        listed, is_open = self._vocabulary.values(place.buffer, place.name)
-        values = dict.fromkeys([*listed[1:], *self._seen.get(place, ())])
-        if is_open and any(type(value) in NUMBERS for value in values):
+        slot = place.buffer, place.name
+        values = dict.fromkeys([*self._possible.values(slot), *self._seen.get(place, ())])
+        if self._possible.is_open(slot) and any(type(value) in NUMBERS for value in values):
             values |= dict.fromkeys(_SMALL_NUMBERS)
         return {value: None for value in values if not isinstance(value, tuple)}
 
@@ -145,7 +145,7 @@ class Scopes:
         return [(named, 1.0), (relations, 1.0), (others, rare), (nil, 0.05)]
 
     def _may_relate(self, place: Place, modifier: str, other: Place) -> bool:
-        is_open = any(self._vocabulary.values(p.buffer, p.name)[1] for p in (place, other))
+        is_open = any(self._possible.is_open((p.buffer, p.name)) for p in (place, other))
         is_state = place in self.control_slots and other not in self.control_slots
         return candidates.can_compare(modifier, self._values(place), self._values(other)) or (
             is_open and not is_state
