@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.engine import Simulation, compile_model
-from workbench.language.rule_edits import rule_parameter, set_rule_parameter
+from workbench.language.edits import rule_parameter, set_rule_parameter
 
 RULES = "(define-model m (sgp :esc t) (p a ==>) (p b ==>) "
 

@@ -1,19 +1,32 @@
 """A checked model, ready to be simulated any number of times."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from workbench.engine.architecture import ARCHITECTURE, Parameters
-from workbench.engine.parameters import parameter_name, to_lisp, updated
-from workbench.errors import Diagnostic, ModelError
+from workbench.engine.architecture import ARCHITECTURE, Parameters, check_parameter
+from workbench.engine.parameters import (
+    BUFFER_LISTS,
+    field_name,
+    parameter_name,
+    source_buffer,
+    to_lisp,
+    updated,
+)
+from workbench.errors import Diagnostic, ModelError, SettingError
 from workbench.language.advice import ModelContext, advise
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import Model, SetParameters
 from workbench.language.parser import parse_model
+from workbench.language.values import LARGEST_FLOAT, single
+
+# The forms that follow these parameters are read or loaded according to them.
+_SHAPE_THE_READING = ("ol", "ul", "needs_mouse", *BUFFER_LISTS)
 
 
 @dataclass(frozen=True, slots=True)
 class Program:
-    """It may be run only if no diagnostic is an error."""
+    """A model that has been read and checked. It can run only if no diagnostic is an error."""
 
     model: Model
     params: Parameters  # As they stand after the last `sgp`.
@@ -23,7 +36,7 @@ class Program:
     )
 
     def all_diagnostics(self, context: ModelContext) -> tuple[Diagnostic, ...]:
-        """Also the warnings about the model as a whole, given what its tasks supply."""
+        """Return the diagnostics, together with the warnings about the model as a whole."""
         if (found := self._advised.get(context)) is None:
             switches = {parameter_name(name).upper(): to_lisp(value) for name, value in self.params}
             both = [*self.diagnostics, *advise(self.model, switches, context)]
@@ -31,6 +44,43 @@ class Program:
             self._advised.clear()
             self._advised[context] = found
         return found
+
+    def can_set(self, name: str, value: Any) -> bool:
+        """Return whether `with_parameters` takes this, as it does nearly every number."""
+        rule, _, word = name.upper().rpartition(":")
+        if not (value is None or isinstance(value, int | float)):
+            return False
+        if rule:
+            is_known = any(production.name == rule for production in self.model.productions)
+            return is_known and (word in ("U", "AT") or (word == "REWARD" and self.params.ul))
+        field = field_name(name)
+        if field in ("bll", "mas"):  # Whether these are on decides what the commands below them do.
+            is_usual = value is not None and (field == "mas" or value < 1)
+            return is_usual and getattr(self.params, field) is not None
+        is_source = name.startswith(":") and source_buffer(name.upper()) in self.model.buffers
+        return is_source or (field in Parameters.model_fields and field not in _SHAPE_THE_READING)
+
+    def with_parameters(self, values: Mapping[str, Any]) -> Self:
+        """Return the model with other parameters, without reading its text again.
+
+        Names are like `:lf`, or for one rule `answer:u`. The values win over any `sgp` or `spp`
+        that runs as the model loads.
+        """
+        params, added = self.params, []
+        for name, value in values.items():
+            if not self.can_set(name, value):
+                raise SettingError(name, "Set this in the model's text, as Project.changed does.")
+            rule, _, word = name.upper().rpartition(":")
+            is_float = isinstance(value, float) and abs(value) <= LARGEST_FLOAT
+            written = single(value) if is_float else to_lisp(value)  # As the reader would give it.
+            check_parameter("SPP" if rule else "SGP", f":{word}", written, self.model.buffers)
+            given = {f":{word}": written}
+            if rule:
+                added.append(SetParameters("SPP", given, (rule,)))
+            else:
+                params = updated(params, given)
+        model = replace(self.model, statements=(*self.model.statements, *added))
+        return replace(self, model=model, params=params)
 
     @property
     def has_errors(self) -> bool:

@@ -238,7 +238,7 @@ def _means(
     group, values = item
     numbers = range(1, _group_size(project.settings.experiment) + 1)
     records = []
-    for record in each_record(project.changed(values), run, group, numbers, go_on):
+    for record in each_record(project.with_parameters(values), run, group, numbers, go_on):
         records.append(record)
         go_on(len(records))
     found = {

@@ -10,9 +10,8 @@ from workbench.engine import Parameters, Program, check_model
 from workbench.engine.parameters import parameter_name, to_lisp
 from workbench.errors import ModelError, SettingError, WorkbenchError, suggest
 from workbench.files import read_text
-from workbench.language.edits import set_parameter
+from workbench.language.edits import rule_parameter, set_parameter, set_rule_parameter
 from workbench.language.layout import choose_model
-from workbench.language.rule_edits import rule_parameter, set_rule_parameter
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.agents.custom.source import UntrustedAgentError, compiled
 from workbench.learning.copyable import CopyableEnv
@@ -63,6 +62,8 @@ class Project:
     source: str = field(default="", compare=False, repr=False)  # The TOML that it was read from.
     # The Python tasks and agents that the user has agreed to run. This is never saved.
     trusted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    # What `with_parameters` has set in place of the text's own values. This is never saved either.
+    overrides: tuple[tuple[str, Any], ...] = field(default=(), repr=False)
 
     @property
     def model(self) -> str:
@@ -153,7 +154,8 @@ class Project:
 
     def checked(self) -> Program:
         """The model as far as it can be read, with its diagnostics, but no lexicon's chunks."""
-        return self._check(self.model)
+        program = self._check(self.model)
+        return program.with_parameters(dict(self.overrides)) if self.overrides else program
 
     def _check(self, text: str) -> Program:
         given = given_types(self.settings.lexicons)
@@ -261,6 +263,19 @@ class Project:
                 project = project.replaced({path: value})
         return project
 
+    def with_parameters(self, values: Mapping[str, Any]) -> Self:
+        """Return a project that runs like `changed(values)`, for trying many values quickly.
+
+        Parameters are set on the compiled model where they can be, so its text is not read again.
+        The text then does not show them: use `changed` for a project that is to be saved.
+        """
+        program = self.checked()
+        quick = {key: value for key, value in values.items() if program.can_set(key, value)}
+        project = self.changed({key: value for key, value in values.items() if key not in quick})
+        project = replace(project, overrides=(*project.overrides, *quick.items()))
+        project.checked()  # A wrong value is refused here, not at its first use.
+        return project
+
     def value_of(self, key: str) -> Any:
         """That of a setting or parameter, named as for `changed`. None if it has none."""
         path = self._find(key)
@@ -276,7 +291,8 @@ class Project:
     def _with_parameter(self, key: str, value: Any) -> Self:
         rule, _, name = key.rpartition(":")
         if not rule:
-            edit = set_parameter(self.model, key, to_lisp(value))
+            last_set_at, _ = self.checked().model.notes.places.get(key.upper(), (-1, -1))
+            edit = set_parameter(self.model, key, to_lisp(value), last_set_at)
         elif rule.upper() in (rules := [p.name for p in self.checked().model.productions]):
             edit = set_rule_parameter(self.model, rule, f":{name}", to_lisp(value))
         else:
@@ -286,7 +302,8 @@ class Project:
         for diagnostic in self._check(text).diagnostics:
             if diagnostic.message not in before:
                 raise SettingError("", diagnostic.message)
-        return self.replaced({("model",): text})
+        others = tuple(pair for pair in self.overrides if pair[0].lower() != key.lower())
+        return replace(self.replaced({("model",): text}), overrides=others)
 
     def _find(self, key: str) -> KeyPath:
         if key.startswith(":") or key.lower().endswith((":u", ":at", ":reward")):
