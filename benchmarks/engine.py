@@ -9,7 +9,7 @@ import large_models as large
 from workbench.compiled import is_compiled
 from workbench.engine import Simulation, compile_model
 from workbench.tasks.presenter import Presenter
-from workbench.tasks.screens_file import read_screens
+from workbench.tasks.table import read_screens
 
 MODELS = Path(__file__).parent / "models"
 

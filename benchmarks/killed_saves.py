@@ -16,8 +16,8 @@ from pathlib import Path
 
 from workbench.errors import FileError
 from workbench.project import open_project, save_project
-from workbench.project.recovery import RecoveryCopy, orphans
-from workbench.project.sharing import Claim
+from workbench.project.locking import WriteLock
+from workbench.project.recovery import RecoveryCopy, unsaved_work
 
 
 def version(project, number):
@@ -26,8 +26,8 @@ def version(project, number):
 
 
 def keep_saving(path, pipe):
-    project, copy, claim = open_project(path), RecoveryCopy(), Claim(path)
-    assert claim.take()
+    project, copy, lock = open_project(path), RecoveryCopy(), WriteLock(path)
+    assert lock.acquire()
     while True:
         project = version(project, number := project.settings.training.seed + 1)
         copy.write(project, project.source)
@@ -75,8 +75,8 @@ def main(kills, folder):
         done, in_write = kill_once(context, path, folder, chance, aimed=count % 2 == 0)
         cut_short += in_write
         try:
-            (orphan,) = orphans()
-            copy = RecoveryCopy(orphan.file)
+            (work,) = unsaved_work()
+            copy = RecoveryCopy(work.file)
             lost += not is_whole(copy.read()[0], done["copy"])
             lost += not is_whole(open_project(path), done["file"])
             copy.discard()

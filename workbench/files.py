@@ -48,7 +48,7 @@ def _is_lisp(path: Path) -> bool:
 
 
 def _would_lose_letters(path: Path, data: bytes) -> bool:
-    """Whether the marks that `read_text` put for unreadable letters would take their place."""
+    """Return whether the marks that `read_text` put for unreadable letters would replace them."""
     if not (_is_lisp(path) and "\ufffd".encode() in data and path.is_file()):
         return False
     original = path.read_bytes()
@@ -93,7 +93,7 @@ def _draft_prefix(target: Path) -> str:
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that writes of this file left beside it when their process was killed."""
+    """Delete the drafts that writes of this file left beside it when their process was killed."""
     target = path.resolve()
     with suppress(OSError):
         for draft in target.parent.glob(f"{_draft_prefix(target)}*.tmp"):
@@ -115,12 +115,12 @@ def shipped(folder: str) -> Path:
 
 
 def data_folder() -> Path:
-    """Where the program keeps things for this user."""
+    """Return where the program keeps things for this user."""
     return Path(os.environ.get("WORKBENCH_DATA") or user_data_path("actr-workbench", False))
 
 
 def unused(path: Path) -> Path:
-    """The path, or if something has it already, the first free one of NAME-2, NAME-3 and so on."""
+    """Return the path, or if it is taken, the first free one of NAME-2, NAME-3 and so on."""
     return next(each for each in map(path.with_stem, numbered(path.stem)) if not each.exists())
 
 

@@ -9,7 +9,7 @@ import pytest
 from workbench.engine import Simulation, compile_model
 from workbench.language.values import NUMBERS, show
 from workbench.tasks.presenter import Presenter
-from workbench.tasks.screens_file import read_screens
+from workbench.tasks.table import read_screens
 
 CASES = Path(__file__).parent / "cases"
 

@@ -11,7 +11,7 @@ from workbench.debugger.moment import verdict_on
 from workbench.debugger.playback import PlainPlayback
 from workbench.debugger.recorder import Recorder
 from workbench.learning.snapshot import take_snapshot
-from workbench.tasks.screens_file import read_screens
+from workbench.tasks.table import read_screens
 
 CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lisp"))
 

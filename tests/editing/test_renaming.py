@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.errors import WorkbenchError
+from workbench.project.assistance import index_of
+from workbench.project.locking import WriteLock
 from workbench.project.renaming import rename
-from workbench.project.review import index_of
 from workbench.project.schema import ProjectSettings
-from workbench.project.sharing import Claim
 
 CASES = Path(__file__).parents[1] / "conformance" / "cases"
 MODEL = """(define-model m ; state free
@@ -154,8 +154,8 @@ def test_a_renamed_model_fires_the_same_rules_at_the_same_times(case):
 def test_the_command_renames_in_place_unless_a_window_has_the_file(tmp_path):
     path = tmp_path / "mon modèle.actrproj"
     workbench.save_project(workbench.open_project("lexical-decision"), path)
-    window = Claim(path)
-    window.take()
+    window = WriteLock(path)
+    window.acquire()
     refused = CliRunner().invoke(app, ["rename", str(path), "done", "over"])
     assert (refused.exit_code, "open in a window" in refused.stderr) == (1, True)
     window.release()

@@ -9,7 +9,7 @@ from random import Random
 from workbench.engine import Simulation, compile_model
 from workbench.errors import WorkbenchError
 from workbench.tasks.presenter import Presenter
-from workbench.tasks.screens_file import read_screens
+from workbench.tasks.table import read_screens
 
 CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lisp"))
 WORD = re.compile(r'"[^"]*"|[^\s()";]+')

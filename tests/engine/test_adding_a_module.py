@@ -20,7 +20,7 @@ goal_condition = "goal.step = 6"
 USE = """
 import workbench
 from workbench.project.assistance import Assistant
-from workbench.project.review import review
+from workbench.project.assistance import review
 
 project = workbench.open_project("game.actrproj")
 print(*(remark.message for remark in review(project).diagnostics), sep="|")

@@ -13,10 +13,11 @@ from PySide6.QtWidgets import QPushButton
 import workbench
 from workbench.gui import dialogs
 from workbench.gui.dialogs import CANCEL
-from workbench.gui.files import autosave, home_file
+from workbench.gui.files import autosave
+from workbench.gui.files import watcher as home_file
 from workbench.gui.mishaps import Mishaps
-from workbench.project.recovery import RecoveryCopy, orphans
-from workbench.project.sharing import Claim
+from workbench.project.locking import WriteLock
+from workbench.project.recovery import RecoveryCopy, unsaved_work
 
 
 @pytest.fixture(autouse=True)
@@ -40,16 +41,16 @@ def copies(data_folder):
 @pytest.fixture
 def crash(user, data_folder, monkeypatch):
     """Ends the window as a kill would: nothing is cleaned up, but the system drops its locks."""
-    claims, take = [], Claim.take
-    monkeypatch.setattr(Claim, "take", lambda claim: claims.append(claim) or take(claim))
+    locks, take = [], WriteLock.acquire
+    monkeypatch.setattr(WriteLock, "acquire", lambda lock: locks.append(lock) or take(lock))
 
     def crash():
         user.window.document.settle()
         user.wait_for(lambda: any(b"Hit J" in copy.read_bytes() for copy in copies(data_folder)))
         user.windows.pop().deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        for claim in claims:
-            claim.release()
+        for lock in locks:
+            lock.release()
 
     return crash
 
@@ -108,7 +109,7 @@ def test_a_living_windows_copy_is_not_offered_and_goes_with_a_save(
 ):
     user.replace_in_model("Press J", "Hit J")
     user.wait_for(lambda: copies(data_folder))
-    assert orphans() == []
+    assert unsaved_work() == []
     assert window.files.save()
     assert copies(data_folder) == []
 

@@ -6,7 +6,7 @@ from workbench.errors import FileError
 from workbench.exchange.lisp_export import export_model
 from workbench.project import open_project, save_project
 from workbench.project.checking import check_project
-from workbench.project.sharing import write_back
+from workbench.project.locking import write_back
 from workbench.training.induction.induction import write_as
 
 MODEL = """; Modèle

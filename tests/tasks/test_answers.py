@@ -5,9 +5,9 @@ import pytest
 import workbench
 from workbench.errors import FileError
 from workbench.learning.evaluation import play
+from workbench.project.checking import model_context
 from workbench.project.file import parse_project, project_text
 from workbench.project.plain_run import PlainRun
-from workbench.project.surroundings import surroundings
 
 
 def pressing(seen, key):
@@ -146,7 +146,7 @@ def test_speech_counts_only_in_a_task_with_spoken_answers():
 
 
 def test_words_to_say_are_not_taken_for_words_that_are_shown():
-    words = surroundings(project(CAREFUL, '{ text = "X", say = "cross" }')).words
+    words = model_context(project(CAREFUL, '{ text = "X", say = "cross" }')).words
     assert [word.spelling for word in words] == ["X"]
 
 

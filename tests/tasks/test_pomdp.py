@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from workbench import open_project
-from workbench.tasks.pomdp.pbvi import solve
 from workbench.tasks.pomdp.reader import read_pomdp
+from workbench.tasks.pomdp.solver import solve
 from workbench.tasks.pomdp.tokens import PomdpError
 from workbench.tasks.pomdp.values import Machine, exact_value, random_machine
 

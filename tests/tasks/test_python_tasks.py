@@ -6,7 +6,6 @@ import pytest
 import workbench
 from workbench.errors import WorkbenchError
 from workbench.project.file import parse_project
-from workbench.tasks.python import loops
 from workbench.tasks.python.source import TEMPLATE
 
 MANUAL = Path(__file__).parents[2] / "docs" / "python-tasks.md"
@@ -159,7 +158,7 @@ def test_the_manuals_example_finds_a_deadline():
     ],
 )
 def test_an_endless_loop_ends_the_run(lines, monkeypatch):
-    monkeypatch.setattr(loops, "LONGEST_TURN_S", 0.05)
+    monkeypatch.setattr("workbench.tasks.python.source.LONGEST_TURN_S", 0.05)
     with pytest.raises(WorkbenchError, match=r"Line [34] .* at 1.0 s.* still going"):
         workbench.run_model(task("await lab.wait(1)", *lines), trust=True)
 

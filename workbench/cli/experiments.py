@@ -31,7 +31,7 @@ from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.sweeps.values import parse_value
 from workbench.jobs import Workers
 from workbench.project import SUFFIX, Project, open_project
-from workbench.project.sharing import write_back
+from workbench.project.locking import write_back
 from workbench.reports.experiment_figure import results_figure
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.tables import aligned, save_csv

@@ -10,7 +10,7 @@ from workbench.cli.common import FAULTY_FILE, AsJson, Trust, tell
 from workbench.cli.results import RunOrFile
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
-from workbench.project.sharing import write_back
+from workbench.project.locking import write_back
 from workbench.reports.wording import describe, describe_induction
 from workbench.training.audit.auditing import audit_run, why_no_audit
 from workbench.training.induction import induction

@@ -15,7 +15,7 @@ from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
-from workbench.tasks.screens_file import read_screens
+from workbench.tasks.table import read_screens
 from workbench.training.runs.file import RUNS, load_run
 
 ModelName = Annotated[

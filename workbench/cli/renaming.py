@@ -8,8 +8,8 @@ import typer
 from workbench.cli.common import File, tell
 from workbench.language.editing.renaming import KINDS
 from workbench.project import open_project
+from workbench.project.locking import write_back
 from workbench.project.renaming import plan_renaming
-from workbench.project.sharing import write_back
 
 Kind = StrEnum("Kind", KINDS)  # type: ignore[misc]
 

@@ -26,8 +26,8 @@ from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun
-from workbench.tasks.screens_file import read_screens
 from workbench.tasks.seeds import LARGEST_SEED
+from workbench.tasks.table import read_screens
 from workbench.training.calls import BATCH_SECONDS
 
 Detail = StrEnum("Detail", "low medium high")
@@ -52,7 +52,7 @@ Participant = Annotated[
 def with_simulation_seed(
     project: Project, seed: int | None, participant: int | None
 ) -> tuple[Project, int | None]:
-    """Beside a participant, --seed is the project's, as it is for `simulate`."""
+    """Return the project and the seed. Beside a participant, --seed is the project's."""
     if participant is None or seed is None:
         return project, seed
     with wrong_call():

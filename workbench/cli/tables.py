@@ -12,8 +12,8 @@ from workbench.errors import FileError
 from workbench.exchange.tables import exporting, importing
 from workbench.exchange.tables.reading import read_table
 from workbench.project import SUFFIX, Project, open_project
+from workbench.project.locking import write_back
 from workbench.project.schema import ProjectSettings
-from workbench.project.sharing import write_back
 from workbench.tables import Table, aligned, column_values, save_csv
 
 _SHOWN_ROWS, _WIDEST = 20, 30

@@ -13,9 +13,8 @@ from workbench.gui.jobs.background import Background
 from workbench.jobs.calling import Done
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
-from workbench.project.assistance import vocabulary_of
+from workbench.project.assistance import Review, review, vocabulary_of
 from workbench.project.project import KeyPath
-from workbench.project.review import Review, review
 from workbench.project.schema import ProjectSettings
 
 

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -189,3 +190,15 @@ class TextTable(QTableWidget):
                     if len(cell) > _SHORT:
                         item.setToolTip(theme.tooltip(cell))
                     self.setItem(down, across, item)
+
+
+def menu_button(title: str) -> tuple[QPushButton, QMenu]:
+    made = QPushButton(title)
+    made.setMenu(menu := QMenu(made))
+    return made, menu
+
+
+def tighten(*buttons: QPushButton) -> None:
+    for each in buttons:
+        text = each.text().replace("&", "")
+        each.setFixedWidth(each.fontMetrics().horizontalAdvance(text) + (34 if each.menu() else 20))

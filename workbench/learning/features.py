@@ -16,7 +16,7 @@ from workbench.language.model import DefineChunks, Model
 from workbench.language.reader import TextError, datum, read
 from workbench.language.values import TRUE, Value, Variable, spell
 from workbench.learning.problem import Problem
-from workbench.tasks.structure import Holders
+from workbench.tasks.trees import StructureSlots
 
 _OPERATORS = {"=": "=", "==": "=", "!=": "-", "/=": "-", "<": "<", ">": ">", "<=": "<=", ">=": ">="}
 _WORDS = {"FILLED": "-", "EMPTY": "="}
@@ -93,11 +93,11 @@ def parse_withheld(text: str, model: Model) -> Withheld:
     return withheld
 
 
-def parse_holders(problem: Problem, model: Model) -> Holders:
+def parse_structure_slots(problem: Problem, model: Model) -> StructureSlots:
     """Where the settings say that the model holds its stack and its trees."""
     stack = tuple(_slot(text, model, "learning.stack") for text in problem.stack)
     if not problem.node_label:
-        return Holders(stack)
+        return StructureSlots(stack)
     label = _slot(problem.node_label, model, "learning.node_label")
     if not (problem.node_children or problem.node_parent):
         remedy = "Name the slots that link them, in node_children or node_parent."
@@ -108,7 +108,7 @@ def parse_holders(problem: Problem, model: Model) -> Holders:
 
     children = tuple(link(name, "learning.node_children") for name in problem.node_children)
     parent = problem.node_parent and link(problem.node_parent, "learning.node_parent")
-    return Holders(stack, label, children, parent)
+    return StructureSlots(stack, label, children, parent)
 
 
 def _slot(text: str, model: Model, key: str) -> tuple[str, str]:

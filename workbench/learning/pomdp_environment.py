@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.learning.environment import Step
 from workbench.learning.interface import Dimension, Interface, Observation, Outcome
 from workbench.tasks.pomdp.model import Pomdp, draw
-from workbench.tasks.pomdp.pbvi import solve
+from workbench.tasks.pomdp.solver import solve
 
 _USUAL_STEPS = 500
 NOTHING_YET = "(start)"  # What is observed before the first action. It has the last code.
@@ -52,7 +52,7 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         if not 0 <= action < len(pomdp.actions):
             raise ValueError(f"Action {action} is not in {self.action_space}.")
         self.state = draw(pomdp.transitions[action, before], random())
-        seen = draw(pomdp.sightings[action, self.state], random())
+        seen = draw(pomdp.emissions[action, self.state], random())
         self.observation = (seen,)
         self.history.append((action, seen))
         self.reward = float(self._rewards[action, before, self.state, seen])
@@ -64,11 +64,11 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         return self.observation, self.reward, self._ended, truncated, {}
 
     def action_masks(self) -> NDArray[np.int8]:
-        """Every action is always offered."""
+        """Return a 1 for every action, as all are always offered."""
         return np.ones(len(self.pomdp.actions), np.int8)
 
     def advice(self, _: Observation | None = None) -> int:
-        """The solver's action. It knows the tables and what has been seen, but not the state."""
+        """Return the solver's action. It knows what has been seen, but not the state."""
         for action, seen in self.history[self._believed :]:
             self._belief = self.pomdp.believe(self._belief, action, seen)
         self._believed = len(self.history)
@@ -79,7 +79,7 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         self._total -= self._weight * cost
 
     def score(self) -> tuple[int, float, float]:
-        """The episode's steps, return and accuracy so far."""
+        """Return the episode's steps, return and accuracy so far."""
         return len(self.history), self._total, float(self._ended and self.reward > 0)
 
     def outcome(self) -> Outcome:
@@ -87,12 +87,12 @@ class PomdpEnv(gymnasium.Env[Observation, Any]):
         return Outcome(*self.score(), 0.0, self._ended, actions)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy of the broadcast rewards would spell out every entry."""
+        """Leave out the broadcast rewards, since a copy would spell out every entry."""
         self.np_random  # noqa: B018  (One that has no seed gets it now, so its copy has the same.)
         return {name: value for name, value in vars(self).items() if name != "_rewards"}
 
     def get_state(self) -> dict[str, Any]:
-        """What lasts from one episode to the next, as plain data."""
+        """Return what lasts from one episode to the next, as plain data."""
         return {"task": self.np_random.bit_generator.state}
 
     def set_state(self, state: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from workbench.engine import Program
 from workbench.engine.procedural.rule import Selection
 from workbench.engine.simulation import BREAK, DECISION, NO_EVENTS
 from workbench.errors import RuleError, SettingError, SimulationError
-from workbench.learning.features import parse_goal, parse_holders, parse_withheld
+from workbench.learning.features import parse_goal, parse_structure_slots, parse_withheld
 from workbench.learning.interface import WAIT, Outcome
 from workbench.learning.observer import compile_test
 from workbench.learning.problem import IDLE_STEPS, MOST_STEPS, Problem, Rewards
@@ -54,7 +54,9 @@ class DecisionProcess(ModelOnTask):
             remedy = "Name the slot that labels the model's nodes, like imaginal.category."
             raise SettingError("learning.node_label", f"The task scores trees. {remedy}")
         withheld = [parse_withheld(text, model) for text in problem.withheld]
-        super().__init__(program, task, withheld, parse_holders(problem, model), True, trusted)
+        super().__init__(
+            program, task, withheld, parse_structure_slots(problem, model), True, trusted
+        )
         if not self.rules:
             raise SettingError("model", "Training needs a rule to choose. Add one to the model.")
         self.problem, self.rewards = problem, rewards

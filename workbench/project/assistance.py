@@ -1,6 +1,7 @@
-"""Completion, help and definitions for a project's model, as the editor has them."""
+"""What an editor shows about a project: problems, names, completion, help and definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, get_args
 
@@ -11,16 +12,45 @@ from workbench.engine.architecture import ARCHITECTURE
 from workbench.engine.declarative.parameters import ChunkParameters
 from workbench.engine.parameters import parameter_name, to_lisp
 from workbench.engine.procedural.parameters import RuleParameters
+from workbench.errors import Diagnostic, SettingError
 from workbench.language.editing.completion import Completion, complete
 from workbench.language.editing.explanation import Explanation, explain
-from workbench.language.editing.index import Index
+from workbench.language.editing.index import Index, Indexer
 from workbench.language.editing.lookup import definition_at
 from workbench.language.editing.source import Source
 from workbench.language.editing.vocabulary import Parameter, Vocabulary
 from workbench.language.values import spell
+from workbench.project.checking import setting_errors, text_diagnostics
 from workbench.project.project import Project
-from workbench.project.review import index_of
 from workbench.settings import unit_of
+
+_indexer = Indexer()  # Only a cache: most of a text is as it was at the last review.
+
+
+@dataclass(frozen=True)
+class Review:
+    """The result of checking a project. It is small enough to come from another process."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    setting_errors: Sequence[SettingError] = ()
+    params: Parameters = field(default_factory=Parameters)
+    names: Index = field(default_factory=Index)
+
+
+def review(project: Project) -> Review:
+    diagnostics, errors = text_diagnostics(project), setting_errors(project)
+    return Review(diagnostics, errors, project.checked().params, index_of(project))
+
+
+def index_of(project: Project) -> Index:
+    """Return the names in the model's text, and those that its lexicons and its task supply."""
+    index = _indexer.index(Source(project.model))
+    for lexicon in project.settings.lexicons.values():
+        slots, name = dict.fromkeys(lexicon.slots), lexicon.type.upper()
+        index.types[name] = None
+        for names in (index.slots, index.type_slots[name], index.buffer_slots["RETRIEVAL"]):
+            names |= slots
+    return index
 
 
 class Assistant:

@@ -1,19 +1,34 @@
 """Everything that is wrong with a project, short of running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from workbench.engine.parameters import parameter_name
+from workbench.engine.vision.features import text_features
 from workbench.errors import Diagnostic, SettingError
+from workbench.language.advice import ModelContext
+from workbench.language.values import Value
+from workbench.learning.agents import AGENTS
 from workbench.learning.agents.custom.source import read
-from workbench.learning.features import parse_feature, parse_goal, parse_holders, parse_withheld
+from workbench.learning.features import (
+    parse_feature,
+    parse_goal,
+    parse_structure_slots,
+    parse_withheld,
+)
 from workbench.project.file import line_of_setting, line_of_text
+from workbench.project.lexicon_chunks import given_types
 from workbench.project.project import AGENT_CODE, Project
-from workbench.project.surroundings import surroundings
+from workbench.tasks.task import ModelTask, cached_per_task
+
+_MOST_TRIALS = 2000  # A larger task is taken to show any word.
+_NOT_SHOWN = ("key", "say", "color")
 
 
 def setting_errors(project: Project) -> list[SettingError]:
-    """The learning settings that do not fit the model. A model with errors hides them."""
+    """Return the settings that do not fit the model, or none if the model has errors."""
     if not project.task.uses("model"):
         return [] if has_errors(project) else _failures([project.pomdp])
     program, settings = project.checked(), project.settings
@@ -22,7 +37,7 @@ def setting_errors(project: Project) -> list[SettingError]:
         *(partial(parse_withheld, text, model) for text in settings.learning.withheld),
         *(partial(parse_feature, t, model, "learning.observe") for t in settings.learning.observe),
         *([partial(parse_goal, goal, model)] if goal else []),
-        partial(parse_holders, settings.learning, model),
+        partial(parse_structure_slots, settings.learning, model),
     ]
     return [] if program.has_errors else _failures(checks)
 
@@ -38,10 +53,10 @@ def _failures(checks: list[Callable[[], object]]) -> list[SettingError]:
 
 
 def text_diagnostics(project: Project) -> tuple[Diagnostic, ...]:
-    """Those of the text that the chosen task runs on, by its own lines: a POMDP, or the model."""
+    """Return the problems in `project.text`, by the lines of that text."""
     if not project.task.uses("model"):
         return project.task.diagnostics()
-    return project.checked().all_diagnostics(surroundings(project))
+    return project.checked().all_diagnostics(model_context(project))
 
 
 def has_errors(project: Project) -> bool:
@@ -72,7 +87,10 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
 
 
 def _in_agent(project: Project, fault: Diagnostic) -> Diagnostic:
-    """The code may have come from a file of its own, so the message gives its own line too."""
+    """Place a fault of the agent's code.
+
+    That may be a file of its own, so its line is named too.
+    """
     message = f"Line {fault.line} of the agent: {fault.message}"
     if project.agent_code not in project.source:
         return Diagnostic(1, 1, fault.severity, message)
@@ -81,8 +99,46 @@ def _in_agent(project: Project, fault: Diagnostic) -> Diagnostic:
 
 
 def check_every_task(project: Project) -> list[Diagnostic]:
-    """The same, whichever task is chosen."""
+    """Return the diagnostics of `check_project` for every choice of task."""
     tasks = project.settings.tasks
     one_of_each = {task.TEXT and name: name for name, task in tasks.items()}
     chosen = [project.replaced({("training", "task"): name}) for name in one_of_each.values()]
     return list(dict.fromkeys(d for each in chosen or [project] for d in check_project(each)))
+
+
+def model_context(project: Project) -> ModelContext:
+    """Return what the model gets from all its tasks, as a rule may be written for any of them."""
+    tasks = [task for task in project.settings.tasks.values() if isinstance(task, ModelTask)]
+    known = [words for words in map(_words_shown, tasks) if words]
+    needed = AGENTS[project.agent_name].model_parameters(
+        project.agent_settings, project.checked().params
+    )
+    return ModelContext(
+        words=frozenset().union(*known) if known and len(known) == len(tasks) else None,
+        stimulus_slots=frozenset(slot.upper() for task in tasks for slot in task.slot_names()),
+        memory_slots=frozenset(
+            slot for _, slots in given_types(project.settings.lexicons) for slot in slots
+        ),
+        switches=frozenset(parameter_name(name).upper() for name, on in needed.items() if on),
+        has_code=any(task.code is not None for task in tasks),
+    )
+
+
+@cached_per_task
+def _words_shown(task: ModelTask) -> frozenset[Value]:
+    """Return the words that a task may show, or none if it is too large to list them."""
+    if len(task.trials) + len(task.held_out) + len(task.screens) > _MOST_TRIALS:
+        return frozenset()
+    texts = set(_texts(task.model_dump(exclude_defaults=True, exclude={"measures", "advance"})))
+    features = (feature for text in texts for feature in text_features(text, 0, 0, "", 1))
+    return frozenset(feature.content["VALUE"] for feature in features)
+
+
+def _texts(setting: Any) -> Iterator[str]:
+    if isinstance(setting, str):
+        yield setting
+    elif isinstance(setting, dict):
+        yield from _texts([part for name, part in setting.items() if name not in _NOT_SHOWN])
+    elif isinstance(setting, list | tuple):
+        for part in setting:
+            yield from _texts(part)

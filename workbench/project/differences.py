@@ -17,7 +17,7 @@ _SHORT = 30  # Characters. A longer value is not spelt out.
 
 
 def differences(then: Project, now: Project) -> list[str]:
-    """How `then` was, where that mattered to its task and its agent and is not so in `now`."""
+    """Describe the settings that `then` was trained with, and that are different in `now`."""
     old, new, agent = then.settings, now.settings, then.agent_name
     uses = then.task.uses
     found = [f"the {n}" for n in ("model", "lexicons") if uses(n) and dict(old)[n] != dict(new)[n]]
@@ -42,7 +42,7 @@ def _changed(then: Settings, now: Settings) -> list[str]:
 
 
 def training_settings(project: Project, with_defaults: bool = True) -> dict[str, Any]:
-    """All that decides a run apart from its seed, as plain data, by the keys that `--set` takes."""
+    """Return all that decides a run apart from its seed, by the keys that `--set` takes."""
     settings = project.settings
     groups: dict[str, Settings] = {"agent": project.agent_settings, "task": project.task}
     groups["learning"] = settings.learning
@@ -61,7 +61,7 @@ def training_settings(project: Project, with_defaults: bool = True) -> dict[str,
 
 
 def condition_of(project: Project) -> str:
-    """A fingerprint that projects share if their runs differ only in seed.
+    """Return a fingerprint that projects share if their runs differ only in seed.
 
     Defaults are left out, so that it stays the same when a later version has more settings.
     """
@@ -70,7 +70,7 @@ def condition_of(project: Project) -> str:
 
 
 def contrasts(projects: Sequence[Project]) -> list[dict[str, Any]]:
-    """For each project, its value of each setting that is not the same in all that have it.
+    """Return each project's values of the settings in which the projects differ.
 
     Values that are too long to show are called "version 1", "version 2" and so on.
     """

@@ -43,7 +43,7 @@ def open_project(name: str | Path) -> Project:
 
 
 def _pomdp_project(text: str) -> Project:
-    """The format cannot say where an episode ends, so each runs to the step cap."""
+    """Return the project for a plain POMDP file, whose episodes all run to the step cap."""
     settings = {
         "learning": {"step_cap": 50},
         "training": {"agent": "dual-policy"},
@@ -54,13 +54,13 @@ def _pomdp_project(text: str) -> Project:
 
 
 def new_project() -> Project:
-    """A small project that already runs."""
+    """Return a small project that already runs."""
     template = shipped("resources") / f"new{SUFFIX}"
     return parse_project(read_text(template), template)
 
 
 def parse_project(text: str, path: object) -> Project:
-    """`path` is only for messages."""
+    """Return the project in a TOML text. `path` is only for messages."""
     try:
         return Project(_read(text).settings, source=text)
     except FileError as error:
@@ -122,7 +122,10 @@ def _has_pomdp(tasks: Any) -> bool:
 
 
 def project_text(project: Project) -> str:
-    """The project as TOML. What did not change stays as it was written, comments included."""
+    """Return the project as TOML.
+
+    What did not change stays as it was written, comments included.
+    """
     text, new = project.source or f"format = {FORMAT}\nmodel = ''\n", project.settings
     if parse_project(text, project.name).settings == new:
         return text
@@ -152,7 +155,7 @@ def save_project(project: Project, path: str | Path) -> Project:
 
 
 def line_of_text(text: str, key: str, line: int) -> int:
-    """The line of a project file that holds a line of its model, or of another long text."""
+    """Return the line of a project file that holds a line of its model, or of another long text."""
     *tables, name = key.split(".")
     opening = re.compile(rf"""^[ \t]*{name}[ \t]*=[ \t]*(?:('''|\"\"\")\n?)?""", re.MULTILINE)
     start = opening.search(text, _offset_of(text, tables))
@@ -162,7 +165,7 @@ def line_of_text(text: str, key: str, line: int) -> int:
 
 
 def line_of_setting(text: str, key: str) -> int:
-    """The line that sets a dotted key, or failing that the nearest table above it."""
+    """Return the line that sets a dotted key, or failing that the nearest table above it."""
     return text.count("\n", 0, _offset_of(text, key.split("."))) + 1
 
 

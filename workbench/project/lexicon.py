@@ -105,7 +105,7 @@ class Lexicon(Settings):
         return frequency if self.scale == "linear" else _UNSCALED[self.scale](min(frequency, 100))
 
     def past_uses(self, frequency: float) -> int:
-        """A whole number, and at least 1: a word in the lexicon has been met."""
+        """Return how often a word has been used: at least once, since it is in the lexicon."""
         return max(1, round(min(self.unscaled(frequency) * self.uses, MOST_USES)))
 
     def base_level(self, uses: int, decay: float) -> float:
@@ -127,7 +127,7 @@ def words_text(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 @lru_cache(maxsize=8)  # So that a lexicon is read once, however often the project changes.
 @uncollected()
 def read_words(text: str) -> Words:
-    """Raises `ValueError`, naming the row. Rows are counted without the headings."""
+    """Return the table in a CSV text. A `ValueError` names the row, not counting the headings."""
     if max(text.count("\n"), text.count("\r")) > MAX_WORDS + 1:
         raise ValueError(f"The lexicon is over the limit of {MAX_WORDS:,} words. Remove some.")
     try:

@@ -1,6 +1,7 @@
 """Turns lexicons into what ACT-R has: an `add-dm` and a `set-base-levels` at the model's end."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -12,6 +13,7 @@ from workbench.errors import SettingError
 from workbench.language.architecture import GivenTypes
 from workbench.language.model import ChunkDefinition, Command, DefineChunks
 from workbench.language.parameters import MAX_REFERENCE_TIMES
+from workbench.language.printer import print_value
 from workbench.language.values import Slots, Text, Value, single
 from workbench.project.lexicon import FREQUENCY, Lexicon, read_words
 
@@ -29,7 +31,7 @@ class _Chunks(NamedTuple):
 
 
 def given_types(lexicons: Mapping[str, Lexicon]) -> GivenTypes:
-    """All that the checker needs to know, which is quick to gather whatever their size."""
+    """Return the lexicons' chunk types and slots, which are all that the checker needs."""
     return tuple((lexicon.type.upper(), lexicon.slots) for lexicon in lexicons.values())
 
 
@@ -51,14 +53,14 @@ def with_lexicons(program: Program, lexicons: Mapping[str, Lexicon]) -> Program:
 
 
 def slot_value(cell: str) -> Value:
-    """A number or a symbol, if the cell is the usual spelling of one; otherwise a string."""
+    """Return a number or a symbol, if the cell is the usual spelling of one; otherwise a string."""
     if number := _NUMBER.fullmatch(cell):
         return single(float(cell)) if number[1] else int(cell)
     return cell.upper() if _SYMBOL.fullmatch(cell) and cell.upper() != "NIL" else Text(cell)
 
 
 def slot_reader(columns: Sequence[str], strings: Sequence[str]) -> Callable[[Sequence[str]], Slots]:
-    """A function that gives a row's slots."""
+    """Return a function that gives a row's slots."""
     as_strings, read = {columns[0], *map(str.lower, strings)}, cache(slot_value)
     readers: list[tuple[int, str, Callable[[str], Value]]] = [
         (at, name.upper(), Text if name in as_strings else read)
@@ -103,3 +105,39 @@ def _base_levels(
             )
     for chunk, frequency in zip(statement.chunks, frequencies, strict=False):
         yield chunk.name, *levels[frequency]
+
+
+def chunk_text(lexicon: Lexicon, row: int, params: Parameters) -> str:
+    """Return a row's chunk, as a rule would test it."""
+    columns, rows, frequencies = lexicon.table
+    if not 0 <= row < len(rows):
+        return ""
+    slots = slot_reader(columns, lexicon.strings)(rows[row])
+    lines = [f"{print_value(slot)} {print_value(value):.60}" for slot, value in slots.items()]
+    if frequencies and (params.bll or 0) < 1:
+        uses, level = lexicon.past_uses(frequencies[row]), _level(lexicon, frequencies[row], params)
+        lines.append(f"; {uses:,} uses, base level {level:.2f}")
+    return "\n".join([f"isa {lexicon.type}", *lines])
+
+
+def strength_text(lexicon: Lexicon, params: Parameters) -> str:
+    """Say whether the words can be retrieved. With ACT-R's default threshold, few can."""
+    _, rows, frequencies = lexicon.table
+    size = f"Words: {len(rows):,}."
+    if not frequencies or (params.bll or 0) >= 1:
+        return size
+    if not params.esc:
+        return f"{size} Their frequencies have no effect until the model sets :esc t."
+    levels = [(_level(lexicon, f, params), count) for f, count in Counter(frequencies).items()]
+    span = f"{size} Base levels run from {min(levels)[0]:.2f} to {max(levels)[0]:.2f}."
+    if weak := sum(count for level, count in levels if level < params.rt):
+        return f"{span} Below the retrieval threshold (:rt {params.rt:g}): {weak:,}."
+    return span
+
+
+def _level(lexicon: Lexicon, frequency: float, params: Parameters) -> float:
+    """Return a word's base level when a run starts."""
+    uses = lexicon.past_uses(frequency)
+    if params.bll is None:
+        return lexicon.base_level(uses, lexicon.decay)
+    return params.blc + lexicon.base_level(uses, params.bll)

@@ -16,17 +16,16 @@ from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.agents.custom.source import UntrustedAgentError, compiled
 from workbench.learning.copyable import CopyableEnv
 from workbench.learning.environment import ModelEnv
-from workbench.learning.features import parse_holders
+from workbench.learning.features import parse_structure_slots
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project.lexicon_chunks import given_types, with_lexicons
-from workbench.project.same import Same
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
 from workbench.tasks.kinds import KINDS
 from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
-from workbench.tasks.pomdp.pbvi import UNDISCOUNTED
+from workbench.tasks.pomdp.solver import UNDISCOUNTED
 from workbench.tasks.pomdp.task import PomdpTask
 from workbench.tasks.python.source import UntrustedError
 from workbench.tasks.table import TableTask
@@ -44,13 +43,8 @@ _BY_NAME = ("agents", "tasks", "lexicons")
 _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more often than the text.
 
 
-@lru_cache(maxsize=32)
-def _slots_shown(same: Same) -> tuple[str, ...]:
-    return tuple(name.upper() for name in same.task.slot_names())
-
-
 def _turn(key: str) -> int:
-    """Choices come first, then the texts that decide a task's kind, then all other changes."""
+    """Return when a change applies: choices, then texts that decide a task's kind, then others."""
     return 0 if key.endswith(_FIRST) else 1 if key.endswith(_TEXTS) else 2
 
 
@@ -138,7 +132,7 @@ class Project:
             compiled(self.agent_code)
 
     def trusting(self, *only: str) -> Self:
-        """With the user's agreement to run its Python as it now is, or only these texts."""
+        """Return the project with consent to run its Python as it now is, or only these texts."""
         tasks = (task.code for task in self.settings.tasks.values())
         sources: tuple[str | None, ...] = only or (*tasks, self.agent_code or None)
         return replace(self, trusted=self.trusted.union(s for s in sources if s is not None))
@@ -153,18 +147,18 @@ class Project:
             raise SettingError(f"tasks.{self.task_name}.{error.key}", error.problem) from None
 
     def checked(self) -> Program:
-        """The model as far as it can be read, with its diagnostics, but no lexicon's chunks."""
+        """Return the model as far as it can be read, with diagnostics, but no lexicon's chunks."""
         program = self._check(self.model)
         return program.with_parameters(dict(self.overrides)) if self.overrides else program
 
     def _check(self, text: str) -> Program:
         given = given_types(self.settings.lexicons)
         tasks = (task for task in self.settings.tasks.values() if isinstance(task, ModelTask))
-        columns = tuple(name for task in tasks for name in _slots_shown(Same(task)))
+        columns = tuple(name.upper() for task in tasks for name in task.slot_names())
         return _check_model(text, (*given, ("STIMULUS-COLUMNS", columns)) if columns else given)
 
     def program(self) -> Program:
-        """The model, ready to run. Raises `ModelError` if it has errors."""
+        """Return the model, ready to run. Raises `ModelError` if it has errors."""
         self.task.require_rules("run")
         program = self.checked()
         if program.has_errors:
@@ -175,7 +169,7 @@ class Project:
     def environment(
         self, reference: bool = False, like: Interface | None = None, copyable: bool = True
     ) -> ModelEnv | PomdpEnv:
-        """The learning problem on the chosen task. The `reference` has nothing withheld.
+        """Return the learning problem on the chosen task. The `reference` has nothing withheld.
 
         One that need not be `copyable` keeps no log of its episode, and so is faster.
         """
@@ -197,7 +191,7 @@ class Project:
         like: Interface | None = None,
         kind: type[ModelEnv] = ModelEnv,
     ) -> ModelEnv:
-        """The same, for work that needs rules."""
+        """Return the `environment` of a task that a model performs."""
         problem, program = self.settings.learning, self.program()
         agent = AGENTS[self.agent_name]
         if problem.masking is None:
@@ -212,10 +206,12 @@ class Project:
         return kind(program, self.model_task, problem, rewards, like, trusted, forgiving)
 
     def on_task(self, ends: bool = True) -> ModelOnTask:
-        """The model on the chosen task, to run by its own rules with nothing withheld."""
+        """Return the model on the chosen task, to run by its own rules with nothing withheld."""
         program = self.program()
-        holders = parse_holders(self.settings.learning, program.model)
-        return ModelOnTask(program, self.model_task, (), holders, ends, not self.needs_trust)
+        structure_slots = parse_structure_slots(self.settings.learning, program.model)
+        return ModelOnTask(
+            program, self.model_task, (), structure_slots, ends, not self.needs_trust
+        )
 
     def replaced(self, changes: Mapping[KeyPath, Any]) -> Self:
         """Give new values to settings named by their full paths."""
@@ -277,7 +273,7 @@ class Project:
         return project
 
     def value_of(self, key: str) -> Any:
-        """That of a setting or parameter, named as for `changed`. None if it has none."""
+        """Return the value of a setting or parameter, named as for `changed`, or None."""
         path = self._find(key)
         if ":" not in path[0]:
             return reduce(lambda group, part: dict(group).get(part, {}), path, self.settings)

@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from workbench.errors import FileError
 from workbench.files import data_folder, remove_drafts, write_atomically
+from workbench.project.locking import WriteLock
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
-from workbench.project.sharing import Claim
 
 
 class _Heading(BaseModel):
@@ -34,8 +34,8 @@ class _Body(BaseModel, defer_build=True):
     on_disk: str | None  # What the file held, if that is not the source.
 
 
-class Orphan(NamedTuple):
-    """A copy whose window is gone."""
+class UnsavedWork(NamedTuple):
+    """A recovery copy whose window is gone."""
 
     file: Path
     name: str
@@ -44,15 +44,21 @@ class Orphan(NamedTuple):
 
 
 class RecoveryCopy:
-    """One window's. While that lives, no other offers to recover it."""
+    """A window's copy of its unsaved work.
+
+    While the window lives, no other offers to recover it.
+    """
 
     def __init__(self, file: Path | None = None) -> None:
         self.file = file or _folder() / f"{uuid4().hex}.recovery"
-        self.claim = Claim(self.file)
+        self.lock = WriteLock(self.file)
 
     def write(self, project: Project, on_disk: str) -> None:
-        """`on_disk` is the text of the project's file, as the window last saw it."""
-        self.claim.take()
+        """Write the copy.
+
+        `on_disk` is the text of the project's file, as the window last saw it.
+        """
+        self.lock.acquire()
         path = project.path and os.fsencode(project.path)
         name = project.name.encode(errors="replace").decode()
         heading = _Heading(name=name, path=path, time=datetime.now())
@@ -62,14 +68,14 @@ class RecoveryCopy:
         write_atomically(self.file, "\n".join(lines).encode())
 
     def read(self) -> tuple[Project, str]:
-        """What `write` was given."""
+        """Return the project and the text that `write` was given."""
         try:
-            orphan = _orphan(self.file)
+            work = _described(self.file)
             body = _Body.model_validate_json(self.file.read_bytes().partition(b"\n")[2])
         except (OSError, ValueError):
             problem = "The recovery copy cannot be read. A text editor may still show its model."
             raise FileError(self.file, problem) from None
-        project = replace(Project(body.settings), name=orphan.name, path=orphan.path)
+        project = replace(Project(body.settings), name=work.name, path=work.path)
         on_disk = body.source if body.on_disk is None else body.on_disk
         return replace(project, source=body.source), on_disk
 
@@ -77,25 +83,25 @@ class RecoveryCopy:
         with suppress(OSError):
             self.file.unlink(missing_ok=True)
         remove_drafts(self.file)
-        self.claim.release()
+        self.lock.release()
 
 
-def orphans() -> list[Orphan]:
-    """Newest first."""
+def unsaved_work() -> list[UnsavedWork]:
+    """Return the recovery copies whose windows are gone, newest first."""
     found = []
     for file in _folder().glob("*.recovery"):
-        if (claim := Claim(file)).take():
+        if (lock := WriteLock(file)).acquire():
             with suppress(OSError, ValueError):
-                found.append(_orphan(file))
-            claim.release()
-    return sorted(found, key=lambda orphan: orphan.time, reverse=True)
+                found.append(_described(file))
+            lock.release()
+    return sorted(found, key=lambda work: work.time, reverse=True)
 
 
-def _orphan(file: Path) -> Orphan:
+def _described(file: Path) -> UnsavedWork:
     with file.open("rb") as lines:
         heading = _Heading.model_validate_json(lines.readline())
     path = Path(os.fsdecode(heading.path)) if heading.path else None
-    return Orphan(file, heading.name, path, heading.time)
+    return UnsavedWork(file, heading.name, path, heading.time)
 
 
 def _folder() -> Path:

@@ -9,12 +9,11 @@ from workbench.errors import WorkbenchError
 from workbench.language.editing.renaming import rename_in_text
 from workbench.language.values import Variable
 from workbench.names import counted
-from workbench.project.assistance import vocabulary_of
+from workbench.project.assistance import index_of, vocabulary_of
 from workbench.project.lexicon import Lexicon, words_text
 from workbench.project.lexicon_chunks import slot_value
 from workbench.project.project import KeyPath, Project
-from workbench.project.review import index_of
-from workbench.tasks.stimuli import symbolic_slots
+from workbench.tasks.pages import symbolic_slots
 from workbench.tasks.task import ModelTask
 
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
@@ -78,7 +77,7 @@ class _Names(NamedTuple):
         return self.new if kind in self.kinds and word.lower() == self.old else word
 
     def in_place(self, word: str) -> str | None:
-        """None if the word is no place such as goal.state."""
+        """Rename in a place such as goal.state. Return None if the word is no place."""
         buffer, dot, slot = word.partition(".")
         if not dot or buffer.lower().lstrip("=?") not in self.buffers:
             return None
@@ -100,7 +99,7 @@ class _Names(NamedTuple):
         return self.of("rule", rule.strip()) + colon + self.in_feature(place)
 
     def in_parameter(self, key: str) -> str:
-        """Such as RULE:u."""
+        """Rename in a rule's parameter, such as RULE:u."""
         rule, colon, name = key.rpartition(":")
         return self.of("rule", rule) + colon + name
 
@@ -141,7 +140,7 @@ def _changes(project: Project, names: _Names) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def _check_task(title: str, task: ModelTask, names: _Names, project: Project) -> None:
-    """A task's columns are its data too, and its Python is not ours to rewrite."""
+    """Refuse if the name is in a task's columns or Python, which are not ours to rewrite."""
     mention = rf"""(["']){re.escape(names.old)}\1"""
     if "slot" in names.kinds:  # As in lab.set_goal(next_word=...)
         mention += rf"|[(,]\s*{re.escape(names.old.replace('-', '_'))}\s*=(?!=)"

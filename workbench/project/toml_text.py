@@ -32,7 +32,7 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def updated_text(source: str, old: Group, new: Group) -> str:
-    """`source` must be valid, and say `old`."""
+    """Return `source`, a valid TOML text of the settings `old`, changed to say `new`."""
     writer = _Writer()
     document = tomlkit.parse(writer.shortened(source))
     writer.update(document, old, new)
@@ -40,7 +40,7 @@ def updated_text(source: str, old: Group, new: Group) -> str:
 
 
 def skeleton(text: str) -> str:
-    """Any text without its strings and comments, on the same lines."""
+    """Return a text without its strings and comments, on the same lines."""
     return _PROSE.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
@@ -110,7 +110,7 @@ class _Writer:
 
 
 def _brief(group: Group) -> dict[str, Any]:
-    """Its entries, without those that have their defaults."""
+    """Return a group's entries, without those that have their defaults."""
     if isinstance(group, dict):
         return group
     fields, values = type(group).__pydantic_fields__, vars(group)
@@ -119,7 +119,10 @@ def _brief(group: Group) -> dict[str, Any]:
 
 
 def _long_string(text: str) -> str:
-    """Its lines stay lines, so that the file can be compared. TOML drops the first line break."""
+    """Spell a string on several lines, so files can be compared.
+
+    TOML drops the first line break.
+    """
     if not _NEEDS_ESCAPES.search(text):
         return f"'''\n{text}'''"
     escaped = _ESCAPE.sub(lambda found: "\n" if found[0] == r"\n" else found[0], _inline(text))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 
 def withheld_set(entries: Sequence[str]) -> set[tuple[str, str]]:
-    """Each entry's rule and place, in lower case. No rule means every rule."""
+    """Return each entry's rule and place, in lower case. No rule means every rule."""
     return set(map(_parts, entries))
 
 

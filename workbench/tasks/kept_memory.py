@@ -27,7 +27,10 @@ class KeptMemory(NamedTuple):
 
     @classmethod
     def of(cls, simulation: Simulation) -> Self:
-        """Stored chunks get names of their own, since each episode uses the usual ones afresh."""
+        """Return the memory as it is now.
+
+        Stored chunks are renamed, as each episode reuses the names.
+        """
         memory = simulation.memory
         changed = memory.changed()
         renamed = {c.name: _name(c.position) for c in changed if c.name not in memory.named}
@@ -52,7 +55,7 @@ class KeptMemory(NamedTuple):
         return cls(simulation.clock.now, traces, noise)
 
     def put_into(self, simulation: Simulation) -> None:
-        """Just after a reset to its time."""
+        """Put this memory into a simulation that has just been reset to `time_ms`."""
         memory, made = simulation.memory, simulation.core.names.made
         for position, slots, created, uses, references, base_level, lineage in self.traces:
             if slots is None:
@@ -68,13 +71,13 @@ class KeptMemory(NamedTuple):
             memory.permanent_noise.drawn.update(self.noise)
 
     def as_data(self) -> list[Any]:
-        """As JSON can hold it."""
+        """Return it as data that JSON can hold."""
         traces = [[t.position, _slots(t.slots, to_plain), *t[2:]] for t in self.traces]
         return [self.time_ms, traces, self.noise]
 
     @classmethod
     def in_state(cls, state: dict[str, Any]) -> Self | None:
-        """That of an environment's state, if it has one."""
+        """Return the memory in an environment's saved state, or None if there is none."""
         if not state.get("memory"):
             return None
         time_ms, traces, noise = state["memory"]

@@ -15,7 +15,7 @@ TASK_FIELDS = {name: field for kind in KINDS for name, field in kind.model_field
 
 
 def _of_its_kind(raw: Any) -> Any:
-    """A task is of the kind whose text it has. Settings of other kinds play no part."""
+    """Build the kind of task whose text is given. Settings of other kinds play no part."""
     if isinstance(raw, Task):
         return raw
     if not isinstance(raw, dict):

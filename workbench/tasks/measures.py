@@ -13,14 +13,14 @@ _DECIMAL = re.compile(r"-?\d*\.\d+")  # 2.50 is 2.5, but 007 is not 7.
 
 
 def level(value: object) -> str:
-    """A column's value as a condition is named: 2 and 2.0 are "2", and no value is ""."""
+    """Return a cell as the name of a condition: 2 and 2.0 are "2", and no value is ""."""
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return "" if value is None else str(value)
 
 
 def folded(levels: tuple[str, ...]) -> tuple[str, ...]:
-    """The form in which two conditions are compared."""
+    """Return the form in which two conditions are compared."""
     texts = (text.strip().casefold() for text in levels)
     return tuple(level(float(text)) if _DECIMAL.fullmatch(text) else text for text in texts)
 

@@ -9,11 +9,11 @@ from workbench.engine import Program, Simulation
 from workbench.engine.procedural.rule import Rule, Selection, Withheld
 from workbench.errors import RuleError
 from workbench.tasks.kept_memory import KeptMemory
-from workbench.tasks.presenter import NOWHERE, Presenter
-from workbench.tasks.python.presenter import PythonPresenter
+from workbench.tasks.presenter import NO_STRUCTURE, Presenter
+from workbench.tasks.python.lab import PythonPresenter
 from workbench.tasks.python.source import UntrustedError
-from workbench.tasks.structure import Holders
 from workbench.tasks.task import ModelTask
+from workbench.tasks.trees import StructureSlots
 
 Matcher = Callable[[], Selection | None]
 
@@ -21,7 +21,7 @@ _NOISE = "ans pas egs er randomize_time vpft vidt".split()
 
 
 class ModelOnTask:
-    """It says which rules match and what ACT-R would choose, and its presenter scores responses.
+    """A model running on a task. It says which rules match and what ACT-R would choose.
 
     There are two random streams: the engine's, for the model's noise, and `trial_random`, for
     what the task shows. With `ends`, the last screen times out. A Python task runs only if it is
@@ -45,7 +45,7 @@ class ModelOnTask:
         program: Program,
         task: ModelTask,
         withheld: Collection[Withheld] = (),
-        holders: Holders = NOWHERE,
+        structure_slots: StructureSlots = NO_STRUCTURE,
         ends: bool = True,
         trusted: bool = False,
     ) -> None:
@@ -53,7 +53,7 @@ class ModelOnTask:
             raise UntrustedError
         self.simulation = simulation = Simulation(program, None, withheld)
         kind = Presenter if task.code is None else PythonPresenter
-        self.presenter = kind(task, simulation, ends, holders)
+        self.presenter = kind(task, simulation, ends, structure_slots)
         self.clock, self.procedural = simulation.clock, simulation.procedural
         self.wait = len(self.procedural.rules)
         self.trial_random: Generator = default_rng(0)
@@ -100,38 +100,38 @@ class ModelOnTask:
         return [self._matcher(rule, rule) for rule in self.rules]
 
     def matches(self) -> list[Selection | None]:
-        """For each rule, its match now, or None. One whose Lisp call fails does not match."""
+        """Return each rule's match now, or None. One whose Lisp call fails does not match."""
         try:
             return [match() for match in self.matchers]
         except RuleError:
             return list(map(_guarded, self.matchers))
 
     def matching(self) -> tuple[int, ...]:
-        """The rules that could fire now."""
+        """Return the rules that could fire now."""
         return tuple([at for at, match in enumerate(self.matches()) if match])
 
     def actr_choice(self, _: object = None) -> int:
-        """The action that ACT-R's own conflict resolution takes now."""
+        """Return the action that ACT-R's own conflict resolution takes now."""
         if self._draws:
             return self.choice_among(self.matching())
         return self._action(self.procedural.resolve())
 
     def favourite(self, among: Sequence[int], utilities: Sequence[float] | None = None) -> int:
-        """ACT-R's choice among these rules without noise, by their utilities or by those given."""
+        """Return ACT-R's choice among these rules without noise, by own or given utilities."""
         conflict_set = [(self.rules[at],) for at in among]
         given = None if utilities is None else [utilities[at] for at in among]
         return self._action(self.procedural.choose_without_noise(conflict_set, given))
 
     def choice_among(self, among: Sequence[int]) -> int:
-        """ACT-R's choice if only these rules matched. Like ACT-R, it draws any noise."""
+        """Return ACT-R's choice if only these rules matched. Like ACT-R, it draws any noise."""
         return self._action(self.procedural.choose([(self.rules[at],) for at in among]))
 
     def advice(self, _: object = None) -> int:
-        """The action that ACT-R would take now, were nothing withheld."""
+        """Return the action that ACT-R would take now, were nothing withheld."""
         return self.choice_among(self.matching_as_written())
 
     def matching_as_written(self) -> list[int]:
-        """The rules that could fire now, were nothing withheld."""
+        """Return the rules that could fire now, were nothing withheld."""
         found = []
         for rule, whole, match in self._whole_rules:
             if _guarded(match):
@@ -152,7 +152,7 @@ class ModelOnTask:
         return partial(self._match_with_same_draws, rule, match) if rule.draws else match
 
     def _match_with_same_draws(self, rule: Rule, match: Matcher) -> Selection | None:
-        """ACT-R tests a rule once. So a second test before the choice gets the first's numbers."""
+        """Test a rule. ACT-R tests it once, so a second test gets the first's random numbers."""
         random = self.simulation.core.random
         state = random.state
         if rule not in self.drawn:

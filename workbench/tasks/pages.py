@@ -1,17 +1,18 @@
 """A task's screens, made ready to be shown."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from numpy.random import Generator
 
 from workbench.engine.clock import ms
-from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
-from workbench.tasks.schedule import Pass, Schedule
+from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred, text_features
+from workbench.language.model import Model
+from workbench.language.values import Slots, Text
+from workbench.tasks.schedule import BlockRun, Schedule
 from workbench.tasks.screens import Screen, Trial
-from workbench.tasks.stimuli import features_of
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Tree, read_tree
 
@@ -63,7 +64,7 @@ class Pages:
     def episode(self, random: Generator | None = None) -> list[Page]:
         return self.of(self.schedule.passes(random))
 
-    def of(self, passes: list[Pass]) -> list[Page]:
+    def of(self, passes: list[BlockRun]) -> list[Page]:
         pages = []
         for _, _, instructions, trials in passes:
             if instructions:
@@ -75,7 +76,7 @@ class Pages:
     def every_feature(self) -> list[Feature]:
         trials = map(self.trial, range(len(self._task.trials)))
         held_out = map(self.held_out, range(len(self._task.held_out)))
-        notices = self.of([Pass("", 1, block.instructions, []) for block in self._task.blocks])
+        notices = self.of([BlockRun("", 1, block.instructions, []) for block in self._task.blocks])
         pages = [page for group in (*trials, *held_out, notices) for page in group]
         pages += [page.if_wrong for page in pages if page.if_wrong]
         return [feature for page in pages for feature in page.features]
@@ -146,3 +147,43 @@ class Pages:
         tree = read_tree(trial.tree).folded() if trial.tree else None
         stimulus = " ".join(trial.stimulus())
         return [replace(first, opens_trial=True, trial=trial, tree=tree, stimulus=stimulus), *rest]
+
+
+def symbolic_slots(model: Model) -> frozenset[str]:
+    """Return the slots of what is seen that rules compare with bare words, not with strings."""
+    return frozenset(
+        test.slot
+        for rule in model.productions
+        for clause in rule.clauses
+        if clause.buffer in ("VISUAL", "VISUAL-LOCATION")
+        for test in clause.tests
+        if type(test.slot) is str and type(test.value) is str
+    )
+
+
+def features_of(
+    task: ModelTask, screen: Screen, eye_distance: int, symbolic: Collection[str] = ()
+) -> list[Feature]:
+    features = []
+    for item, (text, x, y, color) in zip((screen, *screen.also), task.layout(screen), strict=True):
+        words = text_features(text, x, y, color.upper(), eye_distance)
+        if extra := _slots(item.slots, symbolic):
+            words = [
+                Feature(w.kind, w.location | extra, w.content | extra, w.traits | extra)
+                for w in words
+            ]
+        features += words
+    return features
+
+
+def _slots(columns: Mapping[str, Any], symbolic: Collection[str]) -> Slots:
+    slots: Slots = {}
+    for name, value in columns.items():
+        slot = name.upper()
+        if not isinstance(value, str):
+            slots[slot] = value
+        elif value and slot not in symbolic:
+            slots[slot] = Text(value)
+        elif value.upper() not in ("", "NIL"):
+            slots[slot] = value.upper()
+    return slots

@@ -8,20 +8,18 @@ from workbench.engine import Simulation
 from workbench.engine.clock import MAX, Event
 from workbench.engine.speech import Speech
 from workbench.engine.vision.features import Feature
-from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, timeout_ms
+from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, symbolic_slots, timeout_ms
 from workbench.tasks.records import Answer, Row, trial_rows
-from workbench.tasks.schedule import Pass
+from workbench.tasks.schedule import BlockRun
 from workbench.tasks.screens import spoken
-from workbench.tasks.stimuli import symbolic_slots
-from workbench.tasks.structure import Holders, Structure
 from workbench.tasks.task import ModelTask
-from workbench.tasks.trees import Tree
+from workbench.tasks.trees import Structure, StructureSlots, Tree
 
-NOWHERE = Holders()
+NO_STRUCTURE = StructureSlots()
 
 
 class Presenter:
-    """Call `start` after each reset of the simulation.
+    """Shows a table task to a model. Call `start` after each reset of the simulation.
 
     With `ends`, the last screen times out too, which sets `timed_out`. Otherwise it stays up, as
     in ACT-R, though a response after its time-out still does not count.
@@ -43,10 +41,10 @@ class Presenter:
         task: ModelTask,
         simulation: Simulation,
         ends: bool = False,
-        holders: Holders = NOWHERE,
+        structure_slots: StructureSlots = NO_STRUCTURE,
     ) -> None:
         self.task = task
-        self.structure = Structure(simulation, holders)
+        self.structure = Structure(simulation, structure_slots)
         self.timeout_ms = timeout_ms(task.timeout)
         self.rewards_rules = simulation.program.params.ul  # Whether ACT-R hears of rewards.
         self.symbolic = symbolic_slots(simulation.program.model)
@@ -115,16 +113,16 @@ class Presenter:
         return not awaits or self._is_late()
 
     def every_feature(self) -> list[Feature] | None:
-        """Whatever this task can put on the screen, if that can be known."""
+        """Return whatever this task can put on the screen, if that can be known."""
         return self._all.every_feature()
 
     def on_screen(self) -> list[tuple[str, int, int, str]]:
-        """The text now shown, with its top left corner and its colour."""
+        """Return the text now shown, with its top left corner and its colour."""
         items = self.task.layout(self._page.screen) if self._page else []
         return [item for item in items if item[0]]
 
     def rows(self) -> Iterator[Row]:
-        """The episode so far, as rows of a trial table."""
+        """Yield the episode so far, as rows of a trial table."""
         closing, scores = len(self._pages) - len(self._all.closing), self._scores
         if self._is_open and (self._is_late() or self._clock.is_idle()):  # No response can come.
             scores = scores | {self.screen: self._pages[self.screen].expected is None}
@@ -132,7 +130,7 @@ class Presenter:
         return trial_rows(self._passes, closing, *shown)
 
     def verdicts(self) -> Iterator[tuple[str, bool]]:
-        """The stimulus of each answer that was scored, in words, and whether it was right."""
+        """Yield the stimulus of each scored answer, in words, and whether it was right."""
         stimulus = ""
         trees = iter(self._tree_scores)
         for at, page in enumerate(self._pages[: len(self._onsets)]):
@@ -151,7 +149,7 @@ class Presenter:
         self._begin(range(len(self._pages)))
 
     def held_out_starts(self) -> range:
-        """The numbers with which `start_held_out` shows every held-out trial."""
+        """Return the numbers with which `start_held_out` shows every held-out trial."""
         return range(0, len(self.task.held_out), 1 if self.draws else self._usual_length())
 
     def start_held_out(self, number: int, random: Generator) -> None:
@@ -197,7 +195,7 @@ class Presenter:
             if self.rewards_rules:
                 self._simulation.procedural.utilities.trigger_reward(reward)
 
-    def _episode(self, random: Generator | None) -> tuple[list[Pass], list[Page], int]:
+    def _episode(self, random: Generator | None) -> tuple[list[BlockRun], list[Page], int]:
         passes = self._all.schedule.passes(random)
         pages = self._all.of(passes)
         return passes, pages, _count_answers(pages)
@@ -250,7 +248,7 @@ class Presenter:
             self._take(page, spoken(words))
 
     def _take(self, page: Page, response: str) -> None:
-        """Only the first response counts, except that a word is read until it goes."""
+        """Take a response. Only the first counts, except that a word is read until it goes."""
         screen = self.screen
         is_last = screen + 1 == len(self._pages)
         if is_last and self._is_late():

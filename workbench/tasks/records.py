@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.tasks.pages import Page
-from workbench.tasks.schedule import Pass
+from workbench.tasks.schedule import BlockRun
 
 Row: TypeAlias = dict[str, Any]  # By column. One that is left out has no value.
 
@@ -17,7 +17,7 @@ class Answer(NamedTuple):
 
 
 def trial_rows(
-    passes: Sequence[Pass],
+    passes: Sequence[BlockRun],
     closing: int,
     pages: Sequence[Page],
     onsets_ms: Sequence[int],
@@ -25,7 +25,7 @@ def trial_rows(
     scores: Mapping[int, bool],
     tree_scores: Sequence[bool],
 ) -> Iterator[Row]:
-    """A row for each word, scored screen and tree, and for a trial that has none of these.
+    """Yield a row for each word, scored screen and tree, and for a trial with none of these.
 
     `answers` and `scores` are by the place of the page. Those from `closing` on are in no trial.
     """
@@ -53,7 +53,7 @@ def trial_rows(
 
 
 def _trials(pages: Sequence[Page], closing: int) -> list[list[int]]:
-    """The places of each trial's stimuli. A closing screen with a key is a trial by itself."""
+    """Return the pages of each trial. A closing screen with a key is a trial by itself."""
     trials: list[list[int]] = []
     for at, page in enumerate(pages):
         if page.opens_trial or (at >= closing and page.is_scored):

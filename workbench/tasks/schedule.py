@@ -7,7 +7,7 @@ from numpy.random import Generator
 from workbench.tasks.task import Block, ModelTask
 
 
-class Pass(NamedTuple):
+class BlockRun(NamedTuple):
     """One run through a block."""
 
     block: str
@@ -24,8 +24,8 @@ class Schedule:
             self._shuffles(block) or block.draw or task.draw for block, _ in self._blocks
         )
 
-    def passes(self, random: Generator | None) -> list[Pass]:
-        """Without a `random`, nothing is shuffled, and a draw takes the first trials."""
+    def passes(self, random: Generator | None) -> list[BlockRun]:
+        """Return an episode's blocks in order. Without `random`, a draw takes the first trials."""
         passes = []
         repetitions: dict[str, int] = {}
         for _ in range(self._task.repeat):
@@ -37,7 +37,7 @@ class Schedule:
                     repetitions[block.name] = repetition = repetitions.get(block.name, 0) + 1
                     instructions = "" if again else block.instructions
                     trials = self._sample(block, pool, random)
-                    passes.append(Pass(block.name, repetition, instructions, trials))
+                    passes.append(BlockRun(block.name, repetition, instructions, trials))
         return passes
 
     def _shuffles(self, block: Block) -> bool:

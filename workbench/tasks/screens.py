@@ -119,7 +119,7 @@ class Screen(Item):
 
 
 class Trial(Screen):
-    """It shows its `screens`, then its words one at a time, then its own text, then feedback."""
+    """One trial: its `screens`, then its words one at a time, then its own text, then feedback."""
 
     condition: str = setting(
         "",
@@ -169,11 +169,11 @@ class Trial(Screen):
         return self.words.split() or (read_tree(self.tree).leaves() if self.tree else [])
 
     def has_own_screen(self) -> bool:
-        """A trial with nothing else to show is a blank screen."""
+        """Return whether it ends with a screen. With nothing else to show, that is a blank one."""
         return bool(self.text or self.also or self.answer) or not (self.screens or self.word_list())
 
     def as_scored(self) -> Self:
-        """If it is called no-go and has no answer, return it with none as its last key."""
+        """Return the trial as it is scored: a no-go trial without an answer gets the key none."""
         if not _NO_GO.fullmatch(self.condition) or self.tree:
             return self
         if self.answer or any(screen.answer for screen in self.screens):
@@ -185,7 +185,7 @@ class Trial(Screen):
         return self.model_copy(update={"screens": (*earlier, last.model_copy(update=no_key))})
 
     def stimulus(self) -> tuple[str, ...]:
-        """All its text, in order. ACT-R ignores case."""
+        """Return all its text in order, in lower case, as ACT-R ignores case."""
         earlier = [item.text for screen in self.screens for item in (screen, *screen.also)]
         texts = [*earlier, *self.word_list(), self.text, *(item.text for item in self.also)]
         return tuple(text.lower() for text in texts if text)

@@ -15,38 +15,38 @@ REPORTED = 0  # The group of participants whose results users see. A fit searche
 
 
 def evaluation_seed(seed: int, number: int) -> int:
-    """For the greedy test that follows training episode `number`, and the tests after that."""
+    """Return the seed of the test that follows training episode `number`."""
     return (number + 1) << 32 | seed
 
 
 def search_seed(seed: int, number: int) -> int:
-    """For an episode on which an agent tries its ideas out."""
+    """Return the seed of an episode on which an agent tries out conditions."""
     return 1 << 61 | number << 32 | seed
 
 
 def audit_seed(number: int) -> int:
-    """For an episode that the audit or induction watches."""
+    """Return the seed of an episode that the audit or induction watches."""
     return 1 << 62 | number
 
 
 def check_seed(number: int) -> int:
-    """For an episode on which induced rules are checked."""
+    """Return the seed of an episode on which induced rules are checked."""
     return 1 << 63 | number
 
 
 def participant_seed(seed: int, group: int, number: int) -> int:
-    """For a simulated participant in one of the groups."""
+    """Return the seed of a simulated participant in one of the groups."""
     high, low = SeedSequence([seed, group, number]).generate_state(2).tolist()
     return 1 << 64 | high << 32 | low
 
 
 def reported_seed(seed: int, number: int) -> int:
-    """For the participant with this number in the trial table."""
+    """Return the seed of the participant with this number in the trial table."""
     if not isinstance(number, Integral) or number < 1:
         raise SettingError("participant", f"There is no participant {number}. They count from 1.")
     return participant_seed(seed, REPORTED, number)
 
 
 def held_out_seed(seed: int, number: int) -> int:
-    """For an episode of held-out trials."""
+    """Return the seed of an episode of held-out trials."""
     return 1 << 65 | number << 32 | seed

@@ -6,8 +6,10 @@ A task is a `TableTask` (`table.py`), a `PythonTask` (`python/task.py`) or a `Po
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import ClassVar, Literal, Self
+from functools import wraps
+from typing import ClassVar, Literal, Self, TypeVar
 from unicodedata import normalize
+from weakref import finalize
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
@@ -25,6 +27,22 @@ from workbench.tasks.screens import (
     Screen,
     Trial,
 )
+
+T = TypeVar("T")
+
+
+def cached_per_task(function: Callable[["ModelTask"], T]) -> Callable[["ModelTask"], T]:
+    """Cache a function's result for as long as its task lives. Tasks are too large to hash."""
+    results: dict[int, T] = {}
+
+    @wraps(function)
+    def cached(task: "ModelTask") -> T:
+        if id(task) not in results:
+            results[id(task)] = function(task)
+            finalize(task, results.pop, id(task), None)
+        return results[id(task)]
+
+    return cached
 
 
 class Block(Settings):
@@ -251,6 +269,7 @@ class ModelTask(Task):
     def has_spoken_answers(self) -> bool:
         return any(screen.say for screen in self.every_screen())
 
+    @cached_per_task
     def slot_names(self) -> tuple[str, ...]:
         """Return the extra columns of all that it shows, in the order of their first use."""
         items = (item for screen in self.every_screen() for item in (screen, *screen.also))

@@ -22,7 +22,7 @@ from workbench.learning.interface import Observation, Outcome
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.learning.snapshot import Snapshot, pomdp_snapshot, take_snapshot
 from workbench.project import Project
-from workbench.tasks.pomdp.pbvi import solve
+from workbench.tasks.pomdp.solver import solve
 from workbench.tasks.pomdp.values import Machine, exact_value, random_machine
 from workbench.tasks.seeds import evaluation_seed
 from workbench.training.runs.run import MEASURES

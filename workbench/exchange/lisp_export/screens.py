@@ -7,8 +7,7 @@ from workbench.files import read_text, shipped
 from workbench.language.printer import print_value
 from workbench.language.values import TRUE, Text, Value
 from workbench.project.project import Project
-from workbench.tasks.pages import ANY_KEY, Page, Pages
-from workbench.tasks.stimuli import symbolic_slots
+from workbench.tasks.pages import ANY_KEY, Page, Pages, symbolic_slots
 from workbench.tasks.task import ModelTask
 
 START = "(start-task-screens)"

@@ -21,7 +21,7 @@ from workbench.gui.experiment.job import ExperimentJob
 from workbench.gui.experiment.measures_box import MeasuresBox
 from workbench.gui.experiment.outcome import Outcome
 from workbench.gui.experiment.settings import settings_form
-from workbench.gui.forms.pages import Page
+from workbench.gui.forms.pages import FormPage
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
@@ -82,7 +82,7 @@ class ExperimentPage(QWidget):
             self.free.buttons.addWidget(each)
         fitting = QGroupBox("Parameters to fit")
         fitting.setLayout(column(self.free, margin=6))
-        controls = Page()
+        controls = FormPage()
         controls.fill(self.obstacle, self.form, self.measures, fitting, self.limits)
         controls.parts.setStretch(2, 2)
         controls.parts.setStretch(3, 3)

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from workbench.errors import FileError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.files.home_file import HomeFile
 from workbench.gui.files.notices import Notices
+from workbench.gui.files.watcher import FileWatcher
 from workbench.project import open_project
-from workbench.project.recovery import Orphan, RecoveryCopy
+from workbench.project.recovery import RecoveryCopy, UnsavedWork
 
 RECOVER, DISCARD = "Recover", "Discard"
 _DELAY_MS = 2000
@@ -21,10 +21,15 @@ _DELAY_MS = 2000
 
 class Autosave(QObject):
     def __init__(
-        self, window: QWidget, document: Document, home: HomeFile, notices: Notices
+        self, window: QWidget, document: Document, watcher: FileWatcher, notices: Notices
     ) -> None:
         super().__init__(window)
-        self._window, self._document, self._home, self._notices = window, document, home, notices
+        self._window, self._document, self._watcher, self._notices = (
+            window,
+            document,
+            watcher,
+            notices,
+        )
         self._copy = RecoveryCopy()
         self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up typing.
         self._writing: Future[None] | None = None
@@ -50,7 +55,7 @@ class Autosave(QObject):
 
     def _begin(self) -> None:
         self._is_due, self._exists = False, True
-        project, known = self._document.project, self._home.known
+        project, known = self._document.project, self._watcher.known
         self._writing = self._writer.submit(self._copy.write, project, known)
 
     def _finish(self) -> None:
@@ -66,7 +71,7 @@ class Autosave(QObject):
             self._notices.post("autosave", cause and f"No recovery copy is being kept. {cause}")
 
     def write_now(self) -> bool:
-        """Whether all unsaved work is in the copy."""
+        """Write the copy at once. Return whether all unsaved work is in it."""
         self._finish()
         if self._is_due:
             self._begin()
@@ -74,7 +79,7 @@ class Autosave(QObject):
         return not self._is_due
 
     def discard(self) -> None:
-        """After a save, or when the user has given the changes up."""
+        """Delete the copy, after a save or when the user has given the changes up."""
         self._finish()
         self._timer.stop()
         if self._exists:
@@ -83,32 +88,32 @@ class Autosave(QObject):
             self._notices.post("autosave", "")
         self._is_due = self._exists = self._has_failed = False
 
-    def offer(self, orphan: Orphan, may_leave: Callable[[], bool]) -> bool:
-        """Whether it was recovered. A copy that is neither recovered nor discarded is kept."""
-        copy = RecoveryCopy(orphan.file)
+    def offer(self, work: UnsavedWork, may_leave: Callable[[], bool]) -> bool:
+        """Offer a copy, and return whether it was recovered. It is kept unless the user decides."""
+        copy = RecoveryCopy(work.file)
         try:
-            return copy.claim.take() and self._offer(orphan, copy, may_leave)
+            return copy.lock.acquire() and self._offer(work, copy, may_leave)
         except FileError as error:
             dialogs.show_error(self._window, dialogs.in_words(error))
             return False
         finally:
-            copy.claim.release()
+            copy.lock.release()
 
-    def _offer(self, orphan: Orphan, copy: RecoveryCopy, may_leave: Callable[[], bool]) -> bool:
+    def _offer(self, work: UnsavedWork, copy: RecoveryCopy, may_leave: Callable[[], bool]) -> bool:
         project, known = copy.read()
         with suppress(FileError):
             if project.path and open_project(project.path) == project:  # It was saved after all.
                 copy.discard()
                 return False
         question = (
-            f"ACT-R Workbench ended before your changes to {orphan.name} were saved. It kept a copy"
-            f" from {orphan.time:%d %B, %H:%M}.\n\nRecovering it changes no file until you save."
+            f"ACT-R Workbench ended before your changes to {work.name} were saved. It kept a copy"
+            f" from {work.time:%d %B, %H:%M}.\n\nRecovering it changes no file until you save."
             " Cancel keeps the copy under File > Recover."
         )
         answer = dialogs.ask(self._window, question, [RECOVER, DISCARD])
         if answer == RECOVER and may_leave():
             self._document.open(project, is_saved=False)
-            self._home.follow(known)
+            self._watcher.follow(known)
             if self.write_now():
                 copy.discard()
             return True

@@ -1,8 +1,8 @@
 """File > Import pyactr Script."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QMenu, QWidget
@@ -16,17 +16,21 @@ from workbench.gui.runner import Runner
 from workbench.gui.trust import RUN_IT
 from workbench.project import SUFFIX, save_project
 
-if TYPE_CHECKING:
-    from workbench.gui.files.menu import FileMenu
-
 _MOST_NOTES = 4
 _ADVICE = "Read the notes at the top of the model. They say where it may differ from pyactr."
 
 
-class Importer(QObject):
-    def __init__(self, window: QWidget, menu: QMenu, runner: Runner, files: "FileMenu") -> None:
+class PyactrImporter(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        menu: QMenu,
+        runner: Runner,
+        folder: Callable[[], Path],
+        open_file: Callable[[Path], bool],
+    ) -> None:
         super().__init__(window)
-        self._window, self._runner, self._files = window, runner, files
+        self._window, self._runner, self._folder, self._open = window, runner, folder, open_file
         self._job: CallJob | None = None
         self._script = Path()
         self.action = menu.addAction("&Import pyactr Script…", self._start)
@@ -42,7 +46,7 @@ class Importer(QObject):
         from workbench.exchange.pyactr.importing import WARNING, import_trusted
 
         kinds = "Python scripts and notebooks (*.py *.ipynb)"
-        if not (script := dialogs.file_to_open(self._window, self._files.folder(), kinds)):
+        if not (script := dialogs.file_to_open(self._window, self._folder(), kinds)):
             return
         question = f"{WARNING}\n\nRun {script.name} only if you wrote it or trust whoever did."
         if dialogs.ask(self._window, question, ["Don't Run", RUN_IT]) == RUN_IT:
@@ -62,7 +66,7 @@ class Importer(QObject):
                 break
             except WorkbenchError as error:
                 dialogs.show_error(self._window, dialogs.in_words(error))
-        if path and self._files.open(path):
+        if path and self._open(path):
             general = [note.text for note in imported.notes if not note.rules][:_MOST_NOTES]
             lines = [f"Imported {imported.summary()}.", *general, _ADVICE]
             dialogs.show_message(self._window, "\n\n".join(lines))

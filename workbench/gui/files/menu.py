@@ -12,21 +12,21 @@ from workbench.files import remove_drafts, unused
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.files.autosave import Autosave
-from workbench.gui.files.home_file import HomeFile
-from workbench.gui.files.importer import Importer
+from workbench.gui.files.importer import PyactrImporter
 from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
+from workbench.gui.files.watcher import FileWatcher
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
-from workbench.project.recovery import Orphan, orphans
+from workbench.project.recovery import UnsavedWork, unsaved_work
 
 FIRST_EXAMPLE = "lexical-decision"
 SAVE, SAVE_AS, DISCARD = "Save", "Save As…", "Don't Save"
 
-_TROUBLES = {
+_PROBLEMS = {
     "shared": "is open in another window. Until that closes, save changes under another name.",
     "changed": "has been changed by another program or window, and differs from what you see.",
     "missing": "has been moved or deleted. Your work is still here.",
@@ -47,10 +47,10 @@ class FileMenu(QObject):
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
         self._runner = runner
-        self.notices, self.home = Notices(window), HomeFile(self, document)
-        self.autosave = Autosave(window, document, self.home, self.notices)
-        self.home.trouble_changed.connect(self._show_trouble)
-        self.home.reloaded.connect(self._say_reloaded)
+        self.notices, self.watcher = Notices(window), FileWatcher(self, document)
+        self.autosave = Autosave(window, document, self.watcher, self.notices)
+        self.watcher.problem_changed.connect(self._show_problem)
+        self.watcher.reloaded.connect(self._say_reloaded)
         keys = QKeySequence.StandardKey
         menu.addAction("&New", keys.New, self.new)
         menu.addAction("&Open…", keys.Open, self.choose_and_open)
@@ -64,24 +64,26 @@ class FileMenu(QObject):
         for submenu in (self.recent, self.examples):
             submenu.triggered.connect(self._open_entry)
         self.recover = menu.addMenu("Re&cover")
-        self.recover.aboutToShow.connect(self._list_orphans)
+        self.recover.aboutToShow.connect(self._list_unsaved)
         self.recover.triggered.connect(self._recover_entry)
         menu.addSeparator()
         menu.addAction("&Save", keys.Save, self.save)
         menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
-        self.importer = Importer(window, menu, runner, self)
+        self.importer = PyactrImporter(window, menu, runner, self.folder, self.open)
         self.lisp = LispActions(window, menu, document)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
     def open_at_start(self, file: str | None) -> None:
         """Open the file asked for, or work that a crash left, the last file used, or an example."""
-        is_recovered = not file and self._offer(orphans())
+        is_recovered = not file and self._offer(unsaved_work())
         recent = [path for path in self._preferences.recent[:1] if path.exists()]
         if not (is_recovered or (self.open(file) if file else any(map(self._open, recent)))):
             self._open(FIRST_EXAMPLE)
-        if orphans():
-            self.notices.post("orphans", "Work that was never saved is kept under File > Recover.")
+        if unsaved_work():
+            self.notices.post(
+                "unsaved_work", "Work that was never saved is kept under File > Recover."
+            )
 
     @Slot()
     def new(self) -> None:
@@ -98,7 +100,7 @@ class FileMenu(QObject):
         if not self._open(name):
             return False
         if path := self._document.project.path:
-            self._offer(o for o in orphans() if o.path and o.path.resolve() == path.resolve())
+            self._offer(o for o in unsaved_work() if o.path and o.path.resolve() == path.resolve())
         return True
 
     def _open(self, name: str | Path) -> bool:
@@ -131,55 +133,55 @@ class FileMenu(QObject):
         return dialogs.folder_of(self._document.project.path, *self._preferences.recent)
 
     @Slot()
-    def _list_orphans(self) -> None:
+    def _list_unsaved(self) -> None:
         self.recover.clear()
-        for orphan in (found := orphans()):
-            title = f"{orphan.name}, {orphan.time:%d %B %Y, %H:%M}".replace("&", "&&")
-            self.recover.addAction(title).setData(str(orphan.file))
+        for work in (found := unsaved_work()):
+            title = f"{work.name}, {work.time:%d %B %Y, %H:%M}".replace("&", "&&")
+            self.recover.addAction(title).setData(str(work.file))
         if not found:
             self.recover.addAction("No unsaved work was left by a crash").setEnabled(False)
 
     @Slot(QAction)
     def _recover_entry(self, action: QAction) -> None:
-        self.notices.post("orphans", "")
-        self._offer(orphan for orphan in orphans() if str(orphan.file) == action.data())
+        self.notices.post("unsaved_work", "")
+        self._offer(work for work in unsaved_work() if str(work.file) == action.data())
 
-    def _offer(self, found: Iterable[Orphan]) -> bool:
-        """Whether one of these was recovered."""
-        return any(self.autosave.offer(orphan, self.may_leave) for orphan in found)
+    def _offer(self, found: Iterable[UnsavedWork]) -> bool:
+        """Offer these copies in turn, and return whether one was recovered."""
+        return any(self.autosave.offer(work, self.may_leave) for work in found)
 
     @Slot()
-    def _show_trouble(self) -> None:
-        path, trouble = self._document.project.path, self.home.trouble
+    def _show_problem(self) -> None:
+        path, problem = self._document.project.path, self.watcher.problem
         choices: dict[str, Choices] = {
             "changed": {"Load That Version": self._reload, "Keep Mine…": self.save},
             "missing": {"Find It…": self._find_moved},
         }
-        text = f"{path.name} {_TROUBLES[trouble]}" if path and trouble else ""
-        self.notices.post("file", text, {**choices.get(trouble, {}), SAVE_AS: self.save_as})
+        text = f"{path.name} {_PROBLEMS[problem]}" if path and problem else ""
+        self.notices.post("file", text, {**choices.get(problem, {}), SAVE_AS: self.save_as})
 
     @Slot()
     def _reload(self) -> None:
         try:
-            self.home.reload()
+            self.watcher.reload()
         except FileError as error:
             dialogs.show_error(self._window, dialogs.in_words(error))
 
     @Slot()
     def _say_reloaded(self) -> None:
-        if not self.home.trouble:
+        if not self.watcher.problem:
             text = "The file was changed elsewhere and has been loaded again. Undo takes that back."
             self.notices.post("file", text)
 
     @Slot()
     def _find_moved(self) -> None:
-        """The project gets a new home, and keeps its unsaved changes."""
+        """Ask where the file has moved to, and keep the unsaved changes."""
         before = self._document.project
         assert before.path
         kinds = f"The moved file (*{before.path.suffix})"
         if path := dialogs.file_to_open(self._window, Path.home(), kinds):
             self._document.move_to(path.absolute())
-            self.home.follow(self.home.known)
+            self.watcher.follow(self.watcher.known)
             self._preferences.remember(path.absolute())
             self.moved.emit(before)
 
@@ -188,10 +190,10 @@ class FileMenu(QObject):
         path = self._document.project.path
         if not path or path.suffix.lower() != SUFFIX:
             return self.save_as()
-        if trouble := self.home.look():
-            anyway = {"changed": ["Overwrite"], "missing": ["Save It There Again"]}.get(trouble, [])
+        if problem := self.watcher.look():
+            anyway = {"changed": ["Overwrite"], "missing": ["Save It There Again"]}.get(problem, [])
             answer = dialogs.ask(
-                self._window, f"{path.name} {_TROUBLES[trouble]}", [SAVE_AS, *anyway]
+                self._window, f"{path.name} {_PROBLEMS[problem]}", [SAVE_AS, *anyway]
             )
             if answer not in anyway:
                 return answer == SAVE_AS and self.save_as()
@@ -200,7 +202,7 @@ class FileMenu(QObject):
     @Slot()
     def save_as(self) -> bool:
         suggestion = self.folder() / f"{self._document.project.name}{SUFFIX}"
-        if self.home.trouble in ("shared", "changed"):
+        if self.watcher.problem in ("shared", "changed"):
             suggestion = unused(suggestion)
         path = dialogs.file_to_save(self._window, suggestion, f"Projects (*{SUFFIX})")
         return path is not None and self._write(path)
@@ -208,13 +210,13 @@ class FileMenu(QObject):
     def _write(self, path: Path) -> bool:
         try:
             before = self._document.as_shown()
-            with self.home.claiming(path):
+            with self.watcher.locking(path):
                 saved = save_project(before, path)
         except WorkbenchError as error:
             dialogs.show_error(self._window, dialogs.in_words(error))
             return False
         self._document.saved_as(saved)
-        self.home.follow()
+        self.watcher.follow()
         remove_drafts(path)
         self._preferences.remember(path.absolute())
         if saved.path != before.path:
@@ -236,6 +238,6 @@ class FileMenu(QObject):
         self._runner.stop_and_wait()
         if closing:
             self.autosave.discard()
-            self.home.release()
+            self.watcher.release()
             self._document.background.close()
         return True

@@ -16,7 +16,7 @@ _ONE_LINE = 140  # Characters.
 
 
 class Notices(QToolBar):
-    """It shows the newest notice. Each topic has at most one."""
+    """A bar that shows the newest notice. Each topic has at most one."""
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__("Notices", window, movable=False)
@@ -28,7 +28,7 @@ class Notices(QToolBar):
         self.hide()
 
     def post(self, topic: str, text: str, choices: Choices | None = None) -> None:
-        """No text withdraws the topic's notice."""
+        """Show a notice, or with no text, withdraw the topic's notice."""
         self._waiting.pop(topic, None)
         if text:
             self._waiting[topic] = text, choices or {}

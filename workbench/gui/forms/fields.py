@@ -18,7 +18,7 @@ _SWITCH_WORDS = {"t": True, "on": True, "yes": True, "nil": False, "off": False,
 
 
 def kinds_of(annotation: Any) -> set[Any]:
-    """The plain types in an annotation: `bool | Annotated[int, ...]` gives bool and int."""
+    """Return the plain types in an annotation: `bool | Annotated[int, ...]` gives bool and int."""
     if get_origin(annotation) in (tuple, dict, Literal):
         return {get_origin(annotation)}
     inner = getattr(annotation, "__origin__", None) if hasattr(annotation, "__metadata__") else None
@@ -58,7 +58,7 @@ def from_text(text: str, field: FieldInfo) -> Any:
 
 
 def short_default(field: FieldInfo) -> str:
-    """What an empty entry means, if its description says so in a word."""
+    """Return what an empty entry means, if its description says so in a word."""
     found = re.search(r"By default, (\w+)\.", field.description or "")
     return found[1] if found else ""
 
@@ -141,7 +141,7 @@ Field = LineField | ChoiceField | ListField
 
 
 def field_for(field: FieldInfo) -> Field | None:
-    """None for a setting that no single widget can show."""
+    """Return the widget that edits a setting, or None if no single widget can show it."""
     kinds = kinds_of(field.annotation)
     if kinds == {Literal}:
         return ChoiceField({choice: choice for choice in get_args(field.annotation)})

@@ -31,7 +31,7 @@ _TIMING_FIRST = (
 )
 
 
-class Page(QScrollArea):
+class FormPage(QScrollArea):
     def fill(self, *parts: QWidget) -> None:
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -47,7 +47,7 @@ class OwnAgent(QGroupBox):
         self.setLayout(column(self.editor))
 
 
-class LearningPage(Page):
+class LearningPage(FormPage):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -89,7 +89,7 @@ class LearningPage(Page):
         self.problem.show_only(n for n in self.problem.fields if project.task.uses(f"learning.{n}"))
 
 
-class TimingPage(Page):
+class TimingPage(FormPage):
     """The model's text is the one source of truth, so this page reads and edits its `sgp`."""
 
     def __init__(self, document: Document) -> None:

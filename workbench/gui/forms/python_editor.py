@@ -34,7 +34,7 @@ _TOKEN = re.compile(
 _UNTRUSTED = "This program came from a file, and could do anything on this computer. Read it first."
 
 
-class Subject(NamedTuple):
+class CodeSource(NamedTuple):
     """Which Python of a project is edited. `text` gives None where there is none to show."""
 
     title: str
@@ -44,14 +44,14 @@ class Subject(NamedTuple):
     diagnose: Callable[[str], tuple[Diagnostic, ...]]
 
 
-TASK = Subject(
+TASK = CodeSource(
     "The Python task",
     lambda project: project.task.code,
     lambda project, text: project.with_task({"python": text}),
     lambda project: project.needs_trust,
     diagnose,
 )
-AGENT = Subject(
+AGENT = CodeSource(
     "The Python agent",
     lambda project: project.agent_code or TEMPLATE,
     # No code at all would bring the template back under the user's hands.
@@ -110,11 +110,11 @@ class _Source(QPlainTextEdit):
 class PythonEditor(QWidget):
     """What the user types into code that may run may run too. What comes from a file may not."""
 
-    def __init__(self, document: Document, subject: Subject = TASK) -> None:
+    def __init__(self, document: Document, code_source: CodeSource = TASK) -> None:
         super().__init__()
-        self._document, self._subject, self._shown = document, subject, ""
+        self._document, self._code_source, self._shown = document, code_source, ""
         self.source = _Source(document)
-        self.source.setAccessibleName(subject.title)
+        self.source.setAccessibleName(code_source.title)
         self.status, self.complaint = Label(colour="muted", wrap=False), Label(colour="red")
         self.warning = Label(_UNTRUSTED, "orange")
         self.allow, self.load = button("Allow It to Run", self._allow), button("Load…", self._load)
@@ -143,7 +143,7 @@ class PythonEditor(QWidget):
             return
         project, text = self._document.project, self.source.toPlainText()
         try:
-            changed = self._subject.changed(project, text)
+            changed = self._code_source.changed(project, text)
         except WorkbenchError as error:
             self._document.set_fault(self, str(error))
             return self.complaint.say(str(error))
@@ -152,15 +152,15 @@ class PythonEditor(QWidget):
         self.source.document().setModified(False)
         self._document.become(
             changed
-            if self._subject.needs_trust(project)
-            else changed.trusting(self._subject.text(changed) or ""),
+            if self._code_source.needs_trust(project)
+            else changed.trusting(self._code_source.text(changed) or ""),
             typed=True,
         )
 
     @Slot()
     def _show(self) -> None:
         project = self._document.project
-        written = self._subject.text(project)
+        written = self._code_source.text(project)
         if (text := written or "") != self._shown:
             self._shown, cursor = text, self.source.textCursor().position()
             self.source.setPlainText(text)
@@ -170,8 +170,8 @@ class PythonEditor(QWidget):
             place.setPosition(min(cursor, self.source.document().characterCount() - 1))
             self.source.setTextCursor(place)
         for each in (self.warning, self.allow):
-            each.setVisible(self._subject.needs_trust(project))
-        found = self._subject.diagnose(text)[:1] if written is not None else ()
+            each.setVisible(self._code_source.needs_trust(project))
+        found = self._code_source.diagnose(text)[:1] if written is not None else ()
         self.complaint.say("".join(f"Line {each.line}: {each.message}" for each in found))
         self.source.setExtraSelections([self._tinted(each.line) for each in found])
         self._show_place()
@@ -198,6 +198,6 @@ class PythonEditor(QWidget):
         project = self._document.project
         if path := dialogs.file_to_open(self, dialogs.folder_of(project.path), "Python (*.py)"):
             try:
-                self._document.become(self._subject.changed(project, read_text(path)))
+                self._document.become(self._code_source.changed(project, read_text(path)))
             except WorkbenchError as error:
                 dialogs.show_error(self, dialogs.in_words(error))

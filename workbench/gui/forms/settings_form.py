@@ -17,7 +17,7 @@ from workbench.settings import unit_of
 
 
 class SettingsForm(QGroupBox):
-    """`read` finds the group in a project; `write` returns a project with one setting changed."""
+    """A form of settings. `read` finds them in a project, and `write` changes one of them."""
 
     def __init__(
         self,

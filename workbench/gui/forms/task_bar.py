@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.forms.buttons import menu_button, tighten
-from workbench.gui.widgets import Label, button, row
+from workbench.gui.widgets import Label, button, menu_button, row, tighten
 from workbench.names import free_name
 from workbench.tasks.python.source import TEMPLATE
 from workbench.tasks.python.task import PythonTask
@@ -58,7 +57,10 @@ class TaskBar(QWidget):
         return name
 
     def _set_tasks(self, tasks: Mapping[str, Task], chosen: str, renamed: bool = False) -> None:
-        """The curriculum follows a task that is renamed, and drops one that is deleted."""
+        """Replace the tasks.
+
+        The curriculum follows one that is renamed, and drops a deleted one.
+        """
         earlier = self._document.project.settings.training.curriculum
         curriculum = [n if n in tasks else chosen for n in earlier if n in tasks or renamed]
         if chosen and not tasks[chosen].uses("training.curriculum"):

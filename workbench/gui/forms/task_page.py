@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from workbench.gui.document import Document
-from workbench.gui.forms.pages import Page
+from workbench.gui.forms.pages import FormPage
 from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.forms.task_bar import TaskBar
 from workbench.gui.forms.trial_order import TrialOrder
@@ -42,7 +42,7 @@ class TaskPage(QWidget):
             self.form,
             *(self._form(title, list(names)) for title, names in _GROUPS.items()),
         ]
-        self.settings, self.order, self._side = Page(), TrialOrder(document), QTabWidget()
+        self.settings, self.order, self._side = FormPage(), TrialOrder(document), QTabWidget()
         self.settings.fill(*self.forms)
         self.settings.parts.setStretch(len(self.forms), 1)
         self._side.addTab(self.settings, "Settings")
@@ -67,7 +67,7 @@ class TaskPage(QWidget):
 
     @cached_property
     def content(self) -> "TaskTabs":
-        """It is built when first needed, so that the window opens sooner."""
+        """The tables and editors. They are built when first needed, so the window opens sooner."""
         from workbench.gui.forms.task_tabs import TaskTabs
 
         content = TaskTabs(self._document)

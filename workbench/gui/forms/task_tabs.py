@@ -112,7 +112,7 @@ class TaskTabs(QWidget):
 
     @Slot(object)
     def _reveal(self, before: Project) -> None:
-        """What was undone comes into sight."""
+        """Bring what was undone or redone into sight."""
         now = self._document.project
         for name, lexicon in now.settings.lexicons.items():
             if lexicon != before.settings.lexicons.get(name):

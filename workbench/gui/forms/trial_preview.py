@@ -27,7 +27,7 @@ def pages_of(task: ModelTask, shown: Screen) -> list[Page]:
 
 
 def _captions(page: Page, is_if_wrong: bool) -> tuple[str, str]:
-    """What it is, and what ends it."""
+    """Return a page's captions: what it is, and what ends it."""
     what: str = page.kind if page.kind != "screen" else ""
     if page.screen.say:
         what = f"correct words: {page.screen.say}"

@@ -11,11 +11,10 @@ from workbench.exchange.tables.headings import slot_name
 from workbench.exchange.tables.numbers import read_number
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.forms.buttons import menu_button, tighten
 from workbench.gui.tables.grid_model import GridModel
 from workbench.gui.tables.grid_view import GridView
 from workbench.gui.tables.sheets import Column, Sheet
-from workbench.gui.widgets import Label, button, column, row
+from workbench.gui.widgets import Label, button, column, menu_button, row, tighten
 
 
 class Grid(QWidget):

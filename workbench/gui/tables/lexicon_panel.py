@@ -9,18 +9,17 @@ from workbench.exchange.tables.exporting import lexicon_table
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.export import ExportButton
-from workbench.gui.forms.buttons import tighten
-from workbench.gui.forms.pages import Page
+from workbench.gui.forms.pages import FormPage
 from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
-from workbench.gui.widgets import Label, Panel, button, column, row, split
+from workbench.gui.widgets import Label, Panel, button, column, row, split, tighten
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon
-from workbench.project.lexicon_summary import chunk_text, strength_text
+from workbench.project.lexicon_chunks import chunk_text, strength_text
 from workbench.tables import Table
 
 _PROMISE = (
@@ -64,7 +63,7 @@ class LexiconPanel(QWidget):
         )
         self.chunk, self.strength = Label(), Label()
         self.chunk.setFont(theme.code_font())
-        side = Page()
+        side = FormPage()
         side.fill(self.form, self.chunk, self.strength)
         self.splitter = split({self.words: 700, side: 400})
         self._panel = Panel(_PROMISE, self.splitter)

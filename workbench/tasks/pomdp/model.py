@@ -21,12 +21,12 @@ class Pomdp:
     discount: float
     start: Array  # [s]
     transitions: Array  # T[a, s, t]
-    sightings: Array  # O[a, t, o]
+    emissions: Array  # O[a, t, o]
     rewards: Array  # R[a, s, t, o]. An axis on which they do not depend has length 1.
     ends: Array  # [a, t]: whether such a step ends the episode.
 
     def ending(self, states: Sequence[int], actions: Sequence[int]) -> Self:
-        """The same, with episodes that end on reaching these states or taking these actions."""
+        """Return a copy whose episodes end on reaching these states or taking these actions."""
         ends = np.zeros_like(self.ends)
         ends[:, list(states)] = ends[list(actions), :] = True
         return replace(self, ends=ends)
@@ -41,20 +41,20 @@ class Pomdp:
         """R[a, s], averaged over where the step leads and what is seen there."""
         on_arrival = self.rewards[..., 0]
         if self.rewards.shape[3] > 1:
-            on_arrival = np.einsum("asto,ato->ast", self.rewards, self.sightings)
+            on_arrival = np.einsum("asto,ato->ast", self.rewards, self.emissions)
         return np.einsum("ast,ast->as", self.transitions, on_arrival)
 
     def believe(self, belief: Array, action: int, observation: int) -> Array:
-        """The belief over states after a step that did not end the episode."""
-        following = (belief @ self.continuing[action]) * self.sightings[action, :, observation]
+        """Return the belief over states after a step that did not end the episode."""
+        following = (belief @ self.continuing[action]) * self.emissions[action, :, observation]
         total = following.sum()
         if total == 0:  # The true state had become too unlikely for a float to hold.
-            following = self.sightings[action, :, observation]
+            following = self.emissions[action, :, observation]
             total = following.sum()
         return following / total
 
 
 def draw(chances: Array, uniform: float) -> int:
-    """The index that a uniform random number picks. One with no chance is never picked."""
+    """Return the index that a uniform random number picks. One with no chance is never picked."""
     cumulative = chances.cumsum()
     return int(cumulative.searchsorted(uniform * cumulative[-1], "right"))

@@ -8,10 +8,9 @@ from pydantic import field_validator
 
 from workbench.errors import Diagnostic, SettingError
 from workbench.settings import setting
-from workbench.tasks.pomdp.header import Axis
 from workbench.tasks.pomdp.model import Pomdp
-from workbench.tasks.pomdp.pbvi import UNDISCOUNTED, solve
-from workbench.tasks.pomdp.reader import read_pomdp
+from workbench.tasks.pomdp.reader import Axis, read_pomdp
+from workbench.tasks.pomdp.solver import UNDISCOUNTED, solve
 from workbench.tasks.pomdp.tokens import PomdpError
 from workbench.tasks.task import Task
 
@@ -51,7 +50,7 @@ class PomdpTask(Task):
         return "A POMDP has no trials to simulate. Choose another task."
 
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        """Reading stops at the first fault, so there is at most one."""
+        """Return at most one problem, as reading stops at the first fault."""
         try:
             if _read(self.pomdp).discount < 1:
                 return ()

@@ -26,7 +26,7 @@ def random_machine(pomdp: Pomdp) -> Machine:
 
 
 def exact_value(pomdp: Pomdp, machine: Machine) -> float:
-    """The expected discounted return from the start, with no step cap. It solves
+    """Return the expected discounted return from the start, with no step cap. It solves
 
     X[s,i] = sum_a pi[i,a] (R[a,s] + g sum_{t,o,j} C[a,s,t] O[a,t,o] W[a,o,i,j] X[t,j]).
     """
@@ -35,7 +35,7 @@ def exact_value(pomdp: Pomdp, machine: Machine) -> float:
         problem = f"A policy with {len(mu)} regions or actions is too large to value on this POMDP."
         raise WorkbenchError(f"{problem} Use fewer of them, or fewer states.")
     rewards = pomdp.expected_rewards.T @ pi.T
-    moves = pomdp.discount * np.einsum("ato,aoij,ia->atij", pomdp.sightings, W, pi, optimize=True)
+    moves = pomdp.discount * np.einsum("ato,aoij,ia->atij", pomdp.emissions, W, pi, optimize=True)
     solve = _solve_directly if rewards.size <= _MOST_DIRECT else _solve_iteratively
     values = solve(pomdp.continuing, moves, rewards.ravel()).reshape(rewards.shape)
     return float(pomdp.start @ values @ mu)

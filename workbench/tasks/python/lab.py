@@ -1,23 +1,78 @@
-"""All that a Python task is given. Its times are the model's, in seconds."""
+"""Runs a Python task beside a model, and gives it the `lab` through which it acts."""
 
-from collections.abc import Awaitable, Generator
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from numbers import Integral, Real
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from workbench.engine.clock import ms
+import numpy as np
+
+from workbench.engine import Simulation
+from workbench.engine.clock import MAX, ms
 from workbench.engine.goal import Goal
-from workbench.engine.simulation import LONGEST_RUN_S, Simulation
-from workbench.language.values import Slots
+from workbench.engine.simulation import LONGEST_RUN_S
+from workbench.engine.trace import LOW
+from workbench.errors import SimulationError
+from workbench.language.values import TRUE, Slots, Text, Value, single
 from workbench.settings import validate
-from workbench.tasks.python.values import Symbol, to_cell, to_model
-from workbench.tasks.screens import Item
+from workbench.tasks.pages import Page, features_of
+from workbench.tasks.presenter import Presenter
+from workbench.tasks.python.source import CHECK, FILE_NAME, LoopTimeout, LoopTimer, compiled
+from workbench.tasks.records import Row
+from workbench.tasks.screens import Item, Screen
+from workbench.tasks.task import ModelTask
+from workbench.tasks.trees import StructureSlots
 
-if TYPE_CHECKING:
-    from workbench.tasks.python.presenter import PythonPresenter
+_LISP = "lisp_"
+_MOST_PAUSES_IN_AN_INSTANT = 10_000
+
+
+class Symbol(str):
+    """A bare word of the model, such as a chunk's name. Any other `str` is a Lisp string."""
+
+
+def to_python(value: Value) -> Any:
+    match value:
+        case Text():
+            return value.spelling
+        case str():
+            return True if value == TRUE else Symbol(value.lower())
+        case tuple():
+            return [to_python(item) for item in value]
+    return value
+
+
+def to_model(value: Any) -> Value:
+    match value:
+        case None | bool() | np.bool_():
+            return TRUE if value else None
+        case Symbol():
+            return None if value.upper() == "NIL" else value.upper()
+        case str():
+            return Text(value)
+        case Integral():
+            return int(value)
+        case Real():
+            return single(float(value))
+        case list() | tuple():
+            return tuple(map(to_model, value)) or None
+    raise TypeError(f"A model cannot hold {value!r:.60}. Give it text, a number or a list.")
+
+
+def to_cell(value: Any) -> str | int | float | None:
+    """Return a value for a trial table. True and False are 1 and 0, so their mean is a share."""
+    if isinstance(value, Integral | np.bool_):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value) if np.isfinite(float(value)) else None
+    return None if value is None else str(value)
 
 
 class Response(NamedTuple):
-    """Both are None after a time-out."""
+    """A response and its time in seconds. Both are None after a time-out."""
 
     value: Any
     rt: float | None
@@ -36,6 +91,8 @@ class Pause:
 
 
 class Lab:
+    """All that a Python task is given. Its times are the model's, in seconds."""
+
     symbol = Symbol
 
     def __init__(self, presenter: "PythonPresenter", simulation: Simulation, seed: int) -> None:
@@ -72,15 +129,15 @@ class Lab:
         return self._pause("", float(seconds))
 
     def key(self, timeout: float | None = None) -> Awaitable[Response]:
-        """The next key, and how long it took."""
+        """Wait for the next key. Return it, and how long it took."""
         return self._pause("key", timeout)
 
     def speech(self, timeout: float | None = None) -> Awaitable[Response]:
-        """The next words spoken aloud, and how long they took to begin."""
+        """Wait for the next words spoken aloud. Return them, and how long they took to begin."""
         return self._pause("speech", timeout)
 
     def click(self, timeout: float | None = None) -> Awaitable[Response]:
-        """The x and y of the next click, and how long it took."""
+        """Wait for the next click. Return its x and y, and how long it took."""
         return self._pause("click", timeout)
 
     def record(self, **columns: Any) -> None:
@@ -120,3 +177,139 @@ def _slot(name: str) -> str:
 def _chunk(slots: dict[str, Any]) -> Slots:
     values = {_slot(name).upper(): to_model(value) for name, value in slots.items()}
     return {slot: value for slot, value in values.items() if value is not None}
+
+
+class PythonPresenter(Presenter):
+    """The task's text is run afresh for each episode, so that none can affect the next."""
+
+    def __init__(
+        self, task: ModelTask, simulation: Simulation, ends: bool, structure_slots: StructureSlots
+    ) -> None:
+        super().__init__(task, simulation, ends, structure_slots)
+        self._code, self._timer = compiled(task.code or ""), LoopTimer()
+        self._page = None
+        self._rows: list[Row] = []
+        self._verdicts: list[tuple[str, bool]] = []
+        self._running: Coroutine[Pause, Response | None, object] | None = None
+        self._awaited = ""
+        self._since_ms = self._pauses_in_instant = 0
+        simulation.motor.on_click = lambda x, y: self._respond("click", (x, y))
+
+    @property
+    def pays(self) -> bool:
+        return True
+
+    @property
+    def is_over(self) -> bool:
+        return self._running is None
+
+    @property
+    def draws(self) -> bool:
+        return True
+
+    def every_feature(self) -> None:
+        return None
+
+    def rows(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def verdicts(self) -> Iterator[tuple[str, bool]]:
+        return iter(self._verdicts)
+
+    def start(self, random: np.random.Generator | None = None) -> None:
+        if self._running:
+            with self._explained():
+                self._running.close()
+        self._forget()
+        self._page, self._rows, self._verdicts, self._awaited = None, [], [], ""
+        self._since_ms, self._pauses_in_instant = self._clock.now, 0
+        self.screen, self.trials = 0, 1  # Until it ends, one more answer is owed.
+        self._lab = Lab(self, self._simulation, int(random.integers(2**63)) if random else 0)
+        names: dict[str, Any] = {"__name__": "task", "print": self._print, CHECK: self._timer.check}
+        with self._explained():
+            exec(self._code, names)
+            self._running = names["task"](self._lab)
+        for name, function in names.items():
+            if name.startswith(_LISP) and callable(function):
+                lisp_name = name.removeprefix(_LISP).replace("_", "-").upper()
+                self._simulation.core.lisp.supplied[lisp_name] = partial(self._call, function)
+        self._resume(None)
+
+    def display(self, items: Sequence[Item]) -> None:
+        screen = Screen.model_construct(also=tuple(items))
+        features = features_of(self.task, screen, self._vision.distance, self.symbolic)
+        self._page = Page(screen, features, 0, None)
+        self.screen += 1
+        self._vision.show(features)
+
+    def record(self, row: Row) -> None:
+        self._rows.append({"trial": len(self._rows) + 1, "condition": ""} | row)
+        if (is_right := row.get("correct")) is not None:
+            self.trials += 1
+            self._score(bool(is_right))
+            shown = " ".join(text for text, *_ in self.on_screen())
+            self._verdicts.append((str(row.get("stimulus") or shown), bool(is_right)))
+
+    def _on_key(self, key: str) -> None:
+        self.presses.append((self._clock.now, key))
+        self._respond("key", key)
+
+    def _on_speech(self, words: str) -> None:
+        self.utterances.append((self._clock.now, words))
+        self._respond("speech", words)
+
+    def _respond(self, kind: str, value: Any) -> None:
+        if kind == self._awaited:
+            self._clock.cancel(self._timeout)
+            self._resume(Response(value, (self._clock.now - self._since_ms) / 1000))
+
+    def _resume(self, response: Response | None) -> None:
+        clock = self._clock
+        self._pauses_in_instant = self._pauses_in_instant + 1 if clock.now == self._since_ms else 0
+        if self._pauses_in_instant > _MOST_PAUSES_IN_AN_INSTANT:
+            problem = f"The Python task keeps waiting at {clock.now / 1000} s and no time passes."
+            raise SimulationError(f"{problem} Wait for longer than 0 seconds.")
+        self._awaited, self._timeout, self._since_ms = "", None, clock.now
+        if pause := self._next_pause(response):
+            self._awaited = pause.kind
+            if pause.limit_ms is not None:
+                self._timeout = clock.after(pause.limit_ms, self._resume, Response(None, None), MAX)
+        else:
+            self._running = None
+            self.trials -= 1
+            if self._ends and self.timeout_ms:
+                clock.after(self.timeout_ms, self._end, None, MAX)
+
+    def _next_pause(self, response: Response | None) -> Pause | None:
+        assert self._running is not None
+        with self._explained():
+            try:
+                pause = self._running.send(response)
+            except StopIteration:
+                self._lab.check_awaited()
+                return None
+            if not isinstance(pause, Pause):
+                raise TypeError("Only the lab can be awaited. Use lab.wait or lab.key.")
+        self._lab.unawaited = None
+        return pause
+
+    def _call(self, function: Callable[..., Any], *arguments: Value) -> Value:
+        with self._explained():
+            return to_model(function(self._lab, *map(to_python, arguments)))
+
+    def _print(self, *values: object, sep: str = " ", **_: object) -> None:
+        self._clock.log(LOW, "", sep.join(map(str, values)))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        self._timer.start()
+        try:
+            yield
+        except (Exception, SystemExit, LoopTimeout) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == FILE_NAME]
+            place = f"Line {lines[-1]} of" if lines else "In"
+            cause = f"{type(error).__name__}: {error}"
+            raise SimulationError(
+                f"{place} the Python task, at {self._simulation.time} s: {cause:.500}"
+            ) from None

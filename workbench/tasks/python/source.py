@@ -1,14 +1,17 @@
-"""The text of a Python task, as far as it can be known without running it."""
+"""Checks and compiles the text of a Python task, so that an endless loop in it can be ended."""
 
 import ast
 import warnings
 from functools import lru_cache
+from math import inf
+from time import monotonic
 from types import CodeType
 
 from workbench.errors import Diagnostic, WorkbenchError
-from workbench.tasks.python.loops import add_checks
 
 FILE_NAME = "<task>"
+LONGEST_TURN_S = 10.0  # Of the task's own code, before the model goes on.
+CHECK = "__in_time__"  # The name under which the task's loops find `LoopTimer.check`.
 
 TEMPLATE = """\
 async def task(lab):
@@ -55,7 +58,7 @@ def _read(source: str) -> tuple[CodeType | None, tuple[Diagnostic, ...]]:
 
 
 def diagnose(source: str) -> tuple[Diagnostic, ...]:
-    """By the lines of the task's own text."""
+    """Return the problems in a task's Python, by the lines of that text."""
     return _read(source)[1]
 
 
@@ -65,3 +68,37 @@ def compiled(source: str) -> CodeType:
         fault = diagnostics[0]
         raise WorkbenchError(f"Line {fault.line} of the Python task: {fault.message}")
     return code
+
+
+class LoopTimeout(BaseException):
+    """Ends a loop that has gone on too long. It is no `Exception`, so the task cannot catch it."""
+
+
+class LoopTimer:
+    def __init__(self) -> None:
+        self._due = inf
+
+    def start(self) -> None:
+        self._due = monotonic() + LONGEST_TURN_S
+
+    def check(self) -> bool:
+        if monotonic() > self._due:
+            raise LoopTimeout(
+                f"This loop is still going after {LONGEST_TURN_S:g} seconds."
+                " Let it end, or await lab.wait or lab.key inside it."
+            )
+        return True
+
+
+def add_checks(tree: ast.Module) -> ast.Module:
+    """Make every loop and comprehension call `CHECK` each time round."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.While | ast.For | ast.AsyncFor):
+            node.body.insert(0, ast.copy_location(ast.Expr(_call()), node))
+        elif isinstance(node, ast.comprehension):
+            node.ifs.insert(0, ast.copy_location(_call(), node.iter))
+    return ast.fix_missing_locations(tree)
+
+
+def _call() -> ast.Call:
+    return ast.Call(ast.Name(CHECK, ast.Load()), [], [])

@@ -16,7 +16,7 @@ from workbench.errors import WorkbenchError
 from workbench.learning.agents.custom.packing import pack
 from workbench.learning.agents.custom.source import FILE_NAME, NO_CLASS, compiled, read
 from workbench.learning.interface import Interface, Observation
-from workbench.tasks.python.loops import CHECK, Overdue
+from workbench.tasks.python.source import CHECK, LoopTimeout
 
 LONGEST_CALL_S = 60.0  # Nothing can stop a run while the user's code has the turn.
 
@@ -35,7 +35,9 @@ class _Deadline:
 
     def check(self) -> bool:
         if monotonic() > self.due:
-            raise Overdue(f"This loop is still going after {LONGEST_CALL_S:g} seconds. Let it end.")
+            raise LoopTimeout(
+                f"This loop is still going after {LONGEST_CALL_S:g} seconds. Let it end."
+            )
         return True
 
 
@@ -113,12 +115,12 @@ class Instance:
         self._deadline.due = monotonic() + LONGEST_CALL_S
         try:
             return function(*arguments)
-        except (Exception, SystemExit, Overdue) as error:
+        except (Exception, SystemExit, LoopTimeout) as error:
             self.has_failed = True
             frames = traceback.walk_tb(error.__traceback__)
             lines = [line for frame, line in frames if frame.f_code.co_filename == FILE_NAME]
             place = f"Line {lines[-1]} of the agent" if lines else f"{what} failed"
-            kind = "" if isinstance(error, Overdue) else f"{type(error).__name__}: "
+            kind = "" if isinstance(error, LoopTimeout) else f"{type(error).__name__}: "
             raise AgentError(f"{place}: {kind}{error!s:.500}") from None
         finally:
             self._deadline.due = inf

@@ -7,7 +7,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from workbench.errors import Diagnostic, WorkbenchError
-from workbench.tasks.python.loops import add_checks
+from workbench.tasks.python.source import add_checks
 
 FILE_NAME = "<agent>"
 

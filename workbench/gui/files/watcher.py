@@ -1,4 +1,4 @@
-"""Watches the file that the open project came from, and holds the claim on it."""
+"""Watches the file that the open project came from, and holds the lock on it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,25 +13,25 @@ from workbench.errors import FileError
 from workbench.files import read_text
 from workbench.gui.document import Document
 from workbench.project import SUFFIX, open_project
-from workbench.project.sharing import Claim, text_on_disk
+from workbench.project.locking import WriteLock, text_on_disk
 
-Trouble = Literal["", "shared", "changed", "missing"]
+FileProblem = Literal["", "shared", "changed", "missing"]
 
 _POLL_MS = 1000  # The systems' own watchers miss changes on network drives.
 
 
-class HomeFile(QObject):
-    trouble_changed = Signal()
+class FileWatcher(QObject):
+    problem_changed = Signal()
     reloaded = Signal()
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document = document
-        self._claim: Claim | None = None
+        self._lock: WriteLock | None = None
         self._stamp: object = None
-        self._found: Trouble = ""  # At that stamp.
+        self._found: FileProblem = ""  # At that stamp.
         self.known = ""  # The file's text, when it was last opened or saved here.
-        self.trouble: Trouble = ""
+        self.problem: FileProblem = ""
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         document.opened.connect(self._adopt)
@@ -41,50 +41,56 @@ class HomeFile(QObject):
         self.follow()
 
     def follow(self, known: str | None = None) -> None:
-        """The document has just been opened from its file, or saved to it."""
+        """Start watching afresh, after the document was opened from its file or saved to it."""
         project = self._document.project
         self.known = text_on_disk(project) if known is None else known
-        if not (self._claim and self._claim.path == project.path):
+        if not (self._lock and self._lock.path == project.path):
             self.release()
             is_project = project.path and project.path.suffix.lower() == SUFFIX
-            self._claim = Claim(project.path) if project.path and is_project else None
+            self._lock = WriteLock(project.path) if project.path and is_project else None
         self._timer.start()
         self.look()
-        self.trouble_changed.emit()  # What was said of another file no longer holds.
+        self.problem_changed.emit()  # What was said of another file no longer holds.
 
     def release(self) -> None:
         self._timer.stop()
-        if self._claim:
-            self._claim.release()
-        self._claim = None
+        if self._lock:
+            self._lock.release()
+        self._lock = None
 
     @contextmanager
-    def claiming(self, path: Path) -> Iterator[None]:
-        """For writing to any file. Raises `FileError` if another window has it."""
-        own = self._claim if self._claim and self._claim.path.resolve() == path.resolve() else None
-        claim = own or Claim(path)
-        if not claim.take():
+    def locking(self, path: Path) -> Iterator[None]:
+        """Hold the lock on any file while it is written.
+
+        Raises `FileError` if another window has it.
+        """
+        own = self._lock if self._lock and self._lock.path.resolve() == path.resolve() else None
+        lock = own or WriteLock(path)
+        if not lock.acquire():
             raise FileError(path, "Another window has this file open. Choose another name.")
         try:
             yield
         finally:
             if not own:
-                claim.release()
+                lock.release()
 
-    def look(self, closely: bool = True) -> Trouble:
-        """Unless it looks `closely`, it trusts a file whose time and size are as before."""
+    def look(self, closely: bool = True) -> FileProblem:
+        """Return the file's state.
+
+        Unless `closely`, one with the same time and size is not read.
+        """
         path = self._document.project.path
         stamp = path and _stamp_of(path)
         if closely or stamp != self._stamp:
             self._stamp, self._found = stamp, self._compare(path) if path else ""
         self._document.set_stranded(bool(self._found))
-        is_shared = self._claim is not None and not self._claim.take()
-        if (trouble := "shared" if is_shared else self._found) != self.trouble:
-            self.trouble = trouble
-            self.trouble_changed.emit()
-        return self.trouble
+        is_shared = self._lock is not None and not self._lock.acquire()
+        if (problem := "shared" if is_shared else self._found) != self.problem:
+            self.problem = problem
+            self.problem_changed.emit()
+        return self.problem
 
-    def _compare(self, path: Path) -> Trouble:
+    def _compare(self, path: Path) -> FileProblem:
         try:
             return "" if read_text(path) == self.known else "changed"
         except FileError:

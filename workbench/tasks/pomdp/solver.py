@@ -54,7 +54,7 @@ def solve(pomdp: Pomdp, check_in: CheckIn = lambda: None) -> Solution:
 
 def _reachable_beliefs(pomdp: Pomdp, check_in: CheckIn) -> Array:
     """The distinct beliefs that random actions lead to."""
-    most = min(MOST_BELIEFS, isqrt(_WORK // pomdp.sightings.size))
+    most = min(MOST_BELIEFS, isqrt(_WORK // pomdp.emissions.size))
     random = Random(0)
     found = {pomdp.start.round(6).tobytes(): pomdp.start}
     for _ in range(_WALK // _RESTART):
@@ -62,7 +62,7 @@ def _reachable_beliefs(pomdp: Pomdp, check_in: CheckIn) -> Array:
         belief = pomdp.start
         for _ in range(_RESTART):
             action = random.randrange(len(pomdp.actions))
-            chances = belief @ pomdp.continuing[action] @ pomdp.sightings[action]
+            chances = belief @ pomdp.continuing[action] @ pomdp.emissions[action]
             if random.random() >= chances.sum():  # The episode has ended.
                 break
             belief = pomdp.believe(belief, action, draw(chances, random.random()))
@@ -102,7 +102,7 @@ def _back_up(pomdp: Pomdp, beliefs: Array, vectors: Array, action: int) -> Array
     """For each belief: take the action, then follow the plan that best suits what is seen."""
     continuing = pomdp.continuing[action]
     arrivals, future = beliefs @ continuing, np.zeros_like(beliefs)
-    for seen in pomdp.sightings[action].T:
+    for seen in pomdp.emissions[action].T:
         weighted = vectors * seen
         future += weighted[(arrivals @ weighted.T).argmax(axis=1)]
     return pomdp.expected_rewards[action] + pomdp.discount * future @ continuing.T

@@ -13,7 +13,7 @@ from workbench.project.file import SUFFIX, save_project
 from workbench.project.project import Project
 
 
-class Claim:
+class WriteLock:
     """The sole right to write a file. The system ends it with the process, even in a crash.
 
     The lock is in the user's data folder, so that opening a file leaves nothing beside it.
@@ -22,13 +22,18 @@ class Claim:
     def __init__(self, path: Path) -> None:
         self.path = path
         name = sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:32]
-        self._lock = FileLock(data_folder() / "locks" / name, blocking=False, thread_local=False)
+        self._file_lock = FileLock(
+            data_folder() / "locks" / name, blocking=False, thread_local=False
+        )
 
-    def take(self) -> bool:
-        """Whether it is ours now. Where no lock can be made, work must still be saveable."""
+    def acquire(self) -> bool:
+        """Take the lock, and return whether it is ours.
+
+        Where none can be made, saving is allowed.
+        """
         try:
-            if not self._lock.is_locked:
-                self._lock.acquire()
+            if not self._file_lock.is_locked:
+                self._file_lock.acquire()
         except Timeout:
             return False
         except (OSError, NotImplementedError):
@@ -37,11 +42,11 @@ class Claim:
 
     def release(self) -> None:
         with suppress(OSError):
-            self._lock.release()
+            self._file_lock.release()
 
 
 def text_on_disk(project: Project) -> str:
-    """What a project's file held when it was opened, if the project has not been changed since."""
+    """Return the text that a freshly opened project's file holds."""
     return project.source or project.text
 
 
@@ -50,8 +55,8 @@ def write_back(before: Project, after: Project) -> None:
     if (path := before.path) is None:
         problem = f"An example cannot be changed. Copy it: workbench new NAME --from {before.name}"
         raise FileError(before.name, problem)
-    claim = Claim(path)
-    if not claim.take():
+    lock = WriteLock(path)
+    if not lock.acquire():
         remedy = "Make the change there, or close it first."
         raise FileError(path, f"The file is open in a window, and was left alone. {remedy}")
     try:
@@ -65,4 +70,4 @@ def write_back(before: Project, after: Project) -> None:
             line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
             write_atomically(path, after.model.replace("\n", line_end).encode())
     finally:
-        claim.release()
+        lock.release()
