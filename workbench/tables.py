@@ -53,6 +53,10 @@ def csv_bytes(table: Table) -> bytes:
     """Return a table as CSV, in which text is quoted and numbers are not."""
     if any(name not in (None, LINE) for name in table.index.names):  # As after `groupby`.
         table = table.reset_index(allow_duplicates=True)
+    if warnings := table.attrs.get("warnings"):  # A result's caveats, in a last column's top cell.
+        table = table.copy(deep=False)
+        cells = [" ".join(warnings), *[None] * len(table)][: len(table)]
+        table.insert(table.shape[1], "warnings", cells, allow_duplicates=True)
     # Where numbers are still text, the semicolon is what tells that 1,234 has a decimal comma.
     separator = ";" if table.attrs.get("separator") == "semicolon" else ","
     columns = (map(_cell, column_values(table, at)) for at in range(table.shape[1]))

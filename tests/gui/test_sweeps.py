@@ -78,7 +78,7 @@ def test_a_stored_sweep_is_reopened_and_resumed_with_its_own_project(user, windo
     sweeper.stored.list.setCurrentItem(sweeper.stored.list.topLevelItem(0))
     assert [(r.key, r.values.text()) for r in sweeper.form.rows] == [("gamma", "0.5, 1")]
     assert sweeper.progress.label.text().startswith("1 of 2 cells finished.")
-    assert "differs from the open one in: the model" in sweeper.progress.label.text()
+    assert "It differs in: the model" in sweeper.results.warnings.text()
     finish(user, sweeper, sweeper.resume)
     assert workbench.load_sweep(stopped.path).complete
     assert not sweeper.resume.isEnabled()

@@ -118,9 +118,7 @@ def test_a_larger_sweep_reuses_cells_but_a_changed_project_or_program_none(compu
     assert workbench.load_sweep(larger.path).as_json() == larger.as_json()
     for change in ({"gamma": 0.5}, {":lf": 0.3}, {"fresh": True}, {}):
         if not change:
-            monkeypatch.setattr(
-                "workbench.experiments.sweeps.file.installation", lambda: {"a": "2"}
-            )
+            monkeypatch.setattr("workbench.project.results.installation", lambda: {"a": "2"})
         computed.clear()
         sweep({"alpha": [0.1, 0.2]}, **change)
         assert len(computed) == 2

@@ -9,7 +9,7 @@ from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, 
 from workbench.errors import FileError
 from workbench.exchange.lisp_export import export_model, refusals
 from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
-from workbench.experiments.sweeps.file import SWEEP_SUFFIX, load_sweep
+from workbench.experiments.sweeps.file import SWEEPS, load_sweep
 from workbench.files import check_unused
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
@@ -55,7 +55,7 @@ def check(file: File, model: ModelName = None) -> None:
             read_screens(Path(file))
         elif suffix == RUNS.suffix:
             load_run(file)
-        elif suffix == SWEEP_SUFFIX:
+        elif suffix == SWEEPS.suffix:
             load_sweep(file)
         elif suffix in TABLE_SUFFIXES:
             read_table(file)

@@ -24,7 +24,7 @@ from workbench.cli.common import (
 from workbench.errors import FileError
 from workbench.experiments.sweeps import wording
 from workbench.experiments.sweeps.file import (
-    SWEEP_SUFFIX,
+    SWEEPS,
     begin_sweep,
     continue_sweep,
     load_sweep,
@@ -137,7 +137,7 @@ def sweeps(file: File, as_json: AsJson = False) -> None:
 
 
 def _is_stored(file: str) -> bool:
-    return Path(file).suffix.lower() == SWEEP_SUFFIX
+    return Path(file).suffix.lower() == SWEEPS.suffix
 
 
 def _fill(results: Sweep, pool: Workers) -> None:
@@ -156,3 +156,5 @@ def _fill(results: Sweep, pool: Workers) -> None:
 
 def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:
     print(json.dumps(results.as_json()) if as_json else wording.describe(results, measures))
+    for warning in results.warnings:
+        tell(f"warning: {warning}")

@@ -31,6 +31,22 @@ def differences(then: Project, now: Project) -> list[str]:
     return found
 
 
+def experiment_differences(then: Project, now: Project) -> list[str]:
+    """Return how `then` was, where that mattered to its participants and is not so in `now`.
+
+    Their number and their seed are left out: those change nothing but the sample.
+    """
+    old, new = then.settings, now.settings
+    found = [f"the {name}" for name in ("model", "lexicons") if dict(old)[name] != dict(new)[name]]
+    if type(task := new.tasks.get(then.task_name)) is not type(then.task) or not task:
+        return [*found, "the task"]
+    found += _changed(then.task, task.model_copy(update={"episodes": then.task.episodes}))
+    if dict(then.task)["measures"] != dict(task)["measures"]:
+        found.append("the measures or human data")
+    limit = old.experiment.time_limit
+    return found + [f"time limit {limit}"] * (limit != new.experiment.time_limit)
+
+
 def _changed(then: Settings, now: Settings) -> list[str]:
     found = []
     for name, field in type(then).model_fields.items():

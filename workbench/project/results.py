@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from workbench.jobs.installation import installation
 from workbench.project.project import Project
+from workbench.tables import Table
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -86,6 +87,12 @@ class Header(BaseModel, frozen=True, defer_build=True):
         """The starting time to the millisecond, as text that sorts by time."""
         return f"{self.started:%Y%m%d-%H%M%S}{self.started.microsecond // 1000:03}"
 
+    def with_staleness(self, text: str) -> Self:
+        """Return a copy with this caveat on a changed project, in place of any that it had."""
+        others = [caveat for caveat in self.caveats if caveat.kind != "changed"]
+        changed = [Caveat("changed", text)] if text else []
+        return self.model_copy(update={"caveats": (*changed, *others)})
+
     def file_stem(self, detail: str = "") -> str:
         """Return a name for its file, without the suffix."""
         words = "-".join(filter(None, [self.task[:40], detail, f"seed{self.seed}"]))
@@ -98,7 +105,7 @@ class Result(ABC):
     Whatever shows or exports a result's numbers shows its `warnings` with them.
     """
 
-    summary: Header
+    header: Header
     project: Project  # As it was when the result was made.
     path: Path | None  # Its file, if it is stored.
 
@@ -113,21 +120,25 @@ class Result(ABC):
     @property
     def warnings(self) -> list[str]:
         """Every caveat, in words."""
-        return self.summary.warnings
+        return self.header.warnings
 
-    def with_summary(self, **changes: Any) -> Self:
+    def with_header(self, **changes: Any) -> Self:
         """Return a copy with other values in its header."""
-        return replace(cast(Any, self), summary=self.summary.model_copy(update=changes))
+        return replace(cast(Any, self), header=self.header.model_copy(update=changes))
 
     def checked_against(self, project: Project) -> Self:
         """Return a copy that also warns if `project` is no longer what it was made from."""
-        others = [caveat for caveat in self.summary.caveats if caveat.kind != "changed"]
-        changed = [Caveat("changed", text)] if (text := self.staleness(project)) else []
-        return self.with_summary(caveats=(*changed, *others))
+        return self.with_header(caveats=self.header.with_staleness(self.staleness(project)).caveats)
+
+    def annotated(self, table: Table) -> Table:
+        """Return one of its tables with its warnings in `attrs`, from where CSV takes them."""
+        table.attrs["warnings"] = self.warnings
+        return table
 
     def staleness(self, project: Project) -> str:
         """Return a sentence on how `project` has changed, or nothing if it has not."""
         found = self.changes(project)
         more = [f"{len(found) - _MOST_CHANGES} more"] * (len(found) > _MOST_CHANGES)
         listed = ", ".join(found[:_MOST_CHANGES] + more)
-        return listed and f"The project has changed since this was made. It differs in: {listed}."
+        changed = "The project has changed since this was made, or other settings were given."
+        return listed and f"{changed} It differs in: {listed}."

@@ -82,7 +82,7 @@ class ResultKind(ABC, Generic[H, R]):
         return Path(name).suffix.lower() == self.suffix
 
     def file_name(self, result: R) -> str:
-        return result.summary.file_stem() + self.suffix
+        return result.header.file_stem() + self.suffix
 
     def save(self, result: R, path: str | Path) -> R:
         """Write a result to a file, and return it with that `path`."""
@@ -141,7 +141,7 @@ class ResultKind(ABC, Generic[H, R]):
                 given[key] = text.encode(errors="replace").decode()
         with self.locked(self.read_header(Path(path)), path):
             # It is loaded only now, as its work may have ended during the wait for the lock.
-            return self.save(self.load(path).with_summary(**given), path)
+            return self.save(self.load(path).with_header(**given), path)
 
     def delete(self, path: str | Path) -> Path:
         """Move a result, even a damaged one, to the folder `deleted`, and return where it is."""

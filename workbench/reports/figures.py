@@ -37,6 +37,16 @@ def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
     return Figure(figsize=(width_inches, height_inches), layout="constrained")
 
 
+def with_warnings(figure: "Figure", warnings: Sequence[str]) -> "Figure":
+    """Write a result's caveats above its plots, and return the figure, which grows to hold them."""
+    if warnings:
+        room = int(figure.get_figwidth() * _LETTERS_AN_INCH)
+        text = "\n".join(fill(f"Warning: {warning}", room) for warning in warnings)
+        figure.set_figheight(figure.get_figheight() + 0.14 * (text.count("\n") + 1))
+        figure.suptitle(text, x=0.01, ha="left", fontsize=8, color=PALETTE[1])
+    return figure
+
+
 def figure_bytes(figure: "Figure", kind: str) -> bytes:
     """Render a figure. Text is shown as written: a pair of dollar signs makes no formula."""
     from matplotlib import rc_context

@@ -15,6 +15,7 @@ from workbench.reports.figures import (
     episode_axes,
     line_style,
     new_figure,
+    with_warnings,
 )
 from workbench.training.runs.run import Run, reference_levels
 from workbench.training.value_table import ValueTable
@@ -103,7 +104,7 @@ def legend_entries(window: int, kind: ReferenceKind) -> tuple[str, str, str]:
 
 def curves_figure(run: Run) -> "Figure":
     levels = reference_levels(run.evaluations, run.summary.reference)
-    return plot_curves(run.curves, levels, run.summary.reference.kind)
+    return with_warnings(plot_curves(run.curves, levels, run.summary.reference.kind), run.warnings)
 
 
 def plot_curves(curves: Arrays, levels: dict[str, float], kind: ReferenceKind) -> "Figure":

@@ -88,7 +88,7 @@ def run_table(run: Run, name: str) -> Table:
     if name not in TABLES:
         remedy = suggest(name, TABLES, f"The tables are {', '.join(TABLES)}.")
         raise WorkbenchError(f"A run has no table called {name}. {remedy}")
-    return TABLES[name](run)
+    return run.annotated(TABLES[name](run))
 
 
 def runs_table(runs: Iterable[ListedRun]) -> Table:

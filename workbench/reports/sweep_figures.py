@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.experiments.sweeps.results import Sweep
 from workbench.experiments.sweeps.view import View, view_of
-from workbench.reports.figures import add_legend, line_style, new_figure
+from workbench.reports.figures import add_legend, line_style, new_figure, with_warnings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +52,7 @@ def lines_figure(view: View) -> "Figure":
     axes.set(xlabel=view.across_title, ylabel=view.title)
     axes.set_title(view.held, size="medium")
     axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    return with_warnings(figure, view.warnings)
 
 
 def heat_figure(view: View) -> "Figure":
@@ -70,4 +70,4 @@ def heat_figure(view: View) -> "Figure":
         colour = "white" if mean < light else "black"
         axes.text(x, y, view.tile(y, x), c=colour, ha="center", va="center", size=8)
     axes.set_title("\n".join(filter(None, [view.held, view.tile_note])), size="medium")
-    return figure
+    return with_warnings(figure, view.warnings)

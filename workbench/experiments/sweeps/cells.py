@@ -4,8 +4,8 @@ from statistics import fmean
 from typing import Any
 
 from workbench.experiments.simulating import simulate_participants
-from workbench.experiments.sweeps.conditions import condition_name
 from workbench.experiments.sweeps.plan import Kind, varied
+from workbench.experiments.sweeps.results import condition_name
 from workbench.jobs import GoOn
 from workbench.project import Project
 from workbench.training.calls import BATCH_SECONDS

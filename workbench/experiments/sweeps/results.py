@@ -1,7 +1,9 @@
 """A sweep's results, as far as they have come."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,33 +11,108 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.confidence import Summary, summarise
-from workbench.errors import SettingError
-from workbench.experiments.sweeps.plan import Plan, Point
-from workbench.experiments.sweeps.values import spell_value
+from workbench.errors import SettingError, WorkbenchError
+from workbench.experiments.sweeps.plan import Plan, Point, varied
+from workbench.experiments.sweeps.values import in_words, spell_value
+from workbench.names import counted
+from workbench.project import Project
+from workbench.project.differences import differences, experiment_differences
+from workbench.project.results import Caveat, Header, Result
 from workbench.tables import Table, make_table
 
 Numbers = NDArray[Any]
 
+EVERY = "[*]"  # After a measure's name, it stands for all its conditions.
+
 
 class Cell(NamedTuple):
+    """One combination of settings with one seed."""
+
     point: Point
     seed: int
     measures: dict[str, float | None]
     error: str = ""
+    caveats: tuple[Caveat, ...] = ()
 
 
-class Sweep:
-    def __init__(self, plan: Plan, versions: dict[str, str], path: Path | None = None) -> None:
-        self.plan, self.versions, self.path = plan, versions, path
-        self.cells: dict[tuple[Point, int], Cell] = {}
-        self.failures: dict[tuple[Point, int], Cell] = {}
-        self.finished_at = np.zeros(plan.shape, int)  # How many seeds each point has finished.
-        self._seed_at = {seed: at for at, seed in enumerate(plan.seeds)}
+class SweepHeader(Header, frozen=True):
+    of: str
+    vary: dict[str, list[Any]]
+    seeds: list[int]
+    project_name: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.task}, sweep of {', '.join(self.vary) or 'seeds'}".removeprefix(", ")
+
+    @property
+    def verdict(self) -> str:
+        return counted(math.prod(map(len, (*self.vary.values(), self.seeds))), "cell")
+
+    @property
+    def may_be_running(self) -> bool:
+        return True
+
+
+@dataclass(eq=False, repr=False)
+class Sweep(Result):
+    """The cells of a plan, as far as they have ended."""
+
+    plan: Plan
+    header: SweepHeader
+    path: Path | None = None
+    cells: dict[tuple[Point, int], Cell] = field(default_factory=dict)
+    failures: dict[tuple[Point, int], Cell] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        ended = *self.cells.values(), *self.failures.values()
+        self.cells, self.failures = {}, {}  # So that a copy fills in by itself.
+        self.finished_at = np.zeros(self.plan.shape, int)  # How many seeds each point has finished.
+        self._seed_at = {seed: at for at, seed in enumerate(self.plan.seeds)}
         self._values: dict[str, Numbers] = {}
         self._listed: dict[tuple[str, ...], Any] = {}  # Each list of measures, by its first cell.
+        self._warned: dict[str, list[tuple[Point, int]]] = {}  # The cells with each kind of caveat.
+        for cell in ended:
+            self.add(cell)
+
+    @property
+    def project(self) -> Project:  # type: ignore[override]
+        return self.plan.project
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return self.header.versions
+
+    @property
+    def warnings(self) -> list[str]:
+        """The sweep's own, and each kind that its cells have, with the first such cell."""
+        found = super().warnings
+        for kind, places in sorted(self._warned.items()):
+            cell = self.cells[min(places)]
+            where = in_words(self.plan.settings(cell.point) | {"seed": cell.seed})
+            others = f" Likewise in {counted(len(places) - 1, 'other cell')}." * (len(places) > 1)
+            found.append(f"With {where}: {dict(cell.caveats)[kind]}{others}")
+        return found
+
+    def changes(self, project: Project) -> list[str]:
+        """The settings that it varies do not count."""
+        then, of = self.project, self.plan.of
+        with suppress(SettingError):
+            settings = self.plan.settings(next(iter(self.cells))[0]) if self.cells else {}
+            now = project.changed(task=then.task_name or None, agent=then.agent_name)
+            then, project = varied(then, settings), varied(now, settings)
+        found = differences(then, project) if of != "participants" else []
+        found += experiment_differences(then, project) if of != "training" else []
+        return list(dict.fromkeys(found))
+
+    def apply_to(self, project: Project, point: Point) -> Project:
+        """Return the project with one point's settings, unless it has changed since the sweep."""
+        if stale := self.staleness(project):
+            raise WorkbenchError(f"{stale} Sweep it again, or restore this sweep's settings.")
+        return varied(project, self.plan.settings(point))
 
     def add(self, cell: Cell) -> None:
-        """A finished cell takes the place of a failure, and nothing takes its own."""
+        """Add a cell. A finished one replaces a failure, and is itself never replaced."""
         place = cell.point, cell.seed
         if place in self.cells or cell.seed not in self._seed_at:
             return
@@ -45,6 +122,8 @@ class Sweep:
         self.cells[place] = cell
         self.failures.pop(place, None)
         self.finished_at[cell.point] += 1
+        for kind in dict(cell.caveats).keys() - dict(self.header.caveats).keys():
+            self._warned.setdefault(kind, []).append(place)
         names = tuple(cell.measures)
         self._listed[names] = min(place, self._listed.get(names, place))
         for name, value in cell.measures.items():
@@ -53,11 +132,8 @@ class Sweep:
             self._values[name][(*cell.point, self._seed_at[cell.seed])] = value
 
     def copy(self, plan: Plan | None = None) -> "Sweep":
-        """One that can fill in without touching this. `plan` must have the same cells."""
-        twin = Sweep(plan or self.plan, self.versions, self.path)
-        for cell in (*self.cells.values(), *self.failures.values()):
-            twin.add(cell)
-        return twin
+        """Return one that can fill in without touching this. `plan` must have the same cells."""
+        return replace(self, plan=plan or self.plan)
 
     @property
     def complete(self) -> bool:
@@ -65,20 +141,20 @@ class Sweep:
 
     @property
     def measures(self) -> list[str]:
-        """Their order does not depend on which cell happened to finish first."""
+        """The measures' names, in an order that does not depend on which cell finished first."""
         lists = sorted(self._listed, key=self._listed.__getitem__)
         return list(dict.fromkeys(name for names in lists for name in names))
 
     def values(self, measure: str) -> Numbers:
-        """With an axis for each setting, and a last one for the seeds."""
+        """Return a measure with an axis for each setting, and a last one for the seeds."""
         return self._values[chosen("measure", measure, self.measures)]
 
     def summary(self, measure: str) -> Summary:
-        """Over seeds, with an axis for each setting."""
+        """Return a measure's mean and interval over seeds, with an axis for each setting."""
         return summarise(self.values(measure))
 
     def ended(self) -> Iterator[Cell]:
-        """The finished and the failed cells, in the plan's order."""
+        """Yield the finished and the failed cells, in the plan's order."""
         for point in self.plan.points:
             for seed in self.plan.seeds:
                 if cell := self.cells.get((point, seed)) or self.failures.get((point, seed)):
@@ -86,11 +162,11 @@ class Sweep:
 
     def to_frame(self) -> Table:
         """Return a data frame with a row for each cell."""
-        return make_table(*self.table())
+        return self.annotated(make_table(*self.table()))
 
     def means_frame(self) -> Table:
         """Return a data frame with a row for each point and measure."""
-        return make_table(*self.means())
+        return self.annotated(make_table(*self.means()))
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
         """Return the columns and rows of `to_frame` as plain lists."""
@@ -119,6 +195,7 @@ class Sweep:
             "complete": self.complete,
             "cells": [self.cell_json(cell) for cell in self.ended()],
             "means": [{"settings": plan.settings(p), "measures": m} for p, m in self._figures()],
+            "warnings": self.warnings,
             "versions": self.versions,
             "file": self.path and str(self.path),
         }
@@ -128,6 +205,7 @@ class Sweep:
             "settings": self.plan.settings(cell.point),
             "seed": cell.seed,
             "measures": cell.measures,
+            "warnings": [caveat.text for caveat in cell.caveats],
             "error": cell.error or None,
         }
 
@@ -140,13 +218,37 @@ class Sweep:
         return [axis.key for axis in self.plan.axes]
 
     def _row(self, point: Point) -> list[Any]:
-        """Numbers stay numbers, and the rest is spelt."""
+        """Return a point's values for a table. Lists and the like are spelt out."""
         values = self.plan.settings(point).values()
         return [v if type(v) in (int, float, str) else spell_value(v) for v in values]
 
 
+def condition_name(measure: str, at: Sequence[str]) -> str:
+    return f"{measure}[{', '.join(at)}]"
+
+
+def conditions_of(name: str, measures: list[str]) -> dict[str, str]:
+    """Given M[*], return each M[condition] with its condition. Any other name gives nothing."""
+    start = name.removesuffix("*]")
+    own = (m for m in measures if name.endswith(EVERY) and m.startswith(start) and m.endswith("]"))
+    return {measure: measure[len(start) : -1] for measure in own}
+
+
+def with_profiles(measures: list[str]) -> list[str]:
+    """Return the measures, with M[*] after each that has conditions."""
+    split = {name.partition("[")[0] for name in measures if name.endswith("]")}
+    return [each for name in measures for each in [name, name + EVERY][: 1 + (name in split)]]
+
+
+def human_means(project: Project, name: str, conditions: list[str]) -> list[float | None]:
+    """Return people's mean in each of these conditions of M[*]."""
+    measures = (m for m in project.model_task.measures if m.name + EVERY == name)
+    means = {", ".join(point.at): point.mean for m in measures for point in m.human}
+    return list(map(means.get, conditions))
+
+
 def chosen(what: str, name: str | None, names: list[str]) -> str:
-    """One of the names: by default the first."""
+    """Return `name` if it is among the names, or with none given, the first."""
     if name is not None and name not in names:
         remedy = f"Choose from: {', '.join(names) or 'nothing'}."
         raise SettingError(what, f"The sweep has no {name} to use here. {remedy}")

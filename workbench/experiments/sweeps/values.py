@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import count, islice, takewhile
 from typing import Any
@@ -53,6 +53,11 @@ def spell_value(value: Any) -> str:
         return repr(value).removesuffix(".0")
     is_plain = isinstance(value, str) and parse_value(value) == value and value.strip() == value
     return value if is_plain and re.fullmatch(r"[^,;]+", value) else _quoted(value)
+
+
+def in_words(settings: Mapping[str, Any]) -> str:
+    """Return settings as a phrase, such as "alpha 0.1, agent q"."""
+    return ", ".join(f"{key} {spell_value(value)}" for key, value in settings.items())
 
 
 def _quoted(value: Any) -> str:

@@ -7,9 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.sweeps.conditions import conditions_of, human_means, with_profiles
 from workbench.experiments.sweeps.plan import Axis, Point
-from workbench.experiments.sweeps.results import Numbers, Sweep, chosen
+from workbench.experiments.sweeps.results import (
+    Numbers,
+    Sweep,
+    chosen,
+    conditions_of,
+    human_means,
+    with_profiles,
+)
 from workbench.experiments.sweeps.values import parse_value, spell_value
 from workbench.experiments.sweeps.wording import measure_title, number
 
@@ -37,6 +43,7 @@ class View:
     margin: Numbers
     partial: Numbers  # Where some finished seeds have no value, such as those that never learned.
     people: Numbers  # Across conditions, the human mean in each.
+    warnings: list[str]  # The sweep's.
     _index: tuple[Numbers, ...]
 
     def point(self, row: int, column: int) -> Point:
@@ -153,7 +160,8 @@ def view_of(
     people = np.array(human_means(sweep.plan.project, measure, [*conditions.values()]), float)
     if any(axis.key.endswith("task") for axis in sweep.plan.axes):  # Each has its own people.
         people[:] = np.nan
-    return View(measure_title(measure), first, second, words, mean, margin, partial, people, index)
+    title, warnings = measure_title(measure), sweep.warnings
+    return View(title, first, second, words, mean, margin, partial, people, warnings, index)
 
 
 def ranked(axes: tuple[Axis, ...]) -> list[Axis]:

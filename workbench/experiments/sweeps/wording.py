@@ -1,14 +1,11 @@
 """A sweep in words, the same in the window and the terminal."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 from workbench.confidence import Summary
-from workbench.experiments.sweeps.conditions import EVERY, conditions_of
 from workbench.experiments.sweeps.plan import Plan, Point
-from workbench.experiments.sweeps.results import Cell, Sweep
-from workbench.experiments.sweeps.values import spell_value
+from workbench.experiments.sweeps.results import EVERY, Cell, Sweep, conditions_of
+from workbench.experiments.sweeps.values import in_words, spell_value
 from workbench.names import counted
 from workbench.tables import aligned
 
@@ -18,6 +15,7 @@ KINDS = {
     "trained-participants": "Training, then participants",
 }
 
+_FIGURES = {"r": "r", "rmse": "RMSE", "no_response": "No response"}
 _TITLES = {
     "return": "Greedy return",
     "accuracy": "Greedy accuracy",
@@ -28,15 +26,16 @@ _TITLES = {
     "held_out_accuracy": "Held-out accuracy",
     "queries": "Queries",
     "unfinished": "Share that did not finish",
+    "stalled": "Share that stalled",
 }
 
 
 def measure_title(measure: str) -> str:
     if measure.endswith(EVERY):
-        return f"{measure.removesuffix(EVERY)}, by condition"
+        return f"{measure_title(measure.removesuffix(EVERY))}, by condition"
     name, _, figure = measure.rpartition(".")
-    if figure in ("r", "rmse"):
-        return f"{'RMSE' if figure == 'rmse' else 'r'}: {name}"
+    if name and figure in _FIGURES:
+        return f"{_FIGURES[figure]}: {name}"
     return _TITLES.get(measure, measure)
 
 
@@ -49,7 +48,7 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def estimate(summary: Summary, point: Point, finished: int) -> str:
-    """The mean and its margin, with the number of seeds behind it if some have no value."""
+    """Return the mean and its margin, with the number of seeds behind it if some have no value."""
     mean, margin, n = (array[point] for array in summary)
     if not n:
         return "none" if finished else ""
@@ -71,17 +70,13 @@ def standing(sweep: Sweep) -> str:
     return f"{len(sweep.cells):,} of {counted(sweep.plan.size, 'cell')} finished{failed}"
 
 
-def in_words(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} {spell_value(value)}" for key, value in settings.items())
-
-
 def failure(plan: Plan, cell: Cell, others: int = 0) -> str:
     where = in_words(plan.settings(cell.point) | {"seed": cell.seed})
     return where + f" and {counted(others, 'other cell')}" * bool(others) + f": {cell.error}"
 
 
 def faults(sweep: Sweep) -> list[str]:
-    """Each once, with the first cell that it failed."""
+    """Return each fault once, with the first cell that it failed."""
     cells: dict[str, list[Cell]] = {}
     for _, cell in sorted(sweep.failures.items()):
         cells.setdefault(cell.error, []).append(cell)
@@ -93,11 +88,12 @@ def subject(plan: Plan) -> str:
 
 
 def headline(sweep: Sweep) -> str:
-    return f"{subject(sweep.plan)}: {standing(sweep)}"
+    name, what = sweep.header.name, subject(sweep.plan)
+    return f"{name} ({what}): {standing(sweep)}" if name else f"{what}: {standing(sweep)}"
 
 
 def describe(sweep: Sweep, measures: list[str] | None = None) -> str:
-    """A row for each point. By default, single conditions are left out."""
+    """Return a table with a row for each point. By default, single conditions are left out."""
     plan = sweep.plan
     names = measures or [name for name in sweep.measures if not name.endswith("]")]
     names = [each for name in names for each in conditions_of(name, sweep.measures) or [name]]

@@ -140,6 +140,13 @@ class Run(Result):
         project = parse_project(self.project_text, self.path or "the run's project")
         return replace(project, trusted=self.trusted)
 
+    @property
+    def header(self) -> RunSummary:  # type: ignore[override]
+        return self.summary
+
+    def with_header(self, **changes: Any) -> Self:
+        return replace(self, summary=self.summary.model_copy(update=changes))
+
     def changes(self, project: Project) -> list[str]:
         return differences(self.project, project)
 

@@ -4,8 +4,7 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPlainTextEdit, QTabWidget, QWidget
 
 from workbench.experiments.sweeps import wording
-from workbench.experiments.sweeps.conditions import EVERY, with_profiles
-from workbench.experiments.sweeps.results import Sweep
+from workbench.experiments.sweeps.results import EVERY, Sweep, with_profiles
 from workbench.experiments.sweeps.view import View, ranked, view_of
 from workbench.gui.export import ExportButton
 from workbench.gui.tools.sweep.heat_map import HeatMap
@@ -22,7 +21,7 @@ _IN_A_ROW, _MOST_FAULTS = 3, 200
 
 
 class ResultsPane(Panel):
-    settings_chosen = Signal(object)  # Those of one point, to go into the project.
+    settings_chosen = Signal(object)  # A point, whose settings are to go into the project.
 
     def __init__(self) -> None:
         self.sweep: Sweep | None = None
@@ -39,7 +38,7 @@ class ResultsPane(Panel):
         pages = self.lines, self.heat_map, self.table, self.faults
         for page, title in zip(pages, ("&Lines", "&Heat map", "&Table", ""), strict=True):
             self.tabs.addTab(page, title)
-        self.heading = Label(wrap=False)
+        self.heading, self.warnings = Label(wrap=False), Label(colour="red")
         self.use = button("Use These Settin&gs", self._use)
         self.use.setToolTip("Put the settings of the chosen tile or row into the project.")
         self.export = ExportButton()
@@ -50,7 +49,7 @@ class ResultsPane(Panel):
         menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
         top = row(self.heading, self.use, self.export)
         top.setStretch(0, 1)
-        super().__init__(_PROMISE, holding(column(top, self._choosers, self.tabs)))
+        super().__init__(_PROMISE, holding(column(top, self.warnings, self._choosers, self.tabs)))
         for box, title in ((self.measure, "&Measure"), (self.across, "&Across"), (self.by, "&By")):
             self._place(box, title)
         self.tabs.currentChanged.connect(self.refresh)
@@ -89,6 +88,7 @@ class ResultsPane(Panel):
         if sweep is None:
             return
         self.heading.setText(wording.subject(sweep.plan))
+        self.warnings.say("\n".join(sweep.warnings))
         self._offer(sweep)
         self.tabs.setTabText(3, f"&Failures ({len(sweep.failures):,})")
         for at, content in enumerate([sweep.cells] * 3 + [sweep.failures]):
@@ -148,7 +148,7 @@ class ResultsPane(Panel):
     @Slot()
     def _use(self) -> None:
         if point := self._point():
-            self.settings_chosen.emit(self._shown().plan.settings(point))
+            self.settings_chosen.emit(point)
 
 
 def _chooser(name: str) -> QComboBox:

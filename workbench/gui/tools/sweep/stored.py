@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from workbench.experiments.sweeps import wording
-from workbench.experiments.sweeps.file import SWEEP_SUFFIX, load_sweep
+from workbench.experiments.sweeps.file import SWEEPS, load_sweep
 from workbench.experiments.sweeps.results import Sweep
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
@@ -83,5 +83,5 @@ class StoredSweeps(QWidget):
     @Slot()
     def _choose_file(self) -> None:
         folder = results_folder(self._document.project)
-        if path := dialogs.file_to_open(self, folder, f"Sweeps (*{SWEEP_SUFFIX})"):
+        if path := dialogs.file_to_open(self, folder, f"Sweeps (*{SWEEPS.suffix})"):
             self._start(CallJob(self.runner, "", lambda _: load_sweep(path)))

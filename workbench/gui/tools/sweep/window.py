@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.sweeps import wording
-from workbench.experiments.sweeps.plan import Plan, tasks_in, varied
+from workbench.experiments.sweeps.plan import Plan, Point, tasks_in
 from workbench.experiments.sweeps.results import Cell, Sweep
+from workbench.experiments.sweeps.values import in_words
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.jobs.job import Job, Status
@@ -23,7 +24,6 @@ from workbench.gui.tools.sweep.pane import ResultsPane
 from workbench.gui.tools.sweep.stored import StoredSweeps
 from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row, split
-from workbench.project.differences import differences
 
 _REDRAW_MS = 250
 
@@ -154,17 +154,21 @@ class SweepWindow(QMainWindow):
         name = (sweep.plan if sweep else self._document).project.name
         self.setWindowTitle(f"Sweep: {name}")
         self.results.show_sweep(sweep)
+        self._check_project()
         self.stored.current = sweep.path if sweep else None
         self._tell_standing()
         self._enable()
 
+    @Slot()
+    def _check_project(self) -> None:
+        """Make the sweep that is shown warn, or cease to, that the open project differs."""
+        if (sweep := self.results.sweep) and self.isVisible():
+            sweep.header = sweep.header.with_staleness(sweep.staleness(self._document.project))
+            self.results.refresh()
+
     def _tell_standing(self) -> None:
-        text = ""
-        if sweep := self.results.sweep:
-            text = f"{wording.standing(sweep)}."
-            if found := differences(sweep.plan.project, self._document.project):
-                text += f"     Its project differs from the open one in: {', '.join(found)}."
-        self.progress.say(text)
+        sweep = self.results.sweep
+        self.progress.say(f"{wording.standing(sweep)}." if sweep else "")
 
     @Slot()
     def _enable(self) -> None:
@@ -179,12 +183,15 @@ class SweepWindow(QMainWindow):
         self.problem.show()
 
     @Slot(object)
-    def _apply(self, settings: dict[str, Any]) -> None:
+    def _apply(self, point: Point) -> None:
+        sweep = self.results.sweep
+        assert sweep
         try:
-            self._document.become(varied(self._document.as_shown(), settings))
+            self._document.become(sweep.apply_to(self._document.as_shown(), point))
         except WorkbenchError as error:
             return self._complain(error)
-        self.progress.say(f"The project now has {wording.in_words(settings)}. Undo takes it back.")
+        settings = in_words(sweep.plan.settings(point))
+        self.progress.say(f"The project now has {settings}. Undo takes it back.")
 
     @Slot(object)
     def _tell_saved(self, path: Path) -> None:
@@ -194,6 +201,7 @@ class SweepWindow(QMainWindow):
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.form.offer()
+            self._check_project()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         question = "The sweep is still running. Its finished cells are kept, and it can be resumed."
