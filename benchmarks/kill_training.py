@@ -18,7 +18,7 @@ from random import Random
 import numpy as np
 
 import workbench
-from workbench.training import calls, keeper
+from workbench.training import checkpointer, trainer
 
 STAGES = {f"tasks.{task}.episodes": 150 for task in ("1-stim", "2-stim", "4-stim")}
 CASES = [
@@ -49,16 +49,16 @@ def go_on(project):
 
 def victim(path):
     """It prints how far it has got whenever a save is over."""
-    store = keeper.RUNS.store_as
+    store = checkpointer.RUNS.store_as
 
     def store_and_tell(run, path):
         stored = store(run, path)
         print(progress(run.summary), flush=True)
         return stored
 
-    keeper.RUNS.store_as, calls.BATCH_SECONDS = store_and_tell, 0.001
-    keeper.FIRST_CHECKPOINT_S = keeper.BETWEEN_CHECKPOINTS_S = 0
-    keeper.CHECKPOINT_SHARE = float("inf")
+    checkpointer.RUNS.store_as, trainer.BATCH_SECONDS = store_and_tell, 0.001
+    checkpointer.FIRST_CHECKPOINT_S = checkpointer.BETWEEN_CHECKPOINTS_S = 0
+    checkpointer.CHECKPOINT_SHARE = float("inf")
     go_on(workbench.open_project(path))
 
 

@@ -19,7 +19,7 @@ import workbench
 from workbench.gui.window import MainWindow
 from workbench.project.differences import condition_of
 from workbench.project.file import project_text
-from workbench.training.keeper import Keeper
+from workbench.training.checkpointer import Checkpointer
 from workbench.training.runs.file import RUNS
 from workbench.training.value_history import Recorder
 
@@ -98,8 +98,11 @@ def checkpoint(trained, folder, episodes=1_000_000):
     training = workbench.Training(trained.project.changed(episodes=2 * episodes))
     for name, values in training.curves.items():
         values.extend(np.resize(trained.curves[name], episodes).tolist())
-    with Keeper(lambda: folder) as keeper:
-        timed(f"A checkpoint at {episodes:,} episodes", lambda: keeper.keep(training.checkpoint()))
+    with Checkpointer(lambda: folder) as checkpointer:
+        timed(
+            f"A checkpoint at {episodes:,} episodes",
+            lambda: checkpointer.save(training.checkpoint()),
+        )
 
 
 def stop_while_solving(window, name):

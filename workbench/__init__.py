@@ -24,7 +24,7 @@ _EXPORTS = {
     "project.renaming": "rename",
     "exchange.lisp_export": "export_model",
     "training.audit.auditing": "audit_run",
-    "training.calls": "run_model train finish resume",
+    "training.calls": "run_model train finish resume train_all with_seeds",
     "reports.comparison": "compare",
     "debugger.breakpoints": "Breakpoints",
     "debugger.debugger": "debug debug_episode",
@@ -40,7 +40,7 @@ _EXPORTS = {
     "training.runs.file": "load_run latest_run stored_runs save_run "
     "list_runs label_run delete_run undelete_run",
     "reports.run_tables": "run_table runs_table",
-    "training.seeds": "train_all with_seeds",
+    "jobs": "Progress Cancelled",
     "exchange.pyactr.importing": "import_pyactr",
     "training.suite": "run_suite",
     "reports.sweep_figures": "sweep_figure",

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import workbench
+from workbench.jobs import Progress
 
 CASES = Path(__file__).parents[1] / "conformance" / "cases"
 COMMAND = [sys.executable, "-m", "workbench"]
@@ -101,7 +102,7 @@ def test_a_project_stands_for_its_stopped_run(call, tmp_path):
     project = workbench.open_project("lexical-decision").changed(episodes=9)
     project = workbench.save_project(project, tmp_path / "p.actrproj")
     assert "no stopped run" in call("resume", "p.actrproj", status=1).stderr
-    workbench.finish(workbench.Training(project.changed(goal=2)), lambda _: False)
+    workbench.finish(workbench.Training(project.changed(goal=2)), Progress(Progress.cancel))
     assert "differs from the project in: goal reward 2" in call("runs", "p.actrproj").stdout
     (run,) = json.loads(call("resume", "p.actrproj", "--json").stdout)["runs"]
     assert (run["status"], run["episodes"]) == ("finished", 9)

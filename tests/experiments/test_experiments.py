@@ -11,10 +11,10 @@ import workbench
 from workbench.cli import app
 from workbench.errors import WorkbenchError
 from workbench.experiments import simulating
-from workbench.experiments.fitting import fit_parameters, participants_in_fit
+from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.intervals import half_widths
 from workbench.experiments.search import search
-from workbench.jobs import Workers
+from workbench.jobs import Cancelled, Progress
 from workbench.reports.figures import figure_bytes
 
 EXAMPLES = ["word-frequency", "fan-effect", "paired-associates", "probability-learning"]
@@ -139,11 +139,11 @@ def test_a_fit_finds_the_values_that_made_the_data():
 
 
 def test_the_fan_effect_is_fitted_and_applied():
-    project, progress = example("fan-effect"), []
-    found = fit_parameters(project, report=lambda done: progress.append(done) is None)
+    project, seen = example("fan-effect"), []
+    found = fit_parameters(project, progress=(progress := Progress(lambda p: seen.append(p.done))))
     assert found.results.comparisons[0].rmse < 0.053 and found.results.comparisons[0].r > 0.864
     assert all(e.free.low < e.low < e.value < e.high < e.free.high for e in found.estimates)
-    assert progress == sorted(progress) and progress[-1] >= participants_in_fit(project) - 1
+    assert seen == sorted(seen) and seen[-1] == progress.total
     assert simulate(found.apply_to(project)) == found.results
 
 
@@ -153,9 +153,9 @@ def test_a_fit_does_not_depend_on_the_workers_and_reports_fresh_participants(mon
     spread = workbench.fit(project, free, workers=2)
     met, real = [], simulating.Participants.simulate
 
-    def noting(self, group, number, go_on):
+    def noting(self, group, number, progress):
         met.append((group, number))
-        return real(self, group, number, go_on)
+        return real(self, group, number, progress)
 
     monkeypatch.setattr(simulating.Participants, "simulate", noting)
     assert workbench.fit(project, free, workers=0) == spread
@@ -190,8 +190,10 @@ def test_values_with_which_the_model_fails_are_reported():
 
 
 def test_a_fit_can_be_stopped():
-    with Workers(0) as workers:
-        assert fit_parameters(example("fan-effect"), workers, lambda done: done < 30) is None
+    with pytest.raises(Cancelled):
+        workbench.fit(
+            "fan-effect", workers=0, progress=Progress(lambda p: p.done > 30 and p.cancel())
+        )
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -90,7 +92,7 @@ def test_the_parser_draws_its_stack_and_tree_as_they_grow(user):
 def test_the_papers_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     whole = paper_study.run_study
-    monkeypatch.setattr(paper_study, "run_study", lambda *arguments: whole(*arguments, episodes=10))
+    monkeypatch.setattr(paper_study, "run_study", partial(whole, episodes=10))
     user.answers += [1, tmp_path]
     window.analyse.study.trigger()
     user.wait_until_idle()

@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtCore import Qt
 
 import workbench
@@ -73,7 +75,7 @@ def test_a_rules_credits_are_listed(user):
 
 def test_the_shuttle_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
     whole = shuttle_study.run_study
-    monkeypatch.setattr(shuttle_study, "run_study", lambda *given: whole(*given, episodes=3))
+    monkeypatch.setattr(shuttle_study, "run_study", partial(whole, episodes=3))
     user.answers += [1, tmp_path]
     window.analyse.shuttle.trigger()
     user.wait_until_idle()

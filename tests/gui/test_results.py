@@ -14,7 +14,7 @@ import workbench
 from workbench.gui.dialogs import CANCEL
 from workbench.gui.jobs import training
 from workbench.gui.results.label_dialog import LabelDialog
-from workbench.training import keeper
+from workbench.training import checkpointer
 
 
 @pytest.fixture
@@ -149,7 +149,7 @@ def test_values_that_are_not_numbers_can_be_shown(user, window):
 
 
 def test_what_a_crash_leaves_is_resumed_to_the_same_end(user, project, monkeypatch):
-    monkeypatch.setattr(keeper, "FIRST_CHECKPOINT_S", 0)
+    monkeypatch.setattr(checkpointer, "FIRST_CHECKPOINT_S", 0)
     window = user.start(project.path)
     window.runner.set_rate(30)
     user.press("train")

@@ -1,6 +1,7 @@
 import pytest
 
 import workbench
+from workbench.jobs import Progress
 
 
 @pytest.fixture
@@ -72,7 +73,9 @@ def test_a_sweep_is_shown_exported_and_applied(user, window, sweeper, tmp_path):
 
 def test_a_stored_sweep_is_reopened_and_resumed_with_its_own_project(user, window, sweeper):
     project = window.document.project.changed({":lf": 0.2})
-    stopped = workbench.sweep(project, {"gamma": [0.5, 1]}, workers=0, report=lambda n: not n)
+    stopped = workbench.sweep(
+        project, {"gamma": [0.5, 1]}, workers=0, progress=Progress(lambda p: p.done and p.cancel())
+    )
     sweeper.stored.read()
     user.wait_for(sweeper.stored.list.topLevelItemCount)
     sweeper.stored.list.setCurrentItem(sweeper.stored.list.topLevelItem(0))

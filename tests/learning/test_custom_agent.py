@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
+from workbench.jobs import Progress
 from workbench.learning.agents.custom import instance
 from workbench.learning.agents.custom.packing import pack, unpack
 from workbench.learning.agents.custom.source import TEMPLATE, UntrustedAgentError
@@ -39,7 +40,7 @@ def test_nothing_runs_it_without_consent(tmp_path):
     saved = workbench.save_project(project(code), tmp_path / "own.actrproj")
     training = workbench.Training(saved.trusting())
     training.step()
-    run = workbench.finish(training, lambda _: False)
+    run = workbench.finish(training, Progress(Progress.cancel))
     mark.unlink()
     for words in ("check", "run", "runs"):
         assert call(words, saved.path).exit_code == 0

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import workbench
+from workbench.jobs import Progress
 from workbench.learning.evaluation import play
 from workbench.project.file import parse_project
 
@@ -82,7 +83,7 @@ def test_training_is_judged_with_its_memory_and_resumes(project):
     training = workbench.Training(project)
     while training.episode < 10:
         training.step()
-    resumed = workbench.resume(workbench.finish(training, lambda _: False).path)
+    resumed = workbench.resume(workbench.finish(training, Progress(Progress.cancel)).path)
     assert np.array_equal(resumed.curves["return"], whole.curves["return"])
 
 

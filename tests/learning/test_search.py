@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
+from workbench.jobs import Progress
 from workbench.learning.evaluation import is_solved
 from workbench.learning.search.version_space import Gap, VersionSpace
 from workbench.project.levels import at_level
@@ -153,7 +154,7 @@ def test_it_can_be_stopped_in_mid_search_and_resumed(pauses):
     training = workbench.Training(example("add"))
     for _ in range(pauses):
         training.advance(0)
-    stopped = workbench.finish(training, lambda _: False)
+    stopped = workbench.finish(training, Progress(Progress.cancel))
     assert stopped.summary.status == "stopped"
     resumed, whole = workbench.resume(stopped.path), trained("add")
     assert resumed.search == whole.search

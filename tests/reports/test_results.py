@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
+from workbench.jobs import Progress
 from workbench.reports.figures import figure_bytes
 
 AWKWARD = '=<script>alert("$x$")</script> café'
@@ -152,7 +153,7 @@ def test_a_report_stands_alone_and_keeps_text_as_text(example, tmp_path):
 
 
 def test_a_run_with_no_episodes_still_exports(project, tmp_path):
-    run = workbench.finish(workbench.Training(project), lambda _: False)
+    run = workbench.finish(workbench.Training(project), Progress(Progress.cancel))
     assert figure_bytes(workbench.curves_figure(run), "svg")
     assert workbench.run_table(run, "history").empty
     with pytest.raises(workbench.WorkbenchError, match="no runs with finished episodes"):

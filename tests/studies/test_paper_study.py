@@ -6,7 +6,8 @@ import pytest
 
 import workbench
 from workbench.errors import FileError
-from workbench.studies.paper_study import run_study, total_episodes
+from workbench.jobs import Cancelled, Progress
+from workbench.studies.paper_study import run_study
 from workbench.studies.paper_study.results import settled_at
 from workbench.studies.paper_study.table import as_text
 
@@ -20,7 +21,7 @@ def test_it_writes_two_figures_and_the_runs(study):
     starts = [(path.suffix, path.read_bytes()[:4]) for path in study.files[:-1]]
     assert starts == [(".png", b"\x89PNG"), (".pdf", b"%PDF")] * 2
     runs = [workbench.load_run(run.path) for run in study.runs]
-    assert sum(run.summary.episodes for run in runs) == total_episodes(1, 20) == 6 * 20
+    assert sum(run.summary.episodes for run in runs) == 6 * 20
 
 
 def test_the_table_sets_our_numbers_beside_the_papers(study):
@@ -47,11 +48,14 @@ def test_a_curve_settles_where_it_stays_near_the_reference(study):
 
 
 def test_a_stopped_study_writes_nothing(tmp_path):
-    assert run_study(tmp_path / "study", 1, lambda _: False) is None
+    with pytest.raises(Cancelled):
+        run_study(tmp_path / "study", 1, progress=Progress(Progress.cancel))
     assert not list((tmp_path / "study").iterdir())
 
 
 def test_a_bad_folder_is_found_before_training(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(FileError, match="cannot be written"):
-        run_study(tmp_path / "file" / "study", 1, lambda _: pytest.fail("It trained."))
+        run_study(
+            tmp_path / "file" / "study", 1, progress=Progress(lambda _: pytest.fail("It trained."))
+        )

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import workbench
 from workbench.cli import app
+from workbench.jobs import Progress
 from workbench.learning.agents.custom.source import TEMPLATE
 from workbench.project.levels import at_level
 from workbench.tasks.python.source import TEMPLATE as TASK
@@ -33,7 +34,7 @@ def test_the_table_counts_runs_that_learn_and_rules_that_work():
 
 
 def test_level_c_is_judged_against_the_model_as_it_was_written():
-    written, budget = workbench.open_project("add"), Budget(lambda: True)
+    written, budget = workbench.open_project("add"), Budget()
     assert suite._matches_original(written.model, budget, written)
     assert not suite._matches_original(at_level(written, "C").model, budget, written)
     # Without this fact it is still right on every training trial, but not on those held out.
@@ -61,7 +62,13 @@ def test_an_agent_without_rules_shows_its_held_out_accuracy(tmp_path):
 
 def test_a_stop_keeps_the_runs_that_had_ended():
     results = workbench.run_suite(
-        "q", "A", 3, EXAMPLE, workers=0, report=lambda done: done < 2, episodes=2
+        "q",
+        "A",
+        3,
+        EXAMPLE,
+        workers=0,
+        progress=Progress(lambda p: p.done == 2 and p.cancel()),
+        episodes=2,
     )
     assert not results.complete and results.rows[0].runs == 2
     assert "stopped" in results.warnings()[0]

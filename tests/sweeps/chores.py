@@ -2,19 +2,22 @@
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from workbench.jobs import Cancelled
 
-def reciprocal(number, go_on):
-    go_on(10)
+
+def reciprocal(number, progress):
+    progress.update(10)
     return 1 / number
 
 
-def process_id(_, go_on):
+def process_id(_, progress):
     return os.getpid()
 
 
-def die(marker, go_on):
+def die(marker, progress):
     """Ends its process, unless the marker shows that it has done so before. None: always."""
     if marker is None or not Path(marker).exists():
         marker and Path(marker).touch()
@@ -22,9 +25,11 @@ def die(marker, go_on):
     return "survived"
 
 
-def linger(marker, go_on):
+def linger(marker, progress):
     Path(marker).write_text(str(os.getpid()))
-    while go_on(1):
-        time.sleep(0.01)
+    with suppress(Cancelled):
+        while True:
+            progress.update(1)
+            time.sleep(0.01)
     Path(marker).with_suffix(".stopped").touch()
     return "stopped"

@@ -12,7 +12,7 @@ import pytest
 
 import workbench
 from workbench.errors import WorkbenchError
-from workbench.jobs import Workers
+from workbench.jobs import Cancelled, Progress, open_pool
 
 PACKAGE = Path(workbench.__file__).parent
 PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -58,18 +58,18 @@ def test_results_are_identical_even_if_a_worker_is_killed(cluster, chores, tmp_p
     cluster.add_worker()
     cluster.add_worker()
     marker = tmp_path / "marker"
-    with Workers(scheduler=cluster.address) as workers:
-        assert workers.map(chores.linger, [marker], lambda _: not marker.exists()) is None
+    with open_pool(scheduler=cluster.address) as workers:
+        with pytest.raises(Cancelled):
+            workers.map(chores.linger, [marker], Progress(lambda p: p.done and p.cancel()))
         wait_for(marker.with_suffix(".stopped").exists)
 
-    def kill_one(done):
-        if done:
+    def kill_one(progress):
+        if progress.done:
             cluster.processes[-1].kill()
-        return True
 
     options = {"seeds": 3, "episodes": 40, "fresh": True}
     there = workbench.sweep(
-        "lexical-decision", VARY, scheduler=cluster.address, report=kill_one, **options
+        "lexical-decision", VARY, scheduler=cluster.address, progress=Progress(kill_one), **options
     )
     here = workbench.sweep("lexical-decision", VARY, workers=0, **options)
     assert there.complete
@@ -89,10 +89,9 @@ def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluste
     def kill_all(_):
         for process in cluster.processes:
             process.kill()
-        return True
 
     with pytest.raises(WorkbenchError, match="has gone"):
-        workbench.resume_sweep(path, scheduler=cluster.address, report=kill_all)
+        workbench.resume_sweep(path, scheduler=cluster.address, progress=Progress(kill_all))
 
 
 def test_a_worker_without_the_program_is_told_of(cluster, tmp_path):
@@ -107,14 +106,14 @@ def test_a_scheduler_that_is_not_there(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr("workbench.jobs.cluster._CONNECT_S", 0.2)
     with pytest.raises(WorkbenchError, match="no scheduler's address"):
-        Workers(scheduler="my cluster")
+        open_pool(scheduler="my cluster")
     with socket.socket() as taken:
         taken.bind(("127.0.0.1", 0))
         with pytest.raises(WorkbenchError, match="No Dask scheduler answers"):
-            Workers(scheduler=f"tcp://127.0.0.1:{taken.getsockname()[1]}")
+            open_pool(scheduler=f"tcp://127.0.0.1:{taken.getsockname()[1]}")
 
 
 def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(WorkbenchError, match=r"actr-workbench\[cluster\]"):
-        Workers(scheduler="tcp://127.0.0.1:1")
+        open_pool(scheduler="tcp://127.0.0.1:1")

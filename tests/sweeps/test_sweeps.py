@@ -23,9 +23,9 @@ def computed(monkeypatch):
     """The settings of each cell that is worked out."""
     calls, measure = [], running.measure_cell
 
-    def spy(project, of, settings, go_on):
+    def spy(project, of, settings, progress):
         calls.append(tuple(settings.values()))
-        return measure(project, of, settings, go_on)
+        return measure(project, of, settings, progress)
 
     monkeypatch.setattr(running, "measure_cell", spy)
     return calls

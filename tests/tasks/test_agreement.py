@@ -204,7 +204,7 @@ def check(project_seed):
     params = project.program().params
     if not (params.egs or params.er or draws):
         lines = watch(withholding)
-        Player(withholding, Budget(lambda: True)).play(NUMBER, as_written)
+        Player(withholding, Budget()).play(NUMBER, as_written)
         check_episode(withholding, lines, plain(project, audit_seed(NUMBER)))
     return expected.rows
 

@@ -3,6 +3,7 @@ import pytest
 
 import workbench
 from workbench import Training
+from workbench.jobs import Progress
 from workbench.reports.wording import describe
 
 EXAMPLE = workbench.open_project("lexical-decision")
@@ -120,11 +121,11 @@ def test_an_abandoned_audit_gives_the_run_back():
     training = Training(EXAMPLE.changed(task="4-stim"))
     training.step()
     run, answers = training.result(), iter([True, True, True, False])
-    assert training.audit(run, lambda: next(answers)) is run
+    assert training.audit(run, Progress(lambda p: next(answers) or p.cancel())) is run
 
 
 def test_a_stopped_run_is_audited_and_the_audit_is_stored():
-    run = workbench.finish(Training(EXAMPLE), lambda training: training.episode < 3)
+    run = workbench.finish(Training(EXAMPLE), Progress(lambda p: p.done >= 3 and p.cancel()))
     assert run.summary.status == "stopped" and run.summary.audit
     stored = workbench.load_run(run.path)
     assert (stored.summary, stored.findings) == (run.summary, run.findings)

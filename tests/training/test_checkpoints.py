@@ -13,18 +13,19 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.errors import FileError
+from workbench.jobs import Progress
 from workbench.learning.agents import AGENTS
-from workbench.training import calls, keeper
+from workbench.training import checkpointer, trainer
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)
 def constant_checkpoints(monkeypatch):
-    monkeypatch.setattr(calls, "BATCH_SECONDS", 0)
-    monkeypatch.setattr(keeper, "FIRST_CHECKPOINT_S", 0)
-    monkeypatch.setattr(keeper, "BETWEEN_CHECKPOINTS_S", 0)
-    monkeypatch.setattr(keeper, "CHECKPOINT_SHARE", float("inf"))
+    monkeypatch.setattr(trainer, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(checkpointer, "FIRST_CHECKPOINT_S", 0)
+    monkeypatch.setattr(checkpointer, "BETWEEN_CHECKPOINTS_S", 0)
+    monkeypatch.setattr(checkpointer, "CHECKPOINT_SHARE", float("inf"))
 
 
 @pytest.fixture
@@ -43,13 +44,12 @@ def assert_unbroken(run, project):
 def cut_off(project, episodes):
     """Ctrl+C in a script, which leaves only the last checkpoint."""
 
-    def go_on(training):
-        if training.episodes_in_all >= episodes:
+    def interrupt(progress):
+        if progress.done >= episodes:
             raise KeyboardInterrupt
-        return True
 
     with pytest.raises(KeyboardInterrupt):
-        workbench.finish(workbench.Training(project), go_on)
+        workbench.finish(workbench.Training(project), Progress(interrupt))
 
 
 def command(*words):
@@ -84,16 +84,15 @@ def test_the_terminal_resumes_every_seed_and_no_stage_twice(project):
 def test_a_run_in_training_is_left_alone(project):
     states = []
 
-    def meddle(training):
-        if training.episode == 2 and not states:
+    def meddle(progress):
+        if progress.done == 2 and not states:
             (listed,) = workbench.list_runs(project).runs
             states.append((listed.state, listed.unfinished))
             for change in (workbench.resume, workbench.delete_run):
                 with pytest.raises(FileError, match="under way"):
                     change(listed.path)
-        return True
 
-    workbench.finish(workbench.Training(project), meddle)
+    workbench.finish(workbench.Training(project), Progress(meddle))
     assert states == [("running", False)]
 
 

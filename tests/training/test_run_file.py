@@ -10,6 +10,7 @@ from safetensors import safe_open
 
 import workbench
 from workbench.errors import FileError
+from workbench.jobs import Progress
 from workbench.project import store
 
 
@@ -17,7 +18,7 @@ from workbench.project import store
 def path():
     training = workbench.Training(workbench.open_project("lexical-decision"))
     training.step()
-    return workbench.finish(training, lambda _: False).path
+    return workbench.finish(training, Progress(Progress.cancel)).path
 
 
 def tamper(path, change):

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from threading import Event
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.experiments.sweeps.values import parse_value
-from workbench.jobs import Report
+from workbench.jobs import Cancelled, Progress
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
 
@@ -30,6 +27,11 @@ Changes = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting or a :parameter this once."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, metavar="N", help="Local processes; by default one a core."),
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Agree to run a Python task or agent.")]
 
 
@@ -48,6 +50,9 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             place = f"{arguments['file']}: " if "file" in arguments else ""
             tell(error if isinstance(error, FileError) else f"{place}error: {error}")
             raise typer.Exit(FAULTY_FILE) from None
+        except Cancelled:
+            tell("Stopped. Nothing was written.")
+            raise typer.Exit(INTERRUPTED) from None
 
     return guarded
 
@@ -108,27 +113,36 @@ def wrong_call() -> Iterator[None]:
 
 
 @contextmanager
-def interruption() -> Iterator[Event]:
-    """Turn Ctrl+C into a flag, so that work stops between batches and nothing is lost."""
-    interrupted = Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+def cancel_on_interrupt(progress: Progress) -> Iterator[Progress]:
+    """Let Ctrl+C cancel the work, so that it stops between batches and nothing is lost."""
+    previous = signal.signal(signal.SIGINT, lambda *_: progress.cancel(hurry=progress.cancelled))
     try:
-        yield interrupted
+        yield progress
     finally:
         signal.signal(signal.SIGINT, previous)
 
 
 @contextmanager
-def progress_bar(total: int, hidden: bool = False, unit: str = "Episodes") -> Iterator[Report]:
-    console = Console(stderr=True)
-    columns = unit, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    hidden = hidden or not console.is_terminal
-    bar = Progress(*columns, console=console, transient=True, disable=hidden)
-    with interruption() as interrupted, bar:
-        job = bar.add_task("", total=total)
+def progress_bar(hidden: bool = False) -> Iterator[Progress]:
+    """Yield a `Progress` that is drawn on a terminal, and that Ctrl+C cancels."""
+    from rich import console
+    from rich import progress as bars
 
-        def report(done: int) -> bool:
-            bar.update(job, completed=done)
-            return not interrupted.is_set()
+    stderr, message = console.Console(stderr=True), ""
+    columns = bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()
+    hidden = hidden or not stderr.is_terminal
+    bar = bars.Progress(
+        "{task.description}", *columns, console=stderr, transient=True, disable=hidden
+    )
+    line = bar.add_task("", visible=False)
 
-        yield report
+    def show(progress: Progress) -> None:
+        nonlocal message
+        if message != (message := progress.message) and message:
+            tell(message)
+        if not hidden:
+            unit, done, total = progress.unit.capitalize(), progress.done, progress.total
+            bar.update(line, description=unit, completed=done, total=total, visible=True)
+
+    with cancel_on_interrupt(Progress(show)) as progress, bar:
+        yield progress

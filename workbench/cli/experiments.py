@@ -8,12 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.common import (
-    INTERRUPTED,
     AsJson,
     Changes,
     File,
+    Scheduler,
     TaskName,
     Trust,
+    Workers,
     assignment_parts,
     check_output,
     prepare,
@@ -24,12 +25,12 @@ from workbench.cli.common import (
 from workbench.errors import FileError
 from workbench.experiments import wording
 from workbench.experiments.calls import trained_run
-from workbench.experiments.fitting import Fit, fit_parameters, participants_in_fit
+from workbench.experiments.fitting import Fit, fit_parameters
 from workbench.experiments.free import check_free
 from workbench.experiments.results import Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.sweeps.values import parse_value
-from workbench.jobs import Workers
+from workbench.jobs import open_pool
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.locking import write_back
 from workbench.reports.experiment_figure import results_figure
@@ -42,9 +43,6 @@ Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives
 TrainedRun = Annotated[
     str | None,
     typer.Option("--run", metavar="RUN", help="Let a run's agent choose: its file, or `latest`."),
-]
-Count = Annotated[
-    int | None, typer.Option(min=1, max=1000, metavar="N", help="Processes. By default, all cores.")
 ]
 Trials = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the table of trials.")]
 Means = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the condition means.")]
@@ -64,7 +62,8 @@ def simulate(
     trials: Trials = None,
     means: Means = None,
     figure: Figure = None,
-    workers: Count = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     changes: Changes = None,
     trust: Trust = False,
     as_json: AsJson = False,
@@ -72,12 +71,8 @@ def simulate(
     """Simulate participants, and compare their means with people's."""
     _check_outputs(trials, means, figure)
     project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
-    count = project.settings.experiment.participants
-    with Workers(workers) as pool, progress_bar(count, unit="Participants") as report:
-        results = simulate_participants(project, pool, report, _trained(project, run, trust))
-    if results is None:
-        tell("Stopped.")
-        raise typer.Exit(INTERRUPTED)
+    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+        results = simulate_participants(project, pool, progress, _trained(project, run, trust))
     print(json.dumps(results.as_json()) if as_json else _describe(results))
     _finish(results, trials, means, figure)
 
@@ -96,7 +91,8 @@ def fit(
     trials: Trials = None,
     means: Means = None,
     figure: Figure = None,
-    workers: Count = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     changes: Changes = None,
     trust: Trust = False,
     as_json: AsJson = False,
@@ -111,12 +107,8 @@ def fit(
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
-    total = participants_in_fit(project)
-    with Workers(workers) as pool, progress_bar(total, unit="Participants") as report:
-        found = fit_parameters(project, pool, report, _trained(project, run, trust))
-    if found is None:
-        tell("Stopped. Nothing was changed.")
-        raise typer.Exit(INTERRUPTED)
+    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+        found = fit_parameters(project, pool, progress, _trained(project, run, trust))
     print(json.dumps(found.as_json()) if as_json else _describe_fit(found))
     if apply and project.path:  # Read again: without --set, and with any edits made meanwhile.
         stored = open_project(project.path)

@@ -13,7 +13,7 @@ from workbench.cli.common import (
     File,
     TaskName,
     Trust,
-    interruption,
+    cancel_on_interrupt,
     prepare,
     tell,
     wrong_call,
@@ -24,11 +24,12 @@ from workbench.debugger.why_not import nearest_rules
 from workbench.debugger.wording import with_nearest
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
+from workbench.jobs import Progress
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun
 from workbench.tasks.seeds import LARGEST_SEED
 from workbench.tasks.table import read_screens
-from workbench.training.calls import BATCH_SECONDS
+from workbench.training.trainer import BATCH_SECONDS
 
 Detail = StrEnum("Detail", "low medium high")
 Seconds = Annotated[
@@ -87,9 +88,9 @@ def run(
     lines: list[TraceLine] = []
     trace = None if quiet else lines.append
     plain = PlainRun(project, time, seed, trace, detail if traced else "off", participant)
-    with interruption() as interrupted:
+    with cancel_on_interrupt(Progress()) as progress:
         while not plain.done:
-            if interrupted.is_set():
+            if progress.cancelled:
                 tell(plain.stop())
                 raise typer.Exit(INTERRUPTED)
             try:

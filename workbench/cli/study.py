@@ -1,13 +1,13 @@
 """The commands that repeat published studies."""
 
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
-from workbench.cli.common import INTERRUPTED, progress_bar, tell
+from workbench.cli.common import Scheduler, Workers, progress_bar, tell
 from workbench.studies import shuttle_study
-from workbench.studies.paper_study import DEFAULT_SEEDS, run_study, total_episodes
+from workbench.studies.paper_study import DEFAULT_SEEDS, run_study
 from workbench.studies.paper_study.table import as_text
 
 Episodes = Annotated[
@@ -23,12 +23,14 @@ def study(
         int, typer.Option(min=1, max=1000, metavar="K", help="Seeds for each agent and task.")
     ] = DEFAULT_SEEDS,
     episodes: Episodes = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Repeat Brasoveanu & Dotlačil's study: two figures, and our numbers beside theirs."""
-    with progress_bar(total_episodes(seeds, episodes)) as report:
-        result = run_study(folder, seeds, report, episodes)
-    if result is None:
-        _stopped()
+    with progress_bar() as progress:
+        result = run_study(
+            folder, seeds, episodes, workers=workers, scheduler=scheduler, progress=progress
+        )
     _show(as_text(result.rows), result.files)
 
 
@@ -40,18 +42,15 @@ def study_shuttle(
         int, typer.Option(min=1, max=1000, metavar="K", help="Seeds for each condition.")
     ] = shuttle_study.DEFAULT_SEEDS,
     episodes: Episodes = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Draw Cai, Liao & Carin's two Shuttle figures, with our dual-policy agent."""
-    with progress_bar(shuttle_study.total_episodes(seeds, episodes)) as report:
-        result = shuttle_study.run_study(folder, seeds, report, episodes)
-    if result is None:
-        _stopped()
+    with progress_bar() as progress:
+        result = shuttle_study.run_study(
+            folder, seeds, episodes, workers=workers, scheduler=scheduler, progress=progress
+        )
     _show(shuttle_study.as_text(result.rows), result.files)
-
-
-def _stopped() -> NoReturn:
-    tell("Stopped. Nothing was written.")
-    raise typer.Exit(INTERRUPTED)
 
 
 def _show(table: str, files: list[Path]) -> None:

@@ -10,7 +10,9 @@ from workbench.cli.common import (
     INTERRUPTED,
     AsJson,
     Changes,
+    Scheduler,
     Trust,
+    Workers,
     assignment_parts,
     check_output,
     progress_bar,
@@ -47,13 +49,8 @@ def suite(
         int | None, typer.Option(min=1, metavar="N", help="For each run, at most.")
     ] = None,
     changes: Changes = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=1024, metavar="N", help="Local processes; by default one a core."),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="X.csv", help="Also write the table.")
     ] = None,
@@ -70,8 +67,8 @@ def suite(
     models = [name for given in model or SUITE for name in _names(given)]
     with wrong_call():
         cases = plan_suite(agents, levels, seeds, models, trust, settings)
-    with progress_bar(len(cases), unit="Runs") as report:
-        results = run_cases(cases, report, workers, scheduler)
+    with progress_bar() as progress:
+        results = run_cases(cases, progress, workers, scheduler)
     print(json.dumps(results.as_json()) if as_json else results)
     if output:
         save_csv(results.table(), output)

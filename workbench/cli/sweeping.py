@@ -12,8 +12,10 @@ from workbench.cli.common import (
     AsJson,
     Changes,
     File,
+    Scheduler,
     TaskName,
     Trust,
+    Workers,
     assignment_parts,
     check_output,
     prepare,
@@ -33,7 +35,7 @@ from workbench.experiments.sweeps.file import (
 from workbench.experiments.sweeps.plan import MAX_CELLS, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.experiments.sweeps.running import check_sweep, fill_sweep
-from workbench.jobs import Workers
+from workbench.jobs import Pool, open_pool
 from workbench.project import open_project
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.reports.sweep_figures import sweep_figure
@@ -63,10 +65,8 @@ def sweep(
     participants: Annotated[int | None, _option("N", "In each cell.")] = None,
     seed: Annotated[int | None, _option("N", "The first seed.")] = None,
     changes: Changes = None,
-    workers: Annotated[
-        int | None, _option("N", "Local processes; by default one a core.", min=1, max=1024)
-    ] = None,
-    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask cluster.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Use no stored cell.")] = False,
     measure: Annotated[list[str] | None, _option("NAME", "Show only this measure.")] = None,
     csv: Annotated[Path | None, _option("FILE", "Write a row for each cell.")] = None,
@@ -100,7 +100,7 @@ def sweep(
     else:
         with wrong_call():
             check_sweep(plan)
-        with Workers(workers, scheduler) as pool:
+        with open_pool(workers, scheduler) as pool:
             results = continue_sweep(stored) if stored else begin_sweep(plan, fresh)
             _fill(results, pool)
     with wrong_call():
@@ -140,7 +140,7 @@ def _is_stored(file: str) -> bool:
     return Path(file).suffix.lower() == SWEEPS.suffix
 
 
-def _fill(results: Sweep, pool: Workers) -> None:
+def _fill(results: Sweep, pool: Pool) -> None:
     faults = set()
 
     def ended(cell: Cell) -> None:
@@ -150,8 +150,8 @@ def _fill(results: Sweep, pool: Workers) -> None:
 
     if results.cells:
         tell(f"{wording.standing(results)} before.")
-    with progress_bar(results.plan.size, unit="Cells") as report:
-        fill_sweep(results, pool, report, ended, tell)
+    with progress_bar() as progress:
+        fill_sweep(results, pool, progress, ended)
 
 
 def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:

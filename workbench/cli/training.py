@@ -17,21 +17,24 @@ from workbench.cli.common import (
     AsJson,
     Changes,
     File,
+    Scheduler,
     TaskName,
     Trust,
+    Workers,
     prepare,
     progress_bar,
     tell,
 )
 from workbench.cli.results import readable_runs
 from workbench.errors import FileError
+from workbench.jobs import Cancelled
 from workbench.project import Project, open_project
 from workbench.reports.wording import describe
 from workbench.training import calls
-from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
+from workbench.training.calls import train_all, with_seeds
+from workbench.training.curriculum import whole_project, with_episodes
 from workbench.training.runs.file import RUNS, load_run, save_run
 from workbench.training.runs.run import Run
-from workbench.training.seeds import train_all, with_seeds
 
 
 def train(
@@ -47,6 +50,8 @@ def train(
     seed: Annotated[int | None, typer.Option(metavar="N", help="The first seed.")] = None,
     seeds: Annotated[int, typer.Option(min=1, max=10_000, metavar="K", help="How many.")] = 1,
     changes: Changes = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
@@ -54,10 +59,16 @@ def train(
     options = {"agent": agent, "curriculum": curriculum, "episodes": episodes, "seed": seed}
     project = with_episodes(prepare(file, changes, True, trust, task=task, **options), episodes)
     ask = prompt_for(project)
-    if seeds == 1:
+    if seeds == 1 and not scheduler:
         _solve_first(project)
-    with progress_bar(planned_in_all(project) * seeds, hidden=bool(ask)) as report:
-        results = train_all(with_seeds(project, seeds), report, ask=ask)
+    with progress_bar(hidden=bool(ask)) as progress:
+        results = train_all(
+            with_seeds(project, seeds),
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            ask=ask,
+        )
     show(results, as_json)
 
 
@@ -98,8 +109,8 @@ def _resume(path: Path, trust: bool) -> Run:
     project = whole_project(load_run(path))
     ask = prompt_for(project)
     _solve_first(project)
-    with progress_bar(planned_in_all(project), hidden=bool(ask)) as report:
-        return calls.resume(path, lambda training: report(training.episodes_in_all), ask, trust)
+    with progress_bar(hidden=bool(ask)) as progress:
+        return calls.resume(path, progress, ask, trust)
 
 
 def _solve_first(project: Project) -> None:
@@ -108,6 +119,8 @@ def _solve_first(project: Project) -> None:
 
 
 def show(results: Sequence[Run], as_json: bool) -> None:
+    if not results:
+        raise Cancelled
     results = [run if run.path else _rescued(run) for run in results]
     if as_json:
         print(json.dumps({"runs": [run.as_json() for run in results]}))

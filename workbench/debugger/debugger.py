@@ -21,9 +21,10 @@ from workbench.debugger.why_not import Account, account_of
 from workbench.engine.clock import ms
 from workbench.errors import SettingError, WorkbenchError
 from workbench.project import Project
-from workbench.training.calls import BATCH_SECONDS, as_project
+from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
+from workbench.training.trainer import BATCH_SECONDS
 
 
 class Debugger:

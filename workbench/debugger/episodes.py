@@ -11,6 +11,7 @@ from workbench.engine.simulation import TIME_LIMIT
 from workbench.engine.trace import LOW
 from workbench.errors import WorkbenchError
 from workbench.experiments.participants import TrainedParticipants
+from workbench.jobs import Progress
 from workbench.learning.agents.base import THINKING, Agent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
@@ -18,9 +19,9 @@ from workbench.project import Project
 from workbench.project.plain_run import TASK_OVER, seed_of_participant
 from workbench.tasks.seeds import evaluation_seed
 from workbench.training.curriculum import whole_project
-from workbench.training.player import Abandoned
 from workbench.training.restoring import new_learner, restore
 from workbench.training.runs.run import Run
+from workbench.training.trainer import run_curriculum
 from workbench.training.training import Training
 
 Kind = Literal["test", "training", "reference"]
@@ -106,9 +107,9 @@ class EpisodePlayback:
 
 
 def episode_playback(
-    run: Run, episode: Episode, go_on: Callable[[int], bool] = lambda _: True
+    run: Run, episode: Episode, progress: Progress | None = None
 ) -> EpisodePlayback:
-    """Reaching a training episode means training again. `go_on` is told how far that has got."""
+    """Reaching a training episode means training again. `progress` counts its episodes."""
     project, (kind, number) = run.project, episode
     project.task.require_rules("debug")
     last = run.summary.episodes if kind == "training" else MOST_TESTS
@@ -116,7 +117,7 @@ def episode_playback(
         raise WorkbenchError(f"There is no {episode}. Choose one from 1 to {last:,}.")
     title = str(episode) if kind == "reference" else f"{episode} of {run.summary.agent}"
     if kind == "training":
-        return _training_episode(run, number, title, go_on)
+        return _training_episode(run, number, title, progress or Progress())
     trained, agent = new_learner(project)
     restore(run, trained, agent)
     assert isinstance(trained, ModelEnv)
@@ -149,20 +150,17 @@ def _played(env: ModelEnv, make_policy: Callable[[], Policy], seed: int) -> Iter
         observation, _, terminated, truncated, _ = env.step(action)
 
 
-def _training_episode(
-    run: Run, number: int, title: str, go_on: Callable[[int], bool]
-) -> EpisodePlayback:
+def _training_episode(run: Run, number: int, title: str, progress: Progress) -> EpisodePlayback:
     if run.project.asks_user:
         raise WorkbenchError(
             "Your answers in training were not kept, so it cannot be played again."
             " Debug a test episode instead."
         )
-    training = _trained(run, number - 1, go_on)
+    training = _trained(run, number - 1, progress)
     env, agent, planned = training.env, training.agent, training.planned_episodes
     assert isinstance(env, ModelEnv)
     for _ in agent.prepare(env, number / planned):
-        if not go_on(training.episodes_in_all):
-            raise Abandoned
+        progress.check()
     env_state, agent_state = deepcopy((env.get_state(), agent.get_state()))
 
     def begin() -> Iterator[int]:
@@ -185,16 +183,16 @@ def _training_episode(
     return playback
 
 
-def _trained(run: Run, episodes: int, go_on: Callable[[int], bool]) -> Training:
-    """The run's training as it stood after this many of its episodes."""
-    training = Training(whole_project(run))
-    while True:
-        is_own_stage = len(training.earlier) == len(run.summary.earlier)
-        wanted, steps = episodes if is_own_stage else training.planned_episodes, 0
-        while training.episode < wanted:
+def _trained(run: Run, episodes: int, progress: Progress) -> Training:
+    """Return the run's training as it stood after this many of its episodes."""
+    earlier = run.summary.earlier
+    progress.start(episodes + sum(stage.episodes for stage in earlier), "episodes")
+
+    def run_stage(training: Training) -> None:
+        is_own_stage, steps = len(training.earlier) == len(earlier), 0
+        while not training.done and not (is_own_stage and training.episode >= episodes):
             training.step()
-            if (steps := steps + 1) % _STEPS_A_BATCH == 0 and not go_on(training.episodes_in_all):
-                raise Abandoned
-        if is_own_stage or (following := training.next_stage()) is None:
-            return training
-        training = following
+            if (steps := steps + 1) % _STEPS_A_BATCH == 0:
+                progress.update(training.episodes_in_all)
+
+    return run_curriculum(Training(whole_project(run)), run_stage)

@@ -10,7 +10,7 @@ from workbench.debugger.recording import Recording, up_to
 from workbench.debugger.retrievals import RetrievalView, retrieval_view
 from workbench.engine.declarative.retrieval import Retrieval
 from workbench.errors import WorkbenchError
-from workbench.training.player import Abandoned, GoOn
+from workbench.jobs import Progress
 
 _BATCH_S = 0.002
 _DIVERGED = (
@@ -28,13 +28,13 @@ class Replay:
 
     def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
         self.playback, self._recording, self._detail = playback, recording, detail
-        self.go_on: GoOn = lambda: True
+        self.progress = Progress()
         self.step: int | None = None  # Where the simulation stands, if at a step.
         self.retrieval: RetrievalView | None = None  # The latest up to there.
         self._counter = Recorder(playback.simulation, detail)
 
     def go_to(self, step: int) -> None:
-        """Raises `Abandoned` once `go_on` returns False."""
+        """Bring the simulation to a step, unless `progress` is cancelled on the way."""
         before, self.step = self.step, None
         if before != step:
             if before is None or before > step or not self.playback.skips:
@@ -55,8 +55,7 @@ class Replay:
 
     def play(self, until_ms: int | None = None) -> None:
         while self.playback.advance(_BATCH_S, until_ms):
-            if not self.go_on():
-                raise Abandoned
+            self.progress.check()
 
     def _approach(self, before: int, step: int) -> None:
         """Stop short of the step's instant, having seen the last retrieval on the way."""

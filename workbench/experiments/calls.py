@@ -7,7 +7,7 @@ from typing import Any
 from workbench.experiments.fitting import Fit, fit_parameters
 from workbench.experiments.results import Results
 from workbench.experiments.simulating import simulate_participants
-from workbench.jobs import Workers
+from workbench.jobs import Progress, open_pool
 from workbench.project import Project
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
@@ -25,6 +25,8 @@ def simulate(
     *,
     run: RunName | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
     trust: bool = False,
     **changes: Any,
 ) -> Results:
@@ -33,10 +35,10 @@ def simulate(
     With a `run`, its trained agent chooses the rules. `trust` lets a Python task or agent run.
     """
     chosen = as_project(project, trust=trust, **changes)
-    with Workers(workers) as pool:
-        results = simulate_participants(chosen, pool, run=trained_run(run, trust) if run else None)
-    assert results is not None
-    return results
+    with open_pool(workers, scheduler) as pool:
+        return simulate_participants(
+            chosen, pool, progress, trained_run(run, trust) if run else None
+        )
 
 
 def fit(
@@ -45,6 +47,8 @@ def fit(
     *,
     run: RunName | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
     trust: bool = False,
     **changes: Any,
 ) -> Fit:
@@ -52,7 +56,5 @@ def fit(
     if free is not None:
         changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
     chosen = as_project(project, trust=trust, **changes)
-    with Workers(workers) as pool:
-        found = fit_parameters(chosen, pool, run=trained_run(run, trust) if run else None)
-    assert found is not None
-    return found
+    with open_pool(workers, scheduler) as pool:
+        return fit_parameters(chosen, pool, progress, trained_run(run, trust) if run else None)

@@ -21,7 +21,7 @@ from workbench.experiments.simulating import (
     each_record,
     simulate_participants,
 )
-from workbench.jobs import GoOn, Report, Workers
+from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.tables import Table, make_table
 from workbench.tasks.experiment import Experiment, Free
@@ -92,12 +92,6 @@ def _group_size(experiment: Experiment) -> int:
     return experiment.search_participants or math.ceil(experiment.participants / 5)
 
 
-def participants_in_fit(project: Project) -> int:
-    """How many a fit simulates in all. Its progress counts these."""
-    experiment = project.settings.experiment
-    return evaluations_of(experiment) * _group_size(experiment) + experiment.participants
-
-
 def _fitted_measures(project: Project) -> list[Measure]:
     return [measure for measure in project.model_task.measures if measure.human and measure.weight]
 
@@ -113,16 +107,18 @@ def check_fit(project: Project) -> None:
 
 def fit_parameters(
     project: Project,
-    workers: Workers | None = None,
-    report: Report = lambda _: True,
+    pool: Pool | None = None,
+    progress: Progress | None = None,
     run: Run | None = None,
-) -> Fit | None:
-    """None if stopped. `report` is told how many participants have been simulated."""
+) -> Fit:
+    """Fit the free parameters. `progress` counts the participants that are simulated."""
     from workbench.experiments import intervals, search  # scipy is slow to import.
 
     check_fit(project)
-    experiment, workers = project.settings.experiment, workers or Workers(0)
-    trials = _Trials(project, run, workers, report)
+    experiment, pool, progress = project.settings.experiment, pool or Pool(), progress or Progress()
+    searched = evaluations_of(experiment) * _group_size(experiment)
+    progress.start(searched + experiment.participants, "participants")
+    trials = _Trials(project, run, pool, progress)
     lows, highs = np.array([(each.low, each.high) for each in experiment.free]).T
     present = np.array([present_value(project, each.name) for each in experiment.free], float)
     start = np.nan_to_num(np.clip((present - lows) / (highs - lows), 0, 1), nan=0.5)
@@ -131,13 +127,9 @@ def fit_parameters(
         found = search.search(trials.evaluate, start, evaluations_of(experiment), random)
     except search.NothingFits:
         raise trials.failure() from None
-    if found is None:
-        return None
     values = _values(experiment.free, found.point)
     fitted = project.changed(values)
-    results = simulate_participants(fitted, workers, lambda more: report(trials.done + more), run)
-    if results is None:
-        return None
+    results = simulate_participants(fitted, pool, progress.subtask(counted=True), run)
     means = {
         (each.name, folded(condition.at)): condition.mean
         for each in results.comparisons
@@ -168,8 +160,8 @@ class _Trials:
     seconds and in shares count alike. Its weight is shared among its conditions.
     """
 
-    def __init__(self, project: Project, run: Run | None, workers: Workers, report: Report) -> None:
-        self._experiment, self._workers, self._report = project.settings.experiment, workers, report
+    def __init__(self, project: Project, run: Run | None, pool: Pool, progress: Progress) -> None:
+        self._experiment, self._pool, self._progress = project.settings.experiment, pool, progress
         points = [(each, point) for each in _fitted_measures(project) for point in each.human]
         scales = {each.name: _scale(each) for each in _fitted_measures(project)}
         self.places = [(measure.name, folded(point.at)) for measure, point in points]
@@ -180,18 +172,17 @@ class _Trials:
         self._work = partial(_means, project, run, self.places)
         self._errors: dict[int, Exception] = {}  # By group.
         self._ever_seen = np.zeros(len(points), bool)
-        self.count = self.done = 0
+        self.count = 0
 
     def residuals(self, means: Sequence[float | None]) -> NDArray[Any]:
         return (np.array(means, float) - self._human) * self._scales
 
-    def evaluate(self, points: NDArray[Any]) -> NDArray[Any] | None:
+    def evaluate(self, points: NDArray[Any]) -> NDArray[Any]:
         """Values with which the model cannot run give no residuals, so the search avoids them."""
         first = REPORTED + 1 + self.count
         items = list(enumerate((_values(self._experiment.free, p) for p in points), first))
-        rows, before = np.full((len(points), len(self.places)), np.nan), self.done
-        calls = self._workers.run(self._work, items, lambda more: self._report(before + more))
-        with closing(calls):
+        rows = np.full((len(points), len(self.places)), np.nan)
+        with closing(self._pool.as_completed(self._work, items, self._progress)) as calls:
             for call in calls:
                 self.count += 1
                 if isinstance(call.error, SimulationError | SettingError):
@@ -200,9 +191,9 @@ class _Trials:
                     raise call.error
                 else:
                     rows[call.index] = self.residuals(call.value)
-        self.done = self.count * _group_size(self._experiment)
+        self._progress.done = self.count * _group_size(self._experiment)
         self._ever_seen |= np.isfinite(rows).any(axis=0)
-        return rows if self.count == items[-1][0] - REPORTED else None
+        return rows
 
     def warnings(self) -> tuple[str, ...]:
         if not self._errors:
@@ -233,14 +224,11 @@ def _means(
     run: Run | None,
     places: Sequence[tuple[str, tuple[str, ...]]],
     item: tuple[int, dict[str, float]],
-    go_on: GoOn,
+    progress: Progress,
 ) -> list[float | None]:
     group, values = item
     numbers = range(1, _group_size(project.settings.experiment) + 1)
-    records = []
-    for record in each_record(project.with_parameters(values), run, group, numbers, go_on):
-        records.append(record)
-        go_on(len(records))
+    records = list(each_record(project.with_parameters(values), run, group, numbers, progress))
     found = {
         (measure.name, at): fmean(means)
         for number, measure in enumerate(project.model_task.measures)

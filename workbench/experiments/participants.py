@@ -1,13 +1,14 @@
 """One simulated participant after another, each a fresh model with a seed of its own."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
 from workbench.errors import SimulationError, WorkbenchError
+from workbench.jobs import Progress
 from workbench.learning.agents.base import Agent
 from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
@@ -39,12 +40,10 @@ class Participants:
         self.model = self._trained.env if run else project.on_task()
         self._strides = self._by_agent if run else self._by_own_rules
 
-    def simulate(self, group: int, number: int, go_on: Callable[[], bool]) -> Participant | None:
-        """None if `go_on` returns False."""
+    def simulate(self, group: int, number: int, progress: Progress) -> Participant:
         try:
             for _ in self._strides(participant_seed(self._seed, group, number)):
-                if not go_on():
-                    return None
+                progress.check()
         except SimulationError as error:
             raise SimulationError(f"Participant {number}: {error}") from None
         presenter = self.model.presenter

@@ -17,8 +17,8 @@ from scipy.stats import qmc
 
 from workbench.experiments.surface import Array, Surface
 
-# Given points, a row of residuals for each, with NaN for any that is missing. None means stop.
-Evaluate = Callable[[Array], Array | None]
+# Given points, a row of residuals for each, with NaN for any that is missing.
+Evaluate = Callable[[Array], Array]
 
 _FIRST_SHARE = 0.25  # Of the evaluations, for the first round.
 _WIDEST = 0.3  # The most that an axis of the region can be.
@@ -37,13 +37,12 @@ class NothingFits(Exception):
     """No point gave every residual."""
 
 
-def search(evaluate: Evaluate, start: Array, budget: int, random: Generator) -> Found | None:
-    """None if stopped. It evaluates exactly `budget` points."""
+def search(evaluate: Evaluate, start: Array, budget: int, random: Generator) -> Found:
+    """Return the best point, having evaluated exactly `budget` points."""
     count = len(start)
     spread = qmc.LatinHypercube(count, seed=random).random(round(budget * _FIRST_SHARE))
     points = np.vstack([start, spread])
-    if (residuals := evaluate(points)) is None:
-        return None
+    residuals = evaluate(points)
     if np.isinf(_losses(residuals)).all():
         raise NothingFits
     centre, axes = points[_losses(residuals).argmin()], np.eye(count) * _WIDEST
@@ -53,8 +52,7 @@ def search(evaluate: Evaluate, start: Array, budget: int, random: Generator) -> 
     for batch in rounds:
         # The centre is tried twice, which tells noise from the surface's own faults.
         new = np.vstack([centre, centre, _around(centre, axes, len(batch) - 2, random)])
-        if (more := evaluate(new)) is None:
-            return None
+        more = evaluate(new)
         points, residuals = np.vstack([points, new]), np.vstack([residuals, more])
         repeats.append(np.nan_to_num(more[0] - more[1]) ** 2 / 2)
         noise, losses = np.mean(repeats[-_REPEATS:], axis=0), _losses(residuals)

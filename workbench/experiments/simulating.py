@@ -1,7 +1,7 @@
 """Many participants, on all cores if that is worth it."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from workbench.experiments.comparison import Means, compare, participant_means
 from workbench.experiments.participants import Participants
 from workbench.experiments.response_warnings import response_warnings
 from workbench.experiments.results import Results
-from workbench.jobs import GoOn, Report, Workers
+from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.tasks.measures import Measure
 from workbench.tasks.python.source import UntrustedError
@@ -21,7 +21,6 @@ from workbench.training.runs.run import Run
 MAX_ROWS = 5_000_000
 
 _TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
-_WORTH_WORKERS_SECONDS = 2.0
 _MEMORY_LEFT_OUT = (
     "The agent was trained with kept memory, but each participant starts with the model's own."
 )
@@ -70,31 +69,29 @@ def check_columns(measures: Iterable[Measure], columns: Collection[str]) -> None
 
 def simulate_participants(
     project: Project,
-    workers: Workers | None = None,
-    report: Report = lambda _: True,
+    pool: Pool | None = None,
+    progress: Progress | None = None,
     run: Run | None = None,
-) -> Results | None:
-    """None if stopped. `report` is told how many are done. With a `run`, its agent chooses."""
+) -> Results:
+    """Simulate the project's participants. With a `run`, its agent chooses their rules."""
     check_ready(project)
+    pool, progress = pool or Pool(), progress or Progress()
     count = project.settings.experiment.participants
+    progress.start(count, "participants")
     numbers = range(1, count + 1)
     records: list[Record] = []
-    if not (workers and project.task.code):  # Only in a worker can an endless loop be stopped.
+    # Only in a worker can a Python task's endless loop be stopped.
+    if pool.break_even_s and not (pool.has_workers and project.task.code):
         start = time.thread_time()
-        for record in each_record(project, run, REPORTED, numbers, lambda: report(len(records))):
+        for record in each_record(project, run, REPORTED, numbers, progress):
             records.append(record)
-            _check_size(len(record.rows) * count)
             spent = time.thread_time() - start
-            is_long = spent * count / len(records) > _WORTH_WORKERS_SECONDS
-            if workers and workers.count > 1 and spent > _TRIAL_SECONDS and is_long:
+            if spent > _TRIAL_SECONDS and spent * count / len(records) > pool.break_even_s:
                 break
-        else:
-            return _results(project, run, records) if len(records) == count else None
-    assert workers is not None
-    done, size = len(records), -(-count // (4 * workers.count))
-    batches = [numbers[at : at + size] for at in range(done, count, size)]
-    rest = workers.map(partial(_batch, project, run), batches, lambda more: report(done + more))
-    return None if rest is None else _results(project, run, sum(rest, records))
+    size = -(-count // (4 * max(1, pool.size)))
+    batches = [numbers[at : at + size] for at in range(len(records), count, size)]
+    rest = pool.map(partial(_batch, project, run), batches, progress)
+    return _results(project, run, sum(rest, records))
 
 
 def _check_size(rows: int) -> None:
@@ -104,28 +101,25 @@ def _check_size(rows: int) -> None:
 
 
 def each_record(
-    project: Project, run: Run | None, group: int, numbers: range, go_on: Callable[[], bool]
+    project: Project, run: Run | None, group: int, numbers: range, progress: Progress
 ) -> Iterable[Record]:
-    """It ends early if `go_on` returns False. Only the reported group keeps its rows."""
+    """Simulate and count each of these participants. Only the reported group keeps its rows."""
     participants, measures = Participants(project, run), measures_of(project.model_task)
     for number in numbers:
-        if not go_on() or (done := participants.simulate(group, number, go_on)) is None:
-            return
+        progress.check()
+        done = participants.simulate(group, number, progress)
+        progress.done += 1
         for row in done.rows:
             row["participant"] = number
         means = [participant_means(measure, done.rows) for measure in measures]
         rows = done.rows if group == REPORTED else []
+        _check_size(len(rows) * project.settings.experiment.participants)
         columns = tuple(dict.fromkeys(name for row in rows for name in row))
         yield Record(means, done.finished, columns, [tuple(map(r.get, columns)) for r in rows])
 
 
-def _batch(project: Project, run: Run | None, numbers: range, go_on: GoOn) -> list[Record]:
-    records = []
-    for record in each_record(project, run, REPORTED, numbers, go_on):
-        records.append(record)
-        _check_size(len(record.rows) * project.settings.experiment.participants)
-        go_on(len(records))
-    return records
+def _batch(project: Project, run: Run | None, numbers: range, progress: Progress) -> list[Record]:
+    return list(each_record(project, run, REPORTED, numbers, progress))
 
 
 def _results(project: Project, run: Run | None, records: Sequence[Record]) -> Results:

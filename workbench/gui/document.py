@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal, Slot
 from workbench.errors import WorkbenchError
 from workbench.gui.history import History
 from workbench.gui.jobs.background import Background
-from workbench.jobs.calling import Done
+from workbench.jobs import CallResult
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
 from workbench.project.assistance import Review, review, vocabulary_of
@@ -41,7 +41,7 @@ class Document(QObject):
     def _ask_for_review(self) -> None:
         self.background.ask("review", self._take_review, review, self.project)
 
-    def _take_review(self, done: Done) -> None:
+    def _take_review(self, done: CallResult) -> None:
         if done.error:
             raise done.error
         self.review = done.value

@@ -1,10 +1,10 @@
-"""The workers of a Dask cluster. Dask is imported only when there is one to talk to."""
+"""The pool of a Dask cluster's workers. Dask is imported only when there is one to talk to."""
 
 import math
 import pickle
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -12,31 +12,40 @@ from typing import Any
 from uuid import uuid4
 
 from workbench.errors import WorkbenchError
-from workbench.jobs.calling import Done, Report, Work, WorkerLost, carry_out, pack
 from workbench.jobs.installation import installation
+from workbench.jobs.pool import POLL_S, CallResult, Function, Pool, WorkerLost, call_in_worker
+from workbench.jobs.progress import Progress
 
-_CONNECT_S, _FETCH_S, _POLL_S = 5, 0.5, 0.04
+_CONNECT_S, _FETCH_S, _REPORT_S = 5, 0.5, 0.25
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}")
 _QUEUED_EACH, _QUEUED_BESIDES = 4, 32  # Calls that the scheduler holds, for each thread and in all.
 _REMEDY = "Install the same ACT-R Workbench and libraries on every worker."
+_WAITING = "The cluster has no workers just now. Waiting for some…"
 
 
 class ClusterError(WorkbenchError):
     """A fault of the cluster, and not of the work that it was given."""
 
 
-class _Call:
-    """Unpickling it makes the call. So Dask itself unpickles nothing of ours: that would need our
-    code on the scheduler, and end any worker that lacks it without a word to us."""
+class _CallOnUnpickling:
+    """Keeps Dask itself from unpickling anything of ours. That would need our code on the
+    scheduler, and would end any worker that lacks it without a word to us."""
 
-    def __init__(self, arguments: tuple[Any, ...]) -> None:
+    def __init__(self, *arguments: Any) -> None:
         self._arguments = arguments
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _on_worker, self._arguments
 
 
-class ClusterWorkers:
+class ClusterPool(Pool):
+    """Workers may come and go at any time, and need not see this computer's files.
+
+    They send their progress as events, and read requests to cancel from the scheduler's metadata.
+    """
+
+    has_workers, shares_disk, break_even_s = True, False, 0.0
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
@@ -44,7 +53,7 @@ class ClusterWorkers:
             remedy = 'Install it with: pip install "actr-workbench[cluster]"'
             raise ClusterError(f"A cluster needs Dask, which is not installed. {remedy}") from None
         self._address = address = address.strip()
-        self._count, self._counted_at = 0, -math.inf
+        self._size, self._counted_at = 0, -math.inf
         if not _ADDRESS.fullmatch(address):
             raise ClusterError(f"“{address}” is no scheduler's address. Write tcp://HOST:PORT.")
         try:
@@ -52,59 +61,70 @@ class ClusterWorkers:
         except (OSError, ValueError, TypeError):
             remedy = "Check the address, and that the scheduler is running."
             raise ClusterError(f"No Dask scheduler answers at {address}. {remedy}") from None
+        self._name = f"workbench-{uuid4().hex}"
+        self._done: dict[str, int] = {}  # By the key of each call that has begun.
+        self._ask("subscribe_topic", self._name, lambda event: self._done.update([event[1]]))
 
     @property
-    def count(self) -> int:
-        """How many calls it can make at once. The scheduler is asked once a second at most."""
+    def size(self) -> int:
         if time.monotonic() > self._counted_at + 1:
-            try:
-                self._count = sum(self._client.nthreads().values())
-            except (OSError, RuntimeError):
-                raise self._gone() from None
-            self._counted_at = time.monotonic()
-        return self._count
-
-    def run(
-        self, work: Work, items: Sequence[Any], report: Report, wind_down: bool
-    ) -> Iterator[Done]:
-        name, sent, finished = f"workbench-{uuid4().hex}", 0, 0
-        pending: dict[Any, int] = {}
-        ended: SimpleQueue[Any] = SimpleQueue()
-        try:
-            while (pending or sent < len(items)) and report(finished):
-                room = _QUEUED_EACH * self.count + _QUEUED_BESIDES - len(pending)
-                for index in range(sent, min(len(items), sent + room)):
-                    call = index, pack(work, items[index]), installation()
-                    future = self._submit(call, f"{name}-{index}")
-                    future.add_done_callback(ended.put)
-                    pending[future], sent = index, index + 1
-                try:
-                    future = ended.get(timeout=_POLL_S)
-                except Empty:
-                    if self._client.status != "running":
-                        raise self._gone() from None
-                    continue
-                if (done := self._outcome(future, pending[future])) is None:
-                    ended.put(future)
-                    continue
-                del pending[future]
-                finished += done.progress
-                yield done
-        finally:
-            if pending and self._client.status == "running":
-                self._client.cancel(list(pending))
+            self._size, self._counted_at = sum(self._ask("nthreads").values()), time.monotonic()
+        return self._size
 
     def close(self) -> None:
         with suppress(OSError):
             self._client.close(timeout=2)
 
-    def _submit(self, call: tuple[Any, ...], key: str) -> Any:
-        if self._client.status != "running":
-            raise self._gone()
-        return self._client.submit(pickle.loads, pickle.dumps(_Call(call)), key=key)
+    def _run(
+        self, function: Function, items: Sequence[Any], progress: Progress, graceful: bool
+    ) -> Generator[CallResult, None, None]:
+        batch, sent, done, level = uuid4().hex, 0, 0, 0
+        pending: dict[Any, int] = {}
+        ended: SimpleQueue[Any] = SimpleQueue()
+        try:
+            while pending or sent < len(items):
+                progress.done = done + sum(self._done.get(future.key, 0) for future in pending)
+                progress.message = "" if self.size else _WAITING
+                progress.notify()
+                if progress.cancelled and not (graceful and self.size):
+                    return
+                if level != (level := progress.cancel_level):
+                    self._ask("set_metadata", self._name, level)
+                    sent, queued = len(items), [f for f in pending if f.key not in self._done]
+                    self._ask("cancel", queued)
+                    pending = {f: index for f, index in pending.items() if f not in queued}
+                room = _QUEUED_EACH * self.size + _QUEUED_BESIDES - len(pending)
+                for index in range(sent, min(len(items), sent + room)):
+                    pickled = pickle.dumps((function, items[index]))
+                    call = _CallOnUnpickling(index, pickled, installation(), self._name, graceful)
+                    key = f"workbench-{batch}-{index}"
+                    future = self._ask("submit", pickle.loads, pickle.dumps(call), key=key)
+                    future.add_done_callback(ended.put)
+                    pending[future], sent = index, index + 1
+                with suppress(Empty):
+                    if (future := ended.get(timeout=POLL_S)) not in pending:
+                        continue
+                    if (result := self._result(future, pending[future])) is None:
+                        ended.put(future)
+                        continue
+                    del pending[future]
+                    done += result.done
+                    yield result
+            progress.done = done
+            progress.notify()
+        finally:
+            with suppress(ClusterError):
+                self._ask("cancel", list(pending))
 
-    def _outcome(self, future: Any, index: int) -> Done | None:
-        """None if it is not to be had yet: its worker may have died before handing it over."""
+    def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
+        """Call a method of the client, which needs the scheduler to be there."""
+        with suppress(OSError, RuntimeError, CancelledError):
+            if self._client.status == "running":
+                return getattr(self._client, method)(*arguments, **keywords)
+        raise self._gone()
+
+    def _result(self, future: Any, index: int) -> CallResult | None:
+        """Return None if it is not to be had yet: its worker may have died while it held it."""
         from distributed import KilledWorker
 
         try:
@@ -112,36 +132,48 @@ class ClusterWorkers:
         except TimeoutError:
             return None
         except KilledWorker:
-            return Done(index, error=WorkerLost())
+            return CallResult(index, error=WorkerLost())
         except (CancelledError, OSError):
             raise self._gone() from None
         except ClusterError:
             raise
-        except Exception as error:  # The work's own errors come back in its `Done`.
+        except Exception as error:  # The function's own errors come back in its `CallResult`.
             raise ClusterError(f"A worker cannot run our code ({error}). {_REMEDY}") from None
 
     def _gone(self) -> ClusterError:
         return ClusterError(f"The scheduler at {self._address} has gone. Start it, and try again.")
 
 
-def _on_worker(index: int, packed: bytes, expected: dict[str, str]) -> bytes:
-    """Each call checks the installation, because workers may join at any time."""
-    from distributed import get_worker
+def _on_worker(
+    index: int, pickled: bytes, expected: dict[str, str], pool: str, graceful: bool
+) -> bytes:
+    from distributed import get_client, get_worker
 
     worker: Any = get_worker()
-    for name, own in installation().items():
+    for name, own in installation().items():  # In each call, as workers may join at any time.
         if expected.get(name, own) != own:
             raise ClusterError(
                 f"The worker at {worker.address} has {name} {own}, and this computer has "
                 f"{expected[name]}, so their results could differ. {_REMEDY}"
             )
-    key = worker.get_current_task()
+    key, due = worker.get_current_task(), 0.0 if graceful else time.monotonic() + _REPORT_S
+    client: Any = get_client() if graceful else None
 
-    def go_on(_: int) -> bool:
+    def is_dropped() -> bool:
         """Dask cannot end a call that is under way. It only marks it."""
-        return getattr(worker.state.tasks.get(key), "state", "cancelled") != "cancelled"
+        return getattr(worker.state.tasks.get(key), "state", "cancelled") == "cancelled"
 
-    answer = carry_out(index, packed, go_on)
-    if not go_on(0):  # Dask would keep what a stopped call returned, were it wanted after all.
+    def exchange(progress: Progress) -> None:
+        nonlocal due
+        if is_dropped():
+            progress.cancel()
+        elif (now := time.monotonic()) >= due:
+            due = now + _REPORT_S
+            worker.log_event(pool, (key, int(progress.done)))
+            if client:
+                progress.cancel_level = client.get_metadata(pool, 0)
+
+    answer = call_in_worker(index, pickled, Progress(exchange))
+    if is_dropped():  # Dask would keep what a stopped call returned, were it wanted after all.
         raise CancelledError
     return answer

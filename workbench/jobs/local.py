@@ -1,16 +1,17 @@
-"""Worker processes on this computer.
+"""The pool of worker processes on this computer.
 
-Each has a pipe of its own, so one that is killed takes nothing else with it. A pool from
+Each worker has a pipe of its own, so one that is killed takes nothing else with it. A pool from
 `concurrent.futures` would fail every call instead, and cannot end a call that is under way.
 """
 
+import math
 import os
 import pickle
 import signal
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
@@ -18,17 +19,16 @@ from threading import Lock, Thread
 from types import ModuleType
 from typing import Any
 
-from workbench.jobs.calling import Done, Report, Work, WorkerLost, carry_out, pack
+from workbench.jobs.pool import POLL_S, CallResult, Function, Pool, WorkerLost, call_in_worker
+from workbench.jobs.progress import Progress
 
-ATTEMPTS = 3
-_POLL_S = 0.04
 _MOST_ON_WINDOWS = 60  # It cannot wait on more pipes.
 
 _starting = Lock()
 
 
 def usable_cores() -> int:
-    """Those that this process may use. A batch system often grants only some."""
+    """Return how many cores this process may use. A batch system often grants only some."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
@@ -40,7 +40,7 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.index: int | None = None  # Of the item that it is working on.
-        self.progress: int | None = None  # None until that work has begun.
+        self.done: int | None = None  # None until that work has begun.
         with _starting:  # Unless it is hidden, the user's script runs again in every worker.
             main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
             try:
@@ -49,90 +49,101 @@ class _Worker:
                 sys.modules["__main__"] = main
         theirs.close()
 
-    def send(self, message: tuple[int, bytes] | None) -> None:
+    def send(self, message: tuple[int, bytes] | int) -> None:
+        """Send a call, or the `cancel_level` of the one under way."""
         with suppress(OSError):  # Its death shows when its pipe is read.
             self.pipe.send(message)
 
-    def end(self) -> None:
+    def kill(self) -> None:
         self._process.kill()
         self._process.join()
         self.pipe.close()
 
 
-class LocalWorkers:
-    def __init__(self, count: int, attempts: int = ATTEMPTS) -> None:
-        self.count, self._attempts = count, attempts
+class LocalPool(Pool):
+    """Workers start when first needed and are kept until the end, so later rounds start at once.
+
+    A call is given up once that many `attempts` have each cost a worker.
+    """
+
+    has_workers = True
+
+    def __init__(self, size: int | None = None, attempts: int = 3) -> None:
+        self._size, self._attempts = size or usable_cores(), attempts
+        self.break_even_s = 2.0 if self._size > 1 else math.inf
         self._workers: list[_Worker] = []
 
-    def run(
-        self, work: Work, items: Sequence[Any], report: Report, wind_down: bool
-    ) -> Iterator[Done]:
-        waiting, deaths, finished = deque(range(len(items))), Counter[int](), 0
-        ended: list[Done] = []
+    @property
+    def size(self) -> int:
+        return self._size
+
+    def close(self) -> None:
+        self._kill(self._workers[:])
+
+    def _run(
+        self, function: Function, items: Sequence[Any], progress: Progress, graceful: bool
+    ) -> Generator[CallResult, None, None]:
+        waiting, deaths, done, level = deque(range(len(items))), Counter[int](), 0, 0
+        ended: list[CallResult] = []
         try:
             while waiting or self._busy:
-                self._hand_out(work, items, waiting)  # First, so that none idles meanwhile.
+                self._hand_out(function, items, waiting)  # First, so that none idles meanwhile.
                 yield from ended
                 ended, lost = self._listen()
                 deaths.update(lost)
-                waiting.extendleft(index for index in lost if deaths[index] < self._attempts)
-                ended += [Done(i, error=WorkerLost()) for i in lost if deaths[i] == self._attempts]
-                finished += sum(done.progress for done in ended)
-                if not report(finished + sum(worker.progress or 0 for worker in self._busy)):
-                    break
+                for index in lost:
+                    if deaths[index] < self._attempts:
+                        waiting.appendleft(index)
+                    else:
+                        ended.append(CallResult(index, error=WorkerLost()))
+                done += sum(call.done for call in ended)
+                progress.done = done + sum(worker.done or 0 for worker in self._busy)
+                progress.notify()
+                if progress.cancelled:
+                    waiting.clear()
+                    self._kill([w for w in self._busy if not graceful or w.done is None])
+                    if level != (level := progress.cancel_level):
+                        for worker in self._busy:
+                            worker.send(level)
         finally:
-            last = self._stop(wind_down)
-        yield from ended + last
-
-    def close(self) -> None:
-        for worker in self._workers[:]:
-            self._end(worker)
+            self._kill(self._busy)
+        yield from ended
 
     @property
     def _busy(self) -> list[_Worker]:
         return [worker for worker in self._workers if worker.index is not None]
 
-    def _hand_out(self, work: Work, items: Sequence[Any], waiting: deque[int]) -> None:
-        while len(self._workers) < min(self.count, len(self._busy) + len(waiting)):
+    def _hand_out(self, function: Function, items: Sequence[Any], waiting: deque[int]) -> None:
+        while len(self._workers) < min(self._size, len(self._busy) + len(waiting)):
             self._workers.append(_Worker())
         for worker in self._workers:
             if waiting and worker.index is None:
                 index = waiting.popleft()
-                worker.send((index, pack(work, items[index])))
-                worker.index, worker.progress = index, None
+                worker.send((index, pickle.dumps((function, items[index]))))
+                worker.index, worker.done = index, None
 
-    def _listen(self) -> tuple[list[Done], list[int]]:
+    def _listen(self) -> tuple[list[CallResult], list[int]]:
         """Wait a moment. Return the calls that ended, and the items whose workers died."""
         ended, lost = [], []
-        ready = wait([worker.pipe for worker in self._busy], _POLL_S)
+        ready = wait([worker.pipe for worker in self._busy], POLL_S)
         for worker in self._busy:
             try:
                 while worker.pipe in ready and worker.index is not None and worker.pipe.poll():
                     if isinstance(message := worker.pipe.recv(), int):
-                        worker.progress = message
+                        worker.done = message
                     else:
                         ended.append(pickle.loads(message))
                         worker.index = None
             except (EOFError, OSError):
                 assert worker.index is not None
                 lost.append(worker.index)
-                self._end(worker)
+                self._kill([worker])
         return ended, lost
 
-    def _stop(self, wind_down: bool) -> list[Done]:
-        for worker in self._busy:
-            if wind_down and worker.progress is not None:
-                worker.send(None)
-            else:
-                self._end(worker)
-        last = []
-        while self._busy:
-            last += self._listen()[0]
-        return last
-
-    def _end(self, worker: _Worker) -> None:
-        worker.end()
-        self._workers.remove(worker)
+    def _kill(self, workers: list[_Worker]) -> None:
+        for worker in workers:
+            worker.kill()
+            self._workers.remove(worker)
 
 
 def _serve(pipe: Connection) -> None:
@@ -142,22 +153,23 @@ def _serve(pipe: Connection) -> None:
     Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            if call := pipe.recv():  # None is a stop that came after the work was done.
-                index, packed = call
-                pipe.send(carry_out(index, packed, _line_to_parent(pipe)))
+            if isinstance(call := pipe.recv(), tuple):  # Or it cancels a call that has ended.
+                index, pickled = call
+                pipe.send(call_in_worker(index, pickled, _progress_through(pipe)))
 
 
-def _line_to_parent(pipe: Connection) -> Report:
-    due, stopped = 0.0, False
+def _progress_through(pipe: Connection) -> Progress:
+    due = 0.0
 
-    def go_on(progress: int) -> bool:
-        nonlocal due, stopped
+    def exchange(progress: Progress) -> None:
+        nonlocal due
         if (now := time.monotonic()) >= due:
-            pipe.send(int(progress))
-            due, stopped = now + _POLL_S, pipe.poll()
-        return not stopped
+            due = now + POLL_S
+            pipe.send(int(progress.done))
+            while pipe.poll():
+                progress.cancel_level = pipe.recv()
 
-    return go_on
+    return Progress(exchange)
 
 
 def _die_with_parent() -> None:

@@ -1,82 +1,127 @@
-"""The one way to work in parallel."""
+"""What all pools share, and the pool that does its work in the calling thread."""
 
-from collections.abc import Generator, Sequence
+import math
+import pickle
+import traceback
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass
 from typing import Any, Self
 
-from workbench.jobs.calling import Done, Report, Work, attempt
-from workbench.jobs.cluster import ClusterWorkers
-from workbench.jobs.local import ATTEMPTS, LocalWorkers, usable_cores
+from workbench.errors import WorkbenchError
+from workbench.jobs.progress import Cancelled, Progress
+
+POLL_S = 0.04  # How often a pool that waits for its workers reports progress.
+
+Function = Callable[[Any, Progress], Any]
 
 
-class Workers:
-    """Calls `work(item, go_on)` for many items at once. Use it in a `with` statement.
+class WorkerLost(WorkbenchError):
+    """Every worker that was given a call died on it."""
 
-    `work` is a function at the top of a module, or a `partial` of one. Local workers start when
-    first needed and are kept until the end, so later rounds cost no start-up. There is one for
-    each core unless `count` says otherwise; 0 means that the calls are made in this thread.
-    A call is given up once that many `attempts` have each cost a local worker.
+    def __str__(self) -> str:
+        return (
+            "The process that was doing this was ended again and again, perhaps for lack of "
+            "memory. Free some memory or use fewer workers, and try again."
+        )
+
+
+@dataclass(frozen=True)
+class CallResult:
+    """The value or the error of the call on the item at `index`, and the progress it made."""
+
+    index: int
+    value: Any = None
+    error: Exception | None = None
+    done: int = 0
+
+
+class Pool:
+    """Calls `function(item, progress)` for many items. This one makes the calls one by one.
+
+    For the pools that have workers, `function` must be at the top of a module, or a `partial` of
+    one that is. See `open_pool`.
     """
 
-    def __init__(
-        self, count: int | None = None, scheduler: str | None = None, attempts: int = ATTEMPTS
-    ) -> None:
-        self._workers: LocalWorkers | ClusterWorkers | None = None
-        if scheduler:
-            self._workers = ClusterWorkers(scheduler)
-        elif count != 0:
-            self._workers = LocalWorkers(count or usable_cores(), attempts)
+    has_workers = False  # Only a call in a worker can be ended if it never checks its progress.
+    shares_disk = True
+    break_even_s = math.inf  # Work that takes less is done sooner without the workers.
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._workers:
-            self._workers.close()
+        self.close()
+
+    def close(self) -> None:
+        """Let the workers go."""
 
     @property
-    def count(self) -> int:
-        """How many calls are made at once. A cluster's changes as workers come and go."""
-        return self._workers.count if self._workers else 1
+    def size(self) -> int:
+        """How many calls are made at once."""
+        return 1
 
-    def run(
-        self,
-        work: Work,
-        items: Sequence[Any],
-        report: Report = lambda _: True,
-        wind_down: bool = False,
-    ) -> Generator[Done, None, None]:
-        """Yield each call as it ends. One that fails or loses its worker stops no other.
+    def as_completed(
+        self, function: Function, items: Sequence[Any], progress: Progress, graceful: bool = False
+    ) -> Generator[CallResult, None, None]:
+        """Yield each call's result as it ends. One that fails or loses its worker stops no other.
 
-        `report` is called about 25 times a second. Once it returns False, the calls under way are
-        dropped. With `wind_down`, local ones are instead told to stop, and their values yielded.
+        The calls' counts are added to `progress`. Once that is cancelled, the calls under way are
+        dropped, and `Cancelled` is raised. If `graceful`, they are first asked to stop, and what
+        they return is yielded.
         """
-        if self._workers:
-            yield from self._workers.run(work, items, report, wind_down)
-            return
-        finished, going = 0, True
+        missing = len(items)
+        with closing(self._run(function, items, progress.subtask(counted=True), graceful)) as calls:
+            for call in calls:
+                if not isinstance(call.error, Cancelled):
+                    missing -= 1
+                    yield call
+        if missing:
+            raise Cancelled
 
-        def go_on(progress: int) -> bool:
-            nonlocal going
-            going = going and report(finished + progress)
-            return going
-
-        for index, item in enumerate(items):
-            if go_on(0):
-                done = attempt(index, partial(work, item), go_on)
-                finished += done.progress
-                if going or wind_down:
-                    yield done
-
-    def map(
-        self, work: Work, items: Sequence[Any], report: Report = lambda _: True
-    ) -> list[Any] | None:
-        """The values in the items' order, or None after a stop. A call's error is raised here."""
+    def map(self, function: Function, items: Sequence[Any], progress: Progress) -> list[Any]:
+        """Return the calls' values in the order of the items, or raise the first error."""
         values = {}
-        with closing(self.run(work, items, report)) as calls:
-            for done in calls:
-                if done.error:
-                    raise done.error
-                values[done.index] = done.value
-        return [values[index] for index in range(len(items))] if len(values) == len(items) else None
+        with closing(self.as_completed(function, items, progress)) as calls:
+            for call in calls:
+                if call.error:
+                    raise call.error
+                values[call.index] = call.value
+        return [values[index] for index in range(len(items))]
+
+    def _run(
+        self, function: Function, items: Sequence[Any], progress: Progress, graceful: bool
+    ) -> Generator[CallResult, None, None]:
+        for index, item in enumerate(items):
+            progress.check()
+            before = progress.done
+            call = _call(index, function, item, progress.subtask(counted=True))
+            progress.done = before + call.done
+            yield call
+        progress.notify()
+
+
+def _call(index: int, function: Function, item: Any, progress: Progress) -> CallResult:
+    try:
+        return CallResult(index, function(item, progress), None, progress.done)
+    except Exception as error:
+        return CallResult(index, None, error, progress.done)
+
+
+def _unpickle_and_call(pickled: bytes, progress: Progress) -> Any:
+    function, item = pickle.loads(pickled)
+    return function(item, progress)
+
+
+def call_in_worker(index: int, pickled: bytes, progress: Progress) -> bytes:
+    """Call a pickled pair of a function and an item, and return the pickled `CallResult`."""
+    result = _call(index, _unpickle_and_call, pickled, progress)
+    if (error := result.error) is None:
+        return pickle.dumps(result)
+    error.add_note("In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+    try:
+        pickle.loads(answer := pickle.dumps(result))
+    except Exception:  # Not every library's errors can be pickled.
+        plain = RuntimeError(f"{type(error).__name__}: {error}")
+        answer = pickle.dumps(CallResult(index, error=plain))
+    return answer

@@ -1,24 +1,24 @@
-"""Whole runs in one call, for scripts."""
+"""Whole runs in one call: on one seed or many, here or on a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.engine import TraceLine
+from workbench.jobs import Cancelled, Pool, Progress, open_pool
 from workbench.project import Project, open_project
 from workbench.project.plain_run import PlainRun
 from workbench.project.store import results_folder
-from workbench.training.curriculum import with_episodes
-from workbench.training.keeper import Keeper
+from workbench.training.checkpointer import Checkpointer
+from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.training.runs.file import load_run
 from workbench.training.runs.run import Run
+from workbench.training.trainer import BATCH_SECONDS, Trainer
 from workbench.training.training import Training
 from workbench.training.user_oracle import Ask
-
-BATCH_SECONDS = 0.05
-
-Watcher = Callable[[Training], bool]  # Called between batches, it returns whether to go on.
 
 
 def as_project(project: Project | str | Path, trust: bool = False, **changes: Any) -> Project:
@@ -29,60 +29,100 @@ def as_project(project: Project | str | Path, trust: bool = False, **changes: An
 
 
 def train(
-    project: Project | str | Path, *, store: bool = True, trust: bool = False, **changes: Any
+    project: Project | str | Path,
+    *,
+    store: bool = True,
+    trust: bool = False,
+    progress: Progress | None = None,
+    **changes: Any,
 ) -> Run:
     """Train an agent and store the run. `changes` are settings, such as `task`, `seed`, `alpha`."""
-    return finish(Training(as_project(project, trust, **changes)), store=store)
+    chosen, progress = as_project(project, trust, **changes), progress or Progress()
+    progress.start(planned_in_all(chosen), "episodes")
+    return finish(Training(chosen), progress, store)
 
 
-def finish(training: Training, go_on: Watcher = lambda _: True, store: bool = True) -> Run:
-    """Train to the end, or until `go_on` returns False, and audit the run.
+def finish(training: Training, progress: Progress | None = None, store: bool = True) -> Run:
+    """Train to the end, or until `progress` is cancelled, and audit the run.
 
     Each stage of a curriculum is a run, and the last is returned. Even a run that fails is stored,
     and a long one is stored every few seconds. If no folder can take it, its `path` is None.
     """
-    return _finish_stages(
-        training, go_on, partial(results_folder, training.project) if store else None
-    )
+    folder = partial(results_folder, training.project) if store else None
+    return Trainer(progress or Progress(), folder).train(training)[-1]
 
 
 def resume(
-    path: str | Path, go_on: Watcher = lambda _: True, ask: Ask | None = None, trust: bool = False
+    path: str | Path, progress: Progress | None = None, ask: Ask | None = None, trust: bool = False
 ) -> Run:
     """Finish a stored run in its own file, and any later stages in files beside it.
 
     With `trust`, the Python task that it holds may be run.
     """
-    stored, folder = load_run(path), Path(path).parent
+    stored, progress = load_run(path), progress or Progress()
     training = Training.resume(stored.trusting() if trust else stored)
     training.ask = ask
-    return _finish_stages(training, go_on, lambda: folder, stored)
+    progress.start(planned_in_all(whole_project(stored)), "episodes", training.episodes_in_all)
+    return Trainer(progress, lambda: Path(path).parent, stored).train(training)[-1]
 
 
-def _finish_stages(
-    training: Training, go_on: Watcher, folder: Callable[[], Path] | None, stored: Run | None = None
-) -> Run:
-    while True:
-        with Keeper(folder, stored) as keeper:
-            run = _finish_stage(training, go_on, keeper)
-        if (following := training.next_stage(run)) is None:
-            return run
-        training, stored = following, None
+def with_seeds(project: Project, count: int) -> list[Project]:
+    """Return so many copies of a project: with its own seed, and with the seeds that follow."""
+    first = project.settings.training.seed
+    return [project.changed(seed=seed) for seed in range(first, first + count)]
 
 
-def _finish_stage(training: Training, go_on: Watcher, keeper: Keeper) -> Run:
-    try:
-        while not training.done and go_on(training):
-            keeper.watch(training)
-            training.advance(BATCH_SECONDS)
-    except BaseException as error:  # Whatever went wrong, the training that was done is kept.
-        # Ctrl+C in a script breaks an episode off anywhere, so only a checkpoint can be resumed.
-        if isinstance(error, Exception) or not keeper.has_checkpoint:
-            keeper.keep(training.result())
-        raise
-    run = keeper.keep(training.result())  # Before the audit, which takes a while.
-    audited = training.audit(run)
-    return run if audited is run else keeper.keep(audited)
+def train_all(
+    projects: Sequence[Project],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    store: bool = True,
+    ask: Ask | None = None,
+) -> list[Run]:
+    """Train several projects side by side, and return the run of each one's last stage.
+
+    `workers` is the number of local processes, and `scheduler` the address of a Dask cluster.
+    If `progress` is cancelled, the runs that had begun are returned as stopped runs.
+    With a user to `ask`, the projects are trained here, one after another.
+    """
+    progress = progress or Progress()
+    progress.start(sum(map(planned_in_all, projects)), "episodes")
+    runs: dict[int, Run] = {}
+    errors: dict[int, Exception] = {}
+    pool = Pool() if ask else open_pool(0 if len(projects) == 1 else workers, scheduler)
+    with pool, suppress(Cancelled):
+        function = partial(_train_stages, store and pool.shares_disk, ask)
+        for call in pool.as_completed(function, projects, progress, graceful=True):
+            if call.error:
+                errors[call.index] = call.error
+            elif store and not pool.shares_disk:
+                runs[call.index] = _store_stages(projects[call.index], call.value)
+            else:
+                runs[call.index] = call.value[-1]
+    if errors:
+        raise errors[min(errors)]
+    return [runs[index] for index in sorted(runs)]
+
+
+def _train_stages(store: bool, ask: Ask | None, project: Project, progress: Progress) -> list[Run]:
+    training = Training(project)
+    training.ask = ask
+    return Trainer(progress, partial(results_folder, project) if store else None).train(training)
+
+
+def _store_stages(project: Project, runs: Sequence[Run]) -> Run:
+    """Store the stages that a cluster sent back, and return the last."""
+    files: list[str | None] = []
+    for run in runs:
+        named = zip(run.summary.earlier, files, strict=True)
+        earlier = tuple(stage.model_copy(update={"file": file}) for stage, file in named)
+        run = replace(run, summary=run.summary.model_copy(update={"earlier": earlier}))
+        with Checkpointer(partial(results_folder, project)) as checkpointer:
+            run = checkpointer.save(run)
+        files.append(run.path.name if run.path else None)
+    return run
 
 
 def run_model(

@@ -10,13 +10,12 @@ from random import Random
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
+from workbench.jobs import Progress
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Policy
 from workbench.learning.evaluation import Strategy as Strategy
 from workbench.learning.interface import Observation, Outcome
 from workbench.tasks.seeds import audit_seed
-
-GoOn = Callable[[], bool]
 
 _SECONDS_BETWEEN_CALLS = 0.001
 _NOISE_PROBES, _ANSWERS_AHEAD = 6, 2
@@ -25,10 +24,6 @@ _NOISE_PROBES, _ANSWERS_AHEAD = 6, 2
 def as_written(env: ModelEnv) -> Policy:
     """The hand-written rules without noise. They can take over after any choice."""
     return lambda _: env.favourite(env.matching_as_written())
-
-
-class Abandoned(Exception):
-    """The caller no longer wants the result."""
 
 
 class OutOfSteps(Exception):
@@ -50,9 +45,9 @@ class Budget:
     There is no limit until the first `grant`.
     """
 
-    def __init__(self, go_on: GoOn) -> None:
+    def __init__(self, progress: Progress | None = None) -> None:
         self._left = inf
-        self._go_on, self._next_call = go_on, 0.0
+        self._progress, self._next_call = progress or Progress(), 0.0
 
     @property
     def left(self) -> float:
@@ -74,8 +69,8 @@ class Budget:
             self.check_in()
 
     def check_in(self) -> None:
-        if not self._go_on():
-            raise Abandoned
+        """Raise `Cancelled` if the work has been cancelled."""
+        self._progress.check()
         self._next_call = time.perf_counter() + _SECONDS_BETWEEN_CALLS
 
 

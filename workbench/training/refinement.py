@@ -60,7 +60,7 @@ class Refiner:
 
     def __init__(self, env: ModelEnv, greedy: Strategy, seed_of: Callable[[int], int]) -> None:
         self._env, self._greedy = env, greedy
-        self._player = Player(env, Budget(lambda: True), seed_of)
+        self._player = Player(env, Budget(), seed_of)
         self._read = situation_reader(env.simulation)
         self._random, self._numbers = Random(seed_of(0)), count()
         rewards = env.rewards

@@ -1,7 +1,7 @@
 """Any agents on the suite's models: how often each learns, and how often its rules are right."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, product
@@ -11,7 +11,7 @@ from time import thread_time
 from typing import Any, NamedTuple
 
 from workbench.errors import SettingError, WorkbenchError
-from workbench.jobs import Done, GoOn, Report, Workers
+from workbench.jobs import CallResult, Cancelled, Progress, open_pool
 from workbench.learning.agents import DEFAULT_AGENT
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import (
@@ -27,12 +27,12 @@ from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
 from workbench.tables import Table, aligned, make_table
 from workbench.tasks.seeds import check_seed
-from workbench.training.calls import BATCH_SECONDS
+from workbench.training.calls import with_seeds
 from workbench.training.curriculum import with_episodes
 from workbench.training.held_out import held_out_accuracy
 from workbench.training.induction.induction import Induction, induce
-from workbench.training.player import Abandoned, Budget
-from workbench.training.seeds import with_seeds
+from workbench.training.player import Budget
+from workbench.training.trainer import trained
 from workbench.training.training import Training
 
 DEFAULT_SEEDS = 3
@@ -130,17 +130,17 @@ def run_suite(
     workers: int | None = None,
     scheduler: str | None = None,
     trust: bool = False,
-    report: Report = lambda _: True,
+    progress: Progress | None = None,
     **changes: Any,
 ) -> SuiteResults:
     """Train each agent on each model at each level, with so many seeds. No run is stored.
 
     An agent is a name or a `.py` file, and a model is an example's name, a file or a project.
-    `changes` are settings, such as `episodes`. `report` is given the number of runs that have
-    ended, and returns whether to go on.
+    `changes` are settings, such as `episodes`. If `progress` is cancelled, the results count only
+    the runs that had ended.
     """
     cases = plan_suite(agents, levels, seeds, models, trust, changes)
-    return run_cases(cases, report, workers, scheduler)
+    return run_cases(cases, progress or Progress(), workers, scheduler)
 
 
 def plan_suite(
@@ -183,17 +183,20 @@ def _listed(given: Any) -> list[Any]:
 
 def run_cases(
     cases: Sequence[Case],
-    report: Report = lambda _: True,
+    progress: Progress,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> SuiteResults:
     ended: dict[int, Score] = {}
+    progress.start(len(cases), "runs")
     with (
-        Workers(0 if len(cases) == 1 else workers, scheduler) as pool,
-        closing(pool.run(_score, cases, lambda _: report(len(ended)))) as calls,
+        open_pool(0 if len(cases) == 1 else workers, scheduler) as pool,
+        closing(pool.as_completed(_score, cases, progress.subtask())) as calls,
+        suppress(Cancelled),
     ):
-        for done in calls:
-            ended[done.index] = _score_of(done)
+        for call in calls:
+            ended[call.index] = _score_of(call)
+            progress.done = len(ended)
     rows = groupby(sorted(ended), lambda index: cases[index][:4])
     return SuiteResults(
         tuple(_row(head, [ended[index] for index in indices]) for head, indices in rows),
@@ -201,13 +204,13 @@ def run_cases(
     )
 
 
-def _score_of(done: Done) -> Score:
+def _score_of(call: CallResult) -> Score:
     """A run that fails counts as not learned, and stops no other."""
-    if isinstance(done.error, WorkbenchError):
-        return Score(note=f"A run failed. {done.error}")
-    if done.error:
-        raise done.error
-    return done.value
+    if isinstance(call.error, WorkbenchError):
+        return Score(note=f"A run failed. {call.error}")
+    if call.error:
+        raise call.error
+    return call.value
 
 
 def _row(head: tuple[str, str, str, int], scores: list[Score]) -> Row:
@@ -228,12 +231,12 @@ def _row(head: tuple[str, str, str, int], scores: list[Score]) -> Row:
     )
 
 
-def _score(case: Case, go_on: GoOn) -> Score:
-    start, budget = thread_time(), Budget(go_on)
-    training = _trained(case.project, go_on)
+def _score(case: Case, progress: Progress) -> Score:
+    start, budget = thread_time(), Budget(progress)
+    training = trained(case.project, progress)
     run, note = training.result(), ""
     try:
-        induction = induce(run, go_on)
+        induction = induce(run, progress)
     except WorkbenchError as error:
         induction, note = None, str(error)
     seconds = thread_time() - start  # What a user waits for. The rest is only the suite's judging.
@@ -249,19 +252,6 @@ def _score(case: Case, go_on: GoOn) -> Score:
         cpu_seconds=seconds,
         note=note,
     )
-
-
-def _trained(project: Project, go_on: GoOn) -> Training:
-    """Return the last stage of its training, finished."""
-    training = Training(project)
-    while True:
-        while not training.done:
-            if not go_on():
-                raise Abandoned
-            training.advance(BATCH_SECONDS)
-        if (following := training.next_stage()) is None:
-            return training
-        training = following
 
 
 def _held_out(training: Training, budget: Budget) -> float | None:

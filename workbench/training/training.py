@@ -14,6 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.jobs import Progress
 from workbench.learning.agents.base import THINKING
 from workbench.learning.controller import Controller
 from workbench.learning.environment import ModelEnv
@@ -27,7 +28,6 @@ from workbench.project.results import Caveat, project_caveats
 from workbench.training.audit.auditing import audit_run
 from workbench.training.curriculum import stage_names, through, whole_project
 from workbench.training.evaluator import evaluator_for
-from workbench.training.player import GoOn
 from workbench.training.restoring import fitting, new_learner, restore
 from workbench.training.runs.run import Run, RunSummary, Stage, Status
 from workbench.training.user_oracle import Ask, ask_user
@@ -290,12 +290,12 @@ class Training:
     def _condition(self) -> str:
         return condition_of(self.project)
 
-    def audit(self, run: Run, go_on: GoOn = lambda: True) -> Run:
-        """Return a `result` with its audit, or as it was once `go_on` returns False.
+    def audit(self, run: Run, progress: Progress | None = None) -> Run:
+        """Return a `result` with its audit, or as it was if `progress` is cancelled.
 
-        `go_on` is called about every millisecond. The training itself is not touched.
+        The training itself is not touched.
         """
-        return audit_run(run, go_on, self.project)
+        return audit_run(run, progress, self.project)
 
     @property
     def queries(self) -> int | None:

@@ -1,7 +1,7 @@
 """Imports a script, in a process of its own and within a time limit."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from workbench.exchange.pyactr.script import compile_script, run_script
 from workbench.exchange.pyactr.source import ScriptModel
 from workbench.exchange.pyactr.stimuli import task_of
 from workbench.exchange.pyactr.writing import ModelWriter, Note
-from workbench.jobs import GoOn, WorkerLost, Workers
+from workbench.jobs import Progress, WorkerLost
+from workbench.jobs.local import LocalPool
 from workbench.names import counted
 from workbench.project import Project
 from workbench.project.schema import ProjectSettings
@@ -47,38 +48,36 @@ def import_pyactr(
         compile_script(Path(script))  # A file that cannot run is better told of first.
         remedy = "If you trust it, add --trust in the terminal, or trust=True in Python."
         raise FileError(script, f"{WARNING} {remedy}")
-    imported = import_trusted(Path(script), lambda: True, time_limit, arguments)
-    assert imported
-    return imported
+    return import_trusted(Path(script), Progress(), time_limit, arguments)
 
 
 def import_trusted(
     script: Path,
-    go_on: Callable[[], bool],
+    progress: Progress,
     seconds: float = DEFAULT_SECONDS,
     arguments: Sequence[str] = (),
-) -> ImportedScript | None:
-    """None once `go_on` returns False."""
+) -> ImportedScript:
+    """Run the script in a process of its own, and return what it defines as a project."""
     compile_script(script)
     deadline = time.monotonic() + seconds + _WRITING_SECONDS
 
-    def report(_: int) -> bool:
+    def check_time(_: Progress) -> None:
         if time.monotonic() > deadline:
             raise FileError(
                 script, "The import took too long, and was stopped. Raise the time limit."
             )
-        return go_on()
+        progress.check()
 
     try:
-        with Workers(1, attempts=1) as workers:
-            results = workers.map(_import_here, [(script.resolve(), seconds, arguments)], report)
+        with LocalPool(1, attempts=1) as pool:
+            job = script.resolve(), seconds, arguments
+            return pool.map(_import_here, [job], Progress(check_time))[0]
     except WorkerLost:
         problem = "The script ended its own process, or ran out of memory. Try it in Python."
         raise FileError(script, problem) from None
-    return results[0] if results else None
 
 
-def _import_here(job: tuple[Path, float, Sequence[str]], _: GoOn) -> ImportedScript:
+def _import_here(job: tuple[Path, float, Sequence[str]], _: Progress) -> ImportedScript:
     path = job[0]
     simulation, remarks = run_script(*job)
     try:

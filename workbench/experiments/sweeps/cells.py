@@ -6,35 +6,26 @@ from typing import Any
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.sweeps.plan import Kind, varied
 from workbench.experiments.sweeps.results import condition_name
-from workbench.jobs import GoOn
+from workbench.jobs import Progress
 from workbench.project import Project
-from workbench.training.calls import BATCH_SECONDS
 from workbench.training.held_out import held_out_accuracy
 from workbench.training.runs.run import Run
+from workbench.training.trainer import trained
 from workbench.training.training import Training
 
 Measures = dict[str, float | None]
 
 
-def measure_cell(project: Project, of: Kind, settings: dict[str, Any], go_on: GoOn) -> Measures:
-    """`settings` include the seed. What is returned after a stop means nothing."""
+def measure_cell(
+    project: Project, of: Kind, settings: dict[str, Any], progress: Progress
+) -> Measures:
+    """Train or simulate with these `settings`, which include the seed. Nothing is audited."""
     project = varied(project, settings)
     if of == "participants":
-        return _simulate(project, None, go_on)
-    training = _train(project, go_on)
-    if not training.done:
-        return {}
-    simulated = {} if of == "training" else _simulate(project, training.result(), go_on)
+        return _simulate(project, None, progress)
+    training = trained(project, progress)
+    simulated = {} if of == "training" else _simulate(project, training.result(), progress)
     return _training_measures(training) | simulated
-
-
-def _train(project: Project, go_on: GoOn) -> Training:
-    """As `workbench train` does, but without the audit, which can take longer than the training."""
-    training = Training(project)
-    while not training.done and go_on():
-        training.advance(BATCH_SECONDS)
-        training = training.next_stage() or training
-    return training
 
 
 def _training_measures(training: Training) -> Measures:
@@ -56,9 +47,8 @@ def _training_measures(training: Training) -> Measures:
     return measures
 
 
-def _simulate(project: Project, run: Run | None, go_on: GoOn) -> Measures:
-    if (results := simulate_participants(project, None, lambda _: go_on(), run)) is None:
-        return {}
+def _simulate(project: Project, run: Run | None, progress: Progress) -> Measures:
+    results = simulate_participants(project, None, progress, run)
     measures: Measures = {}
     for comparison in results.comparisons:
         name = comparison.name

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,11 @@ from workbench.experiments.sweeps.cells import measure_cell
 from workbench.experiments.sweeps.file import begin_sweep, continue_sweep, load_sweep, store_cells
 from workbench.experiments.sweeps.plan import Plan, check_plan, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
-from workbench.jobs import Done, Report, Workers
+from workbench.jobs import CallResult, Cancelled, Pool, Progress, open_pool
 from workbench.project import Project
 from workbench.project.checking import has_errors, text_diagnostics
 from workbench.tasks.python.source import UntrustedError
 from workbench.training.calls import as_project
-
-_WAITING = "The cluster has no workers just now. The sweep waits for some."
 
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())  # Tracebacks are for the window's log, not the terminal.
@@ -35,18 +34,18 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     fresh: bool = False,
-    report: Report = lambda _: True,
+    progress: Progress | None = None,
     **changes: Any,
 ) -> Sweep:
     """Run every combination of the values in `vary` with each seed, or what is left of that.
 
-    `report` is given the number of cells that have ended, and returns whether to go on.
+    If `progress` is cancelled, the sweep is returned with the cells that had ended.
     """
     plan = make_plan(as_project(project, **changes), vary, seeds, of)
     check_sweep(plan)
-    with Workers(workers, scheduler) as pool:
+    with open_pool(workers, scheduler) as pool:
         results = begin_sweep(plan, fresh)
-        fill_sweep(results, pool, report)
+        fill_sweep(results, pool, progress or Progress())
     return results
 
 
@@ -56,14 +55,14 @@ def resume_sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     trust: bool = False,
-    report: Report = lambda _: True,
+    progress: Progress | None = None,
 ) -> Sweep:
     """Finish a stored sweep, with the project that it holds."""
     stored = load_sweep(path, trust)
     check_sweep(stored.plan)
-    with Workers(workers, scheduler) as pool:
+    with open_pool(workers, scheduler) as pool:
         results = continue_sweep(stored)
-        fill_sweep(results, pool, report)
+        fill_sweep(results, pool, progress or Progress())
     return results
 
 
@@ -84,36 +83,32 @@ def check_sweep(plan: Plan) -> None:
 
 def fill_sweep(
     results: Sweep,
-    workers: Workers,
-    report: Report = lambda _: True,
-    ended: Callable[[Cell], object] = lambda _: None,
-    say: Callable[[str], object] = lambda _: None,
+    pool: Pool,
+    progress: Progress,
+    on_cell: Callable[[Cell], object] = lambda _: None,
 ) -> None:
-    plan, was_idle = results.plan, False
-
-    def go_on(_: int) -> bool:
-        nonlocal was_idle
-        if was_idle != (was_idle := not workers.count):
-            say(_WAITING if was_idle else "A worker has joined.")
-        return report(len(results.cells) + len(results.failures))
-
+    """Run the cells that a sweep lacks, and store and add each as it ends."""
+    plan = results.plan
+    progress.start(plan.size, "cells", len(results.cells))
     # Every point gets its first seed before any gets a second, so the picture is whole early.
     left = [(p, seed) for seed in plan.seeds for p in plan.points if (p, seed) not in results.cells]
     work = partial(measure_cell, replace(plan.project, source=""), plan.of)
     items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
-    for done in workers.run(work, items, go_on):
-        cell = Cell(*left[done.index], _finite(done.value or {}), _fault(done))
-        store_cells(results, [cell])
-        results.add(cell)
-        ended(cell)
+    with suppress(Cancelled):
+        for call in pool.as_completed(work, items, progress.subtask()):
+            cell = Cell(*left[call.index], _finite(call.value or {}), _fault(call))
+            store_cells(results, [cell])
+            results.add(cell)
+            progress.done += 1
+            on_cell(cell)
 
 
 def _finite(measures: dict[str, float | None]) -> dict[str, float | None]:
     return {name: v if v is not None and math.isfinite(v) else None for name, v in measures.items()}
 
 
-def _fault(done: Done) -> str:
-    if done.error is None or isinstance(done.error, WorkbenchError):
-        return str(done.error or "")
-    _log.warning("A cell failed", exc_info=done.error)
-    return f"Something went wrong inside the program ({type(done.error).__name__}: {done.error})."
+def _fault(call: CallResult) -> str:
+    if call.error is None or isinstance(call.error, WorkbenchError):
+        return str(call.error or "")
+    _log.warning("A cell failed", exc_info=call.error)
+    return f"Something went wrong inside the program ({type(call.error).__name__}: {call.error})."

@@ -11,7 +11,7 @@ from workbench.debugger.recording import Recording
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.widgets import Label, button, column, row
-from workbench.training.player import Abandoned, GoOn
+from workbench.jobs import Progress
 
 Trace = Recording | list[str]
 
@@ -40,10 +40,12 @@ class OtherTrace(QWidget):
         """`load` is called in a worker thread."""
         own = self._inspection.recording
 
-        def work(go_on: GoOn) -> _Compared:
+        def work(progress: Progress) -> _Compared:
             other = load()
             lines = other.lines() if isinstance(other, Recording) else other
-            return _Compared(title, other, first_difference(_yielding(own.lines(), go_on), lines))
+            return _Compared(
+                title, other, first_difference(_yielding(own.lines(), progress), lines)
+            )
 
         self._inspection.questions.add("compare", work, self._show)
 
@@ -69,8 +71,8 @@ class OtherTrace(QWidget):
         self.toggled.emit(False)
 
 
-def _yielding(lines: Iterable[object], go_on: GoOn) -> Iterator[object]:
+def _yielding(lines: Iterable[object], progress: Progress) -> Iterator[object]:
     for number, line in enumerate(lines):
-        if number % _LINES_A_BATCH == 0 and not go_on():
-            raise Abandoned
+        if number % _LINES_A_BATCH == 0:
+            progress.check()
         yield line

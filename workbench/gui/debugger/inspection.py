@@ -14,6 +14,7 @@ from workbench.debugger.recording import Recording
 from workbench.debugger.why_not import Account
 from workbench.errors import WorkbenchError
 from workbench.gui.debugger.questions import Questions
+from workbench.jobs import Progress
 
 _FASTEST_HZ = 30
 
@@ -136,8 +137,8 @@ class Inspection(QObject):
     ) -> None:
         if debugger := self.debugger:
 
-            def call(go_on: Callable[[], bool]) -> Any:
-                debugger.replay.go_on = go_on
+            def call(progress: Progress) -> Any:
+                debugger.replay.progress = progress
                 return question(debugger)
 
             self.questions.add(kind, call, then)

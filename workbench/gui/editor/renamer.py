@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal, Slot
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.editor.text_view import TextView
-from workbench.jobs.calling import Done
+from workbench.jobs import CallResult
 from workbench.language.editing.lookup import use_at
 from workbench.language.editing.renaming import KINDS
 from workbench.project.renaming import plan_renaming
@@ -39,7 +39,7 @@ class Renamer(QObject):
             details = use.name.lower(), new, kind, use.node.start
             document.background.ask("rename", self._apply, plan_renaming, self._before, *details)
 
-    def _apply(self, done: Done) -> None:
+    def _apply(self, done: CallResult) -> None:
         self._document.settle()
         self.said.emit("")
         if done.error:

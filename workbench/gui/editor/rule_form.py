@@ -15,7 +15,7 @@ from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
-from workbench.jobs.calling import Done
+from workbench.jobs import CallResult
 from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word
@@ -140,7 +140,7 @@ class RuleForm(QDialog):
             "form", self._show_problems, text_diagnostics, self._with(edit)
         )
 
-    def _show_problems(self, done: Done) -> None:
+    def _show_problems(self, done: CallResult) -> None:
         found = [d for d in done.value or () if d.line in self._lines]
         found.sort(key=lambda problem: problem.severity != "error")
         lines = [f"{d.severity.title()}: {d.message}" for d in found[:_MOST_PROBLEMS]]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.jobs.call import CallJob
-from workbench.jobs import Workers
+from workbench.jobs import Progress, open_pool
 from workbench.project import Project
 from workbench.training.runs.file import load_run
 
@@ -23,21 +23,13 @@ class ExperimentJob(CallJob):
         call: Callable[..., Any],
         project: Project,
         run: Path | None,
-        total: int,
     ) -> None:
-        def work(go_on: Callable[..., bool]) -> Any:
-            last = 0
-
-            def report(done: int) -> bool:
-                nonlocal last
-                is_news, last = done != last, done
-                return go_on(done if is_news else None)
-
+        def work(progress: Progress) -> Any:
             try:
-                with Workers() as workers:
-                    return call(project, workers, report, load_run(run) if run else None)
+                with open_pool() as pool:
+                    return call(project, pool, progress, load_run(run) if run else None)
             except SettingError as error:  # It is not one of those on the Learning page.
                 raise WorkbenchError(str(error)) from None
 
-        super().__init__(parent, title, work, total)
+        super().__init__(parent, title, work)
         self.project, self.run_file = project, run

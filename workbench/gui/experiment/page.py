@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizeP
 
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.errors import WorkbenchError
-from workbench.experiments.fitting import Fit, fit_parameters, participants_in_fit
+from workbench.experiments.fitting import Fit, fit_parameters
 from workbench.experiments.simulating import simulate_participants
 from workbench.gui import dialogs
 from workbench.gui.document import Document
@@ -161,21 +161,20 @@ class ExperimentPage(QWidget):
     @Slot()
     def _simulate(self) -> None:
         if project := self._runner.runnable(with_agent=False):
-            total = project.settings.experiment.participants
-            self._start("Simulating…", simulate_participants, project, total)
+            self._start("Simulating…", simulate_participants, project)
 
     @Slot()
     def _fit(self) -> None:
         if project := self._runner.runnable(with_agent=False):
-            self._start("Fitting…", fit_parameters, project, participants_in_fit(project))
+            self._start("Fitting…", fit_parameters, project)
 
-    def _start(self, title: str, call: Callable[..., Any], project: Project, total: int) -> None:
+    def _start(self, title: str, call: Callable[..., Any], project: Project) -> None:
         run = Path(name) if (name := self.chooser.currentData()) else None
         if run and any(r.path == run and r.summary.agent == "custom" for r in self._runs.listed):
             if not (trusted := self._runner.trusted(load_run(run))):
                 return
             project = replace(project, trusted=trusted.trusted)
-        self._job = ExperimentJob(self._runner, title, call, project, run, total)
+        self._job = ExperimentJob(self._runner, title, call, project, run)
         self.progress.setValue(0)
         self.outcome.tabs.setFocus()  # The button is about to be disabled.
         self._runner.start(self._job)

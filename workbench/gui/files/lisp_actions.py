@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX, export_model
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.jobs.calling import Done
+from workbench.jobs import CallResult
 from workbench.language.layout import choose_model, model_choice
 from workbench.project import Project
 
@@ -61,7 +61,7 @@ class LispActions(QObject):
             then = partial(self._tell, path)
             self._document.background.ask("export", then, _notes_of_export, project, path)
 
-    def _tell(self, path: Path, done: Done) -> None:
+    def _tell(self, path: Path, done: CallResult) -> None:
         if done.error:
             dialogs.show_error(self._window, dialogs.in_words(done.error))
         else:

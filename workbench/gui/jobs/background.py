@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Slot
 
-from workbench.jobs.calling import Done, GoOn, attempt
-from workbench.jobs.local import LocalWorkers
+from workbench.jobs import CallResult, Pool, Progress
+from workbench.jobs.local import LocalPool
 from workbench.project import Project
 
 LARGE = 200_000  # Characters. A shorter text is read at once, within a few frames.
@@ -20,7 +20,7 @@ _POLL_MS = 15
 class _Call(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
-    then: Callable[[Done], None]
+    then: Callable[[CallResult], None]
 
 
 class Background(QObject):
@@ -28,11 +28,11 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._workers = LocalWorkers(1, attempts=2)  # Its process starts with the first large text.
+        self._workers = LocalPool(1, attempts=2)  # Its process starts with the first large text.
         self._waiting: dict[str, _Call] = {}
-        self._current: tuple[str, Callable[[Done], None]] | None = None  # None if unwanted.
+        self._current: tuple[str, Callable[[CallResult], None]] | None = None  # None if unwanted.
         self._thread: Thread | None = None
-        self._results: SimpleQueue[Done] = SimpleQueue()
+        self._results: SimpleQueue[CallResult] = SimpleQueue()
         self._abandon = Event()
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
@@ -43,7 +43,7 @@ class Background(QObject):
     def ask(
         self,
         key: str,
-        then: Callable[[Done], None],
+        then: Callable[[CallResult], None],
         function: Callable[..., Any],
         project: Project,
         *more: Any,
@@ -51,7 +51,7 @@ class Background(QObject):
         """Call `function(project, *more)`, and `then` with how that ended: at once, if small."""
         self.forget(key)
         if max(len(project.model), len(project.text)) < LARGE:
-            then(attempt(0, lambda _: function(project, *more), bool))
+            then(next(Pool().as_completed(lambda *_: function(project, *more), [0], Progress())))
         else:
             self._waiting[key] = _Call(function, (replace(project, source=""), *more), then)
             self._timer.start()
@@ -88,14 +88,20 @@ class Background(QObject):
             self._timer.stop()
 
 
-def _wait_for(workers: LocalWorkers, call: Any, abandon: Event, results: SimpleQueue[Done]) -> None:
+def _wait_for(
+    workers: LocalPool, call: Any, abandon: Event, results: SimpleQueue[CallResult]
+) -> None:
     try:
-        for done in list(workers.run(_make, [call], lambda _: not abandon.is_set(), False)):
+        for done in list(
+            workers.as_completed(
+                _make, [call], Progress(lambda p: p.cancel() if abandon.is_set() else None)
+            )
+        ):
             results.put(done)
     except Exception as error:
-        results.put(Done(0, error=error))
+        results.put(CallResult(0, error=error))
 
 
-def _make(call: tuple[Callable[..., Any], tuple[Any, ...]], _: GoOn) -> Any:
+def _make(call: tuple[Callable[..., Any], tuple[Any, ...]], _: Progress) -> Any:
     gc.set_threshold(100_000, 50, 100)  # Collecting as usual would take a third of the time.
     return call[0](*call[1])

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from PySide6.QtCore import QObject, QThread
 
 from workbench.gui.jobs.heartbeat import Heartbeat
+from workbench.jobs import Cancelled, Progress
 
 FRAME_S = 0.03
 _BATCH_S = 0.001
@@ -40,7 +41,7 @@ class Job(QThread):
         self.error: Exception | None = None
         self.heartbeat = Heartbeat(self)
         self.paused = False
-        self.hurried = False  # Set when only what must not be lost is worth waiting for.
+        self.progress = Progress(self._yield_to_window)
         self.rate = math.inf  # Decisions a second.
         self._steps: deque[None] = deque()
         self._nudged = Event()
@@ -48,6 +49,8 @@ class Job(QThread):
     def run(self) -> None:
         try:
             self.work()
+        except Cancelled:
+            self.frames.put(Status("Stopped."))
         except Exception as error:  # Otherwise the user would never hear of it.
             self.error = error
 
@@ -64,24 +67,26 @@ class Job(QThread):
 
     def stop(self, hurry: bool = False) -> None:
         """Being asked twice also means hurrying."""
-        self.hurried = hurry or self.isInterruptionRequested()
-        self.requestInterruption()
+        self.progress.cancel(hurry or self.progress.cancelled)
         self._nudged.set()
 
-    def breathe(self) -> bool:
-        """For work that has no single steps: yield to the window, and say whether to go on."""
+    @property
+    def hurried(self) -> bool:
+        """Whether only what must not be lost is worth waiting for."""
+        return self.progress.hurried
+
+    def _yield_to_window(self, progress: Progress) -> None:
         self.heartbeat.wait_if_late()
-        while self.paused and not self.isInterruptionRequested():
+        while self.paused and not progress.cancelled:
             self._nudged.wait(FRAME_S)
             self._nudged.clear()
-        return not self.isInterruptionRequested()
 
     def drive(self, work: Work, publish: Callable[[bool], None]) -> None:
         """Advance at the chosen pace. `publish` is told whether each decision can be seen."""
         next_frame = 0.0
         while not work.done:
             self._nudged.clear()
-            if self.isInterruptionRequested():
+            if self.progress.cancelled:
                 return
             rate = self.rate
             if self._steps:

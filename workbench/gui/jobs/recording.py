@@ -1,7 +1,6 @@
 """Runs the model, or an agent's episode, and records it for the debugger."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
@@ -10,11 +9,10 @@ from workbench.debugger.debugger import Debugger
 from workbench.debugger.playback import Playback
 from workbench.debugger.taping import Taping
 from workbench.gui.jobs.job import Job, Status
+from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
-from workbench.training.player import Abandoned
 
-# Given a function that takes the episodes trained again so far, and says whether to go on.
-Prepare = Callable[[Callable[[int], bool]], Playback]
+Prepare = Callable[[Progress], Playback]
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,11 @@ class RecordingJob(Job):
         super().set_pace(self.rate, paused)
 
     def work(self) -> None:
-        with suppress(Abandoned):
-            self._record(self.prepare(self._go_on))
+        self._record(self.prepare(Progress(self._retrained)))
 
-    def _go_on(self, episodes: int) -> bool:
-        self.frames.put(Status(f"Training again up to that episode: {episodes:,} so far"))
-        return self.breathe()
+    def _retrained(self, episodes: Progress) -> None:
+        self.frames.put(Status(f"Training again up to that episode: {episodes.done:,} so far"))
+        self.progress.check()
 
     def _record(self, playback: Playback) -> None:
         taping = Taping(playback, self._detail)

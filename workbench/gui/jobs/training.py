@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event
 
@@ -14,6 +13,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from workbench.gui.jobs.job import FRAME_S, Job, Status
+from workbench.jobs import Cancelled
 from workbench.learning.agents.base import Arrays
 from workbench.learning.controller import Controller
 from workbench.learning.goal_view import GoalView
@@ -22,10 +22,9 @@ from workbench.learning.search.report import SearchReport
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project
 from workbench.project.store import results_folder
-from workbench.training.audit.auditing import audit_run
-from workbench.training.keeper import Keeper
-from workbench.training.player import Abandoned
+from workbench.training.checkpointer import Checkpointer
 from workbench.training.runs.run import Run, reference_levels
+from workbench.training.trainer import Trainer
 from workbench.training.training import Training
 from workbench.training.value_table import ValueTable
 
@@ -67,6 +66,8 @@ class TrainingJob(Job):
 
     def __init__(self, parent: QObject, home: Project, stored: Run | None = None) -> None:
         super().__init__(parent)
+        self._trainer = Trainer(self.progress, lambda: results_folder(self.home), stored)
+        self._trainer.advance, self._trainer.save = self.advance, self.save  # type: ignore[method-assign]
         self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
         self._project, self._stored = home, stored
         self.answers: SimpleQueue[int | None] = SimpleQueue()
@@ -76,18 +77,10 @@ class TrainingJob(Job):
     def work(self) -> None:
         stored = self._stored
         if stored and not stored.summary.resumable:
-            with Keeper(self._folder, stored) as keeper:
-                self._audit(stored, keeper)
-            return
-        training = self._start()
-        while training:
-            with Keeper(self._folder, stored) as keeper:
-                run = self._audit(self._train(training, keeper), keeper, training.project)
-            stopped = self.isInterruptionRequested()
-            training, stored = None if stopped else training.next_stage(run), None
-
-    def _folder(self) -> Path:
-        return results_folder(self.home)
+            with self._trainer.checkpointer() as checkpointer:
+                self._trainer.audit(stored, checkpointer)
+        elif training := self._start():
+            self._trainer.train(training)
 
     def _start(self) -> Training | None:
         """None if it was stopped while a POMDP was being solved."""
@@ -102,7 +95,7 @@ class TrainingJob(Job):
 
         def check_in() -> None:
             if not wanted.is_set():
-                raise Abandoned
+                raise Cancelled
             self.heartbeat.wait_if_late()
 
         def solve_and_start() -> Training:
@@ -112,47 +105,34 @@ class TrainingJob(Job):
 
         future = _solver.submit(solve_and_start)
         while not wait([future], FRAME_S).done:
-            if self.isInterruptionRequested():
+            if self.progress.cancelled:
                 wanted.clear()
                 self.frames.put(Status("Stopped before training began."))
                 return None
         return future.result()
 
-    def _train(self, training: Training, keeper: Keeper) -> Run:
+    def advance(self, training: Training, checkpointer: Checkpointer) -> None:
         def publish(followed: bool) -> None:
-            keeper.watch(training)
+            checkpointer.save_if_due(training)
             self._publish(training, followed)
 
         self._sent = 0
         training.ask = partial(self._ask, training)
-        try:
-            self.drive(training, publish)
-            self._publish(training, False)
-        finally:  # Stored before the audit, which takes a while.
-            self.frames.put(run := keeper.keep(training.result()))
+        self.drive(training, publish)
+        self._publish(training, False)
+
+    def save(self, run: Run, checkpointer: Checkpointer) -> Run:
+        self.frames.put(run := checkpointer.save(run))
         return run
 
     def _ask(self, training: Training, snapshot: Snapshot, actions: Sequence[str]) -> int | None:
         self._publish(training, True)
         self._questions += 1
         self.frames.put(Question(self._questions, snapshot, tuple(actions)))
-        while not self.isInterruptionRequested():
+        while not self.progress.cancelled:
             with suppress(Empty):
                 return self.answers.get(timeout=FRAME_S)
         return None
-
-    def _audit(self, run: Run, keeper: Keeper, project: Project | None = None) -> Run:
-        if not run.summary.reference.kind.has_rules:
-            return run
-        self.frames.put(Status("Auditing the run…"))
-        stopped_before = self.isInterruptionRequested()
-
-        def go_on() -> bool:
-            self.heartbeat.wait_if_late()
-            return not self.hurried and self.isInterruptionRequested() == stopped_before
-
-        self.frames.put(run := keeper.keep(audit_run(run, go_on, project)))
-        return run
 
     def _publish(self, training: Training, followed: bool) -> None:
         new = {name: np.array(values[self._sent :]) for name, values in training.curves.items()}

@@ -16,10 +16,9 @@ from workbench.gui.jobs.job import Job
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.project import Project
-from workbench.training.curriculum import planned_in_all
+from workbench.training.calls import train_all, with_seeds
 from workbench.training.runs.file import RUNS, save_run, stored_runs
 from workbench.training.runs.run import Run
-from workbench.training.seeds import train_all, with_seeds
 
 if TYPE_CHECKING:
     from workbench.gui.results.compare_window import CompareWindow
@@ -30,7 +29,7 @@ _USUAL_SEEDS, _MOST_SEEDS = 5, 1000
 class SeedsJob(CallJob):
     def __init__(self, parent: QObject, project: Project, count: int) -> None:
         call = partial(train_all, with_seeds(project, count))
-        super().__init__(parent, f"Training {count} seeds…", call, count * planned_in_all(project))
+        super().__init__(parent, f"Training {count} seeds…", call)
         self.project, self.runs_before = project, set(stored_runs(project))
 
 

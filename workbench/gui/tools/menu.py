@@ -19,7 +19,6 @@ from workbench.gui.tools.induction_dialog import InductionDialog
 from workbench.gui.tools.study_dialog import StudyDialog
 from workbench.gui.tools.suite_dialogs import SuiteDialog, SuiteTable
 from workbench.gui.trust import agreed_to_agent
-from workbench.jobs import Report
 from workbench.project.project import AGENT_CODE
 from workbench.studies import paper_study, shuttle_study
 from workbench.training.induction.induction import Induction, induce
@@ -29,11 +28,6 @@ if TYPE_CHECKING:
     from workbench.gui.tools.sweep.window import SweepWindow
 
 _MOST_SEEDS = 1000
-
-
-def _run_suite(chosen: tuple[Any, ...], changes: dict[str, Any], report: Report) -> SuiteResults:
-    """The models are our own, and the user has been asked about the agent."""
-    return run_suite(*chosen, trust=True, report=report, **changes)
 
 
 class AnalyseMenu(QObject):
@@ -94,10 +88,14 @@ class AnalyseMenu(QObject):
         agents, own = form.agents.ticked(), document.project.changed(agent="custom")
         if "custom" in agents and not agreed_to_agent(self._window, document, own):
             return
-        changes = {"episodes": form.episodes.value() or None, ".".join(AGENT_CODE): own.agent_code}
+        changes: dict[str, Any] = {
+            "episodes": form.episodes.value() or None,
+            ".".join(AGENT_CODE): own.agent_code,
+        }
         chosen = agents, form.levels.ticked(), form.seeds.value(), form.models.ticked()
-        call = partial(_run_suite, chosen, changes)
-        self._runner.start(CallJob(self._runner, "Running the suite…", call, form.runs))
+        # The models are our own, and the user has been asked about the agent.
+        call = partial(run_suite, *chosen, trust=True, **changes)
+        self._runner.start(CallJob(self._runner, "Running the suite…", call))
 
     @Slot()
     def _study(self) -> None:
@@ -114,8 +112,7 @@ class AnalyseMenu(QObject):
         seeds = dialogs.ask_number(self._window, prompt, study.DEFAULT_SEEDS, _MOST_SEEDS)
         if seeds and (folder := dialogs.folder_to_fill(self._window, "Folder for the Results")):
             call = partial(study.run_study, unused(folder / name), seeds)
-            total = study.total_episodes(seeds)
-            self._runner.start(CallJob(self._runner, "Repeating the study…", call, total))
+            self._runner.start(CallJob(self._runner, "Repeating the study…", call))
 
     @Slot(object)
     def _show_result(self, job: Job) -> None:

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.files import check_writable, write_all
+from workbench.jobs import Progress
 from workbench.project import Project, open_project
+from workbench.studies import finished_runs
 from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
 from workbench.studies.paper_study.table import Row, as_table, comparison
 from workbench.tables import csv_bytes
+from workbench.training.calls import with_seeds
 from workbench.training.runs.file import RUNS, save_run
 from workbench.training.runs.run import Run
-from workbench.training.seeds import Report, train_to_the_end, with_seeds
 from workbench.training.training import Training
 
 DEFAULT_SEEDS = 5
@@ -27,27 +29,23 @@ class Study(NamedTuple):
 def run_study(
     folder: Path,
     seeds: int = DEFAULT_SEEDS,
-    report: Report = lambda _: True,
     episodes: int | None = None,
-) -> Study | None:
-    """Train, then write the figures, the table and the runs. A stopped study writes nothing.
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Train, then write the figures, the table and the runs. A cancelled study writes nothing.
 
-    `report` is given the episodes finished, out of `total_episodes`, and returns whether to go on.
     `episodes` shortens every run, for a quick look.
     """
     projects = _projects(seeds, episodes)
     _check_ready(folder, projects[0])
-    runs = train_to_the_end(projects, report)
-    if runs is None:
-        return None
+    runs = finished_runs(projects, workers, scheduler, progress)
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
     rows = comparison(runs)
     contents = figure_files(runs) | {"table.csv": csv_bytes(as_table(rows))}
     return Study(rows, write_all(folder, contents), runs)
-
-
-def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:
-    return seeds * sum(project.task.episodes for project in _projects(1, episodes))
 
 
 def _projects(seeds: int, episodes: int | None) -> list[Project]:

@@ -6,12 +6,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 from workbench.files import check_writable, write_all
+from workbench.jobs import Progress
 from workbench.project import Project, open_project
+from workbench.studies import finished_runs
 from workbench.studies.shuttle_study.conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_study.figures import figure_files
 from workbench.tables import csv_bytes, make_table
+from workbench.training.calls import with_seeds
 from workbench.training.runs.run import Run
-from workbench.training.seeds import Report, train_to_the_end, with_seeds
 
 DEFAULT_SEEDS = 5
 
@@ -36,27 +38,23 @@ class ShuttleStudy(NamedTuple):
 def run_study(
     folder: Path,
     seeds: int = DEFAULT_SEEDS,
-    report: Report = lambda _: True,
     episodes: int | None = None,
-) -> ShuttleStudy | None:
-    """Train, then write the figures and the table. A stopped study writes nothing.
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> ShuttleStudy:
+    """Train, then write the figures and the table. A cancelled study writes nothing.
 
-    `report` is given the episodes finished, out of `total_episodes`, and returns whether to go on.
     `episodes` is the most that any run has, for a quick look.
     """
     check_writable(folder)
     projects = [p for c in CONDITIONS for p in with_seeds(project_of(c, episodes), seeds)]
-    runs = train_to_the_end(projects, report)
-    if runs is None:
-        return None
+    runs = finished_runs(projects, workers, scheduler, progress)
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]
     rows = [summarise(*group) for group in groups]
     contents = figure_files(groups) | {"table.csv": csv_bytes(make_table(Row._fields, rows))}
     return ShuttleStudy(rows, write_all(folder, contents))
-
-
-def total_episodes(seeds: int = DEFAULT_SEEDS, episodes: int | None = None) -> int:
-    return seeds * sum(condition.length(episodes) for condition in CONDITIONS)
 
 
 def project_of(condition: Condition, episodes: int | None = None) -> Project:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from workbench.jobs import Cancelled, Progress
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.base import Agent
 from workbench.learning.agents.custom.agent import CustomAgent, NotStoredError
@@ -17,24 +18,23 @@ from workbench.training.audit.standing import standing_of
 from workbench.training.evaluator import ModelEvaluator
 from workbench.training.held_out import held_out_accuracy
 from workbench.training.induction.induction import induce_on_own_task
-from workbench.training.player import Abandoned, Budget, GoOn
+from workbench.training.player import Budget
 from workbench.training.restoring import greedy_strategy, restored_agent
 from workbench.training.runs.run import Run
 from workbench.training.value_table import shown_states
 
 
-def audit_run(run: Run, go_on: GoOn = lambda: True, project: Project | None = None) -> Run:
+def audit_run(run: Run, progress: Progress | None = None, project: Project | None = None) -> Run:
     """Return the run with its audit. `project` saves reading the run's own again.
 
-    `go_on` is called about every millisecond. If it returns False, or the run has failed, the run
-    comes back as it was.
+    If `progress` is cancelled, or the run has failed, the run comes back as it was.
     """
     project = project or run.project
     if run.summary.status == "failed" or project.task.why_not("audit"):
         return run
     try:
-        return _audited(run, project, Budget(go_on))
-    except (Abandoned, NotStoredError):
+        return _audited(run, project, Budget(progress))
+    except (Cancelled, NotStoredError):
         return run
 
 

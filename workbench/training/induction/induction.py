@@ -10,6 +10,7 @@ from typing import Any
 from workbench.errors import FileError, SettingError, WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX
 from workbench.files import check_unused, write_atomically
+from workbench.jobs import Progress
 from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.conditions.rewriting import rewrite
 from workbench.learning.evaluation import is_as_accurate
@@ -19,7 +20,7 @@ from workbench.tasks.kept_memory import KeptMemory
 from workbench.training.induction.evidence import gather, possible_tests
 from workbench.training.induction.rules import InducedRule, adopt_rules, induce_rules
 from workbench.training.induction.verification import Check, verify
-from workbench.training.player import Budget, GoOn, Player
+from workbench.training.player import Budget, Player
 from workbench.training.restoring import greedy_strategy, restored_agent
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
@@ -106,10 +107,10 @@ class Induction:
         }
 
 
-def induce(run: RunName, go_on: GoOn = lambda: True) -> Induction:
-    """`go_on` is called every few milliseconds. If it returns False, `Abandoned` is raised."""
+def induce(run: RunName, progress: Progress | None = None) -> Induction:
+    """Turn a run's policy into conditions on its rules, and check them on every task."""
     run = find_run(run)
-    project, budget = run.project, Budget(go_on)
+    project, budget = run.project, Budget(progress)
     induction = induce_on_own_task(run, project, budget)
     names = (name for name, task in project.settings.tasks.items() if task.uses("model"))
     others = (

@@ -19,7 +19,7 @@ from workbench.gui.document import Document
 from workbench.gui.tools.sweep.axis_row import AxisRow
 from workbench.gui.tools.sweep.choices import Choice, choices_for
 from workbench.gui.widgets import button, column, holding, row, scrolling
-from workbench.jobs import usable_cores
+from workbench.jobs.local import usable_cores
 from workbench.project import Project
 
 _SEEDS = 5

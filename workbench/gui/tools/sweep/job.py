@@ -11,7 +11,7 @@ from workbench.experiments.sweeps.plan import Plan
 from workbench.experiments.sweeps.results import Sweep
 from workbench.experiments.sweeps.running import check_sweep, fill_sweep
 from workbench.gui.jobs.job import Job, Status
-from workbench.jobs import Workers
+from workbench.jobs import Progress, open_pool
 from workbench.project import Project
 
 
@@ -27,13 +27,15 @@ class SweepJob(Job):
     def work(self) -> None:
         what = self._what
         check_sweep(what if isinstance(what, Plan) else what.plan)
-        with Workers(*self._where) as workers:
+        with open_pool(*self._where) as pool:
             sweep = begin_sweep(what) if isinstance(what, Plan) else continue_sweep(what)
             self.frames.put(sweep.copy())
-            fill_sweep(sweep, workers, lambda _: self.breathe(), self.frames.put, self._say)
+            fill_sweep(sweep, pool, self.progress, self.frames.put)
 
-    def _say(self, text: str) -> None:
-        self.frames.put(Status(text))
+    def _yield_to_window(self, progress: Progress) -> None:
+        if progress.message:
+            self.frames.put(Status(progress.message))
+        super()._yield_to_window(progress)
 
 
 class ListingJob(Job):
@@ -46,7 +48,7 @@ class ListingJob(Job):
 
     def work(self) -> None:
         for path in reversed(stored_sweeps(self._project)):
-            if self.breathe():
-                with suppress(FileError):  # Open… tells what is wrong with it.
-                    self.found.append(load_sweep(path))
+            self.progress.check()
+            with suppress(FileError):  # Open… tells what is wrong with it.
+                self.found.append(load_sweep(path))
         import_module("scipy.special")  # Or the first interval would hold up the window.

@@ -84,4 +84,4 @@ class StoredSweeps(QWidget):
     def _choose_file(self) -> None:
         folder = results_folder(self._document.project)
         if path := dialogs.file_to_open(self, folder, f"Sweeps (*{SWEEPS.suffix})"):
-            self._start(CallJob(self.runner, "", lambda _: load_sweep(path)))
+            self._start(CallJob(self.runner, "", lambda progress: load_sweep(path)))

@@ -19,8 +19,8 @@ CHECKPOINT_SHARE = 0.01  # Of the time, the most that checkpoints may take.
 _log = logging.getLogger(__name__)
 
 
-class Keeper(ExitStack):
-    """For one run, in a `with` block. Training goes on even if nothing can be written."""
+class Checkpointer(ExitStack):
+    """Stores one run, in a `with` block. Training goes on even if nothing can be written."""
 
     def __init__(self, folder: Callable[[], Path] | None, stored: Run | None = None) -> None:
         """`folder` is asked at each save, as a project may move. With None, nothing is stored.
@@ -37,8 +37,8 @@ class Keeper(ExitStack):
         if stored:
             self._lock(stored)
 
-    def watch(self, training: Training) -> None:
-        """Call it between batches."""
+    def save_if_due(self, training: Training) -> None:
+        """Have a checkpoint saved after this episode, if one is due. Call it between batches."""
         if self._folder and time.monotonic() >= self._due:
             training.after_this_episode(lambda: self._checkpoint(training))
 
@@ -56,8 +56,8 @@ class Keeper(ExitStack):
             self.enter_context(RUNS.locked(run.summary, run.path or "the run"))
             self._locked = True
 
-    def keep(self, run: Run) -> Run:
-        """Return the run with its `path`, which is None if no folder could take it."""
+    def save(self, run: Run) -> Run:
+        """Store the run. Return it with its `path`, which is None if no folder could take it."""
         try:
             return self._store(run)
         except FileError as error:
