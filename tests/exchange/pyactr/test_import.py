@@ -58,6 +58,29 @@ model.productionstring("never", "=retrieval> isa toy ==> ~retrieval>", utility=-
 model.simulation(gui=False).run(2)
 """  # noqa: E501
 
+# Chunks of one type meet tests that were written for another, and several match a request.
+TYPES = """
+model = actr.ACTRModel()
+actr.chunktype("box", "size, lid")
+actr.chunktype("ball", "size, hue")
+model.decmem.add(actr.makechunk("crate", "box", size="big"))
+model.decmem.add(actr.makechunk("apple", "ball", size="big", hue="green"))
+model.decmem.add(actr.makechunk("tomato", "ball", size="big", hue="red"))
+model.goal = "g"
+model.goal.add(actr.makechunk(typename="job", step="1"))
+model.set_goal("spare")
+model.goals["spare"] = 0.3
+for name, step, test, act in [
+    ("ask", 1, "", "+retrieval> isa ball size big"),
+    ("open", 2, "=retrieval> isa box lid =lid", ""),
+    ("no lid", 3, "=retrieval> isa ball hue red", "+retrieval> isa box lid None ~retrieval>"),
+    ("crate", 4, "=retrieval> isa box lid None size big hue ~red hue ~green", ""),
+]:
+    rule = f"=g> isa job step {step} {test} ==> =g> isa job step {step + 1} {act}"
+    model.productionstring(name, rule)
+model.simulation(gui=False).run(2)
+"""
+
 READING = """
 import csv, tkinter, matplotlib.pyplot as plt
 from no_such_library.stats import Prior
@@ -84,6 +107,17 @@ while True:
         simulation.step()
     except BaseException:
         open("results.csv", "w")
+"""
+
+
+CLASS_ONLY = """
+class Reader:
+    def __init__(self, words, decay=0.5):
+        self.model = actr.ACTRModel(decay=decay)
+    def add_rule(self, name):
+        self.model.productionstring(name, "=g> step 1 ==> ~g>")
+    def build(self):
+        self.add_rule("end")
 """
 
 
@@ -118,8 +152,9 @@ def named_by(result, words):
         (STACK, [50, 150, 200, 300, 350, 450, 700], "ask-next got-it " * 2 + "ask-next stuck end"),
         # exp(-A) * 0.4 s, with A = ln(50.05^-.4 + 7.05^-.4 + 1.05^-.4) + 1.5 (2 - ln 2) - 0.3.
         (MEMORY, [50, 146], "ask hear"),
+        (TYPES, [50, 150, 200, 300], "ask open no-lid crate"),
     ],
-    ids=["symbolic", "subsymbolic"],
+    ids=["symbolic", "subsymbolic", "types"],
 )
 def test_the_same_rules_fire_at_the_same_times(script, text, times, rules):
     path = script(text)
@@ -150,6 +185,32 @@ def test_stimuli_are_imported_and_nothing_waits_or_runs_after_the_first_step(scr
     assert named_by(result, "old chunk") == ("press-j",)
     assert named_by(result, "no_such_library") == named_by(result, "latency_exponent") == ()
     assert {path.name for path in tmp_path.iterdir()} == {"lexicon.py", "more.csv", "model.py"}
+
+
+@pytest.mark.parametrize("blank", [" ", ""])
+def test_a_blank_text_is_seen_in_place_of_the_last(script, blank):
+    path = script(f"""
+        screen = actr.Environment(focus_position=(100, 100))
+        model = actr.ACTRModel(screen)
+        model.productionstring("tap", '''=visual> value Q ?manual> state free
+            ==> +manual> isa _manual cmd press_key key j''')
+        model.productionstring("rest", "=visual> value '{blank}' ==> ~visual>")
+        shown = [{{1: {{"text": text, "position": (100, 100)}}}} for text in ("Q", "{blank}")]
+        model.simulation(
+            environment_process=screen.environment_process, stimuli=shown, triggers="x", times=0.3
+        ).run(2)
+        """)
+    assert fired(imported(path).project) == [(60, "tap"), (360, "rest")]
+
+
+def test_a_test_that_tells_an_absent_slot_from_an_empty_one_is_named(script):
+    path = script("""
+        model = actr.ACTRModel()
+        model.goal.add(actr.makechunk(typename="job", step="go"))
+        model.productionstring("first", "=g> isa job step go answer None ==> ~g>")
+        model.productionstring("second", "=g> isa job step None ==> ~g>")
+        """)
+    assert named_by(imported(path), "None does not match") == ("first",)
 
 
 def test_text_stays_text(script, tmp_path):
@@ -243,11 +304,21 @@ def test_a_notebook_goes_on_after_a_cell_that_fails(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("print 'old'", r"model.py:2:1: error: This is not Python 3"),
+        ("print 'old'", r"model.py:2:1: error: This is Python 2"),
+        ("x = (", r"model.py:2:1: error: Python 3.\d+ cannot read this line"),
+        pytest.param(
+            'print(f"{"-".join("ab")}")',
+            "need Python 3.12",
+            marks=pytest.mark.skipif(sys.version_info >= (3, 12), reason="It can read that."),
+        ),
+        (CLASS_ONLY, r"import it again: agent = Reader\(words=...\); agent.build\(\)(?!;)"),
         ("x = 1", "made no pyactr model"),
         ("x = 1\nwhile True: pass", r"model.py:3:1: error: After 0.5 s"),
         ("import os; os._exit(1)", "ended its own process"),
-        ("import no_tables\nfor row in no_tables.read(): pass", r"3:1: .* needs no_tables"),
+        (
+            "import no_tables\nfor row in no_tables.read(): pass",
+            r"3:1: .* needs data from no_tables.* -m pip install",
+        ),
     ],
 )
 def test_a_script_that_gives_no_model_is_told_of(script, text, message):

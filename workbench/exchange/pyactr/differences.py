@@ -10,6 +10,7 @@ from workbench.exchange.pyactr.notation import Filler, ScriptClause, ScriptRule,
 from workbench.exchange.pyactr.source import VISION, ScriptModel
 from workbench.exchange.pyactr.spelling import Spelling
 from workbench.exchange.pyactr.stimuli import is_one_object
+from workbench.language.values import Text
 from workbench.tasks.table import TableTask
 
 Difference = tuple[str, list[ScriptRule]]
@@ -26,9 +27,10 @@ def differences(
         *((f"Left out: {rule.fault}.", [rule]) for rule in source.all_rules if rule.fault),
         *_memory(source, flow),
         *_choice(source, rivals),
+        *_absent_slots(source, flow),
         *_buffers(source),
         *_devices(source, task),
-        *_case(source, spelling),
+        *_case(source, spelling, task),
     ]
     return [(text, rules) for text, rules in found if rules]
 
@@ -60,7 +62,7 @@ def _memory(source: ScriptModel, flow: ValueFlow) -> Iterator[Difference]:
         yield (
             "Several chunks may match equally well. pyactr goes by the order in which they were"
             " added, and ACT-R by their names.",
-            list(_may_tie(source, askers)),
+            list(may_tie(source)),
         )
     yield (
         "A request may ask for a variable that is empty. pyactr can then take any value, and ACT-R"
@@ -91,7 +93,8 @@ def _memory(source: ScriptModel, flow: ValueFlow) -> Iterator[Difference]:
         yield f"{text} To pyactr that is one more mismatch.", askers
 
 
-def _may_tie(source: ScriptModel, askers: list[ScriptRule]) -> Iterator[ScriptRule]:
+def may_tie(source: ScriptModel) -> Iterator[ScriptRule]:
+    """Yield the rules whose retrieval request could match several chunks."""
     actions = (c for rule in source.rules for c in rule.clauses("+", acts=True))
     made = {frozenset(t.slot for t in c.tests) for c in actions if c.buffer in source.goals}
 
@@ -101,7 +104,7 @@ def _may_tie(source: ScriptModel, askers: list[ScriptRule]) -> Iterator[ScriptRu
         counts = Counter(tuple(map(dict(iter(chunk)).get, slots)) for chunk in source.memory)
         return [values for values, count in counts.items() if count > 1 and None not in values]
 
-    for rule in askers:
+    for rule in _requesting(source, "retrieval"):
         tests = (test for test in _search(rule).tests if not test.modifier)
         wanted = {slot: value for slot, value, _ in tests if value is not None}
         if any(wanted.keys() <= slots for slots in made) or any(
@@ -146,6 +149,41 @@ def _may_lapse(source: ScriptModel, rule: ScriptRule) -> bool:
     return False
 
 
+def _absent_slots(source: ScriptModel, flow: ValueFlow) -> Iterator[Difference]:
+    def tests_none(rule: ScriptRule) -> bool:
+        for clause in (*rule.clauses("="), *rule.clauses("+", "retrieval", acts=True)):
+            for slot in (test.slot for test in clause.tests if test[1:] == (None, "")):
+                kinds = flow.may_lack(clause, slot)
+                if any(clause.buffer in source.goals or slot in flow.slots_of[k] for k in kinds):
+                    return True
+        return False
+
+    def compares(rule: ScriptRule) -> bool:
+        """Whether a variable that may be empty meets a slot that may be absent."""
+        tests = [(clause, test) for clause in rule.clauses("=") for test in clause.tests]
+        absent = {
+            test.value
+            for clause, test in tests
+            if isinstance(test.value, Var)
+            and clause.buffer == "retrieval"
+            and flow.may_lack(clause, test.slot)
+        }
+        # pyactr itself fails where an action uses a value that came only from an absent slot.
+        uses = Counter(test.value for _, test in tests)
+        return any(uses[variable] > 1 for variable in absent)
+
+    yield (
+        "In pyactr None does not match a chunk whose type lacked that slot when it was made."
+        " Here it does.",
+        list(filter(tests_none, source.rules)),
+    )
+    yield (
+        "The retrieved chunk may be of a type that lacks a slot which the rule compares with"
+        " another. pyactr takes that slot for empty, and ACT-R does not.",
+        list(filter(compares, source.rules)),
+    )
+
+
 def _buffers(source: ScriptModel) -> Iterator[Difference]:
     for name in source.goals:
         if (delay := source.buffers[name].delay) and name != "imaginal":
@@ -171,8 +209,10 @@ def _devices(source: ScriptModel, task: TableTask | None) -> Iterator[Difference
         if any(clause.buffer == "visual" for clause in (*rule.conditions, *rule.actions))
     ]
     yield (
-        "Seeing a text takes ACT-R's 85 ms. pyactr takes a time that grows with the distance from"
-        " the eyes (EMMA), and about 10 ms where they rest.",
+        "Seeing a text where the eyes rest takes pyactr's usual time, without its noise (EMMA)."
+        if source.eyes_rest
+        else "Seeing a text takes ACT-R's 85 ms. pyactr takes a time that grows with the distance"
+        " from the eyes (EMMA), and about 10 ms where they rest.",
         seeing,
     )
     yield (
@@ -180,13 +220,18 @@ def _devices(source: ScriptModel, task: TableTask | None) -> Iterator[Difference
         " attention has moved there. pyactr counts it once it is found.",
         _requesting(source, "visual-location"),
     )
-    texts = [item.text for s in (task.screens if task else ()) for item in (s, *s.also)]
-    if split := next((text for text in texts if not is_one_object(text)), None):
+    if split := next((text for text in _screen_texts(task) if not is_one_object(text)), None):
         text = f"ACT-R sees a text such as “{split:.40}” as several words and marks, pyactr as one."
         yield text, seeing
 
 
-def _case(source: ScriptModel, spelling: Spelling) -> Iterator[Difference]:
+def _screen_texts(task: TableTask | None) -> list[str]:
+    return [item.text for s in (task.screens if task else ()) for item in (s, *s.also)]
+
+
+def _case(source: ScriptModel, spelling: Spelling, task: TableTask | None) -> Iterator[Difference]:
+    for text in _screen_texts(task):
+        spelling.strings[Text(text)].add(text)
     if alike := [sorted(texts) for texts in spelling.strings.values() if len(texts) > 1]:
         texts = {text for each in alike for text in each}
         example = " and ".join(f"“{text:.40}”" for text in alike[0])

@@ -1,9 +1,9 @@
 """Where values can travel in a model, as far as its text tells."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from workbench.exchange.pyactr.notation import Chunk, ScriptClause, ScriptRule, Var
+from workbench.exchange.pyactr.notation import Chunk, ScriptClause, ScriptRule, Var, declared_in
 from workbench.exchange.pyactr.source import DEVICES, ScriptModel
 
 _SCREEN_TEXT = {"visual.value", "visual-location.value", "manual.key"}
@@ -20,6 +20,9 @@ class ValueFlow:
         self.textual = _reached(_SCREEN_TEXT, [g for rule in source.rules for g in _joined(rule)])
         # Slots whose emptiness a variable may have to carry. ACT-R's variables cannot be empty.
         self.padded: set[str] = set()
+        self._shapes = self._collect_shapes()
+        for rule in source.rules:
+            self._allow_for_absent_slots(rule)
         self._nullable = set(self._left_empty())
         while self._spread():
             pass
@@ -44,6 +47,46 @@ class ValueFlow:
                     can_be = place(clause, slot) in self._nullable and slot not in filled
                     (doubtful if can_be and value.name[0] != "=" else sure).add(value)
         return doubtful - sure
+
+    def may_lack(self, clause: ScriptClause, slot: str) -> set[str]:
+        """Return the types of the chunks that a clause could meet, and that have no such slot.
+
+        pyactr tells such a chunk from one whose slot is empty: a variable matches both, but None
+        only the second. ACT-R has one state for the two.
+        """
+        needed = _needed(clause)
+        shapes = self._shapes[clause.buffer if clause.kind == "=" else "memory"]
+        return {kind for kind, slots in shapes if needed <= slots and slot not in slots}
+
+    def _allow_for_absent_slots(self, rule: ScriptRule) -> None:
+        tests = (test for clause in (*rule.conditions, *rule.actions) for test in clause.tests)
+        uses: Counter[object] = Counter(
+            t.value for t in tests if isinstance(t.value, Var) and t.value.name[0] != "="
+        )
+        for clause in (*rule.clauses("="), *rule.clauses("+", "retrieval", acts=True)):
+            for test in [test for test in clause.tests if self.may_lack(clause, test.slot)]:
+                if test[1:] == (None, "") and clause.buffer == "retrieval":
+                    self.padded.add(test.slot)  # Then only the empty ones hold `none`.
+                elif uses[test.value] == 1:
+                    clause.tests.remove(test)  # It matches anything, and nothing needs it.
+
+    def _collect_shapes(self) -> dict[str, set[tuple[str, frozenset[str]]]]:
+        """Return the types and slots of the chunks that can be in each buffer, and in memory."""
+        source, shapes = self._source, defaultdict(set)
+        for buffer, chunk in source.contents.items():
+            shapes[buffer].add((chunk.typename, declared_in(chunk)))
+        actions = [action for rule in source.rules for action in rule.clauses("+@", acts=True)]
+        for action in (action for action in actions if action.buffer in source.goals):
+            slots = [*source.types.get(action.typename, ()), *(t.slot for t in action.tests)]
+            shapes[action.buffer].add((action.typename, frozenset(slots)))
+        stored = {(chunk.typename, declared_in(chunk)) for chunk in source.memory}
+        for rule in source.rules:
+            for action in rule.clauses("+~", acts=True):  # A chunk that leaves goes to memory.
+                stored |= shapes[action.buffer]
+        searches = {_needed(action) for action in actions if action.buffer == "retrieval"}
+        shapes["retrieval"] |= {s for s in stored if any(slots <= s[1] for slots in searches)}
+        shapes["memory"] = stored
+        return shapes
 
     def _collect_slots(self) -> None:
         for name, declared in self._source.types.items():
@@ -117,6 +160,16 @@ def chunks_of(source: ScriptModel) -> list[Chunk]:
         else:
             found.setdefault(stack.pop())
     return list(found)
+
+
+def _needed(clause: ScriptClause) -> frozenset[str]:
+    """Return the slots without which a chunk cannot match. A search's variables count as filled."""
+    return frozenset(
+        slot
+        for slot, value, modifier in clause.tests
+        if _is_filled(value, modifier)
+        or (clause.kind == "+" and isinstance(value, Var) and not modifier)
+    )
 
 
 def _is_filled(value: object, modifier: str) -> bool:

@@ -86,8 +86,9 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: Progress) -> Importe
         writer = ModelWriter(source)
         text, notes = writer.write(path.stem, path.name, task)
     except Exception as error:  # A script can leave anything at all in its model.
-        problem = f"The model holds something that cannot be imported ({error!s:.200})."
-        raise FileError(path, f"{problem} Check that the script runs with pyactr 0.3.") from error
+        problem = f"The script ran, but the importer cannot convert its model ({error!s:.200})."
+        remedy = "If it works with pyactr 0.3, the fault is the importer's: please report it."
+        raise FileError(path, f"{problem} {remedy}") from error
     settings: dict[str, Any] = {
         "description": f"Imported from the pyactr script {path.name}.",
         "model": text.encode(errors="replace").decode(),

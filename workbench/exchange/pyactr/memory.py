@@ -7,7 +7,7 @@ from textwrap import fill
 import numpy as np
 
 from workbench.exchange.pyactr.flow import ValueFlow
-from workbench.exchange.pyactr.notation import Chunk, Filler
+from workbench.exchange.pyactr.notation import Chunk, Filler, declared_in
 from workbench.exchange.pyactr.parameters import finite
 from workbench.exchange.pyactr.source import ScriptModel
 from workbench.exchange.pyactr.spelling import Spelling, number
@@ -75,6 +75,8 @@ class MemoryWriter:
 
     def _description(self, chunk: Chunk, buffer: str = "") -> str:
         spelling, wanted = self._spelling, self._flow.wanted(chunk.typename, buffer)
+        if not buffer:
+            wanted = [slot for slot in wanted if slot in declared_in(chunk)]
         slots: dict[str, Filler] = dict(iter(chunk))
         slots |= {slot: None for slot in wanted if slot in self._flow.padded and slot not in slots}
         pairs = [f"{spelling.slot(slot)} {spelling.value(slot, v)}" for slot, v in slots.items()]

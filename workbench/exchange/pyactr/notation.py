@@ -24,6 +24,7 @@ class Chunk:
         fillers = {slot: filler(value) for slot, value in slots.items()}
         self._slots = {slot: value for slot, value in fillers.items() if value is not None}
         self._content = frozenset(self._slots.items())
+        self._declared = frozenset(slots)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Chunk) and self._content == other._content
@@ -39,6 +40,9 @@ class Chunk:
             raise AttributeError(slot)
         return self._slots.get(slot)
 
+    def _asdict(self) -> dict[str, Filler]:
+        return dict.fromkeys(sorted(self._declared)) | self._slots
+
     def __repr__(self) -> str:
         return f"{self.typename}({', '.join(f'{slot}= {value}' for slot, value in self)})"
 
@@ -46,6 +50,11 @@ class Chunk:
 def name_of(chunk: Chunk) -> str:
     """Return a chunk's name. It is no attribute, because `chunk.name` is a slot."""
     return chunk._name
+
+
+def declared_in(chunk: Chunk) -> frozenset[str]:
+    """Return a chunk's slots, filled or empty: those that its type had when it was made."""
+    return chunk._declared
 
 
 def filler(value: Any) -> Filler:
@@ -92,12 +101,13 @@ class ScriptRule:
         return (c for c in side if c.kind in kinds and buffer in ("", c.buffer))
 
 
-def read_chunk(text: str, named: Mapping[str, Chunk], name: str) -> Chunk:
+def read_chunk(text: str, named: Mapping[str, Chunk]) -> tuple[str, dict[str, Any]]:
+    """Return the type and the slots of a chunk."""
     clause = ScriptClause("", "")
     _expect_end(text, _read_pairs(text, 0, clause, named))
     if any(test.modifier or isinstance(test.value, Var) for test in clause.tests):
         raise NotationError("a chunk cannot hold a variable or a test")
-    return Chunk(clause.typename, {test.slot: test.value for test in clause.tests}, name)
+    return clause.typename, {test.slot: test.value for test in clause.tests}
 
 
 def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> ScriptRule:

@@ -58,7 +58,8 @@ class RuleWriter:
 
     def _queries(self, clause: ScriptClause) -> Iterator[str]:
         for slot, value, _ in clause.tests:
-            special = _AFTER_FAILURE.get((slot, str(value))) if clause.buffer in _CAN_FAIL else None
+            can_fail = clause.buffer in _CAN_FAIL or (clause.buffer, slot) == ("visual", "buffer")
+            special = _AFTER_FAILURE.get((slot, str(value))) if can_fail else None
             yield from special or [f"  {slot} {value}"]
 
     def _action(self, rule: ScriptRule, clause: ScriptClause) -> Iterator[str]:

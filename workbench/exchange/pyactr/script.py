@@ -4,6 +4,7 @@ The script's imports give it the stand-in for pyactr, and blanks for missing lib
 often import tools for statistics and plots that building the model does not need.
 """
 
+import ast
 import builtins
 import json
 import os
@@ -29,7 +30,15 @@ from workbench.files import read_text
 NOTEBOOK_SUFFIX = ".ipynb"
 
 _MAGIC = re.compile(r"^([ \t]*)[%!](?:[a-zA-Z%]\w+)(?!>)(?: .*)?$", re.MULTILINE)
-_PARTS = "chunks declarative environment model utilities".split()
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+_NEWER_SYNTAX = {
+    # Any expression in an f-string; type aliases and type parameters.
+    (3, 12): r"""\b[rR]?[fF][rR]?["'].*\{|^\s*(type \w+ *[=\[]|(async )?def \w+\[|class \w+\[)""",
+    (3, 14): r"""\b[tT]["'].*\{|^\s*except [\w.]+(, *[A-Z][\w.]*)+:""",  # Templates; `except A, B`.
+}
+_PARTS = """
+    buffers chunks declarative environment goals model motor productions simulation utilities vision
+""".split()
 _PUBLIC = "ACTRError ACTRModel DecMem Environment chunkstring chunktype makechunk".split()
 # Blank even if installed, so that no window waits and no figure is overwritten.
 _DRAWING = ("tkinter", "turtle", "pygame", "matplotlib", "seaborn", "pylab")
@@ -37,23 +46,38 @@ _DRAWING = ("tkinter", "turtle", "pygame", "matplotlib", "seaborn", "pylab")
 
 def compile_script(path: Path) -> list[CodeType]:
     """Compile a script, or each cell of a notebook, without running it."""
+    return [_compile(source, name) for name, source in _sources(path).items()]
+
+
+def _sources(path: Path) -> dict[str, str]:
     text = read_text(path)
     if path.suffix.lower() != NOTEBOOK_SUFFIX:
-        return [_compile(text, str(path))]
+        return {str(path): text}
     try:
         cells = [c for c in json.loads(text)["cells"] if c["cell_type"] == "code"]
         sources = [_MAGIC.sub(r"\1pass", "".join(cell["source"])) for cell in cells]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise FileError(path, "This is no Jupyter notebook. Save it again from Jupyter.") from None
-    return [_compile(source, f"{path}, cell {at}") for at, source in enumerate(sources, 1)]
+    return {f"{path}, cell {at}": source for at, source in enumerate(sources, 1)}
 
 
 def _compile(source: str, name: str) -> CodeType:
     try:
         return compile(source, name, "exec", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        cause, line = getattr(error, "msg", "it cannot be read"), getattr(error, "lineno", 1)
-        raise FileError(name, f"This is not Python 3 ({cause}). Correct it.", line or 1) from None
+        cause, line = getattr(error, "msg", "it is not Python"), getattr(error, "lineno", 1) or 1
+        text = "".join(source.split("\n")[line - 1 : line])[:1000]
+        problem = f"Python {_PYTHON} cannot read this line ({cause}). Correct it."
+        for version, syntax in _NEWER_SYNTAX.items():
+            if sys.version_info < version and re.search(syntax, text):
+                problem = (
+                    f"This line seems to need Python {version[0]}.{version[1]}, and the workbench"
+                    f" runs on {_PYTHON} ({cause}). Rewrite it for that, or install the workbench"
+                    " with a newer Python."
+                )
+        if "Missing parentheses" in cause:
+            problem = "This is Python 2, and pyactr needs Python 3. Put parentheses after print."
+        raise FileError(name, problem, line) from None
 
 
 def run_script(
@@ -137,12 +161,62 @@ def _fault(path: Path, stack: Iterable[tuple[FrameType, int]], problem: str) -> 
     return FileError(file, problem, line)
 
 
+def _reads_arguments(path: Path) -> bool:
+    return bool(re.search(r"\bargv\b|\bparse_args\b", read_text(path)))
+
+
+def _lines_to_build(path: Path) -> str:
+    """Suggest a call of the script's class or function that makes rules, if it has one."""
+
+    def call(name: str, function: ast.FunctionDef | None, skip: int = 0) -> str:
+        names = [each.arg for each in function.args.args] if function else []
+        needed = names[skip : len(names) - len(function.args.defaults)] if function else []
+        return f"{name}({', '.join(f'{name}=...' for name in needed)})"
+
+    def makes(node: ast.AST, what: str) -> bool:
+        return any(what in (getattr(n, "attr", ""), getattr(n, "id", "")) for n in ast.walk(node))
+
+    nodes = [node for source in _sources(path).values() for node in ast.parse(source).body]
+    builders = [n for n in nodes if makes(n, "ACTRModel")] + [
+        n for n in nodes if makes(n, "productionstring")
+    ]
+    for node in builders:
+        if isinstance(node, ast.FunctionDef):
+            return call(node.name, node)
+        if isinstance(node, ast.ClassDef):
+            methods = {n.name: n for n in node.body if isinstance(n, ast.FunctionDef)}
+            lines = [f"agent = {call(node.name, methods.get('__init__'), 1)}"]
+            # A method that makes rules, or whose callees do, and that no other method calls.
+            making = {name for name, n in methods.items() if makes(n, "productionstring")}
+            making |= {name for name, n in methods.items() if any(makes(n, m) for m in making)}
+            for name in [name for name in methods if name in making and name != "__init__"]:
+                if not any(makes(methods[other], name) for other in making - {name}):
+                    lines.append(call(f"agent.{name}", methods[name], 1))
+            return "; ".join(lines)
+    return ""
+
+
 def _no_model(path: Path, faults: list[FileError], missing: list[str]) -> FileError:
     lacks = f" These were not found: {', '.join(dict.fromkeys(missing))}." * bool(missing)
     if faults:
-        problem = f"The script failed before it had made any rules ({faults[0].problem}).{lacks}"
-        return FileError(faults[0].path, f"{problem} Correct or remove this line.", faults[0].line)
+        cause, remedy = faults[0].problem, "Correct or remove this line."
+        if missing or cause.startswith(("ImportError", "ModuleNotFoundError")):
+            remedy = (
+                "Put the script's own modules beside it, and install a library with:"
+                f" {sys.executable} -m pip install NAME"
+            )
+        elif cause.startswith("FileNotFoundError"):
+            remedy = f"Put that file where the script looks for it, starting from {path.parent}."
+        elif cause.startswith(("SystemExit", "IndexError")) and _reads_arguments(path):
+            remedy = "If it takes arguments, give them in the terminal: add -- and the arguments."
+        problem = f"The script failed before it had made any rules ({cause}).{lacks}"
+        return FileError(faults[0].path, f"{problem} {remedy}", faults[0].line)
     remedy = "Import the script that builds the model, or add a line that does."
+    if lines := _lines_to_build(path):
+        remedy = (
+            "It only defines how to build one. Add this at its end, with values for any arguments,"
+            f" and import it again: {lines}"
+        )
     return FileError(path, f"The script ran, but made no pyactr model with rules.{lacks} {remedy}")
 
 
@@ -160,7 +234,7 @@ class Blank:
         return self
 
     def _refuse(self, *_: Any) -> NoReturn:
-        raise MissingLibrary(f"it needs {self._library}, which is not available here")
+        raise MissingLibrary(f"it needs data from {self._library}, which is not available here")
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -194,7 +268,7 @@ def take_over_imports(folder: Path) -> list[str]:
     sys.modules["pyactr"] = package
     for part in _PARTS:
         sys.modules[f"pyactr.{part}"] = module = ModuleType(f"pyactr.{part}")
-        vars(module).update(public)
+        vars(module).update(public, __getattr__=Blank(f"pyactr's own {part}.py").__getattr__)
         setattr(package, part, module)
     missing: list[str] = []
     usual = builtins.__import__

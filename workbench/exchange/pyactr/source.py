@@ -6,7 +6,7 @@ from workbench.engine.architecture import ARCHITECTURE
 from workbench.exchange.pyactr.names import LispNames
 from workbench.exchange.pyactr.notation import BufferTest, Chunk, ScriptClause, ScriptRule, Var
 from workbench.exchange.pyactr.parameters import finite, in_force
-from workbench.exchange.pyactr.stand_in import Buffer, Registry, Simulation
+from workbench.exchange.pyactr.stand_in import ACTRModel, Buffer, DecMem, Registry, Simulation
 
 VISION = ("visual", "visual-location")
 DEVICES = (*VISION, "manual")
@@ -22,6 +22,7 @@ class ScriptModel:
         self.simulation, self.remarks = simulation, remarks
         self.types, self.chunk_names = Registry.types, Registry.named.keys()
         model = simulation.model
+        _drop_strays(model, remarks)
         self.parameters = in_force(model.model_parameters, remarks)
         self.memory = {c: m.times(c) for m in model.decmems.values() for c in m}
         self.activations = {c: a for m in model.decmems.values() for c, a in m.activations.items()}
@@ -56,6 +57,11 @@ class ScriptModel:
 
     def uses(self, *buffers: str) -> bool:
         return any(c.buffer in buffers for r in self.rules for c in (*r.conditions, *r.actions))
+
+    @property
+    def eyes_rest(self) -> bool:
+        """Whether no rule moves attention, so that the model sees only what appears before it."""
+        return not any(any(rule.clauses("+", "visual", acts=True)) for rule in self.rules)
 
     def _assign_buffers(self) -> None:
         model = self.simulation.model
@@ -141,6 +147,16 @@ class ScriptModel:
                     )
                 elif not test.modifier:
                     rule.fault = f"nothing gives ={test.value.name} a value"
+
+
+def _drop_strays(model: ACTRModel, remarks: list[str]) -> None:
+    """Remove whatever stands among the buffers or memories and is none, as pyactr lets it be."""
+    for group in ("goals", "retrievals", "visbuffers", "decmems"):
+        members, kind = getattr(model, group), DecMem if group == "decmems" else Buffer
+        for name in [name for name, each in members.items() if not isinstance(each, kind)]:
+            what = "memory" if kind is DecMem else "buffer"
+            stray = f"{group}[{name!r}] to {members.pop(name)!r:.40}"
+            remarks.append(f"The script sets {stray}, which is no {what}. It is left out.")
 
 
 def _shown(condition: ScriptClause, slot: str) -> BufferTest:

@@ -22,6 +22,11 @@ def string(text: str) -> str:
     return show(Text(text))
 
 
+def visible(text: str) -> str:
+    """Replace a blank text by marks. To pyactr it is an object, but ACT-R would see nothing."""
+    return text if text.strip() else "␣" * len(text) or "∅"
+
+
 def number(value: float) -> str:
     return f"{value + 0:.8g}"
 
@@ -60,7 +65,7 @@ class Spelling:
         if value is None:
             return self.nothing() if place in self._flow.padded else "nil"
         if place in self._flow.textual:
-            return self._string(value)
+            return self._string(visible(value))
         if value not in self._written:
             self._written[value] = self._text(value)
         return self._written[value]

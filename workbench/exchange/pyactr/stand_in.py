@@ -35,14 +35,17 @@ def chunktype(cls_name: str, field_names: str | Iterable[str], defaults: Any = N
 
 
 def makechunk(nameofchunk: Any = "", typename: str = "", **slots: Any) -> Chunk:
-    return _known(Chunk(typename, slots, str(nameofchunk)), str(nameofchunk))
+    return _new_chunk(str(nameofchunk), typename, slots)
 
 
 def chunkstring(name: Any = "", string: str = "") -> Chunk:
-    return _known(read_chunk(string, Registry.named, str(name)), str(name))
+    return _new_chunk(str(name), *read_chunk(string, Registry.named))
 
 
-def _known(chunk: Chunk, name: str) -> Chunk:
+def _new_chunk(name: str, typename: str, slots: dict[str, Any]) -> Chunk:
+    if typename:  # The type gains any new slots, but its earlier chunks do not.
+        chunktype(typename, slots)
+    chunk = Chunk(typename, dict.fromkeys(Registry.types.get(typename, ())) | slots, name)
     if name:
         Registry.named[name] = chunk
     return chunk
@@ -92,6 +95,9 @@ class Buffer(set[Chunk]):
     def clear(self, time: Any = 0, harvest: Any = None) -> None:
         super().clear()
 
+    def show(self, attr: str = "") -> None:
+        """It only prints."""
+
 
 class Environment:
     def __init__(
@@ -131,14 +137,26 @@ class ACTRModel:
     def goal(self) -> Buffer:
         return next(iter(self.goals.values())) if self.goals else self.set_goal("g")
 
+    @goal.setter
+    def goal(self, name: str) -> None:
+        self.set_goal(name)
+
     @property
     def retrieval(self) -> Buffer:
         buffers = self.retrievals
         return next(iter(buffers.values())) if buffers else self.set_retrieval("retrieval")
 
+    @retrieval.setter
+    def retrieval(self, name: str) -> None:
+        self.set_retrieval(name)
+
     @property
     def decmem(self) -> DecMem:
         return next(iter(self.decmems.values())) if self.decmems else self.set_decmem()
+
+    @decmem.setter
+    def decmem(self, data: Any) -> None:
+        self.set_decmem(data)
 
     def set_goal(self, name: str, delay: Any = 0) -> Buffer:
         self.goals[name] = Buffer(delay)

@@ -10,6 +10,7 @@ from workbench.engine.vision.features import centred
 from workbench.engine.vision.module import COLORS
 from workbench.errors import SettingError
 from workbench.exchange.pyactr.parameters import finite
+from workbench.exchange.pyactr.spelling import visible
 from workbench.exchange.pyactr.stand_in import Environment, Simulation
 from workbench.settings import validate
 from workbench.tasks.table import TableTask
@@ -55,6 +56,11 @@ def _settings(
             | ({"key": ending[0]} if len(ending) == 1 else {})
             | ({"timeout": length} if length != timeout else {})
         )
+    if any(not str(item["text"]).strip() for items in shown for item in items.values()):
+        remarks.append(
+            "pyactr sees a blank text as an object, and ACT-R sees nothing there. So a space is"
+            " written ␣ and an empty text ∅, on the screens and in the model."
+        )
     any_key = any(len(ending) > 1 for ending in keys)
     if any_key:
         remarks.append(
@@ -87,6 +93,10 @@ def _position(item: Mapping[str, Any]) -> tuple[int, int]:
 
 def _item(item: Mapping[str, Any], centre: tuple[int, int]) -> dict[str, Any]:
     """A script gives the centre of a text, and a task its corner."""
-    text, position, colour = str(item["text"]), _position(item), str(item.get("color")).lower()
+    text, position, colour = (
+        visible(str(item["text"])),
+        _position(item),
+        str(item.get("color")).lower(),
+    )
     corner = dict(zip("xy", centred(text, *position), strict=True)) if position != centre else {}
     return {"text": text} | corner | ({"color": colour} if colour in COLORS.split() else {})

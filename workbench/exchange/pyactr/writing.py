@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from workbench.engine.parameters import LARGEST
 from workbench.exchange.pyactr.conflicts import head_starts, rivals
-from workbench.exchange.pyactr.differences import differences
+from workbench.exchange.pyactr.differences import differences, may_tie
 from workbench.exchange.pyactr.flow import ValueFlow
 from workbench.exchange.pyactr.memory import KEPT_TIMES, HistoryWriter, MemoryWriter, form
 from workbench.exchange.pyactr.names import LispNames
@@ -46,6 +46,7 @@ class ModelWriter:
             *map(self.rules.text, source.all_rules),
             "\n".join(self._utilities()),
             *memory.similarities(),
+            "\n".join(self._preferences()),
             "\n".join(self._histories.forms(self._spelling)),
         ]
         symbols = self._spelling.symbols  # Known only now.
@@ -114,6 +115,8 @@ class ModelWriter:
                 settings |= {f":{module}-num-finsts": count, f":{module}-finst-span": LARGEST}
         if source.uses(*VISION):
             settings |= {":unstuff-visual-location": False, ":overstuff-visual-location": True}
+        if source.uses("visual") and source.eyes_rest:
+            settings[":visual-attention-latency"] = values["eye_mvt_scaling_parameter"]
         return settings
 
     def _eyes(self) -> Iterator[str]:
@@ -139,6 +142,16 @@ class ModelWriter:
                 words.append(f":reward {number(rule.reward)}")
             if words:
                 yield f"(spp {self.rules.name(rule)} {' '.join(words)})"
+
+    def _preferences(self) -> Iterator[str]:
+        """Make a symbolic model retrieve the last added of several chunks, if names do not."""
+        source = self._source
+        names = [self._spelling.value("", chunk) for chunk in reversed(source.memory)]
+        if not source.parameters["subsymbolic"] and names != sorted(names) and any(may_tie(source)):
+            yield _remark("Of several matching chunks pyactr takes the last added, as these do.")
+            yield f"(sgp :rt {-len(names) - 1})"
+            levels = (f"({name} {-rank})" for rank, name in enumerate(names, 1))
+            yield form(["set-base-levels", *levels])
 
     def _about_none(self) -> Iterator[str]:
         if slots := sorted(map(self._spelling.slot, self._flow.padded)):
