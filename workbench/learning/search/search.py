@@ -25,7 +25,8 @@ _PLANS = Plan(True, False, False), Plan(True, True, True), Plan(False, False, Tr
 _TO_SPEED_UP = (Plan(True, True, False),)
 _TO_ERR_LESS = Plan(True, True, True), Plan(True, False, True), Plan(True, True, True)
 _FIRST_STEPS, _GROWTH = 15_000, 1.5  # Of an attempt in the narrowest scope.
-_WIDER_SHARE = 0.15  # What each wider scope gets beside it.
+# What each wider scope gets beside it. Withheld tests say where to look; otherwise it is a guess.
+_WIDER_SHARE, _WIDER_SHARE_IF_GUESSED = 0.15, 0.8
 _IMPROVING_STEPS = 8_000
 _RACING_FACTOR = 4  # With the races that it starts, an attempt may take this much longer.
 _DOUBTING_STEPS = 100_000  # Spent on a noisy model that may be right as it stands.
@@ -55,7 +56,8 @@ class Search:
         self._hints = Hints(self._process, next(iter(scopes.control_slots), None))
         yield from self.contest.open()
         if not self.contest.best.is_flawless:
-            yield from self._find(iter(scopes))
+            share = _WIDER_SHARE if any(scopes.withheld) else _WIDER_SHARE_IF_GUESSED
+            yield from self._find(iter(scopes), share)
         elif any(scopes.withheld):
             yield from self._improve(next(iter(scopes)))
 
@@ -74,7 +76,7 @@ class Search:
             yield process.steps
         return watcher.values
 
-    def _find(self, waiting: Iterator[Scope]) -> Iterator[int]:
+    def _find(self, waiting: Iterator[Scope], wider_share: float) -> Iterator[int]:
         """Start afresh again and again, for longer each time and in ever more scopes."""
         contest = self.contest
         scopes: list[Scope] = []
@@ -83,7 +85,7 @@ class Search:
             if not scopes or (contest.best.works and self.steps > _DOUBTING_STEPS):
                 return
             for rank, scope in enumerate(scopes[:]):
-                steps = _FIRST_STEPS * _GROWTH**attempt * (_WIDER_SHARE if rank else 1)
+                steps = _FIRST_STEPS * _GROWTH**attempt * (wider_share if rank else 1)
                 explorer = self._explorer(scope, _PLANS[attempt % len(_PLANS)])
                 if (yield from self._attempt(explorer, steps)):
                     yield from self._improve(scope)
