@@ -15,6 +15,8 @@ from workbench.tasks.table import TableTask
 
 Difference = tuple[str, list[ScriptRule]]
 
+_OTHER_NUMBERS = "The random numbers are not pyactr's, so only averages over many runs agree."
+
 
 def differences(
     source: ScriptModel,
@@ -58,7 +60,20 @@ def _memory(source: ScriptModel, flow: ValueFlow) -> Iterator[Difference]:
             and any(map(needs.allows, kept))
         ],
     )
-    if not values["instantaneous_noise"]:
+    asked = [after(rule, source.goals) for rule in askers]
+    yield (
+        "A request may come while the last is under way. pyactr lets both finish, and ACT-R"
+        " abandons the first.",
+        [
+            rule
+            for rule in askers
+            if not any(rule.clauses("=?", "retrieval"))
+            and any(map(ConstantTests(rule).allows, asked))
+        ],
+    )
+    if values["instantaneous_noise"]:
+        yield f"Activations are noisy. {_OTHER_NUMBERS}", askers
+    else:
         yield (
             "Several chunks may match equally well. pyactr goes by the order in which they were"
             " added, and ACT-R by their names.",
@@ -116,6 +131,8 @@ def may_tie(source: ScriptModel) -> Iterator[ScriptRule]:
 
 def _choice(source: ScriptModel, rivals: list[ScriptRule]) -> Iterator[Difference]:
     values = source.parameters
+    if values["utility_noise"]:
+        yield f"Utilities are noisy. {_OTHER_NUMBERS}", rivals
     if values["utility_learning"] and not values["utility_noise"]:
         text = "Without noise, pyactr keeps to the order of utilities that it began with."
         yield f"{text} ACT-R follows what it learns.", rivals
@@ -214,6 +231,14 @@ def _devices(source: ScriptModel, task: TableTask | None) -> Iterator[Difference
         else "Seeing a text takes ACT-R's 85 ms. pyactr takes a time that grows with the distance"
         " from the eyes (EMMA), and about 10 ms where they rest.",
         seeing,
+    )
+    yield (
+        "ACT-R's visual buffer is busy while it sees a new screen unasked. pyactr's stays free.",
+        [
+            r
+            for r in seeing
+            if any(t.slot == "state" for c in r.clauses("?", "visual") for t in c.tests)
+        ],
     )
     yield (
         "A visual search in ACT-R breaks ties at random, and counts a place as attended once"
