@@ -10,7 +10,7 @@ from statistics import median
 
 import workbench
 from workbench.learning.agents import AGENTS
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import held_out_accuracy
 
 
 class Chance:

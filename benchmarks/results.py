@@ -21,7 +21,7 @@ from workbench.project.differences import condition_of
 from workbench.project.file import project_text
 from workbench.training.checkpointer import Checkpointer
 from workbench.training.runs.file import RUNS
-from workbench.training.value_history import Recorder
+from workbench.training.value_history import ValueRecorder
 
 MANY = 200
 
@@ -78,16 +78,16 @@ def many_runs(window, project):
 
 def history_share(example, **settings):
     """The share of training's time that goes into recording the history."""
-    spent, sample = [], Recorder.sample
+    spent, sample = [], ValueRecorder.sample
 
     def timed_sample(recorder):
         start = time.thread_time()
         sample(recorder)
         spent.append(time.thread_time() - start)
 
-    Recorder.sample = timed_sample
+    ValueRecorder.sample = timed_sample
     run = workbench.train(example, store=False, **settings)
-    Recorder.sample = sample
+    ValueRecorder.sample = sample
     seconds, states = run.summary.cpu_seconds, len(run.table.states)
     name = f"History, {example} {run.summary.task}, {states:,} states"
     print(f"{name:<52}{sum(spent) / seconds:6.2%} of {seconds:.1f} s", flush=True)

@@ -7,7 +7,7 @@ import pytest
 
 import workbench
 from workbench import Training, WorkbenchError, open_project
-from workbench.learning.agents.dual_policy.episodes import STEP, Step
+from workbench.learning.agents.dual_policy.episodes import STEP, EpisodeStep
 from workbench.learning.agents.dual_policy.histories import Histories
 from workbench.learning.agents.dual_policy.policy import Tables
 from workbench.learning.evaluation import is_perfect, play
@@ -26,7 +26,7 @@ THETA = Tables(
 
 def episode(*actions):
     steps = zip((2, *actions), actions, strict=False)
-    return np.array([Step(link, action, 0, 0, False, 0.5) for link, action in steps], STEP)
+    return np.array([EpisodeStep(link, action, 0, 0, False, 0.5) for link, action in steps], STEP)
 
 
 def runs(project, **changes):

@@ -5,7 +5,7 @@ import pytest
 
 import workbench
 from workbench import Training
-from workbench.learning.agents.q_lambda import QLambda, QLambdaSettings
+from workbench.learning.agents.tabular import QLambda, QLambdaSettings
 from workbench.learning.interface import Interface
 from workbench.reports.wording import describe
 

@@ -5,7 +5,7 @@ import workbench
 from workbench.learning.agents.planner import Planner, PlannerSettings
 from workbench.learning.evaluation import is_perfect, is_solved, play
 from workbench.learning.interface import Dimension, Interface
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import held_out_accuracy
 from workbench.training.runs.file import save_run
 
 

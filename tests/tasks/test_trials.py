@@ -5,7 +5,7 @@ from workbench.errors import FileError, SettingError
 from workbench.learning.evaluation import play
 from workbench.project.file import parse_project, project_text
 from workbench.project.plain_run import PlainRun
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import held_out_accuracy
 
 TYPIST = """format = 1
 model = '''

@@ -47,7 +47,10 @@ def draw_controller(
     explores: Array,
     belief: Array | None,
 ) -> Controller:
-    """The counts are by region and action, and by link, region and next region."""
+    """Return the picture of a controller.
+
+    The counts are by region and action, and by link, region and next region.
+    """
     begins = np.array([action == START for action, _ in links[: len(move_counts)]], bool)
     firsts, uses = move_counts[begins, 0].sum(axis=0), action_counts.sum(axis=1)
     least = _LEAST_USE * firsts.sum()

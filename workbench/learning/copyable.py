@@ -29,7 +29,9 @@ def _logged(method: F) -> F:
 
 
 class CopyableEnv(ModelEnv):
-    """A running simulation cannot be copied, so a copy is built anew and replays the episode.
+    """A `ModelEnv` that can be copied and pickled.
+
+    A running simulation cannot be copied, so a copy is built anew and replays the episode.
 
     `info["action_mask"]` holds what `action_masks` returns, as wrappers hide that method.
     """

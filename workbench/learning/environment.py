@@ -17,7 +17,7 @@ Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 
 
 class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
-    """The actions are the model's rules in order, then waiting.
+    """A model on a task as a Gymnasium environment. The actions are its rules, then waiting.
 
     Environments that are given the same `interface` observe the same features, with the same
     codes for the same values.
@@ -46,7 +46,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """With the option `held_out`, a number from 0, the episode opens with that trial."""
+        """Start an episode. With the option `held_out`, a number from 0, that trial comes first."""
         if seed is None and not self._seeded:
             seed = int(self.np_random.integers(2**32))
         self.observer.update()
@@ -73,7 +73,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
         return observation
 
     def action_masks(self) -> NDArray[np.int8]:
-        """1 for each action that is offered now, as `action_space.sample` takes it."""
+        """Return a 1 for each action that is offered now, as `action_space.sample` takes it."""
         masks = np.zeros(self.wait + 1, np.int8)
         masks[self.interface.offered(self.observation)] = 1
         return masks

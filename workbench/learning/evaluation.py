@@ -88,7 +88,7 @@ def measure(
 
 
 class _Tally:
-    """What several episodes asked, beyond their outcomes."""
+    """Counts the trials, steps and errors of several episodes."""
 
     def __init__(self) -> None:
         self.trials = self.steps = self._errors = 0
@@ -106,7 +106,7 @@ class _Tally:
             self._passed.add(stimulus) if is_right else self._failed.update([stimulus])
 
     def is_enough(self) -> bool:
-        """A policy that mostly fails needs no long look, however slow its episodes are."""
+        """Whether there are enough episodes to judge by. A poor policy needs fewer."""
         trials, steps = _WITH_ERRORS if 0 < self._errors < self.trials / 2 else _IF_FLAWLESS
         is_poor = self._errors >= self.trials / 2
         return self.trials >= trials or (
@@ -114,7 +114,7 @@ class _Tally:
         )
 
     def mean(self, outcomes: list[Outcome], has_noise: bool) -> Outcome:
-        """Each trial counts once. The rules are those of the first episode."""
+        """Return the mean outcome over trials. Its rules are those of the first episode."""
         scored = [o for o, weight in zip(outcomes, self._weights, strict=True) if weight]
         weights = [weight for weight in self._weights if weight] or None
         accuracies = [outcome.accuracy for outcome in scored or outcomes]
@@ -186,7 +186,7 @@ def is_perfect(greedy: Outcome, reference: Outcome) -> bool:
 
 
 def learned_at(episodes: Sequence[int], solved: Sequence[int]) -> int | None:
-    """The first of ten solved evaluations in a row, after which at least 90% are solved."""
+    """Return the first of ten solved evaluations in a row, after which 90% or more are solved."""
     return min(_steady_starts(episodes, solved), default=None)
 
 
@@ -201,6 +201,6 @@ def _steady_starts(episodes: Sequence[int], solved: Sequence[int]) -> Iterator[i
 
 
 def solved_since(episodes: Sequence[int], solved: Sequence[int]) -> int:
-    """The first of the solved evaluations that end the list, or else the last evaluation."""
+    """Return the first of the solved evaluations that end the list, or else the last one."""
     last_failure = max((at for at, flag in enumerate(solved) if not flag), default=-1)
     return episodes[min(last_failure + 1, len(episodes) - 1)]

@@ -46,7 +46,7 @@ Feature = Place | list[Test]
 
 
 def parse_feature(text: str, model: Model, key: str) -> Feature:
-    """`key` names the setting, for the message if the text is wrong."""
+    """Read a feature from its text. `key` names the setting, for the message if it is wrong."""
     try:
         words = [datum(node) for node in read(text)]
         if len(words) == 1:
@@ -119,7 +119,7 @@ def _slot(text: str, model: Model, key: str) -> tuple[str, str]:
 
 
 def tested_places(model: Model) -> list[Place]:
-    """The slots that rules compare with constants, and the queries that they make."""
+    """Return the slots that rules compare with constants, and the queries that they make."""
     places = (
         Place(clause.kind, clause.buffer, test.slot)
         for production in model.productions

@@ -40,7 +40,7 @@ class GoalView(NamedTuple):
 
 
 def goal_view(simulation: Simulation) -> GoalView | None:
-    """None if the model uses neither the stack nor expected gain.
+    """Return a picture of the goal stack, or None if the model uses neither it nor expected gain.
 
     Call it in the thread that runs the simulation.
     """
@@ -80,7 +80,7 @@ def goal_json(view: GoalView) -> dict[str, Any]:
 
 
 def gain_table(view: GoalView) -> list[str]:
-    """Each rule's estimates, as lines of text under a heading."""
+    """Return each rule's estimates, as lines of text under a heading."""
     title = f"rule, at G = {view.value:g}"
     width = max(map(len, [title, *(rule.name for rule in view.rules)]))
     heading = title.ljust(width) + "".join(f"{name:>9}" for name in RuleView._fields[1:6])

@@ -41,7 +41,7 @@ class Dimension:
         return self._codes[value]
 
     def code_of_word(self, word: str) -> int | None:
-        """None if the word is new and no spare code is left."""
+        """Return a word's code, or None if it is new and no spare code is left."""
         if word not in self.words and len(self.words) < self.size:
             self.words.append(word)
         return self.words.index(word) if word in self.words else None

@@ -41,7 +41,10 @@ class _Codes(dict[tuple[Value, ...], Observation]):
 
 
 class Observer:
-    """`read()` gives the value of each observed feature now, and `codes` turns them into codes."""
+    """Reads the observed features off a running model.
+
+    `read()` gives the value of each observed feature now, and `codes` turns them into codes.
+    """
 
     def __init__(
         self,
@@ -124,7 +127,7 @@ def slot_values(simulation: Simulation, on_screen: Iterable[VisualFeature] | Non
 
 
 def dimension(name: str, feature: Feature, simulation: Simulation, known: SlotValues) -> Dimension:
-    """The values that a feature can take."""
+    """Return the values that a feature can take."""
     if not isinstance(feature, Place):
         return Dimension(name, [False, True])
     if feature.kind == "=":

@@ -18,7 +18,7 @@ _FOREVER = 2**62
 
 
 class DecisionProcess(ModelOnTask):
-    """Each step is one conflict resolution. Nothing is observed here: see `ModelEnv`.
+    """A model on a task, in which each step is one conflict resolution. `ModelEnv` observes it.
 
     A rule that does not match costs the rule penalty and acts as waiting. If it is `forgiving`, a
     rule that fails, as one may when fired out of turn, ends the episode and not the whole run.
@@ -156,7 +156,7 @@ class DecisionProcess(ModelOnTask):
                 return
 
     def _extend_or_truncate(self) -> None:
-        """Without a step cap, an episode goes on for as long as its task does."""
+        """Cut the episode off, unless there is no step cap and the task is still moving on."""
         presenter = self.presenter
         progress = presenter.screen, presenter.correct + presenter.wrong
         if not self.step_cap and progress != self._progress and self.steps < MOST_STEPS:
@@ -185,7 +185,7 @@ class DecisionProcess(ModelOnTask):
         self._total -= cost
 
     def score(self) -> tuple[int, float, float]:
-        """The episode's steps, return and accuracy so far."""
+        """Return the episode's steps, return and accuracy so far."""
         trials = self.presenter.trials
         accuracy = self.presenter.correct / trials if trials else float(self.reached_goal)
         return self.steps, self._total, accuracy
@@ -196,7 +196,7 @@ class DecisionProcess(ModelOnTask):
         return Outcome(*self.score(), seconds, self.reached_goal, rules, fault=self.fault)
 
     def get_state(self) -> dict[str, Any]:
-        """What lasts from one episode to the next, as plain data."""
+        """Return what lasts from one episode to the next, as plain data."""
         stack = self.procedural.stack
         return {
             "engine": self.simulation.core.random.state,

@@ -58,7 +58,7 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
 
 
 def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
-    """The last observation is on the screen, and the rest is laid out like buffers."""
+    """Picture a POMDP: its last observation is on the screen, and the rest is like buffers."""
     (seen,), pomdp = env.interface.words(env.observation), env.pomdp
     rows: dict[str, dict[str, str]] = {HIDDEN: {"state": pomdp.states[env.state]}, "last step": {}}
     if env.history:

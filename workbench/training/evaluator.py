@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from array import array
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from workbench.learning.evaluation import (
     Work,
     as_reference,
     by_own_rules,
+    completed,
     is_solved,
     learned_at,
     measure,
@@ -22,9 +25,10 @@ from workbench.learning.interface import Observation, Outcome
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.learning.snapshot import Snapshot, pomdp_snapshot, take_snapshot
 from workbench.project import Project
+from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.pomdp.solver import solve
 from workbench.tasks.pomdp.values import Machine, exact_value, random_machine
-from workbench.tasks.seeds import evaluation_seed
+from workbench.tasks.seeds import evaluation_seed, held_out_seed
 from workbench.training.runs.run import MEASURES
 
 MARGIN = 0.02  # A POMDP is solved within this share of the way from random play to the optimum.
@@ -42,7 +46,9 @@ def evaluator_for(project: Project, env: ModelEnv | PomdpEnv, agent: Agent[Any])
 
 
 class Evaluator(ABC):
-    """It has environments and random streams of its own, so it never touches training.
+    """Tests an agent beside the reference during training, and keeps the results.
+
+    It has environments and random streams of its own, so it never touches training.
 
     `greedy` and `reference` are the outcomes of the latest test, or of the final measurement.
     """
@@ -71,7 +77,7 @@ class Evaluator(ABC):
 
     @property
     def learned_at(self) -> int | None:
-        """The final measurement says whether the task was learned, and the tests say when."""
+        """The episode at which the task was learned, if the final measurement shows that it was."""
         tests = self.records["episode"], self.records["solved"]
         if not (self.greedy and self.greedy.episodes):
             return learned_at(*tests)
@@ -100,7 +106,7 @@ class Evaluator(ABC):
 
 
 class ModelEvaluator(Evaluator):
-    """The reference is the model as written, with nothing withheld."""
+    """Evaluates on a model. The reference is the model as written, with nothing withheld."""
 
     def __init__(self, project: Project, env: ModelEnv, agent: Agent[Any]) -> None:
         super().__init__(project, agent)
@@ -137,7 +143,7 @@ class ModelEvaluator(Evaluator):
 
 
 class PomdpEvaluator(Evaluator):
-    """The reference is the solver. Returns are exact, and the rest is from one sample episode."""
+    """Evaluates on a POMDP, beside the solver. Returns are exact; the rest is from one episode."""
 
     def __init__(self, project: Project, env: PomdpEnv, agent: Agent[Any]) -> None:
         super().__init__(project, agent)
@@ -162,3 +168,23 @@ class PomdpEvaluator(Evaluator):
 
     def snapshot(self, choice: str) -> Snapshot:
         return pomdp_snapshot(self._watched, choice)
+
+
+def held_out_accuracy(
+    project: Project,
+    agent: Agent[Any],
+    check_in: Callable[[], None] = lambda: None,
+    memory: KeptMemory | None = None,
+) -> float | None:
+    """Return the greedy policy's accuracy in episodes that are made of held-out trials.
+
+    None if the task holds out nothing that is scored. The agent is left as it was.
+    `check_in` is called often, and may raise to abandon the rest.
+    Each episode starts with the `memory` that training has kept, if any.
+    """
+    if not project.model_task.scores_held_out:
+        return None
+    env = project.model_environment(like=agent.interface)
+    env.first_memory = memory
+    seeds = partial(held_out_seed, project.settings.training.seed)
+    return completed(measure(env, agent.policy, seeds, held_out=True), check_in).accuracy

@@ -1,13 +1,7 @@
-"""Finds a test that would let an agent choose better, from roll-outs of its own policy.
-
-At sampled moments each choice is tried, and the agent's greedy policy finishes. A test helps if,
-within one observed state, it predicts how much better one choice is than another. Asking only
-whether the best choice changes would miss much: while a policy is poor, most choices tie.
-The hand-written model and the values of withheld tests play no part.
-"""
+"""Adds a feature to what an agent observes, when roll-outs show that it would choose better."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from random import Random
@@ -19,12 +13,16 @@ from numpy.typing import NDArray
 
 from workbench.errors import SettingError
 from workbench.language.values import Text, Value
+from workbench.learning.agents.base import THINKING, Agent
 from workbench.learning.default_features import withheld_places
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import Strategy, Work
 from workbench.learning.features import Place, Test, parse_feature
 from workbench.learning.interface import Observation
 from workbench.learning.observer import compile_test
+from workbench.learning.pomdp_environment import PomdpEnv
+from workbench.project import Project
+from workbench.tasks.seeds import search_seed
 from workbench.training.audit.comparison import clearly_positive
 from workbench.training.audit.situations import (
     Situation,
@@ -34,11 +32,48 @@ from workbench.training.audit.situations import (
 )
 from workbench.training.player import Budget, History, OutOfSteps, Player
 
+_SHARES = (0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.45)  # Early, while agents still explore.
+_LEAST_GAP = 25
+_RECENT_TESTS, _MOST_FAILURES = 10, 1
+_SEEDS_PER_POINT = 10_000
 _SEARCH_STEPS, _PROOF_STEPS = 60_000, 30_000
 _STRAYING = (0.0, 0.0, 0.05, 0.2)  # The chance of a random choice, in one episode after another.
 _MOMENTS_PER_EPISODE, _FIRST_LOOK, _FEWEST_MOMENTS = 4, 8, 2
 _CLEARLY_MORE = 1.001  # Of tests that do as well, the first is the plainest.
 _LEAST_DIFFERENCE = 0.2  # That a test must predict, as a share of the largest reward.
+
+
+def refinement_points(planned_episodes: int) -> list[int]:
+    """Return the numbers of episodes after which a feature may be added."""
+    points = [0]
+    for share in _SHARES:
+        if (episode := round(share * planned_episodes)) >= points[-1] + _LEAST_GAP:
+            points.append(episode)
+    return points[1:]
+
+
+def refine(
+    project: Project,
+    env: ModelEnv | PomdpEnv,
+    agent: Agent[Any],
+    episode: int,
+    evaluations: Mapping[str, Sequence[int]],
+) -> Iterator[int]:
+    """Add a feature if the task is unsolved and one would help, yielding THINKING meanwhile.
+
+    It keeps nothing from one call to the next, so a resumed run does the same.
+    """
+    is_solved = evaluations["solved"][-_RECENT_TESTS:].count(0) <= _MOST_FAILURES
+    if is_solved or not (isinstance(env, ModelEnv) and agent.REFINES and env.interface.spare):
+        return
+    copy = project.model_environment(like=env.interface)
+    copy.first_memory = env.memory
+    seed, first = project.settings.training.seed, episode % _SEEDS_PER_POINT * _SEEDS_PER_POINT
+    refiner = Refiner(copy, agent.policy, lambda number: search_seed(seed, first + number))
+    yield from (THINKING for _ in refiner.search())
+    if refiner.found:
+        env.interface.set_added((*env.interface.added, refiner.found))
+        agent.feature_added()
 
 
 class Sample(NamedTuple):
@@ -48,7 +83,7 @@ class Sample(NamedTuple):
     holds: bool  # Whether the test on trial holds, if there is one.
 
 
-class Split(NamedTuple):
+class AdvantageSplit(NamedTuple):
     """The mean advantages in one state, where a test fails and where it holds."""
 
     means: tuple[NDArray[Any], NDArray[Any]]
@@ -56,7 +91,10 @@ class Split(NamedTuple):
 
 
 class Refiner:
-    """After `search`, `found` is the test to observe, or None. `env` must be its own."""
+    """Looks for a test that would let an agent choose better.
+
+    After `search`, `found` is the test to observe, or None. `env` must be its own.
+    """
 
     def __init__(self, env: ModelEnv, greedy: Strategy, seed_of: Callable[[int], int]) -> None:
         self._env, self._greedy = env, greedy
@@ -128,7 +166,7 @@ class Refiner:
 
     def _best_test(
         self, samples: Sequence[Sample]
-    ) -> Work[tuple[str, list[Test], dict[Observation, Split]] | None]:
+    ) -> Work[tuple[str, list[Test], dict[Observation, AdvantageSplit]] | None]:
         situations = [sample.situation for sample in samples]
         by_state: defaultdict[Observation, list[int]] = defaultdict(list)
         for at, sample in enumerate(samples):
@@ -151,14 +189,14 @@ class Refiner:
 
     def _splits(
         self, by_state: dict[Observation, list[int]], advantages: NDArray[Any], column: NDArray[Any]
-    ) -> Iterator[tuple[Observation, Split]]:
+    ) -> Iterator[tuple[Observation, AdvantageSplit]]:
         for state, rows in by_state.items():
             holds, own = column[rows], advantages[rows]
             if min(holds.sum(), (~holds).sum()) >= _FEWEST_MOMENTS:
                 no, yes = own[~holds], own[holds]
                 gain = _squared_error(own) - _squared_error(no) - _squared_error(yes)
                 if gain > self._least * len(rows):
-                    yield state, Split((no.mean(axis=0), yes.mean(axis=0)), gain)
+                    yield state, AdvantageSplit((no.mean(axis=0), yes.mean(axis=0)), gain)
 
     def _written(self, name: str) -> list[Test] | None:
         """Return the test, unless the notation cannot say it, as with a new chunk's name."""
@@ -173,7 +211,7 @@ def _squared_error(rows: NDArray[Any]) -> float:
     return float(((rows - rows.mean(axis=0)) ** 2).sum())
 
 
-def _gains(samples: Sequence[Sample], splits: dict[Observation, Split]) -> list[float]:
+def _gains(samples: Sequence[Sample], splits: dict[Observation, AdvantageSplit]) -> list[float]:
     """Return the squared error that the splits save at each moment, against its state's mean."""
     means = {
         state: np.mean([s.advantages for s in samples if s.state == state], axis=0)

@@ -27,7 +27,7 @@ def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
 
 
 def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
-    with fitting(run):
+    with blaming_file(run):
         untrained = agent.get_state()
         env.set_state(run.environment_state)
         agent.set_state(run.agent_state)
@@ -49,22 +49,22 @@ def _check_array(stored: NDArray[Any], rewritten: NDArray[Any], untrained: NDArr
 
 
 def restored_agent(run: Run, project: Project) -> Agent[Any]:
-    """A copy of the run's agent that shares nothing with it. `project` is the run's own."""
+    """Return a separate copy of the run's agent. `project` is the run's own."""
     env, agent = new_learner(project)
     restore(run, env, agent)
     return agent
 
 
 def greedy_strategy(agent: Agent[Any]) -> Strategy:
-    """The policy of an agent that learns no more. A network is asked about each state only once."""
+    """Return the policy of an agent that learns no more. A network's choices are cached."""
     if not isinstance(agent, NeuralAgent):
         return agent.policy
     return cache(lambda env: cache(agent.policy(env)))
 
 
 @contextmanager
-def fitting(run: Run) -> Iterator[None]:
-    """Blames the run's file for what goes wrong while its contents are put to use."""
+def blaming_file(run: Run) -> Iterator[None]:
+    """Report any fault in using a run's contents as a fault of its file."""
     try:
         yield
     except (LookupError, AttributeError, TypeError, ValueError, OverflowError, RuntimeError):

@@ -29,7 +29,7 @@ from workbench.tables import Table, aligned, make_table
 from workbench.tasks.seeds import check_seed
 from workbench.training.calls import with_seeds
 from workbench.training.curriculum import with_episodes
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import held_out_accuracy
 from workbench.training.induction.induction import Induction, induce
 from workbench.training.player import Budget
 from workbench.training.trainer import trained

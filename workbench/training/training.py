@@ -28,11 +28,11 @@ from workbench.project.results import Caveat, project_caveats
 from workbench.training.audit.auditing import audit_run
 from workbench.training.curriculum import stage_names, through, whole_project
 from workbench.training.evaluator import evaluator_for
-from workbench.training.restoring import fitting, new_learner, restore
+from workbench.training.refinement import refine, refinement_points
+from workbench.training.restoring import blaming_file, new_learner, restore
 from workbench.training.runs.run import Run, RunSummary, Stage, Status
 from workbench.training.user_oracle import Ask, ask_user
-from workbench.training.value_features import refine, refinement_points
-from workbench.training.value_history import Recorder
+from workbench.training.value_history import ValueRecorder
 from workbench.training.value_table import ValueTable, value_table
 
 _PREPARING = -2  # In place of a choice: the agent is at work between episodes.
@@ -63,7 +63,7 @@ class Training:
         }
         self._evaluator = evaluator_for(project, self.env, self.agent)
         self.evaluations = self._evaluator.records
-        self._recorder = Recorder(self.agent, self.curves["steps"], self.planned_episodes)
+        self._recorder = ValueRecorder(self.agent, self.curves["steps"], self.planned_episodes)
         self._name = self._note = ""
         self._at_next_end: Callable[[], None] | None = None
         self.cpu_seconds = 0.0
@@ -84,7 +84,7 @@ class Training:
             raise WorkbenchError(f"This run has {summary.status}. Train a new one.")
         training = cls(whole_project(run), summary.earlier)
         restore(run, training.env, training.agent)
-        with fitting(run):
+        with blaming_file(run):
             training._take_records(run)
         training._name, training._note = summary.name, summary.note
         training._condition = summary.condition or training._condition

@@ -43,7 +43,7 @@ class ValueHistory(NamedTuple):
 
 
 def history_of(arrays: Arrays) -> ValueHistory:
-    """Raises ValueError, KeyError or TypeError unless they are as `to_arrays` gave them."""
+    """Read what `to_arrays` gave. Raise ValueError, KeyError or TypeError if it is damaged."""
     states, rows, episodes, sizes, progress = (
         arrays[name].astype(np.int64, casting="safe")
         for name in ("states", "rows", "episodes", "sizes", "progress")
@@ -65,8 +65,10 @@ def history_of(arrays: Arrays) -> ValueHistory:
     )
 
 
-class Recorder:
-    """Samples come closely at first, then evenly. If they fill their room, every other one goes.
+class ValueRecorder:
+    """Samples an agent's values during training.
+
+    Samples come closely at first, then evenly. If they fill their room, every other one goes.
 
     It counts episodes and steps, never time, so a run's history is as repeatable as the run.
     """
@@ -94,7 +96,7 @@ class Recorder:
         self.due = last + max(self._gap, min(last // _EARLY_GROWTH, self._even_gap))
 
     def sample(self) -> None:
-        """Call it between episodes, once it is `due`. A large table's may be put off."""
+        """Take a sample between episodes, once it is `due`. A large table's may be put off."""
         episode = len(self._lengths)
         if self._read > _FREE_VALUES:
             self._steps += sum(self._lengths[self._counted :])
@@ -114,7 +116,7 @@ class Recorder:
         self._schedule()
 
     def history(self, shown: Sequence[Observation]) -> ValueHistory:
-        """For a table of these states. It is safe to hand to another thread."""
+        """Return the history of these states. It is safe to hand to another thread."""
         rows = {state: row for row, state in enumerate(shown)}
         return ValueHistory(
             tuple(self._states),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent
 from workbench.learning.interface import Observation
-from workbench.training.value_history import MOST_VALUES, Recorder, ValueHistory
+from workbench.training.value_history import MOST_VALUES, ValueHistory, ValueRecorder
 
 
 class ValueTable(NamedTuple):
@@ -24,12 +24,12 @@ class ValueTable(NamedTuple):
         return ", ".join(f"{feature} = {word}" for feature, word in pairs)
 
     def code_of(self, row: int) -> Observation | None:
-        """The state as the agent knows it, if it has a history."""
+        """Return a row's state as the agent knows it, if it has a history."""
         history = self.history
         return history.states[history.rows.index(row)] if history and row in history.rows else None
 
     def recorded_rows(self) -> list[int]:
-        """Those that have a history."""
+        """The rows that have a history."""
         if self.history is None:
             raise WorkbenchError(
                 "This run has no history of its values, because an earlier version of the program"
@@ -38,7 +38,7 @@ class ValueTable(NamedTuple):
         return sorted(row for row in self.history.rows if row >= 0)
 
     def history_of(self, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Numbers of episodes, and the state's values after each. The last are the table's own."""
+        """Return numbers of episodes, and the state's values after each, up to the present."""
         if row not in self.recorded_rows() or self.history is None:
             raise WorkbenchError(
                 "This state has no history: it was met after the last sample, or after the first"
@@ -52,12 +52,12 @@ class ValueTable(NamedTuple):
 
 
 def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observation]:
-    """The state of each row."""
+    """Return the state of each row of the agent's table."""
     return sorted(agent.states()[:most_rows])
 
 
 def value_table(
-    agent: Agent[Any], most_rows: int | None = None, recorder: Recorder | None = None
+    agent: Agent[Any], most_rows: int | None = None, recorder: ValueRecorder | None = None
 ) -> ValueTable:
     interface = agent.interface
     states = shown_states(agent, most_rows)

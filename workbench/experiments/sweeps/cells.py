@@ -8,7 +8,7 @@ from workbench.experiments.sweeps.plan import Kind, varied
 from workbench.experiments.sweeps.results import condition_name
 from workbench.jobs import Progress
 from workbench.project import Project
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import held_out_accuracy
 from workbench.training.runs.run import Run
 from workbench.training.trainer import trained
 from workbench.training.training import Training

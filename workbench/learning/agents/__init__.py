@@ -10,10 +10,8 @@ from workbench.learning.agents.dqn import DQN
 from workbench.learning.agents.dual_policy.agent import DualPolicy
 from workbench.learning.agents.expected_gain import ExpectedGain
 from workbench.learning.agents.planner import Planner
-from workbench.learning.agents.q_lambda import QLambda
-from workbench.learning.agents.sarsa import ExpectedSarsa, Sarsa
 from workbench.learning.agents.search import ConditionSearch
-from workbench.learning.agents.tabular import QLearning
+from workbench.learning.agents.tabular import ExpectedSarsa, QLambda, QLearning, Sarsa
 from workbench.learning.agents.utility import UtilityLearning
 
 DEFAULT_AGENT, POMDP_AGENT = "search", "q"

@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.learning.agents.base import Arrays, Env
-from workbench.learning.agents.rates import discount, learning_rate
+from workbench.learning.agents.base import Arrays, Env, discount, learning_rate
 from workbench.learning.agents.tabular import TabularAgent
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings, setting

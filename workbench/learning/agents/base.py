@@ -1,4 +1,4 @@
-"""What every agent offers."""
+"""What every agent offers, and the settings that most of them share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +12,7 @@ from workbench.engine import Parameters
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Interface, Observation
 from workbench.learning.search.report import SearchReport
-from workbench.settings import Settings
+from workbench.settings import Settings, setting
 from workbench.tasks.pomdp.values import Machine
 
 S = TypeVar("S", bound=Settings)
@@ -23,6 +23,18 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 THINKING = -1  # Yielded in place of an action, so that long work can be paused or stopped.
 
 
+def learning_rate(default: float) -> Any:
+    return setting(default, "Learning rate", "The step towards each target.", gt=0, le=1)
+
+
+def discount(default: float = 0.95) -> Any:
+    return setting(default, "Discount", "The weight of the next step's value.", ge=0, le=1)
+
+
+def last_epsilon(default: float) -> Any:
+    return setting(default, "Last epsilon", "What that chance falls to.", ge=0, le=1)
+
+
 class Env(Protocol):
     """The part of a Gymnasium environment that an agent uses."""
 
@@ -31,7 +43,7 @@ class Env(Protocol):
 
 
 class Agent(ABC, Generic[S]):
-    """An agent learns only from what a Gymnasium environment returns."""
+    """The base of all agents. An agent learns only from what a Gymnasium environment returns."""
 
     TITLE: ClassVar[str]
     SETTINGS: ClassVar[type[Settings]]
@@ -57,7 +69,7 @@ class Agent(ABC, Generic[S]):
 
     @classmethod
     def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
-        """The model's parameters that this agent needs changed. The reference keeps its own."""
+        """Return the model parameters that this agent changes. The reference keeps its own."""
         return {}
 
     def prepare(self, env: Env, progress: float) -> Iterator[None]:
@@ -82,11 +94,11 @@ class Agent(ABC, Generic[S]):
 
     @abstractmethod
     def states(self) -> list[Observation]:
-        """The observations whose values are worth showing."""
+        """Return the observations whose values are worth showing."""
 
     @abstractmethod
     def values(self, states: list[Observation]) -> NDArray[Any]:
-        """One row for each state, with a value for each action: -inf if it is not offered.
+        """Return a row for each state, with a value for each action: -inf if it is not offered.
 
         Asking never changes the agent.
         """
@@ -96,7 +108,7 @@ class Agent(ABC, Generic[S]):
         """Start from what an agent learned on another task, where features have other values."""
 
     def recoded(self, table: Mapping[Observation, V], earlier: Self) -> dict[Observation, V]:
-        """An earlier agent's table in this task's codes, less the states that cannot occur."""
+        """Return an earlier agent's table in this task's codes, less impossible states."""
         return {
             known: entry
             for state, entry in table.items()
@@ -104,11 +116,11 @@ class Agent(ABC, Generic[S]):
         }
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
-        """The greedy policy, for one episode in `env`. Ties go to the first action."""
+        """Return the greedy policy, for one episode in `env`. Ties go to the first action."""
         return lambda observation: int(self.values([observation])[0].argmax())
 
     def machine(self, env: Env, first: Observation, later: list[Observation]) -> Machine:
-        """Its policy in a form that can be valued exactly, given all that can be observed.
+        """Return the policy as a finite-state machine, whose value in a POMDP can be computed.
 
         Without memory, it needs only a node for each action that it ever takes.
         """
@@ -119,15 +131,15 @@ class Agent(ABC, Generic[S]):
         return Machine(to_node[0], np.eye(actions)[taken], W)
 
     def controller(self) -> Controller | None:
-        """A picture of its memory, if it has one."""
+        """Return a picture of the agent's memory, if it has one."""
         return None
 
     def report(self) -> SearchReport | None:
-        """The conditions that it has found, if it looks for any."""
+        """Return the conditions that the agent has found, if it looks for any."""
         return None
 
     def get_state(self) -> Arrays:
-        """Everything needed to go on learning exactly as though there had been no break."""
+        """Return everything needed to go on learning exactly as though there had been no break."""
         return {"random": np.array(self.random.getstate()[1], np.int64)}
 
     def set_state(self, state: Arrays) -> None:

@@ -1,17 +1,57 @@
 """Double DQN (van Hasselt, Guez & Silver, 2016), with replay and a target network."""
 
 from collections.abc import Iterator
-from typing import Self
+from random import Random
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.learning.agents.base import Arrays, Env
+from workbench.learning.agents.base import Arrays, Env, last_epsilon
 from workbench.learning.agents.exploration import epsilon_greedy
 from workbench.learning.agents.neural import NeuralAgent, NeuralSettings
-from workbench.learning.agents.rates import last_epsilon
-from workbench.learning.agents.replay import Batch, Replay
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import setting
+
+
+class Transitions(NamedTuple):
+    states: NDArray[Any]
+    next_states: NDArray[Any]
+    actions: NDArray[Any]
+    rewards: NDArray[Any]
+    terminated: NDArray[Any]
+
+
+class ReplayBuffer:
+    """A memory of the latest steps, to learn from again.
+
+    Each step is one row of a ring. Its 32-bit floats hold codes exactly.
+    """
+
+    def __init__(self, capacity: int, positions: int) -> None:
+        self._rows = np.zeros((capacity, 2 * positions + 3), np.float32)
+        self._capacity, self._positions = capacity, positions
+        self.added = 0
+
+    def add(
+        self, state: Observation, action: int, reward: float, after: Observation, terminated: bool
+    ) -> None:
+        self._rows[self.added % self._capacity] = (*state, *after, action, reward, terminated)
+        self.added += 1
+
+    def sample(self, size: int, random: Random) -> Transitions:
+        draws = np.frombuffer(random.randbytes(4 * size), "<u4")
+        rows = self._rows.take(draws % min(self.added, self._capacity), axis=0)
+        n = self._positions
+        codes = rows[:, :-2].astype(np.int64)
+        return Transitions(codes[:, :n], codes[:, n:-1], codes[:, -1], rows[:, -2], rows[:, -1])
+
+    def get_state(self) -> Arrays:
+        return {"replay": self._rows[: self.added].copy(), "replay.added": np.array([self.added])}
+
+    def set_state(self, state: Arrays) -> None:
+        self.added = int(state["replay.added"][0])
+        self._rows[: self.added] = state["replay"]
 
 
 class DoubleDQNSettings(NeuralSettings):
@@ -40,7 +80,10 @@ class DoubleDQNSettings(NeuralSettings):
 
 
 class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
-    """The target is r + gamma * Q_target(s', a'), where the learning network picks a'."""
+    """A network that learns from batches of replayed steps.
+
+    The target is r + gamma * Q_target(s', a'), where the learning network picks a'.
+    """
 
     TITLE = "Double DQN"
     SETTINGS = DoubleDQNSettings
@@ -49,7 +92,7 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
         super().__init__(interface, settings, seed)
         self.target = self.new_network()
         self.target.copy_weights(self.network)
-        self.replay = Replay(settings.replay_size, len(interface.sizes))
+        self.replay = ReplayBuffer(settings.replay_size, len(interface.sizes))
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
         replay, update_every, ramp = self.replay, self.settings.update_every, self.settings.ramp
@@ -72,7 +115,7 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
                 known.clear()
             state = next_state
 
-    def _update(self, batch: Batch) -> None:
+    def _update(self, batch: Transitions) -> None:
         """Take one step down the batch's mean squared error."""
         network, encoding = self.network, self.encoding
         cases = np.arange(len(batch.actions))
@@ -91,7 +134,7 @@ class DoubleDQN(NeuralAgent[DoubleDQNSettings]):
             self.target.copy_weights(network)
 
     def carry_over(self, earlier: Self) -> None:
-        """The replay starts empty, as the same choice may lead elsewhere in the new task."""
+        """Keep the weights but not the replay: a choice may lead elsewhere in the new task."""
         super().carry_over(earlier)
         self.target.copy_weights(self.network)
 

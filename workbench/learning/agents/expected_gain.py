@@ -20,7 +20,10 @@ class ExpectedGainSettings(Settings):
 
 
 class ExpectedGain(NativeAgent[ExpectedGainSettings]):
-    """It learns from time and from whether goals are reached. Rewards only score it."""
+    """ACT-R 4's choice by expected gain.
+
+    It learns from time and from whether goals are reached. Rewards only score it.
+    """
 
     TITLE = "ACT-R 4 expected gain"
     SETTINGS = ExpectedGainSettings

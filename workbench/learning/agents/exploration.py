@@ -3,7 +3,7 @@
 from math import exp, inf
 from random import Random
 
-from workbench.learning.agents.rates import last_epsilon
+from workbench.learning.agents.base import last_epsilon
 from workbench.settings import Settings, setting
 
 
@@ -22,7 +22,7 @@ class EpsilonSettings(Settings):
 
 
 def epsilon_greedy(values: list[float], epsilon: float, random: Random) -> int:
-    """With chance epsilon, any action that is offered; otherwise one of the best."""
+    """Return any offered action with chance epsilon, and otherwise one of the best."""
     if random.random() < epsilon:
         while values[action := int(random.random() * len(values))] == -inf:
             pass
@@ -34,6 +34,6 @@ def epsilon_greedy(values: list[float], epsilon: float, random: Random) -> int:
 
 
 def expected_value(values: list[float], epsilon: float) -> float:
-    """The mean value of what `epsilon_greedy` chooses."""
+    """Return the mean value of what `epsilon_greedy` chooses."""
     offered = [value for value in values if value != -inf]
     return epsilon * sum(offered) / len(offered) + (1 - epsilon) * max(offered)

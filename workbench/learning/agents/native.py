@@ -31,7 +31,10 @@ def exploring_noise(noise: float | None, params: Parameters) -> float:
 
 
 class NativeAgent(Agent[S]):
-    """Each rule has a score, and of those that match, the best one over the threshold fires."""
+    """An agent that leaves choosing and learning to the engine.
+
+    Each rule has a score, and of those that match, the best one over the threshold fires.
+    """
 
     MASKING = True
     NEEDS_RULES = True
@@ -66,7 +69,7 @@ class NativeAgent(Agent[S]):
         return list(self._matched)
 
     def values(self, states: list[Observation]) -> NDArray[Any]:
-        """The scores of the rules that match. ACT-R waits only when none may fire."""
+        """Return the scores of the rules that match. ACT-R waits only when none may fire."""
         rules = range(len(self.interface.actions) - 1)
         rows = []
         for state in states:
@@ -77,7 +80,7 @@ class NativeAgent(Agent[S]):
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
-        """Conflict resolution without noise."""
+        """Return ACT-R's conflict resolution, without noise."""
         model = self._model(env)
         return lambda _: model.favourite(model.matching(), self._scores_now(model))
 

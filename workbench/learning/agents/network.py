@@ -55,7 +55,9 @@ class Adam:
 
 
 class Network:
-    """outputs = relu(inputs @ first) @ second + bias, with a row for each case.
+    """A network with one hidden layer.
+
+    outputs = relu(inputs @ first) @ second + bias, with a row for each case.
 
     The hidden layer's bias is the row of `first` for an input that is always 1.
     """

@@ -1,8 +1,8 @@
 """What the agents that keep their action values in a network share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import islice, product
+from itertools import accumulate, islice, product
 from math import inf
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import SettingError, WorkbenchError
-from workbench.learning.agents.base import Agent, Arrays, Env
-from workbench.learning.agents.encoding import OneHot
+from workbench.learning.agents.base import Agent, Arrays, Env, discount, learning_rate
 from workbench.learning.agents.exploration import EpsilonSettings
-from workbench.learning.agents.rates import discount, learning_rate
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import setting
 
+Observations = Sequence[Observation] | NDArray[Any]
 if TYPE_CHECKING:
     from torch import Tensor
 
@@ -25,6 +24,49 @@ if TYPE_CHECKING:
 MOST_STATES = 5_000  # Shown in all, unless training met more.
 _REMEMBERED_INPUTS = 4_096
 _LONGEST_HORIZON, _MARGIN = 1_000, 100  # How far a value may stray before it has diverged.
+
+
+class OneHot:
+    """Turns observations into a network's inputs.
+
+    An input for each code at each position of an observation, then one that is always on.
+    """
+
+    def __init__(self, interface: Interface) -> None:
+        self._interface = interface
+        *self._starts, constant = accumulate(interface.sizes, initial=0)
+        self._offsets = np.array(self._starts)
+        self.size = constant + 1
+
+    def codes(self, states: Observations) -> NDArray[Any]:
+        return np.asarray(states, np.int64).reshape(len(states), len(self._starts))
+
+    def inputs(self, states: Observations) -> NDArray[Any]:
+        inputs = np.zeros((len(states), self.size), np.float32)
+        inputs[np.arange(len(states))[:, None], self.codes(states) + self._offsets] = 1
+        inputs[:, -1] = 1
+        return inputs
+
+    def masked(self, values: NDArray[Any], states: Observations) -> NDArray[Any]:
+        """Set to -inf, in place, the value of each action that is not offered."""
+        if self._interface.masked:
+            bits = self.codes(states)[:, self._interface.mask_start :]
+            values[:, :-1][bits == 0] = -np.inf
+        return values
+
+    def matching(self, earlier: "OneHot") -> dict[int, int]:
+        """For each input on an earlier task, the input here with the same meaning, if any."""
+        found = {earlier.size - 1: self.size - 1}
+        dimensions = self._interface.dimensions
+        for at, (own, old) in enumerate(
+            zip(dimensions, earlier._interface.dimensions, strict=True)
+        ):
+            for old_code, word in enumerate(old.words):
+                if (code := own.code_of_word(word)) is not None:
+                    found[earlier._starts[at] + old_code] = self._starts[at] + code
+        for at in range(len(dimensions), min(len(self._starts), len(earlier._starts))):
+            found |= {earlier._starts[at] + bit: self._starts[at] + bit for bit in (0, 1)}
+        return found
 
 
 class NeuralSettings(EpsilonSettings):
@@ -64,7 +106,7 @@ class NeuralAgent(Agent[N]):
         return self.network.tensor(self.encoding.inputs([state]))
 
     def forward(self, state: Observation) -> tuple["Tensor", list[float]]:
-        """The hidden layer and the action values in one state."""
+        """Return the hidden layer and the action values in one state."""
         hidden, outputs = self.network.forward(self.inputs(state))
         values: list[float] = outputs.tolist()[0]
         if self.interface.masked:
@@ -85,7 +127,7 @@ class NeuralAgent(Agent[N]):
             )
 
     def states(self) -> list[Observation]:
-        """Those met, then the rest of the product of feature values, with every rule offered."""
+        """Return the states met, then other combinations of features with every rule offered."""
         dimensions = self.interface.dimensions
         rules = len(self.interface.sizes) - self.interface.mask_start
         rest = (0,) * self.interface.spare + (1,) * rules
@@ -106,7 +148,7 @@ class NeuralAgent(Agent[N]):
         return greedy
 
     def carry_over(self, earlier: Self) -> None:
-        """Known words keep their weights, and new words their random ones."""
+        """Keep the weights of known feature values. New values keep their random ones."""
         if earlier.settings.hidden != self.settings.hidden:
             raise SettingError("agent.hidden", "Use the same number of units for every task.")
         self.network.inherit(earlier.network, self.encoding.matching(earlier.encoding))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.learning.agents.base import Agent, Arrays, Env
-from workbench.learning.agents.task_model import Choice, State, TaskModel
+from workbench.learning.agents.task_model import ActionRecord, StateRecord, TaskModel
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings, setting
 
@@ -45,7 +45,10 @@ class PlannerSettings(Settings):
 
 
 class Planner(Agent[PlannerSettings]):
-    """Untried actions look good, so its plans lead to them until none is worth the trip."""
+    """An agent that counts what its actions lead to, and plans with those counts.
+
+    Untried actions look good, so its plans lead to them until none is worth the trip.
+    """
 
     TITLE = "Planner (learned model)"
     SETTINGS = PlannerSettings
@@ -78,7 +81,7 @@ class Planner(Agent[PlannerSettings]):
         """Start afresh, since the old counts mix situations that are now told apart."""
         self.model = TaskModel(self.interface, self.settings.gamma, self.settings.optimism)
 
-    def _choose(self, state: State) -> tuple[Choice, int]:
+    def _choose(self, state: StateRecord) -> tuple[ActionRecord, int]:
         """Return an action, and how often to repeat it if it seems to change nothing.
 
         One observation can stand for several moments, such as a retrieval before and after it

@@ -14,10 +14,10 @@ from workbench.learning.agents.tabular import TabularAgent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place, Test
 from workbench.learning.interface import Interface, Observation
-from workbench.learning.search.contest import Conditions, Policy
+from workbench.learning.search.contest import ConditionPolicy, Conditions
 from workbench.learning.search.report import SearchReport, first_failure, in_words
 from workbench.learning.search.rollouts import measure_values
-from workbench.learning.search.search import Search
+from workbench.learning.search.search import RestartingSearch
 from workbench.settings import Settings, setting
 from workbench.tasks.kept_memory import from_plain, to_plain
 
@@ -41,7 +41,7 @@ class SearchSettings(Settings):
 
 
 class ConditionSearch(TabularAgent[SearchSettings]):
-    """Before each episode it searches for a while, in a copy of the environment.
+    """An agent that searches for conditions before each episode, in a copy of the environment.
 
     The episode then shows the best conditions so far. Its table holds values that were measured
     by roll-outs of those conditions, and plays no part in its choices.
@@ -60,11 +60,11 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         self._report: SearchReport | None = None
         self._episode_steps = 0
         self._last_episodes: int | None = None  # Those still to be shown, once the search is over.
-        self._policies: WeakKeyDictionary[ModelEnv, Policy] = WeakKeyDictionary()
-        self._running: tuple[ModelEnv, Search, Iterator[None]] | None = None
+        self._policies: WeakKeyDictionary[ModelEnv, ConditionPolicy] = WeakKeyDictionary()
+        self._running: tuple[ModelEnv, RestartingSearch, Iterator[None]] | None = None
 
     def prepare(self, env: Env, progress: float) -> Iterator[None]:
-        """Nothing that is stored changes until the end, so it can be stopped at any pause."""
+        """Search for a while. Nothing stored changes until the end, so any pause may be a stop."""
         if self._last_episodes is None:
             yield from self._search(_with_rules(env), progress)
 
@@ -85,7 +85,9 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         if is_over or report is None or conditions != self.conditions:
             steps = _FINAL_VALUE_STEPS if is_over else _VALUE_STEPS
             seeds = [*map(search.contest.seed, range(search.contest.episodes))]
-            values = yield from measure_values(own_env, Policy(own_env, conditions), seeds, steps)
+            values = yield from measure_values(
+                own_env, ConditionPolicy(own_env, conditions), seeds, steps
+            )
             self.q.clear()
             self.q.update(values)
             self._policies.clear()
@@ -94,11 +96,11 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         self._report = report._replace(steps=search.steps, accuracy=best.accuracy, works=best.works)
         self.conditions, self._last_episodes = conditions, _LAST_EPISODES if is_over else None
 
-    def _start(self, env: ModelEnv) -> tuple[ModelEnv, Search, Iterator[None]]:
+    def _start(self, env: ModelEnv) -> tuple[ModelEnv, RestartingSearch, Iterator[None]]:
         problem = env.simulation.program, env.presenter.task, env.problem, env.rewards
         own_env = ModelEnv(*problem, env.interface, env.trusted, forgiving=True)
         effort = self.settings.effort or _STEPS_PER_RULE * max(5, env.wait)
-        search = Search(env.without_observer(), self._seed, effort, self._first)
+        search = RestartingSearch(env.without_observer(), self._seed, effort, self._first)
         return own_env, search, search.run()
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
@@ -117,14 +119,14 @@ class ConditionSearch(TabularAgent[SearchSettings]):
     def policy(self, env: Env) -> Callable[[Observation], int]:
         env = _with_rules(env)
         if env not in self._policies:
-            self._policies[env] = Policy(env, self.conditions)
+            self._policies[env] = ConditionPolicy(env, self.conditions)
         return self._policies[env]
 
     def report(self) -> SearchReport | None:
         return self._report
 
     def carry_over(self, earlier: Self) -> None:
-        """The earlier conditions are the first to be tried."""
+        """Start the search from the earlier agent's conditions."""
         super().carry_over(earlier)
         self.conditions = self._first = earlier.conditions
         self._policies.clear()

@@ -1,4 +1,4 @@
-"""Agents that keep a table of action values."""
+"""Agents that keep a table of action values: Q-learning, Sarsa, Expected Sarsa and Q(lambda)."""
 
 from collections.abc import Callable, Iterator
 from math import inf
@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.learning.agents.base import Agent, Arrays, Env, S
-from workbench.learning.agents.exploration import EpsilonSettings, epsilon_greedy
-from workbench.learning.agents.rates import discount, learning_rate
+from workbench.learning.agents.base import Agent, Arrays, Env, S, discount, learning_rate
+from workbench.learning.agents.exploration import EpsilonSettings, epsilon_greedy, expected_value
 from workbench.learning.interface import Interface, Observation
+from workbench.settings import setting
 
 
 class TabularSettings(EpsilonSettings):
@@ -18,8 +18,11 @@ class TabularSettings(EpsilonSettings):
     gamma: float = discount()
 
 
-class Table(dict[Observation, list[float]]):
-    """Rows are lists, as numpy is slow on five numbers. An action that is not offered is -inf."""
+class QTable(dict[Observation, list[float]]):
+    """Action values by observation.
+
+    Rows are lists, as numpy is slow on five numbers. An action that is not offered is -inf.
+    """
 
     def __init__(self, interface: Interface) -> None:
         self._interface = interface
@@ -41,7 +44,7 @@ class TabularAgent(Agent[S]):
 
     def __init__(self, interface: Interface, settings: S, seed: int) -> None:
         super().__init__(interface, settings, seed)
-        self.q = Table(interface)
+        self.q = QTable(interface)
 
     def states(self) -> list[Observation]:
         return list(self.q)
@@ -75,7 +78,7 @@ class TabularAgent(Agent[S]):
 
 
 class QLearning(TabularAgent[TabularSettings]):
-    """Q(s, a) += alpha * (r + gamma * max Q(s', .) - Q(s, a))."""
+    """Q-learning: Q(s, a) += alpha * (r + gamma * max Q(s', .) - Q(s, a))."""
 
     TITLE = "Tabular Q-learning"
     SETTINGS = TabularSettings
@@ -94,3 +97,92 @@ class QLearning(TabularAgent[TabularSettings]):
             future = 0.0 if terminated else max(next_values)  # A step cap is not an ending.
             values[action] += alpha * (reward + gamma * future - values[action])
             values = next_values
+
+
+class Sarsa(TabularAgent[TabularSettings]):
+    """Sarsa: Q(s, a) += alpha * (r + gamma * Q(s', a') - Q(s, a)), where a' is the next choice."""
+
+    TITLE = "Sarsa"
+    SETTINGS = TabularSettings
+
+    def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
+        q, alpha, gamma = self.q, self.settings.alpha, self.settings.gamma
+        self.epsilon = epsilon = self.settings.epsilon(progress)
+        state, _ = env.reset()
+        next_action = epsilon_greedy(q[state], epsilon, self.random)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            values, action = q[state], next_action
+            yield action
+            state, reward, terminated, truncated, _ = env.step(action)
+            future = 0.0
+            if not terminated:  # A step cap is not an ending.
+                next_action = epsilon_greedy(q[state], epsilon, self.random)
+                future = q[state][next_action]
+            values[action] += alpha * (reward + gamma * future - values[action])
+
+
+class ExpectedSarsa(TabularAgent[TabularSettings]):
+    """Sarsa with the mean of Q(s', a') over the choices a' that it might make."""
+
+    TITLE = "Expected Sarsa"
+    SETTINGS = TabularSettings
+
+    def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
+        q, alpha, gamma = self.q, self.settings.alpha, self.settings.gamma
+        self.epsilon = epsilon = self.settings.epsilon(progress)
+        state, _ = env.reset()
+        terminated = truncated = False
+        while not (terminated or truncated):
+            values = q[state]
+            action = epsilon_greedy(values, epsilon, self.random)
+            yield action
+            state, reward, terminated, truncated, _ = env.step(action)
+            future = 0.0 if terminated else expected_value(q[state], epsilon)
+            values[action] += alpha * (reward + gamma * future - values[action])
+
+
+class QLambdaSettings(TabularSettings):
+    trace_decay: float = setting(
+        0.9,
+        "Trace decay",
+        "Lambda: how far a value rests on what really followed, and not on the next state's value.",
+        ge=0,
+        le=1,
+    )
+
+
+class QLambda(TabularAgent[QLambdaSettings]):
+    """Watkins's Q(lambda), in its forward view: values move towards lambda-returns.
+
+    G = r + gamma * (lambda * G' + (1 - lambda) * max Q(s', .)), where G' is the next step's return
+    if that step was greedy, and otherwise max Q(s', .). Working backwards at the end of an episode
+    costs one update a step, where eligibility traces would cost one for each recent state.
+    """
+
+    TITLE = "Q(λ), with eligibility traces"
+    SETTINGS = QLambdaSettings
+
+    def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
+        q = self.q
+        self.epsilon = epsilon = self.settings.epsilon(progress)
+        state, _ = env.reset()
+        steps: list[tuple[list[float], int, float]] = []
+        terminated = truncated = False
+        while not (terminated or truncated):
+            values = q[state]
+            action = epsilon_greedy(values, epsilon, self.random)
+            yield action
+            state, reward, terminated, truncated, _ = env.step(action)
+            steps.append((values, action, reward))
+        self.update(steps, 0.0 if terminated else max(q[state]))  # A step cap is not an ending.
+
+    def update(self, steps: list[tuple[list[float], int, float]], future: float) -> None:
+        """Learn from each step's row, action and reward. `future` is the value of what is left."""
+        alpha, gamma, decay = self.settings.alpha, self.settings.gamma, self.settings.trace_decay
+        for values, action, reward in reversed(steps):
+            target = reward + gamma * future
+            values[action] += alpha * (target - values[action])
+            future = max(values)
+            if values[action] == future:
+                future += decay * (target - future)

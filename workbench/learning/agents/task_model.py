@@ -13,7 +13,7 @@ _PRECISION = 1e-5  # A smaller change of value is not passed on.
 _GROWTH = 1.1  # A familiar choice is valued again when its evidence has grown by this factor.
 
 
-class State:
+class StateRecord:
     """An observation that has been met, and what is known of each action offered there."""
 
     __slots__ = ("choices", "number", "observation", "q", "sources", "urgency", "value", "visits")
@@ -22,25 +22,27 @@ class State:
         self, observation: Observation, number: int, interface: Interface, optimism: float
     ) -> None:
         self.observation, self.number = observation, number
-        self.choices = {action: Choice(self, action) for action in interface.offered(observation)}
+        self.choices = {
+            action: ActionRecord(self, action) for action in interface.offered(observation)
+        }
         self.q = [optimism if a in self.choices else -inf for a in range(len(interface.actions))]
         self.value = optimism  # The best of `q`, as it was when last passed on to `sources`.
-        self.sources: list[Choice] = []  # The choices that have led here.
+        self.sources: list[ActionRecord] = []  # The choices that have led here.
         self.urgency = 0.0  # The change for which it waits in the queue, if it does.
         self.visits = 0
 
 
-class Choice:
+class ActionRecord:
     """What has come of one action in one state. A try that ended the episode has no outcome."""
 
     __slots__ = ("action", "outcomes", "review_at", "reward", "state", "tries")
 
-    def __init__(self, state: State, action: int) -> None:
+    def __init__(self, state: StateRecord, action: int) -> None:
         self.state, self.action = state, action
         self.tries = self.reward = self.review_at = 0.0
-        self.outcomes: dict[State, float] = {}
+        self.outcomes: dict[StateRecord, float] = {}
 
-    def add_outcome(self, following: State, count: float) -> None:
+    def add_outcome(self, following: StateRecord, count: float) -> None:
         if following not in self.outcomes:
             self.outcomes[following] = 0.0
             following.sources.append(self)
@@ -49,23 +51,26 @@ class Choice:
 
 
 class TaskModel:
-    """Values are kept up to date by prioritised sweeping (Moore & Atkeson, 1993)."""
+    """A model of a task that is counted from experience, with its action values.
+
+    Values are kept up to date by prioritised sweeping (Moore & Atkeson, 1993).
+    """
 
     def __init__(self, interface: Interface, gamma: float, optimism: float) -> None:
         self._interface, self._gamma, self._optimism = interface, gamma, optimism
-        self.states: dict[Observation, State] = {}
-        self._changes: list[tuple[float, int, State]] = []  # A heap, the largest change first.
+        self.states: dict[Observation, StateRecord] = {}
+        self._changes: list[tuple[float, int, StateRecord]] = []  # A heap, largest first.
 
-    def blank(self, observation: Observation) -> State:
-        return State(observation, len(self.states), self._interface, self._optimism)
+    def blank(self, observation: Observation) -> StateRecord:
+        return StateRecord(observation, len(self.states), self._interface, self._optimism)
 
-    def meet(self, observation: Observation) -> State:
+    def meet(self, observation: Observation) -> StateRecord:
         state = self.states.get(observation)
         if state is None:
             state = self.states[observation] = self.blank(observation)
         return state
 
-    def record(self, choice: Choice, reward: float, following: State | None) -> bool:
+    def record(self, choice: ActionRecord, reward: float, following: StateRecord | None) -> bool:
         """Count one try, and say whether it is news. `following` is None at an episode's end."""
         choice.tries += 1
         choice.reward += reward
@@ -77,7 +82,7 @@ class TaskModel:
         self._revalue(choice)
         return True
 
-    def _revalue(self, choice: Choice) -> None:
+    def _revalue(self, choice: ActionRecord) -> None:
         """Q(s, a) = mean reward + gamma * sum over s' of P(s' | s, a) * V(s')."""
         future = 0.0
         for following, count in choice.outcomes.items():
@@ -85,7 +90,7 @@ class TaskModel:
         choice.state.q[choice.action] = (choice.reward + self._gamma * future) / choice.tries
         self._queue(choice.state)
 
-    def _queue(self, state: State) -> None:
+    def _queue(self, state: StateRecord) -> None:
         change = abs(max(state.q) - state.value)
         if change > _PRECISION and change > 2 * state.urgency:  # Else its place is good enough.
             state.urgency = change

@@ -27,7 +27,7 @@ class UtilitySettings(Settings):
 
 
 class UtilityLearning(NativeAgent[UtilitySettings]):
-    """A rule has one utility for all states, and the best rule that matches always fires."""
+    """ACT-R's utility learning. A rule has one utility for all states, and the best match fires."""
 
     TITLE = "ACT-R utility learning"
     SETTINGS = UtilitySettings
@@ -43,7 +43,7 @@ class UtilityLearning(NativeAgent[UtilitySettings]):
         return learning if params.esc else learning | _SYMBOLIC_MEMORY
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
-        """Rewards add up until the episode ends or a response is paid for, then go to ACT-R.
+        """Play an episode, and give ACT-R the summed reward at each paid response and at the end.
 
         ACT-R credits only the rules since its last reward, so passing on each step's cost would
         keep the goal's reward from all but the last rule.

@@ -20,7 +20,7 @@ _MOST_REMEMBERED = 100_000
 
 
 class SlotWatcher:
-    """Notes the `values` that the slots of every buffer take."""
+    """Collects the `values` that the slots of every buffer take."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._buffers, self._slots = simulation.buffers, simulation.program.model.slots
@@ -37,13 +37,13 @@ class SlotWatcher:
 
 
 def constants_of(model: Model) -> set[Value]:
-    """The values that the rules name as they are written. Any other may belong to one stimulus."""
+    """Return the values that the rules name. Any other may belong to one stimulus."""
     clauses = (c for p in model.productions for c in p.clauses)
     return {None, *(test.value for clause in clauses for test in clause.tests)}
 
 
 def named_constants(rules: Iterable[Rule]) -> set[Value]:
-    """The values that the rules name, apart from those of withheld tests."""
+    """Return the values that the rules name, apart from those of withheld tests."""
     named: set[Value] = {None}
     for rule in rules:
         named.update(step.test.value for step in rule.steps if step.test)
@@ -55,7 +55,7 @@ def named_constants(rules: Iterable[Rule]) -> set[Value]:
 def constant_tests(
     place: Place, modifier: str, values: Collection[Value], named: Collection[Value]
 ) -> Iterator[Test]:
-    """The slot compared with nil and with each of its values."""
+    """Yield the comparison of a slot with nil and with each of its values."""
     listed = [v for v in values if len(values) <= MOST_CONSTANTS or v in named]
     if modifier in "=-":
         yield from (Test(place, modifier, value) for value in dict.fromkeys([None, *listed]))
@@ -76,7 +76,7 @@ def can_compare(modifier: str, left: Collection[Value], right: Collection[Value]
 
 
 def every_test(model: Model, values: SlotValues, named: Collection[Value]) -> list[Test]:
-    """All that could tell moments apart: on slots, between slots, and queries."""
+    """Return every test that could tell moments apart: on slots, between slots, and queries."""
     tests: list[Test] = []
     for place, seen in values.items():
         for modifier in ("=", "-", "<", ">", "<=", ">="):
@@ -95,7 +95,7 @@ def every_test(model: Model, values: SlotValues, named: Collection[Value]) -> li
 
 
 def as_condition(test: Test) -> list[Test]:
-    """All that a production demands by making this test: a chunk, and a value for a variable."""
+    """Return all that a rule demands by making this test: a chunk, and a value for a variable."""
     if test.place.kind == "?":
         is_not_empty = (test.place.name, test.modifier, test.other) == ("BUFFER", "-", "EMPTY")
         return [_is_full(test.place) if is_not_empty else test]  # As ACT-R reads it.
@@ -104,7 +104,10 @@ def as_condition(test: Test) -> list[Test]:
 
 
 class MomentReader:
-    """`read()` gives the tests that hold now, as a set of bits: bit i stands for `tests[i]`."""
+    """Finds quickly which of many tests hold in a running model.
+
+    `read()` gives the tests that hold now, as a set of bits: bit i stands for `tests[i]`.
+    """
 
     def __init__(self, simulation: Simulation, tests: Sequence[Test]) -> None:
         self.tests = tests

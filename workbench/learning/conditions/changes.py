@@ -38,7 +38,7 @@ def conditions_of(production: Production) -> list[Condition]:
 
 
 def withheld_from(rule: Rule, params: Parameters) -> list[Condition]:
-    """The written tests that this rule does not make. A chunk type's defaults are not written."""
+    """Return the written tests that this rule does not make. A type's defaults are not written."""
     gone = [step for step in Rule(rule.production, params).steps if step not in rule.steps]
     return [
         Condition(clause.kind, clause.buffer, test)
@@ -48,13 +48,16 @@ def withheld_from(rule: Rule, params: Parameters) -> list[Condition]:
 
 
 def kept_by(rule: Rule, params: Parameters) -> list[Condition]:
-    """The written tests that this rule still makes."""
+    """Return the written tests that this rule still makes."""
     withheld = withheld_from(rule, params)
     return [condition for condition in conditions_of(rule.production) if condition not in withheld]
 
 
 def as_conditions(tests: Sequence[Test], kept: Sequence[Condition], rule: Rule) -> list[Condition]:
-    """Two slots are compared through a variable: one that the rule binds already, or a new one."""
+    """Return tests as a rule's conditions.
+
+    Two slots are compared through a variable: one that the rule binds already, or a new one.
+    """
     taken = set(variables_in((*rule.production.conditions, *rule.production.actions)))
     bound = {
         Place(kind, buffer, str(test.slot)): test.value
@@ -103,7 +106,10 @@ def swap(
 
 
 def would_clear_failure(rule: Rule, test: Test, params: Parameters) -> bool:
-    """Asking whether a buffer has failed harvests the failure, and no action can keep it."""
+    """Whether adding this test would make the rule clear a buffer's failure.
+
+    Asking whether a buffer has failed harvests the failure, and no action can keep it.
+    """
     acted = {action.buffer for action in rule.production.acted()}
     harmless = acted.union(rule.harvested, params.do_not_harvest)
     asks = (test.place.name, test.modifier, test.other) == ("BUFFER", "=", "FAILURE")

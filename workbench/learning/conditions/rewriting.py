@@ -13,7 +13,10 @@ from workbench.learning.conditions.changes import Change, Condition
 
 
 def rewrite(text: str, model: Model, changes: Iterable[Change]) -> str:
-    """`model` is what `text` says. The rules to be changed must be as the changes knew them."""
+    """Return the model's text with the changes made, and its comments and layout kept.
+
+    `model` is what `text` says. The rules to be changed must be as the changes knew them.
+    """
     productions = {production.name: production for production in model.productions}
     forms = {form.value[1].value: form for form in model_forms(text) if form.head in RULES}
     edits: list[Edit] = []

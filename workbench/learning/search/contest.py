@@ -23,8 +23,8 @@ _FIRST_LOOK, _STANDARD_ERRORS, _TINY = 8, 2.5, 1e-9
 _OFTEN = 6  # Showings after which a stimulus that always fails is not just bad luck.
 
 
-class Policy:
-    """Chooses as ACT-R would if the rules had these conditions."""
+class ConditionPolicy:
+    """A policy that chooses as ACT-R would if the rules had these conditions."""
 
     def __init__(self, process: DecisionProcess, conditions: Conditions) -> None:
         self.tests = list(dict.fromkeys(test for tests in conditions for test in tests or ()))
@@ -48,21 +48,21 @@ class Policy:
         return process.choice_among(rules) if rules else process.wait
 
 
-class Result(NamedTuple):
-    """Of one episode. Not reaching the goal is an error too."""
+class EpisodeScore(NamedTuple):
+    """The errors and the return of one episode. Not reaching the goal is an error too."""
 
     errors: int
     total_reward: float
 
 
-class Entry:
+class Candidate:
     """A set of conditions, and how it did on the episodes that it has played so far."""
 
     def __init__(self, process: DecisionProcess, conditions: Conditions, is_noisy: bool) -> None:
-        self.conditions, self.policy = conditions, Policy(process, conditions)
+        self.conditions, self.policy = conditions, ConditionPolicy(process, conditions)
         self._process, self._is_noisy = process, is_noisy
         self.is_complete = False  # Whether it has played all the episodes.
-        self.results: list[Result] = []
+        self.results: list[EpisodeScore] = []
         self.errors = self.trials = self.goals = self.right = self.steps = 0
         self.failed: Counter[str] = Counter()
         self.passed: set[str] = set()
@@ -78,7 +78,7 @@ class Entry:
             policy()  # So that no test is dropped which makes the model stop at its goal.
         presenter = process.presenter
         errors = presenter.trials - presenter.correct + (not process.reached_goal)
-        self.results.append(Result(errors, process.score()[1]))
+        self.results.append(EpisodeScore(errors, process.score()[1]))
         self.errors, self.trials = self.errors + errors, self.trials + presenter.trials
         self.right, self.steps = self.right + presenter.correct, self.steps + process.steps
         self.goals += process.reached_goal
@@ -88,7 +88,7 @@ class Entry:
 
     @property
     def accuracy(self) -> float:
-        """In a task without trials, how often it reaches the goal."""
+        """The share of right trials or, without trials, of episodes that reach the goal."""
         return self.right / self.trials if self.trials else self.goals / max(1, len(self.results))
 
     @property
@@ -112,7 +112,7 @@ class Entry:
         return [at for at, result in enumerate(self.results) if result.errors]
 
     def fewest_tests(self) -> Conditions:
-        """Its conditions without the tests that decided nothing in any episode."""
+        """Return the conditions without the tests that decided nothing in any episode."""
         policy, kept = self.policy, []
         for rule, tests in enumerate(self.conditions):
             need = policy.needs[rule]
@@ -125,12 +125,14 @@ class Entry:
         return tuple(kept)
 
     def _is_guard(self, rule: int, test: Test) -> bool:
-        """Without any query of a buffer, ACT-R would add one of its own to a request."""
+        """Whether the test is a query without which ACT-R would add its own to a request."""
         requests = self._process.rules[rule].production.acted("+*")
         return test.place.kind == "?" and any(a.buffer == test.place.buffer for a in requests)
 
 
 class Contest:
+    """Plays candidates on the same episodes, and keeps the `best`."""
+
     def __init__(self, process: DecisionProcess, seed: int, first: Conditions) -> None:
         self._process, self._seed = process, seed
         self.is_noisy = process.has_noise or bool(process.problem.fallible)
@@ -141,7 +143,7 @@ class Contest:
             each = 4 if task.code else max(1, process.presenter.trials)
             wanted = max(_NOISY_TRIALS if self.is_noisy else _TRIALS, 3 * len(task.trials))
             self.episodes = max(_FIRST_LOOK, min(_MOST_EPISODES, ceil(wanted / each)))
-        self.best = Entry(process, first, self.is_noisy)
+        self.best = Candidate(process, first, self.is_noisy)
         self._entries = {first: self.best}
 
     def seed(self, episode: int) -> int:
@@ -153,12 +155,12 @@ class Contest:
         while not best.is_complete and (not best.errors or (self.is_noisy and best.is_promising)):
             yield from self._play(best)
 
-    def enter(self, conditions: Conditions) -> Generator[int, None, Entry]:
+    def enter(self, conditions: Conditions) -> Generator[int, None, Candidate]:
         """Race new conditions against the best, and keep them if they win."""
         if conditions in self._entries:
             return self._entries[conditions]
         best = self.best
-        entry = self._entries[conditions] = Entry(self._process, conditions, self.is_noisy)
+        entry = self._entries[conditions] = Candidate(self._process, conditions, self.is_noisy)
         while True:
             yield from self._play(entry)
             if entry.errors and best.is_flawless and not self.is_noisy:
@@ -175,14 +177,14 @@ class Contest:
                 self.best = entry if wins else best
                 return entry
 
-    def _play(self, entry: Entry) -> Iterator[int]:
+    def _play(self, entry: Candidate) -> Iterator[int]:
         yield from entry.play(self.seed(played := len(entry.results)))
         if not entry.errors and entry.steps >= _ENOUGH_STEPS and played >= _ENOUGH_EPISODES:
             self.episodes = min(self.episodes, played + 1)
         entry.is_complete = played + 1 >= self.episodes
 
-    def _wins(self, entry: Entry) -> bool | None:
-        """None if it is too early to tell."""
+    def _wins(self, entry: Candidate) -> bool | None:
+        """Return whether a candidate beats the best, or None if it is too early to tell."""
         best = self.best
         pairs = list(zip(entry.results, best.results, strict=False))
         fewer_errors = [old.errors - new.errors for new, old in pairs]
@@ -209,5 +211,5 @@ def _luck(gains: Sequence[float]) -> float:
     return _STANDARD_ERRORS * sqrt(spread / len(gains))
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: Candidate) -> int:
     return sum(1 if tests is None else len(tests) for tests in entry.fewest_tests())

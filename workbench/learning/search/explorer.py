@@ -13,7 +13,7 @@ from typing import NamedTuple
 from workbench.learning.conditions.candidates import MomentReader
 from workbench.learning.process import DecisionProcess
 from workbench.learning.search.contest import Conditions, Contest
-from workbench.learning.search.gaps import NO_TEST, Scope
+from workbench.learning.search.gaps import NO_TEST, SearchScope
 from workbench.learning.search.hints import Hints, responds
 from workbench.learning.search.hypothesis import Hypothesis, Live, rivals_of
 
@@ -39,7 +39,7 @@ class Branch(NamedTuple):
 
 
 class Frontier:
-    """Branches queue by how many answers they have right, and the queues get equal effort.
+    """The branches still to follow, in queues by right answers. The queues get equal effort.
 
     Neither a lucky start nor the many short branches can then starve the rest.
     """
@@ -72,7 +72,7 @@ class Explorer:
     def __init__(
         self,
         process: DecisionProcess,
-        scope: Scope,
+        scope: SearchScope,
         hints: Hints,
         contest: Contest,
         episodes: Sequence[int],
@@ -271,7 +271,7 @@ class Explorer:
         return False
 
     def _credit_answer(self) -> None:
-        """Choices that were made while a right response was on its way would give it too."""
+        """Credit a right answer to the choices that were made while it was on its way."""
         correct = self._process.presenter.correct
         self._forks = [
             (cost, fork, correct if fork.depth > self._responded >= 0 else before)

@@ -37,7 +37,7 @@ class Guess(NamedTuple):
     is_exclusive: bool = False
 
 
-class Scope(NamedTuple):
+class SearchScope(NamedTuple):
     """A guess, with the tests that could fill each gap."""
 
     tests: list[Test]
@@ -46,8 +46,8 @@ class Scope(NamedTuple):
     is_lenient: bool = False  # Whether errors are passed over, as where answers must be learned.
 
 
-class Scopes:
-    """Ever wider guesses. `seen` are the values that slots took in some trial episodes."""
+class SearchScopes:
+    """Yields ever wider scopes. `seen` are the values that slots took in some trial episodes."""
 
     def __init__(self, model: ModelOnTask, seen: candidates.SlotValues) -> None:
         self._rules, program = model.rules, model.simulation.program
@@ -63,7 +63,7 @@ class Scopes:
             for conditions in (withheld_from(rule, self._params) for rule in self._rules)
         ]
 
-    def __iter__(self) -> Iterator[Scope]:
+    def __iter__(self) -> Iterator[SearchScope]:
         state = self.control_slots[:1]
         testers = [rule for rule in self._rules if self._tested_by(rule).intersection(state)]
         lacking = [] if testers else state
@@ -95,7 +95,7 @@ class Scopes:
         clauses = rule.production.tested()
         return {Place(c.kind, c.buffer, str(test.slot)) for c in clauses for test in c.tests}
 
-    def _scope(self, guess: Guess) -> Scope:
+    def _scope(self, guess: Guess) -> SearchScope:
         bits: dict[Test | None, int] = {None: NO_TEST}
 
         def gap(kinds: Kinds) -> Gap:
@@ -117,7 +117,7 @@ class Scopes:
             ]
             own += [self._any_kind(rule)] * guess.anything if guess.anything else []
             gaps.append([each for each in map(gap, own) if each.tests])
-        return Scope([test for test in bits if test], gaps, guess.is_exclusive)
+        return SearchScope([test for test in bits if test], gaps, guess.is_exclusive)
 
     def _values(self, place: Place) -> dict[Value, None]:
         slot = place.buffer, place.name
@@ -152,7 +152,7 @@ class Scopes:
         )
 
     def _any_kind(self, rule: Rule) -> Kinds:
-        """Likeliest is no test, and next one on a buffer that the rule reads anyway."""
+        """Weigh every test: likeliest is none, and next one on a buffer that the rule reads."""
         read = {clause.buffer for clause in rule.production.clauses}
         tests = [t for t in self._general if not would_clear_failure(rule, t, self._params)]
         kinds: Kinds = [([None], 4.0)]

@@ -67,7 +67,7 @@ class Hints:
         self._unread = self._latest = 0
 
     def note(self, rule: int) -> None:
-        """Call it as each rule is chosen."""
+        """Record that a rule has been chosen."""
         self._notice_screen()
         self._last, self._latest = rule, self._writes[rule]
         self._unread = self._unread & ~(self._reads[rule] | self._erases[rule]) | self._latest
@@ -82,7 +82,7 @@ class Hints:
         return self._state_buffer.chunk.get(self._state[1])
 
     def scores(self, actions: Iterable[int], siblings: int, by_order: bool) -> list[float]:
-        """The log odds of each action. `siblings` are the rules that have fired in this state."""
+        """Return each action's log odds. `siblings` are the rules that have fired in this state."""
         self._notice_screen()
         is_pending = any(map(_IS_BUSY, self._modules))
         unread, latest, state, scores = self._unread, self._latest, self.state(), []
@@ -119,7 +119,7 @@ class Hints:
 
 
 def responds(rule: Rule) -> bool:
-    """Whether it moves a hand or speaks."""
+    """Whether the rule moves a hand or speaks."""
     return any(action.buffer in _EFFECTORS for action in rule.production.acted("+"))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from workbench.language.values import Value
 from workbench.learning.search.contest import Conditions
-from workbench.learning.search.gaps import NO_TEST, Scope
+from workbench.learning.search.gaps import NO_TEST, SearchScope
 from workbench.learning.search.version_space import Split, VersionSpace
 from workbench.tasks.model_on_task import ModelOnTask
 
@@ -13,17 +13,17 @@ Live = dict[int, Split]  # The rules that could fire at a moment, and what it wo
 
 
 class Hypothesis(NamedTuple):
-    """Sets of rules are bits."""
+    """The version space of every rule, after a line of choices. Sets of rules are bits."""
 
     spaces: tuple[VersionSpace, ...]
     fired: Mapping[Value, int]  # By the model's state: the rules that have fired in it.
 
     @classmethod
-    def blank(cls, scope: Scope) -> Self:
+    def blank(cls, scope: SearchScope) -> Self:
         return cls(tuple(VersionSpace(gaps) for gaps in scope.gaps), {})
 
     def after(self, live: Live, action: int, rivals: int, state: Value) -> "Hypothesis":
-        """Return it with the news that this action is taken, and that its rivals do not match."""
+        """Return the hypothesis once this action is taken and its rivals are known not to match."""
         spaces, fired = self
         for rule, split in live.items():
             left = split.fired if rule == action else split.passed if rivals >> rule & 1 else None
@@ -33,8 +33,8 @@ class Hypothesis(NamedTuple):
             fired = {**fired, state: siblings | 1 << action}
         return self if spaces is self.spaces and fired is self.fired else Hypothesis(spaces, fired)
 
-    def conditions(self, scope: Scope) -> Conditions:
-        """The likeliest. A rule that has not fired, and that needs a test, is switched off."""
+    def conditions(self, scope: SearchScope) -> Conditions:
+        """Return the likeliest conditions. A rule that needs a test but never fired is off."""
         found = []
         for rule, space in enumerate(self.spaces):
             bits = dict.fromkeys(bit for bit in space.likeliest() if bit != NO_TEST)
@@ -45,7 +45,7 @@ class Hypothesis(NamedTuple):
 
 
 def rivals_of(model: ModelOnTask, is_exclusive: bool) -> Sequence[int]:
-    """For each action, the rules that must not match if ACT-R is to take it."""
+    """Return, for each action, the rules that must not match if ACT-R is to take it."""
     params, rules = model.simulation.program.params, model.rules
     is_chancy = params.egs or params.ul or params.er or params.expected_gain
 

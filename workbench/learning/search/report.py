@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from workbench.learning.conditions.changes import as_conditions, kept_by
 from workbench.learning.process import DecisionProcess
-from workbench.learning.search.contest import Conditions, Contest, Policy
+from workbench.learning.search.contest import ConditionPolicy, Conditions, Contest
 
 NEVER = "never fires"
 _LAST_RULES = 3
@@ -35,7 +35,7 @@ def in_words(
 
 def first_failure(process: DecisionProcess, contest: Contest, conditions: Conditions) -> str:
     """Replay the first episode that the best conditions fail, and say what goes wrong."""
-    policy, presenter = Policy(process, conditions), process.presenter
+    policy, presenter = ConditionPolicy(process, conditions), process.presenter
     if not (failed := contest.best.failed_episodes()):
         return ""
     process.begin(contest.seed(failed[0]))

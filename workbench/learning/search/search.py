@@ -9,11 +9,11 @@ from workbench.learning.conditions.candidates import SlotValues, SlotWatcher
 from workbench.learning.process import DecisionProcess
 from workbench.learning.search.contest import Conditions, Contest
 from workbench.learning.search.explorer import Explorer
-from workbench.learning.search.gaps import Scope, Scopes
+from workbench.learning.search.gaps import SearchScope, SearchScopes
 from workbench.learning.search.hints import Hints
 
 
-class Plan(NamedTuple):
+class Attempt(NamedTuple):
     """How one attempt differs from the others."""
 
     by_order: bool  # It expects rules to fire in about the order in which they are written.
@@ -21,9 +21,9 @@ class Plan(NamedTuple):
     hard_first: bool  # It opens with an episode that those fail, so easy trials cannot mislead.
 
 
-_PLANS = Plan(True, False, False), Plan(True, True, True), Plan(False, False, True)
-_TO_SPEED_UP = (Plan(True, True, False),)
-_TO_ERR_LESS = Plan(True, True, True), Plan(True, False, True), Plan(True, True, True)
+_PLANS = Attempt(True, False, False), Attempt(True, True, True), Attempt(False, False, True)
+_TO_SPEED_UP = (Attempt(True, True, False),)
+_TO_ERR_LESS = Attempt(True, True, True), Attempt(True, False, True), Attempt(True, True, True)
 _FIRST_STEPS, _GROWTH = 15_000, 1.5  # Of an attempt in the narrowest scope.
 # What each wider scope gets beside it. Withheld tests say where to look; otherwise it is a guess.
 _WIDER_SHARE, _WIDER_SHARE_IF_GUESSED = 0.15, 0.8
@@ -33,8 +33,8 @@ _DOUBTING_STEPS = 100_000  # Spent on a noisy model that may be right as it stan
 _PROBES, _PROBE_STEPS = 12, 150
 
 
-class Search:
-    """It starts from the `first` conditions, and simulates up to about `most_steps`."""
+class RestartingSearch:
+    """A search that starts from the `first` conditions, and simulates up to about `most_steps`."""
 
     def __init__(
         self, process: DecisionProcess, seed: int, most_steps: int, first: Conditions
@@ -52,7 +52,7 @@ class Search:
                 return
 
     def _work(self) -> Iterator[int]:
-        scopes = Scopes(self._process, (yield from self._probe()))
+        scopes = SearchScopes(self._process, (yield from self._probe()))
         self._hints = Hints(self._process, next(iter(scopes.control_slots), None))
         yield from self.contest.open()
         if not self.contest.best.is_flawless:
@@ -76,10 +76,10 @@ class Search:
             yield process.steps
         return watcher.values
 
-    def _find(self, waiting: Iterator[Scope], wider_share: float) -> Iterator[int]:
+    def _find(self, waiting: Iterator[SearchScope], wider_share: float) -> Iterator[int]:
         """Start afresh again and again, for longer each time and in ever more scopes."""
         contest = self.contest
-        scopes: list[Scope] = []
+        scopes: list[SearchScope] = []
         for attempt in count():
             scopes += islice(waiting, 1)
             if not scopes or (contest.best.works and self.steps > _DOUBTING_STEPS):
@@ -93,7 +93,7 @@ class Search:
                 if not explorer.frontier:
                     scopes.remove(scope)
 
-    def _improve(self, scope: Scope) -> Iterator[int]:
+    def _improve(self, scope: SearchScope) -> Iterator[int]:
         """Look for better conditions than those that work, until none turn up for a while."""
         while True:
             for plan in _TO_SPEED_UP if self.contest.best.is_flawless else _TO_ERR_LESS:
@@ -112,7 +112,7 @@ class Search:
                 return True
         return False
 
-    def _explorer(self, scope: Scope, plan: Plan) -> Explorer:
+    def _explorer(self, scope: SearchScope, plan: Attempt) -> Explorer:
         best, episodes = self.contest.best, list(range(self.contest.episodes))
         self._random.shuffle(episodes)
         if plan.hard_first and (failed := best.failed_episodes()):

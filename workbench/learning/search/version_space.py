@@ -29,6 +29,7 @@ class Gap(dict[int, float]):
         return self.setdefault(tests, chance)
 
     def likeliest(self, tests: int) -> int:
+        """Return the likeliest of these tests."""
         found = max(self._kinds, key=lambda kind: kind[1] if kind[0] & tests else 0)[0] & tests
         return found & -found
 
@@ -42,7 +43,10 @@ class Split(NamedTuple):
 
 
 class VersionSpace(dict[int, Split]):
-    """A union of disjoint boxes. It is immutable, and maps each `moment & tests` to its split."""
+    """The conditions that a rule may still have.
+
+    A union of disjoint boxes. It is immutable, and maps each `moment & tests` to its split.
+    """
 
     def __init__(
         self,
@@ -84,6 +88,6 @@ class VersionSpace(dict[int, Split]):
         return prod(map(getitem, self._gaps, box))
 
     def likeliest(self) -> Box:
-        """The likeliest conditions: one test for each gap."""
+        """Return the likeliest conditions: one test for each gap."""
         choices = (tuple(map(Gap.likeliest, self._gaps, box)) for box in self._boxes)
         return max(choices, key=self._weight)

@@ -1,9 +1,21 @@
 """Decides what would help a run, so that its findings all point to the same cause."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from workbench.learning.agents.base import Agent
+from workbench.learning.agents.exploration import EpsilonSettings
+from workbench.learning.agents.planner import Planner
+from workbench.learning.agents.tabular import QLambda, TabularSettings
+from workbench.learning.evaluation import is_solved
+from workbench.project import Project
+from workbench.training.runs.run import RunSummary
+
+_VISITS_TO_SETTLE = 50  # To a state, on average, at a learning rate of 1.
+_USUAL_RATE = 0.1  # For agents whose own rate is not a share of the way to a target.
+_ROOM_TO_EXPLORE = 2  # A cap should allow this many times the reference's steps.
 
 
-class Standing(NamedTuple):
+class RunContext(NamedTuple):
     """What the audit is told about a run, beyond its policy."""
 
     is_solved: bool
@@ -14,20 +26,56 @@ class Standing(NamedTuple):
     lists_features: bool  # Whether the project lists what is observed.
 
 
-def remedy(standing: Standing, reward: bool, aliased: bool, spoiled: bool) -> str:
+def remedy(context: RunContext, reward: bool, aliased: bool, spoiled: bool) -> str:
     """Return the advice for a poor choice. The flags say which other faults were found."""
-    if standing.is_solved:
+    if context.is_solved:
         return "The task is solved all the same, so nothing need be done."
     if reward:
         return "Mend the reward first."
-    if standing.cut_off:
-        return standing.cut_off
+    if context.cut_off:
+        return context.cut_off
     if aliased:
         return "Mend the aliasing first."
-    if standing.is_brief:
+    if context.is_brief:
         return "The run was short. Train for longer."
-    if spoiled and standing.bootstraps:
+    if spoiled and context.bootstraps:
         return "The aliasing after a slip is the likely cause. Train q-lambda, or search."
-    if standing.explores:
+    if context.explores:
         return "Train for longer, or with more exploration."
     return "More episodes are unlikely to help. Try another agent, such as search or q-lambda."
+
+
+def run_context(
+    summary: RunSummary, project: Project, agent: Agent[Any], states: int
+) -> RunContext:
+    """Sum up how a run went. `states` is the number of states that training met."""
+    problem = project.settings.learning
+    solved = bool(summary.greedy and is_solved(summary.greedy, summary.reference))
+    was_stopped_early = summary.episodes < summary.planned_episodes / 2
+    is_brief = was_stopped_early or summary.steps * _rate(agent) < _VISITS_TO_SETTLE * states
+    return RunContext(
+        is_solved=solved,
+        is_brief=is_brief,
+        cut_off="" if solved else _cut_off(summary, problem.step_cap, is_brief),
+        explores=isinstance(agent.settings, EpsilonSettings),
+        bootstraps=agent.REFINES and not isinstance(agent, QLambda),
+        lists_features=bool(problem.observe),
+    )
+
+
+def _rate(agent: Agent[Any]) -> float:
+    if isinstance(agent, Planner):
+        return 1.0
+    return agent.settings.alpha if isinstance(agent.settings, TabularSettings) else _USUAL_RATE
+
+
+def _cut_off(summary: RunSummary, cap: int | None, is_brief: bool) -> str:
+    """Return the advice if the step cap is in the way. An untrained policy meets any cap."""
+    greedy, reference = summary.greedy, summary.reference
+    if not any(outcome and "step cap" in outcome.fault for outcome in (greedy, reference)):
+        return ""
+    if cap and cap < _ROOM_TO_EXPLORE * reference.steps:
+        return f"Raise learning.step_cap from {cap:,}, or leave it unset so that it suits the task."
+    if is_brief:
+        return ""
+    return "The greedy policy goes round in a loop. Try another agent, or raise the rule penalty."

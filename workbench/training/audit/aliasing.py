@@ -15,7 +15,7 @@ _NOISY_EPISODES, _MOST_MOMENTS, _MOST_REPLAYS = 40, 30, 12  # The last two for e
 _MOST_STEPS = 10_000  # Long episodes need fewer repeats.
 
 
-class Moment(NamedTuple):
+class ChoicePoint(NamedTuple):
     history: History
     situation: Situation
     best: int
@@ -30,7 +30,7 @@ class Aliased(NamedTuple):
 def find_aliased(
     player: Player, guide: Strategy, met: Collection[Observation], noisy: bool
 ) -> Iterator[Aliased]:
-    """Look along the guide's path, and let the guide finish each replay.
+    """Find the aliased states along the guide's path. The guide finishes each replay.
 
     An agent that cannot tell two situations apart is no judge of what is best in them.
     """
@@ -43,7 +43,7 @@ def find_aliased(
 
 
 def best_feature(aliased: Aliased, among: Sequence[Aliased]) -> str | None:
-    """Of the features that do most for this state, the one that mends most of the others."""
+    """Return the feature that does most for this state and, on a tie, for the others."""
 
     def rank(feature: str) -> tuple[int, int]:
         return aliased.mistakes[feature], -sum(a.mistakes.get(feature) == 0 for a in among)
@@ -51,9 +51,9 @@ def best_feature(aliased: Aliased, among: Sequence[Aliased]) -> str | None:
     return min(aliased.mistakes, key=rank, default=None)
 
 
-def _moments(player: Player, guide: Strategy, noisy: bool) -> dict[Observation, list[Moment]]:
+def _moments(player: Player, guide: Strategy, noisy: bool) -> dict[Observation, list[ChoicePoint]]:
     read = situation_reader(player.env.simulation)
-    moments: defaultdict[Observation, list[Moment]] = defaultdict(list)
+    moments: defaultdict[Observation, list[ChoicePoint]] = defaultdict(list)
     counts: Counter[tuple[Observation, int]] = Counter()
     steps = 0
     for number in range(_NOISY_EPISODES if noisy else 1):
@@ -65,15 +65,15 @@ def _moments(player: Player, guide: Strategy, noisy: bool) -> dict[Observation, 
                     (m.situation, m.best) != (situation, action) for m in moments[state]
                 ):
                     counts[state, action] += 1
-                    moments[state].append(Moment(player.history(), situation, action))
+                    moments[state].append(ChoicePoint(player.history(), situation, action))
         if (steps := steps + player.env.steps) > _MOST_STEPS:
             break
     return moments
 
 
 def _if_conflicting(
-    player: Player, guide: Strategy, moments: list[Moment], noisy: bool
-) -> list[Moment]:
+    player: Player, guide: Strategy, moments: list[ChoicePoint], noisy: bool
+) -> list[ChoicePoint]:
     """The moments with their best choices, if no one choice would do for them all."""
     labelled = []
     regrets: defaultdict[int, list[list[float]]] = defaultdict(list)  # By the best choice.
@@ -91,7 +91,7 @@ def _if_conflicting(
     return labelled if conflicting else []
 
 
-def _helpful_features(player: Player, moments: list[Moment]) -> dict[str, int]:
+def _helpful_features(player: Player, moments: list[ChoicePoint]) -> dict[str, int]:
     tested = tested_places(player.env.simulation.program.model)
     best = [moment.best for moment in moments]
     at_present = _mistakes([None] * len(best), best)

@@ -12,11 +12,10 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import completed, is_solved
 from workbench.project import Project
 from workbench.tasks.kept_memory import KeptMemory
+from workbench.training.audit.advice import run_context
 from workbench.training.audit.auditor import Auditor
 from workbench.training.audit.findings import Finding
-from workbench.training.audit.standing import standing_of
-from workbench.training.evaluator import ModelEvaluator
-from workbench.training.held_out import held_out_accuracy
+from workbench.training.evaluator import ModelEvaluator, held_out_accuracy
 from workbench.training.induction.induction import induce_on_own_task
 from workbench.training.player import Budget
 from workbench.training.restoring import greedy_strategy, restored_agent
@@ -39,7 +38,7 @@ def audit_run(run: Run, progress: Progress | None = None, project: Project | Non
 
 
 def why_no_audit(project: Project) -> str | None:
-    """The audit needs rules, each chosen by what is observed just then."""
+    """Return why the project's runs cannot be audited, or None if they can."""
     if reason := project.task.why_not("audit"):
         return reason
     if AGENTS[project.agent_name].has_memory(project.agent_settings):
@@ -51,7 +50,7 @@ def why_no_audit(project: Project) -> str | None:
 
 
 def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> Run:
-    """A run that was stopped has had only single tests."""
+    """Add the final measurement to a stopped run, which has had only single tests."""
     env = project.model_environment(like=agent.interface)
     env.memory = KeptMemory.in_state(run.environment_state)
     work = ModelEvaluator(project, env, agent).means(run.summary.episodes)
@@ -62,7 +61,7 @@ def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> 
 
 
 def _verified(run: Run, project: Project, budget: Budget) -> Run:
-    """A search has no table to audit. Its rules are written out and checked instead."""
+    """Write out and check the rules of a search, which has no table to audit."""
     induction = induce_on_own_task(run, project, budget)
     held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
     changes = {"verified": induction.verified, "held_out_accuracy": held_out}
@@ -99,7 +98,7 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     auditor = Auditor(make_env, greedy_strategy(agent), met, budget)
     gamma = getattr(agent.settings, "gamma", 1.0)
     counts, findings = auditor.report(
-        gamma, rows, standing_of(run.summary, project, agent, len(met))
+        gamma, rows, run_context(run.summary, project, agent, len(met))
     )
     summary = run.summary.model_copy(update={"audit": counts})
     return replace(run, summary=summary, findings=findings)

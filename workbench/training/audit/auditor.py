@@ -7,12 +7,12 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place
 from workbench.learning.interface import Observation
 from workbench.training.audit import messages
-from workbench.training.audit.advice import Standing, remedy
+from workbench.training.audit.advice import RunContext, remedy
 from workbench.training.audit.aliasing import Aliased, best_feature, find_aliased
-from workbench.training.audit.exploits import Exploit, Referee, search, try_suspects
+from workbench.training.audit.exploits import Exploit, ReferenceComparison, search, try_suspects
 from workbench.training.audit.findings import AuditCounts, Finding
-from workbench.training.audit.slips import SlipSearch, Spoiled
-from workbench.training.audit.spurious import Spurious, Survey
+from workbench.training.audit.slips import SlipAliasing, SlipSearch
+from workbench.training.audit.spurious import Spurious, SpuriousChoiceSearch
 from workbench.training.player import Budget, OutOfSteps, Player, Strategy, as_written
 
 # Makes the problem afresh: with nothing withheld if given None, or else with these as well.
@@ -22,7 +22,7 @@ _SHARE = 40_000  # Steps of a small model. What one check leaves over goes to th
 
 
 class Auditor:
-    """`met` are the states that training met."""
+    """Runs the audit's checks on a greedy policy. `met` are the states that training met."""
 
     def __init__(
         self, make_env: MakeEnv, greedy: Strategy, met: Collection[Observation], budget: Budget
@@ -35,21 +35,24 @@ class Auditor:
         self._gaps: list[str] = []
 
     def report(
-        self, gamma: float, rows: messages.Rows, standing: Standing
+        self, gamma: float, rows: messages.Rows, context: RunContext
     ) -> tuple[AuditCounts, tuple[Finding, ...]]:
-        """`gamma` is the agent's discount, and `rows` gives each state's row in its table."""
+        """Run all the checks, and return the counts and the findings.
+
+        `gamma` is the agent's discount, and `rows` gives each state's row in its table.
+        """
         self._look_around()
         warnings, aliased = self._check_reward(), self._find_aliased()
-        spoiled = [] if standing.is_solved else self._find_spoiled({a.state for a in aliased})
-        survey = Survey(self._player, self._greedy, self._met, self._noisy)
+        spoiled = [] if context.is_solved else self._find_spoiled({a.state for a in aliased})
+        survey = SpuriousChoiceSearch(self._player, self._greedy, self._met, self._noisy)
         spurious = self._find_spurious(survey, gamma)
-        advice = remedy(standing, bool(warnings), bool(aliased), bool(spoiled))
+        advice = remedy(context, bool(warnings), bool(aliased), bool(spoiled))
         where = self._player.env.interface, rows
         findings = (
             *warnings,
-            *([messages.of_step_cap(standing.cut_off)] if standing.cut_off else []),
-            *(messages.of_aliased(a, best_feature(a, aliased), standing, *where) for a in aliased),
-            *(messages.of_spoiled(fault, standing, *where) for fault in spoiled),
+            *([messages.of_step_cap(context.cut_off)] if context.cut_off else []),
+            *(messages.of_aliased(a, best_feature(a, aliased), context, *where) for a in aliased),
+            *(messages.of_spoiled(fault, context, *where) for fault in spoiled),
             *(messages.of_spurious(fault, advice, *where) for fault in spurious),
             *([messages.of_gaps(self._gaps)] if self._gaps else []),
         )
@@ -66,7 +69,7 @@ class Auditor:
 
     @contextmanager
     def _allowing(self, shares: float, gap: str = "") -> Iterator[None]:
-        """A check that must finish names the `gap` that it would leave.
+        """Give a check its share of the budget. One that must finish names its `gap`.
 
         Any other could go on for ever, so it may not use what the others have left over.
         """
@@ -87,7 +90,7 @@ class Auditor:
             self._noisy = self._player.is_noisy(self._guide)
 
     def _check_reward(self) -> list[Finding]:
-        referee = Referee(Player(self._make_env(None), self._budget), self._noisy)
+        referee = ReferenceComparison(Player(self._make_env(None), self._budget), self._noisy)
         player, free, exploit = self._player, None, None
         with self._allowing(1, "it cut short its check of the reward"):
             free = referee.wrong_keys()
@@ -98,7 +101,7 @@ class Auditor:
             return [messages.of_exploit(exploit, player.env.rewards)]
         return [messages.of_free_errors(free, self._guessing(referee))] if free else []
 
-    def _guessing(self, referee: Referee) -> Exploit | None:
+    def _guessing(self, referee: ReferenceComparison) -> Exploit | None:
         """What an agent could earn if the rules that press keys had no conditions at all."""
         conditions = tuple(
             f"{production.name}: {Place(clause.kind, clause.buffer, test.slot)}"
@@ -119,14 +122,14 @@ class Auditor:
             found += find_aliased(self._player, self._guide, self._met, self._noisy)
         return found
 
-    def _find_spoiled(self, known: Collection[Observation]) -> list[Spoiled]:
+    def _find_spoiled(self, known: Collection[Observation]) -> list[SlipAliasing]:
         slips = SlipSearch(self._player, self._guide, self._met.difference(known), self._noisy)
         with self._allowing(0.75):
             slips.follow_guide()
             slips.try_slips()
         return slips.found()
 
-    def _find_spurious(self, survey: Survey, gamma: float) -> list[Spurious]:
+    def _find_spurious(self, survey: SpuriousChoiceSearch, gamma: float) -> list[Spurious]:
         found: list[Spurious] = []
         with self._allowing(2, "it did not get to the end of the greedy path"):
             survey.follow_path()

@@ -10,7 +10,7 @@ _STANDARD_ERRORS = 3
 
 
 def clearly_positive(gains: Sequence[float], noisy: bool) -> bool:
-    """Without noise any gain is real. With it, the mean must be three standard errors above 0."""
+    """Whether a gain is real. With noise, its mean must be three standard errors above 0."""
     if len(gains) < (FEWEST_SAMPLES if noisy else 1) or (mean := fmean(gains)) <= TINY:
         return False
     if not noisy:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from workbench.learning.interface import WAIT, Interface, Observation
 from workbench.learning.problem import Rewards
-from workbench.training.audit.advice import Standing
+from workbench.training.audit.advice import RunContext
 from workbench.training.audit.aliasing import Aliased
-from workbench.training.audit.exploits import Exploit, Score
+from workbench.training.audit.exploits import Exploit, MeanScore
 from workbench.training.audit.findings import Finding
-from workbench.training.audit.slips import Spoiled
+from workbench.training.audit.slips import SlipAliasing
 from workbench.training.audit.spurious import Spurious
 
 Rows = Mapping[Observation, int]
@@ -51,15 +51,15 @@ def of_spurious(fault: Spurious, advice: str, interface: Interface, rows: Rows) 
 
 
 def of_aliased(
-    fault: Aliased, feature: str | None, standing: Standing, interface: Interface, rows: Rows
+    fault: Aliased, feature: str | None, context: RunContext, interface: Interface, rows: Rows
 ) -> Finding:
     choices = [interface.actions[action] for action in fault.choices]
     if feature is None:
         remedy = "Nothing in the buffers does either. Have a rule note the difference in the goal."
     elif fault.mistakes[feature]:
-        remedy = f"No one feature does, but {feature} helps most. {_observe_it(standing)}"
+        remedy = f"No one feature does, but {feature} helps most. {_observe_it(context)}"
     else:
-        remedy = f"{feature} does. {_observe_it(standing)}"
+        remedy = f"{feature} does. {_observe_it(context)}"
     return Finding(
         kind="aliased",
         message=f"When {_in_words(interface, fault.state)}, the best choice is sometimes"
@@ -71,13 +71,15 @@ def of_aliased(
     )
 
 
-def of_spoiled(fault: Spoiled, standing: Standing, interface: Interface, rows: Rows) -> Finding:
+def of_spoiled(
+    fault: SlipAliasing, context: RunContext, interface: Interface, rows: Rows
+) -> Finding:
     slip, instead = interface.actions[fault.slip], interface.actions[fault.instead]
     if fault.feature:
-        remedy = f"{fault.feature} tells the two apart. {_observe_it(standing)}"
+        remedy = f"{fault.feature} tells the two apart. {_observe_it(context)}"
     else:
         remedy = "No one test of the buffers tells the two apart."
-    if standing.bootstraps:
+    if context.bootstraps:
         remedy += " The agent q-lambda suffers less from this, as it learns from what follows."
     return Finding(
         kind="aliased",
@@ -90,8 +92,8 @@ def of_spoiled(fault: Spoiled, standing: Standing, interface: Interface, rows: R
     )
 
 
-def _observe_it(standing: Standing) -> str:
-    if standing.lists_features:
+def _observe_it(context: RunContext) -> str:
+    if context.lists_features:
         return "Add it to the observed features."
     return "List it in the observed features, with those that this run found, and turn masking on."
 
@@ -148,7 +150,7 @@ def _doing(action: str) -> str:
     return "waiting" if action == WAIT else action
 
 
-def _earnings(score: Score) -> str:
+def _earnings(score: MeanScore) -> str:
     return f"{score.total_reward:.3f} at {score.accuracy:.0%} accuracy"
 
 

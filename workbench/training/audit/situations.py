@@ -13,7 +13,7 @@ Situation = dict[Place, Value]  # An empty slot is left out.
 
 
 def situation_reader(simulation: Simulation) -> Callable[[], Situation]:
-    """Reads the buffers that the rules use: their states, and the slots that the rules name."""
+    """Return a reader of the buffers that the rules use: their states and named slots."""
     model = simulation.program.model
     named = {t.slot for p in model.productions for c in p.clauses for t in c.tests}
     used = dict.fromkeys(c.buffer for p in model.productions for c in p.clauses)
@@ -36,7 +36,7 @@ def situation_reader(simulation: Simulation) -> Callable[[], Situation]:
 def possible_features(
     situations: Sequence[Situation], tested: Sequence[Place]
 ) -> Iterator[tuple[str, list[Value]]]:
-    """Each feature that varies, as `learning.observe` writes it, with its value in each situation.
+    """Return each feature that varies, in `learning.observe`'s words, with its values.
 
     Those that carry over to new stimuli come first. `tested` are the places that the rules
     compare with constants.

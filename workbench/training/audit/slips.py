@@ -18,7 +18,7 @@ _FIRST_STEPS = 300  # Later slips cost more to get back to, and are much the sam
 _USUALLY_SOUND = 0.9
 
 
-class Spoiled(NamedTuple):
+class SlipAliasing(NamedTuple):
     """A state of the correct path that is also met after firing `slip` in place of `instead`."""
 
     state: Observation
@@ -27,7 +27,7 @@ class Spoiled(NamedTuple):
     feature: str | None  # A test that tells the two apart.
 
 
-class Tally(NamedTuple):
+class AnswerCounts(NamedTuple):
     """An episode's answers so far."""
 
     right: int
@@ -50,7 +50,7 @@ class SlipSearch:
         self._visits: Counter[Observation] = Counter()
         self._spoiled: defaultdict[tuple[Observation, int, int], list[Situation]]
         self._spoiled = defaultdict(list)
-        self._starts: defaultdict[tuple[int, int], list[tuple[History, Tally]]]
+        self._starts: defaultdict[tuple[int, int], list[tuple[History, AnswerCounts]]]
         self._starts = defaultdict(list)
 
     def follow_guide(self) -> None:
@@ -65,20 +65,20 @@ class SlipSearch:
                     spread = max(1, len(starts) // _TRIES_OF_EACH_SLIP)
                     self._try(slip, instead, *starts[attempt * spread])
 
-    def found(self) -> list[Spoiled]:
-        """Return the best attested, with one for each state."""
-        found: dict[Observation, Spoiled] = {}
+    def found(self) -> list[SlipAliasing]:
+        """Return the best attested findings, one for each state."""
+        found: dict[Observation, SlipAliasing] = {}
         for key, situations in sorted(self._spoiled.items(), key=lambda item: -len(item[1])):
             state = key[0]
             if len(situations) > self._noisy and state not in found:  # With noise, once is luck.
-                found[state] = Spoiled(*key, self._separating(self._sound[state], situations))
+                found[state] = SlipAliasing(*key, self._separating(self._sound[state], situations))
         return list(found.values())[:_MOST_REPORTED]
 
-    def _tally(self) -> Tally:
+    def _tally(self) -> AnswerCounts:
         presenter = self._player.env.presenter
-        return Tally(presenter.correct, presenter.wrong, presenter.missed)
+        return AnswerCounts(presenter.correct, presenter.wrong, presenter.missed)
 
-    def _went_well(self, before: Tally) -> bool:
+    def _went_well(self, before: AnswerCounts) -> bool:
         now = self._tally()
         no_error = (now.wrong, now.missed) == (before.wrong, before.missed)
         return no_error and (now.right > before.right or self._player.env.reached_goal)
@@ -86,7 +86,7 @@ class SlipSearch:
     def _follow(self, number: int) -> None:
         player = self._player
         moments: list[tuple[History, Situation, int]] = []  # Since the last answer.
-        before = Tally(0, 0, 0)
+        before = AnswerCounts(0, 0, 0)
         for action in player.walk(number, self._guide):
             if self._tally() != before:
                 self._note(moments, before)
@@ -96,7 +96,9 @@ class SlipSearch:
             moments.append((player.history(), self._read(), action))
         self._note(moments, before)
 
-    def _note(self, moments: Sequence[tuple[History, Situation, int]], before: Tally) -> None:
+    def _note(
+        self, moments: Sequence[tuple[History, Situation, int]], before: AnswerCounts
+    ) -> None:
         self._visits.update(history.state for history, _, _ in moments)
         for history, situation, action in moments if self._went_well(before) else ():
             self._sound[history.state].append(situation)
@@ -108,7 +110,7 @@ class SlipSearch:
         sound = len(self._sound.get(state, ()))
         return state in self._met and sound >= max(1, _USUALLY_SOUND * self._visits[state])
 
-    def _try(self, slip: int, instead: int, history: History, before: Tally) -> None:
+    def _try(self, slip: int, instead: int, history: History, before: AnswerCounts) -> None:
         player, first = self._player, None
         for _ in player.walk(history.number, self._guide, (*history.choices, slip)):
             if self._tally() != before:

@@ -24,7 +24,7 @@ class Spurious(NamedTuple):
     by_discount: bool = False  # The better choice only puts costs off.
 
 
-class Survey:
+class SpuriousChoiceSearch:
     """Collects histories that lead to each state, and judges the greedy choice by replaying them.
 
     A state on the greedy path is judged by the histories of that path alone.
@@ -88,7 +88,7 @@ class Survey:
             known[self._player.history()] = choice
 
     def judge(self, gamma: float, on_path: bool) -> Iterator[Spurious]:
-        """Those that need no replay come first, in case the budget ends."""
+        """Find spurious choices. Those that need no replay come first, in case the budget ends."""
         states = [s for s in self._histories if s in self._met and (s in self.path) == on_path]
         states.sort(key=lambda state: any(h.matching for h in self._histories[state]))
         budget = self._player.budget

@@ -12,7 +12,9 @@ from workbench.training.player import Player, Strategy
 _MOST_STEPS = 20_000  # No episode is begun after so many.
 
 
-class Moment(NamedTuple):
+class Decision(NamedTuple):
+    """One moment of the greedy policy: the tests that held, the matches and the choice."""
+
     state: Observation
     holds: int  # The tests that hold, as bits.
     matching: tuple[int, ...]
@@ -21,11 +23,11 @@ class Moment(NamedTuple):
 
 class Evidence(NamedTuple):
     tests: list[Test]
-    moments: list[Moment]  # Each different one once.
+    moments: list[Decision]  # Each different one once.
 
 
 def possible_tests(player: Player, greedy: Strategy, episodes: int) -> list[Test]:
-    """Every test that a rule could make of what the policy meets."""
+    """Return every test that a rule could make of what the policy meets."""
     simulation = player.env.simulation
     model, watcher = simulation.program.model, candidates.SlotWatcher(simulation)
     for _ in chain.from_iterable(_episodes(player, greedy, episodes)):
@@ -34,16 +36,16 @@ def possible_tests(player: Player, greedy: Strategy, episodes: int) -> list[Test
 
 
 def gather(player: Player, greedy: Strategy, episodes: int, tests: list[Test]) -> Evidence:
-    """Only the greedy path counts. Elsewhere a policy is half trained, and rules never go there.
+    """Record the decisions of the greedy path. Elsewhere a policy is only half trained.
 
     Where there is no noise to blame, its own failed episodes are left out too, if it has others.
     """
     env, read = player.env, candidates.MomentReader(player.env.simulation, tests).read
-    every: dict[Moment, None] = {}
-    flawless: dict[Moment, None] = {}
+    every: dict[Decision, None] = {}
+    flawless: dict[Decision, None] = {}
     for choices in _episodes(player, greedy, episodes):
         moments = {
-            Moment(env.observation, read(), matching, choice): None
+            Decision(env.observation, read(), matching, choice): None
             for choice in choices
             if (matching := env.matching())
         }

@@ -48,7 +48,7 @@ class Induction:
 
     @property
     def own_checks(self) -> list[Check]:
-        """Those on the task that was trained."""
+        """The checks on the task that was trained."""
         return [check for check in self.checks if check.task == self.project.task_name]
 
     @property
@@ -155,7 +155,7 @@ def _versions(run: Run, project: Project, budget: Budget) -> Iterator[tuple[Indu
 
 
 def write_as(project: Project, path: Path) -> None:
-    """A whole project, or only its model, as the file's name says."""
+    """Write a whole project, or only its model, as the file's suffix says."""
     if path.suffix.lower() == SUFFIX:
         save_project(project, path)
     else:

@@ -12,10 +12,10 @@ from workbench.language.values import spell
 from workbench.learning.conditions import changes
 from workbench.learning.conditions.candidates import constants_of
 from workbench.learning.conditions.changes import Change, Condition
-from workbench.learning.conditions.cover import fewest, greedily
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place, Test
-from workbench.training.induction.evidence import Evidence, Moment
+from workbench.training.induction.evidence import Decision, Evidence
+from workbench.training.induction.set_cover import fewest, greedily
 
 _NEVER = Call("eval", ("NOT", "T"))
 _DIFFERS = "At times the agent passed it over where these conditions hold."
@@ -33,7 +33,7 @@ class InducedRule(NamedTuple):
 def induce_rules(
     env: ModelEnv, evidence: Evidence, in_place: bool = False
 ) -> tuple[InducedRule, ...]:
-    """With `in_place`, only the slots and queries that were withheld may be tested."""
+    """Induce each rule's conditions. With `in_place`, only withheld places may be tested."""
     return tuple(_Inducer(env, rule, evidence).induce(in_place) for rule in env.rules)
 
 
@@ -90,7 +90,7 @@ class _Inducer:
         return self._result(changes.as_conditions(tests, self._kept, self._rule), note)
 
     def _separate(self, excludes: dict[Test, int]) -> list[Test]:
-        """General tests are preferred even to fewer. If it can, the model stops at its goal.
+        """Choose the tests: general ones before few, and if possible so that the model stops.
 
         Moments that no test rules out are let through.
         """
@@ -152,7 +152,7 @@ class _Inducer:
             " is right, split the rule into one for each case."
         )
 
-    def _contrast(self, moments: Sequence[Moment]) -> list[str]:
+    def _contrast(self, moments: Sequence[Decision]) -> list[str]:
         """Each moment in words, without the features in which they are all alike."""
         words = [self._interface.words(moment.state) for moment in moments]
         names = [dimension.name for dimension in self._interface.dimensions]

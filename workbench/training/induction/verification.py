@@ -1,9 +1,13 @@
 """Tries a model with induced conditions, with no agent, beside the hand-written one."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import sqrt
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from workbench.errors import SimulationError
+from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import (
     as_reference,
     by_own_rules,
@@ -15,9 +19,10 @@ from workbench.learning.interface import Outcome
 from workbench.project import Project
 from workbench.project.project import KeyPath
 from workbench.tasks.seeds import check_seed
-from workbench.training.induction.behaviour import Behaviour, differences
 from workbench.training.player import Budget
 
+_LEAST_SECONDS, _LEAST_SHARE, _STANDARD_ERRORS = 0.005, 0.05, 3
+_MOST_NAMED = 4
 _BROKEN_DOWN = Outcome(0, 0.0, 0.0, 0.0, False, ())
 # No agent takes part, so as little as possible is observed.
 _UNOBSERVED: dict[KeyPath, Any] = {
@@ -26,8 +31,63 @@ _UNOBSERVED: dict[KeyPath, Any] = {
 }
 
 
+class Behaviour:
+    """Response times by condition, and counts of what is not scored, over several episodes."""
+
+    def __init__(self, has_noise: bool) -> None:
+        self.has_noise = has_noise
+        self.times: defaultdict[str, list[float]] = defaultdict(list)
+        self.presses: list[float] = []  # These two have a count for each episode.
+        self.utterances: list[float] = []
+        self.fired: Counter[str] = Counter()
+
+    def add(self, env: ModelEnv) -> None:
+        presenter = env.presenter
+        for row in presenter.rows():
+            if isinstance(rt := row.get("rt"), int | float):
+                self.times[str(row["condition"])].append(rt)
+        self.presses.append(len(presenter.presses))
+        self.utterances.append(len(presenter.utterances))
+        self.fired.update(env.actions[rule] for rule in env.fired)
+
+
+def differences(induced: Behaviour, written: Behaviour) -> Iterator[str]:
+    """Yield a sentence for each way in which the induced model clearly differs."""
+    if not induced.presses:
+        return
+    noisy = written.has_noise
+    times = [
+        (condition, fmean(own), fmean(usual))
+        for condition, usual in written.times.items()
+        if (own := induced.times.get(condition)) and _differ(own, usual, _LEAST_SECONDS, noisy)
+    ]
+    times.sort(key=lambda each: -abs(each[1] - each[2]))
+    for condition, own_time, usual_time in times[:_MOST_NAMED]:
+        where = f" in the condition {condition:.40}" if condition else ""
+        yield f"Its mean response time{where} is {own_time:.3f} s, and was {usual_time:.3f} s."
+    for does, own, usual in (
+        ("speaks", induced.utterances, written.utterances),
+        ("presses a key", induced.presses, written.presses),
+    ):
+        if _differ(own, usual, _LEAST_SHARE * fmean(usual), noisy):
+            yield f"It {does} {fmean(own):.1f} times an episode, and did {fmean(usual):.1f} times."
+    if lost := [rule for rule in written.fired if rule not in induced.fired]:
+        yield f"These rules no longer fire: {', '.join(lost)}."
+
+
+def _differ(own: Sequence[float], usual: Sequence[float], least: float, noisy: bool) -> bool:
+    """Whether two means differ clearly. The trials are the same, so only noise misleads."""
+    luck = _STANDARD_ERRORS * sqrt(_variance_of_mean(own) + _variance_of_mean(usual))
+    return abs(fmean(own) - fmean(usual)) > max(least, luck if noisy else 0.0)
+
+
+def _variance_of_mean(values: Sequence[float]) -> float:
+    mean = fmean(values)
+    return fmean((value - mean) ** 2 for value in values) / len(values)
+
+
 class Performance(NamedTuple):
-    """Means over episodes."""
+    """How a model did, as means over episodes."""
 
     accuracy: float
     reached_goal: float
@@ -35,6 +95,8 @@ class Performance(NamedTuple):
 
 
 class Check(NamedTuple):
+    """The induced and the hand-written model, side by side on one task."""
+
     task: str
     held_out: bool  # Whether these are the task's held-out trials.
     episodes: int

@@ -34,14 +34,17 @@ class CustomSettings(Settings):
 
 
 class NotStoredError(WorkbenchError):
-    """A run that does not hold what its agent learned."""
+    """Raised for a run that does not hold what its agent learned."""
 
     def __str__(self) -> str:
         return NO_STATE
 
 
 class CustomAgent(Agent[CustomSettings]):
-    """Greedy tests are played by a copy of the user's object, so they cannot disturb training."""
+    """An agent that the user wrote as a Python class.
+
+    Greedy tests are played by a copy of the user's object, so they cannot disturb training.
+    """
 
     TITLE = "Your own agent, in Python"
     SETTINGS = CustomSettings
@@ -94,7 +97,7 @@ class CustomAgent(Agent[CustomSettings]):
         return super().machine(env, first, later)
 
     def states(self) -> list[Observation]:
-        """After a fault there are none, so that the failed run can still be stored."""
+        """Return the states met. After a fault there are none, so that the run can be stored."""
         return list(self.met)[:_MOST_SHOWN] if self._shows and not self._learner.has_failed else []
 
     def values(self, states: list[Observation]) -> NDArray[Any]:
@@ -106,7 +109,7 @@ class CustomAgent(Agent[CustomSettings]):
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def carry_over(self, earlier: Self) -> None:
-        """The user's class knows only codes, so each must mean what it meant before."""
+        """Take over the earlier object. It knows only codes, so each must keep its meaning."""
         pairs = zip(self.interface.dimensions, earlier.interface.dimensions, strict=True)
         for ours, theirs in pairs:
             codes = [ours.code_of_word(word) for word in theirs.words]

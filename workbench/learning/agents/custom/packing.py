@@ -12,7 +12,7 @@ _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set}
 
 
 def pack(state: object) -> bytes:
-    """Raises `TypeError` for a value of a kind that cannot be stored."""
+    """Turn a `state_dict` into bytes. Raise `TypeError` for a value that cannot be stored."""
     return json.dumps(_plain(state), separators=(",", ":")).encode()
 
 

@@ -63,25 +63,29 @@ class UntrustedAgentError(WorkbenchError):
         )
 
 
-class Source(NamedTuple):
+class AgentSource(NamedTuple):
     code: CodeType | None
     diagnostics: tuple[Diagnostic, ...] = ()  # By the lines of the agent's own text.
     has_memory: bool = False
 
 
 @lru_cache(maxsize=8)
-def read(text: str) -> Source:
+def read(text: str) -> AgentSource:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, FILE_NAME)
             code = compile(add_checks(tree), FILE_NAME, "exec", dont_inherit=True)
     except SyntaxError as error:
         problem = f"This is not valid Python ({error.msg}). Correct it at this place."
-        return Source(None, (Diagnostic(error.lineno or 1, error.offset or 1, "error", problem),))
+        return AgentSource(
+            None, (Diagnostic(error.lineno or 1, error.offset or 1, "error", problem),)
+        )
     except (RecursionError, MemoryError, ValueError):
-        return Source(None, (Diagnostic(1, 1, "error", "This is nested too deeply. Simplify it."),))
+        return AgentSource(
+            None, (Diagnostic(1, 1, "error", "This is nested too deeply. Simplify it."),)
+        )
     if "Agent" not in code.co_names:
-        return Source(None, (Diagnostic(1, 1, "error", NO_CLASS),))
+        return AgentSource(None, (Diagnostic(1, 1, "error", NO_CLASS),))
     methods = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     forgetful = tuple(
         Diagnostic(node.lineno, 1, "warning", NO_STATE)
@@ -89,7 +93,7 @@ def read(text: str) -> Source:
         if isinstance(node, ast.ClassDef) and node.name == "Agent" and not node.bases
         if not methods >= {"state_dict", "load_state_dict"}
     )
-    return Source(code, forgetful, "begin_episode" in methods)
+    return AgentSource(code, forgetful, "begin_episode" in methods)
 
 
 def compiled(text: str) -> CodeType:

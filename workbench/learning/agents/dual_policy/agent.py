@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.learning.agents.base import Agent, Arrays, Env
-from workbench.learning.agents.dual_policy.episodes import STEP, Step
-from workbench.learning.agents.dual_policy.online import Online
-from workbench.learning.agents.dual_policy.policy import Policy, Tables
-from workbench.learning.agents.dual_policy.replay import Replay
+from workbench.learning.agents.dual_policy.episodes import STEP, EpisodeStep
+from workbench.learning.agents.dual_policy.policy import RegionPolicy, Tables
 from workbench.learning.agents.dual_policy.settings import DualPolicySettings
+from workbench.learning.agents.dual_policy.updates import OnlineUpdate, ReplayUpdate
 from workbench.learning.controller import START, Controller, Link, draw_controller
 from workbench.learning.interface import Interface, Observation
 from workbench.tasks.pomdp.model import Array, draw
@@ -28,7 +27,10 @@ class Advised(Env, Protocol):
 
 
 class DualPolicy(Agent[DualPolicySettings]):
-    """Its memory is a belief over regions, which every action and observation moves on."""
+    """An agent with one policy that chooses actions, and one that chooses when to explore.
+
+    Its memory is a belief over regions, which every action and observation moves on.
+    """
 
     TITLE = "Dual policy (learns when to ask)"
     SETTINGS = DualPolicySettings
@@ -38,11 +40,13 @@ class DualPolicy(Agent[DualPolicySettings]):
         super().__init__(interface, settings, seed)
         self.measures = {"exploration": 0.0, "queries": 0}
         self._asks_user = settings.oracle == "user"
-        self._update = (Replay if settings.update == "replay" else Online)(settings, self.random)
+        self._update = (ReplayUpdate if settings.update == "replay" else OnlineUpdate)(
+            settings, self.random
+        )
         self._links: dict[Link, int] = {}  # Numbered as they are met.
         U0, U1 = (np.full(settings.regions, urge) for urge in settings.prior)
         nothing = Tables.zeros(settings.regions, len(interface.actions), 0)
-        self._policy = Policy(nothing, U0, U1)
+        self._policy = RegionPolicy(nothing, U0, U1)
         self._belief: Array | None = None  # None between episodes.
         self._may_explore = True
 
@@ -51,13 +55,13 @@ class DualPolicy(Agent[DualPolicySettings]):
         observation, _ = env.reset()
         link = links.setdefault((START, observation), len(links))
         self._belief, self._may_explore = policy.first_belief(link), True
-        steps: list[Step] = []
+        steps: list[EpisodeStep] = []
         while True:
             action, explored, chance = self._choose(task, self._belief, observation)
             yield action
             observation, reward, terminated, truncated, _ = env.step(action)
             worth = reward * task.discount ** len(steps)
-            steps.append(Step(link, action, reward, worth, explored, chance))
+            steps.append(EpisodeStep(link, action, reward, worth, explored, chance))
             if terminated or truncated:
                 break
             link = links.setdefault((action, observation), len(links))
@@ -70,7 +74,7 @@ class DualPolicy(Agent[DualPolicySettings]):
         self._policy = self._update.finish(self._policy, len(self._links))
 
     def _choose(self, env: Advised, belief: Array, seen: Observation) -> tuple[int, bool, float]:
-        """The action, whether it explores, and its chance e q(a) + (1 - e) p(a)."""
+        """Return the action, whether it explores, and its chance e q(a) + (1 - e) p(a)."""
         offered = self.interface.offered(seen)
         p, e = self._chances(belief, seen), self._exploration(belief, offered)
         explores = self.random.random() < e
@@ -115,13 +119,13 @@ class DualPolicy(Agent[DualPolicySettings]):
             env.charge(self.settings.cost)
         return answer
 
-    def _measure(self, steps: list[Step]) -> None:
+    def _measure(self, steps: list[EpisodeStep]) -> None:
         explored = sum(step.explored for step in steps)
         queries = 0 if self.settings.oracle == "none" else explored
         self.measures = {"exploration": explored / len(steps), "queries": queries}
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
-        """The likeliest action, with the oracle off. It remembers the episode's earlier calls."""
+        """Return the policy of likeliest actions, with no oracle. It remembers earlier calls."""
         policy, action = self._policy, START
         belief: Array | None = None
 
@@ -138,7 +142,7 @@ class DualPolicy(Agent[DualPolicySettings]):
         return likeliest
 
     def machine(self, env: Env, first: Observation, later: list[Observation]) -> Machine:
-        """The primary policy itself, which draws its actions from pi."""
+        """Return the primary policy itself, which draws its actions from pi."""
         policy, links = self._policy, self._links
         actions = range(len(self.interface.actions))
         W = [[policy.moves(links.get((action, seen))) for seen in later] for action in actions]
@@ -154,7 +158,7 @@ class DualPolicy(Agent[DualPolicySettings]):
         return list(dict.fromkeys(observation for _, observation in self._links))
 
     def values(self, states: list[Observation]) -> NDArray[Any]:
-        """The chance of each action after each observation, averaged over what came before it."""
+        """Return each action's chance after each observation, averaged over what came before."""
         arrivals = {state: np.full(self.settings.regions, 1e-12) for state in states}
         for (_, observation), counts in zip(self._links, self._policy.counts.W, strict=False):
             if observation in arrivals:
@@ -166,14 +170,16 @@ class DualPolicy(Agent[DualPolicySettings]):
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def carry_over(self, earlier: Self) -> None:
-        """The primary policy is kept, and the urge to explore starts afresh."""
+        """Keep the primary policy, and start the urge to explore afresh."""
         counts = earlier._policy.counts
         rows: list[int] = []
         for (action, observation), row in zip(earlier._links, range(len(counts.W)), strict=False):
             if (known := self.interface.translate(observation, earlier.interface)) is not None:
                 self._links[action, known] = len(rows)
                 rows.append(row)
-        self._policy = Policy(Tables(counts.pi, counts.W[rows]), self._policy.U0, self._policy.U1)
+        self._policy = RegionPolicy(
+            Tables(counts.pi, counts.W[rows]), self._policy.U0, self._policy.U1
+        )
 
     def get_state(self) -> Arrays:
         policy = self._policy
@@ -185,4 +191,4 @@ class DualPolicy(Agent[DualPolicySettings]):
         super().set_state(state)
         self._update.set_state(state)
         self._links = {(a, tuple(o)): at for at, (a, *o) in enumerate(state["links"].tolist())}
-        self._policy = Policy(Tables(state["pi"], state["W"]), state["U0"], state["U1"])
+        self._policy = RegionPolicy(Tables(state["pi"], state["W"]), state["U0"], state["U1"])

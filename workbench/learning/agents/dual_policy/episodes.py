@@ -11,7 +11,7 @@ R_META = 1.0  # Reaching a goal earns this, as credit for exploiting.
 LEAST_CREDIT = 0.05  # For the worst episode so far. It may be the best that its trials allow.
 
 
-class Step(NamedTuple):
+class EpisodeStep(NamedTuple):
     link: int  # What led to this step.
     action: int
     reward: float
@@ -20,17 +20,17 @@ class Step(NamedTuple):
     chance: float  # That the two policies together would take this action.
 
 
-STEP = np.dtype(list(zip(Step._fields, ("i4", "i4", "f8", "f8", "?", "f8"), strict=True)))
+STEP = np.dtype(list(zip(EpisodeStep._fields, ("i4", "i4", "f8", "f8", "?", "f8"), strict=True)))
 
 
-class Credit(NamedTuple):
+class StepCredit(NamedTuple):
     """What each step teaches."""
 
     reward: Array  # g^t r in (2) and (5), which need it never to be negative.
     meta: Array  # r_meta / r in (7), or 0 where no goal was reached.
 
 
-class Batch:
+class EpisodeBatch:
     """Episodes end to end. `steps`, `discounts` and `Q` have an entry for every step."""
 
     def __init__(self, episodes: Sequence[Array], gamma: float) -> None:
@@ -44,12 +44,12 @@ class Batch:
         self.returns = np.add.reduceat(steps["worth"], self._firsts).round(9)
         self._gains = np.maximum(steps["reward"], 0)
 
-    def clipped(self) -> Credit:
-        """Negative rewards count as 0, so the agent never learns to avoid them."""
-        return Credit(self.discounts * self._gains, _meta(self._gains))
+    def clipped(self) -> StepCredit:
+        """Give credit with negative rewards as 0, so the agent never learns to avoid them."""
+        return StepCredit(self.discounts * self._gains, _meta(self._gains))
 
-    def by_return(self, worst: float, best: float) -> Credit:
-        """One reward at the end of each episode: its return, moved and scaled to lie in (0, 1].
+    def by_return(self, worst: float, best: float) -> StepCredit:
+        """Give one reward at each episode's end: its return, moved and scaled into (0, 1].
 
         Every episode is moved alike, so the policy with the best expected return stays the best.
         """
@@ -57,7 +57,7 @@ class Batch:
         reward, gains = np.zeros((2, len(self.steps)))
         reward[self._lasts] = 1 - (1 - LEAST_CREDIT) * shortfall
         gains[self._lasts] = np.add.reduceat(self._gains, self._firsts)
-        return Credit(reward, _meta(gains))
+        return StepCredit(reward, _meta(gains))
 
 
 def _meta(gains: Array) -> Array:

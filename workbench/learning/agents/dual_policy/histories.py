@@ -13,7 +13,7 @@ _Node = tuple[int, int, int, int]  # Depth, parent, link and action.
 
 
 class Forward(NamedTuple):
-    """Indexed by node, then by fit."""
+    """The results of the forward pass, indexed by node and then by fit."""
 
     alpha: Array  # The belief over regions once the node's action is known.
     n: Array  # The chance of that action.

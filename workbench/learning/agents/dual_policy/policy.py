@@ -30,7 +30,7 @@ class Tables(NamedTuple):
         return Tables(pi / pi.sum(-1, keepdims=True), W / W.sum(-1, keepdims=True))
 
 
-class Policy:
+class RegionPolicy:
     """What has been learned: counts for the primary policy, and U0 and U1 for the auxiliary one."""
 
     def __init__(self, counts: Tables, U0: Array, U1: Array) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from workbench.learning.agents.rates import discount
+from workbench.learning.agents.base import discount
 from workbench.settings import Settings, setting
 
 _USUAL = (1.0, 20.0)
@@ -66,11 +66,11 @@ class DualPolicySettings(Settings):
 
     @property
     def query_cost(self) -> float:
-        """Exploring at random is free."""
+        """The cost of one question to the oracle. Exploring at random is free."""
         return 0.0 if self.oracle == "none" else self.cost
 
     @property
     def prior(self) -> tuple[float, float]:
-        """u0 and u1 (6)."""
+        """The prior counts u0 and u1 of equation (6)."""
         u0, u1 = _FOR_PEOPLE if self.oracle == "user" else _USUAL
         return self.u0 or u0, self.u1 or u1

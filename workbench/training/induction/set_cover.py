@@ -9,7 +9,10 @@ _MOST_COVERS = 10**6  # If there could be more, the greedy cover has to do.
 
 
 def fewest(excludes: Mapping[T, int], costs: Mapping[T, int], moments: int) -> list[T] | None:
-    """Sets of moments are the bits of a number. Of equally few tests, the cheapest win."""
+    """Return the fewest tests that together rule out all the moments, or None.
+
+    Sets of moments are the bits of a number. Of equally few tests, the cheapest win.
+    """
     useful: dict[int, T] = {}
     for test in sorted(excludes, key=costs.__getitem__):
         useful.setdefault(excludes[test] & moments, test)
@@ -40,7 +43,7 @@ def _covers(sets: list[int], left: int, size: int) -> Iterator[list[int]]:
 
 
 def greedily(sets: list[int], left: int) -> list[int] | None:
-    """A small cover, quickly, or None if there is none."""
+    """Return a small cover quickly, or None if there is none."""
     chosen = []
     while left:
         best = max(sets, key=lambda bits: (bits & left).bit_count(), default=0)
