@@ -59,7 +59,7 @@ def save_in(window):
 def rename_in(window):
     editor = window.pages.editor
     editor.select(editor.text().index(" town") + 2)
-    editor.commands.renamer.ask()
+    editor.window().pages.commands.renamer.ask()
     return lambda: " city " in window.document.project.text
 
 

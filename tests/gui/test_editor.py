@@ -79,9 +79,9 @@ def test_hovering_explains_a_word_and_its_problem_as_plain_text(user, editor, do
 def test_going_to_a_definition_and_back(editor):
     after(editor, "form =letters")
     here = editor.caret
-    editor.commands.definition.trigger()
+    editor.window().pages.commands.definition.trigger()
     assert editor.textCursor().block().text().strip() == "value =letters"
-    editor.commands.go_back()
+    editor.window().pages.commands.go_back()
     assert editor.caret == here
 
 
@@ -89,7 +89,7 @@ def test_renaming_is_one_step_for_the_text_and_the_settings(user, editor, docume
     before = document.project
     after(editor, "(chunk-type task sta")
     user.answers.append("phase")
-    editor.commands.rename.trigger()
+    editor.window().pages.commands.rename.trigger()
     assert "phase retrieving" in editor.text()
     assert "state free" in editor.text()
     assert document.project.settings.learning.withheld == ("goal.phase",)
@@ -108,9 +108,9 @@ def test_a_click_brings_a_condition_back_and_withholds_it_again(editor, document
     assert struck(editor)[-1] == "state retrieving"
     assert document.project.settings.learning.withheld == ("goal.state",)
     qtbot.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, pos=point_of(editor, line))
-    choose(editor.commands.context_menu(), "Bring Back goal.state in Every Rule")
+    choose(editor.window().pages.commands.context_menu(), "Bring Back goal.state in Every Rule")
     assert document.project.settings.learning.withheld == ()
-    editor.commands.withhold.trigger()
+    editor.window().pages.commands.withhold.trigger()
     assert document.project.settings.learning.withheld == ("finished: goal.state",)
 
 
@@ -126,7 +126,7 @@ def test_the_debugger_can_point_at_a_rule_and_be_asked(editor, qtbot):
     with qtbot.waitSignal(editor.breakpoint_toggled) as toggled:
         click_gutter(qtbot, editor, "(p finished", box=False)
     with qtbot.waitSignal(editor.why_not_asked) as asked:
-        choose(editor.commands.context_menu(), "Why Not")
+        choose(editor.window().pages.commands.context_menu(), "Why Not")
     assert toggled.args == asked.args == ["finished"]
 
 
@@ -143,9 +143,9 @@ def test_commenting_and_indenting_are_steps_of_their_own(editor, document, qtbot
     editor.select(before.index("(p finished"), before.index("state done)"))
     qtbot.keyClick(editor, Key.Key_Tab)
     assert "\n  (p finished\n     =goal>" in editor.text()
-    editor.commands.reindent()
+    editor.window().pages.commands.reindent()
     assert editor.text() == before
-    editor.commands.comment.trigger()
+    editor.window().pages.commands.comment.trigger()
     assert "FINISHED" not in document.review.names.rules
     document.undo()
     assert editor.text() == before
@@ -153,7 +153,7 @@ def test_commenting_and_indenting_are_steps_of_their_own(editor, document, qtbot
 
 def test_find_and_replace(user, editor, document, qtbot):
     before, finder = editor.text(), editor.finder
-    editor.commands.replace()
+    editor.window().pages.commands.replace()
     qtbot.keyClicks(finder.wanted, "DONE")
     user.wait_for(lambda: finder.count.text() == "1 of 6")
     finder.whole_words.click()
@@ -187,8 +187,8 @@ def test_the_editors_copy_of_the_text_never_drifts(editor, document):
 
 def test_a_rule_is_added_in_the_form_without_any_lisp(user, editor, document, qtbot):
     before = editor.text()
-    editor.commands.new_rule.trigger()
-    form = editor.commands.form
+    editor.window().pages.commands.new_rule.trigger()
+    form = editor.window().pages.commands.form
     form.accept()
     assert "needs a name" in form.problems.text()
     qtbot.keyClicks(form.name, "give up")
@@ -209,7 +209,7 @@ def test_a_rule_is_added_in_the_form_without_any_lisp(user, editor, document, qt
     )
     assert editor.text() == before.replace("state done)", f"state done)\n\n{rule}")
     assert not document.project.checked().has_errors
-    editor.commands.delete.trigger()
+    editor.window().pages.commands.delete.trigger()
     assert editor.text().split() == before.split()
 
 
@@ -217,8 +217,8 @@ def test_the_form_changes_only_what_was_changed_and_shows_mistakes(user, editor,
     document.change({("learning", "withheld"): ("retrieving: goal.state",)})
     before = editor.text()
     after(editor, "(p retrieving")
-    editor.commands.edit_rule.trigger()
-    form = editor.commands.form
+    editor.window().pages.commands.edit_rule.trigger()
+    form = editor.window().pages.commands.form
     form.actions_side.cards[2].rows[0].value.setEditText("=leters")
     user.wait_for(lambda: "Did you mean =letters" in form.problems.text())
     user.answers.append(CANCEL)
@@ -238,8 +238,8 @@ def test_the_form_keeps_the_comments_and_spellings_inside_a_rule(editor, documen
     document.change({("model",): editor.text().replace("(p finished", f"{rule}\n(p finished")})
     before = editor.text()
     after(editor, "(p odd")
-    editor.commands.edit_rule.trigger()
-    form = editor.commands.form
+    editor.window().pages.commands.edit_rule.trigger()
+    form = editor.window().pages.commands.form
     value = form.actions_side.cards[0].rows[0].value
     value.refill()
     value.lineEdit().editingFinished.emit()
@@ -274,7 +274,7 @@ def test_a_large_text_is_never_checked_in_the_windows_process(user, editor, docu
     monkeypatch.setattr(Project, "checked", lambda _: pytest.fail("It was checked here."))
     after(editor, "(p finish")
     user.answers.append("end")
-    editor.commands.rename.trigger()
+    editor.window().pages.commands.rename.trigger()
     user.wait_for(lambda: "END" in document.review.names.rules)
     user.replace_in_model("+retrieval>", "+retreival>")
     user.wait_for(lambda: "error" in editor.gutter.marks.values())

@@ -5,13 +5,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from workbench.gui.document import Document
-from workbench.gui.editor.commands import Commands
+from workbench.gui.editor.commands import EditorCommands
 
 
 class EditMenu(QObject):
     """Undo and Redo work on the project, and the clipboard on the text that has the focus."""
 
-    def __init__(self, menu: QMenu, document: Document, commands: Commands) -> None:
+    def __init__(self, menu: QMenu, document: Document, commands: EditorCommands) -> None:
         super().__init__(menu)
         keys = QKeySequence.StandardKey
         self.undo = menu.addAction("&Undo", keys.Undo, document.undo)
@@ -31,7 +31,7 @@ class EditMenu(QObject):
             getattr(focus, action.data())()
 
 
-def fill_model_menu(menu: QMenu, commands: Commands) -> None:
+def fill_model_menu(menu: QMenu, commands: EditorCommands) -> None:
     _add_groups(menu, commands.for_model)
 
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui.document import Document
+from workbench.gui.editor.commands import EditorCommands
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.experiment.page import ExperimentPage
 from workbench.gui.forms.pages import LearningPage, TimingPage
@@ -19,6 +20,7 @@ class Pages(QTabWidget):
         super().__init__(documentMode=True)
         self._document, self.experiment = document, experiment
         self.editor, self.task = ModelEditor(document), TaskPage(document)
+        self.commands = EditorCommands(self.editor, document)
         self.learning, self.timing = LearningPage(document), TimingPage(document)
         self.addTab(self.editor, "Model")
         self.addTab(self.task, "Task")

@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         self.files = FileMenu(
             self, bar.addMenu("&File"), self.document, self.runner, self.preferences
         )
-        commands = self.pages.editor.commands
+        commands = self.pages.commands
         self.edits = EditMenu(bar.addMenu("&Edit"), self.document, commands)
         fill_model_menu(bar.addMenu("&Model"), commands)
         commands.wanted.connect(self.pages.go_to_text)

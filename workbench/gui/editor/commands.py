@@ -1,7 +1,6 @@
 """The editor's commands, which the menus and the keys share."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence, QTextCursor
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
+from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.editor.renamer import Renamer
 from workbench.gui.editor.withholder import Withholder
 from workbench.language.editing.draft import Draft, Part
@@ -19,22 +19,21 @@ from workbench.language.edits import deletion
 from workbench.language.reader import Node
 from workbench.project.withholding import without_rule
 
-if TYPE_CHECKING:
-    from workbench.gui.editor.editor import ModelEditor
-
 _MOST_JUMPS = 50
 
 
-class Commands(QObject):
+class EditorCommands(QObject):
     wanted = Signal()  # The editor must come to the front.
     said = Signal(str)
 
-    def __init__(self, editor: "ModelEditor", document: Document) -> None:
+    def __init__(self, editor: ModelEditor, document: Document) -> None:
         super().__init__(editor)
         self._editor, self._document = editor, document
         self._jumps: list[QTextCursor] = []  # Where each came from.
         self.withholder, self.renamer = Withholder(editor, document), Renamer(editor, document)
         editor.gutter.box_clicked.connect(self.withholder.toggle_line)
+        editor.definition_asked.connect(self.go_to_definition)
+        editor.menu_asked.connect(self._pop_up)
         self.withholder.said.connect(self.said)
         self.renamer.said.connect(self.said)
         add, keys = self._add, QKeySequence.StandardKey
@@ -99,6 +98,10 @@ class Commands(QObject):
         for group in self.for_model:
             for action in group:
                 action.setEnabled(self._document.project.task.uses("model"))
+
+    @Slot(QPoint)
+    def _pop_up(self, point: QPoint) -> None:
+        self.context_menu().popup(point)
 
     def context_menu(self) -> QMenu:
         editor, menu = self._editor, QMenu(self._editor.window())

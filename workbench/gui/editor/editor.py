@@ -20,7 +20,6 @@ from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.document import Document
 from workbench.gui.editor import layout_keys
-from workbench.gui.editor.commands import Commands
 from workbench.gui.editor.find_bar import FindBar
 from workbench.gui.editor.gutter import Gutter
 from workbench.gui.editor.highlighter import Highlighter
@@ -42,6 +41,8 @@ _MOST_TINTED = 300  # Lines of one rule.
 class ModelEditor(TextView):
     breakpoint_toggled = Signal(str)  # Rules are named in lower case.
     why_not_asked = Signal(str)
+    definition_asked = Signal()
+    menu_asked = Signal(QPoint)
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -55,7 +56,6 @@ class ModelEditor(TextView):
         self._moment: tuple[object, Node | None] = None, None
         self._highlighter, self.marks, self.gutter = Highlighter(self), Marks(self), Gutter(self)
         self.finder, self.suggestions = FindBar(self), Suggestions(self)
-        self.commands = Commands(self, document)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._hand_over)
         self.document().contentsChange.connect(self._typed)
@@ -237,14 +237,14 @@ class ModelEditor(TextView):
         super().mouseReleaseEvent(event)
         is_jump = event.modifiers() == Qt.KeyboardModifier.ControlModifier
         if is_jump and event.button() == Qt.MouseButton.LeftButton and self.is_lisp:
-            self.commands.go_to_definition()
+            self.definition_asked.emit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         cursor, (start, end) = self.cursorForPosition(event.pos()), self.selection
         is_click = event.reason() == QContextMenuEvent.Reason.Mouse
         if is_click and not start <= self.offset(cursor.position()) <= end:
             self.setTextCursor(cursor)
-        self.commands.context_menu().popup(event.globalPos())
+        self.menu_asked.emit(event.globalPos())
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.suggestions.hide()
