@@ -13,6 +13,7 @@ from workbench.engine.module import Module, constants, slots
 from workbench.engine.motor.module import Motor
 from workbench.engine.parameters import (
     BUFFER_LISTS,
+    GROWING_LISTS,
     GeneralParameters,
     ParameterGroup,
     field_name,
@@ -55,7 +56,7 @@ _REPORTS = frozenset("act cst crt ult blt".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
 NO_EFFECT = _REPORTS | frozenset(
     """trace-filter sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
-    delete-visicon-chunks cache-sim-hook-results bold-exp bold-inc bold-negative bold-param-mode
+    delete-visicon-chunks bold-exp bold-inc bold-negative bold-param-mode
     bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict
     save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history
     save-audicon-history save-visicon-history vwt""".split()
@@ -80,8 +81,8 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         command == "SGP" and source_buffer(name) in buffers
     ):
         _check_value(kind, name, value)
-        if field_name(name) in BUFFER_LISTS and (unknown := set(listed(value)) - set(buffers)):
-            raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
+        if field_name(name) in BUFFER_LISTS:
+            _check_buffers(name, value, buffers)
     elif word in UNSUPPORTED:
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
@@ -94,6 +95,17 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
     return None
+
+
+def _check_buffers(name: str, value: Value, buffers: Collection[str]) -> None:
+    names = listed(value)
+    if field_name(name) in GROWING_LISTS and isinstance(value, tuple):
+        if len(value) != 2 or value[0] != ":REMOVE":
+            problem = "ACT-R takes one buffer at a time, or (:remove buffer)."
+            raise SettingError(name, f"{problem} Repeat {name.lower()} for each.")
+        names = value[1:]
+    if unknown := set(names) - set(buffers):
+        raise SettingError(name, f"{spell(unknown.pop())} is not a buffer. Name one.")
 
 
 def _check_value(kind: type[ParameterGroup], name: str, value: Value) -> None:

@@ -28,7 +28,7 @@ class Names:
     def __init__(self, built_in: Mapping[str, Slots]) -> None:
         self.defined = dict(built_in)  # By the model's text.
         self.made: dict[str, Slots] = {}  # During this run.
-        self.loose: frozenset[str] = frozenset()  # Symbols that become chunks on entering a buffer.
+        self.loose: set[str] = set()  # Symbols that become chunks on entering a buffer.
         self.aliases: dict[Value, Value] = {}
         self._counters: dict[str, int] = {}
         self._sequences: dict[str, list[str]] = {}  # Spelt out once, for all runs.

@@ -6,8 +6,10 @@ from itertools import count
 from typing import Any, TypeAlias
 
 from workbench.engine.trace import LOW, MEDIUM, TraceLine
+from workbench.language.values import widen
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
+_LONGEST_AS_FLOAT32_S = 1000  # Beyond this, 32 bits would lose whole milliseconds.
 
 Action: TypeAlias = Callable[[Any], object]
 # Time, minus the priority, order of queueing, action, its argument, and for a maintenance event
@@ -16,8 +18,12 @@ Event: TypeAlias = tuple[int, int, int, Action, Any, Callable[[], bool] | None]
 
 
 def ms(seconds: float) -> int:
-    """Round a delay to whole milliseconds, ties to even."""
-    return round(round(seconds * 1000, 4))  # The inner rounding removes binary noise.
+    """Round a time to whole milliseconds. Near a half, ACT-R's 32-bit product decides."""
+    exact = seconds * 1000
+    nearest = round(exact)
+    if abs(exact - nearest) < 0.4 or abs(seconds) > _LONGEST_AS_FLOAT32_S:
+        return nearest
+    return round(widen(widen(seconds) * 1000))
 
 
 def always() -> bool:

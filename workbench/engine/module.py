@@ -13,9 +13,10 @@ from workbench.engine.parameters import ParameterGroup
 from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
 from workbench.language.architecture import BufferKind
+from workbench.language.bindings import computed_variable
 from workbench.language.lisp.state import LispState
 from workbench.language.model import Model
-from workbench.language.values import Slots, Value
+from workbench.language.values import Slots, Value, names_a_chunk
 
 CLEARED = "CHANGE-STATE LAST NONE PREP FREE PROC FREE"
 STAGE_QUERIES = dict.fromkeys(
@@ -34,7 +35,11 @@ class Core:
         self.lisp = LispState()
         self.random = RandomStream(params.time_spread)
         self.names = Names(built_in_chunks)
-        self.names.loose = model.loose_symbols
+        self.names.loose = set(model.loose_symbols)
+        # Whether a run can put a symbol that is not yet a chunk into a slot.
+        self.makes_chunks = bool(model.loose_symbols) or any(
+            computed_variable(call) for rule in model.productions for call in rule.calls
+        )
         self.memory = Memory(self.clock, params.kept_references)
         peers: list[Buffer] = []
         peers += [Buffer(name, self.names, self.memory, peers) for name in model.buffers]
@@ -51,6 +56,14 @@ class Core:
         if self.memory.permanent_noise is None:
             self.memory.permanent_noise = PermanentNoise(self.random, self.params.pas)
         return self.memory.permanent_noise
+
+    def note_symbol(self, value: str) -> None:
+        """Let a symbol that Lisp has computed become a chunk if it enters a slot."""
+        if not names_a_chunk(value) or value in self.model.chunk_names:
+            return
+        is_in_use = any(value == b.chunk_name or value in b.chunk.values() for b in self._peers)
+        if not is_in_use and self.names.slots(value) is None:
+            self.names.loose.add(value)
 
     def create_missing_chunks(self, values: Iterable[Value]) -> None:
         """A symbol that enters a buffer's slot becomes a chunk, if it is not yet one."""
@@ -122,7 +135,7 @@ class Module:
             unasked = "" if requested else " NIL"
             self.clock.log(LOW, self.name, f"{event} {buffer.name} {name or ''}{unasked}")
         buffer.put(chunk, name, requested)
-        if self.names.loose:
+        if self.core.makes_chunks:
             oldest_first = reversed(buffer.slots_in_order())
             self.core.create_missing_chunks(map(buffer.chunk.get, oldest_first))
 
@@ -134,7 +147,7 @@ class Module:
             self.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {buffer.name}")
             return
         buffer.modify(changes)
-        if self.names.loose:
+        if self.core.makes_chunks:
             self.core.create_missing_chunks(changes.values())
 
 

@@ -16,8 +16,8 @@ Count = Annotated[int, Field(ge=1, le=10**6)]
 Delay = Annotated[float, Field(ge=0, le=LARGEST)]
 Seed = tuple[Annotated[int, Field(ge=0, lt=2**64)], Annotated[int, Field(ge=0, le=10**9)]]
 
-_GROWING_LISTS = ("do_not_harvest", "do_not_query")
-BUFFER_LISTS = (*_GROWING_LISTS, "ignore_buffers")
+GROWING_LISTS = ("do_not_harvest", "do_not_query")
+BUFFER_LISTS = (*GROWING_LISTS, "ignore_buffers")
 
 
 class ParameterGroup(Settings):
@@ -72,8 +72,8 @@ def updated(params: G, values: Mapping[str, Value]) -> G:
     for name, value in values.items():
         field = field_name(name)
         if field in BUFFER_LISTS:
-            so_far = raw.get(field, fields[field].default) if field in _GROWING_LISTS else ()
-            raw[field] = (*so_far, *listed(value)) if value else ()
+            so_far = raw.get(field, fields[field].default) if field in GROWING_LISTS else ()
+            raw[field] = _edited(so_far, listed(value) or (None,))
         elif field in fields:
             kind = fields[field].annotation
             is_switch = kind is bool or (
@@ -83,6 +83,16 @@ def updated(params: G, values: Mapping[str, Value]) -> G:
         elif (buffer := source_buffer(name)) and "sources" in fields:
             raw["sources"] = raw.get("sources", fields["sources"].default) | {buffer: _plain(value)}
     return validate(type(params), raw)
+
+
+def _edited(buffers: tuple[Value, ...], words: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Add each word to a list, except that nil empties it and `:remove` takes the next one out."""
+    for before, word in zip((None, *words), words, strict=False):
+        if word is None or before == ":REMOVE":
+            buffers = tuple(buffer for buffer in buffers if word not in (None, buffer))
+        elif word != ":REMOVE":
+            buffers += (word,)
+    return buffers
 
 
 def to_lisp(value: Any) -> Value:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from workbench.engine.clock import MIN, Event
+from workbench.engine.clock import MIN, Event, ms
 from workbench.engine.module import Core, Module, Service, slots
 from workbench.engine.parameters import LARGEST, ParameterGroup, number
 from workbench.engine.trace import HIGH, MEDIUM
@@ -53,7 +53,7 @@ class Temporal(Module):
 
     def _request(self, request: Slots) -> None:
         if self._first_length is None:
-            self._first_length = self._noisy(self.params.time_master_start_increment, 5)
+            self._first_length = self._noisy(ms(self.params.time_master_start_increment) / 1000, 5)
         if "TICKS" in request:
             self.clock.cancel(self._next_tick)
             self._ticks = 0

@@ -6,7 +6,15 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from workbench.language.model import Call, Clause, SlotTest, variables_in
-from workbench.language.values import Variable
+from workbench.language.values import Value, Variable
+
+_ARITHMETIC = frozenset("+ - * / 1+ 1- ABS MIN MAX MOD REM ROUND FLOOR CEILING LENGTH".split())
+# Calls of these draw, print and set nothing.
+_PURE = _ARITHMETIC | frozenset(
+    """= /= < > <= >= EQ EQL EQUAL EQUALP STRING= STRING-EQUAL NOT NULL AND OR IF ZEROP PLUSP MINUSP
+    EVENP ODDP NUMBERP STRINGP SYMBOLP LISTP MP-TIME MP-TIME-MS LIST MEMBER FIND
+    ASSOC CAR CDR FIRST SECOND REST NTH STRING SUBSEQ CHAR EXP LOG SQRT EXPT CHUNK-P""".split()
+)
 
 
 class Step(NamedTuple):
@@ -68,6 +76,52 @@ def _in_order(
                 if not missing[at]:
                     heappush(ready, at)
     return steps
+
+
+def has_effects(expression: Value) -> bool:
+    """Return whether evaluating an expression might draw a number, print or set something."""
+    if not isinstance(expression, tuple) or expression[0] == "QUOTE":
+        return False
+    return expression[0] not in _PURE or any(map(has_effects, expression[1:]))
+
+
+def computed_variable(call: Call) -> Variable | None:
+    """Return the variable of a `!bind!` that might give a symbol."""
+    is_number = isinstance(call.expression, tuple) and call.expression[0] in _ARITHMETIC
+    return None if is_number else call.variable
+
+
+def in_act_r_order(steps: Sequence[Step]) -> list[Step]:
+    """Order conditions as ACT-R tests them, which decides whether a failing rule's calls run.
+
+    Constant tests come first, then bindings, the other slot tests, `!eval!`, and last the queries
+    that have a variable.
+    """
+    binds = order_calls([s.part for s in steps if isinstance(s.part, Call) and s.part.variable])
+
+    def stage(step: Step) -> tuple[int, int]:
+        part, test, variable = step
+        if isinstance(part, Call):
+            return (2, binds.index(part)) if part.variable else (4, 0)
+        assert test is not None
+        if variable or any(variables_in(test)):
+            return (1 if variable else 5 if part.kind == "?" else 3), 0
+        is_negation = part.kind == "=" and test.modifier == "-" and test.value is not None
+        return (3 if is_negation else 0), 0
+
+    waiting, ordered = sorted(steps, key=stage), []
+    unbound = {step.binds for step in steps}
+    while waiting:
+        step = next(s for s in waiting if unbound.isdisjoint(_reads(s) - {s.binds}))
+        waiting.remove(step)
+        unbound.discard(step.binds)
+        ordered.append(step)
+    return ordered
+
+
+def _reads(step: Step) -> set[Variable]:
+    part, test, _ = step
+    return set(variables_in((part, part.variable) if isinstance(part, Call) else test))
 
 
 def order_calls(calls: Sequence[Call]) -> list[Call]:

@@ -1,14 +1,15 @@
 """Reads and checks one condition or action of a production."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from workbench.errors import SettingError
 from workbench.language.lisp import LispError, compile_expression, compile_output
 from workbench.language.model import FAIL, POP, PUSH, Call, Clause, SlotTest
 from workbench.language.reader import Node, TextError, datum
-from workbench.language.scope import Scope, names_a_chunk
-from workbench.language.values import Text, Value, Variable, spell
+from workbench.language.scope import Scope
+from workbench.language.values import Text, Value, Variable, names_a_chunk, spell
 
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
 _LACKING = ("START-TRACKING", "POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
@@ -81,12 +82,19 @@ def _stack_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause:
 
 def _contents(kind: str, buffer: str, header: Node, items: Sequence[Node], scope: Scope) -> Clause:
     """Read what follows an action's header: the name of a chunk, or slots and values."""
+    options: Sequence[Node] = ()
+    if kind == "+" and len(items) == 1 and items[0].head:  # (chunk :parameter value ...)
+        items, options = items[0].value[:1], items[0].value[1:]
     if len(items) == 1 and type(items[0].value) is str:
         chunk = datum(items[0], True)
         if not isinstance(chunk, Variable) and chunk not in scope.chunks:
             message = f"{spell(chunk)} is no chunk. Define it further up, or give the slot a value."
             raise TextError(items[0], message)
-        return Clause(kind, buffer, chunk=chunk, header=(header.start, header.end))
+        clause = _clause(kind, buffer, header, options, scope)
+        if not all(str(test.slot).startswith(":") for test in clause.tests):
+            message = "Only request parameters can follow a chunk. Remove the slots, or the chunk."
+            raise TextError(options[0], message)
+        return replace(clause, chunk=chunk)
     clause = _clause(kind, buffer, header, items, scope)
     searches = kind == "+" and scope.buffers[buffer].request_parameters
     given = set()

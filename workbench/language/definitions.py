@@ -6,8 +6,8 @@ from itertools import groupby
 
 from workbench.language.model import ChunkDefinition, DefineChunks
 from workbench.language.reader import DEFINERS, SKIMMED, Node, TextError, read
-from workbench.language.scope import Scope, form, names_a_chunk, symbol
-from workbench.language.values import Slots, Text
+from workbench.language.scope import Scope, form, symbol
+from workbench.language.values import Slots, Text, names_a_chunk
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """The immutable description of a model: what its text says, in order, with positions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -69,6 +69,11 @@ class Production:
     def clauses(self) -> list[Clause]:
         """What it tests, then what it acts on."""
         return [*self.tested(), *self.acted()]
+
+    @property
+    def calls(self) -> list[Call]:
+        """The calls among its conditions, then those among its actions."""
+        return [part for part in (*self.conditions, *self.actions) if isinstance(part, Call)]
 
     @property
     def stack_action(self) -> Clause | None:
@@ -145,6 +150,7 @@ class Model:
     loose_symbols: frozenset[str] = frozenset()
     library: Library = field(default_factory=Library, repr=False)
     buffers: Mapping[str, BufferKind] = field(default_factory=dict, compare=False, repr=False)
+    chunk_names: Set[str] = field(default=frozenset(), compare=False, repr=False)
     notes: Notes = field(default_factory=Notes, compare=False, repr=False)
 
     @property

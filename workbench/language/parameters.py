@@ -109,8 +109,8 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
             continue
         if not _is_accepted(command, name, value, place, scope):
             continue
-        if name in _ADDITIVE and values.get(name) and value:
-            value = (*listed(values[name]), *listed(value))
+        if name in _ADDITIVE and name in values:  # Each adds to the list, or with nil empties it.
+            value = (*(listed(values[name]) or [None]), *(listed(value) or [None]))
         values[name] = value
         if command == "SGP":
             scope.parameters[name] = value, place

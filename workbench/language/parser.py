@@ -102,6 +102,7 @@ class _Parser:
             frozenset(scope.loose - scope.chunks),
             Library(state.functions, state.variables, scope.hooks),
             scope.buffers,
+            scope.chunks,
             scope.notes,
         )
 

@@ -25,7 +25,9 @@ def print_part(part: Clause | Call) -> str:
             part.kind if part.kind in STACK_KINDS else print_value(f"{part.kind}{part.buffer}>")
         )
         words = [header, *map(print_test, part.tests)]
-        words += [print_value(part.chunk)] if part.chunk is not None else []
+        if part.chunk is not None:
+            named = " ".join([print_value(part.chunk), *words[1:]])
+            words = [header, f"({named})" if part.tests else named]
     return " ".join(words)
 
 

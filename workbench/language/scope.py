@@ -7,7 +7,7 @@ from workbench.language.architecture import Architecture
 from workbench.language.model import Notes, SlotTest, Statement
 from workbench.language.reader import Node, Report, TextError, atoms_in, datum
 from workbench.language.suggesting import Suggester
-from workbench.language.values import TRUE, Slots, Text, Value, Variable, spell
+from workbench.language.values import Slots, Text, Value, Variable, names_a_chunk, spell
 
 MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
 
@@ -23,10 +23,6 @@ def form(node: Node, example: str) -> list[Node]:
         raise TextError(node, f"Expected a list here. Write it like {example}.")
     items: list[Node] = node.value
     return items
-
-
-def names_a_chunk(value: Value) -> bool:
-    return type(value) is str and value != TRUE and not value.startswith(":")
 
 
 class Scope:
@@ -100,7 +96,7 @@ class Scope:
         if name not in self.buffers:
             known = ", ".join(sorted(self.buffers)).lower()
             remedy = f"The buffers are {known}."
-            if name in ("IMAGINAL-ACTION", "PRODUCTION"):
+            if name == "IMAGINAL-ACTION":
                 raise TextError(node, f"The {name.lower()} buffer is not supported. {remedy}")
             remedy = self.suggest(name, self.buffers, remedy)
             raise TextError(node, f"There is no buffer called {name.lower()}. {remedy}")
@@ -133,19 +129,28 @@ class Scope:
             message = f"The type {name.lower()} exists already, so this is ignored. Rename it."
             self.warn(name_node, message)
             return
-        defaults: Slots = {}
+        own: Slots = {}  # A slot that is named again without a default loses its parent's.
+        for entry in entries:
+            if isinstance(entry.value, Text):
+                continue
+            has_default = entry.is_form and len(entry.value) == 2
+            slot = symbol(entry.value[0] if has_default else entry, "a slot name or (slot default)")
+            if slot in own or slot == "ISA":
+                problem = "isa cannot be a slot" if slot == "ISA" else "This slot is named twice"
+                self.report.add(entry, f"{problem}, so ACT-R refuses the type. Remove it.")
+            own[slot] = datum(entry.value[1]) if has_default else None
+        self.slots.update(own)
+        inherited: Slots = {}
         for parent in parents:
             if parent.head != ":INCLUDE" or len(parent.value) != 2:
                 raise TextError(parent, "Name a parent type like (:include parent).")
-            defaults |= self.defaults(parent.value[1])
-        for entry in entries:
-            if entry.is_form and len(entry.value) == 2:
-                slot = symbol(entry.value[0], "a slot name")
-                defaults[slot] = datum(entry.value[1])
-                self.slots.add(slot)
-            elif not isinstance(entry.value, Text):
-                self.slots.add(symbol(entry, "a slot name or (slot default)"))
-        self.types[name] = {slot: value for slot, value in defaults.items() if value is not None}
+            for slot, value in self.defaults(parent.value[1]).items():
+                if inherited.get(slot, value) != value and slot not in own:
+                    problem = f"The parents of {name.lower()} give {slot.lower()} two defaults."
+                    remedy = f"Give the type its own, as in ({slot.lower()} {spell(value):.40})."
+                    self.report.add(parent, f"{problem} {remedy}")
+                inherited[slot] = value
+        self.types[name] = {s: value for s, value in (inherited | own).items() if value is not None}
 
     def slot_values(self, items: Sequence[Node]) -> Slots:
         """Read `[isa type] slot value ...`, adding the type's defaults. A value may be None."""
@@ -198,7 +203,8 @@ class Scope:
             else:
                 test = SlotTest(modifier, datum(slot, True), datum(value, not value.is_form))
                 tests.append((test, Node(None, first.start, value.end)))
-        mentioned = {test.slot for test, _ in tests}
+        # Only ruling a value out leaves the slot's default in place.
+        mentioned = {t.slot for t, _ in tests if t.modifier != "-" or t.value is None}
         for name, default in defaults.items():
             if name not in mentioned:
                 tests.append((SlotTest("=", name, default), None))

@@ -70,6 +70,11 @@ def single(number: float) -> float:
     return float(f"{nudged:.9g}")
 
 
+def names_a_chunk(value: Value) -> bool:
+    """Return whether a value is a symbol that can name a chunk, as t and keywords cannot."""
+    return type(value) is str and value != TRUE and not value.startswith(":")
+
+
 def listed(value: Value) -> tuple[Value, ...]:
     """Read a value that may be one item or a list of them."""
     return value if isinstance(value, tuple) else () if value is None else (value,)

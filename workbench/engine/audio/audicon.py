@@ -23,7 +23,7 @@ class Sound:
     onset: int
     offset: int
     noticed_at: int
-    recode: int
+    recode: float
     attended: bool = False
 
     @property

@@ -109,7 +109,7 @@ class Audio(Module):
         text = word if isinstance(word, Text) else Text(word)
         duration_ms = self.articulation_ms(text)
         delay_ms = self.random.vary(ms(self.params.digit_detect_delay))
-        recode_ms = max(round(duration_ms / 2), duration_ms - _WORD_HEAD_START_MS)
+        recode_ms = max(duration_ms / 2, duration_ms - _WORD_HEAD_START_MS)
         self._add("WORD", text, onset, duration_ms, delay_ms, recode_ms, location.upper())
 
     def new_inner_speech(self, text: Text, onset: float) -> None:
@@ -118,7 +118,7 @@ class Audio(Module):
 
     def articulation_ms(self, text: Text) -> int:
         syllables = max(1, len(text.spelling) / self.params.char_per_syllable)
-        return ms(syllables * self.params.syllable_rate)
+        return round(syllables * ms(self.params.syllable_rate))
 
     def _add(
         self,
@@ -127,7 +127,7 @@ class Audio(Module):
         onset: float | None,
         duration_ms: int,
         delay_ms: int,
-        recode_ms: int,
+        recode_ms: float,
         location: str = "EXTERNAL",
         prefix: str = "",
     ) -> None:
@@ -270,8 +270,14 @@ class Audio(Module):
         self.what.error = False
         audible = self.audicon.audible()
         sound = self.audicon.of_event(self.core.slots_of(event))
-        if sound and sound in audible:
-            clock.after(self.random.vary(sound.recode), self._encode, sound)
+        if sound and sound in audible and sound.recode % 1:  # ACT-R then stays busy for good.
+            halves = f"{round(2 * sound.recode)}/2"
+            clock.alert(
+                f"Invalid value passed to randomize-time-ms: {halves}. Value must be an integer."
+            )
+            clock.alert("When time-in-ms is true the time-delay must be an integer.")
+        elif sound and sound in audible:
+            clock.after(self.random.vary(round(sound.recode)), self._encode, sound)
         else:
             clock.after(self.random.vary(ms(self.params.digit_recode_delay)), self._fail)
 

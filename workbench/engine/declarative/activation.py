@@ -13,7 +13,7 @@ from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
-from workbench.language.values import TRUE, Value
+from workbench.language.values import Value, names_a_chunk
 
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
 _WEAKEST = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
@@ -49,20 +49,15 @@ def learned_base_level(i: Candidates, now_ms: int, d: float, kept: int) -> Numbe
         lambda time_ms, at_least: at_least((now_ms - time_ms) / 1000, YOUNGEST_S) ** -d
     )
     if kept < EVERY_USE:  # The newest k uses are exact; the older ones are evenly spread.
-        k, oldest_ms = i.oldest_reference()
-        t_k = (now_ms - oldest_ms) / 1000
+        t_k = (now_ms - i.oldest_reference()) / 1000
         spread = (life ** (1 - d) - t_k ** (1 - d)) / ((1 - d) * i.at_least(life - t_k, YOUNGEST_S))
-        total = total + i.at_least(n - k, 0) * spread
+        total = total + i.at_least(n - kept, 0) * spread
     return i.log(i.at_least(total, _WEAKEST))
 
 
 def associative_strength(mas: float, fan: int, holdings: int) -> float:
     """S_ji = S - ln(fan_ji), where j fills `fan` slots of memory and `holdings` of them in i."""
     return mas - log((1 + fan) / holdings)
-
-
-def _spreads(value: Value) -> bool:
-    return type(value) is str and value != TRUE
 
 
 class Fans(View):
@@ -94,6 +89,7 @@ class Activation:
             if (weight := core.params.sources.get(name))
         ]
         self.similarities: dict[Value, dict[Value, float]] = {}
+        self.cached_similarities: dict[tuple[Value, Value], float | None] = {}  # From the hook.
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
         self._memory, self._lisp = core.memory, core.lisp
         self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
@@ -109,8 +105,8 @@ class Activation:
         sources = self.sources() if params.mas is not None else ()
         if sources and self._clock.trace and params.nsji == "warn":
             self._warn_of_negative_strengths(chunks, params)
-        # Permanent noise is drawn between the other draws, so it is added chunk by chunk.
-        if len(chunks) < _MANY or self._memory.permanent_noise:
+        # Permanent noise and hooks draw between the other draws, so they go chunk by chunk.
+        if len(chunks) < _MANY or self._memory.permanent_noise or self._lisp.hooks:
             one = self._one
             if len(chunks) == 1:
                 one.chunk = chunks[0]
@@ -163,14 +159,17 @@ class Activation:
         """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""
         sources = []
         for buffer, weight in self._weights:
-            held = [j for j in buffer.chunk.values() if _spreads(j)]
+            held = [j for j in buffer.chunk.values() if names_a_chunk(j)]
             sources += [(j, weight / len(held)) for j in held]
         return sources
 
     def sources_in_order(self) -> list[tuple[float, list[str]]]:
         """Each buffer's weight and sources, as ACT-R visits them."""
         return [
-            (weight, [j for slot in buffer.slots_in_order() if _spreads(j := buffer.chunk[slot])])
+            (
+                weight,
+                [j for slot in buffer.slots_in_order() if names_a_chunk(j := buffer.chunk[slot])],
+            )
             for buffer, weight in self._weights
         ]
 
@@ -236,10 +235,17 @@ class Activation:
         return i.by_value(slot, alike, 0.0)
 
     def similarity(self, a: Value, b: Value) -> float:
-        if self._lisp.hooks and (own := self._lisp.number_from(":SIM-HOOK", a, b)) is not None:
+        if self._lisp.hooks and (own := self._hooked_similarity(a, b)) is not None:
             return own
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
+
+    def _hooked_similarity(self, a: Value, b: Value) -> float | None:
+        if not self._params.cache_sim_hook_results:
+            return self._lisp.number_from(":SIM-HOOK", a, b)
+        if (a, b) not in self.cached_similarities:
+            self.cached_similarities[a, b] = self._lisp.number_from(":SIM-HOOK", a, b)
+        return self.cached_similarities[a, b]
 
     def _warn_of_negative_strengths(self, chunks: list[Chunk], params: MemoryParameters) -> None:
         held = [j for _, sources in self.sources_in_order() for j in sources]

@@ -21,7 +21,7 @@ from workbench.engine.parameters import ParameterGroup, number
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import ANY, BufferKind
-from workbench.language.values import NUMBERS, TRUE, Slots, Value, single, widen
+from workbench.language.values import NUMBERS, Slots, Value, names_a_chunk, single, widen
 
 _IGNORED, _NOT_GENERALIZED = ":IGNORE-SLOTS", ":DO-NOT-GENERALIZE"
 _SAFE_EXPONENT = 80  # A little below where exp() leaves the range of a 32-bit float.
@@ -92,23 +92,25 @@ class Blending(Module):
         """Decide the outcome, and queue it."""
         chunks = self._candidates(search)
         if not chunks:
-            return self._after_latency(self.params.rt, self._fail, LOW)
+            return self._after_latency(search, self.params.rt, self._fail, LOW)
         activations = self._float32.redo(chunks, search, self._activation.of_all(chunks, search))
         score = match_score(activations)
         p = recall_probabilities(activations, self._temperature or 1.0)
         blend = self._blend([chunk.slots for chunk in chunks], p, search.tests)
         if score < self.params.rt:
-            return self._after_latency(self.params.rt, self._fail, MEDIUM)
-        return self._after_latency(score, self._complete, blend)
+            return self._after_latency(search, self.params.rt, self._fail, MEDIUM)
+        return self._after_latency(search, score, self._complete, blend)
 
     def _candidates(self, search: Search) -> list[Chunk]:
         """The order decides each chunk's noise. It is mostly the opposite of a retrieval's."""
         compares = any(modifier not in ("=", "-") for modifier, _, _ in search.tests)
         return search.matches() if search.partial and compares else search.matches()[::-1]
 
-    def _after_latency(self, activation: float, action: Action, argument: object) -> Event:
-        latency_ms(activation, self.params)  # Refuses one that is too long.
-        return self.clock.after(float32_latency_ms(activation, self.params), action, argument)
+    def _after_latency(
+        self, search: Search, activation: float, action: Action, argument: object
+    ) -> Event:
+        latency_ms(activation, search)  # Refuses one that is too long.
+        return self.clock.after(float32_latency_ms(activation, search), action, argument)
 
     def _fail(self, detail: int) -> None:
         self.clock.log(detail, self.NAME, "BLENDING-FAILURE")
@@ -149,7 +151,7 @@ class Blending(Module):
             similarities = [self._activation.similarity(candidate, value) for value in distinct]
             return float(sum_in_order(p * np.array(similarities, np.float32)[places] ** 2))
 
-        are_chunks = all(type(value) is str and value != TRUE for value in distinct)
+        are_chunks = all(map(names_a_chunk, distinct))
         choices = self._related(distinct) if generalize and are_chunks else distinct
         return min(choices, key=error, default=None)
 

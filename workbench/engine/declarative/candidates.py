@@ -46,9 +46,9 @@ class One:
             return float(term(np.frombuffer(times[:]), np.maximum).sum())
         return sum([term(time, max) for time in times])
 
-    def oldest_reference(self) -> tuple[Number, Number]:
-        """The number of reference times kept, and the oldest of them."""
-        return len(self.chunk.references), self.chunk.references[0]
+    def oldest_reference(self) -> Number:
+        """The oldest of the reference times that are kept."""
+        return self.chunk.references[0]
 
     def by_value(self, slot: str, table: Mapping[Value, float], default: float) -> Number:
         """Look up the value of a slot."""
@@ -158,9 +158,9 @@ class Many:
         times, starts, _ = self.references()
         return np.add.reduceat(term(times, np.maximum), starts)
 
-    def oldest_reference(self) -> tuple[Number, Number]:
-        times, starts, lengths = self.references()
-        return lengths, times[starts]
+    def oldest_reference(self) -> Number:
+        times, starts, _ = self.references()
+        return times[starts]
 
     def by_value(self, slot: str, table: Mapping[Value, float], default: float) -> Number:
         held = self._take(self._columns.slot(slot))

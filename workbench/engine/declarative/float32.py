@@ -32,11 +32,11 @@ def sum_in_order(terms: Floats32) -> Any:
     return terms.cumsum()[-1]  # From left to right, which numpy's `sum` is not.
 
 
-def float32_latency_ms(activation: float, params: MemoryParameters) -> int:
-    factor = exp(_f32(-params.le) * _f32(activation))
+def float32_latency_ms(activation: float, search: Search) -> int:
+    factor = exp(_f32(-search.params.le) * _f32(activation))
     with np.errstate(over="ignore"):
-        delay_ms = _f32(params.lf * 1000) * factor
-    return round(float(delay_ms) if np.isfinite(delay_ms) else params.lf * 1000 * float(factor))
+        delay_ms = _f32(search.lf_ms) * factor
+    return round(float(delay_ms) if np.isfinite(delay_ms) else search.lf_ms * float(factor))
 
 
 def _log(x: Number) -> Number:
@@ -60,9 +60,9 @@ def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) ->
     np.add.at(total, owners[::-1], terms[::-1])  # One by one, newest first.
     if not optimized:
         return total
-    (n, created_ms), (k, oldest_ms) = i.history(), i.oldest_reference()
+    (n, created_ms), oldest_ms = i.history(), i.oldest_reference()
     life, t_k = _f32(now_ms - created_ms), _f32(now_ms - oldest_ms)
-    older = _f32(np.maximum(n - k, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
+    older = _f32(np.maximum(n - optimized, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
     return total + older / ((1 - d) * np.maximum(life - t_k, _YOUNGEST_MS))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.engine.clock import ms
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.parameters import ChunkParameters, MemoryParameters
 from workbench.engine.parameters import updated
@@ -19,7 +20,7 @@ def set_base_level(
         chunk.base_level = float(level)
         return
     if created_s is not None:
-        chunk.created = round(created_s * 1000)
+        chunk.created = ms(created_s)
     _spread_references(chunk, params, level)
 
 
@@ -33,21 +34,21 @@ def set_chunk_parameter(
             case ":BASE-LEVEL", _:
                 chunk.base_level = given.base_level
             case ":CREATION-TIME", _:
-                chunk.created = round(given.creation_time * 1000)
+                chunk.created = ms(given.creation_time)
             case ":REFERENCE-COUNT", _:
-                _set_count(chunk, params, given.reference_count)
+                _set_count(chunk, params, value)
             case ":REFERENCE-LIST", _:
                 _set_times(chunk, params, given.reference_list)
             case _, tuple(times):
                 _set_times(chunk, params, times)
-            case _, float(count):
-                _spread_references(chunk, params, count)
+            case _:
+                _spread_references(chunk, params, value)
 
 
 def _set_count(chunk: Chunk, params: MemoryParameters, count: float) -> None:
     """The reference times that a chunk has are kept, if there are enough of them."""
-    chunk.count = count
-    needed = min(params.kept_references, max(1, int(count)))
+    chunk.count = float(count)
+    needed = min(params.kept_references, max(1, round(count)))
     if len(chunk.references) < needed:
         _spread_references(chunk, params, count)
     elif needed:
@@ -56,12 +57,17 @@ def _set_count(chunk: Chunk, params: MemoryParameters, count: float) -> None:
 
 def _set_times(chunk: Chunk, params: MemoryParameters, newest_first: Sequence[float]) -> None:
     kept = newest_first[: params.kept_references]
-    chunk.references = array("d", [round(time * 1000) for time in reversed(kept)])
+    chunk.references = array("d", [ms(time) for time in reversed(kept)])
     chunk.count = len(kept) if params.ol is False else max(chunk.count, len(kept))
 
 
 def _spread_references(chunk: Chunk, params: MemoryParameters, count: float) -> None:
     chunk.count = float(count)
-    if kept := min(params.kept_references, max(1, int(count))):
-        times = np.round(np.arange(kept, 0, -1) * float(chunk.created) / float(count))
-        chunk.references = array("d", np.maximum(times, chunk.created).tobytes())
+    if kept := min(params.kept_references, max(1, round(count))):
+        # As in ACT-R, a count that is rounded up puts the oldest use before the creation.
+        if type(count) is float:  # Its 32-bit steps add up.
+            spacing = np.float32(chunk.created) / np.float32(count if count > 0.5 else 1)
+            times = np.full(kept, spacing).cumsum()[::-1].astype(float)
+        else:
+            times = np.arange(kept, 0, -1) * float(chunk.created) / float(count)
+        chunk.references = array("d", times.tobytes())

@@ -27,6 +27,9 @@ class MemoryParameters(ParameterGroup):
     mp: float | None = number(None, "Mismatch penalty", "Switches partial matching on.")
     ms: float = number(0.0, "Maximum similarity", "Similarity of a value to itself.")
     md: float = number(-1.0, "Maximum difference", "Similarity of unrelated values.")
+    cache_sim_hook_results: bool = setting(
+        False, "Cache similarities", "Call :sim-hook only once for each pair of values."
+    )
     mas: float | None = number(None, "Associative strength", "S; switches spreading on.")
     ignore_buffers: tuple[str, ...] = setting(
         (), "Not remembered", "The buffers whose chunks do not go to memory when cleared."

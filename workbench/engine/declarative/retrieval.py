@@ -39,15 +39,15 @@ class Retrieval(NamedTuple):
     latency_ms: int
 
 
-def latency_ms(activation: float, params: MemoryParameters) -> float:
+def latency_ms(activation: float, search: Search) -> float:
     """Time = F * exp(-f * A). A failure takes the time of a chunk at the threshold."""
-    exponent = -params.le * activation
+    exponent = -search.params.le * activation
     if not exponent < _LARGEST_EXPONENT:
         raise SimulationError(
             f"A retrieval with activation {activation:g} would take longer than can be counted."
             " Raise :rt or lower :le."
         )
-    return params.lf * 1000.0 * exp(exponent)
+    return search.lf_ms * exp(exponent)
 
 
 class Declarative(Module):
@@ -86,6 +86,7 @@ class Declarative(Module):
 
     def reset(self) -> None:
         self._retrieved_at.clear()
+        self.activation.cached_similarities.clear()
 
     def _deliver(self, _: Tests) -> None:
         buffer = self.buffer
@@ -109,7 +110,7 @@ class Declarative(Module):
             self.activation.terms = []
         if self.searches.subsymbolic:
             best, activation = self._most_active(chunks, search)
-            latency = latency_ms(activation, params)
+            latency = latency_ms(activation, search)
             delay_ms = floor(latency * _AT_LEAST + 0.5)
             if floor(latency * _AT_MOST + 0.5) != delay_ms:
                 delay_ms = self._borderline_latency_ms(best, activation, search)
@@ -141,7 +142,7 @@ class Declarative(Module):
     def _borderline_latency_ms(self, chunk: Chunk | None, activation: float, search: Search) -> int:
         if chunk:
             activation = self.float32.redo([chunk], search, [activation])[0]
-        return float32_latency_ms(activation, search.params)
+        return float32_latency_ms(activation, search)
 
     def _break_tie(self, chunks: list[Chunk]) -> Chunk:
         if len(chunks) == 1:

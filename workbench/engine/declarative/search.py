@@ -6,6 +6,7 @@ from math import log
 from typing import Any, TypeAlias
 
 from workbench.engine.chunks import Names, Tests
+from workbench.engine.clock import ms
 from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.parameters import updated
@@ -102,13 +103,16 @@ class Search:
     """A request, taken apart once."""
 
     __slots__ = (
-        "filters", "index", "key", "params", "partial", "recently_retrieved", "soft", "tests",
+        "filters", "index", "key", "lf_ms", "params", "partial", "recently_retrieved", "soft",
+        "tests",
     )  # fmt: skip
 
     def __init__(self, tests: Tests, searches: "Searches") -> None:
         self.tests = tests
         options = {slot: value for _, slot, value in tests if slot.startswith(":")}
         self.params = searches.params_with(options)
+        # ACT-R keeps :lf in whole milliseconds, and takes a request's own value as milliseconds.
+        self.lf_ms = float(self.params.lf if ":LF-VALUE" in options else ms(self.params.lf))
         # None when the request does not ask; otherwise T, NIL or RESET.
         self.recently_retrieved: Value = None
         if ":RECENTLY-RETRIEVED" in options:
@@ -185,13 +189,11 @@ class Searches:
 
 
 def _overridden(model: MemoryParameters, values: dict[str, Value]) -> MemoryParameters:
-    """Two of ACT-R's overrides work in milliseconds, where the model's parameters use seconds."""
+    """Apply a request's own values. ACT-R's :bll-value counts ages in milliseconds."""
     try:
         params = updated(model, values)
     except SettingError as error:
         raise SimulationError(f"A request's :{error.key}-value is wrong. {error.problem}") from None
-    if ":LF" in values:
-        params = params.model_copy(update={"lf": params.lf / 1000})
     if params.bll is None:
         return params
     if params.bll >= 1 and model.kept_references < EVERY_USE:

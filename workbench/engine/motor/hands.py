@@ -9,7 +9,7 @@ from workbench.engine.motor.mouse import BUTTONS, Cursor, Point
 from workbench.engine.motor.movements import Cell, Movement, fitts_time, reached
 from workbench.engine.motor.stages import Effector, Handlers
 from workbench.engine.trace import HIGH, MEDIUM
-from workbench.language.values import show
+from workbench.language.values import show, widen
 
 
 class Hands(Effector[Movement]):
@@ -36,17 +36,17 @@ class Hands(Effector[Movement]):
 
     def _timing(self, movement: Movement) -> tuple[int, int]:
         """When a movement takes effect and when it ends, from its start."""
-        params, start = self.params, self.initiation_s
-        burst = params.motor_burst_time
+        params, start = self.params, widen(self.initiation_s)
+        burst = widen(params.motor_burst_time)  # Sums in 32 bits decide a half millisecond.
         if movement.style == "PUNCH":
-            return ms(start + params.key_closure_time), ms(start + 2 * burst)
+            return ms(start + widen(params.key_closure_time)), ms(start + 2 * burst)
         coefficient = params.peck_fitts_coeff if movement.finger else params.cursor_fitts_coeff
-        reach = fitts_time(coefficient, movement.r, movement.width, params.min_fitts_time)
+        reach = widen(fitts_time(coefficient, movement.r, movement.width, params.min_fitts_time))
         recoils = movement.style == "PECK-RECOIL"
         reach = max(burst, reach) if recoils else reach
-        arrival = start + max(burst if movement.finger else 0, self.vary(reach))
+        arrival = widen(start + max(burst if movement.finger else 0, self.vary(reach)))
         recoil = max(burst, self.vary(reach)) if recoils else 0
-        return ms(arrival), ms(arrival + burst + recoil)
+        return ms(arrival), ms(widen(arrival + burst) + recoil)
 
     def commit(self, action: Movement) -> None:
         if action.goal is None:

@@ -18,7 +18,7 @@ from workbench.engine.module import (
 )
 from workbench.engine.trace import HIGH
 from workbench.language.architecture import BufferKind
-from workbench.language.values import Slots, Value, show
+from workbench.language.values import Slots, Value, show, widen
 
 A = TypeVar("A")
 Handlers: TypeAlias = Mapping[Value, Callable[[Slots], None]]  # By command.
@@ -50,9 +50,9 @@ class Effector(Module, Generic[A]):
         self.buffer = core.buffers[name]
         self.requests[name] = Service(self._receive, self._obey)
         self._handlers = {**handlers, "CLEAR": self._clear}
-        self._feature_s, self.initiation_s = feature_s, initiation_s
+        self._feature_s, self.initiation_s = widen(feature_s), initiation_s
         self._initiation_ms = ms(initiation_s)
-        self._preparation_ms = [ms(count * feature_s) for count in range(6)]
+        self._preparation_ms = [ms(count * self._feature_s) for count in range(6)]
         self._waiting: deque[tuple[A, int]] = deque()
         self._rejected: list[Slots] = []  # From their delivery until they would have started.
         self._used = True

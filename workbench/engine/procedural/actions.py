@@ -15,7 +15,7 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
-from workbench.language.bindings import order_calls
+from workbench.language.bindings import computed_variable, order_calls
 from workbench.language.model import FAIL, POP, PUSH, Call, Clause, variables_in
 from workbench.language.values import Slots, Value, Variable, spell
 
@@ -51,6 +51,7 @@ class _Firing:
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
             source.add(f"{source.constant(hook)}({source.constant(rule.name)})")
+        self.note_computed_symbols()
         self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
             for action in production.acted(kind):
@@ -99,6 +100,15 @@ class _Firing:
         else:
             source.add(value)
 
+    def note_computed_symbols(self) -> None:
+        for variable in filter(None, map(computed_variable, self.rule.production.calls)):
+            if variable in variables_in(tuple(self.rule.production.acted())):
+                value, note = (
+                    self.source.term(variable),
+                    self.source.constant(self.core.note_symbol),
+                )
+                self.source.add(f"if type({value}) is str: {note}({value})")
+
     def named_chunk(self, action: Clause) -> str:
         """An expression for the slots of the chunk that an action names."""
         core, rule = self.core, self.rule
@@ -127,14 +137,14 @@ class _Firing:
     def tests(self, action: Clause) -> str:
         """An expression for a search request."""
         source = self.source
-        if action.chunk is not None:
-            return f"tuple([('=', *pair) for pair in {self.named_chunk(action)}.items()])"
-        if not any(variables_in(action)):
+        if action.chunk is None and not any(variables_in(action)):
             return source.constant(tuple(map(tuple, action.tests)))
-        tests = (
+        tests = [
             f"({t.modifier!r}, {source.term(t.slot)}, {source.term(t.value)}),"
             for t in action.tests
-        )
+        ]
+        if action.chunk is not None:
+            tests.insert(0, f"*[('=', *pair) for pair in {self.named_chunk(action)}.items()],")
         return f"({' '.join(tests)})"
 
     def check_slot_names(self, action: Clause) -> None:
@@ -172,7 +182,7 @@ class _Firing:
         self.create_missing_chunks(buffer)
 
     def create_missing_chunks(self, buffer: str) -> None:
-        if self.core.names.loose:
+        if self.core.makes_chunks:
             create = self.source.constant(self.core.create_missing_chunks)
             self.source.add(f"{create}({buffer}.chunk.values())")
 

@@ -12,7 +12,7 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.errors import SimulationError
 from workbench.language.architecture import COMMON_QUERIES
-from workbench.language.bindings import Step, buffer_variable
+from workbench.language.bindings import Step, buffer_variable, in_act_r_order
 from workbench.language.model import Call, Clause, SlotTest, variables_in
 from workbench.language.printer import print_part
 from workbench.language.values import NUMBERS, Value, Variable, spell
@@ -67,13 +67,20 @@ def compile_matcher(rule: Rule, procedural: RuleRuntime) -> Callable[[], Selecti
     for clause in rule.production.tested("="):
         chunk, buffer = _chunk_name(rule, clause), source.constant(core.buffers[clause.buffer])
         source.add(f"{chunk} = {buffer}.chunk")
-        if not any(step.part is clause and _needs_a_chunk(step) for step in rule.steps):
+        if not any(step.part is clause and _needs_a_value(step.test) for step in rule.steps):
             source.add(f"if {chunk} is EMPTY: return None")
         if buffer_variable(clause.buffer) in used:
             source.add(f"{source.term(buffer_variable(clause.buffer))} = {buffer}.chunk_name")
     if core.params.ppm is not None:
         source.add(f"{source.constant(rule)}.mismatch = 0.0")
-    for step in rule.steps:
+    steps = in_act_r_order(rule.steps) if rule.draws else rule.steps
+    for clause in rule.production.tested("=") if rule.draws else ():
+        # ACT-R looks for empty slots before it makes any call.
+        for part, test, _ in steps:
+            if part is clause and test and type(test.slot) is str and _needs_a_value(test):
+                slot, chunk = source.term(test.slot), _chunk_name(rule, clause)
+                source.add(f"if {slot} not in {chunk}: return None")
+    for step in steps:
         source.add(f"if not ({_test(source, rule, step, procedural)}): return None")
     carried = "".join(f" {source.term(variable)}," for variable in rule.carried)
     source.add(f"return ({source.constant(rule)},{carried})")
@@ -84,8 +91,8 @@ def _chunk_name(rule: Rule, clause: Clause) -> str:
     return f"c{rule.production.tested('=').index(clause)}"
 
 
-def _needs_a_chunk(step: Step) -> bool:
-    return step.test is not None and step.test.modifier != "-" and step.test.value is not None
+def _needs_a_value(test: SlotTest | None) -> bool:
+    return test is not None and test.modifier != "-" and test.value is not None
 
 
 def _test(source: Source, rule: Rule, step: Step, procedural: RuleRuntime) -> str:

@@ -6,7 +6,7 @@ from operator import add, call
 from typing import Any, ClassVar
 
 from workbench.engine.goal_stack.parameters import GoalStackParameters
-from workbench.engine.module import Core
+from workbench.engine.module import Core, Service
 from workbench.engine.parameters import ParameterGroup
 from workbench.engine.procedural.actions import compile_actions
 from workbench.engine.procedural.compilation import Compilation
@@ -18,6 +18,7 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.trace import HIGH
 from workbench.engine.vision.module import Vision
 from workbench.errors import SimulationError
+from workbench.language.architecture import BufferKind
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
@@ -30,12 +31,16 @@ class Procedural(RuleRuntime):
         "Productions and utility": ProceduralParameters,
         "Goal stack": GoalStackParameters,
     }
+    BUFFERS: ClassVar[dict[str, BufferKind]] = {
+        "PRODUCTION": BufferKind("Always empty, and free when rules match. Requests do nothing.")
+    }
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         params, stack, vision = self.params, self.stack, core.modules["VISUAL"]
         assert isinstance(vision, Vision)
         self._vision = vision
+        self.requests["PRODUCTION"] = Service()
         self.compilation = Compilation(self) if params.epl else None
         self._gain = stack.gain if stack and params.expected_gain else None
         self._noise = params.egs if params.esc or self._gain else 0.0

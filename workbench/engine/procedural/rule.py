@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from workbench.engine.clock import ms
 from workbench.engine.procedural.parameters import ProceduralParameters
-from workbench.language.bindings import Step, buffer_variable, order_bindings
+from workbench.language.bindings import Step, buffer_variable, has_effects, order_bindings
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.values import Value, Variable
 
@@ -29,8 +29,8 @@ class Withheld(NamedTuple):
 class Rule:
     __slots__ = (
         "carried", "delay_ms", "disabled", "draws", "fire", "fixed_utility", "harvested", "learned",
-        "looks", "match", "mismatch", "name", "named_buffers", "position", "priors", "production",
-        "queries", "reward", "steps", "utility",
+        "looks", "match", "mismatch", "name", "named_buffers", "position", "priors",
+        "production", "queries", "reward", "steps", "utility",
     )  # fmt: skip
 
     match: Callable[[], Selection | None]
@@ -51,8 +51,8 @@ class Rule:
         self.disabled = self.fixed_utility = self.learned = False
         self.mismatch = 0.0  # The similarity lost in its latest partial match.
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
-        self.draws = any(
-            isinstance(c, Call) and _draws(c.expression) for c in production.conditions
+        self.draws = any(  # Whether testing its conditions might draw a number, or print.
+            isinstance(c, Call) and has_effects(c.expression) for c in production.conditions
         )
         self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
         self.harvested = _harvested(production, params)
@@ -69,13 +69,6 @@ class Rule:
         self.carried: list[Variable] = [
             v for v in order.bound if v in needed or (params.epl and v not in own_names)
         ]
-
-
-def _draws(expression: Value) -> bool:
-    """Whether an expression may draw a random number."""
-    if isinstance(expression, tuple):
-        return any(map(_draws, expression))
-    return expression in ("ACT-R-RANDOM", "ACT-R-NOISE")
 
 
 def _implicit_queries(production: Production, params: ProceduralParameters) -> list[Clause]:

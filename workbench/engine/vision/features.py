@@ -11,7 +11,7 @@ from workbench.language.values import TRUE, Slots, Text, single
 CHARACTER_WIDTH, TEXT_HEIGHT, LINE_HEIGHT = 7, 10, 12  # Pixels, in ACT-R's virtual window.
 
 _HUNDREDTH = 0.009999999776482582  # The 32-bit float nearest to 0.01.
-_RUNS = re.compile(r"[^\W_]+|(?:[^\w\s]|_)+")
+_RUNS = re.compile(r"w+|p+")  # Of word characters, or of punctuation.
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +54,12 @@ def _columns(line: str) -> Iterator[tuple[int, str]]:
     more than one character.
     """
     end = extra = shift = 0
-    for run in _RUNS.finditer(line):
+    kinds = ("w" if c.isalpha() or c.isdecimal() else " " if c.isspace() else "p" for c in line)
+    for run in _RUNS.finditer("".join(kinds)):
         if gap := run.start() - end:
             shift += extra
             extra += gap - 1 if end else gap
-        yield run.start() + shift, run[0]
+        yield run.start() + shift, line[run.start() : run.end()]
         end = run.end()
         if len(run[0]) > 1:
             extra = 0

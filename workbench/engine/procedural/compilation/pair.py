@@ -97,6 +97,7 @@ class _Plan:
     def __init__(self, pair: Pair, slot_names: SlotNames) -> None:
         unifier = Unifier(pair.first, pair.second, slot_names)
         self._pair = pair
+        self._spellings = {unifier.root(v): value for v, value in unifier.constants.items()}
         self._roots = {variable: unifier.root(variable) for variable in pair.variables}
         self._slot_names = {unifier.root(v): name for v, name in slot_names.items()}
         fixed = unifier.fixed() | _unbound(self._compose({})) | {_STAND_IN}
@@ -126,6 +127,9 @@ class _Plan:
 
     def _compose(self, constants: dict[Variable, Value]) -> Production:
         pair, terms = self._pair, self._roots | constants
+        for variable, value in constants.items():  # "f" matches "F", and the rule's own one stays.
+            if (written := self._spellings.get(self._roots[variable])) == value:
+                terms[variable] = written
         if _STAND_IN in constants:
             terms[RETRIEVED] = terms[pair.later_retrieved] = constants[_STAND_IN]
         first, second = substituted(pair.first, terms), substituted(pair.second, terms)

@@ -43,6 +43,7 @@ class Unifier:
         self._slot_names = slot_names
         self._same: dict[Variable, Variable] = {}
         self._fixed: set[Variable] = set()
+        self.constants: dict[Variable, Value] = {}  # What one rule writes for the other's variable.
         self._kept = _chunk_variables(first, second) | _computed_variables(first, second)
         # What the first rule wrote, and what the second one must then have matched.
         self.equalities: list[tuple[Value, Value]] = []
@@ -95,7 +96,9 @@ class Unifier:
 
     def _unify(self, preferred: Value, other: Value) -> None:
         if not (isinstance(preferred, Variable) and isinstance(other, Variable)):
-            self._fixed.update(variables_in((preferred, other)))
+            for variable in variables_in((preferred, other)):
+                self._fixed.add(variable)
+                self.constants[variable] = other if variable == preferred else preferred
             return
         stays, goes = self.root(preferred), self.root(other)
         if goes in self._kept:

@@ -1,0 +1,337 @@
+"""Makes random models that use every module, with noise and with fractional parameters.
+
+`python tests/engine/generated_models.py SEED` prints one, with its screens, as ACT-R can load it.
+"""
+
+import sys
+from random import Random
+
+from workbench.exchange.lisp_export import exported
+from workbench.project import Project
+from workbench.project.schema import ProjectSettings
+
+SECONDS = 2.5
+STEPS = 3
+VALUES = ["x", "y", "z", "k0", "k1", "1", "2", "2.5", '"ab"', '"AB"', ":key", "t"]
+WORDS = ["a", "dog", "cat", "elephant", "two words", "x2", "no_one", "7"]
+KEYS = ['"j"', "f", '"A"', "space", "7", '"p"', "return", '","', "z"]
+STATES = ["state free", "state busy", "- state busy", "state error", "- state error"]
+CONTENTS = ["buffer empty", "buffer full", "buffer failure", "buffer requested"]
+STAGES = ["preparation free", "processor free", "execution busy", "modality free"]
+QUERIES = {
+    "retrieval": [*STATES, *CONTENTS, "recently-retrieved t", "recently-retrieved nil"],
+    "imaginal": [*STATES, *CONTENTS],
+    "blending": [*STATES, *CONTENTS],
+    "temporal": CONTENTS,
+    "visual-location": [*STATES, *CONTENTS, "buffer unrequested", "attended nil", "attended new"],
+    "visual": [*STATES, *CONTENTS, *STAGES, "scene-change t", "buffer unrequested"],
+    "manual": [*STATES[:3], *STAGES, "last-command press-key"],
+    "vocal": [*STATES[:3], *STAGES],
+    "aural-location": [*STATES, *CONTENTS, "buffer unrequested", "attended nil", "finished t"],
+    "aural": [*STATES, *CONTENTS, *STAGES],
+}
+READ_SLOTS = {
+    "retrieval": "a",
+    "imaginal": "a",
+    "blending": "n",
+    "temporal": "ticks",
+    "visual-location": "screen-x",
+    "visual": "value",
+    "aural-location": "onset",
+    "aural": "content",
+}
+MODULES = [
+    ["retrieval"],
+    ["retrieval"],
+    ["imaginal"],
+    ["blending"],
+    ["temporal"],
+    ["visual-location", "visual"],
+    ["manual"],
+    ["vocal"],
+    ["aural-location", "aural"],
+]
+# By buffer: each parameter with its bounds, or with the values to choose from.
+PARAMETERS = {
+    "goal": {
+        "er": ["t"],
+        "egs": (0.05, 2),
+        "ul": ["t"],
+        "alpha": (0.01, 0.9),
+        "iu": (-1, 3),
+        "ut": (-3, 0),
+        "dat": (0.02, 0.08),
+        "randomize-time": ["t", "2", "5"],
+        "vpft": ["t"],
+        "do-not-harvest": ["imaginal", "visual", "retrieval"],
+        "do-not-query": ["imaginal", "manual"],
+        "md": (-2, -0.2),
+        "ms": (0, 0.4),
+    },
+    "retrieval": {
+        "le": (0.2, 1.5),
+        "blc": (-1, 2),
+        "ans": (0.05, 0.8),
+        "pas": (0.05, 0.5),
+        "mp": (0.2, 3),
+        "mas": (1, 5),
+        "ga": (0.2, 2),
+        "imaginal-activation": (0, 2),
+        "retrieval-activation": (0, 1),
+        "nsji": ["t", "nil"],
+        "declarative-num-finsts": ["1", "2", "9"],
+        "declarative-finst-span": (0.1, 1),
+    },
+    "imaginal": {"imaginal-delay": (0.01, 0.3), "vidt": ["t"]},
+    "blending": {"tmp": (0.2, 2), "ans": (0.05, 0.8), "mp": (0.2, 3), "blc": (-1, 2)},
+    "temporal": {
+        "time-master-start-increment": (0.01, 0.05),
+        "time-mult": (1.02, 1.4),
+        "time-noise": (0.001, 0.05),
+        "record-ticks": ["nil"],
+    },
+    "visual": {
+        "visual-attention-latency": (0.02, 0.15),
+        "visual-num-finsts": ["1", "2", "6"],
+        "visual-finst-span": (0.2, 1.5),
+        "visual-onset-span": (0.1, 0.8),
+        "visual-movement-tolerance": (0.1, 3),
+        "auto-attend": ["t"],
+        "unstuff-visual-location": ["nil", "0.2345"],
+        "overstuff-visual-location": ["t"],
+        "viewing-distance": (10, 30),
+        "pixels-per-inch": (60, 120),
+    },
+    "manual": {
+        "motor-feature-prep-time": (0.005, 0.07),
+        "motor-initiation-time": (0.01, 0.08),
+        "motor-burst-time": (0.02, 0.08),
+        "key-closure-time": (0.002, 0.02),
+        "peck-fitts-coeff": (0.04, 0.15),
+        "min-fitts-time": (0.03, 0.15),
+        "cursor-fitts-coeff": (0.05, 0.15),
+        "default-target-width": (0.5, 2),
+        "cursor-noise": ["t"],
+        "incremental-mouse-moves": ["t", "0.0333"],
+    },
+    "vocal": {
+        "syllable-rate": (0.05, 0.25),
+        "char-per-syllable": ["2", "4"],
+        "subvocalize-detect-delay": (0.05, 0.4),
+    },
+    "aural": {
+        "tone-detect-delay": (0.01, 0.1),
+        "tone-recode-delay": (0.05, 0.3),
+        "digit-detect-delay": (0.05, 0.4),
+        "digit-recode-delay": (0.05, 0.5),
+        "digit-duration": (0.1, 0.7),
+        "sound-decay-time": (0.2, 2),
+        "unstuff-aural-location": ["t", "0.2345"],
+        "overstuff-aural-location": ["t"],
+    },
+}
+
+
+class Writer(Random):
+    def chance(self, share):
+        return self.random() < share
+
+    def number(self, low, high):
+        return f"{self.uniform(low, high):.{self.choice([2, 3, 4, 4, 6])}f}"
+
+    def some(self, items, share):
+        return [item for item in items if self.chance(share)]
+
+    def slots(self, values, share, modifiers=("",)):
+        return " ".join(
+            f"{self.choice(modifiers)}{slot} {self.choice([*values, 'nil'])}"
+            for slot in self.some("abc", share)
+        )
+
+    def project(self, seed):
+        groups = self.sample(MODULES, self.choice([1, 2, 2, 3, 3, 4]))
+        self.buffers = list(dict.fromkeys(buffer for group in groups for buffer in group))
+        self.values = self.sample(VALUES, 4)
+        self.has_mouse = {"manual", "visual"} <= set(self.buffers) and self.chance(0.5)
+        self.compiles = self.chance(0.12)
+        # A loop that joins with itself would double its output each time, past any limit.
+        self.joins_loops = self.compiles and self.chance(0.5)
+        given = self.parameters()
+        rules = self.randint(STEPS + 3, STEPS + 9)
+        forms = [
+            f"(sgp :seed ({seed + 1} 0) {' '.join(f':{k} {v}' for k, v in given.items())})",
+            "(chunk-type item a b c n step) (chunk-type (special (:include item)) (c x))",
+            "(define-chunks x y z)",
+            *self.memory(given),
+            *self.devices(),
+            f"(goal-focus (step 0 {self.slots(self.values, 0.6)}))",
+            *map(self.rule, range(rules)),
+            *(self.rule_parameters(number, given) for number in range(STEPS, rules)),
+        ]
+        model = "(define-model generated\n" + "\n".join(filter(None, forms)) + ")\n"
+        tasks = {"screens": self.task()} if "visual" in self.buffers else {}
+        return Project(ProjectSettings(model=model, tasks=tasks))
+
+    def parameters(self):
+        given = {"esc": "t", "trace-detail": self.choice(["high", "high", "medium", "low"])}
+        given |= {"lf": self.number(0.02, 0.3), "rt": self.number(-3, 0)}
+        for buffer in ("goal", *self.buffers):
+            for name, values in self.some(PARAMETERS.get(buffer, {}).items(), 0.3):
+                is_range = isinstance(values, tuple)
+                given[name] = self.number(*values) if is_range else self.choice(values)
+        if self.chance(0.5):
+            given |= {"bll": self.number(0.1, 0.9), "ol": self.choice(["t", "nil", "1", "3"])}
+        if self.compiles:
+            given |= {"epl": "t", "nu": self.number(0, 3), "tt": self.number(0.05, 1)}
+        elif self.chance(0.08):
+            given["ppm"] = self.number(0.2, 2)
+        return given | ({"needs-mouse": "t"} if self.has_mouse else {})
+
+    def memory(self, given):
+        count = self.choice([3, 6, 6, 30])
+        chunks = (
+            f"(k{n} isa {self.choice(['item', 'item', 'special'])} n {self.randint(1, 9)}"
+            f" {self.slots(self.values, 0.8)})"
+            for n in range(count)
+        )
+        yield f"(add-dm {' '.join(chunks)})"
+        yield f"(set-similarities (x y {self.number(-0.9, 0)}) (k0 z {self.number(-0.9, 0)}))"
+        if "mas" in given and self.chance(0.3):
+            yield f"(add-sji (x k1 {self.number(-1, 2)}))"
+        for name in self.some(["k0", "k1", "k2"], 0.4):
+            uses = self.choice([str(self.randint(1, 9)), self.number(1, 9)])
+            created = f":creation-time {self.number(-90, -10)}"
+            times = sorted((self.number(-9, -0.1) for _ in range(self.randint(1, 4))), key=float)
+            ways = [f"(set-base-levels ({name} {uses} {self.number(-90, -1)}))"]
+            if "bll" not in given:
+                ways = [f"(set-base-levels ({name} {self.number(-1, 2)}))"]
+            elif given["ol"] == "t":
+                ways.append(f"(sdp {name} {created} :reference-count {uses})")
+            else:
+                count = self.choice(["", f":reference-count {uses}"]) * (given["ol"] != "nil")
+                listed = f":reference-list ({' '.join(reversed(times))})"
+                ways.append(f"(sdp {name} {created} {count} {listed})")
+            yield self.choice(ways)
+
+    def devices(self):
+        if "manual" in self.buffers and "visual" not in self.buffers:
+            yield """(install-device '("motor" "keyboard"))"""
+        if self.has_mouse and self.chance(0.7):
+            yield "(start-hand-at-mouse)"
+        for _ in range(self.randint(1, 4) * ("aural" in self.buffers)):
+            tone = f"tone-sound {self.choice([440, 1000, 2000])} {self.number(0.05, 0.8)}"
+            sound = self.choice([tone, "digit-sound 4", f'word-sound "{self.choice(WORDS)}"'])
+            yield f"(new-{sound} {self.number(0, 1.5)})"
+
+    def task(self):
+        def item():
+            x, y = self.choice([100, 100, 130, 300]), self.choice([100, 100, 200])
+            return {"text": self.choice(WORDS), "x": x, "y": y, "color": self.choice(colors)}
+
+        colors = ["black", "black", "red"]
+        screens = [{"also": [item() for _ in range(self.randint(0, 3))]} for _ in range(5)]
+        if "manual" in self.buffers and self.chance(0.5):
+            return {"screens": screens, "advance": "any-key", "timeout": 0}
+        return {"screens": screens, "advance": "time", "timeout": self.randint(100, 800) / 1000}
+
+    def rule(self, number):
+        """The first rules always move the goal on, so that the model keeps running."""
+        conditions, values, actions = [f"=goal> step {number % STEPS}"], self.values[:], []
+        if number >= STEPS and self.chance(0.3):
+            test = self.choice(["b =in-goal", "- b nil", f"- c {values[0]}", "isa special - c y"])
+            conditions[0] = f"=goal> {test} step {number % STEPS}"
+            values += ["=in-goal"] * ("=" in test)
+        read = []
+        for buffer in self.buffers if number >= STEPS else ():
+            if buffer in READ_SLOTS and self.chance(1 / (1 + len(self.buffers) / 2)):
+                read.append(buffer)
+                tests = self.slots(self.values, 0.1, ("", "- ")) * (READ_SLOTS[buffer] == "a")
+                conditions.append(f"={buffer}> {READ_SLOTS[buffer]} =in-{buffer} {tests}")
+                values += [f"=in-{buffer}"] * 2 + [f"={buffer}"] * self.chance(0.2)
+            elif self.chance(0.2):
+                conditions.append(f"?{buffer}> {self.choice(QUERIES[buffer])}")
+        if number >= STEPS and self.chance(0.08):
+            draw = self.choice(["!eval! (< (act-r-random 10) 8)", "!bind! =r (act-r-random 9)"])
+            conditions.insert(self.choice([0, len(conditions)]), draw)
+        if self.chance(0.08):
+            made = self.choice(["(act-r-random 3)", "(act-r-noise 0.5)", "'fresh", "(mp-time)"])
+            actions.append(f"!{self.choice(['', 'safe-'])}bind! =made {made}")
+            values.append("=made")
+        following = f"step {(number + 1) % STEPS} {self.slots(values, 0.3)}"
+        actions.append(f"{self.choice('=====*+@')}goal> {following}")
+        for buffer in self.buffers:
+            if self.chance(0.35) and (request := self.request(buffer, values, read)):
+                actions.append(f"+{buffer}> {request}")
+            elif buffer in read and self.chance(0.3):
+                changes = self.slots(values, 0.4) * (READ_SLOTS[buffer] == "a")
+                mark = self.choice("=*") if buffer == "imaginal" and changes else "="
+                actions.append(f"{mark}{buffer}> {changes}")
+            elif self.chance(0.04):
+                actions.append(f"-{buffer}>")
+        if self.compiles and not self.joins_loops and number % STEPS == 0:
+            actions.append("!eval! t")
+        if not self.joins_loops and self.chance(0.4):
+            actions.append(f"!output! (seen {' '.join(values[len(self.values) :])})")
+        if self.chance(0.05):
+            actions.append(f"!eval! (trigger-reward {self.number(-2, 5)})")
+        return f"(p r{number} {' '.join(conditions)} ==> {' '.join(actions)})"
+
+    def request(self, buffer, values, read):
+        found = "visual-location" in read
+        match buffer:
+            case "retrieval":
+                more = ["", "", "> n 3", ":recently-retrieved nil", ":recently-retrieved t"]
+                more += [":mp-value nil", f":rt-value {self.number(-2, 1)}", "- n nil"]
+                return f"isa item {self.slots(values, 0.3, ('', '', '- '))} {self.choice(more)}"
+            case "imaginal":
+                return f"isa {self.choice(['item', 'special'])} {self.slots(values, 0.6)}"
+            case "blending":
+                return f"- n nil {self.slots(values, 0.2)} :ignore-slots (step)"
+            case "temporal":
+                return self.choice(["isa time", "isa time", "cmd clear"])
+            case "visual-location":
+                tests = [":attended nil", ":attended t", ":attended new", "color red"]
+                tests += ["screen-x lowest", "screen-y highest", "> screen-x 120", "kind text"]
+                tests += [":nearest current", "> screen-x current", 'value "dog"']
+                chosen = {test.split()[-2]: test for test in self.sample(tests, 2)}
+                return " ".join(chosen.values())
+            case "visual" if found and self.chance(0.9):
+                attend = "cmd move-attention screen-pos =visual-location"
+                return self.choice([attend] * 5 + ["cmd assign-finst location =visual-location"])
+            case "visual" if self.chance(0.3):
+                return f"cmd {self.choice(['clear', 'clear-scene-change', 'clear-all-finsts'])}"
+            case "manual" if self.has_mouse and self.chance(0.7):
+                moves = ["move-cursor loc =visual-location"] * 4 * found
+                moves += ["move-cursor object =visual"] * 2 * ("visual" in read)
+                return f"cmd {self.choice([*moves, 'click-mouse', 'hand-to-mouse'])}"
+            case "manual":
+                finger = f"hand {self.choice(['left', 'right'])} finger index"
+                aim = f"r {self.choice([1, 1.41, 2])} theta {self.choice([0, 1.57, -1.57, 3.14])}"
+                moves = [f"press-key key {self.choice(KEYS)}"] * 6 + [f"punch {finger}", "clear"]
+                moves += [f"peck {finger} {aim}", f"peck-recoil {finger} {aim}", "hand-to-home"]
+                moves += [f"prepare style punch {finger}", "execute"]
+                return f"cmd {self.choice(moves)}"
+            case "vocal":
+                say = f'{self.choice(["speak", "subvocalize"])} string "{self.choice(WORDS)}"'
+                return f"cmd {self.choice([say] * 5 + ['clear'])}"
+            case "aural-location":
+                tests = [":attended nil", ":attended t", ":finished t", "kind tone"]
+                return self.choice([*tests, "onset highest", "onset lowest :attended nil"])
+            case "aural" if "aural-location" in read:
+                return self.choice(["event =aural-location"] * 6 + ["cmd clear"])
+        return None
+
+    def rule_parameters(self, number, given):
+        settings = [f":at {self.number(0.01, 0.15)}"] * self.chance(0.2)
+        settings += [f":u {self.number(0, 4)}"] * self.chance(0.5)
+        settings += [f":reward {self.number(-2, 6)}"] * ("ul" in given and self.chance(0.3))
+        return f"(spp r{number} {' '.join(settings)})" if settings else ""
+
+
+def generated_project(seed):
+    """Return a project whose model sets its own seed, and whose task draws nothing."""
+    return Writer(seed).project(seed)
+
+
+if __name__ == "__main__":
+    print(exported(generated_project(int(sys.argv[1]))).text)
