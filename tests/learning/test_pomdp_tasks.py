@@ -14,6 +14,7 @@ from workbench.learning.evaluation import play
 from workbench.studies import shuttle_study
 
 SHUTTLE, TIGER = open_project("shuttle"), open_project("tiger")
+LOCK = "012100012100"
 
 
 def call(*arguments, typed=None):
@@ -69,6 +70,28 @@ def test_train_reports_expected_returns_and_queries():
     assert run["reference"]["return"] == pytest.approx(7.9742, abs=1e-4)
     assert run["queries"] > 0 and run["audit"] is None
     assert "no errors" in call("check", run["file"]).stderr
+
+
+@pytest.mark.parametrize("is_given_up", [False, True])
+def test_a_run_is_not_solved_against_a_poor_bound(is_given_up, tmp_path, monkeypatch):
+    """Random actions never open this lock, so doing nothing once looked optimal."""
+    if is_given_up:
+        monkeypatch.setattr("workbench.tasks.pomdp.solver._GAP_WORK", 0)
+    steps = (f"T: {key} : {n} : 0 0\nT: {key} : {n} : {n + 1} 1\n" for n, key in enumerate(LOCK))
+    rows = "".join([*steps, *(f"O: * : {n} : {n} 1\n" for n in range(13))])
+    (path := tmp_path / "lock.POMDP").write_text(
+        f"# {is_given_up}\ndiscount: 0.95 values: reward states: 13 actions: 3\n"
+        f"observations: 13 start include: 0\nT: * : * : 0 1\n{rows}R: 0 : 11 : * : * 100"
+    )
+    arguments = "train", path, "--agent", "q", "--episodes", 12
+    (run,) = json.loads(call(*arguments, "--json").stdout)["runs"]
+    low, high = run["reference"]["return"], run["reference"]["upper_bound"]
+    assert run["learned_at"] is None
+    if is_given_up:
+        assert low < 116 < 117 < high and "have not met" in run["warnings"][0]
+        assert "(undecided)" in call(*arguments).stdout
+    else:
+        assert (low, high) == pytest.approx((116.879, 116.879), abs=1e-3) and not run["warnings"]
 
 
 def test_a_plain_file_opens_wherever_a_project_does(plain, tmp_path):

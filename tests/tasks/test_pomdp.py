@@ -101,6 +101,34 @@ def test_the_optimum_and_the_value_of_random_play(example, optimum, at_random):
     assert exact_value(pomdp, random_machine(pomdp)) == pytest.approx(at_random, abs=1e-5)
 
 
+SOLVER = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "pomdp_solver.py"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes"),
+    [
+        ("lock", (12, 0.95, True)),
+        ("lock", (12, 0.9999, False)),
+        ("maze", (8, 0.95)),
+        ("two_states", (0.8,)),
+        ("short_sighted", (5,)),
+    ],
+)
+def test_the_bounds_meet_at_an_optimum_that_is_known(kind, sizes):
+    pomdp, optimum = SOLVER[kind](np.random.default_rng(3), *sizes)
+    solution = solve(pomdp)
+    assert solution.value(pomdp.start) == pytest.approx(optimum, rel=1e-4)
+    assert solution.value(pomdp.start) + solution.gap == pytest.approx(optimum, rel=1e-4)
+
+
+@pytest.mark.parametrize("work", [0, 2e7, 6e7])
+def test_the_bounds_hold_however_early_the_solver_stops(work, monkeypatch):
+    monkeypatch.setattr("workbench.tasks.pomdp.solver._GAP_WORK", work)
+    pomdp, optimum = SOLVER["maze"](np.random.default_rng(3), 15, 0.95)
+    value, gap = solve(pomdp).value(pomdp.start), solve(pomdp).gap
+    assert gap > 0 and value - 1e-9 <= optimum <= value + gap
+
+
 def test_the_value_of_listening_once():
     W = np.zeros((3, 2, 3, 3))
     W[:, 0, :, 2] = W[:, 1, :, 1] = 1  # Node i takes action i: it opens the quiet door.

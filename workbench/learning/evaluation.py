@@ -173,7 +173,9 @@ def is_as_accurate(own: Outcome, reference: Outcome) -> bool:
 def is_solved(greedy: Outcome, reference: Outcome) -> bool:
     """Whether it is as accurate, and, beside a reference that never errs, about as quick."""
     if reference.margin is not None:
-        return greedy.total_reward >= reference.total_reward - reference.margin
+        gap = reference.gap or 0  # The policy is held to the upper bound on the optimum.
+        shortfall = reference.total_reward + gap - greedy.total_reward
+        return max(gap, shortfall) <= reference.margin
     is_timed = not reference.fallible and reference.reached_goal and reference.accuracy == 1
     in_time = greedy.seconds <= reference.seconds * (1 + reference.time_slack) + _TINY
     return is_as_accurate(greedy, reference) and (in_time or not is_timed)

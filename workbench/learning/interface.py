@@ -118,6 +118,7 @@ AS_WRITTEN = ReferenceKind(
     "reference (nothing withheld)", ("steps", "return", "accuracy"), (), True
 )
 OPTIMUM = ReferenceKind("optimum", ("return",), ("accuracy",), False)  # Of a POMDP.
+BEST_FOUND = OPTIMUM._replace(title="best that the solver found")  # Its bounds have not met.
 
 
 class Outcome(NamedTuple):
@@ -139,11 +140,15 @@ class Outcome(NamedTuple):
     accuracy_error: float = 0.0  # The standard error of the mean.
     goal_misses: float = 0.0  # Of a mean: the share of episodes that did not reach the goal.
     never_right: str = ""  # Of a mean: a stimulus that was often shown, and always failed.
+    # Of a POMDP's reference: how far above its return the optimum may be. Older runs lack it.
+    gap: float | None = None
 
     @property
     def kind(self) -> ReferenceKind:
         """Of a reference: which kind it is."""
-        return AS_WRITTEN if self.margin is None else OPTIMUM
+        if self.margin is None:
+            return AS_WRITTEN
+        return OPTIMUM if self.gap is not None and self.gap <= self.margin else BEST_FOUND
 
     @property
     def goal_share(self) -> float:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.files import write_atomically
 from workbench.learning.goal_view import gain_table
-from workbench.learning.interface import OPTIMUM, Outcome
+from workbench.learning.interface import Outcome
 from workbench.project.differences import training_settings
 from workbench.reports import wording
 from workbench.reports.figures import figure_bytes
@@ -87,10 +87,10 @@ def _sections(run: Run) -> Iterator[str]:
 
 def _evaluation(run: Run) -> str:
     summary = run.summary
-    if summary.reference.kind is OPTIMUM:
-        pair = {"Policy": summary.greedy, "Optimum, as far as the solver finds": summary.reference}
-        returns = ((name, f"{o.total_reward:.3f}") for name, o in pair.items() if o)
-        return _table(["", "Expected return"], returns)
+    if not summary.reference.kind.has_rules:
+        policy = [("Policy", f"{summary.greedy.total_reward:.3f}")] if summary.greedy else []
+        best = "Optimum", wording.optimum(summary.reference)
+        return _table(["", "Expected return"], [*policy, best])
 
     def cells(name: str, outcome: Outcome) -> tuple[Any, ...]:
         numbers = f"{outcome.seconds:.3f}", f"{outcome.total_reward:.3f}", f"{outcome.accuracy:.0%}"

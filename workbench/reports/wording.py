@@ -5,7 +5,7 @@ from textwrap import TextWrapper
 
 from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.goal_view import gain_table
-from workbench.learning.interface import OPTIMUM, Outcome
+from workbench.learning.interface import Outcome
 from workbench.learning.search.report import SearchReport
 from workbench.training.audit.findings import AuditCounts
 from workbench.training.induction.induction import Induction
@@ -43,7 +43,7 @@ def describe(run: Run, every_finding: bool = False) -> str:
     lines = [summary.headline]
     lines += [f"  note       {line}" for line in summary.note.splitlines()]
     lines += [f"  after      {stage.task}: {stage.verdict}" for stage in summary.earlier]
-    lines += _expectations(summary) if summary.reference.kind is OPTIMUM else _episodes(summary)
+    lines += _episodes(summary) if summary.reference.kind.has_rules else _expectations(summary)
     notes = TextWrapper(_WIDTH, f"{'note':>6}{'':<7}", " " * 13, break_on_hyphens=False)
     lines += [line for text in run.warnings for line in notes.wrap(text)]
     lines += [f"  added      the feature {name}" for name in summary.added_features]
@@ -97,12 +97,20 @@ def _search(search: SearchReport, summary: RunSummary) -> list[str]:
 def _expectations(summary: RunSummary) -> list[str]:
     """A POMDP's returns are exact, and no one episode stands for them."""
     greedy, best = summary.greedy, summary.reference
-    lines = [f"  optimum    expected return {best.total_reward:.3f}, as far as the solver finds"]
+    lines = [f"  optimum    expected return {optimum(best)}"]
     if greedy:
         lines.insert(
             0, f"  policy     expected return {greedy.total_reward:.3f} ({grade(greedy, best)})"
         )
     return lines
+
+
+def optimum(reference: Outcome) -> str:
+    """Return a POMDP's optimum, as a range if the solver's bounds differ visibly."""
+    value, gap = reference.total_reward, reference.gap
+    if gap is None:
+        return f"at least {value:.3f}"
+    return f"{value:.3f}" if gap < 0.001 else f"{value:.3f} to {value + gap:.3f}"
 
 
 def in_order(rules: tuple[str, ...]) -> str:
@@ -114,8 +122,8 @@ def in_order(rules: tuple[str, ...]) -> str:
 def greedy_verdict(greedy: Outcome, reference: Outcome) -> str:
     """Return one line on how the greedy policy does."""
     verdict = grade(greedy, reference)
-    if reference.kind is OPTIMUM:
-        returns = f"{greedy.total_reward:.3f} of {reference.total_reward:.3f}"
+    if not reference.kind.has_rules:
+        returns = f"{greedy.total_reward:.3f} of {optimum(reference)}"
         return f"Expected return of the policy ({verdict}): {returns}"
     if not reference.reached_goal:
         return "Even with nothing withheld, the model never meets the goal condition."
@@ -123,8 +131,11 @@ def greedy_verdict(greedy: Outcome, reference: Outcome) -> str:
 
 
 def grade(greedy: Outcome, reference: Outcome) -> str:
-    if reference.kind is not OPTIMUM and is_perfect(greedy, reference):
+    if reference.kind.has_rules and is_perfect(greedy, reference):
         return "perfect"
+    if reference.gap and not is_solved(greedy, reference):
+        # It would be solved if the optimum were at the lower bound.
+        return "undecided" if is_solved(greedy, reference._replace(gap=0)) else "not solved"
     return "solved" if is_solved(greedy, reference) else "not solved"
 
 

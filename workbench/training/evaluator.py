@@ -149,8 +149,9 @@ class PomdpEvaluator(Evaluator):
         super().__init__(project, agent)
         self._watched, pomdp = env, env.pomdp
         self._test_env = PomdpEnv(pomdp, env.step_cap)
-        self._optimum = solve(pomdp).value(pomdp.start)
-        self._margin = MARGIN * abs(self._optimum - exact_value(pomdp, random_machine(pomdp)))
+        self._value, self._gap = solve(pomdp).value(pomdp.start), solve(pomdp).gap
+        lead = max(0, self._value - exact_value(pomdp, random_machine(pomdp)))
+        self._margin = MARGIN * lead + 1e-9 * abs(self._value)  # All policies may be equal.
         self._valued: tuple[Machine, float] | None = None
 
     def test_agent(self, seed: int) -> Outcome:
@@ -164,7 +165,7 @@ class PomdpEvaluator(Evaluator):
 
     def test_reference(self, seed: int) -> Outcome:
         sample = play(self._test_env, self._test_env.advice, seed)
-        return sample._replace(total_reward=self._optimum, margin=self._margin)
+        return sample._replace(total_reward=self._value, margin=self._margin, gap=self._gap)
 
     def snapshot(self, choice: str) -> Snapshot:
         return pomdp_snapshot(self._watched, choice)

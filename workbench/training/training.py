@@ -20,7 +20,7 @@ from workbench.learning.controller import Controller
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import is_due
 from workbench.learning.goal_view import GoalView, goal_view
-from workbench.learning.interface import OPTIMUM, Outcome
+from workbench.learning.interface import Outcome
 from workbench.learning.snapshot import Snapshot
 from workbench.project import Project, project_text
 from workbench.project.differences import condition_of
@@ -299,7 +299,7 @@ class Training:
 
     @property
     def queries(self) -> int | None:
-        has_oracle = "queries" in self.curves or self.reference.kind is OPTIMUM
+        has_oracle = "queries" in self.curves or not self.reference.kind.has_rules
         return int(sum(self.curves.get("queries", ()))) if has_oracle else None
 
     def _summary(self) -> RunSummary:

@@ -13,7 +13,7 @@ from workbench.learning.agents.base import Arrays
 from workbench.learning.controller import Controller
 from workbench.learning.evaluation import is_as_accurate, is_solved
 from workbench.learning.goal_view import GoalView, goal_json
-from workbench.learning.interface import OPTIMUM, Outcome
+from workbench.learning.interface import BEST_FOUND, Outcome
 from workbench.learning.search.report import SearchReport
 from workbench.names import counted
 from workbench.project import Project
@@ -88,9 +88,11 @@ class RunSummary(Header, frozen=True):
     def warnings(self) -> list[str]:
         """Those that were stored, and what a reader must know to trust the verdict."""
         greedy, reference = self.greedy, self.reference
-        if greedy is None or reference.kind is OPTIMUM:
-            return super().warnings
         found = super().warnings
+        if reference.kind is BEST_FOUND:
+            found.append(_unconverged(reference))
+        if greedy is None or not reference.kind.has_rules:
+            return found
         if fault := greedy.fault or reference.fault:
             found.append(fault)
         if not is_solved(greedy, reference) and is_as_accurate(greedy, reference):
@@ -188,4 +190,14 @@ def _outcome(outcome: Outcome) -> dict[str, Any]:
         "episodes": outcome.episodes or 1,
         "accuracy_error": outcome.accuracy_error,
         "rules": list(outcome.rules),
+        **({} if outcome.gap is None else {"upper_bound": outcome.total_reward + outcome.gap}),
     }
+
+
+def _unconverged(reference: Outcome) -> str:
+    if reference.gap is None:
+        return "An earlier version solved this POMDP, and may have missed the optimum. Train again."
+    return (
+        f"The solver's bounds have not met: the optimum may be up to {reference.gap:.3g} higher"
+        " than its value. No policy can be called solved on this POMDP."
+    )
