@@ -30,7 +30,7 @@ def measure(window, model, seconds, query):
         for action in actions:
             start = time.perf_counter()
             action()
-            wait_until(lambda: not (window.runner.job or inspection.questions.busy))
+            wait_until(lambda: not (window.runner.job or inspection.questions.job))
             window.repaint()
             worst = max(worst, time.perf_counter() - start)
         return f"{worst:.2f} s"

@@ -19,7 +19,7 @@ def main(runs):
         controls.stop.trigger()
         wait_until(lambda: window.runner.job is None)
         controls.run.trigger()
-        wait_until(lambda: not (window.runner.job or window.debugging.inspection.questions.busy))
+        wait_until(lambda: not (window.runner.job or window.debugging.inspection.questions.job))
         if number == 1 or number % max(1, runs // 10) == 0:
             process = psutil.Process()
             megabytes = process.memory_info().rss / 2**20

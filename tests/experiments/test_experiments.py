@@ -14,7 +14,7 @@ from workbench.experiments import simulating
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.intervals import half_widths
 from workbench.experiments.search import search
-from workbench.jobs import Cancelled, Progress
+from workbench.jobs import Cancelled, Progress, open_pool
 from workbench.reports.figures import figure_bytes
 
 EXAMPLES = ["word-frequency", "fan-effect", "paired-associates", "probability-learning"]
@@ -66,8 +66,9 @@ def test_a_participant_depends_only_on_the_seed_and_its_number(monkeypatch):
     project = example("probability-learning", participants=12)
     alone = simulate(project)
     monkeypatch.setattr(simulating, "_TRIAL_SECONDS", -1)
-    monkeypatch.setattr(simulating, "_WORTH_WORKERS_SECONDS", -1)
-    assert workbench.simulate(project, workers=2) == alone
+    with open_pool(2) as pool:
+        pool.break_even_s = 1e-9
+        assert simulating.simulate_participants(project, pool) == alone
     assert simulate(project, participants=3).rows == alone.rows[: 3 * 48]
     people = [
         tuple(row[1:] for row in rows[at : at + 48])

@@ -1,9 +1,10 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 
 from workbench.gui import dialogs
+from workbench.gui.jobs.job import JobQueue
 from workbench.gui.window import MainWindow
 
 
@@ -57,7 +58,7 @@ class User:
 
     def wait_until_idle(self):
         self.wait_for(lambda: self.window.runner.job is None)
-        self.wait_for(lambda: not self.window.debugging.inspection.questions.busy)
+        self.wait_for(lambda: not self.window.debugging.inspection.questions.job)
 
     def train(self, episodes):
         self.set_episodes(episodes)
@@ -75,10 +76,9 @@ def user(qtbot, monkeypatch):
     user = User(qtbot, monkeypatch)
     yield user
     for window in user.windows:
-        window.runner.stop_and_wait()
         window.debugging.inspection.close()
-        window.document.background.close()
-        assert not any(thread.isRunning() for thread in window.findChildren(QThread))
+        for queue in window.findChildren(JobQueue):
+            queue.stop_and_wait()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.enable()

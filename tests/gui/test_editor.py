@@ -6,7 +6,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from workbench.gui.dialogs import CANCEL
-from workbench.gui.jobs import background
+from workbench.gui.jobs import large_text
 from workbench.project import Project
 
 Key = Qt.Key
@@ -270,7 +270,7 @@ def test_the_outline_is_filtered_and_outlasts_a_missing_bracket(user, editor, do
 
 
 def test_a_large_text_is_never_checked_in_the_windows_process(user, editor, document, monkeypatch):
-    monkeypatch.setattr(background, "LARGE", 0)
+    monkeypatch.setattr(large_text, "LARGE", 0)
     monkeypatch.setattr(Project, "checked", lambda _: pytest.fail("It was checked here."))
     after(editor, "(p finish")
     user.answers.append("end")

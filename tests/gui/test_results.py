@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.gui.dialogs import CANCEL
-from workbench.gui.jobs import training
 from workbench.gui.results.label_dialog import LabelDialog
 from workbench.training import checkpointer
 
@@ -33,7 +32,7 @@ def export(user, menu, text, path):
 def compared(user):
     window = user.window.results.comparing
     user.qtbot.wait(1)
-    user.wait_for(lambda: not window.errands.busy)
+    user.wait_for(lambda: not window.reading.job)
     return window
 
 
@@ -185,7 +184,9 @@ def test_with_a_full_disk_the_window_asks_until_the_run_is_stored(user, project,
 
 def test_stop_does_not_wait_for_the_solver(user, monkeypatch):
     solved = Event()
-    monkeypatch.setattr(training, "solve", lambda _, check_in: (solved.wait(), check_in()))
+    monkeypatch.setattr(
+        "workbench.tasks.pomdp.task.solve", lambda _, check_in: (solved.wait(), check_in())
+    )
     window = user.start("tiger")
     user.press("train")
     user.press("stop")

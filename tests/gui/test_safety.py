@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QPushButton
 import workbench
 from workbench.gui import dialogs
 from workbench.gui.dialogs import CANCEL
+from workbench.gui.exception_handler import ExceptionHandler
 from workbench.gui.files import autosave
 from workbench.gui.files import watcher as home_file
-from workbench.gui.mishaps import Mishaps
 from workbench.project.locking import WriteLock
 from workbench.project.recovery import RecoveryCopy, unsaved_work
 
@@ -227,7 +227,7 @@ def test_unexpected_errors_are_logged_and_shown_once(
 ):
     for module, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
         monkeypatch.setattr(module, hook, getattr(module, hook))
-    Mishaps(window, window.files).install()
+    ExceptionHandler(window, window.files).install()
     window.document.changed.connect(lambda: 1 / 0)
     for word in ("Hit J", "Tap J"):
         window.pages.editor.insertPlainText(f"; {word}\n")

@@ -29,21 +29,21 @@ def open_window(file: str | None) -> tuple["Application", "MainWindow"]:
     from workbench.gui.desktop import Application  # isort: skip
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    from workbench.gui.mishaps import Mishaps
+    from workbench.gui.exception_handler import ExceptionHandler
     from workbench.gui.window import MainWindow
 
     application = Application()
     # Automatic collection could destroy a Qt object in a worker thread; this one uses a timer.
     application.setProperty("collector", GarbageCollector())
     window = MainWindow()
-    mishaps = Mishaps(window, window.files)
-    mishaps.install()
+    handler = ExceptionHandler(window, window.files)
+    handler.install()
     application.file_wanted.connect(window.files.open)
     window.show()
     try:
         window.start(file)
     except Exception as error:  # Or one bad file would keep the program from ever starting.
-        mishaps.report(error)
+        handler.report(error)
     gc.freeze()  # Keeps the libraries' objects out of later collections, which would stall a run.
     return application, window
 

@@ -92,6 +92,8 @@ class Display(QObject):
             self._show_training(frames)
         elif isinstance(frames[-1], RunFrame):
             self._show_recording(frames[-1])
+        else:  # A stored run, which `show_run` is given.
+            return
         self._fresh = False
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:

@@ -9,13 +9,16 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.errors import WorkbenchError
 from workbench.gui.history import History
-from workbench.gui.jobs.background import Background
-from workbench.jobs import CallResult
+from workbench.gui.jobs.large_text import LargeTextQueue
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.project import Project
 from workbench.project.assistance import Review, review, vocabulary_of
 from workbench.project.project import KeyPath
 from workbench.project.schema import ProjectSettings
+
+
+def _raise(error: Exception) -> None:
+    raise error
 
 
 class Document(QObject):
@@ -34,17 +37,15 @@ class Document(QObject):
         self._is_stranded = False
         self.faults: dict[object, str] = {}  # Entries in forms that could not be accepted.
         self._history = History()
-        self.background, self.review = Background(self), Review()
+        self.background, self.review = LargeTextQueue(self), Review()
         self.changed.connect(self._ask_for_review)
 
     @Slot()
     def _ask_for_review(self) -> None:
-        self.background.ask("review", self._take_review, review, self.project)
+        self.background.call("review", review, self.project, self._take_review, _raise)
 
-    def _take_review(self, done: CallResult) -> None:
-        if done.error:
-            raise done.error
-        self.review = done.value
+    def _take_review(self, found: Review) -> None:
+        self.review = found
         self.reviewed.emit()
 
     @property

@@ -12,7 +12,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from workbench.gui import dialogs
-from workbench.gui.jobs.errands import Errands, in_advance
+from workbench.gui.jobs.job import Job, JobQueue
+from workbench.jobs import Progress
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.tables import Table, save_csv
 
@@ -53,8 +54,7 @@ class ExportMenu(QMenu):
         super().__init__("&Export", parent)
         self._owner = parent
         self._entries: dict[QAction, _Entry] = {}
-        self._writing = Errands(self)
-        self._writing.done.connect(self.saved)
+        self._writing = JobQueue(self)
         self._writing.failed.connect(self._report)
         if figure:
             self.add_figure("Figure", name, figure)
@@ -93,12 +93,12 @@ class ExportMenu(QMenu):
         assert isinstance(action, QAction)
         name, kind, make, save = self._entries[action]
         if library := _LIBRARIES.get(kind):  # Slow, so it is done while the user chooses a name.
-            in_advance(partial(import_module, library))
+            self._writing.submit(Job(lambda progress: import_module(library)))
         suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
         if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
             ExportMenu._folder = path.parent
             try:
-                self._writing.start(partial(_write, save, make(), path))
+                self._writing.submit(Job(partial(_write, save, make(), path)), self.saved.emit)
             except Exception as error:
                 self._report(error)
 
@@ -107,7 +107,9 @@ class ExportMenu(QMenu):
         dialogs.show_error(self._owner, dialogs.in_words(error))
 
 
-def _write(save: Callable[[Any, Path], object], content: Any, path: Path) -> Path:
+def _write(
+    save: Callable[[Any, Path], object], content: Any, path: Path, progress: Progress
+) -> Path:
     save(content() if callable(content) else content, path)
     return path
 

@@ -12,7 +12,7 @@ def open_pool(workers: int | None = None, scheduler: str | None = None) -> Pool:
     With a `scheduler`'s address, it is that Dask cluster. Otherwise it has so many local processes:
     by default one for each core, and with 0 none, so that the work is done in this thread.
     """
-    if scheduler:
+    if scheduler is not None:
         from workbench.jobs.cluster import ClusterPool
 
         return ClusterPool(scheduler)

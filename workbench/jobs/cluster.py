@@ -54,6 +54,8 @@ class ClusterPool(Pool):
             raise ClusterError(f"A cluster needs Dask, which is not installed. {remedy}") from None
         self._address = address = address.strip()
         self._size, self._counted_at = 0, -math.inf
+        if not address:
+            raise ClusterError("Give the scheduler's address, or run on this computer.")
         if not _ADDRESS.fullmatch(address):
             raise ClusterError(f"“{address}” is no scheduler's address. Write tcp://HOST:PORT.")
         try:

@@ -10,6 +10,7 @@ from workbench.debugger.difference import Difference, first_difference
 from workbench.debugger.recording import Recording
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.trace import TraceView
+from workbench.gui.jobs.job import Job
 from workbench.gui.widgets import Label, button, column, row
 from workbench.jobs import Progress
 
@@ -47,7 +48,7 @@ class OtherTrace(QWidget):
                 title, other, first_difference(_yielding(own.lines(), progress), lines)
             )
 
-        self._inspection.questions.add("compare", work, self._show)
+        self._inspection.questions.submit(Job(work), self._show, key="compare")
 
     def _show(self, compared: _Compared) -> None:
         title, other, difference = compared

@@ -148,7 +148,7 @@ class Debugging(QObject):
     ) -> None:
         self._participant = participant
         self._prepare, self._episode, self._arrive = prepare, episode, arrive
-        self._runner.start(RecordingJob(self._runner, prepare, self.detail))
+        self._runner.start(RecordingJob(prepare, self.detail))
 
     @Slot()
     def _give_way(self) -> None:
@@ -159,7 +159,7 @@ class Debugging(QObject):
     def _open(self, job: Job) -> None:
         if not isinstance(job, RecordingJob):
             return
-        inspection, debugger = self.inspection, None if job.hurried else job.debugger
+        inspection, debugger = self.inspection, None if job.progress.hurried else job.debugger
         inspection.open(debugger)
         if debugger is None:
             return

@@ -13,7 +13,7 @@ from workbench.debugger.moment import Moment
 from workbench.debugger.recording import Recording
 from workbench.debugger.why_not import Account
 from workbench.errors import WorkbenchError
-from workbench.gui.debugger.questions import Questions
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.jobs import Progress
 
 _FASTEST_HZ = 30
@@ -45,7 +45,7 @@ class Inspection(QObject):
         self.breakpoints = Breakpoints()
         self.rule: str | None = None  # The one in question.
         self.keeps_rule = False  # Whether it still is after a move.
-        self.questions = Questions(self)
+        self.questions = JobQueue(self)
         self.questions.failed.connect(self.failed)
         self._query = ""
         self._player, self._rules_a_tick = QTimer(self), 1
@@ -54,7 +54,7 @@ class Inspection(QObject):
     def open(self, debugger: Debugger | None) -> None:
         """Call `go_to` next."""
         self.pause()
-        self.questions.abandon()
+        self.questions.stop_and_wait()
         self.previous = self.recording if debugger and self.recording else None
         self.debugger, self.view = debugger, None
         self.recording = debugger.recording if debugger else Recording()
@@ -141,7 +141,7 @@ class Inspection(QObject):
                 debugger.replay.progress = progress
                 return question(debugger)
 
-            self.questions.add(kind, call, then)
+            self.questions.submit(Job(call), then, key=kind)
 
     def _show(self, view: View) -> None:
         self.view = view

@@ -1,14 +1,16 @@
 """Renames the word at the cursor, throughout the project."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal, Slot
 
+from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.editor.text_view import TextView
-from workbench.jobs import CallResult
 from workbench.language.editing.lookup import use_at
 from workbench.language.editing.renaming import KINDS
-from workbench.project.renaming import plan_renaming
+from workbench.project.renaming import Renaming, plan_renaming
 
 
 class Renamer(QObject):
@@ -36,16 +38,19 @@ class Renamer(QObject):
         if new and new != old:
             self._before = document.project
             self.said.emit(f"Renaming {old}…")
-            details = use.name.lower(), new, kind, use.node.start
-            document.background.ask("rename", self._apply, plan_renaming, self._before, *details)
+            plan = partial(
+                plan_renaming, old=use.name.lower(), new=new, kind=kind, rule=use.node.start
+            )
+            document.background.call("rename", plan, self._before, self._apply, self._refuse)
 
-    def _apply(self, done: CallResult) -> None:
-        self._document.settle()
+    def _refuse(self, error: Exception) -> None:
         self.said.emit("")
-        if done.error:
-            dialogs.show_error(self._view, dialogs.in_words(done.error))
-        elif self._document.project != self._before:
-            dialogs.show_error(self._view, "The project was edited meanwhile. Rename it again.")
+        dialogs.show_error(self._view, dialogs.in_words(error))
+
+    def _apply(self, renaming: Renaming) -> None:
+        self._document.settle()
+        if self._document.project != self._before:
+            self._refuse(WorkbenchError("The project was edited meanwhile. Rename it again."))
         else:
-            self._document.change(done.value.changes)
-            self.said.emit(done.value.summary)
+            self._document.change(renaming.changes)
+            self.said.emit(renaming.summary)

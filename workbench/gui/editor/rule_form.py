@@ -8,14 +8,13 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit
 
-from workbench.errors import WorkbenchError
+from workbench.errors import Diagnostic, WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
-from workbench.jobs import CallResult
 from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word
@@ -130,18 +129,20 @@ class RuleForm(QDialog):
         try:
             edit = self._edit(self._draft.name or "new-rule")
         except WorkbenchError as error:
-            self._document.background.forget("form")
-            self.problems.setText(str(error))
-            return
+            self._document.background.discard("form")
+            return self._show_error(error)
         self.preview.setPlainText(edit.text.strip())
         first = self._source.text.count("\n", 0, edit.start) + 1
         self._lines = range(first + edit.text.startswith("\n"), first + edit.text.count("\n") + 1)
-        self._document.background.ask(
-            "form", self._show_problems, text_diagnostics, self._with(edit)
+        self._document.background.call(
+            "form", text_diagnostics, self._with(edit), self._show_problems, self._show_error
         )
 
-    def _show_problems(self, done: CallResult) -> None:
-        found = [d for d in done.value or () if d.line in self._lines]
+    def _show_error(self, error: Exception) -> None:
+        self.problems.setText(dialogs.in_words(error))
+
+    def _show_problems(self, diagnostics: list[Diagnostic]) -> None:
+        found = [d for d in diagnostics if d.line in self._lines]
         found.sort(key=lambda problem: problem.severity != "error")
         lines = [f"{d.severity.title()}: {d.message}" for d in found[:_MOST_PROBLEMS]]
         self.problems.setText("\n".join(lines))
@@ -170,5 +171,5 @@ class RuleForm(QDialog):
 
     def done(self, result: int) -> None:
         self._pause.stop()
-        self._document.background.forget("form")
+        self._document.background.discard("form")
         super().done(result)

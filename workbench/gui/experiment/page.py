@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.engine.simulation import LONGEST_RUN_S
-from workbench.errors import WorkbenchError
-from workbench.experiments.fitting import Fit, fit_parameters
-from workbench.experiments.simulating import simulate_participants
+from workbench.errors import SettingError, WorkbenchError
+from workbench.experiments.calls import fit, simulate
+from workbench.experiments.fitting import Fit
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.experiment.free_box import FreeBox
-from workbench.gui.experiment.job import ExperimentJob
 from workbench.gui.experiment.measures_box import MeasuresBox
 from workbench.gui.experiment.outcome import Outcome
 from workbench.gui.experiment.settings import settings_form
@@ -34,6 +34,22 @@ _WIDTH = 410
 _OWN_RULES = "the model's own rules"
 _CHANGED = "The project has changed since. Simulate again to see what it does now."
 _UNAPPLIED = "These are fresh participants with the fitted values, not yet applied."
+
+
+class ExperimentJob(Job):
+    """`call` is `simulate` or `fit`."""
+
+    def __init__(
+        self, title: str, call: Callable[..., Any], project: Project, run: Path | None
+    ) -> None:
+        super().__init__(partial(call, project, run=run), title)
+        self.project, self.run_file = project, run
+
+    def work(self) -> Any:
+        try:
+            return super().work()
+        except SettingError as error:  # It is not one of those on the Learning page.
+            raise WorkbenchError(str(error)) from None
 
 
 class ExperimentPage(QWidget):
@@ -161,12 +177,12 @@ class ExperimentPage(QWidget):
     @Slot()
     def _simulate(self) -> None:
         if project := self._runner.runnable(with_agent=False):
-            self._start("Simulating…", simulate_participants, project)
+            self._start("Simulating…", simulate, project)
 
     @Slot()
     def _fit(self) -> None:
         if project := self._runner.runnable(with_agent=False):
-            self._start("Fitting…", fit_parameters, project)
+            self._start("Fitting…", fit, project)
 
     def _start(self, title: str, call: Callable[..., Any], project: Project) -> None:
         run = Path(name) if (name := self.chooser.currentData()) else None
@@ -174,7 +190,8 @@ class ExperimentPage(QWidget):
             if not (trusted := self._runner.trusted(load_run(run))):
                 return
             project = replace(project, trusted=trusted.trusted)
-        self._job = ExperimentJob(self._runner, title, call, project, run)
+        call = partial(call, **self._runner.pool.keywords())
+        self._job = ExperimentJob(title, call, project, run)
         self.progress.setValue(0)
         self.outcome.tabs.setFocus()  # The button is about to be disabled.
         self._runner.start(self._job)

@@ -1,8 +1,8 @@
 """Keeps a recovery copy of unsaved work, and offers the copies that a crash has left."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Slot
 from PySide6.QtWidgets import QWidget
@@ -12,6 +12,7 @@ from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.files.notices import Notices
 from workbench.gui.files.watcher import FileWatcher
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.project import open_project
 from workbench.project.recovery import RecoveryCopy, UnsavedWork
 
@@ -31,8 +32,8 @@ class Autosave(QObject):
             notices,
         )
         self._copy = RecoveryCopy()
-        self._writer = ThreadPoolExecutor(1)  # A slow disk must not hold up typing.
-        self._writing: Future[None] | None = None
+        self._writer = JobQueue(self)  # A slow disk must not hold up typing.
+        self._writer.ended.connect(self._note_outcome)
         self._is_due = self._exists = self._has_failed = False
         self._timer = QTimer(self, interval=_DELAY_MS)
         self._timer.timeout.connect(self._tick)
@@ -48,22 +49,18 @@ class Autosave(QObject):
 
     @Slot()
     def _tick(self) -> None:
-        if self._writing and not self._writing.done():
-            return
-        self._finish()
-        self._begin() if self._is_due else self._timer.stop()
+        if not self._writer.job:
+            self._begin() if self._is_due else self._timer.stop()
 
     def _begin(self) -> None:
         self._is_due, self._exists = False, True
-        project, known = self._document.project, self._watcher.known
-        self._writing = self._writer.submit(self._copy.write, project, known)
+        write = partial(self._copy.write, self._document.project, self._watcher.known)
+        self._writer.submit(Job(lambda progress: write()))
 
-    def _finish(self) -> None:
-        """Wait for the write under way. One that failed is tried again."""
-        writing, self._writing = self._writing, None
-        if writing is None:
-            return
-        error = writing.exception()
+    @Slot(object)
+    def _note_outcome(self, job: Job) -> None:
+        """A write that failed is tried again."""
+        error = job.error
         self._is_due |= error is not None
         if (error is not None) != self._has_failed:
             self._has_failed = error is not None
@@ -72,15 +69,15 @@ class Autosave(QObject):
 
     def write_now(self) -> bool:
         """Write the copy at once. Return whether all unsaved work is in it."""
-        self._finish()
+        self._writer.wait()
         if self._is_due:
             self._begin()
-            self._finish()
+            self._writer.wait()
         return not self._is_due
 
     def discard(self) -> None:
         """Delete the copy, after a save or when the user has given the changes up."""
-        self._finish()
+        self._writer.wait()
         self._timer.stop()
         if self._exists:
             self._copy.discard()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QMenu, QWidget
@@ -10,11 +11,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.errors import WorkbenchError
 from workbench.files import unused
 from workbench.gui import dialogs
-from workbench.gui.jobs.call import CallJob
 from workbench.gui.jobs.job import Job
 from workbench.gui.runner import Runner
 from workbench.gui.trust import RUN_IT
 from workbench.project import SUFFIX, save_project
+
+if TYPE_CHECKING:
+    from workbench.exchange.pyactr.importing import ImportedScript
 
 _MOST_NOTES = 4
 _ADVICE = "Read the notes at the top of the model. They say where it may differ from pyactr."
@@ -31,11 +34,8 @@ class PyactrImporter(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._runner, self._folder, self._open = window, runner, folder, open_file
-        self._job: CallJob | None = None
-        self._script = Path()
         self.action = menu.addAction("&Import pyactr Script…", self._start)
         runner.state_changed.connect(self._enable)
-        runner.ended.connect(self._finish)
 
     @Slot()
     def _enable(self) -> None:
@@ -50,16 +50,11 @@ class PyactrImporter(QObject):
             return
         question = f"{WARNING}\n\nRun {script.name} only if you wrote it or trust whoever did."
         if dialogs.ask(self._window, question, ["Don't Run", RUN_IT]) == RUN_IT:
-            title, call = f"Importing {script.name}…", partial(import_trusted, script)
-            self._script, self._job = script, CallJob(self._runner, title, call)
-            self._runner.start(self._job)
+            job = Job(partial(import_trusted, script), f"Importing {script.name}…")
+            self._runner.start(job, partial(self._save, script))
 
-    @Slot(object)
-    def _finish(self, job: Job) -> None:
-        ours, self._job = self._job, None
-        if job is not ours or not ours or not ours.result or job.hurried:
-            return
-        imported, suggestion = ours.result, unused(self._script.with_suffix(SUFFIX))
+    def _save(self, script: Path, imported: "ImportedScript") -> None:
+        suggestion = unused(script.with_suffix(SUFFIX))
         while path := dialogs.file_to_save(self._window, suggestion, f"Projects (*{SUFFIX})"):
             try:
                 save_project(imported.project, path)

@@ -11,7 +11,6 @@ from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX, export_model
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.jobs import CallResult
 from workbench.language.layout import choose_model, model_choice
 from workbench.project import Project
 
@@ -58,16 +57,17 @@ class LispActions(QObject):
         if path := dialogs.file_to_save(
             self._window, dialogs.folder_of(project.path) / name, kinds
         ):
-            then = partial(self._tell, path)
-            self._document.background.ask("export", then, _notes_of_export, project, path)
+            export, then = partial(_notes_of_export, path), partial(self._tell, path)
+            title = f"Exporting {path.name}…"
+            self._document.background.call("export", export, project, then, self._refuse, title)
 
-    def _tell(self, path: Path, done: CallResult) -> None:
-        if done.error:
-            dialogs.show_error(self._window, dialogs.in_words(done.error))
-        else:
-            how = f"{path.name} is written. In ACT-R, load it and call (run 60)."
-            dialogs.show_message(self._window, "\n\n".join([how, *done.value]))
+    def _refuse(self, error: Exception) -> None:
+        dialogs.show_error(self._window, dialogs.in_words(error))
+
+    def _tell(self, path: Path, notes: list[str]) -> None:
+        how = f"{path.name} is written. In ACT-R, load it and call (run 60)."
+        dialogs.show_message(self._window, "\n\n".join([how, *notes]))
 
 
-def _notes_of_export(project: Project, path: Path) -> list[str]:
+def _notes_of_export(path: Path, project: Project) -> list[str]:
     return export_model(project, path).notes

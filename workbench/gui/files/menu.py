@@ -16,6 +16,7 @@ from workbench.gui.files.importer import PyactrImporter
 from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
 from workbench.gui.files.watcher import FileWatcher
+from workbench.gui.jobs.job import JobQueue
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
 from workbench.project import SUFFIX, open_project, save_project
@@ -226,18 +227,26 @@ class FileMenu(QObject):
     def may_leave(self, closing: bool = False) -> bool:
         """Offer to save any changes. If the user goes ahead, whatever is running is stopped."""
         self._document.settle()
-        if self._runner.job and not closing:
-            question = "Something is still running. A training run is stored, and can be resumed."
-            if dialogs.ask(self._window, question, ["Stop It"]) == dialogs.CANCEL:
-                return False
+        jobs = [job for queue in self._queues(closing) for job in queue.jobs]
+        question = ""
+        if titles := [job.title for job in jobs if job.title and not job.resumable]:
+            question = f"{' '.join(titles)}\n\nThis has not finished, and cannot be resumed."
+        elif jobs and not closing:
+            question = "Training is still going on. Its run is stored, and can be resumed."
+        if question and dialogs.ask(self._window, question, ["Stop It"]) == dialogs.CANCEL:
+            return False
         if self._document.modified:
             question = f"Save the changes to {self._document.project.name}?"
             answer = dialogs.ask(self._window, question, [SAVE, DISCARD])
             if answer == dialogs.CANCEL or (answer == SAVE and not self.save()):
                 return False
-        self._runner.stop_and_wait()
+        for queue in self._queues(closing):
+            queue.stop_and_wait()
         if closing:
             self.autosave.discard()
             self.watcher.release()
-            self._document.background.close()
         return True
+
+    def _queues(self, closing: bool) -> Iterable[JobQueue]:
+        """Return those that leaving would stop. A sweep goes on when another project is opened."""
+        return self._window.findChildren(JobQueue) if closing else [self._runner]

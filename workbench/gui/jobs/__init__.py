@@ -1,1 +1,1 @@
-"""Work in a worker thread. A job never touches a widget: it leaves frames in a queue."""
+"""The window's long work, which runs in worker threads and never touches a widget."""

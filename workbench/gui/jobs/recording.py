@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject
-
 from workbench.debugger.debugger import Debugger
 from workbench.debugger.playback import Playback
 from workbench.debugger.taping import Taping
-from workbench.gui.jobs.job import Job, Status
+from workbench.gui.jobs.job import Status, SteppedJob
 from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
 
@@ -21,11 +19,11 @@ class RunFrame:
     lines: int
 
 
-class RecordingJob(Job):
+class RecordingJob(SteppedJob):
     """It always works at full speed. The debugger is what goes slowly."""
 
-    def __init__(self, parent: QObject, prepare: Prepare, detail: str | None) -> None:
-        super().__init__(parent)
+    def __init__(self, prepare: Prepare, detail: str | None) -> None:
+        super().__init__(title="Running the model…")
         self.prepare, self._detail = prepare, detail
         self.debugger: Debugger | None = None  # Once something has been recorded.
 
@@ -33,13 +31,8 @@ class RecordingJob(Job):
         super().set_pace(self.rate, paused)
 
     def work(self) -> None:
-        self._record(self.prepare(Progress(self._retrained)))
-
-    def _retrained(self, episodes: Progress) -> None:
-        self.frames.put(Status(f"Training again up to that episode: {episodes.done:,} so far"))
-        self.progress.check()
-
-    def _record(self, playback: Playback) -> None:
+        playback = self.prepare(self.progress)
+        self._status = Status("")  # From here on, its own frames say how far it is.
         taping = Taping(playback, self._detail)
 
         def publish(_: bool) -> None:
@@ -52,3 +45,8 @@ class RecordingJob(Job):
         if taping.recording:
             self.debugger = Debugger(playback, taping.recording, self._detail)
         self.error = taping.error
+
+    def _report(self, progress: Progress) -> None:
+        if progress.total:  # Only the way to a training episode is counted.
+            self.title = "Training again up to that episode…"
+            super()._report(progress)

@@ -7,13 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Event
 
 import numpy as np
-from PySide6.QtCore import QObject
 
-from workbench.gui.jobs.job import FRAME_S, Job, Status
-from workbench.jobs import Cancelled
+from workbench.gui.jobs.job import FRAME_S, Status, SteppedJob
+from workbench.jobs import Cancelled, Progress
 from workbench.learning.agents.base import Arrays
 from workbench.learning.controller import Controller
 from workbench.learning.goal_view import GoalView
@@ -30,8 +28,6 @@ from workbench.training.value_table import ValueTable
 
 MOST_LIVE_STATES = 2000
 _TABLE_SHARE = 0.05  # Of the worker's time, the most that reading the agent's values may take.
-# Solving has steps that cannot be broken off. In a thread of its own, Stop need not wait for them.
-_solver = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -61,15 +57,16 @@ class Question:
     actions: tuple[str, ...]
 
 
-class TrainingJob(Job):
+class TrainingJob(SteppedJob, Trainer):
     """Given a `stored` run, it does what is left of that: training, later stages or the audit."""
 
-    def __init__(self, parent: QObject, home: Project, stored: Run | None = None) -> None:
-        super().__init__(parent)
-        self._trainer = Trainer(self.progress, lambda: results_folder(self.home), stored)
-        self._trainer.advance, self._trainer.save = self.advance, self.save  # type: ignore[method-assign]
+    resumable = True
+
+    def __init__(self, home: Project, stored: Run | None = None) -> None:
+        SteppedJob.__init__(self)
+        Trainer.__init__(self, self.progress, lambda: results_folder(self.home), stored)
         self.home = home  # Its runs go with this project, which may be saved elsewhere meanwhile.
-        self._project, self._stored = home, stored
+        self._project = home
         self.answers: SimpleQueue[int | None] = SimpleQueue()
         self._questions = self._sent = 0
         self._next_table = 0.0
@@ -77,39 +74,36 @@ class TrainingJob(Job):
     def work(self) -> None:
         stored = self._stored
         if stored and not stored.summary.resumable:
-            with self._trainer.checkpointer() as checkpointer:
-                self._trainer.audit(stored, checkpointer)
-        elif training := self._start():
-            self._trainer.train(training)
+            with self.checkpointer() as checkpointer:
+                self.audit(stored, checkpointer)
+        else:
+            self.train(self._start())
 
-    def _start(self) -> Training | None:
-        """None if it was stopped while a POMDP was being solved."""
+    def _start(self) -> Training:
         stored = self._stored
         project = stored.project if stored else self._project
         start = partial(Training.resume, stored) if stored else partial(Training, project)
         if project.task.uses("model"):
             return start()
         self.frames.put(Status("Solving the POMDP…"))
-        wanted = Event()
-        wanted.set()
-
-        def check_in() -> None:
-            if not wanted.is_set():
-                raise Cancelled
-            self.heartbeat.wait_if_late()
 
         def solve_and_start() -> Training:
             project.environment()  # It refuses what cannot be solved.
-            project.task.prepare(check_in)
+            project.task.prepare(self.progress.check)
             return start()
 
-        future = _solver.submit(solve_and_start)
-        while not wait([future], FRAME_S).done:
-            if self.progress.cancelled:
-                wanted.clear()
-                self.frames.put(Status("Stopped before training began."))
-                return None
+        # Some of its steps cannot be broken off. In a thread of its own, Stop need not wait.
+        future = ThreadPoolExecutor(1).submit(solve_and_start)
+        while not wait([future], FRAME_S).done and not self.progress.cancelled:
+            pass
+        if self.progress.cancelled:
+            self.frames.put(Status("Stopped before training began."))
+            raise Cancelled
         return future.result()
+
+    def _on_progress(self, progress: Progress) -> None:
+        """Pausing holds the training only, not the solver or the audit."""
+        self._yield_to_window()
 
     def advance(self, training: Training, checkpointer: Checkpointer) -> None:
         def publish(followed: bool) -> None:
@@ -124,6 +118,12 @@ class TrainingJob(Job):
     def save(self, run: Run, checkpointer: Checkpointer) -> Run:
         self.frames.put(run := checkpointer.save(run))
         return run
+
+    def audit(self, run: Run, checkpointer: Checkpointer, training: Training | None = None) -> Run:
+        self.frames.put(Status("Auditing the run…"))
+        if (audited := super().audit(run, checkpointer, training)) is run:
+            self.frames.put(Status(run.summary.headline))
+        return audited
 
     def _ask(self, training: Training, snapshot: Snapshot, actions: Sequence[str]) -> int | None:
         self._publish(training, True)

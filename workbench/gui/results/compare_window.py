@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import dialogs
 from workbench.gui.export import Drawing, ExportButton
-from workbench.gui.jobs.errands import Errands
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
 from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
@@ -38,7 +38,7 @@ class CompareWindow(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Compare Runs")
         self.comparison: RunComparison | None = None
-        self.errands = Errands(self)
+        self.reading = JobQueue(self)
         self.picker = RunPicker()
         self.plots = {name: Overlay(title, name in SHARES) for name, title in COMPARED.items()}
         self._grid, self.caption = QGridLayout(), Label(colour="muted")
@@ -58,8 +58,7 @@ class CompareWindow(QWidget):
         self.setLayout(column(parts, margin=8))
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1500, 900)))
         self.picker.changed.connect(self._compare)
-        self.errands.done.connect(self._show)
-        self.errands.failed.connect(self._show_error)
+        self.reading.failed.connect(self._show_error)
         self.groups.itemSelectionChanged.connect(self._emphasise)
         for keys in (QKeySequence(QKeySequence.StandardKey.Close), QKeySequence("Esc")):
             QShortcut(keys, self).activated.connect(self.close)
@@ -94,12 +93,13 @@ class CompareWindow(QWidget):
 
     @Slot()
     def _compare(self) -> None:
-        self.errands.forget()
+        self.reading.discard()
         self.export.setEnabled(False)
         if paths := self.picker.ticked():
             self.panel.promise.setText("Reading the runs…")
             band, episodes = self.band.currentData(), self.episodes.value() or None
-            self.errands.start(partial(compare, paths, band, episodes))
+            job = Job(lambda progress: compare(paths, band, episodes))
+            self.reading.submit(job, self._show, key="compare")
         else:
             self._say(_PROMISE)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Slot
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.errors import FileError, WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.jobs.call import CallJob
 from workbench.gui.jobs.job import Job
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
@@ -26,13 +26,6 @@ if TYPE_CHECKING:
 _USUAL_SEEDS, _MOST_SEEDS = 5, 1000
 
 
-class SeedsJob(CallJob):
-    def __init__(self, parent: QObject, project: Project, count: int) -> None:
-        call = partial(train_all, with_seeds(project, count))
-        super().__init__(parent, f"Training {count} seeds…", call)
-        self.project, self.runs_before = project, set(stored_runs(project))
-
-
 class ResultsMenu(QObject):
     def __init__(
         self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
@@ -40,6 +33,7 @@ class ResultsMenu(QObject):
         super().__init__(window)
         self._window, self._document, self._runner, self._runs = window, document, runner, runs
         self.comparing: CompareWindow | None = None
+        self._seeds: tuple[Job, Project, list[Path]] | None = None  # With the runs before it.
         self._unstored: dict[str, Run] = {}
         self.seeds = menu.addAction("&Train Several Seeds…", self._train_seeds)
         self.seeds.setShortcut(QKeySequence("Ctrl+F5"))
@@ -63,14 +57,18 @@ class ResultsMenu(QObject):
             return
         first = project.settings.training.seed
         prompt = (
-            f"Each is trained as a run of its own, on all cores.\nSeeds, starting from {first}:"
+            f"Each is trained as a run of its own, side by side.\nSeeds, starting from {first}:"
         )
         if project.asks_user:
             problem = "You are the oracle, so seeds cannot be trained side by side."
             dialogs.show_message(self._window, f"{problem} Change the seed, and press Train.")
         elif count := dialogs.ask_number(self._window, prompt, _USUAL_SEEDS, _MOST_SEEDS):
             try:
-                self._runner.start(SeedsJob(self._runner, project, count))
+                train = partial(
+                    train_all, with_seeds(project, count), **self._runner.pool.keywords()
+                )
+                self._seeds = Job(train, f"Training {count} seeds…"), project, stored_runs(project)
+                self._runner.start(self._seeds[0])
             except WorkbenchError as error:
                 self._runner.failed.emit(error)
 
@@ -107,17 +105,18 @@ class ResultsMenu(QObject):
 
     @Slot(object)
     def _end(self, job: Job) -> None:
-        if isinstance(job, SeedsJob):
-            self._show_seeds(job)
+        if self._seeds and job is self._seeds[0]:
+            self._show_seeds(*self._seeds)
+            self._seeds = None
         while self._unstored:
             self._rescue(self._unstored.popitem()[1])
 
-    def _show_seeds(self, job: SeedsJob) -> None:
+    def _show_seeds(self, job: Job, project: Project, before: list[Path]) -> None:
         runs: list[Run] = job.result or []
         for run in runs:
             self._note(run)
-        self._runs.adopt([p for p in stored_runs(job.project) if p not in job.runs_before])
-        if (paths := [run.path for run in runs if run.path]) and not job.hurried:
+        self._runs.adopt([p for p in stored_runs(project) if p not in before])
+        if (paths := [run.path for run in runs if run.path]) and not job.progress.hurried:
             self._runs.open_row(self._runs.row_of(paths[-1]))
             shown = self.comparing.picker.ticked() if self.comparing else []
             self._show_comparison({path.name for path in (*shown, *paths)})

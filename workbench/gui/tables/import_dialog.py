@@ -1,11 +1,10 @@
 """Shows a table as it is read, lets the user say what each column is, and shows what results."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -19,6 +18,7 @@ from workbench.errors import FileError
 from workbench.exchange.tables.headings import IGNORE, SLOT, Roles
 from workbench.exchange.tables.reading import CLIPBOARD
 from workbench.gui import dialogs
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.tables.import_source import ImportButton, ReadingOptions, Source
 from workbench.gui.widgets import Label, Panel, button, column, row
@@ -55,7 +55,6 @@ class ImportDialog(QDialog):
     """A subclass offers its roles and options, and makes a `Plan` of them."""
 
     SHARED_ROLES: ClassVar[tuple[str, ...]] = (IGNORE, SLOT)  # Any other is for one column.
-    _worker = ThreadPoolExecutor(1)
 
     def __init__(self, parent: QWidget, title: str, promise: str) -> None:
         super().__init__(parent)
@@ -65,9 +64,7 @@ class ImportDialog(QDialog):
         self.table: Table | None = None
         self._source: Source | None = None
         self._chosen: dict[str, str] = {}
-        self._pending: Future[_Outcome] | None = None
-        self._timer = QTimer(self, interval=15)
-        self._timer.timeout.connect(self._collect)
+        self._reading = JobQueue(self)
         self.place = Label(colour="muted", wrap=False)
         self.reading = ReadingOptions()
         self.reading.changed.connect(self._read_anew)
@@ -115,7 +112,7 @@ class ImportDialog(QDialog):
         if source is not None:
             self.open_source(source)
         made = self.made if self.exec() else None
-        self._timer.stop()
+        self._reading.discard()
         self.deleteLater()
         return made
 
@@ -163,25 +160,20 @@ class ImportDialog(QDialog):
     def refresh(self) -> None:
         if self._source is None:
             return
-        if self._pending:
-            self._pending.cancel()
+        self._reading.discard()
         self.ok.setEnabled(False)
         if (table := self.table) is None:
             self.notes.setText("Reading…")
         read = self.reading.reader(self._source) if table is None else lambda: table
-        self._pending = self._worker.submit(_attempt, read, self.plan(), self._chosen)
-        self._timer.start()
+        plan, chosen = self.plan(), self._chosen
+        job = Job(lambda progress: _attempt(read, plan, chosen))
+        self._reading.submit(job, self._show, key="preview")
 
     @property
     def is_busy(self) -> bool:
-        return self._pending is not None
+        return self._reading.job is not None
 
-    @Slot()
-    def _collect(self) -> None:
-        if not (self._pending and self._pending.done()):
-            return
-        self._timer.stop()
-        outcome, self._pending = self._pending.result(), None
+    def _show(self, outcome: _Outcome) -> None:
         self.table, self.made, error = outcome.table, outcome.made, outcome.error
         self.reading.show_read(self._source or "", self.table)
         self._panel.set_filled(True)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QDialog, QMenu, QWidget
 from workbench.files import unused
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.jobs.call import CallJob
 from workbench.gui.jobs.job import Job
+from workbench.gui.jobs.pool_form import PoolDialog
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.gui.tools.induction_dialog import InductionDialog
@@ -49,7 +49,8 @@ class AnalyseMenu(QObject):
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
         self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
         runner.state_changed.connect(self._enable)
-        runner.ended.connect(self._show_result)
+        menu.addSeparator()
+        self.cores = menu.addAction("&Cores and Cluster…", self._choose_pool)
 
     @Slot()
     def _enable(self) -> None:
@@ -60,7 +61,9 @@ class AnalyseMenu(QObject):
     def _sweep(self) -> None:
         from workbench.gui.tools.sweep.window import SweepWindow  # Or it would slow the start.
 
-        self.sweep_window = window = self.sweep_window or SweepWindow(self._window, self._document)
+        self.sweep_window = window = self.sweep_window or SweepWindow(
+            self._window, self._document, self._runner.pool
+        )
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
         window.show()
         window.raise_()
@@ -71,7 +74,7 @@ class AnalyseMenu(QObject):
         if not self._runs.current:
             dialogs.show_message(self._window, "Train an agent first, or choose one of the runs.")
         elif run := self._runner.trusted(self._runs.current):
-            self._runner.start(CallJob(self._runner, "Inducing rules…", partial(induce, run)))
+            self._runner.start(Job(partial(induce, run), "Inducing rules…"), self._show_induction)
 
     @Slot()
     def _choose_suite(self) -> None:
@@ -92,10 +95,11 @@ class AnalyseMenu(QObject):
             "episodes": form.episodes.value() or None,
             ".".join(AGENT_CODE): own.agent_code,
         }
-        chosen = agents, form.levels.ticked(), form.seeds.value(), form.models.ticked()
+        changes |= {"levels": form.levels.ticked(), "models": form.models.ticked()}
+        changes |= {"seeds": form.seeds.value(), **self._runner.pool.keywords()}
         # The models are our own, and the user has been asked about the agent.
-        call = partial(run_suite, *chosen, trust=True, **changes)
-        self._runner.start(CallJob(self._runner, "Running the suite…", call))
+        call = partial(run_suite, agents, trust=True, **changes)
+        self._runner.start(Job(call, "Running the suite…"), self._show_suite)
 
     @Slot()
     def _study(self) -> None:
@@ -111,23 +115,29 @@ class AnalyseMenu(QObject):
         prompt = f"{what}\nSeeds for each condition:"
         seeds = dialogs.ask_number(self._window, prompt, study.DEFAULT_SEEDS, _MOST_SEEDS)
         if seeds and (folder := dialogs.folder_to_fill(self._window, "Folder for the Results")):
-            call = partial(study.run_study, unused(folder / name), seeds)
-            self._runner.start(CallJob(self._runner, "Repeating the study…", call))
+            call = partial(
+                study.run_study, unused(folder / name), seeds, **self._runner.pool.keywords()
+            )
+            self._runner.start(Job(call, "Repeating the study…"), self._show_study)
 
-    @Slot(object)
-    def _show_result(self, job: Job) -> None:
-        result = job.result if isinstance(job, CallJob) and not job.hurried else None
-        if isinstance(result, Induction):
-            dialog = InductionDialog(self._window, result, self._document)
-            dialog.accepted.connect(self._confirm)
-            self._show(dialog)
-        elif isinstance(result, SuiteResults):
-            self._show(SuiteTable(self._window, result))
-        elif isinstance(result, paper_study.Study):
+    @Slot()
+    def _choose_pool(self) -> None:
+        self._show(PoolDialog(self._window, self._runner.pool))
+
+    def _show_induction(self, induction: Induction) -> None:
+        dialog = InductionDialog(self._window, induction, self._document)
+        dialog.accepted.connect(self._confirm)
+        self._show(dialog)
+
+    def _show_suite(self, results: SuiteResults) -> None:
+        self._show(SuiteTable(self._window, results))
+
+    def _show_study(self, result: paper_study.Study | shuttle_study.ShuttleStudy) -> None:
+        if isinstance(result, paper_study.Study):
             headings = "Agent", "Measure", "Task", "Paper", "Ours"
             rows = [entry[: len(headings)] for entry in result.rows]
             self._show(StudyDialog(self._window, result.files, headings, rows))
-        elif isinstance(result, shuttle_study.ShuttleStudy):
+        else:
             titles = "Exploration", "Agent", "Value", "Optimum", "While learning", "Queries", "Rate"
             cells = [(*entry[:2], *(f"{n:.2f}" for n in entry[2:])) for entry in result.rows]
             self._show(StudyDialog(self._window, result.files, titles, cells))

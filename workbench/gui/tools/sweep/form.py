@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
-    QLineEdit,
     QSpinBox,
     QWidget,
 )
@@ -16,10 +15,10 @@ from workbench.errors import SettingError
 from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
 from workbench.experiments.sweeps.wording import KINDS
 from workbench.gui.document import Document
+from workbench.gui.jobs.pool_form import PoolChoice, PoolRows
 from workbench.gui.tools.sweep.axis_row import AxisRow
 from workbench.gui.tools.sweep.choices import Choice, choices_for
 from workbench.gui.widgets import button, column, holding, row, scrolling
-from workbench.jobs.local import usable_cores
 from workbench.project import Project
 
 _SEEDS = 5
@@ -28,7 +27,7 @@ _SEEDS = 5
 class SweepForm(QWidget):
     changed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, pool: PoolChoice) -> None:
         super().__init__()
         self._document = document
         self._choices: list[Choice] = []
@@ -43,23 +42,15 @@ class SweepForm(QWidget):
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.seeds = QSpinBox(minimum=1, maximum=MAX_CELLS, value=_SEEDS)
-        self.place = QComboBox()
-        self.place.addItems(["This computer", "A Dask cluster"])
-        self.workers = QSpinBox(minimum=1, maximum=usable_cores(), value=usable_cores())
-        self.scheduler = QLineEdit(placeholderText="tcp://HOST:8786")
-        top, self._bottom = QFormLayout(), QFormLayout()
+        top, bottom = QFormLayout(), QFormLayout()
         top.addRow("S&weep of", self.kind)
-        self._bottom.addRow("See&ds", self.seeds)
-        self._bottom.addRow("R&un on", self.place)
-        self._bottom.addRow("&Cores", self.workers)
-        self._bottom.addRow("S&cheduler", self.scheduler)
-        layout = column(top, self._scroll, self._bottom)
+        bottom.addRow("See&ds", self.seeds)
+        self.pool = PoolRows(self, bottom, pool)
+        layout = column(top, self._scroll, bottom)
         layout.setSpacing(10)
         self.setLayout(layout)
         self.kind.currentIndexChanged.connect(self.offer)
         self.seeds.valueChanged.connect(self.changed)
-        self.place.currentIndexChanged.connect(self._show_place)
-        self._show_place()
 
     def start_over(self) -> None:
         """Suggest a first sweep: the parameter that a fit would change, or the learning rate."""
@@ -88,14 +79,6 @@ class SweepForm(QWidget):
             raise SettingError("", "Some values have no setting. Choose one above them.")
         seeds = 1 if any(key == "seed" for key, _ in vary) else self.seeds.value()
         return make_plan(project, [v for v in vary if v[0]], seeds, self.kind.currentData())
-
-    def where(self) -> tuple[int | None, str | None]:
-        """The number of local workers, or the address of a scheduler."""
-        if not self.place.currentIndex():
-            return self.workers.value(), None
-        if not (address := self.scheduler.text().strip()):
-            raise SettingError("", "Type the scheduler's address, or run on this computer.")
-        return None, address
 
     def _fill(self, kind: str, rows: list[tuple[str, str]], seeds: int) -> None:
         for each in self.rows[:]:
@@ -147,8 +130,3 @@ class SweepForm(QWidget):
         for each in self.rows:
             each.offer(self._choices)
         self.changed.emit()
-
-    @Slot()
-    def _show_place(self) -> None:
-        self._bottom.setRowVisible(self.workers, not self.place.currentIndex())
-        self._bottom.setRowVisible(self.scheduler, bool(self.place.currentIndex()))

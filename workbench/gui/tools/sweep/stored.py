@@ -1,22 +1,36 @@
 """The list of a project's stored sweeps."""
 
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
+from workbench.errors import FileError
 from workbench.experiments.sweeps import wording
-from workbench.experiments.sweeps.file import SWEEPS, load_sweep
+from workbench.experiments.sweeps.file import SWEEPS, load_sweep, stored_sweeps
 from workbench.experiments.sweeps.results import Sweep
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
-from workbench.gui.jobs.call import CallJob
-from workbench.gui.jobs.job import Job
-from workbench.gui.runner import Runner
-from workbench.gui.tools.sweep.job import ListingJob
+from workbench.gui.jobs.job import Callback, Job, JobQueue
 from workbench.gui.widgets import Label, Panel, button, column, plain_tree, row
+from workbench.jobs import Progress
+from workbench.project import Project
 from workbench.project.store import results_folder
+
+
+def _read_all(project: Project, progress: Progress) -> list[Sweep]:
+    """Return a project's stored sweeps, newest first."""
+    found = []
+    for path in reversed(stored_sweeps(project)):
+        progress.check()
+        with suppress(FileError):  # Open… tells what is wrong with it.
+            found.append(load_sweep(path))
+    import_module("scipy.special")  # Or the first interval would hold up the window.
+    return found
 
 
 class StoredSweeps(QWidget):
@@ -25,7 +39,7 @@ class StoredSweeps(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.runner = Runner(self, document)
+        self.runner = JobQueue(self)
         self.current: Path | None = None  # The file of the sweep that the window shows.
         self._sweeps: list[Sweep] = []
         self.list = plain_tree("Stored sweeps", 2)
@@ -38,28 +52,27 @@ class StoredSweeps(QWidget):
         self.open = button("&Open…", self._choose_file)
         self.setLayout(column(row(title, None, self.open), self._panel))
         self.list.itemSelectionChanged.connect(self._choose)
-        self.runner.ended.connect(self._take)
+        self.runner.failed.connect(self._show_error)
 
     def read(self) -> None:
         if self.isVisible():
-            self._start(ListingJob(self.runner, self._document.project))
+            self._start(Job(partial(_read_all, self._document.project)), self._fill)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.read()
 
-    def _start(self, job: Job) -> None:
-        self.runner.stop_and_wait()
-        self.runner.start(job)
+    def _start(self, job: Job, then: Callback) -> None:
+        self.runner.discard()
+        self.runner.submit(job, then, key="read")
 
     @Slot(object)
-    def _take(self, job: Job) -> None:
-        if job.error:
-            dialogs.show_error(self, dialogs.in_words(job.error))
-        elif isinstance(job, ListingJob) and not job.hurried:
-            self._fill(job.found)
-        elif isinstance(job, CallJob) and not job.hurried and self.isEnabled():
+    def _show_error(self, error: Exception) -> None:
+        dialogs.show_error(self, dialogs.in_words(error))
+
+    def _take_file(self, sweep: Sweep) -> None:
+        if self.isEnabled():
             self.list.clearSelection()
-            self.chosen.emit(job.result)
+            self.chosen.emit(sweep)
 
     def _fill(self, sweeps: list[Sweep]) -> None:
         self._sweeps = sweeps
@@ -84,4 +97,4 @@ class StoredSweeps(QWidget):
     def _choose_file(self) -> None:
         folder = results_folder(self._document.project)
         if path := dialogs.file_to_open(self, folder, f"Sweeps (*{SWEEPS.suffix})"):
-            self._start(CallJob(self.runner, "", lambda progress: load_sweep(path)))
+            self._start(Job(lambda progress: load_sweep(path)), self._take_file)

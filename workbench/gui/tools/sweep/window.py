@@ -10,30 +10,48 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.sweeps import wording
+from workbench.experiments.sweeps.file import begin_sweep, continue_sweep
 from workbench.experiments.sweeps.plan import Plan, Point, tasks_in
 from workbench.experiments.sweeps.results import Cell, Sweep
+from workbench.experiments.sweeps.running import check_sweep, fill_sweep
 from workbench.experiments.sweeps.values import in_words
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.jobs.job import Job, Status
+from workbench.gui.jobs.job import Job, JobQueue, Status
+from workbench.gui.jobs.pool_form import PoolChoice
 from workbench.gui.progress import ProgressLine
-from workbench.gui.runner import Runner
 from workbench.gui.tools.sweep.form import SweepForm
-from workbench.gui.tools.sweep.job import SweepJob
 from workbench.gui.tools.sweep.pane import ResultsPane
 from workbench.gui.tools.sweep.stored import StoredSweeps
 from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row, split
+from workbench.jobs import open_pool
 
 _REDRAW_MS = 250
 
 
+class SweepJob(Job):
+    """Its first frame is a sweep of the window's own, to which the later ones are to be added."""
+
+    def __init__(self, what: Plan | Sweep, pool: dict[str, Any]) -> None:
+        super().__init__()
+        self._what, self._pool = what, pool
+
+    def work(self) -> None:
+        what = self._what
+        check_sweep(what if isinstance(what, Plan) else what.plan)
+        with open_pool(**self._pool) as pool:
+            sweep = begin_sweep(what) if isinstance(what, Plan) else continue_sweep(what)
+            self.frames.put(sweep.copy())
+            fill_sweep(sweep, pool, self.progress, self.frames.put)
+
+
 class SweepWindow(QMainWindow):
-    def __init__(self, main: QWidget, document: Document) -> None:
+    def __init__(self, main: QWidget, document: Document, pool: PoolChoice) -> None:
         super().__init__(main, Qt.WindowType.Window)
-        self._document = document
-        self.runner = Runner(self, document)
-        self.form, self.results = SweepForm(document), ResultsPane()
+        self._document, self._pool = document, pool
+        self.runner = JobQueue(self)
+        self.form, self.results = SweepForm(document, pool), ResultsPane()
         self.stored = StoredSweeps(document)
         self.progress = ProgressLine()
         self._count, self.problem = Label(colour="muted"), Label(colour="red")
@@ -104,7 +122,6 @@ class SweepWindow(QMainWindow):
             self._complain(error)
 
     def _run(self, plan: Plan, stored: Sweep | None = None) -> None:
-        where = self.form.where()
         project = replace(plan.project, trusted=self._document.project.trusted)
         needed = [project.changed(task=name) for name in tasks_in(plan)] or [project]
         if any(axis.key.endswith("agent") and "custom" in axis.values for axis in plan.axes):
@@ -117,7 +134,7 @@ class SweepWindow(QMainWindow):
         self.problem.hide()
         self.progress.forget_pace()
         self.progress.say("Starting…")
-        self.runner.start(SweepJob(self.runner, stored.copy(plan) if stored else plan, *where))
+        self.runner.submit(SweepJob(stored.copy(plan) if stored else plan, self._pool.keywords()))
         self.stop.setFocus()
 
     @Slot(object)
@@ -142,7 +159,7 @@ class SweepWindow(QMainWindow):
         self._tell_standing()
         if job.error:
             self._complain(job.error)
-        if not job.hurried:
+        if not job.progress.hurried:
             self.stored.read()
 
     @Slot(object)
@@ -207,15 +224,11 @@ class SweepWindow(QMainWindow):
         question = "The sweep is still running. Its finished cells are kept, and it can be resumed."
         if self.runner.job and dialogs.ask(self, question, ["Stop It"]) == dialogs.CANCEL:
             return event.ignore()
-        self._stop_all()
+        for queue in (self.runner, self.stored.runner):
+            queue.stop_and_wait()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The main window has been closed, and not just minimised."""
         if event.type() == QEvent.Type.Hide and not event.spontaneous():
-            self._stop_all()
             self.hide()
         return False
-
-    def _stop_all(self) -> None:
-        self.runner.stop_and_wait()
-        self.stored.runner.stop_and_wait()

@@ -17,7 +17,7 @@ from workbench.gui.files.menu import FileMenu
 _MOST_REPEATS = 20  # An error in drawing comes again with every frame, and would fill the log.
 
 
-class Mishaps(QObject):
+class ExceptionHandler(QObject):
     """Logs each, keeps a recovery copy of the work, and tells the user in the window's thread."""
 
     _happened = Signal(str, bool)
@@ -56,7 +56,7 @@ class Mishaps(QObject):
         """Only a new kind of error interrupts, or the user might never reach Save."""
         self._files.autosave.write_now()
         if self._is_showing or not is_new:
-            self._files.notices.post("mishap", " ".join(text.split()))
+            self._files.notices.post("error", " ".join(text.split()))
             return
         self._is_showing = True
         try:
