@@ -11,6 +11,7 @@ import gymnasium
 from workbench.learning.environment import ModelEnv
 from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
+from workbench.project.relevance import changed_for
 
 
 def make(
@@ -20,7 +21,7 @@ def make(
 
     Nothing is rendered. `render_mode` is accepted because other libraries always pass it.
     """
-    env = at_level(suite_model(name).changed(settings), level).environment()
+    env = at_level(changed_for(suite_model(name), settings, "environment"), level).environment()
     if isinstance(env, ModelEnv):
         env.forgiving = True  # At level C too, a rule that fails out of turn ends only its episode.
     return env

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -15,6 +15,7 @@ from workbench.experiments.sweeps.values import parse_value
 from workbench.jobs import Cancelled, Progress
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
+from workbench.project.relevance import Work, changed_for
 
 FAULTY_FILE, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -68,11 +69,11 @@ def report(file: str, diagnostics: list[Diagnostic], show: Callable[[str], None]
 def prepare(
     file: str,
     assignments: list[str] | None,
-    learning: bool = True,
+    work: Sequence[Work],
     trust: bool = False,
     **options: Any,
 ) -> Project:
-    """Open a project, apply the command's options to it, and check it."""
+    """Open a project, apply the command's options to it, and check it. See `changed_for`."""
     project = open_project(file)
     if model := options.pop("model_name", None):  # Another model's errors must not matter.
         with wrong_call():
@@ -84,8 +85,8 @@ def prepare(
         key, text = assignment_parts(assignment, "--set")
         changes[key] = parse_value(text)
     with wrong_call():
-        project = project.changed(changes)
-    report(file, check_project(project, learning))
+        project = changed_for(project, changes, *work)
+    report(file, check_project(project, "train" in work or not work))
     return project.trusting() if trust else project
 
 

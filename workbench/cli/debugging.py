@@ -14,6 +14,7 @@ from workbench.debugger import wording
 from workbench.debugger.debugger import debug, debug_episode
 from workbench.debugger.difference import first_difference, read_trace
 from workbench.project import SUFFIX, example_names
+from workbench.project.relevance import run_work
 from workbench.training.runs.file import RUNS, find_run, latest_run
 
 Kind = StrEnum("Kind", "test training reference")
@@ -62,7 +63,7 @@ def why(
         chosen: Any = kind or "test"
         debugger = debug_episode(find_run(file, trust), chosen, episode or 1)
     else:
-        project = prepare(file, changes, learning=False, trust=trust, task=task)
+        project = prepare(file, changes, run_work(participant, run), trust, task=task)
         project, seed = with_simulation_seed(project, seed, participant)
         trained = latest_run(project) if run == "latest" else run
         debugger = debug(project, time, seed=seed, participant=participant, run=trained)
@@ -91,7 +92,7 @@ def diff(
     def trace(file: str) -> Iterable[object]:
         if Path(file).suffix.lower() not in (SUFFIX, ".lisp") and file not in example_names():
             return read_trace(file)
-        project = prepare(file, None, learning=False, trust=trust, task=task)
+        project = prepare(file, None, ["run"], trust, task=task)
         return debug(project, time, seed=seed, detail=detail).recording.lines()
 
     print(first_difference(trace(first), trace(second)) or "The traces are the same.")

@@ -33,6 +33,7 @@ from workbench.experiments.sweeps.values import parse_value
 from workbench.jobs import open_pool
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.locking import write_back
+from workbench.project.relevance import with_agent
 from workbench.reports.experiment_figure import results_figure
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.tables import aligned, save_csv
@@ -70,7 +71,15 @@ def simulate(
 ) -> None:
     """Simulate participants, and compare their means with people's."""
     _check_outputs(trials, means, figure)
-    project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
+    project = prepare(
+        file,
+        changes,
+        with_agent("simulate", run),
+        trust,
+        task=task,
+        seed=seed,
+        participants=participants,
+    )
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         results = simulate_participants(project, pool, progress, _trained(project, run, trust))
     print(json.dumps(results.as_json()) if as_json else _describe(results))
@@ -99,7 +108,15 @@ def fit(
 ) -> None:
     """Fit parameters to the task's human data, and judge the fit on fresh participants."""
     _check_outputs(trials, means, figure)
-    project = prepare(file, changes, False, trust, task=task, seed=seed, participants=participants)
+    project = prepare(
+        file,
+        changes,
+        with_agent("fit", run),
+        trust,
+        task=task,
+        seed=seed,
+        participants=participants,
+    )
     if free:
         with wrong_call():
             project = project.changed(free=list(map(_bounded, free)))

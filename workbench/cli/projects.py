@@ -82,7 +82,7 @@ def export(
     changes: Changes = None,
 ) -> None:
     """Write a file that ACT-R 7 loads: the model, its lexicons and the task's screens."""
-    project = prepare(file, changes, learning=False, task=task, model_name=model)
+    project = prepare(file, changes, ["export"], task=task, model_name=model)
     report(file, refusals(project))
     for note in export_model(project, output, seed).notes:
         tell(f"{file}: warning: {note}")

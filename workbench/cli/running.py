@@ -27,6 +27,7 @@ from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.jobs import Progress
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun
+from workbench.project.relevance import run_work
 from workbench.tasks.seeds import LARGEST_SEED
 from workbench.tasks.table import read_screens
 from workbench.training.trainer import BATCH_SECONDS
@@ -78,7 +79,7 @@ def run(
     """Run a model with no agent, and print ACT-R's trace."""
     if task and screens:
         raise typer.BadParameter("Give either --task or --screens.")
-    project = prepare(file, changes, learning=False, trust=trust, task=task, model_name=model)
+    project = prepare(file, changes, run_work(participant), trust, task=task, model_name=model)
     if screens:
         project = project.replaced(
             {("tasks",): {"screens": read_screens(screens)}, ("training",): {}}

@@ -32,7 +32,7 @@ from workbench.experiments.sweeps.file import (
     load_sweep,
     stored_sweeps,
 )
-from workbench.experiments.sweeps.plan import MAX_CELLS, make_plan
+from workbench.experiments.sweeps.plan import MAX_CELLS, check_fixed, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.experiments.sweeps.running import check_sweep, fill_sweep
 from workbench.jobs import Pool, open_pool
@@ -90,11 +90,13 @@ def sweep(
     else:
         if not vary and seeds == 1:
             raise typer.BadParameter("Say what to vary, as in --vary alpha=0.1,0.2, or --seeds 5.")
-        project = with_episodes(prepare(file, changes, True, trust, **options), episodes)
+        project = with_episodes(prepare(file, changes, (), trust, **options), episodes)
         with wrong_call():
             plan = make_plan(
                 project, [assignment_parts(v, "--vary") for v in vary or ()], seeds, of
             )
+            given = [key for key, value in options.items() if value is not None]
+            check_fixed(plan, [*given, *(assignment_parts(c, "--set")[0] for c in changes or ())])
     if stored and stored.complete:
         results = stored
     else:

@@ -57,7 +57,9 @@ def train(
 ) -> None:
     """Train an agent, and store each run. Ctrl+C stops and stores what there is."""
     options = {"agent": agent, "curriculum": curriculum, "episodes": episodes, "seed": seed}
-    project = with_episodes(prepare(file, changes, True, trust, task=task, **options), episodes)
+    project = with_episodes(
+        prepare(file, changes, ["train"], trust, task=task, **options), episodes
+    )
     ask = prompt_for(project)
     if seeds == 1 and not scheduler:
         _solve_first(project)

@@ -21,6 +21,7 @@ from workbench.debugger.why_not import Account, account_of
 from workbench.engine.clock import ms
 from workbench.errors import SettingError, WorkbenchError
 from workbench.project import Project
+from workbench.project.relevance import run_work
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
@@ -100,7 +101,7 @@ def debug(
 
     A `participant` is the one that `simulate` gives that number, with the same `seed` and `run`.
     """
-    chosen = as_project(project, **changes)
+    chosen = as_project(project, run_work(participant, run), **changes)
     if run is None:
         return record(PlainPlayback(chosen, seconds, seed, participant), detail)
     if participant is None:

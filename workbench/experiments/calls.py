@@ -9,6 +9,7 @@ from workbench.experiments.results import Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.jobs import Progress, open_pool
 from workbench.project import Project
+from workbench.project.relevance import with_agent
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
@@ -34,7 +35,7 @@ def simulate(
 
     With a `run`, its trained agent chooses the rules. `trust` lets a Python task or agent run.
     """
-    chosen = as_project(project, trust=trust, **changes)
+    chosen = as_project(project, with_agent("simulate", run), trust, **changes)
     with open_pool(workers, scheduler) as pool:
         return simulate_participants(
             chosen, pool, progress, trained_run(run, trust) if run else None
@@ -55,6 +56,6 @@ def fit(
     """Fit the project's free parameters, or those in `free`, each with its bounds."""
     if free is not None:
         changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
-    chosen = as_project(project, trust=trust, **changes)
+    chosen = as_project(project, with_agent("fit", run), trust, **changes)
     with open_pool(workers, scheduler) as pool:
         return fit_parameters(chosen, pool, progress, trained_run(run, trust) if run else None)

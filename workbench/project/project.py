@@ -247,7 +247,7 @@ class Project:
             if key.replace("-", "_") == "model_name":
                 project = project.replaced({("model",): choose_model(project.model, str(value))})
                 continue
-            path = project._find(key)
+            path = project.path_of(key)
             if path == ("training", "agent") and str(value).lower().endswith(".py"):
                 code = read_text(Path(value)) or "\n"  # An empty file is not the template.
                 project = project.replaced({path: "custom", AGENT_CODE: code})
@@ -274,7 +274,7 @@ class Project:
 
     def value_of(self, key: str) -> Any:
         """Return the value of a setting or parameter, named as for `changed`, or None."""
-        path = self._find(key)
+        path = self.path_of(key)
         if ":" not in path[0]:
             return reduce(lambda group, part: dict(group).get(part, {}), path, self.settings)
         rule, _, name = path[0].rpartition(":")
@@ -301,7 +301,8 @@ class Project:
         others = tuple(pair for pair in self.overrides if pair[0].lower() != key.lower())
         return replace(self.replaced({("model",): text}), overrides=others)
 
-    def _find(self, key: str) -> KeyPath:
+    def path_of(self, key: str) -> KeyPath:
+        """Return the full path of a setting that is named as for `changed`."""
         if key.startswith(":") or key.lower().endswith((":u", ":at", ":reward")):
             return (key,)
         wanted = "." + key.lower().replace("_", "-")

@@ -11,6 +11,7 @@ from workbench.engine import TraceLine
 from workbench.jobs import Cancelled, Pool, Progress, open_pool
 from workbench.project import Project, open_project
 from workbench.project.plain_run import PlainRun
+from workbench.project.relevance import Work, changed_for, run_work
 from workbench.project.store import results_folder
 from workbench.training.checkpointer import Checkpointer
 from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
@@ -21,10 +22,12 @@ from workbench.training.training import Training
 from workbench.training.user_oracle import Ask
 
 
-def as_project(project: Project | str | Path, trust: bool = False, **changes: Any) -> Project:
+def as_project(
+    project: Project | str | Path, work: Sequence[Work], trust: bool = False, **changes: Any
+) -> Project:
+    """Open a project if need be, and make a call's changes, refusing any that `work` ignores."""
     opened = project if isinstance(project, Project) else open_project(project)
-    episodes = changes.pop("episodes", None)
-    changed = with_episodes(opened.changed(changes), episodes)
+    changed = with_episodes(changed_for(opened, changes, *work), changes.get("episodes"))
     return changed.trusting() if trust else changed
 
 
@@ -37,7 +40,7 @@ def train(
     **changes: Any,
 ) -> Run:
     """Train an agent and store the run. `changes` are settings, such as `task`, `seed`, `alpha`."""
-    chosen, progress = as_project(project, trust, **changes), progress or Progress()
+    chosen, progress = as_project(project, ["train"], trust, **changes), progress or Progress()
     progress.start(planned_in_all(chosen), "episodes")
     return finish(Training(chosen), progress, store)
 
@@ -140,7 +143,7 @@ def run_model(
     With a `participant`, it is the whole run of the one that `simulate` gives that number.
     """
     lines: list[TraceLine] = []
-    chosen = as_project(project, trust, **changes)
+    chosen = as_project(project, run_work(participant), trust, **changes)
     run = PlainRun(chosen, seconds, seed, lines.append, detail, participant)
     while not run.done:
         run.advance(BATCH_SECONDS)

@@ -25,6 +25,7 @@ from workbench.project import Project
 from workbench.project.checking import has_errors
 from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
+from workbench.project.relevance import check_used
 from workbench.tables import Table, aligned, make_table
 from workbench.tasks.seeds import check_seed
 from workbench.training.calls import with_seeds
@@ -172,6 +173,9 @@ def plan_suite(
                 cases.append(Case(name, level, str(agent), rules, project, written))
     if not cases:
         raise SettingError("", "Name at least one agent, one level and one model.")
+    if "agent" in settings:
+        raise SettingError("agent", "The suite has its own list of agents. Name it there.")
+    check_used([case.written for case in cases], settings, "train")
     return cases
 
 

@@ -84,6 +84,11 @@ def lexicon_in(
     cells = {slot.lower(): texts_in(table, word_at)}
     needed = {word_at: "word"}
     if frequency_at is None:
+        for name in ("scale", "uses"):
+            if settings.get(name) is not None:
+                raise SettingError(
+                    name, "No column holds frequencies. Choose one, or leave it out."
+                )
         notes.append("No column is chosen as frequency, so the words get no base levels.")
     else:
         settings["scale"] = settings.get("scale") or _scale(table, frequency_at)

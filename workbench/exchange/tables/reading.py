@@ -45,6 +45,9 @@ def read_table(
     """Read a CSV, TSV or XLSX file. What is not given is worked out; `heading_row` 0 means none."""
     data = _bytes_of(Path(path))
     if data.startswith(b"PK\x03\x04"):
+        if encoding or separator:
+            problem = "This is a workbook, which has none. Leave it out."
+            raise SettingError("encoding" if encoding else "separator", problem)
         grid, name, names = read_sheet(data, path, sheet)
         table = _table(grid, str(path), heading_row, decimal)
         if len(names) > 1:
@@ -54,6 +57,8 @@ def read_table(
     for start, kind in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise FileError(path, f"This is {kind}. Save it as .xlsx or .csv.")
+    if sheet:
+        raise SettingError("sheet", "This is a text file, which has no sheets. Leave it out.")
     try:
         # json's rule is UTF-8, unless the bytes announce UTF-16, as Excel's Unicode text does.
         text = data.decode(encoding or json.detect_encoding(data))

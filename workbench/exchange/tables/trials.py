@@ -94,6 +94,8 @@ def trials_in(
         )
     roles, notes = trial_roles(table, columns, kind), list(table.attrs.get("notes", ()))
     places = _places(table, roles, kind)
+    if unit and not any(place[-1] == "timeout" for place in places):
+        raise SettingError("unit", "No column holds time-outs. Choose one, or leave the unit out.")
     values = {place: _values(table, at, place, unit, notes) for place, at in places.items()}
     rows = []
     for number, row in enumerate(zip(*values.values(), strict=True)):

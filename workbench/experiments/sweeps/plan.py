@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -14,6 +15,7 @@ from workbench.errors import SettingError
 from workbench.experiments.sweeps.values import MAX_VALUES, parse_values, spell_value
 from workbench.learning.agents import AGENTS
 from workbench.project import Project
+from workbench.project.relevance import Work, check_used
 from workbench.training.curriculum import stage_names, with_episodes
 
 MAX_CELLS, MAX_AXES = 100_000, 12
@@ -22,6 +24,12 @@ _AGENT_SETTINGS = {name for agent in AGENTS.values() for name in agent.SETTINGS.
 
 Kind = Literal["training", "participants", "trained-participants"]
 Point = tuple[int, ...]  # The position of each setting's value.
+
+_WORK: dict[Kind, tuple[Work, ...]] = {
+    "training": ("train",),
+    "participants": ("simulate",),
+    "trained-participants": ("train", "simulate", "trained"),
+}
 
 
 class Axis(NamedTuple):
@@ -143,6 +151,28 @@ def check_plan(plan: Plan) -> None:
     """
     for axis in plan.axes:
         _check_axis(plan, axis)
+        if not axis.key.endswith(("task", "agent")):
+            _check_read(plan, axis.key)
+
+
+def check_fixed(plan: Plan, keys: Iterable[str]) -> None:
+    """Refuse a change to every cell that the sweep overrules, or that none of them notices."""
+    for key in keys:
+        if any(axis.key == key for axis in plan.axes):
+            raise SettingError(key, "It is also varied. Give it in only one place.")
+        _check_read(plan, key)
+
+
+def _check_read(plan: Plan, key: str) -> None:
+    """Refuse a setting that no cell reads, with any of the agents and tasks."""
+    projects = []
+    for context in _contexts(plan, None):
+        with suppress(SettingError):  # Those cells fail, or pass over another agent's setting.
+            project = varied(plan.project, context)
+            if ":" not in project.path_of(key)[0]:  # A varied parameter may switch another on.
+                projects.append(project)
+    if projects:
+        check_used(projects, [key], *_WORK[plan.of])
 
 
 def _check_axis(plan: Plan, axis: Axis) -> None:
@@ -166,7 +196,7 @@ def _check_axis(plan: Plan, axis: Axis) -> None:
         raise SettingError(axis.key, f"{problem} Vary a setting that is in use.")
 
 
-def _contexts(plan: Plan, axis: Axis) -> Iterator[dict[str, Any]]:
+def _contexts(plan: Plan, axis: Axis | None) -> Iterator[dict[str, Any]]:
     """Each agent on each task, since these decide what a short key such as `alpha` means."""
     others = [a for a in plan.axes if a is not axis and a.key.endswith(("task", "agent"))]
     return map(dict, product(*([(a.key, value) for value in a.values] for a in others)))

@@ -13,7 +13,7 @@ from workbench.errors import ModelError, WorkbenchError
 from workbench.experiments.simulating import check_ready
 from workbench.experiments.sweeps.cells import measure_cell
 from workbench.experiments.sweeps.file import begin_sweep, continue_sweep, load_sweep, store_cells
-from workbench.experiments.sweeps.plan import Plan, check_plan, make_plan
+from workbench.experiments.sweeps.plan import Plan, check_fixed, check_plan, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.jobs import CallResult, Cancelled, Pool, Progress, open_pool
 from workbench.project import Project
@@ -41,7 +41,8 @@ def sweep(
 
     If `progress` is cancelled, the sweep is returned with the cells that had ended.
     """
-    plan = make_plan(as_project(project, **changes), vary, seeds, of)
+    plan = make_plan(as_project(project, (), **changes), vary, seeds, of)
+    check_fixed(plan, changes.keys() - {"trust"})
     check_sweep(plan)
     with open_pool(workers, scheduler) as pool:
         results = begin_sweep(plan, fresh)
