@@ -34,8 +34,10 @@ def compile_engine() -> None:
         os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -ffp-contract=off"
     with TemporaryDirectory() as scratch:
         sources = [f"workbench/engine/{name}.py" for name in MODULES]
+        # The list of public names would have mypy read the whole program, and its libraries.
+        unlisted = ["--shadow-file", "workbench/__init__.pyi", "workbench/py.typed"]
         extensions = mypycify(
-            [f"--cache-dir={scratch}/cache", *sources],
+            [f"--cache-dir={scratch}/cache", *unlisted, *sources],
             opt_level="2",
             debug_level="0",
             group_name="workbench_engine",

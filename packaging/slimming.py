@@ -21,7 +21,7 @@ _STANDARD_LIBRARY = """
     lib-dynload/readline* lib-dynload/nis* */test */tests
 """
 _PACKAGES = """
-    **/tests **/*.pyi **/*.lib **/*.a **/*.[ch] **/*.pxd **/*.pyx
+    **/tests **/*.lib **/*.a **/*.[ch] **/*.pxd **/*.pyx
     */direct_url.json pyqtgraph/examples wheel wheel-*
     torch/include torch/test torch/share torch/bin/[!t]* torch/bin/test* torch/lib/*_test.*
     torch/lib/*aoti_custom_ops* torch/lib/*backend_with_compiler* torch/testing/_internal/py312*
@@ -52,6 +52,9 @@ def slim(target: Target) -> None:
     remove(target.prefix, _PYTHON)
     remove(target.library, _STANDARD_LIBRARY)
     remove(target.packages, _PACKAGES)
+    for stub in list(target.packages.rglob("*.pyi")):
+        if stub.parent.name != "workbench":  # The program reads its own as it starts.
+            stub.unlink()
     _slim_qt(target)
     if target.system == "linux":
         run("strip", "--strip-unneeded", *(target.packages / "torch/lib").glob("libtorch_*.so"))
