@@ -12,8 +12,8 @@ from .exchange.tables.exporting import lexicon_table, means_table, trials_table
 from .exchange.tables.importing import import_human_data, import_lexicon, import_trials
 from .exchange.tables.reading import parse_table, read_table
 from .experiments.calls import fit, simulate
-from .experiments.fitting import Fit
-from .experiments.results import Results
+from .experiments.results import Fit, Results
+from .experiments.stored import delete_result, label_result, list_results, load_result, save_result
 from .experiments.sweeps.file import load_sweep, stored_sweeps
 from .experiments.sweeps.results import Sweep
 from .experiments.sweeps.running import resume_sweep, sweep
@@ -22,6 +22,7 @@ from .project import Project, example_names, open_project, save_project
 from .project.assistance import Assistant
 from .project.checking import check_project
 from .project.renaming import rename
+from .project.store import undelete_result
 from .reports.comparison import RunComparison, compare
 from .reports.experiment_figure import results_figure
 from .reports.figures import save_figure
@@ -73,6 +74,7 @@ __all__ = [
     "curves_figure",
     "debug",
     "debug_episode",
+    "delete_result",
     "delete_run",
     "example_names",
     "export_model",
@@ -85,10 +87,13 @@ __all__ = [
     "import_pyactr",
     "import_trials",
     "induce",
+    "label_result",
     "label_run",
     "latest_run",
     "lexicon_table",
+    "list_results",
     "list_runs",
+    "load_result",
     "load_run",
     "load_sweep",
     "means_table",
@@ -107,6 +112,7 @@ __all__ = [
     "save_figure",
     "save_project",
     "save_report",
+    "save_result",
     "save_run",
     "simulate",
     "stored_runs",
@@ -117,6 +123,7 @@ __all__ = [
     "train_all",
     "transitions",
     "trials_table",
+    "undelete_result",
     "undelete_run",
     "with_seeds",
 ]

@@ -107,4 +107,5 @@ def test_a_simulation_names_a_participant_who_did_not_finish():
     stuck = PROJECT.changed(advance="correct-key", timeout=0, draw=1, gap=0.1)
     results = workbench.simulate(stuck, participants=10, workers=0)
     number = next(row[0] for row in results.rows if not row[results.columns.index("correct")])
-    assert f"Debug participant {number} to see where" in results.warnings[0]
+    assert f"Debug participant {number} at" in results.warnings[0]
+    assert results.stalls[0].participant == number

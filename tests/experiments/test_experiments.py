@@ -12,8 +12,7 @@ from workbench.cli import app
 from workbench.errors import WorkbenchError
 from workbench.experiments import simulating
 from workbench.experiments.fitting import fit_parameters
-from workbench.experiments.intervals import half_widths
-from workbench.experiments.search import search
+from workbench.experiments.search import half_widths, search
 from workbench.jobs import Cancelled, Progress, open_pool
 from workbench.reports.figures import figure_bytes
 
@@ -57,7 +56,7 @@ def test_means_intervals_r_and_rmse_follow_from_the_trials():
     assert third.mean == pytest.approx(fmean(own))
     assert third.high - third.mean == pytest.approx(2.5706 * stdev(own) / math.sqrt(6), rel=1e-4)
     assert third.residual == pytest.approx(fmean(own) - 1.967)
-    model, people = np.array([(each.mean, each.human) for each in latency.conditions]).T
+    model, people = np.array([(each.mean, each.human) for each in latency.conditions[:7]]).T
     assert latency.r == pytest.approx(np.corrcoef(model, people)[0, 1])
     assert latency.rmse == pytest.approx(np.sqrt(np.mean((model - people) ** 2)))
 
@@ -126,7 +125,9 @@ def test_what_cannot_be_simulated_is_explained(name, changes, message):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_is_like_people_and_has_a_figure(name):
     results = simulate(name, participants=150 if name == "probability-learning" else 20)
-    assert not results.warnings and results.comparisons[0].r > 0.8
+    forgets = name == "paired-associates"
+    assert [caveat.kind for caveat in results.header.caveats] == ["no response"] * forgets
+    assert results.comparisons[0].r > 0.8
     assert b"RMSE" in figure_bytes(workbench.results_figure(results), "svg")
 
 
@@ -227,7 +228,9 @@ def test_intervals_cover_the_truth_about_as_often_as_they_claim():
     for seed in range(50):
         random = np.random.default_rng(seed)
         data = curve(truth, 0.03, random)
-        found = search(lambda p, d=data, r=random: curve(p, 0.03, r) - d, truth[::-1], 70, random)
+        found, *_ = search(
+            lambda p, d=data, r=random: curve(p, 0.03, r) - d, truth[::-1], 70, random
+        )
         residuals = curve(found.point, 0, random) - data
         widths.append(half_widths(found, residuals, np.full(12, np.nan), np.zeros(12)))
         hits.append(np.abs(found.point - truth) <= widths[-1])

@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
+import workbench
+from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.gui.tables import imports
 from workbench.gui.trust import RUN_IT
 from workbench.tasks.python.source import TEMPLATE
@@ -154,3 +156,65 @@ def test_a_trial_of_the_table_opens_in_the_debugger(user):
     keys = [row[results.columns.index("key")] for row in results.rows[:at]]
     assert list(snapshot.keys) == keys[-12:]
     assert not page.isVisible()  # It would be squeezed by the debugger's panels.
+
+
+def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp_path):
+    example = workbench.open_project("fan-effect").changed(participants=1, evaluations=10)
+    path = workbench.save_project(example, tmp_path / "fan.actrproj").path
+    page = opened(user, path)
+    press(user, page.fit)
+    fitted = page.found.parameters
+    assert user.window.close()
+    window = user.start(path)
+    runs, page = window.runs, window.pages.experiment
+    assert "fit" in runs.list.item(0).text() and page.found is None
+    runs.list.setCurrentRow(0)
+    assert page.isVisible() and page.found.parameters == fitted
+    runs.menu.label.trigger()
+    dialog = runs.findChild(LabelDialog)
+    dialog.name.setText("First try")
+    dialog.accept()
+    assert runs.list.item(0).text().startswith("First try")
+    press(user, page.apply)
+    assert window.document.project == page.found.project
+    runs.menu.delete.trigger()
+    assert not workbench.list_results(window.document.project).results
+    runs.menu.undelete.trigger()
+    assert runs.list.count() == 1 and not user.errors
+
+
+def test_a_fit_goes_stale_when_its_data_are_undone(user, page):
+    document = user.window.document
+    document.become(document.project.changed(participants=1, evaluations=10))
+    (measure,) = document.project.task.measures
+    document.become(
+        document.project.changed(measures=[dict(measure) | {"human": measure.human[1:]}])
+    )
+    press(user, page.fit)
+    document.undo()
+    assert "human data" in page.outcome.warnings.text() and not page.apply.isEnabled()
+    assert page.outcome.results.means.attrs["warnings"] and not page.free.table.texts(0)[3]
+    document.redo()
+    assert not page.outcome.warnings.text() and page.apply.isEnabled()
+
+
+def test_a_stalled_participant_opens_in_the_debugger(user, page):
+    document = user.window.document
+    document.become(document.project.changed(rt=5, timeout=0, participants=2))
+    press(user, page.simulate)
+    stall = page.outcome.results.stalls[0]
+    assert "stalled" in page.outcome.warnings.text()
+    assert "100%" in [cells[4] for cells in page.outcome.means.content.rows]
+    press(user, page.outcome.debug_stall)
+    snapshot = user.window.debugging.inspection.view.moment.snapshot
+    assert snapshot.seconds == stall.seconds and not user.errors
+
+
+def test_a_stored_sweep_is_shown_from_the_list(user, page):
+    window = user.window
+    workbench.sweep("fan-effect", {":lf": [0.5, 1]}, participants=1, workers=0)
+    window.runs.refresh()
+    window.runs.list.setCurrentRow(0)
+    window.runs.show_sweep.click()
+    assert len(window.analyse.sweep_window.results.sweep.cells) == 2
+    window.analyse.sweep_window.close()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.gui.dialogs import CANCEL
-from workbench.gui.results.label_dialog import LabelDialog
+from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.training import checkpointer
 
 

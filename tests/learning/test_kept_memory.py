@@ -87,7 +87,14 @@ def test_training_is_judged_with_its_memory_and_resumes(project):
     assert np.array_equal(resumed.curves["return"], whole.curves["return"])
 
 
-def test_participants_are_said_to_lack_it(project):
-    run = workbench.train(project, store=False, episodes=2)
-    results = workbench.simulate(project, run=run, participants=1, workers=0)
-    assert "kept memory" in results.warnings[0]
+def test_a_trained_agents_participants_start_with_its_memory(project):
+    project = project.changed(agent="q", participants=2, time_limit=2)
+    run = workbench.train(project, store=False)
+    results = workbench.simulate(project, run=run, workers=0)
+    assert list(results.table["key"]) == ["j", "j"] and not results.warnings
+    assert list(workbench.simulate(project, workers=0).table["key"]) == ["f", "f"]
+    replayed = workbench.debug(project, participant=2, run=run).moment().snapshot
+    assert list(replayed.keys) == ["j"]
+    other = project.changed(model=project.model.replace("(p ask", "(add-dm (x form 1)) (p ask"))
+    with pytest.raises(workbench.WorkbenchError, match="other chunks"):
+        workbench.simulate(other, run=run, workers=0)

@@ -111,9 +111,9 @@ def test_responses_that_are_not_scored_are_pointed_out():
 def test_silence_is_pointed_out_only_where_a_response_is_due():
     said, no_go = '{ text = "O", say = "oh" }', '{ text = "N", key = "none" }'
     assert simulate(project(CAREFUL, no_go)).warnings == []
-    (warning,) = simulate(project(HASTY, GO, said)).warnings
+    warning, *_ = simulate(project(HASTY, GO, said)).warnings
     assert "said nothing" in warning
-    (warning,) = simulate(project(saying("O", "oh"), GO, said)).warnings
+    warning, *_ = simulate(project(saying("O", "oh"), GO, said)).warnings
     assert "pressed no key" in warning
     closing = project(saying("O", "oh"), task=f"screens = [{said}]")
     assert columns(closing, "correct") == [(1,)]

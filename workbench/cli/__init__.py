@@ -12,7 +12,8 @@ _COMMANDS = {
     "running": "run",
     "debugging": "why diff",
     "training": "train resume",
-    "results": "runs compare report label-run delete-run undelete-run restore-project",
+    "results": "runs compare report",
+    "stored": "results show apply label delete undelete restore-project",
     "findings": "audit induce",
     "experiments": "simulate fit",
     "sweeping": "sweep sweeps",
@@ -22,7 +23,9 @@ _COMMANDS = {
     "tables": "table",
 }
 _HOMES = {name: module for module, names in _COMMANDS.items() for name in names.split()}
-_FUNCTIONS = {"import": "import_script"}  # The others are named after their commands.
+_ALIASES = {f"{name}-run": name for name in ("label", "delete", "undelete")}
+_HOMES |= dict.fromkeys(_ALIASES, "stored")
+_FUNCTIONS = {"import": "import_script", **_ALIASES}  # The others are named after their commands.
 
 
 def app_for(word: str = "") -> typer.Typer:
@@ -43,7 +46,7 @@ def app_for(word: str = "") -> typer.Typer:
             app.add_typer(module.app, name=name)
         else:
             function = getattr(module, _FUNCTIONS.get(name, name.replace("-", "_")))
-            app.command(name)(reporting_errors(function))
+            app.command(name, hidden=name in _ALIASES)(reporting_errors(function))
     return app
 
 

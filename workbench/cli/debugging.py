@@ -13,6 +13,8 @@ from workbench.cli.running import Detail, Participant, Seconds, Seed, with_simul
 from workbench.debugger import wording
 from workbench.debugger.debugger import debug, debug_episode
 from workbench.debugger.difference import first_difference, read_trace
+from workbench.experiments.results import Fit
+from workbench.experiments.stored import FITS, SIMULATIONS, load_result, run_of
 from workbench.project import SUFFIX, example_names
 from workbench.project.relevance import run_work
 from workbench.training.runs.file import RUNS, find_run, latest_run
@@ -62,6 +64,18 @@ def why(
             raise typer.BadParameter("An episode has its run's task, settings and seed.")
         chosen: Any = kind or "test"
         debugger = debug_episode(find_run(file, trust), chosen, episode or 1)
+    elif FITS.owns(file) or SIMULATIONS.owns(file):
+        if not participant or task or changes or run or seed is not None:
+            raise typer.BadParameter(
+                "A simulation has its own settings. Give only --participant N."
+            )
+        stored = load_result(file)
+        results = stored.results if isinstance(stored, Fit) else stored
+        project = results.project.trusting() if trust else results.project
+        agent = run_of(results, [Path(file).parent])
+        debugger = debug(
+            project, time, participant=participant, run=agent and find_run(agent, trust)
+        )
     else:
         project = prepare(file, changes, run_work(participant, run), trust, task=task)
         project, seed = with_simulation_seed(project, seed, participant)

@@ -1,7 +1,6 @@
 """The commands that simulate participants and fit parameters."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,18 +24,20 @@ from workbench.cli.common import (
 from workbench.errors import FileError
 from workbench.experiments import wording
 from workbench.experiments.calls import trained_run
-from workbench.experiments.fitting import Fit, fit_parameters
+from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.free import check_free
-from workbench.experiments.results import Results
+from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
+from workbench.experiments.stored import keep
 from workbench.experiments.sweeps.values import parse_value
 from workbench.jobs import open_pool
 from workbench.project import SUFFIX, Project, open_project
+from workbench.project.differences import experiment_differences
 from workbench.project.locking import write_back
 from workbench.project.relevance import with_agent
 from workbench.reports.experiment_figure import results_figure
 from workbench.reports.figures import FIGURE_KINDS, save_figure
-from workbench.tables import aligned, save_csv
+from workbench.tables import save_csv
 from workbench.training.runs.run import Run
 
 Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]
@@ -50,8 +51,6 @@ Means = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the con
 Figure = Annotated[
     Path | None, typer.Option(metavar="X.pdf", help="Write the plot: PNG, SVG, PDF.")
 ]
-
-_MOST_LINES = 60
 
 
 def simulate(
@@ -70,7 +69,7 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Simulate participants, and compare their means with people's."""
-    _check_outputs(trials, means, figure)
+    check_outputs(trials, means, figure)
     project = prepare(
         file,
         changes,
@@ -82,8 +81,7 @@ def simulate(
     )
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         results = simulate_participants(project, pool, progress, _trained(project, run, trust))
-    print(json.dumps(results.as_json()) if as_json else _describe(results))
-    _finish(results, trials, means, figure)
+    present(keep(results), as_json, trials, means, figure)
 
 
 def fit(
@@ -107,7 +105,7 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Fit parameters to the task's human data, and judge the fit on fresh participants."""
-    _check_outputs(trials, means, figure)
+    check_outputs(trials, means, figure)
     project = prepare(
         file,
         changes,
@@ -124,14 +122,19 @@ def fit(
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
+    before = open_project(file)  # Without the options, which are for this once.
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         found = fit_parameters(project, pool, progress, _trained(project, run, trust))
-    print(json.dumps(found.as_json()) if as_json else _describe_fit(found))
-    if apply and project.path:  # Read again: without --set, and with any edits made meanwhile.
-        stored = open_project(project.path)
-        write_back(stored, found.apply_to(stored))
+    present(keep(found), as_json, trials, means, figure)
+    if apply:
+        now = open_project(file)
+        if edits := experiment_differences(before.changed(task=project.task_name), now):
+            problem = f"The project changed during the fit ({', '.join(edits)})"
+            raise FileError(file, f"{problem}, so the values were not applied. Fit it again.")
+        if given := found.changes(now):
+            tell(f"warning: The values were fitted with --set, which changed: {', '.join(given)}.")
+        write_back(now, found.put_into(now))
         tell(f"Changed {project.path}")
-    _finish(found.results, trials, means, figure)
 
 
 def _bounded(assignment: str) -> dict[str, Any]:
@@ -147,46 +150,34 @@ def _trained(project: Project, run: str | None, trust: bool) -> Run | None:
     return None if run is None else trained_run(project if run == "latest" else run, trust)
 
 
-def _check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:
-    """Before the work, so that none of it is lost to a slip."""
+def check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:
+    """Check these names before the work, so that none of it is lost to a slip."""
     for path, kinds in ((trials, ("csv",)), (means, ("csv",)), (figure, FIGURE_KINDS)):
         check_output(path, *kinds)
         if path and not path.absolute().parent.is_dir():
             raise typer.BadParameter(f"The folder of {path} does not exist. Make it first.")
 
 
-def _finish(results: Results, trials: Path | None, means: Path | None, figure: Path | None) -> None:
-    for warning in results.warnings:
+def present(
+    result: Results | Fit,
+    as_json: bool,
+    trials: Path | None,
+    means: Path | None,
+    figure: Path | None,
+) -> None:
+    """Print a simulation or a fit with its warnings, and write the files that were asked for."""
+    results = result.results if isinstance(result, Fit) else result
+    print(json.dumps(result.as_json()) if as_json else wording.describe(result))
+    for warning in result.warnings:
         tell(f"warning: {warning}")
+    if results.stalls and result.path:
+        stall = results.stalls[0]
+        tell(f'To see why: workbench why "{result.path}" --participant {stall.participant}')
+    if result.path:
+        tell(f"Stored in {result.path}")
     if trials:
         save_csv(results.table, trials)
     if means:
         save_csv(results.means, means)
     if figure:
         save_figure(results_figure(results), figure)
-
-
-def _describe(results: Results) -> str:
-    parts = [wording.headline(results)]
-    for each in results.comparisons:
-        measure, more = each.measure, len(each.conditions) - _MOST_LINES
-        rows = [[*c.at, *wording.mean_cells(measure, c)] for c in each.conditions[:_MOST_LINES]]
-        title = ": ".join(
-            filter(None, [each.name + ", s" * measure.is_time, wording.goodness(each)])
-        )
-        lines = [title, _aligned([*measure.by, *wording.MEAN_HEADINGS], rows)]
-        parts.append("\n".join(lines + [f"  and {more:,} more; see --means"] * (more > 0)))
-    return "\n\n".join(parts)
-
-
-def _describe_fit(found: Fit) -> str:
-    rows = [[e.free.name, f"{e.value:g}", wording.interval(e), e.remark] for e in found.estimates]
-    table = _aligned(["Parameter", "Value", "95% interval", ""], rows)
-    title = f"Fitted in {found.evaluations} evaluations, then judged on fresh participants."
-    return f"{title}\n{table}\n{wording.INTERVALS}\n\n{_describe(found.results)}"
-
-
-def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """Columns with nothing in them are left out."""
-    columns = [cells for cells in zip(headings, *rows, strict=True) if any(cells[1:])]
-    return aligned(list(zip(*columns, strict=True)), "  ")

@@ -9,14 +9,13 @@ from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, 
 from workbench.errors import FileError
 from workbench.exchange.lisp_export import export_model, refusals
 from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
-from workbench.experiments.sweeps.file import SWEEPS, load_sweep
+from workbench.experiments.stored import is_result_file, load_result
 from workbench.files import check_unused
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
 from workbench.tasks.table import read_screens
-from workbench.training.runs.file import RUNS, load_run
 
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="One of the file's models.")
@@ -48,15 +47,13 @@ def new(
 
 
 def check(file: File, model: ModelName = None) -> None:
-    """Check a project, a model, a POMDP, a list of screens, a table, a stored run or a sweep."""
+    """Check a project, a model, a POMDP, a list of screens, a table or a stored result."""
     suffix = Path(file).suffix.lower()
     try:
         if suffix == ".json":
             read_screens(Path(file))
-        elif suffix == RUNS.suffix:
-            load_run(file)
-        elif suffix == SWEEPS.suffix:
-            load_sweep(file)
+        elif is_result_file(file):
+            load_result(file)
         elif suffix in TABLE_SUFFIXES:
             read_table(file)
         else:

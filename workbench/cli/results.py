@@ -1,4 +1,4 @@
-"""The commands that list, label, compare and export stored runs."""
+"""The commands that list, compare and export stored runs."""
 
 import json
 from functools import cache
@@ -9,9 +9,9 @@ import typer
 
 from workbench.cli.common import AsJson, File, TaskName, tell
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import check_unused
-from workbench.project import Project, open_project, save_project
+from workbench.project import Project, open_project
 from workbench.project.differences import differences
+from workbench.project.store import project_of
 from workbench.reports import comparison
 from workbench.reports.comparison import Band
 from workbench.reports.figures import save_figure
@@ -20,14 +20,12 @@ from workbench.reports.run_figures import curves_figure, history_figure
 from workbench.reports.run_tables import history_table, run_table, runs_table
 from workbench.reports.wording import run_tip
 from workbench.tables import aligned, save_csv
-from workbench.training.runs import file as run_list
 from workbench.training.runs.file import RUNS, ListedRun, find_run, list_runs, load_run
 
 RunOrFile = Annotated[
     str,
     typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
 ]
-RunFiles = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' files.")]
 
 
 def runs(
@@ -47,7 +45,7 @@ def runs(
     for run in listed:
         try:
             if as_json:
-                entries.append(load_run(run.path).as_json())
+                entries.append(load_run(run.path).checked_against(project).as_json())
             else:
                 like = examples[run.summary.condition or str(run.path)]
                 entries.append(_entry(run, differing(like)))
@@ -74,39 +72,6 @@ def _entry(run: ListedRun, found: str) -> str:
         str(run.path),
     ]
     return "\n  ".join(filter(None, lines))
-
-
-def label_run(
-    file: RunOrFile,
-    name: Annotated[str | None, typer.Option(metavar="TEXT", help="Its name.")] = None,
-    note: Annotated[str | None, typer.Option(metavar="TEXT", help="A note on it.")] = None,
-) -> None:
-    """Give a run a name or a note. An empty text removes it."""
-    if name is None and note is None:
-        raise typer.BadParameter("Give --name, --note or both.")
-    print(run_list.label_run(find_run(file).path or file, name, note).summary.headline)
-
-
-def delete_run(files: RunFiles) -> None:
-    """Move runs to the folder `deleted` beside them."""
-    for file in files:
-        tell(f'Deleted. Bring it back with: workbench undelete-run "{run_list.delete_run(file)}"')
-
-
-def undelete_run(files: RunFiles) -> None:
-    """Bring deleted runs back. `workbench runs FILE --deleted` lists them."""
-    for file in files:
-        tell(f"Brought back {run_list.undelete_run(file)}")
-
-
-def restore_project(
-    file: RunOrFile,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new project.")],
-) -> None:
-    """Write the project as it was for a run. It never overwrites."""
-    check_unused(output)
-    save_project(find_run(file).project, output)
-    tell(f"Wrote {output}")
 
 
 def compare(
@@ -176,6 +141,8 @@ def report(
 ) -> None:
     """Write a run as an HTML report, its curves as a figure, or one of its tables as CSV."""
     run = find_run(file)
+    if project := run.path and project_of(run.path):
+        run = run.checked_against(project)
     if state and state > (states := len(run.table.states)):
         raise typer.BadParameter(f"The run has {states} states.", param_hint="--state")
     for output in outputs:

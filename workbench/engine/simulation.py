@@ -209,7 +209,7 @@ class Simulation:
                         when = now + rule.delay_ms
                         is_next = now < when <= limit_ms and (not queue or queue[0][0] > when)
                         if is_next and procedural.plain and not watched:
-                            clock.now = now = when
+                            clock.now = procedural.fired_ms = now = when
                             due = True
                             rule.fire(selection)
                             continue

@@ -3,29 +3,47 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from statistics import StatisticsError, correlation, fmean
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from workbench.confidence import summarise
-from workbench.errors import SettingError
+from workbench.errors import SettingError, suggest
 from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
 from workbench.tasks.records import Row
+from workbench.tasks.screens import NO_RESPONSE
+from workbench.tasks.task import ModelTask
 
 T = TypeVar("T")
 Levels: TypeAlias = tuple[str, ...]
-Means: TypeAlias = dict[Levels, float]  # One participant's, by condition.
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)")
+_OF_A_SCREEN = frozenset({"onset", "key", "rt"})  # Columns that the row of a tree lacks.
 _folded = lru_cache(maxsize=MAX_POINTS)(folded)  # Every participant has the same conditions.
+_USUAL_MEASURES = (
+    Measure(name="Response time", of="rt", trials="correct"),
+    Measure(name="Accuracy", of="correct"),
+)
+
+
+class Tally(NamedTuple):
+    """One participant in one condition."""
+
+    mean: float | None  # None if no trial counts.
+    asked: int  # Trials on which a response was due,
+    missed: int  # and those of them that had none.
+
+
+Tallies: TypeAlias = dict[Levels, Tally]
 
 
 class Condition(NamedTuple):
-    """`low` and `high` bound the model's mean with 95% confidence."""
+    """The model's mean and people's. `low` and `high` bound the first with 95% confidence."""
 
     at: Levels
     participants: int = 0  # Those with a trial that counts.
@@ -34,6 +52,7 @@ class Condition(NamedTuple):
     high: float | None = None
     human: float | None = None
     human_error: float | None = None
+    no_response: float | None = None  # The share of trials. None if there were no trials.
 
     @property
     def residual(self) -> float | None:
@@ -43,7 +62,7 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """There is no `r` or `rmse` unless the model has a mean wherever people have one."""
+    """A measure's conditions. It has `r` and `rmse` if the model has a mean wherever people do."""
 
     measure: Measure
     conditions: tuple[Condition, ...]
@@ -54,12 +73,20 @@ class Comparison:
 
     @property
     def missing(self) -> list[Levels]:
-        return [each.at for each in self.conditions if each.mean is None]
+        """The conditions in which people have a mean and the model has none."""
+        return [c.at for c in self.conditions if c.mean is None and c.human is not None]
 
     @property
     def mean(self) -> float | None:
+        """The mean of the conditions' means."""
         means = [each.mean for each in self.conditions if each.mean is not None]
         return fmean(means) if means else None
+
+    @property
+    def no_response(self) -> float | None:
+        """The share of trials with no response, as a mean over the conditions."""
+        shares = [each.no_response for each in self.conditions if each.no_response is not None]
+        return fmean(shares) if shares else None
 
     @property
     def rmse(self) -> float | None:
@@ -68,7 +95,7 @@ class Comparison:
 
     @property
     def r(self) -> float | None:
-        """None also with fewer than three conditions, or if either side does not vary."""
+        """The correlation. It needs three conditions, and both sides must vary."""
         pairs = self._pairs()
         try:
             return correlation(*zip(*pairs, strict=True)) if len(pairs) > 2 else None
@@ -88,22 +115,73 @@ class Comparison:
         return {"name": self.name, "r": self.r, "rmse": self.rmse, "conditions": conditions}
 
 
-def participant_means(measure: Measure, rows: Sequence[Row]) -> Means:
-    """A row counts only if it has a value in every column that the measure names."""
+def measures_of(task: ModelTask) -> tuple[Measure, ...]:
+    """Return those that a task declares, or else response time and accuracy by condition."""
+    if task.measures or not any(trial.word_list() for trial in task.trials):
+        return task.measures or _USUAL_MEASURES
+    reading = Measure(name="Reading time", by=("condition", "word"), trials="correct")
+    return reading, _USUAL_MEASURES[1]
+
+
+def check_columns(measures: Iterable[Measure], columns: Collection[str]) -> None:
+    """Refuse a measure that names a column which the trial table lacks."""
+    for measure in measures:
+        for name in (measure.of, *measure.by):
+            if name.lower() not in columns:
+                remedy = suggest(name, columns, f"Its columns are {', '.join(columns)}.")
+                problem = f"The trial table has no column {name}. {remedy}"
+                raise SettingError(f"measure {measure.name}", problem)
+
+
+def missed_responses(rows: Sequence[Row]) -> list[bool | None]:
+    """Return whether each of a participant's rows lacks its response, or None if none was due.
+
+    One is due where it is scored. On unscored screens and words it is due if the participant
+    responded to others like them, as a task may also show things that are only to be read.
+    """
+    responded = [row.get("rt") is not None or row.get("key") is not None for row in rows]
+    unscored = (row for row in compress(rows, responded) if row.get("correct") is None)
+    answered_kinds = {"word" in row for row in unscored}
+
+    def missed(row: Row, has_response: bool) -> bool | None:
+        if row.get("correct_key") == NO_RESPONSE:
+            return None
+        if has_response:
+            return False
+        if row.get("correct") or _OF_A_SCREEN.isdisjoint(row):
+            return None
+        return row.get("correct") is not None or ("word" in row) in answered_kinds or None
+
+    return list(map(missed, rows, responded))
+
+
+def tally(measure: Measure, rows: Sequence[Row], missed: Sequence[bool | None]) -> Tallies:
+    """Sum up one participant. A row counts only if it has a value in every column that is named."""
     column, by = measure.of.lower(), [name.lower() for name in measure.by]
-    if measure.trials == "correct":
-        wrong = {row["trial"] for row in rows if row.get("correct") == 0}
-        rows = [row for row in rows if row["trial"] not in wrong]
-    values = defaultdict(list)
-    for row in rows:
-        if (value := row.get(column)) is not None:
-            values[tuple([row.get(name) for name in by])].append(value)
-    named = ((tuple(map(level, at)), found) for at, found in values.items() if None not in at)
-    return {at: _mean(measure, found) for at, found in _merged(named).values()}
+    only_correct = measure.trials == "correct"
+    wrong = {row["trial"] for row in rows if row.get("correct") == 0} if only_correct else ()
+    trials = defaultdict(list)
+    for row, miss in zip(rows, missed, strict=True):
+        value = row.get(column)
+        if value is None and miss is None and column in row and not row.get("correct"):
+            miss = True  # A Python task has recorded that there is no value.
+        trials[tuple([row.get(name) for name in by])].append(
+            (None if row["trial"] in wrong else value, miss)
+        )
+    named = ((tuple(map(level, at)), found) for at, found in trials.items() if None not in at)
+    tallies = {}
+    for at, found in _merged(named).values():
+        values = [value for value, _ in found if value is not None]
+        misses = [miss for _, miss in found if miss is not None]
+        if values or misses:
+            tallies[at] = Tally(
+                _mean(measure, values) if values else None, len(misses), sum(misses)
+            )
+    return tallies
 
 
 def _merged(groups: Iterable[tuple[Levels, list[T]]]) -> dict[Levels, tuple[Levels, list[T]]]:
-    """By the folded form of each condition: its first spelling, and the values of all of them."""
+    """Merge conditions that differ only in spelling. Each keeps the first spelling that it had."""
     found: dict[Levels, tuple[Levels, list[T]]] = {}
     for at, values in groups:
         found.setdefault(_folded(at), (at, []))[1].extend(values)
@@ -122,17 +200,17 @@ def _mean(measure: Measure, values: list[Any]) -> float:
         raise SettingError(f"measure {measure.name}", problem) from None
 
 
-def gathered(participants: Iterable[Means]) -> dict[Levels, tuple[Levels, list[float]]]:
-    """By the folded form of each condition: how it is spelt, and each participant's mean."""
+def gathered(participants: Iterable[Tallies]) -> dict[Levels, tuple[Levels, list[Tally]]]:
+    """Return each condition's spelling and its participants' tallies, by its folded form."""
     by_spelling = defaultdict(list)
-    for means in participants:
-        for at, mean in means.items():
-            by_spelling[at].append(mean)
+    for tallies in participants:
+        for at, each in tallies.items():
+            by_spelling[at].append(each)
     return _merged(by_spelling.items())
 
 
-def compare(measure: Measure, participants: Iterable[Means]) -> Comparison:
-    """People's conditions come first, in their order."""
+def compare(measure: Measure, participants: Iterable[Tallies]) -> Comparison:
+    """Average over participants. People's conditions come first, in their order."""
     found = gathered(participants)
     conditions = [
         _condition(point.at, found.pop(folded(point.at), ((), []))[1])._replace(
@@ -141,19 +219,23 @@ def compare(measure: Measure, participants: Iterable[Means]) -> Comparison:
         for point in measure.human
     ]
     conditions += [_condition(*found[at]) for at in sorted(found, key=natural_order)]
+    conditions = [c for c in conditions if c.participants or c.no_response or c.human is not None]
     return Comparison(measure, tuple(conditions))
 
 
 def natural_order(at: Levels) -> list[list[Any]]:
-    """Block 2 comes before block 10."""
+    """Return a key for sorting, by which block 2 comes before block 10."""
     return [
         [float(part) if odd % 2 else part for odd, part in enumerate(_NUMBER.split(text))]
         for text in at
     ]
 
 
-def _condition(at: Levels, means: list[float]) -> Condition:
+def _condition(at: Levels, tallies: list[Tally]) -> Condition:
+    means = [each.mean for each in tallies if each.mean is not None]
+    asked, missed = sum(each.asked for each in tallies), sum(each.missed for each in tallies)
+    no_response = missed / max(asked, 1) if tallies else None
     if len(means) < 2:
-        return Condition(at, len(means), *means)
+        return Condition(at, len(means), means[0] if means else None, no_response=no_response)
     mean, margin = fmean(means), float(summarise(np.array(means)).margin)
-    return Condition(at, len(means), mean, mean - margin, mean + margin)
+    return Condition(at, len(means), mean, mean - margin, mean + margin, no_response=no_response)

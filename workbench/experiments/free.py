@@ -26,7 +26,7 @@ _MOST_RULES = 100  # That are offered. Any may be named.
 
 
 def check_free(project: Project) -> None:
-    """Each must exist, be listed once, and take any number within its bounds."""
+    """Refuse a free parameter that does not exist, is listed twice, or cannot span its bounds."""
     listed = project.settings.experiment.free
     for number, free in enumerate(listed):
         key, middle = f"experiment.free.{number}", free.low + (free.high - free.low) * 0.3711
@@ -46,7 +46,7 @@ def present_value(project: Project, name: str) -> float | None:
 
 
 def candidates(project: Project) -> dict[str, dict[str, str]]:
-    """What might be fitted, in groups, each name with its title. The likeliest have no group."""
+    """Return the names that might be fitted, with their titles, in groups."""
     numbers = {parameter_name(name): title for name, title in _numbers(Parameters).items()}
     rules = [rule.name.lower() for rule in project.checked().model.productions[:_MOST_RULES]]
     return {
@@ -63,7 +63,7 @@ def _numbers(kind: type[Settings]) -> dict[str, str]:
 
 
 def with_usual_bounds(project: Project, name: str) -> Free:
-    """Bounds to start from, which take in its present value."""
+    """Return a free parameter with bounds to start from, which take in its present value."""
     value = present_value(project, name)
     around = sorted((value / 2, value * 2)) if value else (0.0, 10.0)
     low, high = USUAL_BOUNDS.get(name.lower(), around)

@@ -1,35 +1,82 @@
-"""What a group of simulated participants did."""
+"""The results of a simulation and of a fit."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
+from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.comparison import Comparison
+from workbench.experiments.participants import Stall
+from workbench.names import counted
+from workbench.project import Project
+from workbench.project.differences import experiment_differences
+from workbench.project.results import Count, Header, Result
 from workbench.tables import Table, make_table
+from workbench.tasks.experiment import Free
 
-_MEAN_COLUMNS = ("participants", "mean", "low", "high", "human", "residual")
+_MEAN_COLUMNS = ("participants", "mean", "low", "high", "no_response", "human", "residual")
+
+
+class SimulationHeader(Header, frozen=True):
+    """The header of a simulation or a fit."""
+
+    participants: Count
+    agent: str | None = None  # None if the model's own rules chose.
+    run: str | None = None  # The name of that agent's run's file.
+    goodness: str = ""  # Of the first measure that has human data.
+    fitted: dict[str, float] | None = None  # None for a simulation.
+
+    @property
+    def title(self) -> str:
+        what = "fit" if self.fitted else "simulation"
+        return ", ".join(filter(None, [self.task, what, self.agent, f"seed {self.seed}"]))
+
+    @property
+    def verdict(self) -> str:
+        values = [f"{name} {value:.4g}" for name, value in (self.fitted or {}).items()]
+        parts = values or [counted(self.participants, "participant")]
+        return ", ".join(filter(None, [*parts, self.goodness]))
 
 
 @dataclass(frozen=True)
-class Results:
-    task: str
-    agent: str | None  # None if the model's own rules chose.
-    seed: int
-    participants: int
-    unfinished: int
+class Results(Result):
+    """What a group of simulated participants did. Two are equal if their numbers are."""
+
+    header: SimulationHeader = field(compare=False)
+    project: Project = field(compare=False)
     comparisons: tuple[Comparison, ...]
     columns: tuple[str, ...]
-    rows: list[tuple[Any, ...]] = field(repr=False)
-    notes: tuple[str, ...] = ()  # Warnings about how they came to be.
-    first_unfinished: int | None = None  # That participant's number.
+    rows: list[tuple[Any, ...]]
+    unfinished: int  # How many participants did not reach the end of the task.
+    stalls: tuple[Stall, ...]
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def task(self) -> str:
+        return self.header.task
+
+    @property
+    def agent(self) -> str | None:
+        """The agent that chose the rules, or None if the model itself did."""
+        return self.header.agent
+
+    @property
+    def seed(self) -> int:
+        return self.header.seed
+
+    @property
+    def participants(self) -> int:
+        return self.header.participants
 
     @property
     def table(self) -> Table:
-        """A row for each response that was asked for."""
-        return make_table(self.columns, self.rows)
+        """A data frame with a row for each response that was asked for."""
+        return self.annotated(make_table(self.columns, self.rows))
 
     @property
     def means(self) -> Table:
-        """A row for each measure and condition."""
+        """A data frame with a row for each measure and condition."""
         by = list(dict.fromkeys(name for each in self.comparisons for name in each.measure.by))
         rows = [
             (
@@ -40,38 +87,109 @@ class Results:
             for each in self.comparisons
             for condition in each.conditions
         ]
-        return make_table(("measure", *by, *_MEAN_COLUMNS), rows)
+        return self.annotated(make_table(("measure", *by, *_MEAN_COLUMNS), rows))
 
-    @property
-    def warnings(self) -> list[str]:
-        found = list(self.notes)
-        if self.unfinished:
-            found.append(
-                f"{self.unfinished:,} of {self.participants:,} participants stopped, or ran out of"
-                f" time, before the end of the task. Debug participant {self.first_unfinished} to"
-                " see where."
-            )
-        if not self.rows:
-            found.append("No trial was recorded. Give the task trials, or screens with an answer.")
-        for each in self.comparisons:
-            if missing := [", ".join(at) for at in each.missing]:
-                more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
-                found.append(
-                    f"{each.name}: people have a mean at {'; '.join(missing[:3])}{more}, but no"
-                    " simulated trial counts there, so there is no r or RMSE. Check the names of"
-                    " the conditions, and that the model answers."
-                )
-        return found
+    def changes(self, project: Project) -> list[str]:
+        return experiment_differences(self.project, project)
 
     def as_json(self) -> dict[str, Any]:
-        """As `workbench simulate --json` prints it."""
+        """Return the results as `workbench simulate --json` prints them."""
         return {
             "task": self.task,
             "agent": self.agent,
             "seed": self.seed,
             "participants": self.participants,
             "unfinished": self.unfinished,
+            "stalled": [stall._asdict() for stall in self.stalls],
             "trials": len(self.rows),
             "measures": [each.as_json() for each in self.comparisons],
             "warnings": self.warnings,
+            "versions": self.header.versions,
+        }
+
+
+class Estimate(NamedTuple):
+    """A fitted value. `low` and `high` are a 95% interval, cut off at the bounds."""
+
+    free: Free
+    value: float
+    low: float
+    high: float
+    others: tuple[float, ...] = ()  # Its value in each other solution that fits about as well.
+
+    @property
+    def remark(self) -> str:
+        least, most = self.free.low, self.free.high
+        if self.others:
+            return f"or {' or '.join(f'{value:.4g}' for value in self.others)}"
+        if (self.low, self.high) == (least, most):
+            return "not settled"
+        if min(self.value - least, most - self.value) < 0.005 * (most - least):
+            return "at its bound"
+        return ""
+
+
+@dataclass(frozen=True)
+class Fit(Result):
+    """Fitted values, and the `results` of fresh participants whom the search never saw."""
+
+    estimates: tuple[Estimate, ...]
+    results: Results
+    evaluations: int
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def header(self) -> SimulationHeader:  # type: ignore[override]
+        return self.results.header
+
+    @property
+    def project(self) -> Project:  # type: ignore[override]
+        """The project that was fitted, with the fitted values."""
+        return self.results.project
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return {each.free.name: each.value for each in self.estimates}
+
+    @property
+    def alternatives(self) -> list[dict[str, float]]:
+        """Other sets of values that fit about as well."""
+        solutions = zip(*(each.others for each in self.estimates), strict=True)
+        return [dict(zip(self.parameters, values, strict=True)) for values in solutions]
+
+    @property
+    def table(self) -> Table:
+        """A data frame with a row for each parameter."""
+        columns = "parameter", "value", "low", "high", "lowest", "highest", "remark"
+        rows = [(e.free.name, *e[1:4], e.free.low, e.free.high, e.remark) for e in self.estimates]
+        return self.annotated(make_table(columns, rows))
+
+    def with_header(self, **changes: Any) -> Self:
+        return replace(self, results=self.results.with_header(**changes))
+
+    def changes(self, project: Project) -> list[str]:
+        """The values of the fitted parameters do not count."""
+        with suppress(SettingError):  # A rule or the task is gone, which the comparison names.
+            project = self.put_into(project)
+        return self.results.changes(project)
+
+    def apply_to(self, project: Project) -> Project:
+        """Return the project with the fitted values, unless it has changed since the fit."""
+        if stale := self.staleness(project):
+            raise WorkbenchError(f"{stale} Fit it again, or restore this fit's settings.")
+        return self.put_into(project)
+
+    def put_into(self, project: Project) -> Project:
+        """Return the project with the fitted values, whether or not they still suit it."""
+        fitted = project.changed(self.parameters, task=self.results.task)
+        return fitted.replaced({("training", "task"): project.settings.training.task})
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the fit as `workbench fit --json` prints it."""
+        return self.results.as_json() | {
+            "parameters": self.parameters,
+            "intervals": {each.free.name: [each.low, each.high] for each in self.estimates},
+            "remarks": {each.free.name: each.remark for each in self.estimates if each.remark},
+            "alternatives": self.alternatives,
+            "evaluations": self.evaluations,
         }

@@ -1,30 +1,32 @@
 """Results and fits in words and small tables, for the terminal and the window."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison, Condition
-from workbench.experiments.results import Results
+from workbench.experiments.results import Estimate, Fit, Results
 from workbench.names import counted
+from workbench.tables import aligned
 from workbench.tasks.measures import Measure
 
-if TYPE_CHECKING:
-    from workbench.experiments.fitting import Estimate
-
-MEAN_HEADINGS = ("Model", "95% interval", "People", "Residual")
+MEAN_HEADINGS = ("Model", "95% interval", "No response", "People", "Residual")
 INTERVALS = (
     "An interval is where the value would fall, 19 times in 20, were the study run again,"
     " if the model is right."
 )
 
+_MOST_LINES = 60  # Of a measure, in the terminal.
+
 
 def headline(results: Results) -> str:
     who = f"the {results.agent} agent" if results.agent else "the model's own rules"
     people = counted(results.participants, "participant")
-    return f"{results.task}: {people} with {who}, seed {results.seed}"
+    title = f"{results.header.name} ({results.task})" if results.header.name else results.task
+    return f"{title}: {people} with {who}, seed {results.seed}"
 
 
 def goodness(comparison: Comparison) -> str:
-    """Nothing, if there is nothing to compare."""
+    """Return r and RMSE in words, or nothing if there is nothing to compare."""
     r, rmse = comparison.r, comparison.rmse
     if rmse is None:
         return ""
@@ -38,15 +40,39 @@ def amount(measure: Measure, value: float | None, sign: str = "") -> str:
 
 
 def mean_cells(measure: Measure, condition: Condition) -> list[str]:
-    """Under `MEAN_HEADINGS`."""
+    """Return the cells that go under `MEAN_HEADINGS`."""
     low, high = amount(measure, condition.low), amount(measure, condition.high)
     return [
         amount(measure, condition.mean),
         low and f"{low} to {high}",
+        "" if condition.no_response is None else percent(condition.no_response),
         amount(measure, condition.human),
         amount(measure, condition.residual, "+"),
     ]
 
 
-def interval(estimate: "Estimate") -> str:
+def interval(estimate: Estimate) -> str:
     return f"{estimate.low:.3g} to {estimate.high:.3g}"
+
+
+def describe(result: Results | Fit) -> str:
+    """Return a simulation or a fit as the terminal prints it."""
+    if isinstance(result, Fit):
+        rows = [[e.free.name, f"{e.value:g}", interval(e), e.remark] for e in result.estimates]
+        table = _table(["Parameter", "Value", "95% interval", ""], rows)
+        title = f"Fitted in {result.evaluations} evaluations, then judged on fresh participants."
+        return f"{title}\n{table}\n{INTERVALS}\n\n{describe(result.results)}"
+    parts = [headline(result)]
+    for each in result.comparisons:
+        measure, more = each.measure, len(each.conditions) - _MOST_LINES
+        rows = [[*c.at, *mean_cells(measure, c)] for c in each.conditions[:_MOST_LINES]]
+        title = ": ".join(filter(None, [each.name + ", s" * measure.is_time, goodness(each)]))
+        lines = [title, _table([*measure.by, *MEAN_HEADINGS], rows)]
+        parts.append("\n".join(lines + [f"  and {more:,} more; see --means"] * (more > 0)))
+    return "\n\n".join(parts)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Align rows under their headings. Columns with nothing in them are left out."""
+    columns = [cells for cells in zip(headings, *rows, strict=True) if any(cells[1:])]
+    return aligned(list(zip(*columns, strict=True)), "  ")

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from workbench.experiments.results import Fit, Results
 from workbench.gui.document import Document
 from workbench.gui.editor.commands import EditorCommands
 from workbench.gui.editor.editor import ModelEditor
@@ -38,6 +39,11 @@ class Pages(QTabWidget):
     def bring_forward(self, page: QWidget) -> None:
         self.setCurrentWidget(page)
         self.wanted.emit()
+
+    @Slot(object)
+    def show_experiment(self, result: Results | Fit) -> None:
+        self.experiment.show_result(result)
+        self.bring_forward(self.experiment)
 
     @Slot()
     def leave_experiment(self) -> None:

@@ -21,6 +21,7 @@ from safetensors import SafetensorError, safe_open
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import data_folder, unused, write_atomically
+from workbench.project.file import SUFFIX, open_project
 from workbench.project.project import Project
 from workbench.project.results import LONGEST_NAME, LONGEST_NOTE, Header, Result
 
@@ -45,6 +46,19 @@ def spare_folder(folder: Path) -> Path:
     """Return where results go when their own folder cannot be written."""
     fingerprint = sha256(bytes(folder.resolve())).hexdigest()[:12]
     return data_folder() / "spare" / f"{folder.stem:.60}-{fingerprint}.runs"
+
+
+def project_of(path: Path) -> Project | None:
+    """Return the project or example in whose folder a result is stored, if it can be opened."""
+    folder = path.absolute().parent
+    if folder.suffix != ".runs":
+        return None
+    beside = (folder.with_suffix(suffix) for suffix in (SUFFIX, ".lisp"))
+    example = folder.stem if folder.parent == data_folder() else None
+    with suppress(FileError):
+        if name := next(filter(Path.is_file, beside), example):
+            return open_project(name)
+    return None
 
 
 @dataclass(frozen=True)

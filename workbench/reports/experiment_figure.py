@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison, Condition, Levels
 from workbench.experiments.results import Results
 from workbench.experiments.wording import goodness
-from workbench.reports.figures import PALETTE, new_figure
+from workbench.reports.figures import PALETTE, new_figure, with_warnings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,7 +102,7 @@ def _limits(conditions: Sequence[Condition]) -> tuple[float, float]:
     for each in conditions:
         if each.human is not None:
             values += [each.human + side * (each.human_error or 0) for side in (-1, 1)]
-    low, high = min(values), max(values)
+    low, high = min(values, default=0.0), max(values, default=1.0)
     margin = 0.08 * (high - low) or 0.1 * abs(high) or 1.0
     return low - margin, high + margin
 
@@ -160,7 +161,7 @@ def results_figure(results: Results) -> "Figure":
         lowest.set_xlabel(chart.x_label)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    return with_warnings(figure, results.warnings)
 
 
 def _draw_means(axes: Any, chart: Chart) -> None:
@@ -173,6 +174,13 @@ def _draw_means(axes: Any, chart: Chart) -> None:
         if np.isfinite(human).any():
             looks = {"fmt": "s:", "color": colour, "ms": 5, "mfc": "white", "lw": 1}
             keys[f"People{label}"] = axes.errorbar(x, human, error, **looks)
+        for place, height, each in zip(x, mean, (c for _, c in series.points), strict=True):
+            if each.no_response:
+                at = place, chart.limits[0] if np.isnan(height) else height
+                note = f"{percent(each.no_response)} NR"
+                axes.annotate(note, at, (4, 4), textcoords="offset points", color=colour, size=6)
+    if any(each.no_response for series in chart.series for _, each in series.points):
+        keys["NR: no response"] = axes.plot([], [], " ")[0]
     axes.set_ylabel(chart.y_label)
     axes.set_ylim(chart.limits)
     axes.legend(keys.values(), keys.keys(), frameon=False, fontsize="x-small")

@@ -2,16 +2,17 @@
 
 from itertools import groupby
 from textwrap import TextWrapper
+from typing import Any
 
 from workbench.learning.evaluation import is_perfect, is_solved
 from workbench.learning.goal_view import gain_table
 from workbench.learning.interface import Outcome
 from workbench.learning.search.report import SearchReport
+from workbench.project.store import Listed
 from workbench.training.audit.findings import AuditCounts
 from workbench.training.induction.induction import Induction
 from workbench.training.induction.rules import InducedRule
 from workbench.training.induction.verification import Check, Performance
-from workbench.training.runs.file import ListedRun
 from workbench.training.runs.run import Run, RunSummary
 
 _MOST_RULES, _MOST_IN_ORDER, _MOST_FINDINGS, _WIDTH = 24, 60, 5, 100
@@ -21,10 +22,10 @@ _REMARKS = {
 }
 
 
-def run_tip(run: ListedRun) -> str:
+def run_tip(run: Listed[Any]) -> str:
     """All that a list has no room for."""
     summary = run.summary
-    lines = summary.headline, _REMARKS.get(run.state), summary.note
+    lines = summary.headline, _REMARKS.get(getattr(run, "state", "")), summary.note
     return "\n".join(filter(None, [*lines, f"started {summary.started:%Y-%m-%d %H:%M}"]))
 
 

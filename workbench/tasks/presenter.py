@@ -16,6 +16,8 @@ from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Structure, StructureSlots, Tree
 
 NO_STRUCTURE = StructureSlots()
+_GRACE_STEP_MS = 100
+_MOST_GRACE = 20  # Times the time-out, as a model that loops is at work for ever.
 
 
 class Presenter:
@@ -29,11 +31,41 @@ class Presenter:
 
     # Python slows down on an object with as many plain attributes as this.
     __slots__ = (
-        "_all", "_answers", "_clock", "_ends", "_is_open", "_onsets", "_page", "_pages",
-        "_passes", "_scored", "_scores", "_simulation", "_timeout", "_tree", "_tree_scores",
-        "_undrawn", "_vision", "_was_right", "correct", "earned", "missed", "payments", "presses",
-        "rewards_rules", "screen", "structure", "symbolic", "task", "timed_out", "timeout_ms",
-        "trials", "utterances", "wrong",
+        "_all",
+        "_answers",
+        "_clock",
+        "_ends",
+        "_grace_ms",
+        "_is_open",
+        "_onsets",
+        "_page",
+        "_pages",
+        "_passes",
+        "_scored",
+        "_scores",
+        "_simulation",
+        "_timeout",
+        "_tree",
+        "_tree_scores",
+        "_undrawn",
+        "_vision",
+        "_was_right",
+        "correct",
+        "earned",
+        "is_patient",
+        "missed",
+        "payments",
+        "presses",
+        "rewards_rules",
+        "screen",
+        "structure",
+        "symbolic",
+        "task",
+        "timed_out",
+        "timeout_ms",
+        "trials",
+        "utterances",
+        "wrong",
     )  # fmt: skip
 
     def __init__(
@@ -56,7 +88,8 @@ class Presenter:
         self._passes, self._pages, self.trials = self._undrawn
         self._page = self._pages[0] if self._pages else None
         self._scored = range(len(self._pages))  # The answers to other pages are not scored.
-        self.screen = 0
+        self.screen = self._grace_ms = 0
+        self.is_patient = False  # Whether a time-out waits for a model that is still at work.
         self._forget()
         if self._pages or task.held_out or task.code:  # ACT-R's window brings its devices.
             mouse = ["MOUSE"] if simulation.program.params.needs_mouse else []
@@ -221,12 +254,26 @@ class Presenter:
         self._vision.show(page.features)
         if self._timeout:
             self._clock.cancel(self._timeout)
+        self._grace_ms = 0
         if not (timeout := page.timeout_ms):
             self._timeout = None
+        elif self.is_patient and (page.expected or (page.kind == "word" and page.turned_by)):
+            self._timeout = self._clock.maintain(timeout, self._time_out_patiently, timeout, MAX)
         elif screen + 1 < len(self._pages):
             self._timeout = self._clock.maintain(timeout, self._show, screen + 1, MAX)
         elif self._ends:
             self._timeout = self._clock.after(timeout, self._end, None, MAX)
+
+    def _time_out_patiently(self, timeout: int) -> None:
+        clock, screen = self._clock, self.screen
+        is_at_work = screen not in self._answers and not clock.is_idle()
+        if is_at_work and self._grace_ms < _MOST_GRACE * timeout:
+            self._grace_ms += _GRACE_STEP_MS
+            self._timeout = clock.maintain(_GRACE_STEP_MS, self._time_out_patiently, timeout, MAX)
+        elif screen + 1 < len(self._pages):
+            self._show(screen + 1)
+        elif self._ends:
+            self._end(None)
 
     def _end(self, _: None) -> None:
         self.timed_out = True
@@ -235,7 +282,7 @@ class Presenter:
 
     def _is_late(self) -> bool:
         limit = self._page.timeout_ms if self._page and self._onsets else 0
-        return limit > 0 and self._clock.now >= self._onsets[-1] + limit
+        return limit > 0 and self._clock.now >= self._onsets[-1] + limit + self._grace_ms
 
     def _on_key(self, key: str) -> None:
         self.presses.append((self._clock.now, key))

@@ -73,6 +73,7 @@ class Procedural(RuleRuntime):
 
     def reset(self) -> None:
         self.selected: Selection | None = None  # Waiting to fire.
+        self.fired_ms = self.clock.now  # When a rule last fired, or the run began.
         self.releases_screen = False
         self._instant, self._firings_in_instant = -1, 0
         self._new_slots.clear()
@@ -221,7 +222,7 @@ class Procedural(RuleRuntime):
         assert selection is not None
         if len(aliases) != aliases_at_selection:
             selection = tuple([aliases.get(value, value) for value in selection])
-        self.selected = None
+        self.selected, self.fired_ms = None, self.clock.now
         self.releases_screen = selection[0].looks
         selection[0].fire(selection)
 

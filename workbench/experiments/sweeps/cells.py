@@ -8,6 +8,7 @@ from workbench.experiments.sweeps.plan import Kind, varied
 from workbench.experiments.sweeps.results import condition_name
 from workbench.jobs import Progress
 from workbench.project import Project
+from workbench.project.results import Caveat
 from workbench.training.evaluator import held_out_accuracy
 from workbench.training.runs.run import Run
 from workbench.training.trainer import trained
@@ -18,14 +19,18 @@ Measures = dict[str, float | None]
 
 def measure_cell(
     project: Project, of: Kind, settings: dict[str, Any], progress: Progress
-) -> Measures:
+) -> tuple[Measures, tuple[Caveat, ...]]:
     """Train or simulate with these `settings`, which include the seed. Nothing is audited."""
     project = varied(project, settings)
     if of == "participants":
         return _simulate(project, None, progress)
     training = trained(project, progress)
-    simulated = {} if of == "training" else _simulate(project, training.result(), progress)
-    return _training_measures(training) | simulated
+    measures, fault = _training_measures(training), training.greedy and training.greedy.fault
+    caveats = (Caveat("fault", fault),) if fault else ()
+    if of == "training":
+        return measures, caveats
+    simulated, more = _simulate(project, training.result(), progress)
+    return measures | simulated, (*caveats, *more)
 
 
 def _training_measures(training: Training) -> Measures:
@@ -47,17 +52,22 @@ def _training_measures(training: Training) -> Measures:
     return measures
 
 
-def _simulate(project: Project, run: Run | None, progress: Progress) -> Measures:
+def _simulate(
+    project: Project, run: Run | None, progress: Progress
+) -> tuple[Measures, tuple[Caveat, ...]]:
     results = simulate_participants(project, None, progress, run)
     measures: Measures = {}
     for comparison in results.comparisons:
         name = comparison.name
         if comparison.measure.human:
             measures |= {f"{name}.rmse": comparison.rmse, f"{name}.r": comparison.r}
-        measures[name] = comparison.mean
+        measures |= {name: comparison.mean, f"{name}.no_response": comparison.no_response}
     measures["unfinished"] = results.unfinished / results.participants
+    measures["stalled"] = len(results.stalls) / results.participants
     for comparison in results.comparisons:
-        for condition in comparison.conditions:
-            if any(condition.at) or len(comparison.conditions) > 1:
-                measures[condition_name(comparison.name, condition.at)] = condition.mean
-    return measures
+        name = comparison.name
+        for each in comparison.conditions:
+            if any(each.at) or len(comparison.conditions) > 1:
+                measures[condition_name(name, each.at)] = each.mean
+                measures[condition_name(f"{name}.no_response", each.at)] = each.no_response
+    return measures, results.header.caveats

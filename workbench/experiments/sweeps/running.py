@@ -12,7 +12,13 @@ from typing import Any
 from workbench.errors import ModelError, WorkbenchError
 from workbench.experiments.simulating import check_ready
 from workbench.experiments.sweeps.cells import measure_cell
-from workbench.experiments.sweeps.file import begin_sweep, continue_sweep, load_sweep, store_cells
+from workbench.experiments.sweeps.file import (
+    SWEEPS,
+    begin_sweep,
+    continue_sweep,
+    load_sweep,
+    store_cells,
+)
 from workbench.experiments.sweeps.plan import Plan, check_fixed, check_plan, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.jobs import CallResult, Cancelled, Pool, Progress, open_pool
@@ -95,9 +101,10 @@ def fill_sweep(
     left = [(p, seed) for seed in plan.seeds for p in plan.points if (p, seed) not in results.cells]
     work = partial(measure_cell, replace(plan.project, source=""), plan.of)
     items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
-    with suppress(Cancelled):
+    with SWEEPS.locked(results.header, results.path), suppress(Cancelled):
         for call in pool.as_completed(work, items, progress.subtask()):
-            cell = Cell(*left[call.index], _finite(call.value or {}), _fault(call))
+            measures, caveats = call.value or ({}, ())
+            cell = Cell(*left[call.index], _finite(measures), _fault(call), caveats)
             store_cells(results, [cell])
             results.add(cell)
             progress.done += 1

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QTableWidgetItem, QWidget
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments import wording
-from workbench.experiments.fitting import Estimate
 from workbench.experiments.free import candidates, with_usual_bounds
+from workbench.experiments.results import Estimate
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
 from workbench.gui.experiment.typed_table import TypedTable

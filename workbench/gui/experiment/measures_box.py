@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QGroupBox
 
 from workbench.errors import SettingError
-from workbench.experiments.simulating import check_columns, measures_of
+from workbench.experiments.comparison import check_columns, measures_of
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import TextTable, button, column, row

@@ -1,33 +1,82 @@
-"""The right of the page: the plots, the means and the trials of the last simulation."""
+"""The right of the page: the plots, the means and the trials of a simulation or a fit."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QPushButton, QTableView, QTabWidget, QWidget
 
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison, compare
-from workbench.experiments.results import Results
-from workbench.gui.experiment.long_table import LongTable
+from workbench.experiments.results import Fit, Results
 from workbench.gui.experiment.plots import Plots
 from workbench.gui.export import ExportButton
-from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.gui.widgets import Index, Label, Panel, column, holding, row
 from workbench.reports.experiment_figure import results_figure
 from workbench.tables import Table
-from workbench.tasks.measures import Measure
+from workbench.tasks.measures import Measure, level
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PROMISE = "Press Simulate. The participants' {} will appear here."
 _PEOPLE = "□ people"
+_MISSES = "NR: trials with no response"
 _MODEL = "● model, with 95% intervals"
 
 
-class Outcome(QWidget):
+class _Rows(QAbstractTableModel):
+    headings: Sequence[str] = ()
+    rows: Sequence[Sequence[Any]] = ()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.headings)
+
+    def headerData(self, at: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        is_text = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self.headings[at] if is_text and at < len(self.headings) else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        is_text = role == Qt.ItemDataRole.DisplayRole
+        return level(self.rows[index.row()][index.column()]) if is_text else None
+
+
+class LongTable(QTableView):
+    """A table to read, of any length: only the rows in view are ever turned into text."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        self.content = _Rows(self)
+        self.setModel(self.content)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        across, down = self.horizontalHeader(), self.verticalHeader()
+        across.setHighlightSections(False)
+        across.setResizeContentsPrecision(30)
+        across.setMaximumSectionSize(260)
+        down.hide()
+        down.setMinimumSectionSize(1)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 4)
+
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        self.content.beginResetModel()
+        self.content.headings, self.content.rows = headings, rows
+        self.content.endResetModel()
+        self.resizeColumnsToContents()
+
+
+class OutcomeView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.results: Results | None = None
+        self._fit: Fit | None = None
+        self.estimates, self.debug_stall = Label(), QPushButton("Debug a Stalled Participant")
         self.headline, self.note = Label(wrap=False), Label(colour="orange")
         self.warnings, self.key = Label(colour="red"), Label(colour="muted", wrap=False)
         self.plots, self.means, self.trials = Plots(), LongTable("Means"), LongTable("Trials")
@@ -46,35 +95,48 @@ class Outcome(QWidget):
         self.export.setText("E&xport")
         self.export.exports.add_table("Trials", "trials", partial(self._table, "table"))
         self.export.exports.add_table("Means", "means", partial(self._table, "means"))
-        top = row(self.headline, self.export)
+        self._export_fit = self.export.exports.add_table(
+            "Fitted Values", "fitted-values", self._fitted
+        )
+        top = row(self.headline, self.debug_stall, self.export)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self.note, self.warnings, self.tabs))
+        self.setLayout(column(top, self.estimates, self.note, self.warnings, self.tabs))
         self._people: tuple[Measure, ...] | None = None
         self.show_people(())
 
     def show_people(self, measures: tuple[Measure, ...]) -> None:
-        """Until there are results."""
+        """Show people's means alone, until there are results."""
         if measures != self._people:
-            self.results, self._people = None, measures
+            self.results, self._fit, self._people = None, None, measures
             comparisons = [compare(measure, ()) for measure in measures if measure.human]
             start = "These are people's means. " * bool(comparisons)
-            self._show(f"{start}Nothing has been simulated yet.", comparisons, [])
-            self.say("")
+            self._show_words(f"{start}Nothing has been simulated yet.", [])
+            self._show_numbers(comparisons)
 
-    def show_results(self, results: Results) -> None:
-        self.results, self._people = results, None
-        self._show(wording.headline(results), list(results.comparisons), results.warnings)
+    def show_result(self, result: Results | Fit) -> None:
+        self._fit, before = result if isinstance(result, Fit) else None, self.results
+        self.results = results = result.results if isinstance(result, Fit) else result
+        self._people = None
+        self._show_words(wording.headline(results), results.warnings)
+        if not (before and before.comparisons is results.comparisons):
+            self._show_numbers(list(results.comparisons))
 
-    def say(self, note: str) -> None:
-        self.note.say(note)
-
-    def _show(self, headline: str, comparisons: list[Comparison], warnings: list[str]) -> None:
-        results = self.results
+    def _show_words(self, headline: str, warnings: list[str]) -> None:
         self.headline.setText(headline)
-        self.warnings.say("\n".join(warnings[:3]))
+        self.warnings.say("\n".join(warnings))
+        estimates = self._fit.estimates if self._fit else ()
+        values = [f"{e.free.name} {e.value:.4g} ({wording.interval(e)})" for e in estimates]
+        self.estimates.say(f"Fitted: {', '.join(values)}" * bool(values))
+        self._export_fit.setEnabled(self._fit is not None)
+        self.debug_stall.setVisible(bool(self.results and self.results.stalls))
+
+    def _show_numbers(self, comparisons: list[Comparison]) -> None:
+        results = self.results
         self.plots.show_comparisons(comparisons)
         has_people = any(each.measure.human for each in comparisons)
-        self.key.setText("      ".join([_MODEL] * bool(results) + [_PEOPLE] * has_people))
+        has_misses = any(each.no_response for each in comparisons)
+        keys = [_MODEL] * bool(results) + [_PEOPLE] * has_people + [_MISSES] * has_misses
+        self.key.setText("      ".join(keys))
         rows = [
             [each.name, ", ".join(c.at), *wording.mean_cells(each.measure, c)]
             for each in comparisons
@@ -92,3 +154,7 @@ class Outcome(QWidget):
 
     def _table(self, name: str) -> Table:
         return getattr(self.results, name)
+
+    def _fitted(self) -> Table:
+        assert self._fit
+        return self._fit.table

@@ -1,12 +1,13 @@
 """The Experiment page: it starts simulations and fits, and keeps their parts up to date."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+from pydantic import create_model
 from PySide6.QtCore import QModelIndex, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizePolicy, QWidget
@@ -14,36 +15,53 @@ from PySide6.QtWidgets import QComboBox, QGroupBox, QLabel, QProgressBar, QSizeP
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.calls import fit, simulate
-from workbench.experiments.fitting import Fit
+from workbench.experiments.results import Fit, Results
+from workbench.experiments.stored import run_of
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.experiment.free_box import FreeBox
 from workbench.gui.experiment.measures_box import MeasuresBox
-from workbench.gui.experiment.outcome import Outcome
-from workbench.gui.experiment.settings import settings_form
+from workbench.gui.experiment.outcome import OutcomeView
 from workbench.gui.forms.pages import FormPage
+from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
+from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row
 from workbench.project import Project
-from workbench.tables import Table
+from workbench.project.schema import TrainingSettings
+from workbench.tasks.experiment import Experiment
 from workbench.training.runs.file import load_run
 
 _WIDTH = 410
 _OWN_RULES = "the model's own rules"
-_CHANGED = "The project has changed since. Simulate again to see what it does now."
+_OTHER_SAMPLE = "The chosen task, the seed or the number of participants has changed since."
 _UNAPPLIED = "These are fresh participants with the fitted values, not yet applied."
+_SEED: dict[str, Any] = {"seed": (int, TrainingSettings.model_fields["seed"])}
+_WithSeed = create_model("Simulation", __base__=Experiment, **_SEED)
+_NOTES = {"evaluations": "in a fit", "search_participants": "for each"}
+
+
+def _settings_form(document: Document, title: str, *names: str) -> SettingsForm:
+    """Make a form for the experiment's settings, and for the seed that it shares with training."""
+    return SettingsForm(
+        title,
+        _WithSeed.model_fields,
+        document,
+        lambda project: SimpleNamespace(
+            **dict(project.settings.experiment), seed=project.settings.training.seed
+        ),
+        lambda project, name, value: project.replaced(
+            {("training" if name in _SEED else "experiment", name): value}
+        ),
+        names,
+        lambda name: _NOTES.get(name, ""),
+    )
 
 
 class ExperimentJob(Job):
-    """`call` is `simulate` or `fit`."""
-
-    def __init__(
-        self, title: str, call: Callable[..., Any], project: Project, run: Path | None
-    ) -> None:
-        super().__init__(partial(call, project, run=run), title)
-        self.project, self.run_file = project, run
+    """A call of `simulate` or `fit`."""
 
     def work(self) -> Any:
         try:
@@ -60,11 +78,13 @@ class ExperimentPage(QWidget):
         super().__init__()
         self._document, self._runner, self._runs = document, runner, runs
         self._job: ExperimentJob | None = None
-        self._simulated: Project | None = None  # What the results that are shown came from.
-        self._run_file: Path | None = None  # That of the agent which chose in them.
-        self.found: Fit | None = None
-        self._fitted: Project | None = None  # The project that was fitted, with those values.
-        self.outcome, self.measures, self.free = Outcome(), MeasuresBox(document), FreeBox(document)
+        self.result: Results | Fit | None = None  # What is shown.
+        self._is_stale = self._has_new_values = False
+        self.outcome, self.measures, self.free = (
+            OutcomeView(),
+            MeasuresBox(document),
+            FreeBox(document),
+        )
         self.chooser = QComboBox(minimumContentsLength=12)
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -73,12 +93,10 @@ class ExperimentPage(QWidget):
         self.apply = button("A&pply Values", self._apply)
         self.cancel = button("Cancel", runner.stop)
         self.progress, self.obstacle = QProgressBar(textVisible=False), Label(colour="muted")
-        self.form = settings_form(document, "Simulation", "participants", "seed")
-        self.limits = settings_form(
+        self.form = _settings_form(document, "Simulation", "participants", "seed")
+        self.limits = _settings_form(
             document, "Limits", "evaluations", "search_participants", "time_limit"
         )
-        exports = self.outcome.export.exports
-        self._export_fit = exports.add_table("Fitted Values", "fitted-values", self._estimates)
         self._arrange()
         self._list_runs()
         document.opened.connect(self._forget)
@@ -88,6 +106,7 @@ class ExperimentPage(QWidget):
         runner.advanced.connect(self._show_progress)
         runner.ended.connect(self._end)
         self.outcome.trials.activated.connect(self._debug_trial)
+        self.outcome.debug_stall.clicked.connect(self._debug_stall)
 
     def _arrange(self) -> None:
         label = QLabel("Rules chosen by")
@@ -109,19 +128,19 @@ class ExperimentPage(QWidget):
         self.setLayout(row(controls, column(self.outcome, self._working, margin=6)))
 
     @property
-    def _can_apply(self) -> bool:
-        """Whether there are fitted values that the project does not have."""
-        project = self._document.project
-        if self.found is None or project == self._fitted:
-            return False
-        with suppress(WorkbenchError):
-            return any(project.value_of(n) != v for n, v in self.found.parameters.items())
-        return False
+    def found(self) -> Fit | None:
+        return self.result if isinstance(self.result, Fit) else None
+
+    def show_result(self, result: Results | Fit) -> None:
+        self.result = result
+        self._refresh()
 
     def shows_change(self, before: Project) -> bool:
         """Whether this page shows how the project now differs from an earlier one."""
         now = self._document.project
-        is_fitted = self._fitted in (before, now)
+        is_fitted = False
+        if self.found and not self.found.changes(now) and not self.found.changes(before):
+            is_fitted = self.found.put_into(before) == now or self.found.put_into(now) == before
         is_same_task = now.task_name == before.task_name
         return (
             is_fitted
@@ -135,7 +154,7 @@ class ExperimentPage(QWidget):
 
     @Slot()
     def _forget(self) -> None:
-        self._job = self._simulated = self._fitted = self.found = None
+        self._job = self.result = None
         self.measures.recorded = ()
         self.free.show_estimates(())
 
@@ -145,13 +164,32 @@ class ExperimentPage(QWidget):
             return
         project = self._document.project
         self.measures.refresh()
-        self.free.refresh()
-        if self._simulated is None:
+        checked = self.result and self.result.checked_against(project)
+        self._is_stale = bool(checked and "changed" in dict(checked.header.caveats))
+        usable = None if self._is_stale else self.found
+        self._has_new_values = usable is not None and usable.put_into(project) != project
+        self.free.show_estimates(usable.estimates if usable else ())
+        if checked is None:
             self.outcome.show_people(project.model_task.measures)
         else:
-            stale = _UNAPPLIED if self._simulated is self._fitted and self._can_apply else _CHANGED
-            self.outcome.say("" if project == self._simulated else stale)
+            self.outcome.show_result(checked)
+            self.measures.recorded = self._results().columns
+        self.outcome.note.say(self._note())
         self._enable()
+
+    def _note(self) -> str:
+        if self.result is None or self._is_stale:
+            return ""
+        if self._has_new_values:
+            return _UNAPPLIED
+        header, settings = self.result.header, self._document.project.settings
+        now = self._document.project.task_name, settings.training.seed
+        is_same = now == (header.task, header.seed)
+        return (
+            ""
+            if is_same and settings.experiment.participants == header.participants
+            else _OTHER_SAMPLE
+        )
 
     @Slot()
     def _enable(self) -> None:
@@ -160,8 +198,8 @@ class ExperimentPage(QWidget):
         for each in (self.simulate, self.fit):
             each.setEnabled(is_idle and not reason)
         self.measures.setEnabled(project.task.uses("experiment"))
-        self.apply.setEnabled(self._can_apply)
-        self._export_fit.setEnabled(self.found is not None)
+        self.apply.setEnabled(self._has_new_values)
+        self.outcome.debug_stall.setEnabled(is_idle)
         self._working.setVisible(self._job is not None and not is_idle)
 
     @Slot()
@@ -186,15 +224,22 @@ class ExperimentPage(QWidget):
 
     def _start(self, title: str, call: Callable[..., Any], project: Project) -> None:
         run = Path(name) if (name := self.chooser.currentData()) else None
-        if run and any(r.path == run and r.summary.agent == "custom" for r in self._runs.listed):
-            if not (trusted := self._runner.trusted(load_run(run))):
-                return
-            project = replace(project, trusted=trusted.trusted)
-        call = partial(call, **self._runner.pool.keywords())
-        self._job = ExperimentJob(title, call, project, run)
-        self.progress.setValue(0)
-        self.outcome.tabs.setFocus()  # The button is about to be disabled.
-        self._runner.start(self._job)
+        if trusted := self._trusted(project, run):
+            call = partial(call, trusted, run=run, **self._runner.pool.keywords())
+            self._job = ExperimentJob(call, title)
+            self.progress.setValue(0)
+            self.outcome.tabs.setFocus()  # The button is about to be disabled.
+            self._runner.start(self._job)
+
+    def _trusted(self, project: Project, run: Path | None) -> Project | None:
+        """Return the project, if the user agrees to run its Python task and the run's agent."""
+        project = replace(project, trusted=self._document.project.trusted)
+        if project.needs_trust and not agreed_to(self, self._document, project):
+            return None
+        is_custom = any(r.path == run and r.summary.agent == "custom" for r in self._runs.listed)
+        if run and is_custom and not self._runner.trusted(load_run(run)):
+            return None
+        return replace(project, trusted=self._document.project.trusted)
 
     @Slot(object)
     def _show_progress(self, frames: list[Any]) -> None:
@@ -204,33 +249,36 @@ class ExperimentPage(QWidget):
     @Slot(object)
     def _end(self, ended: Job) -> None:
         job, self._job = self._job, None
-        if job is None or job is not ended:
-            return
-        if job.result:
-            self._run_file = job.run_file
-        if isinstance(result := job.result, Fit):
-            self.found = result
-            self._simulated = self._fitted = result.apply_to(job.project)
-            self.free.show_estimates(result.estimates)
-            self.outcome.show_results(result.results)
-        elif result:
-            self._simulated = job.project
-            self.outcome.show_results(result)
-        if self.outcome.results:
-            self.measures.recorded = self.outcome.results.columns
-        self._refresh()
+        if job is ended and ended.result:
+            self.show_result(ended.result)
+            self._runs.add_result(ended.result)
+        self._enable()
+
+    def _results(self) -> Results:
+        assert self.outcome.results
+        return self.outcome.results
 
     @Slot(QModelIndex)
     def _debug_trial(self, index: QModelIndex) -> None:
-        if (results := self.outcome.results) and self._simulated:
-            trial = dict(zip(results.columns, results.rows[index.row()], strict=True))
-            onset = trial.get("onset")  # A Python task may have none, or anything by that name.
-            seconds = onset if isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S else None
-            self.debug_asked.emit(self._simulated, self._run_file, trial["participant"], seconds)
+        results = self._results()
+        trial = dict(zip(results.columns, results.rows[index.row()], strict=True))
+        onset = trial.get("onset")  # A Python task may have none, or anything by that name.
+        is_time = isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S
+        self._debug(trial["participant"], onset if is_time else None)
 
-    def _estimates(self) -> Table:
-        assert self.found
-        return self.found.table
+    @Slot()
+    def _debug_stall(self) -> None:
+        stall = self._results().stalls[0]
+        self._debug(stall.participant, stall.seconds)
+
+    def _debug(self, participant: int, seconds: float | None) -> None:
+        results = self._results()
+        try:
+            run = run_of(results, {run.path.parent for run in self._runs.listed})
+        except WorkbenchError as error:
+            return dialogs.show_error(self, str(error))
+        if project := self._trusted(results.project, run):
+            self.debug_asked.emit(project, run, participant, seconds)
 
     @Slot()
     def _apply(self) -> None:

@@ -1,22 +1,26 @@
-"""The project's stored runs, newest first."""
+"""The project's stored results, newest first: runs, sweeps, simulations and fits."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, Qt, Signal, Slot
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 
 from workbench.errors import FileError
+from workbench.experiments.results import Fit, Results
+from workbench.experiments.stored import KINDS, kind_of, list_results
+from workbench.experiments.sweeps.results import Sweep
 from workbench.gui import theme
 from workbench.gui.document import Document
-from workbench.gui.results.run_menu import RunMenu
+from workbench.gui.results.chosen_menu import ChosenMenu
 from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.project import Project
-from workbench.project.differences import differences
-from workbench.project.store import copy_result
+from workbench.project.results import Result
+from workbench.project.store import Listed, copy_result
 from workbench.reports import wording
-from workbench.training.runs.file import ListedRun, list_runs, load_run, stored_runs
+from workbench.training.runs.file import RUNS, ListedRun
 from workbench.training.runs.run import Run
 
 _MOST_DIFFERENCES = 3
@@ -24,7 +28,9 @@ _MOST_DIFFERENCES = 3
 
 class RunsPanel(Panel):
     opened = Signal(object)  # A run.
-    emptied = Signal()  # The last run has been deleted.
+    experiment_opened = Signal(object)  # A simulation or a fit.
+    sweep_asked = Signal(object)
+    emptied = Signal()  # No run is open any more.
     resume_asked = Signal(object)
     debug_asked = Signal(object)
     list_changed = Signal()
@@ -34,19 +40,22 @@ class RunsPanel(Panel):
     def __init__(self, document: Document) -> None:
         self.list = QListWidget()
         self.resume = button("Resume this run", self._resume)
-        self.differences = Label(colour="muted")
+        self.show_sweep = button("Show this sweep", self._show_sweep)
+        self.differences, self.warnings = Label(colour="muted"), Label(colour="red")
         self.restore = button("Restore its settings", self.restore_settings)
-        self.restore.setToolTip("Make the project what it was for this run. Undo takes it back.")
+        self.restore.setToolTip("Make the project what it was for this result. Undo takes it back.")
         self.compare, more = QPushButton("Compare…"), QPushButton("More")
-        parts = self.list, self.differences, self.restore, self.resume, row(self.compare, more)
-        super().__init__("Each training run will be kept here.", holding(column(*parts)))
+        parts = self.list, self.warnings, self.differences, self.restore, self.resume
+        content = column(*parts, self.show_sweep, row(self.compare, more))
+        super().__init__("Runs, sweeps, simulations and fits will be kept here.", holding(content))
         self._document = document
         self._made_here: dict[Path, None] = {}
         self._paths: list[Path] = []  # Of each row.
         self._damaged: list[str] = []
-        self.listed: list[ListedRun] = []  # Oldest first.
-        self.current: Run | None = None
-        self.menu = RunMenu(self)
+        self._entries: list[Listed[Any]] = []  # Oldest first.
+        self.chosen: Result | None = None  # That of the marked row.
+        self.current: Run | None = None  # The run that the other panels show.
+        self.menu = ChosenMenu(self)
         more.setMenu(self.menu)
         self.list.setAccessibleName("Runs")
         self.list.setAlternatingRowColors(True)
@@ -61,48 +70,67 @@ class RunsPanel(Panel):
         document.changed.connect(self._compare)
         self.choose(None)
 
+    @property
+    def listed(self) -> list[ListedRun]:
+        """The runs among the results, oldest first."""
+        return [entry for entry in self._entries if isinstance(entry, ListedRun)]
+
     def show_project(self) -> None:
-        """List the runs of a project that has just been opened, and open its latest."""
+        """List the results of a project that has just been opened, and open its latest run."""
         self._made_here.clear()
         self.menu.forget()
         self.choose(None)
         self.refresh()
-        if self._document.project.path and self._paths:
-            self.open_row(0)
+        if self._document.project.path and (runs := list(filter(RUNS.owns, self._paths))):
+            self.open_row(self.row_of(runs[0]))
 
     @Slot()
     def refresh(self) -> None:
         """Read the folder again. A terminal or another window may have changed it."""
-        listed, errors = list_runs(self._document.project)
+        entries, errors = list_results(self._document.project)
         damaged = [str(error) for error in errors]
-        if (listed, damaged) != (self.listed, self._damaged):
-            self.listed, self._damaged = listed, damaged
-            entries = {run.path: (_two_lines(run), wording.run_tip(run)) for run in listed}
+        if (entries, damaged) != (self._entries, self._damaged):
+            self._entries, self._damaged = entries, damaged
+            texts = {each.path: (_two_lines(each), _tip(each)) for each in entries}
             for error in errors:
                 path = Path(str(error.path))
-                entries[path] = f"{path.name}\ncannot be opened", error.problem
-            self._paths = sorted(entries, key=lambda path: path.name, reverse=True)
+                texts[path] = f"{path.name}\ncannot be opened", error.problem
+            times = {each.path: each.summary.timestamp for each in entries}
+            # A damaged file's name mostly starts with its time too.
+            self._paths = sorted(texts, key=lambda path: times.get(path, path.name))[::-1]
             self.list.blockSignals(True)
             self.list.clear()
-            for text, tip in (entries[path] for path in self._paths):
+            for text, tip in map(texts.__getitem__, self._paths):
                 QListWidgetItem(text, self.list).setToolTip(theme.tooltip(tip))
             self.list.blockSignals(False)
-            self.set_filled(bool(entries))
-            self.choose(self.current if self.current and self.current.path in entries else None)
+            self.set_filled(bool(texts))
+            if self.current and self.current.path not in texts:
+                self.current = None
+            is_kept = self.chosen and self.chosen.path in texts
+            self.choose(self.chosen if is_kept else self.current)
             self.list_changed.emit()
         self._show_state()
 
-    def add_run(self, run: Run) -> None:
-        if run.path:
-            self._made_here[run.path] = None
-        self.refresh()
-        self.choose(run if run.path else None)
+    def add_result(self, result: Result) -> None:
+        """List and mark a result that has just been made."""
+        self.adopt([result.path] if result.path else [])
+        if (at := self.row_of(result.path)) >= 0:
+            self.choose(replace(cast(Any, result), path=self._paths[at]))
+        elif isinstance(result, Run):
+            self.choose(None)
 
-    def choose(self, run: Run | None) -> None:
-        """Mark the run that the other panels show."""
-        self.current = run
-        self._mark(self.row_of(run.path) if run else -1)
+    def choose(self, result: Result | None) -> None:
+        """Mark a result that the window shows."""
+        self.chosen = result
+        if isinstance(result, Run | None):
+            self.current = result
+        self._mark(self.row_of(result.path) if result else -1)
         self._show_state()
+
+    def checked_run(self) -> Run:
+        """Return the chosen run, with a warning if the project has changed since."""
+        assert isinstance(self.chosen, Run)
+        return self.chosen.checked_against(self._document.project)
 
     def _mark(self, at: int) -> None:
         self.list.blockSignals(True)
@@ -112,7 +140,7 @@ class RunsPanel(Panel):
     def open_row(self, at: int) -> None:
         self._mark(at)
         self._open(at)
-        if at < 0:
+        if self.current is None:
             self.emptied.emit()
 
     def row_of(self, path: Path | None) -> int:
@@ -122,13 +150,17 @@ class RunsPanel(Panel):
         return [self._paths[index.row()] for index in self.list.selectedIndexes()]
 
     def _show_state(self) -> None:
-        path = self.current and self.current.path
+        path = self.chosen and self.chosen.path
         self.resume.setVisible(any(run.unfinished and run.path == path for run in self.listed))
+        self.show_sweep.setVisible(isinstance(self.chosen, Sweep))
         self._compare()
 
     @Slot()
     def _compare(self) -> None:
-        found = differences(self.current.project, self._document.project) if self.current else []
+        """Say what to know of the chosen run. Other results say that where they are shown."""
+        run = self.chosen if isinstance(self.chosen, Run) else None
+        self.warnings.say("\n".join(run.warnings) if run else "")
+        found = run.changes(self._document.project) if run else []
         more = [f"{len(found) - _MOST_DIFFERENCES} more"] * (len(found) > _MOST_DIFFERENCES)
         self.differences.setText(f"Differs in: {', '.join(found[:_MOST_DIFFERENCES] + more)}")
         self.differences.setToolTip(theme.tooltip("\n".join(found)))
@@ -138,21 +170,22 @@ class RunsPanel(Panel):
 
     @Slot()
     def restore_settings(self) -> None:
-        if self.current:
-            self._document.restore(self.current.project.settings)
+        if self.chosen:
+            self._document.restore(self.chosen.project.settings)
 
     @Slot(object)
     def follow_move(self, before: Project) -> None:
-        """Copy runs to a project's new home. From an example, only those made since opening it."""
-        current, made = self.current, list(self._made_here)
+        """Copy results to a project's new home: of an example, those made since it was opened."""
+        shown, made = (self.current, self.chosen), list(self._made_here)
         self._made_here.clear()
-        self.adopt([*(stored_runs(before) if before.path else ()), *made])
-        if current and (at := self.row_of(current.path)) >= 0:
-            self.choose(replace(current, path=self._paths[at]))
+        self.adopt([*(_stored(before) if before.path else ()), *made])
+        for result in filter(None, shown):
+            if (at := self.row_of(result.path)) >= 0:
+                self.choose(replace(cast(Any, result), path=self._paths[at]))
 
     def adopt(self, paths: Iterable[Path]) -> None:
-        """Make these the project's own runs, by copying any that are stored elsewhere."""
-        own = set(stored_runs(self._document.project))
+        """Make these results the project's own, by copying any that are stored elsewhere."""
+        own = set(_stored(self._document.project))
         for path in filter(Path.exists, dict.fromkeys(paths)):
             try:
                 path = path if path in own else copy_result(path, self._document.project)
@@ -164,16 +197,27 @@ class RunsPanel(Panel):
 
     @Slot(int)
     def _open(self, at: int) -> None:
-        self.current = None
+        self.chosen = None
+        if at < 0 or RUNS.owns(self._paths[at]):
+            self.current = None
         try:
-            if at >= 0:
-                run = load_run(self._paths[at])
-                differences(run.project, self._document.project)  # Its project must be readable.
-                self.current = run
-                self.opened.emit(run)
+            result = kind_of(self._paths[at]).load(self._paths[at]) if at >= 0 else None
+            if isinstance(result, Run):
+                result.changes(self._document.project)  # Its project must be readable.
+                self.current = result
+                self.opened.emit(result)
+            elif isinstance(result, Fit | Results):
+                self.experiment_opened.emit(result)
+            self.chosen = result
         except FileError as error:
             self.failed.emit(error)
         self._show_state()
+
+    @Slot()
+    def _show_sweep(self) -> None:
+        self._open(self.list.currentRow())  # It may have gained cells.
+        if self.chosen:
+            self.sweep_asked.emit(self.chosen)
 
     @Slot()
     def _resume(self) -> None:
@@ -182,9 +226,9 @@ class RunsPanel(Panel):
             self.resume_asked.emit(self.current)
 
     def _catch_up(self) -> None:
-        """Somebody else may have labelled the chosen run, or taken it further."""
+        """Read the chosen result again if somebody else has labelled it, or taken it further."""
         self.refresh()
-        if self.current and all(run.summary != self.current.summary for run in self.listed):
+        if self.chosen and all(each.summary != self.chosen.header for each in self._entries):
             self._open(self.list.currentRow())
 
     @Slot(QPoint)
@@ -199,10 +243,20 @@ class RunsPanel(Panel):
         return super().event(event)
 
 
-def _two_lines(run: ListedRun) -> str:
-    summary = run.summary
-    result = f"learned at {summary.learned_at:,}" if summary.learned_at else "not learned"
-    if run.state != "finished":
-        result = f"{run.state} at {summary.episodes:,}"
-    title = (summary.name or summary.title) + " ✎" * bool(summary.note)
-    return f"{title}\n{result}, {summary.started:%H:%M}"
+def _stored(project: Project) -> list[Path]:
+    return [path for kind in KINDS for path in kind.paths(project)]
+
+
+def _two_lines(entry: Listed[Any]) -> str:
+    header = entry.summary
+    verdict = "running" if entry.running else header.verdict
+    if isinstance(entry, ListedRun):
+        verdict = f"learned at {header.learned_at:,}" if header.learned_at else "not learned"
+        if entry.state != "finished":
+            verdict = f"{entry.state} at {header.episodes:,}"
+    title = (header.name or header.title) + " ✎" * bool(header.note) + " ⚠" * bool(header.warnings)
+    return f"{title}\n{verdict}, {header.started:%H:%M}"
+
+
+def _tip(entry: Listed[Any]) -> str:
+    return "\n".join([wording.run_tip(entry), *entry.summary.warnings])

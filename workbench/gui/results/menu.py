@@ -1,4 +1,4 @@
-"""The Results menu: several seeds, the comparison, and the chosen run's own entries."""
+"""The Results menu: several seeds, the comparison, and the chosen result's own entries."""
 
 from collections.abc import Collection
 from functools import partial
@@ -10,14 +10,17 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.errors import FileError, WorkbenchError
+from workbench.experiments.results import Fit, Results
+from workbench.experiments.stored import kind_of
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.jobs.job import Job
 from workbench.gui.panels.runs import RunsPanel
 from workbench.gui.runner import Runner
 from workbench.project import Project
+from workbench.project.results import Result
 from workbench.training.calls import train_all, with_seeds
-from workbench.training.runs.file import RUNS, save_run, stored_runs
+from workbench.training.runs.file import RUNS, stored_runs
 from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
@@ -34,7 +37,7 @@ class ResultsMenu(QObject):
         self._window, self._document, self._runner, self._runs = window, document, runner, runs
         self.comparing: CompareWindow | None = None
         self._seeds: tuple[Job, Project, list[Path]] | None = None  # With the runs before it.
-        self._unstored: dict[str, Run] = {}
+        self._unstored: dict[str, Result] = {}
         self.seeds = menu.addAction("&Train Several Seeds…", self._train_seeds)
         self.seeds.setShortcut(QKeySequence("Ctrl+F5"))
         self.compare = menu.addAction("&Compare Runs…", self._compare)
@@ -74,9 +77,9 @@ class ResultsMenu(QObject):
 
     @Slot()
     def _compare(self) -> None:
-        """The runs that are selected, if several are; or else all on the chosen run's task."""
+        """Compare the selected runs, if several are, or else all on the chosen run's task."""
         panel = self._runs
-        paths = panel.selected()
+        paths = list(filter(RUNS.owns, panel.selected()))
         if len(paths) < 2 and panel.listed:
             task = (panel.current or panel.listed[-1]).summary.task
             paths = [run.path for run in panel.listed if run.summary.task == task]
@@ -97,17 +100,19 @@ class ResultsMenu(QObject):
             self.comparing.show_runs(self._runs.listed)
 
     @Slot(object)
-    def _note(self, run: Run) -> None:
-        key = run.summary.fingerprint
+    def _note(self, result: Result) -> None:
+        key = result.header.fingerprint
         self._unstored.pop(key, None)
-        if run.path is None:
-            self._unstored[key] = run
+        if result.path is None:
+            self._unstored[key] = result
 
     @Slot(object)
     def _end(self, job: Job) -> None:
         if self._seeds and job is self._seeds[0]:
             self._show_seeds(*self._seeds)
             self._seeds = None
+        if isinstance(job.result, Fit | Results):
+            self._note(job.result)
         while self._unstored:
             self._rescue(self._unstored.popitem()[1])
 
@@ -121,26 +126,21 @@ class ResultsMenu(QObject):
             shown = self.comparing.picker.ticked() if self.comparing else []
             self._show_comparison({path.name for path in (*shown, *paths)})
 
-    def _rescue(self, run: Run) -> None:
-        """Go on asking until the run is in a file, or the user gives it up."""
-        problem = "The run could not be stored: the disk is full, or cannot be written."
+    def _rescue(self, result: Result) -> None:
+        """Go on asking until the result is in a file, or the user gives it up."""
+        kind, ask = kind_of(result), partial(dialogs.ask, self._window)
+        problem = f"The {kind.noun} could not be stored: the disk is full, or cannot be written."
         question = f"{problem} Free some space and try again, or save it on another disk."
         while True:
-            answer = dialogs.ask(self._window, question, ["Try Again", "Save Elsewhere…"])
+            answer = ask(question, ["Try Again", "Save Elsewhere…"])
             try:
                 if answer == "Try Again":
-                    self._runs.add_run(RUNS.store(run, self._document.project))
-                    return
+                    return self._runs.add_result(kind.store(result, self._document.project))
                 if answer == dialogs.CANCEL:
-                    if (
-                        dialogs.ask(self._window, "Give the run up?", ["Keep It", "Discard"])
-                        == "Discard"
-                    ):
-                        return
-                elif folder := dialogs.folder_to_fill(self._window, "Folder for the Run"):
-                    self._runs.said.emit(
-                        f"Saved {save_run(run, folder / RUNS.file_name(run)).path}"
-                    )
-                    return
+                    if ask(f"Give the {kind.noun} up?", ["Keep It", "Discard"]) == "Discard":
+                        return None
+                elif folder := dialogs.folder_to_fill(self._window, "Folder for the Result"):
+                    saved = kind.save(result, folder / kind.file_name(result))
+                    return self._runs.said.emit(f"Saved {saved.path}")
             except FileError as error:
                 dialogs.show_error(self._window, dialogs.in_words(error))

@@ -49,6 +49,7 @@ class AnalyseMenu(QObject):
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
         self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
         runner.state_changed.connect(self._enable)
+        runs.sweep_asked.connect(self._show_sweep)
         menu.addSeparator()
         self.cores = menu.addAction("&Cores and Cluster…", self._choose_pool)
 
@@ -68,6 +69,12 @@ class AnalyseMenu(QObject):
         window.show()
         window.raise_()
         window.activateWindow()
+
+    @Slot(object)
+    def _show_sweep(self, sweep: Any) -> None:
+        self._sweep()
+        if self.sweep_window and not self.sweep_window.runner.job:
+            self.sweep_window.open_sweep(sweep)
 
     @Slot()
     def _induce(self) -> None:

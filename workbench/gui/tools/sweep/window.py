@@ -78,7 +78,7 @@ class SweepWindow(QMainWindow):
     def _connect(self) -> None:
         self._document.opened.connect(self._start_over)
         self.form.changed.connect(self._count_cells)
-        self.stored.chosen.connect(self._open)
+        self.stored.chosen.connect(self.open_sweep)
         self.results.settings_chosen.connect(self._apply)
         self.results.export.exports.saved.connect(self._tell_saved)
         self.runner.state_changed.connect(self._enable)
@@ -163,7 +163,7 @@ class SweepWindow(QMainWindow):
             self.stored.read()
 
     @Slot(object)
-    def _open(self, sweep: Sweep) -> None:
+    def open_sweep(self, sweep: Sweep) -> None:
         self.form.show_plan(sweep.plan)
         self._show(sweep)
 

@@ -1,4 +1,4 @@
-"""What can be done with the chosen run."""
+"""What can be done with the result that is chosen in the Runs panel."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from workbench.errors import FileError
+from workbench.errors import FileError, WorkbenchError
+from workbench.experiments.stored import delete_result, label_result
+from workbench.gui import dialogs
 from workbench.gui.export import Drawing, ExportMenu
-from workbench.gui.results.label_dialog import LabelDialog
+from workbench.gui.widgets import Label, ok_or_cancel
 from workbench.names import counted
+from workbench.project.results import LONGEST_NAME, Result
+from workbench.project.store import undelete_result
 from workbench.reports.report import save_report
 from workbench.reports.run_figures import curves_figure
 from workbench.reports.run_tables import run_table, runs_table
 from workbench.tables import Table
-from workbench.training.runs.file import delete_run, undelete_run
 from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
@@ -32,7 +35,35 @@ _TABLES = {
 }
 
 
-class RunMenu(QMenu):
+class LabelDialog(QDialog):
+    """Asks for a result's name and note, and stays open until they are stored or given up."""
+
+    def __init__(self, parent: QWidget, result: Result) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Name and Note")
+        self._path = result.path
+        self.name = QLineEdit(result.header.name, maxLength=LONGEST_NAME)
+        if isinstance(result, Run):
+            self.name.setPlaceholderText("It also names the run's group in a comparison")
+        self.note = QPlainTextEdit(result.header.note, tabChangesFocus=True)
+        form = QFormLayout(self)
+        form.addRow(Label(result.header.title, "muted"))
+        form.addRow("&Name", self.name)
+        form.addRow("No&te", self.note)
+        form.addRow(ok_or_cancel(self))
+        self.resize(460, 260)
+
+    def accept(self) -> None:
+        assert self._path
+        try:
+            label_result(self._path, self.name.text(), self.note.toPlainText().strip())
+        except WorkbenchError as error:
+            dialogs.show_error(self, dialogs.in_words(error))
+        else:
+            super().accept()
+
+
+class ChosenMenu(QMenu):
     def __init__(self, panel: "RunsPanel") -> None:
         super().__init__(panel)
         self._panel = panel
@@ -55,7 +86,7 @@ class RunMenu(QMenu):
         self._all = exports.add_table("List of Runs", "runs", self._list)
         self.addSeparator()
         self.delete = self._add("&Delete", self._delete, "Del")
-        self.undelete = self._add("Bring Back Deleted R&uns", self._undelete)
+        self.undelete = self._add("Bring Back Deleted Res&ults", self._undelete)
 
     def _add(self, text: str, slot: Callable[[], None], keys: str = "") -> QAction:
         action = self.addAction(text, slot)
@@ -67,17 +98,18 @@ class RunMenu(QMenu):
 
     @Slot()
     def show_state(self) -> None:
-        panel, run = self._panel, self._panel.current
-        free = panel.isEnabled()
-        for action in (self.label, self.restore, self.debug):
-            action.setEnabled(free and run is not None)
+        panel, chosen = self._panel, self._panel.chosen
+        free, run = panel.isEnabled(), chosen if isinstance(chosen, Run) else None
+        for action in (self.label, self.restore):
+            action.setEnabled(free and chosen is not None)
+        self.debug.setEnabled(free and run is not None)
         self.resume.setEnabled(free and not panel.resume.isHidden())
         for action in self.exports.actions():
             action.setEnabled(run is not None)
         self._tables["findings"].setEnabled(bool(run and run.summary.is_audited))
         self._all.setEnabled(bool(panel.listed))
         count = len(panel.selected())
-        self.delete.setText(f"&Delete {count:,} Runs" if count > 1 else "&Delete")
+        self.delete.setText(f"&Delete {count:,} Results" if count > 1 else "&Delete")
         self.delete.setEnabled(free and count > 0)
         self.undelete.setEnabled(free and bool(self._deleted))
 
@@ -85,8 +117,7 @@ class RunMenu(QMenu):
         self._deleted.clear()
 
     def _run(self) -> Run:
-        assert self._panel.current
-        return self._panel.current
+        return self._panel.checked_run()
 
     def _figure(self) -> Drawing:
         return partial(curves_figure, self._run())
@@ -99,11 +130,12 @@ class RunMenu(QMenu):
 
     @Slot()
     def _debug(self) -> None:
-        self._panel.debug_asked.emit(self._run())
+        self._panel.debug_asked.emit(self._panel.current)
 
     @Slot()
     def _label(self) -> None:
-        dialog = LabelDialog(self._panel, self._run())
+        assert self._panel.chosen
+        dialog = LabelDialog(self._panel, self._panel.chosen)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(self._show_label)
         dialog.open()
@@ -116,15 +148,15 @@ class RunMenu(QMenu):
     @Slot()
     def _delete(self) -> None:
         panel, row = self._panel, self._panel.list.currentRow()
-        if moved := self._move(delete_run, panel.selected()):
+        if moved := self._move(delete_result, panel.selected()):
             self._deleted.append(moved)
             panel.open_row(min(row, panel.list.count() - 1))
-            count = counted(len(moved), "run")
-            panel.said.emit(f"Deleted {count}. Results > Bring Back Deleted Runs undoes that.")
+            count = counted(len(moved), "result")
+            panel.said.emit(f"Deleted {count}. Results > Bring Back Deleted Results undoes that.")
 
     @Slot()
     def _undelete(self) -> None:
-        if moved := self._move(undelete_run, self._deleted.pop()):
+        if moved := self._move(undelete_result, self._deleted.pop()):
             self._panel.open_row(self._panel.row_of(moved[0]))
 
     def _move(self, move: Callable[[Path], Path], paths: list[Path]) -> list[Path]:

@@ -1,0 +1,150 @@
+"""The caveats of simulated participants: whatever their means leave out."""
+
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from workbench.experiments.comparison import Comparison
+from workbench.experiments.participants import Participant
+from workbench.names import counted
+from workbench.project import Project
+from workbench.project.results import Caveat, project_caveats
+from workbench.tasks.measures import Measure
+from workbench.tasks.screens import NO_RESPONSE
+from workbench.tasks.task import ModelTask
+
+Rows = Sequence[tuple[Any, ...]]
+
+
+def caveats_of(
+    project: Project,
+    participants: Sequence[Participant],
+    comparisons: Sequence[Comparison],
+    columns: Sequence[str],
+    rows: Rows,
+) -> tuple[Caveat, ...]:
+    """Return those of a simulation with this trial table, gravest first."""
+    task = project.model_task
+    has_keys = "key" in columns and "correct_key" in columns
+    found = {
+        "never answered": " ".join(_never_answered(task, columns, rows)) if has_keys else "",
+        "stalled": _stalled(participants),
+        "time limit": _out_of_time(participants, project.settings.experiment.time_limit),
+        "no response": _no_response(participants, comparisons),
+        "time-out": beyond_timeout(task, task.measures),
+        "not scored": _not_scored(columns, rows) if task.HAS_FIXED_COLUMNS else "",
+        "no trials": "" if rows else _NO_TRIALS,
+        "no mean": " ".join(map(_no_mean, (each for each in comparisons if each.missing))),
+    }
+    return *project_caveats(project), *(Caveat(kind, t) for kind, t in found.items() if t)
+
+
+_NO_TRIALS = "No trial was recorded. Give the task trials, or screens with an answer."
+
+
+def _listed(names: Sequence[object], most: int = 3, separator: str = ", ") -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return separator.join(map(str, names[:most])) + more
+
+
+def _stalled(participants: Sequence[Participant]) -> str:
+    if not (stalls := [each.stall for each in participants if each.stall]):
+        return ""
+    first, numbers = stalls[0], _listed([stall.participant for stall in stalls], 10)
+    trial = f", before it missed trial {first.trial}," * bool(first.trial)
+    return (
+        f"{len(stalls):,} of {counted(len(participants), 'participant')} stalled, and never"
+        f" responded again: {numbers}. Debug participant {first.participant} at"
+        f" {first.seconds:.3f} s{trial} to see why."
+    )
+
+
+def _out_of_time(participants: Sequence[Participant], limit_s: float) -> str:
+    numbers = [n for n, each in enumerate(participants, 1) if not (each.finished or each.stall)]
+    if not numbers:
+        return ""
+    return (
+        f"{len(numbers):,} of {counted(len(participants), 'participant')} stopped, or reached the"
+        f" time limit of {limit_s:g} s, before the end of the task: {_listed(numbers, 10)}."
+        f" Debug participant {numbers[0]} to see where."
+    )
+
+
+def _no_response(participants: Sequence[Participant], comparisons: Sequence[Comparison]) -> str:
+    asked, missed = sum(p.asked for p in participants), sum(p.missed for p in participants)
+    shares = {
+        _named(each.measure.by, condition.at): condition.no_response
+        for each in comparisons
+        for condition in each.conditions
+        if condition.no_response
+    }
+    if not (missed or shares):
+        return ""
+    worst = sorted(shares, key=shares.__getitem__, reverse=True)
+    count = f"{missed:,} of {counted(asked, 'trial')}" if missed else "some trials"
+    where = _listed([f"{name}: {percent(shares[name])}" for name in worst], separator="; ")
+    return (
+        f"There was no response on {count}{f' ({where})' * bool(where)}. Means of times and"
+        " choices leave those trials out, and accuracy counts them as errors."
+    )
+
+
+def _named(columns: Sequence[str], at: Sequence[str]) -> str:
+    pairs = zip(columns, at, strict=True)
+    named = (level if name == "condition" else f"{name} {level}" for name, level in pairs)
+    return ", ".join(filter(None, named)) or "all"
+
+
+def percent(share: float) -> str:
+    """Return a share as a percentage that is 0% or 100% only if it is exactly that."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def beyond_timeout(task: ModelTask, measures: Sequence[Measure]) -> str:
+    """Say so if people's mean time is one that the task's time-outs rule out."""
+    means = [p.mean for m in measures if m.is_time and m.of.lower() == "rt" for p in m.human]
+    if not (means and task.HAS_FIXED_COLUMNS):
+        return ""
+    limits = {task.timeout_of(screen) for screen in task.every_screen()}
+    if not limits or 0 in limits or max(means) < max(limits):
+        return ""
+    return (
+        f"People's mean time reaches {max(means):g} s, but no response counts after the time-out"
+        f" of {max(limits):g} s. Raise the task's timeout to what people had."
+    )
+
+
+def _no_mean(comparison: Comparison) -> str:
+    places = _listed([", ".join(at) for at in comparison.missing], separator="; ")
+    return (
+        f"{comparison.name}: people have a mean at {places}, but no simulated trial counts there,"
+        " so there is no r or RMSE. Check the names of the conditions, and that the model answers."
+    )
+
+
+def _never_answered(task: ModelTask, columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    at, key_at = columns.index("correct_key"), columns.index("key")
+    asked = {str(row[at]) for row in rows if row[at] is not None}
+    answered = {str(row[at]) for row in rows if row[key_at] is not None}
+    words = asked.intersection(screen.say for screen in task.every_screen())
+    keys = asked - words - {NO_RESPONSE}
+    if keys and keys.isdisjoint(answered):
+        yield "The model pressed no key on any trial that asks for one. Run it to see why."
+    if words and words.isdisjoint(answered):
+        yield "The model said nothing on any trial that asks for words. Run it to see why."
+
+
+def _not_scored(columns: Sequence[str], rows: Rows) -> str:
+    key, word, correct, condition, stimulus = (
+        itemgetter(columns.index(name)) for name in "key word correct condition stimulus".split()
+    )
+    # A row with no word and no score stands for a whole trial that has no answer.
+    unscored = [r for r in rows if correct(r) is None and word(r) is None and key(r) is not None]
+    if not (unscored and any(correct(row) is not None for row in rows)):
+        return ""
+    names = list(dict.fromkeys(f"“{condition(r) or stimulus(r):.30}”" for r in unscored))
+    return (
+        f"Participants responded on {counted(len(unscored), 'trial')} with no right answer"
+        f" ({_listed(names)}). Such trials are not scored, so accuracy leaves them out. To score"
+        " them, give each a correct key or words, or the key none if no response is right."
+    )
