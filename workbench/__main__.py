@@ -2,12 +2,18 @@
 
 import atexit
 import gc
+import os
+import signal
 import sys
 from io import TextIOWrapper
 from pathlib import Path
 
+_INTERRUPTED = 130
+
 
 def main() -> None:
+    # While starting there is nothing to lose, and an import that is broken off raises anything.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
         from workbench.gui.application import launch
@@ -22,7 +28,13 @@ def main() -> None:
 
     app = app_for(arguments[0])
     app.command()(self_test)  # It opens the window, which the terminal's own code may not.
-    app(prog_name="workbench")
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        app(prog_name="workbench")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nor may the ending give a traceback.
 
 
 def _is_file(word: str) -> bool:

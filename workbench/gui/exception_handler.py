@@ -1,6 +1,7 @@
 """Errors that nothing caught, in any thread. Qt would only print them, and there is no console."""
 
 import logging
+import signal
 import sys
 import threading
 import traceback
@@ -32,6 +33,7 @@ class ExceptionHandler(QObject):
     def install(self) -> None:
         sys.excepthook, threading.excepthook = self._uncaught, self._in_thread
         sys.unraisablehook = _log_unraisable
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # It now closes the window.
 
     def _uncaught(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None

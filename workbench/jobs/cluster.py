@@ -1,12 +1,13 @@
 """The pool of a Dask cluster's workers. Dask is imported only when there is one to talk to."""
 
+import logging
 import math
 import pickle
 import re
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 from uuid import uuid4
@@ -17,10 +18,11 @@ from workbench.jobs.pool import POLL_S, CallResult, Function, Pool, WorkerLost, 
 from workbench.jobs.progress import Progress
 
 _CONNECT_S, _FETCH_S, _REPORT_S = 5, 0.5, 0.25
+_ANSWER_S, _SILENCE_S = 3, 60  # For one question to the scheduler, and until it counts as gone.
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?[\w.:\[\]-]+:\d{1,5}")
 _QUEUED_EACH, _QUEUED_BESIDES = 4, 32  # Calls that the scheduler holds, for each thread and in all.
 _REMEDY = "Install the same ACT-R Workbench and libraries on every worker."
-_WAITING = "The cluster has no workers just now. Waiting for some…"
+_WAITING = "No worker of the cluster can be reached just now. Waiting for one…"
 
 
 class ClusterError(WorkbenchError):
@@ -49,11 +51,12 @@ class ClusterPool(Pool):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.utils import silence_logging_cmgr
         except ImportError:
             remedy = 'Install it with: pip install "actr-workbench[cluster]"'
             raise ClusterError(f"A cluster needs Dask, which is not installed. {remedy}") from None
         self._address = address = address.strip()
-        self._size, self._counted_at = 0, -math.inf
+        self._size, self._counted_at, self._heard_at = 0, -math.inf, time.monotonic()
         if not address:
             raise ClusterError("Give the scheduler's address, or run on this computer.")
         if not _ADDRESS.fullmatch(address):
@@ -63,18 +66,31 @@ class ClusterPool(Pool):
         except (OSError, ValueError, TypeError):
             remedy = "Check the address, and that the scheduler is running."
             raise ClusterError(f"No Dask scheduler answers at {address}. {remedy}") from None
+        self._quiet = ExitStack()  # Dask logs tracebacks for what we tell in words.
+        self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
         self._name = f"workbench-{uuid4().hex}"
         self._done: dict[str, int] = {}  # By the key of each call that has begun.
         self._ask("subscribe_topic", self._name, lambda event: self._done.update([event[1]]))
 
     @property
     def size(self) -> int:
+        """The scheduler is asked once a second at most. While it is silent, this is 0."""
         if time.monotonic() > self._counted_at + 1:
-            self._size, self._counted_at = sum(self._ask("nthreads").values()), time.monotonic()
+            try:
+                self._size = sum(self._ask("nthreads", callback_timeout=_ANSWER_S).values())
+                self._heard_at = time.monotonic()
+            except ClusterError:
+                if (
+                    self._client.status != "running"
+                    or self._counted_at > self._heard_at + _SILENCE_S
+                ):
+                    raise
+                self._size = 0
+            self._counted_at = time.monotonic()
         return self._size
 
     def close(self) -> None:
-        with suppress(OSError):
+        with self._quiet, suppress(OSError):
             self._client.close(timeout=2)
 
     def _run(
@@ -92,9 +108,10 @@ class ClusterPool(Pool):
                     return
                 if level != (level := progress.cancel_level):
                     self._ask("set_metadata", self._name, level)
-                    sent, queued = len(items), [f for f in pending if f.key not in self._done]
-                    self._ask("cancel", queued)
-                    pending = {f: index for f, index in pending.items() if f not in queued}
+                    sent = len(items)
+                    for future in [f for f in pending if f.key not in self._done]:
+                        future.release()
+                        del pending[future]
                 room = _QUEUED_EACH * self.size + _QUEUED_BESIDES - len(pending)
                 for index in range(sent, min(len(items), sent + room)):
                     pickled = pickle.dumps((function, items[index]))
@@ -115,8 +132,8 @@ class ClusterPool(Pool):
             progress.done = done
             progress.notify()
         finally:
-            with suppress(ClusterError):
-                self._ask("cancel", list(pending))
+            for future in pending:
+                future.release()  # Unlike `cancel`, it does not wait for the scheduler.
 
     def _ask(self, method: str, *arguments: Any, **keywords: Any) -> Any:
         """Call a method of the client, which needs the scheduler to be there."""

@@ -1,7 +1,9 @@
 """The pool of worker processes on this computer.
 
 Each worker has a pipe of its own, so one that is killed takes nothing else with it. A pool from
-`concurrent.futures` would fail every call instead, and cannot end a call that is under way.
+`concurrent.futures` or loky would fail every call instead, and cannot end a call that is under way.
+Pebble can, but has no way to report progress or to ask a call to stop, and its workers outlive a
+parent that is killed.
 """
 
 import math
@@ -11,9 +13,9 @@ import signal
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Generator, Sequence
-from contextlib import suppress
-from multiprocessing import get_context, parent_process
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from threading import Lock, Thread
 from types import ModuleType
@@ -34,6 +36,30 @@ def usable_cores() -> int:
     return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
 
 
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Unless it is hidden, the user's script runs again in every worker."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, so Ctrl+C cannot reach it before it is able to ignore that."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would undo the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Worker:
     def __init__(self) -> None:
         context = get_context("spawn")  # Forking a process with threads is unsafe.
@@ -41,12 +67,8 @@ class _Worker:
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.index: int | None = None  # Of the item that it is working on.
         self.done: int | None = None  # None until that work has begun.
-        with _starting:  # Unless it is hidden, the user's script runs again in every worker.
-            main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-            try:
-                self._process.start()
-            finally:
-                sys.modules["__main__"] = main
+        with _starting, _main_hidden(), _interrupts_held():
+            self._process.start()
         theirs.close()
 
     def send(self, message: tuple[int, bytes] | int) -> None:
