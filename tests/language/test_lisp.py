@@ -88,7 +88,7 @@ def test_output(output, text):
 
 @pytest.mark.parametrize("call", ["!eval! (format nil {} =l)", "!output! ({} =l)"])
 def test_directives_that_print_nothing_count_as_steps(call, monkeypatch):
-    monkeypatch.setattr("workbench.language.lisp.evaluator.MAX_STEPS", 5000)
+    monkeypatch.setattr("workbench.language.lisp.state.MAX_STEPS", 5000)
     control, items = '"~{~a' + "~^" * 100 + '~}"', '"" ' * 100
     with pytest.raises(SimulationError, match="steps"):
         printed(f"!bind! =l '({items}) {call.format(control)}")
@@ -114,7 +114,7 @@ def test_a_bind_moves_ahead_of_its_use():
         "(dotimes (i 1000000000) 1)",
         "(let ((f (lambda (f) (funcall f f)))) (funcall f f))",
         "(let ((x '(eval *x*))) (setf *x* x) (eval x))",
-        "(return 1)",
+        "(funcall (block done (lambda () (return-from done 1))))",
         "(let* ((a '(1)) " + "(a (list a a)) " * 40 + ") a)",
         '(let* ((a "x") ' + "(a (concatenate 'string a a)) " * 40 + ") a)",
         "(let* ((a 9) " + "(a (* a a)) " * 40 + ") a)",
@@ -123,7 +123,7 @@ def test_a_bind_moves_ahead_of_its_use():
 )
 def test_a_failure_names_the_rule_and_the_time(expression):
     with pytest.raises(SimulationError, match=r"rule a \(line 1\), at 0.05 s"):
-        printed(f"!eval! {expression}")
+        printed(f"!bind! =v {expression}")
 
 
 @pytest.mark.parametrize(

@@ -90,14 +90,14 @@ def test_experiment_code_is_listed_by_line_and_never_run(tmp_path):
     [
         ("(record 1)", "record is not available"),
         ('("record" 1)', '"record" is not available'),
-        ("(helper)", "loop, which helper uses, is not available"),
+        ("(helper)", "make-array, which helper uses, is not available"),
         ("(incf *count*)", "*count* has no value"),
         ("(list *elsewhere*)", "*elsewhere* has no value"),
         ("(broken)", "broken cannot be run"),
     ],
 )
 def test_a_rule_that_lacks_something_stops_the_run(call, lack):
-    text = f"""(defun helper () (loop repeat 2)) (defun broken () (setf (car x) 1))
+    text = f"""(defun helper () (make-array 2)) (defun broken () (setf (aref x 0) 1))
     (define-model m {BODY}
     (p a =goal> step 1 ==> =goal> step 2)
     (p b =goal> step 2 ==> !eval! {call} =goal> step 3))"""

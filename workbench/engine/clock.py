@@ -37,7 +37,16 @@ class Clock:
     is not queued: its action is simply called.
     """
 
-    __slots__ = ("_order", "detail", "model_warnings", "now", "on_alert", "queue", "trace")
+    __slots__ = (
+        "_order",
+        "detail",
+        "model_warnings",
+        "now",
+        "on_alert",
+        "queue",
+        "trace",
+        "unfinished",
+    )
 
     def __init__(self) -> None:
         self.now = 0
@@ -46,11 +55,13 @@ class Clock:
         self.on_alert: Callable[[TraceLine], object] | None = None
         self.detail = MEDIUM
         self.model_warnings = True
+        self.unfinished = ""  # What the model's Lisp has printed since its last newline.
         self._order = count()
 
     def reset(self, now: int) -> None:
         self.now = now
         self.queue.clear()
+        self.unfinished = ""
 
     def after(
         self, delay_ms: int, action: Action, argument: Any = None, priority: int = 0
@@ -102,12 +113,23 @@ class Clock:
     def log(self, detail: int, module: str, text: str) -> None:
         """Add a line to the trace. Hot paths test `trace` first, to save building the text."""
         if self.trace and detail <= self.detail:
-            self.trace(TraceLine(self.now, module, text))
+            line = TraceLine(self.now, module, text)
+            self.trace(self._continued(line) if self.unfinished else line)
 
     def alert(self, text: str) -> None:
         """Give a warning that neither :v nor :model-warnings can silence."""
+        self.write(f"#|Warning: {text} |#\n")
+
+    def write(self, text: str) -> None:
+        """Print text that :v cannot silence. What follows its last newline begins the next line."""
         if self.on_alert:
-            self.on_alert(TraceLine(self.now, "", f"#|Warning: {text} |#"))
+            lines, newline, self.unfinished = (self.unfinished + text).rpartition("\n")
+            if newline:
+                self.on_alert(TraceLine(self.now, "", lines))
+
+    def _continued(self, line: TraceLine) -> TraceLine:
+        text, self.unfinished = f"{self.unfinished}{line}", ""
+        return TraceLine(self.now, "", text)
 
     def warn(self, text: str) -> None:
         if self.model_warnings:

@@ -33,9 +33,8 @@ class Loader:
         }
 
     def load(self, model: Model) -> None:
-        lisp, library = self._core.lisp, model.library
-        lisp.functions = library.functions
-        self.at_reset.append(lambda: setattr(lisp, "variables", dict(library.variables)))
+        self._core.lisp.load(model.library)
+        self.at_reset.append(self._core.lisp.reset)
         for statement in model.statements:
             match statement:
                 case Production():

@@ -1,7 +1,7 @@
 """ACT-R's random stream: one Mersenne Twister, read in the way that ACT-R reads it."""
 
 from collections.abc import Sequence
-from math import log
+from math import log, log2
 from random import Random
 from typing import Any, TypeVar
 
@@ -54,6 +54,15 @@ class RandomStream:
 
     def below(self, limit: int) -> int:
         return limit * self._bits(32) >> 32
+
+    def integer(self, limit: int) -> int:
+        """Do what `act-r-random` does. For a large limit, it joins several numbers."""
+        if limit < 2**32 - 1:
+            return self.below(limit)
+        joined = 0
+        for _ in range(int(widen(log2(limit))) // 32 + 1):
+            joined = joined << 32 | self._bits(32)
+        return joined % limit
 
     def pick(self, items: Sequence[T]) -> T:
         """Choose one item. This draws a number even when there is no choice."""

@@ -155,15 +155,16 @@ class Simulation:
         # A condition's Lisp call may draw a number, print, set a variable or trigger a reward,
         # and the query `attended` removes lapsed finsts.
         clock, random, visicon = self.clock, self.core.random, self.vision.visicon
-        lisp = self.core.lisp
-        state, queue, trace = random.state, clock.queue[:], clock.trace
-        finsts, variables = visicon.finsts.copy(), lisp.variables.copy()
-        clock.trace = None
+        state, queue, finsts = random.state, clock.queue[:], visicon.finsts.copy()
+        watchers = clock.trace, clock.on_alert
+        clock.trace = clock.on_alert = None
+        self.core.lisp.save()
         try:
             return look()
         finally:
-            random.state, clock.queue[:], clock.trace = state, queue, trace
-            visicon.finsts, lisp.variables = finsts, variables
+            random.state, clock.queue[:], visicon.finsts = state, queue, finsts
+            clock.trace, clock.on_alert = watchers
+            self.core.lisp.restore()
 
     def run(self, seconds: float) -> str:
         """Do what ACT-R's `(run seconds)` does, and return why it stopped."""
@@ -179,6 +180,8 @@ class Simulation:
         if reason == TIME_LIMIT or (reason == NO_EVENTS and self.clock.now == limit_ms):
             reason, self.clock.now = TIME_LIMIT, limit_ms
         self.clock.log(LOW, "------", reason)
+        if self.clock.unfinished:
+            self.clock.write("\n")
         return reason
 
     def advance(self, limit_ms: int, pause: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from workbench.language.values import Slots, Value
 
@@ -36,14 +36,21 @@ class BufferKind:
         return {**COMMON_QUERIES, **self.own_queries}
 
 
-HOOKS = (
-    ":SIM-HOOK",
-    ":SJI-HOOK",
-    ":REWARD-HOOK",
-    ":CYCLE-HOOK",
-    ":UTILITY-HOOK",
-    ":UTILITY-OFFSETS",
-)
+class Hook(NamedTuple):
+    """A parameter that names a function of the model."""
+
+    takes_several: bool = False
+    gives_lists: bool = False  # Whether a list that its function returns has a meaning.
+
+
+HOOKS = {
+    ":SIM-HOOK": Hook(),
+    ":SJI-HOOK": Hook(),
+    ":REWARD-HOOK": Hook(),
+    ":CYCLE-HOOK": Hook(takes_several=True),
+    ":UTILITY-HOOK": Hook(),
+    ":UTILITY-OFFSETS": Hook(takes_several=True),
+}
 GOAL_LIKE = BufferKind("A buffer of this model's own, which works like the goal.", modifiable=True)
 
 

@@ -1,16 +1,17 @@
 """Reads one word of Lisp as a number or a symbol."""
 
+import math
 import re
 import sys
 from fractions import Fraction
 
-from workbench.language.values import Value, single
+from workbench.language.values import Double, Value, single
 
 MAX_NUMBER_LENGTH = 300
 
 _INTEGER = re.compile(r"[+-]?[0-9]+\.?")
 _RATIO = re.compile(r"[+-]?[0-9]+/0*[1-9][0-9]*")
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[edfs][+-]?[0-9]+)?", re.I)
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[edfsl][+-]?[0-9]+)?", re.I)
 _SYMBOL_PART = re.compile(r"\|([^|]*)\||\\(.)|([^|\\]+)", re.DOTALL)
 
 
@@ -22,7 +23,9 @@ def atom(word: str) -> Value:
         if _INTEGER.fullmatch(word):
             return int(word.rstrip("."))
         if _DECIMAL.fullmatch(word):
-            return single(float(re.sub("[dfsDFS]", "e", word)))
+            number = float(re.sub("[dfslDFSL]", "e", word))
+            is_double = math.isfinite(number) and re.search("[dlDL]", word)
+            return Double(number) if is_double else single(number)
         if _RATIO.fullmatch(word):
             ratio = Fraction(word)
             return ratio.numerator if ratio.denominator == 1 else ratio

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.language.lisp import LispError, Needs, compile_expression
+from workbench.language.lisp.data import Closure
 from workbench.language.lisp.evaluator import BUILT_IN, command_key, function_needs
 from workbench.language.lisp.state import LispState
-from workbench.language.lisp.variables import is_global
 from workbench.language.model import Call, Production, Span
 from workbench.language.reader import Node
 from workbench.language.scope import Scope
@@ -15,8 +15,8 @@ _MOST_FOLLOWED = 100  # Functions, for one call. The run still stops at what lie
 
 
 class Dependencies:
-    def __init__(self, scope: Scope, lisp: LispState, declared: set[Value]) -> None:
-        self._scope, self._lisp, self._declared = scope, lisp, declared
+    def __init__(self, scope: Scope, lisp: LispState) -> None:
+        self._scope, self._lisp = scope, lisp
         self.used: dict[str, Needs | LispError] = {}  # The file's functions that may be called.
         self._defined = set(lisp.variables)
 
@@ -36,12 +36,14 @@ class Dependencies:
                 continue
             for call in (*rule.conditions, *rule.actions):
                 if isinstance(call, Call) and call.kind in ("eval", "bind"):
-                    compile_expression(call.expression, needs := Needs())
+                    compile_expression(call.expression, self._lisp.specials, needs := Needs())
                     self._note_words(call.expression)
                     yield needs, call.span
-        for hook, name in scope.hooks.items():
-            key = command_key(name) if isinstance(name, Text) else name
-            yield Needs(functions={key: None}), scope.notes.places[hook]
+        for hook, functions in scope.hooks.items():
+            for function in (each for each in functions if type(each) is not Closure):
+                name = getattr(function, "name", function)
+                key = command_key(name) if isinstance(name, Text) else name
+                yield Needs(functions={key: None}), scope.notes.places[hook]
 
     def _note_words(self, expression: Value) -> None:
         if isinstance(expression, tuple):
@@ -54,7 +56,7 @@ class Dependencies:
         while names:
             if (name := names.pop()) in self._lisp.functions and name not in self.used:
                 try:
-                    self.used[name] = needs = function_needs(name, self._lisp.functions[name])
+                    self.used[name] = needs = function_needs(name, self._lisp)
                 except LispError as error:
                     self.used[name] = error
                 else:
@@ -69,7 +71,7 @@ class Dependencies:
             if remedy := scope.suggest.value(name, choices, slips_only=True):
                 return scope.report.add(node, f"There is no function {name.lower():.60}. {remedy}")
         for name in () if unknown else needs.variables:
-            if not (name in self._defined or name in self._declared or is_global(name)):
+            if not (name in self._defined or name in self._lisp.specials or _has_stars(name)):
                 word = f"{spell(name):.60}"
                 remedy = f"Write ={word} for a variable, '{word} for a name."
                 return scope.report.add(node, f"{word} has no value. {remedy}")
@@ -106,3 +108,8 @@ class Dependencies:
                     problem = f"{name.lower():.60}{within} has no value, so the run stops"
                     return f"{problem} if it is read. Give it one with defvar."
         return None
+
+
+def _has_stars(name: str) -> bool:
+    """Return whether a name is written as those of global variables and constants are."""
+    return len(name) > 2 and name[0] == name[-1] and name[0] in "*+"

@@ -113,13 +113,22 @@ class Command:
 Statement: TypeAlias = Production | DefineChunks | SetParameters | Command
 
 
+class Function(NamedTuple):
+    """A `defun`."""
+
+    definition: tuple[Value, ...]  # Its list of parameters, then its body.
+    specials_known: int = 0  # How many special variables were declared above it.
+
+
 @dataclass(frozen=True, slots=True)
 class Library:
     """The Lisp that a file defines beside its rules, as it stands once the file has loaded."""
 
-    functions: dict[str, tuple[Value, ...]] = field(default_factory=dict)  # Parameters, then body.
-    variables: dict[str, Value] = field(default_factory=dict)
-    hooks: dict[str, Value] = field(default_factory=dict)  # The function that each one names.
+    functions: dict[str, Function] = field(default_factory=dict)
+    # The interpreter's own data. A hook's functions are a list under the name of its parameter.
+    variables: dict[str, Value] = field(default_factory=dict, compare=False)
+    specials: dict[str, int] = field(default_factory=dict)  # Those of `defvar`, numbered.
+    hooks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

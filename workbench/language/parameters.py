@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from workbench.errors import SettingError
 from workbench.language.architecture import HOOKS
+from workbench.language.lisp.data import Closure, NamedFunction
 from workbench.language.model import Model, SetParameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
@@ -119,13 +120,22 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
 
 
 def _set_hook(name: str, function: Value, place: Node, scope: Scope) -> None:
-    if function is None:
-        scope.hooks.pop(name, None)
-    elif not isinstance(function, str | Text):
-        scope.report.add(place, f"{name.lower()} needs a function. Write its name, with no quote.")
-    elif scope.hooks.setdefault(name, function) != function:
-        scope.report.add(place, f"{name.lower()} is set already. Join the two functions in one.")
+    """Some hooks keep every function that they are given. The others keep the last."""
+    functions = scope.hooks.setdefault(name, [])
     scope.notes.places[name] = place.start, place.end
+    match function:
+        case None:
+            functions.clear()
+        case (":REMOVE", removed) if HOOKS[name].takes_several:
+            functions[:] = [other for other in functions if other != removed]
+        case str() | Text() | Closure() | NamedFunction() if function not in functions:
+            if functions and not HOOKS[name].takes_several:
+                scope.warn(place, f"This replaces the function of {name.lower()}. Remove one.")
+                functions.clear()
+            functions.insert(0, function)
+        case _ if function not in functions:
+            problem = f"{name.lower()} needs a function."
+            scope.report.add(place, f"{problem} Write its name, with no quote.")
 
 
 def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scope) -> bool:

@@ -15,11 +15,10 @@ from workbench.language.layout import (
 )
 from workbench.language.limits import excess
 from workbench.language.lisp import LispError
-from workbench.language.lisp.evaluator import BUILT_IN, Missing
-from workbench.language.lisp.hosted import MACROS
+from workbench.language.lisp.evaluator import BUILT_IN, QUOTING_COMMANDS, Missing
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
 from workbench.language.missing import Dependencies
-from workbench.language.model import Library, Model
+from workbench.language.model import Model
 from workbench.language.modules import define_module, require_extra
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import is_header
@@ -92,7 +91,7 @@ class _Parser:
         return model
 
     def _model(self, name: str) -> Model:
-        scope, state = self.scope, self.lisp.state
+        scope = self.scope
         extra = tuple(b for b in scope.buffers if b not in scope.architecture.buffers)
         return Model(
             name,
@@ -100,7 +99,7 @@ class _Parser:
             frozenset(scope.slots),
             extra,
             frozenset(scope.loose - scope.chunks),
-            Library(state.functions, state.variables, scope.hooks),
+            self.lisp.library(scope.hooks),
             scope.buffers,
             scope.chunks,
             scope.notes,
@@ -219,7 +218,7 @@ class _Parser:
         self.scope.leave_unread(node)
 
     def _check_functions(self) -> None:
-        dependencies = Dependencies(self.scope, self.lisp.state, self.lisp.declared)
+        dependencies = Dependencies(self.scope, self.lisp.state)
         dependencies.check(self.lisp.called)
         for name, node in self.functions:
             if name not in dependencies.used:
@@ -229,7 +228,7 @@ class _Parser:
 
 def _is_computed(node: Node) -> bool:
     """Whether a command that evaluates its arguments has one that is not written out."""
-    return node.head not in MACROS and not all(map(_is_written_out, node.value[1:]))
+    return node.head not in QUOTING_COMMANDS and not all(map(_is_written_out, node.value[1:]))
 
 
 def _is_written_out(node: Node) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from workbench.errors import Diagnostic, Severity
 from workbench.language.atoms import atom
-from workbench.language.values import Text, Value, Variable
+from workbench.language.values import CHARACTER_NAMES, Character, Text, Value, Variable
 
 MAX_DEPTH = 100
 MAX_DIAGNOSTICS = 100
@@ -30,7 +30,7 @@ _PREFIXES = {
     "'": "QUOTE", "#'": "FUNCTION", "`": "BACKQUOTE", ",": "COMMA", ",@": "COMMA-AT",
     "#": "#VECTOR", "#.": "#.", "#+": "#+", "#-": "#-",
 }  # fmt: skip
-_CHARACTERS = {"SPACE": " ", "NEWLINE": "\n", "TAB": "\t"}
+_CHARACTERS = {name.upper(): letter for name, letter in CHARACTER_NAMES.items()}
 _FEATURES = ("ACT-R", "ACT-R-7", "ACT-R-7.28", "COMMON-LISP", "ANSI-CL")  # What #+ finds true.
 
 _STARTS = r"\((?:p\*?|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p|defun|define-model)\s"
@@ -47,7 +47,7 @@ def _balanced(depth: int) -> str:
 
 
 _WHOLE_RULE = re.compile(rf"\(p\s{_balanced(5)}", re.I)
-_SMALL_NUMBER = r"[0-9]{1,30}+(?![0-9]|\.?[edfs][+-]?[0-9])"
+_SMALL_NUMBER = r"[0-9]{1,30}+(?![0-9]|\.?[edfsl][+-]?[0-9])"
 _FLAT_ENTRY = re.compile(
     rf"""(?:\s++|;[^\n]*+)*+(?!{_STARTS})
     (\((?:[^()";|\\\#'`,0-9]++|{_SMALL_NUMBER}|"[^"\\\n]*+"|;[^\n]*+)*+\))""",
@@ -289,7 +289,8 @@ class _Reading:
         if kind == "string":
             value = Text(_ESCAPE.sub(r"\1", word[1:-1]) if "\\" in word else word[1:-1])
         elif kind == "character":
-            value = Text(_CHARACTERS.get(word[2:].upper(), word[2:]))
+            letter = _CHARACTERS.get(word[2:].upper(), word[2:])
+            value = Character(letter) if len(letter) == 1 else word.upper()
         else:
             try:
                 value = atoms[word] = atom(word)

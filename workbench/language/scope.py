@@ -42,7 +42,7 @@ class Scope:
         self.loose: set[str] = set()  # Symbols that reach a slot only during a run, if at all.
         self.productions: set[str] = set()
         self.is_fragment = False  # Whether code that is not run here may define part of the model.
-        self.hooks: dict[str, Value] = {}
+        self.hooks: dict[str, list[Value]] = {}
         self.parameters: dict[str, tuple[Value, Node]] = {}  # What `sgp` has set, and where.
         self.rule_parameters: dict[str, dict[str, Value]] = {}  # What `spp` has set, by rule.
         self._numbers: Counter[str] = Counter()

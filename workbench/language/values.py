@@ -6,7 +6,7 @@ A symbol is an upper-case `str`, a string is a `Text`, a list is a tuple and `ni
 import math
 import struct
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from typing import Any, Self, TypeAlias
 from unicodedata import normalize
@@ -35,6 +35,25 @@ class Text(bytes):
         return f"Text({self.spelling!r})"
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Character:
+    """A Lisp character, such as `#\\a`. Like a string, it compares and hashes ignoring case."""
+
+    letter: str
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Character and self.letter.lower() == other.letter.lower()
+
+    def __hash__(self) -> int:
+        return hash(self.letter.lower())
+
+
+class Double(float):
+    """A 64-bit float, such as `1d0` or `pi`. A plain `float` stands for one of 32 bits."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Variable:
     """A production's variable. The name includes its `=`."""
@@ -42,12 +61,13 @@ class Variable:
     name: str
 
 
-# str | Text | int | float | Fraction | tuple | None, told apart at run time as in Lisp.
+# A symbol, string, character, number, list or None, told apart at run time as in Lisp.
 Value: TypeAlias = Any
 Slots: TypeAlias = dict[str, Value]
 
 TRUE = "T"
-NUMBERS = frozenset({int, float, Fraction})
+NUMBERS = frozenset({int, float, Double, Fraction})
+CHARACTER_NAMES = {"Space": " ", "Newline": "\n", "Tab": "\t", "Return": "\r"}
 LARGEST_FLOAT = 3.4028235e38
 
 _FLOAT32 = struct.Struct("f")
@@ -89,6 +109,9 @@ def show(value: Value, quote: bool = True) -> str:
             return '"' + value.spelling.replace("\\", "\\\\").replace('"', '\\"') + '"'
         case Text():
             return value.spelling
+        case Character(letter):
+            names = (name for name, named in CHARACTER_NAMES.items() if named == letter)
+            return "#\\" + next(names, letter) if quote else letter
         case float():
             return _show_float(value)
         case tuple():
@@ -102,14 +125,18 @@ def spell(value: Value) -> str:
     """Print a value as modellers write it: symbols in lower case, strings in quotes."""
     if isinstance(value, tuple):
         return "(" + " ".join(map(spell, value)) + ")"
-    return show(value) if isinstance(value, Text) else show(value).lower()
+    return show(value) if isinstance(value, Text | Character) else show(value).lower()
 
 
 def _show_float(number: float) -> str:
     if not math.isfinite(number):
         return str(number)
-    short = single(number) if abs(number) <= LARGEST_FLOAT else number
-    if short == 0 or 1e-3 <= abs(short) < 1e7:
-        return repr(short)
-    digits, exponent = f"{Decimal(repr(short)).normalize():e}".split("e")
-    return f"{digits}{'' if '.' in digits else '.0'}e{int(exponent)}"
+    is_double = type(number) is Double
+    short = Decimal(repr(number if is_double or abs(number) > LARGEST_FLOAT else single(number)))
+    if is_double and len(short.as_tuple().digits) > 15:  # Lisp rounds a final 5 up.
+        rounded = Decimal(number).quantize(short, ROUND_HALF_UP)
+        short = rounded if float(rounded) == number else short
+    if short == 0 or Decimal("0.001") <= abs(short) < 10**7:
+        return str(short) + "d0" * is_double
+    digits, exponent = f"{short.normalize():e}".split("e")
+    return f"{digits}{'' if '.' in digits else '.0'}{'d' if is_double else 'e'}{int(exponent)}"

@@ -9,9 +9,19 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import LOW
 from workbench.errors import RuleError
-from workbench.language.lisp import Expression, LispError, compile_expression, compile_output
+from workbench.language.architecture import HOOKS
+from workbench.language.lisp import (
+    Expression,
+    LispError,
+    compile_effect,
+    compile_expression,
+    compile_hook,
+    compile_output,
+)
+from workbench.language.lisp.numbers import as_float
+from workbench.language.lisp.state import LispState
 from workbench.language.model import Call, Library, variables_in
-from workbench.language.values import Slots, Value, Variable, single
+from workbench.language.values import Double, Slots, Value
 
 
 class RunningModel:
@@ -31,10 +41,17 @@ class RunningModel:
         if limit <= 0:
             raise ValueError
         random = self._procedural.random
-        return random.below(limit) if type(limit) is int else single(limit * random.uniform())
+        if type(limit) is int:
+            return random.integer(limit)
+        return as_float(limit * random.uniform(), limit)
 
-    def noise(self, scale: float) -> float:
-        return self._procedural.random.single_noise(scale)
+    def noise(self, scale: Value) -> Value:
+        random = self._procedural.random
+        if scale <= 0:
+            raise ValueError
+        if type(scale) is Double:
+            return Double(scale * random.single_noise(1.0))
+        return random.single_noise(float(scale))
 
     def trigger_reward(self, reward: Value) -> None:
         self._procedural.utilities.trigger_reward(reward)
@@ -42,10 +59,23 @@ class RunningModel:
     def output(self, line: str) -> None:
         self._procedural.clock.log(LOW, "", line)
 
+    def write(self, text: str) -> None:
+        self._procedural.clock.write(text)
+
+    def column(self) -> int:
+        return len(self._procedural.clock.unfinished)
+
+
+def compile_call(call: Call, state: LispState) -> Expression:
+    if call.kind == "output":
+        return compile_output(call.expression)
+    compile = compile_effect if call.kind == "eval" else compile_expression
+    return compile(call.expression, state.specials)
+
 
 def call_expression(source: Source, rule: Rule, call: Call, procedural: RuleRuntime) -> str:
-    """A Python expression for the value of a call, or for the text of an `!output!`."""
-    expression = (compile_output if call.kind == "output" else compile_expression)(call.expression)
+    """Return a Python expression for the value of a call, or for the text of an `!output!`."""
+    expression = compile_call(call, procedural.core.lisp)
     where = f"In the rule {rule.name.lower()} (line {rule.production.line})"
     evaluate = _reporting(expression, RunningModel(procedural), where)
     variables = dict.fromkeys(variables_in(call))
@@ -54,14 +84,14 @@ def call_expression(source: Source, rule: Rule, call: Call, procedural: RuleRunt
 
 
 def install_hooks(library: Library, procedural: RuleRuntime) -> None:
-    for name, function in library.hooks.items():
-        expression = compile_expression(("APPLY", ("QUOTE", function), Variable("=")))
+    for name in library.hooks:
+        expression = compile_hook(name, HOOKS[name].gives_lists)
         evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")
-        procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate)
+        procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate, name)
 
 
-def _call_hook(evaluate: Callable[[Slots], Value], *values: Value) -> Value:
-    return evaluate({"=": values})
+def _call_hook(evaluate: Callable[[Slots], Value], name: str, *values: Value) -> Value:
+    return evaluate({name: values})
 
 
 def _reporting(expression: Expression, host: RunningModel, where: str) -> Callable[[Slots], Value]:

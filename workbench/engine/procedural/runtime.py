@@ -8,7 +8,7 @@ from workbench.engine.goal_stack.stack import GoalStack
 from workbench.engine.module import Core, Module
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.utility import Utilities
-from workbench.engine.trace import HIGH, TraceLine
+from workbench.engine.trace import HIGH, LOW
 from workbench.errors import RuleError
 from workbench.language.model import Clause
 from workbench.language.values import Value, spell
@@ -50,9 +50,7 @@ class RuleRuntime(Module):
 
     def log(self, text: str) -> None:
         """Add a line to the trace, whose detail the caller has checked."""
-        clock = self.clock
-        if clock.trace:
-            clock.trace(TraceLine(clock.now, self.NAME, text))
+        self.clock.log(LOW, self.NAME, text)
 
     def use_as_slot(self, name: Value, action: Clause, rule: Rule) -> None:
         """Check a slot name that came from a variable. A new name creates the slot."""

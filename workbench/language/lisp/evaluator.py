@@ -1,176 +1,303 @@
 """Turns a Lisp expression into a Python closure. No model text is ever run as Python."""
 
-import struct
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from inspect import signature
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-from workbench.language.lisp import control, lambdas, quoting, variables
-from workbench.language.lisp.context import Context, Needs
-from workbench.language.lisp.formatting import LispError, check_control, format_text
-from workbench.language.lisp.functions import FUNCTIONS, QUICK
-from workbench.language.lisp.hosted import HOSTED, MACROS
-from workbench.language.lisp.lambdas import Closure, compile_function
-from workbench.language.lisp.lists import weight
-from workbench.language.lisp.numbers import BINARY, OPERAND
-from workbench.language.lisp.sequences import SEQUENCES
-from workbench.language.lisp.state import MAX_STEPS, Expression, Host, Locals
-from workbench.language.values import Text, Value, Variable, show, spell
+from workbench.language.lisp import numbers
+from workbench.language.lisp.built_ins import BUILT_INS, FAULTS, HOSTED, BuiltIn, fault
+from workbench.language.lisp.context import Context, Needs, Parts, hidden, is_variable
+from workbench.language.lisp.data import (
+    Callback,
+    Closure,
+    Cons,
+    LispError,
+    NamedFunction,
+    Values,
+    from_slot,
+    primary,
+    to_slot,
+    truth,
+)
+from workbench.language.lisp.formatting import format_text, parse_control
+from workbench.language.lisp.loop import expand_loop
+from workbench.language.lisp.macros import HELPERS, MACROS, expand
+from workbench.language.lisp.numbers import BINARY
+from workbench.language.lisp.printing import printed
+from workbench.language.lisp.special_forms import FORMS, compile_function, quoted, reference
+from workbench.language.lisp.state import MAX_STEPS, Expression, Host, LispState, Locals
+from workbench.language.model import Function
+from workbench.language.values import (
+    NUMBERS,
+    TRUE,
+    Double,
+    Text,
+    Value,
+    Variable,
+    single,
+    spell,
+    widen,
+)
 
-_FAULTS = (TypeError, ValueError, ArithmeticError, AttributeError, IndexError, struct.error)
-_DEARER = {"READ-FROM-STRING": 200, "EQUAL": 4}  # Steps for four items, where that is not one.
-_SPECIAL_FORMS = control.FORMS | variables.FORMS | lambdas.FORMS | quoting.FORMS
+# ACT-R's commands whose arguments are not evaluated.
+QUOTING_COMMANDS = frozenset(
+    """P P* DEFINE-P CHUNK-TYPE ADD-DM DEFINE-CHUNKS MOD-CHUNK GOAL-FOCUS MOD-FOCUS SGP SPP SDP
+    PDISABLE PENABLE SET-BASE-LEVELS SET-SIMILARITIES ADD-SJI SET-VISLOC-DEFAULT SET-AUDLOC-DEFAULT
+    DECLARE-BUFFER-USAGE CHUNK-SLOT-VALUE SET-CHUNK-SLOT-VALUE CHUNK-P NEW-NAME""".split()
+)
+_REDEFINABLE = ("PERMUTE-LIST",)  # Older models bring their own.
+_TOO_DEEP = "Calls are nested too deeply. Use a loop."
 
 
-def _eval(host: Host, form: Value) -> Value:
-    context = Context(_compile)
-    expression = context.compile(form)
-    host.state.spend(20 * context.needs.size)
-    return expression(host, {})
+class Missing(LispError):
+    """A call to a function or command that nothing defines."""
+
+    def __init__(self, name: Value) -> None:
+        self.name = f"{spell(name):.60}"
+        super().__init__(
+            f"{self.name} is not available. Define it with defun, or supply it from a Python task."
+        )
 
 
-_HOSTED = HOSTED | {
-    "EVAL": _eval,
-    "CALL-ACT-R-COMMAND": lambda host, name, *values: apply(host, Text(name.spelling), *values),
-}
-BUILT_IN = frozenset([*FUNCTIONS, *_HOSTED, *SEQUENCES, *_SPECIAL_FORMS])
+def compile_expression(
+    expression: Value, specials: Mapping[str, int] = {}, needs: Needs | None = None
+) -> Expression:
+    """Compile an expression whose variables and result are values as slots hold them.
+
+    Raises `LispError` if it is malformed. Names are looked up as it runs: `needs` gets them.
+    """
+    return _outermost(lambda context: context.compile(expression), specials, needs)
 
 
-def compile_expression(expression: Value, needs: Needs | None = None) -> Expression:
-    """Raises `LispError` if it is malformed. Names are looked up as it runs: `needs` gets them."""
-    return _bounded(Context(_compile, needs or Needs()).compile(expression))
+def compile_effect(
+    expression: Value, specials: Mapping[str, int] = {}, needs: Needs | None = None
+) -> Expression:
+    """Compile an expression of whose value it matters only whether it is nil."""
+    return _outermost(lambda context: context.compile(expression), specials, needs, False)
 
 
 def compile_output(expression: Value) -> Expression:
     """Compile the argument of `!output!` into an expression that gives the line to print."""
-    items = _bounded(quoting.fill(expression, Context(_compile)))
-    match expression:
-        case (Text() as control, *_):
-            check_control(control.spelling)
-            return lambda host, scope: format_text(
-                control.spelling, items(host, scope)[1:], host.state.spend
-            )
-        case tuple():
-            return lambda host, scope: "".join(f"{show(item)} " for item in items(host, scope))
-    return lambda host, scope: show(items(host, scope))
+    control = expression[0] if type(expression) is tuple else None
+    if type(control) is Text:
+        parse_control(control.spelling)
+
+    def line(host: Host, *values: Value) -> str:
+        if type(expression) is not tuple:
+            return printed(host.state, values[0])
+        if type(control) is Text:
+            return format_text(host.state, control.spelling, values[1:])
+        text = ""
+        for value in values:
+            text += printed(host.state, value, True, len(text) - text.rfind("\n") - 1) + " "
+        return text
+
+    def build(context: Context) -> Expression:
+        items = expression if type(expression) is tuple else (expression,)
+        return _direct(BuiltIn("!OUTPUT!", line), [quoted(item, context) for item in items])
+
+    return _outermost(build, {}, None)
 
 
-def function_needs(name: str, definition: Sequence[Value]) -> Needs:
-    context = Context(_compile)
-    compile_function(name, definition, context)
-    return context.needs
+def compile_hook(name: str, keeps_lists: bool) -> Expression:
+    """Compile the calls to a hook's functions. The scope has the arguments under the hook's name.
+
+    The expression gives a tuple of the results. A list among them is T, unless `keeps_lists`.
+    """
+
+    def call_each(host: Host, scope: Locals) -> Value:
+        state, results = host.state, []
+        for function in state.items(state.variables[name]):
+            result = primary(_find(host, function)([from_slot(value) for value in scope[name]]))
+            is_dropped = type(result) is Cons and not keeps_lists
+            results.append(TRUE if is_dropped else to_slot(result, state.spend))
+        return tuple(results)
+
+    return _outermost(lambda _: call_each, {}, None)
+
+
+def function_needs(name: str, state: LispState) -> Needs:
+    """Return what one of the model's functions uses. Raises `LispError` if it is malformed."""
+    needs = Needs()
+    _compile_defun(name, state.functions[name], state, needs)
+    return needs
 
 
 def command_key(name: Text) -> str:
-    """Commands, which are called by a string, are kept among the functions under such a name."""
+    """Return the name that a command, which is called by a string, has among the functions."""
     return f'"{name.spelling.upper()}"'
 
 
-def _bounded(expression: Expression) -> Expression:
+def _outermost(
+    build: Callable[[Context], Expression],
+    specials: Mapping[str, int],
+    needs: Needs | None,
+    converts: bool = True,
+) -> Expression:
+    try:
+        expression = build(Context(_compile, specials, len(specials), needs or Needs()))
+    except RecursionError:
+        raise LispError(_TOO_DEEP) from None
+
     def run(host: Host, scope: Locals) -> Value:
         state = host.state
-        if not state.depth:
-            state.steps_left = MAX_STEPS
+        if state.steps_left != MAX_STEPS and not state.depth:
+            state.begin_call()
         try:
-            return expression(host, scope)
+            value = expression(host, scope)
         except RecursionError:
-            raise LispError("Calls are nested too deeply. Use a loop.") from None
+            raise LispError(_TOO_DEEP) from None
+        if converts and type(value) is Cons:
+            return to_slot(value, state.spend, state.run)
+        return single(value) if converts and type(value) is float else value
 
     return run
 
 
-def _compile(expression: Value, context: Context) -> Expression:
-    match expression:
-        case Variable(name):
-            return lambda _, scope: scope[name] if name in scope else _unbound(name)
-        case "PI" if expression not in context:
-            return lambda *_: 3.1415927
-        case str() if variables.is_variable(expression):
-            return variables.reference(expression, context)
-        case (str(head), *arguments) if head in _SPECIAL_FORMS:
-            return _SPECIAL_FORMS[head](arguments, context)
-        case ("FORMAT", _, Text() as control, *_) | ("MODEL-OUTPUT", Text() as control, *_):
-            check_control(control.spelling)
-            return _built_in(expression[0], context.each(expression[1:]))
-        case (str(head), a, b) if head in BINARY:
-            return _binary(head, BINARY[head], _operand(a, context), _operand(b, context))
-        case (str(head), *arguments) if head in BUILT_IN:
-            return _built_in(head, context.each(arguments))
-        case (("LAMBDA", *_), *_):
-            return context.compile(("FUNCALL", *expression))
-        case (str() | Text() as head, *arguments):
-            return _outside_call(head, arguments, context)
-        case (head, *_):
-            raise LispError(f"{spell(head):.40} is no function. For a list, put ' in front.")
-    return lambda _host, _scope: expression
-
-
-def _unbound(name: str) -> Value:
-    raise LispError(f"{name.lower():.60} has no value here. Pass it as an argument.")
-
-
-def _operand(expression: Value, context: Context) -> Expression:
-    match expression:
-        case (str(head), a, b) if head in OPERAND:
-            context.needs.size += 1
-            return _binary(head, OPERAND[head], _operand(a, context), _operand(b, context))
-    return context.compile(expression)
-
-
-def _built_in(name: str, arguments: list[Expression]) -> Expression:
-    function = FUNCTIONS.get(name) or _HOSTED.get(name) or SEQUENCES[name]
-    if not _accepts(function, len(arguments) + (name not in FUNCTIONS)):
-        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
-    if len(arguments) == 2 and name in QUICK:
-        return _binary(name, function, *arguments)
-    return lambda host, scope: _call(host, name, [each(host, scope) for each in arguments])
-
-
-def _call(host: Host, name: str, values: Sequence[Value]) -> Value:
+def _compile_defun(name: str, function: Function, state: LispState, needs: Needs) -> Callback:
+    context = Context(_compile, state.specials, function.specials_known, needs)
     try:
-        if name in QUICK:
-            return QUICK[name](*values)
-        for value in values:
-            host.state.spend(weight(value) * _DEARER.get(name, 1) // 4)
-        if name in FUNCTIONS:
-            return FUNCTIONS[name](*values)
-        if name in _HOSTED:
-            return _HOSTED[name](host, *values)
-        return SEQUENCES[name](partial(apply, host), *values)
-    except _FAULTS:
-        raise _fault(name, *values) from None
+        return compile_function(name, function.definition, context)
+    except RecursionError:
+        raise LispError(_TOO_DEEP) from None
 
 
-def _binary(
-    name: str, function: Callable[..., Value], first: Expression, second: Expression
-) -> Expression:
-    def call(host: Host, scope: Locals) -> Value:
-        a, b = first(host, scope), second(host, scope)
+def _compile(expression: Value, context: Context, multiple: bool) -> Expression:
+    if type(expression) is tuple:
+        return _form(expression[0], expression[1:], context, multiple)
+    if type(expression) is Variable:
+        return _rule_variable(expression.name)
+    if is_variable(expression):
+        return reference(expression, context)
+    return quoted(Double(math.pi) if expression == "PI" else expression, context)
+
+
+def _rule_variable(name: str) -> Expression:
+    def read(host: Host, scope: Locals) -> Value:
         try:
-            return function(a, b)
-        except _FAULTS:
-            raise _fault(name, a, b) from None
+            value = scope[name]
+        except KeyError:
+            raise LispError(f"{name.lower():.60} has no value. Pass it as an argument.") from None
+        if type(value) is tuple:
+            return from_slot(value, host.state.run, host.state.spend)
+        return widen(value) if type(value) is float else value
 
+    return read
+
+
+def _form(head: Value, parts: Parts, context: Context, multiple: bool) -> Expression:
+    if type(head) is Text:
+        return _outside_call(head, parts, context, multiple)
+    if type(head) is tuple and head[0] == "LAMBDA":
+        return _form("FUNCALL", (head, *parts), context, multiple)
+    if type(head) is not str:
+        raise LispError(f"{spell(head):.40} is no function. For a list, put ' in front.")
+    if context.find("function", head):
+        return _form("FUNCALL", (("FUNCTION", head), *parts), context, multiple)
+    if head in FORMS:
+        return FORMS[head](parts, context, multiple)
+    if head in MACROS or head == "LOOP":
+        return _compile(
+            expand(head, parts) if head in MACROS else expand_loop(parts), context, multiple
+        )
+    if head not in _FUNCTIONS or head in _REDEFINABLE:
+        return _outside_call(head, parts, context, multiple)
+    if head in ("+", "-", "*", "/") and len(parts) > 2 and context.outer:
+        parts = _constants_joined(head, parts, context)
+    for control in parts[1:2] if head == "FORMAT" else parts[:1] if head == "MODEL-OUTPUT" else ():
+        if type(control) is Text:
+            parse_control(control.spelling)
+    return _built_in_call(_FUNCTIONS[head], context.each(parts), multiple)
+
+
+def _constants_joined(operator: str, parts: Parts, context: Context) -> Parts:
+    """Inside a function or a `let`, SBCL combines constants first, which shows in a last digit."""
+
+    def is_constant(form: Value) -> bool:
+        if type(form) is tuple:
+            return form[0] in numbers.FUNCTIONS and all(map(is_constant, form[1:]))
+        is_named = type(form) is str and (form == "PI" or hidden(form) in context.specials)
+        return is_named or type(form) in NUMBERS or type(form) is Variable
+
+    first, rest = (parts[:1], parts[1:]) if operator in "-/" else ((), parts)
+    constants = [part for part in rest if is_constant(part)]
+    others = [part for part in rest if not is_constant(part)]
+    if len(constants) < 2 or all(map(is_constant, parts)):
+        return parts
+    return *first, ("+" if operator in "+-" else "*", *constants), *others
+
+
+def _built_in_call(built_in: BuiltIn, arguments: list[Expression], multiple: bool) -> Expression:
+    name, shape = built_in.name, built_in.shape
+    if not shape.accepts(len(arguments)):
+        raise LispError(f"{spell(name)} has the wrong number of arguments. Check them.")
+    if len(arguments) == 2 and name in BINARY:
+        return _direct(_BINARY[name], arguments)
+    has_keywords = shape.has_keywords and len(arguments) > shape.most
+    if shape.callback_places or has_keywords or built_in.reads_text:
+
+        def call(host: Host, scope: Locals) -> Value:
+            return built_in.call(host, [each(host, scope) for each in arguments], _callback)
+
+    else:
+        call = _direct(built_in, arguments)  # type: ignore[assignment]
+    if shape.gives_values and not multiple:
+        return lambda host, scope: primary(call(host, scope))
     return call
 
 
-def _outside_call(name: str | Text, written: Sequence[Value], context: Context) -> Expression:
+def _direct(built_in: BuiltIn, arguments: list[Expression]) -> Expression:
+    """Call a function whose arguments need no conversion. This is the interpreter's hot path."""
+    name, function, takes = built_in.name, built_in.function, built_in.shape.first
+    if arguments:
+        first, second = arguments[0], arguments[-1]
+
+    def unary(host: Host, scope: Locals) -> Value:
+        a = first(host, scope)
+        try:
+            return function(a)
+        except FAULTS:
+            raise fault(host, name, a) from None
+
+    def binary(host: Host, scope: Locals) -> Value:
+        a, b = first(host, scope), second(host, scope)
+        try:
+            return function(host.state, a, b) if takes else function(a, b)
+        except FAULTS:
+            raise fault(host, name, a, b) from None
+
+    def general(host: Host, scope: Locals) -> Value:
+        values = [each(host, scope) for each in arguments]
+        try:
+            if takes:
+                return function(host if takes == "host" else host.state, *values)
+            return function(*values)
+        except FAULTS:
+            raise fault(host, name, *values) from None
+
+    if len(arguments) == 1 and not takes:
+        return unary
+    return binary if len(arguments) == 2 and takes != "host" else general
+
+
+def _outside_call(name: str | Text, written: Parts, context: Context, multiple: bool) -> Expression:
     """The name may be a macro that we lack, so its arguments matter only if it is found."""
     context.needs.functions[command_key(name) if isinstance(name, Text) else name] = None
-    fault = None
+    problem = None
     try:
         arguments = [
-            context.compile(each) if _is_evaluated(name, each) else quoting.fill(each, context)
+            context.compile(each) if _is_evaluated(name, each) else quoted(each, context)
             for each in written
         ]
     except LispError as error:
-        fault, arguments = str(error), []
+        problem, arguments = str(error), []
 
     def call(host: Host, scope: Locals) -> Value:
         function = _find(host, name)
-        if fault:
-            raise LispError(fault)
-        return function([argument(host, scope) for argument in arguments])
+        if problem:
+            raise LispError(problem)
+        result = function([argument(host, scope) for argument in arguments])
+        return result if multiple or type(result) is not tuple else primary(result)
 
     return call
 
@@ -179,61 +306,93 @@ def _is_evaluated(name: str | Text, argument: Value) -> bool:
     """Of a command's arguments, ACT-R evaluates only the lists that start with a symbol."""
     if isinstance(name, Text):
         return isinstance(argument, tuple) and type(argument[0]) is str
-    return name not in MACROS
+    return name not in QUOTING_COMMANDS
 
 
-def apply(host: Host, function: Value, *values: Value) -> Value:
-    """Call a closure, a function by its name, or a command by its string."""
-    host.state.spend(1 + len(values))
-    if isinstance(function, Closure):
-        return function.function(host, function.scope, values)
-    if function in BUILT_IN and function not in _SPECIAL_FORMS:
-        return _call(host, function, values)
-    return _find(host, function)(values)
-
-
-def _find(host: Host, name: Value) -> Callable[[Sequence[Value]], Value]:
-    state = host.state
-    is_command = isinstance(name, Text)
-    plain, key = (name.spelling.upper(), command_key(name)) if is_command else (name, name)
-    if supplied := state.supplied.get(plain) or state.supplied.get(plain.replace("_", "-")):
-        return lambda values: supplied(*values)
+def _find(host: Host, function: Value) -> Callable[[Sequence[Value]], Value]:
+    """Return what calls a closure, a function by its name, or a command by its string."""
+    if type(function) is Closure:
+        return partial(function.code, host, function.scope)
+    state, name = host.state, function.name if type(function) is NamedFunction else function
+    if type(name) is Text:
+        plain, key = name.spelling.upper(), command_key(name)
+    elif type(name) is not str:
+        raise LispError(f"{spell(to_slot(name, state.spend)):.40} is no function. Write #'name.")
+    elif name in _FUNCTIONS and name not in _REDEFINABLE:
+        return partial(_FUNCTIONS[name].call, host, callback=_callback)
+    else:
+        plain = key = name
+    if state.supplied and (
+        supplied := state.supplied.get(plain) or state.supplied.get(plain.replace("_", "-"))
+    ):
+        return partial(_command, host, plain, supplied)
     if key in state.functions:
         if key not in state.compiled:
-            state.compiled[key] = compile_function(key, state.functions[key], Context(_compile))
+            state.compiled[key] = _compile_defun(key, state.functions[key], state, Needs())
         return partial(state.compiled[key], host, {})
     if plain in host.commands:
-        return partial(_command, host, plain)
-    if is_command and plain in HOSTED:
-        return partial(_call, host, plain)
+        return partial(_command, host, plain, host.commands[plain])
+    if plain in HOSTED:
+        return partial(_FUNCTIONS[plain].call, host, callback=_callback)
     raise Missing(name)
 
 
-def _command(host: Host, name: str, values: Sequence[Value]) -> Value:
-    for value in (name, *values):
-        host.state.spend(10 + weight(value))
+def _command(host: Host, name: str, command: Callback, values: Sequence[Value]) -> Value:
+    """Call something outside the interpreter, which takes and gives values as slots hold them."""
+    spend = host.state.spend
+    spend(10 * (1 + len(values)))
     try:
-        return host.commands[name](*values)
-    except _FAULTS:
-        raise _fault(name, *values) from None
+        return from_slot(command(*[to_slot(value, spend) for value in values]), None, spend)
+    except FAULTS:
+        raise fault(host, name, *values) from None
 
 
-class Missing(LispError):
-    def __init__(self, name: Value) -> None:
-        self.name = f"{spell(name):.60}"
-        super().__init__(
-            f"{self.name} is not available. Define it with defun, or supply it from a Python task."
-        )
+def _callback(host: Host, function: Value) -> Callback:
+    name = function.name if type(function) is NamedFunction else function
+    spend, call = host.state.spend, _find(host, function)
+    quick = BINARY.get(name) if type(name) is str else None
+
+    def callback(*values: Value) -> Value:
+        spend(2)
+        return quick(*values) if quick and len(values) == 2 else primary(call(values))
+
+    return callback
 
 
-def _fault(*call: Value) -> LispError:
-    return LispError(f"{spell(call):.200} cannot be computed. Test its values first.")
+def _funcall(host: Host, function: Value, *values: Value) -> Values:
+    host.state.spend(1 + len(values))
+    return _find(host, function)(values)
 
 
-@lru_cache(maxsize=1000)
-def _accepts(function: Callable[..., Value], count: int) -> bool:
-    try:
-        signature(function).bind(*range(count))
-    except TypeError:
-        return False
-    return True
+def _apply(host: Host, function: Value, first: Value, *rest: Value) -> Values:
+    *values, last = first, *rest
+    return _funcall(host, function, *values, *host.state.items(last))
+
+
+def _eval(host: Host, form: Value) -> Values:
+    state = host.state
+    context = Context(_compile, state.specials, len(state.specials))
+    expression = context.compile(to_slot(form, state.spend), True)
+    state.spend(20 * context.needs.size)
+    return expression(host, {})
+
+
+def _call_command(host: Host, name: Value, *values: Value) -> Values:
+    return _funcall(host, Text(name.spelling), *values)
+
+
+def _complement(host: Host, scope: Locals, values: Sequence[Value]) -> Value:
+    return truth(primary(_funcall(host, scope[None].car, *values)) is None)
+
+
+_CALLING: dict[str, Callback] = {
+    "FUNCALL": _funcall,
+    "APPLY": _apply,
+    "EVAL": _eval,
+    "CALL-ACT-R-COMMAND": _call_command,
+    "COMPLEMENT": lambda function: Closure(_complement, {None: Cons(function)}),
+    "CONSTANTLY": lambda value: Closure(lambda _h, scope, _v: scope[None].car, {None: Cons(value)}),
+}
+_FUNCTIONS = BUILT_INS | {name: BuiltIn(name, f) for name, f in (_CALLING | HELPERS).items()}
+_BINARY = {name: BuiltIn(name, function) for name, function in BINARY.items()}
+BUILT_IN = frozenset(name for name in [*_FUNCTIONS, *FORMS, *MACROS, "LOOP"] if name[0] != " ")

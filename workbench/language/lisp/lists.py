@@ -1,124 +1,194 @@
-"""Lisp's functions on lists. A dotted pair is a list whose last but one item is the symbol `.`."""
+"""Lisp's functions on conses and lists, and its tests of equality."""
 
-from collections.abc import Callable
-from functools import partial, reduce
+from fractions import Fraction
 from itertools import product
 
-from workbench.language.lisp.formatting import LispError
-from workbench.language.reader import MAX_DEPTH
-from workbench.language.values import NUMBERS, TRUE, Text, Value
+from workbench.language.lisp.data import (
+    MAX_ITEMS,
+    Callback,
+    Closure,
+    Cons,
+    LispError,
+    NamedFunction,
+    Values,
+    eql,
+    from_slot,
+    index,
+    make_list,
+    to_slot,
+    too_long,
+    truth,
+)
+from workbench.language.lisp.state import LispState
+from workbench.language.values import NUMBERS, TRUE, Character, Double, Text, Value
 
-MAX_WEIGHT = 100_000
-
-_PLAIN = NUMBERS | {type(None)}
-
-
-def truth(holds: object) -> Value:
-    return TRUE if holds else None
+ORDINALS = "FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH".split()
+# Each accessor, with the letters that it would have between C and R.
+PATHS = {f"C{''.join(p)}R": "".join(p) for n in (1, 2, 3, 4) for p in product("AD", repeat=n)}
+PATHS |= {name: "A" + "D" * at for at, name in enumerate(ORDINALS)} | {"REST": "D"}
 
 
-def eql(a: Value, b: Value) -> Value:
-    if type(a) is type(b) is Text and len(a.spelling) == 1:  # These also stand for characters.
-        return truth(a.spelling == b.spelling)
-    return truth(a is b or (type(a) is type(b) and not isinstance(a, Text | tuple) and a == b))
+def _eq(a: Value, b: Value) -> Value:
+    is_boxed = type(a) in (Double, Fraction) or (type(a) is int and abs(a) >= 2**62)
+    if (same := eql(a, b)) and is_boxed:
+        raise LispError("eq is not reliable for such numbers. Use eql or =.")
+    return same
 
 
-def items_of(value: Value) -> tuple[Value, ...]:
-    if value is not None and type(value) is not tuple:
+def _alike(state: LispState, a: Value, b: Value, atoms_alike: Callback) -> Value:
+    while type(a) is Cons and type(b) is Cons:
+        state.spend(1)
+        if a is b:
+            return TRUE
+        if not _alike(state, a.car, b.car, atoms_alike):
+            return None
+        a, b = a.cdr, b.cdr
+    if type(a) is Text:
+        state.spend(len(a) // 200)
+    return atoms_alike(a, b)
+
+
+def _equal_atoms(a: Value, b: Value) -> Value:
+    return truth(a.spelling == b.spelling) if type(a) is type(b) is Text else eql(a, b)
+
+
+def _equalp_atoms(a: Value, b: Value) -> Value:
+    if type(a) is type(b) is Text:
+        return truth(a.spelling.lower() == b.spelling.lower())
+    return truth(a == b) if type(a) in NUMBERS or type(a) is Character else eql(a, b)
+
+
+def _accessor(letters: str) -> Callback:
+    takes_car = [letter == "A" for letter in reversed(letters)]
+
+    def follow(value: Value) -> Value:
+        for is_car in takes_car:
+            if value is None:
+                break
+            value = value.car if is_car else value.cdr
+        return value
+
+    return follow
+
+
+def _nthcdr(state: LispState, count: Value, items: Value) -> Value:
+    if index(count) > 16:
+        cells = state.cells(items)
+        return cells[count] if count < len(cells) else None
+    if not isinstance(items, Cons | None):
         raise TypeError
-    return value or ()
+    for _ in range(count):
+        items = None if items is None else items.cdr
+    return items
 
 
-def weight(value: Value, depth: int = 0) -> int:
-    """About how long a value is to print. Nested lists share their parts, so this is the bound."""
-    if type(value) is not tuple:
-        return 1 + len(value) // 10 if isinstance(value, str | Text) else 1
-    total = 1
-    for item in value:
-        total += 1 if type(item) in _PLAIN else weight(item, depth + 1)
-        if total > MAX_WEIGHT or depth > MAX_DEPTH:
-            raise LispError(
-                f"A list grew past {MAX_WEIGHT:,} items or {MAX_DEPTH} levels."
-                " Keep it in chunks instead."
-            )
-    return total
+def _nth(state: LispState, count: Value, items: Value) -> Value:
+    return None if (cell := _nthcdr(state, count, items)) is None else cell.car
 
 
-def make_list(*items: Value) -> Value:
-    weight(items)
-    return items or None
+def _last(state: LispState, items: Value, count: Value = 1) -> Value:
+    cells = state.cells(items, dotted=True)
+    if index(count) >= len(cells):
+        return items
+    return cells[-count - 1].cdr
 
 
-def _nth(index: int, items: Value) -> Value:
-    if index < 0:
-        raise ValueError
-    return items[index] if index < len(items_of(items)) else None
+def _butlast(state: LispState, items: Value, count: Value = 1) -> Value:
+    cells = state.cells(items, dotted=True)[: -index(count) or None]
+    state.spend(len(cells) // 2)
+    return make_list([cell.car for cell in cells])
 
 
-def _nthcdr(count: int, items: Value) -> Value:
-    if count < 0:
-        raise ValueError
-    rest = items_of(items)[count:]
-    return rest[1] if len(rest) == 2 and rest[0] == "." else rest or None
+def _copy_list(state: LispState, items: Value) -> Value:
+    cells = state.cells(items, dotted=True)
+    return make_list([cell.car for cell in cells], cells[-1].cdr) if cells else None
 
 
-def _cons(item: Value, rest: Value) -> Value:
-    return make_list(item, *(items_of(rest) if isinstance(rest, tuple | None) else (".", rest)))
+def _append(state: LispState, *lists: Value) -> Value:
+    items = [item for each in lists[:-1] for item in state.items(each)]
+    return make_list(items, lists[-1] if lists else None)
 
 
-def append(*lists: Value) -> Value:
-    return make_list(*(item for items in lists for item in items_of(items)))
+def set_car(state: LispState, cell: Value, value: Value) -> Value:
+    state.will_change(cell)
+    cell.car = value
+    return value
 
 
-def _subseq(sequence: Value, start: int, end: int | None = None) -> Value:
-    whole = sequence.spelling if isinstance(sequence, Text) else items_of(sequence)
-    if not 0 <= start <= (len(whole) if end is None else end) <= len(whole):
-        raise ValueError
-    part = whole[start:end]
-    return Text(part) if isinstance(part, str) else part or None
+def set_cdr(state: LispState, cell: Value, value: Value) -> Value:
+    if cell.cdr is not value:
+        state.will_change(cell)
+        cell.cdr = value
+    return value
 
 
-def _reverse(value: Value) -> Value:
-    return Text(value.spelling[::-1]) if type(value) is Text else items_of(value)[::-1] or None
+def nconc(state: LispState, *lists: Value) -> Value:
+    joined = lists[-1] if lists else None
+    for items in reversed(lists[:-1]):
+        if items is not None:
+            set_cdr(state, state.cells(items, dotted=True)[-1], joined)
+            joined = items
+    return joined
 
 
-def _path(letters: str) -> Callable[[Value], Value]:
-    """`cadr` and its kin."""
-    steps = [partial(_nth, 0) if letter == "A" else partial(_nthcdr, 1) for letter in letters[::-1]]
-    return lambda items: reduce(lambda value, step: step(value), steps, items)
+def _make_list(state: LispState, size: Value, *, initial_element: Value = None) -> Value:
+    if index(size) > MAX_ITEMS:
+        raise too_long()
+    state.spend(size // 2)
+    return make_list([initial_element] * size)
 
 
-_ORDINALS = "FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH".split()
-_PATHS = ["".join(letters) for size in (1, 2, 3) for letters in product("AD", repeat=size)]
+def _getf(state: LispState, items: Value, name: Value, default: Value = None) -> Value:
+    words = state.items(items)
+    pairs = zip(words[::2], words[1::2], strict=True)
+    return next((value for key, value in pairs if _eq(key, name)), default)
 
-# These take a moment however long the list is.
-ACCESSORS: dict[str, Callable[..., Value]] = {
-    **{name: partial(_nth, at) for at, name in enumerate(_ORDINALS)},
-    "CAR": partial(_nth, 0),
-    "NTH": _nth,
-    "LENGTH": lambda value: len(value.spelling if type(value) is Text else items_of(value)),
-    "LIST-LENGTH": lambda items: len(items_of(items)),
-    "NOT": lambda value: truth(value is None),
-    "NULL": lambda value: truth(value is None),
-    "EQ": eql,
+
+def _values(*values: Value) -> Values:
+    return values
+
+
+def _values_list(state: LispState, items: Value) -> Values:
+    return tuple(state.items(items))
+
+
+def _endp(items: Value) -> Value:
+    if not isinstance(items, Cons | None):
+        raise TypeError
+    return TRUE if items is None else None
+
+
+FUNCTIONS: dict[str, Callback] = {
+    **{name: _accessor(letters) for name, letters in PATHS.items()},
+    "EQ": _eq,
     "EQL": eql,
-    "ATOM": lambda value: truth(type(value) is not tuple),
-    "CONSP": lambda value: truth(type(value) is tuple),
-    "LISTP": lambda value: truth(value is None or type(value) is tuple),
+    "EQUAL": lambda state, a, b: _alike(state, a, b, _equal_atoms),
+    "EQUALP": lambda state, a, b: _alike(state, a, b, _equalp_atoms),
+    "NOT": lambda value: TRUE if value is None else None,
+    "NULL": lambda value: TRUE if value is None else None,
+    "ENDP": _endp,
+    "ATOM": lambda value: truth(type(value) is not Cons),
+    "CONSP": lambda value: truth(type(value) is Cons),
+    "LISTP": lambda value: truth(value is None or type(value) is Cons),
+    "FUNCTIONP": lambda value: truth(isinstance(value, Closure | NamedFunction)),
     "IDENTITY": lambda value: value,
-}
-LISTS: dict[str, Callable[..., Value]] = {
-    **{f"C{letters}R": _path(letters) for letters in _PATHS if letters != "A"},
-    "LIST": make_list,
-    "CONS": _cons,
-    "APPEND": append,
-    "REST": partial(_nthcdr, 1),
+    "VALUES": _values,
+    "VALUES-LIST": _values_list,
+    "CONS": lambda car, cdr: Cons(car, cdr),
+    "LIST": lambda *items: make_list(items),
+    "LIST*": lambda first, *rest: make_list((first, *rest)[:-1], (first, *rest)[-1]),
+    "ACONS": lambda key, value, pairs: Cons(Cons(key, value), pairs),
+    "MAKE-LIST": _make_list,
+    "APPEND": _append,
+    "NCONC": nconc,
+    "RPLACA": lambda state, cell, value: (set_car(state, cell, value), cell)[1],
+    "RPLACD": lambda state, cell, value: (set_cdr(state, cell, value), cell)[1],
+    "NTH": _nth,
     "NTHCDR": _nthcdr,
-    "LAST": lambda items, count=1: items_of(items)[-count:] or None if count > 0 else None,
-    "BUTLAST": lambda items, count=1: items_of(items)[: -count or None] or None,
-    "COPY-LIST": lambda items: items_of(items) or None,
-    "COPY-TREE": lambda value: value,
-    "REVERSE": _reverse,
-    "NREVERSE": _reverse,
-    "SUBSEQ": _subseq,
+    "LAST": _last,
+    "BUTLAST": _butlast,
+    "LIST-LENGTH": lambda state, items: len(state.cells(items)),
+    "COPY-LIST": _copy_list,
+    "COPY-TREE": lambda state, tree: from_slot(to_slot(tree, state.spend)),
+    "GETF": _getf,
 }

@@ -16,7 +16,7 @@ from workbench.engine.goal import Goal
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
-from workbench.language.values import TRUE, Slots, Text, Value, single
+from workbench.language.values import TRUE, Character, Slots, Text, Value, single
 from workbench.settings import validate
 from workbench.tasks.pages import Page, features_of
 from workbench.tasks.presenter import Presenter
@@ -38,6 +38,8 @@ def to_python(value: Value) -> Any:
     match value:
         case Text():
             return value.spelling
+        case Character():
+            return value.letter
         case str():
             return True if value == TRUE else Symbol(value.lower())
         case tuple():

@@ -1,9 +1,8 @@
 """Notes the values of a rule's variables when it fires."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from workbench.engine.procedural.calls import RunningModel
+from workbench.engine.procedural.calls import RunningModel, compile_call
 from workbench.engine.procedural.compilation.parent import (
     Parent,
     calls_in,
@@ -13,7 +12,7 @@ from workbench.engine.procedural.compilation.parent import (
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.language.bindings import buffer_variable, order_calls
-from workbench.language.lisp import LispError, compile_expression
+from workbench.language.lisp import LispError
 from workbench.language.model import Production, variables_in
 from workbench.language.values import TRUE, Value
 
@@ -30,7 +29,7 @@ class Witness:
         self._buffers = [procedural.core.buffers[name] for name in named]
         calls = order_calls(calls_in(production.actions, "eval", "bind"))
         binds = [call.variable for call in calls if call.variable] if self.can_join else []
-        self._calls = [(c.variable, compile_expression(c.expression)) for c in calls if binds]
+        self._calls = [(c.variable, compile_call(c, procedural.core.lisp)) for c in calls if binds]
         self.parent = Parent(production, (*rule.carried, *map(buffer_variable, named), *binds))
         self.needs_more = self.can_join and bool(named or binds)
 
@@ -43,12 +42,14 @@ class Witness:
         scope = {v.name: value for v, value in zip(self.parent.variables, values, strict=False)}
         host = _Rehearsal(self._procedural)
         results = []
-        for variable, expression in self._calls:
-            value = host.value_of(expression, scope, bool(variable))
-            if variable:
-                scope[variable.name] = TRUE if value is None else value
-                results.append(scope[variable.name])
-        host.undo()
+        try:
+            for variable, expression in self._calls:
+                value = host.value_of(expression, scope, bool(variable))
+                if variable:
+                    scope[variable.name] = TRUE if value is None else value
+                    results.append(scope[variable.name])
+        finally:
+            host.undo()
         return results
 
 
@@ -60,7 +61,7 @@ class _Rehearsal(RunningModel):
         self._random = procedural.random
         self._stream: list[int] | None = None
         self._supplied = self.state.supplied
-        self.state = replace(self.state, variables=self.state.variables.copy())
+        self.state.save()
         self.commands = {n: c for n, c in self.commands.items() if "-FOCUS" not in n}
 
     def value_of(
@@ -76,7 +77,7 @@ class _Rehearsal(RunningModel):
         self._stream = self._stream or self._random.state
         return super().draw(limit)
 
-    def noise(self, scale: float) -> float:
+    def noise(self, scale: Value) -> Value:
         self._stream = self._stream or self._random.state
         return super().noise(scale)
 
@@ -86,6 +87,11 @@ class _Rehearsal(RunningModel):
     def output(self, line: str) -> None:
         pass
 
+    def write(self, text: str) -> None:
+        pass
+
     def undo(self) -> None:
+        self.state.restore()
+        self.state.supplied = self._supplied
         if self._stream:
             self._random.state = self._stream
