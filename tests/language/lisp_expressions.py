@@ -62,7 +62,8 @@ KINDS = {
     "n": (
         "<i>|<i>|<r>|<x>|<x>",
         """<i>|<x>|<r>|(+ <n> <n>)|(- <n> <n>)|(* <n> <n>)|(/ <n> <n>)|(+ <n> <n> <n>)|(- <n>)
-        (/ <n>)|(+ <n>)|(*)|(* <n> <n> <n>)|(- <n> <n> <n>)|(/ <n> <n> <n>)|(mod <n> <n>)|(rem <n> <n>)|(abs <n>)
+        (/ <n>)|(+ <n>)|(*)
+        (* <n> <n> <n>)|(- <n> <n> <n>)|(/ <n> <n> <n>)|(mod <n> <n>)|(rem <n> <n>)|(abs <n>)
         (max <n> <n>)|(min <n> <n> <n>)|(signum <n>)|(expt <n> <k>)|(expt <n> <n>)|(1+ <n>)
         (nth-value 1 (<round> <n> <n>))|(nth-value 1 (<round> <n>))|(incf x <n>)""",
     ),
@@ -101,7 +102,8 @@ KINDS = {
         "",
     ),
     "l": (
-        "nil|l|m|l|m|*items*|(list 1 2 3 4)|(list 2)|(loop for i below 90 collect (mod (* i 7) 31))|(list 6 5 4 3 2 1 0 9 8 7 3 11 1 4 2 9 5 6)",
+        """nil|l|m|l|m|*items*|(list 1 2 3 4)|(list 2)|(list 6 5 4 3 2 1 0 9 8 7 3 11 1 4 2 9 5 6)
+        (loop for i below 90 collect (mod (* i 7) 31))""",
         """(list <i> <i> <i>)|(cons <i> <l>)|(list* <i> <i> <l>)|(append <l> <l>)|(cdr <l>)
         (append <l> nil <l>)|(rest <l>)|(cddr <l>)|(nthcdr <k> <l>)|(last <l>)|(last <l> <k>)
         (butlast <l>)|(butlast <l> <k>)|(reverse <l>)|(nreverse <l>)|(copy-list <l>)|(copy-seq <l>)
@@ -112,7 +114,7 @@ KINDS = {
         (delete-if <p> <l>)|(delete-if-not <p> <l>)|(remove-duplicates <l>)|(mapcar <f> <l>)
         (remove-duplicates <l> :key <f> :from-end t)|(remove-duplicates <l> :test <order>)
         (mapcar <op> <l> <l>)|(mapc <f> <l>)|(mapcan (lambda (e) (if (evenp e) (list e e))) <l>)
-        (map 'list <op> <l> <l>)|(nconc (list <i>) <l>)|(nconc l (list <i>))|(adjoin <k> <l>)
+        (map 'list <op> <l> <l>)|(nconc (list <i>) <l>)|(nconc (list a) nil m)|(adjoin <k> <l>)
         (make-list <k> :initial-element <i>)|(push <i> l)|(pushnew <k> m)|(push <i> (cdr m))
         (progn (pop l) l)|(progn (pop (cdr m)) m)|(setf l <l>)|(setf (cdr l) (list <i>))
         (substitute <i> <k> <l>)|(concatenate 'list <l> <l>)|`(1 ,<i> ,@<l>)|`(,@<l> ,<i>)
@@ -268,7 +270,7 @@ _DRIVER = """
     (loop for form = (read in nil) while form do
       (setf gain 2 *items* (list 4 1 3))
       (format out "~a~c"
-        (handler-case (sb-ext:with-timeout 2
+        (handler-case (sb-ext:with-timeout 20
                         (let ((*print-length* 1000) (*print-level* 50))
                           (prin1-to-string (eval form))))
           (serious-condition () ""))

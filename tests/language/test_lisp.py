@@ -1,9 +1,15 @@
 """The Lisp of `!eval!`, `!bind!` and `!output!`. Expected values are those that SBCL prints."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
+from tests.language.lisp_expressions import KINDS, PRELUDE, our_value
 from workbench.engine import Simulation, compile_model
 from workbench.errors import SimulationError
+from workbench.language.lisp.evaluator import BUILT_IN
 
 
 def model(actions):
@@ -94,6 +100,61 @@ def test_directives_that_print_nothing_count_as_steps(call, monkeypatch):
         printed(f"!bind! =l '({items}) {call.format(control)}")
 
 
+def test_random_expressions_have_the_values_that_sbcl_gave():
+    answers = json.loads(Path(__file__).with_name("sbcl_values.json").read_text(encoding="utf-8"))
+    ours = {form: our_value(form) for form in answers}
+    assert {form: value for form, value in ours.items() if value not in (None, answers[form])} == {}
+    assert sum(ours[form] != value for form, value in answers.items()) < len(answers) / 50
+
+
+def test_the_random_expressions_use_all_of_common_lisp_that_we_have():
+    forms = " ".join([PRELUDE, *(text for texts in KINDS.values() for text in texts)])
+    words = set(re.split(r"[\s()|']+", forms.upper()))
+    # The conformance cases have these, which print or are ACT-R's own.
+    others = """ACT-R-NOISE ACT-R-RANDOM BACKQUOTE CALL-ACT-R-COMMAND DEFVAR FUNCTION GET-TIME
+    MODEL-OUTPUT MP-TIME MP-TIME-MS MS->SECONDS NO-OUTPUT PERMUTE-LIST PRIN1 PRINC PRINT PUSH-LAST
+    RANDOM SECONDS->MS SUPPRESS-WARNINGS TERPRI TRIGGER-REWARD WRITE-LINE""".split()
+    assert {name for name in BUILT_IN - words if not re.fullmatch("C[AD]{4}R", name)} == set(others)
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        "!bind! =l (list 3 1 2) !eval! (sort =l #'<)",
+        "!bind! =l (setf *l* (list 1)) !eval! (push-last 2 *l*)",
+    ],
+)
+def test_changing_a_list_that_a_rule_holds_is_refused(actions):
+    with pytest.raises(SimulationError, match="Use copy-list"):
+        printed(actions)
+
+
+def test_lists_and_closures_that_a_run_changes_return_at_a_reset_and_after_a_look():
+    program = compile_model(
+        """(defvar *l* (list 1 2)) (defvar *alias* (cdr *l*))
+        (defvar *next* (let ((n 0)) (lambda () (incf n))))
+        (defun literal () (incf (car '(10))))
+        (define-model m (p a !bind! =a (progn (incf (second *l*)) (car *alias*))
+          !bind! =b (funcall *next*) !bind! =c (literal) ==> !output! (=a =b =c)))"""
+    )
+    for simulation in (Simulation(program), Simulation(program)):
+        for _ in range(2):
+            lines = []
+            simulation.watch(lines.append)
+            for _ in range(2):
+                simulation.why_not("a")
+                simulation.run(0.05)
+            assert [line.text for line in lines if not line.module] == ["3 1 11 ", "4 2 12 "]
+            simulation.reset()
+
+
+def test_variables_cannot_grow_without_end(monkeypatch):
+    monkeypatch.setattr("workbench.language.lisp.state.MAX_CELLS", 1000)
+    text = "(defvar *l* nil) (define-model m (p a ==> !eval! (push (make-list 100) *l*)))"
+    with pytest.raises(SimulationError, match="grown past"):
+        Simulation(compile_model(text)).run(100)
+
+
 def test_a_bind_moves_ahead_of_its_use():
     assert printed("!output! =b !output! 0 !bind! =b (1+ =a) !bind! =a 1") == "2\n0"
 
@@ -107,6 +168,10 @@ def test_a_bind_moves_ahead_of_its_use():
         "(* 1e30 1e30)",
         "(expt 9 999999999)",
         "(car 1)",
+        "(loop)",
+        "(let ((l (list 1))) (setf (cdr l) l) (length l))",
+        "(let ((l (list 1))) (setf (cdr l) l) (member 2 l))",
+        "(let ((l (list 1))) (setf (car l) l) (equal l (list l)) l)",
         "(act-r-random 0)",
         '(format nil "~a")',
         '(format nil "~{x~}" \'(1))',

@@ -40,7 +40,7 @@ def order_bindings(parts: Iterable[Clause | Call], known: Iterable[Variable]) ->
     waiting: list[tuple[Clause | Call, SlotTest | None]] = []
     for part in parts:
         if isinstance(part, Call):
-            waiting.append((part, None))
+            waiting += [(call, None) for call in part.simplified()]
             continue
         if part.kind == "=":
             bound[buffer_variable(part.buffer)] = None
@@ -126,6 +126,7 @@ def _reads(step: Step) -> set[Variable]:
 
 def order_calls(calls: Sequence[Call]) -> list[Call]:
     """Keep the written order of a rule's actions, except that a `!bind!` moves before its uses."""
+    calls = [simple for call in calls for simple in call.simplified()]
     binder = {call.variable: at for at, call in enumerate(calls)}
     ordered: list[Call] = []
     seen: set[int] = set()

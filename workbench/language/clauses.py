@@ -9,9 +9,9 @@ from workbench.language.lisp import LispError, compile_expression, compile_outpu
 from workbench.language.model import FAIL, POP, PUSH, Call, Clause, SlotTest
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope
-from workbench.language.values import Text, Value, Variable, names_a_chunk, spell
+from workbench.language.values import Text, Value, Variable, listed, names_a_chunk, spell
 
-_CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!OUTPUT!", "!STOP!")
+_CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!MV-BIND!", "!OUTPUT!", "!STOP!")
 _LACKING = ("START-TRACKING", "POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
 _STACK_WORDS = ("!PUSH!", "!POP!")
 
@@ -151,7 +151,7 @@ def _note_symbols(part: Clause | Call, scope: Scope) -> None:
 def symbols_in(part: Clause | Call, scope: Scope) -> tuple[list[str], list[str]]:
     """The symbols that become chunks as the rule is defined, and those that may during a run."""
     if isinstance(part, Call):
-        return [], list(_quoted_symbols(part.expression)) if part.kind == "bind" else []
+        return [], list(_quoted_symbols(part.expression)) if part.kind.endswith("bind") else []
     symbols = [test.value for test in part.tests if names_a_chunk(test.value)]
     if part.kind not in "?+*":
         return symbols, []
@@ -205,6 +205,12 @@ def _call(header: Node, items: Sequence[Node], scope: Scope) -> Call:
         call = Call("output", values[0], span=span)
     elif word.endswith("EVAL!") and len(values) == 1:
         call = Call("eval", values[0], safe=safe, span=span)
+    elif word == "!MV-BIND!":
+        if len(values) != 2 or {type(each) for each in listed(values[0])} != {Variable}:
+            raise TextError(
+                header, f"{written} has the wrong parts. Write {written} (=a =b) (call)."
+            )
+        call = Call("mv-bind", values[1], span=span, variables=listed(values[0]))
     elif word.endswith("BIND!") and len(values) == 2 and isinstance(values[0], Variable):
         call = Call("bind", values[1], values[0], safe, span)
     else:

@@ -61,7 +61,8 @@ def _check_variables(production: Production, body: Sequence[Node], scope: Scope)
 
 
 def _check_rebinding(production: Production, actions: Parts) -> None:
-    binds = [(a.variable, header) for a, header in actions if isinstance(a, Call) and a.variable]
+    calls = [(c, header) for a, header in actions if isinstance(a, Call) for c in a.simplified()]
+    binds = [(call.variable, header) for call, header in calls if call.variable]
     bound = set(order_bindings(production.conditions, ()).bound) if binds else set()
     for variable, header in binds:
         if variable in bound:

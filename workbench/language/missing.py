@@ -35,7 +35,7 @@ class Dependencies:
             if not isinstance(rule, Production) or rule.name in scope.notes.faulty:
                 continue
             for call in (*rule.conditions, *rule.actions):
-                if isinstance(call, Call) and call.kind in ("eval", "bind"):
+                if isinstance(call, Call) and call.kind in ("eval", "bind", "mv-bind"):
                     compile_expression(call.expression, self._lisp.specials, needs := Needs())
                     self._note_words(call.expression)
                     yield needs, call.span

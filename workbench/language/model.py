@@ -39,13 +39,24 @@ class Clause:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """`!eval!`, `!bind!`, `!output!` or `!stop!`."""
+    """`!eval!`, `!bind!`, `!mv-bind!`, `!output!` or `!stop!`."""
 
-    kind: Literal["eval", "bind", "output", "stop"]
+    kind: Literal["eval", "bind", "mv-bind", "output", "stop"]
     expression: Value = None
     variable: Variable | None = None
     safe: bool = False  # The safe forms allow production compilation.
     span: Span = field(default=(0, 1), compare=False)  # Of the expression.
+    variables: tuple[Variable, ...] = ()  # Of an `!mv-bind!`.
+
+    def simplified(self) -> list["Call"]:
+        """Return this call, or for an `!mv-bind!`, the `!bind!`s that do its work."""
+        if self.kind != "mv-bind":
+            return [self]
+        values = Variable("=" + "+".join(variable.name[1:] for variable in self.variables))
+        first = Call("bind", ("MULTIPLE-VALUE-LIST", self.expression), values, span=self.span)
+        picks = (("NTH", at, values) for at in range(len(self.variables)))
+        pairs = zip(picks, self.variables, strict=True)
+        return [first, *(Call("bind", *pair, span=self.span) for pair in pairs)]
 
 
 @dataclass(frozen=True, slots=True)

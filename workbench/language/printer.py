@@ -18,7 +18,7 @@ def print_production(production: Production) -> str:
 def print_part(part: Clause | Call) -> str:
     if isinstance(part, Call):
         words = [f"!{'safe-' * part.safe}{part.kind}!"]
-        words += [print_value(part.variable)] if part.variable else []
+        words += [print_value(bound)] if (bound := part.variable or part.variables) else []
         words += [print_value(part.expression)] if part.kind != "stop" else []
     else:
         header = (

@@ -94,7 +94,14 @@ def _moved(production: Production, by: int, line: int) -> Production:
 
 def _moved_part(part: Clause | Call, by: int) -> Clause | Call:
     if isinstance(part, Call):
-        return Call(part.kind, part.expression, part.variable, part.safe, _shifted(part.span, by))
+        return Call(
+            part.kind,
+            part.expression,
+            part.variable,
+            part.safe,
+            _shifted(part.span, by),
+            part.variables,
+        )
     spans = tuple([span and (span[0] + by, span[1] + by) for span in part.spans])
     header = _shifted(part.header, by)
     return Clause(part.kind, part.buffer, part.tests, part.chunk, spans, header, part.type_name)

@@ -18,10 +18,10 @@ from workbench.language.lisp import (
     compile_hook,
     compile_output,
 )
-from workbench.language.lisp.numbers import as_float
+from workbench.language.lisp.numbers import BINARY
 from workbench.language.lisp.state import LispState
 from workbench.language.model import Call, Library, variables_in
-from workbench.language.values import Double, Slots, Value
+from workbench.language.values import Double, Slots, Value, widen
 
 
 class RunningModel:
@@ -43,7 +43,7 @@ class RunningModel:
         random = self._procedural.random
         if type(limit) is int:
             return random.integer(limit)
-        return as_float(limit * random.uniform(), limit)
+        return BINARY["*"](limit, widen(random.uniform()))
 
     def noise(self, scale: Value) -> Value:
         random = self._procedural.random

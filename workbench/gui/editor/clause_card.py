@@ -14,7 +14,12 @@ from workbench.language.editing.uses import buffer_of
 from workbench.language.editing.vocabulary import Vocabulary, Word
 
 _TESTS = {"=": "is", "-": "is not", "<": "<", ">": ">", "<=": "≤", ">=": "≥"}
-_EXAMPLES = {"!OUTPUT!": "(the answer is =n)", "BIND!": "=next (+ =n 1)", "EVAL!": "(> =n 3)"}
+_EXAMPLES = {
+    "!OUTPUT!": "(the answer is =n)",
+    "!MV-BIND!": "(=tens =ones) (floor =n 10)",
+    "BIND!": "=next (+ =n 1)",
+    "EVAL!": "(> =n 3)",
+}
 
 
 class SlotRow(QWidget):

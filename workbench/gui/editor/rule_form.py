@@ -93,8 +93,9 @@ class RuleForm(QDialog):
             for entry in (entry for entry in part.rows if entry.value.startswith("=")):
                 yield Word(entry.value, f"the {entry.slot} of {part.header[1:-1]}")
         for part in self._draft.conditions + self._draft.actions:
-            if part.header.lower().endswith("bind!") and part.words.startswith("="):
-                yield Word(part.words.split()[0], "computed")
+            if part.header.lower().endswith("bind!") and part.words.startswith(("=", "(=")):
+                names = part.words[1:].partition(")")[0] if part.words[0] == "(" else ""
+                yield from (Word(n, "computed") for n in names.split() or part.words.split()[:1])
         tested = (part.header[:-1] for part in self._draft.conditions if part.header[0] == "=")
         yield from (Word(name, "the chunk in that buffer") for name in tested)
 

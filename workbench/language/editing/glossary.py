@@ -15,6 +15,10 @@ ACTIONS = {
 CALLS = {
     "!EVAL!": ("evaluate Lisp", "Evaluates Lisp. As a condition, it holds unless that gives nil."),
     "!BIND!": ("compute a variable", "Gives a variable a value, as in: !bind! =next (+ =n 1)"),
+    "!MV-BIND!": (
+        "compute several",
+        "Binds several values, as in: !mv-bind! (=a =b) (floor =n 10)",
+    ),
     "!OUTPUT!": ("print", "Prints a line in the trace, as in: !output! (the answer is =n)"),
     "!STOP!": ("stop the run", "Ends the run."),
     "!PUSH!": ("open a subgoal", "Opens a subgoal with these slots. ACT-R 7 has no goal stack."),
@@ -22,7 +26,7 @@ CALLS = {
     "!SAFE-EVAL!": ("evaluate safe Lisp", "Like !eval!, but it allows production compilation."),
     "!SAFE-BIND!": ("compute safely", "Like !bind!, but it allows production compilation."),
 }
-CALLS_IN_CONDITIONS = ("!EVAL!", "!BIND!", "!SAFE-EVAL!", "!SAFE-BIND!")
+CALLS_IN_CONDITIONS = ("!EVAL!", "!BIND!", "!MV-BIND!", "!SAFE-EVAL!", "!SAFE-BIND!")
 ARROW = "The rule's conditions stand before this, and its actions after it."
 
 QUERIES = {

@@ -150,7 +150,8 @@ def _rule(items: list[Node], slots: Container[str] | None) -> Iterator[Use]:
             yield from _lisp(rest[0].value if is_list else rest, slots)
         elif not buffer_of(word):
             bound = word.endswith("BIND!") and rest
-            yield from (use._replace(defines=True) for use in _words(rest[:1], "quoted") if bound)
+            names = (rest[0].value if rest[0].is_form else rest[:1]) if bound else ()
+            yield from (use._replace(defines=True) for use in _words(names, "quoted"))
             yield from _lisp(rest[bool(bound) :], slots)
         elif len(rest) == 1 and acting and word != "!POP!" and slots is None:
             yield _word("chunk", rest[0], False, word)

@@ -24,7 +24,13 @@ from workbench.language.lisp.loop import expand_loop
 from workbench.language.lisp.macros import HELPERS, MACROS, expand
 from workbench.language.lisp.numbers import BINARY
 from workbench.language.lisp.printing import printed
-from workbench.language.lisp.special_forms import FORMS, compile_function, quoted, reference
+from workbench.language.lisp.special_forms import (
+    CONSTANT,
+    FORMS,
+    compile_function,
+    quoted,
+    reference,
+)
 from workbench.language.lisp.state import MAX_STEPS, Expression, Host, LispState, Locals
 from workbench.language.model import Function
 from workbench.language.values import (
@@ -221,10 +227,10 @@ def _constants_joined(operator: str, parts: Parts, context: Context) -> Parts:
 
     first, rest = (parts[:1], parts[1:]) if operator in "-/" else ((), parts)
     constants = [part for part in rest if is_constant(part)]
-    others = [part for part in rest if not is_constant(part)]
-    if len(constants) < 2 or all(map(is_constant, parts)):
-        return parts
-    return *first, ("+" if operator in "+-" else "*", *constants), *others
+    if len(constants) < 2:
+        return *first, *((CONSTANT, part) if is_constant(part) else part for part in rest)
+    joined = CONSTANT, ("+" if operator in "+-" else "*", *constants)
+    return *first, joined, *(part for part in rest if not is_constant(part))
 
 
 def _built_in_call(built_in: BuiltIn, arguments: list[Expression], multiple: bool) -> Expression:

@@ -163,15 +163,21 @@ class _Loop:
             case "IN" | "ON" as word:
                 rest = self._variable(self._take())
                 by = ("FUNCALL", self._variable(self._take())) if self._accept("BY") else ("CDR",)
-                iteration.later.append((rest, (*by, rest)))
                 iteration.tests.append(("ENDP" if word == "IN" else "ATOM", rest))
                 value = ("CAR", rest) if word == "IN" else rest
                 if word == "ON" and type(pattern) is str:  # The variable is the list itself.
                     self._pending.append((pattern, None))
                     iteration.first.append((pattern, rest))
-                    iteration.later[-1:] = [(pattern, (*by, pattern))]
+                    iteration.later.append((pattern, (*by, pattern)))
                     iteration.tests[-1] = "ATOM", pattern
                     return None
+                if word == "ON":
+                    iteration.later.append((rest, (*by, rest)))
+                else:  # It moves on before the body runs.
+                    value = "PROG1", value, (SET, rest, (*by, rest))
+                    if type(pattern) is not str:
+                        iteration.then.append((item := self._variable(), value))
+                        value = item
             case _:
                 raise self._unexpected("Write in, on, across, from or = after the variable.")
         pairs = list(destructured(pattern, value))

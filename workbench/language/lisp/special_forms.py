@@ -1,6 +1,7 @@
 """The special forms: those that choose, repeat, bind, assign, quote and make functions."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -475,6 +476,7 @@ def _progn(parts: Parts, context: Context, multiple: bool) -> Expression:
 
 
 SET, WHILE, DOLIST, DOTIMES = map(hidden, ["set", "while", "dolist", "dotimes"])
+CONSTANT = hidden("constant")  # Its one part is compiled as if it stood alone.
 FORMS: dict[str, SpecialForm] = {
     **dict.fromkeys(["PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS"], _progn),
     "DECLARE": _declare,
@@ -493,6 +495,7 @@ FORMS: dict[str, SpecialForm] = {
     "FUNCTION": _function,
     "FLET": _flet,
     "LABELS": lambda parts, context, multiple: _flet(parts, context, multiple, recursive=True),
+    CONSTANT: lambda parts, context, _: replace(context, outer=None).compile(parts[0]),
     SET: _set,
     WHILE: _while,
     DOLIST: partial(_iteration, "dolist"),

@@ -74,7 +74,7 @@ def can_be_parent(production: Production) -> bool:
     sides = (production.conditions, production.actions)
     return (
         production.stack_action is None
-        and all(call.safe for side in sides for call in calls_in(side, "eval", "bind"))
+        and all(call.safe for side in sides for call in calls_in(side, "eval", "bind", "mv-bind"))
         and not any(map(_nests_bindings, sides))
         and all(test.modifier == "=" for clause in production.tested() for test in clause.tests)
         and all(action.kind != "@" and action.chunk is None for action in production.acted())
