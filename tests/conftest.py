@@ -1,4 +1,5 @@
 import os
+import time
 from importlib.util import find_spec
 
 import pytest
@@ -14,6 +15,16 @@ def data_folder(tmp_path, monkeypatch):
     folder = tmp_path / "user-data"
     monkeypatch.setenv("WORKBENCH_DATA", str(folder))
     return folder
+
+
+@pytest.fixture
+def wait_for():
+    def wait_for(condition):
+        while not (result := condition()):  # The suite's time-out ends a wait in vain.
+            time.sleep(0.02)
+        return result
+
+    return wait_for
 
 
 def skip_without_torch():
