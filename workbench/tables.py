@@ -66,7 +66,22 @@ def csv_bytes(table: Table) -> bytes:
 
 
 def save_csv(table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path) -> None:
-    """Write a table as a CSV file that Excel, R and pandas read alike."""
+    """Write a table as a CSV file that Excel, R and pandas read alike.
+
+    Text is quoted and numbers are not. Text that a spreadsheet would compute gets an apostrophe.
+
+    Parameters
+    ----------
+    table
+        A data frame, or a pair of columns and rows. An index is written only if it has a name.
+    path
+        The file, which is replaced if it exists.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.save_csv(results.means, "means.csv")
+    """
     write_atomically(
         Path(path), csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
     )

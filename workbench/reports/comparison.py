@@ -145,6 +145,24 @@ class RunGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class RunComparison:
+    """Groups of runs with their mean learning curves, as `compare` returns them.
+
+    Attributes
+    ----------
+    groups
+        Each has a `label`, its own `settings`, its `runs` and its mean `curves`.
+    band
+        What the band around each mean shows.
+    repeats
+        How many runs were left out, as another has the same settings and seed.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> workbench.compare([run]).groups_table()["seeds"].tolist()
+    [1]
+    """
+
     groups: tuple[RunGroup, ...]
     band: Band
     repeats: int  # Runs that were left out, as another has the same settings and seed.
@@ -236,7 +254,29 @@ class RunComparison:
 def compare(
     runs: Iterable[Run | str | Path], band: Band = "confidence", episodes: int | None = None
 ) -> RunComparison:
-    """`runs` are runs or their files. With `episodes`, the curves end there."""
+    """Compare the learning curves of runs. Those that differ only in seed form a group.
+
+    Parameters
+    ----------
+    runs
+        Runs, or their files.
+    band
+        What the band around a mean shows: its 95% "confidence" interval, or the seeds' "range".
+    episodes
+        Where the curves are to end: by default with the longest run.
+
+    Returns
+    -------
+    RunComparison
+        The groups, with their tables and figure.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> runs = [workbench.train(project, episodes=20, alpha=alpha) for alpha in (0.01, 0.1)]
+    >>> [group.label for group in workbench.compare(runs).groups]
+    ['alpha 0.01', 'alpha 0.1']
+    """
     if band not in BANDS:
         raise WorkbenchError(f"There is no band called {band}. Choose {' or '.join(BANDS)}.")
     conditions: dict[str, dict[int, ComparedRun]] = {}

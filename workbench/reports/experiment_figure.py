@@ -141,6 +141,24 @@ def _ticks(places: dict[Levels, float]) -> list[tuple[float, str]]:
 
 
 def results_figure(results: Results) -> "Figure":
+    """Draw simulated means over people's, with the residuals below.
+
+    Parameters
+    ----------
+    results
+        What `simulate` returned, or a fit's `results`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For `save_figure`, or to change further.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.results_figure(results).axes[0].get_ylabel()
+    'Response time, s'
+    """
     charts = [chart for each in results.comparisons for chart in charts_of(each)]
     across = max(1, min(len(charts), _ACROSS))
     down = max(1, -(-len(charts) // across))

@@ -66,7 +66,20 @@ def figure_bytes(figure: "Figure", kind: str) -> bytes:
 
 
 def save_figure(figure: "Figure", path: str | Path) -> None:
-    """The end of the name chooses the format."""
+    """Write a figure as a file that is fit for a paper.
+
+    Parameters
+    ----------
+    figure
+        Any matplotlib figure.
+    path
+        The file, which is replaced if it exists. It ends in .png, .svg or .pdf.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.save_figure(workbench.results_figure(results), "fan.svg")
+    """
     path = Path(path)
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FIGURE_KINDS:

@@ -55,6 +55,20 @@ pre {{ background: #f3f5f8; padding: 0.8em; font-size: 0.85em }}
 
 
 def save_report(run: Run, path: str | Path) -> None:
+    """Write a run as one HTML page, with its curves, values, audit and settings.
+
+    Parameters
+    ----------
+    run
+        The run.
+    path
+        The file, which is replaced if it exists.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> workbench.save_report(run, "run.html")
+    """
     title = run.summary.name or run.summary.title
     page = _PAGE.format(title=escape(title), body="\n".join(_sections(run)))
     write_atomically(Path(path), page.encode(errors="replace"))

@@ -103,6 +103,24 @@ def legend_entries(window: int, kind: ReferenceKind) -> tuple[str, str, str]:
 
 
 def curves_figure(run: Run) -> "Figure":
+    """Draw a run's learning curves, with the reference's level in each.
+
+    Parameters
+    ----------
+    run
+        The run.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For `save_figure`, or to change further.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> workbench.curves_figure(run).axes[0].get_ylabel()
+    'Steps per episode'
+    """
     levels = reference_levels(run.evaluations, run.summary.reference)
     return with_warnings(plot_curves(run.curves, levels, run.summary.reference.kind), run.warnings)
 
@@ -134,7 +152,28 @@ def offered_courses(table: ValueTable, row: int) -> tuple[Any, dict[int, Any]]:
 
 
 def history_figure(table: ValueTable, row: int, action: int | None = None) -> "Figure":
-    """Each action's value in the state of that row. The line of `action` is heavier."""
+    """Draw how each action's value in one state changed during training.
+
+    Parameters
+    ----------
+    table
+        A run's `table` of values.
+    row
+        The state, as an index into `table.states`.
+    action
+        An index into `table.actions`. That action's line is heavier.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For `save_figure`, or to change further.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> workbench.history_figure(run.table, 0).axes[0].get_ylabel()
+    'Value'
+    """
     episodes, courses = offered_courses(table, row)
     figure = new_figure(5.5, 3.4)
     (axes,) = episode_axes(figure, 1)

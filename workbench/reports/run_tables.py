@@ -85,6 +85,27 @@ TABLES: dict[str, Callable[[Run], Table]] = {
 
 
 def run_table(run: Run, name: str) -> Table:
+    """Return one of a run's tables.
+
+    Parameters
+    ----------
+    run
+        The run.
+    name
+        "curves", "evaluations", "values", "history" or "findings".
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each episode, test, value, sample of a value, or finding of the audit.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> curves = workbench.run_table(run, "curves")
+    >>> len(curves), "return" in curves
+    (50, True)
+    """
     if name not in TABLES:
         remedy = suggest(name, TABLES, f"The tables are {', '.join(TABLES)}.")
         raise WorkbenchError(f"A run has no table called {name}. {remedy}")
@@ -92,7 +113,26 @@ def run_table(run: Run, name: str) -> Table:
 
 
 def runs_table(runs: Iterable[ListedRun]) -> Table:
-    """A row for each run."""
+    """Return a table with a row for each stored run.
+
+    Parameters
+    ----------
+    runs
+        The `runs` of `list_runs`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each run's task, agent, seed, results and file.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, task="1-stim", episodes=20)
+    >>> listed = workbench.list_runs(project).runs
+    >>> workbench.runs_table(listed)["task"].tolist()
+    ['1-stim']
+    """
     plain = "task agent seed episodes planned_episodes steps cpu_seconds learned_at".split()
     outcome = {"return": "total_reward", "steps": "steps", "accuracy": "accuracy"}
     parts = {

@@ -25,7 +25,33 @@ def sweep_figure(
     held: Mapping[str, Any] | None = None,
     heat_map: bool = False,
 ) -> "Figure":
-    """Lines with 95% intervals over seeds, or a heat map of the means."""
+    """Draw a sweep's means as lines with 95% intervals over seeds, or as a heat map.
+
+    Parameters
+    ----------
+    sweep
+        The sweep.
+    measure
+        One of `sweep.measures`: by default the first.
+    across, by
+        The settings that go across, and that make the lines or the heat map's rows.
+    held
+        The value of each other varied setting.
+    heat_map
+        Whether to draw a heat map.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For `save_figure`, or to change further.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> workbench.sweep_figure(results).axes[0].get_xlabel()
+    ':lf'
+    """
     return (heat_figure if heat_map else lines_figure)(view_of(sweep, measure, across, by, held))
 
 

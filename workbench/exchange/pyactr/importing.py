@@ -43,7 +43,35 @@ def import_pyactr(
     time_limit: float = DEFAULT_SECONDS,
     arguments: Sequence[str] = (),
 ) -> ImportedScript:
-    """Run a script or a notebook up to its first simulation, and return its model as a project."""
+    r"""Run a pyactr script up to its first simulation, and return its model as a project.
+
+    Parameters
+    ----------
+    script
+        A Python file or a Jupyter notebook.
+    trust
+        Whether you agree to run it. It can do whatever you can do on this computer.
+    time_limit
+        How many seconds it may take.
+    arguments
+        Its command-line arguments.
+
+    Returns
+    -------
+    ImportedScript
+        The `project`, the new names of its `rules`, and `notes` on where it may differ.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("model.py").write_text(
+    ...     "import pyactr\n"
+    ...     "model = pyactr.ACTRModel()\n"
+    ...     "model.productionstring('the end', '=g> step last ==> ~g>')"
+    ... )
+    >>> workbench.import_pyactr("model.py", trust=True).rules
+    {'the end': 'the-end'}
+    """
     if not trust:
         compile_script(Path(script))  # A file that cannot run is better told of first.
         remedy = "If you trust it, add --trust in the terminal, or trust=True in Python."

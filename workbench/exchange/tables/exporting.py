@@ -14,10 +14,54 @@ T = TypeVar("T")
 
 
 def trials_table(project: Project, task: str | None = None, where: TrialList = "trials") -> Table:
+    """Return a task's trials as a table that `import_trials` reads back.
+
+    Parameters
+    ----------
+    project
+        The project.
+    task
+        The task: by default the chosen one.
+    where
+        Which of its lists.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial. A cell is missing where the trial has the default.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("fan-effect")
+    >>> workbench.trials_table(project)["condition"].unique().tolist()
+    ['target', 'foil']
+    """
     return make_table(*flat.flattened(kind_in(where), getattr(project.task_called(task), where)))
 
 
 def means_table(project: Project, name: str, task: str | None = None) -> Table:
+    """Return people's means on a measure as a table that `import_human_data` reads back.
+
+    Parameters
+    ----------
+    project
+        The project.
+    name
+        The measure.
+    task
+        The task that has it: by default the chosen one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each condition, with its mean and standard error. Times are in seconds.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("fan-effect")
+    >>> len(workbench.means_table(project, "Response time"))
+    18
+    """
     measures = {each.name: each for each in project.task_called(task).measures}
     measure = _called(name, measures, "measure")
     unit = " (s)" if measure.is_time else ""
@@ -26,7 +70,28 @@ def means_table(project: Project, name: str, task: str | None = None) -> Table:
 
 
 def lexicon_table(project: Project, name: str) -> Table:
-    """The frequencies' heading names their scale, unless that is linear."""
+    r"""Return a lexicon as a table that `import_lexicon` reads back.
+
+    Parameters
+    ----------
+    project
+        The project.
+    name
+        The lexicon.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each word. The frequencies' heading names their scale, unless that is linear.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> table = workbench.parse_table("word,frequency\nferry,80\nnewt,2\n")
+    >>> imported = workbench.import_lexicon(project, table, name="english")
+    >>> workbench.lexicon_table(imported.project, "english")["frequency"].tolist()
+    [80, 2]
+    """
     lexicon = _called(name, project.settings.lexicons, "lexicon")
     columns, rows, _ = lexicon.table
     scaled = FREQUENCY if lexicon.scale == "linear" else f"{FREQUENCY} ({lexicon.scale})"

@@ -42,7 +42,38 @@ def import_trials(
     append: bool = False,
     unit: Unit | None = None,
 ) -> ImportedTable:
-    """Replace the trials of a task, which may be new. By default, it is the chosen one."""
+    r"""Give a task the trials of a table that has a row for each.
+
+    Parameters
+    ----------
+    project
+        The project, which is not changed.
+    source
+        A CSV, TSV or XLSX file, or a data frame.
+    columns
+        Roles by heading, such as {"cue": "screen1.text"}. The others are guessed.
+    task
+        The task, which may be new: by default the chosen one.
+    where
+        Which of the task's lists to fill.
+    append
+        Whether to keep the rows that the list has.
+    unit
+        The unit of the time-outs, "s" or "ms", if the table does not show it.
+
+    Returns
+    -------
+    ImportedTable
+        The new `project`, the `name` of the task, and `notes` on how the table was understood.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> table = workbench.parse_table("word,corrAns\ndog,j\nwug,f\n")
+    >>> imported = workbench.import_trials(project, table, task="pilot")
+    >>> imported.notes
+    ['2 trials.']
+    """
     rows, notes = trials_in(_read(source), columns, unit, kind_in(where))
     name = task or project.task_name or "task"
     old = project.settings.tasks.get(name) or TableTask()
@@ -72,7 +103,38 @@ def import_human_data(
     of: str | None = None,
     unit: Unit | None = None,
 ) -> ImportedTable:
-    """Give data to the task's measure with that `name` or `of`, or else to a new one."""
+    r"""Give a task people's data: condition means, participants' means or single trials.
+
+    Parameters
+    ----------
+    project
+        The project, which is not changed.
+    source
+        A CSV, TSV or XLSX file, or a data frame.
+    columns
+        Roles by heading, such as {"latency": "value"}. The others are guessed.
+    task
+        The task: by default the chosen one.
+    name
+        The measure, which may be new: by default the task's own measure of the same thing.
+    of
+        What was measured, such as "rt" or "correct".
+    unit
+        "s", "ms", "proportion" or "percent", if the table does not show it.
+
+    Returns
+    -------
+    ImportedTable
+        The new `project`, the `name` of the measure, and `notes` on how the table was understood.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> table = workbench.parse_table("condition,rt\nword,540\nnon-word,610\n")
+    >>> imported = workbench.import_human_data(project, table, name="times")
+    >>> [point.mean for point in imported.project.task.measures[0].human]
+    [0.54, 0.61]
+    """
     table, old = _read(source), project.task_called(task)
     measures = {each.name: each for each in old.measures}
     new = new_measure(of) if of else likeliest_measure(table)
@@ -94,7 +156,35 @@ def import_lexicon(
     name: str | None = None,
     **options: Any,
 ) -> ImportedTable:
-    """Add a lexicon, or replace that of the same name. The options are those of `lexicon_in`."""
+    r"""Put the words of a table into a model's memory, with base levels from their frequencies.
+
+    Parameters
+    ----------
+    project
+        The project, which is not changed.
+    source
+        A CSV, TSV or XLSX file, or a data frame.
+    columns
+        Roles by heading: "word", "frequency", "slot" or "ignore". The others are guessed.
+    name
+        The lexicon, which is replaced if it exists: by default the file's name.
+    **options
+        `slot`, which holds the words ("form"); `skip_incomplete`, for rows without a word or a
+        frequency; and a lexicon's settings, such as `type`, `scale` and `uses`.
+
+    Returns
+    -------
+    ImportedTable
+        The new `project`, the `name` of the lexicon, and `notes` on how the table was understood.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> table = workbench.parse_table("word,frequency\nferry,80\nnewt,2\n")
+    >>> imported = workbench.import_lexicon(project, table, name="english")
+    >>> imported.notes[0]
+    '2 words, with the slots form.'
+    """
     table = _read(source)
     lexicon, notes = lexicon_in(table, columns, **options)
     file = source_of(table)

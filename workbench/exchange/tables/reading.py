@@ -42,7 +42,38 @@ def read_table(
     decimal: Mark | None = None,
     heading_row: int | None = None,
 ) -> Table:
-    """Read a CSV, TSV or XLSX file. What is not given is worked out; `heading_row` 0 means none."""
+    r"""Read a CSV, TSV or XLSX file as a data frame of text.
+
+    Whatever is not given is worked out from the file.
+
+    Parameters
+    ----------
+    path
+        The file.
+    sheet
+        A workbook's sheet: by default the first that holds a table.
+    encoding
+        A text file's encoding, such as "cp1252": by default Unicode.
+    separator
+        "tab", "semicolon", "comma", "bar", "space" or "none".
+    decimal
+        The decimal mark, "point" or "comma". It is used when the table is imported.
+    heading_row
+        The line that holds the headings, or 0 if there are none.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each cell as it was written, indexed by its line in the file. `attrs["notes"]` says what was
+        skipped.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("items.csv").write_text("word;rt\n007;0,54\n")
+    >>> workbench.read_table("items.csv")["word"].tolist()
+    ['007']
+    """
     data = _bytes_of(Path(path))
     if data.startswith(b"PK\x03\x04"):
         if encoding or separator:
@@ -86,7 +117,31 @@ def parse_table(
     decimal: Mark | None = None,
     heading_row: int | None = None,
 ) -> Table:
-    """Read the same from text, such as cells that were copied in a spreadsheet."""
+    r"""Read a table from text, such as cells that were copied in a spreadsheet.
+
+    Parameters
+    ----------
+    text
+        The table.
+    source
+        What messages are to call it.
+    separator
+        "tab", "semicolon", "comma", "bar", "space" or "none".
+    decimal
+        The decimal mark, "point" or "comma". It is used when the table is imported.
+    heading_row
+        The line that holds the headings, or 0 if there are none.
+
+    Returns
+    -------
+    pandas.DataFrame
+        As `read_table` gives it.
+
+    Examples
+    --------
+    >>> workbench.parse_table("word\tkey\ndog\tj\nwug\tf\n").shape
+    (2, 2)
+    """
     if separator and separator not in SEPARATORS:
         raise SettingError("separator", f"Choose one of {', '.join(SEPARATORS)}.")
     grid, separator = split_text(plain_text(text, source), source, separator)
