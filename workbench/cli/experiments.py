@@ -172,7 +172,8 @@ def present(
         tell(f"warning: {warning}")
     if results.stalls and result.path:
         stall = results.stalls[0]
-        tell(f'To see why: workbench why "{result.path}" --participant {stall.participant}')
+        options = f"--participant {stall.participant} --at {stall.seconds}"
+        tell(f'To see why: workbench why "{result.path}" {options}')
     if result.path:
         tell(f"Stored in {result.path}")
     if trials:

@@ -24,6 +24,7 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.errors import FileError
+from workbench.experiments.stored import load_result
 from workbench.experiments.sweeps import wording
 from workbench.experiments.sweeps.file import (
     SWEEPS,
@@ -37,6 +38,7 @@ from workbench.experiments.sweeps.results import Cell, Sweep
 from workbench.experiments.sweeps.running import check_sweep, fill_sweep
 from workbench.jobs import Pool, open_pool
 from workbench.project import open_project
+from workbench.project.store import project_of
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.reports.sweep_figures import sweep_figure
 from workbench.tables import save_csv
@@ -105,6 +107,8 @@ def sweep(
         with open_pool(workers, scheduler) as pool:
             results = continue_sweep(stored) if stored else begin_sweep(plan, fresh)
             _fill(results, pool)
+    if stored and (home := project_of(Path(file))):
+        results = results.checked_against(home)
     with wrong_call():
         _show(results, measure, as_json)
         if csv:
@@ -123,12 +127,12 @@ def sweep(
 def sweeps(file: File, as_json: AsJson = False) -> None:
     """List a project's stored sweeps, oldest first, or show one without resuming it."""
     if _is_stored(file):
-        _show(load_sweep(file), None, as_json)
+        _show(load_result(file), None, as_json)
         return
     found = []
-    for path in stored_sweeps(open_project(file)):
+    for path in stored_sweeps(project := open_project(file)):
         try:
-            found.append(load_sweep(path))
+            found.append(load_result(path, project))
         except FileError as error:
             tell(error)
     if as_json:

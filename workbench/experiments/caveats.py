@@ -51,11 +51,11 @@ def _stalled(participants: Sequence[Participant]) -> str:
     if not (stalls := [each.stall for each in participants if each.stall]):
         return ""
     first, numbers = stalls[0], _listed([stall.participant for stall in stalls], 10)
-    trial = f", before it missed trial {first.trial}," * bool(first.trial)
+    trial = f" from trial {first.trial} on" * bool(first.trial)
     return (
         f"{len(stalls):,} of {counted(len(participants), 'participant')} stalled, and never"
         f" responded again: {numbers}. Debug participant {first.participant} at"
-        f" {first.seconds:.3f} s{trial} to see why."
+        f" {first.seconds:.3f} s to see why it was silent{trial}."
     )
 
 

@@ -30,7 +30,7 @@ class Stall(NamedTuple):
 
     participant: int
     trial: int | None  # The first with no response. None if it was not recorded.
-    seconds: float  # Model time.
+    seconds: float  # A model time at which it is seen to be stuck.
 
 
 class Participant(NamedTuple):
@@ -102,12 +102,12 @@ class Participants:
         last = silences.pop() if due and due[-1][1] else []
         trial = last[0]["trial"] if last else None
         if not model.presenter.is_over:
-            return Stall(number, trial, fired_s) if model.clock.is_idle() else None
+            return Stall(number, trial, model.simulation.time) if model.clock.is_idle() else None
         onsets = [row["onset"] for row in last if isinstance(row.get("onset"), float)]
         if onsets and fired_s < onsets[-1]:
-            return Stall(number, trial, fired_s)
+            return Stall(number, trial, next(onset for onset in onsets if onset > fired_s))
         if len(last) >= _LONG_SILENCE and len(last) > 2 * max(map(len, silences), default=0):
-            return Stall(number, trial, min([fired_s, *onsets]))
+            return Stall(number, trial, onsets[1] if onsets[1:] else fired_s)
         return None
 
     def _by_own_rules(self, seed: int) -> Iterator[None]:

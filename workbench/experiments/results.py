@@ -35,6 +35,8 @@ class SimulationHeader(Header, frozen=True):
     @property
     def verdict(self) -> str:
         values = [f"{name} {value:.4g}" for name, value in (self.fitted or {}).items()]
+        if len(values) > 2:
+            values = [counted(len(values), "parameter")]
         parts = values or [counted(self.participants, "participant")]
         return ", ".join(filter(None, [*parts, self.goodness]))
 

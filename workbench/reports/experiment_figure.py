@@ -35,6 +35,14 @@ class ChartLine(NamedTuple):
         values = ([getattr(each, name) for _, each in self.points] for name in names.split())
         return [np.array(column, float) for column in ([x for x, _ in self.points], *values)]
 
+    def miss_labels(self, bottom: float) -> list[tuple[float, float, str]]:
+        """Return where to hang each share of trials with no response, and its text."""
+        return [
+            (x, next(y for y in (c.low, c.mean, bottom) if y is not None), f"{percent(share)} NR")
+            for x, c in self.points
+            if (share := c.no_response)
+        ]
+
 
 class Chart(NamedTuple):
     title: str
@@ -45,6 +53,11 @@ class Chart(NamedTuple):
     series: list[ChartLine]
     limits: tuple[float, float]  # Upwards. They are the same in all of a measure's charts.
     largest_residual: float
+
+    @property
+    def bottom(self) -> float:
+        """The height for a label that has no mean to hang from."""
+        return self.limits[0] + 0.08 * (self.limits[1] - self.limits[0])
 
 
 def charts_of(comparison: Comparison) -> list[Chart]:
@@ -192,11 +205,9 @@ def _draw_means(axes: Any, chart: Chart) -> None:
         if np.isfinite(human).any():
             looks = {"fmt": "s:", "color": colour, "ms": 5, "mfc": "white", "lw": 1}
             keys[f"People{label}"] = axes.errorbar(x, human, error, **looks)
-        for place, height, each in zip(x, mean, (c for _, c in series.points), strict=True):
-            if each.no_response:
-                at = place, chart.limits[0] if np.isnan(height) else height
-                note = f"{percent(each.no_response)} NR"
-                axes.annotate(note, at, (4, 4), textcoords="offset points", color=colour, size=6)
+        for place, height, text in series.miss_labels(chart.bottom):
+            looks = {"color": colour, "size": 6, "ha": "center", "va": "top"}
+            axes.annotate(text, (place, height), (0, -4), textcoords="offset points", **looks)
     if any(each.no_response for series in chart.series for _, each in series.points):
         keys["NR: no response"] = axes.plot([], [], " ")[0]
     axes.set_ylabel(chart.y_label)

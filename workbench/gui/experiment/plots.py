@@ -10,7 +10,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
-from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison
 from workbench.gui import theme
 from workbench.gui.results.plots import ThemedPlot, pen
@@ -70,13 +69,10 @@ class ChartView(QWidget):
             _draw(self.means, x, human, error, colour, is_human=True)
             _draw(self.means, x, mean, (high - low) / 2, colour, is_human=False)
             _mark(self.residuals, x, residual, colour, is_human=False)
-            for place, height, (_, each) in zip(x, mean, series.points, strict=True):
-                if each.no_response:
-                    note = pg.TextItem(
-                        f"{percent(each.no_response)} NR", colour, anchor=(0.5, -0.3)
-                    )
-                    note.setPos(place, self.chart.limits[1] if np.isnan(height) else height)
-                    self.means.addItem(note, ignoreBounds=True)
+            for place, height, text in series.miss_labels(self.chart.bottom):
+                label = pg.TextItem(text, colour, anchor=(0.5, 0))
+                label.setPos(place, height)
+                self.means.addItem(label, ignoreBounds=True)
             if series.label:
                 keys.append(f'<span style="color:{colour}">━━</span>&nbsp;{_joined(series.label)}')
         self.residuals.setYRange(-reach, reach, padding=0.15)
