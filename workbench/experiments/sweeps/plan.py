@@ -66,7 +66,7 @@ class Plan:
 
 
 def varied(project: Project, settings: Mapping[str, Any]) -> Project:
-    """The project at one point. As in training, `episodes` means those of every stage.
+    """Return the project at one point. As in training, `episodes` means those of every stage.
 
     An agent passes over the settings that only others have, so it can serve as their baseline.
     """
@@ -77,7 +77,7 @@ def varied(project: Project, settings: Mapping[str, Any]) -> Project:
 
 
 def tasks_in(plan: Plan) -> list[str]:
-    """Those of the project's that any cell could meet."""
+    """Return the names of the project's tasks that any cell could meet."""
     tasks = plan.project.settings.tasks
     is_varied = any(axis.key.endswith(("task", "curriculum")) for axis in plan.axes)
     return [name for name in tasks if is_varied or name in stage_names(plan.project)]
@@ -97,9 +97,9 @@ def make_plan(
     seeds: int | Iterable[int] = 1,
     of: str | None = None,
 ) -> Plan:
-    """Values are a list, or a text as it would be typed. A number of seeds starts at the project's.
+    """Make a plan. Values are a list, or a text as it would be typed.
 
-    This is quick, and tries no value: see `check_plan`.
+    A number of seeds starts at the project's. This is quick, and tries no value: see `check_plan`.
     """
     axes = [_axis(*pair) for pair in (vary.items() if isinstance(vary, Mapping) else vary)]
     keys = [axis.key for axis in axes]
@@ -176,7 +176,7 @@ def _check_read(plan: Plan, key: str) -> None:
 
 
 def _check_axis(plan: Plan, axis: Axis) -> None:
-    """It stops at the first proof, because each value of a :parameter means reading the model."""
+    """Check one setting. It stops at the first proof, as each value may mean reading the model."""
     faults, is_usable = [], False
     for context in _contexts(plan, axis):
         first = None
@@ -197,13 +197,13 @@ def _check_axis(plan: Plan, axis: Axis) -> None:
 
 
 def _contexts(plan: Plan, axis: Axis | None) -> Iterator[dict[str, Any]]:
-    """Each agent on each task, since these decide what a short key such as `alpha` means."""
+    """Yield each agent on each task, since these decide what a short key such as `alpha` means."""
     others = [a for a in plan.axes if a is not axis and a.key.endswith(("task", "agent"))]
     return map(dict, product(*([(a.key, value) for value in a.values] for a in others)))
 
 
 def _in_use(project: Project, of: Kind) -> object:
-    """Its settings without those of the other agents and tasks."""
+    """Return a project's settings without those of the other agents and tasks."""
     settings = dict(project.settings)
     settings["tasks"] = [settings["tasks"].get(name) for name in stage_names(project)]
     settings["agents"] = project.agent_settings

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from workbench.errors import ModelError, WorkbenchError
-from workbench.experiments.simulating import check_ready
-from workbench.experiments.sweeps.cells import measure_cell
+from workbench.experiments.simulating import check_ready, simulate_participants
 from workbench.experiments.sweeps.file import (
     SWEEPS,
     begin_sweep,
@@ -19,13 +19,20 @@ from workbench.experiments.sweeps.file import (
     load_sweep,
     store_cells,
 )
-from workbench.experiments.sweeps.plan import Plan, check_fixed, check_plan, make_plan
-from workbench.experiments.sweeps.results import Cell, Sweep
+from workbench.experiments.sweeps.plan import Kind, Plan, check_fixed, check_plan, make_plan, varied
+from workbench.experiments.sweeps.results import Cell, Sweep, condition_name
 from workbench.jobs import CallResult, Cancelled, Pool, Progress, open_pool
 from workbench.project import Project
 from workbench.project.checking import has_errors, text_diagnostics
+from workbench.project.results import Caveat
 from workbench.tasks.python.source import UntrustedError
 from workbench.training.calls import as_project
+from workbench.training.evaluator import held_out_accuracy
+from workbench.training.runs.run import Run
+from workbench.training.trainer import trained
+from workbench.training.training import Training
+
+Measures = dict[str, float | None]
 
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())  # Tracebacks are for the window's log, not the terminal.
@@ -120,3 +127,59 @@ def _fault(call: CallResult) -> str:
         return str(call.error or "")
     _log.warning("A cell failed", exc_info=call.error)
     return f"Something went wrong inside the program ({type(call.error).__name__}: {call.error})."
+
+
+def measure_cell(
+    project: Project, of: Kind, settings: dict[str, Any], progress: Progress
+) -> tuple[Measures, tuple[Caveat, ...]]:
+    """Train or simulate with these `settings`, which include the seed. Nothing is audited."""
+    project = varied(project, settings)
+    if of == "participants":
+        return _simulate(project, None, progress)
+    training = trained(project, progress)
+    measures, fault = _training_measures(training), training.greedy and training.greedy.fault
+    caveats = (Caveat("fault", fault),) if fault else ()
+    if of == "training":
+        return measures, caveats
+    simulated, more = _simulate(project, training.result(), progress)
+    return measures | simulated, (*caveats, *more)
+
+
+def _training_measures(training: Training) -> Measures:
+    greedy, learned = training.greedy, training.learned_at
+    assert greedy
+    tested = {"return": greedy.total_reward, "accuracy": greedy.accuracy, "steps": greedy.steps}
+    measures: Measures = {n: v for n, v in tested.items() if n in training.reference.kind.measures}
+    measures |= {
+        "learned": float(learned is not None),
+        "learned_at": learned,
+        "training_return": fmean(training.curves["return"]),
+    }
+    if training.project.model_task.held_out:
+        memory = getattr(training.env, "memory", None)
+        accuracy = held_out_accuracy(training.project, training.agent, memory=memory)
+        measures["held_out_accuracy"] = accuracy
+    if "queries" in training.curves:
+        measures["queries"] = training.queries
+    return measures
+
+
+def _simulate(
+    project: Project, run: Run | None, progress: Progress
+) -> tuple[Measures, tuple[Caveat, ...]]:
+    results = simulate_participants(project, None, progress, run)
+    measures: Measures = {}
+    for comparison in results.comparisons:
+        name = comparison.name
+        if comparison.measure.human:
+            measures |= {f"{name}.rmse": comparison.rmse, f"{name}.r": comparison.r}
+        measures |= {name: comparison.mean, f"{name}.no_response": comparison.no_response}
+    measures["unfinished"] = results.unfinished / results.participants
+    measures["stalled"] = len(results.stalls) / results.participants
+    for comparison in results.comparisons:
+        name = comparison.name
+        for each in comparison.conditions:
+            if any(each.at) or len(comparison.conditions) > 1:
+                measures[condition_name(name, each.at)] = each.mean
+                measures[condition_name(f"{name}.no_response", each.at)] = each.no_response
+    return measures, results.header.caveats

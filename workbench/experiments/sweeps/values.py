@@ -18,7 +18,7 @@ _TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 
 
 def parse_value(text: str) -> Any:
-    """A value as TOML writes it, or Lisp's t and nil. Anything else is text."""
+    """Read a value as TOML writes it, or Lisp's t and nil. Anything else is text."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     try:
@@ -28,7 +28,7 @@ def parse_value(text: str) -> Any:
 
 
 def parse_values(key: str, text: str) -> list[Any]:
-    """Values and ranges between commas. Between semicolons, numbers may have decimal commas."""
+    """Read values and ranges between commas, or between semicolons with decimal commas."""
     parts = _split(text, ";")
     if len(parts) > 1:
         parts = [p if p[:1] in "[{\"'" else re.sub(r"(?<=\d),(?=\d)", ".", p) for p in parts]
@@ -42,7 +42,7 @@ def parse_values(key: str, text: str) -> list[Any]:
 
 
 def spell_value(value: Any) -> str:
-    """The value as it could be typed."""
+    """Return a value as it could be typed."""
     if value is None or isinstance(value, bool):
         return {None: "nil", True: "true", False: "false"}[value]
     if isinstance(value, list):
@@ -67,7 +67,7 @@ def _quoted(value: Any) -> str:
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """A separator within quotes or brackets separates nothing."""
+    """Split a text at each separator that is outside quotes and brackets."""
     parts, depth = [""], 0
     for token in _TOKEN.findall(text):
         depth += (token in ("[", "{")) - (token in ("]", "}"))

@@ -33,7 +33,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class View:
-    """Its arrays have a row for each value of `by`, and a column for each of `across`."""
+    """What a plot shows. Its arrays have a row for each value of `by`, a column for `across`."""
 
     title: str
     across: Axis
@@ -60,7 +60,7 @@ class View:
 
     @property
     def positions(self) -> Numbers:
-        """Along the axis. Values that are spaced more evenly as logarithms are placed so."""
+        """Each value's place on the axis: its logarithm, if those are spaced more evenly."""
         if not self.is_numeric:
             return np.arange(len(self.across.values), dtype=float)
         values = np.array(self.across.values, float)
@@ -89,12 +89,12 @@ class View:
         return "Seeds without a value are left out (*)." * bool(self.partial.any())
 
     def tile(self, row: int, column: int) -> str:
-        """A heat map's text for one point."""
+        """Return a heat map's text for one point."""
         text, is_partial = number(self.mean[row, column]), self.partial[row, column]
         return text + "*" * int(is_partial) if text else "none" * int(is_partial)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """The values that were tried, as far as there is room for them."""
+        """Return ticks at the values that were tried, as far as there is room for them."""
         ticks = sorted(zip(self.positions.tolist(), self.across.labels, strict=True))
         room = (ticks[-1][0] - ticks[0][0]) / _MOST_TICKS if self.is_numeric else 0
         kept = ticks[:1]
@@ -104,7 +104,7 @@ class View:
         return kept
 
     def lines(self) -> list[Line]:
-        """Of more than can be told apart, some that are evenly spread."""
+        """Return the lines to draw. If there are too many to tell apart, an even spread of them."""
         positions, total = self.positions, len(self.by.values)
         order, count = np.argsort(positions), min(total, _MOST_LINES)
         # The lines are set a little apart, so that no bar hides another.
@@ -129,7 +129,7 @@ def view_of(
     by: str | None = None,
     held: Mapping[str, Any] | None = None,
 ) -> View:
-    """By default the first measure, across the setting with the most numbers.
+    """Return a view: by default of the first measure, across the setting with most numbers.
 
     Any further setting is held at its value in `held`, or else at its first.
     """
@@ -165,7 +165,7 @@ def view_of(
 
 
 def ranked(axes: tuple[Axis, ...]) -> list[Axis]:
-    """First the one with most numbers, for the horizontal axis. Words then make the best lines."""
+    """Order settings for a plot: that with most numbers goes across, then words make the lines."""
     order = sorted(axes, key=lambda axis: (len(axis.values) == 1, -_numbers(axis)))
     return order[:1] + sorted(order[1:], key=lambda axis: _numbers(axis) > 0)
 

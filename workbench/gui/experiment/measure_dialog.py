@@ -21,7 +21,7 @@ _MOST_TYPED = 500  # More human means than this are left as they were imported.
 
 
 class MeasureDialog(QDialog):
-    """`keep` is given the measure, and may refuse it with a `SettingError`."""
+    """Edits a measure and hands it to `keep`, which may refuse it with a `SettingError`."""
 
     def __init__(
         self,

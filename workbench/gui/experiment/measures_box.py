@@ -16,7 +16,7 @@ from workbench.tasks.screens import COLUMNS
 
 
 class MeasuresBox(QGroupBox):
-    """A task that declares no measures shows the usual ones, which become its own once changed."""
+    """Lists a task's measures. The usual ones stand in for none, and become its own if changed."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("Measures and human data")

@@ -87,7 +87,7 @@ class CompareWindow(QWidget):
         )
 
     def show_runs(self, runs: Sequence[ListedRun], ticked: Collection[str] | None = None) -> None:
-        """By default, the same files stay ticked."""
+        """List these runs. Unless others are named, the same files stay ticked."""
         kept = {path.name for path in self.picker.ticked()}
         self.picker.show_runs(runs, kept if ticked is None else set(ticked))
 

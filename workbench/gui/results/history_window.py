@@ -18,7 +18,7 @@ from workbench.training.value_table import ValueTable
 
 
 class HistoryWindow(QDialog):
-    """It floats beside the table of values, and leaves the keyboard there."""
+    """A plot of a state's values that floats beside their table, and leaves the keyboard there."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
@@ -46,7 +46,7 @@ class HistoryWindow(QDialog):
         self._action: int | None = None
 
     def show_state(self, table: ValueTable, at: int, action: int | None = None) -> None:
-        """Without an `action`, the one that is chosen stays so."""
+        """Plot a state's values. Without an `action`, the one that is chosen stays so."""
         self._shown, self._action = (table, at), self._action if action is None else action
         self.state.setText(f"State {at + 1}: {table.state_name(at):.400}")
         try:

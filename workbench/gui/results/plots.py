@@ -20,7 +20,7 @@ _FEW = 20  # More lines than this are drawn thin and solid, which is many times 
 
 
 def pen(colour: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    """pyqtgraph counts the screen's own pixels, which makes hairlines at 200%."""
+    """Return a pen scaled to the screen, as pyqtgraph's own makes hairlines at 200%."""
     return pg.mkPen(
         colour, width=width * QApplication.primaryScreen().devicePixelRatio(), style=style
     )
@@ -68,7 +68,7 @@ def _pen(number: int, width: float) -> QPen:
 
 
 def line_key(number: int) -> QIcon:
-    """A piece of the line, for a legend. It looks the same in a selected row."""
+    """Return a piece of the line, for a legend. It looks the same in a selected row."""
     pixmap = QPixmap(48, 24)
     pixmap.fill(theme.colours().base)
     with QPainter(pixmap) as painter:
@@ -80,7 +80,7 @@ def line_key(number: int) -> QIcon:
 
 
 class _Lines(pg.GraphicsObject):  # type: ignore[misc]
-    """One item for them all: an item for each would take a second to make for 200 runs."""
+    """Draws all the lines as one item: an item for each would take a second for 200 runs."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -45,7 +45,7 @@ class RunPicker(QWidget):
         self.tree.itemChanged.connect(self._notice)
 
     def show_runs(self, runs: Sequence[ListedRun], ticked: Collection[str]) -> None:
-        """`ticked` are the names of files."""
+        """List these runs, and tick those whose file names are in `ticked`."""
         self.tree.clear()
         self._runs, self._headings = [], {}
         for run in runs:
@@ -90,7 +90,7 @@ class RunPicker(QWidget):
         self.tree.blockSignals(False)
 
     def ticked(self) -> list[Path]:
-        """Oldest first."""
+        """Return the files of the ticked runs, oldest first."""
         return [run.path for run, item in self._runs if item.checkState(0) == _TICKS[True]]
 
     @Slot()
@@ -120,7 +120,7 @@ class RunPicker(QWidget):
 
     @Slot()
     def _notice(self) -> None:
-        """One click on a heading changes many items."""
+        """Report a change just once, though a click on a heading changes many items."""
         self._soon.start()
 
     @Slot()

@@ -16,8 +16,7 @@ from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, default_kind, mak
 from workbench.experiments.sweeps.wording import KINDS
 from workbench.gui.document import Document
 from workbench.gui.jobs.pool_form import PoolChoice, PoolRows
-from workbench.gui.tools.sweep.axis_row import AxisRow
-from workbench.gui.tools.sweep.choices import Choice, choices_for
+from workbench.gui.tools.sweep.axis_row import AxisRow, Choice, choices_for
 from workbench.gui.widgets import button, column, holding, row, scrolling
 from workbench.project import Project
 

@@ -104,7 +104,7 @@ class HeatMap(QWidget):
 
     @property
     def point(self) -> Point | None:
-        """The one that is chosen."""
+        """The point of the chosen tile."""
         chosen, view = self.tiles.selectionModel().selectedIndexes(), self._grid.view
         return view.point(chosen[0].row(), chosen[0].column()) if chosen and view else None
 

@@ -58,7 +58,7 @@ class ResultsPane(Panel):
             view.model().modelReset.connect(self._enable)
 
     def show_sweep(self, sweep: Sweep | None) -> None:
-        """The sweep may go on filling in. `refresh` then shows what is new."""
+        """Show a sweep. If it goes on filling in, `refresh` shows what is new."""
         self.sweep = sweep
         for box in self.held.values():
             place = self._places.pop(box)

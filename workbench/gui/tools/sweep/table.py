@@ -56,7 +56,7 @@ class _Rows(QAbstractTableModel):
         return estimate(self._summary(column), point, finished)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        """Points without a value come last either way."""
+        """Sort the rows. Points without a value come last either way."""
         if (sweep := self.sweep) is None or column < 0:
             return
         points, count = sweep.plan.points, len(self._labels)
@@ -95,7 +95,7 @@ class SweepTable(QTableView):
 
     @property
     def point(self) -> Point | None:
-        """The one that is chosen."""
+        """The point of the chosen row."""
         chosen = self.selectionModel().selectedRows()
         return self._rows.points[chosen[0].row()] if chosen else None
 

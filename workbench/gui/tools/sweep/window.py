@@ -31,7 +31,7 @@ _REDRAW_MS = 250
 
 
 class SweepJob(Job):
-    """Its first frame is a sweep of the window's own, to which the later ones are to be added."""
+    """Runs a sweep. Its first frame is the window's own copy, and the later ones are cells."""
 
     def __init__(self, what: Plan | Sweep, pool: dict[str, Any]) -> None:
         super().__init__()
@@ -91,7 +91,7 @@ class SweepWindow(QMainWindow):
 
     @Slot()
     def _start_over(self) -> None:
-        """Another project has been opened. A sweep that is under way goes on with its own."""
+        """Turn to a project that has just been opened. A sweep under way goes on with its own."""
         self.form.start_over()
         self.stored.read()
         if not self.runner.job:
@@ -228,7 +228,7 @@ class SweepWindow(QMainWindow):
             queue.stop_and_wait()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The main window has been closed, and not just minimised."""
+        """Stop and hide when the main window is closed, but not when it is minimised."""
         if event.type() == QEvent.Type.Hide and not event.spontaneous():
             self.hide()
         return False
