@@ -81,7 +81,9 @@ def main(folder):
         path = folder / f"{rule}.actrproj"
         project = workbench.open_project("lexical-decision")
         workbench.save_project(
-            project.changed(model=text, observe=[], withheld=[], goal_condition=""), path
+            project.changed(model=text, observe=[], withheld=[], goal_condition=""),
+            path,
+            overwrite=True,
         )
         print(f"{title} ({len(text):,} characters)")
         show("open", [timed(window.files.open, path)])

@@ -4,8 +4,10 @@ import errno
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 from uuid import uuid4
 from zlib import crc32
 
@@ -18,11 +20,26 @@ MAX_TEXT_BYTES = 32 * 2**20
 
 _LISP_SUFFIXES = (".lisp", ".lsp", ".cl", ".actr")
 _STALE_S = 600  # No write takes this long, so an older draft was left by a crash.
+_RETRY_DELAYS_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.8)
 _FULL = "The disk is full. Free some space, or save it somewhere else."
 _READ_ONLY = "The file or its folder is read-only, or in use. Save it somewhere else."
 _CAUSES = {errno.ENOSPC: _FULL, errno.EDQUOT: _FULL} | dict.fromkeys(
     (errno.EACCES, errno.EPERM, errno.EROFS), _READ_ONLY
 )
+
+T = TypeVar("T")
+
+
+def retried(call: Callable[..., T], *arguments: object) -> T:
+    """Call a file operation, and try again for three seconds while it is denied.
+
+    On Windows, virus scanners and sync clients lock a file briefly after it has changed.
+    """
+    for delay in _RETRY_DELAYS_S:
+        with suppress(PermissionError):
+            return call(*arguments)
+        time.sleep(delay)
+    return call(*arguments)
 
 
 def read_text(path: Path) -> str:
@@ -34,13 +51,20 @@ def read_text(path: Path) -> str:
         if path.stat().st_size > MAX_TEXT_BYTES:
             limit = MAX_TEXT_BYTES // 2**20
             raise FileError(path, f"The file is over the limit of {limit} MB. Make it smaller.")
-        return path.read_text("utf-8-sig", "replace" if _is_lisp(path) else "strict")
+        if not os.access(path, os.R_OK):  # Waiting would not help.
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        return retried(path.read_text, "utf-8-sig", "replace" if _is_lisp(path) else "strict")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(path, "This is not UTF-8 text. Save the file as UTF-8.", line) from None
     except OSError as error:
         problem = f"The file cannot be read ({error.strerror}). Check its name and permissions."
         raise FileError(path, problem) from None
+
+
+def storable(name: str) -> str:
+    """Return a file's name with a ? for each byte that is not UTF-8, so that it can be stored."""
+    return name.encode(errors="replace").decode()
 
 
 def _is_lisp(path: Path) -> bool:
@@ -55,8 +79,11 @@ def _would_lose_letters(path: Path, data: bytes) -> bool:
     return original.decode(errors="replace").encode() != original
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file whole, or leave the old one untouched."""
+def write_atomically(path: Path, data: bytes, overwrite: bool = True) -> None:
+    """Write the file whole, or leave the old one untouched.
+
+    Without `overwrite`, a file that holds anything else is refused.
+    """
     target = path.resolve()  # Write through a symlink instead of replacing it.
     # Renames are atomic only within one disk.
     draft = target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:12]}.tmp")
@@ -66,17 +93,20 @@ def write_atomically(path: Path, data: bytes) -> None:
         if _would_lose_letters(path, data):
             problem = "This file is not UTF-8 and would lose letters, so it was left alone."
             raise FileError(path, f"{problem} Save it as UTF-8 in a text editor, and try again.")
+        if not overwrite and target.is_file() and retried(target.read_bytes) != data:
+            check_unused(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
+            with suppress(OSError):  # There may be no old file, and network shares refuse chmod.
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            retried(draft.replace, target)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):  # One that is locked is left to `remove_drafts`.
+                draft.unlink()
     except OSError as error:
         problem = f"The file cannot be written ({error.strerror}). Save it somewhere else."
         raise FileError(path, _CAUSES.get(error.errno or 0, problem)) from None
@@ -124,13 +154,20 @@ def unused(path: Path) -> Path:
     return next(each for each in map(path.with_stem, numbered(path.stem)) if not each.exists())
 
 
-def check_unused(path: Path) -> None:
-    if path.exists():
-        raise FileError(path, "This file exists already and was left alone. Choose another name.")
+def check_unused(*paths: Path) -> None:
+    """Refuse to go on if any of these files exists, as the user may have written it."""
+    for path in paths:
+        if os.path.exists(path):  # noqa: PTH110  (`Path.exists` raises on a name that is too long.)
+            raise FileError(
+                path,
+                "This file exists already and was left alone. Choose another name, or replace it"
+                " with --overwrite in the terminal, or overwrite=True in Python.",
+            )
 
 
 def check_writable(folder: Path) -> None:
     """Fail now, and not after minutes of work, if nothing can be written there."""
     probe = folder / f".{uuid4().hex}.tmp"
     write_atomically(probe, b"")
-    probe.unlink()
+    with suppress(OSError):
+        retried(probe.unlink)

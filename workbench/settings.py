@@ -1,6 +1,8 @@
 """How a setting is declared. Forms, `--set`, file checks and the manual all read declarations."""
 
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -13,8 +15,15 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    @classmethod
+    def kept_elsewhere(cls) -> dict[str, str]:
+        """Return names that users may take for its settings, each with where it belongs."""
+        return {}
+
 
 S = TypeVar("S", bound=Settings)
+_Pattern = tuple[str, ...]
+_ROW = "[0-9]*"
 
 
 def setting(default: Any, title: str, description: str, unit: str = "", **limits: Any) -> Any:
@@ -32,8 +41,7 @@ def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
         fault = error.errors()[0]
     path = [str(part)[:200] for part in fault["loc"]]
     if fault["type"] == "extra_forbidden":
-        remedy = suggest(path[-1], _names(kind), "Remove it.")
-        problem = f"There is no such setting. {remedy}"
+        problem = _unknown(kind, path)
     elif fault["type"] == "missing":
         problem = "This setting is missing. Add it."
     elif fault["type"] in ("float_parsing", "int_parsing"):
@@ -49,10 +57,42 @@ def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
     raise SettingError(".".join([prefix, *path] if prefix else path), problem)
 
 
-def _names(kind: type[Settings]) -> set[str]:
-    schema = kind.model_json_schema()
-    groups = [schema, *schema.get("$defs", {}).values()]
-    return {name for group in groups for name in group.get("properties", ())}
+def _unknown(kind: type[Settings], path: list[str]) -> str:
+    """Say what was meant by a key that its table lacks, or in which table it belongs."""
+    *table, name = path
+    own: set[str] = set()
+    homes = {name: [place] for name, place in kind.kept_elsewhere().items()}
+    for pattern, group in _groups(kind):
+        if len(pattern) == len(table) and all(map(fnmatchcase, table, pattern)):
+            own.update(group.model_fields)
+        for known in group.model_fields:
+            homes.setdefault(known, []).append(_place(pattern))
+    name = name.lower().replace("-", "_").removeprefix(":")
+    if name in homes and name not in own:
+        places = list(dict.fromkeys(homes[name]))
+        where = " or ".join(places[:3]) + " or the like" * (len(places) > 3)
+        return f"This setting belongs {where}. Move it there."
+    remedy = suggest(name, homes, cutoff=0.8) or suggest(name, own, "Remove it.")
+    if (meant := remedy.removesuffix("?").split()[-1]) in homes and meant not in own:
+        remedy += f" That belongs {homes[meant][0]}."
+    return f"There is no such setting. {remedy}"
+
+
+def _groups(kind: Any, path: _Pattern = ()) -> Iterator[tuple[_Pattern, type[Settings]]]:
+    """Yield each group of settings within a type, with a pattern for the keys that lead to it."""
+    if isinstance(kind, type) and issubclass(kind, Settings):
+        yield path, kind
+        for name, field in kind.model_fields.items():
+            yield from _groups(field.annotation, (*path, name))
+    step = {dict: ("*",), tuple: (_ROW,)}.get(get_origin(kind), ())
+    for part in get_args(kind):
+        yield from _groups(part, path + step)
+
+
+def _place(pattern: _Pattern) -> str:
+    if _ROW in pattern:
+        return f"in an entry of {pattern[-2]}"
+    return f"under [{'.'.join(pattern).replace('*', 'NAME')}]" if pattern else "above all tables"
 
 
 def unit_of(field: FieldInfo) -> str:

@@ -65,7 +65,9 @@ def csv_bytes(table: Table) -> bytes:
     return text.encode("utf-8-sig", "replace")  # Excel needs the byte order mark to read accents.
 
 
-def save_csv(table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path) -> None:
+def save_csv(
+    table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path, overwrite: bool = False
+) -> None:
     """Write a table as a CSV file that Excel, R and pandas read alike.
 
     Text is quoted and numbers are not. Text that a spreadsheet would compute gets an apostrophe.
@@ -75,16 +77,17 @@ def save_csv(table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Pat
     table
         A data frame, or a pair of columns and rows. An index is written only if it has a name.
     path
-        The file, which is replaced if it exists.
+        The file to write.
+    overwrite
+        Whether to replace a file that holds anything else.
 
     Examples
     --------
     >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
     >>> workbench.save_csv(results.means, "means.csv")
     """
-    write_atomically(
-        Path(path), csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
-    )
+    data = csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
+    write_atomically(Path(path), data, overwrite)
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:

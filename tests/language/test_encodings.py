@@ -7,7 +7,6 @@ from workbench.exchange.lisp_export import export_model
 from workbench.project import open_project, save_project
 from workbench.project.checking import check_project
 from workbench.project.locking import write_back
-from workbench.training.induction.induction import write_as
 
 MODEL = """; Modèle
 (define-model m #| été |#
@@ -39,9 +38,7 @@ def test_anywhere_else_it_is_an_error_at_its_place(tmp_path, value, encoding, pl
     assert "Save the file as UTF-8" in first.message
 
 
-@pytest.mark.parametrize(
-    "write", [lambda project, _: write_back(project, project), export_model, write_as]
-)
+@pytest.mark.parametrize("write", [lambda project, _: write_back(project, project), export_model])
 def test_the_original_is_not_written_over(tmp_path, write):
     path = saved(tmp_path)
     original = path.read_bytes()
@@ -53,5 +50,5 @@ def test_the_original_is_not_written_over(tmp_path, write):
 def test_a_copy_can_be_written_and_written_again(tmp_path):
     project, copy = open_project(saved(tmp_path)), tmp_path / "copy.lisp"
     export_model(project, copy)
-    export_model(project, copy, seed=3)
+    export_model(project, copy, seed=3, overwrite=True)
     assert ":seed (3 0)" in open_project(copy).model

@@ -7,6 +7,7 @@ import pytest
 import workbench
 from workbench.errors import FileError, SettingError
 from workbench.project import project_text
+from workbench.project.checking import check_project
 from workbench.project.file import new_project
 from workbench.tasks.screens import Screen
 from workbench.tasks.table import TableTask
@@ -40,7 +41,7 @@ def test_saving_keeps_comments_and_order(path):
 
 def test_a_project_that_has_lost_its_only_pomdp_can_be_saved(path):
     emptied = workbench.open_project("tiger").replaced({("tasks",): {}})
-    workbench.save_project(emptied, path)
+    workbench.save_project(emptied, path, overwrite=True)
     assert workbench.open_project(path).settings == emptied.settings
 
 
@@ -98,7 +99,7 @@ def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
     before = path.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(FileError, match="disk is full"):
-        workbench.save_project(example.changed(goal=3), path)
+        workbench.save_project(example.changed(goal=3), path, overwrite=True)
     assert path.read_bytes() == before
     assert [file.name for file in path.parent.iterdir()] == [path.name]
 
@@ -194,7 +195,7 @@ def test_names_and_texts_stay_text(path, example):
         trial = {"text": text, "condition": text, "slots": {"é": text}, "screens": [{"text": text}]}
         project = example.with_task({"trials": [trial], "python": text}, f"{text}!")
         project = project.replaced({("lexicons", text): {}})
-        assert workbench.open_project(workbench.save_project(project, path).path) == project
+        assert workbench.open_project(workbench.save_project(project, path, True).path) == project
 
 
 @pytest.mark.parametrize(
@@ -243,3 +244,49 @@ def test_runs_of_comments_stay_where_they_were(tmp_path):
     (path := tmp_path / "notes.actrproj").write_text(text)
     workbench.save_project(workbench.open_project(path).changed(seed=2), path)
     assert path.read_text() == text.replace("seed = 1", "seed = 2")
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("[tasks.a]\ntime_limit = 5", "belongs under [experiment]"),
+        ("[tasks.a]\nTime-Limit = 5", "belongs under [experiment]"),
+        ("[tasks.a]\ntime_limt = 5", "Did you mean time_limit? That belongs under [experiment]"),
+        ("[tasks.a]\ntimout = 5", "Did you mean timeout?"),
+        ("[tasks.a]\nkey = 'j'", "in an entry of trials"),
+        ("[tasks.a]\ntrials = [{ gap = 1 }]", "under [tasks.NAME]"),
+        ("[training]\nepisodes = 5", "under [tasks.NAME]"),
+        ("[training]\nalpha = 0.1", "under [agents.q]"),
+        ("[learning]\ndescription = 'x'", "above all tables"),
+        ("[experiment]\nlf = 0.2", "(sgp :lf ...)"),
+        ("seed = 3", "under [training]"),
+    ],
+)
+def test_a_misplaced_setting_is_told_where_it_belongs(lines, words, tmp_path):
+    (path := tmp_path / "x.actrproj").write_text(f"format = 3\nmodel = ''\n{lines}")
+    with pytest.raises(FileError) as refusal:
+        workbench.open_project(path)
+    assert words in str(refusal.value) and refusal.value.line == 3 + lines.count("\n")
+
+
+def test_a_misplaced_key_is_told_its_full_name():
+    with pytest.raises(SettingError, match=r"Write experiment\.time_limit"):
+        workbench.open_project("count").changed({"task.time_limit": 5})
+    with pytest.raises(SettingError, match="A POMDP has no such setting"):
+        workbench.open_project("tiger").changed(timeout=5)
+
+
+def test_a_setting_of_another_kind_of_task_is_kept_and_reported(tmp_path):
+    text = workbench.open_project("tiger").source.replace("episodes =", "timeout = 3\nepisodes =")
+    (path := tmp_path / "x.actrproj").write_text(text)
+    (warning,) = check_project(project := workbench.open_project(path))
+    assert "no effect" in warning.message and "timeout" in text.split("\n")[warning.line - 1]
+    assert "timeout = 3" in workbench.save_project(project.changed(episodes=7), path).source
+
+
+def test_a_task_becomes_the_kind_whose_text_it_is_given():
+    table = workbench.open_project("fan-effect")
+    program = table.changed(python="async def task(lab): pass")
+    pomdp = table.changed(end_states="0", pomdp=workbench.open_project("tiger").text)
+    assert [each.task.TITLE for each in (program, pomdp)] == ["Python task", "POMDP"]
+    assert program.changed(python=None) == table and pomdp.task.end_states == ("0",)

@@ -128,7 +128,9 @@ def test_each_table_holds_the_runs_own_numbers(project, tmp_path):
     run, path = workbench.train(project), tmp_path / "table.csv"
 
     def table(name):
-        assert command("report", run.path, "--table", name, "-o", path).exit_code == 0
+        assert (
+            command("report", run.path, "--table", name, "-o", path, "--overwrite").exit_code == 0
+        )
         return rows_of(path)
 
     assert [float(row["return"]) for row in table("curves")] == run.curves["return"].tolist()

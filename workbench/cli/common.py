@@ -12,6 +12,7 @@ import typer
 
 from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.experiments.sweeps.values import parse_value
+from workbench.files import check_unused
 from workbench.jobs import Cancelled, Progress
 from workbench.project import Project, open_project
 from workbench.project.checking import check_project, has_errors
@@ -33,6 +34,7 @@ Workers = Annotated[
     typer.Option(min=1, max=1024, metavar="N", help="Local processes; by default one a core."),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Agree to run a Python task or agent.")]
 
 
@@ -44,7 +46,8 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         for stream in (sys.stdout, sys.stderr):
-            stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+            # The name of a file or a folder need not be UTF-8.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         try:
             command(**arguments)
         except WorkbenchError as error:
@@ -90,10 +93,19 @@ def prepare(
     return project.trusting() if trust else project
 
 
-def check_output(path: Path | None, *kinds: str) -> None:
-    """Before the work, so that a slip costs neither that nor a file of another kind."""
-    if path and path.suffix.lower()[1:] not in kinds:
-        raise typer.BadParameter(f"{path} must end in .{' or .'.join(kinds)}.")
+def check_outputs(overwrite: bool, *outputs: tuple[Path | None, Sequence[str]]) -> None:
+    """Check the files that a command is asked to write, each given with its possible suffixes.
+
+    Every command calls this before its work, so that a slip costs neither that work nor a file.
+    """
+    given = [(path, kinds) for path, kinds in outputs if path]
+    for at, (path, kinds) in enumerate(given):
+        if kinds and path.suffix.lower()[1:] not in kinds:
+            raise typer.BadParameter(f"{path} must end in .{' or .'.join(kinds)}.")
+        if path.resolve() in (earlier.resolve() for earlier, _ in given[:at]):
+            raise typer.BadParameter(f"{path} is named twice. Give each file its own name.")
+        if not overwrite:
+            check_unused(path)
 
 
 def assignment_parts(assignment: str, option: str) -> tuple[str, str]:

@@ -10,12 +10,13 @@ from workbench.cli.common import (
     AsJson,
     Changes,
     File,
+    Overwrite,
     Scheduler,
     TaskName,
     Trust,
     Workers,
     assignment_parts,
-    check_output,
+    check_outputs,
     prepare,
     progress_bar,
     tell,
@@ -62,6 +63,7 @@ def simulate(
     trials: Trials = None,
     means: Means = None,
     figure: Figure = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     changes: Changes = None,
@@ -69,7 +71,7 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Simulate participants, and compare their means with people's."""
-    check_outputs(trials, means, figure)
+    check_exports(trials, means, figure, overwrite)
     project = prepare(
         file,
         changes,
@@ -81,7 +83,7 @@ def simulate(
     )
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         results = simulate_participants(project, pool, progress, _trained(project, run, trust))
-    present(keep(results), as_json, trials, means, figure)
+    present(keep(results), as_json, trials, means, figure, overwrite)
 
 
 def fit(
@@ -98,6 +100,7 @@ def fit(
     trials: Trials = None,
     means: Means = None,
     figure: Figure = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     changes: Changes = None,
@@ -105,7 +108,7 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Fit parameters to the task's human data, and judge the fit on fresh participants."""
-    check_outputs(trials, means, figure)
+    check_exports(trials, means, figure, overwrite)
     project = prepare(
         file,
         changes,
@@ -125,7 +128,7 @@ def fit(
     before = open_project(file)  # Without the options, which are for this once.
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         found = fit_parameters(project, pool, progress, _trained(project, run, trust))
-    present(keep(found), as_json, trials, means, figure)
+    present(keep(found), as_json, trials, means, figure, overwrite)
     if apply:
         now = open_project(file)
         if edits := experiment_differences(before.changed(task=project.task_name), now):
@@ -150,10 +153,11 @@ def _trained(project: Project, run: str | None, trust: bool) -> Run | None:
     return None if run is None else trained_run(project if run == "latest" else run, trust)
 
 
-def check_outputs(trials: Path | None, means: Path | None, figure: Path | None) -> None:
-    """Check these names before the work, so that none of it is lost to a slip."""
-    for path, kinds in ((trials, ("csv",)), (means, ("csv",)), (figure, FIGURE_KINDS)):
-        check_output(path, *kinds)
+def check_exports(
+    trials: Path | None, means: Path | None, figure: Path | None, overwrite: bool
+) -> None:
+    check_outputs(overwrite, (trials, ["csv"]), (means, ["csv"]), (figure, FIGURE_KINDS))
+    for path in (trials, means, figure):
         if path and not path.absolute().parent.is_dir():
             raise typer.BadParameter(f"The folder of {path} does not exist. Make it first.")
 
@@ -164,6 +168,7 @@ def present(
     trials: Path | None,
     means: Path | None,
     figure: Path | None,
+    overwrite: bool,
 ) -> None:
     """Print a simulation or a fit with its warnings, and write the files that were asked for."""
     results = result.results if isinstance(result, Fit) else result
@@ -177,8 +182,8 @@ def present(
     if result.path:
         tell(f"Stored in {result.path}")
     if trials:
-        save_csv(results.table, trials)
+        save_csv(results.table, trials, overwrite)
     if means:
-        save_csv(results.means, means)
+        save_csv(results.means, means, overwrite)
     if figure:
         save_figure(results_figure(results), figure)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, AsJson, Trust, tell
+from workbench.cli.common import FAULTY_FILE, AsJson, Overwrite, Trust, check_outputs, tell
 from workbench.cli.results import RunOrFile
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import SUFFIX, Project, open_project
@@ -35,7 +35,7 @@ def induce(
         Path | None,
         typer.Option("-o", "--output", metavar="FILE", help="Write a .lisp or .actrproj file."),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let -o replace a file.")] = False,
+    overwrite: Overwrite = False,
     unverified: Annotated[
         bool, typer.Option("--unverified", help="Write the rules even if they fail the task.")
     ] = False,
@@ -43,6 +43,7 @@ def induce(
     as_json: AsJson = False,
 ) -> None:
     """Write a learned policy as conditions of the rules, and show the change to the model."""
+    check_outputs(overwrite, (output, ()))
     run = find_run(file, trust)
     home = _home(file) if apply else None
     result = induction.induce(run)

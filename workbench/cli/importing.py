@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, AsJson, tell
+from workbench.cli.common import FAULTY_FILE, AsJson, Overwrite, check_outputs, tell
 from workbench.exchange.pyactr.importing import DEFAULT_SECONDS, import_pyactr
-from workbench.files import check_unused
 from workbench.project import SUFFIX, save_project
 
 
@@ -26,15 +25,16 @@ def import_script(
     time_limit: Annotated[
         float, typer.Option(metavar="S", min=0.1, max=86_400, help="Seconds for the script.")
     ] = DEFAULT_SECONDS,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a project of a pyactr script, by running it up to its first simulation."""
     path = output or source.parent / f"{source.stem}{SUFFIX}"
     if not path.suffix:
         path = path.parent / f"{path.name}{SUFFIX}"
-    check_unused(path)
+    check_outputs(overwrite, (path, ()))
     imported = import_pyactr(source, trust=trust, time_limit=time_limit, arguments=arguments or ())
-    save_project(imported.project, path)
+    save_project(imported.project, path, overwrite)
     if as_json:
         notes = [note._asdict() for note in imported.notes]
         print(json.dumps({"file": str(path), "rules": imported.rules, "notes": notes}))

@@ -5,12 +5,21 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, Changes, File, TaskName, prepare, report, tell
+from workbench.cli.common import (
+    FAULTY_FILE,
+    Changes,
+    File,
+    Overwrite,
+    TaskName,
+    check_outputs,
+    prepare,
+    report,
+    tell,
+)
 from workbench.errors import FileError
 from workbench.exchange.lisp_export import export_model, refusals
 from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
 from workbench.experiments.stored import is_result_file, load_result
-from workbench.files import check_unused
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
@@ -38,11 +47,12 @@ def new(
     start: Annotated[
         str | None, typer.Option("--from", metavar="EXAMPLE", help="An example or file to copy.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Create a project."""
     path = file if file.suffix else file.with_name(file.name + SUFFIX)
-    check_unused(path)
-    save_project(open_project(start) if start else new_project(), path)
+    check_outputs(overwrite, (path, ()))
+    save_project(open_project(start) if start else new_project(), path, overwrite)
     print(path)
 
 
@@ -77,10 +87,12 @@ def export(
         int | None, typer.Option(min=0, max=2**64 - 1, metavar="N", help="Overrides :seed.")
     ] = None,
     changes: Changes = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a file that ACT-R 7 loads: the model, its lexicons and the task's screens."""
+    check_outputs(overwrite, (output, ()))
     project = prepare(file, changes, ["export"], task=task, model_name=model)
     report(file, refusals(project))
-    for note in export_model(project, output, seed).notes:
+    for note in export_model(project, output, seed, overwrite).notes:
         tell(f"{file}: warning: {note}")
     print(output)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from workbench.cli.common import AsJson, File, TaskName, tell
+from workbench.cli.common import AsJson, File, Overwrite, TaskName, check_outputs, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.project import Project, open_project
 from workbench.project.differences import differences
@@ -32,11 +32,13 @@ def runs(
     file: File,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the list too.")] = None,
     deleted: Annotated[bool, typer.Option("--deleted", help="List the deleted runs.")] = False,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """List a project's stored runs, oldest first."""
-    if csv and csv.suffix.lower() != ".csv":  # Or a slip could overwrite a project or a run.
+    if csv and csv.suffix.lower() != ".csv":
         raise FileError(csv, "This is no name for a table. End it in .csv.")
+    check_outputs(overwrite, (csv, ()))
     project = open_project(file)
     listed = readable_runs(project, deleted)
     entries: list[object] = []
@@ -54,7 +56,7 @@ def runs(
     text = "\n".join(map(str, entries)) or "No runs yet."
     print(json.dumps({"runs": entries}) if as_json else text)
     if csv:
-        save_csv(runs_table(listed), csv)
+        save_csv(runs_table(listed), csv, overwrite)
         tell(f"Wrote {csv}")
 
 
@@ -90,9 +92,11 @@ def compare(
         list[Path] | None,
         typer.Option("-o", "--output", metavar="FILE", help="The curves: .png, .svg, .pdf, .csv."),
     ] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare runs. Those that differ only in seed form a group."""
+    check_outputs(overwrite, *((path, ()) for path in outputs or ()))
     listed: list[ListedRun] = []
     for file in files:
         if RUNS.owns(file):
@@ -116,7 +120,7 @@ def compare(
         print(aligned([headings, *rows]))
     for output in outputs or ():
         if output.suffix.lower() == ".csv":
-            save_csv(result.table(), output)
+            save_csv(result.table(), output, overwrite)
         else:
             save_figure(result.figure(log), output)
         tell(f"Wrote {output}")
@@ -138,8 +142,10 @@ def report(
         int | None,
         typer.Option(min=1, metavar="N", help="Plot or list the history of this state's values."),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a run as an HTML report, its curves as a figure, or one of its tables as CSV."""
+    check_outputs(overwrite, *((path, ()) for path in outputs))
     run = find_run(file)
     if project := run.path and project_of(run.path):
         run = run.checked_against(project)
@@ -151,7 +157,9 @@ def report(
             save_report(run, output)
         elif suffix == ".csv":
             save_csv(
-                history_table(run.table, state - 1) if state else run_table(run, table), output
+                history_table(run.table, state - 1) if state else run_table(run, table),
+                output,
+                overwrite,
             )
         else:
             save_figure(

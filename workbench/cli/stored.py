@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import AsJson, File, tell
-from workbench.cli.experiments import Figure, Means, Trials, check_outputs, present
+from workbench.cli.common import AsJson, File, Overwrite, check_outputs, tell
+from workbench.cli.experiments import Figure, Means, Trials, check_exports, present
 from workbench.errors import FileError
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import (
@@ -20,7 +20,6 @@ from workbench.experiments.stored import (
     load_result,
 )
 from workbench.experiments.sweeps import wording as sweep_wording
-from workbench.files import check_unused
 from workbench.project import open_project, save_project
 from workbench.project.locking import write_back
 from workbench.project.store import Listed, project_of, undelete_result
@@ -87,13 +86,14 @@ def show(
     trials: Trials = None,
     means: Means = None,
     figure: Figure = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a stored result again, and say if its project has changed since."""
-    check_outputs(trials, means, figure)
+    check_exports(trials, means, figure, overwrite)
     result = load_result(_path(file), open_project(project) if project else None)
     if isinstance(result, Fit | Results):
-        present(result, as_json, trials, means, figure)
+        present(result, as_json, trials, means, figure, overwrite)
     elif trials or means or figure:
         command = "report" if isinstance(result, Run) else "sweep"
         raise typer.BadParameter(f"This is no simulation or fit. Export it with `{command}`.")
@@ -145,8 +145,9 @@ def undelete(files: ResultFiles) -> None:
 def restore_project(
     file: ResultFile,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new project.")],
+    overwrite: Overwrite = False,
 ) -> None:
-    """Write the project as it was for a stored result. It never overwrites."""
-    check_unused(output)
-    save_project(load_result(_path(file)).project, output)
+    """Write the project as it was for a stored result."""
+    check_outputs(overwrite, (output, ()))
+    save_project(load_result(_path(file)).project, output, overwrite)
     tell(f"Wrote {output}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Scheduler, Workers, progress_bar, tell
+from workbench.cli.common import Overwrite, Scheduler, Workers, progress_bar, tell
 from workbench.studies import shuttle_study
 from workbench.studies.paper_study import DEFAULT_SEEDS, run_study
 from workbench.studies.paper_study.table import as_text
@@ -25,11 +25,18 @@ def study(
     episodes: Episodes = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Repeat Brasoveanu & Dotlačil's study: two figures, and our numbers beside theirs."""
     with progress_bar() as progress:
         result = run_study(
-            folder, seeds, episodes, workers=workers, scheduler=scheduler, progress=progress
+            folder,
+            seeds,
+            episodes,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            overwrite=overwrite,
         )
     _show(as_text(result.rows), result.files)
 
@@ -44,11 +51,18 @@ def study_shuttle(
     episodes: Episodes = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Draw Cai, Liao & Carin's two Shuttle figures, with our dual-policy agent."""
     with progress_bar() as progress:
         result = shuttle_study.run_study(
-            folder, seeds, episodes, workers=workers, scheduler=scheduler, progress=progress
+            folder,
+            seeds,
+            episodes,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            overwrite=overwrite,
         )
     _show(shuttle_study.as_text(result.rows), result.files)
 

@@ -10,11 +10,12 @@ from workbench.cli.common import (
     INTERRUPTED,
     AsJson,
     Changes,
+    Overwrite,
     Scheduler,
     Trust,
     Workers,
     assignment_parts,
-    check_output,
+    check_outputs,
     progress_bar,
     tell,
     wrong_call,
@@ -54,11 +55,12 @@ def suite(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="X.csv", help="Also write the table.")
     ] = None,
+    overwrite: Overwrite = False,
     trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Train agents on every model of the suite, and print how often each was solved."""
-    check_output(output, "csv")
+    check_outputs(overwrite, (output, ["csv"]))
     if output:
         check_writable(output.parent)
     pairs = (assignment_parts(assignment, "--set") for assignment in changes or ())
@@ -71,7 +73,7 @@ def suite(
         results = run_cases(cases, progress, workers, scheduler)
     print(json.dumps(results.as_json()) if as_json else results)
     if output:
-        save_csv(results.table(), output)
+        save_csv(results.table(), output, overwrite)
         tell(f"Wrote {output}")
     if not results.complete:
         raise typer.Exit(INTERRUPTED)

@@ -12,12 +12,13 @@ from workbench.cli.common import (
     AsJson,
     Changes,
     File,
+    Overwrite,
     Scheduler,
     TaskName,
     Trust,
     Workers,
     assignment_parts,
-    check_output,
+    check_outputs,
     prepare,
     progress_bar,
     tell,
@@ -74,13 +75,12 @@ def sweep(
     csv: Annotated[Path | None, _option("FILE", "Write a row for each cell.")] = None,
     figure: Annotated[Path | None, _option("FILE", "Draw lines: .png, .svg or .pdf.")] = None,
     heat_map: Annotated[Path | None, _option("FILE", "Draw a heat map.")] = None,
+    overwrite: Overwrite = False,
     trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Run every combination of some values, on all cores. Run it again to resume."""
-    check_output(csv, "csv")
-    for path in (figure, heat_map):
-        check_output(path, *FIGURE_KINDS)
+    check_outputs(overwrite, (csv, ["csv"]), (figure, FIGURE_KINDS), (heat_map, FIGURE_KINDS))
     options = {"task": task, "agent": agent, "seed": seed}
     options |= {"episodes": episodes, "participants": participants}
     stored = None
@@ -112,13 +112,14 @@ def sweep(
     with wrong_call():
         _show(results, measure, as_json)
         if csv:
-            save_csv(results.to_frame(), csv)
+            save_csv(results.to_frame(), csv, overwrite)
         first = measure[0] if measure else None
         for path, is_heat_map in ((figure, False), (heat_map, True)):
             if path and results.cells:
                 save_figure(sweep_figure(results, first, heat_map=is_heat_map), path)
     if len(results.cells) + len(results.failures) < plan.size:
-        tell(f'Stopped. Go on with the same command, or with: workbench sweep "{results.path}"')
+        again = " and --overwrite" * bool((csv or figure or heat_map) and not overwrite)
+        tell(f'Stopped. Go on with the same command{again}, or: workbench sweep "{results.path}"')
         raise typer.Exit(INTERRUPTED)
     if results.failures:
         raise typer.Exit(FAULTY_FILE)

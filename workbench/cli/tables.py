@@ -7,7 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import File, TaskName, check_output, reporting_errors, tell, wrong_call
+from workbench.cli.common import (
+    File,
+    Overwrite,
+    TaskName,
+    check_outputs,
+    reporting_errors,
+    tell,
+    wrong_call,
+)
 from workbench.errors import FileError
 from workbench.exchange.tables import exporting, importing
 from workbench.exchange.tables.reading import read_table
@@ -134,9 +142,10 @@ def export(
     where: Where = Rows.trials,
     lexicon: Annotated[str | None, _option("lexicon", "NAME", "That, and not trials.")] = None,
     measure: Annotated[str | None, _option("measure", "NAME", "People's means on that.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a task's trials, people's means or a lexicon as CSV."""
-    check_output(output, "csv")
+    check_outputs(overwrite, (output, ["csv"]))
     project = open_project(file)
     with wrong_call():
         if lexicon is not None:
@@ -146,7 +155,7 @@ def export(
         else:
             rows: Any = where.name
             table = exporting.trials_table(project, task, rows)
-    save_csv(table, output)
+    save_csv(table, output, overwrite)
     print(output)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.errors import WorkbenchError
+from workbench.files import storable
 from workbench.gui.history import History
 from workbench.gui.jobs.large_text import LargeTextQueue
 from workbench.language.editing.vocabulary import Vocabulary
@@ -88,7 +89,7 @@ class Document(QObject):
         self.changed.emit()
 
     def move_to(self, path: Path) -> None:
-        self.project = replace(self.project, name=path.stem, path=path)
+        self.project = replace(self.project, name=storable(path.stem), path=path)
         self.changed.emit()
 
     def become(self, project: Project, typed: bool = False) -> None:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from workbench.errors import FileError
-from workbench.files import data_folder, read_text, write_atomically
+from workbench.files import data_folder, read_text, storable, write_atomically
 
 _MOST_RECENT = 10
 
@@ -29,8 +29,10 @@ class Preferences(BaseModel):
             return cls()
 
     def save(self) -> None:
-        with suppress(FileError, ValueError):  # JSON cannot hold every name of a file.
-            write_atomically(data_folder() / "preferences.json", self.model_dump_json().encode())
+        recent = [path for path in self.recent if storable(str(path)) == str(path)]
+        text = self.model_copy(update={"recent": recent}).model_dump_json()
+        with suppress(FileError):
+            write_atomically(data_folder() / "preferences.json", text.encode())
 
     def remember(self, path: Path) -> None:
         others = self.load().recent + self.recent  # Another window may have added some.

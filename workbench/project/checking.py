@@ -18,7 +18,7 @@ from workbench.learning.features import (
     parse_structure_slots,
     parse_withheld,
 )
-from workbench.project.file import line_of_setting, line_of_text
+from workbench.project.file import ignored_settings, line_of_setting, line_of_text
 from workbench.project.lexicon_chunks import given_types
 from workbench.project.project import AGENT_CODE, Project
 from workbench.tasks.task import ModelTask, cached_per_task
@@ -78,6 +78,9 @@ def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
         for key, diagnostics in texts.items()
         for d in diagnostics
     ]
+    for key in ignored_settings(project):
+        message = f"{key}: This belongs to another kind of task, and has no effect. Remove it."
+        in_text.append(Diagnostic(line_of_setting(source, key), 1, "warning", message))
     if learning and project.agent_name == "custom" and project.agent_code:
         in_text += [_in_agent(project, d) for d in read(project.agent_code).diagnostics]
     return in_text + [

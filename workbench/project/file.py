@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError, SettingError, suggest
-from workbench.files import MAX_TEXT_BYTES, read_text, shipped, write_atomically
+from workbench.files import MAX_TEXT_BYTES, read_text, shipped, storable, write_atomically
 from workbench.project.examples import example_names, example_path
 from workbench.project.formats import FORMAT, upgraded_rewards
 from workbench.project.project import Project
@@ -39,7 +39,7 @@ def open_project(name: str | Path) -> Project:
         project = _pomdp_project(text)
     else:
         project = Project(ProjectSettings(model=text))
-    return replace(project, name=path.stem, path=path.absolute())
+    return replace(project, name=storable(path.stem), path=path.absolute())
 
 
 def _pomdp_project(text: str) -> Project:
@@ -71,6 +71,7 @@ class _Contents(NamedTuple):
     settings: ProjectSettings
     as_written: ProjectSettings  # What the same text would mean in the present format.
     format: int
+    ignored: tuple[str, ...]  # The keys of settings that belong to another kind of task.
 
 
 @lru_cache(maxsize=4)  # Each save compares the project with the text that it came from.
@@ -104,7 +105,18 @@ def _read(text: str) -> _Contents:
         ) from None
     if version < 3:
         settings = written.model_copy(update={"rewards": upgraded_rewards(written.rewards)})
-    return _Contents(settings, written, version)
+    ignored = tuple(
+        f"tasks.{name}.{key}"
+        for name, task in settings.tasks.items()
+        for key in raw["tasks"][name]
+        if key not in type(task).model_fields
+    )
+    return _Contents(settings, written, version, ignored)
+
+
+def ignored_settings(project: Project) -> tuple[str, ...]:
+    """Return the keys in the project's file that have no effect on a task of their kind."""
+    return _read(project.source).ignored if project.source else ()
 
 
 def _refuse_excess(bare: str) -> None:
@@ -129,15 +141,18 @@ def project_text(project: Project) -> str:
     text, new = project.source or f"format = {FORMAT}\nmodel = ''\n", project.settings
     if parse_project(text, project.name).settings == new:
         return text
-    _, old, version = _read(text)
+    _, old, version, _ = _read(text)
     text = updated_text(text, old, new)
     if not new.model and all(task.uses("model") for task in new.tasks.values()):
         text = with_entry(text, "model", "")
     return text if version == FORMAT else with_entry(text, "format", FORMAT)
 
 
-def save_project(project: Project, path: str | Path) -> Project:
-    """Write a project, and return it as it now is: with that file as its home."""
+def save_project(project: Project, path: str | Path, overwrite: bool = False) -> Project:
+    """Write a project, and return it with that file as its `path`.
+
+    A file other than the project's own is replaced only with `overwrite`.
+    """
     path = Path(path)
     if path.suffix.lower() != SUFFIX:
         raise FileError(path, f"The name of a project must end in {SUFFIX}. Add that.")
@@ -150,8 +165,9 @@ def save_project(project: Project, path: str | Path) -> Project:
             f"The project is over the limit of {MAX_TEXT_BYTES // 2**20} MB, so it was not saved."
         )
         raise FileError(path, f"{problem} Delete some columns of its lexicons or its trials.")
-    write_atomically(path, data)
-    return replace(project, name=path.stem, path=path.absolute(), source=data.decode())
+    is_own = project.path is not None and project.path.resolve() == path.resolve()
+    write_atomically(path, data, overwrite or is_own)
+    return replace(project, name=storable(path.stem), path=path.absolute(), source=data.decode())
 
 
 def line_of_text(text: str, key: str, line: int) -> int:

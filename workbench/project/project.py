@@ -22,7 +22,7 @@ from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
-from workbench.tasks.kinds import KINDS
+from workbench.tasks.kinds import KINDS, TASK_FIELDS
 from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
 from workbench.tasks.pomdp.solver import UNDISCOUNTED
@@ -276,7 +276,10 @@ class Project:
         """Return the value of a setting or parameter, named as for `changed`, or None."""
         path = self.path_of(key)
         if ":" not in path[0]:
-            return reduce(lambda group, part: dict(group).get(part, {}), path, self.settings)
+            value: Any = self.settings
+            for part in path:
+                value = dict(value or {}).get(part)
+            return value
         rule, _, name = path[0].rpartition(":")
         if rule:
             return rule_parameter(self.checked().model, rule, f":{name}")
@@ -321,6 +324,12 @@ class Project:
             raise SettingError(key, f"This could mean several settings. Write {names}.")
         if key.lower().replace("-", "_") in Parameters.model_fields:
             return (parameter_name(key),)
+        name = wanted.rpartition(".")[2].replace("-", "_")
+        if name in TASK_FIELDS and wanted.count(".") == 1:
+            raise SettingError(key, f"A {self.task.TITLE} has no such setting. Remove it.")
+        if homes := [k for k in keys if k.endswith(f".{name}")]:
+            meant = " or ".join([k for k in homes if keys[k] in in_use][-1:] or homes[:3])
+            raise SettingError(key, f"This setting belongs elsewhere. Write {meant}.")
         remedy = suggest(key, [*keys, *(p[-1] for p in keys.values())], "See the manual's list.")
         raise SettingError(key, f"There is no such setting. {remedy}")
 

@@ -60,8 +60,7 @@ class RecoveryCopy:
         """
         self.lock.acquire()
         path = project.path and os.fsencode(project.path)
-        name = project.name.encode(errors="replace").decode()
-        heading = _Heading(name=name, path=path, time=datetime.now())
+        heading = _Heading(name=project.name, path=path, time=datetime.now())
         other = None if on_disk == project.source else on_disk
         body = _Body(settings=project.settings, source=project.source, on_disk=other)
         lines = heading.model_dump_json(), body.model_dump_json(exclude_defaults=True)

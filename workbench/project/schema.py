@@ -4,6 +4,8 @@ from typing import Any, Self
 
 from pydantic import create_model, field_validator, model_validator
 
+from workbench.engine import Parameters
+from workbench.engine.parameters import parameter_name
 from workbench.errors import suggest
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.problem import Problem, Rewards
@@ -56,6 +58,12 @@ class ProjectSettings(Settings):
     lexicons: dict[str, Lexicon] = setting(
         {}, "Lexicons", "By name. All are in memory.", max_length=100
     )
+
+    @classmethod
+    def kept_elsewhere(cls) -> dict[str, str]:
+        return {
+            n: f"in the model, as (sgp {parameter_name(n)} ...)" for n in Parameters.model_fields
+        }
 
     @model_validator(mode="after")
     def _known_task(self) -> Self:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import data_folder, unused, write_atomically
+from workbench.files import data_folder, retried, unused, write_atomically
 from workbench.project.file import SUFFIX, open_project
 from workbench.project.project import Project
 from workbench.project.results import LONGEST_NAME, LONGEST_NOTE, Header, Result
@@ -300,7 +300,7 @@ def copy_result(path: Path, project: Project) -> Path:
 def _move(path: Path, folder: Path) -> Path:
     try:
         folder.mkdir(exist_ok=True)
-        return path.rename(unused(folder / path.name))
+        return retried(path.rename, unused(folder / path.name))
     except OSError as error:
         problem = f"The file cannot be moved ({error.strerror}). Check its folder's permissions."
         raise FileError(path, problem) from None

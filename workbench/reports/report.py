@@ -71,7 +71,8 @@ def save_report(run: Run, path: str | Path) -> None:
     """
     title = run.summary.name or run.summary.title
     page = _PAGE.format(title=escape(title), body="\n".join(_sections(run)))
-    write_atomically(Path(path), page.encode(errors="replace"))
+    is_html = Path(path).suffix.lower() in (".html", ".htm")
+    write_atomically(Path(path), page.encode(errors="replace"), overwrite=is_html)
 
 
 def _sections(run: Run) -> Iterator[str]:

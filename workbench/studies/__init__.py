@@ -1,7 +1,9 @@
 """The studies of two papers, repeated with our agents."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from workbench.files import check_unused, check_writable
 from workbench.jobs import Cancelled, Progress
 from workbench.project import Project
 from workbench.training.calls import train_all
@@ -19,3 +21,10 @@ def finished_runs(
     if sum(run.summary.status == "finished" for run in runs) < len(projects):
         raise Cancelled
     return runs
+
+
+def check_folder(folder: Path, overwrite: bool) -> None:
+    """Fail now, and not after minutes of training, if a study's files cannot be written."""
+    if not overwrite:
+        check_unused(folder / "table.csv", *folder.glob("figure-*"), *folder.glob("runs/*-seed*"))
+    check_writable(folder)

@@ -27,8 +27,13 @@ class Export(NamedTuple):
     notes: list[str]  # What ACT-R will need besides.
 
 
-def export_model(project: Project, path: str | Path, seed: int | None = None) -> Export:
-    """Write the model with its lexicons and the chosen task's screens."""
+def export_model(
+    project: Project, path: str | Path, seed: int | None = None, overwrite: bool = False
+) -> Export:
+    """Write the model with its lexicons and the chosen task's screens.
+
+    A file that holds anything else is replaced only with `overwrite`.
+    """
     path = Path(path)
     if path.suffix.lower() != MODEL_SUFFIX:
         raise FileError(path, f"The name of a model must end in {MODEL_SUFFIX}. Add that.")
@@ -36,7 +41,7 @@ def export_model(project: Project, path: str | Path, seed: int | None = None) ->
     is_source = project.path is not None and path.resolve() == project.path.resolve()
     if is_source and export.text != project.model:
         raise FileError(path, "This is the file that is being exported. Choose another name.")
-    write_atomically(path, export.text.encode())
+    write_atomically(path, export.text.encode(), overwrite)
     return export
 
 

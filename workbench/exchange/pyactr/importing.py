@@ -10,6 +10,7 @@ from workbench.exchange.pyactr.script import compile_script, run_script
 from workbench.exchange.pyactr.source import ScriptModel
 from workbench.exchange.pyactr.stimuli import task_of
 from workbench.exchange.pyactr.writing import ModelWriter, Note
+from workbench.files import storable
 from workbench.jobs import Progress, WorkerLost
 from workbench.jobs.local import LocalPool
 from workbench.names import counted
@@ -112,7 +113,7 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: Progress) -> Importe
         source = ScriptModel(simulation, remarks)
         task = task_of(simulation, remarks)
         writer = ModelWriter(source)
-        text, notes = writer.write(path.stem, path.name, task)
+        text, notes = writer.write(storable(path.stem), storable(path.name), task)
     except Exception as error:  # A script can leave anything at all in its model.
         problem = f"The script ran, but the importer cannot convert its model ({error!s:.200})."
         remedy = "If it works with pyactr 0.3, the fault is the importer's: please report it."
@@ -122,7 +123,7 @@ def _import_here(job: tuple[Path, float, Sequence[str]], _: Progress) -> Importe
         "model": text.encode(errors="replace").decode(),
         "tasks": {"stimuli": task} if task else {},
     }
-    project = Project(ProjectSettings(**settings), path.stem)
+    project = Project(ProjectSettings(**settings), storable(path.stem))
     notes += [
         Note(f"Line {d.line} of the model: {d.message}") for d in project.checked().diagnostics
     ]

@@ -27,6 +27,7 @@ from workbench.exchange.tables.human_roles import (
 )
 from workbench.exchange.tables.numbers import Number, is_missing
 from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
+from workbench.files import storable
 from workbench.names import counted
 from workbench.settings import validate
 from workbench.tables import Table
@@ -59,8 +60,13 @@ def human_data_in(
     if found.empty:
         raise table_error(table, "No row has both a value and a condition. Choose other columns.")
     points = _means(table, found, notes)
+    if measure.human:
+        source = f" from {measure.source}" * bool(measure.source)
+        earlier = counted(len(measure.human), "mean")
+        notes.append(f"These data replace those that {measure.name} had: {earlier}{source}.")
     changes: dict[str, object] = {"by": tuple(by), "human": points}
-    changes["source"] = Path(source_of(table)).name  # The credit for earlier data must not stay.
+    # The credit for earlier data must not stay.
+    changes["source"] = storable(Path(source_of(table)).name)
     if columns_of(roles, "correct"):
         changes["trials"] = "correct"
     try:

@@ -80,7 +80,9 @@ def import_trials(
     if not isinstance(old, TableTask):
         problem = f"This task is a {old.TITLE}, and has no trials. Choose another."
         raise SettingError(f"tasks.{name}", problem)
-    rows = (*getattr(old, where), *rows) if append else rows
+    if (earlier := getattr(old, where)) and not append:
+        notes = [*notes, f"These rows replace the {len(earlier):,} that the task {name} had."]
+    rows = (*earlier, *rows) if append else rows
     return ImportedTable(project.with_task(row_changes(old, where, rows), name), name, notes)
 
 
@@ -189,6 +191,8 @@ def import_lexicon(
     lexicon, notes = lexicon_in(table, columns, **options)
     file = source_of(table)
     name = name or ("words" if file in (CLIPBOARD, DATA_FRAME) else slot_name(Path(file).stem))
+    if name in project.settings.lexicons:
+        notes = [*notes, f"These words replace those that the lexicon {name} had."]
     return ImportedTable(project.replaced({("lexicons", name): lexicon}), name, notes)
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.files import check_writable, write_all
+from workbench.files import write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
-from workbench.studies import finished_runs
+from workbench.studies import check_folder, finished_runs
 from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
 from workbench.studies.paper_study.table import Row, as_table, comparison
@@ -34,13 +34,15 @@ def run_study(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    overwrite: bool = False,
 ) -> Study:
     """Train, then write the figures, the table and the runs. A cancelled study writes nothing.
 
     `episodes` shortens every run, for a quick look.
     """
     projects = _projects(seeds, episodes)
-    _check_ready(folder, projects[0])
+    check_folder(folder, overwrite)
+    Training(projects[0])  # Fail now, and not after minutes, if torch cannot be used.
     runs = finished_runs(projects, workers, scheduler, progress)
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
     rows = comparison(runs)
@@ -58,12 +60,6 @@ def _projects(seeds: int, episodes: int | None) -> list[Project]:
         for task in reversed(TASKS)
         for project in with_seeds(example.changed(changes, agent=agent, task=task), seeds)
     ]
-
-
-def _check_ready(folder: Path, neural: Project) -> None:
-    """Fail now, and not after minutes of training, if torch or the folder cannot be used."""
-    Training(neural)
-    check_writable(folder)
 
 
 def _file_name(run: Run) -> str:

@@ -5,10 +5,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from workbench.files import check_writable, write_all
+from workbench.files import write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
-from workbench.studies import finished_runs
+from workbench.studies import check_folder, finished_runs
 from workbench.studies.shuttle_study.conditions import CONDITIONS, Condition
 from workbench.studies.shuttle_study.figures import figure_files
 from workbench.tables import csv_bytes, make_table
@@ -43,12 +43,13 @@ def run_study(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    overwrite: bool = False,
 ) -> ShuttleStudy:
     """Train, then write the figures and the table. A cancelled study writes nothing.
 
     `episodes` is the most that any run has, for a quick look.
     """
-    check_writable(folder)
+    check_folder(folder, overwrite)
     projects = [p for c in CONDITIONS for p in with_seeds(project_of(c, episodes), seeds)]
     runs = finished_runs(projects, workers, scheduler, progress)
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]

@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.errors import FileError, SettingError, WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX
-from workbench.files import check_unused, write_atomically
+from workbench.files import write_atomically
 from workbench.jobs import Progress
 from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.conditions.rewriting import rewrite
@@ -89,9 +89,11 @@ class Induction:
         path = Path(path)
         if path.suffix.lower() not in (MODEL_SUFFIX, SUFFIX):
             raise FileError(path, f"End the name in {MODEL_SUFFIX} or {SUFFIX}.")
-        if not overwrite:
-            check_unused(path)
-        write_as(self.apply_to(self.project), path)
+        project = self.apply_to(self.project)
+        if path.suffix.lower() == SUFFIX:
+            save_project(project, path, overwrite)
+        else:
+            write_atomically(path, project.model.encode(), overwrite)
 
     def as_json(self) -> dict[str, Any]:
         """The induction as `workbench induce --json` prints it."""
@@ -152,14 +154,6 @@ def _versions(run: Run, project: Project, budget: Budget) -> Iterator[tuple[Indu
     if project.settings.learning.withheld:
         yield induce_rules(env, evidence, in_place=True)
     yield induce_rules(env, evidence)
-
-
-def write_as(project: Project, path: Path) -> None:
-    """Write a whole project, or only its model, as the file's suffix says."""
-    if path.suffix.lower() == SUFFIX:
-        save_project(project, path)
-    else:
-        write_atomically(path, project.model.encode())
 
 
 def _rewritten(project: Project, rules: tuple[InducedRule, ...]) -> str:
