@@ -114,10 +114,12 @@ def compare(
     result = comparison.compare(chosen, band, episodes)
     if as_json:
         groups = [{"group": g.label, "settings": g.settings} | g.figures() for g in result.groups]
-        print(json.dumps({"groups": groups}))
+        print(json.dumps({"groups": groups, "warnings": result.warnings}))
     else:
         headings, rows = result.in_words()
         print(aligned([headings, *rows]))
+    for warning in result.warnings:
+        tell(f"warning: {warning}")
     for output in outputs or ():
         if output.suffix.lower() == ".csv":
             save_csv(result.table(), output, overwrite)

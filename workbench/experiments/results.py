@@ -41,7 +41,7 @@ class SimulationHeader(Header, frozen=True):
         return ", ".join(filter(None, [*parts, self.goodness]))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Results(Result):
     """What a group of simulated participants did. Two are equal if their numbers are."""
 
@@ -131,7 +131,7 @@ class Estimate(NamedTuple):
         return ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Fit(Result):
     """Fitted values, and the `results` of fresh participants whom the search never saw."""
 

@@ -145,9 +145,26 @@ class ResultList(NamedTuple):
 
 
 def list_results(project: Project, deleted: bool = False) -> ResultList:
-    """List a project's runs, sweeps, simulations and fits, or its deleted ones.
+    """List a project's runs, sweeps, simulations and fits, reading only their headers.
 
-    Each entry has a `path` and a `summary`, which is its header. Nothing more is read.
+    Parameters
+    ----------
+    project
+        Whose results to list.
+    deleted
+        Whether to list the deleted ones instead.
+
+    Returns
+    -------
+    ResultList
+        `results`, oldest first, each with its `path` and its header as `summary`; and `damaged`,
+        an error for each file that cannot be read.
+
+    Examples
+    --------
+    >>> path = workbench.simulate("fan-effect", participants=1).path
+    >>> workbench.list_results(workbench.open_project("fan-effect")).results[-1].path == path
+    True
     """
     lists: list[tuple[Sequence[Listed[Any]], list[FileError]]] = [list_runs(project, deleted)]
     lists += [kind.listing(project, deleted) for kind in KINDS if kind is not RUNS]
@@ -159,8 +176,23 @@ def list_results(project: Project, deleted: bool = False) -> ResultList:
 def load_result(path: str | Path, project: Project | None = None) -> Any:
     """Read a stored run, sweep, simulation or fit.
 
-    Its `warnings` say so if `project` has changed since. By default that is the project beside
-    whose file it is stored.
+    Parameters
+    ----------
+    path
+        Its file.
+    project
+        If this differs from the result's own, its `warnings` say so. By default it is the
+        project in whose folder the file is.
+
+    Returns
+    -------
+    Run, Sweep, Results or Fit
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=1)
+    >>> workbench.load_result(results.path) == results
+    True
     """
     result = kind_of(path).load(path)
     project = project or project_of(Path(path))

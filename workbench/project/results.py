@@ -12,6 +12,7 @@ from typing import Annotated, Any, NamedTuple, Self, cast
 from pydantic import BaseModel, Field
 
 from workbench.jobs.installation import installation
+from workbench.names import counted
 from workbench.project.project import Project
 from workbench.tables import Table
 
@@ -108,6 +109,10 @@ class Result(ABC):
     header: Header
     project: Project  # As it was when the result was made.
     path: Path | None  # Its file, if it is stored.
+
+    def __repr__(self) -> str:
+        warnings = f"; {counted(len(self.warnings), 'warning')}" * bool(self.warnings)
+        return f"<{type(self).__name__} {self.header.headline}{warnings}>"
 
     @abstractmethod
     def changes(self, project: Project) -> list[str]:

@@ -16,7 +16,13 @@ from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Arrays
 from workbench.project import Project
 from workbench.project.differences import condition_of, contrasts
-from workbench.reports.figures import add_legend, episode_axes, line_style, new_figure
+from workbench.reports.figures import (
+    add_legend,
+    episode_axes,
+    line_style,
+    new_figure,
+    with_warnings,
+)
 from workbench.reports.run_figures import SHARES, TITLES
 from workbench.tables import Table, make_table
 from workbench.training.runs.file import RUNS, load_run, read_curves
@@ -176,6 +182,12 @@ class RunComparison:
         return list(dict.fromkeys(key for group in self.groups for key in group.settings))
 
     @property
+    def warnings(self) -> list[str]:
+        """Each caveat that was stored with any of the runs, once."""
+        caveats = (c.text for group in self.groups for run in group.runs for c in run.caveats)
+        return list(dict.fromkeys(caveats))
+
+    @property
     def caption(self) -> str:
         sizes = sorted({group.block for group in self.groups})
         size = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
@@ -201,7 +213,9 @@ class RunComparison:
         )
         edge = "ci95" if self.band == "confidence" else "range"
         numbers = "first_episode", "last_episode", "seeds", "mean", f"{edge}_low", f"{edge}_high"
-        return make_table(["group", *keys, "measure", *numbers], rows)
+        table = make_table(["group", *keys, "measure", *numbers], rows)
+        table.attrs["warnings"] = self.warnings
+        return table
 
     def groups_table(self) -> Table:
         """Return a data frame with a row for each group."""
@@ -224,7 +238,7 @@ class RunComparison:
                     *(str(group.settings.get(key, "")) for key in keys),
                 ]
             )
-        headings = "RunGroup", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
+        headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
         return [*headings, *keys], rows
 
     def figure(self, log_episodes: bool = False) -> "Figure":
@@ -248,7 +262,7 @@ class RunComparison:
                 axes.set_ylim(-0.03, 1.03)
         labels = [f"{self.groups[at].label} (n = {len(self.groups[at].runs)})" for at in lines]
         add_legend(figure, list(lines.values()), labels, self.caption)
-        return figure
+        return with_warnings(figure, self.warnings)
 
 
 def compare(

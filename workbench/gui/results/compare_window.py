@@ -123,7 +123,7 @@ class CompareWindow(QWidget):
         for at, name in enumerate(measures):
             self._grid.addWidget(self.plots[name], *divmod(at, across))
             self.plots[name].show()
-        self.caption.setText(comparison.caption)
+        self.caption.setText("\n".join([*comparison.warnings, comparison.caption]))
         self._list(comparison)
         self._draw()
         self.export.setEnabled(True)

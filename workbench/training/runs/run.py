@@ -1,7 +1,7 @@
 """The record of one training run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -119,23 +119,23 @@ class RunSummary(Header, frozen=True):
         return self.status == "stopped" or (self.status == "finished" and bool(self.later))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run(Result):
     """One agent's training on one task, with all that is needed to show and resume it."""
 
     summary: RunSummary
-    project_text: str = field(repr=False)  # The project as it was trained.
-    curves: Arrays = field(repr=False)  # `MEASURES` of each episode, and the agent's own.
-    evaluations: Arrays = field(repr=False)  # `episode`, `solved`, `return`, `reference_...`.
-    table: ValueTable = field(repr=False)
-    agent_state: Arrays = field(repr=False)
-    environment_state: dict[str, Any] = field(repr=False)
+    project_text: str  # The project as it was trained.
+    curves: Arrays  # `MEASURES` of each episode, and the agent's own.
+    evaluations: Arrays  # `episode`, `solved`, `return`, `reference_...`.
+    table: ValueTable
+    agent_state: Arrays
+    environment_state: dict[str, Any]
     path: Path | None = None  # Where it is stored.
-    findings: tuple[Finding, ...] = field(default=(), repr=False)  # The audit's, gravest first.
-    controller: Controller | None = field(default=None, repr=False)  # If the agent has memory.
-    goals: GoalView | None = field(default=None, repr=False)  # If the model has a goal stack.
-    search: SearchReport | None = field(default=None, repr=False)  # If the agent is `search`.
-    trusted: frozenset[str] = field(default=frozenset(), repr=False)  # As a project's: not saved.
+    findings: tuple[Finding, ...] = ()  # The audit's, gravest first.
+    controller: Controller | None = None  # If the agent has memory.
+    goals: GoalView | None = None  # If the model has a goal stack.
+    search: SearchReport | None = None  # If the agent is `search`.
+    trusted: frozenset[str] = frozenset()  # As a project's: not saved.
 
     @cached_property
     def project(self) -> Project:  # type: ignore[override]
