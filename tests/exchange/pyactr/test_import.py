@@ -213,6 +213,17 @@ def test_a_test_that_tells_an_absent_slot_from_an_empty_one_is_named(script):
     assert named_by(imported(path), "None does not match") == ("first",)
 
 
+def test_a_results_file_that_the_script_opens_is_left_as_it_was(script, tmp_path):
+    (results := tmp_path / "results.csv").write_text("a year's work")
+    start = """
+with open("results.csv", "w") as log:
+    log.write("heading")
+assert open("results.csv").read() == "heading"
+"""
+    assert len(fired(imported(script(start + STACK)).project)) == 7
+    assert results.read_text() == "a year's work"
+
+
 def test_text_stays_text(script, tmp_path):
     texts = ['a "b" \\', "x)\n(p evil ==> !stop!)", "#.(quit)", "'''", "nil", "t", "007", "1.0"]
     texts += ["1", "слово", "Straße", "a|b;c", "=x", "N", "n", "\r\0", "free", "none", "~a"]

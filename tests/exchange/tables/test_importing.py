@@ -141,6 +141,10 @@ def test_a_doubtful_unit_is_asked_for(project, heading, cell, unit, mean):
 def test_a_code_for_missing_data_is_not_averaged(project):
     with pytest.raises(FileError, match=r":3:2: .*-99 is not a possible time"):
         means(project, "condition,rt\na,500\na,-99\na,600\n")
+    for times in ("0.5 999 0.6", "500 9999 600", "500 999 600 999"):
+        with pytest.raises(FileError, match=r":3:2: .*99 looks like a code"):
+            means(project, "condition,rt" + "".join(f"\na,{time}" for time in times.split()))
+    assert means(project, "condition,rt\na,801\na,999\n") == {"a": 0.9}
 
 
 def test_each_participant_counts_once_and_wrong_trials_do_not(project):
@@ -168,6 +172,9 @@ def test_a_lexicon_takes_frequencies_per_million_before_counts(project):
 def test_counts_and_logarithms_are_not_taken_for_frequencies_per_million(project):
     assert lexicon(project, "word,freq\na,49000000\nb,1000000\n").uses == 112.5 / 50
     assert lexicon(project, "word,Zipf-value\na,4.2\n").scale == "zipf"
+    with pytest.raises(FileError, match="too few for a whole corpus"):
+        lexicon(project, "word,FREQcount\nferry,271\n")
+    assert lexicon(project, "word,FREQcount\nferry,271\n", uses=2.2).uses == 2.2
     with pytest.raises(FileError, match="Choose the scale"):
         lexicon(project, "word,Log_Freq_HAL\na,4.2\n")
 

@@ -119,7 +119,7 @@ def test_the_decimal_mark_follows_from_the_table(text, expected):
     assert values(parse_table(text), "n")[0] == expected
 
 
-@pytest.mark.parametrize("text", ["a\tn\nx\t1,234\n", "a;n\nx;1.234\n"])
+@pytest.mark.parametrize("text", ["a\tn\nx\t1,234\n", "a;n\nx;1.234\n", "a\tn\nx\t1.234\ny\t987\n"])
 def test_a_number_that_could_be_two_is_asked_about(text):
     with pytest.raises(FileError, match=r":2:2: .*could mean 1\.234 or 1234"):
         values(parse_table(text), "n")

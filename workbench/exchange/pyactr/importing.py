@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError
@@ -98,15 +99,18 @@ def import_trusted(
         progress.check()
 
     try:
-        with LocalPool(1, attempts=1) as pool:
-            job = script.resolve(), seconds, arguments
+        with (
+            TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            LocalPool(1, attempts=1) as pool,
+        ):
+            job = script.resolve(), seconds, arguments, Path(scratch)
             return pool.map(_import_here, [job], Progress(check_time))[0]
     except WorkerLost:
         problem = "The script ended its own process, or ran out of memory. Try it in Python."
         raise FileError(script, problem) from None
 
 
-def _import_here(job: tuple[Path, float, Sequence[str]], _: Progress) -> ImportedScript:
+def _import_here(job: tuple[Path, float, Sequence[str], Path], _: Progress) -> ImportedScript:
     path = job[0]
     simulation, remarks = run_script(*job)
     try:

@@ -6,10 +6,12 @@ often import tools for statistics and plots that building the model does not nee
 
 import ast
 import builtins
+import io
 import json
 import os
 import random
 import re
+import shutil
 import sys
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
@@ -81,11 +83,12 @@ def _compile(source: str, name: str) -> CodeType:
 
 
 def run_script(
-    path: Path, seconds: float, arguments: Sequence[str]
+    path: Path, seconds: float, arguments: Sequence[str], scratch: Path
 ) -> tuple[Simulation, list[str]]:
     """Run a script. Return its first simulation, and remarks on how it ran."""
     cells, folder = compile_script(path), path.parent
     missing = _prepare(path, arguments)
+    _spare_files(scratch)
     reached: SimpleQueue[Simulation | None] = SimpleQueue()
     faults: list[FileError] = []
     remarks: list[str] = []
@@ -144,6 +147,27 @@ def _prepare(path: Path, arguments: Sequence[str]) -> list[str]:
     np.random.seed(1)
     vars(np).update(int=int, float=float)  # Most published scripts are older than their removal.
     return take_over_imports(path.parent)
+
+
+def _spare_files(scratch: Path) -> None:
+    """Have `open` write to a copy of any file that exists, and read that copy from then on.
+
+    A script often opens its results file before it simulates, which would leave that file empty.
+    """
+    usual, copies = builtins.open, dict[str, str]()
+
+    def sparing(file: Any, mode: str = "r", *more: Any, **named: Any) -> Any:
+        if isinstance(file, str | os.PathLike):
+            real = os.path.realpath(file)
+            if real not in copies and set(mode) & set("wa+") and Path(real).is_file():
+                copy = str(scratch / str(len(copies)))
+                with usual(real, "rb") as old, usual(copy, "wb") as new:
+                    shutil.copyfileobj(old, new)
+                copies[real] = copy
+            file = copies.get(real, file)
+        return usual(file, mode, *more, **named)
+
+    builtins.open = io.open = sparing
 
 
 def _stack(frame: FrameType | None) -> list[tuple[FrameType, int]]:

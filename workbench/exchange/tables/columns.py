@@ -23,6 +23,7 @@ DATA_FRAME = "the data frame"
 
 _NO_NUMBER = frozenset({"", "NA", "NaN", "nan", "#N/A", "#NULL!"})
 _RESPELT = re.compile(r"-?(?!0\d)[\d.,]*(?:,\d+|\.\d*0|\d[eE][+-]\d+)|-?\.\d+")
+_GROUPED = re.compile(r"\d{1,3}|[1-9]\d{0,2}\.\d{3}")
 
 
 def source_of(table: Table) -> str:
@@ -131,4 +132,10 @@ def _decimal_mark(table: Table, column: int, cells: list[str]) -> Mark | None:
         return shown or ("comma" if has_commas else None)
     if table.attrs.get("sheet") and not has_commas:
         return "point"
-    return shown or (None if has_commas else "point")
+    return shown or (None if has_commas or _may_be_thousands(cells) else "point")
+
+
+def _may_be_thousands(cells: list[str]) -> bool:
+    """Return whether 1.234 stands among whole numbers such as 987, and nothing else does."""
+    numbers = [cell for cell in cells if not is_missing(cell)]
+    return all(map(_GROUPED.fullmatch, numbers)) and any(len(cell) == 3 for cell in numbers)

@@ -1,6 +1,7 @@
 """People's data, from a table of condition means, of participants' means or of single trials."""
 
 import math
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,7 @@ from workbench.tasks.task import ModelTask
 
 # Rows below the participants' own, as a spreadsheet has them.
 _SUMMARIES = frozenset("mean average avg median sd se sem stdev total sum min max".split())
+_MISSING_CODES = (99, 999, 9999, 99_999, 999_999)
 
 
 class HumanData(NamedTuple):
@@ -91,6 +93,8 @@ def _values(
     numbers = {
         at: _scores(table, at, measure) if is_share else numbers_in(table, at) for at in places
     }
+    for at in places if measure.is_time else ():
+        _refuse_missing_codes(table, at, numbers[at])
     if is_share or measure.is_time:
         unit, note = unit_of(table, numbers, SHARES if is_share else TIMES, unit)
         notes.append(note)
@@ -106,6 +110,19 @@ def _values(
             values[at] = [None if value is None else 1 - value for value in column]
             notes.append(f"{table.columns[at]}: errors, turned into the share correct.")
     return values, unit or "s"
+
+
+def _refuse_missing_codes(table: Table, at: int, numbers: list[Number | None]) -> None:
+    """Ask about a largest time such as 999, if it is far above the rest or the most frequent."""
+    counts = Counter(number.value for number in numbers if number and not number.unit)
+    if len(counts) > 1 and (top := max(counts)) in _MISSING_CODES:
+        repeats = counts.pop(top)
+        if top > 3 * max(counts) or repeats > max(counts.values()):
+            problem = (
+                f"{top:g} looks like a code for a missing value. Empty the cells that hold it or,"
+                f" if it is a time, write its unit there, as in {top:g} ms."
+            )
+            raise table_error(table, problem, numbers.index(Number(top)), at)
 
 
 def _scores(table: Table, at: int, measure: Measure | None = None) -> list[Number | None]:

@@ -16,6 +16,7 @@ from workbench.exchange.tables.headings import (
     SLOT,
     ChosenRoles,
     Roles,
+    bare,
     chosen_roles,
     column_for,
     columns_of,
@@ -116,7 +117,7 @@ def lexicon_in(
             raise table_error(table, error.problem) from None
         raise
     if frequency_at is not None:
-        lexicon, note = _weighed(lexicon, "uses" in given)
+        lexicon, note = _weighed(lexicon, "uses" in given, table, frequency_at)
         notes.append(f"{table.columns[frequency_at]}: {note}")
     slots = ", ".join(lexicon.slots).lower()
     return ImportedLexicon(
@@ -143,12 +144,21 @@ def _frequencies(table: Table, at: int, scale: str) -> list[str]:
     return [f"{number.value:.15g}" if number else "" for number in numbers]
 
 
-def _weighed(lexicon: Lexicon, keep_uses: bool) -> tuple[Lexicon, str]:
+def _weighed(lexicon: Lexicon, keep_uses: bool, table: Table, at: int) -> tuple[Lexicon, str]:
     """Set the uses per unit of frequency. Frequencies that sum to over a million are counts."""
     scale = _READ_AS[lexicon.scale]
     if keep_uses:
         return lexicon, f"read as {scale}frequencies, with {lexicon.uses:g} uses for each unit."
     total = sum(map(lexicon.unscaled, lexicon.table.frequencies or ()))
+    if total < 0.5 * _MILLION and {"count", "counts", "freqcount"} & {
+        bare(table.columns[at]),
+        *words_of(table.columns[at]),
+    }:
+        problem = (
+            "These are counts, but too few for a whole corpus. Give the uses for each:"
+            f" {lexicon.uses:g} divided by the corpus's size in millions of words."
+        )
+        raise table_error(table, problem, None, at)
     if total <= 1.5 * _MILLION:
         return lexicon, f"read as {scale}frequencies per million words."
     uses = float(f"{lexicon.uses * _MILLION / total:.4g}")

@@ -77,7 +77,7 @@ class TrialsDialog(ImportDialog):
 
 
 class LexiconDialog(ImportDialog):
-    """It makes an `Imported`."""
+    """It makes an `ImportedTable`."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
         promise = "Open or paste a table with a row for each word, and its frequency if it has one."
@@ -86,13 +86,16 @@ class LexiconDialog(ImportDialog):
         self.kind, self.slot = QLineEdit("word"), QLineEdit("form")
         self.scale = choice(AUTOMATIC | {name: name for name in ("linear", "log10", "ln", "zipf")})
         self.skip = QCheckBox("S&kip incomplete rows")
-        for field in (self.kind, self.slot):
+        self.uses = QLineEdit(placeholderText="automatic")
+        self.uses.setToolTip("How many past uses each unit of frequency stands for.")
+        for field in (self.kind, self.slot, self.uses):
             field.setFixedWidth(100)
             field.textEdited.connect(self.refresh)
         self.scale.activated.connect(self.refresh)
         self.skip.toggled.connect(self.refresh)
         names = labelled("Chunk &type", self.kind), labelled("Slot for the &word", self.slot)
-        self.lay_out(row(*names, labelled("&Frequency scale", self.scale), self.skip, None))
+        frequency = labelled("&Frequency scale", self.scale), labelled("&Uses", self.uses)
+        self.lay_out(row(*names, *frequency, self.skip, None))
 
     def offered_roles(self) -> dict[str, str]:
         return {"word": "Word", "frequency": "Frequency"} | _LAST_ROLES
@@ -103,6 +106,7 @@ class LexiconDialog(ImportDialog):
             "type": self.kind.text().strip(),
             "slot": self.slot.text().strip(),
             "scale": self.scale.currentData(),
+            "uses": self.uses.text().strip() or None,
             "skip_incomplete": self.skip.isChecked(),
         }
 
