@@ -55,6 +55,7 @@ def test_every_kind_is_listed_reopened_labelled_and_deleted(project):
         assert "mine" in command("label", result.path, "--name", "mine", "--note", "Good.").stdout
         assert "mine" in command("show", result.path).stdout
         command("check", result.path)
+        assert "stored result" in command("simulate", result.path, status=1).stderr
     listed = json.loads(command("results", project.path, "--json").stdout)["results"]
     assert [each["kind"] for each in listed] == ["run", "sweep", "simulation", "fit"]
     assert {(each["name"], each["note"]) for each in listed} == {("mine", "Good.")}

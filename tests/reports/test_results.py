@@ -145,7 +145,7 @@ def test_each_table_holds_the_runs_own_numbers(project, tmp_path):
 
 @pytest.mark.parametrize("example", ["lexical-decision", "tiger", "hanoi"])
 def test_a_report_stands_alone_and_keeps_text_as_text(example, tmp_path):
-    run = workbench.train(example, episodes=3, description=AWKWARD)
+    run = workbench.train(workbench.open_project(example).changed(description=AWKWARD), episodes=3)
     workbench.label_run(run.path, AWKWARD, AWKWARD)
     assert command("report", example, "-o", tmp_path / "run.html").exit_code == 0
     page = (tmp_path / "run.html").read_text("utf-8")
