@@ -11,8 +11,7 @@ from statistics import fmean, median
 import workbench
 from workbench.cli.common import parse_value
 from workbench.learning.evaluation import is_perfect
-from workbench.studies.shuttle_study import project_of, summarise
-from workbench.studies.shuttle_study.conditions import Condition
+from workbench.studies.shuttle_study import Exploration, project_of, summarise
 
 
 class Bench:
@@ -38,8 +37,8 @@ class Bench:
         return row
 
     def oracle(self):
-        cheap, dear = (self.measure(Condition(cost, 20)) for cost in (1, 3))
-        always = [self.measure(Condition(cost, fixed_rate=1)) for cost in (1, 3)]
+        cheap, dear = (self.measure(Exploration(cost, 20)) for cost in (1, 3))
+        always = [self.measure(Exploration(cost, fixed_rate=1)) for cost in (1, 3)]
         check("cost 1: value >= 7.4", cheap.value >= 7.4)
         check("cost 1: 80 to 150 queries", 80 <= cheap.queries <= 150)
         check("cost 1: rate <= 0.2", cheap.final_rate <= 0.2)
@@ -50,8 +49,8 @@ class Bench:
             check(f"{own.exploration}: earns 2 more than always asking", lead >= 2)
 
     def random(self):
-        low, middle, high = (self.measure(Condition(None, u1)) for u1 in (2, 20, 200))
-        never = self.measure(Condition(None, fixed_rate=0))
+        low, middle, high = (self.measure(Exploration(None, u1)) for u1 in (2, 20, 200))
+        never = self.measure(Exploration(None, fixed_rate=0))
         check("u1 20: value >= 6.0", middle.value >= 6)
         check("u1 200: value >= 6.6", high.value >= 6.6)
         check("u1 2: rate < 0.03", low.final_rate < 0.03)
@@ -62,8 +61,8 @@ class Bench:
     def tiger(self):
         example = workbench.open_project("tiger")
         short = example.changed(update="replay", u1=20, episodes=100)
-        check("value >= -2.5", self.measure(Condition(1, 20), short).value >= -2.5)
-        self.measure(Condition(1, example.agent_settings.u1), example)
+        check("value >= -2.5", self.measure(Exploration(1, 20), short).value >= -2.5)
+        self.measure(Exploration(1, example.agent_settings.u1), example)
 
     def rules(self):
         project = workbench.open_project("lexical-decision")

@@ -2,8 +2,7 @@
 
 from .debugger.breakpoints import Breakpoints
 from .debugger.debugger import Debugger, debug, debug_episode
-from .debugger.difference import first_difference
-from .debugger.transitions import transitions
+from .debugger.traces import first_difference, transitions
 from .engine import Simulation, compile_model
 from .errors import WorkbenchError
 from .exchange.lisp_export import export_model

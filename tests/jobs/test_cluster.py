@@ -1,6 +1,8 @@
 """Against a real Dask scheduler and real workers, on this computer alone."""
 
+import io
 import json
+import logging
 import os
 import shutil
 import socket
@@ -76,6 +78,34 @@ def test_results_are_identical_even_if_a_worker_is_killed(cluster, chores, tmp_p
     assert there.as_json() == here.as_json()
 
 
+def test_every_kind_of_work_gives_what_it_gives_here(cluster, tmp_path):
+    cluster.add_worker()
+    changes = {"agent": "q", "task": "2-stim", "curriculum": "1-stim", "tasks.1-stim.episodes": 9}
+    project = workbench.open_project("lexical-decision").changed(changes, episodes=12)
+
+    def results(folder, **where):
+        saved = workbench.save_project(project, tmp_path / f"{folder}.actrproj")
+        runs = workbench.train_all(workbench.with_seeds(saved, 2), **where)
+        stored = [workbench.load_run(path) for path in workbench.stored_runs(saved)]
+        named = {stage.file for run in runs for stage in run.summary.earlier}
+        assert named == {run.path.name for run in stored if run.summary.later}
+        fit = workbench.fit("fan-effect", participants=1, evaluations=20, **where)
+        (row,) = workbench.run_suite("q", "A", 2, "lexical-decision", episodes=5, **where).rows
+        return (
+            [(run.curves["return"].tolist(), run.findings) for run in stored],
+            workbench.simulate("probability-learning", participants=5, **where).rows,
+            (fit.estimates, fit.results.rows),
+            row._replace(cpu_seconds=0),
+        )
+
+    assert results("there", scheduler=cluster.address) == results("here", workers=0)
+
+    endless = workbench.with_seeds(project.changed(episodes=10**7), 2)
+    progress = Progress(lambda p: p.done > 9 and p.cancel())
+    (run,) = workbench.train_all(endless, scheduler=cluster.address, progress=progress)
+    assert workbench.load_run(run.path).summary.status == "stopped"
+
+
 def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluster, tmp_path):
     other = shutil.copytree(PACKAGE, tmp_path / "other" / "workbench")
     with (other / "engine" / "clock.py").open("a") as file:
@@ -86,12 +116,17 @@ def test_a_worker_with_other_code_is_refused_and_a_lost_scheduler_is_told(cluste
     (path,) = workbench.stored_sweeps(workbench.open_project("lexical-decision"))
     assert not workbench.load_sweep(path).cells
 
+    logged = io.StringIO()
+    logging.getLogger("distributed").addHandler(handler := logging.StreamHandler(logged))
+
     def kill_all(_):
         for process in cluster.processes:
             process.kill()
 
     with pytest.raises(WorkbenchError, match="has gone"):
         workbench.resume_sweep(path, scheduler=cluster.address, progress=Progress(kill_all))
+    logging.getLogger("distributed").removeHandler(handler)
+    assert "Traceback" not in logged.getvalue()
 
 
 def test_a_worker_without_the_program_is_told_of(cluster, tmp_path):

@@ -12,7 +12,7 @@ from workbench.cli.common import AsJson, Changes, File, TaskName, Trust, prepare
 from workbench.cli.running import Detail, Participant, Seconds, Seed, with_simulation_seed
 from workbench.debugger import wording
 from workbench.debugger.debugger import debug, debug_episode
-from workbench.debugger.difference import first_difference, read_trace
+from workbench.debugger.traces import first_difference, read_trace
 from workbench.experiments.results import Fit
 from workbench.experiments.stored import FITS, SIMULATIONS, load_result, run_of
 from workbench.project import SUFFIX, example_names
@@ -83,7 +83,7 @@ def why(
         debugger = debug(project, time, seed=seed, participant=participant, run=trained)
     if at is not None:
         debugger.go_to_time(at)
-    report = wording.Report(
+    report = wording.MomentReport(
         debugger.moment(),
         debugger.why_not(rule) if rule else None,
         retrieval,

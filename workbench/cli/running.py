@@ -19,8 +19,7 @@ from workbench.cli.common import (
     wrong_call,
 )
 from workbench.cli.projects import ModelName
-from workbench.debugger.stalls import has_stalled
-from workbench.debugger.why_not import nearest_rules
+from workbench.debugger.why_not import has_stalled, nearest_rules
 from workbench.debugger.wording import with_nearest
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S

@@ -19,7 +19,7 @@ class Breakpoints:
         return len(self.rules) + len(self.seconds) + len(self.buffers)
 
     def next(self, recording: Recording, step: int, back: bool = False) -> int | None:
-        """The nearest step after this one, or before it, that is a breakpoint."""
+        """Return the nearest step after this one, or before it, that is a breakpoint."""
         times = sorted(bisect_left(recording.times_ms, ms(time)) for time in self.seconds)
         changes = (recording.changes.get(name.upper()) for name in self.buffers)
         lists = [array("q", times), *(each.steps for each in changes if each)]
@@ -36,13 +36,13 @@ class Breakpoints:
 
 
 def next_selection(recording: Recording, step: int, back: bool = False) -> int | None:
-    """The nearest step after this one, or before it, in which a rule is selected."""
+    """Return the nearest step after this one, or before it, in which a rule is selected."""
     selections = recording.lanes[RULES].opened
     return next((selections[at] for at in _onward(selections, step, back)), None)
 
 
 def _onward(steps: "array[int]", step: int, back: bool) -> range:
-    """The positions of the steps that lie ahead in one direction, nearest first."""
+    """Return the positions of the steps that lie ahead in one direction, nearest first."""
     if back:
         return range(bisect_left(steps, step) - 1, -1, -1)
     return range(bisect_right(steps, step), len(steps))

@@ -4,20 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from workbench.debugger.breakpoints import Breakpoints, next_selection
-from workbench.debugger.causes import Causes
 from workbench.debugger.episodes import (
     Episode,
-    Kind,
+    EpisodeKind,
     episode_playback,
     participant_playback,
 )
-from workbench.debugger.memory import Curve, Found, activation_curve, search_memory
+from workbench.debugger.memory import ActivationCurve, MemorySearch, activation_curve, search_memory
 from workbench.debugger.moment import Moment, take_moment
 from workbench.debugger.playback import PlainPlayback, Playback
+from workbench.debugger.recorder import RecordingSession
 from workbench.debugger.recording import Recording
 from workbench.debugger.replay import Replay
-from workbench.debugger.taping import Taping
-from workbench.debugger.why_not import Account, account_of
+from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, diagnose_rule
 from workbench.engine.clock import ms
 from workbench.errors import SettingError, WorkbenchError
 from workbench.project import Project
@@ -29,7 +28,10 @@ from workbench.training.trainer import BATCH_SECONDS
 
 
 class Debugger:
-    """Moving is free. The run is played up to `step` only when something is asked about it."""
+    """A recorded run, and a `step` in it.
+
+    Moving costs nothing: the run is played up to `step` only when something is asked about it.
+    """
 
     def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
         self.playback, self.recording = playback, recording
@@ -40,14 +42,14 @@ class Debugger:
         self.step = max(0, min(step, len(self.recording) - 1))
 
     def go_to_time(self, seconds: float) -> None:
-        """To the last step up to that time."""
+        """Go to the last step up to that time."""
         self.step = self.recording.step_at(ms(seconds))
 
     def move(self, steps: int = 1) -> None:
         self.go_to(self.step + steps)
 
     def next_rule(self, back: bool = False) -> bool:
-        """To where a rule is next selected. If none is, stay and return False."""
+        """Go to where a rule is next selected. If none is, stay and return False."""
         return self._go_if(next_selection(self.recording, self.step, back))
 
     def next_break(self, breakpoints: Breakpoints, back: bool = False) -> bool:
@@ -60,31 +62,31 @@ class Debugger:
     def moment(self) -> Moment:
         return take_moment(self.playback, self._causes())
 
-    def why_not(self, rule: str) -> Account:
-        return account_of(self.playback.simulation, rule, self._causes())
+    def why_not(self, rule: str) -> RuleDiagnosis:
+        return diagnose_rule(self.playback.simulation, rule, self._causes())
 
-    def memory(self, query: str = "") -> Found:
+    def memory(self, query: str = "") -> MemorySearch:
         return search_memory(self._causes().simulation, query)
 
-    def activation(self, chunk: str) -> Curve:
-        """Over the whole run."""
+    def activation(self, chunk: str) -> ActivationCurve:
+        """Return a chunk's activation over the whole run."""
         times = self.recording.times_ms
         return activation_curve(self.replay, chunk, times[0], times[-1])
 
-    def _causes(self) -> Causes:
+    def _causes(self) -> CauseFinder:
         replay = self.replay
         replay.go_to(self.step)
-        return Causes(self.playback.simulation, self.recording, self.step, replay.retrieval)
+        return CauseFinder(self.playback.simulation, self.recording, self.step, replay.retrieval)
 
 
 def record(playback: Playback, detail: str | None = None) -> Debugger:
     """Play a run to its end. An error ends it, and is the recording's `reason`."""
-    taping = Taping(playback, detail)
-    while not taping.done:
-        taping.advance(BATCH_SECONDS)
-    if not taping.recording:
-        raise taping.error or WorkbenchError("Nothing happened in this run.")
-    return Debugger(playback, taping.recording, detail)
+    session = RecordingSession(playback, detail)
+    while not session.done:
+        session.advance(BATCH_SECONDS)
+    if not session.recording:
+        raise session.error or WorkbenchError("Nothing happened in this run.")
+    return Debugger(playback, session.recording, detail)
 
 
 def debug(
@@ -112,7 +114,7 @@ def debug(
 
 
 def debug_episode(
-    run: Run | str | Path, kind: Kind = "test", number: int = 1, detail: str | None = None
+    run: Run | str | Path, kind: EpisodeKind = "test", number: int = 1, detail: str | None = None
 ) -> Debugger:
     """Record an episode of a run's agent: see `Episode`."""
     return record(episode_playback(find_run(run), Episode(kind, number)), detail)

@@ -24,20 +24,21 @@ from workbench.training.runs.run import Run
 from workbench.training.trainer import run_curriculum
 from workbench.training.training import Training
 
-Kind = Literal["test", "training", "reference"]
+EpisodeKind = Literal["test", "training", "reference"]
 
 MOST_TESTS = 1_000_000
 _STEPS_A_BATCH = 100
 
 
 class Episode(NamedTuple):
-    """A `training` episode is as it happened, with its exploration.
+    """Names one episode of a stored run.
 
+    A `training` episode is as it happened, with its exploration.
     In a `test` the trained agent is greedy. The `reference` meets the trials of the test with
     the same number, by its own rules and with nothing withheld.
     """
 
-    kind: Kind = "test"
+    kind: EpisodeKind = "test"
     number: int = 1
 
     def __str__(self) -> str:
@@ -45,7 +46,7 @@ class Episode(NamedTuple):
 
 
 class EpisodePlayback:
-    """`begin` prepares the episode, and returns what yields each choice before it is taken."""
+    """Plays one episode. `begin` resets it, and returns an iterator over its choices."""
 
     skips = False
 
@@ -88,7 +89,7 @@ class EpisodePlayback:
         self.simulation.clock.log(LOW, "------", self.reason)
 
     def _cut_short(self) -> str:
-        """Why a participant ended before its episode did."""
+        """Say why a participant ended before its episode did."""
         return TASK_OVER if self.presenter.is_over else TIME_LIMIT
 
     def stop(self) -> str:
@@ -109,7 +110,7 @@ class EpisodePlayback:
 def episode_playback(
     run: Run, episode: Episode, progress: Progress | None = None
 ) -> EpisodePlayback:
-    """Reaching a training episode means training again. `progress` counts its episodes."""
+    """Return an episode to play. To reach a training episode, the run is trained again."""
     project, (kind, number) = run.project, episode
     project.task.require_rules("debug")
     last = run.summary.episodes if kind == "training" else MOST_TESTS
@@ -134,7 +135,7 @@ def episode_playback(
 def participant_playback(
     project: Project, run: Run, number: int, seed: int | None = None
 ) -> EpisodePlayback:
-    """A participant whose rules the run's agent chooses. `seed` is the simulation's."""
+    """Return a participant whose rules the run's agent chooses. `seed` is the simulation's."""
     trained = TrainedParticipants(project, run)
     choices = partial(trained.choices, seed_of_participant(project, number, seed))
     title = f"participant {number:,} with {run.summary.agent}"

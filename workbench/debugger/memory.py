@@ -24,14 +24,14 @@ class ChunkView(NamedTuple):
     created_s: float
 
 
-class Found(NamedTuple):
+class MemorySearch(NamedTuple):
     chunks: list[ChunkView]  # The first few hundred.
     matching: int
     stored: int
 
 
-class Curve(NamedTuple):
-    """It starts when the chunk enters memory."""
+class ActivationCurve(NamedTuple):
+    """A chunk's activation over a run, from when it enters memory."""
 
     chunk: str
     seconds: list[float]
@@ -40,8 +40,8 @@ class Curve(NamedTuple):
     threshold: float | None  # None without :esc, when activation plays no part.
 
 
-def search_memory(simulation: Simulation, query: str) -> Found:
-    """The chunks that have every word of the query in their name, a slot's name or a value."""
+def search_memory(simulation: Simulation, query: str) -> MemorySearch:
+    """Find the chunks that have every word of the query in their name, a slot or a value."""
     found = chunks = simulation.memory.chunks
     for word in query.lower().split():
         parts = {part for chunk in found for pair in chunk.slots.items() for part in pair}
@@ -63,7 +63,7 @@ def search_memory(simulation: Simulation, query: str) -> Found:
         )
         for chunk in found[:MOST_LISTED]
     ]
-    return Found(listed, len(found), len(chunks))
+    return MemorySearch(listed, len(found), len(chunks))
 
 
 class _Over(BaseException):
@@ -73,7 +73,7 @@ class _Over(BaseException):
 class _Sampler:
     def __init__(self, simulation: Simulation, name: str, start_ms: int, end_ms: int) -> None:
         params = simulation.program.params
-        self.curve = Curve(spell(name), [], [], [], params.rt if params.esc else None)
+        self.curve = ActivationCurve(spell(name), [], [], [], params.rt if params.esc else None)
         self._simulation, self._name, self._end_ms = simulation, name, end_ms
         self._stride_ms, self._next_ms = max(1, (end_ms - start_ms) // _SAMPLES), start_ms
         self._chunk: Chunk | None = None
@@ -112,7 +112,7 @@ class _Sampler:
             self.curve.activation.append(terms.activation)
 
 
-def activation_curve(replay: Replay, name: str, start_ms: int, end_ms: int) -> Curve:
+def activation_curve(replay: Replay, name: str, start_ms: int, end_ms: int) -> ActivationCurve:
     simulation = replay.playback.simulation
     sampler = _Sampler(simulation, name.upper(), start_ms, end_ms)
     replay.restart()

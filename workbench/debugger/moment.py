@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from workbench.debugger.causes import Causes
 from workbench.debugger.playback import Playback
 from workbench.debugger.recording import Recording
 from workbench.debugger.retrievals import RetrievalView
-from workbench.debugger.stalls import has_stalled
-from workbench.debugger.why_not import Account, nearest_rules
+from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, has_stalled, nearest_rules
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.simulation import NO_EVENTS, TIME_LIMIT
 from workbench.language.values import spell
@@ -18,7 +16,7 @@ _LOOP = 100  # Firings.
 _RECENT_LINES = 200  # A warning further back than this is not held against a stall.
 
 
-class Standing(NamedTuple):
+class RuleStatus(NamedTuple):
     """A rule's place in the conflict set."""
 
     rule: str
@@ -30,10 +28,10 @@ class Moment(NamedTuple):
     step: int
     snapshot: Snapshot
     goals: GoalView | None
-    rules: list[Standing]  # All of them, with the conflict set first.
+    rules: list[RuleStatus]  # All of them, with the conflict set first.
     value_name: str
     rule: str | None  # The one that is selected or has just fired.
-    nearest: list[Account]  # Only if no rule matches and none is about to fire.
+    nearest: list[RuleDiagnosis]  # Only if no rule matches and none is about to fire.
     retrieval: RetrievalView | None  # The latest.
     stalled: bool  # The run ends here, short of its goal, as no rule matches.
     headline: str
@@ -43,20 +41,20 @@ class Moment(NamedTuple):
         return [each.rule for each in self.rules if each.state in ("selected", "matches")]
 
 
-def take_moment(playback: Playback, causes: Causes) -> Moment:
+def take_moment(playback: Playback, causes: CauseFinder) -> Moment:
     simulation, recording, step, retrieval = causes
     procedural = simulation.procedural
     selected = procedural.selected[0] if procedural.selected else None
     matching, values = set(simulation.conflict_set()), playback.values()
 
-    def standing(rule: Rule) -> Standing:
+    def status(rule: Rule) -> RuleStatus:
         name = spell(rule.name)
         state = "matches" if rule in matching else "disabled" if rule.disabled else ""
         value = values.get(name) if values else procedural.worth(rule)
-        return Standing(name, "selected" if rule is selected else state, value)
+        return RuleStatus(name, "selected" if rule is selected else state, value)
 
     order = {"selected": 0, "matches": 1}
-    rules = sorted(map(standing, procedural.rules), key=lambda each: order.get(each.state, 2))
+    rules = sorted(map(status, procedural.rules), key=lambda each: order.get(each.state, 2))
     fired = recording.fired_in(step)
     is_idle = not (selected or matching)
     stalled = step == len(recording) - 1 and has_stalled(
@@ -119,26 +117,26 @@ def _last_warning(recording: Recording) -> str:
     return ""
 
 
-def verdict_on(account: Account, moment: Moment) -> str:
-    """Why a rule is selected at this moment, or is not."""
-    standing = next(each for each in moment.rules if each.rule == account.rule)
+def verdict_on(diagnosis: RuleDiagnosis, moment: Moment) -> str:
+    """Say why a rule is selected at this moment, or is not."""
+    status = next(each for each in moment.rules if each.rule == diagnosis.rule)
     winner = moment.rules[0]
-    if standing.state == "disabled":
-        return f"{account.rule} is switched off by pdisable."
-    if standing.state == "selected":
-        return f"{account.rule} is selected, and fires when its action time has passed."
-    if not standing.state:
-        return account.summary
+    if status.state == "disabled":
+        return f"{diagnosis.rule} is switched off by pdisable."
+    if status.state == "selected":
+        return f"{diagnosis.rule} is selected, and fires when its action time has passed."
+    if not status.state:
+        return diagnosis.summary
     if winner.state != "selected":
-        return f"{account.rule} matches, but has not been selected."
-    if winner.value is None or standing.value is None:
-        return f"{account.rule} matches, but {winner.rule} is selected."
+        return f"{diagnosis.rule} matches, but has not been selected."
+    if winner.value is None or status.value is None:
+        return f"{diagnosis.rule} matches, but {winner.rule} is selected."
     name = moment.value_name.lower()
     reason = (
-        f"has the higher {name}: {winner.value:.3f} against {standing.value:.3f}"
-        if winner.value > standing.value
+        f"has the higher {name}: {winner.value:.3f} against {status.value:.3f}"
+        if winner.value > status.value
         else f"won a tie in {name}"
-        if winner.value == standing.value
+        if winner.value == status.value
         else f"has a lower {name}. It won by chance, or before this one matched"
     )
-    return f"{account.rule} matches, but {winner.rule} is selected, which {reason}."
+    return f"{diagnosis.rule} matches, but {winner.rule} is selected, which {reason}."

@@ -32,14 +32,14 @@ class Playback(Protocol):
         """End it early, and say where it had got to."""
 
     def choice(self) -> str:
-        """What an agent chose at the last decision, if an agent chooses."""
+        """Return what an agent chose at the last decision, if an agent chooses."""
 
     def values(self) -> dict[str, float]:
-        """That agent's value for each action that it was offered there."""
+        """Return that agent's value for each action that it was offered there."""
 
 
 class PlainPlayback(PlainRun):
-    """Without a `seed`, the model's `:seed` applies, or failing that the training seed."""
+    """A run by the model's own rules. By default it has its `:seed`, or else the training seed."""
 
     skips = True
 

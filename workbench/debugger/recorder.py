@@ -1,17 +1,23 @@
-"""Watches a simulation between its events, and writes a recording."""
+"""Plays a run for the first time, and records what happens between its events."""
 
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from workbench.debugger.recording import RULES, Held, Recording
+from workbench.debugger.playback import Playback
+from workbench.debugger.recording import RULES, BufferContent, Recording
 from workbench.engine import Simulation, TraceLine
 from workbench.engine.chunks import EMPTY
+from workbench.errors import WorkbenchError
 
+MOST_LINES = 5_000_000
 _STATE = attrgetter("chunk", "failed", "busy")
 _NO_LANE = ("", "------")
 
 
 class Recorder:
+    """Watches a simulation between its events, and writes a `Recording`."""
+
     def __init__(self, simulation: Simulation, detail: str | None) -> None:
         self.recording = Recording()
         self._simulation, self._detail = simulation, detail
@@ -22,7 +28,7 @@ class Recorder:
         self._retrievals = simulation.declarative.started
 
     def attach(self, between_events: Any = None) -> None:
-        """`between_events` must call `note`."""
+        """Start watching. Any `between_events` that is given must call `note`."""
         self._simulation.watch(self._lines.append, self._detail)
         self._simulation.between_events = between_events or self.note
 
@@ -65,7 +71,7 @@ class Recorder:
             chunk, failed, busy = new
             if chunk != old[0] or failed != old[1]:
                 changes = recording.changes[buffer.name]
-                changes.held.append(Held(None if chunk is EMPTY else chunk, failed))
+                changes.held.append(BufferContent(None if chunk is EMPTY else chunk, failed))
                 changes.steps.append(step)
             if busy != old[2]:
                 lane = recording.lanes[modules[buffer.name].name]
@@ -76,3 +82,44 @@ class Recorder:
 def detach(simulation: Simulation) -> None:
     simulation.watch(None)
     simulation.between_events = None
+
+
+class RecordingSession:
+    """Plays and records a run, in batches.
+
+    An error ends the run and is kept in `error`, since what led to it is worth debugging.
+    """
+
+    def __init__(self, playback: Playback, detail: str | None = None) -> None:
+        self.playback = playback
+        self.error: WorkbenchError | None = None
+        self._recorder = Recorder(playback.simulation, detail)
+        self._recorder.attach()
+        self.recording = self._recorder.recording
+
+    @property
+    def done(self) -> bool:
+        return bool(self.recording.reason)
+
+    def advance(self, seconds: float) -> None:
+        self._play(lambda: self.playback.advance(seconds))
+
+    def step(self) -> None:
+        self._play(self.playback.step)
+
+    def stop(self) -> None:
+        detach(self.playback.simulation)
+        self.recording.reason = self.playback.stop()
+
+    def _play(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except WorkbenchError as error:
+            self.error = error
+        self._recorder.note()
+        if self.error or self.playback.done:
+            detach(self.playback.simulation)
+            self.recording.reason = str(self.error or self.playback.reason)
+        elif max(self.recording.line_count, len(self.recording)) >= MOST_LINES:
+            self.stop()
+            self.recording.reason += f" A recording holds at most {MOST_LINES:,} lines."

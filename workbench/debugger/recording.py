@@ -17,7 +17,7 @@ def _steps() -> "array[int]":
     return array("q")
 
 
-class Held(NamedTuple):
+class BufferContent(NamedTuple):
     """What a buffer holds."""
 
     chunk: Slots | None
@@ -25,11 +25,11 @@ class Held(NamedTuple):
 
 
 @dataclass(slots=True)
-class Changes:
+class BufferHistory:
     """One buffer's history: each step that changed it, and what it then held."""
 
     steps: "array[int]" = field(default_factory=_steps)
-    held: list[Held] = field(default_factory=list)
+    held: list[BufferContent] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class Lane:
 
 
 class Recording:
-    """It is kept in columns, as it may have millions of lines.
+    """The steps of a run, kept in columns, as it may have millions of lines.
 
     It only grows, and a step's time is added last, so another thread may read it meanwhile.
     """
@@ -53,7 +53,7 @@ class Recording:
         self.modules: list[str] = []  # Of each line.
         self.texts: list[str] = []
         self.lanes: defaultdict[str, Lane] = defaultdict(Lane, {RULES: Lane()})
-        self.changes: defaultdict[str, Changes] = defaultdict(Changes)  # By buffer.
+        self.changes: defaultdict[str, BufferHistory] = defaultdict(BufferHistory)  # By buffer.
         self.rules: list[str] = []  # That of each span in the lane of rules.
         self.retrievals = _steps()  # The steps that start one.
         self.reason = ""  # Why the run ended.
@@ -82,14 +82,14 @@ class Recording:
                 yield TraceLine(time_ms, self.modules[number], self.texts[number])
 
     def step_at(self, time_ms: float) -> int:
-        """The last step up to a time, or the very first."""
+        """Return the last step up to a time, or the very first."""
         return max(0, bisect_right(self.times_ms, time_ms) - 1)
 
     def seconds(self, step: int) -> float:
         return self.times_ms[step] / 1000
 
     def firings(self) -> list[str]:
-        """The rules that fired, in order."""
+        """Return the rules that fired, in order."""
         return self.rules[: len(self.lanes[RULES].closed)]
 
     @property
@@ -103,12 +103,12 @@ class Recording:
         return self.rules[at] if at < len(closed) and closed[at] == step else None
 
     def latest_rule(self, step: int) -> str | None:
-        """The rule that was selected last, up to a step."""
+        """Return the rule that was selected last, up to a step."""
         at = bisect_right(self.lanes[RULES].opened, step)
         return self.rules[at - 1] if at else None
 
 
 def up_to(steps: "array[int]", step: int) -> int | None:
-    """The last of these steps that is not after `step`."""
+    """Return the last of these steps that is not after `step`."""
     at = bisect_right(steps, step)
     return steps[at - 1] if at else None

@@ -24,7 +24,7 @@ class _Arrived(BaseException):
 
 
 class Replay:
-    """Most of the way is run unwatched. Only the steps of the last instant are counted."""
+    """Plays a run again up to a step. It runs unwatched until the instant of that step."""
 
     def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
         self.playback, self._recording, self._detail = playback, recording, detail

@@ -4,7 +4,7 @@ from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
-from workbench.debugger.mismatch import confusion
+from workbench.debugger.lookalikes import lookalike_hint
 from workbench.engine import Simulation
 from workbench.engine.chunks import Tests
 from workbench.engine.declarative.activation import Terms
@@ -32,7 +32,7 @@ class RetrievalView(NamedTuple):
 
 
 def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalView:
-    """Call this as the retrieval starts, while memory is what it searched."""
+    """Describe a retrieval. Call this as it starts, while memory is what it searched."""
     best = nlargest(MOST_CANDIDATES, retrieval.candidates, key=attrgetter("activation"))
     threshold = retrieval.threshold if simulation.program.params.esc else None
     latency_s = retrieval.latency_ms / 1000
@@ -77,7 +77,7 @@ def _why_none(memory: list[Chunk], request: Tests) -> str:
 
 
 def _instead(chunks: list[Chunk], test: SlotTest) -> str:
-    """What these chunks have in the slot that none of them passes."""
+    """Say what these chunks have in the slot that none of them passes."""
     held = dict.fromkeys(chunk.slots.get(str(test.slot)) for chunk in chunks)
     values = [spell(value) for value in held if value is not None]
     if not values:
@@ -85,6 +85,6 @@ def _instead(chunks: list[Chunk], test: SlotTest) -> str:
     wanted = spell(test.value).strip('"').lower()
     alike = next((value for value in values if value.strip('"').lower() == wanted), None)
     if alike and test.modifier == "=":
-        return confusion(spell(test.value), alike)
+        return lookalike_hint(spell(test.value), alike)
     more = f" and {len(values) - _MOST_MISSES:,} more" if len(values) > _MOST_MISSES else ""
     return f"Memory has {', '.join(values[:_MOST_MISSES])}{more} there."

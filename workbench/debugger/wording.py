@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from workbench.debugger.memory import Found
+from workbench.debugger.memory import MemorySearch
 from workbench.debugger.moment import Moment, verdict_on
 from workbench.debugger.retrievals import RetrievalView
-from workbench.debugger.why_not import Account
+from workbench.debugger.why_not import RuleDiagnosis
 from workbench.tables import aligned
 
 Rows = list[Sequence[str]]
@@ -17,8 +17,8 @@ CANDIDATE_HEADINGS = ("Chunk", "Base level", "Spreading", "Mismatch", "Noise", "
 CHUNK_HEADINGS = ("Chunk", "Activation", "Uses", "Slots")
 
 
-def condition_rows(account: Account) -> Rows:
-    return [(MARKS[each.holds], *each[:3]) for each in account.conditions]
+def condition_rows(diagnosis: RuleDiagnosis) -> Rows:
+    return [(MARKS[each.holds], *each[:3]) for each in diagnosis.conditions]
 
 
 def candidate_rows(retrieval: RetrievalView) -> Rows:
@@ -45,27 +45,27 @@ def retrieval_heading(retrieval: RetrievalView) -> str:
     ).strip()
 
 
-def chunk_rows(found: Found) -> Rows:
+def chunk_rows(found: MemorySearch) -> Rows:
     return [(c.name, f"{c.activation:.3f}", f"{c.uses:,.0f}", c.slots) for c in found.chunks]
 
 
-def memory_heading(found: Found) -> str:
+def memory_heading(found: MemorySearch) -> str:
     listed = f", the first {len(found.chunks)} listed" * (len(found.chunks) < found.matching)
     return f"{found.matching:,} of {found.stored:,} chunks{listed}"
 
 
-def with_nearest(headline: str, nearest: list[Account]) -> str:
+def with_nearest(headline: str, nearest: list[RuleDiagnosis]) -> str:
     return "\n".join([headline, *(f"  {each.summary}" for each in nearest)])
 
 
-class Report(NamedTuple):
+class MomentReport(NamedTuple):
     moment: Moment
-    account: Account | None
+    diagnosis: RuleDiagnosis | None
     with_retrieval: bool
-    found: Found | None
+    found: MemorySearch | None
 
     def __str__(self) -> str:
-        moment, account, _, found = self
+        moment, diagnosis, _, found = self
         buffers: Rows = [
             (b.name, b.state, ", ".join(map(" ".join, b.slots)) or b.content)
             for b in moment.snapshot.buffers
@@ -76,14 +76,14 @@ class Report(NamedTuple):
             for each in moment.rules[: len(moment.conflict_set)]
         ]
         parts = [
-            with_nearest(moment.headline, [] if account else moment.nearest),
+            with_nearest(moment.headline, [] if diagnosis else moment.nearest),
             _table(("Buffer", "State", "Content"), buffers),
             _table(("Rule", "", moment.value_name), matching),
         ]
-        if account:
+        if diagnosis:
             parts += [
-                verdict_on(account, moment),
-                _table(CONDITION_HEADINGS, condition_rows(account)),
+                verdict_on(diagnosis, moment),
+                _table(CONDITION_HEADINGS, condition_rows(diagnosis)),
             ]
         if self.with_retrieval and (retrieval := moment.retrieval):
             parts += [
@@ -97,15 +97,15 @@ class Report(NamedTuple):
         return "\n\n".join(filter(None, parts))
 
     def as_json(self) -> dict[str, Any]:
-        moment, account, _, found = self
+        moment, diagnosis, _, found = self
         retrieval = moment.retrieval
         return {
             "seconds": moment.snapshot.seconds,
             "stalled": moment.stalled,
             "buffers": {b.name: dict(b.slots) for b in moment.snapshot.buffers if b.slots},
             "conflict_set": [each._asdict() for each in moment.rules[: len(moment.conflict_set)]],
-            "nearest": [_account_json(each) for each in moment.nearest],
-            "rule": account and _account_json(account),
+            "nearest": [_diagnosis_json(each) for each in moment.nearest],
+            "rule": diagnosis and _diagnosis_json(diagnosis),
             "retrieval": retrieval
             and retrieval._asdict()
             | {
@@ -118,10 +118,10 @@ class Report(NamedTuple):
         }
 
 
-def _account_json(account: Account) -> dict[str, Any]:
+def _diagnosis_json(diagnosis: RuleDiagnosis) -> dict[str, Any]:
     fields = ("condition", "expected", "actual", "holds", "cause")
-    conditions = [dict(zip(fields, each, strict=False)) for each in account.conditions]
-    return {"name": account.rule, "conditions": conditions}
+    conditions = [dict(zip(fields, each, strict=False)) for each in diagnosis.conditions]
+    return {"name": diagnosis.rule, "conditions": conditions}
 
 
 def _table(headings: Sequence[str], rows: Rows) -> str:

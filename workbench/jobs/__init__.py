@@ -1,5 +1,6 @@
 """Long work: its progress, cancelling it, and spreading it over local cores or a Dask cluster."""
 
+from workbench.errors import SettingError
 from workbench.jobs.pool import CallResult, Pool, WorkerLost
 from workbench.jobs.progress import Cancelled, Progress
 
@@ -16,6 +17,8 @@ def open_pool(workers: int | None = None, scheduler: str | None = None) -> Pool:
         from workbench.jobs.cluster import ClusterPool
 
         return ClusterPool(scheduler)
+    if workers is not None and workers < 0:
+        raise SettingError("workers", f"Ask for 0 or more, not {workers}.")
     if workers == 0:
         return Pool()
     from workbench.jobs.local import LocalPool  # Most commands never need multiprocessing.

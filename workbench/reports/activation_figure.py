@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from workbench.debugger.memory import Curve
+from workbench.debugger.memory import ActivationCurve
 from workbench.reports.figures import PALETTE, new_figure
 from workbench.tables import Table, make_table
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def activation_figure(curve: Curve) -> "Figure":
+def activation_figure(curve: ActivationCurve) -> "Figure":
     figure = new_figure(5, 3)
     axes = figure.add_subplot(title=curve.chunk, xlabel="Time (s)", ylabel="Activation")
     axes.spines[["top", "right"]].set_visible(False)
@@ -23,7 +23,7 @@ def activation_figure(curve: Curve) -> "Figure":
     return figure
 
 
-def activation_table(curve: Curve) -> Table:
+def activation_table(curve: ActivationCurve) -> Table:
     points = zip(curve.seconds, curve.base_level, curve.activation, strict=True)
     rows = [(curve.chunk, *point) for point in points]
     return make_table(("chunk", "seconds", "base_level", "activation"), rows)

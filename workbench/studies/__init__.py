@@ -1,7 +1,9 @@
 """The studies of two papers, repeated with our agents."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from workbench.files import check_unused, check_writable
 from workbench.jobs import Cancelled, Progress
@@ -10,13 +12,27 @@ from workbench.training.calls import train_all
 from workbench.training.runs.run import Run
 
 
+@dataclass(frozen=True)
+class Study:
+    """What a study found, and the files that it wrote: the figures, then the table."""
+
+    rows: Sequence[Any]
+    files: list[Path]
+    runs: list[Run]
+    cells: Sequence[Sequence[str]]  # The table in short, with its headings first.
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 def finished_runs(
     projects: Sequence[Project],
     workers: int | None,
     scheduler: str | None,
     progress: Progress | None,
 ) -> list[Run]:
-    """Train every project, and store nothing. A study is of no use in part, so it may raise."""
+    """Train every project to its end, or raise `Cancelled`. Nothing is stored."""
     runs = train_all(projects, workers=workers, scheduler=scheduler, progress=progress, store=False)
     if sum(run.summary.status == "finished" for run in runs) < len(projects):
         raise Cancelled

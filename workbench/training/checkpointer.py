@@ -1,4 +1,4 @@
-"""Keeps a run in its file while it is trained, so that a crash costs only seconds."""
+"""Saves checkpoints of a run while it is trained, so that a crash costs only seconds."""
 
 import logging
 import time

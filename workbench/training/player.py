@@ -22,7 +22,7 @@ _NOISE_PROBES, _ANSWERS_AHEAD = 6, 2
 
 
 def as_written(env: ModelEnv) -> Policy:
-    """The hand-written rules without noise. They can take over after any choice."""
+    """Return the hand-written rules' policy, without noise. It can take over after any choice."""
     return lambda _: env.favourite(env.matching_as_written())
 
 
@@ -40,7 +40,7 @@ class History(NamedTuple):
 
 
 class Budget:
-    """Counts steps and not seconds, so that a result never depends on the machine.
+    """A limit on work. It counts steps, so that a result never depends on the machine.
 
     There is no limit until the first `grant`.
     """
@@ -75,7 +75,7 @@ class Budget:
 
 
 class Player:
-    """`seed_of` gives the seed of the episode with each number."""
+    """Plays numbered episodes by any strategy. `seed_of` gives the seed for each number."""
 
     def __init__(
         self, env: ModelEnv, budget: Budget, seed_of: Callable[[int], int] = audit_seed
@@ -129,7 +129,7 @@ class Player:
             self._step(action)
 
     def outcome(self) -> Outcome | None:
-        """None if the model broke down."""
+        """Return how the episode went, or None if the model broke down."""
         return None if self._broken else self.env.outcome()
 
     def play(self, number: int, strategy: Strategy) -> Outcome | None:
@@ -138,7 +138,7 @@ class Player:
         return self.outcome()
 
     def returns(self, history: History, strategy: Strategy, gamma: float) -> list[float] | None:
-        """The return of each action at a moment, if the strategy takes over afterwards.
+        """Compute each action's return at a moment, if the strategy takes over afterwards.
 
         In a long episode they are compared only up to the answer after next.
         """
@@ -172,7 +172,7 @@ class Player:
         return None if self._broken else total
 
     def straying(self, strategy: Strategy, chance: float, random: Random) -> Strategy:
-        """The strategy, except that with this chance a choice is made at random."""
+        """Return the strategy, except that with this chance a choice is made at random."""
 
         def mixed(env: ModelEnv) -> Policy:
             usual, stray = strategy(env), self.at_random(random)(env)
@@ -181,7 +181,7 @@ class Player:
         return mixed
 
     def at_random(self, random: Random, patience: float = 0.0) -> Strategy:
-        """Waits with the chance `patience`, and otherwise makes any choice that has an effect."""
+        """Return a strategy that waits with the chance `patience`, and else chooses at random."""
 
         def choose(_: Observation) -> int:
             waits = random.random() < patience

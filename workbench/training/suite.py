@@ -63,7 +63,7 @@ class Score(NamedTuple):
     note: str = ""
 
 
-class Row(NamedTuple):
+class SuiteRow(NamedTuple):
     """One agent on one model at one level. The last three figures are means over its runs."""
 
     model: str
@@ -87,11 +87,11 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class SuiteResults:
-    rows: tuple[Row, ...]
+    rows: tuple[SuiteRow, ...]
     complete: bool  # False after a stop. The rows then count only the runs that had ended.
 
     def table(self) -> Table:
-        return make_table(Row._fields, self.rows)
+        return make_table(SuiteRow._fields, self.rows)
 
     def totals(self) -> list[str]:
         """Return a sentence for each agent at each level."""
@@ -217,13 +217,13 @@ def _score_of(call: CallResult) -> Score:
     return call.value
 
 
-def _row(head: tuple[str, str, str, int], scores: list[Score]) -> Row:
+def _row(head: tuple[str, str, str, int], scores: list[Score]) -> SuiteRow:
     def mean(name: str) -> float | None:
         known = [value for score in scores if (value := getattr(score, name)) is not None]
         return fmean(known) if known else None
 
     judged = [score.solved for score in scores if score.solved is not None]
-    return Row(
+    return SuiteRow(
         *head,
         runs=len(scores),
         learned=sum(score.learned for score in scores),

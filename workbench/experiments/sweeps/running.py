@@ -1,4 +1,4 @@
-"""Carries out a sweep's cells, and stores each as it ends."""
+"""Runs a sweep's cells in a pool, and stores each as it ends."""
 
 import logging
 import math

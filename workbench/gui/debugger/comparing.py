@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from workbench.debugger.difference import Difference, first_difference
 from workbench.debugger.recording import Recording
+from workbench.debugger.traces import Difference, first_difference
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.jobs.job import Job

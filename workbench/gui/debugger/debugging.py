@@ -259,7 +259,7 @@ class Debugging(QObject):
 
     @Slot(object)
     def _show(self, view: View) -> None:
-        moment, account, _ = view
+        moment, diagnosis, _ = view
         is_fresh, self._is_fresh = self._is_fresh, False
         is_end = moment.step == len(self.inspection.recording) - 1
         self._show_warnings()
@@ -271,11 +271,11 @@ class Debugging(QObject):
             self.wanted.emit(self.why_not)
         # A run that ends well leaves the text where the user had it.
         is_wanted = moment.stalled or not is_end or self.inspection.rule
-        if account and is_wanted and self._document.project.task.uses("model"):
+        if diagnosis and is_wanted and self._document.project.task.uses("model"):
             failing = [
-                lack.span for lack in account.lacks if lack.span and account.rule != moment.rule
+                lack.span for lack in diagnosis.lacks if lack.span and diagnosis.rule != moment.rule
             ]
-            self._editor.show_moment(account.rule, failing if self._is_of_this_model else ())
+            self._editor.show_moment(diagnosis.rule, failing if self._is_of_this_model else ())
         else:
             self._editor.show_moment(None)
 

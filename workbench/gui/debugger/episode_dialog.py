@@ -9,11 +9,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.debugger.episodes import MOST_TESTS, Episode, Kind
+from workbench.debugger.episodes import MOST_TESTS, Episode, EpisodeKind
 from workbench.gui.widgets import Label, column, ok_or_cancel, row
 from workbench.training.runs.run import Run
 
-_KINDS: dict[Kind, tuple[str, str]] = {
+_KINDS: dict[EpisodeKind, tuple[str, str]] = {
     "test": ("A &test", "The trained agent, always taking its best choice."),
     "training": (
         "An episode of its t&raining",
@@ -51,7 +51,7 @@ class EpisodeDialog(QDialog):
         self.accepted.connect(self._choose)
 
     @property
-    def _kind(self) -> Kind:
+    def _kind(self) -> EpisodeKind:
         return list(_KINDS)[self.kinds.checkedId()]
 
     @Slot()

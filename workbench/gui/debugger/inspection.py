@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from workbench.debugger.breakpoints import Breakpoints, next_selection
 from workbench.debugger.debugger import Debugger
-from workbench.debugger.memory import Found
+from workbench.debugger.memory import MemorySearch
 from workbench.debugger.moment import Moment
 from workbench.debugger.recording import Recording
-from workbench.debugger.why_not import Account
+from workbench.debugger.why_not import RuleDiagnosis
 from workbench.errors import WorkbenchError
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.jobs import Progress
@@ -21,8 +21,8 @@ _FASTEST_HZ = 30
 
 class View(NamedTuple):
     moment: Moment
-    account: Account | None  # Of the rule in question, or else of the one that matters most here.
-    found: Found
+    diagnosis: RuleDiagnosis | None  # Of the rule in question, or the one that matters most here.
+    found: MemorySearch
 
 
 class Inspection(QObject):
@@ -155,6 +155,6 @@ def _view(step: int, rule: str | None, query: str, debugger: Debugger) -> View:
         return View(moment, None, debugger.memory(query))
     if rule and all(each.rule != rule for each in moment.rules):
         raise WorkbenchError(f"This run had no rule called {rule} at that time. Run it again.")
-    nearest = [account.rule for account in moment.nearest]
+    nearest = [diagnosis.rule for diagnosis in moment.nearest]
     subject = rule or moment.rule or (nearest or [moment.rules[0].rule])[0]
     return View(moment, debugger.why_not(subject), debugger.memory(query))

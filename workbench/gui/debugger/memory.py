@@ -7,7 +7,7 @@ from html import escape
 import pyqtgraph as pg
 from PySide6.QtWidgets import QLabel, QLineEdit
 
-from workbench.debugger.memory import Curve
+from workbench.debugger.memory import ActivationCurve
 from workbench.debugger.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
@@ -24,7 +24,7 @@ class ActivationPlot(ThemedPlot):
         self.setAccessibleName("Activation over time")
         # A title inside the plot would not wrap, and would push its right side out of sight.
         self.key = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
-        self.curve = Curve("", [], [], [], None)
+        self.curve = ActivationCurve("", [], [], [], None)
         self.base_level, self.activation = self.plot(antialias=True), self.plot(antialias=True)
         self.threshold, self.now = pg.InfiniteLine(angle=0), pg.InfiniteLine(angle=90)
         self.addItem(self.threshold)
@@ -37,7 +37,7 @@ class ActivationPlot(ThemedPlot):
         )
         exports.offer_on(self)
 
-    def show_curve(self, curve: Curve) -> None:
+    def show_curve(self, curve: ActivationCurve) -> None:
         self.curve, colours = curve, theme.colours()
         self.base_level.setData(curve.seconds, curve.base_level, pen=pen(colours.green))
         self.activation.setData(curve.seconds, curve.activation, pen=pen(colours.blue, 2))
@@ -100,7 +100,7 @@ class MemoryPanel(Panel):
             self._inspection.plot(self.table.rows[chosen[0].row()][0])
 
     @Slot(object)
-    def _show_curve(self, curve: Curve) -> None:
+    def _show_curve(self, curve: ActivationCurve) -> None:
         self.plot.show_curve(curve)
         self._plotted.set_filled(True)
 

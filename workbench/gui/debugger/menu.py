@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.debugger.difference import read_trace
+from workbench.debugger.traces import read_trace
 from workbench.gui import dialogs
 from workbench.gui.debugger.breakpoint_menu import BreakpointMenu
 from workbench.gui.debugger.debugging import Debugging

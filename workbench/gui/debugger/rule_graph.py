@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
 
-from workbench.debugger.transitions import START, transitions
+from workbench.debugger.traces import START, transitions
 from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
 from workbench.gui.widgets import Panel, scrolling

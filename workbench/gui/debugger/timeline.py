@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QScrollBar, QToolTip
 
 from workbench.debugger.recording import RULES
-from workbench.debugger.spans import label, nearest_step, spans, ticks
+from workbench.debugger.timeline import label, nearest_step, spans, ticks
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.picture import Picture

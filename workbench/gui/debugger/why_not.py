@@ -49,10 +49,12 @@ class WhyNotPanel(Panel):
 
     @Slot(object)
     def _show(self, view: View) -> None:
-        moment, account, _ = view
+        moment, diagnosis, _ = view
         self.set_filled(True)
         self.headline.setText(moment.headline)
-        self.verdict.setText(verdict_on(account, moment) if account else "The model has no rules.")
+        self.verdict.setText(
+            verdict_on(diagnosis, moment) if diagnosis else "The model has no rules."
+        )
         is_end = moment.step == len(self._inspection.recording) - 1
         if is_end and moment.nearest and not (moment.stalled or self._inspection.rule):
             self.verdict.setText(f"No rule is left to fire. The nearest: {self.verdict.text()}")
@@ -61,10 +63,10 @@ class WhyNotPanel(Panel):
             table.clearSelection()
         self.rules.setHorizontalHeaderLabels(["Rule", "", moment.value_name])
         self.rules.show_rows(_rule_rows(moment))
-        self.conditions.show_rows(condition_rows(account) if account else [])
-        if account:
-            self.rules.selectRow([cells[0] for cells in self.rules.rows].index(account.rule))
-            self._colour([condition.holds for condition in account.conditions])
+        self.conditions.show_rows(condition_rows(diagnosis) if diagnosis else [])
+        if diagnosis:
+            self.rules.selectRow([cells[0] for cells in self.rules.rows].index(diagnosis.rule))
+            self._colour([condition.holds for condition in diagnosis.conditions])
         for table in (self.rules, self.conditions):
             table.blockSignals(False)
 
@@ -93,21 +95,21 @@ class WhyNotPanel(Panel):
     @Slot()
     def _tell_cause(self) -> None:
         view, chosen = self._inspection.view, self.conditions.selectedItems()
-        if view and view.account and chosen:
-            cause = view.account.conditions[chosen[0].row()].cause
-            self.verdict.setText(cause or verdict_on(view.account, view.moment))
+        if view and view.diagnosis and chosen:
+            cause = view.diagnosis.conditions[chosen[0].row()].cause
+            self.verdict.setText(cause or verdict_on(view.diagnosis, view.moment))
 
     @Slot(bool)
     def _keep(self, keeps: bool) -> None:
         inspection = self._inspection
         inspection.keeps_rule = keeps
-        if keeps and inspection.view and inspection.view.account:
-            inspection.rule = inspection.view.account.rule
+        if keeps and inspection.view and inspection.view.diagnosis:
+            inspection.rule = inspection.view.diagnosis.rule
 
 
 def _rule_rows(moment: Moment) -> list[tuple[str, str, str]]:
     """The conflict set comes first, or if it is empty, the nearest rules."""
-    nearest = {account.rule: len(account.lacks) for account in moment.nearest}
+    nearest = {diagnosis.rule: len(diagnosis.lacks) for diagnosis in moment.nearest}
     rank = {rule: at for at, rule in enumerate(nearest)}
     return [
         (

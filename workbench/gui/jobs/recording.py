@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workbench.debugger.debugger import Debugger
 from workbench.debugger.playback import Playback
-from workbench.debugger.taping import Taping
+from workbench.debugger.recorder import RecordingSession
 from workbench.gui.jobs.job import Status, SteppedJob
 from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
@@ -33,18 +33,18 @@ class RecordingJob(SteppedJob):
     def work(self) -> None:
         playback = self.prepare(self.progress)
         self._status = Status("")  # From here on, its own frames say how far it is.
-        taping = Taping(playback, self._detail)
+        session = RecordingSession(playback, self._detail)
 
         def publish(_: bool) -> None:
             snapshot = take_snapshot(playback.simulation, playback.presenter)
-            self.frames.put(RunFrame(snapshot, taping.recording.line_count))
+            self.frames.put(RunFrame(snapshot, session.recording.line_count))
 
-        self.drive(taping, publish)
-        if not taping.done:
-            taping.stop()
-        if taping.recording:
-            self.debugger = Debugger(playback, taping.recording, self._detail)
-        self.error = taping.error
+        self.drive(session, publish)
+        if not session.done:
+            session.stop()
+        if session.recording:
+            self.debugger = Debugger(playback, session.recording, self._detail)
+        self.error = session.error
 
     def _report(self, progress: Progress) -> None:
         if progress.total:  # Only the way to a training episode is counted.

@@ -20,7 +20,7 @@ from workbench.gui.tools.study_dialog import StudyDialog
 from workbench.gui.tools.suite_dialogs import SuiteDialog, SuiteTable
 from workbench.gui.trust import agreed_to_agent
 from workbench.project.project import AGENT_CODE
-from workbench.studies import paper_study, shuttle_study
+from workbench.studies import Study, paper_study, shuttle_study
 from workbench.training.induction.induction import Induction, induce
 from workbench.training.suite import SuiteResults, run_suite
 
@@ -139,15 +139,8 @@ class AnalyseMenu(QObject):
     def _show_suite(self, results: SuiteResults) -> None:
         self._show(SuiteTable(self._window, results))
 
-    def _show_study(self, result: paper_study.Study | shuttle_study.ShuttleStudy) -> None:
-        if isinstance(result, paper_study.Study):
-            headings = "Agent", "Measure", "Task", "Paper", "Ours"
-            rows = [entry[: len(headings)] for entry in result.rows]
-            self._show(StudyDialog(self._window, result.files, headings, rows))
-        else:
-            titles = "Exploration", "Agent", "Value", "Optimum", "While learning", "Queries", "Rate"
-            cells = [(*entry[:2], *(f"{n:.2f}" for n in entry[2:])) for entry in result.rows]
-            self._show(StudyDialog(self._window, result.files, titles, cells))
+    def _show_study(self, study: Study) -> None:
+        self._show(StudyDialog(self._window, study.files, study.cells[0], study.cells[1:]))
 
     @Slot()
     def _confirm(self) -> None:

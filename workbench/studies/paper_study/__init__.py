@@ -1,15 +1,15 @@
 """The study of Brasoveanu & Dotlačil (2020): tabular Q and DQN on three lexical decision tasks."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.files import write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
-from workbench.studies import check_folder, finished_runs
+from workbench.studies import Study, check_folder, finished_runs
 from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
-from workbench.studies.paper_study.table import Row, as_table, comparison
+from workbench.studies.paper_study.table import as_table, as_text, comparison
 from workbench.tables import csv_bytes
 from workbench.training.calls import with_seeds
 from workbench.training.runs.file import RUNS, save_run
@@ -18,12 +18,6 @@ from workbench.training.training import Training
 
 DEFAULT_SEEDS = 5
 _SETTINGS = {"masking": False, "alpha": 0.001, "gamma": 0.95}  # The paper's.
-
-
-class Study(NamedTuple):
-    rows: list[Row]
-    files: list[Path]  # The figures, then the table.
-    runs: list[Run]
 
 
 def run_study(
@@ -47,11 +41,12 @@ def run_study(
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]
     rows = comparison(runs)
     contents = figure_files(runs) | {"table.csv": csv_bytes(as_table(rows))}
-    return Study(rows, write_all(folder, contents), runs)
+    cells = [("Agent", "Measure", "Task", "Paper", "Ours"), *(row[:5] for row in rows)]
+    return Study(rows, write_all(folder, contents), runs, cells, as_text(rows))
 
 
 def _projects(seeds: int, episodes: int | None) -> list[Project]:
-    """The longest first, so that no core is left with a long run at the end."""
+    """Return every run to make. The longest come first, so that the cores end together."""
     example = open_project("lexical-decision")
     changes: dict[str, Any] = _SETTINGS | ({"episodes": episodes} if episodes else {})
     return [

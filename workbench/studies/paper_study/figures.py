@@ -20,7 +20,7 @@ _BLUE, _VERMILION, _SKY = PALETTE[0], PALETTE[1], PALETTE[5]
 
 
 def figure_files(runs: Sequence[Run]) -> dict[str, bytes]:
-    """The contents of each file, by its name."""
+    """Return the contents of each file, by its name."""
     files: dict[str, bytes] = {}
     for agent, name in _NAMES.items():
         files |= figure_formats(_figure(runs, agent), name)

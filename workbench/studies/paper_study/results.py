@@ -30,7 +30,7 @@ def select(runs: Sequence[Run], agent: str, task: str) -> list[Run]:
 
 
 def smoothed(run: Run, curve: str) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The last episode of each block, and the curve's mean over the block."""
+    """Return the last episode of each block, and the curve's mean over the block."""
     values = run.curves[curve]
     starts = np.arange(0, len(values), BLOCK)
     ends = np.minimum(starts + BLOCK, len(values))
@@ -43,7 +43,7 @@ def reference_level(run: Run, curve: str) -> float:
 
 
 def settled_at(run: Run, curve: str) -> int | None:
-    """Where a training curve comes to stay near the reference."""
+    """Return the episode from which a training curve stays near the reference."""
     episodes, means = smoothed(run, curve)
     near = np.isclose(means, reference_level(run, curve), rtol=_NEAR)
     return learned_at(episodes.tolist(), near.tolist())
@@ -54,7 +54,7 @@ def non_zero_states(run: Run) -> int:
 
 
 def choices(run: Run, papers_states: bool) -> Counter[str]:
-    """In how many states each action is the greedy one.
+    """Count the states in which each action is the greedy one.
 
     The paper's product of values has no empty goal, and no retrieved word that the task never
     shows. Ours has both.

@@ -14,7 +14,7 @@ from workbench.training.runs.run import Run
 _UNREPORTED = ("not given",) * len(paper.TASKS)
 
 
-class Row(NamedTuple):
+class PaperRow(NamedTuple):
     agent: str
     measure: str
     task: str
@@ -27,9 +27,9 @@ Cells = tuple[str, tuple[str, ...]]  # `ours` and `each_seed`.
 Measure = Callable[[list[Run]], Cells]
 
 
-def comparison(runs: Sequence[Run]) -> list[Row]:
+def comparison(runs: Sequence[Run]) -> list[PaperRow]:
     return [
-        Row(title, name, task, figure, *measure(paper.select(runs, agent, task)))
+        PaperRow(title, name, task, figure, *measure(paper.select(runs, agent, task)))
         for agent, title in paper.AGENT_TITLES.items()
         for name, figures, measure in _measures(agent)
         for task, figure in zip(paper.TASKS, figures, strict=True)
@@ -37,7 +37,7 @@ def comparison(runs: Sequence[Run]) -> list[Row]:
 
 
 def _measures(agent: str) -> Iterator[tuple[str, Sequence[str], Measure]]:
-    """Each measure's name, the paper's figures, and how to take ours."""
+    """Yield each measure's name, the paper's figures, and how to take ours."""
     if agent == "q":
         perfect = _numbers(lambda run: run.summary.reference.steps)
         yield "Steps in a perfect episode", _figures(paper.PERFECT_STEPS), perfect
@@ -117,13 +117,15 @@ def _most_chosen(papers_states: bool) -> Measure:
     return measure
 
 
-def as_table(rows: Sequence[Row]) -> Table:
+def as_table(rows: Sequence[PaperRow]) -> Table:
     seeds = [f"seed {seed}" for seed in range(1, len(rows[0].each_seed) + 1)]
-    return make_table([*Row._fields[:-1], *seeds], [(*row[:-1], *row.each_seed) for row in rows])
+    return make_table(
+        [*PaperRow._fields[:-1], *seeds], [(*row[:-1], *row.each_seed) for row in rows]
+    )
 
 
-def as_text(rows: Sequence[Row]) -> str:
-    """Aligned columns under a heading for each agent."""
+def as_text(rows: Sequence[PaperRow]) -> str:
+    """Return aligned columns under a heading for each agent."""
     width = max(len(row.measure) for row in rows) + 2
     papers = max(len(row.paper) for row in rows) + 2
     lines = []

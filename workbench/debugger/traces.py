@@ -1,12 +1,15 @@
-"""The first place at which two traces differ."""
+"""Questions about whole traces: where two first differ, and which rule follows which."""
 
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import FileError
 from workbench.files import read_text
+
+START = ""  # What the first rule follows.
 
 
 class Difference(NamedTuple):
@@ -20,7 +23,7 @@ class Difference(NamedTuple):
 
 
 def first_difference(first: Iterable[object], second: Iterable[object]) -> Difference | None:
-    """The lines are `TraceLine`s or text. Spacing and letter case do not count."""
+    """Return where two traces of `TraceLine`s or text first differ, ignoring spacing and case."""
     for number, (a, b) in enumerate(zip_longest(first, second)):
         if a != b and (a is None or b is None or _words(a) != _words(b)):
             return Difference(number, *(None if line is None else str(line) for line in (a, b)))
@@ -32,8 +35,14 @@ def _words(line: object) -> list[str]:
 
 
 def read_trace(path: str | Path) -> list[str]:
-    """The lines of a saved trace, ours or ACT-R's, without the blank ones."""
+    """Return the lines of a saved trace, ours or ACT-R's, without the blank ones."""
     lines = [line for line in read_text(Path(path)).splitlines() if line.strip()]
     if not lines:
         raise FileError(path, "This trace is empty. Choose another file.")
     return lines
+
+
+def transitions(firings: Sequence[str]) -> Counter[tuple[str, str]]:
+    """Count how often each rule followed each other, in the order of first occurrence."""
+    pairs = Counter(pairwise([START, *firings]))
+    return Counter({(a.lower(), b.lower()): count for (a, b), count in pairs.items()})

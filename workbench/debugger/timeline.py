@@ -24,7 +24,7 @@ class Span(NamedTuple):
 def spans(
     recording: Recording, lane: str, start_ms: float, end_ms: float, grain_ms: float
 ) -> Iterator[Span]:
-    """Those between two times, leaving out any that ends within `grain_ms` of the one before."""
+    """Yield the spans between two times, but none that ends within `grain_ms` of the last."""
     times, opened, closed = recording.times_ms, *_edges(recording, lane)
     at = bisect_left(closed, start_ms, key=times.__getitem__)
     while at < len(opened) and times[opened[at]] <= end_ms:
@@ -36,7 +36,7 @@ def spans(
 def ticks(
     recording: Recording, lane: str, start_ms: float, end_ms: float, grain_ms: float
 ) -> Iterator[int]:
-    """The times of a module's events, thinned likewise."""
+    """Yield the times of a module's events, at least `grain_ms` apart."""
     times, events = recording.times_ms, recording.lanes[lane].events
     at = bisect_left(events, start_ms, key=times.__getitem__)
     while at < len(events) and (time_ms := times[events[at]]) <= end_ms:
@@ -45,7 +45,7 @@ def ticks(
 
 
 def label(recording: Recording, lane: str, number: int) -> str:
-    """The rule, or the module's line that says most: what it found, pressed or began."""
+    """Return a span's label: its rule, or what the module found, pressed or began."""
     if lane == RULES:
         return recording.rules[number].lower()
     opened, closed = _edges(recording, lane)
@@ -60,7 +60,7 @@ def label(recording: Recording, lane: str, number: int) -> str:
 
 
 def nearest_step(recording: Recording, lane: str, time_ms: float, reach_ms: float) -> int:
-    """One of the lane's own steps if any is within reach, or else the last step up to the time."""
+    """Return the lane's nearest step within reach, or else the last step up to the time."""
     times, own = recording.times_ms, recording.lanes[lane]
     near = []
     for steps in (own.opened, own.events):  # At one time, a selection comes first.
