@@ -111,9 +111,9 @@ def test_the_random_expressions_use_all_of_common_lisp_that_we_have():
     forms = " ".join([PRELUDE, *(text for texts in KINDS.values() for text in texts)])
     words = set(re.split(r"[\s()|']+", forms.upper()))
     # The conformance cases have these, which print or are ACT-R's own.
-    others = """ACT-R-NOISE ACT-R-RANDOM BACKQUOTE CALL-ACT-R-COMMAND DEFVAR FUNCTION GET-TIME
-    MODEL-OUTPUT MP-TIME MP-TIME-MS MS->SECONDS NO-OUTPUT PERMUTE-LIST PRIN1 PRINC PRINT PUSH-LAST
-    RANDOM SECONDS->MS SUPPRESS-WARNINGS TERPRI TRIGGER-REWARD WRITE-LINE""".split()
+    others = """ACT-R-NOISE ACT-R-RANDOM BACKQUOTE CALL-ACT-R-COMMAND DECLAIM DEFVAR FUNCTION
+    GET-TIME MODEL-OUTPUT MP-TIME MP-TIME-MS MS->SECONDS NO-OUTPUT PERMUTE-LIST PRIN1 PRINC PRINT
+    PUSH-LAST RANDOM SECONDS->MS SUPPRESS-WARNINGS TERPRI TRIGGER-REWARD WRITE-LINE""".split()
     assert {name for name in BUILT_IN - words if not re.fullmatch("C[AD]{4}R", name)} == set(others)
 
 

@@ -3,10 +3,11 @@
 import pytest
 
 from workbench.engine import Simulation, check_model, compile_model
-from workbench.errors import SettingError, SimulationError
+from workbench.errors import ModelError, SettingError, SimulationError
 from workbench.project import Project, open_project, save_project
 from workbench.project.checking import text_diagnostics
 from workbench.project.plain_run import PlainRun
+from workbench.project.results import project_caveats
 from workbench.project.schema import ProjectSettings
 
 BODY = "(chunk-type task step) (goal-focus (step 1))"
@@ -81,7 +82,7 @@ def test_experiment_code_is_listed_by_line_and_never_run(tmp_path):
     found = remarks(text)
     assert list(found) == [2, 3, 4, 5, 6, 8]
     assert all("kept but not run" in found[line] for line in (2, 3, 4, 6))
-    assert trace(text) == ["PRODUCTION-FIRED A"]
+    assert trace(project_of(text).changed(skip_code=True)) == ["PRODUCTION-FIRED A"]
     assert not victim.exists()
 
 
@@ -146,9 +147,44 @@ def test_a_form_that_fails_in_loading_leaves_nothing_behind():
     text = f"""(defvar *rate* 1) (setf *rate* (read-rate))
     (define-model m {BODY} (dolist (n '(1 2 x)) (add-dm-fct (list (list 'step (1+ n)))))
       (sgp-fct (list :dat *rate*)))"""
-    program = compile_model(text)
+    program = compile_model(text + "\n;; Skip code that cannot run")
     assert [d.line for d in program.diagnostics] == [1, 2, 3]
     assert (program.params.dat, Simulation(program).memory.chunks) == (0.05, [])
+
+
+SHOW = "(p a =goal> step 1 ==> !bind! =l *l* !output! (=l) -goal>)"
+
+
+def test_code_outside_the_model_takes_effect_and_an_experiment_does_not():
+    text = f"""(defvar *l* nil) (defun fill-list () (dotimes (i 2) (push i *l*))) (fill-list)
+    (defun experiment () (setf *l* nil) (run 1))
+    (defmacro unused ()) (defvar *table* (make-array 3))
+    (define-model m {BODY} {SHOW}) (push 'late *l*) (experiment)"""
+    assert trace(text)[-1] == "(LATE 1 0) "
+
+
+@pytest.mark.parametrize(
+    ("inside", "outside"),
+    [
+        ("(dolist (w (read-words)) (add-dm-fct `((step ,w))))", ""),
+        ("(defvar *added* (add-dm-fct (read-words)))", ""),
+        ("", "(setf (getf *l* :a) 1)"),
+        ("", "(defun more () (push (read-word) *l*)) (defvar *unused* (more))"),
+        ("", "(dolist (rule '(a)) (spp-fct (list rule :at 2)))"),
+        ("", '(load "chunks.lisp")'),
+        ("", "(setf *read-default-float-format* 'double-float)"),
+    ],
+)
+def test_code_that_could_change_the_result_is_skipped_only_by_agreement(inside, outside):
+    project = project_of(
+        f"(defvar *l* (list 1))\n(define-model m {BODY} {SHOW} {inside}) {outside}"
+    )
+    with pytest.raises(ModelError, match=r"Line 2 .* cannot be run.*skip_code"):
+        trace(project)
+    agreed = project.changed(skip_code=True)
+    assert trace(agreed) == ["PRODUCTION-FIRED A", "(1) "]
+    assert [caveat.kind for caveat in project_caveats(agreed)] == ["skipped code"]
+    assert agreed.changed(skip_code=False).model.strip() == project.model.strip()
 
 
 def test_a_setting_overrides_a_parameter_that_lisp_computes():

@@ -34,7 +34,8 @@ def test_a_text_past_a_limit_is_refused_unread(part, count, words):
 )
 def test_endless_work_is_cut_short_in_loading_and_in_a_run(work):
     text = f"""(defun f (n) (if (< n 2) 1 (+ (f (- n 1)) (f (- n 2)))))
-      (define-model m {work} (p a ==> !eval! {work}))"""
+      (define-model m {work} (p a ==> !eval! {work}))
+;; Skip code that cannot run"""
     program = compile_model(text)
     assert "1,000,000 steps" in program.diagnostics[-1].message
     with pytest.raises(SimulationError, match="1,000,000 steps"):

@@ -24,7 +24,8 @@ from workbench.engine.procedural.runtime import Break
 from workbench.engine.program import Program
 from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
 from workbench.engine.vision.module import Vision
-from workbench.errors import ModelError, SimulationError, suggest
+from workbench.errors import Diagnostic, ModelError, SimulationError, suggest
+from workbench.language.parser import MUST_AGREE
 from workbench.language.values import Slots
 
 M = TypeVar("M", bound=Module)
@@ -57,6 +58,9 @@ class Simulation:
         if program.has_errors:
             raise ModelError(program.diagnostics)
         model, params = program.model, program.params
+        if model.notes.skipped and not model.notes.may_skip:
+            line, problem = model.notes.skipped[0]
+            raise ModelError([Diagnostic(line, 1, "error", f"{problem} {MUST_AGREE}")])
         self.program = program
         self.core = core = Core(model, params, ARCHITECTURE.chunks)
         self.clock, self.buffers, self.memory = core.clock, core.buffers, core.memory

@@ -13,6 +13,9 @@ MODEL_FORMS = (*RULES, "CHUNK-TYPE", *COMMANDS)
 NO_MODEL = "There is no model here. Put its forms inside (define-model name ...)."
 
 _WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
+_SKIP = re.compile(
+    r"^;+[ \t]*Skip code that cannot run\.?[ \t\r]*$\n?", re.MULTILINE | re.IGNORECASE
+)
 _CHOICE = re.compile(r"^;+[ \t]*Model to run:[ \t]*(.*)$", re.MULTILINE | re.IGNORECASE)
 
 
@@ -158,3 +161,15 @@ def choose_model(text: str, name: str) -> str:
     if old := _CHOICE.search(text):
         return text[: old.start()] + comment + text[old.end() :]
     return text + "\n" * (not text.endswith("\n")) + f"{comment}\n"  # Last, so that no line moves.
+
+
+def skips_code(text: str) -> bool:
+    """Return whether a text has the comment which agrees to skip the code that cannot run."""
+    return "cannot run" in text.lower() and _SKIP.search(text) is not None
+
+
+def with_skipping(text: str, skips: bool) -> str:
+    """Return the text with that comment, or without it."""
+    if not skips or skips_code(text):
+        return text if skips else _SKIP.sub("", text)
+    return text + "\n" * (not text.endswith("\n")) + ";; Skip code that cannot run\n"

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from workbench.language.layout import MODEL_FORMS
 from workbench.language.lisp import LispError, Needs, compile_effect
+from workbench.language.lisp.context import is_variable
 from workbench.language.lisp.data import Closure, NamedFunction, make_list
 from workbench.language.lisp.evaluator import QUOTING_COMMANDS, command_key
 from workbench.language.lisp.state import MAX_STEPS, LispState
@@ -13,23 +14,45 @@ from workbench.language.model import Function, Library
 from workbench.language.reader import Node, datum
 from workbench.language.values import Text, Value
 
-# These print, or concern only ACT-R's own loading and style warnings.
+# These print, concern only ACT-R's own loading, or show the task of a model that we exported.
 NO_EFFECT = frozenset(
-    """CLEAR-ALL REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION DECLAIM
+    """CLEAR-ALL REQUIRE-COMPILED IN-PACKAGE WRITTEN-FOR-ACT-R-VERSION START-TASK-SCREENS
     DM SDM PP PPRINT-CHUNKS PPRINT-CHUNKS-PLUS PPRINT-CHUNK-TYPE BUFFER-CHUNK BUFFER-STATUS
     WHYNOT WHYNOT-DM PRINT-VISICON PRINT-AUDICON PRINT-DM-FINSTS MP-SHOW-QUEUE""".split()
 )
-DEFINITIONS = ("DEFVAR", "DEFPARAMETER", "DEFCONSTANT", "SETF", "SETQ", "ADD-ACT-R-COMMAND")
+DEFINITIONS = (
+    "DEFVAR",
+    "DEFPARAMETER",
+    "DEFCONSTANT",
+    "SETF",
+    "SETQ",
+    "DECLAIM",
+    "ADD-ACT-R-COMMAND",
+)
+# What these define matters only if a rule uses it, and then the run stops there.
+_DECLARATIONS = """DEFMACRO DEFSTRUCT DEFCLASS DEFGENERIC DEFTYPE DEFINE-CONDITION DEFPACKAGE
+REQUIRE PROVIDE EXPORT""".split()
+_EXPERIMENT = frozenset(
+    """RUN RUN-FULL-TIME RUN-UNTIL-TIME RUN-UNTIL-CONDITION RUN-UNTIL-ACTION RUN-N-EVENTS RUN-STEP
+    RESET RELOAD DEFINE-MODEL""".split()
+)
+_CHANGING = frozenset(
+    """SETF SETQ SET INCF DECF PUSH PUSHNEW PUSH-LAST POP ROTATEF SHIFTF REMF SORT STABLE-SORT NCONC
+    NREVERSE DELETE DELETE-IF DELETE-IF-NOT MAPCAN RPLACA RPLACD FILL REPLACE""".split()
+)
 
 
 class LoadTime:
-    """A form takes effect whole or not at all, so its commands wait until it has ended."""
+    """The host of the Lisp that runs as a file loads.
+
+    A form takes effect whole or not at all, so its commands wait until it has ended.
+    """
 
     def __init__(self) -> None:
         self.state = LispState()
         self.called: set[str] = set()
         self._given: list[tuple[Value, ...]] = []
-        self._steps_left = MAX_STEPS  # For the whole file.
+        self._steps_left = self._words_left = MAX_STEPS  # For the whole file.
         commands: dict[str, Callable[..., Value]] = {"ADD-ACT-R-COMMAND": self._add_command}
         for name in MODEL_FORMS:
             commands[name] = partial(
@@ -49,7 +72,40 @@ class LoadTime:
                 return name
         return None
 
-    def evaluate(self, node: Node) -> list[Node]:
+    def is_experiment(self, node: Node) -> bool:
+        """Return whether a form runs the model, which a task does here."""
+        return not _EXPERIMENT.isdisjoint(self._reach(datum(node))[0])
+
+    def is_harmless(self, node: Node) -> bool:
+        """Return whether a run that could be changed by skipping this form is sure to stop.
+
+        That is so if the form only gives values to variables, which are then left with none.
+        """
+        if node.head not in DEFINITIONS or node.head == "DECLAIM":
+            return node.head in _DECLARATIONS
+        calls, words = self._reach(("LIST", *datum(node)[2:]))
+        others = words.intersection(self.state.variables) if calls & _CHANGING else ()
+        is_named = node.head == "ADD-ACT-R-COMMAND" or all(map(is_variable, _targets(node)))
+        return is_named and not others and calls.isdisjoint([*self.commands, "LOAD", "EVAL"])
+
+    def _reach(self, form: Value) -> tuple[set[str], set[str]]:
+        """Return the functions and all the words in a form, and in the functions that it names."""
+        calls: set[str] = set()
+        words: set[str] = set()
+        waiting = [form]
+        while waiting and self._words_left > 0:
+            self._words_left -= 1
+            if type(item := waiting.pop()) is tuple:
+                waiting += item
+                named = item[:2] if item[0] == "FUNCTION" else item[:1]
+                calls.update(name for name in named if type(name) is str)
+            elif type(item) is str and item not in words:
+                words.add(item)
+                if item in self.state.functions:
+                    waiting += self.state.functions[item].definition[1:]
+        return ({"EVAL"}, words) if waiting else (calls, words)  # Cut short, it may do anything.
+
+    def evaluate(self, node: Node, is_inside: bool) -> list[Node]:
         """Return the commands that a form gives, placed at its head. Raises `LispError`."""
         state, needs, self._given = self.state, Needs(), []
         before = state.variables
@@ -63,10 +119,12 @@ class LoadTime:
                 state.spend(len(before) // 20)
                 state.variables = dict(before)
             expression(self, {})
+            if self._given and not is_inside:
+                raise LispError("It changes the model from outside. Move it inside define-model.")
         except LispError:
             # What it would have set is now unknown, which is safer than stale.
             state.variables = before
-            for name in needs.assigned:
+            for name in [*needs.assigned, *_targets(node)]:
                 before.pop(name, None)
             raise
         finally:
@@ -128,8 +186,14 @@ class LoadTime:
         return 0
 
 
+def _targets(node: Node) -> list[Value]:
+    """Return the places to which a definition gives values."""
+    parts = [datum(part) for part in node.value[1:]] if node.head in DEFINITIONS else []
+    return parts[::2] if node.head in ("SETF", "SETQ") else parts[:1]
+
+
 def _chunk_name(chunk: Value) -> Value:
-    """A chunk with no name stands for itself, which the commands that take a chunk accept."""
+    """Return a chunk's name, or if it has none, the chunk itself, which commands also accept."""
     if isinstance(chunk, tuple) and (len(chunk) % 2 or chunk[2:3] == ("ISA",)):
         return chunk[0]
     return chunk

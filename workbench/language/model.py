@@ -142,6 +142,13 @@ class Library:
     hooks: tuple[str, ...] = ()
 
 
+class Skipped(NamedTuple):
+    """A form that cannot be run."""
+
+    line: int
+    problem: str
+
+
 @dataclass(frozen=True, slots=True)
 class Notes:
     """What else the checks need to know about a model's text."""
@@ -156,7 +163,9 @@ class Notes:
     unread: list[list[Value]] = field(default_factory=list)
     code: set[Value] = field(default_factory=set)  # The words of all Lisp code, run or not.
     missing: list[tuple[Span, str]] = field(default_factory=list)  # Calls that a task must supply.
-    skipped: list[Span] = field(default_factory=list)  # Code inside the model that is not run.
+    kept: set[int] = field(default_factory=set)  # Where each form starts that is not run.
+    skipped: list[Skipped] = field(default_factory=list)  # Those that could change the result.
+    may_skip: bool = False  # Whether the user has agreed to run the model without them.
     assumed_types: list[str] = field(default_factory=list)  # Used, and defined in another file.
 
 

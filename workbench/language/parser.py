@@ -1,5 +1,7 @@
 """Reads model text into a `Model`, reporting every form that is wrong or is not run."""
 
+from dataclasses import replace
+
 from workbench.bulk import uncollected
 from workbench.errors import Diagnostic
 from workbench.language.architecture import Architecture
@@ -12,13 +14,14 @@ from workbench.language.layout import (
     Form,
     Layout,
     lay_out,
+    skips_code,
 )
 from workbench.language.limits import excess
 from workbench.language.lisp import LispError
 from workbench.language.lisp.evaluator import BUILT_IN, QUOTING_COMMANDS, Missing
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
 from workbench.language.missing import Dependencies
-from workbench.language.model import Model
+from workbench.language.model import Model, Skipped
 from workbench.language.modules import define_module, require_extra
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import is_header
@@ -38,6 +41,11 @@ _MOST_LISTED = 1000  # Forms that are not run.
 # Without these, the model would surely be another one.
 _UNSUPPORTED = """MOD-FOCUS NEW-OTHER-SOUND REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
 START-HAND-AT-KEY START-HAND-AT-KEYPAD""".split()
+_IS_SKIPPED = "The model runs without it, and so may differ from ACT-R's."
+MUST_AGREE = (
+    "That could change the result, so the model does not run. Rewrite it, or agree to skip it:"
+    " File > Skip Code That Cannot Run, --set skip_code=true, or skip_code=True in Python."
+)
 _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 
 
@@ -61,6 +69,7 @@ class _Parser:
     def __init__(self, text: str, architecture: Architecture) -> None:
         self.report, self.kept = Report(text), Report(text, _MOST_LISTED)
         self.scope, self.lisp = Scope(architecture, self.report), LoadTime()
+        self.scope.notes = replace(self.scope.notes, may_skip=skips_code(text))
         self.functions: list[tuple[str | None, Node]] = []
         self.follows_word = self.has_followers = False
 
@@ -137,8 +146,10 @@ class _Parser:
             define_module(node, self.scope)
         elif head == "REQUIRE-EXTRA":
             require_extra(node, self.scope)
-        elif place == "outside" and head not in DEFINITIONS:
+        elif place == "outside" and not (node.is_form and node.value):
             self._keep(node, "It is outside the model.")
+        elif place == "outside" and head not in DEFINITIONS and self.lisp.is_experiment(node):
+            self._keep(node, "It is an experiment's code. Here a task takes its place.")
         elif head in MODEL_FORMS and not _is_computed(node):
             if place == "after" and not self.has_followers:
                 self.has_followers = True
@@ -159,17 +170,19 @@ class _Parser:
             scope.statements.append(statement)
 
     def _evaluate(self, node: Node, place: str) -> None:
-        self._check_head(node)
+        if place != "outside" or node.head in DEFINITIONS:
+            self._check_head(node)
         try:
-            commands = self.lisp.evaluate(node)
+            commands = self.lisp.evaluate(node, place != "outside")
         except LispError as error:
             cause = str(error)
             if isinstance(error, Missing):
                 cause = f"{'It' if error.name == _title(node) else error.name} is not available."
-            if place != "outside" and node.head not in DEFINITIONS:
-                self.scope.notes.skipped.append((node.start, node.end))
-                self.scope.is_fragment = True
-                cause += " The model runs without it, and so may differ from ACT-R's."
+            if not self.lisp.is_harmless(node):
+                self.scope.is_fragment |= place != "outside"
+                notes, line = self.scope.notes, self.report.line_of(node.start)
+                notes.skipped.append(Skipped(line, f"{_title(node)} cannot be run. {cause}"))
+                cause += " " + (_IS_SKIPPED if notes.may_skip else MUST_AGREE)
             self._keep(node, cause)
             return
         for command in commands:
@@ -201,6 +214,7 @@ class _Parser:
     def _keep(self, node: Node, cause: str) -> None:
         if not self.report.muted:
             self.kept.add(node, f"{_title(node)} is kept but not run. {cause}", "warning")
+        self.scope.notes.kept.add(node.start)
         self._note_code(node)
 
     def _note_code(self, node: Node) -> None:

@@ -11,7 +11,7 @@ from workbench.engine.parameters import parameter_name, to_lisp
 from workbench.errors import ModelError, SettingError, WorkbenchError, suggest
 from workbench.files import read_text
 from workbench.language.edits import rule_parameter, set_parameter, set_rule_parameter
-from workbench.language.layout import choose_model
+from workbench.language.layout import choose_model, with_skipping
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.agents.custom.source import UntrustedAgentError, compiled
 from workbench.learning.copyable import CopyableEnv
@@ -238,7 +238,8 @@ class Project:
 
         A setting is named by its dotted key, or any ending of it that names only one.
         `task` and `agent` apply first, so that `alpha` and `timeout` mean the chosen ones'.
-        `model_name` chooses among the models of a text that has several. An `agent` that ends
+        `model_name` chooses among the models of a text that has several. `skip_code` agrees to run
+        the model without the Lisp that cannot be run. An `agent` that ends
         in `.py` is a file, whose text becomes the code of the agent `custom`.
         """
         project = self
@@ -246,6 +247,11 @@ class Project:
         for key, value in sorted(items, key=lambda item: _turn(item[0])):
             if key.replace("-", "_") == "model_name":
                 project = project.replaced({("model",): choose_model(project.model, str(value))})
+                continue
+            if key.replace("-", "_") == "skip_code":
+                if not isinstance(value, bool):
+                    raise SettingError(key, "Write true or false.")
+                project = project.replaced({("model",): with_skipping(project.model, value)})
                 continue
             path = project.path_of(key)
             if path == ("training", "agent") and str(value).lower().endswith(".py"):

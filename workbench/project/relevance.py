@@ -69,7 +69,7 @@ def with_agent(work: Work, run: object) -> tuple[Work, ...]:
 def check_used(projects: Sequence[Project], keys: Iterable[str], *work: Work) -> None:
     """Refuse a setting or parameter that has no effect on this work, in any of the projects."""
     for key in keys:
-        if key.replace("-", "_") != "model_name":
+        if key.replace("-", "_") not in ("model_name", "skip_code"):
             reasons = (why_unused(project, key, work) for project in projects)
             if (reason := next(reasons)) and all(reasons):
                 raise SettingError(key, reason)

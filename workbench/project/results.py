@@ -19,6 +19,7 @@ from workbench.tables import Table
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 LONGEST_NAME, LONGEST_NOTE = 200, 20_000
+_MOST_SKIPPED = 5
 _MOST_CHANGES = 4  # That a caveat names.
 
 
@@ -31,7 +32,11 @@ class Caveat(NamedTuple):
 
 def project_caveats(project: Project) -> tuple[Caveat, ...]:
     """Return the caveats that every result of this project carries."""
-    return ()
+    skipped = project.checked().model.notes.skipped
+    texts = [f"Line {line} of the model was skipped: {problem}" for line, problem in skipped]
+    if len(texts) > _MOST_SKIPPED:
+        texts[_MOST_SKIPPED:] = [f"{len(texts):,} forms were skipped in all."]
+    return tuple(Caveat("skipped code", text) for text in texts)
 
 
 def versions() -> dict[str, str]:

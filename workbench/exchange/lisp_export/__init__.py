@@ -62,7 +62,10 @@ def exported(project: Project, seed: int | None = None) -> Export:
     before = [*_extras(project, layout), *([screens] if screens else [])]
     # ACT-R may stop at a spare bracket.
     edits = [Edit(spare.node.start, spare.node.end, "") for spare in spare_brackets]
-    edits += [*_respelt(layout, text), *_framed(layout, text, before, first, last)]
+    edits += [
+        *_respelt(layout, text, project.checked().model.notes.kept),
+        *_framed(layout, text, before, first, last),
+    ]
     for edit in sorted(edits, key=lambda edit: edit[:2])[::-1]:
         text = edit.apply(text)
     return Export(text, list(_notes(project)))
@@ -81,11 +84,12 @@ def _extras(project: Project, layout: Layout) -> list[str]:
     return ['(require-extra "blending")'] if blends and not is_required else []
 
 
-def _respelt(layout: Layout, text: str) -> Iterator[Edit]:
+def _respelt(layout: Layout, text: str, kept: set[int]) -> Iterator[Edit]:
     """ACT-R 7 has no p*, and would run the file's other models too."""
     for place, node in layout.forms:
         # Once loose rules are wrapped, the code among them would run at every reset.
-        is_stray = place == "outside" and not layout.models and node.head not in _NEEDED
+        is_stray = node.start in kept and place == "outside" and not layout.models
+        is_stray = is_stray and node.head not in _NEEDED
         if place == "other" or is_stray:
             lines = text[node.start : node.end].split("\n")
             yield Edit(node.start, node.end, "".join(f";; {line}\n" for line in lines))

@@ -1,4 +1,4 @@
-"""The File menu's entries for Lisp files: which model is in use, and Export."""
+"""The File menu's entries for Lisp files: Export, the model in use, and skipping code."""
 
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX, export_model
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.language.layout import choose_model, model_choice
+from workbench.language.layout import choose_model, model_choice, skips_code, with_skipping
 from workbench.project import Project
 
 
@@ -24,6 +24,19 @@ class LispActions(QObject):
         self._group = QActionGroup(self)
         self.models.aboutToShow.connect(self._list_models)
         self.models.triggered.connect(self._choose)
+        self.skip = menu.addAction("S&kip Code That Cannot Run")
+        self.skip.setCheckable(True)
+        self.skip.triggered.connect(self._set_skipping)
+        menu.aboutToShow.connect(self._show_skipping)
+
+    @Slot()
+    def _show_skipping(self) -> None:
+        self.skip.setChecked(skips_code(self._document.project.model))
+
+    @Slot(bool)
+    def _set_skipping(self, skips: bool) -> None:
+        self._document.settle()
+        self._document.change({("model",): with_skipping(self._document.project.model, skips)})
 
     @Slot()
     def _list_models(self) -> None:

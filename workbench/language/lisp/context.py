@@ -11,6 +11,10 @@ from workbench.language.values import TRUE, Value, spell
 Parts: TypeAlias = Sequence[Value]
 Binder: TypeAlias = Callable[[Host, Locals, Value], None]
 _UNBOUND = object()
+# Lisp's constants, and the variables that would change how it reads and prints.
+_RESERVED = frozenset(
+    [TRUE, *". PI *READ-BASE* *READ-DEFAULT-FLOAT-FORMAT* *PRINT-BASE* *PRINT-CASE*".split()]
+)
 
 
 @dataclass(slots=True)
@@ -120,7 +124,7 @@ SpecialForm: TypeAlias = Callable[[Parts, Context, bool], Expression]
 
 
 def is_variable(name: Value) -> bool:
-    return type(name) is str and name not in (TRUE, "PI", ".") and name[:1] not in (":", "#")
+    return type(name) is str and name not in _RESERVED and name[:1] not in (":", "#")
 
 
 def wrong_parts(usage: str) -> LispError:

@@ -175,6 +175,8 @@ def _compile(expression: Value, context: Context, multiple: bool) -> Expression:
         return _rule_variable(expression.name)
     if is_variable(expression):
         return reference(expression, context)
+    if type(expression) is str and expression.startswith("*"):
+        raise LispError(f"{spell(expression)} is not available. Remove it.")
     return quoted(Double(math.pi) if expression == "PI" else expression, context)
 
 

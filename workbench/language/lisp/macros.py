@@ -138,6 +138,11 @@ def _defvar(name: Value, *rest: Value) -> Value:
     return "PROGN", first, (hidden("defvar"), ("QUOTE", name), None)
 
 
+def _declaim(*declarations: Value) -> Value:
+    names = [name for kind, *rest in declarations if kind == "SPECIAL" for name in rest]
+    return "PROGN", *map(_defvar, names)
+
+
 # Each macro's usage, and its expansion, which fails if it is given the wrong parts.
 _MACROS: dict[str, Callable[..., Value]] = {
     "when test result": lambda test, *body: ("IF", test, ("PROGN", *body)),
@@ -169,6 +174,7 @@ _MACROS: dict[str, Callable[..., Value]] = {
     "destructuring-bind (name ...) list result": lambda pattern, items, *body: _with(
         [(_VALUE, items), *destructured(tuple(pattern), _VALUE, strict=True)], *body
     ),
+    "declaim (special name)": _declaim,
     "defvar name value": _defvar,
     "defparameter name value": _define,
     "defconstant name value": lambda *parts: _define(*parts, constant=TRUE),
