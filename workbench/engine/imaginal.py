@@ -28,9 +28,11 @@ class Imaginal(Module):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.buffer = core.buffers["IMAGINAL"]
-        self._delay_ms = ms(self.params.imaginal_delay)
         self.requests["IMAGINAL"] = Service(self._request)
         self.modifications["IMAGINAL"] = Service(self._request_change)
+
+    def configure(self) -> None:
+        self._delay_ms = ms(self.params.imaginal_delay)
 
     def _request(self, chunk: Slots) -> None:
         self._begin("request", self._create, chunk, -1000)

@@ -1,6 +1,7 @@
 """The commands of ACT-R that Lisp may call during a run."""
 
 from collections.abc import Callable
+from functools import partial
 
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import MAX
@@ -57,6 +58,14 @@ def _new_name(core: Core, prefix: Value = "CHUNK") -> Value:
     return core.names.new(show(prefix, quote=False).upper())
 
 
+def _set_parameters(command: str, core: Core, *words: Value) -> Value:
+    return core.commands[command](words)
+
+
+def _set_listed(command: str, core: Core, words: Value) -> Value:
+    return core.commands[command](tuple(words))
+
+
 _WITH_FCT: dict[str, Callable[..., Value]] = {
     "CHUNK-SLOT-VALUE": _slot_value,
     "CHUNK-P": lambda core, name: None if _slots(core, name) is None else TRUE,
@@ -68,6 +77,8 @@ COMMANDS: dict[str, Callable[..., Value]] = {
     **{f"{name}-FCT": command for name, command in _WITH_FCT.items()},
     "MOD-FOCUS": _mod_focus,
     "MOD-FOCUS-FCT": lambda core, words: _mod_focus(core, *words),
+    **{name: partial(_set_parameters, name) for name in ("SGP", "SPP", "SDP")},
+    **{f"{name}-FCT": partial(_set_listed, name) for name in ("SGP", "SPP", "SDP")},
     "BUFFER-READ": _buffer_read,
     "BUFFER-SLOT-VALUE": _buffer_slot_value,
     "CURRENT-MODEL": lambda core: core.model_name,

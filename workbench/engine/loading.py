@@ -6,12 +6,10 @@ from functools import partial
 from workbench.engine.architecture import Parameters
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import modified
-from workbench.engine.clock import ms
 from workbench.engine.declarative.activation import Activation
 from workbench.engine.declarative.history import set_base_level, set_chunk_parameter
-from workbench.engine.goal_stack.experience import PRIORS
 from workbench.engine.module import Core
-from workbench.engine.parameters import to_lisp, updated
+from workbench.engine.parameters import field_name, updated
 from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.language.model import Command, DefineChunks, Model, Production, SetParameters
@@ -26,6 +24,7 @@ class Loader:
         self.at_reset: list[Callable[[], None]] = []
         self._core, self._activation, self._withheld = core, activation, withheld
         self._params = Parameters()  # As they stand at the present form.
+        self._set_by_sgp: set[str] = set()
         self._stored = core.memory.named
         self._copying: set[str] = set()  # As the productions so far have made them.
         self._module_commands = {
@@ -35,6 +34,8 @@ class Loader:
     def load(self, model: Model) -> None:
         self._core.lisp.load(model.library)
         self.at_reset.append(self._core.lisp.reset)
+        sgps = (s for s in model.statements if isinstance(s, SetParameters) and s.command == "SGP")
+        self._set_by_sgp = {field_name(name) for sgp in sgps for name in sgp.values}
         for statement in model.statements:
             match statement:
                 case Production():
@@ -44,9 +45,22 @@ class Loader:
                 case SetParameters():
                     self._set_parameters(statement)
                 case Command(name, arguments) if name in self._module_commands:
-                    self.at_reset.append(partial(self._module_commands[name], *arguments))
+                    self._repeat(partial(self._module_commands[name], *arguments))
                 case Command():
                     self._obey(statement.name, statement.arguments)
+
+    def _repeat(self, command: Callable[[], None]) -> None:
+        """Have each reset carry out a command, without the parameters that are first set below it."""
+        core, final = self._core, self._core.params.model_copy()
+        later = (self._set_by_sgp & final.model_fields_set) - self._params.model_fields_set
+        present = final.model_copy(update={name: getattr(self._params, name) for name in later})
+
+        def before_the_last_sgp() -> None:
+            core.use_parameters(present)
+            command()
+            core.use_parameters(final)
+
+        self.at_reset.append(before_the_last_sgp if later else command)
 
     def _add_rule(self, production: Production) -> None:
         """Of the parameters, only the two lists of buffers count as they stand at present."""
@@ -81,7 +95,7 @@ class Loader:
         else:
             given = updated(RuleParameters(), statement.values)
             for name in statement.targets or self.rules:
-                _set_rule_parameters(self.rules[name], given)
+                self.rules[name].set_parameters(given)
 
     def _obey(self, command: str, arguments: tuple[Value, ...]) -> None:
         core, activation = self._core, self._activation
@@ -123,17 +137,4 @@ class Loader:
             put(slots, name, requested)
             buffer.source = source
 
-        self.at_reset.append(fill)
-
-
-def _set_rule_parameters(rule: Rule, given: RuleParameters) -> None:
-    fields = given.model_fields_set
-    if "u" in fields:
-        rule.utility = given.u
-    if "at" in fields:
-        rule.delay_ms = ms(given.at)
-    if "reward" in fields:
-        rule.reward = to_lisp(given.reward)
-    if "fixed_utility" in fields:
-        rule.fixed_utility = given.fixed_utility
-    rule.priors |= {field: getattr(given, field) for field in fields & PRIORS}
+        self._repeat(fill)

@@ -29,7 +29,8 @@ class Core:
 
     def __init__(self, model: Model, params: Any, built_in_chunks: Mapping[str, Slots]) -> None:
         self.model, self.model_name = model, model.name
-        self.params = params  # Those of every module, in one object.
+        self.params = params.model_copy()  # Those of every module, which all share this object.
+        self.commands: dict[str, Callable[..., Value]] = {}  # `sgp` and its kin, during a run.
         self.clock = Clock()
         self.clock.model_warnings = params.model_warnings
         self.lisp = LispState()
@@ -52,9 +53,16 @@ class Core:
         if params.pas:
             self.use_permanent_noise()
 
+    def use_parameters(self, params: Any) -> None:
+        """Overwrite the parameters. Modules that have read them must then be configured again."""
+        vars(self.params).update(vars(params))
+        self.params.model_fields_set.update(params.model_fields_set)
+        self.random.spread = params.time_spread
+        self.clock.model_warnings = params.model_warnings
+
     def use_permanent_noise(self) -> PermanentNoise:
         if self.memory.permanent_noise is None:
-            self.memory.permanent_noise = PermanentNoise(self.random, self.params.pas)
+            self.memory.permanent_noise = PermanentNoise(self.random, self.params)
         return self.memory.permanent_noise
 
     def note_symbol(self, value: str) -> None:
@@ -116,6 +124,9 @@ class Module:
         self.modifications: dict[str, Service] = {}
         # The model's own commands that this module carries out, again at each reset.
         self.commands: dict[str, Callable[..., None]] = {}
+
+    def configure(self) -> None:
+        """Work out whatever is kept from the parameters, at the start and after a rule's `sgp`."""
 
     def reset(self) -> None:
         """Return to the state before the model's commands. The buffers are already empty."""

@@ -31,6 +31,11 @@ def seconds(default: float, title: str, description: str) -> Any:
     return setting(default, title, description, "s", ge=0, le=LARGEST)
 
 
+def span(default: float, title: str, description: str) -> Any:
+    """Declare a duration that ACT-R does not allow to be 0."""
+    return setting(default, title, description, "s", gt=0, le=LARGEST)
+
+
 def number(default: float | None, title: str, description: str, **limits: float) -> Any:
     """Declare a parameter that is a number. `limits` are `ge`, `gt`, `le` and `lt`."""
     lowest = {} if "gt" in limits else {"ge": -LARGEST}

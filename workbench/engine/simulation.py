@@ -16,6 +16,7 @@ from workbench.engine.goal import Goal
 from workbench.engine.loading import Loader
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
+from workbench.engine.parameter_commands import ParameterCommands
 from workbench.engine.procedural.calls import install_hooks
 from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Procedural
@@ -85,6 +86,9 @@ class Simulation:
         )
         for part in (core.memory, self.procedural):
             part.seal()
+        for module in self._modules:
+            module.configure()
+        self._changes = ParameterCommands(core, self._modules, self.declarative, self.procedural)
         # Called after each event and each conflict resolution. If it raises, the run can go on.
         self.between_events: Callable[[], object] | None = None
         self._start_of_stream: list[int] | None = None
@@ -115,6 +119,8 @@ class Simulation:
         core.clock.reset(at_ms)
         core.names.reset()
         core.memory.reset()
+        if self._changes.undo:
+            self._changes.reset(keep_learning)
         reset_buffers(core.buffers.values())
         for module in self._modules:
             module.reset()

@@ -39,7 +39,8 @@ class Speech(Effector[Utterance]):
     CLEAR_DETAIL = LOW
 
     def __init__(self, core: Core) -> None:
-        super().__init__(core, dict.fromkeys(_COMMANDS, self._say), _FEATURE_S, _INITIATION_S)
+        super().__init__(core, dict.fromkeys(_COMMANDS, self._say))
+        self.set_times(_FEATURE_S, _INITIATION_S)
         self.on_speech: Callable[[str], object] | None = None  # Needs the microphone.
         audio = core.modules["AURAL"]
         assert isinstance(audio, Audio)

@@ -130,6 +130,10 @@ def _clause(kind: str, buffer: str, header: Node, items: Sequence[Node], scope: 
             known = f"This buffer's commands are {', '.join(accepts.commands).lower()}."
             remedy = scope.suggest(test.value, accepts.commands, known)
             scope.report.add(node or header, f"{spell(test.value)} is not supported. {remedy}")
+    if buffer == "VISUAL-LOCATION" and any(t.slot == "SET-VISLOC-DEFAULT" for t, _ in tests):
+        for node in (n for t, n in tests if n and (t.modifier, t.value) == ("=", None)):
+            problem = "ACT-R 7.28 garbles a nil in this request, which is taken as written here."
+            scope.warn(node, f"{problem} To have the same run there, use (set-visloc-default ...).")
     clause = Clause(
         kind,
         buffer,

@@ -103,6 +103,15 @@ def _numbers(usage: str, *counts: int) -> Callable[[Node, Nodes, Scope], Stateme
     return parse
 
 
+def _set_cursor_position(node: Node, arguments: Nodes, scope: Scope) -> Statement | None:
+    command = _numbers("x y", 2)(node, arguments, scope)
+    installers = (Command("INSTALL-DEVICE", ("MOUSE",)), Command("START-HAND-AT-MOUSE", ()))
+    if any(statement in installers for statement in scope.statements):
+        return command
+    scope.warn(node, "There is no mouse yet, so this is ignored. Put (start-hand-at-mouse) above.")
+    return None
+
+
 def _new_word_sound(node: Node, arguments: Nodes, _: Scope) -> Statement:
     _expect(node, len(arguments) in (1, 2) and type(arguments[0].value) is Text, '"word" [onset]')
     return Command("NEW-WORD-SOUND", (arguments[0].value, *map(_number, arguments[1:])))
@@ -172,7 +181,7 @@ COMMANDS: dict[str, Callable[[Node, Nodes, Scope], Statement | None]] = {
     "SET-AUDLOC-DEFAULT": _location_default,
     "ATTEND-VISUAL-COORDINATES": _numbers("x y", 2),
     "START-HAND-AT-MOUSE": _numbers("", 0),
-    "SET-CURSOR-POSITION": _numbers("x y", 2),
+    "SET-CURSOR-POSITION": _set_cursor_position,
     "NEW-TONE-SOUND": _numbers("frequency duration [onset]", 2, 3),
     "NEW-DIGIT-SOUND": _numbers("digit [onset]", 1, 2),
     "NEW-WORD-SOUND": _new_word_sound,

@@ -1,6 +1,6 @@
 """Reads `sgp`, `spp` and `sdp`, and checks parameters against each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from workbench.errors import SettingError
 from workbench.language.architecture import HOOKS
@@ -144,7 +144,7 @@ def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scop
     except SettingError as error:
         scope.report.add(place, f"{name.lower()}: {error.problem}")
         return False
-    if not warning and (need := _unmet_need(name, value, scope)):
+    if not warning and (need := unmet_need(name, value, scope.parameter)):
         warning = f"{name.lower()} is ignored here. It needs {need}, set further up."
     if warning:
         scope.warn(place, warning)
@@ -153,11 +153,11 @@ def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scop
     return not warning
 
 
-def _unmet_need(name: str, value: Value, scope: Scope) -> str | None:
-    """ACT-R skips a setting that does not fit the kind of learning that is switched on."""
-    decays, optimized = scope.parameter(":BLL") is not None, scope.parameter(":OL", TRUE)
+def unmet_need(name: str, value: Value, parameter: Callable[[str, Value], Value]) -> str | None:
+    """Return what must be set for ACT-R to take a setting. `parameter` gives present values."""
+    decays, optimized = parameter(":BLL", None) is not None, parameter(":OL", TRUE)
     match name:
-        case ":REWARD" if scope.parameter(":UL") is None:
+        case ":REWARD" if parameter(":UL", None) is None:
             return ":ul t"
         case ":BASE-LEVEL" if decays:
             return ":bll nil"

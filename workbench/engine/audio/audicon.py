@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from workbench.engine.chunks import Tests
-from workbench.engine.clock import ms
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
@@ -47,7 +46,7 @@ class Sound:
 class Audicon:
     def __init__(self, core: Core) -> None:
         self._clock, self._names, self._random = core.clock, core.names, core.random
-        self.decay_ms = ms(core.params.sound_decay_time)
+        self.decay_ms = 0
         self.sounds: list[Sound] = []  # The one made last comes first.
 
     def audible(self) -> list[Sound]:

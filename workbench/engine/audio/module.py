@@ -76,6 +76,9 @@ class Audio(Module):
         self._used = True
         self.reset()
 
+    def configure(self) -> None:
+        self.audicon.decay_ms = ms(self.params.sound_decay_time)
+
     def reset(self) -> None:
         if self._used:
             self._used = self._preparing = self._executing = False

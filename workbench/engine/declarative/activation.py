@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from workbench.engine.buffers import Buffer
 from workbench.engine.declarative.candidates import Candidates, Columns, Many, Number, One
 from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
@@ -18,6 +19,10 @@ from workbench.language.values import Value, names_a_chunk
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
 _WEAKEST = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
 _MANY = 24  # From this many candidates on, arrays are faster.
+_NEVER = 2**40  # A position that no chunk has.
+# ACT-R sums over the buffers in this order, after any others.
+_SOURCE_ORDER = """BLENDING TEMPORAL IMAGINAL VOCAL AURAL-LOCATION AURAL MANUAL VISUAL-LOCATION
+VISUAL GOAL RETRIEVAL""".split()
 
 Strength: TypeAlias = Callable[[float, int, int], float]
 
@@ -83,21 +88,34 @@ class Activation:
 
     def __init__(self, core: Core) -> None:
         self._clock, self._random, self._params = core.clock, core.random, core.params
-        self._weights = [
-            (buffer, weight)
-            for name, buffer in reversed(core.buffers.items())
-            if (weight := core.params.sources.get(name))
-        ]
+        self._buffers = core.buffers
+        self._weights: list[tuple[Buffer, float]] = []
         self.similarities: dict[Value, dict[Value, float]] = {}
         self.cached_similarities: dict[tuple[Value, Value], float | None] = {}  # From the hook.
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
         self._memory, self._lisp = core.memory, core.lisp
-        self.spreading_since = 0  # Chunks stored before :mas was set take no part in spreading.
+        # Chunks that are stored while :mas is not set take no part in spreading.
+        self.spreading_since = _NEVER if core.params.mas is None else 0
         self.terms: list[Terms] | None = None  # While this is a list, each score is added to it.
         self._fans = Fans(core.memory)
         self._columns = Columns(core.memory)
         self._one = One()
         self._recent: dict[int, Many] = {}
+
+    def configure(self) -> None:
+        """Read the buffers' source activations from the parameters."""
+        others = [name for name in reversed(self._buffers) if name not in _SOURCE_ORDER]
+        self._weights = [
+            (self._buffers[name], weight)
+            for name in [*others, *_SOURCE_ORDER]
+            if (weight := self._params.sources.get(name))
+        ]
+
+    def note_history(self) -> None:
+        """Take note that chunks have been given other base levels or creation times."""
+        self._recent.clear()
+        self._columns.created.rewind(0)
+        self._columns.base_level.rewind(0)
 
     def of_all(self, chunks: list[Chunk], search: Search) -> Any:
         """Return the activations of the candidates: a list if they are few, else an array."""

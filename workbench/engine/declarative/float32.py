@@ -44,7 +44,14 @@ def _log(x: Number) -> Number:
 
 
 def _power(x: Number, y: Number) -> Number:
-    return _f32(np.power(_f32(x), y, dtype=float))
+    return _f32(np.power(x, y, dtype=float))
+
+
+def _age(now_ms: int, times_ms: Number) -> Number:
+    """ACT-R holds a time as a 32-bit float, or else as an exact ratio, which is not rounded."""
+    ages = now_ms - times_ms
+    is_float = (_f32(times_ms) == times_ms) & (times_ms % 1 != 0)
+    return np.where(is_float, _f32(ages), ages)
 
 
 def _strength(mas: float, fan: int, holdings: int) -> float:
@@ -54,16 +61,16 @@ def _strength(mas: float, fan: int, holdings: int) -> float:
 def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) -> Number:
     """The sum of t^-d, with t in milliseconds."""
     times, _, lengths = i.references()
-    terms = _power(np.maximum(now_ms - times, _YOUNGEST_MS), -d)
+    terms = _power(np.maximum(_age(now_ms, times), _YOUNGEST_MS), -d)
     owners = np.repeat(np.arange(len(lengths)), lengths)
     total = np.zeros(len(lengths), np.float32)
     np.add.at(total, owners[::-1], terms[::-1])  # One by one, newest first.
     if not optimized:
         return total
     (n, created_ms), oldest_ms = i.history(), i.oldest_reference()
-    life, t_k = _f32(now_ms - created_ms), _f32(now_ms - oldest_ms)
+    life, t_k = _age(now_ms, created_ms), _age(now_ms, oldest_ms)
     older = _f32(np.maximum(n - optimized, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
-    return total + older / ((1 - d) * np.maximum(life - t_k, _YOUNGEST_MS))
+    return total + older / ((1 - d) * _f32(np.maximum(life - t_k, _YOUNGEST_MS)))
 
 
 class Float32Activation:
@@ -97,7 +104,7 @@ class Float32Activation:
         if params.ol is True or not self._params.kept_references:
             n, created_ms = i.history()
             life = np.maximum((now_ms - created_ms) / 1000, YOUNGEST_S)
-            return _f32(params.blc) + _log(_f32(n) * _power(life, -d) / (1 - d))
+            return _f32(params.blc) + _log(_f32(n) * _power(_f32(life), -d) / (1 - d))
         in_ms = _log(_strength_of_uses(i, now_ms, d, params.ol))
         return _f32(params.blc) + (in_ms + _log(_power(1000, d)))
 

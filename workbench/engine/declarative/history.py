@@ -1,14 +1,13 @@
-"""Giving chunks a past: `set-base-levels` and `sdp`."""
+"""Gives chunks a past, as `set-base-levels` and `sdp` do. Their values have been checked."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from workbench.engine.clock import ms
 from workbench.engine.declarative.memory import Chunk
-from workbench.engine.declarative.parameters import ChunkParameters, MemoryParameters
-from workbench.engine.parameters import updated
+from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.language.values import Value
 
 
@@ -16,41 +15,37 @@ def set_base_level(
     chunk: Chunk, params: MemoryParameters, level: float, created_s: float | None = None
 ) -> None:
     """With base-level learning, `level` is a number of uses, evenly spread since creation."""
-    if params.bll is None:
-        chunk.base_level = float(level)
-        return
     if created_s is not None:
         chunk.created = ms(created_s)
-    _spread_references(chunk, params, level)
+    if params.bll is None:
+        chunk.base_level = float(level)
+    else:
+        _spread_references(chunk, params, level, 0)
 
 
 def set_chunk_parameter(
-    chunks: Iterable[Chunk], params: MemoryParameters, name: str, value: Value
+    chunks: Sequence[Chunk], params: MemoryParameters, name: str, value: Value, now_ms: int = 0
 ) -> None:
     """Apply one setting of `sdp`. Their order matters, as references start from the creation."""
-    given = updated(ChunkParameters(), {name: value})
     for chunk in chunks:
-        match name, given.references:
-            case ":BASE-LEVEL", _:
-                chunk.base_level = given.base_level
-            case ":CREATION-TIME", _:
-                chunk.created = ms(given.creation_time)
-            case ":REFERENCE-COUNT", _:
-                _set_count(chunk, params, value)
-            case ":REFERENCE-LIST", _:
-                _set_times(chunk, params, given.reference_list)
-            case _, tuple(times):
-                _set_times(chunk, params, times)
-            case _:
-                _spread_references(chunk, params, value)
+        if name == ":BASE-LEVEL":
+            chunk.base_level = None if value is None else float(value)
+        elif name == ":CREATION-TIME":
+            chunk.created = ms(value)
+        elif name == ":REFERENCE-COUNT":
+            _set_count(chunk, params, value, now_ms)
+        elif isinstance(value, tuple):
+            _set_times(chunk, params, value)
+        else:
+            _spread_references(chunk, params, value, now_ms)
 
 
-def _set_count(chunk: Chunk, params: MemoryParameters, count: float) -> None:
+def _set_count(chunk: Chunk, params: MemoryParameters, count: float, now_ms: int) -> None:
     """The reference times that a chunk has are kept, if there are enough of them."""
     chunk.count = float(count)
     needed = min(params.kept_references, max(1, round(count)))
     if len(chunk.references) < needed:
-        _spread_references(chunk, params, count)
+        _spread_references(chunk, params, count, now_ms)
     elif needed:
         del chunk.references[:-needed]
 
@@ -61,13 +56,14 @@ def _set_times(chunk: Chunk, params: MemoryParameters, newest_first: Sequence[fl
     chunk.count = len(kept) if params.ol is False else max(chunk.count, len(kept))
 
 
-def _spread_references(chunk: Chunk, params: MemoryParameters, count: float) -> None:
+def _spread_references(chunk: Chunk, params: MemoryParameters, count: float, now_ms: int) -> None:
     chunk.count = float(count)
     if kept := min(params.kept_references, max(1, round(count))):
         # As in ACT-R, a count that is rounded up puts the oldest use before the creation.
         if type(count) is float:  # Its 32-bit steps add up.
-            spacing = np.float32(chunk.created) / np.float32(count if count > 0.5 else 1)
-            times = np.full(kept, spacing).cumsum()[::-1].astype(float)
+            spacing = np.float32(chunk.created - now_ms) / np.float32(count if count > 0.5 else 1)
+            steps = np.r_[np.float32(now_ms), np.full(kept, spacing)].astype(np.float32)
+            times = steps.cumsum()[:0:-1].astype(float)
         else:
-            times = np.arange(kept, 0, -1) * float(chunk.created) / float(count)
+            times = now_ms + np.arange(kept, 0, -1) * float(chunk.created - now_ms) / float(count)
         chunk.references = array("d", times.tobytes())

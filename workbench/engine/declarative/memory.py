@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Hashable
 
 from workbench.engine.clock import Clock
+from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.randomness import RandomStream
 from workbench.language.values import Slots
 
@@ -35,13 +36,13 @@ class Chunk:
 class PermanentNoise:
     """Noise that stays with a chunk (:pas), drawn when the chunk is first scored or copied."""
 
-    def __init__(self, random: RandomStream, scale: float | None) -> None:
-        self._random, self._scale = random, scale
+    def __init__(self, random: RandomStream, params: MemoryParameters) -> None:
+        self._random, self._params = random, params
         self.given: dict[str, float] = {}  # By `sdp`.
         self.drawn: dict[str, float] = {}  # During this run.
 
     def draw(self) -> float:
-        return self._random.single_noise(self._scale) if self._scale else 0.0
+        return self._random.single_noise(self._params.pas) if self._params.pas else 0.0
 
     def of(self, name: str) -> float:
         noise = self.drawn[name] = self.of_copy(name)
@@ -156,13 +157,17 @@ class Memory:
         self.chunks.append(chunk)
         return chunk
 
+    def touch(self, chunk: Chunk) -> None:
+        """Take note that a chunk's uses are about to change, so that a reset can undo that."""
+        if chunk not in self._before:
+            self._before[chunk] = chunk.count, chunk.references[:] if self.kept_references else None
+        self.recounted.add(chunk)
+
     def reference(self, chunk: Chunk) -> None:
         """Count one more use of a chunk, now."""
         kept = self.kept_references
-        if chunk not in self._before:
-            self._before[chunk] = chunk.count, (chunk.references[:] if kept else None)
+        self.touch(chunk)
         chunk.count += 1
-        self.recounted.add(chunk)
         if kept:
             chunk.references.append(self._clock.now)
             del chunk.references[:-kept]

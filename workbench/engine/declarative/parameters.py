@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from workbench.engine.parameters import Count, ParameterGroup, number, seconds
+from workbench.engine.parameters import Count, ParameterGroup, number, seconds, span
 from workbench.settings import setting
 
 Past = Annotated[float, Field(ge=-1e12, le=0)]
@@ -43,7 +43,7 @@ class MemoryParameters(ParameterGroup):
         "W of each buffer. Set it with :ga for the goal, otherwise :BUFFER-activation.",
     )
     declarative_num_finsts: Count = setting(4, "Memory finsts", "Chunks marked as just retrieved.")
-    declarative_finst_span: float = seconds(3.0, "Memory finst span", "How long such a mark lasts.")
+    declarative_finst_span: float = span(3.0, "Memory finst span", "How long such a mark lasts.")
 
     @property
     def kept_references(self) -> int:

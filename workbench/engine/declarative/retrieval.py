@@ -64,13 +64,12 @@ class Declarative(Module):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.buffer = core.buffers["RETRIEVAL"]
-        self.searches = Searches(core.memory, core.names, core.params)
+        self.searches = Searches(core.memory, core.names, core.params, core.params.esc)
         self.activation = Activation(core)
         self.float32 = Float32Activation(core, self.activation)
         self.watcher: Callable[[Retrieval], object] | None = None
         self.started = 0  # Counts requests, so that an observer can tell when there is a new one.
         self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
-        self._finst_span_ms = ms(self.params.declarative_finst_span)
         self._retrieved_at: dict[Chunk, int] = {}
         self._pending: Event | None = None
         self._on_end: Callable[[Chunk | None], None] = self._finish
@@ -83,6 +82,11 @@ class Declarative(Module):
             listener(chunk is not None)
 
         self._on_end = finish
+
+    def configure(self) -> None:
+        self._finst_span_ms = ms(self.params.declarative_finst_span)
+        self.activation.configure()
+        self.searches.forget()
 
     def reset(self) -> None:
         self._retrieved_at.clear()

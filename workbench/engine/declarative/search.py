@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from math import log
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from workbench.engine.chunks import Names, Tests
 from workbench.engine.clock import ms
@@ -156,8 +156,10 @@ class Search:
 class Searches:
     """Remembers the requests that it has taken apart, and shares indexes between them."""
 
-    def __init__(self, memory: Memory, names: Names, params: Any) -> None:
-        self.subsymbolic: bool = params.esc
+    def __init__(
+        self, memory: Memory, names: Names, params: MemoryParameters, subsymbolic: bool
+    ) -> None:
+        self.subsymbolic = subsymbolic
         self._memory, self._names = memory, names
         self._groups = Groups(memory)
         self._indexes: dict[Shape, Index] = {}
@@ -173,6 +175,11 @@ class Searches:
                 self.known.clear()
             self.known[tests] = search
         return search
+
+    def forget(self) -> None:
+        """Drop what was worked out from the parameters."""
+        self.known.clear()
+        self._params = {(): self._params[()]}
 
     def index(self, shape: Shape) -> Index:
         if shape not in self._indexes:

@@ -16,16 +16,16 @@ class Hands(Effector[Movement]):
     NAME = "MOTOR"
 
     def __init__(self, core: Core, handlers: Handlers) -> None:
-        params = core.params
-        super().__init__(
-            core, handlers, params.motor_feature_prep_time, params.motor_initiation_time
-        )
+        super().__init__(core, handlers)
         self.on_key: Callable[[str], object] | None = None
         self.on_click: Callable[[float, float], object] | None = None  # Gets the cursor's x, y.
         self.cursor = Cursor(core)
+        self.reset()
+
+    def configure(self) -> None:
+        self.set_times(self.params.motor_feature_prep_time, self.params.motor_initiation_time)
         usual = () if self.random.spread else KEYS.values()
         self._timings = {(m.style, m.r): self._timing(m) for m, _ in usual}
-        self.reset()
 
     def reset(self) -> None:
         super().reset()
@@ -39,7 +39,7 @@ class Hands(Effector[Movement]):
         params, start = self.params, widen(self.initiation_s)
         burst = widen(params.motor_burst_time)  # Sums in 32 bits decide a half millisecond.
         if movement.style == "PUNCH":
-            return ms(start + widen(params.key_closure_time)), ms(start + 2 * burst)
+            return ms(start + widen(params.key_closure_time)), ms(widen(start + burst) + burst)
         coefficient = params.peck_fitts_coeff if movement.finger else params.cursor_fitts_coeff
         reach = widen(fitts_time(coefficient, movement.r, movement.width, params.min_fitts_time))
         recoils = movement.style == "PECK-RECOIL"

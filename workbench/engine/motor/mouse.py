@@ -41,8 +41,6 @@ class Cursor:
         self._params, self._random = core.params, core.random
         self._distance = eye_distance(core.params)
         self._origin = Point(0, 0, self._distance)
-        steps = core.params.incremental_mouse_moves
-        self._step_ms = _STEP_MS if steps is True else ms(steps)
         self.reset()
 
     def reset(self) -> None:
@@ -50,7 +48,7 @@ class Cursor:
         self.position = self.heading_for = self._origin
 
     def place(self, x: float, y: float) -> None:
-        self.position = self.heading_for = Point(x, y, self._distance)
+        self.position = self.heading_for = Point(x, y, eye_distance(self._params))
 
     def aim(self, hand: str, goal: Point, target: Slots) -> Movement:
         """Plan a move to a point in a target."""
@@ -64,17 +62,18 @@ class Cursor:
 
     def path(self, movement: Movement, total_ms: int) -> list[tuple[int, Point]]:
         """When the cursor is seen where. Steps on the way follow a minimum-jerk curve."""
-        start, steps = self.position, []
-        count = round(total_ms / self._step_ms) if self._step_ms else 0
+        start, steps, interval = self.position, [], self._params.incremental_mouse_moves
+        step_ms = _STEP_MS if interval is True else ms(interval)
+        count = round(total_ms / step_ms) if step_ms else 0
         if count > _MOST_STEPS:
             raise SimulationError(
                 f"A cursor move would take {count} steps. Raise :incremental-mouse-moves."
             )
         for n in range(1, count):
-            t = n * self._step_ms / total_ms
+            t = n * step_ms / total_ms
             covered = self._pixels(movement.r * t**3 * (10 - 15 * t + 6 * t**2))
             point = Point(*reached(start[:2], covered, movement.theta), start.z)
-            steps.append((n * self._step_ms, point))
+            steps.append((n * step_ms, point))
         return [*steps, (total_ms, movement.goal)]
 
     def _approach_width(self, target: Slots, theta: float) -> float:

@@ -38,24 +38,21 @@ class Effector(Module, Generic[A]):
     NO_COMMAND: ClassVar[str]  # The warning for a request without `cmd`.
     CLEAR_DETAIL: ClassVar[int]
 
-    def __init__(
-        self,
-        core: Core,
-        handlers: Handlers,
-        feature_s: float,
-        initiation_s: float,
-    ) -> None:
+    def __init__(self, core: Core, handlers: Handlers) -> None:
         super().__init__(core)
         (name,) = self.BUFFERS
         self.buffer = core.buffers[name]
         self.requests[name] = Service(self._receive, self._obey)
         self._handlers = {**handlers, "CLEAR": self._clear}
-        self._feature_s, self.initiation_s = widen(feature_s), initiation_s
-        self._initiation_ms = ms(initiation_s)
-        self._preparation_ms = [ms(count * self._feature_s) for count in range(6)]
         self._waiting: deque[tuple[A, int]] = deque()
         self._rejected: list[Slots] = []  # From their delivery until they would have started.
         self._used = True
+
+    def set_times(self, feature_s: float, initiation_s: float) -> None:
+        """Set the time to prepare each feature of an action, and the time to initiate one."""
+        self._feature_s, self.initiation_s = widen(feature_s), initiation_s
+        self._initiation_ms = ms(initiation_s)
+        self._preparation_ms = [ms(count * self._feature_s) for count in range(6)]
 
     def reset(self) -> None:
         if self._used:

@@ -51,6 +51,7 @@ class _Firing:
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
             source.add(f"{source.constant(hook)}({source.constant(rule.name)})")
+        self.follow_merges()
         self.note_computed_symbols()
         self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
@@ -99,6 +100,13 @@ class _Firing:
             source.add(f" {variable} = 'T'; {self.clock}.alert({source.constant(warning)})")
         else:
             source.add(value)
+
+    def follow_merges(self) -> None:
+        """A chunk that has merged since the rule's selection is printed under its old name."""
+        if self.rule.prints and self.rule.carried:
+            aliases = self.source.constant(self.core.names.aliases)
+            names = list(map(self.source.term, self.rule.carried))
+            self.source.add(f"if {aliases}:", *(f" {v} = {aliases}.get({v}, {v})" for v in names))
 
     def note_computed_symbols(self) -> None:
         for variable in filter(None, map(computed_variable, self.rule.production.calls)):

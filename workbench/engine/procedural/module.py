@@ -5,6 +5,7 @@ from math import inf
 from operator import add, call
 from typing import Any, ClassVar
 
+from workbench.engine.clock import ms
 from workbench.engine.goal_stack.parameters import GoalStackParameters
 from workbench.engine.module import Core, Service
 from workbench.engine.parameters import ParameterGroup
@@ -19,11 +20,12 @@ from workbench.engine.trace import HIGH
 from workbench.engine.vision.module import Vision
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
+from workbench.language.values import widen
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
 _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
-_LEARNED_TIE = 5.9e-8  # Learned ones are 32-bit floats, whose neighbours differ by more.
+_LEARNED_TIE = 1.2e-7  # The widest step between 32-bit floats, as a share of them.
 
 
 class Procedural(RuleRuntime):
@@ -43,18 +45,25 @@ class Procedural(RuleRuntime):
         self.requests["PRODUCTION"] = Service()
         self.compilation = Compilation(self) if params.epl else None
         self._gain = stack.gain if stack and params.expected_gain else None
-        self._noise = params.egs if params.esc or self._gain else 0.0
-        self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
-        self._judges_lone_rules = self.threshold > -inf or params.er
-        # When nothing can change their order, rules are tried best first and the first match wins.
-        varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
-        self._ranked = not varies
-        self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
         self._hooked = False  # Whether the model's own functions have a say in utilities.
         self._entries: list[Entry] = []
         self._root = Node([])
         self._written: list[tuple[Rule, float]] = []
         self.reset()
+
+    def configure(self) -> None:
+        params, hooks = self.params, self.core.lisp.hooks
+        self._hooked = ":UTILITY-HOOK" in hooks or ":UTILITY-OFFSETS" in hooks
+        self._noise = params.egs if params.esc or self._gain else 0.0
+        self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
+        self._judges_lone_rules = self.threshold > -inf or params.er or self._hooked
+        # When nothing can change their order, rules are tried best first and the first match wins.
+        varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
+        self._ranked = not (varies or self._hooked or any(rule.draws for rule in self.rules))
+        self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
+        if self.compilation:
+            self.compilation.window_ms = ms(params.tt)
+        self._root = Node(self._entries)
 
     def add(self, rule: Rule) -> None:
         super().add(rule)
@@ -66,10 +75,6 @@ class Procedural(RuleRuntime):
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
         self._written = [(rule, rule.utility) for rule in self.rules]
-        hooks = self.core.lisp.hooks
-        self._hooked = ":UTILITY-HOOK" in hooks or ":UTILITY-OFFSETS" in hooks
-        if self._hooked:
-            self._ranked, self._judges_lone_rules = False, True
 
     def reset(self) -> None:
         self.selected: Selection | None = None  # Waiting to fire.
@@ -180,6 +185,12 @@ class Procedural(RuleRuntime):
         if highest < self.threshold:
             return []
         lowest = highest - (abs(highest) * _LEARNED_TIE if params.ul else _TIE)
+        if params.ul and not self._gain:  # Learned utilities are 32-bit floats, and tie exactly.
+            return [
+                conflict_set[at]
+                for at, utility in enumerate(utilities)
+                if utility == highest or (utility >= lowest and widen(utility) == widen(highest))
+            ]
         return [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
 
     def _hooked_utility(self, selection: Selection) -> float:
@@ -210,7 +221,7 @@ class Procedural(RuleRuntime):
         if self.params.ul:
             self.utilities.selected.append((rule, clock.now))
         if rule.looks:
-            self._vision.held = True
+            self._vision.visicon.held = True
         delay_ms = self.random.vary(rule.delay_ms) if self.params.vpft else rule.delay_ms
         if not delay_ms:
             self._count_instant_firing(rule)
@@ -220,7 +231,7 @@ class Procedural(RuleRuntime):
     def _fire(self, aliases_at_selection: int) -> None:
         selection, aliases = self.selected, self.names.aliases
         assert selection is not None
-        if len(aliases) != aliases_at_selection:
+        if len(aliases) != aliases_at_selection and not selection[0].prints:
             selection = tuple([aliases.get(value, value) for value in selection])
         self.selected, self.fired_ms = None, self.clock.now
         self.releases_screen = selection[0].looks

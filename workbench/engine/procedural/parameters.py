@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from workbench.engine.goal_stack.parameters import GainPriors
-from workbench.engine.parameters import ParameterGroup, number, seconds
+from workbench.engine.parameters import ParameterGroup, number, seconds, span
 from workbench.settings import setting
 
 
@@ -35,7 +35,7 @@ class ProceduralParameters(ParameterGroup):
     pct: bool = setting(
         False, "Compilation report", "Sorts a learned rule's parts, as ACT-R's report does."
     )
-    tt: float = seconds(2.0, "Compilation window", "Longest gap between two rules that are joined.")
+    tt: float = span(2.0, "Compilation window", "Longest gap between two rules that are joined.")
 
 
 class UtilityParameters(ParameterGroup):

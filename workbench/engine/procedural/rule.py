@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.engine.clock import ms
-from workbench.engine.procedural.parameters import ProceduralParameters
+from workbench.engine.goal_stack.parameters import GainPriors
+from workbench.engine.parameters import to_lisp
+from workbench.engine.procedural.parameters import ProceduralParameters, RuleParameters
 from workbench.language.bindings import Step, buffer_variable, has_effects, order_bindings
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.values import Value, Variable
@@ -28,9 +30,28 @@ class Withheld(NamedTuple):
 
 class Rule:
     __slots__ = (
-        "carried", "delay_ms", "disabled", "draws", "fire", "fixed_utility", "harvested", "learned",
-        "looks", "match", "mismatch", "name", "named_buffers", "position", "priors",
-        "production", "queries", "reward", "steps", "utility",
+        "carried",
+        "delay_ms",
+        "disabled",
+        "draws",
+        "fire",
+        "fixed_utility",
+        "harvested",
+        "learned",
+        "looks",
+        "match",
+        "mismatch",
+        "name",
+        "named_buffers",
+        "own",
+        "position",
+        "prints",
+        "priors",
+        "production",
+        "queries",
+        "reward",
+        "steps",
+        "utility",
     )  # fmt: skip
 
     match: Callable[[], Selection | None]
@@ -46,6 +67,7 @@ class Rule:
         self.position = 0  # In order of definition.
         self.utility = params.iu
         self.delay_ms = ms(params.dat)
+        self.own: set[str] = set()  # The parameters that `spp` has given it.
         self.reward: Value = None
         self.priors: dict[str, float] = {}  # What `spp` set for expected gain.
         self.disabled = self.fixed_utility = self.learned = False
@@ -54,6 +76,7 @@ class Rule:
         self.draws = any(  # Whether testing its conditions might draw a number, or print.
             isinstance(c, Call) and has_effects(c.expression) for c in production.conditions
         )
+        self.prints = any(call.kind == "output" for call in production.calls)
         self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
         self.harvested = _harvested(production, params)
         order = order_bindings(
@@ -69,6 +92,22 @@ class Rule:
         self.carried: list[Variable] = [
             v for v in order.bound if v in needed or (params.epl and v not in own_names)
         ]
+
+    def set_parameters(self, given: RuleParameters) -> None:
+        """Do what `spp` does."""
+        fields = given.model_fields_set
+        if "u" in fields:
+            self.utility = given.u
+        if "at" in fields:
+            self.delay_ms = ms(given.at)
+        if "reward" in fields:
+            self.reward = to_lisp(given.reward)
+        if "fixed_utility" in fields:
+            self.fixed_utility = given.fixed_utility
+        self.own = self.own | fields
+        self.priors = self.priors | {
+            field: getattr(given, field) for field in fields & GainPriors.model_fields.keys()
+        }
 
 
 def _implicit_queries(production: Production, params: ProceduralParameters) -> list[Clause]:

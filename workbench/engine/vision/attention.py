@@ -8,6 +8,7 @@ from workbench.engine.clock import ms
 from workbench.engine.module import CLEARED, Module
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.features import eye_distance
+from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
 from workbench.language.values import Slots, Value, show
@@ -27,9 +28,12 @@ class Attention:
         self.buffer = vision.core.buffers["VISUAL"]
         self._locations = vision.core.buffers["VISUAL-LOCATION"]
         self.distance = eye_distance(params)
+        self.reset()
+
+    def configure(self, params: VisionParameters) -> None:
+        self._keeps_chunks = not params.delete_visicon_chunks
         self._radius = self.distance * tan(radians(params.visual_movement_tolerance))
         self._latency_ms = ms(params.visual_attention_latency)
-        self.reset()
 
     def reset(self) -> None:
         self.place: Slots | None = None  # Where attention rests, and that chunk's name.
@@ -50,7 +54,7 @@ class Attention:
         entry = self._visicon.source(self._place_name)
         if self.place is None or entry is None:
             return self.place
-        return entry.traits if entry in self._visicon.entries else None
+        return entry.traits if self._keeps_chunks or entry in self._visicon.entries else None
 
     def move(self, name: str, scale: Value) -> None:
         clock = self._clock

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import atan, degrees
 
 from workbench.engine.vision.parameters import VisionParameters
-from workbench.language.values import TRUE, Slots, Text, single
+from workbench.language.values import TRUE, Slots, Text, single, widen
 
 CHARACTER_WIDTH, TEXT_HEIGHT, LINE_HEIGHT = 7, 10, 12  # Pixels, in ACT-R's virtual window.
 
@@ -26,7 +26,7 @@ class Feature:
 
 def eye_distance(params: VisionParameters) -> int:
     """From the eyes to the screen, in pixels."""
-    return round(params.viewing_distance * params.pixels_per_inch)
+    return round(widen(widen(params.viewing_distance) * widen(params.pixels_per_inch)))
 
 
 def visual_angle(pixels: float, distance: float) -> float:

@@ -89,11 +89,15 @@ class Vision(Module):
         self.commands["ATTEND-VISUAL-COORDINATES"] = attention.rest_at
         self.reset()
 
+    def configure(self) -> None:
+        self.visicon.configure(self.params)
+        self._attention.configure(self.params)
+        self._where.configure(self.params)
+
     def reset(self) -> None:
         self.visicon.reset()
         self._attention.reset()
         self._where.reset()
-        self.held = False  # Set while a rule with a visual request waits to fire.
         self._next_screen: list[VisiconEntry] | None = None
 
     @property
@@ -112,7 +116,7 @@ class Vision(Module):
 
     def release(self) -> None:
         """Let through a change of screen that was held back."""
-        self.held = False
+        self.visicon.held = False
         if self._next_screen is not None:
             self.clock.after(0, self._update, None, MIN)
 
@@ -123,7 +127,7 @@ class Vision(Module):
 
     def _update(self, _: None) -> None:
         clock, entries = self.clock, self._next_screen
-        if self.held or entries is None:
+        if self.visicon.held or entries is None:
             return
         self._next_screen = None
         self.visicon.replace(entries)

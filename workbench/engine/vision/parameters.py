@@ -21,6 +21,9 @@ class VisionParameters(ParameterGroup):
     overstuff_visual_location: bool = setting(
         False, "Overstuffing", "Let a new stuffed location replace an old one."
     )
+    delete_visicon_chunks: bool = setting(
+        True, "Forget what has gone", "With nil, current still means an item that left the screen."
+    )
     scene_change_threshold: float = number(
         0.25, "Scene change", "Share of the screen that must change.", ge=0, le=1
     )

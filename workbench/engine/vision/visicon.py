@@ -9,6 +9,7 @@ from operator import attrgetter
 from workbench.engine.clock import ms
 from workbench.engine.module import Core
 from workbench.engine.vision.features import Feature
+from workbench.engine.vision.parameters import VisionParameters
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
 _LEFT_TO_RIGHT = attrgetter("point", "serial")
@@ -30,7 +31,9 @@ def is_place(location: Slots | None) -> bool:
 class VisiconEntry:
     """A feature that is on the screen, with its onset and whether it has been attended."""
 
-    __slots__ = ("feature", "name", "number", "onset", "point", "traits", "was_attended", "x")
+    __slots__ = (
+        "feature", "is_lost", "name", "number", "onset", "point", "traits", "was_attended", "x",
+    )  # fmt: skip
 
     def __init__(self, feature: Feature, name: str, number: int) -> None:
         self.feature, self.name, self.number = feature, name, number
@@ -39,6 +42,7 @@ class VisiconEntry:
         self.point = x, traits["SCREEN-Y"]
         self.onset = 0
         self.was_attended = False
+        self.is_lost = False  # Whether ACT-R has deleted its location chunk by mistake.
 
     @property
     def serial(self) -> str:
@@ -57,16 +61,19 @@ class Visicon:
 
     def __init__(self, core: Core) -> None:
         self._clock, self._names = core.clock, core.names
-        self._onset_span_ms = ms(core.params.visual_onset_span)
-        self._finst_span_ms = ms(core.params.visual_finst_span)
-        self._most_finsts = core.params.visual_num_finsts
         self.reset()
+
+    def configure(self, params: VisionParameters) -> None:
+        self._onset_span_ms = ms(params.visual_onset_span)
+        self._finst_span_ms = ms(params.visual_finst_span)
+        self._most_finsts = params.visual_num_finsts
 
     def reset(self) -> None:
         self.entries: list[VisiconEntry] = []  # By x, then y.
         self.finsts: dict[VisiconEntry, int] = {}  # When each was set, oldest first.
         self.origins: dict[str, VisiconEntry] = {}  # By the names of the chunks made from them.
         self.changed_at: int | None = None
+        self.held = False  # Set while a rule with a visual request waits to fire.
         self._shown = self._merges = 0
 
     def named(self, features: Sequence[Feature]) -> list[VisiconEntry]:
@@ -130,7 +137,8 @@ class Visicon:
         """Set or refresh a finst."""
         finsts = self.finsts
         if finsts.pop(entry, None) is None and len(finsts) == self._most_finsts:
-            del finsts[next(iter(finsts))]
+            oldest = next(iter(finsts.values()))
+            del finsts[[each for each in finsts if finsts[each] == oldest][-1]]
         finsts[entry] = self._clock.now
         entry.was_attended = True
 

@@ -7,6 +7,7 @@ from workbench.engine.clock import Event, ms
 from workbench.engine.module import Module
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.engine.vision.attention import Attention
+from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.search import Finder, LocationSearch, search_for
 from workbench.engine.vision.visicon import Visicon, VisiconEntry
 from workbench.language.values import Slots, Value
@@ -17,16 +18,18 @@ _LEFTMOST_NEW = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED", "NEW
 
 class Where:
     def __init__(self, vision: Module, visicon: Visicon, attention: Attention) -> None:
-        self._clock, self._set_buffer, params = vision.clock, vision.set_buffer, vision.params
+        self._clock, self._set_buffer = vision.clock, vision.set_buffer
         self._visicon, self._attention, self._pick = visicon, attention, vision.random.pick
         self._finder = Finder(vision.core, visicon, attention)
         self._buffer = vision.core.buffers["VISUAL-LOCATION"]
         self._buffer.copying = True
+        self.reset()
+
+    def configure(self, params: VisionParameters) -> None:
         self._auto_attends, self._overstuffs = params.auto_attend, params.overstuff_visual_location
         unstuff = params.unstuff_visual_location
         span = params.visual_onset_span if unstuff is True else unstuff
         self._unstuff_ms = None if unstuff is False else ms(span)
-        self.reset()
 
     def reset(self) -> None:
         self._default = _LEFTMOST_NEW
@@ -46,7 +49,8 @@ class Where:
         self._clock.log(MEDIUM, "VISION", "Set-visloc-default")
         self._default = search
         self._attention.last_command = "SET-VISLOC-DEFAULT"
-        self.stuff()
+        if not self._visicon.held:
+            self.stuff()
 
     def find(self, tests: Tests) -> None:
         clock, buffer, search = self._clock, self._buffer, search_for(tests)
@@ -62,6 +66,13 @@ class Where:
             clock.then(self._announce_failure)
             return
         entry = self._pick(entries)
+        if entry.is_lost:
+            name = f"#:{entry.name}"
+            clock.alert(f"Chunk {name} does not exist in attempt to set CHUNK-VISUAL-TSTAMP.")
+            clock.alert(
+                f"schedule-set-buffer-chunk called with an invalid chunk name or chunk-spec {name}"
+            )
+            return
         self._put(entry, True)
         if self._auto_attends:
             clock.then(self._attend, (entry, buffer.chunk_name))
@@ -88,7 +99,8 @@ class Where:
             if buffer.chunk is EMPTY:
                 self._put(entry, False)
             elif buffer.chunk == entry.feature.location:
-                return  # It would only replace its like.
+                entry.is_lost = True  # ACT-R merges the two, and later deletes the chunk.
+                return
             else:
                 self._overwrite(entry)
             self._stuffed = entry.feature.location

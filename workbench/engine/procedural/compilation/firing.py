@@ -1,5 +1,6 @@
 """Notes the values of a rule's variables when it fires."""
 
+import re
 from collections.abc import Callable
 
 from workbench.engine.procedural.calls import RunningModel, compile_call
@@ -15,6 +16,8 @@ from workbench.language.bindings import buffer_variable, order_calls
 from workbench.language.lisp import LispError
 from workbench.language.model import Production, variables_in
 from workbench.language.values import TRUE, Value
+
+_SETS = re.compile(r"-FOCUS|^S[GPD]P")  # The commands that change the simulation.
 
 
 class Witness:
@@ -62,7 +65,7 @@ class _Rehearsal(RunningModel):
         self._stream: list[int] | None = None
         self._supplied = self.state.supplied
         self.state.save()
-        self.commands = {n: c for n, c in self.commands.items() if "-FOCUS" not in n}
+        self.commands = {n: c for n, c in self.commands.items() if not _SETS.search(n)}
 
     def value_of(
         self, expression: Callable[..., Value], scope: dict[str, Value], binds: bool

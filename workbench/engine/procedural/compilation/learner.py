@@ -27,7 +27,7 @@ class Compilation:
         self._procedural, self._params = procedural, procedural.params
         self._clock, self._names = procedural.clock, procedural.names
         procedural.on_firing = self.note_firing
-        self._window_ms = ms(self._params.tt)
+        self.window_ms = ms(self._params.tt)
         self._previous: tuple[Witness, Values, int] | None = None
         self._was_reset = True
         self._written: dict[Hashable, Rule] = {}  # By signature, as are the learned rules.
@@ -82,7 +82,7 @@ class Compilation:
             values = second.completed(values)
         if self._previous and second.can_join:
             first, earlier_values, fired_at = self._previous
-            if now - fired_at <= self._window_ms:
+            if now - fired_at <= self.window_ms:
                 self._join(first, second, earlier_values + values)
         self._previous = (second, values, now) if second.can_lead else None
 
