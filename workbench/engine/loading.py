@@ -50,7 +50,7 @@ class Loader:
                     self._obey(statement.name, statement.arguments)
 
     def _repeat(self, command: Callable[[], None]) -> None:
-        """Have each reset carry out a command, without the parameters that are first set below it."""
+        """Have each reset carry out a command, without the parameters first set below it."""
         core, final = self._core, self._core.params.model_copy()
         later = (self._set_by_sgp & final.model_fields_set) - self._params.model_fields_set
         present = final.model_copy(update={name: getattr(self._params, name) for name in later})
