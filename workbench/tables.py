@@ -11,6 +11,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ForwardRef, TypeAlias
 
+from workbench.bulk import uncollected
 from workbench.files import write_atomically
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ LINE = "line in file"  # The name of the index of a table that was read from a f
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d*\Z)\s*[=+\-@\uff1d\uff0b\uff0d\uff20].", re.DOTALL)
 
 
+@uncollected()
 def make_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
     """Make a data frame from rows, in which None is a missing value.
 

@@ -100,7 +100,7 @@ class Grid(QWidget):
             menu.popup(header.mapToGlobal(point))
 
     def ask_column_name(self, suggestion: str = "") -> str:
-        """Empty if the user cancels, or gives one that is there."""
+        """Ask for a column's name. Return "" if the user cancels, or gives one that is taken."""
         self.document.settle()
         answer = dialogs.ask_text(
             self, "Name of the column, which rules use as a slot:", suggestion
@@ -130,7 +130,7 @@ class Grid(QWidget):
 
     @Slot()
     def sort(self) -> None:
-        """Upwards; or downwards, if it is so already."""
+        """Sort the rows upwards, or downwards if they are in that order already."""
         texts = [self.model.text(at, self._column) for at in range(len(self.model.rows))]
         ranks = {
             text: (0, number.value, "")
@@ -153,7 +153,7 @@ class Grid(QWidget):
         self._find(self.view.currentIndex().row() + 1)
 
     def _find(self, start: int) -> None:
-        """In the present column, from the start of a cell."""
+        """Go to the next cell of the present column that starts with the text to find."""
         model, wanted, column = self.model, self.finder.text().casefold(), self._column
         for at in chain(range(start, len(model.rows)), range(min(start, len(model.rows)))):
             if model.text(at, column).casefold().startswith(wanted):

@@ -31,7 +31,7 @@ _LONG = 30  # Characters. Such a cell may be cut off.
 
 
 class GridModel(QAbstractTableModel):
-    """Below the last row is an empty one. Typing there adds a row."""
+    """A sheet's cells for Qt, with an empty last row. Typing there adds a row."""
 
     complained = Signal(str)  # With no text, all is well.
 

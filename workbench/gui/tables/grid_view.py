@@ -97,7 +97,7 @@ class GridView(QTableView):
         )
 
     def _ranges(self) -> list[tuple[range, range]]:
-        """The selected rows and columns, without the empty last row."""
+        """Return the selected rows and columns, without the empty last row."""
         selection, count = self.selectionModel().selection(), len(self.cells.rows)
         parts = (selection.at(at) for at in range(selection.count()))
         return [
@@ -160,7 +160,7 @@ class GridView(QTableView):
 
     @Slot()
     def clear_cells(self) -> None:
-        """Whole rows go altogether, as an empty trial would be a blank screen."""
+        """Clear the selection. Whole rows are removed, as an empty trial is a blank screen."""
         if (
             self.chosen_rows()
             and len(self.cells.columns) > 1
@@ -172,7 +172,7 @@ class GridView(QTableView):
 
     @Slot()
     def fill_down(self) -> None:
-        """The top cell of each selected column is copied; with one row, the cell above."""
+        """Copy each selected column's top cell downwards; with one row, the cell above."""
         if rows := self.chosen_rows():
             source = rows[0] if len(rows) > 1 else max(0, rows[0] - 1)
             self.cells.enter({c: self.cells.text(source, c[1]) for c in self._chosen_cells()})

@@ -52,7 +52,7 @@ def _attempt(read: Callable[[], Table], plan: ImportPlan, chosen: Mapping[str, s
 
 
 class ImportDialog(QDialog):
-    """A subclass offers its roles and options, and makes a `Plan` of them."""
+    """Previews a table. A subclass offers roles and options, and makes an `ImportPlan` of them."""
 
     SHARED_ROLES: ClassVar[tuple[str, ...]] = (IGNORE, SLOT)  # Any other is for one column.
 
@@ -98,7 +98,7 @@ class ImportDialog(QDialog):
         self.ok.setDefault(True)
 
     def offered_roles(self) -> dict[str, str]:
-        """Each with its title."""
+        """Return the roles that a column can have, each with its title."""
         raise NotImplementedError
 
     def plan(self) -> ImportPlan:
@@ -143,7 +143,7 @@ class ImportDialog(QDialog):
 
     @Slot(int, str)
     def _choose_role(self, at: int, role: str) -> None:
-        """From now on nothing is guessed, so that other columns do not change by themselves."""
+        """Give a column a role, and fix the others so that they do not change by themselves."""
         roles = self.preview.roles()
         if role not in self.SHARED_ROLES:
             roles = [IGNORE if each == role else each for each in roles]

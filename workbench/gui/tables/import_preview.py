@@ -17,7 +17,7 @@ Role = Qt.ItemDataRole
 
 
 class _Cells(QAbstractTableModel):
-    """The first row is left free for the boxes."""
+    """The table's cells for Qt, below a first row that is left free for the boxes."""
 
     table: Table | None = None
     headings: tuple[str, ...] = ()

@@ -82,7 +82,7 @@ class ImportButton(QPushButton):
 
 
 class ReadingOptions(QWidget):
-    """Only those that apply to the source are shown."""
+    """The choices for reading a table. Only those that apply to the source are shown."""
 
     changed = Signal(bool)  # Whether the columns may now be others.
 
@@ -127,7 +127,7 @@ class ReadingOptions(QWidget):
         self.changed.emit(True)
 
     def reader(self, source: Source) -> Callable[[], Table]:
-        """It touches no widget."""
+        """Return a function that reads the source with these choices, and touches no widget."""
         how = {
             "separator": self.separator.currentData(),
             "decimal": self.decimal.currentData(),

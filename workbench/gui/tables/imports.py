@@ -40,7 +40,7 @@ def _units(units: Sequence[Unit]) -> QComboBox:
 
 
 class TrialsDialog(ImportDialog):
-    """It makes a project."""
+    """Imports trials. `ask` returns the project with them."""
 
     def __init__(self, parent: QWidget, project: Project, where: TrialList) -> None:
         super().__init__(
@@ -77,7 +77,7 @@ class TrialsDialog(ImportDialog):
 
 
 class LexiconDialog(ImportDialog):
-    """It makes an `ImportedTable`."""
+    """Imports a lexicon. `ask` returns an `ImportedTable`."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
         promise = "Open or paste a table with a row for each word, and its frequency if it has one."
@@ -118,7 +118,7 @@ class LexiconDialog(ImportDialog):
 
 
 class HumanDialog(ImportDialog):
-    """It makes a `Measure`."""
+    """Imports people's data. `ask` returns a `Measure` that holds them."""
 
     SHARED_ROLES = (IGNORE, VALUE, ERRORS)
 
@@ -183,7 +183,7 @@ class HumanDialog(ImportDialog):
 
 
 def ask_human_data(parent: QWidget, project: Project, measure: Measure | None) -> Measure | None:
-    """The measure with people's data in it, or a new one with a free name. None if cancelled."""
+    """Return the measure with imported data, or a new one with a free name. None if cancelled."""
     made: Measure | None = HumanDialog(parent, project, measure).ask()
     if made is None or measure is not None:
         return made

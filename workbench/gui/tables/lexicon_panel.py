@@ -119,7 +119,7 @@ class LexiconPanel(QWidget):
         self._describe()
 
     def _put(self, name: str, lexicon: Lexicon) -> None:
-        """It is added: a lexicon that is there is never replaced."""
+        """Add an imported lexicon, without ever replacing one that is there."""
         name = free_name(name, self._document.project.settings.lexicons)
         self._document.change({("lexicons", name): lexicon})
         self.choose(name)

@@ -22,7 +22,7 @@ _DOUBTFUL_S = 100  # So long a time is more likely to be meant in milliseconds.
 
 
 class Sheet:
-    """Rows are immutable, and columns are named as in `flat`."""
+    """A part of a project that a grid edits. Rows are immutable; columns are named as in `flat`."""
 
     title: str
     promise: str  # What an empty grid says.
@@ -40,7 +40,7 @@ class Sheet:
         raise NotImplementedError
 
     def heading(self, column: Column) -> tuple[str, str]:
-        """Its title and its help."""
+        """Return a column's title and its help."""
         raise NotImplementedError
 
     def text(self, row: Any, column: Column) -> str:
@@ -57,7 +57,7 @@ class Sheet:
         raise NotImplementedError
 
     def renamed(self, project: Project, column: Column, name: str | None) -> Project:
-        """With another name for an extra column, or with None, without the column."""
+        """Return a row with an extra column renamed or, given None, removed."""
         raise NotImplementedError
 
 
