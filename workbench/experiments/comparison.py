@@ -157,26 +157,30 @@ def missed_responses(rows: Sequence[Row]) -> list[bool | None]:
 
 def tally(measure: Measure, rows: Sequence[Row], missed: Sequence[bool | None]) -> Tallies:
     """Sum up one participant. A row counts only if it has a value in every column that is named."""
-    column, by = measure.of.lower(), [name.lower() for name in measure.by]
-    only_correct = measure.trials == "correct"
-    wrong = {row["trial"] for row in rows if row.get("correct") == 0} if only_correct else ()
-    trials = defaultdict(list)
-    for row, miss in zip(rows, missed, strict=True):
-        value = row.get(column)
-        if value is None and miss is None and column in row and not row.get("correct"):
-            miss = True  # A Python task has recorded that there is no value.
-        trials[tuple([row.get(name) for name in by])].append(
-            (None if row["trial"] in wrong else value, miss)
-        )
-    named = ((tuple(map(level, at)), found) for at, found in trials.items() if None not in at)
+    column = measure.of.lower()
+    values = [row.get(column) for row in rows]
+    if None in values:  # A Python task may have recorded that there is no value.
+        missed = [
+            (value is None and column in row and not row.get("correct")) or None
+            if miss is None
+            else miss
+            for row, value, miss in zip(rows, values, missed, strict=True)
+        ]
+    if measure.trials == "correct" and (
+        wrong := {r["trial"] for r in rows if r.get("correct") == 0}
+    ):
+        values = [None if r["trial"] in wrong else v for r, v in zip(rows, values, strict=True)]
+    levels = [[row.get(name) for row in rows] for name in map(str.lower, measure.by)]
+    places = defaultdict(list)
+    for place, at in enumerate(zip(*levels, strict=True) if levels else [()] * len(rows)):
+        places[at].append(place)
+    named = ((tuple(map(level, at)), own) for at, own in places.items() if None not in at)
     tallies = {}
-    for at, found in _merged(named).values():
-        values = [value for value, _ in found if value is not None]
-        misses = [miss for _, miss in found if miss is not None]
-        if values or misses:
-            tallies[at] = Tally(
-                _mean(measure, values) if values else None, len(misses), sum(misses)
-            )
+    for at, own in _merged(named).values():
+        found = [value for place in own if (value := values[place]) is not None]
+        misses = [missed[place] for place in own]
+        if (asked := len(own) - misses.count(None)) or found:
+            tallies[at] = Tally(_mean(measure, found) if found else None, asked, misses.count(True))
     return tallies
 
 

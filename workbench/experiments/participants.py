@@ -96,6 +96,8 @@ class Participants:
         firing, or if it was silent at the end for far longer than ever before.
         """
         model = self.model
+        if True not in missed and model.presenter.is_over:
+            return None
         fired_s = model.procedural.fired_ms / 1000
         due = [(row, miss) for row, miss in zip(rows, missed, strict=True) if miss is not None]
         silences = [[row for row, _ in run] for miss, run in groupby(due, lambda d: d[1]) if miss]
