@@ -1,6 +1,7 @@
 """The list of modules, and the buffers, chunks and parameters that they declare between them."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 from workbench.engine.audio.module import Audio
 from workbench.engine.declarative.blending import Blending
@@ -26,7 +27,7 @@ from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.speech import Speech
 from workbench.engine.temporal import Temporal
 from workbench.engine.vision.module import Vision
-from workbench.errors import SettingError, suggest
+from workbench.errors import SettingError
 from workbench.language.architecture import Architecture
 from workbench.language.values import TRUE, Value, listed, spell
 
@@ -70,6 +71,20 @@ UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     ppm-hook retrieval-request-hook retrieval-set-hook retrieved-chunk-hook reward-notify-hook
     spreading-hook visual-encoding-hook w-hook""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
+_PYACTR_NAMES = {
+    "subsymbolic": ":esc", "rule-firing": ":dat", "latency-factor": ":lf",
+    "latency-exponent": ":le", "decay": ":bll", "baselevel-learning": ":bll",
+    "optimized-learning": ":ol", "instantaneous-noise": ":ans", "retrieval-threshold": ":rt",
+    "buffer-spreading-activation": ":ga or :imaginal-activation", "strength-of-association": ":mas",
+    "partial-matching": ":mp", "mismatch-penalty": ":mp", "activation-trace": ":act",
+    "utility-noise": ":egs", "utility-learning": ":ul", "utility-alpha": ":alpha",
+    "strict-harvesting": ":do-not-harvest", "production-compilation": ":epl",
+    "automatic-visual-search": ":auto-attend", "motor-prepared": ":motor-feature-prep-time",
+    "finst": ":declarative-num-finsts or :visual-num-finsts",
+} | dict.fromkeys(
+    """spreading-activation-restricted association-only-from-chunks emma emma-noise
+    emma-landing-site-noise eye-mvt-angle-parameter eye-mvt-scaling-parameter""".split(), ""
+)  # fmt: skip
 _REMEDIES = {"similarities": "Use set-similarities.", "sjis": "Use add-sji."}
 
 
@@ -77,7 +92,7 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
     """Return a warning if the parameter is unknown, and raise `SettingError` if it is wrong."""
     kind = _COMMANDS[command]
     word = name.lower().removeprefix(":")
-    if field_name(name) in kind.model_fields or (
+    if ("_" not in name and field_name(name) in kind.model_fields) or (
         command == "SGP" and source_buffer(name) in buffers
     ):
         _check_value(kind, name, value)
@@ -92,9 +107,24 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
     elif command == "SGP" and word in _REPORTS and value is not None:
         return f"The report of {name.lower()} is not printed here; the run is the same. Remove it."
     elif command != "SGP" or word not in NO_EFFECT:
-        remedy = suggest(name, map(parameter_name, kind.model_fields), "Remove it.")
+        remedy = meant_parameter(name, kind) or "Remove it."
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
     return None
+
+
+def meant_parameter(name: str, kind: type[ParameterGroup] = Parameters, slips: bool = True) -> str:
+    """Return a remedy for a name that is pyactr's, a parameter's title or a slip, or else ""."""
+    word = name.lower().removeprefix(":").replace("_", "-")
+    if kind is Parameters and word in _PYACTR_NAMES:
+        own = _PYACTR_NAMES[word]
+        return f"That is pyactr's name. {f'Write {own}.' if own else 'There is none for it here.'}"
+    names = {
+        spelling: ":ga" if field == "sources" else parameter_name(field)
+        for field, info in kind.model_fields.items()
+        for spelling in (str(info.title).lower().replace(" ", "-"), field.replace("_", "-"))
+    }
+    close = get_close_matches(word, names, 1, 1 if not slips else 0.75 if len(word) > 4 else 0.5)
+    return f"Did you mean {names[close[0]]}?" if close else ""
 
 
 def _check_buffers(name: str, value: Value, buffers: Collection[str]) -> None:

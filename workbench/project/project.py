@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from workbench.engine import Parameters, Program, check_model
+from workbench.engine.architecture import meant_parameter
 from workbench.engine.parameters import parameter_name, to_lisp
 from workbench.errors import ModelError, SettingError, WorkbenchError, suggest
 from workbench.files import read_text
@@ -337,6 +338,7 @@ class Project:
             meant = " or ".join([k for k in homes if keys[k] in in_use][-1:] or homes[:3])
             raise SettingError(key, f"This setting belongs elsewhere. Write {meant}.")
         remedy = suggest(key, [*keys, *(p[-1] for p in keys.values())], "See the manual's list.")
+        remedy = meant_parameter(key, slips=False) or remedy
         raise SettingError(key, f"There is no such setting. {remedy}")
 
     def _keys(self) -> Iterator[tuple[str, KeyPath]]:

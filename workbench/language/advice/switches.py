@@ -1,10 +1,10 @@
-"""Finds parameters and commands that have no effect under the present switches."""
+"""Finds parameters and commands that have no effect under the present switches and rules."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from workbench.language.advice.adviser import Adviser
-from workbench.language.model import SetParameters
+from workbench.language.model import Clause, SetParameters
 from workbench.language.values import Value
 
 # Each parameter's value, by a name such as :LF. A switch that is off is None.
@@ -22,6 +22,29 @@ _NEEDS = (
     (":mas with a strength, such as :mas 2,", ":MAS", ":GA :NSJI ADD-SJI"),
     (":randomize-time t", ":RANDOMIZE-TIME", ":VPFT :VIDT"),
 )
+# What no rule does, the buffers and words of which one in a rule will do, and what depends on it.
+_USES = (
+    ("uses :recently-retrieved", ":RECENTLY-RETRIEVED RECENTLY-RETRIEVED",
+     ":DECLARATIVE-NUM-FINSTS :DECLARATIVE-FINST-SPAN"),
+    ("makes a retrieval request", "+RETRIEVAL +BLENDING", ":LF :LE :RT :BLC :ANS :MP :MAS"),
+    ("makes a blending request", "+BLENDING", ":TMP"),
+    ("makes an imaginal request", "+IMAGINAL *IMAGINAL", ":IMAGINAL-DELAY :VIDT"),
+    ("starts the timer", "+TEMPORAL",
+     ":TIME-MASTER-START-INCREMENT :TIME-MULT :TIME-NOISE :RECORD-TICKS"),
+    ("makes a manual request", "+MANUAL",
+     ":MOTOR-FEATURE-PREP-TIME :MOTOR-INITIATION-TIME :MOTOR-BURST-TIME :KEY-CLOSURE-TIME"
+     " :PECK-FITTS-COEFF :MIN-FITTS-TIME"),
+    ("moves the cursor", "MOVE-CURSOR",
+     ":CURSOR-FITTS-COEFF :DEFAULT-TARGET-WIDTH :CURSOR-NOISE :INCREMENTAL-MOUSE-MOVES"),
+    ("speaks", "+VOCAL", ":SYLLABLE-RATE :CHAR-PER-SYLLABLE :SUBVOCALIZE-DETECT-DELAY"),
+    ("listens", "AURAL AURAL-LOCATION",
+     ":TONE-DETECT-DELAY :TONE-RECODE-DELAY :DIGIT-DETECT-DELAY :DIGIT-RECODE-DELAY"
+     " :DIGIT-DURATION :SOUND-DECAY-TIME"),
+    ("looks", "VISUAL VISUAL-LOCATION",
+     ":VISUAL-ATTENTION-LATENCY :VISUAL-NUM-FINSTS :VISUAL-FINST-SPAN :VISUAL-ONSET-SPAN"
+     " :VISUAL-MOVEMENT-TOLERANCE :AUTO-ATTEND"),
+    ("asks for scene-change", "SCENE-CHANGE SCENE-CHANGE-VALUE", ":SCENE-CHANGE-THRESHOLD"),
+)  # fmt: skip
 _HARMLESS: dict[str, Value] = {
     ":LF": 1, ":LE": 1, ":RT": 0, ":BLC": 0, ":EGS": 0, ":ALPHA": 0.2, ":NU": 0, ":TT": 2,
     ":OL": "T", ":MS": 0, ":MD": -1, ":GA": 0, ":NSJI": "WARN",
@@ -47,13 +70,40 @@ def check_switches(adviser: Adviser, switches: Switches) -> None:
             names.sort(key=places.__getitem__)
             listed = f"{', '.join(names)} {'has' if len(names) == 1 else 'have'}".lower()
             adviser.warn(places[names[0]], f"{listed} no effect here. Add {remedy} to sgp.")
+    _check_uses(adviser, given.keys() - {name for names in idle.values() for name in names})
     if given.get(":MAS") is not None and ":ESC" in on and not _has_source(adviser, switches):
         message = ":mas has no effect, as no buffer in use spreads activation. Add :ga 1 to sgp."
         adviser.warn(places[":MAS"], message)
 
 
+def _check_uses(adviser: Adviser, given: set[str]) -> None:
+    """Warn of the parameters of whatever no rule does."""
+    notes = adviser.notes
+    if notes.faulty or notes.skipped or not adviser.rules:
+        return
+    candidates = [use for use in _USES if not given.isdisjoint(use[2].split())]
+    words: set[Value] = set()
+    for (kind, buffer), clauses in (*adviser.conditions.items(), *adviser.actions.items()):
+        if clauses and candidates:
+            words.update([buffer, kind + buffer], (clause.type_name for clause in clauses))
+            words.update(word for clause in clauses for test in clause.tests for word in test[1:])
+            # A chunk or a variable may stand for any command.
+            if (kind, buffer) == ("+", "MANUAL") and not all(map(_names_its_command, clauses)):
+                words.add("MOVE-CURSOR")
+    for what, signs, dependents in candidates:
+        if words.isdisjoint(signs.split()):
+            names = sorted(given.intersection(dependents.split()), key=notes.places.__getitem__)
+            listed = f"{', '.join(names)} {'has' if len(names) == 1 else 'have'}".lower()
+            remedy = f"No rule {what}. Add one, or remove {'it' if len(names) == 1 else 'them'}."
+            adviser.warn(notes.places[names[0]], f"{listed} no effect here. {remedy}")
+
+
+def _names_its_command(request: Clause) -> bool:
+    return any(test.slot == "CMD" and type(test.value) is str for test in request.tests)
+
+
 def _switched_on(adviser: Adviser, switches: Switches) -> set[Value]:
-    """Also those that a request overrides, or that code which is not run might set."""
+    """Return the switches that are on, that a request overrides, or that other code may set."""
     on = {name for name, value in switches.items() if value is not None} | adviser.unread
     on |= adviser.context.switches
     requests = adviser.actions["+", "RETRIEVAL"]
