@@ -1,3 +1,6 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 
@@ -121,3 +124,17 @@ def test_opening_another_project_asks_before_it_stops_a_run(user, window):
     user.answers.append("Stop It")
     assert window.files.open("hanoi")
     assert len(workbench.stored_runs(workbench.open_project("lexical-decision"))) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow no such name.")
+def test_a_project_works_in_a_folder_whose_name_is_not_utf8(user, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    project = workbench.open_project("lexical-decision").changed(agent="q")
+    path = workbench.save_project(project, tmp_path / name / f"{name}.actrproj").path
+    window = user.start(path)
+    assert user.train(3).path.parent == path.with_suffix(".runs")
+    assert window.files.autosave.write_now() and window.files.save()
+    assert workbench.open_project(path).task.episodes == 3
+    window.files.recent.aboutToShow.emit()
+    window.files.recent.actions()[0].trigger()
+    assert window.document.project.path == path and not user.errors

@@ -274,6 +274,8 @@ def test_a_misplaced_key_is_told_its_full_name():
         workbench.open_project("count").changed({"task.time_limit": 5})
     with pytest.raises(SettingError, match="A POMDP has no such setting"):
         workbench.open_project("tiger").changed(timeout=5)
+    with pytest.raises(SettingError, match="A POMDP has no measures"):
+        workbench.open_project("tiger").with_task({"measures": [{"name": "Time"}]})
 
 
 def test_a_setting_of_another_kind_of_task_is_kept_and_reported(tmp_path):

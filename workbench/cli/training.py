@@ -62,7 +62,7 @@ def train(
     )
     ask = prompt_for(project)
     if seeds == 1 and not scheduler:
-        _solve_first(project)
+        project.task.prepare()  # There is nothing to keep yet, so Ctrl+C may end this at once.
     with progress_bar(hidden=bool(ask)) as progress:
         results = train_all(
             with_seeds(project, seeds),
@@ -110,14 +110,9 @@ def _unfinished(project: Project) -> list[Path]:
 def _resume(path: Path, trust: bool) -> Run:
     project = whole_project(load_run(path))
     ask = prompt_for(project)
-    _solve_first(project)
+    project.task.prepare()  # There is nothing to keep yet, so Ctrl+C may end this at once.
     with progress_bar(hidden=bool(ask)) as progress:
         return calls.resume(path, progress, ask, trust)
-
-
-def _solve_first(project: Project) -> None:
-    """Until training begins there is nothing to keep, so Ctrl+C can end the program at once."""
-    project.task.prepare()
 
 
 def show(results: Sequence[Run], as_json: bool) -> None:

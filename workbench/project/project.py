@@ -232,7 +232,13 @@ class Project:
         """Change several settings of a task at once: by default the chosen one. It may be new."""
         name = name or self.task_name or "task"
         task = self.settings.tasks.get(name) or _NO_TASK
-        return self.replaced({("tasks", name): dict(task) | dict(changes)})
+        project = self.replaced({("tasks", name): dict(task) | dict(changes)})
+        kind = type(project.settings.tasks[name])
+        for key in changes.keys() - {*kind.model_fields, *_TEXTS}:
+            raise SettingError(
+                f"tasks.{name}", f"A {kind.TITLE} has no {key}. Choose another task."
+            )
+        return project
 
     def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
         """Give new values to settings, and to model parameters such as `:lf` or `RULE:u`.

@@ -126,7 +126,7 @@ class FileMenu(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._preferences.recent:
-            self.recent.addAction(str(path).replace("&", "&&")).setData(str(path))
+            self.recent.addAction(str(path).replace("&", "&&")).setData(path)
         if not self._preferences.recent:
             self.recent.addAction("Nothing yet").setEnabled(False)
 

@@ -1,8 +1,9 @@
 """A POMDP as tables."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -52,6 +53,18 @@ class Pomdp:
             following = self.emissions[action, :, observation]
             total = following.sum()
         return following / total
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep numpy to one thread. On a busy computer, more make small products many times slower."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def draw(chances: Array, uniform: float) -> int:

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.tasks.pomdp.model import Array, Pomdp, draw
+from workbench.tasks.pomdp.model import Array, Pomdp, draw, one_thread
 from workbench.tasks.pomdp.upper_bound import Spend, UpperBound
 from workbench.tasks.pomdp.values import exact_value, random_machine
 
@@ -56,13 +56,14 @@ def solve(pomdp: Pomdp, check_in: CheckIn = lambda: None) -> Solution:
     if pomdp.discount == 1:
         raise WorkbenchError(UNDISCOUNTED)
     if pomdp not in _solutions:
-        beliefs = _reachable_beliefs(pomdp, check_in)
-        solution = _blind_plans(pomdp, check_in)
-        for _ in range(_MOST_SWEEPS):
-            solution, gain = _sweep(pomdp, beliefs, solution, check_in)
-            if gain < _PRECISION:
-                break
-        _solutions[pomdp] = _close_gap(pomdp, solution, check_in)
+        with one_thread():
+            beliefs = _reachable_beliefs(pomdp, check_in)
+            solution = _blind_plans(pomdp, check_in)
+            for _ in range(_MOST_SWEEPS):
+                solution, gain = _sweep(pomdp, beliefs, solution, check_in)
+                if gain < _PRECISION:
+                    break
+            _solutions[pomdp] = _close_gap(pomdp, solution, check_in)
     return _solutions[pomdp]
 
 

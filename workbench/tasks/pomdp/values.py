@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.tasks.pomdp.model import Array, Pomdp
+from workbench.tasks.pomdp.model import Array, Pomdp, one_thread
 
 _MOST_CELLS = 50_000_000
 _MOST_DIRECT = 500  # With more unknowns than this, the equations are solved by iteration.
@@ -37,7 +37,8 @@ def exact_value(pomdp: Pomdp, machine: Machine) -> float:
     rewards = pomdp.expected_rewards.T @ pi.T
     moves = pomdp.discount * np.einsum("ato,aoij,ia->atij", pomdp.emissions, W, pi, optimize=True)
     solve = _solve_directly if rewards.size <= _MOST_DIRECT else _solve_iteratively
-    values = solve(pomdp.continuing, moves, rewards.ravel()).reshape(rewards.shape)
+    with one_thread():
+        values = solve(pomdp.continuing, moves, rewards.ravel()).reshape(rewards.shape)
     return float(pomdp.start @ values @ mu)
 
 
