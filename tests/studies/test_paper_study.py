@@ -7,6 +7,7 @@ import pytest
 import workbench
 from workbench.errors import FileError
 from workbench.jobs import Cancelled, Progress
+from workbench.studies import shuttle_study
 from workbench.studies.paper_study import run_study
 from workbench.studies.paper_study.results import settled_at
 from workbench.studies.paper_study.table import as_text
@@ -50,6 +51,20 @@ def test_a_curve_settles_where_it_stays_near_the_reference(study):
 def test_a_stopped_study_writes_nothing(tmp_path):
     with pytest.raises(Cancelled):
         run_study(tmp_path / "study", 1, progress=Progress(Progress.cancel))
+    assert not list((tmp_path / "study").iterdir())
+
+
+def test_a_study_that_is_stopped_in_its_last_audit_writes_nothing(tmp_path, monkeypatch):
+    def stop_in_audit(run, progress, project):
+        audited.append(run)
+        if len(audited) == len(shuttle_study.CONDITIONS):
+            whole.cancel()
+        return run
+
+    audited, whole = [], Progress()
+    monkeypatch.setattr("workbench.training.trainer.audit_run", stop_in_audit)
+    with pytest.raises(Cancelled):
+        shuttle_study.run_study(tmp_path / "study", 1, 1, workers=0, progress=whole)
     assert not list((tmp_path / "study").iterdir())
 
 

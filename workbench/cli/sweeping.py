@@ -29,15 +29,12 @@ from workbench.experiments.stored import load_result
 from workbench.experiments.sweeps import wording
 from workbench.experiments.sweeps.file import (
     SWEEPS,
-    begin_sweep,
-    continue_sweep,
     load_sweep,
     stored_sweeps,
 )
-from workbench.experiments.sweeps.plan import MAX_CELLS, check_fixed, make_plan
+from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, check_fixed, make_plan
 from workbench.experiments.sweeps.results import Cell, Sweep
-from workbench.experiments.sweeps.running import check_sweep, fill_sweep
-from workbench.jobs import Pool, open_pool
+from workbench.experiments.sweeps.running import run_sweep
 from workbench.project import open_project
 from workbench.project.store import project_of
 from workbench.reports.figures import FIGURE_KINDS, save_figure
@@ -102,11 +99,7 @@ def sweep(
     if stored and stored.complete:
         results = stored
     else:
-        with wrong_call():
-            check_sweep(plan)
-        with open_pool(workers, scheduler) as pool:
-            results = continue_sweep(stored) if stored else begin_sweep(plan, fresh)
-            _fill(results, pool)
+        results = _run(stored or plan, workers, scheduler, fresh)
     if stored and (home := project_of(Path(file))):
         results = results.checked_against(home)
     with wrong_call():
@@ -147,18 +140,20 @@ def _is_stored(file: str) -> bool:
     return Path(file).suffix.lower() == SWEEPS.suffix
 
 
-def _fill(results: Sweep, pool: Pool) -> None:
-    faults = set()
+def _run(what: Plan | Sweep, workers: int | None, scheduler: str | None, fresh: bool) -> Sweep:
+    plan, faults = what if isinstance(what, Plan) else what.plan, set()
+
+    def begun(results: Sweep) -> None:
+        if results.cells:
+            tell(f"{wording.standing(results)} before.")
 
     def ended(cell: Cell) -> None:
         if cell.error and cell.error not in faults:  # Each fault is told once, however many fail.
             faults.add(cell.error)
-            tell(f"error: {wording.failure(results.plan, cell)}")
+            tell(f"error: {wording.failure(plan, cell)}")
 
-    if results.cells:
-        tell(f"{wording.standing(results)} before.")
-    with progress_bar() as progress:
-        fill_sweep(results, pool, progress, ended)
+    with wrong_call(), progress_bar() as progress:
+        return run_sweep(what, workers, scheduler, progress, fresh, begun, ended)
 
 
 def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:

@@ -71,7 +71,11 @@ def train(
             progress=progress,
             ask=ask,
         )
+    if 0 < len(results) < seeds:
+        tell(f"Only {len(results)} of the {seeds} seeds had begun.")
     show(results, as_json)
+    if progress.cancelled:  # In an audit, or between seeds.
+        raise typer.Exit(INTERRUPTED)
 
 
 def resume(

@@ -188,6 +188,7 @@ def _trained(run: Run, episodes: int, progress: Progress) -> Training:
     """Return the run's training as it stood after this many of its episodes."""
     earlier = run.summary.earlier
     progress.start(episodes + sum(stage.episodes for stage in earlier), "episodes")
+    progress.message = "Training again up to that episode…"
 
     def run_stage(training: Training) -> None:
         is_own_stage, steps = len(training.earlier) == len(earlier), 0

@@ -25,7 +25,7 @@ class Progress:
     unit : str
         What they count, such as "episodes".
     message : str
-        Why the work is waiting, if it is.
+        What the work is waiting for, if anything.
 
     Examples
     --------

@@ -34,7 +34,7 @@ def finished_runs(
 ) -> list[Run]:
     """Train every project to its end, or raise `Cancelled`. Nothing is stored."""
     runs = train_all(projects, workers=workers, scheduler=scheduler, progress=progress, store=False)
-    if sum(run.summary.status == "finished" for run in runs) < len(projects):
+    if progress and progress.cancelled:
         raise Cancelled
     return runs
 

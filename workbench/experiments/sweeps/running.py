@@ -21,7 +21,7 @@ from workbench.experiments.sweeps.file import (
 )
 from workbench.experiments.sweeps.plan import Kind, Plan, check_fixed, check_plan, make_plan, varied
 from workbench.experiments.sweeps.results import Cell, Sweep, condition_name
-from workbench.jobs import CallResult, Cancelled, Pool, Progress, open_pool
+from workbench.jobs import CallResult, Cancelled, Progress, open_pool
 from workbench.project import Project
 from workbench.project.checking import has_errors, text_diagnostics
 from workbench.project.results import Caveat
@@ -56,11 +56,7 @@ def sweep(
     """
     plan = make_plan(as_project(project, (), **changes), vary, seeds, of)
     check_fixed(plan, changes.keys() - {"trust"})
-    check_sweep(plan)
-    with open_pool(workers, scheduler) as pool:
-        results = begin_sweep(plan, fresh)
-        fill_sweep(results, pool, progress or Progress())
-    return results
+    return run_sweep(plan, workers, scheduler, progress or Progress(), fresh)
 
 
 def resume_sweep(
@@ -72,15 +68,10 @@ def resume_sweep(
     progress: Progress | None = None,
 ) -> Sweep:
     """Finish a stored sweep, with the project that it holds."""
-    stored = load_sweep(path, trust)
-    check_sweep(stored.plan)
-    with open_pool(workers, scheduler) as pool:
-        results = continue_sweep(stored)
-        fill_sweep(results, pool, progress or Progress())
-    return results
+    return run_sweep(load_sweep(path, trust), workers, scheduler, progress or Progress())
 
 
-def check_sweep(plan: Plan) -> None:
+def _check_sweep(plan: Plan) -> None:
     """Raise what would fail every cell."""
     project = plan.project
     if has_errors(project):
@@ -95,27 +86,35 @@ def check_sweep(plan: Plan) -> None:
     check_plan(plan)
 
 
-def fill_sweep(
-    results: Sweep,
-    pool: Pool,
+def run_sweep(
+    what: Plan | Sweep,
+    workers: int | None,
+    scheduler: str | None,
     progress: Progress,
+    fresh: bool = False,
+    on_start: Callable[[Sweep], object] = lambda _: None,
     on_cell: Callable[[Cell], object] = lambda _: None,
-) -> None:
-    """Run the cells that a sweep lacks, and store and add each as it ends."""
-    plan = results.plan
-    progress.start(plan.size, "cells", len(results.cells))
-    # Every point gets its first seed before any gets a second, so the picture is whole early.
-    left = [(p, seed) for seed in plan.seeds for p in plan.points if (p, seed) not in results.cells]
+) -> Sweep:
+    """Run the cells that a plan or a stored sweep lacks, and store each as it ends."""
+    plan = what if isinstance(what, Plan) else what.plan
+    _check_sweep(plan)
     work = partial(measure_cell, replace(plan.project, source=""), plan.of)
-    items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
-    with SWEEPS.locked(results.header, results.path), suppress(Cancelled):
-        for call in pool.as_completed(work, items, progress.subtask()):
-            measures, caveats = call.value or ({}, ())
-            cell = Cell(*left[call.index], _finite(measures), _fault(call), caveats)
-            store_cells(results, [cell])
-            results.add(cell)
-            progress.done += 1
-            on_cell(cell)
+    with open_pool(workers, scheduler) as pool:
+        results = begin_sweep(what, fresh) if isinstance(what, Plan) else continue_sweep(what)
+        on_start(results)
+        progress.start(plan.size, "cells", len(results.cells))
+        # Every point gets its first seed before any gets a second, so the picture is whole early.
+        left = [(p, s) for s in plan.seeds for p in plan.points if (p, s) not in results.cells]
+        items = [plan.settings(point) | {"training.seed": seed} for point, seed in left]
+        with SWEEPS.locked(results.header, results.path), suppress(Cancelled):
+            for call in pool.as_completed(work, items, progress.subtask()):
+                measures, caveats = call.value or ({}, ())
+                cell = Cell(*left[call.index], _finite(measures), _fault(call), caveats)
+                store_cells(results, [cell])
+                results.add(cell)
+                progress.done += 1
+                on_cell(cell)
+    return results
 
 
 def _finite(measures: dict[str, float | None]) -> dict[str, float | None]:

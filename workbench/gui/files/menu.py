@@ -228,12 +228,13 @@ class FileMenu(QObject):
         """Offer to save any changes. If the user goes ahead, whatever is running is stopped."""
         self._document.settle()
         jobs = [job for queue in self._queues(closing) for job in queue.jobs]
-        question = ""
+        question, answers = "", ["Stop It"]
         if titles := [job.title for job in jobs if job.title and not job.resumable]:
             question = f"{' '.join(titles)}\n\nThis has not finished, and cannot be resumed."
+            answers.insert(0, "Let It Finish")  # The default.
         elif jobs and not closing:
             question = "Training is still going on. Its run is stored, and can be resumed."
-        if question and dialogs.ask(self._window, question, ["Stop It"]) == dialogs.CANCEL:
+        if question and dialogs.ask(self._window, question, answers) != "Stop It":
             return False
         if self._document.modified:
             question = f"Save the changes to {self._document.project.name}?"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from workbench.debugger.debugger import Debugger
 from workbench.debugger.playback import Playback
 from workbench.debugger.recorder import RecordingSession
-from workbench.gui.jobs.job import Status, SteppedJob
+from workbench.gui.jobs.job import SteppedJob
 from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
 
@@ -24,15 +24,14 @@ class RecordingJob(SteppedJob):
 
     def __init__(self, prepare: Prepare, detail: str | None) -> None:
         super().__init__(title="Running the model…")
-        self.prepare, self._detail = prepare, detail
+        self._prepare, self._detail = prepare, detail
         self.debugger: Debugger | None = None  # Once something has been recorded.
 
     def set_pace(self, rate: float, paused: bool) -> None:
         super().set_pace(self.rate, paused)
 
     def work(self) -> None:
-        playback = self.prepare(self.progress)
-        self._status = Status("")  # From here on, its own frames say how far it is.
+        playback = self._prepare(self.progress)
         session = RecordingSession(playback, self._detail)
 
         def publish(_: bool) -> None:
@@ -45,8 +44,3 @@ class RecordingJob(SteppedJob):
         if session.recording:
             self.debugger = Debugger(playback, session.recording, self._detail)
         self.error = session.error
-
-    def _report(self, progress: Progress) -> None:
-        if progress.total:  # Only the way to a training episode is counted.
-            self.title = "Training again up to that episode…"
-            super()._report(progress)

@@ -1,6 +1,7 @@
 """The Sweep window. It has a runner of its own, so the main window stays free meanwhile."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,9 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.sweeps import wording
-from workbench.experiments.sweeps.file import begin_sweep, continue_sweep
 from workbench.experiments.sweeps.plan import Plan, Point, tasks_in
 from workbench.experiments.sweeps.results import Cell, Sweep
-from workbench.experiments.sweeps.running import check_sweep, fill_sweep
+from workbench.experiments.sweeps.running import run_sweep
 from workbench.experiments.sweeps.values import in_words
 from workbench.gui import dialogs
 from workbench.gui.document import Document
@@ -25,25 +25,9 @@ from workbench.gui.tools.sweep.pane import ResultsPane
 from workbench.gui.tools.sweep.stored import StoredSweeps
 from workbench.gui.trust import agreed_to
 from workbench.gui.widgets import Label, button, column, holding, row, split
-from workbench.jobs import open_pool
+from workbench.jobs import Progress
 
 _REDRAW_MS = 250
-
-
-class SweepJob(Job):
-    """Runs a sweep. Its first frame is the window's own copy, and the later ones are cells."""
-
-    def __init__(self, what: Plan | Sweep, pool: dict[str, Any]) -> None:
-        super().__init__()
-        self._what, self._pool = what, pool
-
-    def work(self) -> None:
-        what = self._what
-        check_sweep(what if isinstance(what, Plan) else what.plan)
-        with open_pool(**self._pool) as pool:
-            sweep = begin_sweep(what) if isinstance(what, Plan) else continue_sweep(what)
-            self.frames.put(sweep.copy())
-            fill_sweep(sweep, pool, self.progress, self.frames.put)
 
 
 class SweepWindow(QMainWindow):
@@ -134,7 +118,14 @@ class SweepWindow(QMainWindow):
         self.problem.hide()
         self.progress.forget_pace()
         self.progress.say("Starting…")
-        self.runner.submit(SweepJob(stored.copy(plan) if stored else plan, self._pool.keywords()))
+        run = partial(run_sweep, stored.copy(plan) if stored else plan, **self._pool.keywords())
+
+        def work(progress: Progress) -> None:
+            """The first frame is a copy for the window, to which it adds the cells that follow."""
+            put = job.frames.put
+            run(progress=progress, on_start=lambda sweep: put(sweep.copy()), on_cell=put)
+
+        self.runner.submit(job := Job(work))
         self.stop.setFocus()
 
     @Slot(object)
