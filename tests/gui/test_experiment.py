@@ -204,7 +204,7 @@ def test_a_stalled_participant_opens_in_the_debugger(user, page):
     press(user, page.simulate)
     stall = page.outcome.results.stalls[0]
     assert "stalled" in page.outcome.warnings.text()
-    assert "100%" in [cells[4] for cells in page.outcome.means.content.rows]
+    assert "100%" in [cells[4] for cells in page.outcome.means.rows]
     press(user, page.outcome.debug_stall)
     snapshot = user.window.debugging.inspection.view.moment.snapshot
     assert snapshot.seconds == stall.seconds and not user.errors

@@ -130,7 +130,7 @@ def test_blocks_follow_their_trials_and_give_the_order(window, page, grid):
     paste(blocks, "learn")
     assert [row[0] for row in cells(blocks)] == ["learn", "test"]
     page.order.parent().parent().setCurrentWidget(page.order)
-    assert page.order.model.steps == [("learn #1", 0), ("learn #2", 0), ("test #1", 1)]
+    assert page.order.steps == [("learn #1", 0), ("learn #2", 0), ("test #1", 1)]
     blocks.view.go_to(0)
     blocks.remove_button.click()
     assert "Nothing was changed. Trial 1 is in learn" in blocks.complaint.text()

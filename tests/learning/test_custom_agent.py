@@ -14,7 +14,8 @@ from workbench.cli import app
 from workbench.jobs import Progress
 from workbench.learning.agents.custom import instance
 from workbench.learning.agents.custom.packing import pack, unpack
-from workbench.learning.agents.custom.source import TEMPLATE, UntrustedAgentError
+from workbench.learning.agents.custom.source import TEMPLATE
+from workbench.tasks.python.user_code import UntrustedError
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "own-agent.md").read_text(encoding="utf-8")
 GRU = re.search(r"```python\n(import torch.*?)```", MANUAL, re.DOTALL)[1]
@@ -48,7 +49,7 @@ def test_nothing_runs_it_without_consent(tmp_path):
     assert call("report", run.path, "-o", tmp_path / "report.html").exit_code == 0
     for words in ("train", "resume", "induce"):
         assert "--trust" in call(words, saved.path).stderr, words
-    with pytest.raises(UntrustedAgentError):
+    with pytest.raises(UntrustedError, match="agent"):
         workbench.Training(saved.trusting().changed(code=f"{code}\n"))
     assert not mark.exists()
     assert call("resume", saved.path, "--trust").exit_code == 0 and mark.exists()
@@ -167,6 +168,6 @@ def test_the_manuals_recurrent_agent_learns_and_resumes_exactly(tmp_path):
 def test_it_takes_part_in_an_experiment_only_with_consent(tmp_path):
     path = workbench.save_run(trained(TEMPLATE), tmp_path / "own.actrrun").path
     options = {"run": path, "participants": 1, "workers": 0}
-    with pytest.raises(UntrustedAgentError):
+    with pytest.raises(UntrustedError, match="agent"):
         workbench.simulate("lexical-decision", **options)
     assert workbench.simulate("lexical-decision", trust=True, **options).rows

@@ -12,7 +12,7 @@ from workbench.experiments.results import Results, SimulationHeader
 from workbench.experiments.wording import goodness
 from workbench.jobs import Pool, Progress
 from workbench.project import Project
-from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.seeds import REPORTED
 from workbench.training.runs.run import Run
 

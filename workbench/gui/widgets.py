@@ -1,16 +1,14 @@
 """Small parts that several panels use."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
     QDialogButtonBox,
     QFrame,
-    QHeaderView,
     QLabel,
     QLayout,
     QMenu,
@@ -19,16 +17,11 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSplitter,
     QStackedWidget,
-    QTableWidget,
-    QTableWidgetItem,
     QTreeWidget,
     QWidget,
 )
 
 from workbench.gui import theme
-
-Index = QModelIndex | QPersistentModelIndex
-_SHORT = 20  # Characters. A longer cell may be cut off, so it gets a tooltip.
 
 
 class Label(QLabel):
@@ -151,45 +144,6 @@ def plain_tree(name: str, columns: int = 1) -> QTreeWidget:
     tree.setHeaderHidden(True)
     tree.setRootIsDecorated(False)
     return tree
-
-
-class TextTable(QTableWidget):
-    """A table to read. One column takes the spare width: by default the last."""
-
-    def __init__(
-        self, headings: Sequence[str], rows: Sequence[Sequence[Any]] = (), wide: int = -1
-    ) -> None:
-        super().__init__(0, len(headings))
-        self.setHorizontalHeaderLabels(headings)
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setAlternatingRowColors(True)
-        across, down, modes = self.horizontalHeader(), self.verticalHeader(), QHeaderView.ResizeMode
-        across.setHighlightSections(False)
-        across.setResizeContentsPrecision(20)
-        across.setSectionResizeMode(modes.ResizeToContents)
-        across.setSectionResizeMode(wide % len(headings), modes.Stretch)
-        down.hide()
-        down.setMinimumSectionSize(1)
-        down.setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.setWordWrap(bool(rows))
-        if rows:  # A table that is filled once can afford to fit its rows to their text.
-            down.setSectionResizeMode(modes.ResizeToContents)
-        self.rows: list[list[str]] = []
-        self.show_rows(rows)
-
-    def show_rows(self, rows: Sequence[Sequence[Any]]) -> None:
-        old, self.rows = self.rows, [list(map(str, cells)) for cells in rows]
-        self.setRowCount(len(rows))
-        for down, cells in enumerate(self.rows):
-            for across, cell in enumerate(cells):
-                if down >= len(old) or old[down][across] != cell:
-                    item = QTableWidgetItem(cell)
-                    if len(cell) > _SHORT:
-                        item.setToolTip(theme.tooltip(cell))
-                    self.setItem(down, across, item)
 
 
 def menu_button(title: str) -> tuple[QPushButton, QMenu]:

@@ -14,7 +14,7 @@ from workbench.files import read_text
 from workbench.language.edits import rule_parameter, set_parameter, set_rule_parameter
 from workbench.language.layout import choose_model, with_skipping
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
-from workbench.learning.agents.custom.source import UntrustedAgentError, compiled
+from workbench.learning.agents.custom.source import compiled
 from workbench.learning.copyable import CopyableEnv
 from workbench.learning.environment import ModelEnv
 from workbench.learning.features import parse_structure_slots
@@ -28,7 +28,7 @@ from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
 from workbench.tasks.pomdp.solver import UNDISCOUNTED
 from workbench.tasks.pomdp.task import PomdpTask
-from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.table import TableTask
 from workbench.tasks.task import ModelTask, Task
 
@@ -128,7 +128,7 @@ class Project:
         if self.needs_trust:
             raise UntrustedError
         if self.agent_needs_trust:
-            raise UntrustedAgentError
+            raise UntrustedError("agent")
         if self.agent_name == "custom" and self.agent_code:
             compiled(self.agent_code)
 

@@ -11,7 +11,7 @@ from workbench.errors import RuleError
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.presenter import NO_STRUCTURE, Presenter
 from workbench.tasks.python.lab import PythonPresenter
-from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import StructureSlots
 

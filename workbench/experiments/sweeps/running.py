@@ -25,7 +25,7 @@ from workbench.jobs import CallResult, Cancelled, Progress, open_pool
 from workbench.project import Project
 from workbench.project.checking import has_errors, text_diagnostics
 from workbench.project.results import Caveat
-from workbench.tasks.python.source import UntrustedError
+from workbench.tasks.python.user_code import UntrustedError
 from workbench.training.calls import as_project
 from workbench.training.evaluator import held_out_accuracy
 from workbench.training.runs.run import Run

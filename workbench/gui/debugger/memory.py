@@ -13,7 +13,8 @@ from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
 from workbench.gui.results.plots import ThemedPlot, pen
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, Panel, column, holding, row, split
 from workbench.reports.activation_figure import activation_figure, activation_table
 from workbench.tables import Table, make_table
 

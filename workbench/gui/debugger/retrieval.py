@@ -12,7 +12,8 @@ from workbench.debugger.wording import (
 )
 from workbench.gui.debugger.inspection import Inspection, View
 from workbench.gui.export import ExportMenu
-from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.tables import Table, make_table
 
 

@@ -11,7 +11,8 @@ from workbench.debugger.wording import CONDITION_HEADINGS, condition_rows
 from workbench.errors import Diagnostic
 from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, Panel, column, holding, row, split
 
 
 class WhyNotPanel(Panel):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QPushButton, QTableView, QTabWidget, QWidget
 
 from workbench.experiments import wording
@@ -12,7 +11,8 @@ from workbench.experiments.comparison import Comparison, compare
 from workbench.experiments.results import Fit, Results
 from workbench.gui.experiment.plots import Plots
 from workbench.gui.export import ExportButton
-from workbench.gui.widgets import Index, Label, Panel, column, holding, row
+from workbench.gui.table_views import TableModel, set_up_for_reading
+from workbench.gui.widgets import Label, Panel, column, holding, row
 from workbench.reports.experiment_figure import results_figure
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
@@ -26,48 +26,19 @@ _MISSES = "NR: trials with no response"
 _MODEL = "● model, with 95% intervals"
 
 
-class _Rows(QAbstractTableModel):
-    headings: Sequence[str] = ()
-    rows: Sequence[Sequence[Any]] = ()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.headings)
-
-    def headerData(self, at: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_text = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.headings[at] if is_text and at < len(self.headings) else None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        is_text = role == Qt.ItemDataRole.DisplayRole
-        return level(self.rows[index.row()][index.column()]) if is_text else None
-
-
 class LongTable(QTableView):
     """A table to read, of any length: only the rows in view are ever turned into text."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(wordWrap=False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName(name)
-        self.content = _Rows(self)
+        super().__init__()
+        self.content = TableModel(self)
         self.setModel(self.content)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        across, down = self.horizontalHeader(), self.verticalHeader()
-        across.setHighlightSections(False)
-        across.setResizeContentsPrecision(30)
-        across.setMaximumSectionSize(260)
-        down.hide()
-        down.setMinimumSectionSize(1)
-        down.setDefaultSectionSize(self.fontMetrics().height() + 4)
+        set_up_for_reading(self, name)
+        self.horizontalHeader().setMaximumSectionSize(260)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-        self.content.beginResetModel()
-        self.content.headings, self.content.rows = headings, rows
-        self.content.endResetModel()
+        self.rows = rows
+        self.content.fill(headings, range(len(rows)), lambda down, at: level(rows[down][at]))
         self.resizeColumnsToContents()
 
 

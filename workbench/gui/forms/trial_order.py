@@ -1,13 +1,12 @@
 """The order in which a participant would get the trials."""
 
-from typing import Any
-
 from numpy.random import default_rng
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QModelIndex, Signal, Slot
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.gui.document import Document
-from workbench.gui.widgets import Index, Label, Panel, button, column, holding, row
+from workbench.gui.table_views import TableModel, set_up_for_reading
+from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.names import counted
 from workbench.tasks.schedule import Schedule
 from workbench.tasks.table import TableTask
@@ -16,53 +15,25 @@ from workbench.tasks.task import ModelTask
 _HEADINGS = "Block", "Row", "Shows", "Condition"
 
 
-class _Steps(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.task: ModelTask = TableTask()
-        self.steps: list[tuple[str, int]] = []  # Each trial's block, and its place in the task.
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.steps)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(_HEADINGS)
-
-    def headerData(self, at: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return _HEADINGS[at] if orientation == Qt.Orientation.Horizontal else str(at + 1)
-        return None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        block, place = self.steps[index.row()]
-        trial = self.task.trials[place]
-        shows = trial.text or " ".join(trial.stimulus())
-        return (block, str(place + 1), shows[:200], trial.condition)[index.column()]
-
-
 class TrialOrder(Panel):
     row_chosen = Signal(int)
 
     def __init__(self, document: Document) -> None:
-        self.model, self.view = _Steps(), QTableView()
+        self.model, self.view = TableModel(), QTableView()
         self.summary, self.another = Label(), button("Another", self._draw_again)
         top = row(self.summary, self.another)
         top.setStretch(0, 1)
         content = holding(column(top, self.view, margin=6))
         super().__init__("The order of the trials will appear here, once there are some.", content)
         self._document, self._draws = document, 0
+        self._task: ModelTask = TableTask()
+        self.steps: list[tuple[str, int]] = []  # Each trial's block, and its place in the task.
         view, header = self.view, self.view.horizontalHeader()
         self.model.setParent(self)
         view.setModel(self.model)
-        view.setAccessibleName("The order of the trials")
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        view.setTabKeyNavigation(False)
-        view.setWordWrap(False)
-        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        header.setHighlightSections(False)
+        set_up_for_reading(view, "The order of the trials")
+        view.verticalHeader().show()
+        self.model.fill(_HEADINGS, (), self._text)
         for at, width in enumerate((80, 50, 0, 80)):
             header.resizeSection(at, width)
         header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
@@ -74,7 +45,7 @@ class TrialOrder(Panel):
 
     @Slot()
     def _follow(self) -> None:
-        if self.isVisible() and self._document.project.model_task is not self.model.task:
+        if self.isVisible() and self._document.project.model_task is not self._task:
             self._show()
 
     @Slot()
@@ -90,21 +61,24 @@ class TrialOrder(Panel):
         names = (
             f"{each.block} #{each.repetition}".strip() if repeats else each.block for each in passes
         )
-        self.model.beginResetModel()
-        self.model.task = task
-        self.model.steps = [
-            (n, at) for n, each in zip(names, passes, strict=True) for at in each.trials
-        ]
-        self.model.endResetModel()
+        self._task = task
+        self.steps = [(n, at) for n, each in zip(names, passes, strict=True) for at in each.trials]
+        self.model.fill(_HEADINGS, range(1, len(self.steps) + 1), self._text)
         self.view.setColumnHidden(0, len(passes) < 2)
         self.view.setColumnHidden(3, not any(trial.condition for trial in task.trials))
         blocks = f" in {len(passes):,} blocks" if len(passes) > 1 else ""
         how = "This is one possible order." if schedule.is_random else "The order is always this."
-        self.summary.setText(f"{counted(len(self.model.steps), 'trial')}{blocks}. {how}")
+        self.summary.setText(f"{counted(len(self.steps), 'trial')}{blocks}. {how}")
         self.another.setVisible(schedule.is_random)
         self.set_filled(bool(task.trials))
+
+    def _text(self, row: int, column: int) -> str:
+        block, place = self.steps[row]
+        trial = self._task.trials[place]
+        shows = trial.text or " ".join(trial.stimulus())
+        return (block, str(place + 1), shows[:200], trial.condition)[column]
 
     @Slot(QModelIndex)
     def _chose(self, index: QModelIndex) -> None:
         if index.isValid():
-            self.row_chosen.emit(self.model.steps[index.row()][1])
+            self.row_chosen.emit(self.steps[index.row()][1])

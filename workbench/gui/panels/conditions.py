@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal, Slot
 
-from workbench.gui.widgets import Label, Panel, TextTable, button, column, holding, row
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, Panel, button, column, holding, row
 from workbench.learning.search.report import SearchReport
 from workbench.reports.wording import search_verdict
 from workbench.training.runs.run import Run

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPo
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui import theme
-from workbench.gui.widgets import Panel, TextTable
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Panel
 from workbench.learning.controller import Controller, Edge, Region
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter

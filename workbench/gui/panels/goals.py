@@ -3,8 +3,9 @@
 from PySide6.QtCore import Signal, Slot
 
 from workbench.engine.goal_stack.credit import Credit
+from workbench.gui.table_views import TextTable
 from workbench.gui.theme import tooltip
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, split
+from workbench.gui.widgets import Label, Panel, column, holding, split
 from workbench.learning.goal_view import GoalView
 
 _MOST_CREDITS = 40

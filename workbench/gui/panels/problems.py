@@ -12,7 +12,8 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 from workbench.gui.document import Document
-from workbench.gui.widgets import Index, Panel, plain_tree
+from workbench.gui.table_views import Index
+from workbench.gui.widgets import Panel, plain_tree
 from workbench.learning.problem import Problem, Rewards
 from workbench.tasks.kinds import TASK_FIELDS
 

@@ -21,7 +21,8 @@ from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
-from workbench.gui.widgets import Label, Panel, TextTable, column, holding, row, split
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, Panel, column, holding, row, split
 from workbench.reports.comparison import COMPARED, RunComparison, compare
 from workbench.reports.run_figures import SHARES
 from workbench.tables import Table

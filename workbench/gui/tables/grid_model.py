@@ -16,8 +16,8 @@ from PySide6.QtCore import (
 from workbench.errors import SettingError
 from workbench.gui import theme
 from workbench.gui.document import Document
+from workbench.gui.table_views import Index
 from workbench.gui.tables.sheets import Column, Sheet
-from workbench.gui.widgets import Index
 from workbench.project import Project
 
 Cell = tuple[int, Column]

@@ -4,48 +4,40 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
 from workbench.exchange.tables.headings import IGNORE, Roles
 from workbench.gui import theme
-from workbench.gui.widgets import Index
+from workbench.gui.table_views import Index
 from workbench.tables import Table
 
 Role = Qt.ItemDataRole
 
 
-class _Cells(QAbstractTableModel):
+class _Cells(TableModel):
     """The table's cells for Qt, below a first row that is left free for the boxes."""
 
     table: Table | None = None
-    headings: tuple[str, ...] = ()
     lines: Sequence[int] = ()
     ignored: frozenset[int] = frozenset()
     faulty: tuple[int, int] | None = None
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.lines) + bool(self.headings)
+    def show_table(self, table: Table | None) -> None:
+        self.table, self.lines = table, () if table is None else table.index.tolist()
+        headings = () if table is None else [heading[:60] for heading in table.columns]
+        self.fill(headings, ("is", *self.lines) if headings else (), self._text)
 
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.headings)
-
-    def headerData(self, at: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole:
-            return None
-        if orientation == Qt.Orientation.Horizontal:
-            return self.headings[at][:60]
-        return str(self.lines[at - 1]) if at else "is"
+    def _text(self, row: int, column: int) -> str:
+        return str(self.table.iat[row - 1, column])[:200] if row and self.table is not None else ""
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole and index.row() and self.table is not None:
-            return str(self.table.iat[index.row() - 1, index.column()])[:200]
         if role == Role.ForegroundRole and index.column() in self.ignored:
             return theme.translucent(theme.colours().text, 0.4)
         if role == Role.BackgroundRole and (index.row(), index.column()) == self.faulty:
             return QColor(theme.blend(theme.colours().base, theme.colours().red, 0.3))
-        return None
+        return super().data(index, role)
 
 
 class ImportPreview(QTableView):
@@ -67,7 +59,7 @@ class ImportPreview(QTableView):
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return self._cells.headings
+        return () if (table := self._cells.table) is None else tuple(table.columns)
 
     def roles(self) -> list[str]:
         return [box.currentData() for box in self._boxes]
@@ -75,11 +67,7 @@ class ImportPreview(QTableView):
     def show_table(self, table: Table | None, roles: Roles, offered: Mapping[str, str]) -> None:
         cells, is_new = self._cells, table is not self._cells.table
         if is_new:
-            cells.beginResetModel()
-            cells.table = table
-            cells.headings = () if table is None else tuple(table.columns)
-            cells.lines = () if table is None else table.index.tolist()
-            cells.endResetModel()
+            cells.show_table(table)
             self._boxes = [self._box(at) for at in range(len(self.headings))]
         for at, box in enumerate(self._boxes):
             role = roles.get(at, IGNORE)

@@ -8,7 +8,8 @@ from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX
 from workbench.gui import dialogs, theme
 from workbench.gui.document import Document
-from workbench.gui.widgets import Label, TextTable, button, column, row
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, button, column, row
 from workbench.reports.wording import check_in_words, induction_verdict
 from workbench.training.induction.induction import Induction
 

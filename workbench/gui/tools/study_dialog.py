@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
-from workbench.gui.widgets import Label, TextTable, button, column, row
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, button, column, row
 
 
 class Picture(QWidget):

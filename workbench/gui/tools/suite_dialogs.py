@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
-from workbench.gui.widgets import Label, TextTable, button, column, ok_or_cancel, row
+from workbench.gui.table_views import TextTable
+from workbench.gui.widgets import Label, button, column, ok_or_cancel, row
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT
 from workbench.project.examples import SUITE
 from workbench.project.levels import LEVELS

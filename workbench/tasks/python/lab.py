@@ -20,7 +20,8 @@ from workbench.language.values import TRUE, Character, Slots, Text, Value, singl
 from workbench.settings import validate
 from workbench.tasks.pages import Page, features_of
 from workbench.tasks.presenter import Presenter
-from workbench.tasks.python.source import CHECK, FILE_NAME, LoopTimeout, LoopTimer, compiled
+from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
+from workbench.tasks.python.user_code import CHECK, LoopTimeout
 from workbench.tasks.records import Row
 from workbench.tasks.screens import Item, Screen
 from workbench.tasks.task import ModelTask
@@ -188,7 +189,7 @@ class PythonPresenter(Presenter):
         self, task: ModelTask, simulation: Simulation, ends: bool, structure_slots: StructureSlots
     ) -> None:
         super().__init__(task, simulation, ends, structure_slots)
-        self._code, self._timer = compiled(task.code or ""), LoopTimer()
+        self._code, self._timer = compiled(task.code or ""), loop_timer()
         self._page = None
         self._rows: list[Row] = []
         self._verdicts: list[tuple[str, bool]] = []

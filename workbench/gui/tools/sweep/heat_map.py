@@ -1,6 +1,6 @@
 """A measure over two settings, as colours. It is a table, so the keyboard can move through it."""
 
-from PySide6.QtCore import QAbstractTableModel, Qt  # isort: skip
+from PySide6.QtCore import Qt  # isort: skip
 
 import math
 from typing import Any
@@ -22,28 +22,16 @@ from workbench.experiments.sweeps.plan import Point
 from workbench.experiments.sweeps.view import View
 from workbench.experiments.sweeps.wording import number
 from workbench.gui import theme
-from workbench.gui.widgets import Index, Label, column, row
+from workbench.gui.table_views import Index, TableModel
+from workbench.gui.widgets import Label, column, row
 
 _Role = Qt.ItemDataRole
 _SHADES = [QColor(*rgb) for rgb in pg.colormap.get("viridis").getLookupTable(nPts=64).tolist()]
 
 
-class _Grid(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.view: View | None = None
-        self.labels: tuple[list[str], list[str]] = [], []  # Of the rows, and of the columns.
-        self.low = self.high = math.nan
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.labels[0])
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.labels[1])
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        labels = self.labels[orientation == Qt.Orientation.Horizontal]
-        return labels[section] if role == _Role.DisplayRole and section < len(labels) else None
+class _Grid(TableModel):
+    view: View | None = None
+    low = high = math.nan
 
     def data(self, index: Index, role: int = 0) -> Any:
         view, place = self.view, (index.row(), index.column())
@@ -109,13 +97,11 @@ class HeatMap(QWidget):
         return view.point(chosen[0].row(), chosen[0].column()) if chosen and view else None
 
     def show_view(self, view: View) -> None:
-        grid, labels = self._grid, (view.by.labels, view.across.labels)
-        if is_new := labels != grid.labels:
-            grid.beginResetModel()
+        grid = self._grid
         known = view.mean[np.isfinite(view.mean)].tolist() or [math.nan]
-        grid.view, grid.labels, grid.low, grid.high = view, labels, min(known), max(known)
-        if is_new:
-            grid.endResetModel()
+        grid.view, grid.low, grid.high = view, min(known), max(known)
+        if (view.across.labels, view.by.labels) != (grid.headings, grid.labels):
+            grid.fill(view.across.labels, view.by.labels, view.tile)
         self.tiles.verticalHeader().setVisible(bool(view.by.key))
         self.tiles.viewport().update()
         parts = [f"Columns: {view.across.key}."] + [f"Rows: {view.by.key}."] * bool(view.by.key)

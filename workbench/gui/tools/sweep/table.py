@@ -1,9 +1,7 @@
 """Every measure at every point of a sweep. A click on a heading sorts by it."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -11,43 +9,27 @@ from workbench.confidence import Summary
 from workbench.experiments.sweeps.plan import Point
 from workbench.experiments.sweeps.results import Sweep
 from workbench.experiments.sweeps.wording import estimate, measure_title
-from workbench.gui.widgets import Index
+from workbench.gui.table_views import TableModel, set_up_for_reading
 
 
-class _Rows(QAbstractTableModel):
+class _Rows(TableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.sweep: Sweep | None = None
         self.points: list[Point] = []
         self.measures: list[str] = []
         self._labels: list[list[str]] = []
-        self._headings: list[str] = []
         self.summaries: dict[str, Summary] = {}  # Of the columns that have been looked at.
 
     def reset_to(self, sweep: Sweep) -> None:
-        self.beginResetModel()
         self.sweep, self.points, self.measures = sweep, sweep.plan.points, sweep.measures
         self._labels = [axis.labels for axis in sweep.plan.axes]
         keys = [axis.key for axis in sweep.plan.axes]
-        self._headings = [*keys, "Seeds", *map(measure_title, self.measures)]
-        self.endResetModel()
+        self.fill([*keys, "Seeds", *map(measure_title, self.measures)], self.points, self._text)
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.points)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self._headings)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_heading = orientation == Qt.Orientation.Horizontal and section < len(self._headings)
-        return (
-            self._headings[section] if is_heading and role == Qt.ItemDataRole.DisplayRole else None
-        )
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole or self.sweep is None:
-            return None
-        point, column = self.points[index.row()], index.column()
+    def _text(self, row: int, column: int) -> str:
+        assert self.sweep
+        point = self.points[row]
         if column < len(point):
             return self._labels[column][point[column]]
         finished = int(self.sweep.finished_at[point])
@@ -79,18 +61,10 @@ class _Rows(QAbstractTableModel):
 
 class SweepTable(QTableView):
     def __init__(self) -> None:
-        super().__init__(wordWrap=False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Table")
+        super().__init__()
         self._rows = _Rows(self)
         self.setModel(self._rows)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(20)
+        set_up_for_reading(self, "Table")
         self.setSortingEnabled(True)
 
     @property

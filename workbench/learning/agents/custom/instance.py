@@ -5,7 +5,6 @@ import traceback
 from collections.abc import Callable
 from copy import copy, deepcopy
 from math import inf
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.learning.agents.custom.packing import pack
 from workbench.learning.agents.custom.source import FILE_NAME, NO_CLASS, compiled, read
 from workbench.learning.interface import Interface, Observation
-from workbench.tasks.python.source import CHECK, LoopTimeout
+from workbench.tasks.python.user_code import CHECK, LoopTimeout, LoopTimer
 
 LONGEST_CALL_S = 60.0  # Nothing can stop a run while the user's code has the turn.
 
@@ -30,24 +29,13 @@ class AgentError(WorkbenchError):
     """A fault in a user's agent."""
 
 
-class _Deadline:
-    due = inf
-
-    def check(self) -> bool:
-        if monotonic() > self.due:
-            raise LoopTimeout(
-                f"This loop is still going after {LONGEST_CALL_S:g} seconds. Let it end."
-            )
-        return True
-
-
 class Instance:
     """One object of the user's class, in a module of its own."""
 
     def __init__(self, text: str, interface: Interface, seed: int) -> None:
-        self._interface, self._deadline = interface, _Deadline()
+        self._interface, self._timer = interface, LoopTimer(LONGEST_CALL_S)
         self.has_failed = False
-        names = {"__name__": "agent", "print": _print, CHECK: self._deadline.check}
+        names = {"__name__": "agent", "print": _print, CHECK: self._timer.check}
         self._guarded("The code", exec, compiled(text), names)
         if not callable(kind := names.get("Agent")):
             raise AgentError(NO_CLASS)
@@ -112,7 +100,7 @@ class Instance:
         return twin
 
     def _guarded(self, what: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        self._deadline.due = monotonic() + LONGEST_CALL_S
+        self._timer.start()
         try:
             return function(*arguments)
         except (Exception, SystemExit, LoopTimeout) as error:
@@ -123,7 +111,7 @@ class Instance:
             kind = "" if isinstance(error, LoopTimeout) else f"{type(error).__name__}: "
             raise AgentError(f"{place}: {kind}{error!s:.500}") from None
         finally:
-            self._deadline.due = inf
+            self._timer.stop()
 
     def _wrong(self, method: str, answer: object, wanted: str) -> AgentError:
         self.has_failed = True

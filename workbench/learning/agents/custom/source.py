@@ -1,13 +1,12 @@
 """The text of a user's agent, as far as it can be known without running it."""
 
 import ast
-import warnings
 from functools import lru_cache
 from types import CodeType
 from typing import NamedTuple
 
 from workbench.errors import Diagnostic, WorkbenchError
-from workbench.tasks.python.source import add_checks
+from workbench.tasks.python.user_code import compile_checked
 
 FILE_NAME = "<agent>"
 
@@ -53,16 +52,6 @@ NO_STATE = (
 )
 
 
-class UntrustedAgentError(WorkbenchError):
-    """The user has not agreed to run a Python agent."""
-
-    def __str__(self) -> str:
-        return (
-            "The agent is a Python program, which could do anything on this computer."
-            " If you trust it, add --trust in the terminal, or trust=True in Python."
-        )
-
-
 class AgentSource(NamedTuple):
     code: CodeType | None
     diagnostics: tuple[Diagnostic, ...] = ()  # By the lines of the agent's own text.
@@ -71,19 +60,9 @@ class AgentSource(NamedTuple):
 
 @lru_cache(maxsize=8)
 def read(text: str) -> AgentSource:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text, FILE_NAME)
-            code = compile(add_checks(tree), FILE_NAME, "exec", dont_inherit=True)
-    except SyntaxError as error:
-        problem = f"This is not valid Python ({error.msg}). Correct it at this place."
-        return AgentSource(
-            None, (Diagnostic(error.lineno or 1, error.offset or 1, "error", problem),)
-        )
-    except (RecursionError, MemoryError, ValueError):
-        return AgentSource(
-            None, (Diagnostic(1, 1, "error", "This is nested too deeply. Simplify it."),)
-        )
+    if isinstance(found := compile_checked(text, FILE_NAME), Diagnostic):
+        return AgentSource(None, (found,))
+    tree, code = found
     if "Agent" not in code.co_names:
         return AgentSource(None, (Diagnostic(1, 1, "error", NO_CLASS),))
     methods = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
