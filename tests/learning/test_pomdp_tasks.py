@@ -68,6 +68,7 @@ def test_a_snapshot_shows_the_observation_and_the_hidden_state():
 def test_train_reports_expected_returns_and_queries():
     (run,) = json.loads(call("train", "shuttle", "--episodes", 20, "--json").stdout)["runs"]
     assert run["reference"]["return"] == pytest.approx(7.9742, abs=1e-4)
+    assert run["reference"]["episodes"] > 100 and run["reference"]["accuracy"] == 1
     assert run["queries"] > 0 and run["audit"] is None
     assert "no errors" in call("check", run["file"]).stderr
 

@@ -137,8 +137,18 @@ def test_its_faults_are_explained(lines, message):
 def test_checking_finds_faults_without_running():
     (fault,) = workbench.check_project(project("def task(lab): pass"), learning=False)
     assert "async def task" in fault.message
-    (warning,) = workbench.check_project(task("import random"), learning=False)
+    (warning,) = workbench.check_project(
+        task("import numpy as np; np.random.rand()"), learning=False
+    )
     assert (warning.line, warning.severity) == (6, "warning")
+
+
+def test_the_random_module_follows_the_seed():
+    project = task(
+        "from random import uniform; import random; lab.record(x=uniform(0, random.random()))"
+    )
+    first, again = ([row["x"] for row in rows(project, 3)] for _ in range(2))
+    assert first == again and len(set(first)) == 3
 
 
 def test_the_manuals_example_finds_a_deadline():

@@ -11,6 +11,7 @@ import numpy as np
 from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import (
+    Policy,
     Work,
     as_reference,
     by_own_rules,
@@ -32,6 +33,7 @@ from workbench.tasks.seeds import evaluation_seed, held_out_seed
 from workbench.training.runs.run import MEASURES
 
 MARGIN = 0.02  # A POMDP is solved within this share of the way from random play to the optimum.
+_SAMPLED_STEPS = 1000
 
 
 def evaluator_for(project: Project, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> "Evaluator":
@@ -100,9 +102,9 @@ class Evaluator(ABC):
         for name, value in zip(MEASURES, self.reference, strict=False):
             records[f"reference_{name}"].append(value)
 
+    @abstractmethod
     def measure(self, episodes: int) -> Work[None]:
         """Replace the last test by means over many episodes, of which that test is the first."""
-        yield from ()
 
 
 class ModelEvaluator(Evaluator):
@@ -166,6 +168,33 @@ class PomdpEvaluator(Evaluator):
     def test_reference(self, seed: int) -> Outcome:
         sample = play(self._test_env, self._test_env.advice, seed)
         return sample._replace(total_reward=self._value, margin=self._margin, gap=self._gap)
+
+    @property
+    def learned_at(self) -> int | None:
+        """Every test is exact, so the final measurement adds nothing to the verdict."""
+        return learned_at(self.records["episode"], self.records["solved"])
+
+    def measure(self, episodes: int) -> Work[None]:
+        assert self.greedy
+        self.greedy = yield from self._sampled(self.greedy, self._agent.policy, episodes)
+        self.reference = yield from self._sampled(self.reference, lambda env: env.advice, episodes)
+
+    def _sampled(
+        self, first: Outcome, policy: Callable[[PomdpEnv], Policy], at: int
+    ) -> Work[Outcome]:
+        """Return a test's outcome with the mean steps and accuracy of it and further episodes."""
+        outcomes, steps, env = [first], first.steps, self._test_env
+        while steps < _SAMPLED_STEPS or len(outcomes) < 2:
+            outcomes.append(play(env, policy(env), evaluation_seed(self.seed, at + len(outcomes))))
+            steps += outcomes[-1].steps
+            yield
+        accuracies = [outcome.accuracy for outcome in outcomes]
+        return first._replace(
+            steps=round(steps / len(outcomes)),
+            accuracy=float(np.mean(accuracies)),
+            accuracy_error=float(np.std(accuracies, ddof=1) / len(outcomes) ** 0.5),
+            episodes=len(outcomes),
+        )
 
     def snapshot(self, choice: str) -> Snapshot:
         return pomdp_snapshot(self._watched, choice)

@@ -1,11 +1,13 @@
 """Runs a Python task beside a model, and gives it the `lab` through which it acts."""
 
+import builtins
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from numbers import Integral, Real
 from random import Random
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -182,6 +184,23 @@ def _chunk(slots: dict[str, Any]) -> Slots:
     return {slot: value for slot, value in values.items() if value is not None}
 
 
+def _importer(seed: int) -> Callable[..., ModuleType]:
+    """Return an `__import__` that gives a task its own `random` module, which follows the seed."""
+
+    @cache
+    def seeded(module: ModuleType) -> ModuleType:
+        own, source = ModuleType(module.__name__), Random(seed)
+        vars(own).update(vars(module))
+        vars(own).update({n: getattr(source, n) for n in module.__all__ if hasattr(source, n)})
+        return own
+
+    def load(name: str, *arguments: Any, **options: Any) -> ModuleType:
+        module = builtins.__import__(name, *arguments, **options)
+        return seeded(module) if name == "random" else module
+
+    return load
+
+
 class PythonPresenter(Presenter):
     """The task's text is run afresh for each episode, so that none can affect the next."""
 
@@ -227,8 +246,10 @@ class PythonPresenter(Presenter):
         self._page, self._rows, self._verdicts, self._awaited = None, [], [], ""
         self._since_ms, self._pauses_in_instant = self._clock.now, 0
         self.screen, self.trials = 0, 1  # Until it ends, one more answer is owed.
-        self._lab = Lab(self, self._simulation, int(random.integers(2**63)) if random else 0)
+        seed = int(random.integers(2**63)) if random else 0
+        self._lab = Lab(self, self._simulation, seed)
         names: dict[str, Any] = {"__name__": "task", "print": self._print, CHECK: self._timer.check}
+        names["__builtins__"] = vars(builtins) | {"__import__": _importer(seed + 1)}
         with self._explained():
             exec(self._code, names)
             self._running = names["task"](self._lab)

@@ -19,8 +19,11 @@ async def task(lab):
     lab.show("FINISHED")
 """
 
+_TAKE_SEEDS = ("default_rng", "Generator", "RandomState", "PCG64")
 _NO_TASK = "The Python task has no function to run. Start one with: async def task(lab):"
-_UNSEEDED = "Numbers from this module ignore the seed, so runs will differ. Use lab.random."
+_UNSEEDED = (
+    "numpy's random numbers ignore the project's seed. Use lab.random, or seed them from it."
+)
 
 
 @lru_cache(maxsize=8)
@@ -33,9 +36,16 @@ def _read(source: str) -> tuple[CodeType | None, tuple[Diagnostic, ...]]:
     return code, tuple(
         Diagnostic(node.lineno, node.col_offset + 1, "warning", _UNSEEDED)
         for node in ast.walk(tree)
-        if (isinstance(node, ast.Import) and any(each.name == "random" for each in node.names))
-        or (isinstance(node, ast.ImportFrom) and node.module == "random")
+        if isinstance(node, ast.Call) and _is_unseeded(node)
     )
+
+
+def _is_unseeded(call: ast.Call) -> bool:
+    """Return whether a call uses numpy's global random numbers, or makes new ones with no seed."""
+    match call.func:
+        case ast.Attribute(ast.Attribute(ast.Name("np" | "numpy"), "random"), name):
+            return not (name in _TAKE_SEEDS and (call.args or call.keywords))
+    return False
 
 
 def diagnose(source: str) -> tuple[Diagnostic, ...]:
