@@ -21,7 +21,7 @@ from workbench.experiments.simulating import check_ready, simulate_participants
 from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.project.results import Caveat
-from workbench.tasks.experiment import Experiment, Free
+from workbench.tasks.experiment import Experiment, FreeParameter
 from workbench.tasks.measures import Measure, folded
 from workbench.tasks.seeds import REPORTED
 from workbench.training.runs.run import Run
@@ -100,7 +100,7 @@ def _fitted_measures(project: Project) -> list[Measure]:
     return [measure for measure in project.model_task.measures if measure.human and measure.weight]
 
 
-def _values(free: Sequence[Free], point: NDArray[Any]) -> dict[str, float]:
+def _values(free: Sequence[FreeParameter], point: NDArray[Any]) -> dict[str, float]:
     """Return the parameters' values at a point of the unit cube."""
     values = {}
     for each, share in zip(free, point.clip(0, 1).tolist(), strict=True):
@@ -111,7 +111,7 @@ def _values(free: Sequence[Free], point: NDArray[Any]) -> dict[str, float]:
 
 
 def _estimates(
-    free: Sequence[Free],
+    free: Sequence[FreeParameter],
     objective: "_Objective",
     minima: Sequence["Minimum"],
     conditions: Sequence[Condition],

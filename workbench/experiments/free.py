@@ -5,7 +5,7 @@ from workbench.engine.parameters import parameter_name
 from workbench.errors import SettingError
 from workbench.project import Project
 from workbench.settings import Settings
-from workbench.tasks.experiment import Free
+from workbench.tasks.experiment import FreeParameter
 from workbench.tasks.task import ModelTask
 
 # The bounds that are offered for the parameters most often fitted.
@@ -62,9 +62,9 @@ def _numbers(kind: type[Settings]) -> dict[str, str]:
     return {name: f.title or "" for name, f in fields if f.annotation in (float, float | None)}
 
 
-def with_usual_bounds(project: Project, name: str) -> Free:
+def with_usual_bounds(project: Project, name: str) -> FreeParameter:
     """Return a free parameter with bounds to start from, which take in its present value."""
     value = present_value(project, name)
     around = sorted((value / 2, value * 2)) if value else (0.0, 10.0)
     low, high = USUAL_BOUNDS.get(name.lower(), around)
-    return Free(name=name, low=min(low, value or low), high=max(high, value or high))
+    return FreeParameter(name=name, low=min(low, value or low), high=max(high, value or high))

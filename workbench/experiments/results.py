@@ -13,7 +13,7 @@ from workbench.project import Project
 from workbench.project.differences import experiment_differences
 from workbench.project.results import Count, Header, Result
 from workbench.tables import Table, make_table
-from workbench.tasks.experiment import Free
+from workbench.tasks.experiment import FreeParameter
 
 _MEAN_COLUMNS = ("participants", "mean", "low", "high", "no_response", "human", "residual")
 
@@ -113,7 +113,7 @@ class Results(Result):
 class Estimate(NamedTuple):
     """A fitted value. `low` and `high` are a 95% interval, cut off at the bounds."""
 
-    free: Free
+    free: FreeParameter
     value: float
     low: float
     high: float

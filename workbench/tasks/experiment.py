@@ -9,7 +9,7 @@ from workbench.settings import Settings, setting
 MAX_FREE = 20
 
 
-class Free(Settings):
+class FreeParameter(Settings):
     """A parameter to fit."""
 
     name: str = setting(
@@ -32,7 +32,7 @@ class Experiment(Settings):
     time_limit: float = setting(
         7200.0, "Time limit", "The most model time that a participant gets.", "s", gt=0, le=1e9
     )
-    free: tuple[Free, ...] = setting(
+    free: tuple[FreeParameter, ...] = setting(
         (), "Free parameters", "Those that a fit may change, with bounds.", max_length=MAX_FREE
     )
     evaluations: int | None = setting(
@@ -52,7 +52,7 @@ class Experiment(Settings):
 
     @field_validator("free")
     @classmethod
-    def _each_once(cls, free: tuple[Free, ...]) -> tuple[Free, ...]:
+    def _each_once(cls, free: tuple[FreeParameter, ...]) -> tuple[FreeParameter, ...]:
         names = [each.name.lower() for each in free]
         for name in names:
             if names.count(name) > 1:

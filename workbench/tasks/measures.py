@@ -25,7 +25,7 @@ def folded(levels: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(level(float(text)) if _DECIMAL.fullmatch(text) else text for text in texts)
 
 
-class Point(Settings):
+class HumanMean(Settings):
     """People's mean in one condition."""
 
     at: tuple[str, ...] = setting(
@@ -61,7 +61,7 @@ class Measure(Settings):
     weight: float = setting(
         1.0, "Weight", "Its part in a fit. With 0 it is shown, but not fitted.", ge=0, le=1e6
     )
-    human: tuple[Point, ...] = setting(
+    human: tuple[HumanMean, ...] = setting(
         (), "Human data", "People's mean in each condition.", max_length=MAX_POINTS
     )
     source: str = setting("", "Source", "Whose data these are.")

@@ -16,7 +16,7 @@ from workbench.gui.document import Document
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, from_text
 from workbench.gui.widgets import Label, button, column, row
-from workbench.tasks.experiment import Free
+from workbench.tasks.experiment import FreeParameter
 
 _BOUNDS = {1: "low", 2: "high"}
 
@@ -42,7 +42,7 @@ class FreeBox(QWidget):
         document.settling.connect(self.table.settle)
 
     @property
-    def _free(self) -> tuple[Free, ...]:
+    def _free(self) -> tuple[FreeParameter, ...]:
         return self._document.project.settings.experiment.free
 
     def show_estimates(self, estimates: Sequence[Estimate]) -> None:
@@ -71,7 +71,9 @@ class FreeBox(QWidget):
         free: list[Any] = list(self._free)
         at, name = item.row(), _BOUNDS[item.column()]
         try:
-            free[at] = dict(free[at]) | {name: from_text(item.text(), Free.model_fields[name])}
+            free[at] = dict(free[at]) | {
+                name: from_text(item.text(), FreeParameter.model_fields[name])
+            }
             self._write(free)
             self.complaint.say("")
         except SettingError as error:

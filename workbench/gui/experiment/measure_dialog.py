@@ -12,7 +12,7 @@ from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.forms.fields import as_text, field_for, from_text
 from workbench.gui.widgets import Label, column, ok_or_cancel
 from workbench.settings import validate
-from workbench.tasks.measures import Measure, Point
+from workbench.tasks.measures import HumanMean, Measure
 
 _PLAIN = ("name", "equals", "trials", "weight", "source")
 _ORDER = ("name", "of", "equals", "by", "trials", "weight", "source")
@@ -83,7 +83,7 @@ class MeasureDialog(QDialog):
             if mean or error:
                 try:
                     numbers = {
-                        name: from_text(text, Point.model_fields[name])
+                        name: from_text(text, HumanMean.model_fields[name])
                         for name, text in (("mean", mean), ("error", error))
                     }
                 except SettingError as fault:
