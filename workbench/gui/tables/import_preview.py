@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QTableView
 
 from workbench.exchange.tables.headings import IGNORE, Roles
 from workbench.gui import theme
-from workbench.gui.table_views import Index
+from workbench.gui.table_views import Index, TableModel
 from workbench.tables import Table
 
 Role = Qt.ItemDataRole
