@@ -145,6 +145,8 @@ PARAMETERS = {
 # These are said to change nothing.
 IGNORED = """:ncnar nil|:use-tree t|:stable-loc-names nil|:sact t|:sblt t
 |:cmdt nil|:style-warnings nil|:show-focus t|:bold-inc 1 :bold-exp 6""".split("|")
+# A late :ol ends ACT-R's run with an error. The others, set late, change the cursor's depth there.
+ALWAYS_FIRST = ("ol", "viewing-distance", "pixels-per-inch")
 MAY_BE_0 = "lf dat imaginal-delay le visual-attention-latency motor-burst-time mp ga".split()
 
 
@@ -177,8 +179,8 @@ class Writer(Random):
         self.joins_loops = self.compiles and self.chance(0.5)
         self.given = given = self.parameters()
         rules = self.randint(STEPS + 3, STEPS + 9)
-        share = 0.3 * self.chance(0.2)  # A late :ol would end ACT-R's run with an error.
-        late = [f":{name} {given[name]}" for name in self.some(given, share) if name != "ol"]
+        share = 0.3 * self.chance(0.2)
+        late = [f":{name} {given[name]}" for name in self.some(given, share) if name not in ALWAYS_FIRST]
         early = [pair for name in given if (pair := f":{name} {given[name]}") not in late]
         forms = [
             f"(sgp :seed ({seed + 1} 0) {' '.join([*early, *self.some(IGNORED, 0.05)])})",
@@ -287,7 +289,10 @@ class Writer(Random):
             values += ["=in-goal"] * ("=" in test)
         read = []
         for buffer in self.buffers if number >= STEPS else ():
-            if buffer in READ_SLOTS and self.chance(1 / (1 + len(self.buffers) / 2)):
+            if buffer == "retrieval" and "visual" in self.buffers and self.chance(0.25):
+                read.append("remembered")
+                conditions.append("=retrieval> kind text - screen-x nil")
+            elif buffer in READ_SLOTS and self.chance(1 / (1 + len(self.buffers) / 2)):
                 read.append(buffer)
                 tests = self.slots(self.values, 0.1, ("", "- ")) * (READ_SLOTS[buffer] == "a")
                 conditions.append(f"={buffer}> {READ_SLOTS[buffer]} =in-{buffer} {tests}")
@@ -317,7 +322,7 @@ class Writer(Random):
             elif self.chance(0.04):
                 actions.append(f"-{buffer}>")
             elif READ_SLOTS.get(buffer) == "a" and self.chance(0.1):
-                chunk = self.choice(["k0", "k1", "=goal", *(f"={name}" for name in read)])
+                chunk = self.choice(["k0", "k1", "=goal", *(f"={b}" for b in read if b in QUERIES)])
                 marks = "+@=" if buffer in read else "+@"
                 actions.append(f"{self.choice(marks)}{buffer}> {chunk}")
         if self.compiles and not self.joins_loops and number % STEPS == 0:
@@ -335,7 +340,9 @@ class Writer(Random):
         tables = [PARAMETERS.get(buffer, {}) for buffer in ("goal", *self.buffers)]
         ranges = {k: v for table in tables for k, v in table.items() if isinstance(v, tuple)}
         ranges |= {"lf": (0.02, 0.3), "rt": (-3, 0), "bll": (0.1, 0.9)}
-        fixed = {"pas", "viewing-distance", "pixels-per-inch", *({"bll", "mas"} - set(self.given))}
+        fixed = {"dat", "iu", "pas", "viewing-distance", "pixels-per-inch"}
+        fixed |= {"time-master-start-increment"}
+        fixed |= {"bll", "mas"} - set(self.given)
         name = self.choice([name for name in ranges if name not in fixed])
         history = f":base-level {self.number(-1, 2)}"
         if "bll" in self.given:
@@ -347,6 +354,8 @@ class Writer(Random):
     def request(self, buffer, values, read):
         found = "visual-location" in read
         match buffer:
+            case "retrieval" if "visual" in self.buffers and self.chance(0.4):
+                return "kind text - screen-x nil"
             case "retrieval":
                 more = ["", "", "> n 3", ":recently-retrieved nil", ":recently-retrieved t"]
                 more += [":mp-value nil", f":rt-value {self.number(-2, 1)}", "- n nil"]
@@ -369,6 +378,8 @@ class Writer(Random):
                 search = " ".join(chosen.values())
                 is_default = "nil" not in search and self.chance(0.06)  # ACT-R garbles a nil.
                 return search + " set-visloc-default t" * is_default
+            case "visual" if "remembered" in read:
+                return "cmd move-attention screen-pos =retrieval"
             case "visual" if found and self.chance(0.9):
                 attend = "cmd move-attention screen-pos =visual-location"
                 return self.choice([attend] * 5 + ["cmd assign-finst location =visual-location"])

@@ -8,13 +8,14 @@ from workbench.language.values import Slots
 
 # What belongs to the chunk in a buffer: its name, its state and its ties to memory.
 OF_THE_CHUNK = (
-    "_copied", "_memory_size", "_noise", "chunk", "chunk_name", "failed", "requested", "source",
+    "_copied", "_memory_size", "_noise", "_origin", "chunk", "chunk_name", "failed", "requested",
+    "source",
 )  # fmt: skip
 
 
 class Buffer:
     __slots__ = (
-        "_copied", "_memory", "_memory_size", "_names", "_noise", "_peers", "_prefix",
+        "_copied", "_memory", "_memory_size", "_names", "_noise", "_origin", "_peers", "_prefix",
         "_reused_name", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
         "remembered", "requested", "source",
     )  # fmt: skip
@@ -31,6 +32,7 @@ class Buffer:
         self._memory_size = 0
         self.source: Chunk | None = None  # The memory that the chunk was copied from.
         self._noise: float | None = None  # The chunk's permanent noise, if drawn.
+        self._origin: object = None  # The visicon entry that the chunk came from, if any.
         self._copied = EMPTY
         self.chunk = EMPTY
         self.requested = self.failed = self.busy = self.error = False
@@ -45,10 +47,13 @@ class Buffer:
         self.source = None
         self.requested = requested
         self.failed = False
+        names = self._names
+        self._origin = names.origin(original) if original and names.origins else None
         if self.copying:
-            names = self._names
             self.chunk_name = names.new("CHUNK" if original is None else original + "-")
             names.made[self.chunk_name] = chunk
+            if self._origin:
+                names.origins[self.chunk_name] = self._origin
             self._memory_size = len(self._memory.chunks)
         if permanent := self._memory.permanent_noise:
             self._noise = permanent.of_copy(original) if original else None
@@ -65,7 +70,7 @@ class Buffer:
         """Replace the chunk without telling memory. A failure flag stays up."""
         failed = self.failed
         self.erase()
-        self.put(chunk, original, False)
+        self.put(self._names.resolved(chunk), original, False)
         self.failed, self.source = failed, self._memory.named.get(original or "")
 
     def modify(self, changes: Slots) -> None:
@@ -107,6 +112,8 @@ class Buffer:
         has_own_name = self.chunk_name is not self._reused_name
         if twin:
             memory.reference(twin)
+            if self._origin:  # A memory stands for the feature of the last chunk to merge into it.
+                self._names.origins[twin.name] = self._origin
             if has_own_name:
                 self._merge_name(twin)
             return
@@ -114,6 +121,8 @@ class Buffer:
             self._names.made[self.chunk_name] = chunk
         name = self.chunk_name if has_own_name else self._names.new(self._prefix)
         stored = memory.store(name, chunk)
+        if self._origin:
+            self._names.origins[name] = self._origin
         if source:
             stored.base_level, stored.lineage = source.base_level, source.lineage
         if (permanent := memory.permanent_noise) and not has_own_name:  # Storing makes a copy.

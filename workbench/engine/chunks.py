@@ -5,7 +5,7 @@ buffers, memory and observers can share it.
 """
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from workbench.language.values import Slots, Value
 
@@ -23,12 +23,23 @@ def modified(chunk: Slots, changes: Slots) -> Slots:
 
 
 class Names:
-    __slots__ = ("_counters", "_sequences", "aliases", "defined", "loose", "made")
+    __slots__ = (
+        "_counters",
+        "_sequences",
+        "aliases",
+        "defined",
+        "loose",
+        "made",
+        "origins",
+        "rewritten",
+    )
 
     def __init__(self, built_in: Mapping[str, Slots]) -> None:
         self.defined = dict(built_in)  # By the model's text.
         self.made: dict[str, Slots] = {}  # During this run.
         self.loose: set[str] = set()  # Symbols that become chunks on entering a buffer.
+        self.origins: dict[str, Any] = {}  # The visicon entry that a chunk or its copies came from.
+        self.rewritten: set[str] = set()  # The locations whose slots a rule has set.
         self.aliases: dict[Value, Value] = {}
         self._counters: dict[str, int] = {}
         self._sequences: dict[str, list[str]] = {}  # Spelt out once, for all runs.
@@ -37,6 +48,8 @@ class Names:
         self._counters.clear()
         self.made.clear()
         self.aliases.clear()
+        self.origins.clear()
+        self.rewritten.clear()
         if len(self._sequences) > _MOST_PREFIXES:
             self._sequences.clear()
 
@@ -64,6 +77,10 @@ class Names:
         if chunk is None:
             chunk = self.defined.get(name)
         return None if chunk is None else self.resolved(chunk)
+
+    def origin(self, name: str) -> Any:
+        """Return the visicon entry that a chunk came from, though it may have left the screen."""
+        return self.origins.get(self.aliases.get(name, name))
 
     def resolved(self, chunk: Slots) -> Slots:
         """Replace the names of chunks that have merged by those that they merged into."""

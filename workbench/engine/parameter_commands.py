@@ -13,7 +13,6 @@ from workbench.engine.parameters import BUFFER_LISTS, field_name, to_lisp, updat
 from workbench.engine.procedural.actions import compile_actions
 from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.parameters import RuleParameters
-from workbench.engine.procedural.rule import Rule
 from workbench.engine.trace import DETAIL
 from workbench.errors import SettingError, suggest
 from workbench.language.lisp import LispError
@@ -23,8 +22,8 @@ from workbench.language.values import NUMBERS, Slots, Value, listed, spell
 T = TypeVar("T")
 
 # Rules, memory and screens are built according to these.
-_FIXED = """esc ol ul epl ppm pas rhst v expected_gain pl g needs_mouse viewing_distance
-pixels_per_inch""".split()
+_FIXED = """esc ol ul dat iu epl ppm pas rhst v expected_gain pl g needs_mouse viewing_distance
+pixels_per_inch time_master_start_increment""".split()
 _STAYS_ON_OR_OFF = ("bll", "mas")
 _TIMES = (":CREATION-TIME", ":REFERENCE-LIST")
 
@@ -74,8 +73,6 @@ class ParameterCommands:
         if "trace_detail" in changed and core.clock.detail == DETAIL[old.trace_detail]:
             self._remember(core.clock, "detail")
             core.clock.detail = DETAIL[new.trace_detail]
-        for rule in self._procedural.rules if changed & {"dat", "iu"} else ():
-            self._follow_defaults(rule, old.iu)
         self._configure()
         return tuple(values.values())
 
@@ -89,18 +86,11 @@ class ParameterCommands:
                 clock.alert("Changing declarative parameters with chunks in dm not supported.")
                 clock.alert(doubt)
 
-    def _follow_defaults(self, rule: Rule, old_iu: float) -> None:
-        self._remember(rule, "delay_ms", "utility")
-        if "at" not in rule.own and not rule.learned:
-            rule.delay_ms = ms(self._core.params.dat)
-        if "u" not in rule.own and not rule.learned and rule.utility == old_iu:
-            rule.utility = self._core.params.iu
-
     def _spp(self, words: tuple[Value, ...]) -> Value:
         procedural, results = self._procedural, []
         for rule, values in self._targets("SPP", words, {r.name: r for r in procedural.rules}):
             self._remember(procedural.compiled(rule), "utility", "delay_ms", "reward", "fire")
-            self._remember(rule, "fixed_utility", "priors", "own")
+            self._remember(rule, "fixed_utility", "priors")
             rule.set_parameters(updated(RuleParameters(), values))
             if ":REWARD" in values:
                 rule.fire = compile_actions(rule, procedural)

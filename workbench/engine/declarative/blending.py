@@ -15,7 +15,7 @@ from workbench.engine.clock import Action, Event
 from workbench.engine.declarative.float32 import Floats32, exp, float32_latency_ms, sum_in_order
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative, latency_ms
-from workbench.engine.declarative.search import Search, Searches
+from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core, Module, Service
 from workbench.engine.parameters import ParameterGroup, number
 from workbench.engine.trace import LOW, MEDIUM
@@ -59,15 +59,13 @@ class Blending(Module):
         super().__init__(core)
         declarative = core.modules["RETRIEVAL"]
         assert isinstance(declarative, Declarative)
-        self._activation = declarative.activation
-        self._searches = Searches(core.memory, core.names, core.params, subsymbolic=True)
+        self._searches, self._activation = declarative.searches, declarative.activation
         self._float32 = declarative.float32
         self.buffer = core.buffers["BLENDING"]
         self.requests["BLENDING"] = Service(self._deliver)
         self._pending: Event | None = None
 
     def configure(self) -> None:
-        self._searches.forget()
         self._temperature = self.params.tmp or widen(sqrt(2)) * widen(self.params.ans or 0.0)
 
     def _deliver(self, request: Tests) -> None:

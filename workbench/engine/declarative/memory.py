@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from workbench.engine.clock import Clock
 from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.randomness import RandomStream
-from workbench.language.values import Slots
+from workbench.language.values import Slots, widen
 
 _NO_TIMES = array("d")
 
@@ -167,7 +167,7 @@ class Memory:
         """Count one more use of a chunk, now."""
         kept = self.kept_references
         self.touch(chunk)
-        chunk.count += 1
+        chunk.count = widen(widen(chunk.count) + 1) if chunk.count % 1 else chunk.count + 1
         if kept:
             chunk.references.append(self._clock.now)
             del chunk.references[:-kept]

@@ -131,11 +131,12 @@ class Search:
                 (absent if value is None else filled).add(slot)
             if value is None and modifier == "-":
                 filled.add(slot)
-            elif value is None and modifier == "=":
-                self.soft += [test] if partial else []  # It is strict, yet counts as a match.
-            elif partial and modifier in ("=", "-"):
-                self.soft.append(test)
-            elif modifier == "=" and slot not in equal:
+                continue
+            if self.params.mp is not None and modifier in ("=", "-"):
+                self.soft.append(test)  # A blend scores it even with :esc nil.
+            if (value is None and modifier == "=") or (partial and modifier in ("=", "-")):
+                continue
+            if modifier == "=" and slot not in equal:
                 equal[slot] = value
             else:
                 self.filters.append(test)

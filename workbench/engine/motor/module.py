@@ -87,7 +87,6 @@ class Motor(Hands):
 
     def _start_hand_at_mouse(self) -> None:
         self.core.devices.add("MOUSE")
-        self.cursor.place(self.cursor.position.x, self.cursor.position.y)
         self.postures = self.heading_for = self.postures | {"RIGHT": ON_MOUSE}
 
     def refuse(self, command: Value) -> None:

@@ -48,7 +48,7 @@ class Cursor:
         self.position = self.heading_for = self._origin
 
     def place(self, x: float, y: float) -> None:
-        self.position = self.heading_for = Point(x, y, eye_distance(self._params))
+        self.position = self.heading_for = Point(x, y, self._distance)
 
     def aim(self, hand: str, goal: Point, target: Slots) -> Movement:
         """Plan a move to a point in a target."""

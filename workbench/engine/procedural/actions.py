@@ -51,7 +51,6 @@ class _Firing:
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
             source.add(f"{source.constant(hook)}({source.constant(rule.name)})")
-        self.follow_merges()
         self.note_computed_symbols()
         self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
@@ -100,13 +99,6 @@ class _Firing:
             source.add(f" {variable} = 'T'; {self.clock}.alert({source.constant(warning)})")
         else:
             source.add(value)
-
-    def follow_merges(self) -> None:
-        """A chunk that has merged since the rule's selection is printed under its old name."""
-        if self.rule.prints and self.rule.carried:
-            aliases = self.source.constant(self.core.names.aliases)
-            names = list(map(self.source.term, self.rule.carried))
-            self.source.add(f"if {aliases}:", *(f" {v} = {aliases}.get({v}, {v})" for v in names))
 
     def note_computed_symbols(self) -> None:
         for variable in filter(None, map(computed_variable, self.rule.production.calls)):
@@ -176,17 +168,20 @@ class _Firing:
             return
         source, buffer = self.source, self.buffer(action.buffer)
         self.note(HIGH, f"MOD-BUFFER-CHUNK {action.buffer}", f"{buffer}.chunk is not EMPTY")
+        if action.buffer == "VISUAL-LOCATION":
+            source.add(f"{source.constant(self.core.names.rewritten)}.add({buffer}.chunk_name)")
         if action.chunk is not None:
             source.add(f"{buffer}.modify({self.named_chunk(action)})")
             return
         source.add(
             f"if {buffer}.chunk is not EMPTY:", f" {buffer}.chunk = c = {buffer}.chunk.copy()"
         )
+        aliases = source.constant(self.core.names.aliases)
         for _, slot, value in action.tests:
-            name = source.term(slot)
-            source.add(
-                f" c.pop({name}, None)" if value is None else f" c[{name}] = {source.term(value)}"
-            )
+            name, term = source.term(slot), source.term(value)
+            if isinstance(value, Variable):  # Its chunk may have merged since the selection.
+                term = f"{aliases}.get({term}, {term}) if {aliases} else {term}"
+            source.add(f" c.pop({name}, None)" if value is None else f" c[{name}] = {term}")
         self.create_missing_chunks(buffer)
 
     def create_missing_chunks(self, buffer: str) -> None:

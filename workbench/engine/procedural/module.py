@@ -226,13 +226,9 @@ class Procedural(RuleRuntime):
         if not delay_ms:
             self._count_instant_firing(rule)
         self.selected = selection
-        clock.after(delay_ms, self._fire, len(self.names.aliases))
+        clock.after(delay_ms, self._fire, selection)
 
-    def _fire(self, aliases_at_selection: int) -> None:
-        selection, aliases = self.selected, self.names.aliases
-        assert selection is not None
-        if len(aliases) != aliases_at_selection and not selection[0].prints:
-            selection = tuple([aliases.get(value, value) for value in selection])
+    def _fire(self, selection: Selection) -> None:
         self.selected, self.fired_ms = None, self.clock.now
         self.releases_screen = selection[0].looks
         selection[0].fire(selection)

@@ -43,10 +43,8 @@ class Rule:
         "mismatch",
         "name",
         "named_buffers",
-        "own",
-        "position",
-        "prints",
-        "priors",
+                "position",
+                "priors",
         "production",
         "queries",
         "reward",
@@ -67,7 +65,6 @@ class Rule:
         self.position = 0  # In order of definition.
         self.utility = params.iu
         self.delay_ms = ms(params.dat)
-        self.own: set[str] = set()  # The parameters that `spp` has given it.
         self.reward: Value = None
         self.priors: dict[str, float] = {}  # What `spp` set for expected gain.
         self.disabled = self.fixed_utility = self.learned = False
@@ -76,7 +73,6 @@ class Rule:
         self.draws = any(  # Whether testing its conditions might draw a number, or print.
             isinstance(c, Call) and has_effects(c.expression) for c in production.conditions
         )
-        self.prints = any(call.kind == "output" for call in production.calls)
         self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
         self.harvested = _harvested(production, params)
         order = order_bindings(
@@ -104,7 +100,6 @@ class Rule:
             self.reward = to_lisp(given.reward)
         if "fixed_utility" in fields:
             self.fixed_utility = given.fixed_utility
-        self.own = self.own | fields
         self.priors = self.priors | {
             field: getattr(given, field) for field in fields & GainPriors.model_fields.keys()
         }

@@ -51,7 +51,7 @@ class Attention:
 
     def current(self) -> Slots | None:
         """What `current` means in a search. A location lapses when its feature leaves."""
-        entry = self._visicon.source(self._place_name)
+        entry = self._names.origin(self._place_name)
         if self.place is None or entry is None:
             return self.place
         return entry.traits if self._keeps_chunks or entry in self._visicon.entries else None
@@ -123,7 +123,7 @@ class Attention:
         visicon.mark(entry)
         seen = {"SCREEN-POS": names.aliases.get(name, name), **entry.feature.content}
         object_name = names.new(entry.feature.kind)
-        visicon.origins[object_name] = entry
+        names.origins[object_name] = entry
         self._set_buffer(buffer, seen, object_name, requested)
 
     def _see_nothing(self, requested: bool) -> None:
@@ -138,8 +138,9 @@ class Attention:
 
     def _choose(self, entries: list[VisiconEntry], name: str, place: Slots) -> VisiconEntry:
         """An unchanged location's own feature, or else the most alike, the nearest, any."""
-        own = self._visicon.source(name)
-        if own and own in entries and own.feature.location == self._chunk(name):
+        own = self._names.origin(name)
+        is_unchanged = self._names.aliases.get(name, name) not in self._names.rewritten
+        if own and own in entries and is_unchanged and own.feature.location == self._chunk(name):
             return own
         if len(entries) > 1:
             looks = {pair for pair in self._chunk(name).items() if pair[0] not in _COORDINATES}

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import islice
 from math import dist
 from operator import attrgetter
 
@@ -71,10 +70,9 @@ class Visicon:
     def reset(self) -> None:
         self.entries: list[VisiconEntry] = []  # By x, then y.
         self.finsts: dict[VisiconEntry, int] = {}  # When each was set, oldest first.
-        self.origins: dict[str, VisiconEntry] = {}  # By the names of the chunks made from them.
         self.changed_at: int | None = None
         self.held = False  # Set while a rule with a visual request waits to fire.
-        self._shown = self._merges = 0
+        self._shown = 0
 
     def named(self, features: Sequence[Feature]) -> list[VisiconEntry]:
         """Name the features of a screen, which may yet be replaced before it is seen."""
@@ -112,26 +110,6 @@ class Visicon:
     def has_just_changed(self) -> bool:
         since = self.changed_at
         return since is not None and self._clock.now - since <= self._onset_span_ms
-
-    def source(self, name: str) -> VisiconEntry | None:
-        """The feature that a chunk was made from, though it may have left the screen."""
-        origins, aliases = self.origins, self._names.aliases
-        if len(aliases) > self._merges:
-            self._follow_merges()
-        while name:
-            if entry := origins.get(aliases.get(name, name)):
-                return entry
-            name = name.rpartition("-")[0]  # A copy's name extends that of its original.
-        return None
-
-    def _follow_merges(self) -> None:
-        """A chunk in memory stands for the feature of the last chunk that merged into it."""
-        origins, aliases = self.origins, self._names.aliases
-        latest = list(islice(reversed(aliases), len(aliases) - self._merges))
-        for name in latest[::-1]:
-            if name in origins:
-                origins[aliases[name]] = origins[name]
-        self._merges = len(aliases)
 
     def mark(self, entry: VisiconEntry) -> None:
         """Set or refresh a finst."""

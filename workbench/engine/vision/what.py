@@ -69,8 +69,10 @@ class What:
         slot = "OBJECT" if "OBJECT" in request else "LOCATION"
         name = show(request[slot])
         self._clock.log(MEDIUM, "VISION", f"assign-finst {slot} {name}")
-        entry = self._visicon.source(name)
-        if entry and entry in self._visicon.entries:
+        entry = self._core.names.origin(name)
+        if entry and (
+            entry in self._visicon.entries or not self._core.params.delete_visicon_chunks
+        ):
             self._visicon.mark(entry)
         elif entry:
             self._clock.alert(

@@ -18,7 +18,7 @@ _LEFTMOST_NEW = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED", "NEW
 
 class Where:
     def __init__(self, vision: Module, visicon: Visicon, attention: Attention) -> None:
-        self._clock, self._set_buffer = vision.clock, vision.set_buffer
+        self._clock, self._names, self._set_buffer = vision.clock, vision.names, vision.set_buffer
         self._visicon, self._attention, self._pick = visicon, attention, vision.random.pick
         self._finder = Finder(vision.core, visicon, attention)
         self._buffer = vision.core.buffers["VISUAL-LOCATION"]
@@ -78,8 +78,8 @@ class Where:
             clock.then(self._attend, (entry, buffer.chunk_name))
 
     def _put(self, entry: VisiconEntry, requested: bool) -> None:
+        self._names.origins[entry.name] = entry
         self._set_buffer(self._buffer, entry.feature.location, entry.name, requested)
-        self._visicon.origins[self._buffer.chunk_name] = entry
 
     def _announce_failure(self, _: None) -> None:
         self._clock.log(LOW, "VISION", "find-loc-failure")
@@ -114,8 +114,8 @@ class Where:
         buffer = self._buffer
         self._clock.log(LOW, "VISION", f"OVERWRITE-BUFFER-CHUNK {buffer.name} {entry.name} NIL")
         buffer.erase()
+        self._names.origins[entry.name] = entry
         buffer.put(entry.feature.location, entry.name, False)
-        self._visicon.origins[buffer.chunk_name] = entry
 
     def _is_stuffed(self) -> bool:
         return self._buffer.chunk is self._stuffed and not self._buffer.requested
@@ -131,5 +131,5 @@ class Where:
         """The status of the location in the buffer. An empty buffer has none, not even nil."""
         if self._buffer.chunk is EMPTY:
             return "NONE"
-        entry = self._visicon.source(self._buffer.chunk_name)
+        entry = self._names.origin(self._buffer.chunk_name)
         return entry and self._visicon.status(entry)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from workbench.engine.procedural.rule import Rule
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
-from workbench.language.values import Variable
+from workbench.language.values import Variable, show
+
+_MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
 
 
 class Use(NamedTuple):
@@ -64,10 +66,21 @@ def variables_of(production: Production) -> list[Variable]:
 
 
 def spelled_out(rule: Rule) -> Production:
-    """The rule's production, with its implicit queries written in."""
+    """Return a rule's production with its implicit queries, and its actions' slots sorted."""
     conditions = rule.production.conditions
     implicit = (query for query in rule.queries if query not in conditions)
-    return replace(rule.production, conditions=(*conditions, *implicit))
+    actions = (
+        replace(part, tests=tuple(sorted(part.tests, key=_rank)))
+        if isinstance(part, Clause)
+        else part
+        for part in rule.production.actions
+    )
+    return replace(rule.production, conditions=(*conditions, *implicit), actions=tuple(actions))
+
+
+def _rank(test: SlotTest) -> tuple[int, str]:
+    """ACT-R's order, which decides among `lowest` and `highest` in a learned rule."""
+    return _MODIFIERS.index(test.modifier), show(test.slot)
 
 
 def can_be_parent(production: Production) -> bool:
