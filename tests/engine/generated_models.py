@@ -180,7 +180,9 @@ class Writer(Random):
         self.given = given = self.parameters()
         rules = self.randint(STEPS + 3, STEPS + 9)
         share = 0.3 * self.chance(0.2)
-        late = [f":{name} {given[name]}" for name in self.some(given, share) if name not in ALWAYS_FIRST]
+        late = [
+            f":{name} {given[name]}" for name in self.some(given, share) if name not in ALWAYS_FIRST
+        ]
         early = [pair for name in given if (pair := f":{name} {given[name]}") not in late]
         forms = [
             f"(sgp :seed ({seed + 1} 0) {' '.join([*early, *self.some(IGNORED, 0.05)])})",

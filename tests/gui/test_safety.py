@@ -197,7 +197,9 @@ def test_a_failed_write_loses_nothing(user, window, saved, monkeypatch, call, co
 
 
 def test_a_read_only_file_is_not_replaced(user, window, saved, monkeypatch):
-    monkeypatch.setattr(os, "access", lambda path, _: path != saved)  # Root may write anything.
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: (path, mode) != (saved, os.W_OK)
+    )  # For root.
     user.replace_in_model("Press J", "Hit J")
     assert not window.files.save()
     assert "read-only" in user.errors[0]

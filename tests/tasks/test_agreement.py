@@ -12,6 +12,7 @@ import pytest
 
 import workbench
 from workbench.experiments.participants import Participants
+from workbench.jobs import Progress
 from workbench.learning.evaluation import play
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun
@@ -185,7 +186,7 @@ def check(project_seed):
 
     participants = Participants(project)
     lines = watch(participants.model)
-    done = participants.simulate(REPORTED, NUMBER, lambda: True)
+    done = participants.simulate(REPORTED, NUMBER, Progress())
     assert done.rows == expected.rows
     # An episode lets a rule that was selected before the task ended fire. A participant may not.
     both_ms = min(end_ms, participants.model.clock.now)
