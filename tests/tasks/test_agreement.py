@@ -187,7 +187,9 @@ def check(project_seed):
     participants = Participants(project)
     lines = watch(participants.model)
     done = participants.simulate(REPORTED, NUMBER, Progress())
-    assert done.rows == expected.rows
+    numbered = [row | {"participant": NUMBER} for row in expected.rows]
+    assert done.rows == [tuple(map(row.get, done.columns)) for row in numbered]
+    assert set(done.columns) == {name for row in numbered for name in row}
     # An episode lets a rule that was selected before the task ended fire. A participant may not.
     both_ms = min(end_ms, participants.model.clock.now)
     assert course(lines, participants.model.presenter).until(both_ms) == expected.until(both_ms)
