@@ -3,7 +3,7 @@
 Examples
 --------
 >>> import workbench
->>> run = workbench.train("lexical-decision", task="1-stim", episodes=300, store=False)
+>>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
 >>> run.summary.greedy.rules
 ('retrieving', 'lexeme-retrieved', 'finished')
 """

@@ -23,7 +23,16 @@ class Diagnostic:
 
 
 class WorkbenchError(Exception):
-    """The root of every error whose text is written for the user."""
+    """The root of every error whose text is written for the user.
+
+    Examples
+    --------
+    >>> try:
+    ...     workbench.simulate("fan-effect", participants=0)
+    ... except workbench.WorkbenchError as error:
+    ...     print(error)
+    experiment.participants: The value should be greater than or equal to 1, not 0.
+    """
 
 
 class ModelError(WorkbenchError):

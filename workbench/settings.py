@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from reprlib import Repr
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -9,11 +10,21 @@ from pydantic.fields import FieldInfo
 
 from workbench.errors import SettingError, suggest
 
+_SHORT = Repr()
+_SHORT.maxtuple = _SHORT.maxdict = 3
+_SHORT.maxstring = _SHORT.maxother = 60
+
 
 class Settings(BaseModel):
     """A group of settings, declared beside the code that uses them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __repr__(self) -> str:
+        """Name the settings that are not at their defaults. A model or a list is cut short."""
+        fields = type(self).model_fields
+        given = (f"{k}={_SHORT.repr(v)}" for k, v in self if v != fields[k].default)
+        return f"{type(self).__name__}({', '.join(given)})"
 
     @classmethod
     def kept_elsewhere(cls) -> dict[str, str]:

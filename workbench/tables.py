@@ -6,6 +6,7 @@ pandas takes a third of a second to import, so it is imported only when a table 
 import math
 import re
 from collections.abc import Iterable, Sequence
+from html import escape
 from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
@@ -90,6 +91,18 @@ def save_csv(
     """
     data = csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
     write_atomically(Path(path), data, overwrite)
+
+
+def notebook_html(thing: object, table: Table, notes: Iterable[str] = ()) -> str:
+    """Return how a notebook shows something: its repr, the start of a table, and any notes."""
+    cells = table.astype(object).where(table.notna(), "")
+    return "".join(
+        [
+            f"<p><b>{escape(repr(thing)[1:-1])}</b></p>",
+            cells.to_html(index=False, max_rows=20, float_format="{:.4g}".format, border=0),
+            *(f"<p>{escape(note)}</p>" for note in notes if note),
+        ]
+    )
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:

@@ -11,6 +11,24 @@ from workbench.engine.clock import ms
 
 @dataclass(frozen=True)
 class Breakpoints:
+    """The places at which `Debugger.next_break` stops.
+
+    Parameters
+    ----------
+    rules
+        Stop when one of these is selected, while its conditions hold.
+    seconds
+        Stop at the first step from each of these times on.
+    buffers
+        Stop when what one of these holds has changed.
+
+    Examples
+    --------
+    >>> debugger = workbench.debug("lexical-decision", task="1-stim")
+    >>> debugger.next_break(workbench.Breakpoints(rules={"finished"}), back=True)
+    True
+    """
+
     rules: frozenset[str] = frozenset()  # When one is selected, while its conditions hold.
     seconds: frozenset[float] = frozenset()  # At the first step from then on.
     buffers: frozenset[str] = frozenset()  # When what one holds has changed.

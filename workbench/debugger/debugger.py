@@ -28,15 +28,32 @@ from workbench.training.trainer import BATCH_SECONDS
 
 
 class Debugger:
-    """A recorded run, and a `step` in it.
+    """A recorded run, and a place in it. Get one from `debug` or `debug_episode`.
 
-    Moving costs nothing: the run is played up to `step` only when something is asked about it.
+    Moving is free: the run is played up to `step` only when something is asked about it.
+
+    Attributes
+    ----------
+    step
+        The present place. `go_to`, `move`, `next_rule` and `next_break` change it.
+    recording
+        The whole run, with its trace `lines()` and its `firings()`.
+
+    Examples
+    --------
+    >>> debugger = workbench.debug("lexical-decision", task="1-stim")
+    >>> debugger.go_to(0)
+    >>> debugger.next_rule(), debugger.moment().rule
+    (True, 'retrieving')
     """
 
     def __init__(self, playback: Playback, recording: Recording, detail: str | None) -> None:
         self.playback, self.recording = playback, recording
         self.replay = Replay(playback, recording, detail)
         self.step = len(recording) - 1
+
+    def __repr__(self) -> str:
+        return f"<Debugger at step {self.step:,} of {len(self.recording) - 1:,}>"
 
     def go_to(self, step: int) -> None:
         self.step = max(0, min(step, len(self.recording) - 1))
@@ -97,13 +114,43 @@ def debug(
     participant: int | None = None,
     run: RunName | None = None,
     detail: str | None = None,
+    trust: bool = False,
     **changes: Any,
 ) -> Debugger:
-    """Record a model running by its own rules. The debugger starts at the end.
+    """Record a model running by its own rules, to step through it.
 
-    A `participant` is the one that `simulate` gives that number, with the same `seed` and `run`.
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    seconds
+        The most model time: by default 60 s, or for a participant the experiment's time limit.
+    seed
+        Overrides the model's `:seed`. With a participant, it is the seed of the simulation.
+    participant
+        Makes it the whole run of the participant to whom `simulate` gives this number.
+    run
+        A run or its file, whose agent is to play the participant.
+    detail
+        "low", "medium" or "high": by default the model's `:trace-detail`.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `task` or `lf`. One that would change
+        nothing is refused.
+
+    Returns
+    -------
+    Debugger
+        It starts at the end of the run.
+
+    Examples
+    --------
+    >>> debugger = workbench.debug("lexical-decision", task="1-stim")
+    >>> debugger.recording.firings()
+    ['RETRIEVING', 'LEXEME-RETRIEVED', 'FINISHED']
     """
-    chosen = as_project(project, run_work(participant, run), **changes)
+    chosen = as_project(project, run_work(participant, run), trust, **changes)
     if run is None:
         return record(PlainPlayback(chosen, seconds, seed, participant), detail)
     if participant is None:
@@ -116,5 +163,28 @@ def debug(
 def debug_episode(
     run: Run | str | Path, kind: EpisodeKind = "test", number: int = 1, detail: str | None = None
 ) -> Debugger:
-    """Record an episode of a run's agent: see `Episode`."""
+    """Record an episode of a trained agent, to step through it.
+
+    Parameters
+    ----------
+    run
+        A run, or its file.
+    kind
+        A "test" of the learned policy, an episode of "training", or the hand-written "reference".
+    number
+        Which episode of that kind, from 1.
+    detail
+        "low", "medium" or "high": by default the model's `:trace-detail`.
+
+    Returns
+    -------
+    Debugger
+        It starts at the end of the episode.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> workbench.debug_episode(run).recording.firings()
+    ['RETRIEVING', 'LEXEME-RETRIEVED', 'FINISHED']
+    """
     return record(episode_playback(find_run(run), Episode(kind, number)), detail)

@@ -36,6 +36,9 @@ class Moment(NamedTuple):
     stalled: bool  # The run ends here, short of its goal, as no rule matches.
     headline: str
 
+    def __repr__(self) -> str:
+        return f"<Moment at {self.snapshot.seconds:.3f} s: {self.headline}>"
+
     @property
     def conflict_set(self) -> list[str]:
         return [each.rule for each in self.rules if each.state in ("selected", "matches")]

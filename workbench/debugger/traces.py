@@ -23,7 +23,24 @@ class Difference(NamedTuple):
 
 
 def first_difference(first: Iterable[object], second: Iterable[object]) -> Difference | None:
-    """Return where two traces of `TraceLine`s or text first differ, ignoring spacing and case."""
+    """Find the first line at which two traces differ. Spacing and letter case do not count.
+
+    Parameters
+    ----------
+    first, second
+        The traces, as lines from `run_model` or as text.
+
+    Returns
+    -------
+    Difference or None
+        The place with both lines, or None if the traces are the same.
+
+    Examples
+    --------
+    >>> fast, slow = (workbench.run_model("fan-effect", 2, lf=lf) for lf in (0.5, 0.7))
+    >>> workbench.first_difference(fast, fast), bool(workbench.first_difference(fast, slow))
+    (None, True)
+    """
     for number, (a, b) in enumerate(zip_longest(first, second)):
         if a != b and (a is None or b is None or _words(a) != _words(b)):
             return Difference(number, *(None if line is None else str(line) for line in (a, b)))
@@ -43,6 +60,22 @@ def read_trace(path: str | Path) -> list[str]:
 
 
 def transitions(firings: Sequence[str]) -> Counter[tuple[str, str]]:
-    """Count how often each rule followed each other, in the order of first occurrence."""
+    """Count how often each rule followed each other.
+
+    Parameters
+    ----------
+    firings
+        Rules' names in order, as from a debugger's `recording.firings()`.
+
+    Returns
+    -------
+    collections.Counter
+        By pair of rules, in the order of first occurrence. The first rule follows "".
+
+    Examples
+    --------
+    >>> workbench.transitions(["ask", "answer", "ask", "answer"])["ask", "answer"]
+    2
+    """
     pairs = Counter(pairwise([START, *firings]))
     return Counter({(a.lower(), b.lower()): count for (a, b), count in pairs.items()})

@@ -19,6 +19,7 @@ from workbench.language.architecture import GivenTypes
 from workbench.language.model import Model, SetParameters
 from workbench.language.parser import parse_model
 from workbench.language.values import LARGEST_FLOAT, single
+from workbench.names import counted
 
 # The forms that follow these parameters are read or loaded according to them.
 _SHAPE_THE_READING = ("ol", "ul", "needs_mouse", *BUFFER_LISTS)
@@ -34,6 +35,9 @@ class Program:
     _advised: dict[ModelContext, tuple[Diagnostic, ...]] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
+
+    def __repr__(self) -> str:
+        return f"<Program {self.model.name}: {counted(len(self.model.productions), 'rule')}>"
 
     def all_diagnostics(self, context: ModelContext) -> tuple[Diagnostic, ...]:
         """Return the diagnostics, together with the warnings about the model as a whole."""
@@ -102,7 +106,32 @@ def check_model(text: str, given_types: GivenTypes = ()) -> Program:
 
 
 def compile_model(text: str) -> Program:
-    """Read a model, raising `ModelError` if it has errors."""
+    """Read and check a model's text.
+
+    Parameters
+    ----------
+    text
+        A model in ACT-R 7's language.
+
+    Returns
+    -------
+    Program
+        The model, ready for `Simulation`.
+
+    Raises
+    ------
+    WorkbenchError
+        If the model has errors.
+
+    Examples
+    --------
+    >>> program = workbench.compile_model(
+    ...     "(define-model m (chunk-type job step) (goal-focus (step 1))"
+    ...     " (p end =goal> step 1 ==> -goal>))"
+    ... )
+    >>> program.has_errors
+    False
+    """
     program = check_model(text)
     if program.has_errors:
         raise ModelError(program.diagnostics)

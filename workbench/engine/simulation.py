@@ -47,7 +47,25 @@ _SUBSYMBOLIC_OFF = "Subsymbolic parameters have been set but :esc is currently n
 class Simulation:
     """A compiled model with its clock, buffers and modules, ready to run.
 
-    `seed` overrides the model's own `:seed`, and gives fresh noise after each reset.
+    Parameters
+    ----------
+    program
+        From `compile_model`, or `Project.program`.
+    seed
+        Overrides the model's own `:seed`, and gives fresh noise after each reset.
+    withheld
+        Conditions to leave out of the rules, for an agent to learn.
+
+    Examples
+    --------
+    >>> program = workbench.compile_model(
+    ...     "(define-model m (chunk-type job step) (goal-focus (step 1))"
+    ...     " (p end =goal> step 1 ==> -goal>))"
+    ... )
+    >>> simulation = workbench.Simulation(program, seed=1)
+    >>> _ = simulation.run(10)
+    >>> simulation.time
+    0.05
     """
 
     def __init__(

@@ -33,9 +33,38 @@ def simulate(
     trust: bool = False,
     **changes: Any,
 ) -> Results:
-    """Simulate participants, and store the results. `changes` are settings, such as `lf`.
+    """Simulate participants on a task, and compare their means with people's.
 
-    With a `run`, its trained agent chooses the rules. `trust` lets a Python task or agent run.
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    run
+        A run or its file, whose trained agent is to choose the rules.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work, and can cancel it.
+    store
+        Whether to store the results beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `participants`, `task`, `seed` or `lf`.
+        One that would change nothing is refused.
+
+    Returns
+    -------
+    Results
+        Every trial, the condition means, and any warnings.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> results.participants, len(results.means)
+    (3, 18)
     """
     chosen = as_project(project, with_agent("simulate", run), trust, **changes)
     trained = trained_run(run, trust) if run else None
@@ -56,7 +85,43 @@ def fit(
     trust: bool = False,
     **changes: Any,
 ) -> Fit:
-    """Fit the project's free parameters, or those whose bounds are in `free`, and store the fit."""
+    """Fit a model's parameters to the task's human data.
+
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    free
+        Each parameter's lowest and highest value: by default the project's own free parameters.
+    run
+        A run or its file, whose trained agent is to choose the rules.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work, and can cancel it.
+    store
+        Whether to store the fit beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `participants` or `evaluations`. One
+        that would change nothing is refused.
+
+    Returns
+    -------
+    Fit
+        The values with their intervals, and how well they do on fresh participants.
+
+    Examples
+    --------
+    >>> found = workbench.fit(
+    ...     "fan-effect", {":lf": (0.1, 2)}, participants=2, evaluations=10, workers=0
+    ... )
+    >>> list(found.parameters)
+    [':lf']
+    """
     if free is not None:
         changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
     chosen = as_project(project, with_agent("fit", run), trust, **changes)

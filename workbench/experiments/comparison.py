@@ -14,6 +14,7 @@ import numpy as np
 
 from workbench.confidence import summarise
 from workbench.errors import SettingError, suggest
+from workbench.names import counted
 from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
 from workbench.tasks.records import Row
 from workbench.tasks.screens import NO_RESPONSE
@@ -66,6 +67,10 @@ class Comparison:
 
     measure: Measure
     conditions: tuple[Condition, ...]
+
+    def __repr__(self) -> str:
+        fit = f", RMSE {self.rmse:.3g}" if self.rmse is not None else ""
+        return f"<Comparison of {self.name}: {counted(len(self.conditions), 'condition')}{fit}>"
 
     @property
     def name(self) -> str:

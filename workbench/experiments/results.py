@@ -43,7 +43,26 @@ class SimulationHeader(Header, frozen=True):
 
 @dataclass(frozen=True, repr=False)
 class Results(Result):
-    """What a group of simulated participants did. Two are equal if their numbers are."""
+    """What a group of simulated participants did, as `simulate` returns it.
+
+    Attributes
+    ----------
+    table
+        A data frame with a row for each response that was asked for.
+    means
+        A data frame with a row for each measure and condition.
+    comparisons
+        Each measure's conditions, with `r` and `rmse` against people's means.
+    warnings
+        What a reader must know to trust the numbers.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> times = results.table.groupby("condition")["rt"].mean()
+    >>> bool(times["foil"] > times["target"])
+    True
+    """
 
     header: SimulationHeader = field(compare=False)
     project: Project = field(compare=False)
@@ -53,6 +72,9 @@ class Results(Result):
     unfinished: int  # How many participants did not reach the end of the task.
     stalls: tuple[Stall, ...]
     path: Path | None = field(default=None, compare=False)
+
+    def _overview(self) -> Table:
+        return self.means
 
     @property
     def task(self) -> str:
@@ -133,12 +155,36 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Fit(Result):
-    """Fitted values, and the `results` of fresh participants whom the search never saw."""
+    """Fitted parameters, as `fit` returns them.
+
+    Attributes
+    ----------
+    parameters
+        Each fitted value, by name.
+    estimates
+        The values with their 95% intervals. `table` gives them as a data frame.
+    results
+        A simulation with these values, of fresh participants whom the search never saw.
+    evaluations
+        How many sets of values were tried.
+
+    Examples
+    --------
+    >>> found = workbench.fit(
+    ...     "fan-effect", {":lf": (0.1, 2)}, participants=2, evaluations=10, workers=0
+    ... )
+    >>> project = found.apply_to(workbench.open_project("fan-effect"))
+    >>> round(project.value_of(":lf") - found.parameters[":lf"], 6)
+    0.0
+    """
 
     estimates: tuple[Estimate, ...]
     results: Results
     evaluations: int
     path: Path | None = field(default=None, compare=False)
+
+    def _overview(self) -> Table:
+        return self.table
 
     @property
     def header(self) -> SimulationHeader:  # type: ignore[override]

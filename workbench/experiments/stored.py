@@ -212,7 +212,27 @@ def run_of(results: Results, folders: Iterable[Path]) -> Path | None:
 
 
 def save_result(result: R, path: str | Path) -> R:
-    """Write a run, sweep, simulation or fit to a file, and return it with that `path`."""
+    """Write a run, sweep, simulation or fit to a file.
+
+    Parameters
+    ----------
+    result
+        The result.
+    path
+        The file.
+
+    Returns
+    -------
+    Run, Sweep, Results or Fit
+        The result with that `path`.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> copy = workbench.save_result(results, "copy" + results.path.suffix)
+    >>> copy.path.stem
+    'copy'
+    """
     kind = kind_of(result)
     if not kind.owns(path):
         raise FileError(path, f"The name of a {kind.noun}'s file must end in {kind.suffix}.")
@@ -220,10 +240,46 @@ def save_result(result: R, path: str | Path) -> R:
 
 
 def label_result(path: str | Path, name: str | None = None, note: str | None = None) -> Any:
-    """Give a stored result a name, a note or both, and return it."""
+    """Give a stored run, sweep, simulation or fit a name, a note or both.
+
+    Parameters
+    ----------
+    path
+        The result's file.
+    name, note
+        The new texts. One that is not given stays as it is.
+
+    Returns
+    -------
+    Run, Sweep, Results or Fit
+        The result as it is now stored.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.label_result(results.path, name="pilot").header.name
+    'pilot'
+    """
     return kind_of(path).label(path, name, note)
 
 
 def delete_result(path: str | Path) -> Path:
-    """Move a stored result to the folder `deleted` beside it, and return where it is."""
+    """Move a stored run, sweep, simulation or fit to the folder `deleted` beside it.
+
+    Parameters
+    ----------
+    path
+        The result's file.
+
+    Returns
+    -------
+    Path
+        Where it now is, for `undelete_result`.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.delete_result(results.path).parent.name
+    'deleted'
+    """
     return kind_of(path).delete(path)

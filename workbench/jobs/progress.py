@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 
 class Cancelled(Exception):
-    """The work was cancelled before it had a result."""
+    """Raised by work that was cancelled through its `Progress` before it had a result.
+
+    Examples
+    --------
+    >>> progress = workbench.Progress()
+    >>> progress.cancel()
+    >>> try:
+    ...     workbench.simulate("fan-effect", workers=0, progress=progress)
+    ... except workbench.Cancelled:
+    ...     print("There is no result.")
+    There is no result.
+    """
 
 
 class Progress:
@@ -33,7 +44,8 @@ class Progress:
     >>> def stop_early(progress):
     ...     if progress.done >= 100:
     ...         progress.cancel()
-    >>> run = workbench.train("lexical-decision", agent="q", progress=Progress(stop_early))
+    >>> progress = workbench.Progress(stop_early)
+    >>> run = workbench.train("lexical-decision", agent="q", progress=progress)
     >>> run.summary.status
     'stopped'
     """

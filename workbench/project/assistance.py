@@ -54,7 +54,22 @@ def index_of(project: Project) -> Index:
 
 
 class Assistant:
-    """Answers questions about places in a model's text, which are counted in characters."""
+    """The editor's help: completions, explanations and definitions at a place in a model.
+
+    Places are counted in characters of `project.model`.
+
+    Parameters
+    ----------
+    project
+        The project whose model is asked about.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> place = project.model.index("form =letters")
+    >>> "form" in [word.text for word in workbench.Assistant(project).complete(place).words]
+    True
+    """
 
     def __init__(self, project: Project) -> None:
         self.source, self.vocabulary = Source(project.model), vocabulary_of(index_of(project))

@@ -67,7 +67,25 @@ def has_errors(project: Project) -> bool:
 
 
 def check_project(project: Project, learning: bool = True) -> list[Diagnostic]:
-    """Return all diagnostics, with the lines of the project's own file."""
+    """Find the errors and warnings in a project, as `workbench check` does.
+
+    Parameters
+    ----------
+    project
+        The project.
+    learning
+        Whether to check the settings for training too.
+
+    Returns
+    -------
+    list of Diagnostic
+        Each has a `message`, a `severity`, and a `line` of the project's file.
+
+    Examples
+    --------
+    >>> workbench.check_project(workbench.open_project("count"))
+    []
+    """
     source, task = project.source, project.task
     texts = {
         project.text_key: text_diagnostics(project),

@@ -23,6 +23,18 @@ SUITE = (*_SMALL, *_LARGE, *_TRAINING)
 
 
 def example_names() -> list[str]:
+    """List the examples that come with the program.
+
+    Returns
+    -------
+    list of str
+        Names that can stand wherever a project's file can.
+
+    Examples
+    --------
+    >>> "fan-effect" in workbench.example_names()
+    True
+    """
     return sorted(path.stem for path in shipped("models").glob("*.actrproj"))
 
 

@@ -26,7 +26,26 @@ _EXCESS = re.compile(r"[=,\[]\s*+[+-]?[0-9]\w{30}|(?:\.[^.=,\n]*+){20}")
 
 
 def open_project(name: str | Path) -> Project:
-    """Open a project file, a plain ACT-R model or POMDP, or an example by its name."""
+    """Open a project file, a plain ACT-R model or POMDP, or an example by its name.
+
+    None of its code is run.
+
+    Parameters
+    ----------
+    name
+        A file, or one of `example_names()`.
+
+    Returns
+    -------
+    Project
+        The project, with its `path` unless it is an example.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> project.task_name
+    '1-stim'
+    """
     path = Path(name)
     if not path.is_file() and (example := example_path(str(name))):
         return replace(parse_project(read_text(example), example), name=example.stem)
@@ -153,9 +172,27 @@ def project_text(project: Project) -> str:
 
 
 def save_project(project: Project, path: str | Path, overwrite: bool = False) -> Project:
-    """Write a project, and return it with that file as its `path`.
+    """Write a project to a file.
 
-    A file other than the project's own is replaced only with `overwrite`.
+    Parameters
+    ----------
+    project
+        The project.
+    path
+        The file.
+    overwrite
+        Whether to replace a file other than the project's own.
+
+    Returns
+    -------
+    Project
+        The project with that file as its `path`. Its results are then stored beside the file.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> workbench.save_project(project, "mine.actrproj").path.name
+    'mine.actrproj'
     """
     path = Path(path)
     if path.suffix.lower() != SUFFIX:

@@ -20,9 +20,11 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.features import parse_structure_slots
 from workbench.learning.interface import Interface
 from workbench.learning.pomdp_environment import PomdpEnv
+from workbench.names import counted
 from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.schema import ProjectSettings
 from workbench.settings import Settings, validate
+from workbench.tables import make_table, notebook_html
 from workbench.tasks.kinds import KINDS, TASK_FIELDS
 from workbench.tasks.model_on_task import ModelOnTask
 from workbench.tasks.pomdp.model import Pomdp
@@ -51,6 +53,31 @@ def _turn(key: str) -> int:
 
 @dataclass(frozen=True)
 class Project:
+    """A model with its tasks and settings. It is immutable: `changed` returns a new one.
+
+    Get one from `open_project`.
+
+    Attributes
+    ----------
+    settings
+        Everything that its file holds.
+    name
+        That of its file, or of the example.
+    path
+        Its file, or None for an example or a new project.
+    model
+        The model's text.
+    task
+        The chosen task.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("fan-effect")
+    >>> slower = project.changed(lf=0.9, participants=20)
+    >>> slower.value_of(":lf"), slower.value_of("participants")
+    (0.9, 20)
+    """
+
     settings: ProjectSettings
     name: str = field(default="untitled", compare=False)
     path: Path | None = field(default=None, compare=False)  # None for examples and new projects.
@@ -59,6 +86,18 @@ class Project:
     trusted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     # What `with_parameters` has set in place of the text's own values. This is never saved either.
     overrides: tuple[tuple[str, Any], ...] = field(default=(), repr=False)
+
+    def __repr__(self) -> str:
+        tasks = counted(len(self.settings.tasks), "task")
+        return f"<Project {self.name}: {tasks}, {self.task_name or 'none'} chosen>"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (name, task.TITLE, len(getattr(task, "trials", ())), len(getattr(task, "screens", ())))
+            for name, task in self.settings.tasks.items()
+        ]
+        tasks = make_table(("task", "kind", "trials", "screens"), rows)
+        return notebook_html(self, tasks, [self.settings.description])
 
     @property
     def model(self) -> str:

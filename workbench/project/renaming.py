@@ -33,9 +33,34 @@ class Renaming(NamedTuple):
 def rename(
     project: Project, old: str, new: str, kind: str | None = None, rule: str | None = None
 ) -> Project:
-    """Rename a rule, chunk, type, slot or variable. Raises `WorkbenchError` if that is unsafe.
+    """Rename a rule, chunk, type, slot or variable, in the model and in the settings.
 
-    Give the `kind` if the name has several, and a variable's `rule` if several have it.
+    Parameters
+    ----------
+    project
+        The project, which is not changed.
+    old, new
+        The names.
+    kind
+        What to rename, such as "slot", if several things have the old name.
+    rule
+        A variable's rule, if several have a variable of that name.
+
+    Returns
+    -------
+    Project
+        The project with the new name.
+
+    Raises
+    ------
+    WorkbenchError
+        If the renaming could change what the model does.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> workbench.rename(project, "state", "phase").settings.learning.withheld
+    ('goal.phase',)
     """
     return project.replaced(plan_renaming(project, old, new, kind, rule).changes)
 

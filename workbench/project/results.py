@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from workbench.jobs.installation import installation
 from workbench.names import counted
 from workbench.project.project import Project
-from workbench.tables import Table
+from workbench.tables import Table, notebook_html
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -55,6 +55,9 @@ class Header(BaseModel, frozen=True, defer_build=True):
     name: str = Field("", max_length=LONGEST_NAME)  # These two are the user's.
     note: str = Field("", max_length=LONGEST_NOTE)
     caveats: tuple[Caveat, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.headline}>"
 
     @property
     def title(self) -> str:
@@ -118,6 +121,13 @@ class Result(ABC):
     def __repr__(self) -> str:
         warnings = f"; {counted(len(self.warnings), 'warning')}" * bool(self.warnings)
         return f"<{type(self).__name__} {self.header.headline}{warnings}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self._overview(), [self.header.note, *self.warnings])
+
+    @abstractmethod
+    def _overview(self) -> Table:
+        """Return the table that a notebook shows."""
 
     @abstractmethod
     def changes(self, project: Project) -> list[str]:

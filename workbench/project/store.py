@@ -277,9 +277,23 @@ class Archive(Generic[H]):
 
 
 def undelete_result(path: str | Path) -> Path:
-    """Bring back a deleted run, sweep, simulation or fit, and return where it now is.
+    """Bring back a deleted run, sweep, simulation or fit.
 
-    `path` is its place in the folder `deleted`, as `delete_result` returned it.
+    Parameters
+    ----------
+    path
+        Its place in the folder `deleted`, as `delete_result` or `delete_run` returned it.
+
+    Returns
+    -------
+    Path
+        Where it now is.
+
+    Examples
+    --------
+    >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
+    >>> workbench.undelete_result(workbench.delete_result(results.path)) == results.path
+    True
     """
     path = Path(path).absolute()
     if path.parent.name != DELETED:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from workbench.confidence import summarise
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Arrays
+from workbench.names import counted
 from workbench.project import Project
 from workbench.project.differences import condition_of, contrasts
 from workbench.reports.figures import (
@@ -24,7 +25,7 @@ from workbench.reports.figures import (
     with_warnings,
 )
 from workbench.reports.run_figures import SHARES, TITLES
-from workbench.tables import Table, make_table
+from workbench.tables import Table, make_table, notebook_html
 from workbench.training.runs.file import RUNS, load_run, read_curves
 from workbench.training.runs.run import Run, RunSummary
 
@@ -172,6 +173,14 @@ class RunComparison:
     groups: tuple[RunGroup, ...]
     band: Band
     repeats: int  # Runs that were left out, as another has the same settings and seed.
+
+    def __repr__(self) -> str:
+        runs = counted(sum(len(group.runs) for group in self.groups), "run")
+        return f"<RunComparison of {runs} in {counted(len(self.groups), 'group')}>"
+
+    def _repr_html_(self) -> str:
+        table = self.groups_table()
+        return notebook_html(self, table, table.attrs.get("warnings", ()))
 
     @property
     def measures(self) -> list[str]:

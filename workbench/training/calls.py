@@ -39,17 +39,64 @@ def train(
     progress: Progress | None = None,
     **changes: Any,
 ) -> Run:
-    """Train an agent and store the run. `changes` are settings, such as `task`, `seed`, `alpha`."""
+    """Train an agent to choose among a model's rules, then audit and store the run.
+
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    store
+        Whether to store the run beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    progress
+        Follows the work, and can cancel it.
+    **changes
+        Settings and parameters for this call only, such as `task`, `agent`, `episodes`, `seed` or
+        `lf`. One that would change nothing is refused.
+
+    Returns
+    -------
+    Run
+        The run, or with a curriculum that of the last stage.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> run.summary.greedy.rules
+    ('retrieving', 'lexeme-retrieved', 'finished')
+    """
     chosen, progress = as_project(project, ["train"], trust, **changes), progress or Progress()
     progress.start(planned_in_all(chosen), "episodes")
     return finish(Training(chosen), progress, store)
 
 
 def finish(training: Training, progress: Progress | None = None, store: bool = True) -> Run:
-    """Train to the end, or until `progress` is cancelled, and audit the run.
+    """Carry a `Training` on to its end, then audit and store the run.
 
-    Each stage of a curriculum is a run, and the last is returned. Even a run that fails is stored,
-    and a long one is stored every few seconds. If no folder can take it, its `path` is None.
+    Even a run that fails is stored, and a long one is stored every few seconds. If no folder can
+    take it, its `path` is None.
+
+    Parameters
+    ----------
+    training
+        The training, which may have begun.
+    progress
+        Follows the work. If it is cancelled, the run is returned as stopped.
+    store
+        Whether to store the run beside the project.
+
+    Returns
+    -------
+    Run
+        The run, or with a curriculum that of the last stage.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> training = workbench.Training(project.changed(episodes=20))
+    >>> workbench.finish(training).summary.status
+    'finished'
     """
     folder = partial(results_folder, training.project) if store else None
     return Trainer(progress or Progress(), folder).train(training)[-1]
@@ -58,9 +105,31 @@ def finish(training: Training, progress: Progress | None = None, store: bool = T
 def resume(
     path: str | Path, progress: Progress | None = None, ask: Ask | None = None, trust: bool = False
 ) -> Run:
-    """Finish a stored run in its own file, and any later stages in files beside it.
+    """Finish a stopped or interrupted run. It ends exactly as an unbroken one would have.
 
-    With `trust`, the Python task that it holds may be run.
+    Parameters
+    ----------
+    path
+        The run's file, which is updated. Any later stages get files beside it.
+    progress
+        Follows the work, and can cancel it.
+    ask
+        Puts an agent's questions to the user.
+    trust
+        Whether you agree to run the Python that the run holds.
+
+    Returns
+    -------
+    Run
+        The run, or with a curriculum that of the last stage.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> training = workbench.Training(project.changed(episodes=20))
+    >>> path = workbench.save_run(training.result(), "begun.actrrun").path
+    >>> workbench.resume(path).summary.episodes
+    20
     """
     stored, progress = load_run(path), progress or Progress()
     training = Training.resume(stored.trusting() if trust else stored)
@@ -70,7 +139,26 @@ def resume(
 
 
 def with_seeds(project: Project, count: int) -> list[Project]:
-    """Return so many copies of a project: with its own seed, and with the seeds that follow."""
+    """Return copies of a project that differ only in their seeds.
+
+    Parameters
+    ----------
+    project
+        The project.
+    count
+        How many copies to make.
+
+    Returns
+    -------
+    list of Project
+        The first has the project's own seed, and the others the seeds that follow.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> [each.value_of("seed") for each in workbench.with_seeds(project, 3)]
+    [1, 2, 3]
+    """
     first = project.settings.training.seed
     return [project.changed(seed=seed) for seed in range(first, first + count)]
 
@@ -84,11 +172,34 @@ def train_all(
     store: bool = True,
     ask: Ask | None = None,
 ) -> list[Run]:
-    """Train several projects side by side, and return the run of each one's last stage.
+    """Train several projects side by side.
 
-    `workers` is the number of local processes, and `scheduler` the address of a Dask cluster.
-    If `progress` is cancelled, the runs that had begun are returned as stopped runs.
-    With a user to `ask`, the projects are trained here, one after another.
+    Parameters
+    ----------
+    projects
+        The projects, such as those from `with_seeds`.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work. If it is cancelled, the runs that had begun are returned as stopped.
+    store
+        Whether to store the runs.
+    ask
+        Puts an agent's questions to the user. The projects are then trained here, one by one.
+
+    Returns
+    -------
+    list of Run
+        The run of each project's last stage, in their order.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> projects = workbench.with_seeds(project.changed(episodes=20), 2)
+    >>> [run.summary.seed for run in workbench.train_all(projects, workers=0)]
+    [1, 2]
     """
     progress = progress or Progress()
     progress.start(sum(map(planned_in_all, projects)), "episodes")
@@ -138,9 +249,36 @@ def run_model(
     trust: bool = False,
     **changes: Any,
 ) -> list[TraceLine]:
-    """Run a model by its own rules, by default for 60 seconds, and return the trace.
+    """Run a model by its own rules, and return ACT-R's trace.
 
-    With a `participant`, it is the whole run of the one that `simulate` gives that number.
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    seconds
+        The most model time: by default 60 s, or for a participant the experiment's time limit.
+    seed
+        Overrides the model's `:seed`. With a participant, it is the seed of the simulation.
+    participant
+        Makes it the whole run of the participant to whom `simulate` gives this number.
+    detail
+        "low", "medium" or "high": by default the model's `:trace-detail`.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `task` or `lf`. One that would change
+        nothing is refused.
+
+    Returns
+    -------
+    list of TraceLine
+        Each has `time_ms`, `module` and `text`, and prints as in ACT-R.
+
+    Examples
+    --------
+    >>> lines = workbench.run_model("lexical-decision", task="1-stim", detail="low")
+    >>> [line.text.split()[1] for line in lines if "FIRED" in line.text]
+    ['RETRIEVING', 'LEXEME-RETRIEVED', 'FINISHED']
     """
     lines: list[TraceLine] = []
     chosen = as_project(project, run_work(participant), trust, **changes)

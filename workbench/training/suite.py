@@ -21,12 +21,13 @@ from workbench.learning.evaluation import (
     is_as_accurate,
     measure,
 )
+from workbench.names import counted
 from workbench.project import Project
 from workbench.project.checking import has_errors
 from workbench.project.examples import SUITE
 from workbench.project.levels import at_level, suite_model
 from workbench.project.relevance import check_used
-from workbench.tables import Table, aligned, make_table
+from workbench.tables import Table, aligned, make_table, notebook_html
 from workbench.tasks.seeds import check_seed
 from workbench.training.calls import with_seeds
 from workbench.training.curriculum import with_episodes
@@ -87,8 +88,31 @@ class SuiteRow(NamedTuple):
 
 @dataclass(frozen=True)
 class SuiteResults:
+    """How agents did on a suite of models, as `run_suite` returns it.
+
+    Attributes
+    ----------
+    rows
+        One for each model, level and agent. `table()` gives them as a data frame.
+    complete
+        False if it was cancelled. The rows then count only the runs that had ended.
+
+    Examples
+    --------
+    >>> results = workbench.run_suite("search", seeds=1, models="lexical-decision", workers=0)
+    >>> results.table()["learned"].tolist()
+    [1]
+    """
+
     rows: tuple[SuiteRow, ...]
     complete: bool  # False after a stop. The rows then count only the runs that had ended.
+
+    def __repr__(self) -> str:
+        learned, runs = sum(row.learned for row in self.rows), sum(row.runs for row in self.rows)
+        return f"<SuiteResults: {learned:,} of {counted(runs, 'run')} learned>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self.table(), self.warnings())
 
     def table(self) -> Table:
         return make_table(SuiteRow._fields, self.rows)
@@ -134,11 +158,40 @@ def run_suite(
     progress: Progress | None = None,
     **changes: Any,
 ) -> SuiteResults:
-    """Train each agent on each model at each level, with so many seeds. No run is stored.
+    """Train each agent on each model at each level of help. No run is stored.
 
-    An agent is a name or a `.py` file, and a model is an example's name, a file or a project.
-    `changes` are settings, such as `episodes`. If `progress` is cancelled, the results count only
-    the runs that had ended.
+    Parameters
+    ----------
+    agents
+        Names or .py files: a list, or a text with commas.
+    levels
+        How much is withheld: some of "A", "B" and "C".
+    seeds
+        How many runs to make of each.
+    models
+        Examples' names, files or projects.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work. If it is cancelled, only the runs that had ended count.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `episodes`. One that would change
+        nothing is refused.
+
+    Returns
+    -------
+    SuiteResults
+        A row for each agent, model and level.
+
+    Examples
+    --------
+    >>> results = workbench.run_suite("search", seeds=1, models="lexical-decision", workers=0)
+    >>> results.rows[0].solved
+    1
     """
     cases = plan_suite(agents, levels, seeds, models, trust, changes)
     return run_cases(cases, progress or Progress(), workers, scheduler)

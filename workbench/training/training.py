@@ -39,10 +39,26 @@ _PREPARING = -2  # In place of a choice: the agent is at work between episodes.
 
 
 class Training:
-    """Trains the project's chosen agent on its chosen task, with its seed.
+    """Trains the project's chosen agent on its chosen task, with its seed, a batch at a time.
 
-    The result depends on nothing else: not on the size of the batches, nor on who is watching.
-    With a curriculum it is one stage, at first the first, and `next_stage` leads on from it.
+    The result depends on nothing else: not on the size of the batches, nor on who is watching. With
+    a curriculum it is one stage, at first the first, and `next_stage` leads on from it.
+
+    Parameters
+    ----------
+    project
+        The project.
+    earlier
+        The stages of the curriculum that are already done.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> training = workbench.Training(project.changed(episodes=20))
+    >>> while not training.done:
+    ...     training.advance(seconds=0.1)
+    >>> training.result().summary.episodes
+    20
     """
 
     def __init__(self, project: Project, earlier: Sequence[Stage] = ()) -> None:
@@ -72,6 +88,9 @@ class Training:
         self._choice: int | None = None  # None between episodes.
         self._stride = 1
         self._failed = self._wrapping_up = self._is_finished = False
+
+    def __repr__(self) -> str:
+        return f"<Training at episode {self.episode:,} of {self.planned_episodes:,}>"
 
     @classmethod
     def resume(cls, run: Run) -> Self:

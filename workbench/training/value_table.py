@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent
 from workbench.learning.interface import Observation
+from workbench.names import counted
 from workbench.training.value_history import MOST_VALUES, ValueHistory, ValueRecorder
 
 
@@ -18,6 +19,10 @@ class ValueTable(NamedTuple):
     values: NDArray[Any]  # A row for each state. An action that is not offered has -inf.
     history: ValueHistory | None = None
     is_cut: bool = False  # Whether states may have been left out.
+
+    def __repr__(self) -> str:
+        states, actions = counted(len(self.states), "state"), counted(len(self.actions), "action")
+        return f"<ValueTable of {states} and {actions}>"
 
     def state_name(self, row: int) -> str:
         pairs = zip(self.features, self.states[row], strict=True)

@@ -30,9 +30,28 @@ class Export(NamedTuple):
 def export_model(
     project: Project, path: str | Path, seed: int | None = None, overwrite: bool = False
 ) -> Export:
-    """Write the model with its lexicons and the chosen task's screens.
+    """Write a file that ACT-R 7 loads: the model, its lexicons and the chosen task's screens.
 
-    A file that holds anything else is replaced only with `overwrite`.
+    Parameters
+    ----------
+    project
+        The project.
+    path
+        The file, which ends in .lisp.
+    seed
+        Makes it the run that `run_model` makes with this seed.
+    overwrite
+        Whether to replace a file that holds anything else.
+
+    Returns
+    -------
+    Export
+        The file's `text`, and `notes` on what ACT-R will need besides.
+
+    Examples
+    --------
+    >>> workbench.export_model(workbench.open_project("count"), "count.lisp").text[:2]
+    ';;'
     """
     path = Path(path)
     if path.suffix.lower() != MODEL_SUFFIX:

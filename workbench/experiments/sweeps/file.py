@@ -90,7 +90,27 @@ SWEEPS = _Sweeps()
 
 
 def load_sweep(path: str | Path, trust: bool = False) -> Sweep:
-    """Read a sweep from its file. `trust` lets its Python task run, should it be continued."""
+    """Read a sweep from its file.
+
+    Parameters
+    ----------
+    path
+        The file.
+    trust
+        Whether its Python may run, should it be continued.
+
+    Returns
+    -------
+    Sweep
+        The cells that had ended.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> workbench.load_sweep(results.path).complete
+    True
+    """
     sweep = SWEEPS.load(path)
     if trust:
         sweep.plan = replace(sweep.plan, project=sweep.project.trusting())
@@ -98,7 +118,25 @@ def load_sweep(path: str | Path, trust: bool = False) -> Sweep:
 
 
 def stored_sweeps(project: Project) -> list[Path]:
-    """Return the files of the project's sweeps. Those that were worked on last come last."""
+    """List the files of a project's sweeps.
+
+    Parameters
+    ----------
+    project
+        The project.
+
+    Returns
+    -------
+    list of Path
+        Those that were worked on last come last.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> workbench.stored_sweeps(workbench.open_project("fan-effect"))[-1] == results.path
+    True
+    """
     return sorted(SWEEPS.paths(project), key=lambda path: path.stat().st_mtime)
 
 

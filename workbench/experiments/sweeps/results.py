@@ -56,7 +56,29 @@ class SweepHeader(Header, frozen=True):
 
 @dataclass(eq=False, repr=False)
 class Sweep(Result):
-    """The cells of a plan, as far as they have ended."""
+    """The cells of a sweep, as far as they have ended.
+
+    A cell is one combination of values with one seed. `to_frame` and `means_frame` give data
+    frames, and `values` and `summary` arrays.
+
+    Attributes
+    ----------
+    measures
+        The names of what was measured.
+    complete
+        Whether every cell has finished.
+    failures
+        The cells that failed, each with its `error`.
+    path
+        Where it is stored.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> results.values("Response time").shape
+    (2, 1)
+    """
 
     plan: Plan
     header: SweepHeader
@@ -74,6 +96,9 @@ class Sweep(Result):
         self._warned: dict[str, list[tuple[Point, int]]] = {}  # The cells with each kind of caveat.
         for cell in ended:
             self.add(cell)
+
+    def _overview(self) -> Table:
+        return self.means_frame()
 
     @property
     def project(self) -> Project:  # type: ignore[override]

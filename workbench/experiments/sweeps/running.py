@@ -48,14 +48,51 @@ def sweep(
     scheduler: str | None = None,
     fresh: bool = False,
     progress: Progress | None = None,
+    trust: bool = False,
     **changes: Any,
 ) -> Sweep:
-    """Run every combination of the values in `vary` with each seed, or what is left of that.
+    """Train or simulate at every combination of some values, and store each cell as it ends.
 
-    If `progress` is cancelled, the sweep is returned with the cells that had ended.
+    The same call again does only what is left.
+
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name.
+    vary
+        The values of each setting or parameter: a list, or a text as for `--vary`.
+    seeds
+        How many seeds each combination gets, or a list of them.
+    of
+        "training", "participants" or "trained-participants": by default what suits the project.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    fresh
+        Whether to start again, even if cells of this sweep are stored.
+    progress
+        Follows the work. If it is cancelled, the sweep is returned with the cells that had ended.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `episodes` or `participants`. One that
+        would change nothing is refused.
+
+    Returns
+    -------
+    Sweep
+        Every measure of every cell.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> results.to_frame()[":lf"].tolist()
+    [0.5, 0.7]
     """
-    plan = make_plan(as_project(project, (), **changes), vary, seeds, of)
-    check_fixed(plan, changes.keys() - {"trust"})
+    plan = make_plan(as_project(project, (), trust, **changes), vary, seeds, of)
+    check_fixed(plan, changes)
     return run_sweep(plan, workers, scheduler, progress or Progress(), fresh)
 
 
@@ -67,7 +104,33 @@ def resume_sweep(
     trust: bool = False,
     progress: Progress | None = None,
 ) -> Sweep:
-    """Finish a stored sweep, with the project that it holds."""
+    """Finish a stored sweep, with the project that it holds.
+
+    Parameters
+    ----------
+    path
+        The sweep's file.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    trust
+        Whether you agree to run the Python that it holds.
+    progress
+        Follows the work, and can cancel it.
+
+    Returns
+    -------
+    Sweep
+        The sweep with its new cells.
+
+    Examples
+    --------
+    >>> vary = {":lf": [0.5, 0.7]}
+    >>> results = workbench.sweep("fan-effect", vary, participants=2, workers=0)
+    >>> workbench.resume_sweep(results.path, workers=0).complete
+    True
+    """
     return run_sweep(load_sweep(path, trust), workers, scheduler, progress or Progress())
 
 

@@ -57,7 +57,7 @@ class Sheet:
         raise NotImplementedError
 
     def renamed(self, project: Project, column: Column, name: str | None) -> Project:
-        """Return a row with an extra column renamed or, given None, removed."""
+        """Return the project with an extra column renamed or, given None, removed."""
         raise NotImplementedError
 
 

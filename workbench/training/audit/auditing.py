@@ -24,9 +24,31 @@ from workbench.training.value_table import shown_states
 
 
 def audit_run(run: Run, progress: Progress | None = None, project: Project | None = None) -> Run:
-    """Return the run with its audit. `project` saves reading the run's own again.
+    """Check a run's policy against the model, for spurious choices and aliased states.
 
-    If `progress` is cancelled, or the run has failed, the run comes back as it was.
+    `train` does this by itself.
+
+    Parameters
+    ----------
+    run
+        The run.
+    progress
+        Follows the work. If it is cancelled, the run comes back as it was, as does a failed run.
+    project
+        The run's own project, which saves reading it again.
+
+    Returns
+    -------
+    Run
+        The run with its `findings`.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> training = workbench.Training(project.changed(episodes=20))
+    >>> training.advance(seconds=10)
+    >>> workbench.audit_run(training.result()).summary.is_audited
+    True
     """
     project = project or run.project
     if run.summary.status == "failed" or project.task.why_not("audit"):

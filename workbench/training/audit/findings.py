@@ -11,6 +11,28 @@ Kind = Literal[
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):
+    """Something that the audit found wrong with a run.
+
+    Attributes
+    ----------
+    kind
+        Such as "spurious" or "aliased".
+    message
+        What is wrong, and the remedy.
+    row
+        Its state, as an index into the run's `table`.
+    rule
+        The rule concerned.
+    feature
+        For an aliased state, what to add to the setting `observe`.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=5)
+    >>> run.findings[0].kind
+    'spurious-on-path'
+    """
+
     kind: Kind
     message: str  # What is wrong, and the remedy.
     row: int | None = None  # Its state, as an index into the run's value table.

@@ -15,7 +15,9 @@ from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.conditions.rewriting import rewrite
 from workbench.learning.evaluation import is_as_accurate
 from workbench.learning.features import parse_withheld
+from workbench.names import counted
 from workbench.project import SUFFIX, Project, save_project
+from workbench.tables import make_table, notebook_html
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.training.induction.evidence import gather, possible_tests
 from workbench.training.induction.rules import InducedRule, adopt_rules, induce_rules
@@ -30,11 +32,42 @@ _WATCHED_EPISODES = 200  # Where episodes differ. Otherwise one says all.
 
 @dataclass(frozen=True)
 class Induction:
+    """The conditions that a trained agent's choices imply, as `induce` returns them.
+
+    Attributes
+    ----------
+    rules
+        Each rule's `hand_written` and `induced` conditions.
+    checks
+        How the induced model does on each task, the trained one first.
+    verified
+        Whether it does the trained task and its held-out trials with no agent.
+    model
+        Its text. `diff` shows what changed, and `apply_to` puts it in a project.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", agent="search")
+    >>> induction = workbench.induce(run)
+    >>> induction.rules[0].name
+    'retrieving'
+    """
+
     rules: tuple[InducedRule, ...]
     checks: tuple[Check, ...]  # The trained task's first.
     agent_succeeds: bool  # Whether the policy itself did the task when it was last evaluated.
     project: Project = field(repr=False)  # As it was trained.
     model: str = field(repr=False)  # Its model text with the induced conditions.
+
+    def __repr__(self) -> str:
+        verdict = "verified" if self.verified else "not verified"
+        return f"<Induction of {counted(len(self.rules), 'rule')}: {verdict}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(r.name, ", ".join(r.hand_written), ", ".join(r.induced)) for r in self.rules]
+        rules = make_table(("rule", "hand-written", "induced"), rows)
+        notes = (f"{rule.name}: {rule.note}" for rule in self.rules if rule.note)
+        return notebook_html(self, rules, [*notes, *self.differences])
 
     @property
     def inexact(self) -> list[str]:
@@ -110,7 +143,26 @@ class Induction:
 
 
 def induce(run: RunName, progress: Progress | None = None) -> Induction:
-    """Turn a run's policy into conditions on its rules, and check them on every task."""
+    """Turn a run's policy into conditions on its rules, and check them on every task.
+
+    Parameters
+    ----------
+    run
+        A run, its file, or a project for its latest run.
+    progress
+        Follows the work, and can cancel it.
+
+    Returns
+    -------
+    Induction
+        The conditions, and how the model does with them.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", agent="search")
+    >>> workbench.induce(run).verified
+    True
+    """
     run = find_run(run)
     project, budget = run.project, Budget(progress)
     induction = induce_on_own_task(run, project, budget)

@@ -105,27 +105,121 @@ def _upgraded(run: Run) -> Run:
 
 
 def load_run(path: str | Path) -> Run:
-    """Read a run from its file."""
+    """Read a run from its file.
+
+    Parameters
+    ----------
+    path
+        The file.
+
+    Returns
+    -------
+    Run
+        The run. None of its Python is run.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.load_run(run.path).summary.episodes
+    20
+    """
     return RUNS.load(path)
 
 
 def save_run(run: Run, path: str | Path) -> Run:
-    """Write a run to a file, and return it with that `path`."""
+    """Write a run to a file.
+
+    Parameters
+    ----------
+    run
+        The run.
+    path
+        The file.
+
+    Returns
+    -------
+    Run
+        The run with that `path`.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.save_run(run, "copy.actrrun").path.name
+    'copy.actrrun'
+    """
     return RUNS.save(run, path)
 
 
 def stored_runs(project: Project) -> list[Path]:
-    """Return the files of the project's runs, oldest first."""
+    """List the files of a project's runs.
+
+    Parameters
+    ----------
+    project
+        The project.
+
+    Returns
+    -------
+    list of Path
+        Oldest first.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.stored_runs(project)[-1] == run.path
+    True
+    """
     return RUNS.paths(project)
 
 
 def label_run(path: str | Path, name: str | None = None, note: str | None = None) -> Run:
-    """Give a stored run a name, a note or both, and return it."""
+    """Give a stored run a name, a note or both.
+
+    Parameters
+    ----------
+    path
+        The run's file.
+    name, note
+        The new texts. One that is not given stays as it is.
+
+    Returns
+    -------
+    Run
+        The run as it is now stored.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.label_run(run.path, name="pilot").summary.name
+    'pilot'
+    """
     return RUNS.label(path, name, note)
 
 
 def delete_run(path: str | Path) -> Path:
-    """Move a run to the folder `deleted` beside it, and return where it is."""
+    """Move a run to the folder `deleted` beside it.
+
+    Parameters
+    ----------
+    path
+        The run's file.
+
+    Returns
+    -------
+    Path
+        Where it now is, for `undelete_run`.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.delete_run(run.path).parent.name
+    'deleted'
+    """
     return RUNS.delete(path)
 
 
@@ -133,7 +227,25 @@ undelete_run = undelete_result
 
 
 def latest_run(project: Project) -> Run:
-    """Return the project's newest run. One that cannot be read is passed over, with a warning."""
+    """Read a project's newest run. One that cannot be read is passed over, with a warning.
+
+    Parameters
+    ----------
+    project
+        The project.
+
+    Returns
+    -------
+    Run
+        The run.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.latest_run(project).path == run.path
+    True
+    """
     paths = stored_runs(project)
     for path in reversed(paths):
         try:
@@ -184,7 +296,27 @@ class RunList(NamedTuple):
 
 
 def list_runs(project: Project, deleted: bool = False) -> RunList:
-    """List the project's runs, or its deleted ones. Only the header of each file is read."""
+    """List a project's runs with their summaries. Only the header of each file is read.
+
+    Parameters
+    ----------
+    project
+        The project.
+    deleted
+        Whether to list the deleted runs instead.
+
+    Returns
+    -------
+    RunList
+        The `runs`, oldest first, and an error for each `damaged` file.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> run = workbench.train(project, episodes=20)
+    >>> workbench.list_runs(project).runs[-1].summary.episodes
+    20
+    """
     listed, damaged = RUNS.listing(project, deleted)
     earlier = {stage.file for run in listed for stage in run.summary.earlier}
     runs = [ListedRun(r.path, r.summary, r.running, r.path.name in earlier) for r in listed]

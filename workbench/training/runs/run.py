@@ -20,6 +20,7 @@ from workbench.project import Project
 from workbench.project.differences import differences
 from workbench.project.file import parse_project
 from workbench.project.results import Count, Header, Result
+from workbench.tables import Table, make_table
 from workbench.training.audit.findings import AuditCounts, Finding
 from workbench.training.value_table import ValueTable
 
@@ -121,7 +122,29 @@ class RunSummary(Header, frozen=True):
 
 @dataclass(frozen=True, repr=False)
 class Run(Result):
-    """One agent's training on one task, with all that is needed to show and resume it."""
+    """One agent's training on one task, with all that is needed to show and resume it.
+
+    Attributes
+    ----------
+    summary
+        Its task, agent and seed, when it `learned_at`, the `greedy` policy's results, and more.
+    curves
+        Arrays with each episode's "return", "steps" and "accuracy". See also `run_table`.
+    table
+        The agent's value of each action in each state.
+    findings
+        What the audit found, gravest first.
+    project
+        The project as it was trained.
+    path
+        Where it is stored, or None.
+
+    Examples
+    --------
+    >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
+    >>> run.summary.status, len(run.curves["return"])
+    ('finished', 50)
+    """
 
     summary: RunSummary
     project_text: str  # The project as it was trained.
@@ -136,6 +159,16 @@ class Run(Result):
     goals: GoalView | None = None  # If the model has a goal stack.
     search: SearchReport | None = None  # If the agent is `search`.
     trusted: frozenset[str] = frozenset()  # As a project's: not saved.
+
+    def _overview(self) -> Table:
+        outcomes = {"greedy": self.summary.greedy, "reference": self.summary.reference}
+        rows = [
+            (name, each.total_reward, each.accuracy, each.steps, each.seconds)
+            for name, each in outcomes.items()
+            if each
+        ]
+        table = make_table(("policy", "return", "accuracy", "steps", "seconds"), rows)
+        return table if self.project.task.uses("model") else table[["policy", "return"]]
 
     @cached_property
     def project(self) -> Project:  # type: ignore[override]
