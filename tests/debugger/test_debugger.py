@@ -1,5 +1,6 @@
 import re
 from itertools import pairwise
+from math import log
 from pathlib import Path
 from random import Random
 
@@ -102,6 +103,27 @@ def test_a_rule_that_matches_and_loses_is_told_to_whom(model):
     assert RECALL[slice(*lack.span)] == "buffer empty"
     with pytest.raises(WorkbenchError, match="Did you mean rival"):
         debugger.why_not("rivl")
+
+
+def test_a_retrieval_shows_the_share_of_each_source_and_each_mismatch(tmp_path):
+    (path := tmp_path / "m.lisp").write_text(
+        """(define-model m (sgp :esc t :mas 2 :ga 0.5 :mp 3)
+        (chunk-type pair cue mate) (chunk-type job step hint) (define-chunks salt pepper sugar go)
+        (add-dm (p1 cue salt mate pepper)) (set-similarities (sugar salt -0.25))
+        (set-buffer-chunk 'imaginal '(cue salt)) (goal-focus (step go hint pepper))
+        (p ask =goal> step go ==> +retrieval> cue sugar))"""
+    )
+    debugger = workbench.debug(path, 0.06)
+    debugger.go_to_time(0.06)
+    shares = {share[:3]: share.amount for share in debugger.moment().retrieval.shares["p1"]}
+    assert shares == pytest.approx(
+        {
+            ("IMAGINAL", "CUE", "SALT"): 2 - log(2),
+            ("GOAL", "HINT", "PEPPER"): (2 - log(2)) / 4,
+            ("GOAL", "STEP", "GO"): 0,
+            (None, "CUE", "SUGAR"): -0.75,
+        }
+    )
 
 
 def test_each_retrieval_is_the_one_that_happened(model):

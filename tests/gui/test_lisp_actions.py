@@ -1,3 +1,5 @@
+import pytest
+
 import workbench
 
 TWO = "(define-model first (p a ==> !stop!))\n(define-model second (p b ==> !stop!))\n"
@@ -20,3 +22,13 @@ def test_a_model_is_chosen_and_exported_from_the_file_menu(user, tmp_path):
     assert workbench.open_project(tmp_path / "x.lisp").program().model.name == "SECOND"
     window.document.undo()
     assert window.pages.editor.text() == TWO
+
+
+def test_code_that_cannot_run_is_skipped_once_the_user_agrees(user, tmp_path):
+    (tmp_path / "m.lisp").write_text('(define-model m (load "words") (p a ==> !stop!))\n')
+    window = user.start(str(tmp_path / "m.lisp"))
+    with pytest.raises(workbench.WorkbenchError, match="File > Skip Code That Cannot Run"):
+        workbench.run_model(window.document.project)
+    window.files.lisp.skip.trigger()
+    assert window.pages.editor.text().endswith(";; Skip code that cannot run\n")
+    assert any("FIRED A" in line.text for line in workbench.run_model(window.document.project))

@@ -42,7 +42,7 @@ ERRORS = [
     ("(sgp ^:esc 1)", "t or nil"),
     ("(sgp ^:egs nil)", "not nil"),
     ("(sgp ^:lf :rt 1)", ":lf has no value"),
-    ("(sgp ^:noise-hook my-function)", "not supported"),
+    ("(sgp ^:visual-encoding-hook my-function)", "not supported"),
     ("(sgp ^:ignore-buffers (gaol))", "not a buffer"),
     ("(sgp :esc t ^:bll 1.5) ; :bll", "must be below 1"),
     ("(sgp :bll 0.5) (set-base-levels (memo ^-1))", "number of past uses"),

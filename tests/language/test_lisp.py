@@ -9,6 +9,7 @@ import pytest
 from tests.language.lisp_expressions import KINDS, PRELUDE, our_value
 from workbench.engine import Simulation, compile_model
 from workbench.errors import SimulationError
+from workbench.language.lisp.built_ins import REDEFINABLE
 from workbench.language.lisp.evaluator import BUILT_IN
 
 
@@ -112,9 +113,10 @@ def test_the_random_expressions_use_all_of_common_lisp_that_we_have():
     words = set(re.split(r"[\s()|']+", forms.upper()))
     # The conformance cases have these, which print or are ACT-R's own.
     others = """ACT-R-NOISE ACT-R-RANDOM BACKQUOTE CALL-ACT-R-COMMAND DECLAIM DEFVAR FUNCTION
-    GET-TIME MODEL-OUTPUT MP-TIME MP-TIME-MS MS->SECONDS NO-OUTPUT PERMUTE-LIST PRIN1 PRINC PRINT
+    GET-TIME MODEL-OUTPUT MP-TIME MP-TIME-MS MS->SECONDS NO-OUTPUT PRIN1 PRINC PRINT
     PUSH-LAST RANDOM SECONDS->MS SUPPRESS-WARNINGS TERPRI TRIGGER-REWARD WRITE-LINE""".split()
-    assert {name for name in BUILT_IN - words if not re.fullmatch("C[AD]{4}R", name)} == set(others)
+    ours = BUILT_IN - REDEFINABLE.keys()
+    assert {name for name in ours - words if not re.fullmatch("C[AD]{4}R", name)} == set(others)
 
 
 @pytest.mark.parametrize(

@@ -52,12 +52,11 @@ def search_memory(simulation: Simulation, query: str) -> MemorySearch:
             if word in chunk.name.lower()
             or not (wanted.isdisjoint(chunk.slots.values()) and wanted.isdisjoint(chunk.slots))
         ]
-    at_rest = simulation.declarative.activation.at_rest
     listed = [
         ChunkView(
             spell(chunk.name),
             ",  ".join(f"{spell(slot)} {spell(value)}" for slot, value in chunk.slots.items()),
-            at_rest(chunk).activation,
+            simulation.activation_of(chunk).activation,
             chunk.count,
             chunk.created / 1000,
         )
@@ -105,7 +104,7 @@ class _Sampler:
         if self._chunk:
             clock = self._simulation.clock
             now, clock.now = clock.now, time_ms
-            terms = self._simulation.declarative.activation.at_rest(self._chunk)
+            terms = self._simulation.activation_of(self._chunk)
             clock.now = now
             self.curve.seconds.append(time_ms / 1000)
             self.curve.base_level.append(terms.base_level)

@@ -1,13 +1,15 @@
 """Why a retrieval ended as it did, in the model's own words."""
 
+from functools import partial
 from heapq import nlargest
+from math import isclose
 from operator import attrgetter
 from typing import NamedTuple
 
 from workbench.debugger.lookalikes import lookalike_hint
 from workbench.engine import Simulation
 from workbench.engine.chunks import Tests
-from workbench.engine.declarative.activation import Terms
+from workbench.engine.declarative.activation import Share, Terms
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Retrieval
 from workbench.engine.declarative.search import passes
@@ -29,6 +31,7 @@ class RetrievalView(NamedTuple):
     chunk: str | None
     latency_s: float
     outcome: str
+    shares: dict[str, list[Share]]  # What each candidate's spreading and mismatch are made of.
 
 
 def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalView:
@@ -55,7 +58,26 @@ def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalVie
         retrieval.chunk and spell(retrieval.chunk),
         latency_s,
         outcome,
+        simulation.undisturbed(partial(_shares, simulation, retrieval.request, best)),
     )
+
+
+def _shares(simulation: Simulation, request: Tests, best: list[Terms]) -> dict[str, list[Share]]:
+    declarative, wanted = simulation.declarative, {terms.chunk: terms for terms in best}
+    if not any(terms.spreading or terms.mismatch for terms in best):
+        return {}
+    activation, search = declarative.activation, declarative.searches.prepare(request)
+    found: dict[str, list[Share]] = {}
+    for chunk in (chunk for chunk in search.matches() if chunk.name in wanted):
+        terms, found[spell(chunk.name)] = wanted[chunk.name], []
+        for total, shares in (
+            (terms.spreading, activation.source_shares(chunk, search.params)),
+            (terms.mismatch, activation.mismatch_shares(chunk, search)),
+        ):
+            # A hook may have replaced the whole term.
+            if isclose(total, sum(share.amount for share in shares), abs_tol=1e-6):
+                found[spell(chunk.name)] += shares
+    return found
 
 
 def _why_none(memory: list[Chunk], request: Tests) -> str:

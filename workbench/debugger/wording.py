@@ -7,13 +7,24 @@ from workbench.debugger.memory import MemorySearch
 from workbench.debugger.moment import Moment, verdict_on
 from workbench.debugger.retrievals import RetrievalView
 from workbench.debugger.why_not import RuleDiagnosis
+from workbench.engine.declarative.activation import Share
+from workbench.language.values import spell
 from workbench.tables import aligned
 
 Rows = list[Sequence[str]]
 
 MARKS = {True: "✓", False: "✗", None: "·"}
 CONDITION_HEADINGS = ("", "Condition", "Expected", "Actual")
-CANDIDATE_HEADINGS = ("Chunk", "Base level", "Spreading", "Mismatch", "Noise", "Activation", "")
+CANDIDATE_HEADINGS = (
+    "Chunk",
+    "Base level",
+    "Spreading",
+    "Mismatch",
+    "Noise",
+    "Activation",
+    "",
+    "Shares",
+)
 CHUNK_HEADINGS = ("Chunk", "Activation", "Uses", "Slots")
 
 
@@ -26,8 +37,29 @@ def candidate_rows(retrieval: RetrievalView) -> Rows:
     for terms in retrieval.candidates:
         below = threshold is not None and terms.activation < threshold
         fate = "retrieved" if terms.chunk == retrieval.chunk else "below threshold" * below
-        rows.append((terms.chunk, *(f"{n:.3f}" for n in (*terms[1:], terms.activation)), fate))
+        shares = "; ".join(
+            _share_text(s) for s in retrieval.shares.get(terms.chunk, ()) if s.amount
+        )
+        rows.append(
+            (terms.chunk, *(f"{n:.3f}" for n in (*terms[1:], terms.activation)), fate, shares)
+        )
     return list(rows)
+
+
+def _share_text(share: Share) -> str:
+    place = spell(share.buffer) if share.buffer else "request"
+    product = f"{share.weight:.3g} x {share.strength:.3f} = {share.amount:.3f}"
+    return f"{place} {spell(share.slot)} {spell(share.value)}: {product}"
+
+
+def _share_json(share: Share) -> dict[str, Any]:
+    return share._asdict() | {
+        "term": "spreading" if share.buffer else "mismatch",
+        "buffer": share.buffer and spell(share.buffer),
+        "slot": spell(share.slot),
+        "value": spell(share.value),
+        "amount": share.amount,
+    }
 
 
 def retrieval_heading(retrieval: RetrievalView) -> str:
@@ -107,10 +139,12 @@ class MomentReport(NamedTuple):
             "nearest": [_diagnosis_json(each) for each in moment.nearest],
             "rule": diagnosis and _diagnosis_json(diagnosis),
             "retrieval": retrieval
-            and retrieval._asdict()
+            and {key: value for key, value in retrieval._asdict().items() if key != "shares"}
             | {
                 "candidates": [
-                    terms._asdict() | {"activation": terms.activation}
+                    terms._asdict()
+                    | {"activation": terms.activation}
+                    | {"shares": list(map(_share_json, retrieval.shares.get(terms.chunk, ())))}
                     for terms in retrieval.candidates
                 ]
             },

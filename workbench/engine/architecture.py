@@ -64,12 +64,9 @@ NO_EFFECT = _REPORTS | frozenset(
 )
 # These would change results, so a model may only leave them at ACT-R's default.
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
-    """activation-offsets declarative-stuffing short-copy-names cia
-    rir cbct blend-all-slots min-bl mag->value process-cursor force-visual-commands
-    break similarities sjis add-production-hook aural-encoding-hook aural-loc-hook bl-hook
-    chunk-add-hook chunk-merge-hook conflict-set-hook dcsc-hook noise-hook partial-matching-hook
-    ppm-hook retrieval-request-hook retrieval-set-hook retrieved-chunk-hook reward-notify-hook
-    spreading-hook visual-encoding-hook w-hook""".split()
+    """declarative-stuffing short-copy-names cia rir cbct blend-all-slots min-bl mag->value
+    process-cursor force-visual-commands break similarities sjis aural-encoding-hook
+    aural-loc-hook dcsc-hook visual-encoding-hook""".split()
 ) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
 _PYACTR_NAMES = {
     "subsymbolic": ":esc", "rule-firing": ":dat", "latency-factor": ":lf",

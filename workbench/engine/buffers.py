@@ -1,6 +1,6 @@
 """A buffer: the one chunk, and the state, that a module shows to the productions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from workbench.engine.chunks import EMPTY, Names, modified
 from workbench.engine.declarative.memory import Chunk, Memory
@@ -116,6 +116,8 @@ class Buffer:
                 self._names.origins[twin.name] = self._origin
             if has_own_name:
                 self._merge_name(twin)
+            if memory.on_merge:
+                self._announce(memory.on_merge, self.chunk_name, chunk)
             return
         if has_own_name:
             self._names.made[self.chunk_name] = chunk
@@ -127,6 +129,16 @@ class Buffer:
             stored.base_level, stored.lineage = source.base_level, source.lineage
         if (permanent := memory.permanent_noise) and not has_own_name:  # Storing makes a copy.
             permanent.drawn[name] = permanent.draw() if self._noise is None else self._noise
+        if memory.on_add:
+            self._announce(memory.on_add, name, chunk)
+
+    def _announce(self, hook: Callable[[str], object], name: str, chunk: Slots) -> None:
+        """Call a hook, which may look the chunk up by its name."""
+        is_temporary = name is self._reused_name
+        self._names.made[name] = chunk
+        hook(name)
+        if is_temporary:
+            del self._names.made[name]
 
     def _merge_name(self, twin: Chunk) -> None:
         name, names = self.chunk_name, self._names

@@ -1,6 +1,7 @@
 """Model time, the queue of events, and the trace that they leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any, TypeAlias
@@ -115,6 +116,16 @@ class Clock:
         if self.trace and detail <= self.detail:
             line = TraceLine(self.now, module, text)
             self.trace(self._continued(line) if self.unfinished else line)
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Print nothing for a while."""
+        watchers = self.trace, self.on_alert
+        self.trace = self.on_alert = None
+        try:
+            yield
+        finally:
+            self.trace, self.on_alert = watchers
 
     def alert(self, text: str) -> None:
         """Give a warning that neither :v nor :model-warnings can silence."""

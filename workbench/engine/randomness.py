@@ -75,6 +75,11 @@ class RandomStream:
             if not items:
                 return item
 
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        """Return the items in the order of ACT-R's shuffle."""
+        left = list(items)
+        return [left.pop(self.below(len(left))) for _ in items][::-1]
+
     def noise(self, scale: float) -> float:
         """Draw from a logistic distribution with mean 0."""
         p = self._bits(32) / _RANGE

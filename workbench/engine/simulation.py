@@ -11,6 +11,8 @@ from workbench.engine.architecture import ARCHITECTURE, MODULES
 from workbench.engine.buffers import reset_buffers
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import MAX, ms
+from workbench.engine.declarative.activation import Terms
+from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.loading import Loader
@@ -148,6 +150,9 @@ class Simulation:
             core.clock.maintain(0, core.clock.warn, _SUBSYMBOLIC_OFF, MAX)
         for command in self._at_reset:
             command()
+        if ":ADD-PRODUCTION-HOOK" in core.lisp.hooks:  # ACT-R calls it once the model has loaded.
+            with core.clock.muted():
+                self.procedural.announce_rules(all_again=True)
         self._due = True
 
     def watch(self, trace: Callable[[TraceLine], object] | None, detail: str | None = None) -> None:
@@ -173,25 +178,29 @@ class Simulation:
         rules = {rule.name: rule for rule in self.procedural.rules}
         if name.upper() not in rules:
             raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
-        return self._undisturbed(partial(explain, rules[name.upper()], self.procedural))
+        return self.undisturbed(partial(explain, rules[name.upper()], self.procedural))
 
     def conflict_set(self) -> list[Rule]:
         """The productions whose conditions hold now. This never changes the run."""
-        return self._undisturbed(self.procedural.matching)
+        return self.undisturbed(self.procedural.matching)
 
-    def _undisturbed(self, look: Callable[[], T]) -> T:
+    def activation_of(self, chunk: Chunk) -> Terms:
+        """Return a chunk's activation now, with no request or noise. This never changes the run."""
+        look = partial(self.declarative.activation.at_rest, chunk)
+        return self.undisturbed(look) if self.core.lisp.hooks else look()
+
+    def undisturbed(self, look: Callable[[], T]) -> T:
+        """Call a function that may run the model's Lisp, and undo what that did."""
         # A condition's Lisp call may draw a number, print, set a variable or trigger a reward,
         # and the query `attended` removes lapsed finsts.
         clock, random, visicon = self.clock, self.core.random, self.vision.visicon
         state, queue, finsts = random.state, clock.queue[:], visicon.finsts.copy()
-        watchers = clock.trace, clock.on_alert
-        clock.trace = clock.on_alert = None
         self.core.lisp.save()
         try:
-            return look()
+            with clock.muted():
+                return look()
         finally:
             random.state, clock.queue[:], visicon.finsts = state, queue, finsts
-            clock.trace, clock.on_alert = watchers
             self.core.lisp.restore()
 
     def run(self, seconds: float) -> str:
@@ -227,7 +236,7 @@ class Simulation:
                 # Conflict resolution comes last in each instant in which something happened.
                 if due and (not queue or queue[0][0] > now):
                     due = False
-                    if procedural.selected:
+                    if procedural.selected or procedural.is_held:
                         continue
                     if clock.trace:
                         clock.log(MEDIUM, "PROCEDURAL", "CONFLICT-RESOLUTION")

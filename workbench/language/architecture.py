@@ -44,12 +44,18 @@ class Hook(NamedTuple):
 
 
 HOOKS = {
-    ":SIM-HOOK": Hook(),
-    ":SJI-HOOK": Hook(),
-    ":REWARD-HOOK": Hook(),
-    ":CYCLE-HOOK": Hook(takes_several=True),
-    ":UTILITY-HOOK": Hook(),
-    ":UTILITY-OFFSETS": Hook(takes_several=True),
+    **dict.fromkeys(
+        """:BL-HOOK :SPREADING-HOOK :SJI-HOOK :W-HOOK :PARTIAL-MATCHING-HOOK :SIM-HOOK :NOISE-HOOK
+        :UTILITY-HOOK :PPM-HOOK :REWARD-HOOK""".split(),
+        Hook(),
+    ),
+    **dict.fromkeys(
+        """:ACTIVATION-OFFSETS :RETRIEVAL-REQUEST-HOOK :RETRIEVED-CHUNK-HOOK :CHUNK-ADD-HOOK
+        :CHUNK-MERGE-HOOK :UTILITY-OFFSETS :CYCLE-HOOK :ADD-PRODUCTION-HOOK
+        :REWARD-NOTIFY-HOOK""".split(),
+        Hook(takes_several=True),
+    ),
+    **dict.fromkeys([":RETRIEVAL-SET-HOOK", ":CONFLICT-SET-HOOK"], Hook(True, gives_lists=True)),
 }
 GOAL_LIKE = BufferKind("A buffer of this model's own, which works like the goal.", modifiable=True)
 

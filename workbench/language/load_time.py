@@ -5,14 +5,14 @@ from functools import partial
 from typing import NoReturn
 
 from workbench.language.layout import MODEL_FORMS
-from workbench.language.lisp import LispError, Needs, compile_effect
+from workbench.language.lisp import LispError, Needs, compile_effect, compile_hook
 from workbench.language.lisp.context import is_variable
 from workbench.language.lisp.data import Closure, NamedFunction, make_list
 from workbench.language.lisp.evaluator import QUOTING_COMMANDS, command_key
 from workbench.language.lisp.state import MAX_STEPS, LispState
-from workbench.language.model import Function, Library
+from workbench.language.model import DefineChunks, Function, Library, Statement
 from workbench.language.reader import Node, datum
-from workbench.language.values import Text, Value
+from workbench.language.values import Slots, Text, Value
 
 # These print, concern only ACT-R's own loading, or show the task of a model that we exported.
 NO_EFFECT = frozenset(
@@ -48,7 +48,10 @@ class LoadTime:
     A form takes effect whole or not at all, so its commands wait until it has ended.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self._statements = statements  # Of the forms so far.
+        self._stored: dict[str, Slots] = {}
+        self._statements_seen = 0
         self.state = LispState()
         self.called: set[str] = set()
         self._given: list[tuple[Value, ...]] = []
@@ -61,6 +64,7 @@ class LoadTime:
         for name in QUOTING_COMMANDS.intersection(MODEL_FORMS):
             commands.setdefault(f"{name}-FCT", partial(self._give_list, name))
         commands["MOD-CHUNK-FCT"] = lambda name, words: self._give("MOD-CHUNK", name, *words)
+        commands["CHUNK-SLOT-VALUE"] = commands["CHUNK-SLOT-VALUE-FCT"] = self._slot_value
         self.commands: Mapping[str, Callable[..., Value]] = commands
 
     def define(self, node: Node) -> str | None:
@@ -130,6 +134,22 @@ class LoadTime:
         finally:
             self._steps_left, state.depth = state.steps_left, 0
         self.called.update(needs.functions)
+        return self._placed_commands(node)
+
+    def call_hook(
+        self, name: str, functions: Sequence[Value], argument: str, node: Node
+    ) -> list[Node]:
+        """Tell a hook what a form has defined, and return the commands that its functions give."""
+        state, self._given = self.state, []
+        state.variables[name] = make_list(functions)
+        state.steps_left, state.depth = self._steps_left, 1
+        try:
+            compile_hook(name, keeps_lists=False)(self, {name: (argument,)})
+        finally:
+            self._steps_left, state.depth = state.steps_left, 0
+        return self._placed_commands(node)
+
+    def _placed_commands(self, node: Node) -> list[Node]:
         head = node.value[0]
         return [_placed(command, head.start, head.end) for command in self._given]
 
@@ -139,6 +159,15 @@ class LoadTime:
         variables = {name: value for name, value in state.variables.items() if type(name) is str}
         lists = {name: make_list(functions) for name, functions in hooks.items() if functions}
         return Library(state.functions, variables | lists, state.specials, tuple(lists))
+
+    def _slot_value(self, name: Value, slot: Value) -> Value:
+        for statement in self._statements[self._statements_seen :]:
+            if isinstance(statement, DefineChunks) and statement.store:
+                self._stored.update(statement.chunks)
+        self._statements_seen = len(self._statements)
+        if name not in self._stored:
+            raise LispError("While a model loads, it can read only chunks that are in memory.")
+        return self._stored[name].get(slot)
 
     def _give(self, name: str, *arguments: Value) -> Value:
         self._given.append((name, *arguments))

@@ -126,6 +126,8 @@ def _set_hook(name: str, function: Value, place: Node, scope: Scope) -> None:
     match function:
         case None:
             functions.clear()
+        case (":REMOVE", _) if name == ":ACTIVATION-OFFSETS":
+            scope.warn(place, "ACT-R ignores :remove here. Set nil, and add the others again.")
         case (":REMOVE", removed) if HOOKS[name].takes_several:
             functions[:] = [other for other in functions if other != removed]
         case str() | Text() | Closure() | NamedFunction() if function not in functions:

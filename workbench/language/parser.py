@@ -1,5 +1,6 @@
 """Reads model text into a `Model`, reporting every form that is wrong or is not run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.bulk import uncollected
@@ -21,7 +22,7 @@ from workbench.language.lisp import LispError
 from workbench.language.lisp.evaluator import BUILT_IN, QUOTING_COMMANDS, Missing
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
 from workbench.language.missing import Dependencies
-from workbench.language.model import Model, Skipped
+from workbench.language.model import ChunkDefinition, DefineChunks, Model, Skipped
 from workbench.language.modules import define_module, require_extra
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import is_header
@@ -68,7 +69,9 @@ def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diag
 class _Parser:
     def __init__(self, text: str, architecture: Architecture) -> None:
         self.report, self.kept = Report(text), Report(text, _MOST_LISTED)
-        self.scope, self.lisp = Scope(architecture, self.report), LoadTime()
+        self.scope = Scope(architecture, self.report)
+        self.lisp = LoadTime(self.scope.statements)
+        self.is_in_hook = False
         self.scope.notes = replace(self.scope.notes, may_skip=skips_code(text))
         self.functions: list[tuple[str | None, Node]] = []
         self.follows_word = self.has_followers = False
@@ -168,6 +171,32 @@ class _Parser:
             scope.define_type(node, node.value[1:])
         elif statement := COMMANDS[head](node, node.value[1:], scope):
             scope.statements.append(statement)
+            if isinstance(statement, DefineChunks) and statement.store:
+                self._announce(statement.chunks, node)
+
+    def _announce(self, chunks: Sequence[ChunkDefinition], node: Node) -> None:
+        """Call :chunk-add-hook, if it is set, for chunks that a form has stored."""
+        hook = ":CHUNK-ADD-HOOK"
+        if not (functions := self.scope.hooks.get(hook)):
+            return
+        if self.is_in_hook:
+            raise LispError("Its function defines more of the model. Remove that.")
+        try:
+            self.is_in_hook = True
+            for chunk in chunks:
+                for command in self.lisp.call_hook(hook, functions, chunk.name, node):
+                    self._obey(command)
+        except LispError as error:
+            problem = f"{hook.lower()} cannot be run here. {error}"
+            self.kept.add(node, f"{problem} {self._skip(node, problem)}", "warning")
+        finally:
+            self.is_in_hook = False
+
+    def _skip(self, node: Node, problem: str) -> str:
+        """Note that code is missing which could change the result, and say what follows."""
+        notes = self.scope.notes
+        notes.skipped.append(Skipped(self.report.line_of(node.start), problem))
+        return _IS_SKIPPED if notes.may_skip else MUST_AGREE
 
     def _evaluate(self, node: Node, place: str) -> None:
         if place != "outside" or node.head in DEFINITIONS:
@@ -180,9 +209,7 @@ class _Parser:
                 cause = f"{'It' if error.name == _title(node) else error.name} is not available."
             if not self.lisp.is_harmless(node):
                 self.scope.is_fragment |= place != "outside"
-                notes, line = self.scope.notes, self.report.line_of(node.start)
-                notes.skipped.append(Skipped(line, f"{_title(node)} cannot be run. {cause}"))
-                cause += " " + (_IS_SKIPPED if notes.may_skip else MUST_AGREE)
+                cause += " " + self._skip(node, f"{_title(node)} cannot be run. {cause}")
             self._keep(node, cause)
             return
         for command in commands:

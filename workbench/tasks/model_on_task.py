@@ -135,7 +135,7 @@ class ModelOnTask:
         found = []
         for rule, whole, match in self._whole_rules:
             if _guarded(match):
-                rule.mismatch = whole.mismatch
+                rule.mismatches = whole.mismatches
                 found.append(rule.position)
         return found
 

@@ -14,6 +14,7 @@ from workbench.engine.declarative.memory import Chunk, Memory, View
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
+from workbench.language.lisp.data import Structure
 from workbench.language.values import Value, names_a_chunk
 
 YOUNGEST_S = 0.05  # No use counts as more recent than this.
@@ -23,6 +24,12 @@ _NEVER = 2**40  # A position that no chunk has.
 # ACT-R sums over the buffers in this order, after any others.
 _SOURCE_ORDER = """BLENDING TEMPORAL IMAGINAL VOCAL AURAL-LOCATION AURAL MANUAL VISUAL-LOCATION
 VISUAL GOAL RETRIEVAL""".split()
+
+# With any of these, activation is computed term by term, in the order of ACT-R's calls.
+_TERM_HOOKS = frozenset(
+    """:BL-HOOK :SPREADING-HOOK :W-HOOK :PARTIAL-MATCHING-HOOK :NOISE-HOOK
+    :ACTIVATION-OFFSETS""".split()
+)
 
 Strength: TypeAlias = Callable[[float, int, int], float]
 
@@ -39,6 +46,20 @@ class Terms(NamedTuple):
     @property
     def activation(self) -> float:
         return self.base_level + self.spreading + self.mismatch + self.noise
+
+
+class Share(NamedTuple):
+    """What one source adds to a chunk's spreading, or one tested slot to its mismatch."""
+
+    buffer: str | None  # None for a slot of the request.
+    slot: str
+    value: Value
+    weight: float  # W_j, or the mismatch penalty.
+    strength: float  # S_ji, or the similarity.
+
+    @property
+    def amount(self) -> float:
+        return self.weight * self.strength
 
 
 def learned_base_level(i: Candidates, now_ms: int, d: float, kept: int) -> Number:
@@ -63,6 +84,10 @@ def learned_base_level(i: Candidates, now_ms: int, d: float, kept: int) -> Numbe
 def associative_strength(mas: float, fan: int, holdings: int) -> float:
     """S_ji = S - ln(fan_ji), where j fills `fan` slots of memory and `holdings` of them in i."""
     return mas - log((1 + fan) / holdings)
+
+
+def _sum(shares: list[Share]) -> float:
+    return sum([share.amount for share in shares], 0.0)
 
 
 class Fans(View):
@@ -119,10 +144,13 @@ class Activation:
 
     def of_all(self, chunks: list[Chunk], search: Search) -> Any:
         """Return the activations of the candidates: a list if they are few, else an array."""
+        if self._lisp.hooks and (self.is_hooked() or ":SJI-HOOK" in self._lisp.hooks):
+            return [self._hooked_total(chunk, search) for chunk in chunks]
         params = search.params
         sources = self.sources() if params.mas is not None else ()
         if sources and self._clock.trace and params.nsji == "warn":
-            self._warn_of_negative_strengths(chunks, params)
+            held = [j for _, own in self.sources_in_order() for j in own]
+            self._warn_of_negative_strengths(chunks, held, params)
         # Permanent noise and hooks draw between the other draws, so they go chunk by chunk.
         if len(chunks) < _MANY or self._memory.permanent_noise or self._lisp.hooks:
             one = self._one
@@ -131,6 +159,66 @@ class Activation:
                 return [self._total(one, search, sources)]
             return [self._total(one, search, sources) for one.chunk in chunks]
         return self._total(self.many(chunks), search, sources)
+
+    def is_hooked(self) -> bool:
+        """Return whether the model's own functions replace whole terms of the equation."""
+        return not _TERM_HOOKS.isdisjoint(self._lisp.hooks)
+
+    def _hooked_total(self, chunk: Chunk, search: Search) -> float:
+        params, own, name = search.params, self._lisp.number_from, chunk.name
+        _, base, spreading, _, _ = self._resting_terms(chunk, params, warns=True)
+        mismatch: float | None = 0.0
+        if search.partial:
+            mismatch = own(":PARTIAL-MATCHING-HOOK", name, Structure("CHUNK-SPEC", search.tests))
+        if mismatch is None:
+            mismatch = _sum(self.mismatch_shares(chunk, search))
+        if (noise := own(":NOISE-HOOK", name)) is None:
+            noise = self._random.noise(params.ans) if params.ans else 0.0
+            if self._memory.permanent_noise:
+                noise += self._memory.permanent_noise.of(name)
+        offset = own(":ACTIVATION-OFFSETS", name) or 0.0
+        if self.terms is not None:
+            self.terms.append(Terms(name, base + offset, spreading, mismatch, noise))
+        return base + spreading + mismatch + noise + offset
+
+    def _resting_terms(self, chunk: Chunk, params: MemoryParameters, warns: bool) -> Terms:
+        own, name = self._lisp.number_from, chunk.name
+        if (base := own(":BL-HOOK", name)) is None:
+            self._one.chunk = chunk
+            base = self.base_level(self._one, params)
+        spreading = 0.0 if params.mas is None else own(":SPREADING-HOOK", name)
+        if spreading is None:
+            spreading = _sum(self.source_shares(chunk, params, warns))
+        return Terms(name, base, spreading, 0.0, 0.0)
+
+    def source_shares(
+        self, chunk: Chunk, params: MemoryParameters, warns: bool = False
+    ) -> list[Share]:
+        """Return the parts of a chunk's spreading activation, one for each source."""
+        one, own, shares = One(), self._lisp.number_from, []
+        one.chunk = chunk
+        for buffer, total in self._weights if params.mas is not None else []:
+            slots = [slot for slot in buffer.slots_in_order() if names_a_chunk(buffer.chunk[slot])]
+            for slot in slots:
+                j = buffer.chunk[slot]
+                if (s_ji := own(":SJI-HOOK", j, chunk.name)) is None:
+                    s_ji = self._stored_association(one, j, params, associative_strength)
+                    if warns and self._clock.trace and params.nsji == "warn":
+                        self._warn_of_negative_strengths([chunk], [j], params)
+                w = own(":W-HOOK", buffer.name, slot)
+                shares.append(
+                    Share(buffer.name, slot, j, total / len(slots) if w is None else w, s_ji)
+                )
+        return shares
+
+    def mismatch_shares(self, chunk: Chunk, search: Search) -> list[Share]:
+        """Return the parts of a chunk's mismatch, one for each slot that may match partly."""
+        one, params = One(), search.params
+        one.chunk = chunk
+        return [
+            Share(None, test[1], test[2], params.mp or 0.0, self.match(one, test, params))
+            for test in search.soft
+        ]
 
     def many(self, chunks: list[Chunk]) -> Many:
         many = self._recent.get(id(chunks))
@@ -146,7 +234,11 @@ class Activation:
         return self.base_level(i, params) + spreading + self._mismatch(i, search)
 
     def at_rest(self, chunk: Chunk) -> Terms:
-        """A chunk's activation now, without a request and without noise."""
+        """Return a chunk's activation now, without a request and without noise."""
+        if self._lisp.hooks:
+            terms = self._resting_terms(chunk, self._params, warns=False)
+            offset = self._lisp.number_from(":ACTIVATION-OFFSETS", chunk.name) or 0.0
+            return terms._replace(base_level=terms.base_level + offset)
         one, params = self._one, self._params
         one.chunk = chunk
         spreading = 0.0 if params.mas is None else self.spreading(one, self.sources(), params)
@@ -202,13 +294,17 @@ class Activation:
 
     def association(self, i: Candidates, j: str, p: MemoryParameters, equation: Strength) -> Number:
         """S_ji, which is computed unless it was set by hand or a hook gives it."""
-        strength = self._strength(j, p, p.nsji is not True, equation)
-        s_ji = i.by_holdings(j, self.spreading_since, strength)
-        if j in self.associations:
-            s_ji = i.by_lineage(self.associations[j], s_ji)
+        s_ji = self._stored_association(i, j, p, equation)
         if self._lisp.hooks and ":SJI-HOOK" in self._lisp.hooks:
             s_ji = i.by_name(partial(self._lisp.number_from, ":SJI-HOOK", j), s_ji)
         return s_ji
+
+    def _stored_association(
+        self, i: Candidates, j: str, p: MemoryParameters, equation: Strength
+    ) -> Number:
+        strength = self._strength(j, p, p.nsji is not True, equation)
+        s_ji = i.by_holdings(j, self.spreading_since, strength)
+        return i.by_lineage(self.associations[j], s_ji) if j in self.associations else s_ji
 
     def _strength(
         self,
@@ -265,8 +361,9 @@ class Activation:
             self.cached_similarities[a, b] = self._lisp.number_from(":SIM-HOOK", a, b)
         return self.cached_similarities[a, b]
 
-    def _warn_of_negative_strengths(self, chunks: list[Chunk], params: MemoryParameters) -> None:
-        held = [j for _, sources in self.sources_in_order() for j in sources]
+    def _warn_of_negative_strengths(
+        self, chunks: list[Chunk], held: list[str], params: MemoryParameters
+    ) -> None:
         strengths = [(j, self._strength(j, params, floor=False)) for j in held]
         weak = [(j, strength) for j, strength in strengths if strength(1) < 0]
         one = self._one
@@ -274,8 +371,6 @@ class Activation:
             for j, strength in weak:
                 by_hand = one.chunk.lineage in self.associations.get(j, ())
                 if not by_hand and one.by_holdings(j, self.spreading_since, strength) < 0:
-                    if self._lisp.number_from(":SJI-HOOK", j, one.chunk.name) is not None:
-                        continue
                     self._clock.warn(
                         f"Calculated Sji value between {j} and {one.chunk.name} is negative,"
                         " but using a value of 0."

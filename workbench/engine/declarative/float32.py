@@ -80,6 +80,8 @@ class Float32Activation:
 
     def redo(self, chunks: list[Chunk], search: Search, scores: Any) -> Floats32:
         """Redo the scores that `Activation.of_all` has just given, with the same noise."""
+        if self._activation.is_hooked():  # Its functions must not be called twice.
+            return np.array(scores, np.float32)
         i, params = self._activation.many(chunks), search.params
         total = np.zeros(len(chunks), np.float32) + self._base_level(i, params)
         if params.mas is not None:

@@ -1,7 +1,7 @@
 """The store of chunks, with each one's history of use."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from workbench.engine.clock import Clock
 from workbench.engine.declarative.parameters import MemoryParameters
@@ -84,7 +84,8 @@ class Memory:
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
-        "chunks", "kept_references", "named", "permanent_noise", "recounted", "views",
+        "chunks", "kept_references", "named", "on_add", "on_merge", "permanent_noise", "recounted",
+        "views",
     )  # fmt: skip
 
     def __init__(self, clock: Clock, kept_references: int) -> None:
@@ -92,6 +93,9 @@ class Memory:
         self.named: dict[str, Chunk] = {}  # The chunks of the model's text.
         self.permanent_noise: PermanentNoise | None = None  # Only if the model uses it.
         self.views: list[View] = []
+        # The hooks that hear the name of each chunk that a run stores, or merges with another.
+        self.on_add: Callable[[str], object] | None = None
+        self.on_merge: Callable[[str], object] | None = None
         self.kept_references = kept_references
         self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
         self._clock = clock

@@ -16,11 +16,12 @@ from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.declarative.search import OVERRIDES, Search, Searches
 from workbench.engine.module import Core, Module, Service
-from workbench.engine.parameters import ParameterGroup
+from workbench.engine.parameters import LARGEST, ParameterGroup
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
-from workbench.language.values import TRUE, Value
+from workbench.language.lisp.data import Structure
+from workbench.language.values import NUMBERS, TRUE, Value, spell
 
 # ACT-R's 32-bit floats cannot tell apart activations this close, so they count as equal.
 TIE = 1e-7
@@ -50,6 +51,13 @@ def latency_ms(activation: float, search: Search) -> float:
     return search.lf_ms * exp(exponent)
 
 
+def _delay_ms(seconds: Value) -> int:
+    if not 0 <= seconds <= LARGEST:
+        problem = f":retrieval-set-hook gave a time of {spell(seconds):.40} s."
+        raise SimulationError(f"{problem} Give one from 0 to {LARGEST:,.0f}.")
+    return ms(float(seconds))
+
+
 class Declarative(Module):
     NAME = "DECLARATIVE"
     PARAMETERS: ClassVar[dict[str, type[ParameterGroup]]] = {"Memory": MemoryParameters}
@@ -67,6 +75,7 @@ class Declarative(Module):
         self.searches = Searches(core.memory, core.names, core.params, core.params.esc)
         self.activation = Activation(core)
         self.float32 = Float32Activation(core, self.activation)
+        self._hooks = core.lisp.hooks
         self.watcher: Callable[[Retrieval], object] | None = None
         self.started = 0  # Counts requests, so that an observer can tell when there is a new one.
         self.requests["RETRIEVAL"] = Service(self._deliver, self._start, -2000, supersedes=True)
@@ -106,20 +115,30 @@ class Declarative(Module):
         if clock.trace:
             clock.log(MEDIUM, self.NAME, "start-retrieval")
         search = self.searches.known.get(request) or self.searches.prepare(request)
-        params = search.params
+        params, hooks = search.params, self._hooks
+        if hooks and ":RETRIEVAL-REQUEST-HOOK" in hooks:
+            hooks[":RETRIEVAL-REQUEST-HOOK"](Structure("CHUNK-SPEC", search.tests))
         chunks = search.matches()
         if search.recently_retrieved:
             chunks = self.filter_by_finsts(chunks, search.recently_retrieved, search.partial)
         if self.watcher:
             self.activation.terms = []
+        best: Chunk | None = None
+        activation, delay_ms = params.rt, 0
+        if chunks and self.searches.subsymbolic:
+            best, activation = self._most_active(chunks, self.activation.of_all(chunks, search))
+        elif chunks:
+            best = self._break_tie(chunks)
+        first = best
         if self.searches.subsymbolic:
-            best, activation = self._most_active(chunks, search)
+            if activation < params.rt - TIE:
+                best, activation = None, params.rt
             latency = latency_ms(activation, search)
             delay_ms = floor(latency * _AT_LEAST + 0.5)
             if floor(latency * _AT_MOST + 0.5) != delay_ms:
                 delay_ms = self._borderline_latency_ms(best, activation, search)
-        else:
-            best, delay_ms = self._break_tie(chunks) if chunks else None, 0
+        if hooks and ":RETRIEVAL-SET-HOOK" in hooks:
+            best, delay_ms = self._hooked_outcome(chunks, first) or (best, delay_ms)
         self._pending = clock.after(delay_ms, self._on_end, best)
         if self.watcher:
             terms = self.activation.terms or [Terms(c.name, 0.0, 0.0, 0.0, 0.0) for c in chunks]
@@ -127,11 +146,7 @@ class Declarative(Module):
             name = best.name if best else None
             self.watcher(Retrieval(clock.now, search.tests, terms, params.rt, name, delay_ms))
 
-    def _most_active(self, chunks: list[Chunk], search: Search) -> tuple[Chunk | None, float]:
-        threshold = search.params.rt
-        if not chunks:
-            return None, threshold
-        scores: Any = self.activation.of_all(chunks, search)
+    def _most_active(self, chunks: list[Chunk], scores: Any) -> tuple[Chunk, float]:
         if len(chunks) == 1:
             best, top = chunks[0], scores[0]
         elif type(scores) is list:
@@ -141,7 +156,33 @@ class Declarative(Module):
         else:
             top = float(scores.max())
             best = self._break_tie([chunks[at] for at in np.flatnonzero(scores >= top - TIE)[::-1]])
-        return (best, top) if top >= threshold - TIE else (None, threshold)
+        return best, top
+
+    def _hooked_outcome(
+        self, chunks: list[Chunk], first: Chunk | None
+    ) -> tuple[Chunk | None, int] | None:
+        """Return the chunk and the delay that :retrieval-set-hook decides on, if it does."""
+        names = [chunk.name for chunk in sorted(chunks, key=lambda chunk: chunk is not first)]
+        results = self._hooks[":RETRIEVAL-SET-HOOK"](tuple(names) or None)
+        answers: list[Value] = [result for result in results if result is not None]
+        if len(answers) > 1:
+            self.clock.alert("multiple set-hook functions returned a value - none used")
+        if len(answers) != 1:
+            return None
+        if type(answers[0]) in NUMBERS:
+            return None, _delay_ms(answers[0])
+        parts: Value = answers[0] if type(answers[0]) is tuple else ()
+        if "." in parts:
+            raise SimulationError(":retrieval-set-hook gave a pair. Return (list chunk seconds).")
+        if len(parts) != 2 or type(parts[1]) not in NUMBERS:
+            return None
+        for chunk in [*chunks, *self.core.memory.chunks]:
+            if chunk.name == parts[0]:
+                return chunk, _delay_ms(parts[1])
+        raise SimulationError(
+            f":retrieval-set-hook chose {spell(parts[0]):.60}, which is not in memory."
+            " Return one of the names that it is given."
+        )
 
     def _borderline_latency_ms(self, chunk: Chunk | None, activation: float, search: Search) -> int:
         if chunk:
@@ -158,6 +199,7 @@ class Declarative(Module):
         buffer.busy = False
         if chunk is None:
             clock.log(LOW, self.NAME, "RETRIEVAL-FAILURE")
+            self._announce(None)
             buffer.error = True
             if buffer.chunk is not EMPTY:
                 clock.alert(
@@ -167,10 +209,17 @@ class Declarative(Module):
             return
         if clock.trace:
             clock.log(MEDIUM, self.NAME, f"RETRIEVED-CHUNK {chunk.name}")
+        if self._hooks:
+            self._announce(chunk.name)
+        if clock.trace:
             clock.log(LOW, self.NAME, f"SET-BUFFER-CHUNK RETRIEVAL {chunk.name}")
         self._retrieved_at[chunk] = clock.now
         buffer.put(chunk.slots, chunk.name, True)
         buffer.source = chunk
+
+    def _announce(self, name: str | None) -> None:
+        if hook := self._hooks.get(":RETRIEVED-CHUNK-HOOK"):
+            hook(name)
 
     def _finsts(self) -> dict[Chunk, int]:
         """The chunks that are marked as recently retrieved, newest first."""

@@ -51,6 +51,8 @@ class _Firing:
         self.calls([a for a in production.actions if isinstance(a, Call) and a.kind != "stop"])
         if hook := self.core.lisp.hooks.get(":CYCLE-HOOK"):
             source.add(f"{source.constant(hook)}({source.constant(rule.name)})")
+        if ":ADD-PRODUCTION-HOOK" in self.core.lisp.hooks:  # This firing may have made a rule.
+            source.add(f"{source.constant(self.procedural.announce_rules)}()")
         self.note_computed_symbols()
         self.warn_of_withdrawn_chunks()
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):

@@ -19,7 +19,7 @@ from workbench.language.lisp import (
     compile_output,
 )
 from workbench.language.lisp.numbers import BINARY
-from workbench.language.lisp.state import LispState
+from workbench.language.lisp.state import LispState, Locals
 from workbench.language.model import Call, Library, variables_in
 from workbench.language.values import Double, Slots, Value, widen
 
@@ -88,10 +88,14 @@ def install_hooks(library: Library, procedural: RuleRuntime) -> None:
         expression = compile_hook(name, HOOKS[name].gives_lists)
         evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")
         procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate, name)
+    memory, hooks = procedural.core.memory, procedural.core.lisp.hooks
+    memory.on_add, memory.on_merge = hooks.get(":CHUNK-ADD-HOOK"), hooks.get(":CHUNK-MERGE-HOOK")
 
 
-def _call_hook(evaluate: Callable[[Slots], Value], name: str, *values: Value) -> Value:
-    return evaluate({name: values})
+def _call_hook(
+    evaluate: Callable[[Locals], Value], name: str, *values: Value, check: Value = None
+) -> Value:
+    return evaluate({name: values, None: check})
 
 
 def _reporting(expression: Expression, host: RunningModel, where: str) -> Callable[[Slots], Value]:

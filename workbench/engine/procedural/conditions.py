@@ -72,7 +72,7 @@ def compile_matcher(rule: Rule, procedural: RuleRuntime) -> Callable[[], Selecti
         if buffer_variable(clause.buffer) in used:
             source.add(f"{source.term(buffer_variable(clause.buffer))} = {buffer}.chunk_name")
     if core.params.ppm is not None:
-        source.add(f"{source.constant(rule)}.mismatch = 0.0")
+        source.add(f"{source.constant(rule)}.mismatches = []")
     steps = in_act_r_order(rule.steps) if rule.draws else rule.steps
     for clause in rule.production.tested("=") if rule.draws else ():
         # ACT-R looks for empty slots before it makes any call.
@@ -113,12 +113,12 @@ def _test(source: Source, rule: Rule, step: Step, procedural: RuleRuntime) -> st
             return f"not ({holds})" if test.modifier == "-" else holds
         actual = f"{_chunk_name(rule, part)}.get({source.term(test.slot)})"
         if not binds:
-            return _comparison(source, rule, test, actual, procedural)
+            return _comparison(source, rule, part.buffer, test, actual, procedural)
     return f"({source.term(binds)} := {actual}) is not None" if binds else f"{actual} is not None"
 
 
 def _comparison(
-    source: Source, rule: Rule, test: SlotTest, actual: str, procedural: RuleRuntime
+    source: Source, rule: Rule, buffer: str, test: SlotTest, actual: str, procedural: RuleRuntime
 ) -> str:
     wanted = source.term(test.value)
     if test.modifier == "-":
@@ -129,7 +129,8 @@ def _comparison(
     if procedural.params.ppm is None or test.value is None:
         return f"{actual} == {wanted}"
     partly = source.constant(procedural.matches_partly)
-    return f"(n := {actual}) == {wanted} or {partly}({source.constant(rule)}, {wanted}, n)"
+    place = f"{source.constant(rule)}, ({source.constant(buffer)}, {source.term(test.slot)})"
+    return f"(n := {actual}) == {wanted} or {partly}({place}, {wanted}, n)"
 
 
 def conditions_of(rule: Rule) -> list[Step]:

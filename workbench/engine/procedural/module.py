@@ -20,12 +20,18 @@ from workbench.engine.trace import HIGH
 from workbench.engine.vision.module import Vision
 from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
-from workbench.language.values import widen
+from workbench.language.values import Text, Value, widen
 
 MOST_FIRINGS_IN_AN_INSTANT = 10_000
 _MANY = 20  # From this many matches on, their noise is drawn faster as an array.
 _TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
 _LEARNED_TIE = 1.2e-7  # The widest step between 32-bit floats, as a share of them.
+_CHOICE_HOOKS = (":UTILITY-HOOK", ":UTILITY-OFFSETS", ":PPM-HOOK", ":CONFLICT-SET-HOOK")
+_SEVERAL_ANSWERS = "Multiple functions on the conflict-set-hook returned a value"
+_WRONG_ANSWER = (
+    "Only productions in the conflict set, a string, or nil are valid return values of a"
+    " conflict-set-hook function."
+)
 
 
 class Procedural(RuleRuntime):
@@ -45,7 +51,7 @@ class Procedural(RuleRuntime):
         self.requests["PRODUCTION"] = Service()
         self.compilation = Compilation(self) if params.epl else None
         self._gain = stack.gain if stack and params.expected_gain else None
-        self._hooked = False  # Whether the model's own functions have a say in utilities.
+        self._hooked = False  # Whether the model's own functions have a say in the choice.
         self._entries: list[Entry] = []
         self._root = Node([])
         self._written: list[tuple[Rule, float]] = []
@@ -53,10 +59,10 @@ class Procedural(RuleRuntime):
 
     def configure(self) -> None:
         params, hooks = self.params, self.core.lisp.hooks
-        self._hooked = ":UTILITY-HOOK" in hooks or ":UTILITY-OFFSETS" in hooks
+        self._hooked = not hooks.keys().isdisjoint(_CHOICE_HOOKS)
         self._noise = params.egs if params.esc or self._gain else 0.0
         self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
-        self._judges_lone_rules = self.threshold > -inf or params.er or self._hooked
+        self._judges_lone_rules = self.threshold > -inf or params.er
         # When nothing can change their order, rules are tried best first and the first match wins.
         varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
         self._ranked = not (varies or self._hooked or any(rule.draws for rule in self.rules))
@@ -79,6 +85,7 @@ class Procedural(RuleRuntime):
     def reset(self) -> None:
         self.selected: Selection | None = None  # Waiting to fire.
         self.fired_ms = self.clock.now  # When a rule last fired, or the run began.
+        self.is_held = False  # For one action time, after :conflict-set-hook has cancelled.
         self.releases_screen = False
         self._instant, self._firings_in_instant = -1, 0
         self._new_slots.clear()
@@ -130,6 +137,8 @@ class Procedural(RuleRuntime):
 
     def choose(self, conflict_set: list[Selection]) -> Selection | None:
         """Resolve a conflict among these matches, which are in order of definition."""
+        if self._hooked:
+            return self._hooked_choice(conflict_set)
         if len(conflict_set) > 1:
             return self._most_useful(conflict_set)
         return self._if_useful(conflict_set[0]) if conflict_set else None
@@ -142,7 +151,7 @@ class Procedural(RuleRuntime):
             return None
         if utilities is None:
             utilities = [self.worth(selection[0]) for selection in conflict_set]
-        best = self._best(conflict_set, utilities)
+        best = self._best(conflict_set, self._penalized(conflict_set, utilities))
         return best[-1] if best else None
 
     def matching(self) -> list[Rule]:
@@ -167,20 +176,28 @@ class Procedural(RuleRuntime):
         return selection
 
     def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
-        if self._hooked:
-            utilities = [self._hooked_utility(selection) for selection in conflict_set]
-        else:
-            utilities = self._noisy_utilities(conflict_set)
-        if not (best := self._best(conflict_set, utilities)):
+        utilities = self._noisy_utilities(conflict_set)
+        if self.params.ppm:
+            utilities = self._penalized(conflict_set, utilities)
+        return self._one_of(self._best(conflict_set, utilities))
+
+    def _one_of(self, best: list[Selection]) -> Selection | None:
+        if not best:
             return None
         return self.random.first_of_shuffled(best) if self.params.er else best[-1]
 
+    def _penalized(self, conflict_set: list[Selection], utilities: list[float]) -> list[float]:
+        if not self.params.ppm:
+            return utilities
+        return list(map(add, utilities, [self._penalty(each[0]) for each in conflict_set]))
+
+    def _penalty(self, rule: Rule) -> float:
+        lost: float = sum([mismatch[-1] for mismatch in rule.mismatches], 0.0)
+        return float(self.params.ppm * lost)
+
     def _best(self, conflict_set: list[Selection], utilities: list[float]) -> list[Selection]:
-        """The matches that tie for the highest utility, if that reaches the threshold."""
+        """Return the matches that tie for the highest utility, if that reaches the threshold."""
         params = self.params
-        if params.ppm:
-            penalties = (params.ppm * selection[0].mismatch for selection in conflict_set)
-            utilities = list(map(add, utilities, penalties))
         highest = max(utilities)
         if highest < self.threshold:
             return []
@@ -193,12 +210,48 @@ class Procedural(RuleRuntime):
             ]
         return [conflict_set[at] for at, utility in enumerate(utilities) if utility >= lowest]
 
+    def _hooked_choice(self, conflict_set: list[Selection]) -> Selection | None:
+        utilities = [self._hooked_utility(selection) for selection in conflict_set]
+        best = self._best(conflict_set, utilities) if conflict_set else []
+        if (hook := self.core.lisp.hooks.get(":CONFLICT-SET-HOOK")) is None:
+            return self._one_of(best)
+        tied = self.random.shuffled(best) if self.params.er else best[-1:]
+        order = sorted(range(len(conflict_set)), key=lambda at: -utilities[at])
+        ranked = [*tied, *(conflict_set[at] for at in order)]
+        by_name = {selection[0].name: selection for selection in ranked}
+        answers: list[Value] = []
+
+        def check(answer: Value) -> None:
+            if answer in by_name or _is_reason(answer):
+                if answers:
+                    self.clock.alert(_SEVERAL_ANSWERS)
+                answers.append(answer)
+            elif answer is not None:
+                self.clock.alert(_WRONG_ANSWER)
+
+        hook(tuple(by_name) or None, check=check)
+        if answers and _is_reason(answers[-1]):
+            reason = answers[-1].spelling[1:-1]
+            self.clock.warn(f"conflict-set-hook function canceled selection because : {reason}")
+            self.is_held = True
+            self.clock.after(ms(self.params.dat), self._resume)
+            return None
+        return by_name[answers[-1]] if answers else tied[0] if tied else None
+
+    def _resume(self, _: None) -> None:
+        self.is_held = False
+
     def _hooked_utility(self, selection: Selection) -> float:
-        lisp, name = self.core.lisp, selection[0].name
-        if (own := lisp.number_from(":UTILITY-HOOK", name)) is not None:
-            return own
-        offset = lisp.number_from(":UTILITY-OFFSETS", name) or 0.0
-        return self._noisy_utilities([selection])[0] + offset
+        rule: Rule = selection[0]
+        own = self.core.lisp.number_from
+        if (utility := own(":UTILITY-HOOK", rule.name)) is not None:
+            return utility
+        utility = self._noisy_utilities([selection])[0]
+        utility += own(":UTILITY-OFFSETS", rule.name) or 0.0
+        if self.params.ppm is None or not rule.mismatches:
+            return utility
+        penalty = own(":PPM-HOOK", rule.name, tuple(reversed(rule.mismatches)))
+        return utility + (self._penalty(rule) if penalty is None else penalty)
 
     def _noisy_utilities(self, conflict_set: list[Selection]) -> list[float]:
         scale, random = self._noise, self.random
@@ -264,6 +317,11 @@ class Procedural(RuleRuntime):
                 f"The rule {rule.name.lower()} keeps firing at {self.clock.now / 1000} s and no"
                 " time passes. Give it an action time above 0 (:dat, or :at in spp)."
             )
+
+
+def _is_reason(answer: Value) -> bool:
+    """Return whether :conflict-set-hook has given a string in single quotes, to cancel a choice."""
+    return type(answer) is Text and len(answer) > 1 and answer[:1] == answer[-1:] == b"'"
 
 
 def _threshold(params: Any) -> float:

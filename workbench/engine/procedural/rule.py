@@ -40,7 +40,7 @@ class Rule:
         "learned",
         "looks",
         "match",
-        "mismatch",
+        "mismatches",
         "name",
         "named_buffers",
                 "position",
@@ -68,7 +68,8 @@ class Rule:
         self.reward: Value = None
         self.priors: dict[str, float] = {}  # What `spp` set for expected gain.
         self.disabled = self.fixed_utility = self.learned = False
-        self.mismatch = 0.0  # The similarity lost in its latest partial match.
+        # Of its latest partial match: buffer, slot, value wanted, value found, and similarity.
+        self.mismatches: list[tuple[Value, ...]] = []
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
         self.draws = any(  # Whether testing its conditions might draw a number, or print.
             isinstance(c, Call) and has_effects(c.expression) for c in production.conditions

@@ -33,6 +33,7 @@ class RuleRuntime(Module):
         self.stack = GoalStack(core, declarative) if uses_stack else None
         self.on_firing: Callable[[Selection], None] | None = None  # Set before rules are compiled.
         self._similarity = declarative.activation.similarity
+        self._announced = 0
         self._new_slots: set[str] = set()
 
     def add(self, rule: Rule) -> None:
@@ -42,10 +43,17 @@ class RuleRuntime(Module):
         for name in rule.named_buffers:
             self.core.buffers[name].copying = True
 
-    def matches_partly(self, rule: Rule, wanted: Value, actual: Value) -> bool:
-        """With :ppm, a similar value passes a test, at a cost in utility."""
+    def announce_rules(self, all_again: bool = False) -> None:
+        """Give :add-production-hook the rules that it has not heard of."""
+        new = self.rules[0 if all_again else self._announced :]
+        self._announced = len(self.rules)
+        for rule in new:
+            self.core.lisp.hooks[":ADD-PRODUCTION-HOOK"](rule.name)
+
+    def matches_partly(self, rule: Rule, place: Value, wanted: Value, actual: Value) -> bool:
+        """With :ppm, a similar value passes a test, at a cost. `place` is a buffer and a slot."""
         similarity = self._similarity(wanted, actual)
-        rule.mismatch += similarity
+        rule.mismatches.append((*place, wanted, actual, similarity))
         return actual is not None and similarity > self.params.md
 
     def log(self, text: str) -> None:

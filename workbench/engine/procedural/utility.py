@@ -43,6 +43,8 @@ class Utilities:
             self._clock.log(MEDIUM, "UTILITY", f"PROPAGATE-REWARD {show(reward)}")
             if type(reward) in NUMBERS and not (self._params.ul and self._params.esc):
                 self._clock.alert("Trigger-reward can only be used if utility learning is enabled.")
+        if hook := self._lisp.hooks.get(":REWARD-NOTIFY-HOOK"):
+            hook(reward)
         self.propagate(reward)
 
     def propagate(self, reward: Value) -> None:

@@ -22,7 +22,7 @@ class RetrievalPanel(Panel):
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS, wide=0)
+        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS)
         self.table.setAccessibleName("Candidates")
         self.table.setToolTip("Double-click a chunk to plot its activation.")
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)

@@ -10,6 +10,7 @@ from workbench.language.lisp.data import (
     Callback,
     LispError,
     Values,
+    from_slot,
     make_list,
     make_text,
     to_slot,
@@ -141,6 +142,27 @@ def _permute_list(host: Host, items: Value) -> Value:
     return make_list([left.pop(host.draw(size)) for size in range(len(left), 0, -1)][::-1])
 
 
+def _content(structure: Value, kind: str) -> Value:
+    if structure.kind != kind:
+        raise TypeError
+    return structure.content
+
+
+def _slot_specs(request: Value, slot: Value = None) -> Value:
+    tests = _content(request, "CHUNK-SPEC")
+    return from_slot(tuple(test for test in tests if slot in (None, test[1])))
+
+
+# ACT-R's functions that older models define for themselves. A model's own definition comes first.
+REDEFINABLE: dict[str, Callback] = {
+    "PERMUTE-LIST": _permute_list,
+    "PRODUCTION-NAME": lambda production: _content(production, "PRODUCTION"),
+    "ID-TO-CHUNK-SPEC": lambda request: (_content(request, "CHUNK-SPEC"), request)[1],
+    "CHUNK-SPEC-SLOT-SPEC": _slot_specs,
+    "SPEC-SLOT-OP": lists.FUNCTIONS["FIRST"],
+    "SPEC-SLOT-NAME": lists.FUNCTIONS["SECOND"],
+    "SPEC-SLOT-VALUE": lists.FUNCTIONS["THIRD"],
+}
 HOSTED: dict[str, Callable[..., Value]] = {
     "MP-TIME": lambda host: widen(widen(host.time_ms()) / 1000),
     "MP-TIME-MS": lambda host: host.time_ms(),
@@ -148,7 +170,7 @@ HOSTED: dict[str, Callable[..., Value]] = {
     "ACT-R-RANDOM": lambda host, limit: host.draw(limit),
     "RANDOM": lambda host, limit: host.draw(limit),
     "ACT-R-NOISE": lambda host, scale: host.noise(scale),
-    "PERMUTE-LIST": _permute_list,
+    **REDEFINABLE,
     "TRIGGER-REWARD": _trigger_reward,
     "ERROR": _error,
     "FORMAT": _format,

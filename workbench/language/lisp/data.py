@@ -6,7 +6,7 @@ value of a 32-bit float. In a slot, a list is a tuple and a float has its short 
 
 from collections.abc import Callable, Reversible
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from workbench.language.reader import MAX_DEPTH
 from workbench.language.values import NUMBERS, TRUE, Character, Text, Value, single, widen
@@ -54,6 +54,17 @@ class Closure:
 
     def __str__(self) -> str:
         return "#<FUNCTION>"
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    """One of ACT-R's own objects, which a hook is given and can only pass to an accessor."""
+
+    kind: Literal["PRODUCTION", "CHUNK-SPEC"]
+    content: Value  # A rule's name, or a request's tests.
+
+    def __str__(self) -> str:
+        return f"#<{self.kind}>"
 
 
 def truth(holds: object) -> Value:

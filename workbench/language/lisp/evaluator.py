@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from workbench.language.lisp import numbers
-from workbench.language.lisp.built_ins import BUILT_INS, FAULTS, HOSTED, BuiltIn, fault
+from workbench.language.lisp.built_ins import BUILT_INS, FAULTS, HOSTED, REDEFINABLE, BuiltIn, fault
 from workbench.language.lisp.context import Context, Needs, Parts, hidden, is_variable
 from workbench.language.lisp.data import (
     Callback,
@@ -13,6 +13,7 @@ from workbench.language.lisp.data import (
     Cons,
     LispError,
     NamedFunction,
+    Structure,
     Values,
     from_slot,
     primary,
@@ -51,7 +52,6 @@ QUOTING_COMMANDS = frozenset(
     PDISABLE PENABLE SET-BASE-LEVELS SET-SIMILARITIES ADD-SJI SET-VISLOC-DEFAULT SET-AUDLOC-DEFAULT
     DECLARE-BUFFER-USAGE CHUNK-SLOT-VALUE SET-CHUNK-SLOT-VALUE CHUNK-P NEW-NAME""".split()
 )
-_REDEFINABLE = ("PERMUTE-LIST",)  # Older models bring their own.
 _TOO_DEEP = "Calls are nested too deeply. Use a loop."
 
 
@@ -109,14 +109,20 @@ def compile_hook(name: str, keeps_lists: bool) -> Expression:
     """Compile the calls to a hook's functions. The scope has the arguments under the hook's name.
 
     The expression gives a tuple of the results. A list among them is T, unless `keeps_lists`.
+    If the scope has a function under None, it hears each result at once.
     """
 
     def call_each(host: Host, scope: Locals) -> Value:
         state, results = host.state, []
         for function in state.items(state.variables[name]):
-            result = primary(_find(host, function)([from_slot(value) for value in scope[name]]))
+            values = [from_slot(value) for value in scope[name]]
+            if name == ":ADD-PRODUCTION-HOOK" and type(function) is not Text:
+                values = [Structure("PRODUCTION", *values)]  # A command gets only the name.
+            result = primary(_find(host, function)(values))
             is_dropped = type(result) is Cons and not keeps_lists
             results.append(TRUE if is_dropped else to_slot(result, state.spend))
+            if check := scope.get(None):
+                check(results[-1])
         return tuple(results)
 
     return _outermost(lambda _: call_each, {}, None)
@@ -208,7 +214,7 @@ def _form(head: Value, parts: Parts, context: Context, multiple: bool) -> Expres
         return _compile(
             expand(head, parts) if head in MACROS else expand_loop(parts), context, multiple
         )
-    if head not in _FUNCTIONS or head in _REDEFINABLE:
+    if head not in _FUNCTIONS or head in REDEFINABLE:
         return _outside_call(head, parts, context, multiple)
     if head in ("+", "-", "*", "/") and len(parts) > 2 and context.outer:
         parts = _constants_joined(head, parts, context)
@@ -326,7 +332,7 @@ def _find(host: Host, function: Value) -> Callable[[Sequence[Value]], Value]:
         plain, key = name.spelling.upper(), command_key(name)
     elif type(name) is not str:
         raise LispError(f"{spell(to_slot(name, state.spend)):.40} is no function. Write #'name.")
-    elif name in _FUNCTIONS and name not in _REDEFINABLE:
+    elif name in _FUNCTIONS and name not in REDEFINABLE:
         return partial(_FUNCTIONS[name].call, host, callback=_callback)
     else:
         plain = key = name

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
-from workbench.language.lisp.data import Closure, Cons, LispError, NamedFunction, to_slot
+from workbench.language.lisp.data import Closure, Cons, LispError, NamedFunction, Structure, to_slot
 from workbench.language.lisp.state import LispState
 from workbench.language.reader import is_plain_symbol
 from workbench.language.values import Character, Value, show
@@ -53,8 +53,8 @@ def _atom(value: Value, escape: bool) -> str:
         letter = value.letter  # Any but ASCII's own is printed by name, if it has one.
         is_plain = letter.isascii() and letter.isprintable()
         return "#\\" + (letter if is_plain else unicodedata.name(letter).replace(" ", "_"))
-    if isinstance(value, Closure | NamedFunction):
-        raise LispError("A function cannot be printed. Print its name, or call it.")
+    if isinstance(value, Closure | NamedFunction | Structure):
+        raise LispError(f"{value} cannot be printed. Print its name or its parts.")
     return show(value, escape)
 
 

@@ -1,0 +1,23 @@
+;; run 0.6
+;; A function and a command hear of written and compiled rules.
+(clear-all)
+
+(defvar *rules* nil)
+(defun counted (rule) (model-output "~s" (push (production-name rule) *rules*)))
+(defun named (name) (model-output "named ~s" name))
+(add-act-r-command "named" 'named)
+
+(define-model hook-add-production
+(sgp :seed (5 0) :esc t :lf 0.05 :epl t :imaginal-delay 0.02)
+(sgp :add-production-hook counted :add-production-hook "named")
+(chunk-type task step cue)
+(chunk-type fact kind size)
+(define-chunks ask wait round flat)
+(add-dm (ball kind round size 1) (egg kind flat size 2) (moon kind round size 3))
+(goal-focus (step ask cue round))
+(p ask-round =goal> step ask cue round ==> =goal> step wait +retrieval> kind round)
+(p ask-flat =goal> step ask cue flat ==> =goal> step wait +retrieval> kind flat - size 1)
+(p found =goal> step wait =retrieval> kind =kind size =size
+ ==> =goal> step ask cue =kind +imaginal> size =size)
+(p lost =goal> step wait ?retrieval> buffer failure ==> =goal> step ask)
+)
