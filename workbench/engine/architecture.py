@@ -28,7 +28,7 @@ from workbench.engine.speech import Speech
 from workbench.engine.temporal import Temporal
 from workbench.engine.vision.module import Vision
 from workbench.errors import SettingError
-from workbench.language.architecture import Architecture
+from workbench.language.architecture import HOOKS, Architecture
 from workbench.language.values import TRUE, Value, listed, spell
 
 # A module comes after any that it uses.
@@ -95,6 +95,10 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         _check_value(kind, name, value)
         if field_name(name) in BUFFER_LISTS:
             _check_buffers(name, value, buffers)
+    elif name in HOOKS:
+        raise SettingError(
+            name, "A hook is set only as the model loads. Put it in the model's sgp."
+        )
     elif word in UNSUPPORTED:
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
