@@ -43,7 +43,7 @@ def project():
 
 
 def save(changed):
-    wb.save_project(changed, FILE, overwrite=True)
+    wb.save_project(changed, FILE)
 
 
 def type_a_key(window):
@@ -129,7 +129,7 @@ FEATURES = {
     "why": Feature(sorter, MODEL, why_in, f"why {FILE} {LABEL} --time {SECONDS}",
                    lambda: wb.debug(FILE, SECONDS).why_not(LABEL)),
     "export": Feature(sorter, MODEL, export_in, f"export {FILE} -o out.lisp",
-                      lambda: wb.export_model(project(), Path("out.lisp"), overwrite=True)),
+                      lambda: wb.export_model(project(), Path("out.lisp"))),
     "train": Feature(sorter, {"episodes": 1000}, lambda w: w.controls.train.trigger(),
                      f"train {FILE}", lambda: wb.train(FILE)),
     "audit": Feature(*TRAINED, lambda w: w.runner.resume_run(w.runs.current), f"audit {FILE}",

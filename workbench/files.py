@@ -79,11 +79,8 @@ def _would_lose_letters(path: Path, data: bytes) -> bool:
     return original.decode(errors="replace").encode() != original
 
 
-def write_atomically(path: Path, data: bytes, overwrite: bool = True) -> None:
-    """Write the file whole, or leave the old one untouched.
-
-    Without `overwrite`, a file that holds anything else is refused.
-    """
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write the file whole, or leave the old one untouched."""
     target = path.resolve()  # Write through a symlink instead of replacing it.
     # Renames are atomic only within one disk.
     draft = target.with_name(f"{_draft_prefix(target)}{uuid4().hex[:12]}.tmp")
@@ -93,8 +90,6 @@ def write_atomically(path: Path, data: bytes, overwrite: bool = True) -> None:
         if _would_lose_letters(path, data):
             problem = "This file is not UTF-8 and would lose letters, so it was left alone."
             raise FileError(path, f"{problem} Save it as UTF-8 in a text editor, and try again.")
-        if not overwrite and target.is_file() and retried(target.read_bytes) != data:
-            check_unused(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:

@@ -68,9 +68,7 @@ def csv_bytes(table: Table) -> bytes:
     return text.encode("utf-8-sig", "replace")  # Excel needs the byte order mark to read accents.
 
 
-def save_csv(
-    table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path, overwrite: bool = False
-) -> None:
+def save_csv(table: Table | tuple[Sequence[str], Iterable[Any]], path: str | Path) -> None:
     """Write a table as a CSV file that Excel, R and pandas read alike.
 
     Text is quoted and numbers are not. Text that a spreadsheet would compute gets an apostrophe.
@@ -80,9 +78,7 @@ def save_csv(
     table
         A data frame, or a pair of columns and rows. An index is written only if it has a name.
     path
-        The file to write.
-    overwrite
-        Whether to replace a file that holds anything else.
+        The file to write. One that exists is replaced.
 
     Examples
     --------
@@ -90,7 +86,7 @@ def save_csv(
     >>> workbench.save_csv(results.means, "means.csv")
     """
     data = csv_bytes(make_table(*table) if isinstance(table, tuple) else table)
-    write_atomically(Path(path), data, overwrite)
+    write_atomically(Path(path), data)
 
 
 def notebook_html(thing: object, table: Table, notes: Iterable[str] = ()) -> str:

@@ -92,20 +92,10 @@ def test_two_outputs_cannot_share_a_name():
         (lambda p, *a, **k: workbench.save_csv(workbench.trials_table(p), *a, **k), "x.csv"),
     ],
 )
-def test_functions_replace_only_with_overwrite_or_what_is_the_same(save, name):
-    project = open_project("count")
+def test_functions_replace_a_file_as_pandas_does(save, name):
     Path(name).write_text(MINE)
-    with pytest.raises(WorkbenchError, match="overwrite=True"):
-        save(project, name)
-    assert Path(name).read_text() == MINE
-    save(project, name, overwrite=True)
-    save(project, name)
-
-
-def test_a_project_is_saved_to_its_own_file():
-    project = save_project(open_project("count"), "x.actrproj")
-    save_project(project.changed(seed=7), "x.actrproj")
-    assert open_project("x.actrproj").settings.training.seed == 7
+    save(open_project("count"), name)
+    assert Path(name).read_text() != MINE
 
 
 def test_a_report_never_replaces_a_file_of_another_kind():

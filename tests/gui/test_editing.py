@@ -47,7 +47,7 @@ def test_long_parameter_names_are_shown_whole_on_a_narrow_timing_page(user, wind
     page = window.pages.timing
     window.pages.bring_forward(page)
     page.setFixedWidth(440)
-    note = page.forms["General"].notes["time_master_start_increment"]
+    note = page.forms["Sense of time"].notes["time_master_start_increment"]
     user.qtbot.wait(20)  # For the layout.
     assert note.wordWrap() or note.width() >= note.fontMetrics().horizontalAdvance(note.text())
     user.wait_for(lambda: note.height() >= note.heightForWidth(note.width()))

@@ -50,5 +50,5 @@ def test_the_original_is_not_written_over(tmp_path, write):
 def test_a_copy_can_be_written_and_written_again(tmp_path):
     project, copy = open_project(saved(tmp_path)), tmp_path / "copy.lisp"
     export_model(project, copy)
-    export_model(project, copy, seed=3, overwrite=True)
+    export_model(project, copy, seed=3)
     assert ":seed (3 0)" in open_project(copy).model

@@ -41,7 +41,7 @@ def test_saving_keeps_comments_and_order(path):
 
 def test_a_project_that_has_lost_its_only_pomdp_can_be_saved(path):
     emptied = workbench.open_project("tiger").replaced({("tasks",): {}})
-    workbench.save_project(emptied, path, overwrite=True)
+    workbench.save_project(emptied, path)
     assert workbench.open_project(path).settings == emptied.settings
 
 
@@ -99,7 +99,7 @@ def test_a_failed_save_leaves_the_old_file(path, example, monkeypatch):
     before = path.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(FileError, match="disk is full"):
-        workbench.save_project(example.changed(goal=3), path, overwrite=True)
+        workbench.save_project(example.changed(goal=3), path)
     assert path.read_bytes() == before
     assert [file.name for file in path.parent.iterdir()] == [path.name]
 
@@ -195,7 +195,7 @@ def test_names_and_texts_stay_text(path, example):
         trial = {"text": text, "condition": text, "slots": {"é": text}, "screens": [{"text": text}]}
         project = example.with_task({"trials": [trial], "python": text}, f"{text}!")
         project = project.replaced({("lexicons", text): {}})
-        assert workbench.open_project(workbench.save_project(project, path, True).path) == project
+        assert workbench.open_project(workbench.save_project(project, path).path) == project
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def simulate(
     )
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         results = simulate_participants(project, pool, progress, _trained(project, run, trust))
-    present(keep(results), as_json, trials, means, figure, overwrite)
+    present(keep(results), as_json, trials, means, figure)
 
 
 def fit(
@@ -128,7 +128,7 @@ def fit(
     before = open_project(file)  # Without the options, which are for this once.
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
         found = fit_parameters(project, pool, progress, _trained(project, run, trust))
-    present(keep(found), as_json, trials, means, figure, overwrite)
+    present(keep(found), as_json, trials, means, figure)
     if apply:
         now = open_project(file)
         if edits := experiment_differences(before.changed(task=project.task_name), now):
@@ -168,7 +168,6 @@ def present(
     trials: Path | None,
     means: Path | None,
     figure: Path | None,
-    overwrite: bool,
 ) -> None:
     """Print a simulation or a fit with its warnings, and write the files that were asked for."""
     results = result.results if isinstance(result, Fit) else result
@@ -182,8 +181,8 @@ def present(
     if result.path:
         tell(f"Stored in {result.path}")
     if trials:
-        save_csv(results.table, trials, overwrite)
+        save_csv(results.table, trials)
     if means:
-        save_csv(results.means, means, overwrite)
+        save_csv(results.means, means)
     if figure:
         save_figure(results_figure(results), figure)

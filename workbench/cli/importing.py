@@ -34,7 +34,7 @@ def import_script(
         path = path.parent / f"{path.name}{SUFFIX}"
     check_outputs(overwrite, (path, ()))
     imported = import_pyactr(source, trust=trust, time_limit=time_limit, arguments=arguments or ())
-    save_project(imported.project, path, overwrite)
+    save_project(imported.project, path)
     if as_json:
         notes = [note._asdict() for note in imported.notes]
         print(json.dumps({"file": str(path), "rules": imported.rules, "notes": notes}))

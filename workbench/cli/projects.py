@@ -52,7 +52,7 @@ def new(
     """Create a project."""
     path = file if file.suffix else file.with_name(file.name + SUFFIX)
     check_outputs(overwrite, (path, ()))
-    save_project(open_project(start) if start else new_project(), path, overwrite)
+    save_project(open_project(start) if start else new_project(), path)
     print(path)
 
 
@@ -93,6 +93,6 @@ def export(
     check_outputs(overwrite, (output, ()))
     project = prepare(file, changes, ["export"], task=task, model_name=model)
     report(file, refusals(project))
-    for note in export_model(project, output, seed, overwrite).notes:
+    for note in export_model(project, output, seed).notes:
         tell(f"{file}: warning: {note}")
     print(output)

@@ -56,7 +56,7 @@ def runs(
     text = "\n".join(map(str, entries)) or "No runs yet."
     print(json.dumps({"runs": entries}) if as_json else text)
     if csv:
-        save_csv(runs_table(listed), csv, overwrite)
+        save_csv(runs_table(listed), csv)
         tell(f"Wrote {csv}")
 
 
@@ -122,7 +122,7 @@ def compare(
         tell(f"warning: {warning}")
     for output in outputs or ():
         if output.suffix.lower() == ".csv":
-            save_csv(result.table(), output, overwrite)
+            save_csv(result.table(), output)
         else:
             save_figure(result.figure(log), output)
         tell(f"Wrote {output}")
@@ -159,9 +159,7 @@ def report(
             save_report(run, output)
         elif suffix == ".csv":
             save_csv(
-                history_table(run.table, state - 1) if state else run_table(run, table),
-                output,
-                overwrite,
+                history_table(run.table, state - 1) if state else run_table(run, table), output
             )
         else:
             save_figure(

@@ -93,7 +93,7 @@ def show(
     check_exports(trials, means, figure, overwrite)
     result = load_result(_path(file), open_project(project) if project else None)
     if isinstance(result, Fit | Results):
-        present(result, as_json, trials, means, figure, overwrite)
+        present(result, as_json, trials, means, figure)
     elif trials or means or figure:
         command = "report" if isinstance(result, Run) else "sweep"
         raise typer.BadParameter(f"This is no simulation or fit. Export it with `{command}`.")
@@ -149,5 +149,5 @@ def restore_project(
 ) -> None:
     """Write the project as it was for a stored result."""
     check_outputs(overwrite, (output, ()))
-    save_project(load_result(_path(file)).project, output, overwrite)
+    save_project(load_result(_path(file)).project, output)
     tell(f"Wrote {output}")

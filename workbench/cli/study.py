@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import Overwrite, Scheduler, Workers, progress_bar, tell
+from workbench.files import check_unused
 from workbench.studies import Study, paper_study, shuttle_study
 
 Episodes = Annotated[
@@ -28,11 +29,8 @@ def study(
     overwrite: Overwrite = False,
 ) -> None:
     """Repeat Brasoveanu & Dotlačil's study: two figures, and our numbers beside theirs."""
-    _repeat(
-        partial(paper_study.run_study, folder, seeds, episodes, overwrite=overwrite),
-        workers,
-        scheduler,
-    )
+    _check_folder(folder, overwrite)
+    _repeat(partial(paper_study.run_study, folder, seeds, episodes), workers, scheduler)
 
 
 def study_shuttle(
@@ -48,11 +46,13 @@ def study_shuttle(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw Cai, Liao & Carin's two Shuttle figures, with our dual-policy agent."""
-    _repeat(
-        partial(shuttle_study.run_study, folder, seeds, episodes, overwrite=overwrite),
-        workers,
-        scheduler,
-    )
+    _check_folder(folder, overwrite)
+    _repeat(partial(shuttle_study.run_study, folder, seeds, episodes), workers, scheduler)
+
+
+def _check_folder(folder: Path, overwrite: bool) -> None:
+    if not overwrite:
+        check_unused(folder / "table.csv", *folder.glob("figure-*"), *folder.glob("runs/*-seed*"))
 
 
 def _repeat(run_study: Callable[..., Study], workers: int | None, scheduler: str | None) -> None:

@@ -73,7 +73,7 @@ def suite(
         results = run_cases(cases, progress, workers, scheduler)
     print(json.dumps(results.as_json()) if as_json else results)
     if output:
-        save_csv(results.table(), output, overwrite)
+        save_csv(results.table(), output)
         tell(f"Wrote {output}")
     if not results.complete:
         raise typer.Exit(INTERRUPTED)

@@ -105,7 +105,7 @@ def sweep(
     with wrong_call():
         _show(results, measure, as_json)
         if csv:
-            save_csv(results.to_frame(), csv, overwrite)
+            save_csv(results.to_frame(), csv)
         first = measure[0] if measure else None
         for path, is_heat_map in ((figure, False), (heat_map, True)):
             if path and results.cells:

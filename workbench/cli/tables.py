@@ -155,7 +155,7 @@ def export(
         else:
             rows: Any = where.name
             table = exporting.trials_table(project, task, rows)
-    save_csv(table, output, overwrite)
+    save_csv(table, output)
     print(output)
 
 

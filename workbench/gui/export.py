@@ -66,7 +66,7 @@ class ExportMenu(QMenu):
             self.add_file(title, name, kind, make, save_figure)
 
     def add_table(self, title: str, name: str, make: Callable[[], TableOrMaker]) -> QAction:
-        return self.add_file(title, name, "csv", make, partial(save_csv, overwrite=True))
+        return self.add_file(title, name, "csv", make, save_csv)
 
     def add_file(
         self,

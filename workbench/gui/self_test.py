@@ -49,7 +49,7 @@ class WindowTrial:
         from PySide6.QtGui import QFileOpenEvent
 
         path, remark = Path("saved \u00e9.actrproj").absolute(), "; r\u00e9ponse \u2192 j\n"
-        save_project(open_project("lexical-decision"), path, overwrite=True)
+        save_project(open_project("lexical-decision"), path)
         with self._in_use() as window:
             window.files.open(path)
             window.pages.editor.insertPlainText(remark)

@@ -171,7 +171,7 @@ def project_text(project: Project) -> str:
     return text if version == FORMAT else with_entry(text, "format", FORMAT)
 
 
-def save_project(project: Project, path: str | Path, overwrite: bool = False) -> Project:
+def save_project(project: Project, path: str | Path) -> Project:
     """Write a project to a file.
 
     Parameters
@@ -179,9 +179,7 @@ def save_project(project: Project, path: str | Path, overwrite: bool = False) ->
     project
         The project.
     path
-        The file.
-    overwrite
-        Whether to replace a file other than the project's own.
+        The file. One that exists is replaced.
 
     Returns
     -------
@@ -206,8 +204,7 @@ def save_project(project: Project, path: str | Path, overwrite: bool = False) ->
             f"The project is over the limit of {MAX_TEXT_BYTES // 2**20} MB, so it was not saved."
         )
         raise FileError(path, f"{problem} Delete some columns of its lexicons or its trials.")
-    is_own = project.path is not None and project.path.resolve() == path.resolve()
-    write_atomically(path, data, overwrite or is_own)
+    write_atomically(path, data)
     return replace(project, name=storable(path.stem), path=path.absolute(), source=data.decode())
 
 

@@ -7,7 +7,7 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.files import write_atomically
+from workbench.files import check_unused, write_atomically
 from workbench.learning.goal_view import gain_table
 from workbench.learning.interface import Outcome
 from workbench.project.differences import training_settings
@@ -71,8 +71,9 @@ def save_report(run: Run, path: str | Path) -> None:
     """
     title = run.summary.name or run.summary.title
     page = _PAGE.format(title=escape(title), body="\n".join(_sections(run)))
-    is_html = Path(path).suffix.lower() in (".html", ".htm")
-    write_atomically(Path(path), page.encode(errors="replace"), overwrite=is_html)
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        check_unused(Path(path))
+    write_atomically(Path(path), page.encode(errors="replace"))
 
 
 def _sections(run: Run) -> Iterator[str]:

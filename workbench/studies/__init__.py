@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.files import check_unused, check_writable
 from workbench.jobs import Cancelled, Progress
 from workbench.project import Project
 from workbench.training.calls import train_all
@@ -37,10 +36,3 @@ def finished_runs(
     if progress and progress.cancelled:
         raise Cancelled
     return runs
-
-
-def check_folder(folder: Path, overwrite: bool) -> None:
-    """Fail now, and not after minutes of training, if a study's files cannot be written."""
-    if not overwrite:
-        check_unused(folder / "table.csv", *folder.glob("figure-*"), *folder.glob("runs/*-seed*"))
-    check_writable(folder)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from workbench.files import write_all
+from workbench.files import check_writable, write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
 from workbench.reports.figures import PALETTE, figure_formats, new_figure
-from workbench.studies import Study, check_folder, finished_runs
+from workbench.studies import Study, finished_runs
 from workbench.tables import csv_bytes, make_table
 from workbench.tasks.pomdp.model import Array
 from workbench.training.calls import with_seeds
@@ -79,13 +79,12 @@ def run_study(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    overwrite: bool = False,
 ) -> Study:
     """Train, then write the figures and the table. A cancelled study writes nothing.
 
     `episodes` is the most that any run has, for a quick look.
     """
-    check_folder(folder, overwrite)
+    check_writable(folder)  # Now, and not after minutes of training.
     projects = [p for c in CONDITIONS for p in with_seeds(project_of(c, episodes), seeds)]
     runs = finished_runs(projects, workers, scheduler, progress)
     groups = [(c, runs[at * seeds : (at + 1) * seeds]) for at, c in enumerate(CONDITIONS)]

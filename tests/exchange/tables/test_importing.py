@@ -202,7 +202,7 @@ def test_the_examples_tables_come_back_the_same(name, tmp_path):
         tidy.save_csv(exporting.trials_table(project), path)
         assert importing.import_trials(project, path).project == project
     for each in project.task.measures:
-        tidy.save_csv(exporting.means_table(project, each.name), path, overwrite=True)
+        tidy.save_csv(exporting.means_table(project, each.name), path)
         measures = importing.import_human_data(project, path, name=each.name).project.task.measures
         assert each.model_copy(update={"source": "t.csv"}) in measures
 

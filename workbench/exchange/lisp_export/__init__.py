@@ -27,9 +27,7 @@ class Export(NamedTuple):
     notes: list[str]  # What ACT-R will need besides.
 
 
-def export_model(
-    project: Project, path: str | Path, seed: int | None = None, overwrite: bool = False
-) -> Export:
+def export_model(project: Project, path: str | Path, seed: int | None = None) -> Export:
     """Write a file that ACT-R 7 loads: the model, its lexicons and the chosen task's screens.
 
     Parameters
@@ -40,8 +38,6 @@ def export_model(
         The file, which ends in .lisp.
     seed
         Makes it the run that `run_model` makes with this seed.
-    overwrite
-        Whether to replace a file that holds anything else.
 
     Returns
     -------
@@ -60,7 +56,7 @@ def export_model(
     is_source = project.path is not None and path.resolve() == project.path.resolve()
     if is_source and export.text != project.model:
         raise FileError(path, "This is the file that is being exported. Choose another name.")
-    write_atomically(path, export.text.encode(), overwrite)
+    write_atomically(path, export.text.encode())
     return export
 
 

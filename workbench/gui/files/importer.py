@@ -57,7 +57,7 @@ class PyactrImporter(QObject):
         suggestion = unused(script.with_suffix(SUFFIX))
         while path := dialogs.file_to_save(self._window, suggestion, f"Projects (*{SUFFIX})"):
             try:
-                save_project(imported.project, path, overwrite=True)  # The dialog has asked.
+                save_project(imported.project, path)
                 break
             except WorkbenchError as error:
                 dialogs.show_error(self._window, dialogs.in_words(error))

@@ -83,4 +83,4 @@ class LispActions(QObject):
 
 
 def _notes_of_export(path: Path, project: Project) -> list[str]:
-    return export_model(project, path, overwrite=True).notes  # The dialog has asked.
+    return export_model(project, path).notes

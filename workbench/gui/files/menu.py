@@ -212,7 +212,7 @@ class FileMenu(QObject):
         try:
             before = self._document.as_shown()
             with self.watcher.locking(path):
-                saved = save_project(before, path, overwrite=True)  # The dialog has asked.
+                saved = save_project(before, path)
         except WorkbenchError as error:
             dialogs.show_error(self._window, dialogs.in_words(error))
             return False

@@ -122,6 +122,6 @@ class SuiteTable(QDialog):
     def _save(self) -> None:
         if path := dialogs.file_to_save(self, dialogs.folder_of() / "suite.csv", "CSV (*.csv)"):
             try:
-                save_csv(self._results.table(), path, overwrite=True)
+                save_csv(self._results.table(), path)
             except WorkbenchError as error:
                 dialogs.show_error(self, dialogs.in_words(error))

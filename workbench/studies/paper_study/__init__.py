@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from workbench.files import write_all
+from workbench.files import check_writable, write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
-from workbench.studies import Study, check_folder, finished_runs
+from workbench.studies import Study, finished_runs
 from workbench.studies.paper_study.figures import figure_files
 from workbench.studies.paper_study.results import AGENT_TITLES, TASKS
 from workbench.studies.paper_study.table import as_table, as_text, comparison
@@ -28,14 +28,13 @@ def run_study(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    overwrite: bool = False,
 ) -> Study:
     """Train, then write the figures, the table and the runs. A cancelled study writes nothing.
 
     `episodes` shortens every run, for a quick look.
     """
     projects = _projects(seeds, episodes)
-    check_folder(folder, overwrite)
+    check_writable(folder)  # Now, and not after minutes of training.
     Training(projects[0])  # Fail now, and not after minutes, if torch cannot be used.
     runs = finished_runs(projects, workers, scheduler, progress)
     runs = [save_run(run, folder / "runs" / _file_name(run)) for run in runs]

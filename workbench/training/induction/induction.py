@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.errors import FileError, SettingError, WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX
-from workbench.files import write_atomically
+from workbench.files import check_unused, write_atomically
 from workbench.jobs import Progress
 from workbench.learning.agents.search import ConditionSearch
 from workbench.learning.conditions.rewriting import rewrite
@@ -122,11 +122,13 @@ class Induction:
         path = Path(path)
         if path.suffix.lower() not in (MODEL_SUFFIX, SUFFIX):
             raise FileError(path, f"End the name in {MODEL_SUFFIX} or {SUFFIX}.")
+        if not overwrite:
+            check_unused(path)
         project = self.apply_to(self.project)
         if path.suffix.lower() == SUFFIX:
-            save_project(project, path, overwrite)
+            save_project(project, path)
         else:
-            write_atomically(path, project.model.encode(), overwrite)
+            write_atomically(path, project.model.encode())
 
     def as_json(self) -> dict[str, Any]:
         """The induction as `workbench induce --json` prints it."""

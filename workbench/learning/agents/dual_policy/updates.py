@@ -25,8 +25,8 @@ VALUE_RATE = 0.1  # The weight of the latest episode in the running value.
 NOISE = 0.1  # The mean count that a cell starts with.
 EPS = 0.03  # Added to Q. It keeps one lucky episode from outweighing all others.
 TEMPER = 0.4  # The power of L / Q. At 1, short episodes win, as a young policy finds them likelier.
-ITERATIONS = 8  # Of EM on each episode. With one, the regions do not grow apart in time.
-ITERATIONS = 20
+ONLINE_ITERATIONS = 8  # Of EM on each episode. With one, the regions do not grow apart in time.
+REPLAY_ITERATIONS = 20
 GROWTH = 1.2  # It refits when its experience has grown by this factor.
 MOST_STEPS = 500_000  # Older episodes are forgotten.
 MOST_NODES = 50_000  # A refit takes the latest episodes that have about this many distinct steps.
@@ -116,7 +116,7 @@ class OnlineUpdate(Update):
 def _absorb(histories: Histories, old: Tables, sigma: Array) -> Tables:
     """The faded old counts, plus the episode's under the policy that they give together."""
     counts, kept = old, (1 - FADING) ** sigma.sum()
-    for _ in range(ITERATIONS):
+    for _ in range(ONLINE_ITERATIONS):
         theta = counts.mode()
         new = histories.counts(theta, histories.forward(theta), sigma)
         counts = Tables(kept * old.pi + new.pi, kept * old.W + new.W)
@@ -190,7 +190,7 @@ def _best_fit(histories: Histories, earned: Array, counts: Tables, episodes: int
     L comes in by degrees. A policy that knows nothing finds the shortest episode far the likeliest,
     and would otherwise learn only that one, though it were a lucky guess.
     """
-    for power in np.linspace(0, 1, ITERATIONS):
+    for power in np.linspace(0, 1, REPLAY_ITERATIONS):
         theta = counts.mode()
         forward = histories.forward(theta)
         likelihood, _ = _relative_likelihood(power * forward.log_L, earned, episodes)
