@@ -21,7 +21,8 @@ MODULES = """
     declarative/activation declarative/candidates declarative/memory declarative/retrieval
     declarative/search motor/hands motor/module motor/movements motor/stages
     procedural/index procedural/module procedural/rule procedural/runtime procedural/utility
-    vision/attention vision/module vision/search vision/visicon vision/what vision/where
+    vision/attention vision/module vision/screen vision/search vision/visicon
+    vision/what vision/where
 """.split()
 
 

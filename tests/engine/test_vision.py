@@ -4,6 +4,8 @@ import pytest
 
 from workbench.engine import Simulation, compile_model
 from workbench.engine.vision.features import centred, text_features
+from workbench.engine.vision.items import TextItem
+from workbench.engine.vision.screen import Window
 from workbench.engine.vision.visicon import position
 from workbench.errors import ModelError, SimulationError
 from workbench.language.values import Text
@@ -22,8 +24,8 @@ def model(*steps, settings=""):
 
 def shown(text, *items):
     simulation = Simulation(compile_model(text))
-    distance = simulation.vision.distance
-    simulation.vision.show([f for item in items for f in text_features(*item, distance)])
+    simulation.vision.screen.install(window := Window(x=0, y=0))
+    window.add(*(TextItem(*item) for item in items))
     return simulation
 
 

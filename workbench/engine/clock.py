@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any, TypeAlias
 
 from workbench.engine.trace import LOW, MEDIUM, TraceLine
+from workbench.errors import SimulationError
 from workbench.language.values import widen
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
@@ -94,6 +95,40 @@ class Clock:
         event = (self.now + delay_ms, -priority, next(self._order), action, argument, wanted)
         heappush(self.queue, event)
         return event
+
+    def schedule(
+        self,
+        at_ms: int,
+        action: Callable[[], object] | None,
+        priority: int = 0,
+        module: str = "NONE",
+        details: str = "",
+        detail: int | None = LOW,
+        maintenance: bool = False,
+        precondition: Callable[[], object] | None = None,
+    ) -> Event:
+        """Queue an event of a task's own, as `schedule-event` does.
+
+        `details` is its line in the trace, shown from the level `detail` up, or with None never.
+        """
+        if at_ms < self.now:
+            raise SimulationError(
+                f"An event cannot be scheduled for {at_ms / 1000} s, which has passed."
+                f" Use {self.now / 1000} s or later."
+            )
+
+        def run(_: None) -> None:
+            if detail is not None:
+                self.log(detail, module, details)
+            if action:
+                action()
+
+        def is_wanted() -> bool:
+            return precondition is None or bool(precondition())
+
+        if maintenance:
+            return self.maintain(at_ms - self.now, run, None, priority, is_wanted)
+        return self.after(at_ms - self.now, run, None, priority)
 
     def is_idle(self) -> bool:
         """Whether nothing is queued but maintenance that is no longer wanted."""

@@ -181,6 +181,8 @@ class Model:
     buffers: Mapping[str, BufferKind] = field(default_factory=dict, compare=False, repr=False)
     chunk_names: Set[str] = field(default=frozenset(), compare=False, repr=False)
     notes: Notes = field(default_factory=Notes, compare=False, repr=False)
+    # The default slots of each chunk type.
+    chunk_types: Mapping[str, Slots] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def productions(self) -> list[Production]:

@@ -115,6 +115,7 @@ class _Parser:
             scope.buffers,
             scope.chunks,
             scope.notes,
+            scope.types,
         )
 
     def _check_layout(self, layout: Layout) -> None:

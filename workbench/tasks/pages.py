@@ -8,7 +8,8 @@ from typing import Any, Literal
 from numpy.random import Generator
 
 from workbench.engine.clock import ms
-from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred, text_features
+from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
+from workbench.engine.vision.items import ScreenItem, TextItem, View
 from workbench.language.model import Model
 from workbench.language.values import Slots, Text
 from workbench.tasks.schedule import BlockRun, Schedule
@@ -25,7 +26,7 @@ Kind = Literal["screen", "word", "feedback", "gap", "instructions"]
 @dataclass(frozen=True, slots=True)
 class Page:
     screen: Screen
-    features: list[Feature]
+    items: list[ScreenItem]
     timeout_ms: int  # Or 0 for none.
     turned_by: str | None  # The key or words that bring the next page. They need not be scored.
     kind: Kind = "screen"
@@ -48,7 +49,7 @@ class Pages:
     """The pages of each trial, and those of the screens that close every episode."""
 
     def __init__(self, task: ModelTask, eye_distance: int, symbolic: Collection[str] = ()) -> None:
-        self._task, self._distance, self._symbolic = task, eye_distance, symbolic
+        self._task, self._view, self._symbolic = task, View(0, 0, eye_distance), symbolic
         self._hears = task.has_spoken_answers
         self.schedule = Schedule(task)
         self._plain_word = cache(self._word)  # Sentences share most of their words.
@@ -79,7 +80,10 @@ class Pages:
         notices = self.of([BlockRun("", 1, block.instructions, []) for block in self._task.blocks])
         pages = [page for group in (*trials, *held_out, notices) for page in group]
         pages += [page.if_wrong for page in pages if page.if_wrong]
-        return [feature for page in pages for feature in page.features]
+        return [feature for page in pages for feature in self.features(page)]
+
+    def features(self, page: Page) -> list[Feature]:
+        return [feature for item in page.items for feature in item.features(self._view)]
 
     def _page(self, screen: Screen, reward: float | None = None) -> Page:
         task = self._task
@@ -87,7 +91,7 @@ class Pages:
         rewards = task.reward_wrong, task.reward_right if reward is None else reward
         return Page(
             screen,
-            features_of(task, screen, self._distance, self._symbolic),
+            items_of(task, screen, self._symbolic),
             timeout_ms(task.timeout_of(screen)),
             self._turned_by(expected),
             is_scored=screen.answer is not None,
@@ -161,19 +165,14 @@ def symbolic_slots(model: Model) -> frozenset[str]:
     )
 
 
-def features_of(
-    task: ModelTask, screen: Screen, eye_distance: int, symbolic: Collection[str] = ()
-) -> list[Feature]:
-    features = []
-    for item, (text, x, y, color) in zip((screen, *screen.also), task.layout(screen), strict=True):
-        words = text_features(text, x, y, color.upper(), eye_distance)
-        if extra := _slots(item.slots, symbolic):
-            words = [
-                Feature(w.kind, w.location | extra, w.content | extra, w.traits | extra)
-                for w in words
-            ]
-        features += words
-    return features
+def items_of(task: ModelTask, screen: Screen, symbolic: Collection[str] = ()) -> list[ScreenItem]:
+    """Return what a screen puts in the task's window."""
+    placed = zip((screen, *screen.also), task.layout(screen), strict=True)
+    return [
+        TextItem(text, x, y, color.upper(), slots=_slots(item.slots, symbolic))
+        for item, (text, x, y, color) in placed
+        if text
+    ]
 
 
 def _slots(columns: Mapping[str, Any], symbolic: Collection[str]) -> Slots:

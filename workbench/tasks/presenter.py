@@ -8,6 +8,7 @@ from workbench.engine import Simulation
 from workbench.engine.clock import MAX, Event
 from workbench.engine.speech import Speech
 from workbench.engine.vision.features import Feature
+from workbench.engine.vision.screen import Window
 from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, symbolic_slots, timeout_ms
 from workbench.tasks.records import Answer, Row, trial_rows
 from workbench.tasks.schedule import BlockRun
@@ -16,6 +17,7 @@ from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Structure, StructureSlots, Tree
 
 NO_STRUCTURE = StructureSlots()
+_EDGE = 1_000_000  # A task's window covers the screen.
 _GRACE_STEP_MS = 100
 _MOST_GRACE = 20  # Times the time-out, as a model that loops is at work for ever.
 
@@ -50,6 +52,7 @@ class Presenter:
         "_undrawn",
         "_vision",
         "_was_right",
+        "_window",
         "correct",
         "earned",
         "is_patient",
@@ -83,6 +86,7 @@ class Presenter:
         self._simulation, self._ends = simulation, ends
         self._clock, self._vision = simulation.clock, simulation.vision
         self._all = Pages(task, simulation.vision.distance, self.symbolic)
+        self._window = Window(x=0, y=0, width=_EDGE, height=_EDGE)
         self._undrawn = self._episode(None)
         # This episode's, and how many answers it scores.
         self._passes, self._pages, self.trials = self._undrawn
@@ -237,7 +241,12 @@ class Presenter:
         self._scored = scored
         self._forget()
         if self._pages:
+            self._open_window()
             self._show(0)
+
+    def _open_window(self) -> None:
+        self._window.items = ()
+        self._vision.screen.install(self._window)
 
     def _show(self, screen: int) -> None:
         page = self._pages[screen]
@@ -251,7 +260,7 @@ class Presenter:
             page = page.if_wrong
         self._page, self.screen, self._is_open = page, screen, page.is_scored
         self._onsets.append(self._clock.now)
-        self._vision.show(page.features)
+        self._window.show(page.items)
         if self._timeout:
             self._clock.cancel(self._timeout)
         self._grace_ms = 0

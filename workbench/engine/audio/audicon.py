@@ -1,6 +1,6 @@
 """The sounds that can be heard now, and searches among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from workbench.engine.chunks import Tests
 from workbench.engine.declarative.search import passes
@@ -16,14 +16,16 @@ class Sound:
 
     name: str  # Of its audio-event chunk.
     heard_as: str  # The name of the chunk that attending to it gives.
-    kind: str
+    kind: Value
     content: Value
-    location: str
+    location: Value
     onset: int
     offset: int
     noticed_at: int
     recode: float
     attended: bool = False
+    event_slots: Slots = field(default_factory=dict)  # A task's own, for each of the two chunks.
+    sound_slots: Slots = field(default_factory=dict)
 
     @property
     def pitch(self) -> str:
@@ -40,7 +42,7 @@ class Sound:
         if now >= self.offset:
             chunk |= self.ending()
         place = {"PITCH": self.pitch, "KIND": self.kind, "LOCATION": self.location}
-        return chunk | place | {"ID": self.name}
+        return chunk | place | {"ID": self.name} | self.event_slots
 
 
 class Audicon:

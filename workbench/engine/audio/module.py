@@ -1,5 +1,6 @@
 """Making sounds, finding them, and attending to them."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
@@ -115,6 +116,28 @@ class Audio(Module):
         recode_ms = max(duration_ms / 2, duration_ms - _WORD_HEAD_START_MS)
         self._add("WORD", text, onset, duration_ms, delay_ms, recode_ms, location.upper())
 
+    def new_other_sound(
+        self,
+        content: Value,
+        duration: float,
+        delay: float,
+        recode: float,
+        onset: float | None = None,
+        location: Value = "EXTERNAL",
+        kind: Value = "SPEECH",
+        features: Iterable[tuple[str, str, Value]] | None = None,
+    ) -> None:
+        """Each of the `features` is :EVT, :SOUND or :BOTH, then a slot and its value."""
+        if not all(0 <= seconds <= _LATEST_S for seconds in (duration, delay, recode)):
+            raise SimulationError(f"The times of a sound must be from 0 to {_LATEST_S:g} s.")
+        self._add(kind, content, onset, ms(duration), ms(delay), ms(recode), location, "SOUND")
+        sound = self.audicon.sounds[0]
+        for chunk, slot, value in features or ():
+            if chunk != ":SOUND":
+                sound.event_slots[slot] = value
+            if chunk != ":EVT":
+                sound.sound_slots[slot] = value
+
     def new_inner_speech(self, text: Text, onset: float) -> None:
         delay_ms = ms(self.params.subvocalize_detect_delay)
         self._add("WORD", text, onset, self.articulation_ms(text), delay_ms, 0, "INTERNAL", "SOUND")
@@ -125,13 +148,13 @@ class Audio(Module):
 
     def _add(
         self,
-        kind: str,
+        kind: Value,
         content: Value,
         onset: float | None,
         duration_ms: int,
         delay_ms: int,
         recode_ms: float,
-        location: str = "EXTERNAL",
+        location: Value = "EXTERNAL",
         prefix: str = "",
     ) -> None:
         clock, names = self.clock, self.names
@@ -290,7 +313,7 @@ class Audio(Module):
         self._stop_attending(failed=False)
         sound.attended = True
         heard = {"KIND": sound.kind, "CONTENT": sound.content, "EVENT": sound.name}
-        self.names.made[sound.heard_as] = heard
+        self.names.made[sound.heard_as] = heard | sound.sound_slots
         if sound in self.audicon.sounds:
             self.clock.then(self._deliver, sound.heard_as)
         else:  # A search in the meantime found that it had decayed.

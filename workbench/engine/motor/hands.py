@@ -1,6 +1,7 @@
 """Carries out movements: how long each takes, and what it does to the keyboard and the mouse."""
 
 from collections.abc import Callable
+from typing import cast
 
 from workbench.engine.clock import ms
 from workbench.engine.module import Core
@@ -9,6 +10,7 @@ from workbench.engine.motor.mouse import BUTTONS, Cursor, Point
 from workbench.engine.motor.movements import Cell, Movement, fitts_time, reached
 from workbench.engine.motor.stages import Effector, Handlers
 from workbench.engine.trace import HIGH, MEDIUM
+from workbench.engine.vision.module import Vision
 from workbench.language.values import show, widen
 
 
@@ -19,7 +21,10 @@ class Hands(Effector[Movement]):
         super().__init__(core, handlers)
         self.on_key: Callable[[str], object] | None = None
         self.on_click: Callable[[float, float], object] | None = None  # Gets the cursor's x, y.
+        self.on_move: Callable[[float, float], object] | None = None
+        self.last_button = ""  # The finger of the last click.
         self.cursor = Cursor(core)
+        self._screen = cast(Vision, core.modules["VISUAL"]).screen
         self.reset()
 
     def configure(self) -> None:
@@ -123,6 +128,8 @@ class Hands(Effector[Movement]):
         if self.clock.trace:
             text = f"click-mouse {self.core.model_name} {show(point)} {button}"
             self.clock.log(HIGH, "MOUSE", text)
+        self.last_button = button
+        self._screen.click(point.x, point.y)
         if self.on_click:
             self.on_click(point.x, point.y)
 
@@ -133,3 +140,5 @@ class Hands(Effector[Movement]):
     def _output_move(self, point: Point) -> None:
         if self.clock.trace:
             self.clock.log(HIGH, "MOUSE", f"move-cursor {self.core.model_name} mouse {show(point)}")
+        if self.on_move:
+            self.on_move(point.x, point.y)

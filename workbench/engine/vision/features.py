@@ -1,4 +1,4 @@
-"""What can be on the screen."""
+"""What a model sees of the items on the screen, measured as in ACT-R's virtual window."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from math import atan, degrees
 
 from workbench.engine.vision.parameters import VisionParameters
-from workbench.language.values import TRUE, Slots, Text, single, widen
+from workbench.language.values import TRUE, Slots, Text, Value, single, widen
 
-CHARACTER_WIDTH, TEXT_HEIGHT, LINE_HEIGHT = 7, 10, 12  # Pixels, in ACT-R's virtual window.
+FONT_SIZE = 12
+CHARACTER_WIDTH, TEXT_HEIGHT, LINE_HEIGHT = 7, 10, 12  # Pixels, at that size.
 
 _HUNDREDTH = 0.009999999776482582  # The 32-bit float nearest to 0.01.
 _RUNS = re.compile(r"w+|p+")  # Of word characters, or of punctuation.
@@ -22,6 +23,14 @@ class Feature:
     location: Slots  # The chunk that finding it gives.
     content: Slots  # The chunk that attending to it gives.
     traits: Slots  # What a search tests: both together, so `value` is the word itself.
+    location_kind: str = "VISUAL-LOCATION"
+
+    def with_slots(self, slots: Slots) -> "Feature":
+        """Return it with more slots, in its location and its object alike."""
+        if not slots:
+            return self
+        location, content, traits = self.location | slots, self.content | slots, self.traits | slots
+        return Feature(self.kind, location, content, traits, self.location_kind)
 
 
 def eye_distance(params: VisionParameters) -> int:
@@ -33,28 +42,54 @@ def visual_angle(pixels: float, distance: float) -> float:
     return degrees(2 * atan(pixels / (2 * distance)))
 
 
-def _hundredths(number: float) -> float:
-    """Round as ACT-R does, by a 32-bit product: 0.2 becomes 0.19999999."""
-    return single(round(number * 100) * _HUNDREDTH)
+def area(width: float, height: float, distance: float) -> float:
+    """Return a size in square degrees. ACT-R rounds by a 32-bit product: 0.2 is 0.19999999."""
+    exact = visual_angle(width, distance) * visual_angle(height, distance)
+    return single(round(exact * 100) * _HUNDREDTH)
 
 
-def text_features(text: str, x: int, y: int, color: str, distance: int) -> list[Feature]:
+def font_metrics(size: int) -> tuple[int, int, int]:
+    """Return the width and the height of a character, and the height of a line, in pixels."""
+    height = round(size * TEXT_HEIGHT / FONT_SIZE)
+    line_height = (5 * height + (2 if height < TEXT_HEIGHT else 1)) // 4
+    return round(size * CHARACTER_WIDTH / FONT_SIZE), height, line_height
+
+
+def text_features(
+    text: str,
+    x: int,
+    y: int,
+    color: str,
+    distance: int,
+    font_size: int = FONT_SIZE,
+    word_characters: str = "",
+) -> list[Feature]:
     """Cut text whose top left corner is at x, y into words and runs of punctuation."""
-    return [
-        _word(word, x + CHARACTER_WIDTH * column, y + LINE_HEIGHT * row, color, distance)
-        for row, line in enumerate(text.split("\n"))
-        for column, word in _columns(line)
-    ]
+    step, height, line_height = font_metrics(font_size)
+    features = []
+    for row, line in enumerate(text.split("\n")):
+        middle = y + line_height * row + round(line_height / 2)
+        for column, word in _columns(line, word_characters):
+            width = step * len(word)
+            centre = x + step * column + 1 + round(width / 2), middle
+            content = {"VALUE": Text(word), "TEXT": TRUE}
+            features.append(
+                box_feature("TEXT", "TEXT", centre, (width, height), color, distance, content)
+            )
+    return features
 
 
-def _columns(line: str) -> Iterator[tuple[int, str]]:
+def _columns(line: str, word_characters: str) -> Iterator[tuple[int, str]]:
     """Each run with its column.
 
     In ACT-R an indent or an extra blank also widens the gaps that follow, up to the next run of
     more than one character.
     """
     end = extra = shift = 0
-    kinds = ("w" if c.isalpha() or c.isdecimal() else " " if c.isspace() else "p" for c in line)
+    kinds = (
+        "w" if c.isalpha() or c.isdecimal() or c in word_characters else " " if c.isspace() else "p"
+        for c in line
+    )
     for run in _RUNS.finditer("".join(kinds)):
         if gap := run.start() - end:
             shift += extra
@@ -65,28 +100,32 @@ def _columns(line: str) -> Iterator[tuple[int, str]]:
             extra = 0
 
 
-def _word(word: str, left: int, top: int, color: str, distance: int) -> Feature:
-    width = CHARACTER_WIDTH * len(word)
-    across, down = _to_centre(word)
-    looks = {"COLOR": color, "HEIGHT": TEXT_HEIGHT, "WIDTH": width}
+def box_feature(
+    kind: str,
+    value: Value,
+    centre: tuple[int, int],
+    size: tuple[int, int],
+    color: str | None,
+    distance: int,
+    content: Slots,
+) -> Feature:
+    """Return the feature of a rectangle. `value` is its location's, and `content` its object's."""
+    width, height = size
+    looks: Slots = {"COLOR": color} if color else {}
+    looks |= {"HEIGHT": height, "WIDTH": width}
     location = {
-        "KIND": "TEXT",
-        "VALUE": "TEXT",
-        "SCREEN-X": left + across,
-        "SCREEN-Y": top + down,
+        "KIND": kind,
+        "VALUE": value,
+        "SCREEN-X": centre[0],
+        "SCREEN-Y": centre[1],
         "DISTANCE": distance,
-        "SIZE": _hundredths(visual_angle(width, distance) * visual_angle(TEXT_HEIGHT, distance)),
+        "SIZE": area(width, height, distance),
         **looks,
     }
-    content = {"VALUE": Text(word), "TEXT": TRUE, **looks}
-    return Feature("TEXT", location, content, location | content)
-
-
-def _to_centre(text: str) -> tuple[int, int]:
-    return 1 + round(CHARACTER_WIDTH * len(text) / 2), 1 + TEXT_HEIGHT // 2
+    content = content | looks
+    return Feature(kind, location, content, location | content)
 
 
 def centred(text: str, x: int, y: int) -> tuple[int, int]:
     """Return the top left corner that puts the centre of a line of text at x, y."""
-    across, down = _to_centre(text)
-    return x - across, y - down
+    return x - 1 - round(CHARACTER_WIDTH * len(text) / 2), y - LINE_HEIGHT // 2

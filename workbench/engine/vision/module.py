@@ -1,6 +1,5 @@
 """The vision module: what models may ask of it, and how a change of screen reaches it."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from workbench.engine.clock import MIN
@@ -16,10 +15,10 @@ from workbench.engine.module import (
 from workbench.engine.parameters import ParameterGroup
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.attention import Attention
-from workbench.engine.vision.features import Feature
 from workbench.engine.vision.parameters import VisionParameters
+from workbench.engine.vision.screen import Display
 from workbench.engine.vision.search import REQUEST_PARAMETERS
-from workbench.engine.vision.visicon import Visicon, VisiconEntry, position
+from workbench.engine.vision.visicon import Visicon, position
 from workbench.engine.vision.what import COMMANDS, What
 from workbench.engine.vision.where import Where
 from workbench.language.architecture import BufferKind
@@ -63,6 +62,7 @@ class Vision(Module):
         "TEXT": slots(_OBJECT, text=TRUE),
         "OVAL": slots(_OBJECT, oval=TRUE),
         "LINE": slots(_OBJECT + _LINE_ENDS, line=TRUE),
+        "IMAGE": slots(_OBJECT, image=TRUE),
         "MOVE-ATTENTION": slots("screen-pos scale", cmd="MOVE-ATTENTION"),
         "ASSIGN-FINST": slots("object location", cmd="ASSIGN-FINST"),
         "CLEAR-SCENE-CHANGE": slots(cmd="CLEAR-SCENE-CHANGE"),
@@ -73,7 +73,7 @@ class Vision(Module):
         | constants("move-attention start-tracking assign-finst", "CMD")
         | constants("clear-scene-change clear-all-finsts", "CMD")
         | constants("""find-location new current current-x current-y current-distance lowest
-            highest clockwise counterclockwise text line oval box char-primitive""")
+            highest clockwise counterclockwise text line oval image box char-primitive""")
     )
 
     def __init__(self, core: Core) -> None:
@@ -83,6 +83,7 @@ class Vision(Module):
         what = What(core, self.visicon, attention)
         self._where = where = Where(self, self.visicon, attention)
         self.distance = attention.distance
+        self.screen = Display(core, self.visicon, self.distance, self._process)
         self.requests["VISUAL-LOCATION"] = Service(where.accept, where.find)
         self.requests["VISUAL"] = Service(what.accept, what.obey)
         self.commands["SET-VISLOC-DEFAULT"] = where.set_default
@@ -98,7 +99,7 @@ class Vision(Module):
         self.visicon.reset()
         self._attention.reset()
         self._where.reset()
-        self._next_screen: list[VisiconEntry] | None = None
+        self.screen.reset()
 
     @property
     def focus(self) -> tuple[float, float] | None:
@@ -106,18 +107,20 @@ class Vision(Module):
         place = self._attention.place
         return None if place is None else position(place)
 
-    def show(self, features: Sequence[Feature]) -> None:
-        """Replace everything on the screen."""
-        if self._next_screen is None:
-            if not (features or self.visicon.entries):
-                return
-            self.clock.after(0, self._process, None, -100)
-        self._next_screen = self.visicon.named(features)
+    def remove_finsts(self, set_new: bool = False, restuff: bool = False) -> None:
+        """The command `remove-visual-finsts`."""
+        self.visicon.finsts.clear()
+        for entry in self.visicon.entries:
+            entry.was_attended = False
+            if set_new:
+                entry.onset = self.clock.now
+        if restuff:
+            self._where.stuff()
 
     def release(self) -> None:
         """Let through a change of screen that was held back."""
         self.visicon.held = False
-        if self._next_screen is not None:
+        if self.visicon.coming is not None:
             self.clock.after(0, self._update, None, MIN)
 
     def _process(self, _: None) -> None:
@@ -126,11 +129,10 @@ class Vision(Module):
         self._update(None)
 
     def _update(self, _: None) -> None:
-        clock, entries = self.clock, self._next_screen
+        clock, entries = self.clock, self.visicon.coming
         if self.visicon.held or entries is None:
             return
-        self._next_screen = None
-        self.visicon.replace(entries)
+        self.visicon.update(entries)
         self._attention.look_again()
         self._where.stuff()
         if clock.trace:

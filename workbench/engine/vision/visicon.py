@@ -1,7 +1,6 @@
 """The features now on the screen, and their finsts."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from math import dist
 from operator import attrgetter
 
@@ -13,6 +12,7 @@ from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
 _LEFT_TO_RIGHT = attrgetter("point", "serial")
 _X = attrgetter("x")
+_UNSEEN = -1  # The onset of an entry that no update has brought up yet.
 
 
 def position(location: Slots) -> tuple[Value, Value]:
@@ -31,17 +31,25 @@ class VisiconEntry:
     """A feature that is on the screen, with its onset and whether it has been attended."""
 
     __slots__ = (
-        "feature", "is_lost", "name", "number", "onset", "point", "traits", "was_attended", "x",
+        "feature", "is_lost", "item", "name", "number", "onset", "point", "traits", "was_attended",
+        "window", "x",
     )  # fmt: skip
 
-    def __init__(self, feature: Feature, name: str, number: int) -> None:
+    def __init__(
+        self, feature: Feature, name: str, number: int, item: object, window: object
+    ) -> None:
         self.feature, self.name, self.number = feature, name, number
+        self.item, self.window = item, window  # What it is part of.
         self.traits = traits = feature.traits
         self.x = x = traits["SCREEN-X"]
         self.point = x, traits["SCREEN-Y"]
-        self.onset = 0
+        self.onset = _UNSEEN
         self.was_attended = False
         self.is_lost = False  # Whether ACT-R has deleted its location chunk by mistake.
+
+    def become(self, feature: Feature) -> None:
+        self.feature, self.traits = feature, feature.traits
+        self.x, self.point = feature.traits["SCREEN-X"], position(feature.traits)
 
     @property
     def serial(self) -> str:
@@ -56,7 +64,7 @@ def least(entries: list[VisiconEntry], costs: list[float]) -> list[VisiconEntry]
 
 
 class Visicon:
-    """What the model can see. Each screen replaces the whole of the last."""
+    """What the model can see, and what it will see after the next update."""
 
     def __init__(self, core: Core) -> None:
         self._clock, self._names = core.clock, core.names
@@ -65,6 +73,7 @@ class Visicon:
     def configure(self, params: VisionParameters) -> None:
         self._onset_span_ms = ms(params.visual_onset_span)
         self._finst_span_ms = ms(params.visual_finst_span)
+        self._threshold: float = params.scene_change_threshold
         self._most_finsts = params.visual_num_finsts
 
     def reset(self) -> None:
@@ -72,28 +81,40 @@ class Visicon:
         self.finsts: dict[VisiconEntry, int] = {}  # When each was set, oldest first.
         self.changed_at: int | None = None
         self.held = False  # Set while a rule with a visual request waits to fire.
-        self._shown = 0
+        self.coming: list[VisiconEntry] | None = None  # Set while an update is due.
+        self.modifications: dict[VisiconEntry, Feature] = {}
+        self.made = 0
 
-    def named(self, features: Sequence[Feature]) -> list[VisiconEntry]:
-        """Name the features of a screen, which may yet be replaced before it is seen."""
-        entries = []
-        for feature in features:
-            entries.append(VisiconEntry(feature, self._names.new("VISUAL-LOCATION"), self._shown))
-            self._shown += 1
+    def new_entry(self, feature: Feature, item: object, window: object) -> VisiconEntry:
+        """Name a feature, which may yet be removed before it is seen."""
+        self.made += 1
+        name = self._names.new(feature.location_kind)
+        return VisiconEntry(feature, name, self.made - 1, item, window)
+
+    def update(self, entries: list[VisiconEntry]) -> None:
+        """Bring up what is `coming`. A finst passes to an identical new feature, dated from it."""
+        now, marked, before = self._clock.now, self.finsts, len(self.entries)
+        modified = 0
+        if self.modifications:
+            for entry, feature in self.modifications.items():
+                entry.become(feature)
+                modified += entry.onset != _UNSEEN and entry in entries
+            self.modifications = {}
         if len(entries) > 1:
             entries.sort(key=_LEFT_TO_RIGHT)
-        return entries
-
-    def replace(self, entries: list[VisiconEntry]) -> None:
-        """Bring up a screen. A finst passes to an identical feature, which dates from it."""
-        now, marked = self._clock.now, self.finsts
-        for entry in entries:
+        self.entries, self.coming, self.finsts = entries, None, {}
+        new = [entry for entry in entries if entry.onset == _UNSEEN]
+        for entry in new:
             entry.onset = now
-        # Every feature is replaced, which passes any :scene-change-threshold.
-        self.changed_at = now if entries or self.entries else None
-        self.entries, self.finsts = entries, {}
+        kept = len(entries) - len(new)
+        total = before + len(new)
+        change = (total - kept + modified) / total if total else 0.0
+        self.changed_at = now if total and change >= self._threshold else None
         for old in marked:
-            for entry in entries:
+            if kept and old in entries:
+                self.finsts[old] = marked[old]
+                continue
+            for entry in new:
                 if entry.x == old.x and entry.traits == old.traits:
                     entry.onset = self.finsts[entry] = marked[old]
                     entry.was_attended = True

@@ -24,16 +24,16 @@ def screens_code(project: Project, seed: int) -> str:
         return ""
     as_features = bool(task.slot_names())
     rows = "\n    ".join(
-        print_value(_row(page, task, program.params.ul, as_features)) for page in episode
+        print_value(_row(pages, page, task, program.params.ul, as_features)) for page in episode
     )
     player = read_text(shipped("resources") / "screens.lisp")
     return f"{player}\n(defparameter *task-screens*\n  '({rows}))"
 
 
-def _row(page: Page, task: ModelTask, pays: bool, as_features: bool) -> Value:
+def _row(pages: Pages, page: Page, task: ModelTask, pays: bool, as_features: bool) -> Value:
     def shown(page: Page) -> Value:
         if as_features:
-            return tuple(map(_feature, page.features)) or None
+            return tuple(map(_feature, pages.features(page))) or None
         items = task.layout(page.screen)
         return (
             tuple((Text(text), x, y, color.upper()) for text, x, y, color in items if text) or None

@@ -20,7 +20,7 @@ from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
 from workbench.language.values import TRUE, Character, Slots, Text, Value, single
 from workbench.settings import validate
-from workbench.tasks.pages import Page, features_of
+from workbench.tasks.pages import Page, items_of
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
 from workbench.tasks.python.user_code import CHECK, LoopTimeout
@@ -247,6 +247,7 @@ class PythonPresenter(Presenter):
         self._since_ms, self._pauses_in_instant = self._clock.now, 0
         self.screen, self.trials = 0, 1  # Until it ends, one more answer is owed.
         seed = int(random.integers(2**63)) if random else 0
+        self._open_window()
         self._lab = Lab(self, self._simulation, seed)
         names: dict[str, Any] = {"__name__": "task", "print": self._print, CHECK: self._timer.check}
         names["__builtins__"] = vars(builtins) | {"__import__": _importer(seed + 1)}
@@ -261,10 +262,9 @@ class PythonPresenter(Presenter):
 
     def display(self, items: Sequence[Item]) -> None:
         screen = Screen.model_construct(also=tuple(items))
-        features = features_of(self.task, screen, self._vision.distance, self.symbolic)
-        self._page = Page(screen, features, 0, None)
+        self._page = Page(screen, items_of(self.task, screen, self.symbolic), 0, None)
         self.screen += 1
-        self._vision.show(features)
+        self._window.show(self._page.items)
 
     def record(self, row: Row) -> None:
         self._rows.append({"trial": len(self._rows) + 1, "condition": ""} | row)

@@ -1,0 +1,165 @@
+"""What a task can put on the screen: text, lines, buttons, images and features of its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import atan, degrees
+from typing import NamedTuple
+
+from workbench.engine.vision.features import (
+    CHARACTER_WIDTH,
+    FONT_SIZE,
+    LINE_HEIGHT,
+    Feature,
+    box_feature,
+    text_features,
+)
+from workbench.language.values import TRUE, Slots, Text
+
+
+class View(NamedTuple):
+    """What an item's features depend on, apart from the item."""
+
+    x: int  # The top left corner of its window.
+    y: int
+    distance: int  # From the eyes, in pixels.
+    word_characters: str = ""  # Punctuation that counts as part of a word.
+
+
+@dataclass(eq=False)
+class ScreenItem:
+    """One thing in a window. Its place is in pixels from the window's top left corner."""
+
+    slots: Slots = field(default_factory=dict, kw_only=True)  # Added to each of its features.
+    _view: View | None = field(default=None, init=False, repr=False)
+    _features: list[Feature] = field(default_factory=list, init=False, repr=False)
+
+    def features(self, view: View) -> list[Feature]:
+        """Return what a model sees of it. A task shows the same item often, so they are kept."""
+        if view is not self._view:
+            if view != self._view:
+                self._features = [each.with_slots(self.slots) for each in self._lay_out(view)]
+            self._view = view
+        return self._features
+
+    def forget_features(self) -> None:
+        self._view = None
+
+    def corner(self) -> tuple[float, float]:
+        raise NotImplementedError
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class TextItem(ScreenItem):
+    text: str
+    x: int = 0
+    y: int = 0
+    color: str = "BLACK"
+    font_size: int = FONT_SIZE
+
+    def corner(self) -> tuple[float, float]:
+        return self.x, self.y
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        x, y = view.x + self.x, view.y + self.y
+        return text_features(
+            self.text, x, y, self.color, view.distance, self.font_size, view.word_characters
+        )
+
+
+@dataclass(eq=False)
+class LineItem(ScreenItem):
+    start: tuple[int, int]
+    end: tuple[int, int]
+    color: str = "BLACK"
+
+    def corner(self) -> tuple[float, float]:
+        return self.start[0], self.start[1]
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        (x1, y1), (x2, y2) = self.start, self.end
+        angle = 90 if y1 == y2 else -round(degrees(atan((x2 - x1) / (y2 - y1))))
+        # ACT-R adds the window's x, not its y, to the line's screen-y.
+        centre = view.x + (x1 + x2) // 2, view.x + (y1 + y2) // 2
+        ends: Slots = {
+            "END1-X": view.x + x1,
+            "END1-Y": view.y + y1,
+            "END2-X": view.x + x2,
+            "END2-Y": view.y + y2,
+        }
+        size = abs(x2 - x1), abs(y2 - y1)
+        content = {"VALUE": angle, "LINE": TRUE, **ends}
+        return [box_feature("LINE", angle, centre, size, self.color, view.distance, content)]
+
+
+@dataclass(eq=False)
+class ButtonItem(ScreenItem):
+    text: str = ""
+    x: int = 0
+    y: int = 0
+    width: int = 60
+    height: int = 18
+    color: str = "GRAY"
+    action: Callable[[], object] | None = None
+
+    def corner(self) -> tuple[float, float]:
+        return self.x, self.y
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        x, y = centre = _centre(self, view)
+        content: Slots = {"VALUE": Text(self.text), "OVAL": TRUE} if self.text else {"OVAL": TRUE}
+        size = self.width, self.height
+        features = [box_feature("OVAL", "OVAL", centre, size, self.color, view.distance, content)]
+        lines = self.text.split("\n")
+        for row, line in enumerate(lines):
+            left = x - round(CHARACTER_WIDTH * len(line) / 2) - 1
+            top = y + LINE_HEIGHT * row - LINE_HEIGHT * len(lines) // 2
+            features += text_features(
+                line, left, top, "BLACK", view.distance, FONT_SIZE, view.word_characters
+            )
+        return features
+
+
+@dataclass(eq=False)
+class ImageItem(ScreenItem):
+    """A model sees only its `text`. Its `action` gets the place of a click within it."""
+
+    text: str
+    file: str = ""
+    x: int = 0
+    y: int = 0
+    width: int = 50
+    height: int = 50
+    action: Callable[[int, int], object] | None = None
+    clickable: bool = True
+
+    def corner(self) -> tuple[float, float]:
+        return self.x, self.y
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        content = {"VALUE": Text(self.text), "IMAGE": TRUE}
+        centre, size = _centre(self, view), (self.width, self.height)
+        return [box_feature("IMAGE", "IMAGE", centre, size, None, view.distance, content)]
+
+
+@dataclass(eq=False)
+class FeatureItem(ScreenItem):
+    """A feature with whatever slots a task gives it. Its place is on the screen, not a window."""
+
+    location: Slots
+    content: Slots
+    kind: str = "CHUNK"  # The chunk types of the object and the location, which name their chunks.
+    location_kind: str = "CHUNK"
+
+    def corner(self) -> tuple[float, float]:
+        return self.location["SCREEN-X"], self.location["SCREEN-Y"]
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        traits = self.location | self.content
+        return [Feature(self.kind, self.location, self.content, traits, self.location_kind)]
+
+
+def _centre(box: ButtonItem | ImageItem, view: View) -> tuple[int, int]:
+    return view.x + box.x + round(box.width / 2), view.y + box.y + round(box.height / 2)
