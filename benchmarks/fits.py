@@ -31,7 +31,7 @@ def compare(name, seeds, workers):
     fits, seconds = [], []
     for seed in seeds:
         start = time.perf_counter()
-        fits.append(workbench.fit(name, seed=seed, workers=workers))
+        fits.append(workbench.fit(name, seed=seed, workers=workers, store=False))
         seconds.append(time.perf_counter() - start)
     r, rmse, count = PUBLISHED[name]
     print(f"{name}: {spread(seconds, 0)} s a fit; published r {r}, RMSE {rmse}, {count} parameters")
@@ -45,7 +45,8 @@ def compare(name, seeds, workers):
 def made_up_study(project, seed):
     """The project with its own means as the human data, and other values to start from."""
     random, measures = np.random.default_rng(seed), []
-    for each in workbench.simulate(project, participants=PEOPLE, seed=10**6 + seed).comparisons:
+    results = workbench.simulate(project, participants=PEOPLE, seed=10**6 + seed, store=False)
+    for each in results.comparisons:
         noise = TIME_NOISE_S / PEOPLE**0.5 * each.measure.is_time
         human = [
             {"at": condition.at, "mean": condition.mean + random.normal(0, noise)}
@@ -59,7 +60,9 @@ def made_up_study(project, seed):
 
 def recover(name, seeds, workers):
     project = workbench.open_project(name)
-    fits = [workbench.fit(made_up_study(project, seed), workers=workers) for seed in seeds]
+    fits = [
+        workbench.fit(made_up_study(project, seed), workers=workers, store=False) for seed in seeds
+    ]
     print(name)
     for estimates in zip(*(fit.estimates for fit in fits), strict=True):
         key = estimates[0].free.name

@@ -110,6 +110,20 @@ def test_a_sweep_carries_the_caveats_of_its_cells():
     assert b"Warning: With :lf 1" in figure_bytes(workbench.sweep_figure(sweep), "svg")
 
 
+def test_skipped_code_is_a_caveat_of_every_kind_of_result():
+    model = recall().model.replace("(attend", "(set-up-my-lab) (attend")
+    project = recall(model=model, participants=2, evaluations=10).changed(skip_code=True)
+    stopped = workbench.Progress(workbench.Progress.cancel)
+    for result in (
+        workbench.simulate(project, workers=0),
+        workbench.fit(project, {":lf": (0.01, 0.1)}, workers=0),
+        workbench.sweep(project, {":lf": [0.1, 0.2]}, workers=0),
+        workbench.finish(workbench.Training(project), stopped),
+    ):
+        warnings = workbench.load_result(result.path).as_json()["warnings"]
+        assert sum("skipped: set-up-my-lab" in text for text in warnings) == 1
+
+
 def test_participants_who_stall_are_named_and_one_is_debugged(tmp_path):
     results = workbench.simulate(stalling(), workers=0)
     answered = results.table.groupby("participant")["rt"].count()
