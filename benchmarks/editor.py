@@ -31,7 +31,7 @@ def main(folder):
     from PySide6.QtWidgets import QApplication
 
     import workbench
-    from workbench.gui import dialogs
+    from workbench.gui.shared import dialogs
     from workbench.gui.window import MainWindow
 
     application = QApplication([])

@@ -79,7 +79,7 @@ def compare_in(window):
 
 
 def report_in(window):
-    window.runs.menu.exports.actions()[0].trigger()
+    window.results.chosen.exports.actions()[0].trigger()
     return Path("out.html").exists
 
 
@@ -167,7 +167,7 @@ def wait_until(condition):
 
 
 def answer_dialogs():
-    from workbench.gui import dialogs
+    from workbench.gui.shared import dialogs
 
     def fail(_, text):
         print(text, file=sys.stderr, flush=True)

@@ -4,7 +4,7 @@ import pytest
 
 import workbench
 from workbench.language.editing.indentation import indentation, reindent, toggle_comment
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.edits import Edit, apply_all, difference
 from workbench.language.reader import read
 from workbench.project.assistance import Assistant
@@ -141,7 +141,7 @@ def test_no_place_in_any_damaged_text_raises():
 
 
 def test_brackets_pair_up_past_strings_and_comments():
-    source = Source('(a ")" ; )\n #| ( #| ) |# |# |x)| #\\) (b) )) (')
+    source = SourceText('(a ")" ; )\n #| ( #| ) |# |# |x)| #\\) (b) )) (')
     end = source.text.index(" ))") + 1
     assert (source.partner(0), source.partner(end)) == (end, 0)
     assert source.partner(end + 1) is source.partner(len(source.text) - 1) is None
@@ -150,13 +150,13 @@ def test_brackets_pair_up_past_strings_and_comments():
 
 def test_landmarks_never_change_an_answer():
     chance = random.Random(2)
-    source = Source("(add-dm\n" + '(a b "c (") ; d "\n' * 8000 + ")")
+    source = SourceText("(add-dm\n" + '(a b "c (") ; d "\n' * 8000 + ")")
     for _ in range(40):
         place = chance.randrange(len(source.text))
         old, source = source, source.edited(Edit(place, place + 1, chance.choice('()";x')))
         assert difference(old.text, source.text).apply(old.text) == source.text
         for offset in chance.choices(range(len(source.text)), k=3):
-            assert source.context(offset)[:2] == Source(source.text).context(offset)[:2]
+            assert source.context(offset)[:2] == SourceText(source.text).context(offset)[:2]
 
 
 TIDY = """(define-model m
@@ -185,22 +185,22 @@ TIDY = """(define-model m
 def test_reindenting_restores_the_usual_layout_and_leaves_strings_alone():
     lines = [line if "lines" in line else "\t" + line.strip() for line in TIDY.split("\n")]
     text = "\n".join(lines)
-    assert apply_all(text, reindent(Source(text), 0, len(text))) == TIDY
+    assert apply_all(text, reindent(SourceText(text), 0, len(text))) == TIDY
 
 
 def test_a_new_line_follows_its_rules_own_layout():
     text = "(p a\n  =goal>\n        state 1\n"
-    assert indentation(Source(text), len(text)) == 8
-    assert indentation(Source(text + "?manual>"), len(text)) == 2
+    assert indentation(SourceText(text), len(text)) == 8
+    assert indentation(SourceText(text + "?manual>"), len(text)) == 2
 
 
 def test_commenting_out_keeps_the_rule_whole_and_can_be_taken_back():
     start = TIDY.index("     state =x")
-    out = apply_all(TIDY, toggle_comment(Source(TIDY), start, TIDY.index("  <= n")))
+    out = apply_all(TIDY, toggle_comment(SourceText(TIDY), start, TIDY.index("  <= n")))
     assert "\n   ;   state =x\n   ; - state nil\n  <= n" in out
-    assert apply_all(out, toggle_comment(Source(out), start, out.index("  <= n"))) == TIDY
+    assert apply_all(out, toggle_comment(SourceText(out), start, out.index("  <= n"))) == TIDY
     last = TIDY.index("-goal>")
-    (model,) = read(apply_all(TIDY, toggle_comment(Source(TIDY), last, last)))
+    (model,) = read(apply_all(TIDY, toggle_comment(SourceText(TIDY), last, last)))
     assert model.value[-1].value[-1].value == "==>"
 
 

@@ -8,7 +8,7 @@ import workbench
 from workbench.errors import WorkbenchError
 from workbench.language.editing.draft import Draft, Part, Row, as_value
 from workbench.language.editing.redrafting import write_draft
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 
 TEXT = """(define-model m
 (p One ; the first
@@ -26,7 +26,7 @@ CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lis
 
 
 def drafted(text, name):
-    source = Source(text)
+    source = SourceText(text)
     return source, Draft.of(source, source.rule_named(name))
 
 
@@ -68,7 +68,7 @@ def test_only_what_was_changed_is_touched():
 )
 def test_a_new_rule_goes_into_the_model(text, near, order):
     draft = Draft("new", "", [Part("=goal>")], [Part("-goal>")])
-    new = write_draft(Source(text), draft, near).apply(text)
+    new = write_draft(SourceText(text), draft, near).apply(text)
     assert "\n(p new\n   =goal>\n ==>\n   -goal>)" in new
     assert [p.name for p in workbench.compile_model(new).model.productions] == order
 
@@ -77,7 +77,7 @@ def test_any_changes_to_any_rule_read_back_as_drafted_and_keep_its_comments():
     chance = random.Random(3)
     texts = [TEXT] * 30 + [workbench.open_project(name).model for name in ("hanoi", "parser")]
     for text in texts + [case.read_text() for case in CASES[::4]]:
-        source = Source(text)
+        source = SourceText(text)
         for rule in source.rules_in(0, len(text)):
             draft = Draft.of(source, rule)
             assert write_draft(source, draft).text == text[rule.start : rule.end]
@@ -109,7 +109,7 @@ def test_any_changes_to_any_rule_read_back_as_drafted_and_keep_its_comments():
 )
 def test_an_entry_cannot_reach_beyond_its_place(part):
     with pytest.raises(WorkbenchError):
-        write_draft(Source(TEXT), Draft("new", "", [part]))
+        write_draft(SourceText(TEXT), Draft("new", "", [part]))
 
 
 def test_what_is_no_single_word_becomes_a_string():

@@ -3,8 +3,8 @@ import gc
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 
-from workbench.gui import dialogs
 from workbench.gui.jobs.job import JobQueue
+from workbench.gui.shared import dialogs
 from workbench.gui.window import MainWindow
 
 

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 import workbench
-from workbench.gui.tools.induction_dialog import InductionDialog
-from workbench.gui.tools.study_dialog import StudyDialog
+from workbench.gui.training.induction_dialog import InductionDialog
+from workbench.gui.training.study_dialog import StudyDialog
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.neural import NeuralAgent
 from workbench.studies import paper_study

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
-from workbench.gui import theme
+from workbench.gui.shared import theme
 from workbench.gui.system_libraries import advice
 
 

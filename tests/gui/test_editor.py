@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from workbench.gui.dialogs import CANCEL
 from workbench.gui.jobs import large_text
+from workbench.gui.shared.dialogs import CANCEL
 from workbench.project import Project
 
 Key = Qt.Key

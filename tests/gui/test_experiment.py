@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 
 import workbench
 from workbench.gui.results.chosen_menu import LabelDialog
+from workbench.gui.shared.trust import RUN_IT
 from workbench.gui.tables import imports
-from workbench.gui.trust import RUN_IT
 from workbench.tasks.python.source import TEMPLATE
 
 
@@ -170,16 +170,16 @@ def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp
     assert "fit" in runs.list.item(0).text() and page.found is None
     runs.list.setCurrentRow(0)
     assert page.isVisible() and page.found.parameters == fitted
-    runs.menu.label.trigger()
+    window.results.chosen.label.trigger()
     dialog = runs.findChild(LabelDialog)
     dialog.name.setText("First try")
     dialog.accept()
     assert runs.list.item(0).text().startswith("First try")
     press(user, page.apply)
     assert window.document.project == page.found.project
-    runs.menu.delete.trigger()
+    window.results.chosen.delete.trigger()
     assert not workbench.list_results(window.document.project).results
-    runs.menu.undelete.trigger()
+    window.results.chosen.undelete.trigger()
     assert runs.list.count() == 1 and not user.errors
 
 

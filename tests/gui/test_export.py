@@ -1,4 +1,4 @@
-from workbench.gui.export import ExportButton
+from workbench.gui.shared.export import ExportButton
 from workbench.reports.figures import new_figure
 from workbench.tables import make_table
 

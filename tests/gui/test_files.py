@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.gui.dialogs import CANCEL
+from workbench.gui.shared.dialogs import CANCEL
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from threading import Event
 import pytest
 from PySide6.QtCore import QObject
 
-from workbench.gui.dialogs import CANCEL
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.jobs.pool_form import PoolDialog
+from workbench.gui.shared.dialogs import CANCEL
 
 
 @pytest.fixture

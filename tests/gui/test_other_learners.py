@@ -3,7 +3,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 import workbench
-from workbench.gui.tools.study_dialog import StudyDialog
+from workbench.gui.training.study_dialog import StudyDialog
 from workbench.studies import shuttle_study
 
 

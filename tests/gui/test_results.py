@@ -11,8 +11,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from workbench.gui.dialogs import CANCEL
 from workbench.gui.results.chosen_menu import LabelDialog
+from workbench.gui.shared.dialogs import CANCEL
 from workbench.training import checkpointer
 
 
@@ -49,21 +49,21 @@ def test_runs_are_named_deleted_and_brought_back(user, project):
     for seed in (1, 2, 3):
         workbench.train(project, seed=seed)
     runs = user.start(project.path).runs
-    runs.menu.label.trigger()
+    user.window.results.chosen.label.trigger()
     dialog = runs.findChild(LabelDialog)
     dialog.note.setPlainText("a note")
     user.type_into(dialog.name, "<b>best")
     assert runs.list.item(0).text().startswith("<b>best")
     assert workbench.latest_run(project).summary.note == "a note"
-    runs.menu.delete.trigger()
+    user.window.results.chosen.delete.trigger()
     assert runs.current.summary.seed == 2
     runs.list.selectAll()
-    runs.menu.delete.trigger()
+    user.window.results.chosen.delete.trigger()
     assert workbench.stored_runs(project) == [] and user.episodes_drawn() == 0
     for _ in range(2):
-        runs.menu.undelete.trigger()
+        user.window.results.chosen.undelete.trigger()
     assert runs.list.count() == 3 and runs.current.summary.name == "<b>best"
-    runs.menu.restore.trigger()
+    user.window.results.chosen.restore.trigger()
     assert user.window.document.project.settings.training.seed == 3
     assert not user.errors
 
@@ -79,13 +79,13 @@ def test_what_a_terminal_did_is_seen_on_coming_back(user, project):
 
 def test_the_chosen_run_and_the_panels_export(user, window, tmp_path):
     run = user.train(20)
-    stored = export(user, window.runs.menu.exports, "Curves as CSV…", tmp_path / "a.csv")
+    stored = export(user, window.results.chosen.exports, "Curves as CSV…", tmp_path / "a.csv")
     shown = export(user, window.display.curves.export.exports, "Table as CSV…", tmp_path / "b.csv")
     assert stored == shown and len(stored.splitlines()) == 21
     values = export(user, window.display.values.exports, "Table as CSV…", tmp_path / "c.csv")
     assert len(values.splitlines()) == 1 + run.table.values.size
     assert "<h2>Audit" in export(
-        user, window.runs.menu.exports, "Report as HTML…", tmp_path / "a.html"
+        user, window.results.chosen.exports, "Report as HTML…", tmp_path / "a.html"
     )
     figure = export(
         user, window.display.curves.export.exports, "Figure as SVG…", tmp_path / "a.svg"
@@ -110,7 +110,7 @@ def test_several_seeds_are_trained_and_overlaid_on_earlier_runs(user, project, t
     assert [row[:2] for row in compared(user).groups.rows] == [["planner", "1"], ["q", "3"]]
     assert "95% confidence" in comparing.caption.text()
     assert '"agent"' in export(user, comparing.export.exports, "Groups as CSV…", tmp_path / "a.csv")
-    window.runs.menu.delete.trigger()
+    window.results.chosen.delete.trigger()
     assert compared(user).groups.rows[1][:2] == ["q", "2"]
     comparing.picker.none.click()
     assert "Tick runs" in compared(user).panel.promise.text()

@@ -11,11 +11,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, QThread, QTimer
 from PySide6.QtWidgets import QPushButton
 
 import workbench
-from workbench.gui import dialogs
-from workbench.gui.dialogs import CANCEL
 from workbench.gui.exception_handler import ExceptionHandler
 from workbench.gui.files import autosave
 from workbench.gui.files import watcher as home_file
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.dialogs import CANCEL
 from workbench.project.locking import WriteLock
 from workbench.project.recovery import RecoveryCopy, unsaved_work
 

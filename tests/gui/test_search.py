@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 import workbench
-from workbench.gui.tools.induction_dialog import InductionDialog
+from workbench.gui.training.induction_dialog import InductionDialog
 from workbench.project.levels import at_level
 
 

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
-from workbench.gui.tools.suite_dialogs import SuiteTable
-from workbench.gui.trust import RUN_IT
+from workbench.gui.shared.trust import RUN_IT
+from workbench.gui.training.suite_dialogs import SuiteTable
 from workbench.learning.agents.custom.source import TEMPLATE
 
 

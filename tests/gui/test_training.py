@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import workbench
-from workbench.gui.panels.values import GREEDY
+from workbench.gui.training.values import GREEDY
 from workbench.learning.agents.tabular import QLearning
 from workbench.reports.run_figures import GrowingCurve
 

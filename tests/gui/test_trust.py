@@ -1,7 +1,7 @@
 import pytest
 
 import workbench
-from workbench.gui import dialogs, trust
+from workbench.gui.shared import dialogs, trust
 from workbench.tasks.python.source import TEMPLATE
 
 PROJECT = workbench.open_project("lexical-decision").with_task({"python": TEMPLATE}, "other")

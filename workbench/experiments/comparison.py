@@ -32,7 +32,7 @@ _USUAL_MEASURES = (
 )
 
 
-class Tally(NamedTuple):
+class ParticipantTally(NamedTuple):
     """One participant in one condition."""
 
     mean: float | None  # None if no trial counts.
@@ -40,10 +40,10 @@ class Tally(NamedTuple):
     missed: int  # and those of them that had none.
 
 
-Tallies: TypeAlias = dict[Levels, Tally]
+Tallies: TypeAlias = dict[Levels, ParticipantTally]
 
 
-class Condition(NamedTuple):
+class ConditionMean(NamedTuple):
     """The model's mean and people's. `low` and `high` bound the first with 95% confidence."""
 
     at: Levels
@@ -66,7 +66,7 @@ class Comparison:
     """A measure's conditions. It has `r` and `rmse` if the model has a mean wherever people do."""
 
     measure: Measure
-    conditions: tuple[Condition, ...]
+    conditions: tuple[ConditionMean, ...]
 
     def __repr__(self) -> str:
         fit = f", RMSE {self.rmse:.3g}" if self.rmse is not None else ""
@@ -185,7 +185,9 @@ def tally(measure: Measure, rows: Sequence[Row], missed: Sequence[bool | None]) 
         found = [value for place in own if (value := values[place]) is not None]
         misses = [missed[place] for place in own]
         if (asked := len(own) - misses.count(None)) or found:
-            tallies[at] = Tally(_mean(measure, found) if found else None, asked, misses.count(True))
+            tallies[at] = ParticipantTally(
+                _mean(measure, found) if found else None, asked, misses.count(True)
+            )
     return tallies
 
 
@@ -209,7 +211,9 @@ def _mean(measure: Measure, values: list[Any]) -> float:
         raise SettingError(f"measure {measure.name}", problem) from None
 
 
-def gathered(participants: Iterable[Tallies]) -> dict[Levels, tuple[Levels, list[Tally]]]:
+def gathered(
+    participants: Iterable[Tallies],
+) -> dict[Levels, tuple[Levels, list[ParticipantTally]]]:
     """Return each condition's spelling and its participants' tallies, by its folded form."""
     by_spelling = defaultdict(list)
     for tallies in participants:
@@ -240,11 +244,13 @@ def natural_order(at: Levels) -> list[list[Any]]:
     ]
 
 
-def _condition(at: Levels, tallies: list[Tally]) -> Condition:
+def _condition(at: Levels, tallies: list[ParticipantTally]) -> ConditionMean:
     means = [each.mean for each in tallies if each.mean is not None]
     asked, missed = sum(each.asked for each in tallies), sum(each.missed for each in tallies)
     no_response = missed / max(asked, 1) if tallies else None
     if len(means) < 2:
-        return Condition(at, len(means), means[0] if means else None, no_response=no_response)
+        return ConditionMean(at, len(means), means[0] if means else None, no_response=no_response)
     mean, margin = fmean(means), float(summarise(np.array(means)).margin)
-    return Condition(at, len(means), mean, mean - margin, mean + margin, no_response=no_response)
+    return ConditionMean(
+        at, len(means), mean, mean - margin, mean + margin, no_response=no_response
+    )

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import SettingError, SimulationError, WorkbenchError
 from workbench.experiments.caveats import beyond_timeout
-from workbench.experiments.comparison import Condition, Levels, gathered
+from workbench.experiments.comparison import ConditionMean, Levels, gathered
 from workbench.experiments.free import check_free, present_value
 from workbench.experiments.participants import Participants
 from workbench.experiments.results import Estimate, Fit
@@ -114,7 +114,7 @@ def _estimates(
     free: Sequence[FreeParameter],
     objective: "_Objective",
     minima: Sequence["Minimum"],
-    conditions: Sequence[Condition],
+    conditions: Sequence[ConditionMean],
 ) -> tuple[Estimate, ...]:
     """Return the best solution, with intervals that take in every other that is about as good."""
     from workbench.experiments.search import half_widths

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.experiments.caveats import percent
-from workbench.experiments.comparison import Comparison, Condition
+from workbench.experiments.comparison import Comparison, ConditionMean
 from workbench.experiments.results import Estimate, Fit, Results
 from workbench.names import counted
 from workbench.tables import aligned
@@ -39,7 +39,7 @@ def amount(measure: Measure, value: float | None, sign: str = "") -> str:
     return "" if value is None else f"{value:{sign}.3f}" if is_fixed else f"{value:{sign}.4g}"
 
 
-def mean_cells(measure: Measure, condition: Condition) -> list[str]:
+def mean_cells(measure: Measure, condition: ConditionMean) -> list[str]:
     """Return the cells that go under `MEAN_HEADINGS`."""
     low, high = amount(measure, condition.low), amount(measure, condition.high)
     return [

@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider, QToolBar
 
 from workbench.gui.debugger.debugging import Debugging
-from workbench.gui.document import Document
-from workbench.gui.runner import RATES, Runner
-from workbench.gui.theme import tooltip
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.runner import RATES, Runner
+from workbench.gui.shared.theme import tooltip
 from workbench.learning.agents import AGENTS
 
 

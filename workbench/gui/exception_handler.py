@@ -12,8 +12,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui import dialogs
 from workbench.gui.files.menu import FileMenu
+from workbench.gui.shared import dialogs
 
 _MOST_REPEATS = 20  # An error in drawing comes again with every frame, and would fill the log.
 

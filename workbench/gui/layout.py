@@ -22,7 +22,7 @@ class Room(Enum):
     ALL = _Area.AllDockWidgetAreas
 
 
-class Layout(QObject):
+class DockLayout(QObject):
     """`left` is a column and `top` a row, of two panels each. `middle` and `bottom` are tabs."""
 
     def __init__(

@@ -1,20 +1,23 @@
 """The middle of the window: the pages on which a project is edited, and the ways to them."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from workbench.experiments.results import Fit, Results
-from workbench.gui.document import Document
 from workbench.gui.editor.commands import EditorCommands
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.experiment.page import ExperimentPage
-from workbench.gui.forms.pages import LearningPage, TimingPage
-from workbench.gui.forms.task_page import TaskPage
+from workbench.gui.layout import Room
+from workbench.gui.shared.document import Document
+from workbench.gui.task.page import TaskPage
+from workbench.gui.training.settings_pages import LearningPage, TimingPage
 from workbench.project import Project
 from workbench.project.project import KeyPath
 
 
-class Pages(QTabWidget):
+class PageTabs(QTabWidget):
     wanted = Signal()  # The user is being taken to one of them.
 
     def __init__(self, document: Document, experiment: ExperimentPage) -> None:
@@ -121,3 +124,34 @@ class Pages(QTabWidget):
 
 def _only_withheld_differs(before: Project, now: Project) -> bool:
     return before.replaced({("learning", "withheld"): now.settings.learning.withheld}) == now
+
+
+class Centre(QStackedWidget):
+    room_wanted = Signal(object)
+
+    def __init__(self, pages: PageTabs, make_welcome: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._pages, self._make_welcome = pages, make_welcome
+        self.welcome: QWidget | None = None
+        self.addWidget(pages)
+        pages.currentChanged.connect(self.show_pages)
+        pages.wanted.connect(self.leave_welcome)
+
+    @Slot()
+    def show_welcome(self) -> None:
+        if self.welcome is None:
+            self.welcome = self._make_welcome()
+            self.addWidget(self.welcome)
+        self.setCurrentWidget(self.welcome)
+        self.welcome.setFocus()
+        self.room_wanted.emit(Room.ALL)
+
+    @Slot()
+    def leave_welcome(self) -> None:
+        if self.currentWidget() is self.welcome:
+            self.show_pages()
+
+    @Slot()
+    def show_pages(self) -> None:
+        self.setCurrentWidget(self._pages)
+        self.room_wanted.emit(Room.WIDE if self._pages.needs_room else Room.USUAL)

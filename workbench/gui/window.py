@@ -5,28 +5,26 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.errors import ModelError, SettingError
-from workbench.gui import dialogs, theme
-from workbench.gui.centre import Centre
 from workbench.gui.controls import Controls
 from workbench.gui.debugger.debugging import Debugging
 from workbench.gui.debugger.menu import DebugMenu
-from workbench.gui.display import Display
-from workbench.gui.document import Document
-from workbench.gui.edit_menu import EditMenu, fill_model_menu
+from workbench.gui.editor.outline import OutlinePanel
+from workbench.gui.editor.problems import ProblemsPanel
 from workbench.gui.experiment.page import ExperimentPage
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
 from workbench.gui.help.welcome import Welcome
-from workbench.gui.layout import Layout
-from workbench.gui.pages import Pages
-from workbench.gui.panels.outline import OutlinePanel
-from workbench.gui.panels.problems import ProblemsPanel
-from workbench.gui.panels.runs import RunsPanel
-from workbench.gui.preferences import Preferences
+from workbench.gui.layout import DockLayout
+from workbench.gui.menus import EditMenu, ViewMenu, fill_model_menu
+from workbench.gui.pages import Centre, PageTabs
 from workbench.gui.results.menu import ResultsMenu
-from workbench.gui.runner import Runner
-from workbench.gui.tools.menu import AnalyseMenu
-from workbench.gui.view_menu import ViewMenu
+from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.preferences import Preferences
+from workbench.gui.shared.runner import Runner
+from workbench.gui.training.analyse_menu import AnalyseMenu
+from workbench.gui.training.display import Display
 from workbench.training.audit.findings import Finding
 from workbench.training.runs.run import Run
 
@@ -40,7 +38,7 @@ class MainWindow(QMainWindow):
         self.runner = Runner(self, document)
         self.display = display = Display(self, self.runner)
         self.runs = RunsPanel(document)
-        self.pages = Pages(document, ExperimentPage(document, self.runner, self.runs))
+        self.pages = PageTabs(document, ExperimentPage(document, self.runner, self.runs))
         self.centre = Centre(self.pages, lambda: Welcome(self.files, self.help))
         self.setCentralWidget(self.centre)
         self.setStatusBar(display.progress)
@@ -48,7 +46,7 @@ class MainWindow(QMainWindow):
         self.debugging = debugging = Debugging(
             self, document, self.runner, display, self.pages.editor, lambda: self.runs.current
         )
-        self.arrangement = Layout(
+        self.arrangement = DockLayout(
             self,
             left={"Outline": self.outline, "Runs": self.runs},
             top={"Screen": display.screen, "Buffers": display.buffers},

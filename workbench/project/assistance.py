@@ -15,9 +15,9 @@ from workbench.engine.procedural.parameters import RuleParameters
 from workbench.errors import Diagnostic, SettingError
 from workbench.language.editing.completion import Completion, complete
 from workbench.language.editing.explanation import Explanation, explain
-from workbench.language.editing.index import Index, Indexer
+from workbench.language.editing.index import Indexer, NameIndex
 from workbench.language.editing.lookup import definition_at
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.editing.vocabulary import Parameter, Vocabulary
 from workbench.language.values import spell
 from workbench.project.checking import setting_errors, text_diagnostics
@@ -34,7 +34,7 @@ class Review:
     diagnostics: tuple[Diagnostic, ...] = ()
     setting_errors: Sequence[SettingError] = ()
     params: Parameters = field(default_factory=Parameters)
-    names: Index = field(default_factory=Index)
+    names: NameIndex = field(default_factory=NameIndex)
 
 
 def review(project: Project) -> Review:
@@ -42,9 +42,9 @@ def review(project: Project) -> Review:
     return Review(diagnostics, errors, project.checked().params, index_of(project))
 
 
-def index_of(project: Project) -> Index:
+def index_of(project: Project) -> NameIndex:
     """Return the names in the model's text, and those that its lexicons and its task supply."""
-    index = _indexer.index(Source(project.model))
+    index = _indexer.index(SourceText(project.model))
     for lexicon in project.settings.lexicons.values():
         slots, name = dict.fromkeys(lexicon.slots), lexicon.type.upper()
         index.types[name] = None
@@ -72,7 +72,7 @@ class Assistant:
     """
 
     def __init__(self, project: Project) -> None:
-        self.source, self.vocabulary = Source(project.model), vocabulary_of(index_of(project))
+        self.source, self.vocabulary = SourceText(project.model), vocabulary_of(index_of(project))
 
     def complete(self, offset: int) -> Completion:
         return complete(self.source, offset, self.vocabulary)
@@ -85,7 +85,7 @@ class Assistant:
         return found.node.start if found else None
 
 
-def vocabulary_of(index: Index) -> Vocabulary:
+def vocabulary_of(index: NameIndex) -> Vocabulary:
     return Vocabulary(index, ARCHITECTURE, _parameters())
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.experiments.caveats import percent
-from workbench.experiments.comparison import Comparison, Condition, Levels
+from workbench.experiments.comparison import Comparison, ConditionMean, Levels
 from workbench.experiments.results import Results
 from workbench.experiments.wording import goodness
 from workbench.reports.figures import PALETTE, new_figure, with_warnings
@@ -28,7 +28,7 @@ _ACROSS = 3
 
 class ChartLine(NamedTuple):
     label: str
-    points: list[tuple[float, Condition]]  # From left to right.
+    points: list[tuple[float, ConditionMean]]  # From left to right.
 
     def arrays(self, names: str) -> list[NDArray[Any]]:
         """Return the x positions, then these fields of the conditions, with NaN for none."""
@@ -78,7 +78,7 @@ def charts_of(comparison: Comparison) -> list[Chart]:
         else (slice(-2), slice(-2, -1), slice(-1, None))
     )
     places = _places(list(dict.fromkeys(each.at[across] for each in conditions)))
-    grouped: dict[Levels, dict[Levels, list[tuple[float, Condition]]]] = defaultdict(dict)
+    grouped: dict[Levels, dict[Levels, list[tuple[float, ConditionMean]]]] = defaultdict(dict)
     for each in conditions:
         points = grouped[each.at[panel]].setdefault(each.at[series], [])
         points.append((places[each.at[across]], each))
@@ -106,11 +106,13 @@ def charts_of(comparison: Comparison) -> list[Chart]:
     ]
 
 
-def _shifted(points: list[tuple[float, Condition]], by: float) -> list[tuple[float, Condition]]:
+def _shifted(
+    points: list[tuple[float, ConditionMean]], by: float
+) -> list[tuple[float, ConditionMean]]:
     return [(x + by, each) for x, each in sorted(points, key=lambda point: point[0])]
 
 
-def _limits(conditions: Sequence[Condition]) -> tuple[float, float]:
+def _limits(conditions: Sequence[ConditionMean]) -> tuple[float, float]:
     values = [value for c in conditions for value in (c.mean, c.low, c.high) if value is not None]
     for each in conditions:
         if each.human is not None:

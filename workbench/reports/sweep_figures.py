@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workbench.experiments.sweeps.results import Sweep
-from workbench.experiments.sweeps.view import View, view_of
+from workbench.experiments.sweeps.view import SweepView, view_of
 from workbench.reports.figures import add_legend, line_style, new_figure, with_warnings
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def sweep_figure(
     return (heat_figure if heat_map else lines_figure)(view_of(sweep, measure, across, by, held))
 
 
-def lines_figure(view: View) -> "Figure":
+def lines_figure(view: SweepView) -> "Figure":
     figure = new_figure()
     axes = figure.subplots()
     keys: list[Any] = []
@@ -81,7 +81,7 @@ def lines_figure(view: View) -> "Figure":
     return with_warnings(figure, view.warnings)
 
 
-def heat_figure(view: View) -> "Figure":
+def heat_figure(view: SweepView) -> "Figure":
     figure = new_figure()
     axes = figure.subplots()
     image = axes.imshow(view.mean, "viridis", aspect="auto", interpolation="nearest")

@@ -14,7 +14,7 @@ from workbench.tasks.records import Answer, Row, trial_rows
 from workbench.tasks.schedule import BlockRun
 from workbench.tasks.screens import spoken
 from workbench.tasks.task import ModelTask
-from workbench.tasks.trees import Structure, StructureSlots, Tree
+from workbench.tasks.trees import StructureReader, StructureSlots, Tree
 
 NO_STRUCTURE = StructureSlots()
 _EDGE = 1_000_000  # A task's window covers the screen.
@@ -79,7 +79,7 @@ class Presenter:
         structure_slots: StructureSlots = NO_STRUCTURE,
     ) -> None:
         self.task = task
-        self.structure = Structure(simulation, structure_slots)
+        self.structure = StructureReader(simulation, structure_slots)
         self.timeout_ms = timeout_ms(task.timeout)
         self.rewards_rules = simulation.program.params.ul  # Whether ACT-R hears of rewards.
         self.symbolic = symbolic_slots(simulation.program.model)

@@ -70,7 +70,7 @@ class StructureSlots(NamedTuple):
     parent: str = ""
 
 
-class Structure:
+class StructureReader:
     """A node is a chunk with a label: the one in the buffer, or one that has left for memory.
 
     Its children are what its own slots name, then the nodes that name it as their parent.

@@ -3,7 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from workbench.exchange.pyactr.notation import Chunk, ScriptClause, ScriptRule, Var, declared_in
+from workbench.exchange.pyactr.notation import (
+    PyactrChunk,
+    ScriptClause,
+    ScriptRule,
+    Var,
+    declared_in,
+)
 from workbench.exchange.pyactr.source import DEVICES, ScriptModel
 
 _SCREEN_TEXT = {"visual.value", "visual-location.value", "manual.key"}
@@ -142,7 +148,7 @@ def place(clause: ScriptClause, slot: str) -> str:
     return f"{clause.buffer}.{slot}" if clause.buffer in DEVICES else slot
 
 
-def chunks_of(source: ScriptModel) -> list[Chunk]:
+def chunks_of(source: ScriptModel) -> list[PyactrChunk]:
     """List each chunk that is in memory or is mentioned, after those that it mentions."""
     tests = (t for r in source.rules for c in (*r.conditions, *r.actions) for t in c.tests)
     roots = [
@@ -151,10 +157,10 @@ def chunks_of(source: ScriptModel) -> list[Chunk]:
         *(test.value for test in tests),
         *(part for pair in source.simulation.similarities for part in pair),
     ]
-    found: dict[Chunk, None] = {}
-    stack = [root for root in reversed(roots) if isinstance(root, Chunk)]
+    found: dict[PyactrChunk, None] = {}
+    stack = [root for root in reversed(roots) if isinstance(root, PyactrChunk)]
     while stack:  # No recursion: a list of chunks can be thousands deep.
-        inner = [v for _, v in stack[-1] if isinstance(v, Chunk) and v not in found]
+        inner = [v for _, v in stack[-1] if isinstance(v, PyactrChunk) and v not in found]
         if inner:
             stack += inner
         else:
@@ -173,7 +179,7 @@ def _needed(clause: ScriptClause) -> frozenset[str]:
 
 
 def _is_filled(value: object, modifier: str) -> bool:
-    return value is None if modifier else isinstance(value, str | Chunk)
+    return value is None if modifier else isinstance(value, str | PyactrChunk)
 
 
 def _joined(rule: ScriptRule) -> Iterable[set[str]]:

@@ -7,7 +7,7 @@ from textwrap import fill
 import numpy as np
 
 from workbench.exchange.pyactr.flow import ValueFlow
-from workbench.exchange.pyactr.notation import Chunk, Filler, declared_in
+from workbench.exchange.pyactr.notation import Filler, PyactrChunk, declared_in
 from workbench.exchange.pyactr.parameters import finite
 from workbench.exchange.pyactr.source import ScriptModel
 from workbench.exchange.pyactr.spelling import Spelling, number
@@ -41,9 +41,9 @@ class MemoryWriter:
 
     def chunks(self) -> Iterator[str]:
         """Yield `add-dm` and `define-chunks` in turns, so that no chunk is named too early."""
-        source, turns = self._source, dict[Chunk, int]()
+        source, turns = self._source, dict[PyactrChunk, int]()
         for chunk in self._flow.chunks:
-            turn = max((turns[v] for _, v in chunk if isinstance(v, Chunk)), default=0)
+            turn = max((turns[v] for _, v in chunk if isinstance(v, PyactrChunk)), default=0)
             turns[chunk] = turn + (turn % 2 != (chunk in source.memory))
         for turn, chunks in groupby(sorted(turns, key=turns.__getitem__), turns.__getitem__):
             lines = (f"\n ({self._name(chunk)} {self._description(chunk)})" for chunk in chunks)
@@ -70,10 +70,10 @@ class MemoryWriter:
         if lines:
             yield f"(set-similarities{''.join(lines)})"
 
-    def _name(self, chunk: Chunk) -> str:
+    def _name(self, chunk: PyactrChunk) -> str:
         return self._spelling.value("", chunk)
 
-    def _description(self, chunk: Chunk, buffer: str = "") -> str:
+    def _description(self, chunk: PyactrChunk, buffer: str = "") -> str:
         spelling, wanted = self._spelling, self._flow.wanted(chunk.typename, buffer)
         if not buffer:
             wanted = [slot for slot in wanted if slot in declared_in(chunk)]

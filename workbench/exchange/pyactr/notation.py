@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 # Numbers are text too. None is an empty slot.
-Filler: TypeAlias = "str | Chunk | None"
+Filler: TypeAlias = "str | PyactrChunk | None"
 _ARROW = re.compile(r"\s*==>")
 _HEADER = re.compile(r"\s*([=?+~*@!])\s*(\w+)\s*>")
 _PAIR = re.compile(
@@ -16,7 +16,7 @@ _PAIR = re.compile(
 )
 
 
-class Chunk:
+class PyactrChunk:
     """Two chunks are equal if their filled slots are, whatever their names and types."""
 
     def __init__(self, typename: str, slots: Mapping[str, Any], name: str = "") -> None:
@@ -27,12 +27,12 @@ class Chunk:
         self._declared = frozenset(slots)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Chunk) and self._content == other._content
+        return isinstance(other, PyactrChunk) and self._content == other._content
 
     def __hash__(self) -> int:
         return hash(self._content)
 
-    def __iter__(self) -> Iterator[tuple[str, "str | Chunk"]]:
+    def __iter__(self) -> Iterator[tuple[str, "str | PyactrChunk"]]:
         return iter(self._slots.items())
 
     def __getattr__(self, slot: str) -> Filler:
@@ -47,18 +47,18 @@ class Chunk:
         return f"{self.typename}({', '.join(f'{slot}= {value}' for slot, value in self)})"
 
 
-def name_of(chunk: Chunk) -> str:
+def name_of(chunk: PyactrChunk) -> str:
     """Return a chunk's name. It is no attribute, because `chunk.name` is a slot."""
     return chunk._name
 
 
-def declared_in(chunk: Chunk) -> frozenset[str]:
+def declared_in(chunk: PyactrChunk) -> frozenset[str]:
     """Return a chunk's slots, filled or empty: those that its type had when it was made."""
     return chunk._declared
 
 
 def filler(value: Any) -> Filler:
-    if value is None or isinstance(value, Chunk):
+    if value is None or isinstance(value, PyactrChunk):
         return value
     return None if (text := str(value)) == "None" else text
 
@@ -101,7 +101,7 @@ class ScriptRule:
         return (c for c in side if c.kind in kinds and buffer in ("", c.buffer))
 
 
-def read_chunk(text: str, named: Mapping[str, Chunk]) -> tuple[str, dict[str, Any]]:
+def read_chunk(text: str, named: Mapping[str, PyactrChunk]) -> tuple[str, dict[str, Any]]:
     """Return the type and the slots of a chunk."""
     clause = ScriptClause("", "")
     _expect_end(text, _read_pairs(text, 0, clause, named))
@@ -110,7 +110,7 @@ def read_chunk(text: str, named: Mapping[str, Chunk]) -> tuple[str, dict[str, An
     return clause.typename, {test.slot: test.value for test in clause.tests}
 
 
-def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> ScriptRule:
+def read_rule(name: str, text: str, named: Mapping[str, PyactrChunk]) -> ScriptRule:
     """Read a rule. A bare word means the chunk that has that name just now, if there is one."""
     rule = ScriptRule(name, text)
     try:
@@ -124,14 +124,16 @@ def read_rule(name: str, text: str, named: Mapping[str, Chunk]) -> ScriptRule:
     return rule
 
 
-def _read_clauses(text: str, at: int, into: list[ScriptClause], named: Mapping[str, Chunk]) -> int:
+def _read_clauses(
+    text: str, at: int, into: list[ScriptClause], named: Mapping[str, PyactrChunk]
+) -> int:
     while header := _HEADER.match(text, at):
         into.append(ScriptClause(header[1], header[2]))
         at = _read_pairs(text, header.end(), into[-1], named)
     return at
 
 
-def _read_pairs(text: str, at: int, clause: ScriptClause, named: Mapping[str, Chunk]) -> int:
+def _read_pairs(text: str, at: int, clause: ScriptClause, named: Mapping[str, PyactrChunk]) -> int:
     while pair := _PAIR.match(text, at):
         at, slot, word = pair.end(), pair["slot"], pair[pair.lastgroup or ""]
         if slot == "isa":

@@ -9,7 +9,7 @@ from workbench.exchange.pyactr.flow import ValueFlow, place
 from workbench.exchange.pyactr.names import LispNames, is_word
 from workbench.exchange.pyactr.notation import (
     BufferTest,
-    Chunk,
+    PyactrChunk,
     ScriptClause,
     ScriptRule,
     Var,
@@ -131,7 +131,7 @@ class RuleWriter:
 
 
 def _word(test: BufferTest) -> str:
-    return name_of(test.value) if isinstance(test.value, Chunk) else str(test.value)
+    return name_of(test.value) if isinstance(test.value, PyactrChunk) else str(test.value)
 
 
 def _block(kind: str, buffer: str, lines: Iterable[str]) -> list[str]:

@@ -25,7 +25,7 @@ import numpy as np
 
 from workbench.errors import FileError
 from workbench.exchange.pyactr import stand_in
-from workbench.exchange.pyactr.notation import Chunk
+from workbench.exchange.pyactr.notation import PyactrChunk
 from workbench.exchange.pyactr.stand_in import Registry, Simulation, unrun_simulation
 from workbench.files import read_text
 
@@ -287,7 +287,7 @@ class Canvas(Blank):
 def take_over_imports(folder: Path) -> list[str]:
     """Replace `import` for good. Return a list that gains each library that is missing."""
     package = ModuleType("pyactr")
-    public = {name: getattr(stand_in, name) for name in _PUBLIC} | {"Chunk": Chunk}
+    public = {name: getattr(stand_in, name) for name in _PUBLIC} | {"Chunk": PyactrChunk}
     vars(package).update(public, __path__=[], __version__="0.3.2")
     sys.modules["pyactr"] = package
     for part in _PARTS:

@@ -4,7 +4,13 @@ from dataclasses import replace
 
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.exchange.pyactr.names import LispNames
-from workbench.exchange.pyactr.notation import BufferTest, Chunk, ScriptClause, ScriptRule, Var
+from workbench.exchange.pyactr.notation import (
+    BufferTest,
+    PyactrChunk,
+    ScriptClause,
+    ScriptRule,
+    Var,
+)
 from workbench.exchange.pyactr.parameters import finite, in_force
 from workbench.exchange.pyactr.stand_in import ACTRModel, Buffer, DecMem, Registry, Simulation
 
@@ -50,7 +56,7 @@ class ScriptModel:
         self.rules = [rule for rule in self.all_rules if not rule.fault]
 
     @property
-    def contents(self) -> dict[str, Chunk]:
+    def contents(self) -> dict[str, PyactrChunk]:
         """The chunk that each buffer holds at the start."""
         held = {name: each for name, each in self.buffers.items() if name not in DEVICES}
         return {name: chunk for name, buffer in held.items() for chunk in buffer}

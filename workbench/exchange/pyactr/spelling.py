@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from workbench.engine.architecture import ARCHITECTURE
 from workbench.exchange.pyactr.flow import ValueFlow
 from workbench.exchange.pyactr.names import LispNames, is_word
-from workbench.exchange.pyactr.notation import Chunk, Filler, name_of
+from workbench.exchange.pyactr.notation import Filler, PyactrChunk, name_of
 from workbench.exchange.pyactr.source import ScriptModel
 from workbench.language.values import Text, show
 
@@ -60,7 +60,7 @@ class Spelling:
         return self._slots.of(name)
 
     def value(self, place: str, value: Filler) -> str:
-        if isinstance(value, Chunk):
+        if isinstance(value, PyactrChunk):
             return self._names.of(value, value.typename or "chunk")
         if value is None:
             return self.nothing() if place in self._flow.padded else "nil"

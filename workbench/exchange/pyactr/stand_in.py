@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.exchange.pyactr.notation import Chunk, filler, read_chunk, read_rule
+from workbench.exchange.pyactr.notation import PyactrChunk, filler, read_chunk, read_rule
 from workbench.exchange.pyactr.parameters import DEFAULTS
 
 Times = NDArray[np.float64]
@@ -24,7 +24,7 @@ class Registry:
     """What the script has made. A process runs one script, so this is shared."""
 
     types: ClassVar[dict[str, list[str]]] = {}
-    named: ClassVar[dict[str, Chunk]] = {}
+    named: ClassVar[dict[str, PyactrChunk]] = {}
     models: ClassVar[list["ACTRModel"]] = []
     on_run: ClassVar[Callable[["Simulation"], NoReturn]]
 
@@ -34,44 +34,44 @@ def chunktype(cls_name: str, field_names: str | Iterable[str], defaults: Any = N
     Registry.types[cls_name] = list(dict.fromkeys([*Registry.types.get(cls_name, ()), *names]))
 
 
-def makechunk(nameofchunk: Any = "", typename: str = "", **slots: Any) -> Chunk:
+def makechunk(nameofchunk: Any = "", typename: str = "", **slots: Any) -> PyactrChunk:
     return _new_chunk(str(nameofchunk), typename, slots)
 
 
-def chunkstring(name: Any = "", string: str = "") -> Chunk:
+def chunkstring(name: Any = "", string: str = "") -> PyactrChunk:
     return _new_chunk(str(name), *read_chunk(string, Registry.named))
 
 
-def _new_chunk(name: str, typename: str, slots: dict[str, Any]) -> Chunk:
+def _new_chunk(name: str, typename: str, slots: dict[str, Any]) -> PyactrChunk:
     if typename:  # The type gains any new slots, but its earlier chunks do not.
         chunktype(typename, slots)
-    chunk = Chunk(typename, dict.fromkeys(Registry.types.get(typename, ())) | slots, name)
+    chunk = PyactrChunk(typename, dict.fromkeys(Registry.types.get(typename, ())) | slots, name)
     if name:
         Registry.named[name] = chunk
     return chunk
 
 
-class DecMem(dict[Chunk, Any]):
+class DecMem(dict[PyactrChunk, Any]):
     """Each chunk, with the time or the times of its uses."""
 
     def __init__(self, data: Any = None) -> None:
         super().__init__(data if isinstance(data, Mapping) else ())
-        self.activations: dict[Chunk, Any] = {}
+        self.activations: dict[PyactrChunk, Any] = {}
         if data is not None and not isinstance(data, Mapping):
             self.add(data)
 
-    def add(self, element: Chunk | Iterable[Chunk], time: Any = 0) -> None:
+    def add(self, element: PyactrChunk | Iterable[PyactrChunk], time: Any = 0) -> None:
         if isinstance(element, set | frozenset):  # Its order would differ from run to run.
             element = sorted(element, key=repr)
-        for chunk in [element] if isinstance(element, Chunk) else element:
-            if not isinstance(chunk, Chunk):
+        for chunk in [element] if isinstance(element, PyactrChunk) else element:
+            if not isinstance(chunk, PyactrChunk):
                 raise ACTRError(f"only chunks can be added to memory, not {chunk!r:.40}")
             self[chunk] = np.append(self.times(chunk), _listed(time))
 
-    def add_activation(self, element: Chunk, activation: Any) -> None:
+    def add_activation(self, element: PyactrChunk, activation: Any) -> None:
         self.activations[element] = activation
 
-    def times(self, chunk: Chunk) -> Times:
+    def times(self, chunk: PyactrChunk) -> Times:
         return _listed(self.get(chunk, ()))
 
 
@@ -81,13 +81,13 @@ def _listed(times: Any) -> Times:
     return np.asarray(listed, float).ravel()
 
 
-class Buffer(set[Chunk]):
+class Buffer(set[PyactrChunk]):
     def __init__(self, delay: Any = 0, finst: Any = 0) -> None:
         super().__init__()
         self.delay, self.finst, self.state = delay, finst, "free"
 
-    def add(self, elem: Chunk, time: Any = 0, harvest: Any = None) -> None:
-        if not isinstance(elem, Chunk):
+    def add(self, elem: PyactrChunk, time: Any = 0, harvest: Any = None) -> None:
+        if not isinstance(elem, PyactrChunk):
             raise ACTRError(f"only a chunk can go into a buffer, not {elem!r:.40}")
         self.clear()
         super().add(elem)

@@ -32,7 +32,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class View:
+class SweepView:
     """What a plot shows. Its arrays have a row for each value of `by`, a column for `across`."""
 
     title: str
@@ -128,7 +128,7 @@ def view_of(
     across: str | None = None,
     by: str | None = None,
     held: Mapping[str, Any] | None = None,
-) -> View:
+) -> SweepView:
     """Return a view: by default of the first measure, across the setting with most numbers.
 
     Any further setting is held at its value in `held`, or else at its first.
@@ -161,7 +161,7 @@ def view_of(
     if any(axis.key.endswith("task") for axis in sweep.plan.axes):  # Each has its own people.
         people[:] = np.nan
     title, warnings = measure_title(measure), sweep.warnings
-    return View(title, first, second, words, mean, margin, partial, people, warnings, index)
+    return SweepView(title, first, second, words, mean, margin, partial, people, warnings, index)
 
 
 def ranked(axes: tuple[Axis, ...]) -> list[Axis]:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.debugger.breakpoints import Breakpoints
 from workbench.engine.architecture import ARCHITECTURE
-from workbench.gui import dialogs
 from workbench.gui.debugger.inspection import Inspection
+from workbench.gui.shared import dialogs
 
 _MOST_RULES = 30  # More than fit in a menu are set in the editor.
 

@@ -11,7 +11,7 @@ from workbench.debugger.traces import Difference, first_difference
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.jobs.job import Job
-from workbench.gui.widgets import Label, button, column, row
+from workbench.gui.shared.widgets import Label, button, column, row
 from workbench.jobs import Progress
 
 Trace = Recording | list[str]

@@ -13,20 +13,20 @@ from workbench.debugger.episodes import Episode, episode_playback, participant_p
 from workbench.debugger.playback import PlainPlayback, Playback
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
-from workbench.gui import dialogs
 from workbench.gui.debugger.comparing import Trace
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
-from workbench.gui.debugger.inspection import Inspection, View
+from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.debugger.memory import MemoryPanel
 from workbench.gui.debugger.retrieval import RetrievalPanel
 from workbench.gui.debugger.run_panel import RunPanel
 from workbench.gui.debugger.why_not import WhyNotPanel
-from workbench.gui.display import Display
-from workbench.gui.document import Document
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.recording import Prepare, RecordingJob
-from workbench.gui.runner import Runner
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.runner import Runner
+from workbench.gui.training.display import Display
 from workbench.project import Project
 from workbench.project.plain_run import DEFAULT_SECONDS
 from workbench.training.runs.file import load_run
@@ -258,7 +258,7 @@ class Debugging(QObject):
         self.inspection.plot(chunk)
 
     @Slot(object)
-    def _show(self, view: View) -> None:
+    def _show(self, view: InspectedMoment) -> None:
         moment, diagnosis, _ = view
         is_fresh, self._is_fresh = self._is_fresh, False
         is_end = moment.step == len(self.inspection.recording) - 1

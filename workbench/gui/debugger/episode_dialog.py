@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.debugger.episodes import MOST_TESTS, Episode, EpisodeKind
-from workbench.gui.widgets import Label, column, ok_or_cancel, row
+from workbench.gui.shared.widgets import Label, column, ok_or_cancel, row
 from workbench.training.runs.run import Run
 
 _KINDS: dict[EpisodeKind, tuple[str, str]] = {

@@ -19,7 +19,7 @@ from workbench.jobs import Progress
 _FASTEST_HZ = 30
 
 
-class View(NamedTuple):
+class InspectedMoment(NamedTuple):
     moment: Moment
     diagnosis: RuleDiagnosis | None  # Of the rule in question, or the one that matters most here.
     found: MemorySearch
@@ -41,7 +41,7 @@ class Inspection(QObject):
         self.recording = Recording()
         self.previous: Recording | None = None  # That of the run before.
         self.step = 0
-        self.view: View | None = None
+        self.view: InspectedMoment | None = None
         self.breakpoints = Breakpoints()
         self.rule: str | None = None  # The one in question.
         self.keeps_rule = False  # Whether it still is after a move.
@@ -143,18 +143,18 @@ class Inspection(QObject):
 
             self.questions.submit(Job(call), then, key=kind)
 
-    def _show(self, view: View) -> None:
+    def _show(self, view: InspectedMoment) -> None:
         self.view = view
         self.shown.emit(view)
 
 
-def _view(step: int, rule: str | None, query: str, debugger: Debugger) -> View:
+def _view(step: int, rule: str | None, query: str, debugger: Debugger) -> InspectedMoment:
     debugger.go_to(step)
     moment = debugger.moment()
     if not moment.rules:
-        return View(moment, None, debugger.memory(query))
+        return InspectedMoment(moment, None, debugger.memory(query))
     if rule and all(each.rule != rule for each in moment.rules):
         raise WorkbenchError(f"This run had no rule called {rule} at that time. Run it again.")
     nearest = [diagnosis.rule for diagnosis in moment.nearest]
     subject = rule or moment.rule or (nearest or [moment.rules[0].rule])[0]
-    return View(moment, debugger.why_not(subject), debugger.memory(query))
+    return InspectedMoment(moment, debugger.why_not(subject), debugger.memory(query))

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QLabel, QLineEdit
 
 from workbench.debugger.memory import ActivationCurve
 from workbench.debugger.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
-from workbench.gui import theme
-from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.export import ExportMenu
-from workbench.gui.results.plots import ThemedPlot, pen
-from workbench.gui.table_views import TextTable
-from workbench.gui.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.debugger.inspection import InspectedMoment, Inspection
+from workbench.gui.shared import theme
+from workbench.gui.shared.export import ExportMenu
+from workbench.gui.shared.plots import ThemedPlot, pen
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.reports.activation_figure import activation_figure, activation_table
 from workbench.tables import Table, make_table
 
@@ -86,7 +86,7 @@ class MemoryPanel(Panel):
         self.table.clearSelection()
 
     @Slot(object)
-    def _show(self, view: View) -> None:
+    def _show(self, view: InspectedMoment) -> None:
         self.set_filled(True)
         self.count_line.setText(memory_heading(view.found))
         names = [cells[0] for cells in self.table.rows]

@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.debugger.traces import read_trace
-from workbench.gui import dialogs
 from workbench.gui.debugger.breakpoint_menu import BreakpointMenu
 from workbench.gui.debugger.debugging import Debugging
+from workbench.gui.shared import dialogs
 
 _LONGEST_RUN_S = _PAST_ANY_END = 10**9
 

@@ -8,8 +8,8 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from workbench.files import write_atomically
-from workbench.gui import theme
-from workbench.gui.export import ExportMenu
+from workbench.gui.shared import theme
+from workbench.gui.shared.export import ExportMenu
 from workbench.reports.figures import FIGURE_KINDS
 
 _PNG_SCALE = 3

@@ -10,10 +10,10 @@ from workbench.debugger.wording import (
     candidate_rows,
     retrieval_heading,
 )
-from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.export import ExportMenu
-from workbench.gui.table_views import TextTable
-from workbench.gui.widgets import Label, Panel, button, column, holding, row
+from workbench.gui.debugger.inspection import InspectedMoment, Inspection
+from workbench.gui.shared.export import ExportMenu
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row
 from workbench.tables import Table, make_table
 
 
@@ -43,7 +43,7 @@ class RetrievalPanel(Panel):
         return bisect_right(self._inspection.recording.retrievals, self._inspection.step)
 
     @Slot(object)
-    def _show(self, view: View) -> None:
+    def _show(self, view: InspectedMoment) -> None:
         retrieval, count = view.moment.retrieval, len(self._inspection.recording.retrievals)
         self.set_filled(True)
         self.heading.setText(

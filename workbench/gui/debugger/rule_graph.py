@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
 
 from workbench.debugger.traces import START, transitions
-from workbench.gui import theme
 from workbench.gui.debugger.picture import Picture
-from workbench.gui.widgets import Panel, scrolling
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Panel, scrolling
 from workbench.tables import Table, make_table
 
 _MOST_ARROWS = 1500  # On each side, the commonest.

@@ -12,7 +12,7 @@ from workbench.gui.debugger.comparing import OtherTrace
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
-from workbench.gui.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.tables import Table, make_table
 
 

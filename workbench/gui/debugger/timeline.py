@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QScrollBar, QToolTip
 
 from workbench.debugger.recording import RULES
 from workbench.debugger.timeline import label, nearest_step, spans, ticks
-from workbench.gui import theme
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.picture import Picture
+from workbench.gui.shared import theme
 
 _NARROWEST_MS, _SCROLL_STEPS = 20, 1_000_000
 _MARGIN, _REACH = 10, 5  # Pixels.

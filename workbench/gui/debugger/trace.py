@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractListModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
-from workbench.gui import theme
-from workbench.gui.table_views import Index
+from workbench.gui.shared import theme
+from workbench.gui.shared.table_views import Index
 
 _Role = Qt.ItemDataRole
 _COLUMNS = 160  # Characters. The tooltip has the rest of a longer line.

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox
 from workbench.debugger.moment import Moment, verdict_on
 from workbench.debugger.wording import CONDITION_HEADINGS, condition_rows
 from workbench.errors import Diagnostic
-from workbench.gui import theme
-from workbench.gui.debugger.inspection import Inspection, View
-from workbench.gui.table_views import TextTable
-from workbench.gui.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.debugger.inspection import InspectedMoment, Inspection
+from workbench.gui.shared import theme
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 
 
 class WhyNotPanel(Panel):
@@ -49,7 +49,7 @@ class WhyNotPanel(Panel):
         self.set_filled(False)
 
     @Slot(object)
-    def _show(self, view: View) -> None:
+    def _show(self, view: InspectedMoment) -> None:
         moment, diagnosis, _ = view
         self.set_filled(True)
         self.headline.setText(moment.headline)

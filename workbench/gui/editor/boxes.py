@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QSizePolicy, QToolButton
 
-from workbench.gui import theme
+from workbench.gui.shared import theme
 from workbench.language.editing.vocabulary import Word
 
 
@@ -65,7 +65,7 @@ class WordBox(QComboBox):
         event.ignore()  # Scrolling the form must not change the rule.
 
 
-class Choice(QComboBox):
+class ChoiceBox(QComboBox):
     def __init__(self, name: str, options: dict[str, str], chosen: str) -> None:
         super().__init__()
         self.setAccessibleName(name)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.gui import theme
-from workbench.gui.editor.boxes import Choice, WordBox, line, tool
-from workbench.gui.widgets import Label, column, row
+from workbench.gui.editor.boxes import ChoiceBox, WordBox, line, tool
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Label, column, row
 from workbench.language.editing import glossary
 from workbench.language.editing.draft import Part, Row, as_value
 from workbench.language.editing.uses import buffer_of
@@ -30,7 +30,7 @@ class SlotRow(QWidget):
         super().__init__()
         self._card, self.entry = card, entry
         self.slot = WordBox("slot", entry.slot, self._slots)
-        self.test = Choice("comparison", _TESTS, entry.modifier)
+        self.test = ChoiceBox("comparison", _TESTS, entry.modifier)
         self.becomes = Label("becomes", "muted")
         self.becomes.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.becomes.setFixedWidth(
@@ -100,8 +100,8 @@ class ClauseCard(QFrame):
         self.rows: list[SlotRow] = []
         header, is_call = self.header, self.header.startswith("!")
         verbs = {sign: words[0] for sign, words in self._signs.items()}
-        self.verb = Choice("kind", verbs, header[0])
-        self.buffer = Choice(
+        self.verb = ChoiceBox("kind", verbs, header[0])
+        self.buffer = ChoiceBox(
             "buffer", {name: name.lower() for name in vocabulary.buffers}, header[1:-1]
         )
         self.words = line("contents", part.words)

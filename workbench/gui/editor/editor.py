@@ -17,8 +17,6 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip
 
 from workbench.errors import Diagnostic
-from workbench.gui import theme
-from workbench.gui.document import Document
 from workbench.gui.editor import layout_keys
 from workbench.gui.editor.find_bar import FindBar
 from workbench.gui.editor.gutter import Gutter
@@ -26,6 +24,8 @@ from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.marks import Marks
 from workbench.gui.editor.suggestions import Suggestions
 from workbench.gui.editor.text_view import TextView
+from workbench.gui.shared import theme
+from workbench.gui.shared.document import Document
 from workbench.language.editing.completion import complete
 from workbench.language.editing.conditions import conditions
 from workbench.language.editing.explanation import explain

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QToolButton, QWidget
 
 from workbench.gui.editor.boxes import line, tool
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.widgets import Label, row
-from workbench.language.editing.searching import Search
+from workbench.gui.shared.widgets import Label, row
+from workbench.language.editing.searching import TextSearch
 from workbench.language.edits import Edit
 
 _MOST_COUNTED = 5000
@@ -56,8 +56,10 @@ class FindBar(QWidget):
         self.hide()
 
     @property
-    def search(self) -> Search:
-        return Search(self.wanted.text(), self.match_case.isChecked(), self.whole_words.isChecked())
+    def search(self) -> TextSearch:
+        return TextSearch(
+            self.wanted.text(), self.match_case.isChecked(), self.whole_words.isChecked()
+        )
 
     def open(self, replacing: bool) -> None:
         selected = self._view.text()[slice(*self._view.selection)]

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from workbench.gui import theme
 from workbench.gui.editor.text_view import TextView
+from workbench.gui.shared import theme
 
 _BOX_COLUMN = 17
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout
 
-from workbench.gui import theme
 from workbench.gui.editor.text_view import TextView
+from workbench.gui.shared import theme
 
 _WORD = r"""[^\s()";']"""
 _TOKEN = re.compile(

@@ -6,8 +6,8 @@ from typing import Literal
 from PySide6.QtGui import QColor, QTextCharFormat, QTextFormat
 from PySide6.QtWidgets import QTextEdit
 
-from workbench.gui import theme
 from workbench.gui.editor.text_view import TextView
+from workbench.gui.shared import theme
 
 Kind = Literal["moment", "found", "warning", "error", "failed", "pair", "unpaired"]
 

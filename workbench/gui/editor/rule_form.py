@@ -9,12 +9,12 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit
 
 from workbench.errors import Diagnostic, WorkbenchError
-from workbench.gui import dialogs
-from workbench.gui.document import Document
 from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.widgets import Label, column, ok_or_cancel, row
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import Label, column, ok_or_cancel, row
 from workbench.language.editing.draft import Draft, Row
 from workbench.language.editing.redrafting import write_draft
 from workbench.language.editing.vocabulary import Word

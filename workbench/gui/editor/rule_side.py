@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
 
 from workbench.gui.editor.clause_card import ClauseCard
-from workbench.gui.widgets import column, holding, row, scrolling
+from workbench.gui.shared.widgets import column, holding, row, scrolling
 from workbench.language.editing import glossary
 from workbench.language.editing.draft import Part, Row
 from workbench.language.editing.vocabulary import Vocabulary, Word

@@ -4,9 +4,9 @@ from PySide6.QtCore import QPoint, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QTreeWidgetItem
 
-from workbench.gui import theme
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.widgets import Label, column, plain_tree
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Label, column, plain_tree
 from workbench.language.editing.completion import Completion
 from workbench.language.edits import Edit
 

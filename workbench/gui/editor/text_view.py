@@ -8,8 +8,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QTextBlock, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.gui import theme
-from workbench.language.editing.source import Source
+from workbench.gui.shared import theme
+from workbench.language.editing.source import SourceText
 from workbench.language.edits import Edit, apply_all
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")  # Qt counts each of these as two characters.
@@ -23,7 +23,7 @@ class TextView(QPlainTextEdit):
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.setFont(theme.code_font())
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * 4))
-        self.source = Source("")
+        self.source = SourceText("")
         self._wide: list[int] = []
         self.document().contentsChange.connect(self._mirror)
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from workbench.gui.document import Document
 from workbench.gui.editor.text_view import TextView
-from workbench.language.editing.conditions import Condition, conditions
+from workbench.gui.shared.document import Document
+from workbench.language.editing.conditions import WrittenCondition, conditions
 from workbench.project.withholding import is_withheld, with_withheld, withheld_set
 
 
@@ -17,13 +17,13 @@ class Withholder(QObject):
         super().__init__(view)
         self._view, self._document = view, document
 
-    def _on_line(self, offset: int) -> list[Condition]:
+    def _on_line(self, offset: int) -> list[WrittenCondition]:
         source = self._view.source
         start, end = source.line_start(offset), source.line_end(offset)
         found = (each for rule in source.rules_in(start, end) for each in conditions(rule))
         return [each for each in found if start <= each.start <= end]
 
-    def _at_cursor(self) -> Condition | None:
+    def _at_cursor(self) -> WrittenCondition | None:
         at = self._view.caret
         found = self._on_line(at)
         return min(found, key=lambda each: max(each.start - at, at - each.end), default=None)
@@ -32,11 +32,11 @@ class Withholder(QObject):
         withheld = withheld_set(self._document.project.settings.learning.withheld)
         return is_withheld(withheld, rule, place)
 
-    def _testers(self, condition: Condition) -> dict[str, None]:
+    def _testers(self, condition: WrittenCondition) -> dict[str, None]:
         self._document.settle()
         return self._document.review.names.testers.get(condition.place, {}) | {condition.rule: None}
 
-    def _set(self, condition: Condition, everywhere: bool, out: bool) -> None:
+    def _set(self, condition: WrittenCondition, everywhere: bool, out: bool) -> None:
         rule, place, *_ = condition
         testers = self._testers(condition)
         entries = self._document.project.settings.learning.withheld
@@ -45,7 +45,7 @@ class Withholder(QObject):
         where = "every rule" if everywhere else rule.lower()
         self.said.emit(f"Training {'withholds' if out else 'tests'} {place} in {where}.")
 
-    def _flip(self, condition: Condition) -> None:
+    def _flip(self, condition: WrittenCondition) -> None:
         self._set(condition, False, not self._is_out(*condition[:2]))
 
     @Slot()
@@ -84,7 +84,7 @@ class Withholder(QObject):
             )
 
     def _offer(
-        self, menu: QMenu, title: str, condition: Condition, everywhere: bool, out: bool
+        self, menu: QMenu, title: str, condition: WrittenCondition, everywhere: bool, out: bool
     ) -> QAction:
         action = menu.addAction(title.replace("&", "&&"))
         action.setData([*condition, everywhere, out])
@@ -95,4 +95,4 @@ class Withholder(QObject):
     def _obey(self) -> None:
         if isinstance(action := self.sender(), QAction):
             *condition, everywhere, out = action.data()
-            self._set(Condition(*condition), everywhere, out)
+            self._set(WrittenCondition(*condition), everywhere, out)

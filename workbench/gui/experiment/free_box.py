@@ -11,11 +11,11 @@ from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments import wording
 from workbench.experiments.free import candidates, with_usual_bounds
 from workbench.experiments.results import Estimate
-from workbench.gui import dialogs, theme
-from workbench.gui.document import Document
 from workbench.gui.experiment.typed_table import TypedTable
-from workbench.gui.forms.fields import as_text, from_text
-from workbench.gui.widgets import Label, button, column, row
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.fields import as_text, from_text
+from workbench.gui.shared.widgets import Label, button, column, row
 from workbench.tasks.experiment import FreeParameter
 
 _BOUNDS = {1: "low", 2: "high"}

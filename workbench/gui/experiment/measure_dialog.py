@@ -7,10 +7,10 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import SettingError
-from workbench.gui import theme
 from workbench.gui.experiment.typed_table import TypedTable
-from workbench.gui.forms.fields import as_text, field_for, from_text
-from workbench.gui.widgets import Label, column, ok_or_cancel
+from workbench.gui.shared import theme
+from workbench.gui.shared.fields import as_text, field_for, from_text
+from workbench.gui.shared.widgets import Label, column, ok_or_cancel
 from workbench.settings import validate
 from workbench.tasks.measures import HumanMean, Measure
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGroupBox
 
 from workbench.errors import SettingError
 from workbench.experiments.comparison import check_columns, measures_of
-from workbench.gui import dialogs
-from workbench.gui.document import Document
-from workbench.gui.table_views import TextTable
-from workbench.gui.widgets import button, column, row
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import button, column, row
 from workbench.names import counted
 from workbench.tasks.measures import Measure
 from workbench.tasks.screens import COLUMNS

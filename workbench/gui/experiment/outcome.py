@@ -10,9 +10,9 @@ from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison, compare
 from workbench.experiments.results import Fit, Results
 from workbench.gui.experiment.plots import Plots
-from workbench.gui.export import ExportButton
-from workbench.gui.table_views import TableModel, set_up_for_reading
-from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.table_views import TableModel, set_up_for_reading
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row
 from workbench.reports.experiment_figure import results_figure
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level

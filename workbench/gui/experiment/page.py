@@ -17,18 +17,18 @@ from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.calls import fit, simulate
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import run_of
-from workbench.gui import dialogs
-from workbench.gui.document import Document
 from workbench.gui.experiment.free_box import FreeBox
 from workbench.gui.experiment.measures_box import MeasuresBox
 from workbench.gui.experiment.outcome import OutcomeView
-from workbench.gui.forms.pages import FormPage
-from workbench.gui.forms.settings_form import SettingsForm
 from workbench.gui.jobs.job import Job, Status
-from workbench.gui.panels.runs import RunsPanel
-from workbench.gui.runner import Runner
-from workbench.gui.trust import agreed_to
-from workbench.gui.widgets import Label, button, column, holding, row
+from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.runner import Runner
+from workbench.gui.shared.settings_form import SettingsForm
+from workbench.gui.shared.trust import agreed_to
+from workbench.gui.shared.widgets import Label, button, column, holding, row
+from workbench.gui.training.settings_pages import FormPage
 from workbench.project import Project
 from workbench.project.schema import TrainingSettings
 from workbench.tasks.experiment import Experiment

@@ -11,9 +11,9 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from workbench.experiments.comparison import Comparison
-from workbench.gui import theme
-from workbench.gui.results.plots import ThemedPlot, pen
-from workbench.gui.widgets import Label, column
+from workbench.gui.shared import theme
+from workbench.gui.shared.plots import ThemedPlot, pen
+from workbench.gui.shared.widgets import Label, column
 from workbench.reports.experiment_figure import Chart, charts_of
 
 _HUES = ("blue", "red", "green", "purple", "orange")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableWidgetItem
 
-from workbench.gui.table_views import TextTable
+from workbench.gui.shared.table_views import TextTable
 
 
 class TypedTable(TextTable):

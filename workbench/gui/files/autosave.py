@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Slot
 from PySide6.QtWidgets import QWidget
 
 from workbench.errors import FileError
-from workbench.gui import dialogs
-from workbench.gui.document import Document
 from workbench.gui.files.notices import Notices
 from workbench.gui.files.watcher import FileWatcher
 from workbench.gui.jobs.job import Job, JobQueue
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
 from workbench.project import open_project
 from workbench.project.recovery import RecoveryCopy, UnsavedWork
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.files import unused
-from workbench.gui import dialogs
 from workbench.gui.jobs.job import Job
-from workbench.gui.runner import Runner
-from workbench.gui.trust import RUN_IT
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.runner import Runner
+from workbench.gui.shared.trust import RUN_IT
 from workbench.project import SUFFIX, save_project
 
 if TYPE_CHECKING:

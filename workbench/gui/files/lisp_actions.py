@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.exchange.lisp_export import MODEL_SUFFIX, export_model
-from workbench.gui import dialogs
-from workbench.gui.document import Document
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
 from workbench.language.layout import choose_model, model_choice, skips_code, with_skipping
 from workbench.project import Project
 

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import remove_drafts, unused
-from workbench.gui import dialogs
-from workbench.gui.document import Document
 from workbench.gui.files.autosave import Autosave
 from workbench.gui.files.importer import PyactrImporter
 from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
 from workbench.gui.files.watcher import FileWatcher
 from workbench.gui.jobs.job import JobQueue
-from workbench.gui.preferences import Preferences
-from workbench.gui.runner import Runner
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.preferences import Preferences
+from workbench.gui.shared.runner import Runner
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project

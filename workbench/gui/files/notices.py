@@ -6,9 +6,9 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar
 
-from workbench.gui import theme
 from workbench.gui.editor.boxes import tool
-from workbench.gui.widgets import Label, button, holding, row
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Label, button, holding, row
 
 Choices = Mapping[str, Callable[[], object]]
 

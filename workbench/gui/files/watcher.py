@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.errors import FileError
 from workbench.files import read_text
-from workbench.gui.document import Document
+from workbench.gui.shared.document import Document
 from workbench.project import SUFFIX, open_project
 from workbench.project.locking import WriteLock, text_on_disk
 

@@ -24,8 +24,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLineEdit, QTextBrowser, QToolTip, QTreeWidgetItem, QWidget
 
 from workbench.files import read_text, shipped
-from workbench.gui import theme
-from workbench.gui.widgets import button, column, holding, plain_tree, row, split
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import button, column, holding, plain_tree, row, split
 
 _PAGE = Qt.ItemDataRole.UserRole
 _WIDEST_IMAGE = 600

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.gui import dialogs
 from workbench.gui.help.manual import Manual
+from workbench.gui.shared import dialogs
 
 
 class HelpMenu(QObject):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPushButton, QScroll
 
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
-from workbench.gui.widgets import Label, column, holding, row
+from workbench.gui.shared.widgets import Label, column, holding, row
 from workbench.project.examples import GROUPS, example_description
 
 _WIDTH, _ACROSS = 1040, 4

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.widgets import Label, column
+from workbench.gui.shared.widgets import Label, column
 from workbench.jobs.local import usable_cores
 
 _SCOPE = (

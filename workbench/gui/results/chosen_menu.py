@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.stored import delete_result, label_result
-from workbench.gui import dialogs
-from workbench.gui.export import Drawing, ExportMenu
-from workbench.gui.widgets import Label, ok_or_cancel
+from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.export import Drawing, ExportMenu
+from workbench.gui.shared.widgets import Label, ok_or_cancel
 from workbench.names import counted
 from workbench.project.results import LONGEST_NAME, Result
 from workbench.project.store import undelete_result
@@ -22,9 +23,6 @@ from workbench.reports.run_figures import curves_figure
 from workbench.reports.run_tables import run_table, runs_table
 from workbench.tables import Table
 from workbench.training.runs.run import Run
-
-if TYPE_CHECKING:
-    from workbench.gui.panels.runs import RunsPanel
 
 _TABLES = {
     "curves": "Curves",
@@ -64,7 +62,7 @@ class LabelDialog(QDialog):
 
 
 class ChosenMenu(QMenu):
-    def __init__(self, panel: "RunsPanel") -> None:
+    def __init__(self, panel: RunsPanel, document: Document) -> None:
         super().__init__(panel)
         self._panel = panel
         self._deleted: list[list[Path]] = []
@@ -87,6 +85,16 @@ class ChosenMenu(QMenu):
         self.addSeparator()
         self.delete = self._add("&Delete", self._delete, "Del")
         self.undelete = self._add("Bring Back Deleted Res&ults", self._undelete)
+        panel.more.setMenu(self)
+        panel.list.customContextMenuRequested.connect(self._pop_up)
+        panel.list.itemDoubleClicked.connect(self.label.trigger)
+        panel.state_changed.connect(self.show_state)
+        document.opened.connect(self.forget)
+        self.show_state()
+
+    @Slot(QPoint)
+    def _pop_up(self, place: QPoint) -> None:
+        self.popup(self._panel.list.viewport().mapToGlobal(place))
 
     def _add(self, text: str, slot: Callable[[], None], keys: str = "") -> QAction:
         action = self.addAction(text, slot)
@@ -113,6 +121,7 @@ class ChosenMenu(QMenu):
         self.delete.setEnabled(free and count > 0)
         self.undelete.setEnabled(free and bool(self._deleted))
 
+    @Slot()
     def forget(self) -> None:
         self._deleted.clear()
 

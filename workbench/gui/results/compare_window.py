@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui import dialogs
-from workbench.gui.export import Drawing, ExportButton
 from workbench.gui.jobs.job import Job, JobQueue
-from workbench.gui.results.plots import Line, Overlay, line_key
 from workbench.gui.results.run_picker import RunPicker
-from workbench.gui.table_views import TextTable
-from workbench.gui.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.export import Drawing, ExportButton
+from workbench.gui.shared.plots import Overlay, PlotLine, line_key
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.reports.comparison import COMPARED, RunComparison, compare
 from workbench.reports.run_figures import SHARES
 from workbench.tables import Table
@@ -148,7 +148,7 @@ class CompareWindow(QWidget):
         groups = self.comparison.groups if self.comparison else ()
         for name, plot in self.plots.items():
             curves = ((n, g.curves[name]) for n, g in enumerate(groups) if name in g.curves)
-            lines = [Line(n, c.middle, c.mean, (c.low, c.high)) for n, c in curves]
+            lines = [PlotLine(n, c.middle, c.mean, (c.low, c.high)) for n, c in curves]
             plot.draw(lines, self.log.isChecked())
 
     @Slot()

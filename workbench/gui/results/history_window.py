@@ -7,10 +7,10 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.gui import theme
-from workbench.gui.export import Drawing, ExportButton
-from workbench.gui.results.plots import Line, Overlay, line_key
-from workbench.gui.widgets import Label, Panel, column, holding, row
+from workbench.gui.shared import theme
+from workbench.gui.shared.export import Drawing, ExportButton
+from workbench.gui.shared.plots import Overlay, PlotLine, line_key
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row
 from workbench.reports.run_figures import history_figure, offered_courses
 from workbench.reports.run_tables import history_table
 from workbench.tables import Table
@@ -54,7 +54,7 @@ class HistoryWindow(QDialog):
         except WorkbenchError as error:
             self.say(str(error))
             return
-        self.plot.draw([Line(n, episodes, values) for n, values in enumerate(courses.values())])
+        self.plot.draw([PlotLine(n, episodes, values) for n, values in enumerate(courses.values())])
         self._list([(each, table.actions[each]) for each in courses])
         self.panel.set_filled(True)
 

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import kind_of
-from workbench.gui import dialogs
-from workbench.gui.document import Document
 from workbench.gui.jobs.job import Job
-from workbench.gui.panels.runs import RunsPanel
-from workbench.gui.runner import Runner
+from workbench.gui.results.chosen_menu import ChosenMenu
+from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.runner import Runner
 from workbench.project import Project
 from workbench.project.results import Result
 from workbench.training.calls import train_all, with_seeds
@@ -43,7 +44,8 @@ class ResultsMenu(QObject):
         self.compare = menu.addAction("&Compare Runs…", self._compare)
         self.compare.setShortcut(QKeySequence("Ctrl+Shift+C"))
         menu.addSeparator()
-        menu.addActions(runs.menu.actions())
+        self.chosen = ChosenMenu(runs, document)
+        menu.addActions(self.chosen.actions())
         runs.compare.clicked.connect(self._compare)
         runs.list_changed.connect(self._follow_list)
         runner.stored.connect(self._note)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from workbench.gui import theme
-from workbench.gui.results.plots import line_key
-from workbench.gui.widgets import Label, button, column, row
+from workbench.gui.shared import theme
+from workbench.gui.shared.plots import line_key
+from workbench.gui.shared.widgets import Label, button, column, row
 from workbench.reports import wording
 from workbench.reports.comparison import RunGroup
 from workbench.training.runs.file import ListedRun

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from workbench.exchange.tables import flat
 from workbench.exchange.tables.headings import slot_name
 from workbench.exchange.tables.numbers import read_number
-from workbench.gui import dialogs
-from workbench.gui.document import Document
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import Label, button, column, menu_button, row, tighten
 from workbench.gui.tables.grid_model import GridModel
 from workbench.gui.tables.grid_view import GridView
 from workbench.gui.tables.sheets import Column, Sheet
-from workbench.gui.widgets import Label, button, column, menu_button, row, tighten
 
 
 class Grid(QWidget):

@@ -14,9 +14,9 @@ from PySide6.QtCore import (
 )
 
 from workbench.errors import SettingError
-from workbench.gui import theme
-from workbench.gui.document import Document
-from workbench.gui.table_views import Index
+from workbench.gui.shared import theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.table_views import Index
 from workbench.gui.tables.sheets import Column, Sheet
 from workbench.project import Project
 

@@ -21,7 +21,7 @@ from workbench.errors import FileError
 from workbench.exchange.tables.delimited import split_text
 from workbench.exchange.tables.headings import is_known
 from workbench.exchange.tables.reading import CLIPBOARD, plain_text
-from workbench.gui import theme
+from workbench.gui.shared import theme
 from workbench.gui.tables.grid_model import Cell, GridModel
 from workbench.tables import guarded
 

@@ -17,11 +17,11 @@ from PySide6.QtWidgets import (
 from workbench.errors import FileError
 from workbench.exchange.tables.headings import IGNORE, SLOT, Roles
 from workbench.exchange.tables.reading import CLIPBOARD
-from workbench.gui import dialogs
 from workbench.gui.jobs.job import Job, JobQueue
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.widgets import Label, Panel, button, column, row
 from workbench.gui.tables.import_preview import ImportPreview
 from workbench.gui.tables.import_source import ImportButton, ReadingOptions, Source
-from workbench.gui.widgets import Label, Panel, button, column, row
 from workbench.tables import Table
 
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QTableView
 
 from workbench.exchange.tables.headings import IGNORE, Roles
-from workbench.gui import theme
-from workbench.gui.table_views import Index, TableModel
+from workbench.gui.shared import theme
+from workbench.gui.shared.table_views import Index, TableModel
 from workbench.tables import Table
 
 Role = Qt.ItemDataRole

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QPushButto
 
 from workbench.exchange.tables.delimited import SEPARATORS
 from workbench.exchange.tables.reading import TABLE_SUFFIXES, parse_table, read_table
-from workbench.gui import dialogs
-from workbench.gui.document import Document
-from workbench.gui.widgets import holding, row
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import holding, row
 from workbench.tables import Table
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in (*TABLE_SUFFIXES, '.txt', '.dat'))})"

@@ -23,10 +23,10 @@ from workbench.exchange.tables.importing import import_lexicon, import_trials
 from workbench.exchange.tables.lexicons import lexicon_roles
 from workbench.exchange.tables.trials import TrialList, kind_in, trial_roles
 from workbench.exchange.tables.units import SHARES, TIMES, TITLES, Unit
-from workbench.gui.table_views import TextTable
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import row
 from workbench.gui.tables.import_dialog import ImportDialog, ImportPlan
 from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
-from workbench.gui.widgets import row
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.tables import Table

@@ -6,16 +6,16 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from workbench.exchange.tables.exporting import lexicon_table
-from workbench.gui import dialogs, theme
-from workbench.gui.document import Document
-from workbench.gui.export import ExportButton
-from workbench.gui.forms.pages import FormPage
-from workbench.gui.forms.settings_form import SettingsForm
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.settings_form import SettingsForm
+from workbench.gui.shared.widgets import Label, Panel, button, column, row, split, tighten
 from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
-from workbench.gui.widgets import Label, Panel, button, column, row, split, tighten
+from workbench.gui.training.settings_pages import FormPage
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon

@@ -9,7 +9,7 @@ from workbench.exchange.tables import flat
 from workbench.exchange.tables.headings import slot_name
 from workbench.exchange.tables.importing import row_changes
 from workbench.exchange.tables.numbers import AmbiguousNumber, Number, read_number
-from workbench.gui.forms.fields import as_text, from_text
+from workbench.gui.shared.fields import as_text, from_text
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY, words_text

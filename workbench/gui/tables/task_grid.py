@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QMenu
 from workbench.errors import SettingError
 from workbench.exchange.tables import flat
 from workbench.exchange.tables.exporting import trials_table
-from workbench.gui import dialogs
-from workbench.gui.document import Document
-from workbench.gui.export import ExportButton
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.widgets import tighten
 from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import TrialsDialog
 from workbench.gui.tables.sheets import Column, TaskSheet
-from workbench.gui.widgets import tighten
 from workbench.tables import Table
 from workbench.tasks.task import Block
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from workbench.language.editing import glossary
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.editing.uses import Use, uses
 from workbench.language.editing.vocabulary import Vocabulary, Word, words
 from workbench.language.edits import Edit
@@ -26,7 +26,7 @@ class Completion(NamedTuple):
     is_free: bool = True  # Whether what is typed could stay as it is, like a slot's new value.
 
 
-def complete(source: Source, offset: int, vocabulary: Vocabulary) -> Completion:
+def complete(source: SourceText, offset: int, vocabulary: Vocabulary) -> Completion:
     start, end = source.word_at(offset)
     typed = source.text[start:offset].lower()
     if source.context(offset).inside != "code":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from workbench.errors import WorkbenchError
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.editing.uses import buffer_of, clauses, is_header, pairs
 from workbench.language.printer import print_value
 from workbench.language.reader import Node, TextError, read
@@ -41,7 +41,7 @@ class Draft:
     origin: Node | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def of(cls, source: Source, rule: Node) -> Self:
+    def of(cls, source: SourceText, rule: Node) -> Self:
         """Raises `WorkbenchError` if the rule is too broken to be taken apart."""
         text = source.text
         _, name, *items = rule.value

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.language.editing import glossary
 from workbench.language.editing.lookup import definition, definition_at, use_at
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.editing.uses import Use
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.language.layout import RULES
@@ -20,7 +20,7 @@ class Explanation(NamedTuple):
     code: str = ""  # From the model, or a pattern to follow.
 
 
-def explain(source: Source, offset: int, vocabulary: Vocabulary) -> Explanation | None:
+def explain(source: SourceText, offset: int, vocabulary: Vocabulary) -> Explanation | None:
     start, end = source.word_at(offset)
     word = source.text[start:end].upper()
     if source.context(offset).inside != "code":
@@ -53,7 +53,7 @@ def explain(source: Source, offset: int, vocabulary: Vocabulary) -> Explanation 
     return _defined(source, use, vocabulary)
 
 
-def _header(source: Source, use: Use, vocabulary: Vocabulary) -> Explanation | None:
+def _header(source: SourceText, use: Use, vocabulary: Vocabulary) -> Explanation | None:
     name, buffer = use.name, use.name[1:-1]
     if name == "==>" or name in glossary.CALLS:
         return Explanation(name.lower(), glossary.CALLS.get(name, ("", glossary.ARROW))[1])
@@ -104,7 +104,7 @@ def _slot(name: str, vocabulary: Vocabulary) -> Explanation:
     return Explanation(f"slot {name.lower()}", "\n".join(facts))
 
 
-def _defined(source: Source, use: Use, vocabulary: Vocabulary) -> Explanation | None:
+def _defined(source: SourceText, use: Use, vocabulary: Vocabulary) -> Explanation | None:
     index, architecture, name = vocabulary.index, vocabulary.architecture, use.name
     kind = "chunk" if use.kind == "quoted" else use.kind
     names = {"chunk": index.chunks, "rule": index.rules, "type": index.types}.get(kind)
@@ -131,7 +131,7 @@ def _defined(source: Source, use: Use, vocabulary: Vocabulary) -> Explanation | 
     return Explanation(title, "It has no definition, so it is a chunk without slots.")
 
 
-def _excerpt(source: Source, start: int, end: int) -> str:
+def _excerpt(source: SourceText, start: int, end: int) -> str:
     lines = dedent(" " * source.column(start) + source.text[start:end]).split("\n")
     shown = [line[:_MOST_COLUMNS] for line in lines[:_MOST_LINES]]
     return "\n".join(shown + ["…"] * (len(lines) > _MOST_LINES))

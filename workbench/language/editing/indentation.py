@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from workbench.language.editing.source import LETTER, LISTS, WRAPPERS, Source
+from workbench.language.editing.source import LETTER, LISTS, WRAPPERS, SourceText
 from workbench.language.edits import Edit
 from workbench.language.layout import RULES
 
@@ -22,14 +22,14 @@ _BODIES = frozenset("LET LET* DEFUN WHEN UNLESS CASE DOLIST DOTIMES LAMBDA CHUNK
 _MOST_COMMENT_LINES = 50
 
 
-def margin(source: Source, offset: int) -> tuple[int, int]:
+def margin(source: SourceText, offset: int) -> tuple[int, int]:
     """The span of the blank start of a line."""
     found = _SPACE.match(source.text, source.line_start(offset))
     assert found
     return found.span()
 
 
-def line_starts(source: Source, start: int, end: int) -> Iterator[int]:
+def line_starts(source: SourceText, start: int, end: int) -> Iterator[int]:
     """Those of the lines that a selection covers."""
     at = source.line_start(start)
     yield at
@@ -37,7 +37,7 @@ def line_starts(source: Source, start: int, end: int) -> Iterator[int]:
         yield at
 
 
-def indentation(source: Source, offset: int) -> int | None:
+def indentation(source: SourceText, offset: int) -> int | None:
     """For a line being typed. It follows earlier lines of its kind. None means as it is."""
     line = source.line_start(offset)
     wanted = _usual(source, line, {})
@@ -59,7 +59,7 @@ def indentation(source: Source, offset: int) -> int | None:
     return wanted
 
 
-def reindent(source: Source, start: int, end: int) -> list[Edit]:
+def reindent(source: SourceText, start: int, end: int) -> list[Edit]:
     """Lay out these lines in the usual style. Only their margins change."""
     edits = []
     moved: dict[int, int] = {}  # How far each line has gone to the right.
@@ -74,7 +74,7 @@ def reindent(source: Source, start: int, end: int) -> list[Edit]:
     return edits
 
 
-def _kind(source: Source, line: int) -> tuple[str, int]:
+def _kind(source: SourceText, line: int) -> tuple[str, int]:
     """What a line of a rule starts with, and how far that hangs to the left."""
     first = _FIRST.match(source.text, line)
     for _ in range(_MOST_COMMENT_LINES):  # A comment goes with what follows it.
@@ -85,7 +85,7 @@ def _kind(source: Source, line: int) -> tuple[str, int]:
     return (first.lastgroup if first and first.lastgroup in _IN_RULE else None) or "slot", 0
 
 
-def _usual(source: Source, line: int, moved: Mapping[int, int]) -> int | None:
+def _usual(source: SourceText, line: int, moved: Mapping[int, int]) -> int | None:
     def column(offset: int) -> int:
         return source.column(offset) + moved.get(source.line_start(offset), 0)
 
@@ -108,7 +108,7 @@ def _usual(source: Source, line: int, moved: Mapping[int, int]) -> int | None:
     return left + (1 if head.value in LISTS or not head.value else STEP)
 
 
-def shift(source: Source, start: int, end: int, by: int) -> list[Edit]:
+def shift(source: SourceText, start: int, end: int, by: int) -> list[Edit]:
     """Move lines to the right, or if `by` is negative, to the left."""
     margins = (margin(source, line) for line in line_starts(source, start, end))
     return [
@@ -118,7 +118,7 @@ def shift(source: Source, start: int, end: int, by: int) -> list[Edit]:
     ]
 
 
-def toggle_comment(source: Source, start: int, end: int, sign: str = ";") -> list[Edit]:
+def toggle_comment(source: SourceText, start: int, end: int, sign: str = ";") -> list[Edit]:
     """Comment lines out, or if all are comments, in again."""
     text = source.text
     margins = [margin(source, line) for line in line_starts(source, start, end)]
@@ -132,7 +132,7 @@ def toggle_comment(source: Source, start: int, end: int, sign: str = ";") -> lis
     return edits + (_spare_brackets(source, *margins[0], margins[-1][0]) if sign == ";" else [])
 
 
-def _spare_brackets(source: Source, line: int, first: int, last_line: int) -> list[Edit]:
+def _spare_brackets(source: SourceText, line: int, first: int, last_line: int) -> list[Edit]:
     """A bracket that ends the last line, and closes a form from further up, gets its own line."""
     at = end = last_line + len(source.text[last_line : source.line_end(last_line)].rstrip())
     while source.text[at - 1] == ")" and source.is_bracket(at - 1):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from workbench.bulk import uncollected
 from workbench.language.editing.conditions import conditions
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.editing.uses import Use, uses
 from workbench.language.layout import RULES
 from workbench.language.printer import print_value
@@ -22,7 +22,7 @@ def _table() -> dict[str, Names]:
 
 
 @dataclass
-class Index:
+class NameIndex:
     rules: Names = field(default_factory=dict)
     chunks: Names = field(default_factory=dict)  # Those that are defined.
     stored: Names = field(default_factory=dict)  # Those that are in memory.
@@ -53,8 +53,8 @@ class Indexer:
         self._facts: dict[str, list[Fact]] = {}
 
     @uncollected()
-    def index(self, source: Source) -> Index:
-        index, earlier, self._facts = Index(), self._facts, {}
+    def index(self, source: SourceText) -> NameIndex:
+        index, earlier, self._facts = NameIndex(), self._facts, {}
         tables = vars(index)
         for piece in source.pieces():
             text = source.head(piece.command).value + source.text[piece.start : piece.end]

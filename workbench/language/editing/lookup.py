@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.language.editing.source import LETTER, Source
+from workbench.language.editing.source import LETTER, SourceText
 from workbench.language.editing.uses import Use, uses
 from workbench.language.printer import print_value
 from workbench.language.reader import Node
@@ -11,14 +11,14 @@ from workbench.language.reader import Node
 _MOST_SEARCHED = 500  # Commands or entries that have a word, in search of its definition.
 
 
-def use_at(source: Source, offset: int) -> Use | None:
+def use_at(source: SourceText, offset: int) -> Use | None:
     if source.context(offset).inside != "code" or not (command := source.command_at(offset)):
         return None
     touching = [use for use in uses(command) if use.node.start <= offset <= use.node.end]
     return touching[-1] if touching else None
 
 
-def commands_with(source: Source, name: str) -> Iterator[Node]:
+def commands_with(source: SourceText, name: str) -> Iterator[Node]:
     """Each command, or entry of a list, in which a word stands."""
     pattern = re.compile(rf"{re.escape(print_value(name))}(?!{LETTER})", re.IGNORECASE)
     at = 0
@@ -30,7 +30,7 @@ def commands_with(source: Source, name: str) -> Iterator[Node]:
             yield command
 
 
-def definition(source: Source, kind: str, name: str) -> Use | None:
+def definition(source: SourceText, kind: str, name: str) -> Use | None:
     """Of a rule, a chunk, a type or a slot. For one that has none, its first use."""
     first, name = None, name.upper()
     if kind == "rule":
@@ -45,7 +45,7 @@ def definition(source: Source, kind: str, name: str) -> Use | None:
     return first
 
 
-def definition_at(source: Source, offset: int) -> Use | None:
+def definition_at(source: SourceText, offset: int) -> Use | None:
     """Where the word at a place is defined. A variable is defined where it gets its value."""
     use = use_at(source, offset)
     if use is None or not use.name:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from workbench.errors import WorkbenchError
 from workbench.language.editing.draft import Draft, Part, Row
 from workbench.language.editing.indentation import margin
-from workbench.language.editing.source import Source
+from workbench.language.editing.source import SourceText
 from workbench.language.edits import Edit, apply_all, deletion
 from workbench.language.layout import RULES
 from workbench.language.printer import print_value
@@ -16,12 +16,12 @@ from workbench.language.values import Text
 _COMMENT = re.compile(r"[ \t]*;[^\n]*")
 
 
-def write_draft(source: Source, draft: Draft, near: int = 0) -> Edit:
+def write_draft(source: SourceText, draft: Draft, near: int = 0) -> Edit:
     """A new rule goes after the one `near` a place, or else last. Raises `WorkbenchError`."""
     _check(draft)
     if (rule := draft.origin) is None:
         at, before, left, after = _place(source, near)
-        skeleton = Source(f"{left}(p name\n{left} ==>)")
+        skeleton = SourceText(f"{left}(p name\n{left} ==>)")
         form = skeleton.form(len(left), len(skeleton.text))
         return Edit(at, at, before + left + _rewritten(skeleton, form, draft) + after)
     return Edit(rule.start, rule.end, _rewritten(source, rule, draft))
@@ -51,7 +51,7 @@ def _is_one_word(text: str, start: str = "") -> bool:
         return False
 
 
-def _place(source: Source, near: int) -> tuple[int, str, str, str]:
+def _place(source: SourceText, near: int) -> tuple[int, str, str, str]:
     """Where a new rule goes, what comes before it, its margin, and what comes after it."""
     text = source.text
     if rule := source.rule_at(near):
@@ -68,7 +68,7 @@ def _place(source: Source, near: int) -> tuple[int, str, str, str]:
     return comment.end() if comment else last[1], "\n\n", text[slice(*margin(source, last[0]))], ""
 
 
-def _rewritten(source: Source, rule: Node, draft: Draft) -> str:
+def _rewritten(source: SourceText, rule: Node, draft: Draft) -> str:
     old, text = Draft.of(source, rule), source.text
     name, after_name = rule.value[1:3]
     arrow = next(item for item in rule.value if item.value == "==>")
@@ -96,13 +96,13 @@ def _ends_in_own_bracket(rule: str) -> bool:
 def _closed_up(rule: str) -> str:
     """Bring a bracket that deletions have left alone up to the last word, unless to a comment."""
     body = rule[:-1].rstrip()
-    return f"{body})" if Source(body).context(len(body)).inside == "code" else rule
+    return f"{body})" if SourceText(body).context(len(body)).inside == "code" else rule
 
 
 class _Writer:
     """Adds lines in the layout that a rule has already."""
 
-    def __init__(self, source: Source, rule: Node, old: Draft) -> None:
+    def __init__(self, source: SourceText, rule: Node, old: Draft) -> None:
         self._source = source
         parts, left = old.conditions + old.actions, source.column(rule.start)
         self._is_one_line = "\n" not in source.text[rule.start : rule.end]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from workbench.bulk import uncollected
 from workbench.errors import WorkbenchError, suggest
 from workbench.language.editing.index import Indexer
-from workbench.language.editing.source import LETTER, Source
+from workbench.language.editing.source import LETTER, SourceText
 from workbench.language.editing.uses import Use, is_header, uses
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.language.edits import Edit, apply_all
@@ -38,7 +38,7 @@ def rename_in_text(
     rule: str | int | None = None,
 ) -> Renamed:
     """A variable needs its `rule`: the name, or a place in it. Raises `WorkbenchError`."""
-    source, name = Source(text), old.upper()
+    source, name = SourceText(text), old.upper()
     if name.startswith("=") and not new.startswith("="):
         new = f"={new}"
     found: dict[str, dict[str, list[Use]]] = {n: defaultdict(list) for n in (name, new.upper())}
@@ -71,7 +71,7 @@ def rename_in_text(
     return Renamed(apply_all(text, edits), frozenset(kinds), len(edits))
 
 
-def _mentioning(source: Source, *names: str) -> Iterator[Node]:
+def _mentioning(source: SourceText, *names: str) -> Iterator[Node]:
     words = re.compile(rf"(?<!{LETTER})(?:{'|'.join(map(re.escape, names))})(?!{LETTER})")
     for piece in source.pieces():
         text = source.text[piece.start : piece.end].upper()
@@ -79,12 +79,12 @@ def _mentioning(source: Source, *names: str) -> Iterator[Node]:
             yield source.read(piece)
 
 
-def _has_variable_slots(source: Source) -> bool:
+def _has_variable_slots(source: SourceText) -> bool:
     found = (use for rule in source.rules_in(0, len(source.text)) for use in uses(rule))
     return any(use.kind == "variable" and use.buffer and not use.slot for use in found)
 
 
-def _rules(source: Source, name: str, rule: str | int | None) -> Iterator[Node]:
+def _rules(source: SourceText, name: str, rule: str | int | None) -> Iterator[Node]:
     if isinstance(rule, int):
         return filter(None, [source.command_at(rule)])
     rules = list(source.rules_in(0, len(source.text)))
@@ -102,7 +102,7 @@ def _rules(source: Source, name: str, rule: str | int | None) -> Iterator[Node]:
     return iter(having.values())
 
 
-def _kind(source: Source, name: str, kind: str | None, found: dict[str, list[Use]]) -> str:
+def _kind(source: SourceText, name: str, kind: str | None, found: dict[str, list[Use]]) -> str:
     if kind not in (None, *KINDS):
         raise WorkbenchError(f"A {kind} cannot be renamed. The kinds are {', '.join(KINDS)}.")
     kinds = [each for each in KINDS if found[each] and kind in (None, each)]

@@ -10,7 +10,7 @@ _IS_LETTER = re.compile(LETTER)
 _STRETCH = 2**16  # Characters that are searched at a time, going backwards.
 
 
-class Search(NamedTuple):
+class TextSearch(NamedTuple):
     wanted: str
     match_case: bool = False
     whole_words: bool = False

@@ -35,7 +35,7 @@ _STRIDE = 2**15  # Characters between landmarks.
 _LONGEST_WORD = 1000
 
 
-class Context(NamedTuple):
+class Enclosure(NamedTuple):
     """What surrounds a place in the text."""
 
     opened: tuple[int, ...]  # Where each form that is still open starts, outermost first.
@@ -49,7 +49,7 @@ class Piece(NamedTuple):
     end: int
 
 
-class Source:
+class SourceText:
     """A text. It remembers landmarks, so that a question about a place reads only what is near."""
 
     def __init__(self, text: str) -> None:
@@ -85,7 +85,7 @@ class Source:
         assert found
         return Node(found[1].upper(), *found.span(1))
 
-    def context(self, offset: int) -> Context:
+    def context(self, offset: int) -> Enclosure:
         text, landmarks = self.text, self._landmarks
         landmark = landmarks[bisect_right(landmarks, offset, key=lambda each: each[0]) - 1]
         at, known = self._latest if landmark[0] < self._latest[0] <= offset else landmark
@@ -105,11 +105,11 @@ class Source:
             if offset < end or (offset == end and not is_closed):
                 self._latest = at, tuple(opened)
                 if text.startswith((";", "#|"), at):
-                    return Context(tuple(opened), "comment", at)
-                return Context(tuple(opened), "string" if text[at] == '"' else "code", at)
+                    return Enclosure(tuple(opened), "comment", at)
+                return Enclosure(tuple(opened), "string" if text[at] == '"' else "code", at)
             at = end
         self._latest = at, tuple(opened)
-        return Context(tuple(opened))
+        return Enclosure(tuple(opened))
 
     def _token_end(self, start: int) -> tuple[int, bool]:
         """Also whether what is typed at that end would be outside the token."""

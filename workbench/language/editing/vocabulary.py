@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.language.architecture import GOAL_LIKE, Architecture, BufferKind
 from workbench.language.editing import glossary
-from workbench.language.editing.index import Index
+from workbench.language.editing.index import NameIndex
 from workbench.language.editing.uses import buffer_of
 from workbench.language.printer import print_value
 
@@ -39,7 +39,7 @@ class Word(NamedTuple):
 class Vocabulary:
     """Each method gives the likeliest words first, and may give one twice."""
 
-    index: Index
+    index: NameIndex
     architecture: Architecture
     parameters: Mapping[str, Mapping[str, Parameter]]  # By command, then by name.
 

@@ -23,7 +23,7 @@ _NAME = re.compile(r"[^\W\d_][\w-]*")
 _EXAMPLES = dict(zip(HEADER, ("0.95", "reward", "2", "2", "2"), strict=True))
 
 
-class Axis:
+class NamedSet:
     """The states, the actions or the observations. Those without names go by their numbers."""
 
     def __init__(self, kind: str, names: tuple[str, ...]) -> None:
@@ -53,15 +53,15 @@ class Axis:
         return index
 
 
-class Header(NamedTuple):
+class Preamble(NamedTuple):
     discount: float
     values: str  # Reward or cost.
-    states: Axis
-    actions: Axis
-    observations: Axis
+    states: NamedSet
+    actions: NamedSet
+    observations: NamedSet
 
 
-def _read_header(tokens: Tokens) -> Header:
+def _read_header(tokens: Tokens) -> Preamble:
     found: dict[str, Any] = {}
     places = {}
     while tokens.next.text in HEADER:
@@ -75,7 +75,7 @@ def _read_header(tokens: Tokens) -> Header:
         if name not in found:
             problem = f"There is no “{name}:” before {tokens.next}."
             tokens.fail(tokens.next, f"{problem} Add a line like {name}: {_EXAMPLES[name]}")
-    header = Header(**found)
+    header = Preamble(**found)
     widest = max(header.states.size, header.observations.size)
     _check_size(tokens, places["states"], header.actions.size * header.states.size * widest)
     return header
@@ -100,7 +100,7 @@ def _read_value(tokens: Tokens, word: Token) -> Any:
     return _read_axis(tokens, word)
 
 
-def _read_axis(tokens: Tokens, word: Token) -> Axis:
+def _read_axis(tokens: Tokens, word: Token) -> NamedSet:
     kind, most = word.text, MOST_NAMES[word.text]
     names: dict[str, None] = {}
     if (count := tokens.next.whole_number) is not None:
@@ -113,7 +113,7 @@ def _read_axis(tokens: Tokens, word: Token) -> Axis:
         tokens.fail(word, f"There are no {kind}. Give their number, or their names.")
     if count > most:
         tokens.fail(word, f"There are more {kind} than the limit of {most:,}. Use fewer.")
-    return Axis(kind, tuple(names or map(str, range(count))))
+    return NamedSet(kind, tuple(names or map(str, range(count))))
 
 
 def _read_name(tokens: Tokens, taken: dict[str, None]) -> str:
@@ -130,7 +130,7 @@ def _read_name(tokens: Tokens, taken: dict[str, None]) -> str:
     return token.text
 
 
-def _read_start(tokens: Tokens, states: Axis) -> Array:
+def _read_start(tokens: Tokens, states: NamedSet) -> Array:
     """Return the belief at the start of an episode."""
     word, chances = tokens.next, np.ones(states.size)
     if tokens.accept("start"):
@@ -166,7 +166,7 @@ def _start_chances(tokens: Tokens, word: Token, size: int) -> Array:
     return np.array(chances)
 
 
-def _start_state(tokens: Tokens, states: Axis) -> Array:
+def _start_state(tokens: Tokens, states: NamedSet) -> Array:
     chances = np.zeros(states.size)
     chances[states.read(tokens)] = 1
     if not tokens.at_statement:
@@ -193,7 +193,7 @@ def read_pomdp(text: str) -> Pomdp:
 class _Body:
     """The T, O and R entries. Cells that none sets are 0, and later entries win."""
 
-    def __init__(self, tokens: Tokens, header: Header, start: Array) -> None:
+    def __init__(self, tokens: Tokens, header: Preamble, start: Array) -> None:
         self._tokens, self._header, self._start = tokens, header, start
         actions, states, observations = header.actions, header.states, header.observations
         self._axes = {

@@ -9,7 +9,7 @@ from pydantic import field_validator
 from workbench.errors import Diagnostic, SettingError
 from workbench.settings import setting
 from workbench.tasks.pomdp.model import Pomdp
-from workbench.tasks.pomdp.reader import Axis, read_pomdp
+from workbench.tasks.pomdp.reader import NamedSet, read_pomdp
 from workbench.tasks.pomdp.solver import UNDISCOUNTED, solve
 from workbench.tasks.pomdp.tokens import PomdpError
 from workbench.tasks.task import Task
@@ -72,12 +72,12 @@ class PomdpTask(Task):
 def _episodic(text: str, end_states: tuple[str, ...], end_actions: tuple[str, ...]) -> Pomdp:
     pomdp = _read(text)
     return pomdp.ending(
-        _indices(Axis("states", pomdp.states), end_states, "end_states"),
-        _indices(Axis("actions", pomdp.actions), end_actions, "end_actions"),
+        _indices(NamedSet("states", pomdp.states), end_states, "end_states"),
+        _indices(NamedSet("actions", pomdp.actions), end_actions, "end_actions"),
     )
 
 
-def _indices(axis: Axis, names: tuple[str, ...], key: str) -> list[int]:
+def _indices(axis: NamedSet, names: tuple[str, ...], key: str) -> list[int]:
     indices = []
     for name in names:
         if (index := axis.find(name)) is None:

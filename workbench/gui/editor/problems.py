@@ -1,0 +1,105 @@
+"""What is wrong with the model and with the settings that refer to it."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from workbench.gui.shared import theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.table_views import Index
+from workbench.gui.shared.widgets import Panel, plain_tree
+from workbench.learning.problem import Problem, Rewards
+from workbench.tasks.kinds import TASK_FIELDS
+
+_MARGIN = 4
+_NONE = "No problems. Mistakes will be listed here as you type."
+
+
+class _Wrapping(QStyledItemDelegate):
+    """A tree wraps text only if it is told how tall that makes a row."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = max(40, self._tree.columnWidth(index.column()) - 3 * _MARGIN)
+        metrics, wrap = self._tree.fontMetrics(), Qt.TextFlag.TextWordWrap
+        return QSize(
+            40, metrics.boundingRect(0, 0, width, 0, wrap, index.data()).height() + _MARGIN
+        )
+
+
+class ProblemsPanel(Panel):
+    place_chosen = Signal(int, int)
+    setting_chosen = Signal()
+    counted = Signal(int)
+
+    def __init__(self, document: Document) -> None:
+        self.tree = plain_tree("Problems", 3)
+        super().__init__(_NONE, self.tree)
+        self._document = document
+        self._listed: object = None
+        header = self.tree.header()
+        for column in (0, 1):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
+        header.sectionResized.connect(self.tree.scheduleDelayedItemsLayout)
+        self.tree.setWordWrap(True)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.tree.setAlternatingRowColors(True)
+        self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.tree.setItemDelegateForColumn(2, _Wrapping(self.tree))
+        self.tree.itemClicked.connect(self._choose)
+        self.tree.itemActivated.connect(self._choose)
+        document.reviewed.connect(self._list)
+        document.faults_changed.connect(self._list)
+
+    @Slot()
+    def _list(self) -> None:
+        review, colours = self._document.review, theme.colours()
+        in_forms = [(_title(error.key), error.problem) for error in review.setting_errors]
+        in_forms += [("entry", fault) for fault in self._document.faults.values()]
+        self.promise.setText(_NONE if self._document.is_reviewed else "Checking the model…")
+        if self._listed == (review.diagnostics, in_forms, colours):
+            return
+        self._listed = review.diagnostics, in_forms, colours
+        self.tree.clear()
+        for problem in review.diagnostics:
+            item = QTreeWidgetItem(
+                self.tree, [problem.severity, f"line {problem.line}", problem.message]
+            )
+            item.setData(0, Qt.ItemDataRole.UserRole, (problem.line, problem.column))
+            item.setForeground(
+                0, QColor(colours.red if problem.severity == "error" else colours.orange)
+            )
+        for place, message in in_forms:
+            item = QTreeWidgetItem(self.tree, ["error", place, message])
+            item.setForeground(0, QColor(colours.red))
+        self.set_filled(self.tree.topLevelItemCount() > 0)
+        self.counted.emit(self.tree.topLevelItemCount())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._list()
+
+    @Slot(QTreeWidgetItem)
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if place := item.data(0, Qt.ItemDataRole.UserRole):
+            self.place_chosen.emit(*place)
+        else:
+            self.setting_chosen.emit()
+
+
+def _title(key: str) -> str:
+    """A setting as its form names it."""
+    name = key.rpartition(".")[2]
+    fields = Problem.model_fields | Rewards.model_fields | TASK_FIELDS
+    return fields[name].title or key if name in fields else key

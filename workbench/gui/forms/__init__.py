@@ -1,1 +1,0 @@
-"""Forms, built from the declarations of the settings."""

@@ -1,0 +1,127 @@
+"""Export, as a menu and a button: asks for a file name, writes the file and reports errors."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from workbench.gui.jobs.job import Job, JobQueue
+from workbench.gui.shared import dialogs
+from workbench.jobs import Progress
+from workbench.reports.figures import FIGURE_KINDS, save_figure
+from workbench.tables import Table, save_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+Drawing: TypeAlias = "Figure | Callable[[], Figure]"
+TableOrMaker: TypeAlias = "Table | Callable[[], Table]"
+
+_LIBRARIES = dict.fromkeys(FIGURE_KINDS, "matplotlib.figure") | {"csv": "pandas"}
+
+
+class _Entry(NamedTuple):
+    name: str
+    kind: str
+    make: Callable[[], Any]
+    save: Callable[[Any, Path], object]
+
+
+class ExportMenu(QMenu):
+    """What to export is fetched in the window's thread, and then written in another.
+
+    A figure or table that is slow to make may be given as a function that makes it. That runs in
+    the other thread, so it must not touch a widget.
+    """
+
+    saved = Signal(object)  # The path.
+    _folder: ClassVar[Path | None] = None  # That of the last export, from any menu.
+
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str = "",
+        figure: Callable[[], Drawing] | None = None,
+        table: Callable[[], TableOrMaker] | None = None,
+    ) -> None:
+        super().__init__("&Export", parent)
+        self._owner = parent
+        self._entries: dict[QAction, _Entry] = {}
+        self._writing = JobQueue(self)
+        self._writing.failed.connect(self._report)
+        if figure:
+            self.add_figure("Figure", name, figure)
+        if table:
+            self.add_table("Table", name, table)
+
+    def add_figure(self, title: str, name: str, make: Callable[[], Drawing]) -> None:
+        for kind in FIGURE_KINDS:
+            self.add_file(title, name, kind, make, save_figure)
+
+    def add_table(self, title: str, name: str, make: Callable[[], TableOrMaker]) -> QAction:
+        return self.add_file(title, name, "csv", make, save_csv)
+
+    def add_file(
+        self,
+        title: str,
+        name: str,
+        kind: str,
+        make: Callable[[], Any],
+        save: Callable[[Any, Path], object],
+    ) -> QAction:
+        """`name` and `kind` make the file name that is suggested."""
+        action = self.addAction(f"{title} as {kind.upper()}…")
+        action.triggered.connect(self._export)
+        self._entries[action] = _Entry(re.sub(r"[^\w-]+", "-", name), kind, make, save)
+        return action
+
+    def offer_on(self, widget: QWidget) -> None:
+        """Make these entries the widget's context menu."""
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        widget.addAction(self.menuAction())
+
+    @Slot()
+    def _export(self) -> None:
+        action = self.sender()
+        assert isinstance(action, QAction)
+        name, kind, make, save = self._entries[action]
+        if library := _LIBRARIES.get(kind):  # Slow, so it is done while the user chooses a name.
+            self._writing.submit(Job(lambda progress: import_module(library)))
+        suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
+        if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
+            ExportMenu._folder = path.parent
+            try:
+                self._writing.submit(Job(partial(_write, save, make(), path)), self.saved.emit)
+            except Exception as error:
+                self._report(error)
+
+    @Slot(object)
+    def _report(self, error: Exception) -> None:
+        dialogs.show_error(self._owner, dialogs.in_words(error))
+
+
+def _write(
+    save: Callable[[Any, Path], object], content: Any, path: Path, progress: Progress
+) -> Path:
+    save(content() if callable(content) else content, path)
+    return path
+
+
+class ExportButton(QPushButton):
+    def __init__(
+        self,
+        name: str = "",
+        figure: Callable[[], Drawing] | None = None,
+        table: Callable[[], TableOrMaker] | None = None,
+    ) -> None:
+        super().__init__("Export")  # Alt+E belongs to the Edit menu.
+        self.setAutoDefault(False)
+        self.exports = ExportMenu(self, name, figure, table)
+        self.setMenu(self.exports)

@@ -1,0 +1,157 @@
+"""The widget for each kind of setting, and the reading of what is typed into it."""
+
+import re
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
+
+from workbench.errors import SettingError
+from workbench.gui.shared import theme
+
+_WIDTH = 90
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,. ]\d{3})+")
+_SWITCH_WORDS = {"t": True, "on": True, "yes": True, "nil": False, "off": False, "no": False}
+
+
+def kinds_of(annotation: Any) -> set[Any]:
+    """Return the plain types in an annotation: `bool | Annotated[int, ...]` gives bool and int."""
+    if get_origin(annotation) in (tuple, dict, Literal):
+        return {get_origin(annotation)}
+    inner = getattr(annotation, "__origin__", None) if hasattr(annotation, "__metadata__") else None
+    parts = (inner,) if inner else get_args(annotation)
+    return set().union(*map(kinds_of, parts)) if parts else {annotation}
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "t" if value else "nil"
+    return "" if value is None else str(value).removesuffix(".0" if type(value) is float else "")
+
+
+def from_text(text: str, field: FieldInfo) -> Any:
+    """Read an entry as its setting's type. Numbers may have a decimal comma."""
+    kinds, word = kinds_of(field.annotation), text.strip().lower()
+    if not word and NoneType in kinds:
+        return None
+    if str in kinds:
+        return text.strip()
+    if bool in kinds and (not word or word in _SWITCH_WORDS):
+        return _SWITCH_WORDS.get(word, False)
+    if word == "nil" and NoneType in kinds:
+        return None
+    if _GROUPED.fullmatch(word):
+        whole = re.sub("[,. ]", "", word)
+        if float not in kinds:
+            return int(whole)
+        if "," in word:
+            decimal = word.replace(",", ".")
+            raise SettingError("", f"{word} could mean two numbers. Write {whole} or {decimal}.")
+    try:
+        return float(word.replace(",", ".")) if float in kinds else int(word)
+    except ValueError:
+        wanted = "a number such as 0.5" if float in kinds else "a whole number"
+        raise SettingError("", f"“{text:.30}” is not a number. Write {wanted}.") from None
+
+
+def short_default(field: FieldInfo) -> str:
+    """Return what an empty entry means, if its description says so in a word."""
+    found = re.search(r"By default, (\w+)\.", field.description or "")
+    return found[1] if found else ""
+
+
+class LineField(QLineEdit):
+    edited = Signal()
+
+    def __init__(self, field: FieldInfo) -> None:
+        super().__init__()
+        self._field = field
+        kinds = kinds_of(field.annotation)
+        if str not in kinds:
+            self.setFixedWidth(_WIDTH)
+        if NoneType in kinds:
+            usual = "default" if "default" in (field.description or "") else "off"
+            self.setPlaceholderText(short_default(field) or usual)
+        self.editingFinished.connect(self.edited)
+
+    def show_value(self, value: Any) -> None:
+        self.setText(as_text(value))
+        self.setCursorPosition(0)
+
+    def is_touched(self) -> bool:
+        return self.isModified()
+
+    def value(self) -> Any:
+        return from_text(self.text(), self._field)
+
+
+class ChoiceField(QComboBox):
+    edited = Signal()
+
+    def __init__(self, choices: dict[str, Any]) -> None:
+        super().__init__()
+        self._values = list(choices.values())
+        self._shown = 0
+        self.addItems(list(choices))
+        self.setFixedWidth(max(_WIDTH, self.sizeHint().width()))
+        self.activated.connect(self.edited)
+
+    def show_value(self, value: Any) -> None:
+        self._shown = self._values.index(value)
+        self.setCurrentIndex(self._shown)
+
+    def is_touched(self) -> bool:
+        return self.currentIndex() != self._shown
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()]
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # Scrolling a form must not change a setting.
+
+
+class ListField(QPlainTextEdit):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True, placeholderText="one on each line")
+        self.setFont(theme.code_font())
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+
+    def show_value(self, value: Any) -> None:
+        self.setPlainText("\n".join(value))
+        self.document().setModified(False)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * min(8, max(2, len(value) + 1)) + 12)
+
+    def is_touched(self) -> bool:
+        return self.document().isModified()
+
+    def value(self) -> Any:
+        return tuple(filter(None, map(str.strip, self.toPlainText().splitlines())))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.edited.emit()
+
+
+Field = LineField | ChoiceField | ListField
+
+
+def field_for(field: FieldInfo) -> Field | None:
+    """Return the widget that edits a setting, or None if no single widget can show it."""
+    kinds = kinds_of(field.annotation)
+    if kinds == {Literal}:
+        return ChoiceField({choice: choice for choice in get_args(field.annotation)})
+    if kinds <= {bool, NoneType}:
+        default = {"default": None} if NoneType in kinds else {}
+        return ChoiceField(default | {"on": True, "off": False})
+    if field.annotation == tuple[str, ...]:
+        return ListField()
+    return LineField(field) if is_single_value(field) else None
+
+
+def is_single_value(field: FieldInfo) -> bool:
+    return kinds_of(field.annotation) <= {str, int, float, bool, NoneType}

@@ -1,0 +1,158 @@
+"""Small parts that several panels use."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QTreeWidget,
+    QWidget,
+)
+
+from workbench.gui.shared import theme
+
+
+class Label(QLabel):
+    """Plain text, in a colour of the theme that it keeps up with."""
+
+    def __init__(self, text: str = "", colour: str = "text", wrap: bool = True) -> None:
+        super().__init__()
+        self._colour = colour
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setForegroundRole(QPalette.ColorRole.WindowText)  # Even on a button.
+        self.setWordWrap(wrap)
+        self.setText(text)
+        if not wrap:  # A long line is shortened instead of widening the window.
+            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._recolour()
+
+    def say(self, text: str) -> None:
+        """With nothing to say, it takes no room."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+    def _recolour(self) -> None:
+        theme.tint(self, getattr(theme.colours(), self._colour))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.wordWrap():
+            return super().paintEvent(event)
+        area = self.contentsRect().adjusted(max(0, self.indent()), 0, 0, 0)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        QPainter(self).drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour()
+        return super().event(event)
+
+
+class Panel(QStackedWidget):
+    """Says what will appear in it, until there is something to show."""
+
+    def __init__(self, promise: str, content: QWidget) -> None:
+        super().__init__()
+        self.promise = Label(promise, "muted")
+        self.promise.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.promise.setMargin(8)
+        self.addWidget(self.promise)
+        self.addWidget(content)
+
+    def set_filled(self, filled: bool) -> None:
+        self.setCurrentIndex(int(filled))
+
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
+    """Lay parts out side by side. None is stretchy space."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin)
+
+
+def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin)
+
+
+def _box(
+    direction: QBoxLayout.Direction, parts: tuple[QWidget | QLayout | None, ...], margin: int
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(4)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area
+
+
+def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
+    """Parts with a handle between them, which begin in these proportions."""
+    direction = Qt.Orientation.Vertical if down else Qt.Orientation.Horizontal
+    splitter = QSplitter(direction, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
+
+
+def button(text: str, slot: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text)
+    made.clicked.connect(slot)
+    return made
+
+
+def ok_or_cancel(dialog: QDialog) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def plain_tree(name: str, columns: int = 1) -> QTreeWidget:
+    """A list with columns and no header."""
+    tree = QTreeWidget()
+    tree.setAccessibleName(name)
+    tree.setColumnCount(columns)
+    tree.setHeaderHidden(True)
+    tree.setRootIsDecorated(False)
+    return tree
+
+
+def menu_button(title: str) -> tuple[QPushButton, QMenu]:
+    made = QPushButton(title)
+    made.setMenu(menu := QMenu(made))
+    return made, menu
+
+
+def tighten(*buttons: QPushButton) -> None:
+    for each in buttons:
+        text = each.text().replace("&", "")
+        each.setFixedWidth(each.fontMetrics().horizontalAdvance(text) + (34 if each.menu() else 20))

@@ -1,0 +1,102 @@
+"""The screens of one trial, side by side, as the model would be shown them."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine import Parameters
+from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT, eye_distance
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, scrolling
+from workbench.gui.training.screen import ScreenView
+from workbench.tasks.pages import ANY_KEY, Page, Pages
+from workbench.tasks.screens import Screen, Trial
+from workbench.tasks.task import ModelTask
+
+_MOST = 60  # Screens.
+_SIZE = 168, 74
+
+
+def pages_of(task: ModelTask, shown: Screen) -> list[Page]:
+    lists: dict[str, object] = dict.fromkeys(("trials", "held_out", "screens", "blocks"), ())
+    if isinstance(shown, Trial):
+        lists["trials"] = (shown.model_copy(update={"copies": 1, "block": ""}),)
+    else:
+        lists["screens"] = (shown,)
+    alone = task.model_copy(update=lists | {"repeat": 1, "draw": None})
+    return Pages(alone, eye_distance(Parameters())).episode()
+
+
+def _captions(page: Page, is_if_wrong: bool) -> tuple[str, str]:
+    """Return a page's captions: what it is, and what ends it."""
+    what: str = page.kind if page.kind != "screen" else ""
+    if page.screen.say:
+        what = f"correct words: {page.screen.say}"
+    elif page.is_scored:
+        what = f"correct key: {page.expected}" if page.expected else "no response is right"
+    elif page.if_wrong or is_if_wrong:
+        what = f"feedback if {'wrong' if is_if_wrong else 'right'}"
+    key = _turning_response(page)
+    time = f"{page.timeout_ms / 1000:g} s" if page.timeout_ms else ""
+    ends = " or ".join(filter(None, [key, time]))
+    return what or "not scored", f"until {ends}" if key else f"for {ends}" if ends else "stays up"
+
+
+def _turning_response(page: Page) -> str:
+    if page.turned_by == ANY_KEY:
+        return "speech" if page.screen.say else "a response" if page.hears else "any key"
+    if page.turned_by is None:
+        return ""
+    return "said" if page.screen.say else f"key {page.turned_by}"
+
+
+class _Frame(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = ScreenView()
+        self.view.setFixedSize(*_SIZE)
+        self.setFixedWidth(_SIZE[0])
+        self.what, self.until = Label(wrap=False), Label(colour="muted", wrap=False)
+        self.setLayout(layout := column(self.view, self.what, self.until, None))
+        layout.setSpacing(1)
+
+
+class TrialPreview(Panel):
+    def __init__(self) -> None:
+        self.frames: list[_Frame] = []
+        self._strip = row(None, margin=4)
+        self._strip.setSpacing(8)
+        area = scrolling(holding(self._strip))
+        area.setAccessibleName("The screens of the chosen row")
+        area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__("The screens of the chosen row will appear here.", area)
+        bar = area.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(_SIZE[1] + 2 * self.fontMetrics().height() + bar + 12)
+
+    def show_row(self, task: ModelTask, shown: Screen | None) -> None:
+        found = pages_of(task, shown) if shown else []
+        pages = [
+            (each, each is not page) for page in found for each in (page, page.if_wrong) if each
+        ]
+        layouts = [tuple(task.layout(page.screen)) for page, _ in pages[:_MOST]]
+        extent = QRectF(task.centre_x - 55, task.centre_y - 22, 110, 44)  # The same for them all.
+        for text, x, y, _ in (item for layout in layouts for item in layout):
+            lines = text.split("\n")
+            size = CHARACTER_WIDTH * max(map(len, lines)), LINE_HEIGHT * len(lines)
+            extent |= QRectF(x, y, *size).adjusted(-6, -6, 6, 6)
+        while len(self.frames) < len(layouts):
+            self.frames.append(_Frame())
+            self._strip.insertWidget(len(self.frames) - 1, self.frames[-1])
+        width = min(max(_SIZE[0], round(extent.width())), 3 * _SIZE[0])
+        for at, frame in enumerate(self.frames):
+            frame.setVisible(at < len(layouts))
+            if at < len(layouts):
+                frame.setFixedWidth(width)
+                frame.view.setFixedWidth(width)
+                frame.view.items, frame.view.extent = layouts[at], extent
+                frame.view.update()
+                frame.setToolTip(theme.tooltip("\n".join(item[0][:200] for item in layouts[at])))
+                for label, text in zip(
+                    (frame.what, frame.until), _captions(*pages[at]), strict=True
+                ):
+                    label.setText(text)
+        self.set_filled(bool(pages))

@@ -1,0 +1,82 @@
+"""The conditions that a learned policy implies, beside the hand-written ones."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QColor, QSyntaxHighlighter
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.exchange.lisp_export import MODEL_SUFFIX
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.table_views import TextTable
+from workbench.gui.shared.widgets import Label, button, column, row
+from workbench.reports.wording import check_in_words, induction_verdict
+from workbench.training.induction.induction import Induction
+
+
+class DiffColours(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        colours = theme.colours()
+        if colour := {"+": colours.blue, "-": colours.red, "@": colours.muted}.get(text[:1]):
+            self.setFormat(0, 2 * len(text), QColor(colour))
+
+
+class InductionDialog(QDialog):
+    def __init__(self, parent: QWidget, induction: Induction, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Induced Rules")
+        self._induction, self._document = induction, document
+        rules = [
+            (
+                rule.name,
+                "\n".join(rule.hand_written) or "none",
+                "\n".join(rule.induced) or "none",
+                rule.note,
+            )
+            for rule in induction.rules
+        ]
+        self.rules = TextTable(("Rule", "Hand-written, withheld", "Induced", "Note"), rules)
+        self.diff = QPlainTextEdit(readOnly=True, plainText=induction.diff or "Nothing changes.")
+        self.diff.setFont(theme.code_font())
+        DiffColours(self.diff.document())
+        checks = [*map(check_in_words, induction.checks), *induction.differences]
+        tabs = QTabWidget()
+        tabs.addTab(self.rules, "Conditions")
+        tabs.addTab(self.diff, "Change to the model")
+        tabs.addTab(
+            TextTable(("With no agent",), [(line,) for line in checks]),
+            "Checks",
+        )
+        self.verdict = Label(induction_verdict(induction), "text" if induction.verified else "red")
+        self.differences = Label(colour="muted")
+        self.apply = button("Apply to the Model", self._apply)
+        self.export = button("Export…", self._export)
+        for each in (self.apply, self.export):
+            each.setEnabled(induction.writable)
+        close = button("Close", self.reject)
+        close.setDefault(True)
+        buttons = row(None, self.apply, self.export, close)
+        self.setLayout(column(self.verdict, self.differences, tabs, buttons, margin=10))
+        self.differences.say(" ".join(induction.differences))
+        self.resize(900, 460)
+
+    @Slot()
+    def _apply(self) -> None:
+        try:
+            self._document.become(self._induction.apply_to(self._document.as_shown()))
+        except WorkbenchError as error:
+            dialogs.show_error(self, dialogs.in_words(error))
+        else:
+            self.accept()
+
+    @Slot()
+    def _export(self) -> None:
+        project = self._document.project
+        suggestion = dialogs.folder_of(project.path) / f"{project.name}-induced{MODEL_SUFFIX}"
+        if path := dialogs.file_to_save(self, suggestion, f"ACT-R models (*{MODEL_SUFFIX})"):
+            try:
+                self._induction.export(path, overwrite=True)  # The file dialog has asked.
+            except WorkbenchError as error:
+                dialogs.show_error(self, dialogs.in_words(error))
+            else:
+                self.verdict.setText(f"Wrote {path}. It holds the model, without the tasks.")
