@@ -9,7 +9,7 @@ from workbench.language.values import Slots
 # What belongs to the chunk in a buffer: its name, its state and its ties to memory.
 OF_THE_CHUNK = (
     "_copied", "_memory_size", "_noise", "_origin", "chunk", "chunk_name", "failed", "requested",
-    "source",
+    "original", "source",
 )  # fmt: skip
 
 
@@ -17,7 +17,7 @@ class Buffer:
     __slots__ = (
         "_copied", "_memory", "_memory_size", "_names", "_noise", "_origin", "_peers", "_prefix",
         "_reused_name", "busy", "chunk", "chunk_name", "copying", "error", "failed", "name",
-        "remembered", "requested", "source",
+        "original", "remembered", "requested", "source",
     )  # fmt: skip
 
     def __init__(self, name: str, names: Names, memory: Memory, peers: list["Buffer"]) -> None:
@@ -32,6 +32,7 @@ class Buffer:
         self._memory_size = 0
         self.source: Chunk | None = None  # The memory that the chunk was copied from.
         self._noise: float | None = None  # The chunk's permanent noise, if drawn.
+        self.original: str | None = None  # The name of the chunk that it was copied from.
         self._origin: object = None  # The visicon entry that the chunk came from, if any.
         self._copied = EMPTY
         self.chunk = EMPTY
@@ -44,7 +45,7 @@ class Buffer:
             chunk = self._names.resolved(chunk)
         self.chunk = chunk
         self._copied = chunk if original or self.copying else EMPTY
-        self.source = None
+        self.source, self.original = None, original
         self.requested = requested
         self.failed = False
         names = self._names
@@ -78,9 +79,16 @@ class Buffer:
             self.chunk = modified(self.chunk, self._names.resolved(changes))
 
     def slots_in_order(self) -> list[str]:
-        """The slots as ACT-R visits them: newest first, except that copying reverses them."""
-        added = [slot for slot in reversed(self.chunk) if slot not in self._copied]
-        return added + [slot for slot in self._copied if slot in self.chunk]
+        """Return the slots as ACT-R visits them: newest first, then a copy's in their order."""
+        places, slots = {slot: at for at, slot in enumerate(self._copied)}, list(self.chunk)
+        kept, last = 0, -1  # A slot that was emptied and filled again is a new one.
+        while kept < len(slots) and places.get(slots[kept], -1) > last:
+            kept, last = kept + 1, places[slots[kept]]
+        return slots[kept:][::-1] + slots[:kept]
+
+    def holds_copy(self) -> bool:
+        """Return whether the chunk is an unchanged copy of another."""
+        return self.chunk is self._copied and self.chunk is not EMPTY
 
     def fail(self, requested: bool = True) -> None:
         """Raise the failure flag, unless the buffer holds a chunk."""
@@ -104,12 +112,14 @@ class Buffer:
         if not self.remembered:
             self.erase()
             return
-        self.chunk = EMPTY
         memory, source = self._memory, self.source
         twin = (
             source if source and source.slots is chunk and source.is_newest else memory.find(chunk)
         )
         has_own_name = self.chunk_name is not self._reused_name
+        if not twin and memory.orders_slots:
+            chunk = {slot: chunk[slot] for slot in self.slots_in_order()}
+        self.chunk = EMPTY
         if twin:
             memory.reference(twin)
             if self._origin:  # A memory stands for the feature of the last chunk to merge into it.

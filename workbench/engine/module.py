@@ -42,6 +42,7 @@ class Core:
             computed_variable(call) for rule in model.productions for call in rule.calls
         )
         self.memory = Memory(self.clock, params.kept_references)
+        self.memory.orders_slots = params.mas is not None
         peers: list[Buffer] = []
         peers += [Buffer(name, self.names, self.memory, peers) for name in model.buffers]
         self.buffers = {buffer.name: buffer for buffer in peers}
@@ -87,6 +88,15 @@ class Core:
             if buffer.copying and buffer.chunk_name == name and buffer.chunk is not EMPTY:
                 return buffer.chunk
         return self.names.slots(name)
+
+    def slots_in_order(self, name: str, copying: bool) -> Slots:
+        """Return a named chunk in the order in which an action takes its slots, or copies it."""
+        chunk = self.slots_of(name) or {}
+        if not self.memory.orders_slots:
+            return chunk
+        holder = next((b for b in self._peers if b.chunk is chunk and b.chunk_name == name), None)
+        order = holder.slots_in_order() if holder else list(chunk)
+        return {slot: chunk[slot] for slot in (order if copying else order[::-1])}
 
 
 class Service(NamedTuple):

@@ -140,6 +140,7 @@ class Scope:
                 self.report.add(entry, f"{problem}, so ACT-R refuses the type. Remove it.")
             own[slot] = datum(entry.value[1]) if has_default else None
         self.slots.update(own)
+        self.notes.slot_order.extend(own)
         inherited: Slots = {}
         for parent in parents:
             if parent.head != ":INCLUDE" or len(parent.value) != 2:

@@ -63,6 +63,8 @@ class Blending(Module):
         self._float32 = declarative.float32
         self.buffer = core.buffers["BLENDING"]
         self.requests["BLENDING"] = Service(self._deliver)
+        declared = reversed(list(enumerate(core.model.notes.slot_order)))
+        self._slot_places = {slot: at for at, slot in declared}  # ACT-R blends in this order.
         self._pending: Event | None = None
 
     def configure(self) -> None:
@@ -134,7 +136,8 @@ class Blending(Module):
     def _blend(self, chunks: list[Slots], p: Floats32, request: Tests) -> Slots:
         blend = {slot: value for modifier, slot, value in request if modifier == "="}
         ignored, not_generalized = (_listed(blend, name) for name in (_IGNORED, _NOT_GENERALIZED))
-        for slot in dict.fromkeys(slot for chunk in chunks for slot in chunk):
+        held = dict.fromkeys(slot for chunk in chunks for slot in chunk)
+        for slot in sorted(held, key=lambda slot: self._slot_places.get(slot, -1)):
             if slot not in blend and slot not in ignored:
                 values = [chunk[slot] for chunk in chunks if slot in chunk]
                 weights = p if len(values) == len(chunks) else p[[slot in c for c in chunks]]

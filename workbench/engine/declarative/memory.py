@@ -84,8 +84,8 @@ class Memory:
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
-        "chunks", "kept_references", "named", "on_add", "on_merge", "permanent_noise", "recounted",
-        "views",
+        "chunks", "kept_references", "named", "on_add", "on_merge", "orders_slots",
+        "permanent_noise", "recounted", "views",
     )  # fmt: skip
 
     def __init__(self, clock: Clock, kept_references: int) -> None:
@@ -97,6 +97,7 @@ class Memory:
         self.on_add: Callable[[str], object] | None = None
         self.on_merge: Callable[[str], object] | None = None
         self.kept_references = kept_references
+        self.orders_slots = False  # ACT-R's order of slots matters only to spreading activation.
         self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
         self._clock = clock
         self._defined = 0

@@ -241,7 +241,8 @@ class Declarative(Module):
         return [chunk for chunk in (marked if partial else reversed(marked)) if chunk in chunks]
 
     def query(self, buffer: str, name: str) -> Value:
-        source = self.buffer.source
-        if source is None or source.slots is not self.buffer.chunk:
-            return "NONE"  # Without a retrieved chunk, neither t nor nil holds.
-        return TRUE if source in self._finsts() else None
+        held = self.buffer
+        has_drifted = not held.source and self.core.slots_of(held.original) != held.chunk
+        if has_drifted or not held.holds_copy():
+            return "NONE"  # Without an unchanged copy of a chunk, neither t nor nil holds.
+        return TRUE if held.source in self._finsts() else None

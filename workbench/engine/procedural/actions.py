@@ -121,7 +121,7 @@ class _Firing:
                     f"The rule {rule.name.lower()} uses {spell(name)} as a chunk, which it is not."
                     " Give the action slots and values."
                 )
-            return core.slots_of(name) or {}
+            return core.slots_in_order(name, action.kind == "@")
 
         return f"{self.source.constant(slots_of)}({self.source.term(action.chunk)})"
 
