@@ -89,9 +89,11 @@ class ModelWriter:
 
     def _parameters(self) -> Iterator[str]:
         source, values = self._source, self._source.parameters
-        if not values["subsymbolic"]:
-            yield _remark("The model is symbolic: with :le 0, every retrieval takes :lf.")
         memory = memory_settings(values, bool(source.simulation.similarities))
+        if not any(any(rule.clauses("+", "retrieval", acts=True)) for rule in source.rules):
+            memory = {name: memory[name] for name in (":esc", ":bll", ":ol") if name in memory}
+        elif not values["subsymbolic"]:
+            yield _remark("The model is symbolic: with :le 0, every retrieval takes :lf.")
         if self._histories.is_shortened:
             memory[":ol"] = KEPT_TIMES
         yield from _sgp(memory | rule_settings(values))
