@@ -66,6 +66,7 @@ class Buffer:
         copying, self.copying = self.copying, False
         self.put(chunk, original, requested)
         self.copying, self.chunk_name = copying, self._reused_name
+        self._memory_size = len(self._memory.chunks)
 
     def overwrite(self, chunk: Slots, original: str | None) -> None:
         """Replace the chunk without telling memory. A failure flag stays up."""
@@ -77,14 +78,17 @@ class Buffer:
     def modify(self, changes: Slots) -> None:
         if self.chunk is not EMPTY:
             self.chunk = modified(self.chunk, self._names.resolved(changes))
+            if self._memory.orders_slots:
+                self.note_emptied_slots()
 
     def slots_in_order(self) -> list[str]:
         """Return the slots as ACT-R visits them: newest first, then a copy's in their order."""
-        places, slots = {slot: at for at, slot in enumerate(self._copied)}, list(self.chunk)
-        kept, last = 0, -1  # A slot that was emptied and filled again is a new one.
-        while kept < len(slots) and places.get(slots[kept], -1) > last:
-            kept, last = kept + 1, places[slots[kept]]
-        return slots[kept:][::-1] + slots[:kept]
+        added = [slot for slot in reversed(self.chunk) if slot not in self._copied]
+        return added + [slot for slot in self._copied if slot in self.chunk]
+
+    def note_emptied_slots(self) -> None:
+        """Make a slot that is filled again count as a new one."""
+        self._copied = {slot: None for slot in self._copied if slot in self.chunk}
 
     def holds_copy(self) -> bool:
         """Return whether the chunk is an unchanged copy of another."""
@@ -98,7 +102,7 @@ class Buffer:
 
     def erase(self) -> None:
         """Empty the buffer without telling memory."""
-        if self.chunk_name is not self._reused_name and self.chunk is not EMPTY:
+        if self.copying and self.chunk is not EMPTY:
             self._names.made[self.chunk_name] = self.chunk
         self.chunk = EMPTY
         self.failed = False
@@ -124,12 +128,12 @@ class Buffer:
             memory.reference(twin)
             if self._origin:  # A memory stands for the feature of the last chunk to merge into it.
                 self._names.origins[twin.name] = self._origin
-            if has_own_name:
+            if self.copying:
                 self._merge_name(twin)
             if memory.on_merge:
                 self._announce(memory.on_merge, self.chunk_name, chunk)
             return
-        if has_own_name:
+        if self.copying:
             self._names.made[self.chunk_name] = chunk
         name = self.chunk_name if has_own_name else self._names.new(self._prefix)
         stored = memory.store(name, chunk)

@@ -55,7 +55,7 @@ def _age(now_ms: int, times_ms: Number) -> Number:
 
 
 def _strength(mas: float, fan: int, holdings: int) -> float:
-    return float(_f32(mas) - _log(_f32((1 + fan) / holdings)))
+    return float(_f32(mas) - _log((1 + fan) / holdings))
 
 
 def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) -> Number:

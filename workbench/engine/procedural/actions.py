@@ -37,6 +37,7 @@ class _Firing:
         self.clock = self.source.constant(procedural.clock)
         self.log = self.source.constant(procedural.log)
         self.numbers = count()
+        self.taken: dict[Clause, str] = {}  # The variable that holds an indirect change.
         self.starts: list[tuple[Service, str]] = []
 
     def build(self) -> Callable[[Selection], None]:
@@ -55,6 +56,10 @@ class _Firing:
             source.add(f"{source.constant(self.procedural.announce_rules)}()")
         self.note_computed_symbols()
         self.warn_of_withdrawn_chunks()
+        for action in production.acted("="):
+            if action.chunk is not None:  # Its slots are read before any action changes them.
+                self.taken[action] = f"r{next(self.numbers)}"
+                source.add(f"{self.taken[action]} = {self.named_chunk(action)}")
         for kind, add in (("=", self.modify), ("@", self.overwrite), ("*", self.request)):
             for action in production.acted(kind):
                 self.check_slot_names(action)
@@ -173,7 +178,7 @@ class _Firing:
         if action.buffer == "VISUAL-LOCATION":
             source.add(f"{source.constant(self.core.names.rewritten)}.add({buffer}.chunk_name)")
         if action.chunk is not None:
-            source.add(f"{buffer}.modify({self.named_chunk(action)})")
+            source.add(f"{buffer}.modify({self.taken[action]})")
             return
         source.add(
             f"if {buffer}.chunk is not EMPTY:", f" {buffer}.chunk = c = {buffer}.chunk.copy()"
@@ -184,6 +189,8 @@ class _Firing:
             if isinstance(value, Variable):  # Its chunk may have merged since the selection.
                 term = f"{aliases}.get({term}, {term}) if {aliases} else {term}"
             source.add(f" c.pop({name}, None)" if value is None else f" c[{name}] = {term}")
+        if self.core.memory.orders_slots and any(test.value is None for test in action.tests):
+            source.add(f" {buffer}.note_emptied_slots()")
         self.create_missing_chunks(buffer)
 
     def create_missing_chunks(self, buffer: str) -> None:
