@@ -31,7 +31,7 @@ STRANGERS = r"""( ) ' nil t 0 -1 1e30 1e-30 999999999999 1/3 "" "~a" () (1) =x =
 :sim-hook +imaginal-action> ?imaginal-action> start-tracking (f) ((f)) (defun) (setf) ;
 =slot""".split()
 VALUES = r"""0 1 -1 2 0.5 1e38 1/3 nil t 'a "" "Ab" "~a" "~{~a~}" '(1 2) '((a . 1) (b)) '(1 . 2)
-x *g* #'car #'+ #'f #'if (lambda(x)x) :test :key =v
+#\a 1d0 1d300 for in collect from to do x *g* #'car #'+ #'f #'if (lambda(x)x) :test :key =v
 'string 'goal 'step ((x)) (x) (x[2) (expt[2[999)""".split()
 FUNCTIONS = [
     *sorted(BUILT_IN),

@@ -171,6 +171,7 @@ def test_a_bind_moves_ahead_of_its_use():
         "(expt 9 999999999)",
         "(car 1)",
         "(loop)",
+        "(let ((l (make-list 90000))) (loop (copy-list l)))",
         "(let ((l (list 1))) (setf (cdr l) l) (length l))",
         "(let ((l (list 1))) (setf (cdr l) l) (member 2 l))",
         "(let ((l (list 1))) (setf (car l) l) (equal l (list l)) l)",

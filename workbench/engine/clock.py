@@ -12,6 +12,7 @@ from workbench.language.values import widen
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
 _LONGEST_AS_FLOAT32_S = 1000  # Beyond this, 32 bits would lose whole milliseconds.
+_LONGEST_LINE = 10_000
 
 Action: TypeAlias = Callable[[Any], object]
 # Time, minus the priority, order of queueing, action, its argument, and for a maintenance event
@@ -169,7 +170,8 @@ class Clock:
     def write(self, text: str) -> None:
         """Print text that :v cannot silence. What follows its last newline begins the next line."""
         if self.on_alert:
-            lines, newline, self.unfinished = (self.unfinished + text).rpartition("\n")
+            text = self.unfinished + text + "\n" * (len(self.unfinished) > _LONGEST_LINE)
+            lines, newline, self.unfinished = text.rpartition("\n")
             if newline:
                 self.on_alert(TraceLine(self.now, "", lines))
 

@@ -10,13 +10,13 @@ from typing import TypeAlias
 
 from workbench.language.architecture import ANY
 from workbench.language.model import STACK_KINDS, Clause, Command, DefineChunks, Model, Production
-from workbench.language.values import NUMBERS, Slots, Text, Value, Variable
+from workbench.language.values import NUMBERS, Character, Slots, Text, Value, Variable
 
 BufferSlot: TypeAlias = tuple[str, str]  # A buffer, or a store such as DEFINED, and a slot.
 
 MEMORY = "RETRIEVAL"  # What memory holds is what can be retrieved.
 DEFINED = "defined"  # The chunks of `define-chunks`.
-ALL_KINDS = frozenset({str, Text, float, tuple})
+ALL_KINDS = frozenset({str, Text, float, tuple, Character})
 SETS_GOAL = "GOAL-FOCUS MOD-FOCUS SCHEDULE-GOAL-FOCUS SCHEDULE-MOD-FOCUS".split()
 
 _STORED = "stored"  # The chunks of `add-dm`.

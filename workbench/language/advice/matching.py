@@ -21,9 +21,15 @@ from workbench.language.slot_values import (
     filled_by_code,
     kind_of,
 )
-from workbench.language.values import Slots, Text, Value, Variable, show, spell
+from workbench.language.values import Character, Slots, Text, Value, Variable, show, spell
 
-_KINDS = {str: "symbols", Text: "strings", float: "numbers", tuple: "lists"}
+_KINDS = {
+    str: "symbols",
+    Text: "strings",
+    float: "numbers",
+    tuple: "lists",
+    Character: "characters",
+}
 _FILLERS = {
     "GOAL": "Nothing sets the goal, so no rule that tests it can fire. Add (goal-focus ...).",
     "VISUAL": "Nothing moves attention, so the visual buffer stays empty. Add a rule with"

@@ -84,7 +84,7 @@ class Context:
 
     def declare(self, name: Value) -> Binder:
         """Add a variable, and return what binds it. Its form must be wrapped in `unwinding`."""
-        if not is_variable(name):
+        if not is_variable(name) or hidden(name) in self.specials:  # That marks a constant.
             raise LispError(f"{spell(name):.40} cannot be a variable. Choose another name.")
         if self.specials.get(name, self.specials_known) >= self.specials_known:
             key = self.add("variable", name)

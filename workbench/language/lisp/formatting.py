@@ -179,7 +179,7 @@ class _Output:
             column = 0 if letter in "as" and (given or flags) else self._column
             text = printed(self._state, value, letter == "s", column)
             if letter not in "as":
-                return text
+                return _padded(text, False, first if letter == "f" else None, None, None, None)
             text = "()" if value is None and ":" in flags else text
             return _padded(text, "@" in flags, first, second, third, fourth)
         sign = "-" if math.copysign(1, value) < 0 else "+" * ("@" in flags)

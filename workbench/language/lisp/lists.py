@@ -101,6 +101,7 @@ def _butlast(state: LispState, items: Value, count: Value = 1) -> Value:
 
 def _copy_list(state: LispState, items: Value) -> Value:
     cells = state.cells(items, dotted=True)
+    state.spend(len(cells) // 2)
     return make_list([cell.car for cell in cells], cells[-1].cdr) if cells else None
 
 

@@ -81,6 +81,8 @@ def _truncate(number: Value, divisor: Value = 1) -> Values:
     if isinstance(number, float):
         divisor = as_float(divisor, number, divisor)
     whole = math.trunc(_divide(number, divisor))
+    if isinstance(divisor, float) and abs(whole) >= 2**62:  # The remainder would mean nothing.
+        raise OverflowError
     return exact(whole), _subtract(number, _multiply(whole, divisor))
 
 

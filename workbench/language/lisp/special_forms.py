@@ -220,8 +220,11 @@ def name_and_value(binding: Value) -> tuple[str, Value]:
 def _let(parts: Parts, context: Context, multiple: bool, in_turn: bool = False) -> Expression:
     if not parts or not isinstance(parts[0], tuple | None):
         raise wrong_parts("let ((name value) ...) result")
-    inner, bindings = context.inner(), []
+    inner, bindings, seen = context.inner(), [], set()
     for name, form in map(name_and_value, parts[0] or ()):
+        if name in seen and not in_turn:
+            raise LispError(f"let binds {spell(name):.40} twice. Use let*, or another name.")
+        seen.add(name)
         value = (inner if in_turn else context).compile(form)
         bindings.append((inner.declare(name), value))
     body = inner.body(parts[1:], multiple)

@@ -98,7 +98,7 @@ class LispState:
 
     def items(self, items: Value) -> list[Value]:
         cells = self.cells(items)
-        self.spend(len(cells) // 8)
+        self.spend(len(cells) // 3)
         return [cell.car for cell in cells]
 
     def number_from(self, hook: str, *values: Value) -> float | None:

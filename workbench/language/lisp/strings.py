@@ -62,8 +62,10 @@ def check_quoted(value: Value) -> Value:
         is_dotted = len(value) > 2 and value[-2] == "."
         for item in value[:-2] + value[-1:] if is_dotted else value:
             check_quoted(item)
-    elif type(value) is str and (value[:1] == "#" or value in (".", "BACKQUOTE", "COMMA")):
-        raise LispError(f"{value.lower():.40} is not supported here. Build a list with list.")
+    elif type(value) is str and (
+        value.startswith(("#", "CL:", "CL-USER:")) or value in (".", "BACKQUOTE", "COMMA")
+    ):
+        raise LispError(f"{value.lower():.40} is not supported here. Write it another way.")
     return value
 
 
