@@ -10,7 +10,7 @@ from driving import open_window, wait_until
 
 def main(runs):
     window = open_window("lexical-decision")
-    window.document.become(window.document.project.changed(task="4-stim", episodes=10**6))
+    window.document.set_project(window.document.project.changed(task="4-stim", episodes=10**6))
     controls, plot = window.controls, window.display.curves.plots["steps"]
     for number in range(1, runs + 1):
         window.display.clear()

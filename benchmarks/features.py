@@ -48,11 +48,11 @@ def save(changed):
 
 def type_a_key(window):
     window.pages.editor.insertPlainText(" ")
-    window.document.settle()
+    window.document.commit_edits()
 
 
 def save_in(window):
-    window.document.become(window.document.project.changed(episodes=7))
+    window.document.set_project(window.document.project.changed(episodes=7))
     window.files.save()
 
 
@@ -89,7 +89,7 @@ def table_in(window):
     dialog = LexiconDialog(window, window.document.project)
     dialog.ok.setEnabled(False)
     dialog.exec = lambda: wait_until(dialog.ok.isEnabled) or True
-    window.document.become(dialog.ask(Path("words.csv")).project)
+    window.document.set_project(dialog.ask(Path("words.csv")).project)
 
 
 def sweep_in(window):

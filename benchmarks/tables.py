@@ -90,7 +90,7 @@ def in_the_window(folder, project):
         application.processEvents()
         with timed(title):
             yield
-            document.settle()
+            document.commit_edits()
             application.processEvents()
 
     with shown("open it in the window"):
@@ -106,7 +106,9 @@ def in_the_window(folder, project):
         document.saved_as(workbench.save_project(document.project, project))
     page.content.tabs.setCurrentWidget(page.tables["trials"])
     with shown("import 10,000 trials as well"):
-        document.become(workbench.import_trials(document.project, folder / "trials.csv").project)
+        document.set_project(
+            workbench.import_trials(document.project, folder / "trials.csv").project
+        )
     with shown("change a trial"):
         trials.setData(trials.index(5, 0), "changed")
     with shown("remove a trial"):
@@ -119,7 +121,7 @@ def in_the_window(folder, project):
     with shown("type in the model"):
         window.pages.editor.insertPlainText(" ")
     with shown("change a parameter"):
-        document.become(document.project.changed(lf=0.1))
+        document.set_project(document.project.changed(lf=0.1))
     with shown("save again"):
         document.saved_as(workbench.save_project(document.project, project))
     window.close()

@@ -48,7 +48,7 @@ def main(episodes):
     print(f"window open       {time.perf_counter() - STARTED:.2f} s (target 1.5)")
 
     project = window.document.project.changed(task="4-stim", episodes=episodes)
-    window.document.become(project)
+    window.document.set_project(project)
     frames, waiting, latencies, moments = [], [], [], []
 
     def answered():
@@ -87,7 +87,7 @@ def main(episodes):
             f"peak memory       {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
         )
 
-    window.document.become(project.changed(episodes=25_000))
+    window.document.set_project(project.changed(episodes=25_000))
     ours, theirs = socket.socketpair()
     user = get_context("spawn").Process(target=send_stamps, args=(theirs,), daemon=True)
     user.start()

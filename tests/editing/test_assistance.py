@@ -143,8 +143,8 @@ def test_no_place_in_any_damaged_text_raises():
 def test_brackets_pair_up_past_strings_and_comments():
     source = SourceText('(a ")" ; )\n #| ( #| ) |# |# |x)| #\\) (b) )) (')
     end = source.text.index(" ))") + 1
-    assert (source.partner(0), source.partner(end)) == (end, 0)
-    assert source.partner(end + 1) is source.partner(len(source.text) - 1) is None
+    assert (source.matching_bracket(0), source.matching_bracket(end)) == (end, 0)
+    assert source.matching_bracket(end + 1) is source.matching_bracket(len(source.text) - 1) is None
     assert sum(map(source.is_bracket, range(len(source.text)))) == 6
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import workbench
 from workbench.errors import WorkbenchError
-from workbench.language.editing.draft import Draft, Part, Row, as_value
-from workbench.language.editing.redrafting import write_draft
+from workbench.language.editing.draft import ClauseDraft, RuleDraft, SlotDraft, as_value
+from workbench.language.editing.draft_writer import write_draft
 from workbench.language.editing.source import SourceText
 
 TEXT = """(define-model m
@@ -27,18 +27,18 @@ CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lis
 
 def drafted(text, name):
     source = SourceText(text)
-    return source, Draft.of(source, source.rule_named(name))
+    return source, RuleDraft.of(source, source.rule_named(name))
 
 
 def test_only_what_was_changed_is_touched():
     source, draft = drafted(TEXT, "one")
     goal = draft.conditions[0]
     goal.rows[0].modifier, goal.rows[1].modifier = "-", "="
-    goal.rows.insert(1, Row("word", '"dog"'))
+    goal.rows.insert(1, SlotDraft("word", '"dog"'))
     del draft.conditions[1]
     draft.documentation = 'Say "hi".'
     draft.actions[0].rows.clear()
-    draft.actions.append(Part("+manual>", [Row("cmd", "press-key")]))
+    draft.actions.append(ClauseDraft("+manual>", [SlotDraft("cmd", "press-key")]))
     assert write_draft(source, draft).apply(TEXT) == (
         """(define-model m
 (p One ; the first
@@ -67,7 +67,7 @@ def test_only_what_was_changed_is_touched():
     ],
 )
 def test_a_new_rule_goes_into_the_model(text, near, order):
-    draft = Draft("new", "", [Part("=goal>")], [Part("-goal>")])
+    draft = RuleDraft("new", "", [ClauseDraft("=goal>")], [ClauseDraft("-goal>")])
     new = write_draft(SourceText(text), draft, near).apply(text)
     assert "\n(p new\n   =goal>\n ==>\n   -goal>)" in new
     assert [p.name for p in workbench.compile_model(new).model.productions] == order
@@ -79,16 +79,19 @@ def test_any_changes_to_any_rule_read_back_as_drafted_and_keep_its_comments():
     for text in texts + [case.read_text() for case in CASES[::4]]:
         source = SourceText(text)
         for rule in source.rules_in(0, len(text)):
-            draft = Draft.of(source, rule)
+            draft = RuleDraft.of(source, rule)
             assert write_draft(source, draft).text == text[rule.start : rule.end]
             for side in (draft.conditions, draft.actions):
                 side[:] = [part for part in side if chance.random() < 0.7]
-                side.insert(chance.randint(0, len(side)), Part("=imaginal>", [Row("a", "1", "<=")]))
+                side.insert(
+                    chance.randint(0, len(side)),
+                    ClauseDraft("=imaginal>", [SlotDraft("a", "1", "<=")]),
+                )
                 for part in (part for part in side if not part.words and "!" not in part.header):
                     part.rows = [row for row in part.rows if chance.random() < 0.7]
                     for row in part.rows:
                         row.modifier, row.value = chance.choice(["=", "-", ">="]), '"a; b"'
-                    part.rows.insert(chance.randint(0, len(part.rows)), Row("b", "nil"))
+                    part.rows.insert(chance.randint(0, len(part.rows)), SlotDraft("b", "nil"))
             draft.documentation = chance.choice(["", "New."])
             written = write_draft(source, draft).text
             assert drafted(written, draft.name.strip("|"))[1] == draft
@@ -102,14 +105,14 @@ def test_any_changes_to_any_rule_read_back_as_drafted_and_keep_its_comments():
 @pytest.mark.parametrize(
     "part",
     [
-        Part("=goal>", [Row("a", "1) (sgp")]),
-        Part("=goal>", [Row("", "1")]),
-        Part("!eval!", [], "t) (a"),
+        ClauseDraft("=goal>", [SlotDraft("a", "1) (sgp")]),
+        ClauseDraft("=goal>", [SlotDraft("", "1")]),
+        ClauseDraft("!eval!", [], "t) (a"),
     ],
 )
 def test_an_entry_cannot_reach_beyond_its_place(part):
     with pytest.raises(WorkbenchError):
-        write_draft(SourceText(TEXT), Draft("new", "", [part]))
+        write_draft(SourceText(TEXT), RuleDraft("new", "", [part]))
 
 
 def test_what_is_no_single_word_becomes_a_string():

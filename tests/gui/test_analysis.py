@@ -12,7 +12,7 @@ from workbench.studies import paper_study
 
 
 def choose(window, **changes):
-    window.document.become(window.document.project.changed(changes))
+    window.document.set_project(window.document.project.changed(changes))
 
 
 def click_finding(user, index):
@@ -101,7 +101,7 @@ def test_the_papers_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
 
 
 def test_observing_a_feature_keeps_the_found_ones_and_masking(user, window):
-    window.document.become(workbench.open_project("count").changed(agent="planner"))
+    window.document.set_project(workbench.open_project("count").changed(agent="planner"))
     run = user.train(3)
     window.display.audit.feature_wanted.emit("goal.now = goal.limit", run.table.features)
     problem = window.document.project.settings.learning

@@ -100,7 +100,7 @@ def test_a_stall_shows_the_nearest_rule_and_marks_what_it_lacks(user, window):
     assert "is a string" in panel.verdict.text()
     assert failing(window) == ["value finished"]
     user.replace_in_model("value finished", 'value "FINISHED"')
-    window.document.settle()
+    window.document.commit_edits()
     assert failing(window) == []
 
 
@@ -115,7 +115,7 @@ def test_why_not_runs_the_model_and_can_stay_on_its_rule(user, window):
 
 
 def test_memory_is_searched_and_plotted(user, window, qtbot, tmp_path):
-    window.document.become(window.document.project.changed({":bll": 0.5, ":rt": -5}))
+    window.document.set_project(window.document.project.changed({":bll": 0.5, ":rt": -5}))
     panel = run(user).memory
     qtbot.keyClicks(panel.search, "eleph")
     user.wait_until_idle()
@@ -203,7 +203,7 @@ def test_a_participant_is_replayed_and_what_it_says_is_shown(user, window):
     project = window.document.project.replaced({("model",): model, ("learning",): {}})
     project = project.changed(goal_condition="")
     project = project.with_task({"trials": trials, "screens": [], "shuffle": True})
-    window.document.become(project)
+    window.document.set_project(project)
     user.answers.append(4)
     window.debug.participant.trigger()
     user.wait_until_idle()

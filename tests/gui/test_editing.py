@@ -74,12 +74,12 @@ def test_a_wrong_entry_is_explained_and_nothing_runs_without_it(user, window, en
     assert window.runner.job is None
     assert "Learning rate" in user.errors[0]
     user.type_into(form.fields["alpha"], "0.001")
-    assert not window.document.faults
+    assert not window.document.entry_errors
 
 
 def test_a_feature_that_does_not_fit_the_model_is_a_problem(user, window):
     user.type_into(window.pages.learning.problem.fields["observe"], "goal.stat", enter=False)
-    window.document.settle()
+    window.document.commit_edits()
     assert "Did you mean state?" in window.problems.tree.topLevelItem(0).text(2)
 
 
@@ -98,7 +98,7 @@ def test_missing_libraries_are_named_with_their_packages():
 def test_undo_takes_back_the_last_change_wherever_it_was_and_shows_it(user, window, qtbot):
     pages, screens = window.pages, window.pages.task.tables["screens"]
     user.replace_in_model("Press J", "Hit J")
-    window.document.settle()
+    window.document.commit_edits()
     screens.view.selectRow(0)
     screens.remove_button.click()
     user.type_into(pages.learning.rewards.fields["goal"], "3")
@@ -125,7 +125,7 @@ def test_undo_takes_back_the_last_change_wherever_it_was_and_shows_it(user, wind
 
 
 def test_renaming_and_deleting_a_task_keep_the_curriculum_whole(user, window):
-    window.document.become(window.document.project.changed(curriculum=["1-stim", "2-stim"]))
+    window.document.set_project(window.document.project.changed(curriculum=["1-stim", "2-stim"]))
     user.answers += ["first", "Delete"]
     window.pages.task.rename.click()
     assert window.document.project.settings.training.curriculum == ("first", "2-stim")

@@ -68,7 +68,7 @@ def test_a_rule_is_typed_with_completion_and_indents_itself(editor, qtbot):
 
 def test_hovering_explains_a_word_and_its_problem_as_plain_text(user, editor, document):
     user.replace_in_model(":lf 0.05", ":lf <b>")
-    document.settle()
+    document.commit_edits()
     point = point_of(editor, ":lf")
     QApplication.sendEvent(editor.viewport(), QHelpEvent(QHelpEvent.Type.ToolTip, point, point))
     assert "Default: 1.0" in QToolTip.text()
@@ -253,8 +253,8 @@ def test_the_form_keeps_the_comments_and_spellings_inside_a_rule(editor, documen
 def test_a_long_problem_is_shown_whole(user, editor, qtbot):
     problems = user.window.problems
     user.window.arrangement.bring_forward(problems)
-    user.window.document.set_fault("entry", "A long story. " * 40 + "The remedy.")
-    user.window.document.set_fault("other", "Short.")
+    user.window.document.set_entry_error("entry", "A long story. " * 40 + "The remedy.")
+    user.window.document.set_entry_error("other", "Short.")
     rows = [problems.tree.topLevelItem(at) for at in (0, 1)]
     height = lambda at: problems.tree.visualItemRect(rows[at]).height()  # noqa: E731
     user.wait_for(lambda: height(0) > 2 * height(1))
@@ -263,7 +263,7 @@ def test_a_long_problem_is_shown_whole(user, editor, qtbot):
 
 def test_the_outline_is_filtered_and_outlasts_a_missing_bracket(user, editor, document):
     user.replace_in_model('key "j")', 'key "j"')
-    document.settle()
+    document.commit_edits()
     assert user.window.outline.groups["Rules"].childCount() == 4
     user.type_into(user.window.outline.filter, "dog")
     assert editor.textCursor().block().text().startswith(" (dog isa")

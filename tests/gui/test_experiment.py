@@ -116,7 +116,9 @@ def test_human_data_are_typed_in_or_imported(user, monkeypatch):
 
 def test_a_trained_agent_can_be_chosen(user):
     page = opened(user, "lexical-decision")
-    user.window.document.become(user.window.document.project.changed(episodes=20, participants=2))
+    user.window.document.set_project(
+        user.window.document.project.changed(episodes=20, participants=2)
+    )
     user.press("train")
     user.wait_until_idle()
     user.window.pages.bring_forward(page)
@@ -128,7 +130,7 @@ def test_a_trained_agent_can_be_chosen(user):
 def test_a_python_task_is_simulated_only_after_a_question(user):
     page = opened(user, "lexical-decision")
     document = user.window.document
-    document.become(document.project.changed(python=TEMPLATE, participants=2))
+    document.set_project(document.project.changed(python=TEMPLATE, participants=2))
     user.answers = ["Don't Run"]
     press(user, page.simulate)
     assert page.outcome.results is None
@@ -185,9 +187,9 @@ def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp
 
 def test_a_fit_goes_stale_when_its_data_are_undone(user, page):
     document = user.window.document
-    document.become(document.project.changed(participants=1, evaluations=10))
+    document.set_project(document.project.changed(participants=1, evaluations=10))
     (measure,) = document.project.task.measures
-    document.become(
+    document.set_project(
         document.project.changed(measures=[dict(measure) | {"human": measure.human[1:]}])
     )
     press(user, page.fit)
@@ -200,7 +202,7 @@ def test_a_fit_goes_stale_when_its_data_are_undone(user, page):
 
 def test_a_stalled_participant_opens_in_the_debugger(user, page):
     document = user.window.document
-    document.become(document.project.changed(rt=5, timeout=0, participants=2))
+    document.set_project(document.project.changed(rt=5, timeout=0, participants=2))
     press(user, page.simulate)
     stall = page.outcome.results.stalls[0]
     assert "stalled" in page.outcome.warnings.text()

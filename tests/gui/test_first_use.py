@@ -75,13 +75,13 @@ def test_the_tutorial_goes_as_it_says(user, window):
 
     window.files.new()
     screens = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}, {"text": "END"}]
-    document.become(document.project.changed(screens=screens))
+    document.set_project(document.project.changed(screens=screens))
     assert "stalled" in run(model)
     assert 'no chunk has digit "END"' in why_not.verdict.text()
     model = model.replace("value =digit", f"value =digit\n{condition}")
     assert "stalled" not in run(f"{model[:-1]}{rule})")
 
-    document.become(document.project.changed(withheld=["visual.value"]))
+    document.set_project(document.project.changed(withheld=["visual.value"]))
     trained = user.train(2000)
     assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
     panel = window.display.conditions
@@ -90,7 +90,7 @@ def test_the_tutorial_goes_as_it_says(user, window):
     assert len(found) == 2 and all(f"`{tests}` for `{rule}`" in page for rule, tests in found)
 
     agent = re.search(r"Choose the agent `(.+?)`", page)[1]
-    document.become(document.project.changed(agent=agent))
+    document.set_project(document.project.changed(agent=agent))
     assert user.train(2000).summary.learned_at
 
 

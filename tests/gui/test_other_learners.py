@@ -33,7 +33,7 @@ def test_a_pomdp_is_edited_and_checked_in_the_editor(user):
 
 
 def test_the_user_answers_as_the_oracle_and_can_stop_in_mid_question(user, window, qtbot):
-    window.document.become(window.document.project.changed(agent="dual-policy", oracle="user"))
+    window.document.set_project(window.document.project.changed(agent="dual-policy", oracle="user"))
     bar, display = window.display.question, window.display
     user.press("train")
     for answer in ("wait", "retrieving"):

@@ -113,7 +113,7 @@ def test_several_seeds_are_trained_and_overlaid_on_earlier_runs(user, project, t
     window.results.chosen.delete.trigger()
     assert compared(user).groups.rows[1][:2] == ["q", "2"]
     comparing.picker.none.click()
-    assert "Tick runs" in compared(user).panel.promise.text()
+    assert "Tick runs" in compared(user).panel.placeholder.text()
 
 
 def test_a_click_on_a_value_plots_its_history_while_training_and_afterwards(user, window):
@@ -136,7 +136,7 @@ def test_a_released_run_says_that_it_has_no_history(user, window):
     window.display.show_run(
         workbench.load_run(Path(__file__).parents[1] / "released/0.1/q.actrrun")
     )
-    assert "earlier version" in click_value(user, 0, 0).panel.promise.text()
+    assert "earlier version" in click_value(user, 0, 0).panel.placeholder.text()
 
 
 def test_values_that_are_not_numbers_can_be_shown(user, window):

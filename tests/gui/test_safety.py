@@ -45,7 +45,7 @@ def crash(user, data_folder, monkeypatch):
     monkeypatch.setattr(WriteLock, "acquire", lambda lock: locks.append(lock) or take(lock))
 
     def crash():
-        user.window.document.settle()
+        user.window.document.commit_edits()
         user.wait_for(lambda: any(b"Hit J" in copy.read_bytes() for copy in copies(data_folder)))
         user.windows.pop().deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -233,7 +233,7 @@ def test_unexpected_errors_are_logged_and_shown_once(
     window.document.changed.connect(lambda: 1 / 0)
     for word in ("Hit J", "Tap J"):
         window.pages.editor.insertPlainText(f"; {word}\n")
-        window.document.settle()
+        window.document.commit_edits()
     threading.Thread(target=lambda: [][0]).start()
     (thread := Failing(window)).start()
     user.wait_for(lambda: len(user.errors) == 3 and thread.isFinished())

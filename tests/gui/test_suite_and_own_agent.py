@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from workbench.gui.shared.trust import RUN_IT
-from workbench.gui.training.suite_dialogs import SuiteTable
+from workbench.gui.training.suite_dialogs import SuiteResultsDialog
 from workbench.learning.agents.custom.source import TEMPLATE
 
 
@@ -22,7 +22,7 @@ def test_the_suite_runs_from_the_menu_and_its_table_is_saved(user, window, tmp_p
     form.episodes.setValue(100)
     form.start.click()
     user.wait_until_idle()
-    shown = window.findChild(SuiteTable)
+    shown = window.findChild(SuiteResultsDialog)
     assert shown.table.rows[0][:7] == ["lexical-decision", "A", "custom", "4", "1", "1", "1"]
     user.answers.append(tmp_path / "suite.csv")
     shown.save.click()

@@ -6,7 +6,7 @@ from workbench.jobs import Progress
 
 @pytest.fixture
 def sweeper(user, window):
-    window.document.become(window.document.project.changed(episodes=40))
+    window.document.set_project(window.document.project.changed(episodes=40))
     window.analyse.sweep.trigger()
     sweeper = window.analyse.sweep_window
     sweeper.form.seeds.setValue(2)

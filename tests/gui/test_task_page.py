@@ -235,7 +235,7 @@ def test_no_go_and_spoken_trials_are_typed_and_previewed(window, page, grid):
 
 
 def test_a_no_go_trial_is_refused_in_a_task_with_no_time_out(window, grid):
-    window.document.become(window.document.project.with_task({"timeout": 0}))
+    window.document.set_project(window.document.project.with_task({"timeout": 0}))
     paste(grid, "O\tj")
     paste(grid, "none", 0, 1)
     assert "Give it or the task a timeout" in grid.complaint.text()

@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from typing import TYPE_CHECKING
 
 from workbench.files import data_folder
-from workbench.gui.system_libraries import obstacle
+from workbench.gui.system_libraries import startup_problem
 
 if TYPE_CHECKING:
     from workbench.gui.desktop import Application
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def launch(file: str | None = None) -> int:
-    if problem := obstacle():
+    if problem := startup_problem():
         print(problem, file=sys.stderr)
         return 1
     _start_log()

@@ -51,7 +51,7 @@ class ExceptionHandler(QObject):
         place = [frame[:2] for frame in traceback.extract_tb(error.__traceback__)][-1:]
         self._seen[key := (type(error), *place)] += 1
         if self._seen[key] <= _MOST_REPEATS:
-            self._happened.emit(dialogs.in_words(error), self._seen[key] == 1)
+            self._happened.emit(dialogs.error_message(error), self._seen[key] == 1)
 
     @Slot(str, bool)
     def _show(self, text: str, is_new: bool) -> None:

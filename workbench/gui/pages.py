@@ -111,7 +111,7 @@ class PageTabs(QTabWidget):
     @Slot(str, object)
     def observe(self, feature: str, found: tuple[str, ...]) -> None:
         """Add an observed feature, and show it. `found` are those of the run that wanted it."""
-        self._document.settle()
+        self._document.commit_edits()
         problem = self._document.project.settings.learning
         features = tuple(dict.fromkeys([*(problem.observe or found), feature]))
         changes: dict[KeyPath, object] = {("learning", "observe"): features}
@@ -126,7 +126,7 @@ def _only_withheld_differs(before: Project, now: Project) -> bool:
     return before.replaced({("learning", "withheld"): now.settings.learning.withheld}) == now
 
 
-class Centre(QStackedWidget):
+class CentralStack(QStackedWidget):
     room_wanted = Signal(object)
 
     def __init__(self, pages: PageTabs, make_welcome: Callable[[], QWidget]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from workbench.files import shipped
 from workbench.gui.application import open_window
-from workbench.gui.system_libraries import obstacle
+from workbench.gui.system_libraries import startup_problem
 from workbench.project import open_project, save_project
 from workbench.training.runs.file import latest_run
 
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 _EPISODES = 50
 
 
-class WindowTrial:
+class WindowChecks:
     _window: "MainWindow | None" = None
 
     def open(self) -> str:
-        assert not (problem := obstacle()), problem
+        assert not (problem := startup_problem()), problem
         self._application, self._window = open_window(None)
         with self._in_use() as window:
             assert not window.grab().isNull(), "Nothing was drawn."

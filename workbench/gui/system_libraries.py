@@ -16,7 +16,7 @@ _PACKAGES = {
 }
 
 
-def obstacle() -> str | None:
+def startup_problem() -> str | None:
     """Return what keeps a window from opening, with the remedy, or None."""
     if sys.platform != "linux":
         return None
@@ -59,4 +59,4 @@ def _debian_package(library: str) -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(obstacle())
+    sys.exit(startup_problem())

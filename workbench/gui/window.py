@@ -16,7 +16,7 @@ from workbench.gui.help.menu import HelpMenu
 from workbench.gui.help.welcome import Welcome
 from workbench.gui.layout import DockLayout
 from workbench.gui.menus import EditMenu, ViewMenu, fill_model_menu
-from workbench.gui.pages import Centre, PageTabs
+from workbench.gui.pages import CentralStack, PageTabs
 from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs, theme
@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         self.display = display = Display(self, self.runner)
         self.runs = RunsPanel(document)
         self.pages = PageTabs(document, ExperimentPage(document, self.runner, self.runs))
-        self.centre = Centre(self.pages, lambda: Welcome(self.files, self.help))
+        self.centre = CentralStack(self.pages, lambda: Welcome(self.files, self.help))
         self.setCentralWidget(self.centre)
         self.setStatusBar(display.progress)
         self.outline, self.problems = OutlinePanel(document), ProblemsPanel(document)
@@ -152,7 +152,7 @@ class MainWindow(QMainWindow):
             self.pages.go_to(first.line, first.column)
             text = f"The model cannot run yet.\n\nLine {first.line}: {first.message}"
         else:
-            text = dialogs.in_words(error)
+            text = dialogs.error_message(error)
             if isinstance(error, SettingError):
                 self.pages.go_to_setting(error.key)
         dialogs.show_error(self, text)

@@ -12,9 +12,9 @@ import typer
 def self_test() -> None:
     """Try every part of this installation, the window included. It touches none of your files."""
     from workbench.self_test import libraries, work  # Every other command imports this file.
-    from workbench.gui.self_test import WindowTrial  # isort: skip
+    from workbench.gui.self_test import WindowChecks  # isort: skip
 
-    window = WindowTrial()
+    window = WindowChecks()
     # The window comes first, as it does for users: on Windows, torch has failed to load after Qt.
     checks: dict[str, Callable[[], str]] = {
         "window": window.open,

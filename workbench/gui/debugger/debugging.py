@@ -13,12 +13,12 @@ from workbench.debugger.episodes import Episode, episode_playback, participant_p
 from workbench.debugger.playback import PlainPlayback, Playback
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
-from workbench.gui.debugger.comparing import Trace
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.debugger.memory import MemoryPanel
 from workbench.gui.debugger.retrieval import RetrievalPanel
 from workbench.gui.debugger.run_panel import RunPanel
+from workbench.gui.debugger.trace_comparison import Trace
 from workbench.gui.debugger.why_not import WhyNotPanel
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.jobs.job import Job
@@ -213,7 +213,7 @@ class Debugging(QObject):
     def _step(self) -> None:
         """Step, for a project with nothing to train."""
         inspection = self.inspection
-        self._document.settle()
+        self._document.commit_edits()
         if (
             self._recorded == self._document.project
             and inspection.step < len(inspection.recording) - 1
@@ -234,7 +234,7 @@ class Debugging(QObject):
             self.inspection.next_break()
             ask()
 
-        self._document.settle()
+        self._document.commit_edits()
         if self._is_of_this_model:
             ask()
         else:

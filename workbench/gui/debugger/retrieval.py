@@ -28,8 +28,10 @@ class RetrievalPanel(Panel):
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
         top = row(self.heading, self.earlier, self.later)
         top.setStretch(0, 1)
-        promise = "Press Run. Each retrieval's candidates and their activation will appear here."
-        super().__init__(promise, holding(column(top, self.table, margin=3)))
+        placeholder = (
+            "Press Run. Each retrieval's candidates and their activation will appear here."
+        )
+        super().__init__(placeholder, holding(column(top, self.table, margin=3)))
         ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
         self.table.itemActivated.connect(self._choose)
         inspection.opened.connect(self._empty)

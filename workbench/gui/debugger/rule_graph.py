@@ -123,8 +123,8 @@ class RuleGraph(Picture):
 class RuleGraphPanel(Panel):
     def __init__(self) -> None:
         self.graph = RuleGraph()
-        promise = "Press Run or Train. Which rule follows which will be drawn here."
-        super().__init__(promise, scrolling(self.graph))
+        placeholder = "Press Run or Train. Which rule follows which will be drawn here."
+        super().__init__(placeholder, scrolling(self.graph))
         self._shown: tuple[object, ...] = ()
 
     def clear(self) -> None:

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
 from workbench.files import write_atomically
-from workbench.gui.debugger.comparing import OtherTrace
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
+from workbench.gui.debugger.trace_comparison import TraceComparison
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.tables import Table, make_table
 
@@ -20,7 +20,7 @@ class RunPanel(Panel):
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.timeline, self.trace = Timeline(inspection), TraceView("Trace")
-        self.other, self.title = OtherTrace(inspection), Label(colour="muted", wrap=False)
+        self.other, self.title = TraceComparison(inspection), Label(colour="muted", wrap=False)
         self.time = QDoubleSpinBox(decimals=3, suffix=" s", singleStep=0.05)
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName("Time")
@@ -31,10 +31,10 @@ class RunPanel(Panel):
         self._bar = row()
         content = column(self._bar, halves, margin=2)
         content.setStretch(1, 1)
-        promise = (
+        placeholder = (
             "Press Run. Its timeline and its trace will appear here, to step through both ways."
         )
-        super().__init__(promise, holding(content))
+        super().__init__(placeholder, holding(content))
         exports = self.timeline.exports
         exports.add_file("Trace", "trace", "txt", lambda: inspection.recording.lines(), _save_text)
         exports.add_table("Trace", "trace", self._table)

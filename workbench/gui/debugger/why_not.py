@@ -36,8 +36,8 @@ class WhyNotPanel(Panel):
         top.setStretch(0, 1)
         content = column(top, self.verdict, self.warning, halves, margin=3)
         content.setStretch(3, 1)
-        promise = "Press Run. The rules that match, and what the others lack, will appear here."
-        super().__init__(promise, holding(content))
+        placeholder = "Press Run. The rules that match, and what the others lack, will appear here."
+        super().__init__(placeholder, holding(content))
         self.rules.itemSelectionChanged.connect(self._ask)
         self.conditions.itemSelectionChanged.connect(self._tell_cause)
         self.keep.toggled.connect(self._keep)

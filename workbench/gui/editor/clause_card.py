@@ -9,7 +9,7 @@ from workbench.gui.editor.boxes import ChoiceBox, WordBox, line, tool
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import Label, column, row
 from workbench.language.editing import glossary
-from workbench.language.editing.draft import Part, Row, as_value
+from workbench.language.editing.draft import ClauseDraft, SlotDraft, as_value
 from workbench.language.editing.uses import buffer_of
 from workbench.language.editing.vocabulary import Vocabulary, Word
 
@@ -26,7 +26,7 @@ class SlotRow(QWidget):
     changed = Signal()
     removed = Signal(object)
 
-    def __init__(self, card: "ClauseCard", entry: Row) -> None:
+    def __init__(self, card: "ClauseCard", entry: SlotDraft) -> None:
         super().__init__()
         self._card, self.entry = card, entry
         self.slot = WordBox("slot", entry.slot, self._slots)
@@ -84,7 +84,7 @@ class ClauseCard(QFrame):
 
     def __init__(
         self,
-        part: Part,
+        part: ClauseDraft,
         acting: bool,
         vocabulary: Vocabulary,
         variables: Callable[[], Iterable[Word]],
@@ -173,14 +173,14 @@ class ClauseCard(QFrame):
         self.changed.emit()
 
     @Slot()
-    def add_row(self, entry: Row | None = None) -> None:
-        self.part.rows.append(entry or Row())
+    def add_row(self, entry: SlotDraft | None = None) -> None:
+        self.part.rows.append(entry or SlotDraft())
         self._show_row(self.part.rows[-1])
         self._adapt()
         self.rows[-1].slot.setFocus()
         self.changed.emit()
 
-    def _show_row(self, entry: Row) -> None:
+    def _show_row(self, entry: SlotDraft) -> None:
         self.rows.append(made := SlotRow(self, entry))
         self._rows.addWidget(made)
         made.changed.connect(self.changed)

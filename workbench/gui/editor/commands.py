@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMenu
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.editor.withholder import Withholder
+from workbench.gui.editor.withholding import Withholder
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
-from workbench.language.editing.draft import Draft, Part
+from workbench.language.editing.draft import ClauseDraft, RuleDraft
 from workbench.language.editing.indentation import reindent, toggle_comment
 from workbench.language.editing.lookup import definition_at, use_at
 from workbench.language.editing.renaming import KINDS
@@ -36,7 +36,7 @@ class Renamer(QObject):
     @Slot()
     def ask(self) -> None:
         view, document = self._view, self._document
-        document.settle()
+        document.commit_edits()
         use = use_at(view.source, view.caret)
         if use is None or not use.name or use.kind not in (*KINDS, "quoted"):
             self.said.emit(
@@ -57,10 +57,10 @@ class Renamer(QObject):
 
     def _refuse(self, error: Exception) -> None:
         self.said.emit("")
-        dialogs.show_error(self._view, dialogs.in_words(error))
+        dialogs.show_exception(self._view, error)
 
     def _apply(self, renaming: Renaming) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         if self._document.project != self._before:
             self._refuse(WorkbenchError("The project was edited meanwhile. Rename it again."))
         else:
@@ -179,7 +179,7 @@ class EditorCommands(QObject):
 
     @Slot()
     def suggest(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         self._editor.suggest()
         if self._editor.suggestions.isHidden():
             self.said.emit("No known word fits here.")
@@ -244,7 +244,7 @@ class EditorCommands(QObject):
         other = (
             next(reversed(source.context(at).opened), None)
             if bracket is None
-            else source.partner(bracket)
+            else source.matching_bracket(bracket)
         )
         if other is not None:
             self._jump(other + (source.text[other] == ")"))
@@ -267,20 +267,20 @@ class EditorCommands(QObject):
 
     @Slot()
     def add_rule(self) -> None:
-        self._open_form(Draft("", "", [Part("=goal>")], [Part("=goal>")]))
+        self._open_form(RuleDraft("", "", [ClauseDraft("=goal>")], [ClauseDraft("=goal>")]))
 
     @Slot()
     def change_rule(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         try:
             if rule := self._rule():
-                self._open_form(Draft.of(self._editor.source, rule))
+                self._open_form(RuleDraft.of(self._editor.source, rule))
         except WorkbenchError as error:
             dialogs.show_error(self._editor, str(error))
 
     @Slot()
     def delete_rule(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         if rule := self._rule():
             name, project = rule.value[1].value.lower(), self._document.project
             text = deletion(self._editor.text(), rule.start, rule.end).apply(self._editor.text())
@@ -288,10 +288,10 @@ class EditorCommands(QObject):
             self._document.change({("model",): text, ("learning", "withheld"): kept})
             self.said.emit(f"Deleted {name}. Undo brings it back.")
 
-    def _open_form(self, draft: Draft) -> None:
+    def _open_form(self, draft: RuleDraft) -> None:
         from workbench.gui.editor.rule_form import RuleForm  # Keeps the start quick.
 
-        self._document.settle()
+        self._document.commit_edits()
         self.form = RuleForm(self._editor, self._document, draft)
         self.form.written.connect(self._show_rule)
         self.form.open()

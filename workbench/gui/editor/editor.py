@@ -52,12 +52,12 @@ class ModelEditor(TextView):
         self._key = document.project.text_key
         self._shown = ""  # The project's text, as last put here or taken from here.
         self._diagnostics: tuple[Diagnostic, ...] = ()
-        self._dressed: object = None  # All that the look of the lines in sight depended on.
+        self._visible_state: object = None  # All that the look of the lines in sight depended on.
         self._moment: tuple[object, Node | None] = None, None
         self._highlighter, self.marks, self.gutter = Highlighter(self), Marks(self), Gutter(self)
         self.finder, self.suggestions = FindBar(self), Suggestions(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._hand_over)
+        self._pause.timeout.connect(self._commit)
         self.document().contentsChange.connect(self._typed)
         self.blockCountChanged.connect(self._fit)
         self.cursorPositionChanged.connect(self._moved)
@@ -70,7 +70,7 @@ class ModelEditor(TextView):
         document.opened.connect(self._load)
         document.changed.connect(self._follow)
         document.reviewed.connect(self._mark)
-        document.settling.connect(self._settle)
+        document.commit_requested.connect(self._commit_if_pending)
 
     @property
     def is_lisp(self) -> bool:
@@ -90,12 +90,12 @@ class ModelEditor(TextView):
         self._pause.start()
 
     @Slot()
-    def _settle(self) -> None:
+    def _commit_if_pending(self) -> None:
         if self._pause.isActive():
-            self._hand_over()
+            self._commit()
 
     @Slot()
-    def _hand_over(self, typed: bool = True) -> None:
+    def _commit(self, typed: bool = True) -> None:
         self._pause.stop()
         self._shown = self.text()
         if self._shown == self._document.project.text:  # Typed and deleted again, with its marks.
@@ -105,9 +105,9 @@ class ModelEditor(TextView):
     @Slot(object)
     def perform(self, edits: Sequence[Edit]) -> None:
         """Change the text as one step of its own."""
-        self._document.settle()
+        self._document.commit_edits()
         self.apply(edits)
-        self._hand_over(typed=False)
+        self._commit(typed=False)
 
     @Slot()
     def _follow(self) -> None:
@@ -161,17 +161,17 @@ class ModelEditor(TextView):
         self.verticalScrollBar().setValue(line - 3)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._dress()
+        self._update_visible_lines()
         super().paintEvent(event)
         self.gutter.update()
 
-    def _dress(self) -> None:
+    def _update_visible_lines(self) -> None:
         """Work out the look of the lines in sight, and of no others."""
         entries, span = self._document.project.settings.learning.withheld, self.visible_span()
         search = None if self.finder.isHidden() else self.finder.search
-        if self._dressed == (state := (self.source, span, entries, search, theme.colours())):
+        if self._visible_state == (state := (self.source, span, entries, search, theme.colours())):
             return
-        self._dressed, withheld, struck = state, withheld_set(entries), []
+        self._visible_state, withheld, struck = state, withheld_set(entries), []
         self.gutter.rules, self.gutter.boxes = {}, {}
         for rule in self.source.rules_in(*span) if self.is_lisp else ():
             self.gutter.rules[self.line_of(rule.start)] = rule.value[1].value.lower()
@@ -190,7 +190,7 @@ class ModelEditor(TextView):
     @Slot()
     def _pair_brackets(self) -> None:
         bracket = self.source.bracket_near(self.caret) if self.is_lisp else None
-        partner = None if bracket is None else self.source.partner(bracket)
+        partner = None if bracket is None else self.source.matching_bracket(bracket)
         spans = [(at, at + 1) for at in (bracket, partner) if at is not None]
         self.marks.put(pair=spans * (len(spans) == 2), unpaired=spans * (len(spans) == 1))
         self.gutter.update()

@@ -76,7 +76,7 @@ class OutlinePanel(Panel):
         self._go_to("rule", name)
 
     def _go_to(self, kind: str, name: str) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         text = self._document.project.model
         if found := definition(SourceText(text), kind, name):
             self.line_chosen.emit(text.count("\n", 0, found.node.start) + 1)

@@ -59,14 +59,14 @@ class ProblemsPanel(Panel):
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
         document.reviewed.connect(self._list)
-        document.faults_changed.connect(self._list)
+        document.entry_errors_changed.connect(self._list)
 
     @Slot()
     def _list(self) -> None:
         review, colours = self._document.review, theme.colours()
         in_forms = [(_title(error.key), error.problem) for error in review.setting_errors]
-        in_forms += [("entry", fault) for fault in self._document.faults.values()]
-        self.promise.setText(_NONE if self._document.is_reviewed else "Checking the model…")
+        in_forms += [("entry", fault) for fault in self._document.entry_errors.values()]
+        self.placeholder.setText(_NONE if self._document.is_reviewed else "Checking the model…")
         if self._listed == (review.diagnostics, in_forms, colours):
             return
         self._listed = review.diagnostics, in_forms, colours

@@ -15,8 +15,8 @@ from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import Label, column, ok_or_cancel, row
-from workbench.language.editing.draft import Draft, Row
-from workbench.language.editing.redrafting import write_draft
+from workbench.language.editing.draft import RuleDraft, SlotDraft
+from workbench.language.editing.draft_writer import write_draft
 from workbench.language.editing.vocabulary import Word
 from workbench.language.edits import Edit
 from workbench.project import Project
@@ -47,7 +47,7 @@ class _Preview(TextView):
 class RuleForm(QDialog):
     written = Signal(str)  # The rule's name.
 
-    def __init__(self, editor: TextView, document: Document, draft: Draft) -> None:
+    def __init__(self, editor: TextView, document: Document, draft: RuleDraft) -> None:
         super().__init__(editor.window())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Edit Rule" if draft.origin else "New Rule")
@@ -55,7 +55,7 @@ class RuleForm(QDialog):
         self._source, self._near, self._old_name = editor.source, editor.caret, draft.name
         self._is_touched = False
         for part in () if draft.origin else (*draft.conditions, *draft.actions):
-            part.rows.append(Row())
+            part.rows.append(SlotDraft())
         self.name = QLineEdit(draft.name, placeholderText="One word, such as find-letter")
         self.documentation = QLineEdit(draft.documentation, placeholderText="Optional")
         self.conditions = RuleSide(draft.conditions, False, document.vocabulary, self._variables)
@@ -140,7 +140,7 @@ class RuleForm(QDialog):
         )
 
     def _show_error(self, error: Exception) -> None:
-        self.problems.setText(dialogs.in_words(error))
+        self.problems.setText(dialogs.error_message(error))
 
     def _show_problems(self, diagnostics: list[Diagnostic]) -> None:
         found = [d for d in diagnostics if d.line in self._lines]
@@ -161,7 +161,7 @@ class RuleForm(QDialog):
             self._pause.stop()
             self.problems.setText(str(error))
             return
-        self._document.become(project)
+        self._document.set_project(project)
         self.written.emit(name)
         super().accept()
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
 from workbench.gui.editor.clause_card import ClauseCard
 from workbench.gui.shared.widgets import column, holding, row, scrolling
 from workbench.language.editing import glossary
-from workbench.language.editing.draft import Part, Row
+from workbench.language.editing.draft import ClauseDraft, SlotDraft
 from workbench.language.editing.vocabulary import Vocabulary, Word
 
 # What rules most often say: each a header, then slots and values. An empty one is to be filled in.
@@ -42,7 +42,7 @@ class RuleSide(QGroupBox):
 
     def __init__(
         self,
-        parts: list[Part],
+        parts: list[ClauseDraft],
         acting: bool,
         vocabulary: Vocabulary,
         variables: Callable[[], Iterable[Word]],
@@ -71,7 +71,7 @@ class RuleSide(QGroupBox):
     def fields(self) -> list[QWidget]:
         return [*(field for card in self.cards for field in card.fields()), self.add]
 
-    def _show(self, part: Part) -> ClauseCard:
+    def _show(self, part: ClauseDraft) -> ClauseCard:
         self.cards.append(card := ClauseCard(part, *self._details))
         self._cards.addWidget(card)
         card.changed.connect(self.changed)
@@ -85,10 +85,10 @@ class RuleSide(QGroupBox):
         joins = header[0] in "=?" and not action.text().startswith("Another")
         card = next((c for c in self.cards if joins and c.header == header.upper()), None)
         if card is None:
-            self._parts.append(Part(header))
+            self._parts.append(ClauseDraft(header))
             card = self._show(self._parts[-1])
             card.show()
-        for entry in map(Row, words[::2], words[1::2]):
+        for entry in map(SlotDraft, words[::2], words[1::2]):
             card.add_row(entry)
         if words and words[-2]:
             card.rows[-1].value.setFocus(Qt.FocusReason.TabFocusReason)  # Typing replaces it.

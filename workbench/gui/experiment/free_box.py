@@ -39,7 +39,7 @@ class FreeBox(QWidget):
         self.complaint.hide()
         self.buttons = row(self.add, self.remove, None)
         self.setLayout(column(self.table, self.complaint, self.buttons))
-        document.settling.connect(self.table.settle)
+        document.commit_requested.connect(self.table.settle)
 
     @property
     def _free(self) -> tuple[FreeParameter, ...]:

@@ -54,7 +54,7 @@ class MeasuresBox(QGroupBox):
         project = self._document.project.with_task({"measures": measures})
         if measure and project.model_task.HAS_FIXED_COLUMNS:
             check_columns([measure], project.model_task.columns())
-        self._document.become(project)
+        self._document.set_project(project)
         self.table.selectRow(min(at, self.table.rowCount() - 1))
 
     def _open(self, at: int, measure: Measure) -> None:

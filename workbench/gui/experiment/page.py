@@ -26,7 +26,7 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.settings_form import SettingsForm
-from workbench.gui.shared.trust import agreed_to
+from workbench.gui.shared.trust import confirm_trust
 from workbench.gui.shared.widgets import Label, button, column, holding, row
 from workbench.gui.training.settings_pages import FormPage
 from workbench.project import Project
@@ -234,7 +234,7 @@ class ExperimentPage(QWidget):
     def _trusted(self, project: Project, run: Path | None) -> Project | None:
         """Return the project, if the user agrees to run its Python task and the run's agent."""
         project = replace(project, trusted=self._document.project.trusted)
-        if project.needs_trust and not agreed_to(self, self._document, project):
+        if project.needs_trust and not confirm_trust(self, self._document, project):
             return None
         is_custom = any(r.path == run and r.summary.agent == "custom" for r in self._runs.listed)
         if run and is_custom and not self._runner.trusted(load_run(run)):
@@ -284,8 +284,8 @@ class ExperimentPage(QWidget):
     def _apply(self) -> None:
         assert self.found
         try:
-            self._document.settle()
-            self._document.become(self.found.apply_to(self._document.project))
+            self._document.commit_edits()
+            self._document.set_project(self.found.apply_to(self._document.project))
         except WorkbenchError as error:
             return dialogs.show_error(self, f"The values could not be applied. {error}")
         self.said.emit("The fitted values are now in the project. Undo takes them back.")

@@ -64,7 +64,7 @@ class Autosave(QObject):
         self._is_due |= error is not None
         if (error is not None) != self._has_failed:
             self._has_failed = error is not None
-            cause = dialogs.in_words(error).replace("\n\n", " ") if error else ""
+            cause = dialogs.error_message(error).replace("\n\n", " ") if error else ""
             self._notices.post("autosave", cause and f"No recovery copy is being kept. {cause}")
 
     def write_now(self) -> bool:
@@ -91,7 +91,7 @@ class Autosave(QObject):
         try:
             return copy.lock.acquire() and self._offer(work, copy, may_leave)
         except FileError as error:
-            dialogs.show_error(self._window, dialogs.in_words(error))
+            dialogs.show_exception(self._window, error)
             return False
         finally:
             copy.lock.release()

@@ -60,7 +60,7 @@ class PyactrImporter(QObject):
                 save_project(imported.project, path)
                 break
             except WorkbenchError as error:
-                dialogs.show_error(self._window, dialogs.in_words(error))
+                dialogs.show_exception(self._window, error)
         if path and self._open(path):
             general = [note.text for note in imported.notes if not note.rules][:_MOST_NOTES]
             lines = [f"Imported {imported.summary()}.", *general, _ADVICE]

@@ -35,13 +35,13 @@ class LispActions(QObject):
 
     @Slot(bool)
     def _set_skipping(self, skips: bool) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         self._document.change({("model",): with_skipping(self._document.project.model, skips)})
 
     @Slot()
     def _list_models(self) -> None:
         self.models.clear()
-        self._document.settle()
+        self._document.commit_edits()
         names, chosen = model_choice(self._document.project.model)
         for name in names:
             action = self.models.addAction(name.lower().replace("&", "&&"))
@@ -62,7 +62,7 @@ class LispActions(QObject):
         try:
             project = self._document.as_shown()
         except WorkbenchError as error:
-            dialogs.show_error(self._window, dialogs.in_words(error))
+            dialogs.show_exception(self._window, error)
             return
         is_model = project.path and project.path.suffix.lower() == MODEL_SUFFIX
         name = f"{project.name}{'-exported' if is_model else ''}{MODEL_SUFFIX}"
@@ -75,7 +75,7 @@ class LispActions(QObject):
             self._document.background.call("export", export, project, then, self._refuse, title)
 
     def _refuse(self, error: Exception) -> None:
-        dialogs.show_error(self._window, dialogs.in_words(error))
+        dialogs.show_exception(self._window, error)
 
     def _tell(self, path: Path, notes: list[str]) -> None:
         how = f"{path.name} is written. In ACT-R, load it and call (run 60)."

@@ -111,7 +111,7 @@ class FileMenu(QObject):
                 return False
             project = open_project(name)  # Leaving may have saved to this very file.
         except FileError as error:
-            dialogs.show_error(self._window, dialogs.in_words(error))
+            dialogs.show_exception(self._window, error)
             return False
         self._document.open(project)
         if project.path:
@@ -166,7 +166,7 @@ class FileMenu(QObject):
         try:
             self.watcher.reload()
         except FileError as error:
-            dialogs.show_error(self._window, dialogs.in_words(error))
+            dialogs.show_exception(self._window, error)
 
     @Slot()
     def _say_reloaded(self) -> None:
@@ -214,7 +214,7 @@ class FileMenu(QObject):
             with self.watcher.locking(path):
                 saved = save_project(before, path)
         except WorkbenchError as error:
-            dialogs.show_error(self._window, dialogs.in_words(error))
+            dialogs.show_exception(self._window, error)
             return False
         self._document.saved_as(saved)
         self.watcher.follow()
@@ -226,7 +226,7 @@ class FileMenu(QObject):
 
     def may_leave(self, closing: bool = False) -> bool:
         """Offer to save any changes. If the user goes ahead, whatever is running is stopped."""
-        self._document.settle()
+        self._document.commit_edits()
         jobs = [job for queue in self._queues(closing) for job in queue.jobs]
         question, answers = "", ["Stop It"]
         if titles := [job.title for job in jobs if job.title and not job.resumable]:

@@ -83,7 +83,7 @@ class FileWatcher(QObject):
         stamp = path and _stamp_of(path)
         if closely or stamp != self._stamp:
             self._stamp, self._found = stamp, self._compare(path) if path else ""
-        self._document.set_stranded(bool(self._found))
+        self._document.set_differs_from_disk(bool(self._found))
         is_shared = self._lock is not None and not self._lock.acquire()
         if (problem := "shared" if is_shared else self._found) != self.problem:
             self.problem = problem
@@ -103,8 +103,8 @@ class FileWatcher(QObject):
         before = self._stamp
         self.look(closely=False)
         if self._found == "changed" and self._stamp != before:
-            self._document.settle()
-            if not (self._document.edited or self._document.faults):
+            self._document.commit_edits()
+            if not (self._document.edited or self._document.entry_errors):
                 with suppress(FileError):  # The notice of a change stays.
                     self.reload()
 
@@ -113,8 +113,8 @@ class FileWatcher(QObject):
         document = self._document
         assert document.project.path
         theirs = replace(open_project(document.project.path), trusted=document.project.trusted)
-        document.settle()
-        document.become(theirs)
+        document.commit_edits()
+        document.set_project(theirs)
         document.saved_as(theirs)
         self.follow()
         self.reloaded.emit()

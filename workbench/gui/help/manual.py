@@ -47,7 +47,7 @@ def contents() -> dict[str, dict[str, str]]:
     }
 
 
-class Reader(QTextBrowser):
+class ManualBrowser(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Page")
@@ -133,7 +133,7 @@ class Manual(QWidget):
         self.resize(900, min(700, self.screen().availableSize().height() - 60))
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
-        self.tree, self.reader = plain_tree("Pages"), Reader()
+        self.tree, self.reader = plain_tree("Pages"), ManualBrowser()
         self.tree.setIndentation(12)
         self.back = button("Back", self._go_back)
         self._items: dict[str, QTreeWidgetItem] = {}

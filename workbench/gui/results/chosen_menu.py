@@ -56,7 +56,7 @@ class LabelDialog(QDialog):
         try:
             label_result(self._path, self.name.text(), self.note.toPlainText().strip())
         except WorkbenchError as error:
-            dialogs.show_error(self, dialogs.in_words(error))
+            dialogs.show_exception(self, error)
         else:
             super().accept()
 

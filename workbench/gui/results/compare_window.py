@@ -20,7 +20,7 @@ from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.results.run_picker import RunPicker
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.export import Drawing, ExportButton
-from workbench.gui.shared.plots import Overlay, PlotLine, line_key
+from workbench.gui.shared.plots import OverlayPlot, PlotLine, legend_icon
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.reports.comparison import COMPARED, RunComparison, compare
@@ -41,7 +41,7 @@ class CompareWindow(QWidget):
         self.comparison: RunComparison | None = None
         self.reading = JobQueue(self)
         self.picker = RunPicker()
-        self.plots = {name: Overlay(title, name in SHARES) for name, title in COMPARED.items()}
+        self.plots = {name: OverlayPlot(title, name in SHARES) for name, title in COMPARED.items()}
         self._grid, self.caption = QGridLayout(), Label(colour="muted")
         self._grid.setSpacing(4)
         self.groups = TextTable(["RunGroup"])
@@ -97,7 +97,7 @@ class CompareWindow(QWidget):
         self.reading.discard()
         self.export.setEnabled(False)
         if paths := self.picker.ticked():
-            self.panel.promise.setText("Reading the runs…")
+            self.panel.placeholder.setText("Reading the runs…")
             band, episodes = self.band.currentData(), self.episodes.value() or None
             job = Job(lambda progress: compare(paths, band, episodes))
             self.reading.submit(job, self._show, key="compare")
@@ -107,12 +107,12 @@ class CompareWindow(QWidget):
     def _say(self, text: str) -> None:
         self.comparison = None
         self.picker.show_groups(())
-        self.panel.promise.setText(text)
+        self.panel.placeholder.setText(text)
         self.panel.set_filled(False)
 
     @Slot(object)
     def _show_error(self, error: Exception) -> None:
-        self._say(dialogs.in_words(error))
+        self._say(dialogs.error_message(error))
 
     @Slot(object)
     def _show(self, comparison: RunComparison) -> None:
@@ -139,7 +139,7 @@ class CompareWindow(QWidget):
         self.groups.show_rows(list(rows))
         for number in range(len(comparison.groups)):
             if item := self.groups.item(number, 0):
-                item.setIcon(line_key(number))
+                item.setIcon(legend_icon(number))
         self.groups.resizeColumnsToContents()
         self.groups.setColumnWidth(0, min(320, self.groups.columnWidth(0)))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui.shared import theme
 from workbench.gui.shared.export import Drawing, ExportButton
-from workbench.gui.shared.plots import Overlay, PlotLine, line_key
+from workbench.gui.shared.plots import OverlayPlot, PlotLine, legend_icon
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row
 from workbench.reports.run_figures import history_figure, offered_courses
 from workbench.reports.run_tables import history_table
@@ -24,7 +24,7 @@ class HistoryWindow(QDialog):
         super().__init__(parent, Qt.WindowType.Tool)
         self.setWindowTitle("History of the Values")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.state, self.plot = Label(), Overlay("Value, by episode")
+        self.state, self.plot = Label(), OverlayPlot("Value, by episode")
         self.legend = QListWidget()
         self.legend.setAccessibleName("Actions")
         self.legend.setFlow(QListWidget.Flow.LeftToRight)
@@ -59,7 +59,7 @@ class HistoryWindow(QDialog):
         self.panel.set_filled(True)
 
     def say(self, text: str) -> None:
-        self.panel.promise.setText(text)
+        self.panel.placeholder.setText(text)
         self.panel.set_filled(False)
 
     def _list(self, actions: list[tuple[int, str]]) -> None:
@@ -68,7 +68,9 @@ class HistoryWindow(QDialog):
             self._listed = actions
             self.legend.clear()
             for number, (_, name) in enumerate(actions):
-                QListWidgetItem(line_key(number), name, self.legend).setToolTip(theme.tooltip(name))
+                QListWidgetItem(legend_icon(number), name, self.legend).setToolTip(
+                    theme.tooltip(name)
+                )
         chosen = next((n for n, (at, _) in enumerate(actions) if at == self._action), None)
         self.legend.setCurrentRow(-1 if chosen is None else chosen)
         self.legend.blockSignals(False)

@@ -141,8 +141,8 @@ class ResultsMenu(QObject):
                 if answer == dialogs.CANCEL:
                     if ask(f"Give the {kind.noun} up?", ["Keep It", "Discard"]) == "Discard":
                         return None
-                elif folder := dialogs.folder_to_fill(self._window, "Folder for the Result"):
+                elif folder := dialogs.choose_folder(self._window, "Folder for the Result"):
                     saved = kind.save(result, folder / kind.file_name(result))
                     return self._runs.said.emit(f"Saved {saved.path}")
             except FileError as error:
-                dialogs.show_error(self._window, dialogs.in_words(error))
+                dialogs.show_exception(self._window, error)

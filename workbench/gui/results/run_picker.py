@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.gui.shared import theme
-from workbench.gui.shared.plots import line_key
+from workbench.gui.shared.plots import legend_icon
 from workbench.gui.shared.widgets import Label, button, column, row
 from workbench.reports import wording
 from workbench.reports.comparison import RunGroup
@@ -85,7 +85,7 @@ class RunPicker(QWidget):
         for number, group in enumerate(groups):
             if item := self._headings.get(group.runs[0].condition):
                 task = group.runs[0].task
-                item.setIcon(0, line_key(number))
+                item.setIcon(0, legend_icon(number))
                 item.setText(0, group.label if task in group.label else f"{task}: {group.label}")
         self.tree.blockSignals(False)
 

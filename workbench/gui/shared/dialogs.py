@@ -15,7 +15,7 @@ _TITLE = "ACT-R Workbench"
 CANCEL = "Cancel"
 
 
-def in_words(error: BaseException) -> str:
+def error_message(error: BaseException) -> str:
     if isinstance(error, FileError):
         place = f", line {error.line}" if error.line > 1 else ""
         return f"{error.problem}\n\n{error.path}{place}"
@@ -40,6 +40,10 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> Iterator[QMessag
 def show_error(parent: QWidget, text: str) -> None:
     with _box(parent, QMessageBox.Icon.Warning, text) as box:
         box.exec()
+
+
+def show_exception(parent: QWidget, error: BaseException) -> None:
+    show_error(parent, error_message(error))
 
 
 def show_message(parent: QWidget, text: str) -> None:
@@ -85,7 +89,7 @@ def file_to_save(parent: QWidget, suggestion: Path, kinds: str) -> Path | None:
     return path
 
 
-def folder_to_fill(parent: QWidget, prompt: str) -> Path | None:
+def choose_folder(parent: QWidget, prompt: str) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, prompt, str(Path.home()))
     return Path(name) if name else None
 

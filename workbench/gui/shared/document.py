@@ -83,15 +83,15 @@ class Document(QObject):
     changed = Signal()
     reviewed = Signal()  # `review` is new: with `changed`, or for a large text some time later.
     stepped = Signal(object)  # After an undo or a redo. This carries the project before it.
-    faults_changed = Signal()
-    settling = Signal()  # Editors must now hand over whatever is half typed.
+    entry_errors_changed = Signal()
+    commit_requested = Signal()  # Editors must now hand over whatever is half typed.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.project = Project(ProjectSettings())
         self._saved: Project | None = self.project
-        self._is_stranded = False
-        self.faults: dict[object, str] = {}  # Entries in forms that could not be accepted.
+        self._differs_from_disk = False
+        self.entry_errors: dict[object, str] = {}  # Entries in forms that could not be accepted.
         self._history = UndoHistory()
         self.background, self.review = LargeTextQueue(self), Review()
         self.changed.connect(self._ask_for_review)
@@ -121,17 +121,21 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing it would lose something."""
-        return self._is_stranded or self.edited
+        return self._differs_from_disk or self.edited
 
-    def set_stranded(self, is_stranded: bool) -> None:
+    def set_differs_from_disk(self, differs: bool) -> None:
         """Say whether its file has ceased to hold what was saved."""
-        if is_stranded != self._is_stranded:
-            self._is_stranded = is_stranded
+        if differs != self._differs_from_disk:
+            self._differs_from_disk = differs
             self.changed.emit()
 
     def open(self, project: Project, is_saved: bool = True) -> None:
-        self.project, self._saved, self._is_stranded = project, project if is_saved else None, False
-        self.faults.clear()
+        self.project, self._saved, self._differs_from_disk = (
+            project,
+            project if is_saved else None,
+            False,
+        )
+        self.entry_errors.clear()
         self._history, self.review = UndoHistory(), Review()
         self.opened.emit()
         self.changed.emit()
@@ -140,14 +144,14 @@ class Document(QObject):
 
     def saved_as(self, project: Project) -> None:
         self.project = self._saved = project
-        self._is_stranded = False
+        self._differs_from_disk = False
         self.changed.emit()
 
     def move_to(self, path: Path) -> None:
         self.project = replace(self.project, name=storable(path.stem), path=path)
         self.changed.emit()
 
-    def become(self, project: Project, typed: bool = False) -> None:
+    def set_project(self, project: Project, typed: bool = False) -> None:
         if project != self.project:
             self._history.record(self.project.settings, typed)
             self.project = project
@@ -155,15 +159,15 @@ class Document(QObject):
 
     def change(self, changes: Mapping[KeyPath, Any], typed: bool = False) -> None:
         """Raises `SettingError`, and changes nothing, if a value is not allowed."""
-        self.become(self.project.replaced(changes), typed)
+        self.set_project(self.project.replaced(changes), typed)
 
     def choose(self, what: Literal["task", "agent"], name: str) -> None:
-        self.settle()  # What is half typed belongs to the one chosen until now.
+        self.commit_edits()  # What is half typed belongs to the one chosen until now.
         self.change({("training", what): name})
 
     def restore(self, settings: ProjectSettings) -> None:
-        self.settle()
-        self.become(replace(self.project, settings=settings))
+        self.commit_edits()
+        self.set_project(replace(self.project, settings=settings))
 
     @Slot()
     def undo(self) -> None:
@@ -174,29 +178,33 @@ class Document(QObject):
         self._step(back=False)
 
     def _step(self, back: bool) -> None:
-        self.settle()
+        self.commit_edits()
         before = self.project
         self.project = replace(before, settings=self._history.step(before.settings, back))
         if self.project != before:
             self.changed.emit()
             self.stepped.emit(before)
 
-    def set_fault(self, entry: object, problem: str) -> None:
+    def set_entry_error(self, entry: object, problem: str) -> None:
         """An empty `problem` means that the entry is now right."""
-        if problem != self.faults.get(entry, ""):
-            self.faults = {e: p for e, p in (self.faults | {entry: problem}).items() if p}
-            self.faults_changed.emit()
+        if problem != self.entry_errors.get(entry, ""):
+            self.entry_errors = {
+                e: p for e, p in (self.entry_errors | {entry: problem}).items() if p
+            }
+            self.entry_errors_changed.emit()
 
     def trust(self, code: str) -> None:
         self.project = self.project.trusting(code)
         self.trusted.emit()
 
-    def settle(self) -> None:
-        self.settling.emit()
+    def commit_edits(self) -> None:
+        self.commit_requested.emit()
 
     def as_shown(self) -> Project:
         """The project with every edit in it. It is an error if a form shows something else."""
-        self.settle()
-        if self.faults:
-            raise WorkbenchError("\n".join(["Correct this entry first.", *self.faults.values()]))
+        self.commit_edits()
+        if self.entry_errors:
+            raise WorkbenchError(
+                "\n".join(["Correct this entry first.", *self.entry_errors.values()])
+            )
         return self.project

@@ -104,7 +104,7 @@ class ExportMenu(QMenu):
 
     @Slot(object)
     def _report(self, error: Exception) -> None:
-        dialogs.show_error(self._owner, dialogs.in_words(error))
+        dialogs.show_exception(self._owner, error)
 
 
 def _write(

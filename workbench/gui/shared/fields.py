@@ -57,7 +57,7 @@ def from_text(text: str, field: FieldInfo) -> Any:
         raise SettingError("", f"“{text:.30}” is not a number. Write {wanted}.") from None
 
 
-def short_default(field: FieldInfo) -> str:
+def default_word(field: FieldInfo) -> str:
     """Return what an empty entry means, if its description says so in a word."""
     found = re.search(r"By default, (\w+)\.", field.description or "")
     return found[1] if found else ""
@@ -74,7 +74,7 @@ class LineField(QLineEdit):
             self.setFixedWidth(_WIDTH)
         if NoneType in kinds:
             usual = "default" if "default" in (field.description or "") else "off"
-            self.setPlaceholderText(short_default(field) or usual)
+            self.setPlaceholderText(default_word(field) or usual)
         self.editingFinished.connect(self.edited)
 
     def show_value(self, value: Any) -> None:

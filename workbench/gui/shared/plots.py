@@ -67,7 +67,7 @@ def _pen(number: int, width: float) -> QPen:
     return pen(_hue(number), width, _DASHES[number // len(_HUES) % len(_DASHES)])
 
 
-def line_key(number: int) -> QIcon:
+def legend_icon(number: int) -> QIcon:
     """Return a piece of the line, for a legend. It looks the same in a selected row."""
     pixmap = QPixmap(48, 24)
     pixmap.fill(theme.colours().base)
@@ -110,7 +110,7 @@ class _Lines(pg.GraphicsObject):  # type: ignore[misc]
             painter.strokePath(line, stroke)
 
 
-class Overlay(ThemedPlot):
+class OverlayPlot(ThemedPlot):
     def __init__(self, title: str, is_share: bool = False) -> None:
         super().__init__(title)
         self._is_share, self._item = is_share, _Lines()

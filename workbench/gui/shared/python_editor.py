@@ -123,21 +123,21 @@ class PythonEditor(QWidget):
             each.setStretch(0, 1)
         self.setLayout(column(top, self.source, self.complaint, bottom, margin=6))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._hand_over)
+        self._pause.timeout.connect(self._commit)
         self.source.textChanged.connect(self._pause.start)
         self.source.cursorPositionChanged.connect(self._show_place)
-        document.settling.connect(self._settle)
+        document.commit_requested.connect(self._commit_if_pending)
         document.changed.connect(self._show)
         document.trusted.connect(self._show)
         self._show()
 
     @Slot()
-    def _settle(self) -> None:
+    def _commit_if_pending(self) -> None:
         if self._pause.isActive():
-            self._hand_over()
+            self._commit()
 
     @Slot()
-    def _hand_over(self) -> None:
+    def _commit(self) -> None:
         self._pause.stop()
         if not self.source.document().isModified():  # Colouring it also counts as a change.
             return
@@ -145,12 +145,12 @@ class PythonEditor(QWidget):
         try:
             changed = self._code_source.changed(project, text)
         except WorkbenchError as error:
-            self._document.set_fault(self, str(error))
+            self._document.set_entry_error(self, str(error))
             return self.complaint.say(str(error))
-        self._document.set_fault(self, "")
+        self._document.set_entry_error(self, "")
         self._shown = text
         self.source.document().setModified(False)
-        self._document.become(
+        self._document.set_project(
             changed
             if self._code_source.needs_trust(project)
             else changed.trusting(self._code_source.text(changed) or ""),
@@ -165,7 +165,7 @@ class PythonEditor(QWidget):
             self._shown, cursor = text, self.source.textCursor().position()
             self.source.setPlainText(text)
             self.source.document().setModified(False)
-            self._document.set_fault(self, "")
+            self._document.set_entry_error(self, "")
             place = self.source.textCursor()
             place.setPosition(min(cursor, self.source.document().characterCount() - 1))
             self.source.setTextCursor(place)
@@ -189,15 +189,15 @@ class PythonEditor(QWidget):
 
     @Slot()
     def _allow(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         self._document.trust(self._shown)
 
     @Slot()
     def _load(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         project = self._document.project
         if path := dialogs.file_to_open(self, dialogs.folder_of(project.path), "Python (*.py)"):
             try:
-                self._document.become(self._code_source.changed(project, read_text(path)))
+                self._document.set_project(self._code_source.changed(project, read_text(path)))
             except WorkbenchError as error:
-                dialogs.show_error(self, dialogs.in_words(error))
+                dialogs.show_exception(self, error)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QGroupBox, QLabel
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.fields import Field, field_for, short_default
+from workbench.gui.shared.fields import Field, default_word, field_for
 from workbench.gui.shared.theme import tooltip
 from workbench.gui.shared.widgets import Label, row
 from workbench.project import Project
@@ -43,7 +43,7 @@ class SettingsForm(QGroupBox):
         document.opened.connect(self._forget)
         document.changed.connect(self.follow)
         document.reviewed.connect(self.follow)
-        document.settling.connect(self._commit)
+        document.commit_requested.connect(self._commit)
 
     def _add(self, name: str, note: str) -> None:
         declared = self._declared[name]
@@ -59,7 +59,7 @@ class SettingsForm(QGroupBox):
         field.setAccessibleName(label.text())
         field.edited.connect(self._commit)
         wrap = bool(note)  # A parameter's name must be seen whole. Help may be cut short.
-        if declared.default is None and not short_default(declared):  # Say what empty means.
+        if declared.default is None and not default_word(declared):  # Say what empty means.
             note = note or "".join((declared.description or "").partition("By default")[1:])
         after = self.notes[name] = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
         after.setToolTip(tooltip(note))
@@ -81,7 +81,7 @@ class SettingsForm(QGroupBox):
         self.complaints[name].setText(problem)
         self._layout.setRowVisible(self.complaints[name], bool(problem))
         place = f"{self.title()}, {self._declared[name].title}"
-        self._document.set_fault((self, name), problem and f"{place}: {problem}")
+        self._document.set_entry_error((self, name), problem and f"{place}: {problem}")
 
     @Slot()
     def _forget(self) -> None:
@@ -111,5 +111,5 @@ class SettingsForm(QGroupBox):
                 )
                 continue
             del self._shown[name]
-            self._document.become(project)
+            self._document.set_project(project)
             self.follow()

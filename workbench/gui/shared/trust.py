@@ -18,7 +18,7 @@ def agreed(parent: QWidget, document: Document, with_agent: bool = True) -> bool
     """Whether the chosen task and those of its curriculum may run, and the chosen agent."""
     project = document.project
     if with_agent:
-        return agreed_to(parent, document, project)
+        return confirm_trust(parent, document, project)
     return _agreed_to_tasks(parent, document, project, stage_names(project))
 
 
@@ -26,16 +26,16 @@ def trusted_run(parent: QWidget, document: Document, run: Run) -> Run | None:
     """None unless all its tasks may run: later stages and induction go on to the others."""
     project = run.project
     is_agreed = _agreed_to_tasks(parent, document, project, project.settings.tasks)
-    is_agreed = is_agreed and agreed_to_agent(parent, document, project)
+    is_agreed = is_agreed and confirm_agent_trust(parent, document, project)
     return replace(run, trusted=document.project.trusted) if is_agreed else None
 
 
-def agreed_to(parent: QWidget, document: Document, project: Project) -> bool:
+def confirm_trust(parent: QWidget, document: Document, project: Project) -> bool:
     is_agreed = _agreed_to_tasks(parent, document, project, stage_names(project))
-    return is_agreed and agreed_to_agent(parent, document, project)
+    return is_agreed and confirm_agent_trust(parent, document, project)
 
 
-def agreed_to_agent(parent: QWidget, document: Document, project: Project) -> bool:
+def confirm_agent_trust(parent: QWidget, document: Document, project: Project) -> bool:
     if not replace(project, trusted=document.project.trusted).agent_needs_trust:
         return True
     return _agreed(parent, document, "The agent", project.agent_code)

@@ -62,12 +62,12 @@ class Label(QLabel):
 class Panel(QStackedWidget):
     """Says what will appear in it, until there is something to show."""
 
-    def __init__(self, promise: str, content: QWidget) -> None:
+    def __init__(self, placeholder: str, content: QWidget) -> None:
         super().__init__()
-        self.promise = Label(promise, "muted")
-        self.promise.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.promise.setMargin(8)
-        self.addWidget(self.promise)
+        self.placeholder = Label(placeholder, "muted")
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.placeholder.setMargin(8)
+        self.addWidget(self.placeholder)
         self.addWidget(content)
 
     def set_filled(self, filled: bool) -> None:

@@ -19,7 +19,7 @@ _NOT_OFFERED = {"code", "pomdp", "python", "v", "trace_detail", "model_warnings"
 _GROUPS = ("rewards.", "learning.")
 
 
-class Choice(NamedTuple):
+class SweepableSetting(NamedTuple):
     key: str
     title: str
     hint: str
@@ -29,15 +29,15 @@ class Choice(NamedTuple):
         return f"{self.title} ({self.key})"
 
 
-def choices_for(project: Project, params: Parameters, of: str) -> list[Choice]:
+def choices_for(project: Project, params: Parameters, of: str) -> list[SweepableSetting]:
     """Return the settings that are offered to vary. Any other can be typed."""
     settings, trains = project.settings, of != "participants"
     found = []
     if trains:
-        found.append(Choice("agent", "Agent", f"Any of: {', '.join(AGENTS)}."))
+        found.append(SweepableSetting("agent", "Agent", f"Any of: {', '.join(AGENTS)}."))
         found += _fields(project.agent_settings, "agent.")
     if len(settings.tasks) > 1:
-        found.append(Choice("task", "Task", f"Any of: {', '.join(settings.tasks)}."))
+        found.append(SweepableSetting("task", "Task", f"Any of: {', '.join(settings.tasks)}."))
     if project.task.uses("model"):
         found += _fields(params, "")
     if of != "training":
@@ -48,13 +48,13 @@ def choices_for(project: Project, params: Parameters, of: str) -> list[Choice]:
     return [*found, *_fields(project.task, "task.")]
 
 
-def _fields(group: BaseModel, prefix: str) -> Iterator[Choice]:
+def _fields(group: BaseModel, prefix: str) -> Iterator[SweepableSetting]:
     for name, field in type(group).model_fields.items():
         if is_single_value(field) and name not in _NOT_OFFERED:
             key = parameter_name(name) if isinstance(group, Parameters) else prefix + name
             value = getattr(group, name)
             now = f" It is now {spell_value(value):.40}." * (value != "")
-            yield Choice(
+            yield SweepableSetting(
                 key.replace("task.episodes", "episodes"),
                 field.title or name,
                 f"{field.description}{now}",
@@ -65,7 +65,7 @@ class AxisRow(QWidget):
     changed = Signal()
     removed = Signal()
 
-    def __init__(self, choices: list[Choice], key: str, values: str) -> None:
+    def __init__(self, choices: list[SweepableSetting], key: str, values: str) -> None:
         super().__init__()
         self.setting = QComboBox(editable=True, maxVisibleItems=20, minimumContentsLength=12)
         self.setting.setSizeAdjustPolicy(
@@ -85,7 +85,7 @@ class AxisRow(QWidget):
         self.remove.setAccessibleName("Do not vary this")
         self.remove.setToolTip("Do not vary this")
         self._hint = Label(colour="muted")
-        self._choices: dict[str, Choice] = {}
+        self._choices: dict[str, SweepableSetting] = {}
         self.setLayout(column(row(self.setting, self.remove), self.values, self._hint))
         self.setTabOrder(self.setting, self.values)
         self.setTabOrder(self.values, self.remove)
@@ -101,7 +101,7 @@ class AxisRow(QWidget):
         text = self.setting.currentText().strip()
         return self._choices[text].key if text in self._choices else text
 
-    def offer(self, choices: list[Choice]) -> None:
+    def offer(self, choices: list[SweepableSetting]) -> None:
         key = self.key
         self._choices = {choice.text: choice for choice in choices}
         self.setting.blockSignals(True)
@@ -113,7 +113,7 @@ class AxisRow(QWidget):
         self.setting.blockSignals(False)
         self._explain()
 
-    def _choice(self, key: str) -> Choice | None:
+    def _choice(self, key: str) -> SweepableSetting | None:
         return next((choice for choice in self._choices.values() if choice.key == key), None)
 
     @Slot()

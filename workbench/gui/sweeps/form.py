@@ -17,7 +17,7 @@ from workbench.experiments.sweeps.wording import KINDS
 from workbench.gui.jobs.pool_form import PoolChoice, PoolRows
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import button, column, holding, row, scrolling
-from workbench.gui.sweeps.axis_row import AxisRow, Choice, choices_for
+from workbench.gui.sweeps.axis_row import AxisRow, SweepableSetting, choices_for
 from workbench.project import Project
 
 _SEEDS = 5
@@ -29,7 +29,7 @@ class SweepForm(QWidget):
     def __init__(self, document: Document, pool: PoolChoice) -> None:
         super().__init__()
         self._document = document
-        self._choices: list[Choice] = []
+        self._choices: list[SweepableSetting] = []
         self.kind = QComboBox()
         for kind, title in KINDS.items():
             self.kind.addItem(title, kind)

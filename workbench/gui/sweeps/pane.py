@@ -13,7 +13,7 @@ from workbench.gui.sweeps.lines import LinesPlot
 from workbench.gui.sweeps.table import SweepTable
 from workbench.reports.sweep_figures import heat_figure, lines_figure
 
-_PROMISE = (
+_PLACEHOLDER = (
     "Choose what to vary, and press Start.\n"
     "The results will fill in here as lines, a heat map and a table."
 )
@@ -49,7 +49,9 @@ class ResultsPane(Panel):
         menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
         top = row(self.heading, self.use, self.export)
         top.setStretch(0, 1)
-        super().__init__(_PROMISE, holding(column(top, self.warnings, self._choosers, self.tabs)))
+        super().__init__(
+            _PLACEHOLDER, holding(column(top, self.warnings, self._choosers, self.tabs))
+        )
         for box, title in ((self.measure, "&Measure"), (self.across, "&Across"), (self.by, "&By")):
             self._place(box, title)
         self.tabs.currentChanged.connect(self.refresh)
@@ -83,7 +85,7 @@ class ResultsPane(Panel):
     @Slot()
     def refresh(self) -> None:
         sweep = self.sweep
-        self.promise.setText("The first results will appear here." if sweep else _PROMISE)
+        self.placeholder.setText("The first results will appear here." if sweep else _PLACEHOLDER)
         self.set_filled(bool(sweep and (sweep.cells or sweep.failures)))
         if sweep is None:
             return

@@ -67,7 +67,7 @@ class StoredSweeps(QWidget):
 
     @Slot(object)
     def _show_error(self, error: Exception) -> None:
-        dialogs.show_error(self, dialogs.in_words(error))
+        dialogs.show_exception(self, error)
 
     def _take_file(self, sweep: Sweep) -> None:
         if self.isEnabled():

@@ -19,8 +19,8 @@ from workbench.gui.jobs.job import Job, JobQueue, Status
 from workbench.gui.jobs.pool_form import PoolChoice
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.progress import ProgressLine
-from workbench.gui.shared.trust import agreed_to
+from workbench.gui.shared.status_bar import StatusBar
+from workbench.gui.shared.trust import confirm_trust
 from workbench.gui.shared.widgets import Label, button, column, holding, row, split
 from workbench.gui.sweeps.form import SweepForm
 from workbench.gui.sweeps.pane import ResultsPane
@@ -37,7 +37,7 @@ class SweepWindow(QMainWindow):
         self.runner = JobQueue(self)
         self.form, self.results = SweepForm(document, pool), ResultsPane()
         self.stored = StoredSweeps(document)
-        self.progress = ProgressLine()
+        self.progress = StatusBar()
         self._count, self.problem = Label(colour="muted"), Label(colour="red")
         self.start, self.resume = button("&Start", self._start), button("&Resume", self._resume)
         self.resume.setToolTip("Finish the sweep that is shown, with the project that it holds.")
@@ -111,7 +111,7 @@ class SweepWindow(QMainWindow):
         if any(axis.key.endswith("agent") and "custom" in axis.values for axis in plan.axes):
             needed.append(project.changed(agent="custom"))
         for each in needed:
-            if not agreed_to(self, self._document, each):
+            if not confirm_trust(self, self._document, each):
                 return
             project = replace(project, trusted=self._document.project.trusted)
         plan = replace(plan, project=project)
@@ -187,7 +187,7 @@ class SweepWindow(QMainWindow):
         self.resume.setEnabled(idle and sweep is not None and not sweep.complete)
 
     def _complain(self, error: Exception) -> None:
-        self.problem.setText(dialogs.in_words(error))
+        self.problem.setText(dialogs.error_message(error))
         self.problem.show()
 
     @Slot(object)
@@ -195,7 +195,7 @@ class SweepWindow(QMainWindow):
         sweep = self.results.sweep
         assert sweep
         try:
-            self._document.become(sweep.apply_to(self._document.as_shown(), point))
+            self._document.set_project(sweep.apply_to(self._document.as_shown(), point))
         except WorkbenchError as error:
             return self._complain(error)
         settings = in_words(sweep.plan.settings(point))

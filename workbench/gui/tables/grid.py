@@ -49,7 +49,7 @@ class Grid(QWidget):
         ):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(slot)
-        document.settling.connect(view.settle)
+        document.commit_requested.connect(view.settle)
 
     def list_more_columns(self, menu: QMenu) -> None:
         """Add the entries that bring further columns."""
@@ -101,7 +101,7 @@ class Grid(QWidget):
 
     def ask_column_name(self, suggestion: str = "") -> str:
         """Ask for a column's name. Return "" if the user cancels, or gives one that is taken."""
-        self.document.settle()
+        self.document.commit_edits()
         answer = dialogs.ask_text(
             self, "Name of the column, which rules use as a slot:", suggestion
         )

@@ -147,7 +147,7 @@ class GridModel(QAbstractTableModel):
             return error.problem
         self._is_writing = True
         try:
-            self._document.become(project)
+            self._document.set_project(project)
         finally:
             self._is_writing = False
         return ""
@@ -162,7 +162,7 @@ class GridModel(QAbstractTableModel):
             (at, column), (_, cause) = next(reversed(wrong.items()))
             others = f" ({len(wrong):,} cells are marked.)" if len(wrong) > 1 else ""
             problem = f"Row {at + 1}, {self.sheet.heading(column)[0]}: {cause}{others}"
-        self._document.set_fault(self, problem and f"{self.sheet.title}. {problem}")
+        self._document.set_entry_error(self, problem and f"{self.sheet.title}. {problem}")
         self.complained.emit(problem)
         self._repaint()
 

@@ -187,6 +187,6 @@ class ImportDialog(QDialog):
             self.complaint.setText(f"Row {error.line}. " * is_in_a_row + error.problem)
             self.preview.point_at(error.line, error.column - 1)
         elif error:
-            self.complaint.setText(dialogs.in_words(error))
+            self.complaint.setText(dialogs.error_message(error))
         self.ok.setEnabled(error is None)
         self.show_made()

@@ -89,7 +89,7 @@ class LexiconPanel(QWidget):
 
     @Slot(str)
     def choose(self, name: str) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         self.words.sheet.name = name
         self._show()
 
@@ -126,13 +126,13 @@ class LexiconPanel(QWidget):
 
     @Slot()
     def _new(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         self._put("words", Lexicon())
         self.words.view.setFocus()
 
     @Slot()
     def _rename(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         old, lexicons = self.name, self._document.project.settings.lexicons
         if (new := dialogs.ask_text(self, "New name:", old)) and new != old:
             new = free_name(new, lexicons)
@@ -144,7 +144,7 @@ class LexiconPanel(QWidget):
     @Slot()
     def _delete(self) -> None:
         if dialogs.ask(self, f"Delete the lexicon {self.name}?", ["Delete"]) != dialogs.CANCEL:
-            self._document.settle()
+            self._document.commit_edits()
             lexicons = self._document.project.settings.lexicons
             self._document.change(
                 {("lexicons",): {n: each for n, each in lexicons.items() if n != self.name}}
@@ -153,7 +153,7 @@ class LexiconPanel(QWidget):
     @Slot(object)
     @Slot(str)
     def _import(self, source: Source) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         if not (done := LexiconDialog(self, self._document.project).ask(source)):
             return
         lexicon, answer = done.project.settings.lexicons[done.name], "Keep Both"

@@ -106,11 +106,11 @@ class TaskGrid(Grid):
 
     @Slot(object)
     def _import(self, source: Source, append: bool = False) -> None:
-        self.document.settle()
+        self.document.commit_edits()
         dialog = TrialsDialog(self, self.document.project, self._where)
         dialog.append.setChecked(append)
         if project := dialog.ask(source):
-            self.document.become(project)
+            self.document.set_project(project)
 
     @Slot()
     def _refuse_table(self) -> None:

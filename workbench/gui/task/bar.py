@@ -46,7 +46,7 @@ class TaskBar(QWidget):
             each.setEnabled(bool(name))
 
     def _new_name(self, prompt: str, suggestion: str) -> str:
-        self._document.settle()
+        self._document.commit_edits()
         name = dialogs.ask_text(self, prompt, suggestion)
         if name in self._document.project.settings.tasks:
             if name != suggestion:
@@ -89,7 +89,7 @@ class TaskBar(QWidget):
 
     @Slot()
     def _copy(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         project = self._document.project
         self._add(project.task, "Name of the copy:", f"{project.task_name}-copy")
 
@@ -103,7 +103,7 @@ class TaskBar(QWidget):
 
     @Slot()
     def _delete(self) -> None:
-        self._document.settle()
+        self._document.commit_edits()
         project = self._document.project
         if dialogs.ask(self, f"Delete the task {project.task_name}?", ["Delete"]) != dialogs.CANCEL:
             tasks = dict(project.settings.tasks)

@@ -15,10 +15,10 @@ from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
-from workbench.gui.shared.trust import agreed_to_agent
+from workbench.gui.shared.trust import confirm_agent_trust
 from workbench.gui.training.induction_dialog import InductionDialog
 from workbench.gui.training.study_dialog import StudyDialog
-from workbench.gui.training.suite_dialogs import SuiteDialog, SuiteTable
+from workbench.gui.training.suite_dialogs import SuiteDialog, SuiteResultsDialog
 from workbench.project.project import AGENT_CODE
 from workbench.studies import Study, paper_study, shuttle_study
 from workbench.training.induction.induction import Induction, induce
@@ -94,9 +94,9 @@ class AnalyseMenu(QObject):
     def _run_suite(self) -> None:
         form, document = self.suite_dialog, self._document
         assert form
-        document.settle()
+        document.commit_edits()
         agents, own = form.agents.ticked(), document.project.changed(agent="custom")
-        if "custom" in agents and not agreed_to_agent(self._window, document, own):
+        if "custom" in agents and not confirm_agent_trust(self._window, document, own):
             return
         changes: dict[str, Any] = {
             "episodes": form.episodes.value() or None,
@@ -121,7 +121,7 @@ class AnalyseMenu(QObject):
     def _repeat(self, study: ModuleType, name: str, what: str) -> None:
         prompt = f"{what}\nSeeds for each condition:"
         seeds = dialogs.ask_number(self._window, prompt, study.DEFAULT_SEEDS, _MOST_SEEDS)
-        if seeds and (folder := dialogs.folder_to_fill(self._window, "Folder for the Results")):
+        if seeds and (folder := dialogs.choose_folder(self._window, "Folder for the Results")):
             call = partial(
                 study.run_study, unused(folder / name), seeds, **self._runner.pool.keywords()
             )
@@ -137,7 +137,7 @@ class AnalyseMenu(QObject):
         self._show(dialog)
 
     def _show_suite(self, results: SuiteResults) -> None:
-        self._show(SuiteTable(self._window, results))
+        self._show(SuiteResultsDialog(self._window, results))
 
     def _show_study(self, study: Study) -> None:
         self._show(StudyDialog(self._window, study.files, study.cells[0], study.cells[1:]))

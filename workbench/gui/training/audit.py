@@ -25,8 +25,10 @@ class AuditPanel(Panel):
         self.audit = button("Audit now", self._audit)
         heading = row(self.verdict, self.observe, self.audit)
         heading.setStretch(0, 1)
-        promise = "After each training run, spurious choices and aliased states are listed here."
-        super().__init__(promise, holding(column(heading, self.list, margin=4)))
+        placeholder = (
+            "After each training run, spurious choices and aliased states are listed here."
+        )
+        super().__init__(placeholder, holding(column(heading, self.list, margin=4)))
         self.list.setAccessibleName("Findings")
         self.list.setWordWrap(True)
         self.list.setAlternatingRowColors(True)

@@ -24,8 +24,8 @@ class ConditionsPanel(Panel):
         heading = row(self.verdict, self.review)
         heading.setStretch(0, 1)
         heading.setAlignment(self.review, Qt.AlignmentFlag.AlignTop)
-        promise = "Train the agent search. The conditions that it finds will be listed here."
-        super().__init__(promise, holding(column(heading, self.notes, self.table, margin=4)))
+        placeholder = "Train the agent search. The conditions that it finds will be listed here."
+        super().__init__(placeholder, holding(column(heading, self.notes, self.table, margin=4)))
 
     def clear(self) -> None:
         self.set_filled(False)

@@ -30,7 +30,7 @@ from workbench.tables import Table
 _BINS = 400
 
 
-class Plot(ThemedPlot):
+class CurvePlot(ThemedPlot):
     """Its axes change seldom, because redrawing them is what costs."""
 
     def __init__(self, title: str, is_share: bool) -> None:
@@ -75,15 +75,17 @@ class Plot(ThemedPlot):
 
 class CurvesPanel(Panel):
     def __init__(self) -> None:
-        self.plots = {name: Plot(title, name in SHARES) for name, title in TITLES.items()}
+        self.plots = {name: CurvePlot(title, name in SHARES) for name, title in TITLES.items()}
         self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.export = ExportButton("curves", self._figure, self._table)
         self.export.setMaximumHeight(self.legend.fontMetrics().height() + 4)
         below = row(self.legend, self.export)
         below.setStretch(0, 1)
         content = holding(column(row(*self.plots.values()), below, margin=2))
-        promise = "Press Train. Steps, return and accuracy will be plotted here for each episode."
-        super().__init__(promise, content)
+        placeholder = (
+            "Press Train. Steps, return and accuracy will be plotted here for each episode."
+        )
+        super().__init__(placeholder, content)
         self._window, self._kind = 0, AS_WRITTEN
         self._names: list[str] = []
         self._levels: dict[str, float] = {}

@@ -10,8 +10,8 @@ from workbench.gui.debugger.rule_graph import RuleGraphPanel
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.jobs.recording import RunFrame
 from workbench.gui.jobs.training import Question, TrainingFrame
-from workbench.gui.shared.progress import ProgressLine
 from workbench.gui.shared.runner import Runner
+from workbench.gui.shared.status_bar import StatusBar
 from workbench.gui.training.audit import AuditPanel
 from workbench.gui.training.buffers import BuffersPanel
 from workbench.gui.training.conditions import ConditionsPanel
@@ -36,7 +36,7 @@ class Display(QObject):
         super().__init__(parent)
         self._runner = runner
         self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
-        self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), ProgressLine()
+        self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), StatusBar()
         self.audit, self.structure = AuditPanel(), StructurePanel()
         self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
         self.conditions, self.question = ConditionsPanel(), QuestionBar()

@@ -63,8 +63,10 @@ class CreditPanel(Panel):
         self.heading = Label(colour="muted", wrap=False)
         self.table = TextTable(("Time, s", "Rule", "To", "Outcome", "Effort, s", "Because"))
         self.table.setAccessibleName("Credits")
-        promise = "When a model learns expected gains, where each credit came from is listed here."
-        super().__init__(promise, holding(column(self.heading, self.table, margin=2)))
+        placeholder = (
+            "When a model learns expected gains, where each credit came from is listed here."
+        )
+        super().__init__(placeholder, holding(column(self.heading, self.table, margin=2)))
         self._view: GoalView | None = None
         self._rule = ""
 

@@ -63,9 +63,9 @@ class InductionDialog(QDialog):
     @Slot()
     def _apply(self) -> None:
         try:
-            self._document.become(self._induction.apply_to(self._document.as_shown()))
+            self._document.set_project(self._induction.apply_to(self._document.as_shown()))
         except WorkbenchError as error:
-            dialogs.show_error(self, dialogs.in_words(error))
+            dialogs.show_exception(self, error)
         else:
             self.accept()
 
@@ -77,6 +77,6 @@ class InductionDialog(QDialog):
             try:
                 self._induction.export(path, overwrite=True)  # The file dialog has asked.
             except WorkbenchError as error:
-                dialogs.show_error(self, dialogs.in_words(error))
+                dialogs.show_exception(self, error)
             else:
                 self.verdict.setText(f"Wrote {path}. It holds the model, without the tasks.")

@@ -39,7 +39,7 @@ class FormPage(QScrollArea):
         self.setWidget(holding(self.parts))
 
 
-class OwnAgent(QGroupBox):
+class CustomAgentBox(QGroupBox):
     def __init__(self, document: Document) -> None:
         super().__init__(AGENTS["custom"].TITLE)
         self.editor = PythonEditor(document, AGENT)
@@ -58,7 +58,7 @@ class LearningPage(FormPage):
             for name, agent in AGENTS.items()
             if name != "custom"
         }
-        self.own_agent = OwnAgent(document)
+        self.own_agent = CustomAgentBox(document)
         others = [name for name in TrainingSettings.model_fields if name not in ("task", "agent")]
         self.training = self._form("Training", TrainingSettings, "training", names=others)
         self.fill(self.own_agent, self.rewards, self.problem, *self.agents.values(), self.training)

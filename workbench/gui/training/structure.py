@@ -87,8 +87,8 @@ def _depth(tree: Tree) -> int:
 class StructurePanel(Panel):
     def __init__(self) -> None:
         self.view = StructureView()
-        promise = "A model that keeps a stack or builds a tree, like the parser, is drawn here."
-        super().__init__(promise, self.view)
+        placeholder = "A model that keeps a stack or builds a tree, like the parser, is drawn here."
+        super().__init__(placeholder, self.view)
 
     def clear(self) -> None:
         self.set_filled(False)

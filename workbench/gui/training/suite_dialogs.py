@@ -28,7 +28,7 @@ from workbench.training.suite import DEFAULT_SEEDS, HEADINGS, SuiteResults
 _NAME = Qt.ItemDataRole.UserRole
 
 
-class Ticks(QListWidget):
+class CheckList(QListWidget):
     """Names to tick, each with the text that is shown for it."""
 
     def __init__(self, title: str, texts: dict[str, str], ticked: list[str]) -> None:
@@ -60,9 +60,9 @@ class SuiteDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Run the Suite")
         agents = {name: name for name in AGENTS} | {"custom": "custom (this project's)"}
-        self.agents = Ticks("Agents", agents, [DEFAULT_AGENT])
-        self.models = Ticks("Models", {name: name for name in SUITE}, list(SUITE))
-        self.levels = Ticks("Levels", {k: f"{k}: {text}" for k, text in LEVELS.items()}, ["A"])
+        self.agents = CheckList("Agents", agents, [DEFAULT_AGENT])
+        self.models = CheckList("Models", {name: name for name in SUITE}, list(SUITE))
+        self.levels = CheckList("Levels", {k: f"{k}: {text}" for k, text in LEVELS.items()}, ["A"])
         self.seeds = QSpinBox(minimum=1, maximum=1000, value=DEFAULT_SEEDS)
         self.episodes = QSpinBox(maximum=10**7)
         self.episodes.setSpecialValueText("each task's own")
@@ -101,7 +101,7 @@ class SuiteDialog(QDialog):
         self.count.setText(said if runs else "Tick an agent, a model and a level.")
 
 
-class SuiteTable(QDialog):
+class SuiteResultsDialog(QDialog):
     def __init__(self, parent: QWidget, results: SuiteResults) -> None:
         super().__init__(parent)
         self.setWindowTitle("Suite Results")
@@ -124,4 +124,4 @@ class SuiteTable(QDialog):
             try:
                 save_csv(self._results.table(), path)
             except WorkbenchError as error:
-                dialogs.show_error(self, dialogs.in_words(error))
+                dialogs.show_exception(self, error)

@@ -169,8 +169,8 @@ class ValueView(QTableWidget):
 class ValuesPanel(Panel):
     def __init__(self) -> None:
         self.view, self.order = ValueView(), Label(wrap=False)
-        promise = "Press Train. The value of each rule in each state will appear here."
-        super().__init__(promise, holding(column(self.view, self.order, margin=2)))
+        placeholder = "Press Train. The value of each rule in each state will appear here."
+        super().__init__(placeholder, holding(column(self.view, self.order, margin=2)))
         self._table: ValueTable | None = None
         self._states: tuple[tuple[str, ...], ...] = ()
         self._following = False

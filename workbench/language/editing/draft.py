@@ -13,7 +13,7 @@ from workbench.language.values import Text
 
 
 @dataclass
-class Row:
+class SlotDraft:
     """`slot value`, each as it is written. The modifier is one of `= - < > <= >=`."""
 
     slot: str = ""
@@ -23,21 +23,21 @@ class Row:
 
 
 @dataclass
-class Part:
+class ClauseDraft:
     """A header such as `=goal>` or `!output!`, with free words or rows after it."""
 
     header: str
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SlotDraft] = field(default_factory=list)
     words: str = ""  # A call's arguments, a whole chunk, or the `failure` of `!pop!`.
     origin: list[Node] = field(default_factory=list, compare=False, repr=False)  # Header, words.
 
 
 @dataclass
-class Draft:
+class RuleDraft:
     name: str
     documentation: str = ""
-    conditions: list[Part] = field(default_factory=list)
-    actions: list[Part] = field(default_factory=list)
+    conditions: list[ClauseDraft] = field(default_factory=list)
+    actions: list[ClauseDraft] = field(default_factory=list)
     origin: Node | None = field(default=None, compare=False, repr=False)
 
     @classmethod
@@ -76,11 +76,13 @@ class Draft:
         buffers = {f"={name.lower()}" for name in buffer_names} - bound
         changed += [f"{value}>" for value in named if value in buffers]
         tested = {part.header.lower() for part in conditions}
-        conditions += [Part(header) for header in dict.fromkeys(changed) if header not in tested]
+        conditions += [
+            ClauseDraft(header) for header in dict.fromkeys(changed) if header not in tested
+        ]
         return replace(self, conditions=conditions, actions=actions)
 
 
-def _part(text: str, header: Node, items: list[Node], acting: bool) -> Part:
+def _part(text: str, header: Node, items: list[Node], acting: bool) -> ClauseDraft:
     def written(first: Node, last: Node | None = None) -> str:
         return text[first.start : (last or first).end]
 
@@ -89,12 +91,14 @@ def _part(text: str, header: Node, items: list[Node], acting: bool) -> Part:
     free = items if is_free else items[:fails]
     if header.value == "==>":
         raise TextError(header, "A buffer is missing after the ==>.")
-    part = Part(written(header), [], written(free[0], free[-1]) if free else "", [header, *free])
+    part = ClauseDraft(
+        written(header), [], written(free[0], free[-1]) if free else "", [header, *free]
+    )
     for modifier, slot, value in pairs(items[len(free) :]):
         if value is None:
             raise TextError(slot, f"{written(slot)} has no value.")
         sign = modifier.value if modifier else "="
-        part.rows.append(Row(written(slot), written(value), sign, (modifier, slot, value)))
+        part.rows.append(SlotDraft(written(slot), written(value), sign, (modifier, slot, value)))
     return part
 
 

@@ -136,7 +136,7 @@ def _spare_brackets(source: SourceText, line: int, first: int, last_line: int) -
     """A bracket that ends the last line, and closes a form from further up, gets its own line."""
     at = end = last_line + len(source.text[last_line : source.line_end(last_line)].rstrip())
     while source.text[at - 1] == ")" and source.is_bracket(at - 1):
-        partner = source.partner(at - 1)
+        partner = source.matching_bracket(at - 1)
         if partner is None or partner >= line:
             break
         at -= 1

@@ -140,7 +140,7 @@ class SourceText:
         outside = (at for at in places if self.text[at] == "()"[at < offset])
         return next(outside, places[0] if places else None)
 
-    def partner(self, bracket: int) -> int | None:
+    def matching_bracket(self, bracket: int) -> int | None:
         """The bracket that pairs with this one."""
         if self.text[bracket] == ")":
             return next(reversed(self.context(bracket).opened), None)

@@ -25,7 +25,7 @@ class _Compared(NamedTuple):
     difference: Difference | None
 
 
-class OtherTrace(QWidget):
+class TraceComparison(QWidget):
     toggled = Signal(bool)  # Whether it now has something to show.
 
     def __init__(self, inspection: Inspection) -> None:

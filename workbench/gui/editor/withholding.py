@@ -33,7 +33,7 @@ class Withholder(QObject):
         return is_withheld(withheld, rule, place)
 
     def _testers(self, condition: WrittenCondition) -> dict[str, None]:
-        self._document.settle()
+        self._document.commit_edits()
         return self._document.review.names.testers.get(condition.place, {}) | {condition.rule: None}
 
     def _set(self, condition: WrittenCondition, everywhere: bool, out: bool) -> None:

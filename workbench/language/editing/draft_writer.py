@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.language.editing.draft import Draft, Part, Row
+from workbench.language.editing.draft import ClauseDraft, RuleDraft, SlotDraft
 from workbench.language.editing.indentation import margin
 from workbench.language.editing.source import SourceText
 from workbench.language.edits import Edit, apply_all, deletion
@@ -16,7 +16,7 @@ from workbench.language.values import Text
 _COMMENT = re.compile(r"[ \t]*;[^\n]*")
 
 
-def write_draft(source: SourceText, draft: Draft, near: int = 0) -> Edit:
+def write_draft(source: SourceText, draft: RuleDraft, near: int = 0) -> Edit:
     """A new rule goes after the one `near` a place, or else last. Raises `WorkbenchError`."""
     _check(draft)
     if (rule := draft.origin) is None:
@@ -27,7 +27,7 @@ def write_draft(source: SourceText, draft: Draft, near: int = 0) -> Edit:
     return Edit(rule.start, rule.end, _rewritten(source, rule, draft))
 
 
-def _check(draft: Draft) -> None:
+def _check(draft: RuleDraft) -> None:
     """Nothing that is typed into the form may reach beyond its own place."""
     if not is_plain_symbol(draft.name.upper()) and not _is_one_word(draft.name, "|"):
         raise WorkbenchError("The rule needs a name. Write one word, such as find-letter.")
@@ -68,8 +68,8 @@ def _place(source: SourceText, near: int) -> tuple[int, str, str, str]:
     return comment.end() if comment else last[1], "\n\n", text[slice(*margin(source, last[0]))], ""
 
 
-def _rewritten(source: SourceText, rule: Node, draft: Draft) -> str:
-    old, text = Draft.of(source, rule), source.text
+def _rewritten(source: SourceText, rule: Node, draft: RuleDraft) -> str:
+    old, text = RuleDraft.of(source, rule), source.text
     name, after_name = rule.value[1:3]
     arrow = next(item for item in rule.value if item.value == "==>")
     writer = _Writer(source, rule, old)
@@ -102,7 +102,7 @@ def _closed_up(rule: str) -> str:
 class _Writer:
     """Adds lines in the layout that a rule has already."""
 
-    def __init__(self, source: SourceText, rule: Node, old: Draft) -> None:
+    def __init__(self, source: SourceText, rule: Node, old: RuleDraft) -> None:
         self._source = source
         parts, left = old.conditions + old.actions, source.column(rule.start)
         self._is_one_line = "\n" not in source.text[rule.start : rule.end]
@@ -122,7 +122,7 @@ class _Writer:
             at = comment.end() if comment else after
             yield Edit(at, at, "".join(f"\n{' ' * column}{words}" for column, words in lines))
 
-    def side(self, end: int, old: list[Part], new: list[Part]) -> Iterator[Edit]:
+    def side(self, end: int, old: list[ClauseDraft], new: list[ClauseDraft]) -> Iterator[Edit]:
         text = self._source.text
         kept = {part.origin[0].start: part for part in new if part.origin}
         dropped = (part for part in old if part.origin[0].start not in kept)
@@ -153,7 +153,7 @@ class _Writer:
                     yield from self.lines(end, [self._line(row)])
         yield from _deletions(text, gone)
 
-    def _line(self, row: Row) -> tuple[int, str]:
+    def _line(self, row: SlotDraft) -> tuple[int, str]:
         sign = "" if row.modifier == "=" else f"{row.modifier} "
         return max(0, self._slot_column - len(sign)), f"{sign}{row.slot} {row.value}"
 
@@ -167,12 +167,12 @@ def _deletions(text: str, nodes: Sequence[Node]) -> Iterator[Edit]:
     return (deletion(text, *span) for span in spans)
 
 
-def _nodes(rows: Sequence[Row]) -> list[Node]:
+def _nodes(rows: Sequence[SlotDraft]) -> list[Node]:
     return [node for row in rows for node in row.origin or () if node]
 
 
 def _row_edits(
-    text: str, row: Row, modifier: Node | None, slot: Node, value: Node
+    text: str, row: SlotDraft, modifier: Node | None, slot: Node, value: Node
 ) -> Iterator[Edit]:
     if modifier and row.modifier != modifier.value:
         sign = " " * len(modifier.value) if row.modifier == "=" else row.modifier

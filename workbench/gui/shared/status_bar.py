@@ -17,7 +17,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} h"
 
 
-class ProgressLine(QStatusBar):
+class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.label = Label(wrap=False)
