@@ -22,7 +22,7 @@ MODULES = """
     declarative/search motor/hands motor/module motor/movements motor/stages
     procedural/index procedural/module procedural/rule procedural/runtime procedural/utility
     vision/attention vision/module vision/screen vision/search vision/visicon
-    vision/what vision/where
+    vision/tracking vision/what vision/where
 """.split()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.conformance.steps import Steps
 from workbench.engine import Simulation, compile_model
 from workbench.language.values import NUMBERS, show
 from workbench.tasks.presenter import Presenter
@@ -30,6 +31,8 @@ class Case:
             self.presenter = Presenter(read_screens(task), simulation)
         else:
             simulation.motor.on_key = lambda key: self.keys.append((simulation.clock.now, key))
+        path = CASES / f"{name}.steps.json"
+        self.steps = Steps(path, simulation) if path.exists() else None
         if detail:
             simulation.watch(self.lines.append, detail)
         simulation.declarative.watcher = self.retrievals.append
@@ -39,6 +42,8 @@ class Case:
         if self.presenter:
             self.presenter.start()
             self.keys = self.presenter.presses
+        if self.steps:
+            self.steps.start()
         self.simulation.run(self.seconds)
         return "".join(f"{line}\n" for line in self.lines)
 

@@ -109,9 +109,11 @@ def test_a_rule_that_lacks_something_stops_the_run(call, lack):
     assert simulation.contents()["GOAL"] == {"STEP": 2}
 
 
-@pytest.mark.parametrize("action", ["+visual> isa start-tracking", "+imaginal-action> action f"])
+@pytest.mark.parametrize(
+    "action", ["+manual> isa hand-to-joystick1", "+manual> cmd point-hand-at-key"]
+)
 def test_a_request_that_only_act_r_knows_stops_the_run(action):
-    text = f"(define-model m (p a ?imaginal-action> state free ==> {action}))"
+    text = f"(define-model m (p a ?manual> state free ==> {action}))"
     assert "the run stops if this rule fires" in remarks(text)[1]
     with pytest.raises(SimulationError, match="is not supported"):
         trace(text)

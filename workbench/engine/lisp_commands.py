@@ -81,5 +81,7 @@ COMMANDS: dict[str, Callable[..., Value]] = {
     **{f"{name}-FCT": partial(_set_listed, name) for name in ("SGP", "SPP", "SDP")},
     "BUFFER-READ": _buffer_read,
     "BUFFER-SLOT-VALUE": _buffer_slot_value,
+    "SET-IMAGINAL-FREE": lambda core: core.modules["IMAGINAL"].set_free() or TRUE,
+    "SET-IMAGINAL-ERROR": lambda core: core.modules["IMAGINAL"].set_error() or TRUE,
     "CURRENT-MODEL": lambda core: core.model_name,
 }

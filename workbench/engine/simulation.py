@@ -15,11 +15,12 @@ from workbench.engine.declarative.activation import Terms
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
+from workbench.engine.imaginal import Imaginal
 from workbench.engine.loading import Loader
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
 from workbench.engine.parameter_commands import ParameterCommands
-from workbench.engine.procedural.calls import install_hooks
+from workbench.engine.procedural.calls import call_function, install_hooks
 from workbench.engine.procedural.conditions import Verdict, explain
 from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.rule import Rule, Withheld
@@ -92,6 +93,7 @@ class Simulation:
             self._install(Goal(core, name))
         self.declarative, self.procedural = self.module(Declarative), self.module(Procedural)
         self.vision, self.motor = self.module(Vision), self.module(Motor)
+        self.module(Imaginal).call = partial(call_function, self.procedural)
         install_hooks(model.library, self.procedural)
         loader = Loader(core, self.declarative.activation, withheld)
         with uncollected():

@@ -12,7 +12,7 @@ from workbench.language.scope import Scope
 from workbench.language.values import Text, Value, Variable, listed, names_a_chunk, spell
 
 _CALLS = ("!EVAL!", "!SAFE-EVAL!", "!BIND!", "!SAFE-BIND!", "!MV-BIND!", "!OUTPUT!", "!STOP!")
-_LACKING = ("START-TRACKING", "POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
+_LACKING = ("POINT-HAND-AT-KEY", "HAND-TO-JOYSTICK1", "HAND-TO-JOYSTICK2")
 _STACK_WORDS = ("!PUSH!", "!POP!")
 
 
@@ -24,16 +24,7 @@ def read_condition(header: Node, items: Sequence[Node], scope: Scope) -> Clause 
         raise TextError(header, f"{header.value.lower()} needs a query. Write one, as: state free.")
     if kind == "!":
         return _call(header, items, scope)
-    if header.value == "?IMAGINAL-ACTION>":
-        return _lacking_query(header, items, scope)
     return _clause(kind, scope.buffer(header.value[1:-1], header), header, items, scope)
-
-
-def _lacking_query(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
-    """The imaginal-action buffer has its module's state."""
-    if any(item.value == "BUFFER" for item in items):
-        scope.buffer("IMAGINAL-ACTION", header)
-    return _clause("?", "IMAGINAL", header, items, scope)
 
 
 def read_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | Call:
@@ -56,8 +47,8 @@ def read_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | C
 
 def _lacking(header: Node, items: Sequence[Node], scope: Scope) -> Call | None:
     """A request that ACT-R knows and we do not. The rest of the model runs without it."""
-    what = "+imaginal-action>" if header.value == "+IMAGINAL-ACTION>" else None
-    for slot, value in pairwise(items) if header.value in ("+VISUAL>", "+MANUAL>") else ():
+    what = None
+    for slot, value in pairwise(items) if header.value == "+MANUAL>" else ():
         if slot.value in ("CMD", "ISA") and value.value in _LACKING:
             what = spell(value.value)
     if what is None:

@@ -6,7 +6,7 @@ from workbench.language.lisp import LispError, Needs, compile_expression
 from workbench.language.lisp.data import Closure
 from workbench.language.lisp.evaluator import BUILT_IN, command_key, function_needs
 from workbench.language.lisp.state import LispState
-from workbench.language.model import Call, Production, Span
+from workbench.language.model import Call, Clause, Production, Span
 from workbench.language.reader import Node
 from workbench.language.scope import Scope
 from workbench.language.values import Text, Value, spell
@@ -39,6 +39,11 @@ class Dependencies:
                     compile_expression(call.expression, self._lisp.specials, needs := Needs())
                     self._note_words(call.expression)
                     yield needs, call.span
+                elif isinstance(call, Clause) and call.buffer == "IMAGINAL-ACTION":
+                    for name in (test.value for test in call.tests if test.slot == "ACTION"):
+                        if isinstance(name, str | Text):
+                            key = command_key(name) if isinstance(name, Text) else name
+                            yield Needs(functions={key: None}), call.span
         for hook, functions in scope.hooks.items():
             for function in (each for each in functions if type(each) is not Closure):
                 name = getattr(function, "name", function)

@@ -96,8 +96,6 @@ class Scope:
         if name not in self.buffers:
             known = ", ".join(sorted(self.buffers)).lower()
             remedy = f"The buffers are {known}."
-            if name == "IMAGINAL-ACTION":
-                raise TextError(node, f"The {name.lower()} buffer is not supported. {remedy}")
             remedy = self.suggest(name, self.buffers, remedy)
             raise TextError(node, f"There is no buffer called {name.lower()}. {remedy}")
         return name

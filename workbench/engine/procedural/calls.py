@@ -21,7 +21,7 @@ from workbench.language.lisp import (
 from workbench.language.lisp.numbers import BINARY
 from workbench.language.lisp.state import LispState, Locals
 from workbench.language.model import Call, Library, variables_in
-from workbench.language.values import Double, Slots, Value, widen
+from workbench.language.values import Double, Slots, Value, Variable, widen
 
 
 class RunningModel:
@@ -90,6 +90,14 @@ def install_hooks(library: Library, procedural: RuleRuntime) -> None:
         procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate, name)
     memory, hooks = procedural.core.memory, procedural.core.lisp.hooks
     memory.on_add, memory.on_merge = hooks.get(":CHUNK-ADD-HOOK"), hooks.get(":CHUNK-MERGE-HOOK")
+
+
+def call_function(procedural: RuleRuntime, function: Value, arguments: Value) -> Value:
+    """Call one of the model's functions, or a command, for an `imaginal-action` request."""
+    form = ("APPLY", Variable("=FUNCTION"), Variable("=ARGUMENTS"))
+    expression = compile_expression(form, procedural.core.lisp.specials)
+    evaluate = _reporting(expression, RunningModel(procedural), "In an imaginal-action request")
+    return evaluate({"=FUNCTION": function, "=ARGUMENTS": arguments})
 
 
 def _call_hook(

@@ -7,7 +7,7 @@ from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import ms
 from workbench.engine.module import CLEARED, Module
 from workbench.engine.trace import HIGH, MEDIUM
-from workbench.engine.vision.features import eye_distance
+from workbench.engine.vision.features import Feature, eye_distance
 from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
@@ -39,7 +39,9 @@ class Attention:
         self.place: Slots | None = None  # Where attention rests, and that chunk's name.
         self._place_name = ""
         self._scale: Value = None
-        self._sees_something = False
+        self.seen: VisiconEntry | None = None  # What was last encoded there.
+        self._seen_as: Feature | None = None
+        self.tracked: VisiconEntry | None = None
         self.preparing = self.processing = self.executing = False
         self.last_command: Value = "NONE"
 
@@ -60,6 +62,8 @@ class Attention:
         clock = self._clock
         if clock.trace:
             clock.log(HIGH, "VISION", f"Move-attention {name} {show(scale)}")
+        if self.tracked:
+            self.tracked, self.executing = None, False
         if self.executing:
             now = show(clock.now / 1000)
             clock.warn(f"Attention shift requested at {now} while one was already in progress.")
@@ -101,7 +105,12 @@ class Attention:
         place = self.place
         if place is None or self.executing:
             return
-        if self._sees_something or self._visicon.near(position(place), self._radius):
+        seen, visicon = self.seen, self._visicon
+        if (
+            visicon.near(position(place), self._radius)
+            if seen is None
+            else seen.feature is not self._seen_as or seen not in visicon.entries
+        ):
             self.executing = self.buffer.busy = True
             shift = self._place_name, place, self._scale, False
             self._clock.after(self._random.vary(self._latency_ms), self._encode, shift)
@@ -118,8 +127,8 @@ class Attention:
         if not entries:
             self._see_nothing(requested)
             return
-        self._sees_something = True
-        entry = self._choose(entries, name, place)
+        self.seen = entry = self._choose(entries, name, place)
+        self._seen_as = entry.feature
         visicon.mark(entry)
         seen = {"SCREEN-POS": names.aliases.get(name, name), **entry.feature.content}
         object_name = names.new(entry.feature.kind)
@@ -127,7 +136,7 @@ class Attention:
         self._set_buffer(buffer, seen, object_name, requested)
 
     def _see_nothing(self, requested: bool) -> None:
-        self._sees_something = False
+        self.seen = None
         self.buffer.error = True
         self.buffer.fail(requested)
         if self._clock.trace:
@@ -140,7 +149,12 @@ class Attention:
         """An unchanged location's own feature, or else the most alike, the nearest, any."""
         own = self._names.origin(name)
         is_unchanged = self._names.aliases.get(name, name) not in self._names.rewritten
-        if own and own in entries and is_unchanged and own.feature.location == self._chunk(name):
+        if (
+            own
+            and own in entries
+            and is_unchanged
+            and (own.is_modified or own.feature.location == self._chunk(name))
+        ):
             return own
         if len(entries) > 1:
             looks = {pair for pair in self._chunk(name).items() if pair[0] not in _COORDINATES}
@@ -150,8 +164,17 @@ class Attention:
             entries = least(entries, [dist(entry.point, position(place)) for entry in entries])
         return self._random.pick(entries)
 
+    def follow(self, entry: VisiconEntry) -> None:
+        """Keep attention on the tracked object."""
+        self.place, self._place_name = entry.feature.location, entry.name
+        self._visicon.mark(entry)
+
+    def lose_track(self) -> None:
+        self.place = self.seen = self.tracked = None
+        self.executing, self.buffer.busy, self.buffer.error = False, self.preparing, True
+
     def clear(self) -> None:
-        self.place = None
+        self.place = self.seen = self.tracked = None
         self.buffer.error = self.executing = False
         self.preparing = self.buffer.busy = True
         self._clock.after(_CLEAR_MS, self._finish_clearing)

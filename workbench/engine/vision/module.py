@@ -18,6 +18,7 @@ from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.screen import Display
 from workbench.engine.vision.search import REQUEST_PARAMETERS
+from workbench.engine.vision.tracking import Tracking
 from workbench.engine.vision.visicon import Visicon, position
 from workbench.engine.vision.what import COMMANDS, What
 from workbench.engine.vision.where import Where
@@ -62,7 +63,7 @@ class Vision(Module):
         "TEXT": slots(_OBJECT, text=TRUE),
         "OVAL": slots(_OBJECT, oval=TRUE),
         "LINE": slots(_OBJECT + _LINE_ENDS, line=TRUE),
-        "IMAGE": slots(_OBJECT, image=TRUE),
+        "START-TRACKING": slots(cmd="START-TRACKING"),
         "MOVE-ATTENTION": slots("screen-pos scale", cmd="MOVE-ATTENTION"),
         "ASSIGN-FINST": slots("object location", cmd="ASSIGN-FINST"),
         "CLEAR-SCENE-CHANGE": slots(cmd="CLEAR-SCENE-CHANGE"),
@@ -73,14 +74,15 @@ class Vision(Module):
         | constants("move-attention start-tracking assign-finst", "CMD")
         | constants("clear-scene-change clear-all-finsts", "CMD")
         | constants("""find-location new current current-x current-y current-distance lowest
-            highest clockwise counterclockwise text line oval image box char-primitive""")
+            highest clockwise counterclockwise text line oval box char-primitive""")
     )
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.visicon = Visicon(core)
         self._attention = attention = Attention(self, self.visicon)
-        what = What(core, self.visicon, attention)
+        self._tracking = Tracking(self, self.visicon, attention)
+        what = What(core, self.visicon, attention, self._tracking)
         self._where = where = Where(self, self.visicon, attention)
         self.distance = attention.distance
         self.screen = Display(core, self.visicon, self.distance, self._process)
@@ -133,8 +135,11 @@ class Vision(Module):
         if self.visicon.held or entries is None:
             return
         self.visicon.update(entries)
+        if tracked := self._attention.tracked:
+            self._tracking.follow(tracked)
         self._attention.look_again()
-        self._where.stuff()
+        if not self._attention.tracked:
+            self._where.stuff()
         if clock.trace:
             clock.then(self._announce_update)
 

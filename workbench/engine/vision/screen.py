@@ -74,9 +74,9 @@ class Window:
         self.clear()
 
     def item_at(self, x: float, y: float) -> ButtonItem | ImageItem | None:
-        """Return what a click at a place in the window hits. Of several, it is the first added."""
+        """Return what a click at a place in the window hits. Of several, it is the last added."""
         if 0 <= x <= self.width and 0 <= y <= self.height:
-            for item in self.items:
+            for item in reversed(self.items):
                 if (
                     isinstance(item, ButtonItem) or (isinstance(item, ImageItem) and item.clickable)
                 ) and (0 <= x - item.x <= item.width and 0 <= y - item.y <= item.height):
@@ -231,7 +231,7 @@ class Display:
             raise SimulationError("A feature needs numbers for screen-x and screen-y.")
         location.setdefault("DISTANCE", self._distance)
         location.setdefault("SIZE", _size(location))
-        if kinds[1]:
+        if kinds[1] and kinds[1] != kinds[0]:
             location.setdefault("KIND", kinds[1])
         self._make_chunks(location, content)
         return FeatureItem(location, content, kinds[1] or "CHUNK", kinds[0] or "CHUNK")

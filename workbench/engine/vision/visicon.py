@@ -31,8 +31,8 @@ class VisiconEntry:
     """A feature that is on the screen, with its onset and whether it has been attended."""
 
     __slots__ = (
-        "feature", "is_lost", "item", "name", "number", "onset", "point", "traits", "was_attended",
-        "window", "x",
+        "feature", "is_lost", "is_modified", "item", "name", "number", "onset", "point", "traits",
+        "was_attended", "window", "x",
     )  # fmt: skip
 
     def __init__(
@@ -44,11 +44,11 @@ class VisiconEntry:
         self.x = x = traits["SCREEN-X"]
         self.point = x, traits["SCREEN-Y"]
         self.onset = _UNSEEN
-        self.was_attended = False
+        self.was_attended = self.is_modified = False
         self.is_lost = False  # Whether ACT-R has deleted its location chunk by mistake.
 
     def become(self, feature: Feature) -> None:
-        self.feature, self.traits = feature, feature.traits
+        self.feature, self.traits, self.is_modified = feature, feature.traits, True
         self.x, self.point = feature.traits["SCREEN-X"], position(feature.traits)
 
     @property

@@ -5,14 +5,24 @@ from collections.abc import Callable
 from workbench.engine.module import Core, command_of
 from workbench.engine.trace import LOW, MEDIUM
 from workbench.engine.vision.attention import Attention
+from workbench.engine.vision.tracking import Tracking
 from workbench.engine.vision.visicon import Visicon, is_place
 from workbench.language.values import Slots, Value, show
 
-COMMANDS = ("MOVE-ATTENTION", "CLEAR", "CLEAR-SCENE-CHANGE", "CLEAR-ALL-FINSTS", "ASSIGN-FINST")
+COMMANDS = (
+    "MOVE-ATTENTION",
+    "CLEAR",
+    "CLEAR-SCENE-CHANGE",
+    "CLEAR-ALL-FINSTS",
+    "ASSIGN-FINST",
+    "START-TRACKING",
+)
 
 
 class What:
-    def __init__(self, core: Core, visicon: Visicon, attention: Attention) -> None:
+    def __init__(
+        self, core: Core, visicon: Visicon, attention: Attention, tracking: Tracking
+    ) -> None:
         self._core, self._clock = core, core.clock
         self._visicon, self._attention = visicon, attention
         self._actions: dict[Value, Callable[[Slots], None]] = {
@@ -21,6 +31,7 @@ class What:
             "CLEAR-SCENE-CHANGE": self._clear_scene_change,
             "CLEAR-ALL-FINSTS": self._clear_all_finsts,
             "ASSIGN-FINST": self._assign_finst,
+            "START-TRACKING": tracking.start,
         }
 
     def accept(self, request: Slots) -> None:
