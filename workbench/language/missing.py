@@ -43,7 +43,7 @@ class Dependencies:
                     for name in (test.value for test in call.tests if test.slot == "ACTION"):
                         if isinstance(name, str | Text):
                             key = command_key(name) if isinstance(name, Text) else name
-                            yield Needs(functions={key: None}), call.span
+                            yield Needs(functions={key: None}), call.header
         for hook, functions in scope.hooks.items():
             for function in (each for each in functions if type(each) is not Closure):
                 name = getattr(function, "name", function)
