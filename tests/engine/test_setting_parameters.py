@@ -3,7 +3,7 @@
 import pytest
 
 from workbench.engine import Simulation, compile_model, program
-from workbench.errors import SettingError
+from workbench.errors import RuleError, SettingError
 from workbench.project import Project
 from workbench.project.schema import ProjectSettings
 
@@ -58,3 +58,35 @@ def test_a_later_change_of_the_text_replaces_a_value_that_was_tried():
 def test_a_compiled_model_refuses_what_it_cannot_take(name, value):
     with pytest.raises(SettingError, match=f"(?i){name}"):
         compile_model(project_of().model).with_parameters({name: value})
+
+
+@pytest.mark.parametrize(
+    "call, problem",
+    [
+        ("(sgp :dat 0.1)", ":dat cannot be changed"),
+        ("(sgp :bll 0.5)", ":bll cannot be changed"),
+        ("(sgp :lf -1)", ":lf: The value should be"),
+        ("(sgp :lf)", "can only set"),
+        ("(spp chnage :u 1)", "Did you mean change?"),
+        ("(sdp fact :reference-count 3)", "needs a value for :bll"),
+    ],
+)
+def test_a_rule_that_sets_what_it_cannot_stops_the_run(call, problem):
+    project = project_of(after=f"(p change =goal> step 2 ==> -goal> !eval! {call})")
+    with pytest.raises(RuleError, match=f"rule change .*{problem}"):
+        seconds(project)
+
+
+@pytest.mark.parametrize(
+    "form, problem",
+    [
+        ("(chunk-type a (x 1)) (chunk-type b (x 2)) (chunk-type (c (:include a) (:include b)))",
+         "give x two defaults"),
+        ("(chunk-type a x (x 1))", "named twice"),
+        ("(sgp :do-not-harvest (goal imaginal))", "one buffer at a time"),
+        ("(sgp :declarative-finst-span 0)", "greater than 0"),
+    ],
+)  # fmt: skip
+def test_what_act_r_refuses_is_an_error(form, problem):
+    [error] = project_of(form).checked().diagnostics[-1:]
+    assert (error.severity, problem in error.message) == ("error", True)

@@ -57,8 +57,8 @@ _REPORTS = frozenset("act cst crt ult blt".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
 NO_EFFECT = _REPORTS | frozenset(
     """trace-filter sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
-    bold-exp bold-inc bold-negative bold-param-mode
-    bold-positive bold-scale bold-settle neg-bold-exp neg-bold-scale point-predict
+    bold-exp bold-inc bold-negative bold-param-mode bold-positive bold-scale bold-settle
+    neg-bold-exp neg-bold-scale point-predict
     save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history
     save-audicon-history save-visicon-history vwt""".split()
 )
@@ -66,8 +66,9 @@ NO_EFFECT = _REPORTS | frozenset(
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     """declarative-stuffing short-copy-names cia rir cbct blend-all-slots min-bl mag->value
     process-cursor force-visual-commands break similarities sjis aural-encoding-hook
-    aural-loc-hook dcsc-hook visual-encoding-hook""".split()
-) | dict.fromkeys(["dcnn", "optimize-visual", "tracking-clear"], TRUE)
+    aural-loc-hook dcsc-hook visual-encoding-hook blending-request-hook blending-result-hook
+    blending-set-hook""".split()
+) | {"dcnn": TRUE, "optimize-visual": TRUE, "tracking-clear": TRUE, "value->mag": "IDENTITY"}
 _PYACTR_NAMES = {
     "subsymbolic": ":esc", "rule-firing": ":dat", "latency-factor": ":lf",
     "latency-exponent": ":le", "decay": ":bll", "baselevel-learning": ":bll",
