@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 # Python refuses to import a module that is None here. Workers are not affected.
 WITHOUT = (
     "import sys; sys.modules.update(python_calamine=None, torch=None);"
-    "from workbench.self_test import work; work.sweep = work.fit = lambda: 'left out, for speed';"
+    "from workbench.self_test import checks; checks.sweep = checks.fit = lambda: 'left out';"
     "from workbench.__main__ import main; main()"
 )
 

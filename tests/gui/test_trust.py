@@ -22,4 +22,4 @@ def test_a_python_task_besides_the_chosen_one_needs_consent_too(monkeypatch, ans
     found = trust.trusted_run(None, Document(PROJECT), run)
     assert (found is not None and TEMPLATE in found.trusted) == (answer == trust.RUN_IT)
     staged = Document(PROJECT.changed(curriculum="other"))
-    assert trust.agreed(None, staged) == (answer == trust.RUN_IT)
+    assert trust.confirm_trust(None, staged, staged.project) == (answer == trust.RUN_IT)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def launch(file: str | None = None) -> int:
+    """Open the window, run it until it is closed, and return the exit code."""
     if problem := startup_problem():
         print(problem, file=sys.stderr)
         return 1

@@ -14,6 +14,8 @@ from workbench.learning.agents import AGENTS
 
 
 class Controls(QToolBar):
+    """The toolbar: Run, Step, Train, Pause and Stop, and the choice of task, agent and speed."""
+
     def __init__(
         self, menu: QMenu, document: Document, runner: Runner, debugging: Debugging
     ) -> None:

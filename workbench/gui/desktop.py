@@ -12,6 +12,8 @@ from workbench.files import shipped
 
 
 class Application(QApplication):
+    """The Qt application, with the program's name and icon."""
+
     file_wanted = Signal(str)  # On macOS, a double-clicked file comes this way, not as an argument.
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Errors that nothing caught, in any thread. Qt would only print them, and there is no console."""
+"""Reports uncaught errors from any thread. Qt would only print them, and there is no console."""
 
 import logging
 import signal
@@ -19,7 +19,7 @@ _MOST_REPEATS = 20  # An error in drawing comes again with every frame, and woul
 
 
 class ExceptionHandler(QObject):
-    """Logs each, keeps a recovery copy of the work, and tells the user in the window's thread."""
+    """Logs an uncaught error, saves a recovery copy of the project, and tells the user."""
 
     _happened = Signal(str, bool)
 
@@ -55,7 +55,7 @@ class ExceptionHandler(QObject):
 
     @Slot(str, bool)
     def _show(self, text: str, is_new: bool) -> None:
-        """Only a new kind of error interrupts, or the user might never reach Save."""
+        # Only a new kind of error opens a dialog, or the user might never reach Save.
         self._files.autosave.write_now()
         if self._is_showing or not is_new:
             self._files.notices.post("error", " ".join(text.split()))

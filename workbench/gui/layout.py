@@ -15,7 +15,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Room(Enum):
-    """How much of the window its middle needs: the areas whose panels must then step aside."""
+    """How much room the central page needs. Each value is the dock areas to hide for it."""
 
     USUAL = _Area.NoDockWidgetArea
     WIDE = _Area.RightDockWidgetArea | _Area.BottomDockWidgetArea
@@ -23,7 +23,10 @@ class Room(Enum):
 
 
 class DockLayout(QObject):
-    """`left` is a column and `top` a row, of two panels each. `middle` and `bottom` are tabs."""
+    """Docks the panels around the central page, and saves and restores their arrangement.
+
+    `left` is a column and `top` a row, of two panels each. `middle` and `bottom` are tabs.
+    """
 
     def __init__(
         self, window: QMainWindow, left: Panels, top: Panels, middle: Panels, bottom: Panels

@@ -13,7 +13,7 @@ from workbench.gui.shared.preferences import Preferences
 
 
 class EditMenu(QObject):
-    """Undo and Redo work on the project, and the clipboard on the text that has the focus."""
+    """The Edit menu. Undo and Redo work on the project, the clipboard on the focused text."""
 
     def __init__(self, menu: QMenu, document: Document, commands: EditorCommands) -> None:
         super().__init__(menu)
@@ -46,6 +46,8 @@ def _add_groups(menu: QMenu, groups: list[list[QAction]]) -> None:
 
 
 class ViewMenu(QObject):
+    """The View menu: the pages, the panels and the colour scheme."""
+
     def __init__(
         self, menu: QMenu, pages: PageTabs, layout: DockLayout, preferences: Preferences
     ) -> None:

@@ -1,4 +1,4 @@
-"""The middle of the window: the pages on which a project is edited, and the ways to them."""
+"""The middle of the window: the pages on which a project is edited, or the welcome page."""
 
 from collections.abc import Callable
 
@@ -18,6 +18,8 @@ from workbench.project.project import KeyPath
 
 
 class PageTabs(QTabWidget):
+    """The Model, Task, Learning, Timing and Experiment pages, as tabs."""
+
     wanted = Signal()  # The user is being taken to one of them.
 
     def __init__(self, document: Document, experiment: ExperimentPage) -> None:
@@ -50,7 +52,7 @@ class PageTabs(QTabWidget):
 
     @Slot()
     def leave_experiment(self) -> None:
-        """That page does not fit beside the debugger's panels."""
+        """Switch from the Experiment page, which does not fit beside the debugger, to the model."""
         if self.currentWidget() is self.experiment:
             self.bring_forward(self.editor)
 
@@ -62,7 +64,7 @@ class PageTabs(QTabWidget):
 
     @Slot(object)
     def _reveal(self, before: Project) -> None:
-        """Nothing is undone out of sight."""
+        """Bring forward the page that shows what an undo or a redo has just changed."""
         now = self._document.project
         if self.currentWidget() is self.experiment and self.experiment.shows_change(before):
             pass
@@ -110,7 +112,7 @@ class PageTabs(QTabWidget):
 
     @Slot(str, object)
     def observe(self, feature: str, found: tuple[str, ...]) -> None:
-        """Add an observed feature, and show it. `found` are those of the run that wanted it."""
+        """Add a feature to those that the agent observes, which by default are `found`."""
         self._document.commit_edits()
         problem = self._document.project.settings.learning
         features = tuple(dict.fromkeys([*(problem.observe or found), feature]))
@@ -127,6 +129,8 @@ def _only_withheld_differs(before: Project, now: Project) -> bool:
 
 
 class CentralStack(QStackedWidget):
+    """The window's central widget, which shows either the pages or the welcome page."""
+
     room_wanted = Signal(object)
 
     def __init__(self, pages: PageTabs, make_welcome: Callable[[], QWidget]) -> None:

@@ -19,6 +19,8 @@ _EPISODES = 50
 
 
 class WindowChecks:
+    """Opens a real window and uses it. Each public method is one check of the self-test."""
+
     _window: "MainWindow | None" = None
 
     def open(self) -> str:
@@ -78,7 +80,7 @@ class WindowChecks:
 
     @contextmanager
     def _in_use(self) -> Iterator["MainWindow"]:
-        """A dialog would wait for ever, so it is dismissed, and what it said is the error."""
+        """Yield the window. Close any dialog that opens meanwhile, and fail with its text."""
         assert self._window, "The window did not open."
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QMessageBox

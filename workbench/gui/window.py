@@ -1,4 +1,4 @@
-"""The main window: it makes the parts and connects them."""
+"""The main window."""
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QCloseEvent
@@ -30,6 +30,8 @@ from workbench.training.runs.run import Run
 
 
 class MainWindow(QMainWindow):
+    """The main window, which creates the pages, panels and menus, and connects their signals."""
+
     def __init__(self) -> None:
         self.preferences = Preferences.load()
         theme.apply_scheme(self.preferences.scheme)
@@ -75,7 +77,7 @@ class MainWindow(QMainWindow):
         display.question.hide()
 
     def start(self, file: str | None) -> None:
-        """Open a file, or the last one. With nothing of the user's own to show, welcome them."""
+        """Open a file, or else the last one. If there is neither, show the welcome page."""
         self.files.open_at_start(file)
         if not (file or self.document.project.path or self.document.modified):
             self.centre.show_welcome()

@@ -11,32 +11,32 @@ import typer
 
 def self_test() -> None:
     """Try every part of this installation, the window included. It touches none of your files."""
-    from workbench.self_test import libraries, work  # Every other command imports this file.
+    from workbench.self_test import checks  # Every other command imports this file.
     from workbench.gui.self_test import WindowChecks  # isort: skip
 
     window = WindowChecks()
     # The window comes first, as it does for users: on Windows, torch has failed to load after Qt.
-    checks: dict[str, Callable[[], str]] = {
+    by_name: dict[str, Callable[[], str]] = {
         "window": window.open,
         "tabular agent": lambda: window.train("q"),
         "neural agent": lambda: window.train("dqn"),
         "save and reopen": window.save_and_reopen,
         "manual": window.read_manual,
         "closing": window.close,
-        "examples": work.examples,
-        "sweep": work.sweep,
-        "fit": work.fit,
-        "Python task": work.python_task,
-        "debugger": work.debugger,
-        "figures": work.figures,
-        "spreadsheet": libraries.spreadsheet,
-        "modules": libraries.modules,
-        "engine": libraries.engine,
+        "examples": checks.examples,
+        "sweep": checks.sweep,
+        "fit": checks.fit,
+        "Python task": checks.python_task,
+        "debugger": checks.debugger,
+        "figures": checks.figures,
+        "spreadsheet": checks.spreadsheet,
+        "modules": checks.modules,
+        "engine": checks.engine,
     }
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
         os.environ["WORKBENCH_DATA"] = scratch
-        failed = [name for name, check in checks.items() if not _passes(name, check)]
-    print(f"Failed: {', '.join(failed)}." if failed else f"All {len(checks)} checks passed.")
+        failed = [name for name, check in by_name.items() if not _passes(name, check)]
+    print(f"Failed: {', '.join(failed)}." if failed else f"All {len(by_name)} checks passed.")
     raise typer.Exit(1 if failed else 0)
 
 

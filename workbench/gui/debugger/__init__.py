@@ -1,1 +1,1 @@
-"""The debugger's panels. They all show the one moment that the `Inspection` stands at."""
+"""The debugger's panels. They all show the moment of a recorded run that `Inspection` is at."""

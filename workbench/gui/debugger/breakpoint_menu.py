@@ -16,13 +16,13 @@ _MOST_RULES = 30  # More than fit in a menu are set in the editor.
 
 
 class BreakpointMenu(QMenu):
+    """The menu of breakpoints on rules, on buffers and at times."""
+
     def __init__(self, window: QWidget, inspection: Inspection) -> None:
         super().__init__("&Breakpoints", window)
         self._window, self._inspection = window, inspection
-        self.rules, self.buffers = (
-            self.addMenu("On a &Rule"),
-            self.addMenu("When a &Buffer Changes"),
-        )
+        self.rules = self.addMenu("On a &Rule")
+        self.buffers = self.addMenu("When a &Buffer Changes")
         self.times = self.addMenu("At a &Time")
         self.addSeparator()
         self.addAction("Remove &All", self.remove_all)

@@ -37,6 +37,8 @@ _MOST_PARTICIPANTS = 10**6
 
 
 class Debugging(QObject):
+    """Starts recordings, and connects the debugger to the editor and the other panels."""
+
     wanted = Signal(object)  # A panel that should come to the front.
 
     def __init__(
@@ -112,7 +114,7 @@ class Debugging(QObject):
     def debug_participant(
         self, project: Project, run: Path | None, number: int, seconds: float | None = None
     ) -> None:
-        """With a `run`, its agent chooses. With `seconds`, the debugger opens at that time."""
+        """Record and open one participant. A `run`'s agent chooses; `seconds` is where to open."""
 
         def prepare(_: object) -> Playback:
             if run is None:
@@ -128,7 +130,7 @@ class Debugging(QObject):
             self._record(prepare, None, arrive, number)
 
     def set_detail(self, detail: str | None) -> None:
-        """The run that is open is recorded again, and keeps its place."""
+        """Set the trace detail, and record the open run again, keeping the place in it."""
         self.detail, inspection = detail, self.inspection
         if self._prepare and inspection.recording and not self._runner.job:
             time_ms = inspection.recording.times_ms[inspection.step]
@@ -211,7 +213,7 @@ class Debugging(QObject):
 
     @Slot()
     def _step(self) -> None:
-        """Step, for a project with nothing to train."""
+        """Go to the next rule, running the model first if need be. Step does this with no agent."""
         inspection = self.inspection
         self._document.commit_edits()
         if (
@@ -224,7 +226,7 @@ class Debugging(QObject):
 
     @Slot(str)
     def ask_why_not(self, rule: str) -> None:
-        """A model that has been edited since its last run is run again first."""
+        """Show why a rule does not match. A model that has been edited is run again first."""
 
         def ask() -> None:
             self.inspection.ask_about(rule)
@@ -242,7 +244,7 @@ class Debugging(QObject):
 
     @property
     def reference(self) -> Callable[[], Trace] | None:
-        """What records the reference on the trials of the open episode, if it is a test."""
+        """A function that records the reference on the open test episode's trials, or None."""
         if self._episode is None or self._episode[1].kind != "test":
             return None
         (run, episode), detail = self._episode, self.detail
@@ -281,7 +283,7 @@ class Debugging(QObject):
 
     @Slot()
     def _show_warnings(self) -> None:
-        """At the end of a run of the model as it stands."""
+        """Show the model's warnings if the debugger is at the end of a run of that model."""
         inspection, document = self.inspection, self._document
         is_due = self._is_of_this_model and inspection.step == len(inspection.recording) - 1
         self.why_not.show_warnings(document.review.diagnostics if is_due else ())

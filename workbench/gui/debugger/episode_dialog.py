@@ -1,13 +1,7 @@
 """Asks which of a run's episodes to debug."""
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QDialog,
-    QRadioButton,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QSpinBox, QWidget
 
 from workbench.debugger.episodes import MOST_TESTS, Episode, EpisodeKind
 from workbench.gui.shared.widgets import Label, column, ok_or_cancel, row
@@ -24,6 +18,8 @@ _KINDS: dict[EpisodeKind, tuple[str, str]] = {
 
 
 class EpisodeDialog(QDialog):
+    """Asks for the kind and the number of the episode to debug."""
+
     chosen = Signal(object, object)  # The run and the episode.
 
     def __init__(self, parent: QWidget, run: Run) -> None:

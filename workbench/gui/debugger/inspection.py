@@ -20,13 +20,19 @@ _FASTEST_HZ = 30
 
 
 class InspectedMoment(NamedTuple):
+    """What the debugger's panels show about one step of a run."""
+
     moment: Moment
     diagnosis: RuleDiagnosis | None  # Of the rule in question, or the one that matters most here.
     found: MemorySearch
 
 
 class Inspection(QObject):
-    """`moved` comes at once. `shown` follows when the run has been played up to there."""
+    """The debugger's state: the open recording, the current step and the breakpoints.
+
+    `moved` is emitted as soon as the step changes, and `shown` once the run has been replayed up to
+    that step.
+    """
 
     opened = Signal(object)  # The recording, or None.
     moved = Signal(int)
@@ -52,7 +58,7 @@ class Inspection(QObject):
         self._player.timeout.connect(self._play_on)
 
     def open(self, debugger: Debugger | None) -> None:
-        """Call `go_to` next."""
+        """Open a recorded run, or none. Nothing is shown until `go_to` is called."""
         self.pause()
         self.questions.stop_and_wait()
         self.previous = self.recording if debugger and self.recording else None

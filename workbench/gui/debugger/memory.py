@@ -20,6 +20,8 @@ from workbench.tables import Table, make_table
 
 
 class ActivationPlot(ThemedPlot):
+    """Plots a chunk's activation and base level over time, with the retrieval threshold."""
+
     def __init__(self) -> None:
         super().__init__("")
         self.setAccessibleName("Activation over time")
@@ -56,14 +58,16 @@ class ActivationPlot(ThemedPlot):
 
 
 class MemoryPanel(Panel):
+    """The Memory panel: a searchable table of chunks, and the chosen one's activation."""
+
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.search = QLineEdit(
             placeholderText="Search names, slots, values", clearButtonEnabled=True
         )
         self.search.setAccessibleName("Search memory")
-        self.count_line, self.table = Label(colour="muted", wrap=False), TextTable(CHUNK_HEADINGS)
-        self.table.setAccessibleName("Chunks")
+        self.count_line = Label(colour="muted", wrap=False)
+        self.table = TextTable(CHUNK_HEADINGS, name="Chunks")
         self.plot = ActivationPlot()
         plotted = holding(column(self.plot.key, self.plot, margin=3))
         self._plotted = Panel("Choose a chunk to plot its activation over time.", plotted)
@@ -75,12 +79,12 @@ class MemoryPanel(Panel):
         ExportMenu(self, "memory", table=self._table).offer_on(self.table)
         self.search.textChanged.connect(inspection.search_memory)
         self.table.itemSelectionChanged.connect(self._choose)
-        inspection.opened.connect(self._empty)
+        inspection.opened.connect(self.clear)
         inspection.shown.connect(self._show)
         inspection.plotted.connect(self._show_curve)
 
     @Slot()
-    def _empty(self) -> None:
+    def clear(self) -> None:
         self.set_filled(False)
         self._plotted.set_filled(False)
         self.table.clearSelection()

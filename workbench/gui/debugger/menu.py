@@ -16,6 +16,8 @@ _LONGEST_RUN_S = _PAST_ANY_END = 10**9
 
 
 class DebugMenu(QObject):
+    """The Debug menu: moving through a recorded run, breakpoints and comparing traces."""
+
     def __init__(self, window: QWidget, menu: QMenu, debugging: Debugging) -> None:
         super().__init__(window)
         self._window, self._debugging = window, debugging
@@ -26,9 +28,7 @@ class DebugMenu(QObject):
             action = menu.addAction(text)
             action.setIconText(short)
             action.setShortcut(QKeySequence(keys))
-            action.setToolTip(
-                f"{text.replace('&', '')} ({keys})" if keys else text.replace("&", "")
-            )
+            action.setToolTip(text.replace("&", "") + f" ({keys})" * bool(keys))
             action.triggered.connect(lambda: call())
             return action
 
@@ -73,12 +73,7 @@ class DebugMenu(QObject):
         self.details.triggered.connect(self._choose_detail)
         tools: list[QAction | QMenu] = [*zooms, self.breakpoints, self.compare, timeline.exports]
         debugging.run_panel.add_buttons(self.moves.values(), tools)
-        self._need_a_run: list[QAction | QMenu] = [
-            *self.moves.values(),
-            *zooms,
-            self.compare,
-            timeline.exports,
-        ]
+        self._need_a_run = [*self.moves.values(), *(t for t in tools if t is not self.breakpoints)]
         inspection.opened.connect(self._enable)
         inspection.settings_changed.connect(self._enable)
         self._enable()
@@ -113,10 +108,8 @@ class DebugMenu(QObject):
 
     @Slot()
     def _ask_length(self) -> None:
-        prompt, seconds = (
-            "Run stops after this many seconds of model time:",
-            self._debugging.seconds,
-        )
+        prompt = "Run stops after this many seconds of model time:"
+        seconds = self._debugging.seconds
         if answer := dialogs.ask_number(self._window, prompt, round(seconds), _LONGEST_RUN_S):
             self._debugging.seconds = answer
 

@@ -1,4 +1,4 @@
-"""A widget that is drawn by hand, and can also be drawn into a file."""
+"""The base class of the debugger's diagrams."""
 
 from functools import partial
 
@@ -16,6 +16,8 @@ _PNG_SCALE = 3
 
 
 class Picture(QWidget):
+    """A widget that draws itself with `draw`, and can be exported as PNG, SVG or PDF."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -31,7 +33,7 @@ class Picture(QWidget):
         self.exports.offer_on(self)
 
     def draw(self, painter: QPainter, colours: theme.Colours, area: QRect) -> None:
-        """Only `area` needs drawing."""
+        """Draw the picture, or at least the part of it inside `area`."""
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -44,7 +46,7 @@ class Picture(QWidget):
             self.draw(painter, colours, area)
 
     def as_file(self, kind: str) -> bytes:
-        """In the light colours, whatever the window's are."""
+        """Return the bytes of a PNG, SVG or PDF file of the picture, always in light colours."""
         buffer, dpi = QBuffer(), self.logicalDpiX()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if kind == "png":

@@ -5,11 +5,7 @@ from bisect import bisect_right
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTableWidgetItem
 
-from workbench.debugger.wording import (
-    CANDIDATE_HEADINGS,
-    candidate_rows,
-    retrieval_heading,
-)
+from workbench.debugger.wording import CANDIDATE_HEADINGS, candidate_rows, retrieval_heading
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import TextTable
@@ -18,28 +14,24 @@ from workbench.tables import Table, make_table
 
 
 class RetrievalPanel(Panel):
+    """The Retrieval panel: each candidate chunk with the terms of its activation."""
+
     chunk_chosen = Signal(str)
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS)
-        self.table.setAccessibleName("Candidates")
+        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS, name="Candidates")
         self.table.setToolTip("Double-click a chunk to plot its activation.")
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
-        top = row(self.heading, self.earlier, self.later)
-        top.setStretch(0, 1)
+        top = row(self.heading, self.earlier, self.later, stretch=0)
         placeholder = (
             "Press Run. Each retrieval's candidates and their activation will appear here."
         )
         super().__init__(placeholder, holding(column(top, self.table, margin=3)))
         ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
         self.table.itemActivated.connect(self._choose)
-        inspection.opened.connect(self._empty)
+        inspection.opened.connect(self.clear)
         inspection.shown.connect(self._show)
-
-    @Slot()
-    def _empty(self) -> None:
-        self.set_filled(False)
 
     def _so_far(self) -> int:
         return bisect_right(self._inspection.recording.retrievals, self._inspection.step)

@@ -20,11 +20,15 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class Side(NamedTuple):
+    """The arrows on one side of the graph: how often each rule followed each other."""
+
     title: str
     counts: Counter[tuple[str, str]]
 
 
 class RuleGraph(Picture):
+    """Draws the rules in a column, with an arrow from each to those that fired next."""
+
     rule_chosen = Signal(str)
 
     def __init__(self) -> None:
@@ -35,7 +39,7 @@ class RuleGraph(Picture):
         self.exports.add_table("Transitions", "transitions", self._table)
 
     def show_sides(self, first: Side, second: Side | None) -> None:
-        """A lone run has its arrows back on the left, and those onward on the right."""
+        """Show two runs side by side, or one with backward arrows left and forward ones right."""
         shown = [first] if second is None else [second, first]
         names = (name for side in shown for pair in side.counts for name in pair)
         self.rows = rows = {name: at for at, name in enumerate(dict.fromkeys(names))}
@@ -87,7 +91,7 @@ class RuleGraph(Picture):
     def _draw_arrow(
         self, painter: QPainter, pen: QPen, source: QRectF, target: QRectF, outward: int, count: int
     ) -> None:
-        """It leaves below a box's middle and arrives above it. The further, the wider its bow."""
+        """Draw an arrow between two rules' boxes. The further apart, the wider its bow."""
         edge = source.center().x() + outward * source.width() / 2
         start, end = QPointF(edge, source.center().y() + 4), QPointF(edge, target.center().y() - 4)
         distance, room = abs(end.y() - start.y()), (self.width() - source.width()) / 2 - 30
@@ -121,6 +125,8 @@ class RuleGraph(Picture):
 
 
 class RuleGraphPanel(Panel):
+    """The Rule graph panel."""
+
     def __init__(self) -> None:
         self.graph = RuleGraph()
         placeholder = "Press Run or Train. Which rule follows which will be drawn here."

@@ -17,6 +17,8 @@ from workbench.tables import Table, make_table
 
 
 class RunPanel(Panel):
+    """The Timeline and trace panel."""
+
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.timeline, self.trace = Timeline(inspection), TraceView("Trace")
@@ -29,8 +31,7 @@ class RunPanel(Panel):
         self._left.addWidget(self.other)
         halves = split({self._left: 1100, self.trace: 900})
         self._bar = row()
-        content = column(self._bar, halves, margin=2)
-        content.setStretch(1, 1)
+        content = column(self._bar, halves, margin=2, stretch=1)
         placeholder = (
             "Press Run. Its timeline and its trace will appear here, to step through both ways."
         )
@@ -78,7 +79,7 @@ class RunPanel(Panel):
 
     @Slot(float)
     def _go_to_time(self, seconds: float) -> None:
-        """The arrow must not fall back to where it was, when the next event is further off."""
+        # A step up in time must reach the next event, even if that is further off.
         inspection = self._inspection
         step = inspection.recording.step_at(round(seconds * 1000))
         is_later = seconds > inspection.recording.seconds(inspection.step)

@@ -19,7 +19,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class Timeline(Picture):
-    """The wheel, + and - zoom, and 0 shows the whole run. A click or a drag picks a moment."""
+    """A run's timeline. A click picks a moment; the wheel, + and - zoom, and 0 shows it all."""
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__("Timeline")
@@ -52,7 +52,7 @@ class Timeline(Picture):
         self._show(self._first_ms, self._whole_ms)
 
     def zoom(self, factor: float, about_ms: float | None = None) -> None:
-        """By default, about the present moment."""
+        """Zoom in by a factor, around a given time or else the present moment."""
         if self.lanes:
             about = self._now_ms() if about_ms is None else about_ms
             width = min(self._whole_ms, max(_NARROWEST_MS, self.width_ms / factor))

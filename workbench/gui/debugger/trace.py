@@ -35,6 +35,8 @@ class _Lines(QAbstractListModel):
 
 
 class TraceView(QTableView):
+    """Shows a trace, fetching only the lines that are in view."""
+
     picked = Signal(int)  # A line, by the user.
 
     def __init__(self, name: str) -> None:
@@ -60,7 +62,7 @@ class TraceView(QTableView):
         self.lines.endResetModel()
 
     def mark(self, lines: range, centre: bool = False) -> None:
-        """With none, it still goes to where they would be."""
+        """Highlight these lines and scroll to them, or to their place if the range is empty."""
         self.lines.marked = lines
         if self.currentIndex().row() not in lines:
             self.selectionModel().clear()
@@ -82,7 +84,7 @@ class TraceView(QTableView):
         )
 
     def scrollTo(self, index: Index, hint: Any = QTableView.ScrollHint.EnsureVisible) -> None:
-        """A line is wider than the view, and Qt would scroll across to it."""
+        # A line is wider than the view, and Qt would scroll across to it.
         across = self.horizontalScrollBar().value()
         super().scrollTo(index, hint)
         self.horizontalScrollBar().setValue(across)

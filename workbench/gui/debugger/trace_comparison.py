@@ -1,4 +1,4 @@
-"""Another trace beside the run's, at the first place where they differ."""
+"""Compares the recorded run's trace with another."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -26,19 +26,20 @@ class _Compared(NamedTuple):
 
 
 class TraceComparison(QWidget):
+    """Shows another trace beside the run's, at the first line where they differ."""
+
     toggled = Signal(bool)  # Whether it now has something to show.
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection
         self.heading, self.view = Label(wrap=False), TraceView("The other trace")
-        heading = row(self.heading, button("Close", self.dismiss))
-        heading.setStretch(0, 1)
+        heading = row(self.heading, button("Close", self.dismiss), stretch=0)
         self.setLayout(column(heading, self.view))
         inspection.opened.connect(self.dismiss)
 
     def compare(self, title: str, load: Callable[[], Trace]) -> None:
-        """`load` is called in a worker thread."""
+        """Compare the run with the trace that `load` returns, in a worker thread."""
         own = self._inspection.recording
 
         def work(progress: Progress) -> _Compared:

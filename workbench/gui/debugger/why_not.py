@@ -16,6 +16,8 @@ from workbench.gui.shared.widgets import Label, Panel, column, holding, row, spl
 
 
 class WhyNotPanel(Panel):
+    """The Why not panel: which rules match, and which conditions of a chosen rule fail."""
+
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.headline, self.verdict = Label(), Label()
@@ -27,26 +29,18 @@ class WhyNotPanel(Panel):
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.keep = QCheckBox("Stay on this rule")
         self.keep.setToolTip("Keep asking about this rule while you move through the run.")
-        self.rules = TextTable(("Rule", "", "Utility"), wide=0)
-        self.conditions = TextTable(CONDITION_HEADINGS, wide=1)
-        self.rules.setAccessibleName("Conflict set")
-        self.conditions.setAccessibleName("Conditions")
+        self.rules = TextTable(("Rule", "", "Utility"), wide=0, name="Conflict set")
+        self.conditions = TextTable(CONDITION_HEADINGS, wide=1, name="Conditions")
         halves = split({self.rules: 750, self.conditions: 1250})
-        top = row(self.headline, self.keep)
-        top.setStretch(0, 1)
-        content = column(top, self.verdict, self.warning, halves, margin=3)
-        content.setStretch(3, 1)
+        top = row(self.headline, self.keep, stretch=0)
+        content = column(top, self.verdict, self.warning, halves, margin=3, stretch=3)
         placeholder = "Press Run. The rules that match, and what the others lack, will appear here."
         super().__init__(placeholder, holding(content))
         self.rules.itemSelectionChanged.connect(self._ask)
         self.conditions.itemSelectionChanged.connect(self._tell_cause)
         self.keep.toggled.connect(self._keep)
-        inspection.opened.connect(self._empty)
+        inspection.opened.connect(self.clear)
         inspection.shown.connect(self._show)
-
-    @Slot()
-    def _empty(self) -> None:
-        self.set_filled(False)
 
     @Slot(object)
     def _show(self, view: InspectedMoment) -> None:
@@ -72,7 +66,7 @@ class WhyNotPanel(Panel):
             table.blockSignals(False)
 
     def show_warnings(self, warnings: Sequence[Diagnostic]) -> None:
-        """The timeline covers their list, and they are often why a run went wrong."""
+        """Show the model's first warning here, as the timeline covers the Problems panel."""
         self.warning.setVisible(bool(warnings))
         if warnings:
             more = f" Problems lists {len(warnings) - 1:,} more." * (len(warnings) > 1)
@@ -109,7 +103,7 @@ class WhyNotPanel(Panel):
 
 
 def _rule_rows(moment: Moment) -> list[tuple[str, str, str]]:
-    """The conflict set comes first, or if it is empty, the nearest rules."""
+    """Return a row for each rule: first the conflict set, or if it is empty, the nearest rules."""
     nearest = {diagnosis.rule: len(diagnosis.lacks) for diagnosis in moment.nearest}
     rank = {rule: at for at, rule in enumerate(nearest)}
     return [

@@ -11,7 +11,7 @@ from workbench.language.editing.vocabulary import Word
 
 
 class WordBox(QComboBox):
-    """Takes any word, and lists those that fit whenever it is used."""
+    """An editable drop-down list, which takes any word and suggests those that fit."""
 
     def __init__(self, name: str, text: str, choices: Callable[[], Iterable[Word]]) -> None:
         super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
@@ -31,7 +31,7 @@ class WordBox(QComboBox):
 
     @Slot()
     def _drop_spent_list(self) -> None:
-        """A list of only the word that was typed would swallow the next click."""
+        """Hide a list that has only the word typed, as it would swallow the next click."""
         completer = self.completer()
         popup = completer and completer.popup()
         assert completer and popup
@@ -66,6 +66,8 @@ class WordBox(QComboBox):
 
 
 class ChoiceBox(QComboBox):
+    """A drop-down list of fixed options, which ignores the mouse wheel."""
+
     def __init__(self, name: str, options: dict[str, str], chosen: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -81,13 +83,14 @@ class ChoiceBox(QComboBox):
 
 
 def line(name: str, text: str = "") -> QLineEdit:
-    """A field without a label, which shows its name while it is empty."""
+    """Return a text box that shows its name while it is empty."""
     made = QLineEdit(text, placeholderText=name)
     made.setAccessibleName(name)
     return made
 
 
 def tool(text: str, meaning: str, slot: Callable[[], object]) -> QToolButton:
+    """Return a small flat button, with its meaning as a tooltip."""
     made = QToolButton(autoRaise=True)
     made.setText(text)
     made.setToolTip(meaning)

@@ -23,6 +23,8 @@ _EXAMPLES = {
 
 
 class SlotRow(QWidget):
+    """A row of the production form: a slot, a comparison and a value."""
+
     changed = Signal()
     removed = Signal(object)
 
@@ -77,7 +79,7 @@ class SlotRow(QWidget):
 
 
 class ClauseCard(QFrame):
-    """It changes its `part` as the user goes."""
+    """The form for one condition or action. It edits its `part` in place."""
 
     changed = Signal()
     removed = Signal(object)
@@ -90,12 +92,8 @@ class ClauseCard(QFrame):
         variables: Callable[[], Iterable[Word]],
     ) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
-        self.part, self.vocabulary, self.variables, self._acting = (
-            part,
-            vocabulary,
-            variables,
-            acting,
-        )
+        self.part, self.vocabulary, self.variables = part, vocabulary, variables
+        self._acting = acting
         self._signs = glossary.ACTIONS if acting else glossary.CONDITIONS
         self.rows: list[SlotRow] = []
         header, is_call = self.header, self.header.startswith("!")
@@ -133,7 +131,7 @@ class ClauseCard(QFrame):
         return self.part.header.upper()
 
     def fields(self) -> list[QWidget]:
-        """In the order of the Tab key."""
+        """Return the widgets in the order in which Tab visits them."""
         heading = [self.buffer, self.verb][:: -1 if self._acting else 1]
         cells = (cell for r in self.rows for cell in (r.slot, r.test, r.value, r.remove))
         return [

@@ -26,6 +26,8 @@ _MOST_JUMPS = 50
 
 
 class Renamer(QObject):
+    """Asks for a new name for the word at the cursor, and renames it throughout the project."""
+
     said = Signal(str)
 
     def __init__(self, view: TextView, document: Document) -> None:
@@ -69,6 +71,8 @@ class Renamer(QObject):
 
 
 class EditorCommands(QObject):
+    """The editor's actions for the Edit and Model menus and the context menu."""
+
     wanted = Signal()  # The editor must come to the front.
     said = Signal(str)
 
@@ -124,7 +128,7 @@ class EditorCommands(QObject):
         slot: Callable[[], object],
         anywhere: bool = False,
     ) -> QAction:
-        """Unless it works from `anywhere`, its key is free for other panels."""
+        """Add an action. Unless it works from `anywhere`, its key is free for other panels."""
         action = QAction(title, self)
         action.setShortcut(QKeySequence(key))
         if not anywhere:
@@ -199,7 +203,7 @@ class EditorCommands(QObject):
 
     @Slot()
     def reindent(self) -> None:
-        """The selected lines, or else the rule or the line that the cursor is in."""
+        """Re-indent the selected lines, or else the rule or the line that the cursor is in."""
         editor, (start, end) = self._editor, self._editor.selection
         if start == end and (rule := editor.source.rule_at(start)):
             start, end = rule.start, rule.end

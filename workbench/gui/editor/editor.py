@@ -1,5 +1,6 @@
 """Edits the model's text, and shows its problems, its withheld conditions and a run's moment."""
 
+import re
 from collections.abc import Collection, Sequence
 from html import escape
 
@@ -17,7 +18,6 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip
 
 from workbench.errors import Diagnostic
-from workbench.gui.editor import layout_keys
 from workbench.gui.editor.find_bar import FindBar
 from workbench.gui.editor.gutter import Gutter
 from workbench.gui.editor.highlighter import Highlighter
@@ -27,18 +27,22 @@ from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.language.editing.completion import complete
-from workbench.language.editing.conditions import conditions
 from workbench.language.editing.explanation import explain
-from workbench.language.editing.indentation import line_starts
+from workbench.language.editing.indentation import STEP, indentation, line_starts, margin, shift
+from workbench.language.editing.uses import conditions
 from workbench.language.edits import Edit, difference
 from workbench.language.reader import Node
 from workbench.project.withholding import is_withheld, withheld_set
 
 _PAUSE_MS = 50  # In typing, after which the text is checked.
 _MOST_TINTED = 300  # Lines of one rule.
+# Once a line starts with one of these, it is clear where that line belongs.
+_TELLING = re.compile(r"==>|[=?+*@-]\S+>|!\S+!|(?:[<>]=?|-) |\)")
 
 
 class ModelEditor(TextView):
+    """The editor on the Model page. It writes its text into the project after a pause in typing."""
+
     breakpoint_toggled = Signal(str)  # Rules are named in lower case.
     why_not_asked = Signal(str)
     definition_asked = Signal()
@@ -84,8 +88,8 @@ class ModelEditor(TextView):
         self.setPlainText(self._shown)
         self._pause.stop()
 
-    @Slot(int, int, int)
-    def _typed(self, position: int, removed: int, added: int) -> None:
+    @Slot()
+    def _typed(self) -> None:
         self.suggestions.hide()
         self._pause.start()
 
@@ -104,7 +108,7 @@ class ModelEditor(TextView):
 
     @Slot(object)
     def perform(self, edits: Sequence[Edit]) -> None:
-        """Change the text as one step of its own."""
+        """Apply edits to the text as one step that can be undone."""
         self._document.commit_edits()
         self.apply(edits)
         self._commit(typed=False)
@@ -166,7 +170,7 @@ class ModelEditor(TextView):
         self.gutter.update()
 
     def _update_visible_lines(self) -> None:
-        """Work out the look of the lines in sight, and of no others."""
+        """Update the colours, gutter and search marks of the lines in view, and of no others."""
         entries, span = self._document.project.settings.learning.withheld, self.visible_span()
         search = None if self.finder.isHidden() else self.finder.search
         if self._visible_state == (state := (self.source, span, entries, search, theme.colours())):
@@ -203,7 +207,7 @@ class ModelEditor(TextView):
 
     @Slot()
     def _took_word(self) -> None:
-        layout_keys.settle_line(self)
+        _indent_after_word(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, was_offering = event.key(), not self.suggestions.isHidden()
@@ -212,11 +216,11 @@ class ModelEditor(TextView):
         elif self.suggestions.handles(event):
             pass
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            layout_keys.new_line(self, self.is_lisp)
+            _new_line(self, self.is_lisp)
         elif key == Qt.Key.Key_Tab:
-            layout_keys.tab(self, self.is_lisp)
+            _tab(self, self.is_lisp)
         elif key == Qt.Key.Key_Backtab:
-            layout_keys.back_tab(self)
+            self.apply(shift(self.source, *self.selection, -STEP))
         elif event.matches(QKeySequence.StandardKey.Undo):
             self._document.undo()
         elif event.matches(QKeySequence.StandardKey.Redo):
@@ -228,7 +232,7 @@ class ModelEditor(TextView):
             super().keyPressEvent(event)
             is_typed = event.text().isprintable() and len(event.text()) > 0
             if self.source is not before and self.is_lisp and (is_typed or was_offering):
-                layout_keys.settle_line(self)
+                _indent_after_word(self)
                 start, end = self.source.word_at(self.caret)
                 if start < self.caret == end:
                     self.suggest(asked=False)
@@ -300,3 +304,43 @@ class ModelEditor(TextView):
             page += f'<p style="white-space:pre-wrap"><b>{title}</b>\n{text}</p>'
             page += f"<pre>{code}</pre>" * bool(code)
         QToolTip.showText(point, page, self)
+
+
+def _new_line(view: TextView, is_lisp: bool) -> None:
+    view.textCursor().removeSelectedText()
+    text, at = view.text(), view.caret
+    line, first = margin(view.source, at)
+    if is_lisp and view.source.context(at).inside == "string":
+        view.insertPlainText("\n")
+        return
+    rest = text[at : view.source.line_end(at)]
+    start, end = line + len(text[line:at].rstrip()), at + len(rest) - len(rest.lstrip())
+    view.apply([Edit(start, end, "\n" + text[line : min(first, at)])])
+    if is_lisp:
+        _indent_line(view)
+    view.ensureCursorVisible()
+
+
+def _indent_line(view: TextView) -> None:
+    line, first = margin(view.source, view.caret)
+    wanted = indentation(view.source, line)
+    if wanted is not None and wanted != view.source.column(first):
+        view.apply([Edit(line, first, " " * wanted)])
+
+
+def _indent_after_word(view: TextView) -> None:
+    """Indent the cursor's line if the word just typed shows where it belongs."""
+    at = view.caret
+    if _TELLING.fullmatch(view.text(), margin(view.source, at)[1], at):
+        _indent_line(view)
+
+
+def _tab(view: TextView, is_lisp: bool) -> None:
+    source, (start, end) = view.source, view.selection
+    first = margin(source, start)[1]
+    if start < end:
+        view.apply(shift(source, start, end, STEP))
+    elif is_lisp and start <= first and source.column(first) < (indentation(source, start) or 0):
+        _indent_line(view)
+    else:
+        view.insertPlainText(" " * (STEP - source.column(start) % STEP))

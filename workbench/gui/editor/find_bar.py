@@ -17,6 +17,8 @@ _PAUSE_MS = 200
 
 
 class FindBar(QWidget):
+    """The editor's bar for finding and replacing text."""
+
     changed = Signal()  # In its size, or in what it looks for.
     replacing = Signal(object)  # Edits, to be made as one step.
 
@@ -131,7 +133,7 @@ class FindBar(QWidget):
         self.count.setText(f"{len(edits):,} replaced")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """No key is passed on, or it would be typed into the text."""
+        # No key is passed on, or it would be typed into the text.
         if event.key() == Qt.Key.Key_Escape:
             self.leave()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

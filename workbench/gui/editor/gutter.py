@@ -11,6 +11,8 @@ _BOX_COLUMN = 17
 
 
 class Gutter(QWidget):
+    """The margin to the left of the model's text."""
+
     rule_clicked = Signal(str)
     box_clicked = Signal(int, QPoint)  # The line, and where on the screen.
     asked = Signal(int, QPoint)  # For help on a line.
@@ -31,7 +33,7 @@ class Gutter(QWidget):
         return self.fontMetrics().horizontalAdvance("0" * (digits + 2)) + _BOX_COLUMN
 
     def _at(self, point: QPoint) -> tuple[int, bool]:
-        """The line at a point, or 0 below the text, and whether the point is among the boxes."""
+        """Return the line at a point (0 below the text), and whether it is among the boxes."""
         cursor = self._view.cursorForPosition(QPoint(0, point.y()))
         is_below = point.y() > self._view.cursorRect(cursor).bottom() + 1
         return 0 if is_below else cursor.blockNumber() + 1, point.x() > self.width() - _BOX_COLUMN
@@ -43,10 +45,8 @@ class Gutter(QWidget):
         painter.fillRect(event.rect(), QColor(colours.stripe))
         offset, current = view.contentOffset(), view.textCursor().blockNumber() + 1
         for block in view.visible_blocks():
-            top, line = (
-                view.blockBoundingGeometry(block).top() + offset.y(),
-                block.blockNumber() + 1,
-            )
+            top = view.blockBoundingGeometry(block).top() + offset.y()
+            line = block.blockNumber() + 1
             cell = QRectF(3, top, self.width() - _BOX_COLUMN - 4, height)
             severity = self.marks.get(line)
             plain = colours.text if line == current else colours.muted

@@ -1,4 +1,4 @@
-"""Colours the lines that are in sight. Qt's highlighter would go through every line."""
+"""Syntax colours for the lines in view. Qt's highlighter would go through every line."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -40,6 +40,8 @@ Piece = tuple[int, int, str]  # A span of a line, and its kind.
 
 
 class Highlighter:
+    """Colours a model's or a POMDP's text, and strikes out withheld conditions."""
+
     def __init__(self, view: TextView) -> None:
         self._view, self._state = view, _CODE
         self.language = "Model"

@@ -24,7 +24,7 @@ _TINTS: dict[Kind, tuple[str, float]] = {
 
 
 class Marks:
-    """A mark moves with its text."""
+    """The highlighted spans of a text view, by kind. Each moves with its text."""
 
     def __init__(self, view: TextView) -> None:
         self._view = view

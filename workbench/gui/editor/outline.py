@@ -16,6 +16,8 @@ _KINDS = {"Rules": "rule", "Chunks": "chunk", "Types": "type", "Tasks": "task"}
 
 
 class OutlinePanel(Panel):
+    """The Outline panel."""
+
     line_chosen = Signal(int)
     task_chosen = Signal(str)
 

@@ -22,7 +22,7 @@ _NONE = "No problems. Mistakes will be listed here as you type."
 
 
 class _Wrapping(QStyledItemDelegate):
-    """A tree wraps text only if it is told how tall that makes a row."""
+    """Gives each row the height of its wrapped text, without which a tree does not wrap."""
 
     def __init__(self, tree: QTreeWidget) -> None:
         super().__init__(tree)
@@ -37,6 +37,8 @@ class _Wrapping(QStyledItemDelegate):
 
 
 class ProblemsPanel(Panel):
+    """The Problems panel. A click on an error or a warning goes to its place."""
+
     place_chosen = Signal(int, int)
     setting_chosen = Signal()
     counted = Signal(int)
@@ -99,7 +101,7 @@ class ProblemsPanel(Panel):
 
 
 def _title(key: str) -> str:
-    """A setting as its form names it."""
+    """Return a setting's title as its form shows it."""
     name = key.rpartition(".")[2]
     fields = Problem.model_fields | Rewards.model_fields | TASK_FIELDS
     return fields[name].title or key if name in fields else key

@@ -45,6 +45,8 @@ class _Preview(TextView):
 
 
 class RuleForm(QDialog):
+    """The New Rule and Edit Rule dialog, with a preview of the rule's text."""
+
     written = Signal(str)  # The rule's name.
 
     def __init__(self, editor: TextView, document: Document, draft: RuleDraft) -> None:
@@ -70,8 +72,9 @@ class RuleForm(QDialog):
         middle = row(self.conditions, self.actions_side, self.preview)
         for at, share in enumerate((7, 7, 5)):
             middle.setStretch(at, share)
-        whole = column(top, middle, Label(_HINT, "muted"), self.problems, self.buttons, margin=10)
-        whole.setStretch(1, 1)
+        whole = column(
+            top, middle, Label(_HINT, "muted"), self.problems, self.buttons, margin=10, stretch=1
+        )
         self.setLayout(whole)
         self.resize(editor.screen().availableSize().boundedTo(QSize(1180, 620)) * 0.95)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -149,7 +152,7 @@ class RuleForm(QDialog):
         self.problems.setText("\n".join(lines))
 
     def accept(self) -> None:
-        """A rule with mistakes may be written, as they then show in the editor."""
+        """Write the rule into the model, even with mistakes, which the editor then shows."""
         name, old = self._draft.name, self._old_name
         try:
             if self._editor.source.text != self._source.text:

@@ -36,7 +36,7 @@ _ACTIONS = {
 
 
 class RuleSide(QGroupBox):
-    """It changes its list of `parts` as the user goes."""
+    """A column of cards, one for each condition or action. It edits `parts` in place."""
 
     changed = Signal()
 

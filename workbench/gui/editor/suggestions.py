@@ -20,6 +20,8 @@ _MOVES = {
 
 
 class Suggestions(QFrame):
+    """The pop-up list of completions."""
+
     taken = Signal()
 
     def __init__(self, view: TextView) -> None:
@@ -39,7 +41,7 @@ class Suggestions(QFrame):
         self.hide()
 
     def offer(self, completion: Completion, asked: bool) -> None:
-        """Unless it was `asked` for, Enter does not replace what may be a new name."""
+        """Show completions. Unless they were `asked` for, Enter keeps what may be a new name."""
         self._offer, muted = completion, QColor(theme.colours().muted)
         self.list.clear()
         for word in completion.words:

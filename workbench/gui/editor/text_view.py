@@ -17,7 +17,7 @@ _MOST_SINGLE_EDITS = 2000
 
 
 class TextView(QPlainTextEdit):
-    """It keeps its own copy of the text, as fetching a large one from Qt takes several frames."""
+    """A text editor that keeps a copy of its text, as fetching a large one from Qt is slow."""
 
     def __init__(self) -> None:
         super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -32,7 +32,7 @@ class TextView(QPlainTextEdit):
 
     @Slot(int, int, int)
     def _mirror(self, position: int, removed: int, added: int) -> None:
-        """Qt may count the end of the document in, so only the unchanged ends are trusted."""
+        """Update the copy. Qt's counts may include the document's end, so they are checked."""
         old, length = len(self.source.text), self.document().characterCount() - 1
         tail = max(0, min(old + len(self._wide) - removed, length) - position)
         start, end = self.offset(position), self.offset(old + len(self._wide) - tail)
@@ -46,7 +46,7 @@ class TextView(QPlainTextEdit):
         self._wide = [*(at for at in self._wide if at < start), *inside, *after]
 
     def position(self, offset: int) -> int:
-        """Qt's count for an offset."""
+        """Return Qt's position for an offset into the Python string."""
         offset = max(0, min(offset, len(self.source.text)))
         return offset + bisect_left(self._wide, offset)
 
@@ -77,14 +77,14 @@ class TextView(QPlainTextEdit):
         return cursor
 
     def select(self, start: int, end: int | None = None) -> None:
-        """Something that is out of sight comes to the middle."""
+        """Select a span, and scroll it to the middle if it is out of view."""
         first, last = self.visible_span()
         self.setTextCursor(self.span(start, start if end is None else end))
         if not first <= start <= last:
             self.centerCursor()
 
     def apply(self, edits: Sequence[Edit]) -> None:
-        """The edits must not overlap. The cursor stays with its text."""
+        """Apply edits that do not overlap. The cursor stays with its text."""
         if len(edits) > _MOST_SINGLE_EDITS:
             self.replace_keeping_place(Edit(0, len(self.text()), apply_all(self.text(), edits)))
             return

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared.document import Document
-from workbench.language.editing.conditions import WrittenCondition, conditions
+from workbench.language.editing.uses import WrittenCondition, conditions
 from workbench.project.withholding import is_withheld, with_withheld, withheld_set
 
 
 class Withholder(QObject):
+    """Withholds the condition at the cursor or on a line from training, or brings it back."""
+
     said = Signal(str)
 
     def __init__(self, view: TextView, document: Document) -> None:
@@ -57,7 +59,7 @@ class Withholder(QObject):
 
     @Slot(int, QPoint)
     def toggle_line(self, line: int, point: QPoint) -> None:
-        """A line with several conditions gets a menu of them."""
+        """Withhold or bring back a line's condition. If it has several, show a menu of them."""
         found = {each[:2]: each for each in self._on_line(self._view.offset_of_line(line))}
         if len(found) == 1:
             self._flip(*found.values())
@@ -72,7 +74,7 @@ class Withholder(QObject):
         menu.popup(point)
 
     def fill(self, menu: QMenu) -> None:
-        """With what can be done to the condition at the cursor."""
+        """Add to a menu what can be done to the condition at the cursor."""
         if (condition := self._at_cursor()) is None:
             return
         rule, place, *_ = condition

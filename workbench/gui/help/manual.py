@@ -34,7 +34,7 @@ _LONG_CODE = 12  # Lines. More are awkward to select, so a link copies them.
 
 
 def contents() -> dict[str, dict[str, str]]:
-    """The README's table: the title of each page by its file's name, in groups."""
+    """Return the manual's groups of pages from the README, each as titles by file name."""
     rows = re.findall(
         r"^\| (.+?) \| (\[.+) \|$", read_text(shipped("docs").parent / "README.md"), re.M
     )
@@ -48,6 +48,8 @@ def contents() -> dict[str, dict[str, str]]:
 
 
 class ManualBrowser(QTextBrowser):
+    """Shows one Markdown page of the manual."""
+
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Page")
@@ -68,7 +70,7 @@ class ManualBrowser(QTextBrowser):
                 self.verticalScrollBar().setValue(round(top) - 8)
 
     def _fit(self, name: str) -> None:
-        """Qt would shrink a picture by dropping pixels, which garbles the text in it."""
+        """Scale a picture smoothly. Qt would drop pixels, which garbles the text in it."""
         width = round(_WIDEST_IMAGE * self.devicePixelRatioF())
         image = QImage(str(shipped("docs") / name))
         image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
@@ -87,7 +89,7 @@ class ManualBrowser(QTextBrowser):
             block = block.next()
 
     def _style(self) -> None:
-        """Qt sets Markdown without any air."""
+        """Give headings, tables and code the margins and colours that Qt's Markdown lacks."""
         colours = theme.colours()
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
@@ -125,7 +127,7 @@ class ManualBrowser(QTextBrowser):
 
 
 class Manual(QWidget):
-    """A window of its own, so that it can stand beside the work."""
+    """The manual's window: a list of pages, a search box and the open page."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)

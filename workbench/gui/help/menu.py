@@ -12,6 +12,8 @@ from workbench.gui.shared import dialogs
 
 
 class HelpMenu(QObject):
+    """The Help menu: the manual, the tutorial, the welcome page and About."""
+
     welcome_wanted = Signal()
 
     def __init__(self, window: QWidget, menu: QMenu) -> None:

@@ -38,6 +38,8 @@ class Card(QPushButton):
 
 
 class Welcome(QScrollArea):
+    """The welcome page, with a card for each way to start and for each example."""
+
     def __init__(self, files: FileMenu, help_menu: HelpMenu) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -73,9 +75,7 @@ class Welcome(QScrollArea):
         page.setStretch(page.count() - 1, 1)
         content = holding(page)
         content.setMaximumWidth(_WIDTH)
-        centred = row(None, content, None)
-        centred.setStretch(1, 1)
-        self.setWidget(holding(centred))
+        self.setWidget(holding(row(None, content, None, stretch=1)))
         self.setFocusProxy(starts[0])
 
 

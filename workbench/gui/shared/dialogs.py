@@ -16,6 +16,7 @@ CANCEL = "Cancel"
 
 
 def error_message(error: BaseException) -> str:
+    """Return the text to show for an error. An unexpected error is also logged."""
     if isinstance(error, FileError):
         place = f", line {error.line}" if error.line > 1 else ""
         return f"{error.problem}\n\n{error.path}{place}"
@@ -79,7 +80,7 @@ def file_to_open(parent: QWidget, folder: Path, kinds: str) -> Path | None:
 
 
 def file_to_save(parent: QWidget, suggestion: Path, kinds: str) -> Path | None:
-    """A name that lacks the suggestion's suffix gets it."""
+    """Ask for a file name to save to, and add the suggestion's suffix if the name lacks it."""
     name, _ = QFileDialog.getSaveFileName(parent, "Save As", str(suggestion), kinds)
     if not name or name.lower().endswith(suggestion.suffix):
         return Path(name) if name else None
@@ -95,5 +96,5 @@ def choose_folder(parent: QWidget, prompt: str) -> Path | None:
 
 
 def folder_of(*files: Path | None) -> Path:
-    """Where a file dialog should start: beside the first of these files that is known."""
+    """Return the folder of the first file that is not None, or else the home folder."""
     return next((file.parent for file in files if file), Path.home())

@@ -24,7 +24,7 @@ _BURST_S = 1.0  # Typing without a longer pause than this is undone as one step.
 
 
 class _Stack:
-    """Only the top keeps its model whole. Each below keeps the edit that leads down to it."""
+    """A stack of settings. To save memory, model texts below the top are kept as differences."""
 
     def __init__(self) -> None:
         self.top: ProjectSettings | None = None
@@ -51,7 +51,7 @@ class _Stack:
 
 
 class UndoHistory:
-    """Settings are immutable, so a step is simply the settings before it."""
+    """The project's earlier and undone settings. A burst of typing is one step."""
 
     def __init__(self) -> None:
         self._past, self._future = _Stack(), _Stack()
@@ -78,6 +78,8 @@ def _raise(error: Exception) -> None:
 
 
 class Document(QObject):
+    """The open project. Every edit goes through it, so that it can be shown and undone."""
+
     opened = Signal()  # Another project has taken this one's place. `changed` follows.
     trusted = Signal()  # The user has agreed to run some Python.
     changed = Signal()
@@ -115,16 +117,16 @@ class Document(QObject):
 
     @property
     def edited(self) -> bool:
-        """Since it was opened or saved."""
+        """Whether the project has changed since it was opened or saved."""
         return self.project != self._saved
 
     @property
     def modified(self) -> bool:
-        """Whether closing it would lose something."""
+        """Whether closing the project would lose something."""
         return self._differs_from_disk or self.edited
 
     def set_differs_from_disk(self, differs: bool) -> None:
-        """Say whether its file has ceased to hold what was saved."""
+        """Record whether the project's file no longer holds what was saved to it."""
         if differs != self._differs_from_disk:
             self._differs_from_disk = differs
             self.changed.emit()
@@ -152,13 +154,14 @@ class Document(QObject):
         self.changed.emit()
 
     def set_project(self, project: Project, typed: bool = False) -> None:
+        """Replace the project with an edited one, as a step that can be undone."""
         if project != self.project:
             self._history.record(self.project.settings, typed)
             self.project = project
             self.changed.emit()
 
     def change(self, changes: Mapping[KeyPath, Any], typed: bool = False) -> None:
-        """Raises `SettingError`, and changes nothing, if a value is not allowed."""
+        """Change settings. If a value is not allowed, raise `SettingError` and change nothing."""
         self.set_project(self.project.replaced(changes), typed)
 
     def choose(self, what: Literal["task", "agent"], name: str) -> None:
@@ -186,7 +189,7 @@ class Document(QObject):
             self.stepped.emit(before)
 
     def set_entry_error(self, entry: object, problem: str) -> None:
-        """An empty `problem` means that the entry is now right."""
+        """Record why an entry in a form was refused. An empty `problem` clears the record."""
         if problem != self.entry_errors.get(entry, ""):
             self.entry_errors = {
                 e: p for e, p in (self.entry_errors | {entry: problem}).items() if p
@@ -198,10 +201,11 @@ class Document(QObject):
         self.trusted.emit()
 
     def commit_edits(self) -> None:
+        """Make every editor write what is half typed in it into the project."""
         self.commit_requested.emit()
 
     def as_shown(self) -> Project:
-        """The project with every edit in it. It is an error if a form shows something else."""
+        """Commit all edits and return the project. Raise an error if a form refused an entry."""
         self.commit_edits()
         if self.entry_errors:
             raise WorkbenchError(

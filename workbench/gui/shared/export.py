@@ -35,10 +35,10 @@ class _Entry(NamedTuple):
 
 
 class ExportMenu(QMenu):
-    """What to export is fetched in the window's thread, and then written in another.
+    """A menu that saves figures and tables to files, in a worker thread.
 
-    A figure or table that is slow to make may be given as a function that makes it. That runs in
-    the other thread, so it must not touch a widget.
+    What to export is fetched in the window's thread. If it is slow to make, fetch a function that
+    makes it. That runs in the worker, so it must not touch a widget.
     """
 
     saved = Signal(object)  # The path.
@@ -76,7 +76,7 @@ class ExportMenu(QMenu):
         make: Callable[[], Any],
         save: Callable[[Any, Path], object],
     ) -> QAction:
-        """`name` and `kind` make the file name that is suggested."""
+        """Add an entry that saves what `make` returns, by default as the file `name`.`kind`."""
         action = self.addAction(f"{title} as {kind.upper()}…")
         action.triggered.connect(self._export)
         self._entries[action] = _Entry(re.sub(r"[^\w-]+", "-", name), kind, make, save)
@@ -115,6 +115,8 @@ def _write(
 
 
 class ExportButton(QPushButton):
+    """A button that opens an `ExportMenu`."""
+
     def __init__(
         self,
         name: str = "",

@@ -64,6 +64,8 @@ def default_word(field: FieldInfo) -> str:
 
 
 class LineField(QLineEdit):
+    """A text box for a setting that is a number or a line of text."""
+
     edited = Signal()
 
     def __init__(self, field: FieldInfo) -> None:
@@ -89,6 +91,8 @@ class LineField(QLineEdit):
 
 
 class ChoiceField(QComboBox):
+    """A drop-down list for a setting that has a few fixed values."""
+
     edited = Signal()
 
     def __init__(self, choices: dict[str, Any]) -> None:
@@ -114,6 +118,8 @@ class ChoiceField(QComboBox):
 
 
 class ListField(QPlainTextEdit):
+    """A text box for a setting that is a list of strings, one on each line."""
+
     edited = Signal()
 
     def __init__(self) -> None:

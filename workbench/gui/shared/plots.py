@@ -27,6 +27,8 @@ def pen(colour: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLin
 
 
 class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
+    """A plot without mouse controls, in the theme's colours."""
+
     def __init__(self, title: str) -> None:
         super().__init__(enableMenu=False)
         # Plots share the width equally, whatever their titles and ticks ask for.
@@ -53,6 +55,8 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
 
 
 class PlotLine(NamedTuple):
+    """One line of an `OverlayPlot`, with an optional band around it."""
+
     number: int  # It decides the colour and the dashes.
     x: Numbers
     y: Numbers  # NaN leaves a gap.
@@ -68,7 +72,7 @@ def _pen(number: int, width: float) -> QPen:
 
 
 def legend_icon(number: int) -> QIcon:
-    """Return a piece of the line, for a legend. It looks the same in a selected row."""
+    """Return a sample of a line for a legend. It looks the same in a selected row."""
     pixmap = QPixmap(48, 24)
     pixmap.fill(theme.colours().base)
     with QPainter(pixmap) as painter:
@@ -111,6 +115,8 @@ class _Lines(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class OverlayPlot(ThemedPlot):
+    """A plot of many lines with their bands, one of which can be emphasised."""
+
     def __init__(self, title: str, is_share: bool = False) -> None:
         super().__init__(title)
         self._is_share, self._item = is_share, _Lines()

@@ -15,7 +15,7 @@ Scheme = Literal["system", "light", "dark"]
 
 
 class Preferences(BaseModel):
-    """Losing these loses no work, so a file that cannot be read or written is passed over."""
+    """The recent files and the colour scheme. Failing to read or write them is no error."""
 
     format: Literal[1] = 1
     recent: list[Path] = []

@@ -1,4 +1,4 @@
-"""The source of a Python task or agent. Nothing here runs it."""
+"""An editor for the source of a Python task or agent. Nothing here runs it."""
 
 import keyword
 import re
@@ -35,7 +35,7 @@ _UNTRUSTED = "This program came from a file, and could do anything on this compu
 
 
 class CodeSource(NamedTuple):
-    """Which Python of a project is edited. `text` gives None where there is none to show."""
+    """How to read, change and check a project's Python task or agent. `text` is None if absent."""
 
     title: str
     text: Callable[[Project], str | None]
@@ -96,10 +96,8 @@ class _Source(QPlainTextEdit):
 
     def _shift(self, selection: QTextCursor, inwards: bool) -> None:
         text, start = self.document(), selection.selectionStart()
-        first, last = (
-            text.findBlock(start),
-            text.findBlock(max(start, selection.selectionEnd() - 1)),
-        )
+        first = text.findBlock(start)
+        last = text.findBlock(max(start, selection.selectionEnd() - 1))
         for number in range(first.blockNumber(), last.blockNumber() + 1):
             cursor = QTextCursor(line := text.findBlockByNumber(number))
             spaces = 0 if inwards else min(4, len(line.text()) - len(line.text().lstrip(" ")))
@@ -108,7 +106,7 @@ class _Source(QPlainTextEdit):
 
 
 class PythonEditor(QWidget):
-    """What the user types into code that may run may run too. What comes from a file may not."""
+    """Edits a Python task or agent. Typing keeps trusted code trusted; loading a file does not."""
 
     def __init__(self, document: Document, code_source: CodeSource = TASK) -> None:
         super().__init__()
@@ -118,9 +116,8 @@ class PythonEditor(QWidget):
         self.status, self.complaint = Label(colour="muted", wrap=False), Label(colour="red")
         self.warning = Label(_UNTRUSTED, "orange")
         self.allow, self.load = button("Allow It to Run", self._allow), button("Load…", self._load)
-        top, bottom = row(self.warning, self.allow), row(self.status, self.load)
-        for each in (top, bottom):
-            each.setStretch(0, 1)
+        top = row(self.warning, self.allow, stretch=0)
+        bottom = row(self.status, self.load, stretch=0)
         self.setLayout(column(top, self.source, self.complaint, bottom, margin=6))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._commit)

@@ -1,4 +1,4 @@
-"""The main window's one job at a time: training, running the model, fitting and the like."""
+"""Runs the main window's jobs: training, running the model, fitting and the like."""
 
 import math
 
@@ -10,7 +10,7 @@ from workbench.gui.jobs.job import Callback, Job, JobQueue
 from workbench.gui.jobs.pool_form import PoolChoice
 from workbench.gui.jobs.training import TrainingJob
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.trust import agreed, trusted_run
+from workbench.gui.shared.trust import confirm_trust, trusted_run
 from workbench.project import Project
 from workbench.project.checking import text_diagnostics
 from workbench.training.runs.run import Run
@@ -19,6 +19,8 @@ RATES = (1, 3, 10, 30, 300, 3000, math.inf)  # Decisions a second.
 
 
 class Runner(JobQueue):
+    """The main window's job queue, which runs one job at a time and can pause, step and slow it."""
+
     began = Signal(object)  # The job.
     stored = Signal(object)  # A run.
     step_wanted = Signal()  # In a project with nothing to train.
@@ -47,7 +49,7 @@ class Runner(JobQueue):
 
     @Slot()
     def step(self) -> None:
-        """One decision. With nothing running, it starts training, if the project is for that."""
+        """Make one decision. If nothing is running, start training first, if the project trains."""
         if not (self.job or self._document.project.is_for_training):
             self.step_wanted.emit()
             return
@@ -76,7 +78,7 @@ class Runner(JobQueue):
         self.state_changed.emit()
 
     def runnable(self, with_agent: bool = True) -> Project | None:
-        """The project as it is now. Later edits make new ones, so they cannot reach a job."""
+        """Return the project if it may run now. Otherwise report any errors, and return None."""
         try:
             project, document = self._document.as_shown(), self._document
             found = (
@@ -87,11 +89,13 @@ class Runner(JobQueue):
         except WorkbenchError as error:
             self.failed.emit(error)
             return None
-        may_run = not self.job and agreed(self._window, self._document, with_agent)
+        may_run = not self.job and confirm_trust(
+            self._window, document, document.project, with_agent
+        )
         return self._document.project if may_run else None
 
     def trusted(self, run: Run) -> Run | None:
-        """The run, if its Python tasks and agent may be run."""
+        """Ask whether a run's Python tasks and agent may run. Return the run if so, or None."""
         return trusted_run(self._window, self._document, run)
 
     def start(self, job: Job, then: Callback | None = None, paused: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""A titled group of settings, each with its unit, its help and room for a complaint."""
+"""A form for a group of settings, each with its unit, its help and room for an error message."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -64,8 +64,7 @@ class SettingsForm(QGroupBox):
         after = self.notes[name] = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
         after.setToolTip(tooltip(note))
         is_wide = field.maximumWidth() > 1000
-        entry = row(field) if is_wide else row(field, after)
-        entry.setStretch(1, 1)
+        entry = row(field) if is_wide else row(field, after, stretch=1)
         self._layout.addRow(label, entry)
         self._labels[name] = label
         self.fields[name], self.complaints[name] = field, Label(colour="red")

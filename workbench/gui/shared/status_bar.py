@@ -1,4 +1,4 @@
-"""The status bar: where a run is, and how long it still needs."""
+"""The status bar."""
 
 import time
 from collections import deque
@@ -18,6 +18,8 @@ def duration(seconds: float) -> str:
 
 
 class StatusBar(QStatusBar):
+    """Shows a message, or a job's progress and the time that it still needs."""
+
     def __init__(self) -> None:
         super().__init__()
         self.label = Label(wrap=False)

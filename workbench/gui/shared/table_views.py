@@ -1,4 +1,4 @@
-"""Tables to read: short ones of text, and long ones whose cells are made only when in view."""
+"""Read-only tables: short ones of text, and long ones whose cells are made only when in view."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ Index = QModelIndex | QPersistentModelIndex
 _SHORT = 20  # Characters. A longer cell may be cut off, so it gets a tooltip.
 
 
-def set_up_for_reading(view: QTableView, name: str = "") -> None:
+def set_up_for_reading(view: QTableView, name: str) -> None:
     """Give a table compact rows that are chosen one at a time."""
     view.setAccessibleName(name)
     view.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
@@ -59,14 +59,18 @@ class TableModel(QAbstractTableModel):
 
 
 class TextTable(QTableWidget):
-    """A table to read. One column takes the spare width: by default the last."""
+    """A read-only table of text. The column `wide` takes the spare width."""
 
     def __init__(
-        self, headings: Sequence[str], rows: Sequence[Sequence[Any]] = (), wide: int = -1
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[Any]] = (),
+        wide: int = -1,
+        name: str = "",
     ) -> None:
         super().__init__(0, len(headings))
         self.setHorizontalHeaderLabels(headings)
-        set_up_for_reading(self)
+        set_up_for_reading(self, name)
         across, down, modes = self.horizontalHeader(), self.verticalHeader(), QHeaderView.ResizeMode
         across.setSectionResizeMode(modes.ResizeToContents)
         across.setSectionResizeMode(wide % len(headings), modes.Stretch)

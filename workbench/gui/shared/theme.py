@@ -11,6 +11,8 @@ from workbench.gui.shared.preferences import Scheme
 
 
 class Colours(NamedTuple):
+    """The colours of the light or the dark theme."""
+
     window: str
     base: str
     stripe: str
@@ -81,7 +83,7 @@ def code_font() -> QFont:
 
 
 def tooltip(text: str) -> str:
-    """Qt reads a tooltip as HTML whenever it looks like it, so make it HTML that shows `text`."""
+    """Return HTML that shows `text` as it is. Qt would read some plain tooltips as HTML."""
     return f'<qt><p style="white-space:pre-wrap">{escape(text)}</p></qt>' if text else ""
 
 
@@ -92,7 +94,7 @@ def tint(widget: QWidget, colour: str) -> None:
 
 
 def blend(under: str, over: str, share: float) -> QColor:
-    """An opaque mixture, which is much quicker to draw than a translucent colour."""
+    """Return an opaque mixture of two colours, which is quicker to draw than a translucent one."""
     a, b = QColor(under), QColor(over)
     pairs = (a.redF(), b.redF()), (a.greenF(), b.greenF()), (a.blueF(), b.blueF())
     return QColor.fromRgbF(*(x + share * (y - x) for x, y in pairs))

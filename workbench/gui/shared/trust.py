@@ -14,25 +14,20 @@ from workbench.training.runs.run import Run
 RUN_IT = "Run It"
 
 
-def agreed(parent: QWidget, document: Document, with_agent: bool = True) -> bool:
-    """Whether the chosen task and those of its curriculum may run, and the chosen agent."""
-    project = document.project
-    if with_agent:
-        return confirm_trust(parent, document, project)
-    return _agreed_to_tasks(parent, document, project, stage_names(project))
-
-
 def trusted_run(parent: QWidget, document: Document, run: Run) -> Run | None:
-    """None unless all its tasks may run: later stages and induction go on to the others."""
+    """Ask whether a run's Python agent and all its tasks may run. Return the run if so, or None."""
     project = run.project
     is_agreed = _agreed_to_tasks(parent, document, project, project.settings.tasks)
     is_agreed = is_agreed and confirm_agent_trust(parent, document, project)
     return replace(run, trusted=document.project.trusted) if is_agreed else None
 
 
-def confirm_trust(parent: QWidget, document: Document, project: Project) -> bool:
+def confirm_trust(
+    parent: QWidget, document: Document, project: Project, with_agent: bool = True
+) -> bool:
+    """Ask whether a project's chosen and curriculum tasks, and by default its agent, may run."""
     is_agreed = _agreed_to_tasks(parent, document, project, stage_names(project))
-    return is_agreed and confirm_agent_trust(parent, document, project)
+    return is_agreed and (not with_agent or confirm_agent_trust(parent, document, project))
 
 
 def confirm_agent_trust(parent: QWidget, document: Document, project: Project) -> bool:

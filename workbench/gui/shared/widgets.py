@@ -1,8 +1,8 @@
-"""Small parts that several panels use."""
+"""Small widgets and layout functions that several panels use."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, Slot
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -25,7 +25,7 @@ from workbench.gui.shared import theme
 
 
 class Label(QLabel):
-    """Plain text, in a colour of the theme that it keeps up with."""
+    """A label of plain text, whose colour follows the theme."""
 
     def __init__(self, text: str = "", colour: str = "text", wrap: bool = True) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class Label(QLabel):
         self._recolour()
 
     def say(self, text: str) -> None:
-        """With nothing to say, it takes no room."""
+        """Set the text, and hide the label if that is empty."""
         self.setText(text)
         self.setVisible(bool(text))
 
@@ -60,7 +60,7 @@ class Label(QLabel):
 
 
 class Panel(QStackedWidget):
-    """Says what will appear in it, until there is something to show."""
+    """A panel that shows a placeholder text until it has content to show."""
 
     def __init__(self, placeholder: str, content: QWidget) -> None:
         super().__init__()
@@ -73,18 +73,25 @@ class Panel(QStackedWidget):
     def set_filled(self, filled: bool) -> None:
         self.setCurrentIndex(int(filled))
 
+    @Slot()
+    def clear(self) -> None:
+        self.set_filled(False)
 
-def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
-    """Lay parts out side by side. None is stretchy space."""
-    return _box(QBoxLayout.Direction.LeftToRight, parts, margin)
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1) -> QBoxLayout:
+    """Lay parts out side by side. None is stretchy space. Part `stretch` takes the spare room."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, stretch)
 
 
-def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, margin)
+def column(*parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, stretch)
 
 
 def _box(
-    direction: QBoxLayout.Direction, parts: tuple[QWidget | QLayout | None, ...], margin: int
+    direction: QBoxLayout.Direction,
+    parts: tuple[QWidget | QLayout | None, ...],
+    margin: int,
+    stretch: int,
 ) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -96,10 +103,12 @@ def _box(
             layout.addLayout(part)
         else:
             layout.addWidget(part)
+    layout.setStretch(stretch, 1)
     return layout
 
 
 def holding(layout: QLayout) -> QWidget:
+    """Return a plain widget that has this layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -113,7 +122,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
-    """Parts with a handle between them, which begin in these proportions."""
+    """Return a splitter of these widgets, which begin in the given proportions."""
     direction = Qt.Orientation.Vertical if down else Qt.Orientation.Horizontal
     splitter = QSplitter(direction, childrenCollapsible=False)
     for widget in sizes:
@@ -137,7 +146,7 @@ def ok_or_cancel(dialog: QDialog) -> QDialogButtonBox:
 
 
 def plain_tree(name: str, columns: int = 1) -> QTreeWidget:
-    """A list with columns and no header."""
+    """Return a list widget with columns and no header."""
     tree = QTreeWidget()
     tree.setAccessibleName(name)
     tree.setColumnCount(columns)
@@ -153,6 +162,7 @@ def menu_button(title: str) -> tuple[QPushButton, QMenu]:
 
 
 def tighten(*buttons: QPushButton) -> None:
+    """Make each button only as wide as its text."""
     for each in buttons:
         text = each.text().replace("&", "")
         each.setFixedWidth(each.fontMetrics().horizontalAdvance(text) + (34 if each.menu() else 20))

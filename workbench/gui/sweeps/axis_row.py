@@ -20,6 +20,8 @@ _GROUPS = ("rewards.", "learning.")
 
 
 class SweepableSetting(NamedTuple):
+    """A setting that the Sweep window offers to vary."""
+
     key: str
     title: str
     hint: str
@@ -62,6 +64,8 @@ def _fields(group: BaseModel, prefix: str) -> Iterator[SweepableSetting]:
 
 
 class AxisRow(QWidget):
+    """A row of the sweep form: a setting to vary, and the values to give it."""
+
     changed = Signal()
     removed = Signal()
 
@@ -119,5 +123,4 @@ class AxisRow(QWidget):
     @Slot()
     def _explain(self) -> None:
         known = self._choice(self.key) or self._choice(f"agent.{self.key}")
-        self._hint.setText(known.hint if known else "")
-        self._hint.setVisible(known is not None)
+        self._hint.say(known.hint if known else "")

@@ -1,15 +1,10 @@
-"""What to sweep, and where."""
+"""The form on the left of the Sweep window."""
 
 from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFormLayout,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
 from workbench.errors import SettingError
 from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, default_kind, make_plan
@@ -24,6 +19,8 @@ _SEEDS = 5
 
 
 class SweepForm(QWidget):
+    """Asks which settings to vary, over how many seeds, and on which cores or cluster."""
+
     changed = Signal()
 
     def __init__(self, document: Document, pool: PoolChoice) -> None:

@@ -46,7 +46,7 @@ class _Grid(TableModel):
 
 
 class _Tile(QStyledItemDelegate):
-    """The chosen tile gets a frame, because the usual highlight would hide its colour."""
+    """Draws a tile. The chosen one gets a frame, as the usual highlight would hide its colour."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         shade = index.data(_Role.BackgroundRole) or QColor(theme.colours().stripe)
@@ -69,6 +69,8 @@ class _Scale(QWidget):
 
 
 class HeatMap(QWidget):
+    """A heat map of one measure over two settings of a sweep."""
+
     def __init__(self) -> None:
         super().__init__()
         self._grid = _Grid(self)
@@ -86,8 +88,7 @@ class HeatMap(QWidget):
         self._axes = Label(wrap=False)
         self._low, self._high, scale = QLabel(), QLabel(), _Scale()
         scale.setFixedSize(180, 12)
-        footer = row(self._axes, self._low, scale, self._high)
-        footer.setStretch(0, 1)
+        footer = row(self._axes, self._low, scale, self._high, stretch=0)
         self.setLayout(column(self.tiles, footer, margin=4))
 
     @property

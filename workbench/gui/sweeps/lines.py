@@ -14,10 +14,13 @@ from workbench.gui.shared import theme
 from workbench.gui.shared.plots import ThemedPlot, pen
 from workbench.gui.shared.widgets import column
 
+_HUES = ("blue", "orange", "green", "purple", "red", "muted")
 _SYMBOLS = {"o": "●", "s": "■", "d": "◆", "t1": "▲", "t": "▼"}
 
 
 class LinesPlot(QWidget):
+    """A line plot of a sweep's means with their confidence intervals."""
+
     def __init__(self) -> None:
         super().__init__()
         self.plot = ThemedPlot("")
@@ -44,14 +47,7 @@ class LinesPlot(QWidget):
         left, right = view.positions.min(), view.positions.max()
         spare = 0.05 * (right - left) if view.is_numeric and right > left else 0.5
         self.plot.setXRange(left - spare, right + spare, padding=0)
-        hues = (
-            colours.blue,
-            colours.orange,
-            colours.green,
-            colours.purple,
-            colours.red,
-            colours.muted,
-        )
+        hues = [getattr(colours, hue) for hue in _HUES]
         keys = [f"{escape(view.by.key)}:"]
         for line, colour, symbol in zip(view.lines(), cycle(hues), cycle(_SYMBOLS)):
             self._draw(line, colour, symbol, view.is_joined, cap=spare / 5)

@@ -21,6 +21,8 @@ _IN_A_ROW, _MOST_FAULTS = 3, 200
 
 
 class ResultsPane(Panel):
+    """The results on the right of the Sweep window."""
+
     settings_chosen = Signal(object)  # A point, whose settings are to go into the project.
 
     def __init__(self) -> None:
@@ -47,8 +49,7 @@ class ResultsPane(Panel):
         menu.add_figure("Heat Map", "sweep-heat-map", lambda: heat_figure(self.view()))
         menu.add_table("Each Cell", "sweep-cells", lambda: self._shown().to_frame())
         menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
-        top = row(self.heading, self.use, self.export)
-        top.setStretch(0, 1)
+        top = row(self.heading, self.use, self.export, stretch=0)
         super().__init__(
             _PLACEHOLDER, holding(column(top, self.warnings, self._choosers, self.tabs))
         )
@@ -115,9 +116,7 @@ class ResultsPane(Panel):
     def _place(self, box: QComboBox, title: str) -> None:
         label = Label(title)
         label.setBuddy(box)
-        layout = row(label, box)
-        layout.setStretch(1, 1)
-        self._places[box] = holding(layout)
+        self._places[box] = holding(row(label, box, stretch=1))
         box.activated.connect(self.refresh)
 
     def _offer(self, sweep: Sweep) -> None:
@@ -161,7 +160,7 @@ def _chooser(name: str) -> QComboBox:
 
 
 def _list(box: QComboBox, titles: dict[str, str]) -> None:
-    """Give it these entries, and keep the choice if it is among them."""
+    """Fill a drop-down list with these entries, and keep its choice if that is among them."""
     if list(titles) != [box.itemData(at) for at in range(box.count())]:
         chosen = box.currentData()
         box.clear()

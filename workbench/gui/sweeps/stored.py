@@ -34,6 +34,8 @@ def _read_all(project: Project, progress: Progress) -> list[Sweep]:
 
 
 class StoredSweeps(QWidget):
+    """Lists the project's stored sweeps, and opens one from there or from a file."""
+
     chosen = Signal(object)  # A sweep.
 
     def __init__(self, document: Document) -> None:

@@ -60,6 +60,8 @@ class _Rows(TableModel):
 
 
 class SweepTable(QTableView):
+    """A sortable table with a row for each combination of a sweep's settings."""
+
     def __init__(self) -> None:
         super().__init__()
         self._rows = _Rows(self)

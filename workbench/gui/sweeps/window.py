@@ -31,6 +31,8 @@ _REDRAW_MS = 250
 
 
 class SweepWindow(QMainWindow):
+    """The window in which a sweep is set up and run, and its results are shown."""
+
     def __init__(self, main: QWidget, document: Document, pool: PoolChoice) -> None:
         super().__init__(main, Qt.WindowType.Window)
         self._document, self._pool = document, pool
@@ -50,9 +52,10 @@ class SweepWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         buttons = row(self.start, self.stop, self.resume)
-        left = column(self.form, self._count, self.problem, buttons, self.stored, margin=10)
+        left = column(
+            self.form, self._count, self.problem, buttons, self.stored, margin=10, stretch=0
+        )
         left.setSpacing(8)
-        left.setStretch(0, 1)
         splitter = split({holding(left): 340, holding(column(self.results, margin=10)): 860})
         splitter.setStretchFactor(1, 1)
         self.setCentralWidget(splitter)
@@ -84,8 +87,7 @@ class SweepWindow(QMainWindow):
     @Slot()
     def _count_cells(self) -> None:
         try:
-            plan = self.form.plan(self._document.project)
-            self._count.setText(wording.size(plan))
+            self._count.setText(wording.size(self.form.plan(self._document.project)))
         except WorkbenchError as error:
             self._count.setText(str(error))
         self.problem.hide()
@@ -121,7 +123,7 @@ class SweepWindow(QMainWindow):
         run = partial(run_sweep, stored.copy(plan) if stored else plan, **self._pool.keywords())
 
         def work(progress: Progress) -> None:
-            """The first frame is a copy for the window, to which it adds the cells that follow."""
+            # The first frame is a copy for the window, to which it adds the cells that follow.
             put = job.frames.put
             run(progress=progress, on_start=lambda sweep: put(sweep.copy()), on_cell=put)
 
@@ -169,7 +171,7 @@ class SweepWindow(QMainWindow):
 
     @Slot()
     def _check_project(self) -> None:
-        """Make the sweep that is shown warn, or cease to, that the open project differs."""
+        """Update the warning that the open project differs from that of the sweep shown."""
         if (sweep := self.results.sweep) and self.isVisible():
             sweep.header = sweep.header.with_staleness(sweep.staleness(self._document.project))
             self.results.refresh()
@@ -187,8 +189,7 @@ class SweepWindow(QMainWindow):
         self.resume.setEnabled(idle and sweep is not None and not sweep.complete)
 
     def _complain(self, error: Exception) -> None:
-        self.problem.setText(dialogs.error_message(error))
-        self.problem.show()
+        self.problem.say(dialogs.error_message(error))
 
     @Slot(object)
     def _apply(self, point: Point) -> None:

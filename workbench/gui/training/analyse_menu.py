@@ -31,6 +31,8 @@ _MOST_SEEDS = 1000
 
 
 class AnalyseMenu(QObject):
+    """The Analyse menu: inducing rules, sweeps, the suite of models and the two studies."""
+
     applied = Signal()  # The model has changed.
     said = Signal(str)
 
@@ -140,7 +142,7 @@ class AnalyseMenu(QObject):
         self._show(SuiteResultsDialog(self._window, results))
 
     def _show_study(self, study: Study) -> None:
-        self._show(StudyDialog(self._window, study.files, study.cells[0], study.cells[1:]))
+        self._show(StudyDialog(self._window, study))
 
     @Slot()
     def _confirm(self) -> None:

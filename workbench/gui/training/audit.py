@@ -14,6 +14,8 @@ _MOST_LISTED = 500
 
 
 class AuditPanel(Panel):
+    """The Audit panel: a run's spurious choices, aliased states and other findings."""
+
     finding_chosen = Signal(object)
     feature_wanted = Signal(str, object)  # With the features that the run had.
     audit_wanted = Signal(object)  # A run that has none yet.
@@ -23,8 +25,7 @@ class AuditPanel(Panel):
         self.verdict, self.list = Label(), QListWidget()
         self.observe = button("Observe this feature", self._observe)
         self.audit = button("Audit now", self._audit)
-        heading = row(self.verdict, self.observe, self.audit)
-        heading.setStretch(0, 1)
+        heading = row(self.verdict, self.observe, self.audit, stretch=0)
         placeholder = (
             "After each training run, spurious choices and aliased states are listed here."
         )

@@ -12,6 +12,8 @@ _FIRST = ("goal", "retrieval", "visual", "manual", "imaginal", "visual-location"
 
 
 class BuffersPanel(Panel):
+    """The Buffers panel."""
+
     def __init__(self) -> None:
         self.tree = plain_tree("Buffers", 3)
         super().__init__(

@@ -12,26 +12,23 @@ from workbench.training.runs.run import Run
 
 
 class ConditionsPanel(Panel):
+    """The Conditions panel."""
+
     rule_chosen = Signal(str)
     induction_wanted = Signal()
 
     def __init__(self) -> None:
         self.verdict, self.notes = Label(), Label(colour="muted")
-        self.table = TextTable(("Rule", "Conditions found"))
-        self.table.setAccessibleName("Conditions found")
+        self.table = TextTable(("Rule", "Conditions found"), name="Conditions found")
         self.table.cellClicked.connect(self._choose)
         self.review = button("Review and Apply…", self._review)
-        heading = row(self.verdict, self.review)
-        heading.setStretch(0, 1)
+        heading = row(self.verdict, self.review, stretch=0)
         heading.setAlignment(self.review, Qt.AlignmentFlag.AlignTop)
         placeholder = "Train the agent search. The conditions that it finds will be listed here."
         super().__init__(placeholder, holding(column(heading, self.notes, self.table, margin=4)))
 
-    def clear(self) -> None:
-        self.set_filled(False)
-
     def show_search(self, search: SearchReport) -> None:
-        """While it is under way."""
+        """Show a search that is still under way."""
         self._show(search, search_verdict(search), [search.stuck])
         self.review.setEnabled(False)
 

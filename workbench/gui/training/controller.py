@@ -20,6 +20,8 @@ _FIRST = attrgetter("first")
 
 
 class ControllerView(QWidget):
+    """Draws the controller's regions in a ring, with arrows for its transitions."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Controller")
@@ -53,7 +55,7 @@ class ControllerView(QWidget):
             self._paint_region(painter, region, boxes[region.number])
 
     def _paint_belief(self, painter: QPainter) -> float:
-        """Return the width that it takes."""
+        """Draw bars of each region's belief and exploration, and return their width."""
         colours, regions = theme.colours(), self.controller.regions
         line = min(self.fontMetrics().height() + 3, self.height() / (len(regions) + 1.5))
         painter.setPen(QColor(colours.muted))
@@ -103,14 +105,8 @@ class ControllerView(QWidget):
             path.quadTo(
                 start + way / 2 + QPointF(-way.y(), way.x()) * 30 / hypot(way.x(), way.y()), end
             )
-        share = next(
-            (
-                n / 100
-                for n in range(99, 50, -1)
-                if not target.contains(path.pointAtPercent(n / 100))
-            ),
-            0.5,
-        )
+        shares = (n / 100 for n in range(99, 50, -1))
+        share = next((s for s in shares if not target.contains(path.pointAtPercent(s))), 0.5)
         tip = path.pointAtPercent(share)
         back = path.pointAtPercent(share - 0.02) - tip
         back *= 9 / (hypot(back.x(), back.y()) or 1)
@@ -125,7 +121,7 @@ class ControllerView(QWidget):
     def _paint_label(
         self, painter: QPainter, path: QPainterPath, edges: list[Edge], taken: list[QRectF]
     ) -> None:
-        """A label is left out if it would cover something wherever it stood."""
+        """Label an arrow, unless the label would cover something wherever it stood."""
         colours, metrics = theme.colours(), self.fontMetrics()
         seen = " / ".join(dict.fromkeys(edge.observation for edge in edges))
         text = metrics.elidedText(seen, Qt.TextElideMode.ElideRight, _LONGEST_LABEL)
@@ -151,6 +147,8 @@ def _in_order_of_use(controller: Controller) -> list[Region]:
 
 
 class ControllerPanel(Panel):
+    """The Controller panel, which shows the controller as a graph and as a table."""
+
     def __init__(self) -> None:
         self.view = ControllerView()
         self.table = TextTable(
@@ -161,21 +159,13 @@ class ControllerPanel(Panel):
         views.addTab(self.table, "Table")
         super().__init__("The dual-policy agent's controller and belief are drawn here.", views)
 
-    def clear(self) -> None:
-        self.set_filled(False)
-
     def show_controller(self, controller: Controller) -> None:
         if controller.edges != self.view.controller.edges:
+            edges = sorted(controller.edges, key=attrgetter("source"))
             self.table.show_rows(
                 [
-                    (
-                        edge.source,
-                        edge.action,
-                        edge.observation,
-                        edge.target,
-                        f"{edge.probability:.0%}",
-                    )
-                    for edge in sorted(controller.edges, key=lambda edge: edge.source)
+                    (e.source, e.action, e.observation, e.target, f"{e.probability:.0%}")
+                    for e in edges
                 ]
             )
         self.view.controller = controller

@@ -31,7 +31,7 @@ _BINS = 400
 
 
 class CurvePlot(ThemedPlot):
-    """Its axes change seldom, because redrawing them is what costs."""
+    """Plots one learning curve as it grows. The axes seldom change, as redrawing them is slow."""
 
     def __init__(self, title: str, is_share: bool) -> None:
         super().__init__(title)
@@ -74,13 +74,14 @@ class CurvePlot(ThemedPlot):
 
 
 class CurvesPanel(Panel):
+    """The Learning curves panel."""
+
     def __init__(self) -> None:
         self.plots = {name: CurvePlot(title, name in SHARES) for name, title in TITLES.items()}
         self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.export = ExportButton("curves", self._figure, self._table)
         self.export.setMaximumHeight(self.legend.fontMetrics().height() + 4)
-        below = row(self.legend, self.export)
-        below.setStretch(0, 1)
+        below = row(self.legend, self.export, stretch=0)
         content = holding(column(row(*self.plots.values()), below, margin=2))
         placeholder = (
             "Press Train. Steps, return and accuracy will be plotted here for each episode."

@@ -30,6 +30,8 @@ from workbench.training.runs.run import Run, reference_levels
 
 
 class Display(QObject):
+    """Owns the panels that show a run, and passes them a job's frames or a stored run."""
+
     wanted = Signal(object)  # A panel that should come to the front.
 
     def __init__(self, parent: QObject, runner: Runner) -> None:
@@ -58,15 +60,8 @@ class Display(QObject):
         self._fresh = True
 
     def _clear_results(self) -> None:
-        for panel in (
-            self.values,
-            self.curves,
-            self.audit,
-            self.conditions,
-            self.goals,
-            self.credit,
-            self.controller,
-        ):
+        panels = self.values, self.curves, self.audit, self.conditions
+        for panel in (*panels, self.goals, self.credit, self.controller):
             panel.clear()
 
     @Slot(object)
@@ -105,7 +100,7 @@ class Display(QObject):
             self.wanted.emit(self.structure)
 
     def _show_extras(self, goals: GoalView | None, controller: Controller | None = None) -> None:
-        """What only some models and agents have."""
+        """Show the goal stack and the controller, which only some models and agents have."""
         if goals:
             self.goals.show_goals(goals)
             self.credit.show_goals(goals)

@@ -20,16 +20,18 @@ _MEANINGS = {
 
 
 class GoalsPanel(Panel):
+    """The Goals panel: the goal stack, and each rule's expected gain."""
+
     rule_chosen = Signal(str)
 
     def __init__(self) -> None:
-        self.levels = TextTable(("Value G", "Goal, innermost first", "Pushed by"), wide=1)
-        self.rules = TextTable(tuple(_MEANINGS), wide=0)
+        self.levels = TextTable(
+            ("Value G", "Goal, innermost first", "Pushed by"), wide=1, name="Goal stack"
+        )
+        self.rules = TextTable(tuple(_MEANINGS), wide=0, name="Expected gains")
         for at, meaning in enumerate(_MEANINGS.values()):
             if heading := self.rules.horizontalHeaderItem(at):
                 heading.setToolTip(tooltip(meaning))
-        self.levels.setAccessibleName("Goal stack")
-        self.rules.setAccessibleName("Expected gains")
         halves = split({self.levels: 1000, self.rules: 1000})
         super().__init__(
             "A model that pushes goals or chooses by expected gain is shown here.", halves
@@ -59,10 +61,13 @@ class GoalsPanel(Panel):
 
 
 class CreditPanel(Panel):
+    """The Credit panel: the latest successes and failures credited to rules."""
+
     def __init__(self) -> None:
         self.heading = Label(colour="muted", wrap=False)
-        self.table = TextTable(("Time, s", "Rule", "To", "Outcome", "Effort, s", "Because"))
-        self.table.setAccessibleName("Credits")
+        self.table = TextTable(
+            ("Time, s", "Rule", "To", "Outcome", "Effort, s", "Because"), name="Credits"
+        )
         placeholder = (
             "When a model learns expected gains, where each credit came from is listed here."
         )

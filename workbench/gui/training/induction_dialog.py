@@ -15,6 +15,8 @@ from workbench.training.induction.induction import Induction
 
 
 class DiffColours(QSyntaxHighlighter):
+    """Colours the added and removed lines of a diff."""
+
     def highlightBlock(self, text: str) -> None:
         colours = theme.colours()
         if colour := {"+": colours.blue, "-": colours.red, "@": colours.muted}.get(text[:1]):
@@ -22,6 +24,8 @@ class DiffColours(QSyntaxHighlighter):
 
 
 class InductionDialog(QDialog):
+    """Shows induced rules and their checks, and applies them to the model or exports them."""
+
     def __init__(self, parent: QWidget, induction: Induction, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Induced Rules")
@@ -43,10 +47,7 @@ class InductionDialog(QDialog):
         tabs = QTabWidget()
         tabs.addTab(self.rules, "Conditions")
         tabs.addTab(self.diff, "Change to the model")
-        tabs.addTab(
-            TextTable(("With no agent",), [(line,) for line in checks]),
-            "Checks",
-        )
+        tabs.addTab(TextTable(("With no agent",), [(line,) for line in checks]), "Checks")
         self.verdict = Label(induction_verdict(induction), "text" if induction.verified else "red")
         self.differences = Label(colour="muted")
         self.apply = button("Apply to the Model", self._apply)

@@ -11,7 +11,7 @@ _BUTTON_WIDTH = 170
 
 
 class QuestionBar(QToolBar):
-    """It stays up between questions, so that the window does not jump."""
+    """A bar with a button for each action. It stays between questions, so the window is still."""
 
     answered = Signal(object)  # The index of an action, or None to leave the episode to the agent.
 

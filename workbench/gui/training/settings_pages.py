@@ -32,6 +32,8 @@ _TIMING_FIRST = (
 
 
 class FormPage(QScrollArea):
+    """A scrolling page of forms."""
+
     def fill(self, *parts: QWidget) -> None:
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -40,6 +42,8 @@ class FormPage(QScrollArea):
 
 
 class CustomAgentBox(QGroupBox):
+    """The editor for the project's own Python agent, in a titled box."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(AGENTS["custom"].TITLE)
         self.editor = PythonEditor(document, AGENT)
@@ -48,6 +52,8 @@ class CustomAgentBox(QGroupBox):
 
 
 class LearningPage(FormPage):
+    """The Learning page: the settings of the rewards, the problem, the agent and training."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -90,7 +96,7 @@ class LearningPage(FormPage):
 
 
 class TimingPage(FormPage):
-    """The model's text is the one source of truth, so this page reads and edits its `sgp`."""
+    """The Timing page: forms that read and edit the `sgp` parameters in the model's text."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -14,6 +14,8 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class StructureView(QWidget):
+    """Draws the model's stack beside the trees that it has built."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Stack and tree")
@@ -41,7 +43,7 @@ class StructureView(QWidget):
             x += self._width(tree)
 
     def _paint_stack(self, painter: QPainter) -> float:
-        """Return the width that it takes."""
+        """Draw the stack, and return its width."""
         colours, metrics = theme.colours(), self.fontMetrics()
         width = max(map(metrics.horizontalAdvance, ("stack empty", *self.stack))) + _GAP
         height = min(metrics.height() + 8, self.height() / (len(self.stack) + 2))
@@ -64,7 +66,7 @@ class StructureView(QWidget):
         return max(own, sum(map(self._width, tree.children)))
 
     def _paint_tree(self, painter: QPainter, tree: Tree, x: float, y: float, level: float) -> float:
-        """Return the middle of the root."""
+        """Draw a tree, and return the x of the middle of its root."""
         colours, line, width = theme.colours(), self.fontMetrics().height(), self._width(tree)
         start = x + (width - sum(map(self._width, tree.children))) / 2
         tops = []
@@ -85,13 +87,12 @@ def _depth(tree: Tree) -> int:
 
 
 class StructurePanel(Panel):
+    """The Stack and tree panel."""
+
     def __init__(self) -> None:
         self.view = StructureView()
         placeholder = "A model that keeps a stack or builds a tree, like the parser, is drawn here."
         super().__init__(placeholder, self.view)
-
-    def clear(self) -> None:
-        self.set_filled(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.view.stack, self.view.trees = snapshot.stack, snapshot.trees

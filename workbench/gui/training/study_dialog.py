@@ -1,6 +1,5 @@
 """The figures and the table of a study that has been repeated."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl, Slot
@@ -9,9 +8,12 @@ from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import Label, button, column, row
+from workbench.studies import Study
 
 
 class ScaledImage(QWidget):
+    """Shows an image file as large as fits."""
+
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.image = QPixmap(path)
@@ -26,24 +28,21 @@ class ScaledImage(QWidget):
 
 
 class StudyDialog(QDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        files: Sequence[Path],
-        headings: Sequence[str],
-        rows: Sequence[Sequence[object]],
-    ) -> None:
+    """Shows a study's figures and its table, each in a tab."""
+
+    def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(parent)
         self.setWindowTitle("Study Results")
-        self._folder = files[0].parent
+        self._folder = study.files[0].parent
         self.tabs = QTabWidget()
-        for path in files:
+        for path in study.files:
             if path.suffix == ".png":
                 self.tabs.addTab(ScaledImage(path), path.stem)
-        self.tabs.addTab(TextTable(headings, rows), "Table")
+        self.tabs.addTab(TextTable(study.cells[0], study.cells[1:]), "Table")
         where = Label(f"Written to {self._folder}", "muted", wrap=False)
-        footer = row(where, button("Open the Folder", self._open), button("Close", self.reject))
-        footer.setStretch(0, 1)
+        footer = row(
+            where, button("Open the Folder", self._open), button("Close", self.reject), stretch=0
+        )
         self.setLayout(column(self.tabs, footer, margin=10))
         self.resize(1050, 640)
 

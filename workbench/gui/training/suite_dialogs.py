@@ -29,7 +29,7 @@ _NAME = Qt.ItemDataRole.UserRole
 
 
 class CheckList(QListWidget):
-    """Names to tick, each with the text that is shown for it."""
+    """A list of names with a check box each. `texts` gives what is shown for each name."""
 
     def __init__(self, title: str, texts: dict[str, str], ticked: list[str]) -> None:
         super().__init__()
@@ -56,6 +56,8 @@ class CheckList(QListWidget):
 
 
 class SuiteDialog(QDialog):
+    """Asks which agents, models and levels of the suite to run."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Run the Suite")
@@ -78,8 +80,7 @@ class SuiteDialog(QDialog):
             column(Label("Levels"), self.levels, numbers),
         )
         self.levels.setSpacing(4)
-        footer = row(self.count, buttons)
-        footer.setStretch(0, 1)
+        footer = row(self.count, buttons, stretch=0)
         self.setLayout(column(lists, footer, margin=10))
         self.start.setDefault(True)
         for ticks in (self.agents, self.models, self.levels):
@@ -102,6 +103,8 @@ class SuiteDialog(QDialog):
 
 
 class SuiteResultsDialog(QDialog):
+    """Shows the suite's results as a table, and saves them as CSV."""
+
     def __init__(self, parent: QWidget, results: SuiteResults) -> None:
         super().__init__(parent)
         self.setWindowTitle("Suite Results")

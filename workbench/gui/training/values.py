@@ -1,15 +1,16 @@
-"""The agent's value for each rule in each state, with the greedy choice marked."""
+"""The Q-values panel: the agent's value for each rule in each state."""
 
 from math import inf, isfinite
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QBrush, QFont, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from workbench.errors import WorkbenchError
 from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.shared import theme
 from workbench.gui.shared.export import ExportMenu
+from workbench.gui.shared.table_views import set_up_for_reading
 from workbench.gui.shared.widgets import Label, Panel, column, holding
 from workbench.learning.interface import Observation, Outcome
 from workbench.reports.run_tables import values_table
@@ -23,24 +24,15 @@ _HISTORY_MS = 200  # Between redraws of the history in training.
 
 
 class ValueView(QTableWidget):
-    """Only the rows in view are filled in, and only the cells that changed are touched."""
+    """The table of Q-values. For speed, it fills only cells that are in view and have changed."""
 
     value_chosen = Signal(int, int)  # The row, and the action, which is negative for a feature.
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Q-values")
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        set_up_for_reading(self, "Q-values")
+        self.setAlternatingRowColors(False)  # The shades show the values.
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.verticalScrollBar().valueChanged.connect(self._fill)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip("Click a value, or press Enter, to plot its history.")
@@ -58,7 +50,7 @@ class ValueView(QTableWidget):
         self._brushes = [QBrush(shade) for shade in shades]
 
     def show_table(self, table: ValueTable) -> None:
-        """If the columns do not all fit, the greedy choice gets one of its own, in front."""
+        """Show the values. If the columns do not all fit, put the greedy choice in front."""
         if self._too_wide != table[:2]:
             self._show(table)
             if sum(self._widths) <= self.viewport().width():
@@ -131,7 +123,7 @@ class ValueView(QTableWidget):
                 self._set(row, len(features) + action, text, shade)
 
     def _set(self, row: int, at: int, text: str, shade: int) -> None:
-        """A `shade` of -1 is for a feature's value."""
+        """Set a cell's text and shade. A `shade` of -1 is for a feature's value."""
         if (row, at) not in self._cells:
             item = QTableWidgetItem()
             if shade >= 0:
@@ -167,12 +159,13 @@ class ValueView(QTableWidget):
 
 
 class ValuesPanel(Panel):
+    """The Q-values panel. A click on a value plots its history."""
+
     def __init__(self) -> None:
         self.view, self.order = ValueView(), Label(wrap=False)
         placeholder = "Press Train. The value of each rule in each state will appear here."
         super().__init__(placeholder, holding(column(self.view, self.order, margin=2)))
         self._table: ValueTable | None = None
-        self._states: tuple[tuple[str, ...], ...] = ()
         self._following = False
         self.history: HistoryWindow | None = None
         self._watched: tuple[Observation | None, tuple[str, ...]] = None, ()
@@ -190,7 +183,7 @@ class ValuesPanel(Panel):
 
     def show_table(self, table: ValueTable) -> None:
         self.set_filled(True)
-        self._table, self._states = table, table.states
+        self._table = table
         self.view.show_table(table)
         if self.history and not self._redraw.isActive():
             self._redraw.start()
@@ -198,7 +191,8 @@ class ValuesPanel(Panel):
     def _numbers(self) -> Table:
         assert self._table
         if self._table.is_cut:
-            problem = f"While training, only the first {len(self._states):,} states are listed."
+            count = len(self._table.states)
+            problem = f"While training, only the first {count:,} states are listed."
             raise WorkbenchError(f"{problem} Export when the run has ended.")
         return values_table(self._table)
 
@@ -220,7 +214,7 @@ class ValuesPanel(Panel):
 
     @Slot()
     def _follow_history(self) -> None:
-        """A state's row changes as others are met, and from one run to the next."""
+        """Redraw the history of the watched state, whose row changes as other states are met."""
         if not (self.history and self.history.isVisible()):
             return
         table, (code, words) = self._table, self._watched
@@ -235,7 +229,7 @@ class ValuesPanel(Panel):
 
     def show_state(self, state: tuple[str, ...] | None) -> None:
         """Follow the state that the agent is in, while its decisions can be seen."""
-        states = self._states
+        states = self._table.states if self._table else ()
         if state or self._following:
             self.view.point_at(states.index(state) if state and state in states else None)
         self._following = state is not None

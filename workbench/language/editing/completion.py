@@ -1,4 +1,4 @@
-"""What could be typed at a place."""
+"""Finds the words that could be typed at a place in a model."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -18,7 +18,7 @@ _STAND_IN = "x"  # For the word being typed, which may not yet look like what it
 
 
 class Completion(NamedTuple):
-    """Any of the words can replace the text from `start` up to `end`."""
+    """The words that are offered to replace the text from `start` up to `end`."""
 
     start: int
     end: int
@@ -45,7 +45,7 @@ def complete(source: SourceText, offset: int, vocabulary: Vocabulary) -> Complet
 
 
 def _best(fitting: Iterable[Word], typed: str) -> list[Word]:
-    """Words that start with what was typed, then those with a part that does."""
+    """Return the words that start with what was typed, then those with a part that does."""
     starting: dict[str, Word] = {}
     others: dict[str, Word] = {}
     for word in fitting:

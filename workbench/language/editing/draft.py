@@ -14,7 +14,7 @@ from workbench.language.values import Text
 
 @dataclass
 class SlotDraft:
-    """`slot value`, each as it is written. The modifier is one of `= - < > <= >=`."""
+    """A slot and its value, as they are written. The modifier is one of `= - < > <= >=`."""
 
     slot: str = ""
     value: str = ""
@@ -24,7 +24,7 @@ class SlotDraft:
 
 @dataclass
 class ClauseDraft:
-    """A header such as `=goal>` or `!output!`, with free words or rows after it."""
+    """A condition or action: a header such as `=goal>`, with free words or rows after it."""
 
     header: str
     rows: list[SlotDraft] = field(default_factory=list)
@@ -34,6 +34,8 @@ class ClauseDraft:
 
 @dataclass
 class RuleDraft:
+    """A rule that is being edited in a form."""
+
     name: str
     documentation: str = ""
     conditions: list[ClauseDraft] = field(default_factory=list)
@@ -42,7 +44,7 @@ class RuleDraft:
 
     @classmethod
     def of(cls, source: SourceText, rule: Node) -> Self:
-        """Raises `WorkbenchError` if the rule is too broken to be taken apart."""
+        """Take a rule's text apart. Raise `WorkbenchError` if it is too broken for that."""
         text = source.text
         _, name, *items = rule.value
         documented = bool(items) and type(items[0].value) is Text
@@ -103,7 +105,7 @@ def _part(text: str, header: Node, items: list[Node], acting: bool) -> ClauseDra
 
 
 def as_value(typed: str) -> str:
-    """What someone types as a value, as Lisp. Anything but one word or string becomes a string."""
+    """Return a typed value as Lisp. Anything but one word or string becomes a string."""
     typed = typed.strip()
     if typed[:1] + typed[-1:] == "“”":
         return print_value(Text(typed[1:-1]))

@@ -1,4 +1,4 @@
-"""Writes a draft into a text. Only the words that were changed are touched."""
+"""Writes a `RuleDraft` into a model's text. Only the words that were changed are touched."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,10 @@ _COMMENT = re.compile(r"[ \t]*;[^\n]*")
 
 
 def write_draft(source: SourceText, draft: RuleDraft, near: int = 0) -> Edit:
-    """A new rule goes after the one `near` a place, or else last. Raises `WorkbenchError`."""
+    """Return the edit that writes a draft into the text, or raise `WorkbenchError`.
+
+    A new rule goes after the one at the offset `near`, or else last.
+    """
     _check(draft)
     if (rule := draft.origin) is None:
         at, before, left, after = _place(source, near)
@@ -28,7 +31,7 @@ def write_draft(source: SourceText, draft: RuleDraft, near: int = 0) -> Edit:
 
 
 def _check(draft: RuleDraft) -> None:
-    """Nothing that is typed into the form may reach beyond its own place."""
+    """Raise `WorkbenchError` if an entry is missing, or would spill into the text around it."""
     if not is_plain_symbol(draft.name.upper()) and not _is_one_word(draft.name, "|"):
         raise WorkbenchError("The rule needs a name. Write one word, such as find-letter.")
     for part in draft.conditions + draft.actions:
@@ -52,7 +55,7 @@ def _is_one_word(text: str, start: str = "") -> bool:
 
 
 def _place(source: SourceText, near: int) -> tuple[int, str, str, str]:
-    """Where a new rule goes, what comes before it, its margin, and what comes after it."""
+    """Return a new rule's offset, the text before it, its margin, and the text after it."""
     text = source.text
     if rule := source.rule_at(near):
         last = rule.start, rule.end
@@ -159,7 +162,7 @@ class _Writer:
 
 
 def _deletions(text: str, nodes: Sequence[Node]) -> Iterator[Edit]:
-    """Words with only spaces between them go together. Comments stay."""
+    """Yield edits that delete these words and the spaces between them, but no comments."""
     spans: list[tuple[int, int]] = []
     for _, start, end in sorted(nodes, key=lambda node: node.start):
         joins = spans and not text[spans[-1][1] : start].strip(" \t")

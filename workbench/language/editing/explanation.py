@@ -15,6 +15,8 @@ _MOST_LINES, _MOST_COLUMNS, _MOST_NAMES = 16, 100, 12
 
 
 class Explanation(NamedTuple):
+    """The help that the editor shows for a word."""
+
     title: str
     text: str
     code: str = ""  # From the model, or a pattern to follow.

@@ -23,14 +23,14 @@ _MOST_COMMENT_LINES = 50
 
 
 def margin(source: SourceText, offset: int) -> tuple[int, int]:
-    """The span of the blank start of a line."""
+    """Return the span of the blanks that start a line."""
     found = _SPACE.match(source.text, source.line_start(offset))
     assert found
     return found.span()
 
 
 def line_starts(source: SourceText, start: int, end: int) -> Iterator[int]:
-    """Those of the lines that a selection covers."""
+    """Yield the offset of each line that a span covers."""
     at = source.line_start(start)
     yield at
     while (at := source.line_end(at) + 1) < end:
@@ -38,7 +38,7 @@ def line_starts(source: SourceText, start: int, end: int) -> Iterator[int]:
 
 
 def indentation(source: SourceText, offset: int) -> int | None:
-    """For a line being typed. It follows earlier lines of its kind. None means as it is."""
+    """Return the column for a line being typed, like earlier ones of its kind, or None to stay."""
     line = source.line_start(offset)
     wanted = _usual(source, line, {})
     opened = source.context(line).opened
@@ -75,7 +75,7 @@ def reindent(source: SourceText, start: int, end: int) -> list[Edit]:
 
 
 def _kind(source: SourceText, line: int) -> tuple[str, int]:
-    """What a line of a rule starts with, and how far that hangs to the left."""
+    """Return what a line of a rule starts with, and how far that hangs to the left."""
     first = _FIRST.match(source.text, line)
     for _ in range(_MOST_COMMENT_LINES):  # A comment goes with what follows it.
         if first and first["comment"]:
@@ -133,7 +133,7 @@ def toggle_comment(source: SourceText, start: int, end: int, sign: str = ";") ->
 
 
 def _spare_brackets(source: SourceText, line: int, first: int, last_line: int) -> list[Edit]:
-    """A bracket that ends the last line, and closes a form from further up, gets its own line."""
+    """Return an edit that keeps brackets which close earlier forms out of a new comment."""
     at = end = last_line + len(source.text[last_line : source.line_end(last_line)].rstrip())
     while source.text[at - 1] == ")" and source.is_bracket(at - 1):
         partner = source.matching_bracket(at - 1)

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from workbench.bulk import uncollected
-from workbench.language.editing.conditions import conditions
 from workbench.language.editing.source import SourceText
-from workbench.language.editing.uses import Use, uses
+from workbench.language.editing.uses import Use, conditions, uses
 from workbench.language.layout import RULES
 from workbench.language.printer import print_value
 
@@ -23,6 +22,8 @@ def _table() -> dict[str, Names]:
 
 @dataclass
 class NameIndex:
+    """The names of a model's rules, chunks, types, slots and values, in the order of the text."""
+
     rules: Names = field(default_factory=dict)
     chunks: Names = field(default_factory=dict)  # Those that are defined.
     stored: Names = field(default_factory=dict)  # Those that are in memory.
@@ -37,7 +38,7 @@ class NameIndex:
     testers: dict[str, Names] = field(default_factory=_table)  # Rules, by place.
 
     def slots_of(self, chunk_type: str) -> Names:
-        """With those that it inherits."""
+        """Return a chunk type's slots, including those that it inherits."""
         family = [chunk_type]
         slots: Names = {}
         for name in family:

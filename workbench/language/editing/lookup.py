@@ -19,7 +19,7 @@ def use_at(source: SourceText, offset: int) -> Use | None:
 
 
 def commands_with(source: SourceText, name: str) -> Iterator[Node]:
-    """Each command, or entry of a list, in which a word stands."""
+    """Yield each command, or entry of a list, that contains a word."""
     pattern = re.compile(rf"{re.escape(print_value(name))}(?!{LETTER})", re.IGNORECASE)
     at = 0
     while found := pattern.search(source.text, at):
@@ -31,7 +31,7 @@ def commands_with(source: SourceText, name: str) -> Iterator[Node]:
 
 
 def definition(source: SourceText, kind: str, name: str) -> Use | None:
-    """Of a rule, a chunk, a type or a slot. For one that has none, its first use."""
+    """Return the definition of a rule, chunk, type or slot, or if it has none, its first use."""
     first, name = None, name.upper()
     if kind == "rule":
         rule = source.rule_named(name)
@@ -46,7 +46,7 @@ def definition(source: SourceText, kind: str, name: str) -> Use | None:
 
 
 def definition_at(source: SourceText, offset: int) -> Use | None:
-    """Where the word at a place is defined. A variable is defined where it gets its value."""
+    """Return the definition of the word at a place. That of a variable is where it is bound."""
     use = use_at(source, offset)
     if use is None or not use.name:
         return None

@@ -23,6 +23,8 @@ _UNCLAIMED_TYPES = ("QUERY-SLOTS", "CONSTANT-CHUNKS")  # No module reads or fill
 
 
 class Renamed(NamedTuple):
+    """A model's text after a renaming, and how many places changed."""
+
     text: str
     kinds: frozenset[str]  # What the name stood for in the places that changed.
     places: int
@@ -37,7 +39,10 @@ def rename_in_text(
     kind: str | None = None,
     rule: str | int | None = None,
 ) -> Renamed:
-    """A variable needs its `rule`: the name, or a place in it. Raises `WorkbenchError`."""
+    """Rename something throughout a model's text, or raise `WorkbenchError`.
+
+    For a variable, `rule` is the name of its rule, or an offset inside it.
+    """
     source, name = SourceText(text), old.upper()
     if name.startswith("=") and not new.startswith("="):
         new = f"={new}"
@@ -127,7 +132,7 @@ def _is_built_in(name: str, kind: str, vocabulary: Vocabulary) -> bool:
 
 
 def _check_old(name: str, kind: str, found: list[Use], vocabulary: Vocabulary) -> None:
-    """A model may declare a slot that ACT-R has too. It is its own if no module meets it."""
+    """Refuse to rename what is ACT-R's. A declared slot is the model's if no module uses it."""
     types = vocabulary.architecture.chunk_types
     is_own = (
         kind == "slot"

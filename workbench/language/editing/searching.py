@@ -11,6 +11,8 @@ _STRETCH = 2**16  # Characters that are searched at a time, going backwards.
 
 
 class TextSearch(NamedTuple):
+    """A text to find, with the options of the search."""
+
     wanted: str
     match_case: bool = False
     whole_words: bool = False
@@ -26,7 +28,7 @@ class TextSearch(NamedTuple):
                 yield first, last
 
     def after(self, text: str, offset: int) -> tuple[int, int] | None:
-        """The next match. After the end of the text comes its start."""
+        """Return the span of the next match, going round from the end of the text to its start."""
         wrapped = self.spans(text, 0, offset + len(self.wanted))
         return next(self.spans(text, offset), None) or next(wrapped, None)
 

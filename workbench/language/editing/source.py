@@ -44,13 +44,18 @@ class Enclosure(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """The span of a command, or of some of the entries of a long one such as `add-dm`."""
+
     command: int  # Where the command starts that it is, or that it is a part of.
     start: int
     end: int
 
 
 class SourceText:
-    """A text. It remembers landmarks, so that a question about a place reads only what is near."""
+    """A model's text, with look-ups by offset that read only the text nearby.
+
+    It remembers landmarks: offsets at which it knows which brackets are open.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -75,17 +80,18 @@ class SourceText:
         return len(self.text[self.line_start(offset) : offset].expandtabs(4))
 
     def word_at(self, offset: int) -> tuple[int, int]:
-        """The span of the word that touches a place. It is empty if none does."""
+        """Return the span of the word that touches a place, which is empty if none does."""
         backwards = self.text[max(0, offset - _LONGEST_WORD) : offset][::-1]
         return offset - _end(_WORD, backwards, 0), _end(_WORD, self.text, offset)
 
     def head(self, start: int) -> Node:
-        """The first word of the form that starts here."""
+        """Return the first word of the form that starts here."""
         found = _HEAD.match(self.text, start)
         assert found
         return Node(found[1].upper(), *found.span(1))
 
     def context(self, offset: int) -> Enclosure:
+        """Return the open brackets at a place, and whether it is in code, a string or a comment."""
         text, landmarks = self.text, self._landmarks
         landmark = landmarks[bisect_right(landmarks, offset, key=lambda each: each[0]) - 1]
         at, known = self._latest if landmark[0] < self._latest[0] <= offset else landmark
@@ -112,7 +118,7 @@ class SourceText:
         return Enclosure(tuple(opened))
 
     def _token_end(self, start: int) -> tuple[int, bool]:
-        """Also whether what is typed at that end would be outside the token."""
+        """Return a token's end, and whether text typed there would be outside the token."""
         if start == self._endless:
             return len(self.text), False
         if token := _UNBROKEN.match(self.text, start):
@@ -135,13 +141,13 @@ class SourceText:
         return self.text[offset : offset + 1] in ("(", ")") and self.context(offset).since is None
 
     def bracket_near(self, offset: int) -> int | None:
-        """One that touches a place. A bracket whose outside does so comes first."""
+        """Return the offset of a bracket beside a place, preferring one that it is outside of."""
         places = [at for at in (offset - 1, offset) if at >= 0 and self.is_bracket(at)]
         outside = (at for at in places if self.text[at] == "()"[at < offset])
         return next(outside, places[0] if places else None)
 
     def matching_bracket(self, bracket: int) -> int | None:
-        """The bracket that pairs with this one."""
+        """Return the offset of the bracket that pairs with this one, or None."""
         if self.text[bracket] == ")":
             return next(reversed(self.context(bracket).opened), None)
         depth = 1
@@ -152,7 +158,7 @@ class SourceText:
         return None
 
     def form_end(self, start: int, past: int | None = None) -> int:
-        """Just past a form's closing bracket, or if that is missing, where the next one starts."""
+        """Return the offset after a form's closing bracket, or if it has none, of the next form."""
         depth = 1
         for at in self._brackets(past or start + 1):
             if self._interrupts(at, start):
@@ -171,7 +177,7 @@ class SourceText:
         )
 
     def pieces(self) -> Iterator[Piece]:
-        """Each form that is in a model, or beside one. A long list comes in several pieces."""
+        """Yield each command in or beside a model. A long list comes in several pieces."""
         at: int | None = 0
         while at is not None and (at := next(self._brackets(at), None)) is not None:
             start, at = at, at + 1
@@ -186,21 +192,21 @@ class SourceText:
             at = end
 
     def _cuts(self, at: int) -> Iterator[int]:
-        """They depend only on the entry before them, so an edit changes only one piece."""
+        """Yield where to cut a list. A cut depends on one entry, so an edit changes one piece."""
         while (entry := _FLAT_ENTRY.match(self.text, at)) and not _SURELY_A_COMMAND.match(entry[1]):
             at = entry.end()
             if hash(entry[1]) % ENTRIES_A_PIECE == 0:
                 yield at
 
     def read(self, piece: Piece) -> Node:
-        """As a command of its own."""
+        """Read a piece as a command of its own."""
         command, start, end = piece
         if (head := self.head(command)).value not in LISTS:
             return self.form(start, end)
         return Node([head, *self.nodes(max(start, head.end), end)], command, end)
 
     def command_start(self, offset: int) -> int | None:
-        """Where the command starts that a place is in."""
+        """Return the start of the command that a place is in."""
         found = None
         for start in self.context(offset).opened:
             if found is None:
@@ -210,7 +216,7 @@ class SourceText:
         return found
 
     def command_at(self, offset: int) -> Node | None:
-        """The command that a place is in. Of a list, it has only the entry at that place."""
+        """Return the command that a place is in. Of a list, it has only the entry at that place."""
         if (start := self.command_start(offset)) is None:
             return None
         head = self.head(start)
@@ -221,20 +227,20 @@ class SourceText:
         return Node([head, *(self.nodes(*span) if span[0] > head.end else ())], start, span[1])
 
     def rule_at(self, offset: int) -> Node | None:
-        """The named production that a place is in, or else the one that has part of its line."""
+        """Return the rule that a place is in, or else the one that has part of its line."""
         line = self.line_start(offset)
         indented = self.line_end(offset) - len(self.text[line : self.line_end(offset)].lstrip())
         places = (min(at, len(self.text)) for at in (offset, offset + 1, indented + 1))
         return next(filter(None, map(self._rule, map(self.command_start, places))), None)
 
     def rules_in(self, start: int, end: int) -> Iterator[Node]:
-        """The named productions that a span touches."""
+        """Return the rules that a span touches."""
         found = re.compile(_RULE, re.IGNORECASE).finditer(self.text, start, end)
         starts = map(self.command_start, [start, *(each.start() + 1 for each in found)])
         return filter(None, map(self._rule, dict.fromkeys(starts)))
 
     def rule_named(self, name: str) -> Node | None:
-        """Of two with one name, the later, as that is the one that runs."""
+        """Return the rule of this name. If there are two, it is the later, which runs."""
         pattern = rf"{_RULE}{re.escape(print_value(name.upper()))}(?!{LETTER})"
         starts = [each.start() for each in re.finditer(pattern, self.text, re.IGNORECASE)]
         real = (start for start in reversed(starts) if self.command_start(start + 1) == start)
@@ -251,7 +257,7 @@ class SourceText:
         return next(forms, Node([self.head(start)], start, end))
 
     def nodes(self, start: int, end: int) -> list[Node]:
-        """As much of a span as can be read."""
+        """Read as much of a span as can be read."""
         return read_leniently(self.text, start=start, end=end)[0]
 
 

@@ -36,7 +36,7 @@ _SPECIFYING = {
 
 
 class Use(NamedTuple):
-    """A word. A value that is a string or a number counts as a chunk without a name."""
+    """One occurrence of a word, with its role. A string or a number counts as a nameless chunk."""
 
     kind: Kind
     node: Node
@@ -63,14 +63,14 @@ def buffer_of(header: str) -> str:
 
 
 def clauses(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
-    """Each header, and the arrow, with what follows it."""
+    """Yield each header of a rule, and the arrow, with the items that follow it."""
     starts = [at for at, item in enumerate(items) if is_header(item)]
     for start, end in zip(starts, [*starts[1:], len(items)], strict=False):
         yield items[start], items[start + 1 : end]
 
 
 def pairs(items: Sequence[Node]) -> Iterator[tuple[Node | None, Node, Node | None]]:
-    """Each modifier, slot and value. The last value may be missing."""
+    """Yield each modifier, slot and value. The last value may be missing."""
     rest = iter(items)
     for item in rest:
         modifier = item if type(item.value) is str and item.value in MODIFIERS else None
@@ -79,7 +79,10 @@ def pairs(items: Sequence[Node]) -> Iterator[tuple[Node | None, Node, Node | Non
 
 
 def uses(command: Node, slots: Container[str] | None = None) -> Iterator[Use]:
-    """With the model's `slots`, a chunk's name is told from a slot even if a value is missing."""
+    """Return the role of each word in a command.
+
+    Given the model's `slots`, it tells a chunk's name from a slot even if a value is missing.
+    """
     if not command.head:
         return _lisp(command.value, slots)
     return _command(command.value[0], command.value[1:], slots)
@@ -215,7 +218,7 @@ def _chunk(entry: Node, slots: Container[str] | None) -> Iterator[Use]:
 
 
 def _placed(command: str, items: list[Node]) -> Iterator[Use]:
-    """The commands that take a chunk by its name or by its slots."""
+    """Yield the words of a command that takes a chunk by its name or by its slots."""
     header = "=GOAL>" if command == "GOAL-FOCUS" else ""
     if command == "SET-BUFFER-CHUNK" and items:
         yield Use("buffer", items[0])
@@ -271,3 +274,25 @@ def _lisp(nodes: Sequence[Node], slots: Container[str] | None) -> Iterator[Use]:
             yield from uses(node, slots)
         elif (use := _word("quoted", node)).kind == "variable":
             yield use
+
+
+class WrittenCondition(NamedTuple):
+    """One slot test or query of a rule, and its span in the text."""
+
+    rule: str
+    place: str  # As the settings write it: goal.state, or ?manual.state.
+    start: int
+    end: int
+
+
+def conditions(rule: Node) -> Iterator[WrittenCondition]:
+    """Yield a rule's tests that can be withheld: all but `isa` and those of a variable slot."""
+    for header, items in clauses(rule.value[2:]):
+        if header.value == "==>":
+            return
+        for modifier, slot, value in pairs(items) if header.value[0] in "=?" else ():
+            if value and type(slot.value) is str and slot.value != "ISA" and slot.value[:1] != "=":
+                place = f"{header.value[:-1].removeprefix('=')}.{slot.value}".lower()
+                yield WrittenCondition(
+                    str(rule.value[1].value), place, (modifier or slot).start, value.end
+                )

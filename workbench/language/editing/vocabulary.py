@@ -23,6 +23,8 @@ _HOLDS = {
 
 
 class Parameter(NamedTuple):
+    """What the editor says about a parameter of `sgp`, `spp` or `sdp`."""
+
     title: str
     description: str
     default: str
@@ -31,13 +33,15 @@ class Parameter(NamedTuple):
 
 
 class Word(NamedTuple):
+    """A word that the editor can suggest."""
+
     text: str  # As it is written in a model.
     note: str  # What it is, in a few words.
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Each method gives the likeliest words first, and may give one twice."""
+    """The words known to a model. Each method yields the likeliest first, and may repeat one."""
 
     index: NameIndex
     architecture: Architecture
@@ -48,7 +52,7 @@ class Vocabulary:
         return {**self.architecture.buffers, **dict.fromkeys(self.index.buffers, GOAL_LIKE)}
 
     def is_module_buffer(self, buffer: str) -> bool:
-        """Whether its slots are a module's, and not the modeller's."""
+        """Whether a buffer's slots are defined by a module, and not by the modeller."""
         return buffer in _HOLDS
 
     def headers(self, acting: bool) -> Iterator[Word]:
@@ -60,7 +64,7 @@ class Vocabulary:
             yield Word(call.lower(), glossary.CALLS[call][0])
 
     def slots(self, header: str = "", chunk_type: str = "") -> Iterator[Word]:
-        """What may stand on the left, under a header such as `=GOAL>` or `?MANUAL>`."""
+        """Yield the slots or queries that fit under a header such as `=GOAL>` or `?MANUAL>`."""
         index, buffer, built_in = self.index, buffer_of(header), self.architecture.chunk_types
         kind = self.buffers.get(buffer, GOAL_LIKE)
         if header[:1] == "?":
@@ -83,7 +87,7 @@ class Vocabulary:
         yield from words(self.architecture.chunk_types, "built-in type")
 
     def values(self, header: str, slot: str) -> Iterator[Word]:
-        """The values that are known to go with a slot, a query or a request parameter."""
+        """Yield the values that are known to go with a slot, a query or a request parameter."""
         kind = self.buffers.get(buffer_of(header), GOAL_LIKE)
         if header[:1] == "?":
             yield from words(kind.queries.get(slot, ()), "answer")
