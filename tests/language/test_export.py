@@ -1,6 +1,6 @@
 """`exported/` has projects, their exports after the fixed code, and ACT-R's traces of those.
 
-That of `words` is from ACT-R 7.28, and that of `answers` from 7.27.
+Those of `words` and `pointing` are from ACT-R 7.28, and that of `answers` from 7.27.
 """
 
 from pathlib import Path
@@ -26,7 +26,7 @@ def trace(project):
     return "".join(f"{line}\n" for line in lines)
 
 
-@pytest.mark.parametrize("name", ["words", "answers"])
+@pytest.mark.parametrize("name", ["words", "answers", "pointing"])
 def test_act_r_gave_our_trace_for_this_export(name):
     project = workbench.open_project(HERE / f"{name}.actrproj")
     assert exported(project).text.endswith((HERE / f"{name}.lisp").read_text(encoding="utf-8"))

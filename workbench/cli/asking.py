@@ -60,7 +60,8 @@ def _interruptible_line() -> str:
 
 def _situation(snapshot: Snapshot) -> str:
     time = f" at {snapshot.seconds:.3f} s" if snapshot.seconds else ""
-    lines = [f"\nSeen{time}: {' '.join(item[0] for item in snapshot.screen) or 'nothing'}"]
+    seen = " ".join(item.text or item.shape for item in snapshot.screen)
+    lines = [f"\nSeen{time}: {seen or 'nothing'}"]
     for buffer in snapshot.buffers:
         remarks = [word for word in (buffer.state, buffer.content) if word in ("busy", "failure")]
         if parts := [*remarks, *(f"{slot} {value}" for slot, value in buffer.slots)]:

@@ -157,6 +157,13 @@ class Simulation:
                 self.procedural.announce_rules(all_again=True)
         self._due = True
 
+    def reset_in_run(self) -> None:
+        """Reset the model from within an event. The clock runs on, but memory starts from 0."""
+        now = self.clock.now
+        self.clock.log(LOW, "------", "Model reset")
+        self.reset(False, now)
+        self.memory.origin_ms = now
+
     def watch(self, trace: Callable[[TraceLine], object] | None, detail: str | None = None) -> None:
         """Send the trace to a function, at the model's `:trace-detail` unless one is given.
 

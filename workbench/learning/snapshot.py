@@ -3,15 +3,18 @@
 from typing import NamedTuple
 
 from workbench.engine import Simulation
+from workbench.engine.audio.module import Audio
 from workbench.engine.procedural.conditions import buffer_state
 from workbench.engine.vision.features import centred
-from workbench.language.values import spell
+from workbench.engine.vision.items import Drawing, TextItem
+from workbench.language.values import show, spell
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.trees import Tree
 
 HIDDEN = "hidden"  # The name of the row that shows a POMDP's state.
 _CENTRE = (160, 106)
+_CLICK_SHOWN_MS = 500
 
 
 class BufferView(NamedTuple):
@@ -23,7 +26,7 @@ class BufferView(NamedTuple):
 
 class Snapshot(NamedTuple):
     seconds: float
-    screen: tuple[tuple[str, int, int, str], ...]  # Text, its top left corner, and its colour.
+    screen: tuple[Drawing, ...]
     focus: tuple[float, float] | None
     keys: tuple[str, ...]  # Pressed so far.
     buffers: tuple[BufferView, ...]
@@ -32,6 +35,9 @@ class Snapshot(NamedTuple):
     trees: tuple[Tree, ...] = ()  # The structure so far, in as many pieces as it has.
     said: tuple[str, ...] = ()  # Aloud, so far.
     has_clock: bool = True
+    cursor: tuple[float, float] | None = None  # If there is a mouse.
+    click: tuple[float, float] | None = None  # If there has just been one.
+    sounds: tuple[str, ...] = ()  # Those that can still be heard, oldest first.
 
 
 def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = "") -> Snapshot:
@@ -44,9 +50,11 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
         )
         for name, buffer in simulation.buffers.items()
     )
+    screen, now, cursor = simulation.vision.screen, simulation.clock.now, simulation.motor.cursor
+    click, audicon = screen.last_click, simulation.module(Audio).audicon
     return Snapshot(
         simulation.time,
-        tuple(presenter.on_screen()),
+        tuple(screen.drawings()),
         simulation.vision.focus,
         tuple(key for _, key in presenter.presses[-12:]),
         buffers,
@@ -54,6 +62,14 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
         presenter.structure.stack(),
         presenter.structure.trees(),
         tuple(words for _, words in presenter.utterances[-12:]),
+        cursor=cursor.position[:2] if "MOUSE" in simulation.core.devices else None,
+        click=click[1:] if click and now - click[0] <= _CLICK_SHOWN_MS else None,
+        sounds=tuple(
+            f"{spell(sound.content)} Hz" if sound.kind == "TONE" else show(sound.content, False)
+            for sound in reversed(audicon.sounds)
+            if sound.onset <= now <= sound.offset + audicon.decay_ms
+            and sound.location not in ("SELF", "INTERNAL")
+        ),
     )
 
 
@@ -68,5 +84,5 @@ def pomdp_snapshot(env: PomdpEnv, choice: str = "") -> Snapshot:
         BufferView(name, "", "full" if slots else "empty", tuple(slots.items()))
         for name, slots in rows.items()
     )
-    screen = ((seen, *centred(seen, *_CENTRE), "black"),)
+    screen = (TextItem(seen, *centred(seen, *_CENTRE)).drawing(),)
     return Snapshot(0.0, screen, None, (), buffers, choice, has_clock=False)

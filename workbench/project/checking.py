@@ -24,7 +24,7 @@ from workbench.project.project import AGENT_CODE, Project
 from workbench.tasks.task import ModelTask, cached_per_task
 
 _MOST_TRIALS = 2000  # A larger task is taken to show any word.
-_NOT_SHOWN = ("key", "say", "color")
+_NOT_SHOWN = ("key", "say", "click", "sound", "shape", "color")
 
 
 def setting_errors(project: Project) -> list[SettingError]:

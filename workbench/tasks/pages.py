@@ -3,24 +3,45 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from numpy.random import Generator
 
 from workbench.engine.clock import ms
-from workbench.engine.vision.features import CHARACTER_WIDTH, Feature, centred
-from workbench.engine.vision.items import ScreenItem, TextItem, View
+from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT, Feature, centred
+from workbench.engine.vision.items import (
+    ButtonItem,
+    LineItem,
+    ScreenItem,
+    ShapeItem,
+    TextItem,
+    View,
+)
 from workbench.language.model import Model
 from workbench.language.values import Slots, Text
 from workbench.tasks.schedule import BlockRun, Schedule
-from workbench.tasks.screens import Screen, Trial
+from workbench.tasks.screens import Item, Screen, Trial, spoken
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import Tree, read_tree
 
 NEXT_WORD = "space"
 ANY_KEY = "ANY"  # Keys and spoken words are in lower case, so none of them is this.
 
+_SHAPE_SIDE, _LINE_LENGTH, _BUTTON_SIZE = 30, 60, (60, 24)  # Pixels, unless a size is given.
+_LINE_MARGIN = 2  # A click this near to a line counts.
+
 Kind = Literal["screen", "word", "feedback", "gap", "instructions"]
+
+
+class Target(NamedTuple):
+    """A rectangle in which a click is a response."""
+
+    response: str
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +54,7 @@ class Page:
     is_scored: bool = False
     expected: str | None = None  # The right key or words. If it is scored, None means no-go.
     hears: bool = False  # Whether speech is a response.
+    targets: tuple[Target, ...] = ()  # From the front to the back.
     rewards: tuple[float | None, float | None] | None = None  # For a wrong key and the right one.
     if_wrong: "Page | None" = None  # Shown instead, unless the last answer was right.
     opens_trial: bool = False
@@ -50,7 +72,7 @@ class Pages:
 
     def __init__(self, task: ModelTask, eye_distance: int, symbolic: Collection[str] = ()) -> None:
         self._task, self._view, self._symbolic = task, View(0, 0, eye_distance), symbolic
-        self._hears = task.has_spoken_answers
+        self._hears, self.has_clicks = task.has_spoken_answers, task.has_clicks
         self.schedule = Schedule(task)
         self._plain_word = cache(self._word)  # Sentences share most of their words.
         self._notice = cache(self._timed)
@@ -89,6 +111,7 @@ class Pages:
         task = self._task
         expected = None if screen.is_no_go else screen.answer
         rewards = task.reward_wrong, task.reward_right if reward is None else reward
+        takes_clicks = screen.is_no_go or not (screen.key or screen.say)
         return Page(
             screen,
             items_of(task, screen, self._symbolic),
@@ -96,7 +119,8 @@ class Pages:
             self._turned_by(expected),
             is_scored=screen.answer is not None,
             expected=expected,
-            hears=self._hears and (screen.is_no_go or not screen.key),
+            hears=self._hears and (screen.is_no_go or not (screen.key or screen.click)),
+            targets=targets_of(task, screen) if self.has_clicks and takes_clicks else (),
             rewards=rewards if screen.answer and rewards != (None, None) else None,
         )
 
@@ -105,7 +129,7 @@ class Pages:
 
     def _spaced(self, screen: Screen, kind: Kind) -> Page:
         turned_by = self._turned_by(NEXT_WORD)
-        return replace(self._page(screen), turned_by=turned_by, kind=kind, hears=False)
+        return replace(self._page(screen), turned_by=turned_by, kind=kind, hears=False, targets=())
 
     def _timed(self, text: str, seconds: float, kind: Kind) -> Page:
         return replace(self._page(Screen(text=text, timeout=seconds)), turned_by=None, kind=kind)
@@ -167,12 +191,73 @@ def symbolic_slots(model: Model) -> frozenset[str]:
 
 def items_of(task: ModelTask, screen: Screen, symbolic: Collection[str] = ()) -> list[ScreenItem]:
     """Return what a screen puts in the task's window."""
-    placed = zip((screen, *screen.also), task.layout(screen), strict=True)
-    return [
-        TextItem(text, x, y, color.upper(), slots=_slots(item.slots, symbolic))
-        for item, (text, x, y, color) in placed
-        if text
-    ]
+    shown: list[ScreenItem] = []
+    for item in (screen, *screen.also):
+        for part in _placed(task, item):
+            part.slots = _slots(item.slots, symbolic)
+            shown.append(part)
+    return shown
+
+
+def targets_of(task: ModelTask, screen: Screen) -> tuple[Target, ...]:
+    """Return where each item of a screen can be clicked, from the front to the back."""
+    targets = []
+    for item in (item for item in (screen, *screen.also) if item.label):
+        _, x, y, _, shape, width, height, _ = _placed(task, item)[0].drawing()
+        (left, right), (top, bottom) = sorted((x, x + width)), sorted((y, y + height))
+        margin = _LINE_MARGIN if shape == "line" else 0
+        box = left - margin, top - margin, right + margin, bottom + margin
+        targets.append(Target(spoken(item.label), *box))
+    return tuple(reversed(targets))
+
+
+def clicked(targets: tuple[Target, ...], x: float, y: float) -> str | None:
+    """Return the response that a click at a place gives, if any."""
+    hits = (t.response for t in targets if t.left <= x <= t.right and t.top <= y <= t.bottom)
+    return next(hits, None)
+
+
+def _placed(task: ModelTask, item: Item) -> list[ScreenItem]:
+    """Return an item as the engine's: its shape, if it has one, and then its text."""
+    text = normalize("NFC", item.text)  # Or an accent would be a thing to see by itself.
+    color = item.color.upper()
+    if item.shape is None:
+        x, y = centred(text, task.centre_x, task.centre_y)
+        x, y = x if item.x is None else item.x, y if item.y is None else item.y
+        return [TextItem(text, x, y, color)] if text else []
+    width, height = _size(item, text)
+    x = task.centre_x - round(width / 2) if item.x is None else item.x
+    y = task.centre_y - round(height / 2) if item.y is None else item.y
+    if item.shape == "button":
+        color = "GRAY" if color == "BLACK" else color  # Its text is black.
+        return [ButtonItem(text, x, y, width, height, color, _leave_to_the_task)]
+    shape: ScreenItem = (
+        LineItem((x, y), (x + width, y + height), color)
+        if item.shape == "line"
+        else ShapeItem(item.shape.upper(), x, y, width, height, color)
+    )
+    corner = centred(text, x + round(width / 2), y + round(height / 2))
+    ink = "WHITE" if color == "BLACK" and item.shape != "line" else "BLACK"
+    return [shape, TextItem(text, *corner, ink)] if text else [shape]
+
+
+def _size(item: Item, text: str) -> tuple[int, int]:
+    if item.shape == "line":
+        width, height = 0 if item.height else _LINE_LENGTH, 0
+    elif item.shape == "button":
+        lines = text.split("\n")
+        width = max(_BUTTON_SIZE[0], CHARACTER_WIDTH * (max(map(len, lines)) + 2))
+        height = _BUTTON_SIZE[1] + LINE_HEIGHT * (len(lines) - 1)
+    else:
+        width = height = item.width or item.height or _SHAPE_SIDE
+    return (
+        width if item.width is None else item.width,
+        height if item.height is None else item.height,
+    )
+
+
+def _leave_to_the_task() -> None:
+    """The presenter hears of every click, so a button has nothing to do."""
 
 
 def _slots(columns: Mapping[str, Any], symbolic: Collection[str]) -> Slots:

@@ -5,14 +5,24 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from workbench.engine import Simulation
+from workbench.engine.audio.module import Audio
 from workbench.engine.clock import MAX, Event
 from workbench.engine.speech import Speech
 from workbench.engine.vision.features import Feature
+from workbench.engine.vision.items import Drawing
 from workbench.engine.vision.screen import Window
-from workbench.tasks.pages import ANY_KEY, NEXT_WORD, Page, Pages, symbolic_slots, timeout_ms
+from workbench.tasks.pages import (
+    ANY_KEY,
+    NEXT_WORD,
+    Page,
+    Pages,
+    clicked,
+    symbolic_slots,
+    timeout_ms,
+)
 from workbench.tasks.records import Answer, Row, trial_rows
 from workbench.tasks.schedule import BlockRun
-from workbench.tasks.screens import spoken
+from workbench.tasks.screens import sound_of, spoken
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import StructureReader, StructureSlots, Tree
 
@@ -96,9 +106,12 @@ class Presenter:
         self.is_patient = False  # Whether a time-out waits for a model that is still at work.
         self._forget()
         if self._pages or task.held_out or task.code:  # ACT-R's window brings its devices.
-            mouse = ["MOUSE"] if simulation.program.params.needs_mouse else []
+            mouse = (
+                ["MOUSE"] if simulation.program.params.needs_mouse or self._all.has_clicks else []
+            )
             simulation.core.devices.update(["KEYBOARD", "MICROPHONE", *mouse])
         simulation.motor.on_key = self._on_key
+        simulation.motor.on_click = self._on_click
         simulation.module(Speech).on_speech = self._on_speech
 
     def _forget(self) -> None:
@@ -153,10 +166,9 @@ class Presenter:
         """Return whatever this task can put on the screen, if that can be known."""
         return self._all.every_feature()
 
-    def on_screen(self) -> list[tuple[str, int, int, str]]:
-        """Return the text now shown, with its top left corner and its colour."""
-        items = self.task.layout(self._page.screen) if self._page else []
-        return [item for item in items if item[0]]
+    def on_screen(self) -> list[Drawing]:
+        """Return the items now shown that have text."""
+        return [drawing for drawing in self._vision.screen.drawings() if drawing.text]
 
     def rows(self) -> Iterator[Row]:
         """Yield the episode so far, as rows of a trial table."""
@@ -175,7 +187,7 @@ class Presenter:
                 stimulus = page.stimulus
             if at in self._scores:
                 is_closing = at >= len(self._pages) - len(self._all.closing)
-                yield page.screen.text if is_closing else stimulus, self._scores[at]
+                yield page.screen.label if is_closing else stimulus, self._scores[at]
             if page.tree and at in self._scored:
                 yield stimulus, next(trees, False)
 
@@ -248,12 +260,15 @@ class Presenter:
         self._window.items = ()
         self._vision.screen.install(self._window)
 
-    def _show(self, screen: int) -> None:
+    def _show(self, screen: int, is_reset: bool = False) -> None:
         page = self._pages[screen]
         if self._is_open:
             self._close(None)
         if page.opens_trial:
             self.hand_in()
+            if self.task.reset_model and screen and not is_reset:
+                self._clock.after(0, self._reset_and_show, screen, MAX)
+                return
             self.structure.begin()
             self._tree = page.tree if screen in self._scored else None
         if page.if_wrong and not self._was_right:
@@ -261,6 +276,8 @@ class Presenter:
         self._page, self.screen, self._is_open = page, screen, page.is_scored
         self._onsets.append(self._clock.now)
         self._window.show(page.items)
+        if page.screen.sound:
+            self.play(page.screen.sound, page.screen.tone_time)
         if self._timeout:
             self._clock.cancel(self._timeout)
         self._grace_ms = 0
@@ -272,6 +289,26 @@ class Presenter:
             self._timeout = self._clock.maintain(timeout, self._show, screen + 1, MAX)
         elif self._ends:
             self._timeout = self._clock.after(timeout, self._end, None, MAX)
+
+    def _reset_and_show(self, screen: int) -> None:
+        self.reset_model()
+        self._show(screen, True)
+
+    def reset_model(self) -> None:
+        """Reset the model in the midst of an episode. Its window is then empty."""
+        self._simulation.reset_in_run()
+        self._open_window()
+
+    def play(self, sound: str, tone_time: float) -> None:
+        """Play words, a digit, or a tone such as "800 Hz"."""
+        audio = self._simulation.module(Audio)
+        match sound_of(sound):
+            case _, str(words):
+                audio.new_word_sound(words)
+            case "tone", int(frequency) | float(frequency):
+                audio.new_tone_sound(frequency, tone_time)
+            case _, int(digit):
+                audio.new_digit_sound(digit)
 
     def _time_out_patiently(self, timeout: int) -> None:
         clock, screen = self._clock, self.screen
@@ -295,13 +332,17 @@ class Presenter:
 
     def _on_key(self, key: str) -> None:
         self.presses.append((self._clock.now, key))
-        if (page := self._page) and not page.screen.say:
+        if (page := self._page) and not (page.screen.say or page.screen.click):
             self._take(page, key)
 
     def _on_speech(self, words: str) -> None:
         self.utterances.append((self._clock.now, words))
         if (page := self._page) and page.hears:
             self._take(page, spoken(words))
+
+    def _on_click(self, x: float, y: float) -> None:
+        if (page := self._page) and (label := clicked(page.targets, x, y)):
+            self._take(page, label)
 
     def _take(self, page: Page, response: str) -> None:
         """Take a response. Only the first counts, except that a word is read until it goes."""

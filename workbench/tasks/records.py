@@ -12,7 +12,7 @@ Row: TypeAlias = dict[str, Any]  # By column. One that is left out has no value.
 class Answer(NamedTuple):
     """The response that counts on one page."""
 
-    value: str  # A key, or words that were spoken.
+    value: str  # A key, words that were spoken, or what was clicked.
     time_ms: int
 
 
@@ -65,8 +65,7 @@ def _trials(pages: Sequence[Page], closing: int) -> list[list[int]]:
 
 def _response(page: Page, onset_ms: int, answer: Answer | None, is_right: bool) -> Row:
     screen = page.screen
-    texts = (item.text for item in (screen, *screen.also))
-    row: Row = {"stimulus": " ".join(filter(None, texts)), "onset": onset_ms / 1000}
+    row: Row = {"stimulus": " ".join(screen.description()), "onset": onset_ms / 1000}
     if answer:
         row["key"], row["rt"] = answer.value, (answer.time_ms - onset_ms) / 1000
     if page.is_scored:

@@ -28,6 +28,9 @@ COLUMNS = tuple(
 TAKEN_NAMES = frozenset(COLUMNS).union(
     "isa value text color height width size kind distance screen-x screen-y screen-pos".split()
 )
+SHAPES = ("button", "circle", "square", "triangle", "diamond", "line")
+_TONE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,3})?) ?hz")
+_DIGITS = re.compile(r"[0-9]{1,9}")
 _SLOT_NAME = re.compile(r"[^\W\d][\w-]*")
 _NO_GO = re.compile(r"\s*no[\W_]*go\s*", re.IGNORECASE)
 
@@ -35,6 +38,13 @@ _NO_GO = re.compile(r"\s*no[\W_]*go\s*", re.IGNORECASE)
 def spoken(words: str) -> str:
     """Return words in the form in which they are compared, ignoring case and spacing."""
     return " ".join(normalize("NFC", words).lower().split())
+
+
+def sound_of(written: str) -> tuple[str, str | int | float]:
+    """Return the kind of a sound, which is tone, digit or word, and its content."""
+    if tone := _TONE.fullmatch(written.lower()):
+        return "tone", float(tone[1]) if "." in tone[1] else int(tone[1])
+    return ("digit", int(written)) if _DIGITS.fullmatch(written) else ("word", written)
 
 
 class Item(Settings):
@@ -46,6 +56,15 @@ class Item(Settings):
         None, "y", "Its top edge; by default it is centred.", "px", **PIXEL_BOUNDS
     )
     color: str = setting("black", "Colour", "One of ACT-R's colour names.")
+    shape: str | None = setting(
+        None, "Shape", f"One of {', '.join(SHAPES)}. Any text is written on it."
+    )
+    width: int | None = setting(
+        None, "Width", "Of the shape. A line runs this far to the right.", "px", **PIXEL_BOUNDS
+    )
+    height: int | None = setting(
+        None, "Height", "Of the shape. A line runs this far down.", "px", **PIXEL_BOUNDS
+    )
     slots: dict[str, str | int | float] = setting(
         {},
         "More columns",
@@ -73,6 +92,28 @@ class Item(Settings):
             )
         return color.lower()
 
+    @field_validator("shape")
+    @classmethod
+    def _known_shape(cls, shape: str | None) -> str | None:
+        if shape is not None and shape.lower() not in SHAPES:
+            remedy = suggest(shape, SHAPES, f"Use one of {', '.join(SHAPES)}.")
+            raise ValueError(f"{shape!r:.40} is not a shape. {remedy}")
+        return shape and shape.lower()
+
+    @model_validator(mode="after")
+    def _sized_as_a_shape(self) -> Self:
+        for side in (self.width, self.height):
+            if side is not None and self.shape is None:
+                raise ValueError("Only a shape has a width and a height. Give the shape first.")
+            if side is not None and side < 1 and self.shape != "line":
+                raise ValueError(f"A {self.shape} cannot measure {side} pixels. Use 1 or more.")
+        return self
+
+    @property
+    def label(self) -> str:
+        """What it is called in results: its text, or else its colour and its shape."""
+        return self.text or (f"{self.color} {self.shape}" if self.shape else "")
+
 
 class Screen(Item):
     key: str | None = setting(
@@ -81,7 +122,20 @@ class Screen(Item):
     say: str | None = setting(
         None, "Correct words", "What should be said aloud, in place of a key.", max_length=1000
     )
-    also: tuple[Item, ...] = setting((), "More items", "Further text on the same screen.")
+    click: str | None = setting(
+        None,
+        "Correct click",
+        "What should be clicked, in place of a key: its text, or a colour and a shape.",
+        max_length=10_000,
+    )
+    sound: str | None = setting(
+        None,
+        "Sound",
+        "Played as the screen appears: words, a digit, or a tone such as 800 Hz.",
+        max_length=1000,
+    )
+    tone_time: float = setting(0.5, "Tone length", "How long a tone lasts.", "s", **SECONDS_BOUNDS)
+    also: tuple[Item, ...] = setting((), "More items", "Further text or shapes on the same screen.")
     timeout: float | None = setting(
         None, "Time-out", "This screen's own, in place of the task's.", "s", **SECONDS_BOUNDS
     )
@@ -96,26 +150,45 @@ class Screen(Item):
             raise ValueError(f"The keyboard has no key {key!r}. {remedy}")
         return key and key.lower()
 
-    @field_validator("say", mode="before")
+    @field_validator("say", "click", mode="before")
     @classmethod
     def _words(cls, words: Any) -> Any:
         return spoken(level(words)) or None if isinstance(words, str | int | float) else words
+
+    @field_validator("sound", mode="before")
+    @classmethod
+    def _spelt_sound(cls, sound: Any) -> Any:
+        return level(sound).strip() or None if isinstance(sound, str | int | float) else sound
 
     @model_validator(mode="after")
     def _one_answer(self) -> Self:
         if self.key and self.say:
             raise ValueError("A screen has a correct key or correct words, not both. Remove one.")
+        if self.click and (self.key or self.say):
+            raise ValueError("A screen with a correct click has no other answer. Remove one.")
+        labels = dict.fromkeys(map(spoken, self.labels())) if self.click else {}
+        if self.click and self.click not in labels:
+            remedy = f"Use one of {', '.join(labels):.200}." if labels else "Add it first."
+            raise ValueError(f"There is no “{self.click:.40}” on this screen to click. {remedy}")
         return self
 
     @property
     def answer(self) -> str | None:
-        """The correct key or words, or `NO_RESPONSE`. None if the screen is not scored."""
-        return self.key or self.say
+        """The correct key, words or click, or `NO_RESPONSE`. None if the screen is not scored."""
+        return self.key or self.say or self.click
+
+    def labels(self) -> list[str]:
+        """Return what each of its items is called."""
+        return [label for item in (self, *self.also) if (label := item.label)]
+
+    def description(self) -> list[str]:
+        """Return all that it shows and plays, in words."""
+        return [*self.labels(), self.sound] if self.sound else self.labels()
 
     @property
     def is_no_go(self) -> bool:
         """Whether it is right not to respond."""
-        return self.answer == NO_RESPONSE and not self.say
+        return self.key == NO_RESPONSE
 
 
 class Trial(Screen):
@@ -170,7 +243,8 @@ class Trial(Screen):
 
     def has_own_screen(self) -> bool:
         """Return whether it ends with a screen. With nothing else to show, that is a blank one."""
-        return bool(self.text or self.also or self.answer) or not (self.screens or self.word_list())
+        has_content = self.text or self.shape or self.sound or self.also or self.answer
+        return bool(has_content) or not (self.screens or self.word_list())
 
     def as_scored(self) -> Self:
         """Return the trial as it is scored: a no-go trial without an answer gets the key none."""
@@ -185,7 +259,6 @@ class Trial(Screen):
         return self.model_copy(update={"screens": (*earlier, last.model_copy(update=no_key))})
 
     def stimulus(self) -> tuple[str, ...]:
-        """Return all its text in order, in lower case, as ACT-R ignores case."""
-        earlier = [item.text for screen in self.screens for item in (screen, *screen.also)]
-        texts = [*earlier, *self.word_list(), self.text, *(item.text for item in self.also)]
-        return tuple(text.lower() for text in texts if text)
+        """Return all that it shows and plays, in order, in lower case, as ACT-R ignores case."""
+        earlier = [part for screen in self.screens for part in screen.description()]
+        return tuple(text.lower() for text in (*earlier, *self.word_list(), *self.description()))

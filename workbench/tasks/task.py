@@ -8,12 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import ClassVar, Literal, Self, TypeVar
-from unicodedata import normalize
 from weakref import finalize
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from workbench.engine.vision.features import centred
 from workbench.errors import Diagnostic, WorkbenchError, suggest
 from workbench.settings import Settings, setting
 from workbench.tasks.measures import Measure
@@ -155,6 +153,9 @@ class ModelTask(Task):
     reward_wrong: float | None = setting(
         None, "Reward if wrong", "ACT-R's reward for a wrong or missing answer.", **REWARD_BOUNDS
     )
+    reset_model: bool = setting(
+        False, "Reset before each trial", "Each trial meets a fresh model, as after ACT-R's reset."
+    )
     moving_window: bool = setting(
         False, "Moving window", "Show each word at its place in the sentence, not at the centre."
     )
@@ -269,6 +270,11 @@ class ModelTask(Task):
     def has_spoken_answers(self) -> bool:
         return any(screen.say for screen in self.every_screen())
 
+    @property
+    def has_clicks(self) -> bool:
+        """Whether a click is the right answer anywhere."""
+        return any(screen.click for screen in self.every_screen())
+
     @cached_per_task
     def slot_names(self) -> tuple[str, ...]:
         """Return the extra columns of all that it shows, in the order of their first use."""
@@ -282,13 +288,3 @@ class ModelTask(Task):
     def columns(self) -> tuple[str, ...]:
         """Return the columns that its trial table is sure to have."""
         return (*COLUMNS, *self.slot_names())
-
-    def layout(self, screen: Screen) -> list[tuple[str, int, int, str]]:
-        """Return each item of a screen with its top left corner and its colour."""
-        placed = []
-        for item in (screen, *screen.also):
-            text = normalize("NFC", item.text)  # Or an accent would be a thing to see by itself.
-            x, y = centred(text, self.centre_x, self.centre_y)
-            x, y = x if item.x is None else item.x, y if item.y is None else item.y
-            placed.append((text, x, y, item.color))
-        return placed

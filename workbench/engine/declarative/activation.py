@@ -263,7 +263,8 @@ class Activation:
         if params.bll is None:
             return i.fixed_base_level(params.blc)
         kept = self._memory.kept_references
-        return params.blc + learned_base_level(i, self._clock.now, params.bll, kept)
+        now_ms = self._clock.now - self._memory.origin_ms
+        return params.blc + learned_base_level(i, now_ms, params.bll, kept)
 
     def sources(self) -> list[tuple[str, float]]:
         """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""

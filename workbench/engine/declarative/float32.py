@@ -102,7 +102,7 @@ class Float32Activation:
     def _base_level(self, i: Many, params: MemoryParameters) -> Number:
         if params.bll is None:
             return _f32(i.fixed_base_level(params.blc))
-        d, now_ms = _f32(params.bll), self._clock.now
+        d, now_ms = _f32(params.bll), self._clock.now - self._memory.origin_ms
         if params.ol is True or not self._params.kept_references:
             n, created_ms = i.history()
             life = np.maximum((now_ms - created_ms) / 1000, YOUNGEST_S)

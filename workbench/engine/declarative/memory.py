@@ -84,7 +84,7 @@ class Memory:
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
-        "chunks", "kept_references", "named", "on_add", "on_merge", "orders_slots",
+        "chunks", "kept_references", "named", "on_add", "on_merge", "orders_slots", "origin_ms",
         "permanent_noise", "recounted", "views",
     )  # fmt: skip
 
@@ -100,6 +100,7 @@ class Memory:
         self.orders_slots = False  # ACT-R's order of slots matters only to spreading activation.
         self.recounted: set[Chunk] = set()  # Whose count changed since a reader last emptied this.
         self._clock = clock
+        self.origin_ms = 0  # The clock's time from which the times of chunks count.
         self._defined = 0
         self._by_content: dict[Hashable, Chunk] = {}
         self._defined_by_content: dict[Hashable, Chunk] = {}
@@ -119,6 +120,7 @@ class Memory:
         self._defined_by_content, self._by_content = self._by_content, {}
 
     def reset(self) -> None:
+        self.origin_ms = 0
         for chunk, (count, references) in self._before.items():
             if chunk.position < self._defined:
                 chunk.count = count
@@ -155,7 +157,7 @@ class Memory:
 
     def store(self, name: str, slots: Slots) -> Chunk:
         """Add the content that `find` has just failed to find."""
-        now, content = self._clock.now, self._content
+        now, content = self._clock.now - self.origin_ms, self._content
         chunk = self._by_content[content] = Chunk(name, slots, content, now, len(self.chunks))
         if self.kept_references:
             chunk.references = array("d", (now,))
@@ -174,7 +176,7 @@ class Memory:
         self.touch(chunk)
         chunk.count = widen(widen(chunk.count) + 1) if chunk.count % 1 else chunk.count + 1
         if kept:
-            chunk.references.append(self._clock.now)
+            chunk.references.append(self._clock.now - self.origin_ms)
             del chunk.references[:-kept]
 
     def rewrite(self, chunk: Chunk, slots: Slots) -> None:

@@ -1,7 +1,7 @@
-"""What a task can put on the screen: text, lines, buttons, images and features of its own."""
+"""What a task can put on the screen: text, lines, buttons, images, shapes and its own features."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import atan, degrees
 from typing import NamedTuple
 
@@ -11,9 +11,12 @@ from workbench.engine.vision.features import (
     LINE_HEIGHT,
     Feature,
     box_feature,
+    font_metrics,
     text_features,
 )
-from workbench.language.values import TRUE, Slots, Text
+from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, show
+
+_UNSIZED = 10  # Pixels: how large a feature without a size is drawn.
 
 
 class View(NamedTuple):
@@ -23,6 +26,19 @@ class View(NamedTuple):
     y: int
     distance: int  # From the eyes, in pixels.
     word_characters: str = ""  # Punctuation that counts as part of a word.
+
+
+class Drawing(NamedTuple):
+    """How an item looks, in pixels of the screen. A line runs from x, y by its width and height."""
+
+    text: str
+    x: float
+    y: float
+    color: str
+    shape: str  # Text, line, button, image, or the kind of a shape or a feature.
+    width: float
+    height: float
+    font_size: int = FONT_SIZE
 
 
 @dataclass(eq=False)
@@ -44,7 +60,8 @@ class ScreenItem:
     def forget_features(self) -> None:
         self._view = None
 
-    def corner(self) -> tuple[float, float]:
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        """Return how it looks in a window whose top left corner is at the given place."""
         raise NotImplementedError
 
     def _lay_out(self, view: View) -> list[Feature]:
@@ -59,8 +76,12 @@ class TextItem(ScreenItem):
     color: str = "BLACK"
     font_size: int = FONT_SIZE
 
-    def corner(self) -> tuple[float, float]:
-        return self.x, self.y
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        step, _, line_height = font_metrics(self.font_size)
+        lines = self.text.split("\n")
+        size = step * max(map(len, lines)), line_height * len(lines)
+        color = self.color.lower()
+        return Drawing(self.text, left + self.x, top + self.y, color, "text", *size, self.font_size)
 
     def _lay_out(self, view: View) -> list[Feature]:
         x, y = view.x + self.x, view.y + self.y
@@ -75,8 +96,9 @@ class LineItem(ScreenItem):
     end: tuple[int, int]
     color: str = "BLACK"
 
-    def corner(self) -> tuple[float, float]:
-        return self.start[0], self.start[1]
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        (x1, y1), (x2, y2) = self.start, self.end
+        return Drawing("", left + x1, top + y1, self.color.lower(), "line", x2 - x1, y2 - y1)
 
     def _lay_out(self, view: View) -> list[Feature]:
         (x1, y1), (x2, y2) = self.start, self.end
@@ -104,8 +126,9 @@ class ButtonItem(ScreenItem):
     color: str = "GRAY"
     action: Callable[[], object] | None = None
 
-    def corner(self) -> tuple[float, float]:
-        return self.x, self.y
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        size = self.width, self.height
+        return Drawing(self.text, left + self.x, top + self.y, self.color.lower(), "button", *size)
 
     def _lay_out(self, view: View) -> list[Feature]:
         x, y = centre = _centre(self, view)
@@ -135,13 +158,35 @@ class ImageItem(ScreenItem):
     action: Callable[[int, int], object] | None = None
     clickable: bool = True
 
-    def corner(self) -> tuple[float, float]:
-        return self.x, self.y
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        size = self.width, self.height
+        return Drawing(self.text, left + self.x, top + self.y, "gray", "image", *size)
 
     def _lay_out(self, view: View) -> list[Feature]:
         content = {"VALUE": Text(self.text), "IMAGE": TRUE}
         centre, size = _centre(self, view), (self.width, self.height)
         return [box_feature("IMAGE", "IMAGE", centre, size, None, view.distance, content)]
+
+
+@dataclass(eq=False)
+class ShapeItem(ScreenItem):
+    """A filled shape. Its name is the `kind` of its location and the `value` of both chunks."""
+
+    shape: str
+    x: int = 0
+    y: int = 0
+    width: int = 30
+    height: int = 30
+    color: str = "BLACK"
+
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        color, shape = self.color.lower(), self.shape.lower()
+        return Drawing("", left + self.x, top + self.y, color, shape, self.width, self.height)
+
+    def _lay_out(self, view: View) -> list[Feature]:
+        shape, centre, size = self.shape, _centre(self, view), (self.width, self.height)
+        seen = box_feature(shape, shape, centre, size, self.color, view.distance, {"VALUE": shape})
+        return [replace(seen, kind="VISUAL-OBJECT")]
 
 
 @dataclass(eq=False)
@@ -153,13 +198,20 @@ class FeatureItem(ScreenItem):
     kind: str = "CHUNK"  # The chunk types of the object and the location, which name their chunks.
     location_kind: str = "CHUNK"
 
-    def corner(self) -> tuple[float, float]:
-        return self.location["SCREEN-X"], self.location["SCREEN-Y"]
+    def drawing(self, left: int = 0, top: int = 0) -> Drawing:
+        slots = self.location | self.content
+        sides: list[Value] = [slots.get("WIDTH"), slots.get("HEIGHT")]
+        width, height = (side if type(side) in NUMBERS else _UNSIZED for side in sides)
+        x, y = self.location["SCREEN-X"] - width / 2, self.location["SCREEN-Y"] - height / 2
+        kind = show(slots.get("KIND", "FEATURE"), False)
+        color = show(slots.get("COLOR", "BLACK"), False)
+        text = show(slots["VALUE"], False) if "VALUE" in slots else ""
+        return Drawing(text, x, y, color.lower(), kind.lower(), width, height)
 
     def _lay_out(self, view: View) -> list[Feature]:
         traits = self.location | self.content
         return [Feature(self.kind, self.location, self.content, traits, self.location_kind)]
 
 
-def _centre(box: ButtonItem | ImageItem, view: View) -> tuple[int, int]:
+def _centre(box: ButtonItem | ImageItem | ShapeItem, view: View) -> tuple[int, int]:
     return view.x + box.x + round(box.width / 2), view.y + box.y + round(box.height / 2)

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from workbench.engine.chunks import modified
 from workbench.engine.module import Core
 from workbench.engine.vision.features import Feature, area
-from workbench.engine.vision.items import ButtonItem, FeatureItem, ImageItem, ScreenItem, View
+from workbench.engine.vision.items import (
+    ButtonItem,
+    Drawing,
+    FeatureItem,
+    ImageItem,
+    ScreenItem,
+    View,
+)
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place
 from workbench.errors import SimulationError
 from workbench.language.values import NUMBERS, Slots, Value, show
@@ -127,6 +134,11 @@ class Display:
         self.word_characters = ""
         self.last_click = None
 
+    def drawings(self) -> list[Drawing]:
+        """Return how everything on the screen looks, from the back to the front."""
+        framed = [item.drawing(each.x, each.y) for each in self.windows for item in each.items]
+        return framed + [item.drawing() for item in self.features.values()]
+
     # Windows
 
     def install(self, window: Window) -> None:
@@ -143,7 +155,7 @@ class Display:
         if self._core.params.needs_mouse:
             devices.add("MOUSE")
         if window.items:
-            self.update(window, (), sorted(window.items, key=lambda item: item.corner()))
+            self.update(window, (), sorted(window.items, key=lambda item: item.drawing()[1:3]))
 
     def uninstall(self, window: Window) -> None:
         if window.display is self:

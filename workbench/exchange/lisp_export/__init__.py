@@ -133,6 +133,8 @@ def _framed(
 def _notes(project: Project) -> Iterator[str]:
     if project.task.code is not None:
         yield f"The task {project.task_name} is Python, and was left out. Write it in Lisp."
+    if project.task.code is None and project.model_task.reset_model:
+        yield "The task resets the model. In ACT-R, run it with (run-task-trials seconds)."
     if (seed := project.checked().params.seed) and seed[0] == 0:
         yield "ACT-R 7.27 cannot load a model whose seed is 0. Choose another seed."
     notes = project.checked().model.notes

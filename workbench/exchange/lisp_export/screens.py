@@ -3,14 +3,17 @@
 from numpy.random import default_rng
 
 from workbench.engine.vision.features import Feature, eye_distance
+from workbench.engine.vision.items import TextItem
 from workbench.files import read_text, shipped
 from workbench.language.printer import print_value
 from workbench.language.values import TRUE, Text, Value
 from workbench.project.project import Project
 from workbench.tasks.pages import ANY_KEY, Page, Pages, symbolic_slots
+from workbench.tasks.screens import Screen, sound_of
 from workbench.tasks.task import ModelTask
 
 START = "(start-task-screens)"
+_POSITION = ("SCREEN-X", "SCREEN-Y")
 
 
 def screens_code(project: Project, seed: int) -> str:
@@ -22,7 +25,8 @@ def screens_code(project: Project, seed: int) -> str:
     episode = pages.episode(default_rng(seed) if pages.schedule.is_random else None)
     if not episode:
         return ""
-    as_features = bool(task.slot_names())
+    items = (item for screen in task.every_screen() for item in (screen, *screen.also))
+    as_features = bool(task.slot_names()) or any(item.shape for item in items)
     rows = "\n    ".join(
         print_value(_row(pages, page, task, program.params.ul, as_features)) for page in episode
     )
@@ -34,17 +38,19 @@ def _row(pages: Pages, page: Page, task: ModelTask, pays: bool, as_features: boo
     def shown(page: Page) -> Value:
         if as_features:
             return tuple(map(_feature, pages.features(page))) or None
-        items = task.layout(page.screen)
-        return (
-            tuple((Text(text), x, y, color.upper()) for text, x, y, color in items if text) or None
-        )
+        texts = (item for item in page.items if isinstance(item, TextItem))
+        return tuple((Text(item.text), item.x, item.y, item.color) for item in texts) or None
 
     turned_by = TRUE if page.turned_by == ANY_KEY else page.turned_by and Text(page.turned_by)
+    answer = ":SAY" if page.screen.say else ":CLICK" if page.screen.click else ":KEY"
     settings = {
         ":SHOW": shown(page),
         ":MS": page.timeout_ms or None,
         ":NEXT-ON": turned_by,
-        ":SAY" if page.screen.say else ":KEY": page.expected and Text(page.expected),
+        ":SOUND": _sound(page.screen),
+        ":RESET": TRUE if task.reset_model and page.opens_trial else None,
+        ":TARGETS": tuple((Text(response), *box) for response, *box in page.targets) or None,
+        answer: page.expected and Text(page.expected),
         ":NO-GO": TRUE if page.screen.is_no_go else None,
         ":HEARS": TRUE if page.hears else None,
         ":REWARDS": page.rewards if pays else None,
@@ -53,9 +59,24 @@ def _row(pages: Pages, page: Page, task: ModelTask, pays: bool, as_features: boo
     return tuple(x for pair in settings.items() if pair[1] is not None for x in pair) or None
 
 
+def _sound(screen: Screen) -> Value:
+    """Return the call that plays a screen's sound."""
+    if not screen.sound:
+        return None
+    kind, content = sound_of(screen.sound)
+    call = f"NEW-{kind.upper()}-SOUND", Text(content) if isinstance(content, str) else content
+    return (*call, screen.tone_time) if kind == "tone" else call
+
+
 def _feature(feature: Feature) -> Value:
     """Each slot with its values in the location chunk and in the object chunk."""
     location, content = feature.location, feature.content
-    slots = (slot for slot in location if slot not in ("KIND", "DISTANCE", "SIZE"))
-    pairs = ((s, (location[s], content[s]) if s in content else location[s]) for s in slots)
-    return "ISA", ("VISUAL-LOCATION", "TEXT"), *(x for pair in pairs for x in pair)
+    implied = {"DISTANCE", "SIZE"}  # ACT-R works these out, and the object's type gives the rest.
+    if feature.kind == location["KIND"]:
+        implied |= {"KIND", feature.kind}
+    pairs = (
+        (slot, location[slot] if slot in _POSITION else (location.get(slot), content.get(slot)))
+        for slot in location | content
+        if slot not in implied
+    )
+    return "ISA", ("VISUAL-LOCATION", feature.kind), *(x for pair in pairs for x in pair)

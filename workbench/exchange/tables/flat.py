@@ -21,9 +21,8 @@ _PREFIXES = {"screens": "screen", "also": "also"}
 _HEADING = re.compile(
     r"(?:screen([1-9]\d{0,2})\.)?(?:also([1-9]\d{0,2})\.)?(slot\.)?(.+?)(?: \(s\))?"
 )
-_ORDER = (
-    "name text words key say condition block timeout feedback reward copies tree x y color".split()
-)
+_ORDER = """name text shape sound words key say click condition block timeout tone_time feedback
+reward copies tree x y width height color""".split()
 _INTEGER, _DECIMAL = (
     re.compile(r"-?(?:0|[1-9][0-9]{0,14})"),
     re.compile(r"-?(?:0|[1-9][0-9]{0,14})\.[0-9]+"),
@@ -113,7 +112,7 @@ def role_of(kind: type[Settings], column: Column) -> str:
 def title_of(kind: type[Settings], column: Column, unit: bool = True) -> str:
     """Return a column's title in the window, such as Correct key or Screen 1: time-out (s)."""
     if column[0] in PARTS:
-        part = f"Screen {column[1] + 1}" if column[0] == "screens" else f"Text {column[1] + 2}"
+        part = f"Screen {column[1] + 1}" if column[0] == "screens" else f"Item {column[1] + 2}"
         inner = title_of(PARTS[column[0]], column[2:], unit)
         return part if column[2:] == ("text",) else f"{part}: {inner[:1].lower()}{inner[1:]}"
     if column[0] == "slots":

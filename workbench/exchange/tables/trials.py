@@ -30,15 +30,16 @@ from workbench.exchange.tables.numbers import is_missing
 from workbench.exchange.tables.units import TIMES, Unit, converted, unit_of
 from workbench.names import counted
 from workbench.tables import Table
-from workbench.tasks.screens import MAX_SCREENS, NO_RESPONSE, TAKEN_NAMES, Screen, Trial
+from workbench.tasks.screens import MAX_SCREENS, NO_RESPONSE, SHAPES, TAKEN_NAMES, Screen, Trial
 
 TrialList: TypeAlias = Literal["trials", "held_out", "screens"]
 
 _GUESSED = "text key say condition block timeout color copies x y".split()
 _EARLIER = ("fixation", "prime")  # Columns with these names are screens before the stimulus.
-_WHOLE_NUMBERS = ("x", "y", "copies")
+_WHOLE_NUMBERS = ("x", "y", "width", "height", "copies")
 _KEY_NAMES = dict.fromkeys(("spacebar", "{space}", " "), "space") | {NO_RESPONSE: NO_RESPONSE}
 _PSYCHOPY_NONE = "None"  # Its correct answer where no response is right.
+_SOUND_FILE = re.compile(r"\.(wav|mp3|ogg|flac|aiff?)$")
 _ARROWS = ("left", "right", "up", "down")
 # What PsychoPy records about a session, besides its conditions.
 _RECORDS = re.compile(
@@ -62,8 +63,8 @@ def trial_roles(table: Table, chosen: ChosenRoles = None, kind: type[Screen] = T
     roles = chosen_roles(table, chosen, known, lambda role: flat.column_headed(kind, role))
     for at, heading in enumerate(table.columns):
         if column := flat.column_headed(kind, heading):
-            is_a_list = column == ("words",) and not any(" " in c for c in texts_in(table, at))
-            guess(roles, None if is_a_list else at, flat.role_of(kind, column))
+            if len(column) > 1 or _suits(table, at, column[0]):
+                guess(roles, at, flat.role_of(kind, column))
         elif holds_row_numbers(table, at) or _RECORDS.fullmatch(heading):
             guess(roles, at, IGNORE)
     for role in _GUESSED:
@@ -79,9 +80,26 @@ def trial_roles(table: Table, chosen: ChosenRoles = None, kind: type[Screen] = T
             f"screen{number}.timeout",
         )
     free = [at for at in range(len(table.columns)) if at not in roles]
-    if not any(role.endswith(("text", "words", "tree")) for role in roles.values()):
+    if not any(
+        role.endswith(("text", "words", "tree", "shape", "sound")) for role in roles.values()
+    ):
         guess(roles, next(iter(free), None), "text")
     return {at: roles.get(at, SLOT) for at in range(len(table.columns))}
+
+
+def _suits(table: Table, at: int, setting: str) -> bool:
+    """Return whether a column holds what the setting of its name takes, and is no extra slot."""
+    cells = [cell.strip().lower() for cell in texts_in(table, at) if cell]
+    if setting == "words":
+        return any(" " in cell for cell in cells)
+    if setting == "shape":
+        return set(cells) <= set(SHAPES)
+    if setting == "sound":  # PsychoPy's conditions name files, which cannot be played.
+        return not any(_SOUND_FILE.search(cell) for cell in cells)
+    if setting in ("width", "height"):
+        names = [heading.lower() for heading in table.columns]
+        return "shape" in names and _suits(table, names.index("shape"), "shape")
+    return True
 
 
 def trials_in(
@@ -162,7 +180,7 @@ def _values(
     cells, name = texts_in(table, at), place[-1]
     if flat.is_slot(place):
         return [flat.slot_cell(cell) if cell else None for cell in labels_in(table, at)]
-    if name == "timeout":
+    if name in ("timeout", "tone_time"):
         numbers = numbers_in(table, at)
         unit, note = unit_of(table, {at: numbers}, TIMES, unit)
         notes.append(note)
@@ -182,7 +200,10 @@ def _values(
     if name == "color":
         return [None if is_missing(c) else c.strip().lower().replace("grey", "gray") for c in cells]
     return [
-        cell or None for cell in (labels_in(table, at) if name in ("condition", "block") else cells)
+        cell or None
+        for cell in (
+            labels_in(table, at) if name in ("condition", "block", "sound", "click") else cells
+        )
     ]
 
 

@@ -60,7 +60,7 @@ class TrialsDialog(ImportDialog):
         columns: list[flat.Column] = [(name,) for name in flat.plain_fields(self._kind)]
         if "screens" in self._kind.model_fields:
             columns += [("screens", at, n) for at in range(3) for n in ("text", "timeout", "key")]
-        columns += [("also", at, name) for at in range(2) for name in ("text", "x", "y")]
+        columns += [("also", at, name) for at in range(2) for name in ("text", "shape", "x", "y")]
         named = {
             flat.role_of(self._kind, c): flat.title_of(self._kind, c, unit=False) for c in columns
         }

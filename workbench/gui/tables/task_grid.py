@@ -53,6 +53,7 @@ class TaskGrid(Grid):
             ("slots", "&New Column for Rules to Test…", self.add_slot),
             ("screens", "Another Screen &Before the Text", self.add_screen),
             ("also", "Another &Text on the Screen", self.add_item),
+            ("also", "A Button or &Shape on the Screen", self.add_shape),
         ):
             if name in self._kind.model_fields:
                 menu.addAction(title, slot)
@@ -95,6 +96,10 @@ class TaskGrid(Grid):
     @Slot()
     def add_item(self) -> None:
         self._add_part("also", "text", "x", "y")
+
+    @Slot()
+    def add_shape(self) -> None:
+        self._add_part("also", "shape", "text", "x", "y", "color")
 
     def _add_part(self, part: str, *names: str) -> None:
         at = 1 + max((column[1] for column in self.model.columns if column[0] == part), default=-1)

@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine import Parameters
-from workbench.engine.vision.features import CHARACTER_WIDTH, LINE_HEIGHT, eye_distance
+from workbench.engine.vision.features import eye_distance
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row, scrolling
-from workbench.gui.training.screen import ScreenView
+from workbench.gui.training.screen import ScreenView, extent_of
 from workbench.tasks.pages import ANY_KEY, Page, Pages
 from workbench.tasks.screens import Screen, Trial
 from workbench.tasks.task import ModelTask
@@ -31,6 +31,8 @@ def _captions(page: Page, is_if_wrong: bool) -> tuple[str, str]:
     what: str = page.kind if page.kind != "screen" else ""
     if page.screen.say:
         what = f"correct words: {page.screen.say}"
+    elif page.screen.click:
+        what = f"correct click: {page.screen.click}"
     elif page.is_scored:
         what = f"correct key: {page.expected}" if page.expected else "no response is right"
     elif page.if_wrong or is_if_wrong:
@@ -38,10 +40,14 @@ def _captions(page: Page, is_if_wrong: bool) -> tuple[str, str]:
     key = _turning_response(page)
     time = f"{page.timeout_ms / 1000:g} s" if page.timeout_ms else ""
     ends = " or ".join(filter(None, [key, time]))
+    if page.screen.sound:
+        what = ", ".join(filter(None, [f"plays {page.screen.sound}", what]))
     return what or "not scored", f"until {ends}" if key else f"for {ends}" if ends else "stays up"
 
 
 def _turning_response(page: Page) -> str:
+    if page.turned_by and page.screen.click:
+        return "a click" if page.turned_by == ANY_KEY else "clicked"
     if page.turned_by == ANY_KEY:
         return "speech" if page.screen.say else "a response" if page.hears else "any key"
     if page.turned_by is None:
@@ -77,12 +83,9 @@ class TrialPreview(Panel):
         pages = [
             (each, each is not page) for page in found for each in (page, page.if_wrong) if each
         ]
-        layouts = [tuple(task.layout(page.screen)) for page, _ in pages[:_MOST]]
+        layouts = [tuple(item.drawing() for item in page.items) for page, _ in pages[:_MOST]]
         extent = QRectF(task.centre_x - 55, task.centre_y - 22, 110, 44)  # The same for them all.
-        for text, x, y, _ in (item for layout in layouts for item in layout):
-            lines = text.split("\n")
-            size = CHARACTER_WIDTH * max(map(len, lines)), LINE_HEIGHT * len(lines)
-            extent |= QRectF(x, y, *size).adjusted(-6, -6, 6, 6)
+        extent |= extent_of((item for layout in layouts for item in layout), 6)
         while len(self.frames) < len(layouts):
             self.frames.append(_Frame())
             self._strip.insertWidget(len(self.frames) - 1, self.frames[-1])
@@ -94,7 +97,8 @@ class TrialPreview(Panel):
                 frame.view.setFixedWidth(width)
                 frame.view.items, frame.view.extent = layouts[at], extent
                 frame.view.update()
-                frame.setToolTip(theme.tooltip("\n".join(item[0][:200] for item in layouts[at])))
+                parts = pages[at][0].screen.description()
+                frame.setToolTip(theme.tooltip("\n".join(part[:200] for part in parts)))
                 for label, text in zip(
                     (frame.what, frame.until), _captions(*pages[at]), strict=True
                 ):

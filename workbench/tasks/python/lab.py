@@ -20,7 +20,7 @@ from workbench.engine.trace import LOW
 from workbench.errors import SimulationError
 from workbench.language.values import TRUE, Character, Slots, Text, Value, single
 from workbench.settings import validate
-from workbench.tasks.pages import Page, items_of
+from workbench.tasks.pages import Page, clicked, items_of, targets_of
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
 from workbench.tasks.python.user_code import CHECK, LoopTimeout
@@ -125,10 +125,31 @@ class Lab:
         **slots: Any,
     ) -> None:
         """Put more text on the screen. Further arguments become its slots."""
+        self._add({"text": str(text), "x": x, "y": y, "color": color}, slots)
+
+    def add_shape(
+        self,
+        shape: str,
+        text: object = "",
+        x: int | None = None,
+        y: int | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        color: str = "black",
+        **slots: Any,
+    ) -> None:
+        """Put a button, a line or another shape on the screen, as a table's `shape` does."""
+        place = {"x": x, "y": y, "width": width, "height": height}
+        self._add({"shape": shape, "text": str(text), "color": color, **place}, slots)
+
+    def _add(self, item: dict[str, Any], slots: dict[str, Any]) -> None:
         named = {_slot(name): cell for name, v in slots.items() if (cell := to_cell(v)) is not None}
-        item = {"text": str(text), "x": x, "y": y, "color": color, "slots": named}
-        self._items.append(validate(Item, item))
+        self._items.append(validate(Item, item | {"slots": named}))
         self._presenter.display(self._items)
+
+    def play(self, sound: object, tone_time: float = 0.5) -> None:
+        """Play words, a digit, or a tone such as "800 Hz"."""
+        self._presenter.play(str(sound), float(tone_time))
 
     def wait(self, seconds: float) -> Awaitable[Response]:
         return self._pause("", float(seconds))
@@ -144,6 +165,16 @@ class Lab:
     def click(self, timeout: float | None = None) -> Awaitable[Response]:
         """Wait for the next click. Return its x and y, and how long it took."""
         return self._pause("click", timeout)
+
+    def choice(self, timeout: float | None = None) -> Awaitable[Response]:
+        """Wait for a click on an item. Return its text, or else its colour and shape."""
+        self._simulation.core.devices.add("MOUSE")
+        return self._pause("choice", timeout)
+
+    def reset_model(self) -> Awaitable[Response]:
+        """Reset the model and clear the screen. The clock runs on."""
+        self._items = []
+        return self._pause("reset_model", 0)
 
     def record(self, **columns: Any) -> None:
         """Add a row to the trial table. One that has `correct` is scored."""
@@ -215,7 +246,6 @@ class PythonPresenter(Presenter):
         self._running: Coroutine[Pause, Response | None, object] | None = None
         self._awaited = ""
         self._since_ms = self._pauses_in_instant = 0
-        simulation.motor.on_click = lambda x, y: self._respond("click", (x, y))
 
     @property
     def pays(self) -> bool:
@@ -282,6 +312,12 @@ class PythonPresenter(Presenter):
         self.utterances.append((self._clock.now, words))
         self._respond("speech", words)
 
+    def _on_click(self, x: float, y: float) -> None:
+        if self._awaited != "choice":
+            self._respond("click", (x, y))
+        elif self._page and (label := clicked(targets_of(self.task, self._page.screen), x, y)):
+            self._respond("choice", label)
+
     def _respond(self, kind: str, value: Any) -> None:
         if kind == self._awaited:
             self._clock.cancel(self._timeout)
@@ -296,13 +332,20 @@ class PythonPresenter(Presenter):
         self._awaited, self._timeout, self._since_ms = "", None, clock.now
         if pause := self._next_pause(response):
             self._awaited = pause.kind
-            if pause.limit_ms is not None:
+            if pause.kind == "reset_model":
+                clock.after(0, self._reset_and_resume, None, MAX)
+            elif pause.limit_ms is not None:
                 self._timeout = clock.after(pause.limit_ms, self._resume, Response(None, None), MAX)
         else:
             self._running = None
             self.trials -= 1
             if self._ends and self.timeout_ms:
                 clock.after(self.timeout_ms, self._end, None, MAX)
+
+    def _reset_and_resume(self, _: None) -> None:
+        self.reset_model()
+        self._page = None
+        self._resume(Response(None, None))
 
     def _next_pause(self, response: Response | None) -> Pause | None:
         assert self._running is not None
