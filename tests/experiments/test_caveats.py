@@ -177,3 +177,10 @@ def test_a_fit_reports_both_of_two_solutions(seed):
     assert estimate.value == pytest.approx(0.4, abs=0.005)
     assert found.as_json()["alternatives"] == [{":bll": pytest.approx(0.84, abs=0.01)}]
     assert estimate.high > 0.83 and "more than one solution" in found.warnings[0]
+
+
+@pytest.mark.parametrize(("typed", "is_caveat"), [(":anss 0.5", True), (":ans 0.5 :act t", False)])
+def test_a_parameter_that_was_ignored_is_a_caveat(typed, is_caveat):
+    project = recall(model=recall().model.replace(":ans 0.5", typed), participants=2)
+    warnings = workbench.simulate(project, workers=0).as_json()["warnings"]
+    assert any("partly ignored" in text for text in warnings) == is_caveat

@@ -28,7 +28,7 @@ from workbench.engine.speech import Speech
 from workbench.engine.temporal import Temporal
 from workbench.engine.vision.module import Vision
 from workbench.errors import SettingError
-from workbench.language.architecture import HOOKS, Architecture
+from workbench.language.architecture import HOOKS, SAME_RUN, Architecture
 from workbench.language.values import TRUE, Value, listed, spell
 
 # A module comes after any that it uses.
@@ -105,9 +105,9 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
             remedy = _REMEDIES.get(word, "Remove it.")
             raise SettingError(name, f"This parameter is not supported. {remedy}")
     elif command == "SGP" and word == "trace-filter" and value is not None:
-        return "The trace is not filtered here; the run is the same. Use :trace-detail."
+        return f"The trace is not filtered here; {SAME_RUN}. Use :trace-detail."
     elif command == "SGP" and word in _REPORTS and value is not None:
-        return f"The report of {name.lower()} is not printed here; the run is the same. Remove it."
+        return f"The report of {name.lower()} is not printed here; {SAME_RUN}. Remove it."
     elif command != "SGP" or word not in NO_EFFECT:
         remedy = meant_parameter(name, kind) or "Remove it."
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"

@@ -17,6 +17,8 @@ COMMON_QUERIES: Mapping[str, tuple[Value, ...]] = {
     "ERROR": ("T", None),
 }
 
+SAME_RUN = "the run is the same"  # Marks the warning on a parameter that only affects output.
+
 
 @dataclass(frozen=True, slots=True)
 class BufferKind:

@@ -89,7 +89,7 @@ def _pair_values(node: Node, arguments: Nodes, scope: Scope) -> Statement:
         _expect(node, len(items) == 3, "(one other number) ...")
         if stranger := next((n for n in items[:2] if datum(n) not in scope.chunks), None):
             word = spell(datum(stranger))
-            scope.warn(stranger, f"{word:.40} is no chunk, so this is ignored. Define it above.")
+            scope.ignore(stranger, f"{word:.40} is no chunk, so this is ignored. Define it above.")
         else:
             entries.append((items[0].value, items[1].value, _number(items[2])))
     return Command(node.value[0].value, tuple(entries))
@@ -139,7 +139,7 @@ def _location_default(node: Node, arguments: Nodes, scope: Scope) -> Statement |
         if (slot := str(test.slot)).startswith(":") and slot not in buffer.request_parameters:
             remedy = scope.suggest(slot, [*buffer.request_parameters, *scope.slots], "Remove it.")
             problem = f"{slot.lower()} cannot be used here, so the whole command is ignored."
-            scope.warn(place or node, f"{problem} {remedy}")
+            scope.ignore(place or node, f"{problem} {remedy}")
             return None
         scope.check_slot(test.slot, place or node, buffer.request_parameters)
     return Command(command, tuple(tuple(test) for test, _ in tests))

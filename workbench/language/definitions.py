@@ -147,7 +147,7 @@ def _claim(node: Node, scope: Scope) -> bool:
             f"{name.lower()} is defined or used as a value further up, so this is ignored."
             " Rename it, or move it before its first use."
         )
-    scope.warn(node, problem)
+    scope.ignore(node, problem)
     return False
 
 

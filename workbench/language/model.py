@@ -165,6 +165,7 @@ class Notes:
     missing: list[tuple[Span, str]] = field(default_factory=list)  # Calls that a task must supply.
     kept: set[int] = field(default_factory=set)  # Where each form starts that is not run.
     skipped: list[Skipped] = field(default_factory=list)  # Those that could change the result.
+    ignored: list[Skipped] = field(default_factory=list)  # Settings and definitions without effect.
     may_skip: bool = False  # Whether the user has agreed to run the model without them.
     slot_order: list[str] = field(default_factory=list)  # As the chunk types declare them.
     assumed_types: list[str] = field(default_factory=list)  # Used, and defined in another file.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from workbench.errors import SettingError
-from workbench.language.architecture import HOOKS
+from workbench.language.architecture import HOOKS, SAME_RUN
 from workbench.language.lisp.data import Closure, NamedFunction
 from workbench.language.model import Model, SetParameters
 from workbench.language.reader import Node, TextError, datum
@@ -149,7 +149,7 @@ def _is_accepted(command: str, name: str, value: Value, place: Node, scope: Scop
     if not warning and (need := unmet_need(name, value, scope.parameter)):
         warning = f"{name.lower()} is ignored here. It needs {need}, set further up."
     if warning:
-        scope.warn(place, warning)
+        (scope.warn if SAME_RUN in warning else scope.ignore)(place, warning)
     elif name in (":REFERENCES", ":REFERENCE-COUNT") and type(value) in NUMBERS:
         check_references(place, value, 0, scope)
     return not warning

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from workbench.language.architecture import Architecture
-from workbench.language.model import Notes, SlotTest, Statement
+from workbench.language.model import Notes, Skipped, SlotTest, Statement
 from workbench.language.reader import Node, Report, TextError, atoms_in, datum
 from workbench.language.suggesting import Suggester
 from workbench.language.values import Slots, Text, Value, Variable, names_a_chunk, spell
@@ -51,6 +51,11 @@ class Scope:
     def warn(self, node: Node, message: str) -> None:
         self.report.add(node, message, "warning")
 
+    def ignore(self, node: Node, message: str) -> None:
+        """Warn that something was meant to change the model and does not. Results repeat this."""
+        self.warn(node, message)
+        self.notes.ignored.append(Skipped(self.report.line_of(node.start), message))
+
     def leave_unread(self, node: Node) -> None:
         self.notes.unread.append([datum(word, True) for word in atoms_in(node)])
 
@@ -89,7 +94,7 @@ class Scope:
             else:
                 remedy = self.suggest(name, names, "Define it further up.")
                 problem = f"There is no {what} called {name.lower()}, so this is ignored."
-                self.warn(node, f"{problem} {remedy}")
+                self.ignore(node, f"{problem} {remedy}")
         return found
 
     def buffer(self, name: str, node: Node) -> str:
@@ -125,7 +130,7 @@ class Scope:
         name = symbol(name_node, "the name of the chunk type")
         if name in self.types:
             message = f"The type {name.lower()} exists already, so this is ignored. Rename it."
-            self.warn(name_node, message)
+            self.ignore(name_node, message)
             return
         own: Slots = {}  # A slot that is named again without a default loses its parent's.
         for entry in entries:

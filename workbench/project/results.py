@@ -32,11 +32,16 @@ class Caveat(NamedTuple):
 
 def project_caveats(project: Project) -> tuple[Caveat, ...]:
     """Return the caveats that every result of this project carries."""
-    skipped = project.checked().model.notes.skipped
-    texts = [f"Line {line} of the model was skipped: {problem}" for line, problem in skipped]
-    if len(texts) > _MOST_SKIPPED:
-        texts[_MOST_SKIPPED:] = [f"{len(texts):,} forms were skipped in all."]
-    return tuple(Caveat("skipped code", text) for text in texts)
+    notes, caveats = project.checked().model.notes, list[Caveat]()
+    for kind, verb, forms in (
+        ("skipped code", "skipped", notes.skipped),
+        ("ignored text", "partly ignored", notes.ignored),
+    ):
+        texts = [f"Line {line} of the model was {verb}: {problem}" for line, problem in forms]
+        if len(texts) > _MOST_SKIPPED:
+            texts[_MOST_SKIPPED:] = [f"{len(texts):,} forms were {verb} in all."]
+        caveats += (Caveat(kind, text) for text in texts)
+    return tuple(caveats)
 
 
 def versions() -> dict[str, str]:
