@@ -70,7 +70,7 @@ def _strength_of_uses(i: Many, now_ms: int, d: Number, optimized: bool | int) ->
     (n, created_ms), oldest_ms = i.history(), i.oldest_reference()
     life, t_k = _age(now_ms, created_ms), _age(now_ms, oldest_ms)
     older = _f32(np.maximum(_f32(n) - optimized, 0)) * (_power(life, 1 - d) - _power(t_k, 1 - d))
-    return total + older / ((1 - d) * _f32(np.maximum(life - t_k, _YOUNGEST_MS)))
+    return total + older / ((1 - d) * _f32(np.maximum(oldest_ms - created_ms, _YOUNGEST_MS)))
 
 
 class Float32Activation:

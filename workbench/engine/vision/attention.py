@@ -105,6 +105,8 @@ class Attention:
         place = self.place
         if place is None or self.executing:
             return
+        if self._place_name in self._names.rewritten:  # A rule may have moved it meanwhile.
+            place = moved if is_place(moved := self._chunk(self._place_name)) else place
         seen, visicon = self.seen, self._visicon
         if (
             visicon.near(position(place), self._radius)
@@ -158,6 +160,8 @@ class Attention:
             return own
         if len(entries) > 1:
             looks = {pair for pair in self._chunk(name).items() if pair[0] not in _COORDINATES}
+            if own and (own in entries or self._keeps_chunks):  # It still knows its word.
+                looks.add(("VALUE", own.traits.get("VALUE")))
             entries = least(entries, [-len(entry.traits.items() & looks) for entry in entries])[
                 ::-1
             ]

@@ -81,16 +81,14 @@ class What:
         name = show(request[slot])
         self._clock.log(MEDIUM, "VISION", f"assign-finst {slot} {name}")
         entry = self._core.names.origin(name)
-        if entry and (
-            entry in self._visicon.entries or not self._core.params.delete_visicon_chunks
-        ):
+        if entry and entry in self._visicon.entries:
             self._visicon.mark(entry)
-        elif entry:
+        elif entry and self._core.params.delete_visicon_chunks:
             self._clock.alert(
                 f"Chunk #:VISICON-ID{entry.serial} does not exist"
                 " in attempt to set CHUNK-VISUAL-NEW-P."
             )
-        else:
+        elif not entry:
             self._clock.warn(
                 f"{name} does not name an object or feature in the current visicon."
                 " No finst created."

@@ -66,16 +66,20 @@ class Where:
             clock.then(self._announce_failure)
             return
         entry = self._pick(entries)
-        if entry.is_lost:
-            name = f"#:{entry.name}"
-            clock.alert(f"Chunk {name} does not exist in attempt to set CHUNK-VISUAL-TSTAMP.")
-            clock.alert(
-                f"schedule-set-buffer-chunk called with an invalid chunk name or chunk-spec {name}"
-            )
-            return
-        self._put(entry, True)
+        if not self._is_lost(entry):
+            self._put(entry, True)
         if self._auto_attends:
             clock.then(self._attend, (entry, buffer.chunk_name))
+
+    def _is_lost(self, entry: VisiconEntry) -> bool:
+        """Return whether ACT-R has deleted an entry's location, and if so warn as it does."""
+        if entry.is_lost:
+            name, alert = f"#:{entry.name}", self._clock.alert
+            alert(f"Chunk {name} does not exist in attempt to set CHUNK-VISUAL-TSTAMP.")
+            alert(
+                f"schedule-set-buffer-chunk called with an invalid chunk name or chunk-spec {name}"
+            )
+        return entry.is_lost
 
     def _put(self, entry: VisiconEntry, requested: bool) -> None:
         self._names.origins[entry.name] = entry
@@ -87,7 +91,10 @@ class Where:
     def _attend(self, found: tuple[VisiconEntry, str]) -> None:
         if self._clock.trace:
             self._clock.log(HIGH, "VISION", f"automatically attending VISICON-ID{found[0].serial}")
-        self._attention.attend_soon(found[1])
+        if found[0].is_lost:
+            self._clock.alert("Auto-attend failed because visual-location buffer was empty.")
+        else:
+            self._attention.attend_soon(found[1])
 
     def stuff(self) -> None:
         """Put a location in the buffer unasked, if there is room for one."""
@@ -96,6 +103,8 @@ class Where:
             return
         if entries := self._finder.find(self._default):
             entry = self._pick(sorted(entries, key=_SERIAL) if len(entries) > 1 else entries)
+            if self._is_lost(entry):
+                return
             if buffer.chunk is EMPTY:
                 self._put(entry, False)
             elif buffer.chunk == entry.feature.location:
