@@ -1,6 +1,7 @@
 import pytest
 
 import workbench
+from workbench.gui.debugger.retrieval import RetrievalPanel
 
 TWO = "(define-model first (p a ==> !stop!))\n(define-model second (p b ==> !stop!))\n"
 
@@ -32,3 +33,17 @@ def test_code_that_cannot_run_is_skipped_once_the_user_agrees(user, tmp_path):
     window.files.lisp.skip.trigger()
     assert window.pages.editor.text().endswith(";; Skip code that cannot run\n")
     assert any("FIRED A" in line.text for line in workbench.run_model(window.document.project))
+
+
+def test_the_retrieval_panel_shows_the_shares_of_the_selected_candidate(user, tmp_path):
+    (tmp_path / "m.lisp").write_text(
+        """(define-model m (sgp :esc t :mas 2 :ga 1) (chunk-type pair cue step)
+        (add-dm (near cue salt) (far cue sugar)) (goal-focus (step 1 cue salt))
+        (p ask =goal> step 1 ==> =goal> step 2 +retrieval> - cue nil))"""
+    )
+    panel = user.start(str(tmp_path / "m.lisp")).findChild(RetrievalPanel)
+    user.press("run")
+    user.wait_for(lambda: panel.shares.rows)
+    assert panel.shares.rows == [["near", "goal cue salt", "1.000", "1.307", "1.307"]]
+    panel.table.selectRow(1)
+    assert panel.shares.rows == [["far", "goal cue salt", "1.000", "0.000", "0.000"]]

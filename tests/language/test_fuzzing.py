@@ -31,7 +31,7 @@ STRANGERS = r"""( ) ' nil t 0 -1 1e30 1e-30 999999999999 1/3 "" "~a" () (1) =x =
 :sim-hook +imaginal-action> ?imaginal-action> start-tracking (f) ((f)) (defun) (setf) ;
 =slot""".split()
 VALUES = r"""0 1 -1 2 0.5 1e38 1/3 nil t 'a "" "Ab" "~a" "~{~a~}" '(1 2) '((a . 1) (b)) '(1 . 2)
-#\a 1d0 1d300 for in collect from to do x *g* #'car #'+ #'f #'if (lambda(x)x) :test :key =v
++k+ #\a 1d0 1d300 for in collect from to do x *g* #'car #'+ #'f #'if (lambda(x)x) :test :key =v
 'string 'goal 'step ((x)) (x) (x[2) (expt[2[999)""".split()
 FUNCTIONS = [
     *sorted(BUILT_IN),
@@ -63,7 +63,8 @@ def expression(random, depth=3):
 
 def lisp_model(random):
     body, loaded, bound = (expression(random, random.randint(1, 3)) for _ in range(3))
-    return f"""(defvar *g* '(1 2)) (defvar x 3) (defun f (&optional x) {body})
+    return f"""(defvar *g* '(1 2)) (defvar x 3) (defconstant +k+ 1)
+      (defun f (&optional x) {body})
       (define-model m (chunk-type c step a) (goal-focus (step 1)) {loaded}
         (p r =goal> step =v ==> !bind! =r {bound} !output! =r +goal> a =r +retrieval> a =r))"""
 

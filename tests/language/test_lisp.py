@@ -8,7 +8,7 @@ import pytest
 
 from tests.language.lisp_expressions import KINDS, PRELUDE, our_value
 from workbench.engine import Simulation, compile_model
-from workbench.errors import SimulationError
+from workbench.errors import ModelError, SimulationError
 from workbench.language.lisp.built_ins import REDEFINABLE
 from workbench.language.lisp.evaluator import BUILT_IN
 
@@ -148,6 +148,12 @@ def test_lists_and_closures_that_a_run_changes_return_at_a_reset_and_after_a_loo
                 simulation.run(0.05)
             assert [line.text for line in lines if not line.module] == ["3 1 11 ", "4 2 12 "]
             simulation.reset()
+
+
+@pytest.mark.parametrize("call", ["(setf +k+ 2)", "(let ((+k+ 2)) +k+)"])
+def test_a_constant_cannot_be_changed(call):
+    with pytest.raises(ModelError, match=r"\+k\+ cannot be"):
+        compile_model(f"(defconstant +k+ 1) {model(f'!eval! {call}')}")
 
 
 def test_variables_cannot_grow_without_end(monkeypatch):

@@ -15,16 +15,9 @@ Rows = list[Sequence[str]]
 
 MARKS = {True: "✓", False: "✗", None: "·"}
 CONDITION_HEADINGS = ("", "Condition", "Expected", "Actual")
-CANDIDATE_HEADINGS = (
-    "Chunk",
-    "Base level",
-    "Spreading",
-    "Mismatch",
-    "Noise",
-    "Activation",
-    "",
-    "Shares",
-)
+CANDIDATE_HEADINGS = ("Chunk", "Base level", "Spreading", "Mismatch", "Noise", "Activation", "")
+SHARE_HEADINGS = ("Chunk", "Share from", "Weight", "Strength", "Share")
+_MOST_WITH_SHARES = 10  # Candidates, in the terminal.
 CHUNK_HEADINGS = ("Chunk", "Activation", "Uses", "Slots")
 
 
@@ -37,19 +30,20 @@ def candidate_rows(retrieval: RetrievalView) -> Rows:
     for terms in retrieval.candidates:
         below = threshold is not None and terms.activation < threshold
         fate = "retrieved" if terms.chunk == retrieval.chunk else "below threshold" * below
-        shares = "; ".join(
-            _share_text(s) for s in retrieval.shares.get(terms.chunk, ()) if s.amount
-        )
-        rows.append(
-            (terms.chunk, *(f"{n:.3f}" for n in (*terms[1:], terms.activation)), fate, shares)
-        )
+        rows.append((terms.chunk, *(f"{n:.3f}" for n in (*terms[1:], terms.activation)), fate))
     return list(rows)
 
 
-def _share_text(share: Share) -> str:
-    place = spell(share.buffer) if share.buffer else "request"
-    product = f"{share.weight:.3g} x {share.strength:.3f} = {share.amount:.3f}"
-    return f"{place} {spell(share.slot)} {spell(share.value)}: {product}"
+def share_rows(retrieval: RetrievalView, chunk: str) -> Rows:
+    """Return a row for each source of a candidate's spreading, and each slot of its mismatch."""
+    return [
+        (
+            chunk,
+            " ".join(map(spell, (share.buffer or "REQUEST", share.slot, share.value))),
+            *(f"{n + 0.0:.3f}" for n in (share.weight, share.strength, share.amount)),
+        )
+        for share in retrieval.shares.get(chunk, ())
+    ]
 
 
 def _share_json(share: Share) -> dict[str, Any]:
@@ -118,9 +112,11 @@ class MomentReport(NamedTuple):
                 _table(CONDITION_HEADINGS, condition_rows(diagnosis)),
             ]
         if self.with_retrieval and (retrieval := moment.retrieval):
+            best = retrieval.candidates[:_MOST_WITH_SHARES]
             parts += [
                 retrieval_heading(retrieval),
                 _table(CANDIDATE_HEADINGS, candidate_rows(retrieval)),
+                _table(SHARE_HEADINGS, [r for t in best for r in share_rows(retrieval, t.chunk)]),
             ]
         elif self.with_retrieval:
             parts.append("No retrieval has been requested yet.")

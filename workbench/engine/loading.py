@@ -17,7 +17,7 @@ from workbench.language.values import Slots, Value
 
 
 class Loader:
-    """Definitions are made once. Commands that start something are repeated at each reset."""
+    """Loads a model. Definitions are made once, and `at_reset` repeats the other commands."""
 
     def __init__(self, core: Core, activation: Activation, withheld: Collection[Withheld]) -> None:
         self.rules: dict[str, Rule] = {}
@@ -63,7 +63,7 @@ class Loader:
         self.at_reset.append(before_the_last_sgp if later else command)
 
     def _add_rule(self, production: Production) -> None:
-        """Of the parameters, only the two lists of buffers count as they stand at present."""
+        """Add a rule, which takes the two lists of buffers as they stand at its place."""
         lists = {name: getattr(self._params, name) for name in ("do_not_harvest", "do_not_query")}
         params = self._core.params
         if any(getattr(params, name) != buffers for name, buffers in lists.items()):

@@ -15,6 +15,8 @@ _MOST_FOLLOWED = 100  # Functions, for one call. The run still stops at what lie
 
 
 class Dependencies:
+    """The functions and variables that a model's rules and hooks use."""
+
     def __init__(self, scope: Scope, lisp: LispState) -> None:
         self._scope, self._lisp = scope, lisp
         self.used: dict[str, Needs | LispError] = {}  # The file's functions that may be called.
@@ -36,7 +38,11 @@ class Dependencies:
                 continue
             for call in (*rule.conditions, *rule.actions):
                 if isinstance(call, Call) and call.kind in ("eval", "bind", "mv-bind"):
-                    compile_expression(call.expression, self._lisp.specials, needs := Needs())
+                    try:
+                        compile_expression(call.expression, self._lisp.specials, needs := Needs())
+                    except LispError as error:  # Only now are the constants known.
+                        scope.report.add(Node(None, *call.span), str(error))
+                        continue
                     self._note_words(call.expression)
                     yield needs, call.span
                 elif isinstance(call, Clause) and call.buffer == "IMAGINAL-ACTION":
@@ -90,7 +96,7 @@ class Dependencies:
         )
 
     def _lack(self, needs: Needs) -> str | None:
-        """The first thing that is missing, here or in a function that this calls."""
+        """Return a warning of the first thing that is missing, here or in a called function."""
         waiting = [("", needs)]
         seen: set[str] = set()
         while waiting:

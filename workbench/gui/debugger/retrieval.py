@@ -5,7 +5,13 @@ from bisect import bisect_right
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTableWidgetItem
 
-from workbench.debugger.wording import CANDIDATE_HEADINGS, candidate_rows, retrieval_heading
+from workbench.debugger.wording import (
+    CANDIDATE_HEADINGS,
+    SHARE_HEADINGS,
+    candidate_rows,
+    retrieval_heading,
+    share_rows,
+)
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import TextTable
@@ -20,14 +26,16 @@ class RetrievalPanel(Panel):
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS, name="Candidates")
+        self.heading, self.table = Label(), TextTable(CANDIDATE_HEADINGS, wide=0, name="Candidates")
         self.table.setToolTip("Double-click a chunk to plot its activation.")
+        self.shares = TextTable(SHARE_HEADINGS, wide=1, name="Shares of spreading and mismatch")
+        self.table.itemSelectionChanged.connect(self._show_shares)
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
         top = row(self.heading, self.earlier, self.later, stretch=0)
         placeholder = (
             "Press Run. Each retrieval's candidates and their activation will appear here."
         )
-        super().__init__(placeholder, holding(column(top, self.table, margin=3)))
+        super().__init__(placeholder, holding(column(top, self.table, self.shares, margin=3)))
         ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
         self.table.itemActivated.connect(self._choose)
         inspection.opened.connect(self.clear)
@@ -46,8 +54,18 @@ class RetrievalPanel(Panel):
             else f"No retrieval has been requested {'yet' if count else 'in this run'}."
         )
         self.table.show_rows(candidate_rows(retrieval) if retrieval else [])
+        self._show_shares()
         self.earlier.setEnabled(self._so_far() > 1)
         self.later.setEnabled(self._so_far() < count)
+
+    @Slot()
+    def _show_shares(self) -> None:
+        """Show those of the selected candidate, or of the best."""
+        view, rows = self._inspection.view, self.table.rows
+        retrieval = view.moment.retrieval if view else None
+        at = min(max(0, self.table.currentRow()), len(rows) - 1)
+        self.shares.show_rows(share_rows(retrieval, rows[at][0]) if retrieval and rows else [])
+        self.shares.setVisible(bool(self.shares.rows))
 
     def _go(self, number: int) -> None:
         if 0 <= number < len(steps := self._inspection.recording.retrievals):

@@ -164,7 +164,7 @@ REDEFINABLE: dict[str, Callback] = {
     "SPEC-SLOT-VALUE": lists.FUNCTIONS["THIRD"],
 }
 HOSTED: dict[str, Callable[..., Value]] = {
-    "MP-TIME": lambda host: widen(widen(host.time_ms()) / 1000),
+    "MP-TIME": lambda host: widen((ms if (ms := host.time_ms()) < 2**24 else widen(ms)) / 1000),
     "MP-TIME-MS": lambda host: host.time_ms(),
     "GET-TIME": _get_time,
     "ACT-R-RANDOM": lambda host, limit: host.draw(limit),

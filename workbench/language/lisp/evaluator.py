@@ -216,12 +216,28 @@ def _form(head: Value, parts: Parts, context: Context, multiple: bool) -> Expres
         )
     if head not in _FUNCTIONS or head in REDEFINABLE:
         return _outside_call(head, parts, context, multiple)
+    if head in BINARY and len(parts) == 2 and type(parts[1]) in NUMBERS:
+        return _with_number(head, context.compile(parts[0]), from_slot(parts[1]))
     if head in ("+", "-", "*", "/") and len(parts) > 2 and context.outer:
         parts = _constants_joined(head, parts, context)
     for control in parts[1:2] if head == "FORMAT" else parts[:1] if head == "MODEL-OUTPUT" else ():
         if type(control) is Text:
             parse_control(control.spelling)
     return _built_in_call(_FUNCTIONS[head], context.each(parts), multiple)
+
+
+def _with_number(name: str, first: Expression, number: Value) -> Expression:
+    """Compile the commonest kind of call, such as `(+ =n 1)`."""
+    function = BINARY[name]
+
+    def call(host: Host, scope: Locals) -> Value:
+        a = first(host, scope)
+        try:
+            return function(a, number)
+        except FAULTS:
+            raise fault(host, name, a, number) from None
+
+    return call
 
 
 def _constants_joined(operator: str, parts: Parts, context: Context) -> Parts:
@@ -281,7 +297,7 @@ def _direct(built_in: BuiltIn, arguments: list[Expression]) -> Expression:
             raise fault(host, name, a, b) from None
 
     def general(host: Host, scope: Locals) -> Value:
-        values = [each(host, scope) for each in arguments]
+        values = [each(host, scope) for each in arguments] if arguments else ()
         try:
             if takes:
                 return function(host if takes == "host" else host.state, *values)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from workbench.language.lisp.data import Closure, Cons, LispError, NamedFunction, Structure, to_slot
 from workbench.language.lisp.state import LispState
 from workbench.language.reader import is_plain_symbol
-from workbench.language.values import Character, Value, show
+from workbench.language.values import Character, Text, Value, show
 
 _WIDTH = 80
 _MISER_WIDTH = 40  # A list with no more room than this is printed one item to a line.
@@ -114,6 +114,8 @@ class _Layout:
                 text = self._flat(item)
                 if item == ".":
                     text, follows = f". {self._flat(value[-1])}", after + 1
+                if type(item) is Text and "\n" in text:  # Only its first line must fit.
+                    text, follows = text.partition("\n")[0], 0
                 is_cramped = was_broken or _WIDTH - margin <= _MISER_WIDTH
                 if not is_tail and (is_cramped or not self._fits(text, follows)):
                     self._pieces.pop()

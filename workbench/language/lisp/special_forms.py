@@ -334,13 +334,13 @@ def _filled(template: tuple[Value, ...], context: Context, commas: bool) -> Expr
 
     def build(host: Host, scope: Locals) -> Value:
         values: list[Value] = []
-        for spliced, part in parts:
-            value = part(host, scope)
+        results, rest = [part(host, scope) for _, part in parts], tail(host, scope)
+        for (spliced, _), value in zip(parts, results, strict=True):
             try:
                 values += host.state.items(value) if spliced else [value]
             except TypeError:
                 raise LispError(",@ needs a list. Use , for one value.") from None
-        return make_list(values, tail(host, scope))
+        return make_list(values, rest)
 
     return build
 
