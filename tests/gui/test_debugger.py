@@ -6,6 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 import workbench
+from tests.tasks.test_shapes_and_sounds import POINTING
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
 
 
@@ -212,3 +213,17 @@ def test_a_participant_is_replayed_and_what_it_says_is_shown(user, window):
     assert window.display.screen.said.text() == f"said: {', '.join(said)}"
     move(user, "start")
     assert window.display.screen.said.text().strip() == ""
+
+
+def test_the_screen_shows_shapes_sounds_and_clicks_across_resets(user, window):
+    window.document.set_project(POINTING.changed(reset_model=True))
+    trace, panel = lines(run(user).run_panel.trace), window.display.screen
+    assert sum("Model reset" in line for line in trace) == 2
+    last = move(user, "end").snapshot
+    assert ([item.shape for item in last.screen], last.click) == (["line"], last.cursor)
+    assert panel.heard.text() == "sound: 7"
+    move(user, "start")
+    assert panel.heard.text() == "sound: 800 Hz"
+    picture = panel.view.grab().toImage()
+    places = ((x, y) for x in range(0, picture.width(), 3) for y in range(0, picture.height(), 3))
+    assert {picture.pixelColor(*at).name() for at in places} >= {"#ff0000", "#0000ff", "#008000"}

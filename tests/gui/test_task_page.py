@@ -234,6 +234,22 @@ def test_no_go_and_spoken_trials_are_typed_and_previewed(window, page, grid):
     assert "not both" in grid.complaint.text()
 
 
+def test_a_button_is_added_and_previewed(window, page, grid):
+    grid.add_shape()
+    grid.model.show_columns([*grid.model.columns, ("click",), ("sound",)])
+    for column, text in [
+        (("also", 0, "shape"), "Button"),
+        (("also", 0, "text"), "Go"),
+        (("click",), "go"),
+        (("sound",), "440 Hz"),
+    ]:
+        paste(grid, text, 0, grid.model.columns.index(column))
+    grid.view.go_to(0, 0)
+    frame = page.content.preview.frames[0]
+    assert [(item.shape, item.text) for item in frame.view.items] == [("button", "Go")]
+    assert frame.what.text() == "plays 440 Hz, correct click: go"
+
+
 def test_a_no_go_trial_is_refused_in_a_task_with_no_time_out(window, grid):
     window.document.set_project(window.document.project.with_task({"timeout": 0}))
     paste(grid, "O\tj")

@@ -9,7 +9,8 @@ from workbench.errors import WorkbenchError
 from workbench.project.file import parse_project, project_text
 from workbench.project.plain_run import PlainRun
 
-POINTING = Path(__file__).parents[1] / "language" / "exported" / "pointing.actrproj"
+EXPORTED = Path(__file__).parents[1] / "language" / "exported"
+POINTING = parse_project((EXPORTED / "pointing.actrproj").read_text(encoding="utf-8"), "pointing")
 # It answers only while its goal is fresh, and is slower the longer ago it learned its fact.
 ONCE = """(sgp :esc t :bll 0.5 :rt -9 :lf 0.3) (chunk-type fact key step)
     (attend-visual-coordinates 160 106) (add-dm (known key "j")) (goal-focus (step 1))
@@ -31,7 +32,7 @@ def columns(project, names):
 
 
 def test_a_click_is_scored_by_the_item_that_it_hits():
-    pointing = workbench.open_project(POINTING).changed({":cursor-noise": False})
+    pointing = POINTING.changed({":cursor-noise": False})
     assert columns(pointing, "stimulus correct_key key correct") == [
         ("red circle blue circle 3 800 Hz", "red circle", "red circle", 1),
         ("Yes No no", "yes", "no", 0),
@@ -45,7 +46,7 @@ def test_a_key_does_not_answer_for_a_click():
 
 
 def test_a_snapshot_has_the_items_the_sound_the_cursor_and_the_click():
-    run, seen = PlainRun(workbench.open_project(POINTING), 2), []
+    run, seen = PlainRun(POINTING, 2), []
     run.simulation.between_events = lambda: seen.append(run.snapshot())
     while not run.done:
         run.advance(1)
@@ -77,7 +78,7 @@ def test_a_python_task_shows_shapes_plays_sounds_and_resets():
         choice, rt = await lab.choice(3)
         lab.record(choice=choice, rt=rt)
 """
-    model = workbench.open_project(POINTING).model.replace(":cursor-noise t", "")
+    model = POINTING.model.replace(":cursor-noise t", "")
     text = f"format = 3\nmodel = '''{model}'''\n[tasks.t]\npython = '''\n{source}'''"
     first, second, third = columns(parse_project(text, "t"), "choice rt")
     assert (first[0], second[0]) == ("no", "yes")
@@ -105,11 +106,10 @@ def test_trials_that_differ_only_in_shape_or_sound_can_be_held_out():
 
 
 def test_they_survive_a_project_file_and_a_table(tmp_path):
-    pointing = workbench.open_project(POINTING)
-    workbench.save_csv(workbench.trials_table(pointing), tmp_path / "t.csv")
+    workbench.save_csv(workbench.trials_table(POINTING), tmp_path / "t.csv")
     again = workbench.import_trials(project(""), tmp_path / "t.csv").project
-    assert again.task.trials == pointing.task.trials
-    assert parse_project(project_text(again), "t").task.trials == pointing.task.trials
+    assert again.task.trials == POINTING.task.trials
+    assert parse_project(project_text(again), "t").task.trials == POINTING.task.trials
 
 
 def test_columns_that_only_share_a_name_stay_slots(tmp_path):

@@ -49,6 +49,7 @@ def take_snapshot(simulation: Simulation, presenter: Presenter, choice: str = ""
             tuple((spell(slot), spell(value)) for slot, value in buffer.chunk.items()),
         )
         for name, buffer in simulation.buffers.items()
+        if name != "IMAGINAL-ACTION"  # It holds nothing, and has the state of imaginal.
     )
     screen, now, cursor = simulation.vision.screen, simulation.clock.now, simulation.motor.cursor
     click, audicon = screen.last_click, simulation.module(Audio).audicon

@@ -17,7 +17,7 @@ from workbench.tasks.trees import StructureSlots
 
 Matcher = Callable[[], Selection | None]
 
-_NOISE = "ans pas egs er randomize_time vpft vidt".split()
+_NOISE = "ans pas egs er randomize_time vpft vidt cursor_noise".split()
 
 
 class ModelOnTask:
