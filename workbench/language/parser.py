@@ -6,7 +6,7 @@ from dataclasses import replace
 from workbench.bulk import uncollected
 from workbench.errors import Diagnostic
 from workbench.language.architecture import Architecture
-from workbench.language.commands import COMMANDS
+from workbench.language.commands import COMMANDS, define_module, require_extra
 from workbench.language.definitions import forget_other_chunks
 from workbench.language.layout import (
     MODEL_FORMS,
@@ -23,7 +23,6 @@ from workbench.language.lisp.evaluator import BUILT_IN, QUOTING_COMMANDS, Missin
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
 from workbench.language.missing import Dependencies
 from workbench.language.model import ChunkDefinition, DefineChunks, Model, Skipped
-from workbench.language.modules import define_module, require_extra
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import is_header
 from workbench.language.reader import (

@@ -10,7 +10,7 @@ from workbench.engine.goal_stack.parameters import GoalStackParameters
 from workbench.engine.module import Core, Service
 from workbench.engine.parameters import ParameterGroup
 from workbench.engine.procedural.actions import compile_actions
-from workbench.engine.procedural.compilation import Compilation
+from workbench.engine.procedural.compilation.learner import Compilation
 from workbench.engine.procedural.conditions import compile_matcher
 from workbench.engine.procedural.index import Entry, Node, constants_tested
 from workbench.engine.procedural.parameters import ProceduralParameters

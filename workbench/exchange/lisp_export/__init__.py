@@ -5,15 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.engine.goal_stack.parameters import GainPriors, GoalStackParameters
+from workbench.engine.parameters import parameter_name
 from workbench.errors import Diagnostic, FileError, ModelError
-from workbench.exchange.lisp_export.extensions import extensions
-from workbench.exchange.lisp_export.lexicons import lexicon_forms, missing_types
-from workbench.exchange.lisp_export.screens import START, screens_code
+from workbench.exchange.lisp_export.additions import (
+    START,
+    lexicon_forms,
+    missing_types,
+    screens_code,
+)
 from workbench.files import write_atomically
 from workbench.language.edits import Edit
-from workbench.language.layout import Layout, lay_out
+from workbench.language.layout import RULES, Layout, lay_out, model_forms
 from workbench.language.load_time import DEFINITIONS
-from workbench.language.reader import read_leniently
+from workbench.language.reader import Report, atoms_in, read_leniently
 from workbench.project.file import line_of_text
 from workbench.project.project import Project
 
@@ -61,7 +66,7 @@ def export_model(project: Project, path: str | Path, seed: int | None = None) ->
 
 
 def exported(project: Project, seed: int | None = None) -> Export:
-    """With a `seed`, it is the run that `run_model` makes with that seed."""
+    """Return the text to export. With a `seed`, ACT-R repeats `run_model`'s run for that seed."""
     project.program()
     if refused := extensions(project.model):
         raise ModelError(refused)
@@ -144,3 +149,27 @@ def _notes(project: Project) -> Iterator[str]:
         yield f"The calls on these lines of the model need code that it lacks: {listed}."
     if notes.skipped:
         yield "ACT-R will also run the code in the model that is kept but not run here."
+
+
+_OURS = {
+    "SGP": {parameter_name(name).upper() for name in GoalStackParameters.model_fields},
+    "SPP": {parameter_name(name).upper() for name in GainPriors.model_fields},
+} | {rule: {"!PUSH!", "!POP!"} for rule in RULES}
+
+
+def extensions(text: str) -> list[Diagnostic]:
+    """Return an error for each word of a model that ACT-R 7 does not have."""
+    report = Report(text)
+    capitals = text.upper()
+    if not any(word in capitals for word in set().union(*_OURS.values())):
+        return []
+    for form in model_forms(text):
+        ours: set[str] = set()
+        for word in atoms_in(form):  # A command may stand inside other Lisp.
+            if type(word.value) is not str:
+                continue
+            if word.value in ours:
+                problem = f"{word.value.lower()} belongs to the goal stack, which ACT-R 7 lacks."
+                report.add(word, f"{problem} Do without it in order to export the model.")
+            ours |= _OURS.get(word.value.removesuffix("-FCT"), set())
+    return report.diagnostics

@@ -17,8 +17,8 @@ from workbench.engine.procedural.compilation.styles import (
     is_written_by_rules,
     style_of,
 )
-from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, folds_retrieval, outside
+from workbench.engine.procedural.compilation.variables import substituted
 from workbench.language.model import Call, Clause, Production
 from workbench.language.printer import print_part
 

@@ -20,8 +20,8 @@ from workbench.language.values import TRUE, Value
 _SETS = re.compile(r"-FOCUS|^S[GPD]P")  # The commands that change the simulation.
 
 
-class Witness:
-    """Watches one rule. A selection lacks some chunk names, and what the actions will bind."""
+class FiringRecorder:
+    """Gathers one rule's values as it fires, adding the names and bindings that a match lacks."""
 
     def __init__(self, rule: Rule, production: Production, procedural: RuleRuntime) -> None:
         self.rule, self._procedural = rule, procedural

@@ -5,13 +5,11 @@ from dataclasses import replace
 
 from workbench.engine.clock import ms
 from workbench.engine.procedural.compilation.composition import as_reported
-from workbench.engine.procedural.compilation.firing import Witness
-from workbench.engine.procedural.compilation.naming import Namer
-from workbench.engine.procedural.compilation.pair import RETRIEVED, Offspring, Pair, Values
+from workbench.engine.procedural.compilation.firing import FiringRecorder
+from workbench.engine.procedural.compilation.pair import RETRIEVED, Composition, Pair, Values
 from workbench.engine.procedural.compilation.parent import spelled_out
-from workbench.engine.procedural.compilation.signature import signature
 from workbench.engine.procedural.compilation.styles import may_join
-from workbench.engine.procedural.compilation.substitution import with_chunks_renamed
+from workbench.engine.procedural.compilation.variables import Namer, signature, with_chunks_renamed
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.utility import learned_utility
@@ -28,13 +26,13 @@ class Compilation:
         self._clock, self._names = procedural.clock, procedural.names
         procedural.on_firing = self.note_firing
         self.window_ms = ms(self._params.tt)
-        self._previous: tuple[Witness, Values, int] | None = None
+        self._previous: tuple[FiringRecorder, Values, int] | None = None
         self._was_reset = True
         self._written: dict[Hashable, Rule] = {}  # By signature, as are the learned rules.
         self._reserved_names: set[str] = set()
         self._learned: dict[Hashable, Rule] = {}
-        self._witnesses: dict[Rule, Witness] = {}
-        self._pairs: dict[tuple[Witness, Witness], Pair | None] = {}
+        self._recorders: dict[Rule, FiringRecorder] = {}
+        self._pairs: dict[tuple[FiringRecorder, FiringRecorder], Pair | None] = {}
         # A removed =retrieval leaves the name of the buffer's copy in the new rule. ACT-R compares
         # and composes rules by that name, but it must run as the chunk that it was copied from.
         self._originals: dict[Value, str] = {}
@@ -63,7 +61,7 @@ class Compilation:
         self._namer = Namer(self._reserved_names)
         if self._learned:
             self._learned.clear()
-            self._witnesses = {r: w for r, w in self._witnesses.items() if not r.learned}
+            self._recorders = {r: w for r, w in self._recorders.items() if not r.learned}
             self._pairs = {
                 (first, second): pair
                 for (first, second), pair in self._pairs.items()
@@ -75,9 +73,11 @@ class Compilation:
         if self._was_reset:
             self._review_rules()
         rule, values, now = selection[0], selection[1:], self._clock.now
-        second = self._witnesses.get(rule)
+        second = self._recorders.get(rule)
         if second is None:
-            second = self._witnesses[rule] = Witness(rule, spelled_out(rule), self._procedural)
+            second = self._recorders[rule] = FiringRecorder(
+                rule, spelled_out(rule), self._procedural
+            )
         if second.needs_more:
             values = second.completed(values)
         if self._previous and second.can_join:
@@ -86,7 +86,7 @@ class Compilation:
                 self._join(first, second, earlier_values + values)
         self._previous = (second, values, now) if second.can_lead else None
 
-    def _join(self, first: Witness, second: Witness, values: Values) -> None:
+    def _join(self, first: FiringRecorder, second: FiringRecorder, values: Values) -> None:
         try:
             pair = self._pairs[first, second]
         except KeyError:
@@ -108,7 +108,7 @@ class Compilation:
             return
         name = self._namer.rule()  # A duplicate uses up a name too.
         twin = offspring.twin
-        if twin is None or (twin.learned and twin not in self._witnesses):  # It was forgotten.
+        if twin is None or (twin.learned and twin not in self._recorders):  # It was forgotten.
             twin = self._find_twin(offspring)
         if twin is None:
             production = replace(self._namer.variables(offspring.production), name=name)
@@ -124,7 +124,7 @@ class Compilation:
         self._originals[name] = self._names.aliases.get(name, name)
         return name
 
-    def _pair(self, first: Witness, second: Witness) -> Pair | None:
+    def _pair(self, first: FiringRecorder, second: FiringRecorder) -> Pair | None:
         a, b = first.parent, second.parent
         allowed = may_join(a.production, b.production, self._params.do_not_harvest)
         return Pair(a, b, self._params, self._originals) if allowed else None
@@ -132,7 +132,7 @@ class Compilation:
     def _spelled_out(self, production: Production) -> Production:
         return spelled_out(Rule(production, self._params))
 
-    def _find_twin(self, offspring: Offspring) -> Rule | None:
+    def _find_twin(self, offspring: Composition) -> Rule | None:
         key = signature(self._spelled_out(offspring.production))
         offspring.twin = self._written.get(key) or self._learned.get(key)
         return offspring.twin
@@ -157,7 +157,7 @@ class Compilation:
         rule.reward = _larger_reward(first.reward, second.reward)
         composed = self._spelled_out(production)
         self._learned[signature(composed)] = rule
-        self._witnesses[rule] = Witness(rule, composed, self._procedural)
+        self._recorders[rule] = FiringRecorder(rule, composed, self._procedural)
         self._procedural.add(rule)
 
 

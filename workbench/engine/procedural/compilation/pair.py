@@ -10,7 +10,6 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from workbench.engine.procedural.compilation.composition import compose
-from workbench.engine.procedural.compilation.naming import set_apart
 from workbench.engine.procedural.compilation.parent import (
     Parent,
     calls_in,
@@ -19,8 +18,8 @@ from workbench.engine.procedural.compilation.parent import (
     variables_of,
 )
 from workbench.engine.procedural.compilation.styles import names_unmade_chunk
-from workbench.engine.procedural.compilation.substitution import substituted
 from workbench.engine.procedural.compilation.unification import SlotNames, Unifier, folds_retrieval
+from workbench.engine.procedural.compilation.variables import set_apart, substituted
 from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import Rule
 from workbench.language.bindings import buffer_variable
@@ -35,7 +34,7 @@ _STAND_IN = Variable(" ")
 
 
 @dataclass(slots=True)
-class Offspring:
+class Composition:
     """A composed production, and the existing rule that it is known to equal."""
 
     production: Production
@@ -74,7 +73,7 @@ class Pair:
         self._slot_key = self.reader(self._slots)
         self._plans: dict[Hashable, _Plan] = {}
 
-    def offspring(self, values: Values) -> Offspring | None:
+    def offspring(self, values: Values) -> Composition | None:
         """What the pair gives when it fires with these values."""
         key = self._slot_key(values)
         plan = self._plans.get(key)
@@ -103,7 +102,7 @@ class _Plan:
         fixed = unifier.fixed() | _unbound(self._compose({})) | {_STAND_IN}
         self._fixed = [variable for variable, root in self._roots.items() if root in fixed]
         self._key = pair.reader(self._fixed)
-        self._known: dict[Hashable, Offspring] = {}
+        self._known: dict[Hashable, Composition] = {}
         # With :ppm, a rule may rightly match a value that differs from the one written.
         equalities = unifier.equalities if pair.params.ppm is None else []
         self._checks = [(self._term(x), self._term(y)) for x, y in equalities if x != y]
@@ -114,7 +113,7 @@ class _Plan:
         constant = self._pair.originals.get(term, term)
         return lambda _: constant
 
-    def offspring(self, values: Values) -> Offspring | None:
+    def offspring(self, values: Values) -> Composition | None:
         for written, matched in self._checks:
             if written(values) != matched(values):
                 return None
@@ -122,7 +121,7 @@ class _Plan:
         known = self._known.get(key)
         if known is None:
             constants = self._pair.bindings(self._fixed, values)
-            known = self._known[key] = Offspring(self._compose(constants))
+            known = self._known[key] = Composition(self._compose(constants))
         return known
 
     def _compose(self, constants: dict[Variable, Value]) -> Production:
