@@ -186,7 +186,8 @@ class _Firing:
         aliases = source.constant(self.core.names.aliases)
         for _, slot, value in action.tests:
             name, term = source.term(slot), source.term(value)
-            if isinstance(value, Variable):  # Its chunk may have merged since the selection.
+            if isinstance(value, Variable) and self.procedural.binds_new_names:
+                # Its chunk may have merged since the selection.
                 term = f"{aliases}.get({term}, {term}) if {aliases} else {term}"
             source.add(f" c.pop({name}, None)" if value is None else f" c[{name}] = {term}")
         if self.core.memory.orders_slots and any(test.value is None for test in action.tests):

@@ -32,6 +32,7 @@ class RuleRuntime(Module):
         uses_stack = self.params.expected_gain or core.model.pushes_or_pops
         self.stack = GoalStack(core, declarative) if uses_stack else None
         self.on_firing: Callable[[Selection], None] | None = None  # Set before rules are compiled.
+        self.binds_new_names = False  # Whether a variable can hold a name that may yet merge.
         self._similarity = declarative.activation.similarity
         self._announced = 0
         self._new_slots: set[str] = set()
@@ -40,6 +41,8 @@ class RuleRuntime(Module):
         """Add a rule after all the others."""
         rule.position = len(self.rules)
         self.rules.append(rule)
+        if rule.named_buffers or any(c.buffer == "VISUAL" for c in rule.production.tested("=")):
+            self.binds_new_names = True
         for name in rule.named_buffers:
             self.core.buffers[name].copying = True
 
