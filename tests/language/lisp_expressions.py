@@ -271,7 +271,7 @@ _DRIVER = """
       (setf gain 2 *items* (list 4 1 3))
       (format out "~a~c"
         (handler-case (sb-ext:with-timeout 20
-                        (let ((*print-length* 1000) (*print-level* 50))
+                        (let ((*print-length* 20000) (*print-level* 50))
                           (prin1-to-string (eval form))))
           (serious-condition () ""))
         (code-char 0)))))

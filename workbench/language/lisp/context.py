@@ -72,6 +72,10 @@ class Context:
         return [self.compile(expression) for expression in expressions]
 
     def body(self, expressions: Parts, multiple: bool = False) -> Expression:
+        for expression in expressions[:-1]:
+            match expression:  # SBCL leaves such a call out, where other Lisps carry it out.
+                case ("DELETE", int() | ("QUOTE", _), _):
+                    raise LispError("delete's value is lost here. Write (setf items (delete ...)).")
         steps = self.each(expressions[:-1])
         last = self.compile(expressions[-1] if expressions else None, multiple)
 

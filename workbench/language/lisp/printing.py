@@ -119,6 +119,7 @@ class _Layout:
                 is_cramped = was_broken or _WIDTH - margin <= _MISER_WIDTH
                 if not is_tail and (is_cramped or not self._fits(text, follows)):
                     self._pieces.pop()
+                    self._pieces[-1] = self._pieces[-1].rstrip(" ")
                     self._add("\n" + " " * margin)
             lines = self._lines
             self._write(item, follows)
