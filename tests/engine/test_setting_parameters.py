@@ -66,7 +66,7 @@ def test_a_compiled_model_refuses_what_it_cannot_take(name, value):
         ("(sgp :dat 0.1)", ":dat cannot be changed"),
         ("(sgp :bll 0.5)", ":bll cannot be changed"),
         ("(sgp :lf -1)", ":lf: The value should be"),
-        ("(sgp :lf)", "can only set"),
+        ("(sgp :lf 1 :rt)", "can only set"),
         ("(spp chnage :u 1)", "Did you mean change?"),
         ("(sdp fact :reference-count 3)", "needs a value for :bll"),
     ],

@@ -10,6 +10,7 @@ _COMMANDS = {
     "projects": "examples new check export",
     "renaming": "rename",
     "running": "run",
+    "script": "script",
     "debugging": "why diff",
     "training": "train resume",
     "results": "runs compare report",
@@ -46,7 +47,10 @@ def app_for(word: str = "") -> typer.Typer:
             app.add_typer(module.app, name=name)
         else:
             function = getattr(module, _FUNCTIONS.get(name, name.replace("-", "_")))
-            app.command(name, hidden=name in _ALIASES)(reporting_errors(function))
+            # A script has options of its own.
+            settings = {"ignore_unknown_options": name == "script"}
+            add = app.command(name, hidden=name in _ALIASES, context_settings=settings)
+            add(reporting_errors(function))
     return app
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from workbench.engine.audio.module import Audio
+from workbench.engine.commands import COMMANDS
 from workbench.engine.declarative.blending import Blending
 from workbench.engine.declarative.parameters import ChunkParameters
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.imaginal import Imaginal
-from workbench.engine.lisp_commands import COMMANDS
 from workbench.engine.module import Module, constants, slots
 from workbench.engine.motor.module import Motor
 from workbench.engine.parameters import (

@@ -23,14 +23,20 @@ class Goal(Module):
         self.buffer = core.buffers[name]
         self.requests[name] = Service(start=self._create, priority=-1000)
         self.modifications[name] = Service(start=self._modify, priority=20)
+        self.pending: str | Slots | None = None  # What `goal-focus` has queued.
         if name == "GOAL":
             self.commands["GOAL-FOCUS"] = self.focus
 
+    def reset(self) -> None:
+        self.pending = None
+
     def focus(self, goal: str | Slots) -> None:
         """Queue the setting of the goal to a named chunk, or to a new one with these slots."""
+        self.pending = goal
         self.clock.after(0, self._focus, goal, MAX)
 
     def _focus(self, goal: str | Slots) -> None:
+        self.pending = None
         if isinstance(goal, str):
             self.set_buffer(self.buffer, self.names.slots(goal) or {}, goal, False)
             self.buffer.source = self.core.memory.named.get(goal)

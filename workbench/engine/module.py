@@ -8,6 +8,7 @@ from mypy_extensions import mypyc_attr
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, Names
 from workbench.engine.clock import Action, Clock
+from workbench.engine.command_state import CommandState
 from workbench.engine.declarative.memory import Memory, PermanentNoise
 from workbench.engine.parameters import ParameterGroup
 from workbench.engine.randomness import RandomStream
@@ -43,6 +44,7 @@ class Core:
         )
         self.memory = Memory(self.clock, params.kept_references)
         self.memory.orders_slots = params.mas is not None
+        self.command_state = CommandState(self.memory)
         peers: list[Buffer] = []
         peers += [Buffer(name, self.names, self.memory, peers) for name in model.buffers]
         self.buffers = {buffer.name: buffer for buffer in peers}

@@ -28,6 +28,10 @@ _STAYS_ON_OR_OFF = ("bll", "mas")
 _TIMES = (":CREATION-TIME", ":REFERENCE-LIST")
 
 
+class FixedParameter(LispError):
+    """A parameter according to which the simulation was built."""
+
+
 class ParameterCommands:
     def __init__(
         self, core: Core, modules: Sequence[Module], declarative: Declarative, rules: Procedural
@@ -62,7 +66,9 @@ class ParameterCommands:
         switched = [f for f in _STAYS_ON_OR_OFF if None in (getattr(old, f), getattr(new, f))]
         if fixed := changed.intersection([*_FIXED, *BUFFER_LISTS, *switched]):
             name = min(fixed).replace("_", "-")
-            raise LispError(f":{name} cannot be changed like this in a run. Set it in the model.")
+            raise FixedParameter(
+                f":{name} cannot be changed like this in a run. Set it in the model."
+            )
         if (new.bll or 0) >= 1 and new.ol is not False:
             raise LispError("With optimised learning, :bll must be below 1. Lower it.")
         self._warn_as_act_r_does(values)
@@ -134,7 +140,7 @@ class ParameterCommands:
     def _checked(self, command: str, words: tuple[Value, ...]) -> Slots:
         core, names, kept = self._core, words[::2], self._core.params.kept_references or 1
         if not words or len(words) % 2 or any(map(_is_keyword, words[1::2])):
-            raise LispError(f"In a run, {command.lower()} can only set. Give each name a value.")
+            raise LispError(f"{command.lower()} can only set or only read. Give each name a value.")
         values = dict(zip(map(str, names), words[1::2], strict=True))
         for name, value in values.items():
             try:

@@ -38,8 +38,11 @@ class RandomStream:
         else:
             key = np.random.RandomState(seed).get_state(legacy=False)["state"]["key"]
             self._twister.setstate((3, (*key.tolist(), len(key)), None))
-        for start in range(0, offset, 2**16):
-            self._bits(32 * min(2**16, offset - start))
+        self.skip(offset)
+
+    def skip(self, count: int) -> None:
+        for start in range(0, count, 2**16):
+            self._bits(32 * min(2**16, count - start))
 
     @property
     def state(self) -> list[int]:

@@ -141,6 +141,8 @@ class Simulation:
         core.clock.reset(at_ms)
         core.names.reset()
         core.memory.reset()
+        if core.command_state.is_used:
+            core.command_state.reset()
         if self._changes.undo:
             self._changes.reset(keep_learning)
         reset_buffers(core.buffers.values())

@@ -16,6 +16,7 @@ from workbench.project.schema import ProjectSettings
 from workbench.project.toml_text import skeleton, updated_text, with_entry
 from workbench.settings import validate
 from workbench.tasks.pomdp.reader import POMDP_SUFFIX
+from workbench.tasks.script.files import refuse_driver
 
 SUFFIX = ".actrproj"
 MAX_ENTRIES = 1_000_000
@@ -61,6 +62,7 @@ def open_project(name: str | Path) -> Project:
     elif path.suffix.lower() == POMDP_SUFFIX:
         project = _pomdp_project(text)
     else:
+        refuse_driver(path, text)
         project = Project(ProjectSettings(model=text))
     return replace(project, name=storable(path.stem), path=path.absolute())
 

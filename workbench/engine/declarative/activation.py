@@ -300,6 +300,12 @@ class Activation:
             s_ji = i.by_name(partial(self._lisp.number_from, ":SJI-HOOK", j), s_ji)
         return s_ji
 
+    def strength_between(self, j: str, chunk: Chunk) -> float:
+        """Return S_ji as the command `sji` does."""
+        one = One()
+        one.chunk = chunk
+        return float(self.association(one, j, self._params, associative_strength))
+
     def _stored_association(
         self, i: Candidates, j: str, p: MemoryParameters, equation: Strength
     ) -> Number:

@@ -12,7 +12,11 @@ from workbench.language.values import Value
 
 
 def set_base_level(
-    chunk: Chunk, params: MemoryParameters, level: float, created_s: float | None = None
+    chunk: Chunk,
+    params: MemoryParameters,
+    level: float,
+    created_s: float | None = None,
+    now_ms: int = 0,
 ) -> None:
     """With base-level learning, `level` is a number of uses, evenly spread since creation."""
     if created_s is not None:
@@ -20,7 +24,7 @@ def set_base_level(
     if params.bll is None:
         chunk.base_level = float(level)
     else:
-        _spread_references(chunk, params, level, 0)
+        _spread_references(chunk, params, level, now_ms)
 
 
 def set_chunk_parameter(

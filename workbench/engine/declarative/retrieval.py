@@ -221,7 +221,7 @@ class Declarative(Module):
         if hook := self._hooks.get(":RETRIEVED-CHUNK-HOOK"):
             hook(name)
 
-    def _finsts(self) -> dict[Chunk, int]:
+    def finsts(self) -> dict[Chunk, int]:
         """The chunks that are marked as recently retrieved, newest first."""
         marks, oldest = self._retrieved_at, self.clock.now - self._finst_span_ms
         newest = nlargest(self.params.declarative_num_finsts, marks, key=marks.__getitem__)
@@ -231,7 +231,7 @@ class Declarative(Module):
     def filter_by_finsts(
         self, chunks: list[Chunk], wanted: Value, partial: bool = False
     ) -> list[Chunk]:
-        marked = self._finsts()
+        marked = self.finsts()
         if wanted == "RESET":
             marked.clear()
             return chunks
@@ -245,4 +245,4 @@ class Declarative(Module):
         has_drifted = not held.source and self.core.slots_of(held.original) != held.chunk
         if has_drifted or not held.holds_copy():
             return "NONE"  # Without an unchanged copy of a chunk, neither t nor nil holds.
-        return TRUE if held.source in self._finsts() else None
+        return TRUE if held.source in self.finsts() else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from workbench.engine.lisp_commands import COMMANDS
+from workbench.engine.commands import BoundCommands
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
@@ -21,7 +21,9 @@ from workbench.language.lisp import (
 from workbench.language.lisp.numbers import BINARY
 from workbench.language.lisp.state import LispState, Locals
 from workbench.language.model import Call, Library, variables_in
-from workbench.language.values import Double, Slots, Value, Variable, widen
+from workbench.language.values import Double, Slots, Value, Variable, spell, widen
+
+_APPLY = compile_expression(("APPLY", Variable("=NAME"), Variable("=VALUES")))
 
 
 class RunningModel:
@@ -30,9 +32,7 @@ class RunningModel:
     def __init__(self, procedural: RuleRuntime) -> None:
         self._procedural = procedural
         self.state = procedural.core.lisp
-        self.commands: Mapping[str, Callable[..., Value]] = {
-            name: partial(command, procedural.core) for name, command in COMMANDS.items()
-        }
+        self.commands: Mapping[str, Callable[..., Value]] = BoundCommands(procedural.core)
 
     def time_ms(self) -> int:
         return self._procedural.clock.now
@@ -83,21 +83,20 @@ def call_expression(source: Source, rule: Rule, call: Call, procedural: RuleRunt
     return f"{source.constant(evaluate)}({{{scope}}})"
 
 
+def call_function(procedural: RuleRuntime, name: Value, values: Value) -> Value:
+    """Call a function or a command by its name, for an event, a button or imaginal-action."""
+    evaluate = _reporting(_APPLY, RunningModel(procedural), f"In {spell(name):.60}")
+    return evaluate({"=NAME": name, "=VALUES": tuple(values or ()) or None})
+
+
 def install_hooks(library: Library, procedural: RuleRuntime) -> None:
+    procedural.core.command_state.call = partial(call_function, procedural)
     for name in library.hooks:
         expression = compile_hook(name, HOOKS[name].gives_lists)
         evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")
         procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate, name)
     memory, hooks = procedural.core.memory, procedural.core.lisp.hooks
     memory.on_add, memory.on_merge = hooks.get(":CHUNK-ADD-HOOK"), hooks.get(":CHUNK-MERGE-HOOK")
-
-
-def call_function(procedural: RuleRuntime, function: Value, arguments: Value) -> Value:
-    """Call one of the model's functions, or a command, for an `imaginal-action` request."""
-    form = ("APPLY", Variable("=FUNCTION"), Variable("=ARGUMENTS"))
-    expression = compile_expression(form, procedural.core.lisp.specials)
-    evaluate = _reporting(expression, RunningModel(procedural), "In an imaginal-action request")
-    return evaluate({"=FUNCTION": function, "=ARGUMENTS": arguments})
 
 
 def _call_hook(

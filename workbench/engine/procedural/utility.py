@@ -1,5 +1,7 @@
 """Utility learning: U_i(n) = U_i(n-1) + alpha * (R_i(n) - U_i(n-1))."""
 
+from collections.abc import Callable
+
 from workbench.engine.clock import MAX
 from workbench.engine.module import Core
 from workbench.engine.procedural.rule import Rule
@@ -21,6 +23,7 @@ class Utilities:
     def __init__(self, core: Core) -> None:
         self._clock, self._params = core.clock, core.params
         self._lisp = core.lisp
+        self.on_reward: Callable[[Value], object] | None = None  # Hears of each as it is given.
         self.selected: list[tuple[Rule, int]] = []  # Since the last reward, with the time.
 
     def announce_reward(self, reward: Value) -> None:
@@ -37,6 +40,8 @@ class Utilities:
             )
         else:
             self._clock.after(0, self._announce_propagation, reward, MAX)
+            if self.on_reward:
+                self.on_reward(reward)
 
     def _announce_propagation(self, reward: Value) -> None:
         if self._clock.trace:

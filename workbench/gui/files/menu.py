@@ -13,6 +13,7 @@ from workbench.gui.files.autosave import Autosave
 from workbench.gui.files.importer import PyactrImporter
 from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
+from workbench.gui.files.scripts import open_script, wants_model
 from workbench.gui.files.watcher import FileWatcher
 from workbench.gui.jobs.job import JobQueue
 from workbench.gui.shared import dialogs
@@ -23,6 +24,7 @@ from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
 from workbench.project.recovery import UnsavedWork, unsaved_work
+from workbench.tasks.script.files import LispDriver
 
 FIRST_EXAMPLE = "lexical-decision"
 SAVE, SAVE_AS, DISCARD = "Save", "Save As…", "Don't Save"
@@ -93,11 +95,14 @@ class FileMenu(QObject):
 
     @Slot()
     def choose_and_open(self) -> None:
-        kinds = f"Projects and models (*{SUFFIX} *.lisp *.POMDP *.pomdp)"
+        kinds = f"Projects, models and scripts (*{SUFFIX} *.lisp *.py *.POMDP *.pomdp)"
         if path := dialogs.file_to_open(self._window, self.folder(), kinds):
             self.open(path)
 
     def open(self, name: str | Path) -> bool:
+        if Path(name).suffix.lower() == ".py" and Path(name).is_file():
+            open_script(self._window, Path(name))
+            return False  # The project that was open stays open.
         if not self._open(name):
             return False
         if path := self._document.project.path:
@@ -110,6 +115,8 @@ class FileMenu(QObject):
             if not self.may_leave():
                 return False
             project = open_project(name)  # Leaving may have saved to this very file.
+        except LispDriver as driver:
+            return wants_model(self._window, driver) and self._open(driver.model)
         except FileError as error:
             dialogs.show_exception(self._window, error)
             return False

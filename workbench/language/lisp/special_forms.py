@@ -478,10 +478,24 @@ def _progn(parts: Parts, context: Context, multiple: bool) -> Expression:
     return context.body(parts, multiple)
 
 
+def _no_output(parts: Parts, context: Context, multiple: bool) -> Expression:
+    body = context.body(parts, multiple)
+
+    def run(host: Host, scope: Locals) -> Value:
+        was_quiet, host.state.is_quiet = host.state.is_quiet, True
+        try:
+            return body(host, scope)
+        finally:
+            host.state.is_quiet = was_quiet
+
+    return run
+
+
 SET, WHILE, DOLIST, DOTIMES = map(hidden, ["set", "while", "dolist", "dotimes"])
 CONSTANT = hidden("constant")  # Its one part is compiled as if it stood alone.
 FORMS: dict[str, SpecialForm] = {
-    **dict.fromkeys(["PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS"], _progn),
+    **dict.fromkeys(["PROGN", "SUPPRESS-WARNINGS"], _progn),
+    "NO-OUTPUT": _no_output,
     "DECLARE": _declare,
     "IF": _if,
     "COND": _cond,

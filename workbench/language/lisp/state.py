@@ -35,6 +35,7 @@ class LispState:
         self.shadowed: list[tuple[str, Value]] = []  # What the special variables will return to.
         self.steps_left = MAX_STEPS  # Of the call that is being evaluated.
         self.depth = 0
+        self.is_quiet = False  # Inside `no-output`.
         self.run = object()  # Marks the lists that slots have got since the last reset.
         self._loaded = Snapshot({})
         self._snapshots = [self._loaded]

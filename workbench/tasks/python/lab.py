@@ -14,11 +14,11 @@ import numpy as np
 
 from workbench.engine import Simulation
 from workbench.engine.clock import MAX, ms
-from workbench.engine.goal import Goal
+from workbench.engine.commands import COMMANDS
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.engine.trace import LOW
-from workbench.errors import SimulationError
-from workbench.language.values import TRUE, Character, Slots, Text, Value, single
+from workbench.errors import SimulationError, suggest
+from workbench.language.values import TRUE, Character, Text, Value, single
 from workbench.settings import validate
 from workbench.tasks.pages import Page, clicked, items_of, targets_of
 from workbench.tasks.presenter import Presenter
@@ -26,6 +26,7 @@ from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
 from workbench.tasks.python.user_code import CHECK, LoopTimeout
 from workbench.tasks.records import Row
 from workbench.tasks.screens import Item, Screen
+from workbench.tasks.script.values import conversions_of
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import StructureSlots
 
@@ -184,16 +185,18 @@ class Lab:
         self._presenter.pay(to_model(float(amount)))
 
     def set_goal(self, **slots: Any) -> None:
-        self._simulation.module(Goal).focus(_chunk(slots))
+        COMMANDS["GOAL-FOCUS"](self._simulation.core, _description(slots))
 
     def add_memory(self, **slots: Any) -> None:
         """Store a chunk now, or count one more use of an equal one."""
-        core, chunk = self._simulation.core, _chunk(slots)
-        if twin := core.memory.find(chunk):
-            core.memory.reference(twin)
-        else:
-            core.names.made[name := core.names.new("CHUNK")] = chunk
-            core.memory.store(name, chunk)
+        COMMANDS["MERGE-DM"](self._simulation.core, _description(slots))
+
+    def command(self, name: str, *values: Any) -> Any:
+        """Carry out one of ACT-R's commands, with values as `actr.call_command` has them."""
+        if (command := COMMANDS.get(name.upper())) is None:
+            raise ValueError(f"The command {name} is not available. {suggest(name, COMMANDS)}")
+        convert = conversions_of(command)
+        return convert.result(command(self._simulation.core, *convert.arguments(values)))
 
     def _pause(self, kind: str, seconds: float | None) -> Pause:
         self.check_awaited()
@@ -210,9 +213,9 @@ def _slot(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _chunk(slots: dict[str, Any]) -> Slots:
-    values = {_slot(name).upper(): to_model(value) for name, value in slots.items()}
-    return {slot: value for slot, value in values.items() if value is not None}
+def _description(slots: dict[str, Any]) -> tuple[Value, ...]:
+    pairs = ((_slot(name).upper(), to_model(value)) for name, value in slots.items())
+    return "ISA", "CHUNK", *(word for pair in pairs for word in pair)
 
 
 def _importer(seed: int) -> Callable[..., ModuleType]:

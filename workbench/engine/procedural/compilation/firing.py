@@ -1,8 +1,8 @@
 """Notes the values of a rule's variables when it fires."""
 
-import re
 from collections.abc import Callable
 
+from workbench.engine.commands import BoundCommands
 from workbench.engine.procedural.calls import RunningModel, compile_call
 from workbench.engine.procedural.compilation.parent import (
     Parent,
@@ -16,8 +16,6 @@ from workbench.language.bindings import buffer_variable, order_calls
 from workbench.language.lisp import LispError
 from workbench.language.model import Production, variables_in
 from workbench.language.values import TRUE, Value
-
-_SETS = re.compile(r"-FOCUS|^S[GPD]P")  # The commands that change the simulation.
 
 
 class FiringRecorder:
@@ -65,7 +63,7 @@ class _Rehearsal(RunningModel):
         self._stream: list[int] | None = None
         self._supplied = self.state.supplied
         self.state.save()
-        self.commands = {n: c for n, c in self.commands.items() if not _SETS.search(n)}
+        self.commands = BoundCommands(procedural.core, only_readers=True)
 
     def value_of(
         self, expression: Callable[..., Value], scope: dict[str, Value], binds: bool

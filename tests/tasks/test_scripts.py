@@ -1,0 +1,171 @@
+"""The `actr` module. Expected traces and numbers are those of ACT-R 7.28."""
+
+from pathlib import Path
+
+import pytest
+
+import workbench
+from workbench import actr
+
+MODEL = """(clear-all)
+(defvar *greetings* 0)
+(define-model asker
+  (sgp :v nil :esc t :seed (1 0))
+  (chunk-type fact key (value none))
+  (add-dm (one isa fact key 1 value "One"))
+  (p ask =goal> key =k ?retrieval> buffer empty state free ==> +retrieval> key =k)
+  (p tell =goal> key =k =retrieval> value =v
+   ==> !eval! (incf *greetings*) !bind! =n (+ *greetings*) !eval! ("tell" =v =n) -goal>))
+"""
+
+
+@pytest.fixture
+def told(tmp_path):
+    (tmp_path / "asker.lisp").write_text(MODEL)
+    actr.start_afresh(tmp_path)
+    heard = []
+    actr.add_command("tell", lambda *values: heard.append(values))
+    actr.load_act_r_model("asker.lisp")
+    return heard
+
+
+def ask(key):
+    actr.goal_focus(["key", key])
+    return actr.run(10)[0]
+
+
+def test_values_cross_as_in_act_r(told):
+    [name] = actr.define_chunks(["isa", "fact", "key", "5", "word", "'Hi'", "list", ["a", None]])
+    values = [actr.chunk_slot_value(name, slot) for slot in ("key", "word", "list", "value", "no")]
+    assert (name, values) == ("FACT0", [5, "'Hi'", ["A", None], "NONE", None])
+    assert actr.random(1.0) == 0.417022
+    assert actr.get_parameter_value(":seed") == [1, 1]
+
+
+def test_a_reset_undoes_the_commands_but_keeps_lisp_variables(told):
+    actr.add_dm(["two", "key", 2, "value", "second"])
+    actr.call_command("set-base-levels", ["one", 1])
+    actr.call_command("set-similarities", ["one", "two", -0.25])
+    actr.set_parameter_value(":lf", 0.5)
+    assert (ask(2), ask(1)) == (0.6, 0.284)
+    actr.pdisable("tell")
+    actr.reset()
+    assert actr.chunk_p("two") is None
+    assert actr.call_command("similarity", "one", "two") == -1
+    assert ask(1) == 1.1
+    assert told == [("SECOND", 1), ("One", 2), ("One", 3)]
+
+
+def test_a_parameter_that_shapes_the_model_keeps_what_was_done_before_it(told):
+    actr.add_dm(["two", "key", 2, "value", "second"])
+    actr.set_parameter_value(":lf", 0.5)
+    actr.random(1.0)
+    actr.set_parameter_value(":ul", True)
+    assert actr.get_parameter_value(":seed") == [1, 1]
+    assert ask(2) == 0.6
+    actr.trigger_reward(10)
+    actr.run(1)
+    assert actr.spp("ask", ":u") == [[pytest.approx(0.2 * 9.4)]]
+    with pytest.raises(workbench.WorkbenchError, match="straight after a reset"):
+        actr.set_parameter_value(":ul", False)
+    actr.reset()
+    assert actr.get_parameter_value(":ul") is None
+
+
+def test_a_hook_and_further_rules_can_be_added_before_a_run(told, tmp_path):
+    (tmp_path / "more.lisp").write_text("(p guess =goal> key 9 ==> -goal>) (spp guess :u 5)")
+    fired = []
+    actr.add_command("fired", fired.append)
+    actr.set_parameter_value(":cycle-hook", "'fired'")
+    actr.load_act_r_code("more.lisp")
+    ask(9)
+    assert fired == ["GUESS"]
+
+
+def test_events_breaks_and_their_trace(told, capsys):
+    actr.set_parameter_value(":v", True)
+    actr.set_parameter_value(":trace-detail", "low")
+    actr.schedule_event_relative(1, "tell", params=["a", [1.5]], output="low")
+    actr.call_command("delete-event", actr.schedule_event(1.5, "tell"))
+    actr.schedule_break_relative(2, details="enough")
+    assert actr.run(10)[::2] == [2.0, True]
+    assert told == [("a", [1.5])]
+    assert capsys.readouterr().out.splitlines() == [
+        "     1.000   NONE                   tell a (1.5)",
+        "     2.000   ------                 BREAK-EVENT enough",
+    ]
+
+
+def test_a_run_can_wait_for_a_condition(told):
+    actr.add_command("has-told", lambda time: bool(told))
+    actr.goal_focus(["key", 1])
+    actr.schedule_event(5, "has-told", params=[0])
+    assert actr.run_until_condition("has-told")[0] == 1.1
+
+
+def test_chunks_and_parameters_print_as_in_act_r(told, capsys):
+    assert actr.sdm("key", 1) == ["ONE"]
+    actr.spp("ask", ":at")
+    actr.hide_output()
+    actr.dm()
+    expected = 'ONE\n   KEY  1\n   VALUE  "One"\n\nParameters for production ASK:\n :AT  0.050\n'
+    assert capsys.readouterr().out == expected
+
+
+def test_wrong_values_warn_and_what_is_missing_is_named(told, capsys):
+    assert actr.mod_chunk("one", "key", 2) is None
+    assert "one is in memory" in capsys.readouterr().out
+    for call, message in [
+        (lambda: actr.define_module("m", [], []), "actr.define_module is not available"),
+        (lambda: actr.call_command("emma"), "The command emma is not available"),
+    ]:
+        with pytest.raises(workbench.WorkbenchError, match=message):
+            call()
+
+
+def test_a_fault_in_a_scripts_command_is_shown_and_the_run_goes_on(told, capsys):
+    actr.add_command("tell", lambda value, count: 1 / 0)
+    assert ask(1) == 1.1
+    assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_a_second_model_is_refused(told, tmp_path):
+    (tmp_path / "other.lisp").write_text("(define-model other)")
+    with pytest.raises(workbench.WorkbenchError, match="Only one model"):
+        actr.load_act_r_model("other.lisp")
+
+
+def test_a_model_may_load_files_and_call_the_script_as_it_loads(told, tmp_path):
+    (tmp_path / "rule.lisp").write_text("\n(p go =goal> ==> -goal>)")
+    (tmp_path / "m.lisp").write_text(
+        '(clear-all) (define-model m (load "rule.lisp") (call-act-r-command "tell" 1))'
+    )
+    actr.load_act_r_model("m.lisp")
+    actr.reset()
+    assert (actr.all_productions(), told) == (["GO"], [(1,), (1,)])
+    (tmp_path / "rule.lisp").write_text("\n(p go =gaol> ==>)")
+    with pytest.raises(workbench.WorkbenchError, match=r"rule\.lisp:2:"):
+        actr.reload()
+
+
+def test_a_rule_has_the_same_commands_and_a_reset_undoes_them():
+    simulation = workbench.Simulation(
+        workbench.compile_model(
+            """(define-model m (chunk-type n v) (goal-focus (v 1))
+            (defun note () (add-dm (late v 2)))
+            (p wait =goal> ==> -goal> !eval! (schedule-event-relative 1 'note)))"""
+        )
+    )
+    for _ in range(2):
+        simulation.run(5)
+        assert [(c.name, c.created) for c in simulation.memory.chunks[1:]] == [("LATE", 1050)]
+        simulation.reset()
+
+
+def test_a_lisp_experiment_points_to_its_model(tmp_path):
+    (tmp_path / "unit").mkdir()
+    (tmp_path / "unit" / "asker.lisp").write_text(MODEL)
+    driver = Path(tmp_path, "task.lisp")
+    driver.write_text('(load-act-r-model "ACT-R:unit;asker.lisp") (defun go () (run 1))')
+    with pytest.raises(workbench.WorkbenchError, match=r"Its model is .*asker\.lisp"):
+        workbench.open_project(driver)

@@ -1,0 +1,119 @@
+"""The command that runs an experiment written for ACT-R's Python interface."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated
+
+import typer
+
+import workbench
+from workbench import actr
+from workbench.cli.common import FAULTY_FILE, tell
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import shipped
+
+_OURS = str(Path(workbench.__file__).parent), "<"
+
+
+def script(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE.py", help="A script that has `import actr`.")
+    ],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[ARGS]", help="Passed on to the script.")
+    ] = None,
+    trust: Annotated[bool, typer.Option("--trust", help="Agree to run the script.")] = False,
+    actr_home: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="What ACT-R: means in a file's name."
+        ),
+    ] = None,
+    call: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help='Then print the value of this, as in "experiment(20)".'),
+    ] = None,
+) -> None:
+    """Run an experiment that was written for ACT-R's actr.py."""
+    path, example = Path(file), shipped("models") / "scripts" / file
+    if not path.exists() and example.is_file():
+        path = example
+    if not path.is_file() or path.suffix.lower() != ".py":
+        raise FileError(file, "There is no such Python file. Check the name and the folder.")
+    if not trust:
+        tell(
+            f"{file} is a Python program. It can do whatever you can do on this computer."
+            " If you wrote it or trust whoever did, add --trust."
+        )
+        raise typer.Exit(FAULTY_FILE)
+    try:
+        has_run = run_script(path, arguments or (), actr_home, call or ())
+    except Exception as error:
+        sys.stdout.flush()
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if not frame.filename.startswith(_OURS)]
+        if isinstance(error, WorkbenchError):
+            place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+            tell(place + (f"in {error}" if isinstance(error, FileError) else f"error: {error}"))
+        else:  # A fault in the script itself.
+            tell("".join([*traceback.format_list(own), *traceback.format_exception_only(error)]))
+        raise typer.Exit(FAULTY_FILE) from None
+    if not (has_run or call):
+        tell('The script did not run a model. To call one of its functions, add --call "name()".')
+
+
+class _Substitute(MetaPathFinder, Loader):
+    """Answers for `actr`, and for a copy of ACT-R's file in a package or under a similar name."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name != "actr":
+            found = "act" in name.lower() and PathFinder.find_spec(name, path)
+            if not (found and found.origin and _is_interface(Path(found.origin))):
+                return None
+        return ModuleSpec(name, self)
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = actr
+
+
+def _is_interface(path: Path) -> bool:
+    source = path.read_bytes() if path.suffix == ".py" and path.is_file() else b""
+    return b"def load_act_r_model" in source and b"socket" in source
+
+
+def run_script(
+    path: Path,
+    arguments: Sequence[str] = (),
+    actr_home: Path | None = None,
+    calls: Sequence[str] = (),
+) -> bool:
+    """Run a script as `python FILE ARGUMENTS` would, and return whether it ran a model.
+
+    Then each of `calls` is evaluated among its names, and its value is printed.
+    """
+    if _is_interface(path):
+        raise FileError(path, "This is ACT-R's interface itself. Name the script that imports it.")
+    folder, finder, main = path.absolute().parent, _Substitute(), ModuleType("__main__")
+    main.__file__, before = str(path.absolute()), (sys.argv, sys.modules["__main__"])
+    actr.start_afresh(folder, actr_home)
+    sys.meta_path.insert(0, finder)
+    sys.path.insert(0, str(folder))
+    sys.argv, sys.modules["__main__"] = [str(path), *arguments], main
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(main))
+        for call in calls:
+            if (value := eval(compile(call, "--call", "eval"), vars(main))) is not None:
+                print(value)
+        return actr._session().has_run
+    finally:
+        sys.argv, sys.modules["__main__"] = before
+        sys.meta_path.remove(finder)
+        if str(folder) in sys.path:
+            sys.path.remove(str(folder))

@@ -1,0 +1,253 @@
+"""The commands that print chunks, buffers, rules and what the model sees and hears."""
+
+import re
+import statistics
+from math import dist, sqrt
+
+from workbench.engine.chunks import EMPTY
+from workbench.engine.commands.chunks import (
+    buffer_named,
+    buffer_read,
+    copied_from,
+    printed_chunk,
+    read_tests,
+)
+from workbench.engine.commands.memory import stored_chunk
+from workbench.engine.commands.rules import rules_named, stored_names
+from workbench.engine.commands.table import Plain, command, module, number, output, text_of
+from workbench.engine.declarative.search import passes
+from workbench.engine.module import Core
+from workbench.language.lisp import LispError
+from workbench.language.model import Call, Clause
+from workbench.language.printer import print_part
+from workbench.language.values import TRUE, Text, Value, show, single
+
+
+@command("pprint-chunks", "list")
+def pprint_chunks(core: Core, *names: Value) -> Value:
+    names = names or chunks(core)
+    for name in names:
+        output(core, printed_chunk(core, name))
+    return names
+
+
+@command("printed-chunk", reads=True)
+def chunk_text(core: Core, name: Value) -> Plain:
+    return Text(printed_chunk(core, name))
+
+
+@command("chunks", reads=True)
+def chunks(core: Core) -> Value:
+    return tuple(sorted({*core.model.chunk_names, *core.names.made, *stored_names(core)}))
+
+
+@command("dm", "list")
+def dm(core: Core, *names: Value) -> Value:
+    found = [stored_chunk(core, name).name for name in names] or stored_names(core)
+    return pprint_chunks(core, *found) if found else None
+
+
+@command("sdm", "list")
+def sdm(core: Core, *words: Value) -> Value:
+    tests = read_tests(core, words)
+    stored = core.command_state.stored.all()
+    found = [
+        name
+        for name in stored_names(core)
+        if all(passes(m, stored[name].slots.get(slot), value) for m, slot, value in tests)
+    ]
+    return pprint_chunks(core, *found) if found else None
+
+
+@command("buffer-chunk", "list")
+def buffer_chunk(core: Core, *names: Value) -> Value:
+    results = []
+    for name in names or sorted(core.model.buffers.keys() - {"BLENDING"}):
+        held = buffer_read(core, name)
+        original = held and copied_from(core, held)
+        output(core, f"{name}: {show(held)} {f'[{original}]' if original else ''}")
+        if held and names:
+            output(core, printed_chunk(core, held))
+        results.append(held if names else (name, held) if held else (name,))
+    return tuple(results)
+
+
+@command("buffer-status", "list")
+def buffer_status(core: Core, *names: Value) -> Value:
+    for name in (names := names or tuple(sorted(core.buffers))):
+        buffer = buffer_named(core, name)
+        is_full = buffer.chunk is not EMPTY
+        is_set = is_full or buffer.failed
+        answers = {
+            "buffer empty": not is_set,
+            "buffer full": is_full,
+            "buffer failure": buffer.failed,
+            "buffer requested": is_set and buffer.requested,
+            "buffer unrequested": is_set and not buffer.requested,
+            "state free": not buffer.busy,
+            "state busy": buffer.busy,
+            "state error": buffer.error,
+        }
+        lines = {query: TRUE if holds else "NIL" for query, holds in answers.items()}
+        own = core.model.buffers[name].own_queries
+        for query in (*_PAIRED_QUERIES, *_SINGLE_QUERIES):
+            for value in _PAIRED_QUERIES.get(query, ()) if query in own else ():
+                holds = core.modules[name].holds(name, query, value)
+                lines[f"{query} {show(value)}".lower()] = TRUE if holds else "NIL"
+            if query in own and query in _SINGLE_QUERIES:
+                lines[query.lower()] = show(core.modules[name].query(name, query))
+        output(core, "\n".join([f"{name}:", *(f"  {q:<22}: {a}" for q, a in lines.items())]))
+    return names
+
+
+_PAIRED_QUERIES: dict[str, tuple[Value, ...]] = {
+    "RECENTLY-RETRIEVED": (None, TRUE),
+    "ATTENDED": ("NEW", None, TRUE),
+    **dict.fromkeys(["PREPARATION", "PROCESSOR", "EXECUTION"], ("FREE", "BUSY")),
+}
+_SINGLE_QUERIES = ("LAST-COMMAND", "SCENE-CHANGE", "SCENE-CHANGE-VALUE")
+
+
+def _printed_part(part: Clause | Call) -> list[str]:
+    if isinstance(part, Call):
+        words = [f"!{'SAFE-' * part.safe}{part.kind.upper()}!"]
+        words += [show(bound)] if (bound := part.variable or part.variables) else []
+        words += [re.sub(r"\(QUOTE ([^ ()]+)\)", r"'\1", show(part.expression))]
+        return ["   " + " ".join(words[:1] if part.kind == "stop" else words)]
+    header = print_part(Clause(part.kind, part.buffer, (), part.chunk)).upper()
+    tests = (
+        f"    {'' if modifier == '=' else modifier:<3}{show(slot)} {show(value)}"
+        for modifier, slot, value in part.tests
+    )
+    return [f"   {header}", *tests]
+
+
+def print_rule(core: Core, rule: Value) -> None:
+    production = rule.production
+    calls = [part for part in production.conditions if isinstance(part, Call)]
+    lines = [f"(P {rule.name}"]
+    lines += [f"  {show(Text(production.documentation))}"] * bool(production.documentation)
+    for part in (*calls, *production.tested("="), *rule.queries):
+        lines += _printed_part(part)
+    lines.append(" ==>")
+    for part in production.actions:
+        lines += _printed_part(part)
+    output(core, "\n".join([*lines, ")"]))
+
+
+@command("pp", "list")
+def pp(core: Core, *names: Value) -> Value:
+    rules = rules_named(core, names)
+    for rule in rules:
+        print_rule(core, rule)
+    return tuple(rule.name for rule in rules) or None
+
+
+@command("print-dm-finsts")
+def print_dm_finsts(core: Core) -> Value:
+    marks = [(chunk.name, ms / 1000) for chunk, ms in module(core, "RETRIEVAL").finsts().items()]
+    lines = [f"{name:<14} {time:8.3f}" for name, time in marks]
+    output(core, "\n".join(["", "Chunk name     Time Stamp", "-" * 25, *lines]))
+    return tuple(marks) or None
+
+
+_VISICON_COLUMNS = """VALUE SIZE KIND HEIGHT WIDTH COLOR TEXT OVAL LINE END2-Y END2-X END1-Y
+END1-X""".split()
+
+
+@command("printed-visicon", reads=True)
+def printed_visicon(core: Core) -> Plain:
+    visicon, rows = module(core, "VISUAL").visicon, []
+    place = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
+    for entry in sorted(visicon.entries, key=lambda e: [e.traits.get(n, 0) for n in place[:2]]):
+        slots = entry.traits | entry.feature.content
+        x, y, z = (show(slots.pop(slot, None)) for slot in place)
+        first = {"Name": entry.name, "Att": show(visicon.status(entry))}
+        rows.append(
+            first | {"Loc": f"({x:>3} {y:>3} {z:>4})"} | {n: show(v) for n, v in slots.items()}
+        )
+    used = [name for row in rows for name in row]
+    titles = ["Name", "Att", "Loc", *(name for name in _VISICON_COLUMNS if name in used), *used]
+    widths = {t: max(len(t), 3 + (t != "Att"), *(len(r.get(t, "")) for r in rows)) for t in titles}
+    table = [{t: t for t in widths}, {t: "-" * width for t, width in widths.items()}, *rows]
+    lines = ["".join(f"{row.get(t, ''):<{w}}  " for t, w in widths.items()) for row in table]
+    lines[1] = lines[1].rstrip()
+    return Text("\n".join(lines) + "\n")
+
+
+@command("printed-audicon", reads=True)
+def printed_audicon(core: Core) -> Plain:
+    def line(*cells: object) -> str:
+        return "{:<15}{:<5}{:<12}{:<15}{:<18}{:<10}{:>8}{:>11}  {}".format(*cells)
+
+    titles = "Sound event,Att,Detectable,Kind,Content,location,onset,offset,Sound ID".split(",")
+    lines = [line(*titles), line(*("-" * n for n in (11, 3, 10, 13, 16, 8, 5, 6, 8)))]
+    audicon = module(core, "AURAL").audicon
+    audible = audicon.audible()
+    for s in sorted(audicon.sounds, key=lambda sound: -sound.onset)[::-1]:
+        flags = (TRUE if flag else "NIL" for flag in (s.attended, s in audible))
+        cells = s.kind, show(s.content), s.location, s.onset, s.offset, s.heard_as
+        lines.append(line(s.name, *flags, *cells))
+    return Text("\n".join(lines))
+
+
+@command("print-visicon")
+def print_visicon(core: Core) -> None:
+    output(core, printed_visicon(core).spelling)
+
+
+@command("print-audicon")
+def print_audicon(core: Core) -> None:
+    output(core, printed_audicon(core).spelling)
+
+
+def _numbers(values: Value) -> list[float]:
+    if type(values) is tuple:
+        return [each for value in values for each in _numbers(value)]
+    return [] if values is None else [float(number(values))]
+
+
+def _paired(results: Value, data: Value) -> tuple[list[float], list[float]]:
+    ours, theirs = _numbers(results), _numbers(data)
+    if len(ours) != len(theirs) or not ours:
+        raise LispError(f"{len(ours)} numbers cannot be compared with {len(theirs)}. Give as many.")
+    return ours, theirs
+
+
+def _reported(core: Core, title: str, value: float, prints: Value) -> float:
+    if prints:
+        output(core, f"{title}: {value:6.3f}")
+    return single(value)
+
+
+@command("correlation")
+def correlation(core: Core, results: Value, data: Value, prints: Value = TRUE) -> Value:
+    both = _paired(results, data)
+    varies = all(len(set(numbers)) > 1 for numbers in both)
+    return _reported(core, "CORRELATION", statistics.correlation(*both) if varies else 0.0, prints)
+
+
+@command("mean-deviation")
+def mean_deviation(core: Core, results: Value, data: Value, prints: Value = TRUE) -> Value:
+    ours, theirs = _paired(results, data)
+    return _reported(core, "MEAN DEVIATION", dist(ours, theirs) / sqrt(len(ours)), prints)
+
+
+@command("command-output")
+def command_output(core: Core, text: Plain) -> None:
+    output(core, text_of(text))
+
+
+@command("act-r-output")
+def act_r_output(core: Core, text: Plain) -> None:
+    core.clock.write(text_of(text) + "\n")
+
+
+@command("print-warning")
+def print_warning(core: Core, text: Plain) -> None:
+    core.clock.alert(text_of(text))
+
+
+@command("model-warning")
+def model_warning(core: Core, text: Plain) -> None:
+    core.clock.warn(text_of(text))

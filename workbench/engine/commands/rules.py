@@ -1,0 +1,188 @@
+"""The commands that set and read parameters, of the model, its rules and its memories."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from workbench.engine.commands.memory import sji, stored_chunk
+from workbench.engine.commands.table import command, known, module, output
+from workbench.engine.declarative.memory import Chunk
+from workbench.engine.module import Core
+from workbench.engine.parameters import field_name, source_buffer, to_lisp
+from workbench.language.lisp import LispError
+from workbench.language.values import NUMBERS, Value, listed, names_a_chunk, show, single
+
+# A parameter's label in ACT-R's report, its value, and how that is printed.
+Reading = tuple[str, Value, str]
+
+
+def rules_named(core: Core, names: tuple[Value, ...]) -> list[Any]:
+    """Return these rules, or with no names, all of them."""
+    rules = {rule.name: rule for rule in module(core, "PRODUCTION").rules}
+    return [known(name, rules, "rule") for name in names or rules]
+
+
+@command("all-productions", reads=True)
+def all_productions(core: Core) -> Value:
+    return tuple(rule.name for rule in rules_named(core, ())) or None
+
+
+@command("used-production-buffers", reads=True)
+def used_production_buffers(core: Core) -> Value:
+    used = {clause.buffer for rule in rules_named(core, ()) for clause in rule.production.clauses}
+    return "PRODUCTION", *sorted(used - {"PRODUCTION"})
+
+
+def _switch(disabled: bool, core: Core, *names: Value) -> Value:
+    procedural, undo = module(core, "PRODUCTION"), core.command_state.undo
+    undo.append(procedural.configure)
+    for rule in rules_named(core, names):
+        undo.append(partial(setattr, rule, "disabled", rule.disabled))
+        rule.disabled = disabled
+    procedural.configure()
+    return tuple(rule.name for rule in reversed(procedural.rules) if rule.disabled) or None
+
+
+command("pdisable", "list")(partial(_switch, True))
+command("penable", "list")(partial(_switch, False))
+
+
+def _is_keyword(word: Value) -> bool:
+    return type(word) is str and word.startswith(":")
+
+
+def _keyword(name: Value) -> str:
+    return ":" + str(name).lstrip(":")
+
+
+@command("get-parameter-value", reads=True)
+def get_parameter_value(core: Core, name: Value) -> Value:
+    name, params = _keyword(name), core.params
+    if field_name(name) in type(params).model_fields:
+        return to_lisp(getattr(params, field_name(name)))
+    if (buffer := source_buffer(name)) in core.buffers:
+        return params.sources.get(buffer, 0)
+    raise LispError(f"The value of {name.lower():.60} cannot be read here.")
+
+
+@command("set-parameter-value")
+def set_parameter_value(core: Core, name: Value, value: Value) -> Value:
+    return core.commands["SGP"]((_keyword(name), value))[0]
+
+
+@command("sgp", "list")
+def sgp(core: Core, *words: Value) -> Value:
+    if not (words and all(map(_is_keyword, words))):
+        return core.commands["SGP"](words)
+    values = tuple(get_parameter_value(core, name) for name in words)
+    for name, value in zip(words, values, strict=True):
+        output(core, f"{name} {show(value)}")
+    return values
+
+
+def _fixed(value: Value) -> str:
+    return f"{float(value):6.3f}" if type(value) in NUMBERS else f"{show(value):>6}"
+
+
+def _numeric(label: str, value: Value) -> Reading:
+    return label, single(value) if type(value) is float else value, _fixed(value)
+
+
+def _rule_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
+    rule = rules_named(core, (name,))[0]
+    readings = [_numeric(":u ", rule.utility), _numeric(":at", rule.delay_ms / 1000)]
+    if core.params.ul or asked:
+        readings += [_numeric(":reward", rule.reward)]
+        readings += [_numeric(":fixed-utility", to_lisp(rule.fixed_utility))]
+    return [*readings, _numeric(":name", name)] if asked else readings
+
+
+def _listing(label: str, value: Value) -> Reading:
+    return label, value or None, show(value or None)
+
+
+def _history(core: Core, chunk: Chunk, is_asked: bool) -> list[Reading]:
+    count = int(chunk.count) if chunk.count % 1 == 0 else single(chunk.count)
+    times = tuple(single(time / 1000) for time in reversed(chunk.references))
+    readings = [(":Creation-Time", single(chunk.created / 1000), f"{chunk.created / 1000:.3f}")]
+    if is_asked or core.params.ol is not False:
+        readings.append((":Reference-Count", count, f"{count:2}"))
+    if is_asked or core.params.ol is not True:
+        shown = "(" + " ".join(map(_fixed, times)) + ")"
+        readings.append((":Reference-List", times or None, shown))  # type: ignore[arg-type]
+    return readings
+
+
+def _chunk_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
+    chunk, params = stored_chunk(core, name), core.params
+    activation, permanent = module(core, "RETRIEVAL").activation, core.memory.permanent_noise
+    terms, noise = activation.at_rest(chunk), permanent.of(chunk.name) if permanent else 0.0
+    total = terms.activation + noise
+    if params.ans and (not asked or ":ACTIVATION" in asked):  # ACT-R draws a number for this.
+        total += core.random.noise(params.ans)
+    readings = [
+        _numeric(":Activation", total),
+        _numeric(":Permanent-Noise", noise),
+        _numeric(":Base-Level", terms.base_level),
+    ]
+    if params.bll is not None or asked:
+        readings += _history(core, chunk, bool(asked))
+    if params.mas is not None:
+        sources = dict.fromkeys([chunk.name, *filter(names_a_chunk, chunk.slots.values())])
+        readings.append(_numeric(":Source-Spread", terms.spreading))
+        readings.append(_listing(":Sjis", tuple((j, sji(core, j, name)) for j in sources)))
+    if params.mp is not None:
+        similar = {chunk.name: params.ms} | dict(
+            reversed(activation.similarities.get(chunk.name, {}).items())
+        )
+        readings.append(_listing(":Similarities", tuple(similar.items())))
+    return [*readings, _listing(":Name", chunk.name)] if asked else readings
+
+
+def _set_or_report(
+    core: Core,
+    setter: str,
+    words: tuple[Value, ...],
+    everything: Callable[[], Value],
+    title: str,
+    read: Callable[[Core, Value, tuple[Value, ...]], list[Reading]],
+) -> Value:
+    """Read `[name ...] [:parameter ...]`. If the parameters have values, they are set."""
+    if words and all(type(word) is tuple and any(map(_is_keyword, word)) for word in words):
+        groups = [_set_or_report(core, setter, group, everything, title, read) for group in words]
+        return tuple(result for group in groups for result in group or ())
+    start = next((at for at, word in enumerate(words) if _is_keyword(word)), len(words))
+    asked, results = words[start:], []
+    if not all(map(_is_keyword, asked)):
+        return core.commands[setter](words)
+    for name in [name for word in words[:start] for name in listed(word)] or everything() or ():
+        readings = read(core, name, asked)
+        if asked:
+            by_name = {reading[0].strip().upper(): reading for reading in readings}
+            if lacking := [word for word in asked if word not in by_name]:
+                raise LispError(f"{setter.lower()} cannot read {lacking[0].lower():.60} here.")
+            readings = [(word, *by_name[word][1:]) for word in asked]
+        lines = [f" {label} {shown}" for label, _, shown in readings]
+        output(core, "\n".join([f"{title} {name}:", *lines]))
+        results.append(tuple(value for _, value, _ in readings) if asked else name)
+    return tuple(results) or None
+
+
+@command("spp", "list")
+def spp(core: Core, *words: Value) -> Value:
+    title = "Parameters for production"
+    return _set_or_report(core, "SPP", words, partial(all_productions, core), title, _rule_readings)
+
+
+@command("sdp", "list")
+def sdp(core: Core, *words: Value) -> Value:
+    title, newest_first = "Declarative parameters for chunk", partial(stored_names, core)
+    return _set_or_report(core, "SDP", words, newest_first, title, _chunk_readings)
+
+
+def stored_names(core: Core) -> list[str]:
+    """Return the names of the chunks in memory in the order in which ACT-R lists them."""
+    groups: dict[frozenset[str], list[str]] = {}
+    for chunk in core.memory.chunks:
+        groups.setdefault(frozenset(chunk.slots), []).append(chunk.name)
+    return [name for group in groups.values() for name in group][::-1]

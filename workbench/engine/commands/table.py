@@ -1,0 +1,116 @@
+"""How a command is declared, and what all commands use."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+from inspect import Parameter, signature
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from workbench.engine.module import Core
+from workbench.errors import suggest
+from workbench.language.lisp import LispError
+from workbench.language.values import NUMBERS, Text, Value, listed, spell
+
+F = TypeVar("F", bound=Callable[..., Value])
+T = TypeVar("T")
+
+# Marks a parameter or a result in which Python's strings are Lisp's strings, and not names.
+Plain: TypeAlias = Annotated[Any, "plain"]
+
+
+class Command:
+    """A function whose keyword-only parameters are given as in Lisp: `:time-in-ms t`."""
+
+    def __init__(self, function: Callable[..., Value], reads: bool, takes_list: bool) -> None:
+        self.function = function
+        self.reads = reads  # Whether it changes nothing, and prints nothing.
+        self.takes_list = takes_list  # Whether its last argument is a list of the remaining ones.
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return list(signature(self.function).parameters.values())[1:]
+
+    @cached_property
+    def options_start(self) -> int | None:
+        kinds = [parameter.kind for parameter in self.parameters]
+        return kinds.index(Parameter.KEYWORD_ONLY) if Parameter.KEYWORD_ONLY in kinds else None
+
+    def __call__(self, core: Core, *values: Value) -> Value:
+        core.command_state.is_used = True
+        if self.takes_list:
+            values = (*values[:-1], *listed(values[-1]))
+        if (start := self.options_start) is None:
+            return self.function(core, *values)
+        options = {option_name(key): value for key, value in pairs(values[start:])}
+        return self.function(core, *values[:start], **options)
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+class BoundCommands(Mapping[str, Callable[..., Value]]):
+    """The table, for one simulation."""
+
+    def __init__(self, core: Core, only_readers: bool = False) -> None:
+        self._core, self._only_readers = core, only_readers
+
+    def __getitem__(self, name: str) -> Callable[..., Value]:
+        if self._only_readers and not COMMANDS[name].reads:
+            raise KeyError(name)
+        return partial(COMMANDS[name], self._core)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in COMMANDS if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def command(names: str, fct: str = "", reads: bool = False) -> Callable[[F], F]:
+    """Add a function to the table. Its `-fct` form takes the "same" arguments, or a "list"."""
+
+    def add(function: F) -> F:
+        for name in names.upper().split():
+            COMMANDS[name] = Command(function, reads, False)
+            if fct:
+                COMMANDS[f"{name}-FCT"] = Command(function, reads, fct == "list")
+        return function
+
+    return add
+
+
+def option_name(key: Value) -> str:
+    return str(key).lstrip(":").lower().replace("-", "_")
+
+
+def pairs(words: tuple[Value, ...]) -> list[tuple[str, Value]]:
+    if len(words) % 2 or not all(type(word) is str for word in words[::2]):
+        raise LispError(f"{spell(words):.200} is not a list of pairs. Give each name a value.")
+    return list(zip(words[::2], words[1::2], strict=True))
+
+
+def number(value: Value, lowest: float = -1e12) -> Value:
+    if type(value) not in NUMBERS or not lowest <= value <= 1e12:
+        raise LispError(f"Expected a number from {lowest:g} to 1e12, not {spell(value):.60}.")
+    return value
+
+
+def known(name: Value, choices: Mapping[str, T], what: str) -> T:
+    if name not in choices:
+        remedy = suggest(spell(name), choices, "Check its name.") if len(choices) < 2000 else ""
+        raise LispError(f"There is no {what} called {spell(name):.60}. {remedy}".strip())
+    return choices[name]
+
+
+def text_of(value: Value) -> str:
+    return value.spelling if type(value) is Text else spell(value).upper()
+
+
+def output(core: Core, text: str) -> None:
+    """Print a command's answer, unless `:cmdt nil` or `no-output` forbids it."""
+    if core.command_state.prints and not core.lisp.is_quiet:
+        core.clock.write(text + "\n")
+
+
+def module(core: Core, buffer: str) -> Any:
+    """Return a buffer's module. It is untyped, since modules import this table."""
+    return core.modules[buffer]

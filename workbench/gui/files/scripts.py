@@ -1,0 +1,113 @@
+"""Opens experiments written for ACT-R: a Python one runs, and a Lisp one gives its model."""
+
+import sys
+from codecs import getincrementaldecoder
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QProcess, Qt, Slot
+from PySide6.QtGui import QFontDatabase, QTextCursor
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui.shared import dialogs
+from workbench.gui.shared.trust import RUN_IT
+from workbench.tasks.script.files import LispDriver
+
+OPEN_MODEL = "Open the Model"
+_MOST_LINES = 20_000
+
+
+class ScriptWindow(QDialog):
+    """Runs a script in a process of its own, and shows what it prints."""
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(path.name)
+        self.resize(820, 520)
+        self._path, self._is_stopped = path.absolute(), False
+        self._decoder = getincrementaldecoder("utf-8")("replace")
+        self.output = QPlainTextEdit(readOnly=True, maximumBlockCount=_MOST_LINES)
+        self.output.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.output.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.call = QLineEdit(placeholderText="A call to make after it, such as experiment(20)")
+        self.call.setAccessibleName("Call")
+        self.run, self.stop, self.status = QPushButton("&Run"), QPushButton("&Stop"), QLabel()
+        self.run.setDefault(True)
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        for widget in self.call, self.run, self.stop:
+            row.addWidget(widget)
+        column.addWidget(self.output)
+        column.addLayout(row)
+        column.addWidget(self.status)
+        self._process = QProcess(self)
+        self._process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
+        self._process.setWorkingDirectory(str(self._path.parent))
+        self._process.setStandardInputFile(QProcess.nullDevice())
+        self._process.readyRead.connect(self._show_output)
+        self._process.stateChanged.connect(self._show_state)
+        self.run.clicked.connect(self.start)
+        self.stop.clicked.connect(self.end)
+        self.finished.connect(self.end)
+        parent.installEventFilter(self)
+        self.call.setFocus()
+
+    @Slot()
+    def start(self) -> None:
+        self.output.clear()
+        self._is_stopped = False
+        # With -P, a file beside the script cannot stand in for one of our own modules.
+        words = ["-P", "-u", "-m", "workbench", "script", str(self._path), "--trust"]
+        call = self.call.text().strip()
+        self._process.start(sys.executable, [*words, *([f"--call={call}"] if call else [])])
+
+    @Slot()
+    def end(self) -> None:
+        self._is_stopped = True
+        self._process.kill()
+        self._process.waitForFinished()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():  # The program is closing.
+            self.close()
+        return False
+
+    @Slot()
+    def _show_output(self) -> None:
+        self.output.moveCursor(QTextCursor.MoveOperation.End)
+        text = self._decoder.decode(bytes(self._process.readAll().data()))
+        self.output.insertPlainText("\n".join(text.replace("\r", "").split("\n")[-_MOST_LINES:]))
+
+    @Slot()
+    def _show_state(self) -> None:
+        is_running = self._process.state() != QProcess.ProcessState.NotRunning
+        self.run.setEnabled(not is_running)
+        self.stop.setEnabled(is_running)
+        ending = "Stopped." if self._is_stopped else "Finished."
+        if self._process.exitCode() and not self._is_stopped:
+            ending = "It ended with an error."
+        self.status.setText("Running…" if is_running else ending)
+
+
+def open_script(parent: QWidget, path: Path) -> None:
+    """Run a Python script, if the user agrees."""
+    question = (
+        f"{path.name} is a Python program. It can do whatever you can do on"
+        " this computer, so run it only if you wrote it or trust whoever did."
+    )
+    if dialogs.ask(parent, question, ["Don't Run", RUN_IT]) == RUN_IT:
+        window = ScriptWindow(parent, path)
+        window.show()
+        window.start()
+
+
+def wants_model(parent: QWidget, driver: LispDriver) -> bool:
+    return dialogs.ask(parent, driver.problem, [OPEN_MODEL]) == OPEN_MODEL

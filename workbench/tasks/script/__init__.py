@@ -1,0 +1,1 @@
+"""Runs experiments that were written for ACT-R's Python interface."""

@@ -1,0 +1,525 @@
+"""What a script talks to: the current model, the commands by name, and their monitors."""
+
+import secrets
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from workbench.engine import Simulation, TraceLine
+from workbench.engine.command_state import Windows
+from workbench.engine.commands import COMMANDS
+from workbench.engine.commands.events import time_ms
+from workbench.engine.commands.reports import print_rule
+from workbench.engine.commands.rules import rules_named
+from workbench.engine.commands.table import output, pairs
+from workbench.engine.parameter_commands import FixedParameter
+from workbench.engine.procedural.calls import RunningModel, call_function
+from workbench.engine.procedural.runtime import Break
+from workbench.engine.randomness import RandomStream
+from workbench.engine.simulation import BREAK, NO_EVENTS
+from workbench.engine.speech import Speech
+from workbench.engine.trace import LOW
+from workbench.errors import FileError, WorkbenchError, suggest
+from workbench.language.architecture import HOOKS
+from workbench.language.layout import RULES, layout_of
+from workbench.language.lisp import LispError, compile_effect
+from workbench.language.lisp.built_ins import FAULTS
+from workbench.language.lisp.evaluator import command_key
+from workbench.language.load_time import DEFINITIONS, NO_EFFECT
+from workbench.language.printer import print_value
+from workbench.language.reader import datum
+from workbench.language.values import TRUE, Slots, Text, Value, single
+from workbench.tasks.script.files import Folders, LispText, read_lisp
+from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, load_model
+from workbench.tasks.script.values import (
+    conversions_of,
+    to_model,
+    to_model_plainly,
+    to_script,
+    to_script_plainly,
+)
+
+_NO_MODEL = LispText.of(Path(), "(define-model none)")
+_FOREVER_MS = 10**15
+_MOST_MODELS_KEPT = 8
+_MOST_DRAWS_COUNTED = 10**9
+_SIGNALS = """output-key output-speech click-mouse move-cursor trigger-reward run-start run-stop
+reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""".split()
+_WHOLE_PROGRAMS = "Whole Lisp programs do not run here: write the experiment in Python."
+
+
+class Unsupported(WorkbenchError):
+    """A script has asked for something of ACT-R's that this program lacks."""
+
+
+class Session:
+    """One script's ACT-R. Values go in and come out as `actr.call_command` has them.
+
+    A simulation is built once and then only reset. When a script changes what it was built from,
+    such as `:esc` or its rules, another is built, and what was done since the reset is repeated.
+    """
+
+    def __init__(self, folders: Folders) -> None:
+        self.folders = folders
+        self.prints = True
+        self.is_running = self.has_run = False
+        self._functions: dict[str, Callable[..., Any]] = {}  # The script's own commands.
+        self._supplied: dict[str, Callable[..., Value]] = {}  # The same, for the model's Lisp.
+        self._monitors: dict[str, list[str]] = {}
+        self._windows = Windows(lasting=True)
+        self._path: Path | None = None  # Of the model.
+        self._source = _NO_MODEL
+        self._definitions: dict[Path, LispText] = {}  # From the other Lisp files.
+        self._amendments = LispText()  # Since the last reset, as is the journal.
+        self._journal: list[Callable[[], object]] | None = []  # None once the model has run.
+        self._built: dict[str, LoadedModel] = {}
+        self._told: set[str] = set()
+        self._awaited = ""  # The command after which `run-until-action` stops.
+        self._has_occurred = False
+        self._own: dict[str, Callable[..., Any]] = {
+            "load-act-r-model": self.load,
+            "load-act-r-code": self.load,
+            "reset": self.reset,
+            "reload": self._reload,
+            "run": partial(self._run_for, False),
+            "run-full-time": partial(self._run_for, True),
+            "run-until-time": self._run_until_time,
+            "run-until-condition": self._run_until_condition,
+            "run-until-action": self._run_until_action,
+            "act-r-running-p": lambda: self.is_running or None,
+            "current-model": lambda: self._path and self.core.model_name,
+            "mp-models": lambda: self._path and [self.core.model_name],
+            "act-r-version": lambda: "7.28",
+            "visible-virtuals-available?": lambda: None,
+            "mp-time": lambda: single(self.simulation.time),
+            "mp-time-ms": lambda: self.core.clock.now,
+            "get-time": self._time,
+            "act-r-random": lambda limit: self._number(self._host.draw(to_model(limit))),
+            "act-r-noise": lambda scale: self._number(self._host.noise(to_model(scale))),
+            "permute-list": lambda items: self.core.random.shuffled(list(items)),
+            "trigger-reward": self._reward,
+            "model-output": lambda text: self._host.output(str(text)),
+            "get-parameter-value": self._parameter,
+            "whynot": self._why_not,
+        }
+        self._seed = secrets.randbits(48)
+        self._use(self._build())
+        self.core.random.seed(self._seed)
+        self._settle()
+
+    # Commands by name
+
+    def call(self, name: str, *values: Any) -> Any:
+        """Carry out a command. If its values are wrong, warn and return None, as ACT-R does."""
+        try:
+            if function := self._functions.get(name):
+                result = self._guarded(name, function, values)
+            elif function := self._own.get(name):
+                result = function(*values)
+            else:
+                result = self._call_model(name, values)
+        except LispError as error:
+            return self._warn(f"{name}: {error}")
+        except FAULTS:
+            return self._warn(f"{name} cannot be given {list(values)!r:.200}. Check its values.")
+        if (name in self._monitors or self._awaited) and name != "trigger-reward":
+            self._signal(name, *values)
+        return result
+
+    def _call_model(self, name: str, values: tuple[Any, ...]) -> Any:
+        if command := COMMANDS.get(name.upper()):
+            convert = conversions_of(command)
+            arguments = convert.arguments(values)
+            result = command(self.core, *arguments)
+            # Windows belong to no simulation.
+            if self._journal is not None and not (command.reads or name.endswith("exp-window")):
+                self._journal.append(lambda: command(self.core, *arguments))
+            return convert.result(result)
+        if command_key(Text(name)) not in self.core.lisp.functions:
+            remedy = suggest(name, self.names(), "docs/scripts.md lists what is missing.", 0.85)
+            raise Unsupported(f"The command {name} is not available. {remedy}")
+        arguments = [to_model_plainly(value) for value in values]
+        return to_script_plainly(call_function(self.simulation.procedural, Text(name), arguments))
+
+    def names(self) -> list[str]:
+        """Return the name of every command."""
+        return [*self._functions, *self._own, *map(str.lower, COMMANDS), *_SIGNALS]
+
+    def _warn(self, problem: str) -> None:
+        self.core.clock.alert(problem)
+
+    def _guarded(self, name: str, function: Callable[..., Any], values: Sequence[Any]) -> Any:
+        """As in ACT-R, a run goes on after an exception in one of the script's commands."""
+        try:
+            return function(*values)
+        except (WorkbenchError, Break):
+            raise
+        except Exception as error:
+            print(f"The command {name} failed, and gives nil:", file=sys.stderr)
+            traceback.print_exception(error.with_traceback(sys.exc_info()[2].tb_next))  # type: ignore[union-attr]
+            return None
+
+    def add_command(self, name: str, function: Callable[..., Any] | None, encoded: bool) -> bool:
+        self._functions[name] = function or (lambda *_: True)
+        self._supplied[name.upper()] = partial(self._serve_model, name, encoded)
+        return True
+
+    def _serve_model(self, name: str, encoded: bool, *values: Value) -> Value:
+        quote = "'" if encoded or name.lower().encode() in self._hooked else ""
+        return to_model(self.call(name, *[to_script(value, quote) for value in values]))
+
+    def remove_command(self, name: str) -> bool:
+        self._supplied.pop(name.upper(), None)
+        self._monitors.pop(name, None)
+        for original in list(self._monitors):
+            self.remove_monitor(original, name)
+        return self._functions.pop(name, None) is not None
+
+    def add_monitor(self, original: str, monitor: str) -> bool:
+        for name in original, monitor:
+            if name not in (*_SIGNALS, *self._functions) and name not in self.names():
+                self._warn(f"There is no command {name}, so nothing is monitored. Add it first.")
+                return False
+        if monitor not in (monitors := self._monitors.get(original, [])):
+            self._monitors[original] = [monitor, *monitors]
+        return True
+
+    def remove_monitor(self, original: str, monitor: str) -> bool:
+        if others := [name for name in self._monitors.pop(original, []) if name != monitor]:
+            self._monitors[original] = others
+        return True
+
+    def _signal(self, name: str, *values: Any) -> None:
+        self._has_occurred |= name == self._awaited
+        for monitor in self._monitors.get(name, ()):
+            self.call(monitor, *values)
+
+    def _call_by_name(self, name: Value, values: Sequence[Value]) -> Value:
+        """Carry out the action of an event or a button."""
+        if type(name) is not Text:
+            return call_function(self.simulation.procedural, name, values)
+        try:
+            return to_model(self.call(name.spelling, *map(to_script_plainly, values)))
+        except LispError:  # Only whether it is nil matters.
+            return TRUE
+
+    # Loading
+
+    @property
+    def simulation(self) -> Simulation:
+        return self._model.simulation
+
+    def load(self, name: str, _compile: object = False) -> bool:
+        self._require_rest("load a file")
+        path = self.folders.require(str(name))
+        source = read_lisp(path, self.folders)
+        layout = layout_of(source.text)
+        if not layout.models:
+            self._load_code(path, source, [form.node for form in layout.forms])
+            return True
+        is_another = self._path and layout.name != self.core.model_name
+        if is_another and not any(form.node.head == "CLEAR-ALL" for form in layout.forms):
+            raise FileError(path, SEVERAL_MODELS)
+        self._signal("clear-all-start")
+        self._path, self._source = path, source
+        self._restart(keeps_variables=False)
+        self._signal("creating-model", layout.name)
+        return True
+
+    def _reload(self, _compile: object = False) -> bool | None:
+        return self.load(str(self._path)) if self._path else None
+
+    def _load_code(self, path: Path, source: LispText, nodes: Sequence[Any]) -> None:
+        """Load a file that has functions, or adds to the current model."""
+        nodes = [node for node in nodes if node.is_form and node.head not in NO_EFFECT]
+        defining = [n for n in nodes if n.head in DEFINITIONS or (n.head or "").startswith("DEF")]
+        defining = [n for n in defining if n.head not in ("DEFINE-CHUNKS", *RULES)]
+        others = [node for node in nodes if node not in defining]
+        has_rules = any(node.head in RULES for node in others)
+        if defining:
+            self._definitions[path] = sum(map(source.part, defining), LispText())
+        if has_rules:
+            self._amend(sum(map(source.part, others), LispText()), "Rules")
+            return
+        if defining and self._journal is not None:
+            self._amend(LispText(), "Functions")
+        for node in others:
+            form, line = datum(node), source.text.count("\n", 0, node.start) + 1
+            self._evaluate(form, source, line)
+            if self._journal is not None:
+                self._journal.append(partial(self._evaluate, form, source, line))
+
+    def _evaluate(self, form: Value, source: LispText, line: int) -> None:
+        try:
+            compile_effect(form, self.core.lisp.specials)(self._host, {})
+        except LispError as error:
+            if not self._model.may_skip:
+                path, line = source.origin(line)
+                raise FileError(path, f"{error} {_WHOLE_PROGRAMS}", line) from None
+
+    def _build(self) -> LoadedModel:
+        source = self._source
+        if self._definitions or self._amendments.text:
+            source = sum(self._definitions.values(), LispText()) + source + self._amendments
+        if (model := self._built.get(source.text)) is None:
+            if len(self._built) == _MOST_MODELS_KEPT:
+                del self._built[next(iter(self._built))]
+            model = self._built[source.text] = load_model(source, self._told)
+            self._connect(model.simulation)
+        return model
+
+    def _connect(self, simulation: Simulation) -> None:
+        core, motor, signal = simulation.core, simulation.motor, self._signal
+        core.lisp.supplied, name = self._supplied, core.model_name
+        core.command_state.windows, core.command_state.call = self._windows, self._call_by_name
+        core.commands["SGP"] = partial(self._set_parameters, core.commands["SGP"])
+
+        def place(x: float, y: float) -> list[float]:
+            return [x, y, simulation.vision.distance]
+
+        motor.on_key = partial(signal, "output-key", name)
+        motor.on_click = lambda x, y: signal("click-mouse", name, place(x, y), motor.last_button)
+        motor.on_move = lambda x, y: signal("move-cursor", name, "mouse", place(x, y))
+        simulation.module(Speech).on_speech = partial(signal, "output-speech", name)
+        utilities = simulation.procedural.utilities
+        utilities.on_reward = lambda reward: signal("trigger-reward", to_script(reward))
+
+    def _use(self, model: LoadedModel) -> None:
+        self._model, self.core = model, model.simulation.core
+        self._host = RunningModel(model.simulation.procedural)
+        library = self.core.model.library
+        lists = (library.variables[hook] for hook in library.hooks)
+        self._hooked = {name for each in lists for name in self.core.lisp.items(each)}
+
+    def reset(self) -> bool:
+        self._require_rest("reset")
+        self._signal("reset-start")
+        self._restart(keeps_variables=True)
+        if self._monitors:
+            for step in "123":
+                self._signal(f"reset-step{step}")
+        return True
+
+    def _restart(self, keeps_variables: bool) -> None:
+        self._amendments, self._journal = LispText(), None
+        self._switch(keeps_variables)
+        self._journal = []
+
+    def _switch(self, keeps_variables: bool) -> None:
+        """Reset the simulation that fits the present text. It takes over the random stream."""
+        model, before, variables = self._build(), self.core, self.core.lisp.variables
+        if model is not self._model:
+            self._use(model)
+            self.core.random.state = before.random.state
+        model.simulation.watch(None)
+        model.simulation.reset()
+        if seed := self.core.params.seed:
+            self._seed = seed[0]
+        if keeps_variables and variables:
+            lasting = (n for n in variables if type(n) is str and n not in model.assigned)
+            self.core.lisp.variables.update({n: variables[n] for n in lasting if n not in HOOKS})
+        self._settle()
+        for form, line in model.late_forms:
+            self._evaluate(form, model.source, line)
+
+    def _settle(self) -> None:
+        """Return to the model's own settings for what is printed."""
+        self._printing: Slots = {":V": TRUE, ":CMDT": TRUE}
+        self._printing.update({n: self._model.parameters.get(n, TRUE) for n in self._printing})
+        self.watch()
+
+    def _amend(self, more: LispText, what: str) -> None:
+        journal, stream, seed = self._journal, self.core.random.state, self._seed
+        if journal is None:
+            problem = f"{what} cannot be changed once the model has run."
+            raise Unsupported(f"{problem} Do it straight after a reset, or in the model's file.")
+        self._amendments, self._journal, printing = self._amendments + more, None, self._printing
+        with self._silence():
+            self._switch(keeps_variables=True)
+            for repeat in journal:
+                repeat()
+            self._printing = printing
+        self._journal, self.core.random.state, self._seed = journal, stream, seed
+
+    # Parameters and output
+
+    def _set_parameters(self, sgp: Callable[..., Value], words: tuple[Value, ...]) -> Value:
+        core = self.core
+        for name, value in pairs(words):
+            if name in self._printing:
+                if value not in (None, TRUE):
+                    raise Unsupported(f"{name.lower()} can only be t or nil. Redirect the output.")
+                self._printing[name] = value
+                self.watch()
+            elif name == ":SEED" and _is_seed(value):
+                self._seed = value[0]
+                core.random.seed(*value)
+            elif name in HOOKS or not _was_set(sgp, name, value):
+                form = f"(sgp {name} {print_value(value)})"
+                if not self._amendments.text.count(form):  # The journal repeats the call.
+                    self._amend(LispText.of(Path("set_parameter_value"), form), name.lower())
+                    return (*words[1::2], self.core.commands["SGP"](words))[:-1]
+            elif name == ":TRACE-DETAIL":
+                self.watch()
+        return words[1::2]
+
+    def _parameter(self, name: str) -> Any:
+        key = ":" + name.upper().lstrip(":")
+        if key in self._printing:
+            return to_script(self._printing[key])
+        if key == ":SEED":
+            return [self._seed, _draws_since(self._seed, self.core.random)]
+        return self._call_model("get-parameter-value", (key,))
+
+    def watch(self) -> None:
+        """Apply `prints`, `:v`, `:cmdt` and `:trace-detail`."""
+        detail = self.core.params.trace_detail if self._printing[":V"] else "off"
+        self.simulation.watch(_print if self.prints else None, detail)
+        self.core.command_state.prints = self.prints and self._printing[":CMDT"] is not None
+
+    @contextmanager
+    def _silence(self) -> Iterator[None]:
+        prints, self.prints = self.prints, False
+        try:
+            yield
+        finally:
+            self.prints = prints
+            self.watch()
+
+    def _why_not(self, *names: str) -> Any:
+        simulation, core = self.simulation, self.core
+        matching = [rule.name for rule in simulation.conflict_set()]
+        for rule in rules_named(core, to_model(names) or ()):
+            if rule.disabled:
+                output(core, f"\nProduction {rule.name} is disabled.")
+                continue
+            matches = rule.name in matching
+            output(core, f"\nProduction {rule.name} {'matches:' if matches else 'does NOT match.'}")
+            print_rule(core, rule)
+            for test in [v for v in simulation.why_not(rule.name) if not v.holds][:1]:
+                reason = f"{test.condition} needs {test.expected}, and finds {test.actual}."
+                output(core, f"It fails because: \n{reason}")
+        return matching or None
+
+    def _time(self, of_model: object = True) -> int:
+        return self.core.clock.now if of_model else round(time.monotonic() * 1000)
+
+    def _number(self, value: Value) -> Any:
+        return single(value) if type(value) is float else value
+
+    def _reward(self, reward: Any, _maintenance: object = False) -> bool:
+        self.core.command_state.is_used = True
+        self._host.trigger_reward(to_model(reward))
+        return True
+
+    # Running
+
+    def _require_rest(self, action: str) -> None:
+        if self.is_running:
+            raise LispError(f"It is not possible to {action} during a run. Let the run end first.")
+
+    def _run(self, limit_ms: int, end: Callable[[str], str]) -> list[Any]:
+        """`end` turns the reason why the simulation stopped into the trace's last line."""
+        self._require_rest("run")
+        if not self._path:
+            raise LispError("There is no model to run. Load one with load_act_r_model.")
+        simulation, clock, state = self.simulation, self.core.clock, self.core.command_state
+        start_ms, self._journal, self.is_running = clock.now, None, True
+        self.has_run = True
+        try:
+            self._signal("run-start", start_ms)
+            reason = simulation.advance(limit_ms)
+        finally:
+            self.is_running, simulation.between_events = False, None
+        if is_broken := reason == BREAK and not self._has_occurred:
+            clock.log(LOW, "------", state.break_text or BREAK)
+        elif last_line := end(reason):
+            clock.log(LOW, "------", last_line)
+        state.break_text, self._has_occurred = None, False
+        self._signal("run-stop", clock.now)
+        return [single((clock.now - start_ms) / 1000), None, is_broken or None]
+
+    def _run_for(self, in_full: bool, seconds: Any, _real_time: object = False) -> list[Any]:
+        return self._run_to(self.core.clock.now + time_ms(to_model(seconds), None), in_full)
+
+    def _run_to(self, limit_ms: int, in_full: bool) -> list[Any]:
+        def end(reason: str) -> str:
+            if in_full:
+                self.core.clock.now = limit_ms
+            self.simulation.end_run(reason, limit_ms)
+            return ""
+
+        return self._run(limit_ms, end)
+
+    def _run_until_time(self, seconds: Any, _real_time: object = False) -> list[Any]:
+        if (limit_ms := time_ms(to_model(seconds), None)) > self.core.clock.now:
+            return self._run_to(limit_ms, True)
+        self.core.clock.log(LOW, "------", "Stopped because end time already passed")
+        return [0, 0, None]
+
+    def _run_until(self, holds: Callable[[], object], met: str, exhausted: str) -> list[Any]:
+        def check() -> None:
+            if holds():
+                self._has_occurred = True
+                raise Break
+
+        self._require_rest("run")
+        self.simulation.between_events = check
+        return self._run(_FOREVER_MS, lambda reason: met if reason == BREAK else exhausted)
+
+    def _run_until_condition(self, condition: str, _real_time: object = False) -> list[Any]:
+        clock = self.core.clock
+
+        def holds() -> bool:
+            next_ms = clock.queue[0][0] if clock.queue else clock.now
+            return to_model(self.call(condition, next_ms)) is not None
+
+        met = "Stopped because condition is true"
+        if clock.queue and holds():
+            clock.log(LOW, "------", met)
+            return [0.0, 0, None]
+        return self._run_until(holds, met, "Stopped because no events to process")
+
+    def _run_until_action(self, action: str, _real_time: object = False) -> list[Any]:
+        name = action.strip("'")
+        if name not in self.names():
+            raise Unsupported(f"run-until-action cannot wait for {name}. Name a command instead.")
+        self._awaited, met = name, f"Stopped because {name} action occurred"
+        try:
+            return self._run_until(lambda: self._has_occurred, met, NO_EVENTS)
+        finally:
+            self._awaited = ""
+
+
+def _print(line: TraceLine) -> None:
+    sys.stdout.write(f"{line}\n")
+
+
+def _is_seed(value: Value) -> bool:
+    is_pair = type(value) is tuple and len(value) == 2 and all(type(n) is int for n in value)
+    return is_pair and 0 <= value[0] < 2**64 and 0 <= value[1] <= _MOST_DRAWS_COUNTED
+
+
+def _was_set(sgp: Callable[..., Value], name: str, value: Value) -> bool:
+    try:
+        sgp((name, value))
+    except FixedParameter:
+        return False
+    return True
+
+
+def _draws_since(seed: int, stream: RandomStream) -> int:
+    """Return the second number of `:seed`: how many numbers have been drawn since it was set."""
+    *words, place = stream.state
+    fresh, block = RandomStream(), len(words)
+    fresh.seed(seed)
+    for blocks in range(_MOST_DRAWS_COUNTED // block):
+        if fresh.state[:block] == words:
+            return (blocks - 1) * block + place
+        fresh.skip(block)
+    raise Unsupported("The seed is no longer known. Set :seed again.")

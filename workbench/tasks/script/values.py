@@ -1,0 +1,105 @@
+"""How values cross between a script and the model: as they do in ACT-R's remote interface."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cache, lru_cache
+from inspect import Parameter, signature
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.commands.table import Command, Plain, option_name
+from workbench.language.atoms import atom
+from workbench.language.lisp import LispError
+from workbench.language.values import TRUE, Character, Text, Value, show, single
+
+Conversion = Callable[[Any], Any]
+
+
+@lru_cache(maxsize=10_000)
+def _name_or_text(word: str) -> Value:
+    if len(word) > 1 and word[0] == word[-1] == "'":
+        return Text(word[1:-1])
+    try:
+        return atom(word)
+    except (IndexError, OverflowError):
+        raise LispError(f"A model cannot hold {word!r:.60}. For text, write \"'text'\".") from None
+
+
+def _to_model(value: Any, of_string: Conversion) -> Value:
+    if type(value) is int or value is None:
+        return value
+    if isinstance(value, str):
+        return of_string(value)
+    if isinstance(value, bool | np.bool_):
+        return TRUE if value else None
+    if isinstance(value, Real):
+        try:
+            return int(value) if isinstance(value, Integral) else single(float(value))
+        except OverflowError:
+            raise LispError(f"A model cannot hold the number {value}.") from None
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        items = value.items() if isinstance(value, dict) else value
+        return tuple([_to_model(item, of_string) for item in items]) or None
+    raise LispError(f"A model cannot hold {value!r:.60}. Give it text, a number or a list.")
+
+
+def to_model(value: Any) -> Value:
+    """A string is a name or a number, unless it has single quotes inside it: `"'a word'"`."""
+    return _to_model(value, _name_or_text)
+
+
+def to_model_plainly(value: Any) -> Value:
+    """Every string is a string."""
+    return _to_model(value, Text)
+
+
+def to_script(value: Value, quote: str = "'") -> Any:
+    """Names come in upper case, and strings between quotes."""
+    kind = type(value)
+    if kind is str:
+        return True if value == TRUE else value.removeprefix(":")
+    if kind is tuple:
+        return [to_script(item, quote) for item in value]
+    if kind is Text:
+        return quote + value.spelling + quote
+    if value is None or kind in (int, float):
+        return value
+    if isinstance(value, Fraction | float):
+        return float(value)
+    return value.letter if kind is Character else show(value)
+
+
+def to_script_plainly(value: Value) -> Any:
+    return to_script(value, "")
+
+
+class Conversions:
+    """Converts the arguments and the result of one command, as its annotations say."""
+
+    def __init__(self, command: Command) -> None:
+        def conversion(parameter: Parameter) -> Conversion:
+            return to_model_plainly if parameter.annotation is Plain else to_model
+
+        self._command, self._options_start = command, command.options_start
+        self._by_name = {parameter.name: conversion(parameter) for parameter in command.parameters}
+        self._by_place = list(self._by_name.values())[: self._options_start]
+        self._rest = self._by_place[-1] if self._by_place else to_model
+        is_plain = signature(command.function).return_annotation is Plain
+        self.result: Conversion = to_script_plainly if is_plain else to_script
+
+    def arguments(self, values: tuple[Any, ...]) -> list[Value]:
+        """Options come last, as a dictionary or a list of names with their values."""
+        start, by_place = self._options_start, self._by_place
+        converted = [convert(value) for convert, value in zip(by_place, values, strict=False)]
+        if start is None:
+            return converted + [self._rest(value) for value in values[len(by_place) :]]
+        for options in values[start:]:
+            for key, value in dict(options or ()).items():
+                name = option_name(key)
+                converted += name, self._by_name.get(name, to_model)(value)
+        return converted
+
+
+conversions_of = cache(Conversions)
