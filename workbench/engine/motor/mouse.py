@@ -40,6 +40,8 @@ class Cursor:
     def __init__(self, core: Core) -> None:
         self._params, self._random = core.params, core.random
         self._distance = eye_distance(core.params)
+        # ACT-R rounds the distance of what is seen, but not that of the hand's own movements.
+        self._exact_distance = core.params.viewing_distance * core.params.pixels_per_inch
         self._origin = Point(0, 0, self._distance)
         self.reset()
 
@@ -57,7 +59,7 @@ class Cursor:
         if self._params.cursor_noise:
             miss = self._random.noise(self._pixels(width) * _NOISE_PER_WIDTH)
             goal = Point(*reached(goal[:2], miss, pi * self._random.uniform()), goal.z)
-        r = visual_angle(dist(start[:2], goal[:2]), self._distance)
+        r = visual_angle(dist(start[:2], goal[:2]), self._exact_distance)
         return Movement("CURSOR-PLY", hand, "", r, _direction(start, goal), width, goal)
 
     def path(self, movement: Movement, total_ms: int) -> list[tuple[int, Point]]:
@@ -85,7 +87,7 @@ class Cursor:
         return visual_angle(chord, self._distance)
 
     def _pixels(self, angle: float) -> int:
-        return round(2 * self._distance * tan(radians(angle / 2)))
+        return round(2 * self._exact_distance * tan(radians(angle / 2)))
 
 
 def _direction(start: Point, goal: Point) -> float:
