@@ -118,11 +118,11 @@ def stop_recording_history(*params: _Any) -> None:
     """Do nothing, as no history is recorded."""
 
 
-def _call(command: str, given: dict[str, _Any], count: int) -> _Any:
+def _call(command: str, arguments: dict[str, _Any], count: int) -> _Any:
     """Pass on a function's arguments. Those after the first `count` are the command's options."""
-    items = list(given.items())
-    options = [[name.replace("_", "-"), value] for name, value in items[count:]]
-    return call_command(command, *[value for _, value in items[:count]], options)
+    given = dict(arguments)
+    values = [given.pop(name) for name in list(given)[:count]]
+    return call_command(command, *values, given)
 
 
 # Models and running

@@ -129,6 +129,14 @@ def test_a_fault_in_a_scripts_command_is_shown_and_the_run_goes_on(told, capsys)
     assert "ZeroDivisionError" in capsys.readouterr().err
 
 
+def test_a_window_outlives_a_reset_but_not_a_reload(told):
+    window = actr.open_exp_window("Task")
+    actr.reset()
+    assert actr.add_text_to_exp_window(None, "a") == ["Task", "TEXT-VDI-0"]
+    actr.reload()
+    assert actr.clear_exp_window(window) is None
+
+
 def test_a_second_model_is_refused(told, tmp_path):
     (tmp_path / "other.lisp").write_text("(define-model other)")
     with pytest.raises(workbench.WorkbenchError, match="Only one model"):

@@ -1,5 +1,6 @@
 """What ACT-R's commands keep between calls."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -32,6 +33,7 @@ class Windows:
         self.lasting = lasting  # Whether they outlive a reset, as those of a script do.
         self.open: dict[str, Any] = {}
         self.items: dict[str, dict[str, Any]] = {}
+        self.made: Counter[str] = Counter()  # Of each kind of item.
 
 
 class CommandState:

@@ -109,6 +109,8 @@ def _text(
     core: Core, text: Value, height: Value = None, width: Value = None, **options: Value
 ) -> ScreenItem:
     """A text's height and width have no effect on what a model sees."""
+    if type(text) is not Text:
+        raise LispError(f"{spell(text):.60} is not a string, so it is not shown. Make it one.")
     return TextItem(**_fields(core, {"text": text, **options}))
 
 
@@ -127,8 +129,10 @@ def _ends(start: Value, end: Value) -> dict[str, Any]:
 
 def _create(core: Core, name: Value, kind: str, item: ScreenItem, adds: bool) -> Value:
     window = _window(core, name)
-    made = core.command_state.windows.items[window.title.upper()]
-    made[key := f"{kind}-{len(made)}"] = item
+    windows = core.command_state.windows
+    key = f"{kind}-{windows.made[kind]}"
+    windows.items[window.title.upper()][key] = item
+    windows.made[kind] += 1
     if adds:
         window.add(item)
     return Text(window.title), key
@@ -139,14 +143,14 @@ def _declare_items(verb: str, place: str) -> None:
 
     @command(f"{verb}-text-{place}-exp-window")
     def text(core: Core, window: Plain, text: Plain, *, x: Value = 0, **options: Value) -> Plain:
-        return _create(core, window, "TEXT", _text(core, text, x=x, **options), adds)
+        return _create(core, window, "TEXT-VDI", _text(core, text, x=x, **options), adds)
 
     @command(f"{verb}-button-{place}-exp-window")
     def button(
         core: Core, window: Plain, *, text: Plain = None, action: Plain = None, **options: Value
     ) -> Plain:
         fields = _fields(core, {"text": text, "action": action, **options})
-        return _create(core, window, "BUTTON", ButtonItem(**fields), adds)
+        return _create(core, window, "BUTTON-VDI", ButtonItem(**fields), adds)
 
     @command(f"{verb}-image-{place}-exp-window")
     def image(
@@ -159,12 +163,12 @@ def _declare_items(verb: str, place: str) -> None:
         **options: Value,
     ) -> Plain:
         item = _image(core, text, file, action=action, **options)
-        return _create(core, window, "IMAGE", item, adds)
+        return _create(core, window, "IMAGE-VDI", item, adds)
 
     @command(f"{verb}-line-{place}-exp-window")
     def line(core: Core, window: Plain, start: Value, end: Value, color: Value = None) -> Plain:
         item = LineItem(**_ends(start, end), **_fields(core, {"color": color}))
-        return _create(core, window, "LINE", item, adds)
+        return _create(core, window, "VV", item, adds)
 
 
 _declare_items("add", "to")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from workbench.engine.commands.memory import sji, stored_chunk
+from workbench.engine.commands.memory import add_sji, set_similarities, sji, stored_chunk
 from workbench.engine.commands.table import command, known, module, output
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.module import Core
@@ -90,7 +90,8 @@ def _numeric(label: str, value: Value) -> Reading:
 
 def _rule_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
     rule = rules_named(core, (name,))[0]
-    readings = [_numeric(":u ", rule.utility), _numeric(":at", rule.delay_ms / 1000)]
+    utility = int(rule.utility) if rule.utility % 1 == 0 else rule.utility  # As it was written.
+    readings = [_numeric(":u ", utility), _numeric(":at", rule.delay_ms / 1000)]
     if core.params.ul or asked:
         readings += [_numeric(":reward", rule.reward)]
         readings += [_numeric(":fixed-utility", to_lisp(rule.fixed_utility))]
@@ -118,7 +119,7 @@ def _chunk_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[R
     activation, permanent = module(core, "RETRIEVAL").activation, core.memory.permanent_noise
     terms, noise = activation.at_rest(chunk), permanent.of(chunk.name) if permanent else 0.0
     total = terms.activation + noise
-    if params.ans and (not asked or ":ACTIVATION" in asked):  # ACT-R draws a number for this.
+    if params.ans:  # ACT-R draws a number, whichever parameter is asked for.
         total += core.random.noise(params.ans)
     readings = [
         _numeric(":Activation", total),
@@ -152,7 +153,15 @@ def _set_or_report(
         groups = [_set_or_report(core, setter, group, everything, title, read) for group in words]
         return tuple(result for group in groups for result in group or ())
     start = next((at for at, word in enumerate(words) if _is_keyword(word)), len(words))
-    asked, results = words[start:], []
+    asked = words[start:]
+    results: list[Value] = []
+    if setter == "SDP" and asked[:1] in ((":SIMILARITIES",), (":SJIS",)) and len(asked) == 2:
+        for name in words[:start] if not _is_keyword(asked[1]) else ():
+            entries = [(other, name, value) for other, value in asked[1]]
+            (add_sji if asked[0] == ":SJIS" else set_similarities)(core, *entries)
+            results.append((asked[1],))
+        if results:
+            return tuple(results)
     if not all(map(_is_keyword, asked)):
         return core.commands[setter](words)
     for name in [name for word in words[:start] for name in listed(word)] or everything() or ():

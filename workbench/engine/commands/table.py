@@ -1,14 +1,14 @@
 """How a command is declared, and what all commands use."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from inspect import Parameter, signature
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from workbench.engine.module import Core
 from workbench.errors import suggest
 from workbench.language.lisp import LispError
-from workbench.language.values import NUMBERS, Text, Value, listed, spell
+from workbench.language.values import NUMBERS, Slots, Text, Value, listed, spell
 
 F = TypeVar("F", bound=Callable[..., Value])
 T = TypeVar("T")
@@ -41,7 +41,11 @@ class Command:
         if (start := self.options_start) is None:
             return self.function(core, *values)
         options = {option_name(key): value for key, value in pairs(values[start:])}
-        return self.function(core, *values[:start], **options)
+        return self.with_options(core, values[:start], options)
+
+    def with_options(self, core: Core, values: Sequence[Value], options: Slots) -> Value:
+        core.command_state.is_used = True
+        return self.function(core, *values, **options)
 
 
 COMMANDS: dict[str, Command] = {}
@@ -78,6 +82,7 @@ def command(names: str, fct: str = "", reads: bool = False) -> Callable[[F], F]:
     return add
 
 
+@lru_cache(maxsize=1000)
 def option_name(key: Value) -> str:
     return str(key).lstrip(":").lower().replace("-", "_")
 

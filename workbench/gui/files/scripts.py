@@ -85,6 +85,7 @@ class ScriptWindow(QDialog):
         self.output.moveCursor(QTextCursor.MoveOperation.End)
         text = self._decoder.decode(bytes(self._process.readAll().data()))
         self.output.insertPlainText("\n".join(text.replace("\r", "").split("\n")[-_MOST_LINES:]))
+        self.output.ensureCursorVisible()
 
     @Slot()
     def _show_state(self) -> None:

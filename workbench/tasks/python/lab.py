@@ -196,7 +196,7 @@ class Lab:
         if (command := COMMANDS.get(name.upper())) is None:
             raise ValueError(f"The command {name} is not available. {suggest(name, COMMANDS)}")
         convert = conversions_of(command)
-        return convert.result(command(self._simulation.core, *convert.arguments(values)))
+        return convert.result(convert.bind(values)(self._simulation.core))
 
     def _pause(self, kind: str, seconds: float | None) -> Pause:
         self.check_awaited()

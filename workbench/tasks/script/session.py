@@ -6,7 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ from workbench.language.lisp.evaluator import command_key
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT
 from workbench.language.printer import print_value
 from workbench.language.reader import datum
-from workbench.language.values import TRUE, Slots, Text, Value, single
+from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single
 from workbench.tasks.script.files import Folders, LispText, read_lisp
 from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, load_model
 from workbench.tasks.script.values import (
@@ -50,7 +50,9 @@ _MOST_MODELS_KEPT = 8
 _MOST_DRAWS_COUNTED = 10**9
 _SIGNALS = """output-key output-speech click-mouse move-cursor trigger-reward run-start run-stop
 reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""".split()
+_SWITCHES = ":V", ":CMDT"
 _WHOLE_PROGRAMS = "Whole Lisp programs do not run here: write the experiment in Python."
+_layout_of = lru_cache(_MOST_MODELS_KEPT)(layout_of)  # Some scripts load for every trial.
 
 
 class Unsupported(WorkbenchError):
@@ -134,11 +136,10 @@ class Session:
     def _call_model(self, name: str, values: tuple[Any, ...]) -> Any:
         if command := COMMANDS.get(name.upper()):
             convert = conversions_of(command)
-            arguments = convert.arguments(values)
-            result = command(self.core, *arguments)
+            result = (call := convert.bind(values))(self.core)
             # Windows belong to no simulation.
             if self._journal is not None and not (command.reads or name.endswith("exp-window")):
-                self._journal.append(lambda: command(self.core, *arguments))
+                self._journal.append(lambda: call(self.core))
             return convert.result(result)
         if command_key(Text(name)) not in self.core.lisp.functions:
             remedy = suggest(name, self.names(), "docs/scripts.md lists what is missing.", 0.85)
@@ -218,14 +219,15 @@ class Session:
         self._require_rest("load a file")
         path = self.folders.require(str(name))
         source = read_lisp(path, self.folders)
-        layout = layout_of(source.text)
+        layout = _layout_of(source.text)
         if not layout.models:
             self._load_code(path, source, [form.node for form in layout.forms])
             return True
-        is_another = self._path and layout.name != self.core.model_name
-        if is_another and not any(form.node.head == "CLEAR-ALL" for form in layout.forms):
+        if any(form.node.head == "CLEAR-ALL" for form in layout.forms):
+            self._signal("clear-all-start")
+            self.call("close-all-exp-windows")
+        elif self._path and layout.name != self.core.model_name:
             raise FileError(path, SEVERAL_MODELS)
-        self._signal("clear-all-start")
         self._path, self._source = path, source
         self._restart(keeps_variables=False)
         self._signal("creating-model", layout.name)
@@ -328,9 +330,8 @@ class Session:
             self._evaluate(form, model.source, line)
 
     def _settle(self) -> None:
-        """Return to the model's own settings for what is printed."""
-        self._printing: Slots = {":V": TRUE, ":CMDT": TRUE}
-        self._printing.update({n: self._model.parameters.get(n, TRUE) for n in self._printing})
+        """Return to the parameters as the model writes them."""
+        self._written: Slots = dict.fromkeys(_SWITCHES, TRUE) | self._model.parameters
         self.watch()
 
     def _amend(self, more: LispText, what: str) -> None:
@@ -338,12 +339,12 @@ class Session:
         if journal is None:
             problem = f"{what} cannot be changed once the model has run."
             raise Unsupported(f"{problem} Do it straight after a reset, or in the model's file.")
-        self._amendments, self._journal, printing = self._amendments + more, None, self._printing
+        self._amendments, self._journal, written = self._amendments + more, None, self._written
         with self._silence():
             self._switch(keeps_variables=True)
             for repeat in journal:
                 repeat()
-            self._printing = printing
+            self._written = written
         self._journal, self.core.random.state, self._seed = journal, stream, seed
 
     # Parameters and output
@@ -351,10 +352,10 @@ class Session:
     def _set_parameters(self, sgp: Callable[..., Value], words: tuple[Value, ...]) -> Value:
         core = self.core
         for name, value in pairs(words):
-            if name in self._printing:
+            if name in _SWITCHES:
                 if value not in (None, TRUE):
                     raise Unsupported(f"{name.lower()} can only be t or nil. Redirect the output.")
-                self._printing[name] = value
+                self._written[name] = value
                 self.watch()
             elif name == ":SEED" and _is_seed(value):
                 self._seed = value[0]
@@ -366,21 +367,22 @@ class Session:
                     return (*words[1::2], self.core.commands["SGP"](words))[:-1]
             elif name == ":TRACE-DETAIL":
                 self.watch()
+            self._written[name] = value
         return words[1::2]
 
     def _parameter(self, name: str) -> Any:
         key = ":" + name.upper().lstrip(":")
-        if key in self._printing:
-            return to_script(self._printing[key])
+        if key in _SWITCHES or type(self._written.get(key)) in NUMBERS:  # 1 is not 1.0.
+            return to_script(self._written[key])
         if key == ":SEED":
             return [self._seed, _draws_since(self._seed, self.core.random)]
         return self._call_model("get-parameter-value", (key,))
 
     def watch(self) -> None:
         """Apply `prints`, `:v`, `:cmdt` and `:trace-detail`."""
-        detail = self.core.params.trace_detail if self._printing[":V"] else "off"
+        detail = self.core.params.trace_detail if self._written[":V"] else "off"
         self.simulation.watch(_print if self.prints else None, detail)
-        self.core.command_state.prints = self.prints and self._printing[":CMDT"] is not None
+        self.core.command_state.prints = self.prints and self._written[":CMDT"] is not None
 
     @contextmanager
     def _silence(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.commands.table import Command, Plain, option_name
+from workbench.engine.module import Core
 from workbench.language.atoms import atom
 from workbench.language.lisp import LispError
 from workbench.language.values import TRUE, Character, Text, Value, show, single
@@ -89,17 +90,20 @@ class Conversions:
         is_plain = signature(command.function).return_annotation is Plain
         self.result: Conversion = to_script_plainly if is_plain else to_script
 
-    def arguments(self, values: tuple[Any, ...]) -> list[Value]:
-        """Options come last, as a dictionary or a list of names with their values."""
-        start, by_place = self._options_start, self._by_place
+    def bind(self, values: tuple[Any, ...]) -> Callable[[Core], Value]:
+        """Return the call. Options come last, as a dictionary or as pairs of name and value."""
+        command, start, by_place = self._command, self._options_start, self._by_place
         converted = [convert(value) for convert, value in zip(by_place, values, strict=False)]
         if start is None:
-            return converted + [self._rest(value) for value in values[len(by_place) :]]
-        for options in values[start:]:
-            for key, value in dict(options or ()).items():
-                name = option_name(key)
-                converted += name, self._by_name.get(name, to_model)(value)
-        return converted
+            converted += map(self._rest, values[len(by_place) :])
+            return lambda core: command(core, *converted)
+        options = {}
+        for key, value in dict(values[start] or ()).items() if len(values) > start else ():
+            name = option_name(key)
+            options[name] = (
+                value if type(value) is int else self._by_name.get(name, to_model)(value)
+            )
+        return lambda core: command.with_options(core, converted, options)
 
 
 conversions_of = cache(Conversions)
