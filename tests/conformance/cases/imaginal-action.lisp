@@ -5,7 +5,7 @@
 (defun show-slot (slot) (model-output "~a" slot) (set-imaginal-free))
 (defun refuse () (set-imaginal-error) (set-imaginal-free))
 (define-model imaginal-action
-  (sgp :seed (1 0) :visual-num-finsts 20 :visual-finst-span 20 :do-not-harvest goal)
+  (sgp :seed (1 0) :do-not-harvest goal)
   (chunk-type task step)
   (define-chunks (start step 0))
   (goal-focus start)

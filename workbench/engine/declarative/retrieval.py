@@ -124,19 +124,24 @@ class Declarative(Module):
         if self.watcher:
             self.activation.terms = []
         best: Chunk | None = None
-        activation, delay_ms = params.rt, 0
-        if chunks and self.searches.subsymbolic:
-            best, activation = self._most_active(chunks, self.activation.of_all(chunks, search))
-        elif chunks:
-            best = self._break_tie(chunks)
-        first = best
+        first: Chunk | None = None  # The most active, even if it is below the threshold.
         if self.searches.subsymbolic:
-            if activation < params.rt - TIE:
-                best, activation = None, params.rt
+            activation = params.rt
+            if chunks:
+                scores: Any = self.activation.of_all(chunks, search)
+                if len(chunks) == 1:
+                    first, top = chunks[0], scores[0]
+                else:
+                    first, top = self._most_active(chunks, scores)
+                if top >= activation - TIE:
+                    best, activation = first, top
             latency = latency_ms(activation, search)
             delay_ms = floor(latency * _AT_LEAST + 0.5)
             if floor(latency * _AT_MOST + 0.5) != delay_ms:
                 delay_ms = self._borderline_latency_ms(best, activation, search)
+        else:
+            first = best = self._break_tie(chunks) if chunks else None
+            delay_ms = 0
         if hooks and ":RETRIEVAL-SET-HOOK" in hooks:
             best, delay_ms = self._hooked_outcome(chunks, first) or (best, delay_ms)
         self._pending = clock.after(delay_ms, self._on_end, best)
@@ -147,9 +152,7 @@ class Declarative(Module):
             self.watcher(Retrieval(clock.now, search.tests, terms, params.rt, name, delay_ms))
 
     def _most_active(self, chunks: list[Chunk], scores: Any) -> tuple[Chunk, float]:
-        if len(chunks) == 1:
-            best, top = chunks[0], scores[0]
-        elif type(scores) is list:
+        if type(scores) is list:
             top = max(scores)
             tied = [c for c, score in zip(chunks, scores, strict=True) if score >= top - TIE]
             best = self._break_tie(tied[::-1])
