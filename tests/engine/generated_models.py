@@ -143,7 +143,7 @@ PARAMETERS = {
 }
 
 # These are said to change nothing.
-IGNORED = """:ncnar nil|:use-tree t|:stable-loc-names nil|:sact t|:sblt t
+IGNORED = """:use-tree t|:stable-loc-names nil|:sact t|:sblt t
 |:cmdt nil|:style-warnings nil|:show-focus t|:bold-inc 1 :bold-exp 6""".split("|")
 # A late :ol ends ACT-R's run with an error. The others, set late, change the cursor's depth there.
 ALWAYS_FIRST = ("ol", "viewing-distance", "pixels-per-inch")

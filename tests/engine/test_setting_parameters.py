@@ -4,6 +4,7 @@ import pytest
 
 from workbench.engine import Simulation, compile_model, program
 from workbench.errors import RuleError, SettingError
+from workbench.language.advice import ModelContext
 from workbench.project import Project
 from workbench.project.schema import ProjectSettings
 
@@ -90,3 +91,10 @@ def test_a_rule_that_sets_what_it_cannot_stops_the_run(call, problem):
 def test_what_act_r_refuses_is_an_error(form, problem):
     [error] = project_of(form).checked().diagnostics[-1:]
     assert (error.severity, problem in error.message) == ("error", True)
+
+
+@pytest.mark.parametrize("value, is_doubted", [("=goal", True), ("3", False)])
+def test_ncnar_is_doubted_only_where_a_merged_name_could_be_shown(value, is_doubted):
+    rule = f"(p show =goal> step =s ==> +goal> step {value} !output! =s)"
+    remarks = project_of("(sgp :ncnar nil)", rule).checked().all_diagnostics(ModelContext())
+    assert any(":ncnar" in remark.message for remark in remarks) == is_doubted

@@ -56,7 +56,7 @@ _COMMANDS: dict[str, type[ParameterGroup]] = {
 _REPORTS = frozenset("act cst crt ult blt".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
 NO_EFFECT = _REPORTS | frozenset(
-    """trace-filter sact sblt cmdt ncnar show-focus use-tree style-warnings stable-loc-names
+    """trace-filter sact sblt cmdt show-focus use-tree style-warnings stable-loc-names
     bold-exp bold-inc bold-negative bold-param-mode bold-positive bold-scale bold-settle
     neg-bold-exp neg-bold-scale point-predict
     save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history

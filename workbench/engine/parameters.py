@@ -57,6 +57,9 @@ class GeneralParameters(ParameterGroup):
     trace_detail: Literal["low", "medium", "high"] = setting(
         "medium", "Trace detail", "Which events the trace shows."
     )
+    ncnar: bool = setting(
+        True, "Normalise names", "With nil, ACT-R prints a merged chunk's old name. We never do."
+    )
     model_warnings: bool = setting(True, "Warnings", "Show warnings in the trace.")
 
     @property

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from workbench.language.advice.adviser import Adviser
-from workbench.language.model import Clause, SetParameters
+from workbench.language.bindings import buffer_variable
+from workbench.language.model import Clause, SetParameters, variables_in
 from workbench.language.values import Value
 
 # Each parameter's value, by a name such as :LF. A switch that is off is None.
@@ -58,6 +59,9 @@ def check_switches(adviser: Adviser, switches: Switches) -> None:
         if isinstance(statement, SetParameters) and statement.command == "SGP":
             given |= statement.values
     places = adviser.notes.places
+    if ":NCNAR" in places and switches[":NCNAR"] is None and _may_show_merged_names(adviser):
+        problem = "With :ncnar nil, ACT-R gives !output! and Lisp the old names of merged chunks"
+        adviser.warn(places[":NCNAR"], f"{problem}; here they get the new ones. Remove it.")
     on = _switched_on(adviser, switches)
     idle: dict[str, list[str]] = {}
     sources = [name for name, value in given.items() if name.endswith("-ACTIVATION") and value]
@@ -101,6 +105,14 @@ def _check_uses(adviser: Adviser, given: set[str]) -> None:
 
 def _names_its_command(request: Clause) -> bool:
     return any(test.slot == "CMD" and type(test.value) is str for test in request.tests)
+
+
+def _may_show_merged_names(adviser: Adviser) -> bool:
+    """Return whether a rule puts a buffer's chunk in a slot, and a call reads some variable."""
+    names = set(map(buffer_variable, adviser.model.buffers))
+    values = (t.value for group in adviser.actions.values() for c in group for t in c.tests)
+    calls = (call for rule in adviser.rules for call in rule.calls)
+    return not names.isdisjoint(values) and any(variables_in(tuple(calls)))
 
 
 def _switched_on(adviser: Adviser, switches: Switches) -> set[Value]:
