@@ -82,17 +82,39 @@ def unhide_output() -> None:
 stop_output, resume_output = hide_output, unhide_output
 
 
-def start(host: str | None = None, port: int | None = None) -> bool:
-    """Do nothing, as there is no server to connect to."""
-    return True
+class _Connection:
+    """Stands for the connection to ACT-R's server, through which some scripts call commands."""
+
+    evaluate_single = staticmethod(call_command)
+    add_command, remove_command = staticmethod(add_command), staticmethod(remove_command)
+    monitor_command = staticmethod(monitor_command)
+    remove_command_monitor = staticmethod(remove_command_monitor)
+    no_output, echo_output = staticmethod(hide_output), staticmethod(unhide_output)
+
+    @property
+    def interface(self) -> "_Connection":
+        return self
+
+    def evaluate(self, command: str, *parameters: _Any) -> list[_Any]:
+        """Return a list of the command's values."""
+        result = call_command(command, *parameters)
+        return result if result and command.startswith("run") else [result]
+
+
+current_connection = _Connection()
+
+
+def connection() -> _Connection:
+    return current_connection
+
+
+def start(host: str | None = None, port: int | None = None) -> _Connection:
+    """Connect to nothing, as there is no server."""
+    return current_connection
 
 
 def stop() -> None:
     """Do nothing, as there is no connection to close."""
-
-
-def connection() -> bool:
-    return True
 
 
 def process_events() -> None:

@@ -60,7 +60,8 @@ def test_a_parameter_that_shapes_the_model_keeps_what_was_done_before_it(told):
     actr.add_dm(["two", "key", 2, "value", "second"])
     actr.set_parameter_value(":lf", 0.5)
     actr.random(1.0)
-    actr.set_parameter_value(":ul", True)
+    for is_on in True, False, True:
+        actr.current_connection.evaluate_single("set-parameter-value", ":ul", is_on)
     assert actr.get_parameter_value(":seed") == [1, 1]
     assert ask(2) == 0.6
     actr.trigger_reward(10)
@@ -118,6 +119,8 @@ def test_wrong_values_warn_and_what_is_missing_is_named(told, capsys):
     for call, message in [
         (lambda: actr.define_module("m", [], []), "actr.define_module is not available"),
         (lambda: actr.call_command("emma"), "The command emma is not available"),
+        (lambda: actr.set_parameter_value(":cia", True), ":cia is not supported"),
+        (lambda: actr.install_device(["vision", "cursor", "mouse"]), "device .* not supported"),
     ]:
         with pytest.raises(workbench.WorkbenchError, match=message):
             call()

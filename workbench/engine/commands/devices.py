@@ -6,7 +6,15 @@ from typing import Any
 
 from workbench.engine.commands.chunks import read_tests
 from workbench.engine.commands.events import time_ms
-from workbench.engine.commands.table import Plain, command, module, number, pairs, text_of
+from workbench.engine.commands.table import (
+    Plain,
+    Unavailable,
+    command,
+    module,
+    number,
+    pairs,
+    text_of,
+)
 from workbench.engine.module import Core
 from workbench.engine.vision.items import ButtonItem, ImageItem, LineItem, ScreenItem, TextItem
 from workbench.engine.vision.screen import Display, Window
@@ -242,7 +250,7 @@ def install_device(core: Core, device: Plain) -> Plain:
         core.devices.add(_DEVICES[device])
     else:
         problem = f"The device {spell(device):.80} is not supported."
-        raise LispError(f"{problem} Use a window, the keyboard, the mouse or the microphone.")
+        raise Unavailable(f"{problem} Use a window, the keyboard, the mouse or the microphone.")
     return device
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from workbench.engine.clock import MAX, MIN, ms
 from workbench.engine.commands import chunks
-from workbench.engine.commands.table import Plain, command, number, text_of
+from workbench.engine.commands.table import Plain, Unavailable, command, number, text_of
 from workbench.engine.module import Core
 from workbench.engine.procedural.runtime import Break
 from workbench.engine.trace import HIGH, LOW, MEDIUM
@@ -79,7 +79,9 @@ def _schedule_call(
     destination: Value = None,
 ) -> Value:
     if destination is not None:
-        raise LispError("An event cannot have a :destination here. Pass what it needs as :params.")
+        raise Unavailable(
+            "An event cannot have a :destination here. Pass what it needs as :params."
+        )
     call, values = core.command_state.call, listed(params)
     shown = " ".join(show(getattr(word, "name", word), quote=False) for word in (action, *values))
     return _schedule(

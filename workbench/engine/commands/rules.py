@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from workbench.engine.commands.memory import add_sji, set_similarities, sji, stored_chunk
-from workbench.engine.commands.table import command, known, module, output
+from workbench.engine.commands.table import Unavailable, command, known, module, output
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.module import Core
 from workbench.engine.parameters import field_name, source_buffer, to_lisp
@@ -169,7 +169,7 @@ def _set_or_report(
         if asked:
             by_name = {reading[0].strip().upper(): reading for reading in readings}
             if lacking := [word for word in asked if word not in by_name]:
-                raise LispError(f"{setter.lower()} cannot read {lacking[0].lower():.60} here.")
+                raise Unavailable(f"{setter.lower()} cannot read {lacking[0].lower():.60} here.")
             readings = [(word, *by_name[word][1:]) for word in asked]
         lines = [f" {label} {shown}" for label, _, shown in readings]
         output(core, "\n".join([f"{title} {name}:", *lines]))

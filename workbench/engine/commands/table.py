@@ -17,6 +17,10 @@ T = TypeVar("T")
 Plain: TypeAlias = Annotated[Any, "plain"]
 
 
+class Unavailable(LispError):
+    """A request that ACT-R would carry out, and that this program cannot."""
+
+
 class Command:
     """A function whose keyword-only parameters are given as in Lisp: `:time-in-ms t`."""
 

@@ -1,6 +1,7 @@
 """Turns the Lisp text that a script loads into a simulation."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.engine import Simulation
@@ -25,6 +26,7 @@ class LoadedModel:
     assigned: set[Value]  # The Lisp variables that the model sets. The others survive a reset.
     parameters: Slots  # As its `sgp` forms write them.
     may_skip: bool
+    sgp: Callable[..., Value]  # The engine's own, which the session wraps.
 
 
 def load_model(source: LispText, told: set[str]) -> LoadedModel:
@@ -59,4 +61,5 @@ def load_model(source: LispText, told: set[str]) -> LoadedModel:
     sgps = (s for s in statements if isinstance(s, SetParameters) and s.command == "SGP")
     parameters = {name: value for sgp in sgps for name, value in sgp.values.items()}
     simulation = Simulation(program)
-    return LoadedModel(source, simulation, late, assigned, parameters, skips_code(source.text))
+    may_skip, sgp = skips_code(source.text), simulation.core.commands["SGP"]
+    return LoadedModel(source, simulation, late, assigned, parameters, may_skip, sgp)

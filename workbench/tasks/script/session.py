@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench.engine import Simulation, TraceLine
+from workbench.engine.architecture import UNSUPPORTED
 from workbench.engine.command_state import Windows
 from workbench.engine.commands import COMMANDS
 from workbench.engine.commands.events import time_ms
 from workbench.engine.commands.reports import print_rule
 from workbench.engine.commands.rules import rules_named
-from workbench.engine.commands.table import output, pairs
+from workbench.engine.commands.table import Unavailable, output, pairs
 from workbench.engine.parameter_commands import FixedParameter
 from workbench.engine.procedural.calls import RunningModel, call_function
 from workbench.engine.procedural.runtime import Break
@@ -82,7 +83,7 @@ class Session:
         self._built: dict[str, LoadedModel] = {}
         self._told: set[str] = set()
         self._awaited = ""  # The command after which `run-until-action` stops.
-        self._has_occurred = False
+        self._has_occurred = self._is_repeating = False
         self._own: dict[str, Callable[..., Any]] = {
             "load-act-r-model": self.load,
             "load-act-r-code": self.load,
@@ -125,6 +126,8 @@ class Session:
                 result = function(*values)
             else:
                 result = self._call_model(name, values)
+        except Unavailable as error:
+            raise Unsupported(f"{name}: {error}") from None
         except LispError as error:
             return self._warn(f"{name}: {error}")
         except FAULTS:
@@ -279,7 +282,7 @@ class Session:
         core, motor, signal = simulation.core, simulation.motor, self._signal
         core.lisp.supplied, name = self._supplied, core.model_name
         core.command_state.windows, core.command_state.call = self._windows, self._call_by_name
-        core.commands["SGP"] = partial(self._set_parameters, core.commands["SGP"])
+        core.commands["SGP"] = self._set_parameters
 
         def place(x: float, y: float) -> list[float]:
             return [x, y, simulation.vision.distance]
@@ -340,7 +343,7 @@ class Session:
             problem = f"{what} cannot be changed once the model has run."
             raise Unsupported(f"{problem} Do it straight after a reset, or in the model's file.")
         self._amendments, self._journal, written = self._amendments + more, None, self._written
-        with self._silence():
+        with self._repeating():
             self._switch(keeps_variables=True)
             for repeat in journal:
                 repeat()
@@ -349,26 +352,29 @@ class Session:
 
     # Parameters and output
 
-    def _set_parameters(self, sgp: Callable[..., Value], words: tuple[Value, ...]) -> Value:
-        core = self.core
+    def _set_parameters(self, words: tuple[Value, ...]) -> Value:
         for name, value in pairs(words):
+            if UNSUPPORTED.get(name[1:].lower(), value) != value:
+                raise Unsupported(f"The parameter {name.lower()} is not supported. Remove it.")
             if name in _SWITCHES:
                 if value not in (None, TRUE):
                     raise Unsupported(f"{name.lower()} can only be t or nil. Redirect the output.")
-                self._written[name] = value
-                self.watch()
             elif name == ":SEED" and _is_seed(value):
                 self._seed = value[0]
-                core.random.seed(*value)
-            elif name in HOOKS or not _was_set(sgp, name, value):
+                self.core.random.seed(*value)
+            elif (name in HOOKS or not self._was_set(name, value)) and not self._is_repeating:
                 form = f"(sgp {name} {print_value(value)})"
-                if not self._amendments.text.count(form):  # The journal repeats the call.
-                    self._amend(LispText.of(Path("set_parameter_value"), form), name.lower())
-                    return (*words[1::2], self.core.commands["SGP"](words))[:-1]
-            elif name == ":TRACE-DETAIL":
-                self.watch()
+                self._amend(LispText.of(Path("set_parameter_value"), form), name.lower())
             self._written[name] = value
+        self.watch()
         return words[1::2]
+
+    def _was_set(self, name: str, value: Value) -> bool:
+        try:
+            self._model.sgp((name, value))
+        except FixedParameter:
+            return False
+        return True
 
     def _parameter(self, name: str) -> Any:
         key = ":" + name.upper().lstrip(":")
@@ -385,12 +391,12 @@ class Session:
         self.core.command_state.prints = self.prints and self._written[":CMDT"] is not None
 
     @contextmanager
-    def _silence(self) -> Iterator[None]:
-        prints, self.prints = self.prints, False
+    def _repeating(self) -> Iterator[None]:
+        prints, self.prints, self._is_repeating = self.prints, False, True
         try:
             yield
         finally:
-            self.prints = prints
+            self.prints, self._is_repeating = prints, False
             self.watch()
 
     def _why_not(self, *names: str) -> Any:
@@ -505,14 +511,6 @@ def _print(line: TraceLine) -> None:
 def _is_seed(value: Value) -> bool:
     is_pair = type(value) is tuple and len(value) == 2 and all(type(n) is int for n in value)
     return is_pair and 0 <= value[0] < 2**64 and 0 <= value[1] <= _MOST_DRAWS_COUNTED
-
-
-def _was_set(sgp: Callable[..., Value], name: str, value: Value) -> bool:
-    try:
-        sgp((name, value))
-    except FixedParameter:
-        return False
-    return True
 
 
 def _draws_since(seed: int, stream: RandomStream) -> int:

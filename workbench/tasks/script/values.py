@@ -98,7 +98,7 @@ class Conversions:
             converted += map(self._rest, values[len(by_place) :])
             return lambda core: command(core, *converted)
         options = {}
-        for key, value in dict(values[start] or ()).items() if len(values) > start else ():
+        for key, value in dict(*[given or () for given in values[start:]]).items():
             name = option_name(key)
             options[name] = (
                 value if type(value) is int else self._by_name.get(name, to_model)(value)
