@@ -8,7 +8,7 @@ from workbench.language.model import Command, Statement
 from workbench.language.parameters import check_references, set_parameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
-from workbench.language.values import NUMBERS, Text, Value, Variable, spell
+from workbench.language.values import NUMBERS, Character, Text, Value, Variable, spell
 
 Nodes = Sequence[Node]
 
@@ -113,6 +113,11 @@ def _set_cursor_position(node: Node, arguments: Nodes, scope: Scope) -> Statemen
     return None
 
 
+def _add_word_characters(node: Node, arguments: Nodes, _: Scope) -> Statement:
+    _expect(node, all(type(each.value) is Character for each in arguments), "#\\- ...")
+    return Command("ADD-WORD-CHARACTERS", tuple(each.value.letter for each in arguments))
+
+
 def _new_word_sound(node: Node, arguments: Nodes, _: Scope) -> Statement:
     _expect(node, len(arguments) in (1, 2) and type(arguments[0].value) is Text, '"word" [onset]')
     return Command("NEW-WORD-SOUND", (arguments[0].value, *map(_number, arguments[1:])))
@@ -185,6 +190,7 @@ COMMANDS: dict[str, Callable[[Node, Nodes, Scope], Statement | None]] = {
     "SET-CURSOR-POSITION": _set_cursor_position,
     "NEW-TONE-SOUND": _numbers("frequency duration [onset]", 2, 3),
     "NEW-DIGIT-SOUND": _numbers("digit [onset]", 1, 2),
+    "ADD-WORD-CHARACTERS": _add_word_characters,
     "NEW-WORD-SOUND": _new_word_sound,
 }
 

@@ -5,6 +5,7 @@
   (chunk-type task step)
   (define-chunks (start step 0))
   (goal-focus start)
+  (add-word-characters #\_)
   (p find =goal> ?visual-location> buffer empty - state error ?visual> state free buffer empty
     ==> +visual-location> :attended nil screen-x lowest)
   (p attend =goal> =visual-location> kind =k screen-x =x screen-y =y size =s ?visual> state free

@@ -290,7 +290,7 @@ def delete_all_visicon_features(core: Core) -> Value:
 @command("add-word-characters")
 def add_word_characters(core: Core, *characters: Plain) -> Value:
     letters = (getattr(each, "letter", None) or text_of(each) for each in characters)
-    _screen(core).word_characters += "".join(letters)
+    _screen(core).add_word_characters(*letters)
     return TRUE
 
 

@@ -89,6 +89,7 @@ class Vision(Module):
         self.requests["VISUAL-LOCATION"] = Service(where.accept, where.find)
         self.requests["VISUAL"] = Service(what.accept, what.obey)
         self.commands["SET-VISLOC-DEFAULT"] = where.set_default
+        self.commands["ADD-WORD-CHARACTERS"] = self.screen.add_word_characters
         self.commands["ATTEND-VISUAL-COORDINATES"] = attention.rest_at
         self.reset()
 
@@ -116,7 +117,7 @@ class Vision(Module):
             entry.was_attended = False
             if set_new:
                 entry.onset = self.clock.now
-        if restuff:
+        if restuff and not self._attention.tracked:
             self._where.stuff()
 
     def release(self) -> None:

@@ -134,6 +134,10 @@ class Display:
         self.word_characters = ""
         self.last_click = None
 
+    def add_word_characters(self, *characters: str) -> None:
+        """Let punctuation count as part of a word, in text that is shown from now on."""
+        self.word_characters += "".join(characters)
+
     def drawings(self) -> list[Drawing]:
         """Return how everything on the screen looks, from the back to the front."""
         framed = [item.drawing(each.x, each.y) for each in self.windows for item in each.items]

@@ -67,6 +67,7 @@ class Tracking:
     def _modify_location(self, entry: VisiconEntry) -> None:
         self._clock.log(HIGH, "VISION", "MOD-BUFFER-CHUNK VISUAL-LOCATION")
         self._where.modify(entry.feature.location)
+        self._names.rewritten.add(self._where.chunk_name)
 
     def _set_object(self, named: tuple[VisiconEntry, str]) -> None:
         entry, name = named

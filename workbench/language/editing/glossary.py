@@ -82,5 +82,6 @@ COMMANDS = {
     "SET-CURSOR-POSITION": ("x y", "Where the mouse cursor starts, in pixels."),
     "NEW-TONE-SOUND": ("frequency duration [onset]", "Plays a tone, with times in seconds."),
     "NEW-DIGIT-SOUND": ("digit [onset]", "Plays a spoken digit."),
+    "ADD-WORD-CHARACTERS": ("#\\- ...", "Makes these characters part of a word on the screen."),
     "NEW-WORD-SOUND": ('"word" [onset]', "Plays a spoken word."),
 }
