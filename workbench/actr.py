@@ -284,6 +284,10 @@ def sdp(*params: _Any) -> _Any:
     return call_command("sdp", *params)
 
 
+def simulate_retrieval_request(*spec: _Any) -> _Any:
+    return call_command("simulate-retrieval-request", *spec)
+
+
 def print_dm_finsts() -> _Any:
     return call_command("print-dm-finsts")
 
@@ -658,7 +662,7 @@ _LACKING = {
         """get_history_data history_data_available process_history_data save_history_data
         predict_bold_response""": "No history is recorded. Collect what you need in a hook.",
         """saved_activation_history print_activation_trace print_chunk_activation_trace whynot_dm
-        simulate_retrieval_request pbreak punbreak run_n_events mp_show_queue""": (
+        pbreak punbreak run_n_events mp_show_queue""": (
             "To look into a run, open the model in the window and use the debugger."
         ),
         "schedule_event_after_module": "Use schedule_event_relative.",

@@ -113,6 +113,13 @@ def test_chunks_and_parameters_print_as_in_act_r(told, capsys):
     assert capsys.readouterr().out == expected
 
 
+def test_a_simulated_request_ranks_the_matches(told, capsys):
+    actr.add_dm(["other", "key", 1], ["two", "key", 2])
+    actr.sdp("other", ":base-level", 0.5)
+    assert actr.simulate_retrieval_request("key", 1) == ["OTHER", "ONE"]
+    assert capsys.readouterr().out.endswith("Chunk OTHER with activation 0.5 is the best\n")
+
+
 def test_wrong_values_warn_and_what_is_missing_is_named(told, capsys):
     assert actr.mod_chunk("one", "key", 2) is None
     assert "one is in memory" in capsys.readouterr().out

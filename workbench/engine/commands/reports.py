@@ -14,7 +14,15 @@ from workbench.engine.commands.chunks import (
 )
 from workbench.engine.commands.memory import stored_chunk
 from workbench.engine.commands.rules import rules_named, stored_names
-from workbench.engine.commands.table import Plain, command, module, number, output, text_of
+from workbench.engine.commands.table import (
+    Plain,
+    Unavailable,
+    command,
+    module,
+    number,
+    output,
+    text_of,
+)
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
 from workbench.language.lisp import LispError
@@ -53,10 +61,41 @@ def sdm(core: Core, *words: Value) -> Value:
     stored = core.command_state.stored.all()
     found = [
         name
-        for name in stored_names(core)
+        for name in stored_names(core, is_search=bool(words))
         if all(passes(m, stored[name].slots.get(slot), value) for m, slot, value in tests)
     ]
     return pprint_chunks(core, *found) if found else None
+
+
+@command("simulate-retrieval-request", "list")
+def simulate_retrieval_request(core: Core, *words: Value) -> Value:
+    """Print how a request would end now, and return the matching chunks, most active first."""
+    declarative = module(core, "RETRIEVAL")
+    search = declarative.searches.prepare(tuple(read_tests(core, words)))
+    if search.recently_retrieved or not declarative.searches.subsymbolic:
+        raise Unavailable("It needs :esc t here, and cannot take :recently-retrieved.")
+    matches, stored = search.matches(), core.command_state.stored.all()
+    needed = {slot for m, slot, value in search.tests if m == "=" and value and slot[0] != ":"}
+    for name in () if search.partial else stored_names(core):
+        if needed.issubset(stored[name].slots):
+            verdict = "matches" if stored[name] in matches else "does not match"
+            output(core, f"Chunk {name} {verdict}")
+    if not matches:
+        output(core, "No matching chunk found retrieval failure")
+        return None
+    stream, drawn = core.random.state, list(declarative.activation.of_all(matches, search))
+    core.random.state = stream
+    scores = [single(float(score)) for score in declarative.float32.redo(matches, search, drawn)]
+    for at, (chunk, score) in enumerate(zip(matches, scores, strict=True)):
+        is_best = at and score > max(scores[:at])
+        rank = "is now the current best with" if is_best else "has" + " the current best" * (not at)
+        output(core, f"Chunk {chunk.name} {rank} activation {show(score)}")
+    ranked = sorted(zip(scores, matches, strict=True), key=lambda pair: -pair[0])
+    if (top := ranked[0][0]) < search.params.rt:
+        output(core, f"No chunk above the retrieval threshold: {show(search.params.rt)}")
+    else:
+        output(core, f"Chunk {ranked[0][1].name} with activation {show(top)} is the best")
+    return tuple(chunk.name for _, chunk in ranked)
 
 
 @command("buffer-chunk", "list")

@@ -105,12 +105,16 @@ def _listing(label: str, value: Value) -> Reading:
 def _history(core: Core, chunk: Chunk, is_asked: bool) -> list[Reading]:
     count = int(chunk.count) if chunk.count % 1 == 0 else single(chunk.count)
     times = tuple(single(time / 1000) for time in reversed(chunk.references))
-    readings = [(":Creation-Time", single(chunk.created / 1000), f"{chunk.created / 1000:.3f}")]
+    created, shown = chunk.created / 1000, [f"{time:.3f}" for time in times]
+    readings: list[Reading] = [
+        (":Creation-Time", single(created), _fixed(created) if is_asked else f"{created:.3f}")
+    ]
     if is_asked or core.params.ol is not False:
         readings.append((":Reference-Count", count, f"{count:2}"))
     if is_asked or core.params.ol is not True:
-        shown = "(" + " ".join(map(_fixed, times)) + ")"
-        readings.append((":Reference-List", times or None, shown))  # type: ignore[arg-type]
+        readings.append((":Reference-List", times or None, f"({' '.join(shown)})"))
+    if is_asked:
+        readings.append((":References", (count, *times), f"({' '.join([str(count), *shown])})"))
     return readings
 
 
@@ -189,9 +193,11 @@ def sdp(core: Core, *words: Value) -> Value:
     return _set_or_report(core, "SDP", words, newest_first, title, _chunk_readings)
 
 
-def stored_names(core: Core) -> list[str]:
+def stored_names(core: Core, is_search: bool = False) -> list[str]:
     """Return the names of the chunks in memory in the order in which ACT-R lists them."""
     groups: dict[frozenset[str], list[str]] = {}
     for chunk in core.memory.chunks:
         groups.setdefault(frozenset(chunk.slots), []).append(chunk.name)
-    return [name for group in groups.values() for name in group][::-1]
+    return [
+        name for group in reversed(groups.values()) for name in group[:: 1 if is_search else -1]
+    ]
