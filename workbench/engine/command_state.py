@@ -5,25 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from workbench.engine.clock import Event
-from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.memory import ChunksByName, Memory
 from workbench.language.values import Slots, Value
-
-
-class ChunksByName(View):
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
-        self._named: dict[str, Chunk] = {}
-
-    def add(self, chunk: Chunk) -> None:
-        self._named[chunk.name] = chunk
-
-    def remove(self, chunk: Chunk) -> None:
-        self._named.pop(chunk.name, None)
-
-    def all(self) -> dict[str, Chunk]:
-        """Return the chunks in memory, oldest first."""
-        self.catch_up()
-        return self._named
 
 
 class Windows:

@@ -79,6 +79,23 @@ class View:
         raise NotImplementedError
 
 
+class ChunksByName(View):
+    def __init__(self, memory: "Memory") -> None:
+        super().__init__(memory)
+        self._named: dict[str, Chunk] = {}
+
+    def add(self, chunk: Chunk) -> None:
+        self._named[chunk.name] = chunk
+
+    def remove(self, chunk: Chunk) -> None:
+        self._named.pop(chunk.name, None)
+
+    def all(self) -> dict[str, Chunk]:
+        """Return the chunks in memory, oldest first."""
+        self.catch_up()
+        return self._named
+
+
 class Memory:
     """A reset undoes what the run did, so its cost does not depend on the size of memory."""
 
