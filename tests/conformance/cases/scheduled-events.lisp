@@ -1,7 +1,7 @@
 ;; run 1
 ;; A task's events among the model's: priorities, ties and levels of the trace.
 (define-model scheduled-events
-  (sgp :seed (1 0) :visual-num-finsts 20 :visual-finst-span 20 :do-not-harvest goal)
+  (sgp :seed (1 0) :do-not-harvest goal)
   (chunk-type task step)
   (define-chunks (start step 0))
   (goal-focus start)

@@ -1,7 +1,7 @@
 ;; run 5
 ;; Sounds that a task plays: a tone, a digit, a word, and one with slots of its own.
 (define-model task-sounds
-  (sgp :seed (1 0) :visual-num-finsts 20 :visual-finst-span 20 :do-not-harvest goal)
+  (sgp :seed (1 0) :do-not-harvest goal)
   (chunk-type task step)
   (define-chunks (start step 0))
   (goal-focus start)

@@ -48,7 +48,7 @@ def _slot_values(adviser: Adviser, switches: Switches, opened: set[str]) -> Slot
     looks = adviser.conditions["=", "VISUAL"] or adviser.actions["+", "VISUAL"]
     known = {word: context.words or ()} if looks else {}
     possible = SlotValues(adviser.model, known, opened, "GOAL" in switches[":DO-NOT-HARVEST"])
-    for buffer in ("VISUAL-LOCATION", "VISUAL"):
+    for buffer in ("VISUAL-LOCATION", "VISUAL", "AURAL"):
         usual = {*adviser.model.buffers[buffer].slots, *context.stimulus_slots}
         tests = (test for clause in adviser.conditions["=", buffer] for test in clause.tests)
         others = {ANY if isinstance(slot, Variable) else slot for _, slot, _ in tests} - usual
