@@ -210,3 +210,22 @@ class Memory:
         for view in self.views:
             if view.size > size:
                 view.rewind(size)
+
+
+class ChunksByName(View):
+    """Every chunk in memory, by its name."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._named: dict[str, Chunk] = {}
+
+    def add(self, chunk: Chunk) -> None:
+        self._named[chunk.name] = chunk
+
+    def remove(self, chunk: Chunk) -> None:
+        self._named.pop(chunk.name, None)
+
+    def all(self) -> dict[str, Chunk]:
+        """Return the chunks in memory, oldest first."""
+        self.catch_up()
+        return self._named
