@@ -184,3 +184,12 @@ def test_a_parameter_that_was_ignored_is_a_caveat(typed, is_caveat):
     project = recall(model=recall().model.replace(":ans 0.5", typed), participants=2)
     warnings = workbench.simulate(project, workers=0).as_json()["warnings"]
     assert any("partly ignored" in text for text in warnings) == is_caveat
+
+
+@pytest.mark.parametrize("call", ["(sgp :lf 0.2)", "(hurry)"])
+def test_a_parameter_that_a_rule_sets_is_a_caveat(call):
+    model = "(defun hurry () (sgp :lf 0.2))\n" + recall().model
+    plain, changed = model, model.replace("==>", f"==> !eval! {call}", 1)
+    for text, is_caveat in ((plain, False), (changed, True)):
+        warnings = workbench.simulate(recall(model=text, participants=2), workers=0).warnings
+        assert any("A rule sets :lf while" in each for each in warnings) == is_caveat

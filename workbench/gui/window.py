@@ -24,7 +24,7 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.preferences import Preferences
 from workbench.gui.shared.runner import Runner
 from workbench.gui.training.analyse_menu import AnalyseMenu
-from workbench.gui.training.display import Display
+from workbench.gui.training.display import RunDisplay
 from workbench.training.audit.findings import Finding
 from workbench.training.runs.run import Run
 
@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.document = document = Document(self)
         self.runner = Runner(self, document)
-        self.display = display = Display(self, self.runner)
+        self.display = display = RunDisplay(self, self.runner)
         self.runs = RunsPanel(document)
         self.pages = PageTabs(document, ExperimentPage(document, self.runner, self.runs))
         self.centre = CentralStack(self.pages, lambda: Welcome(self.files, self.help))

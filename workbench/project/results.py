@@ -12,6 +12,8 @@ from typing import Annotated, Any, NamedTuple, Self, cast
 from pydantic import BaseModel, Field
 
 from workbench.jobs.installation import installation
+from workbench.language.model import Model
+from workbench.language.values import spell
 from workbench.names import counted
 from workbench.project.project import Project
 from workbench.tables import Table, notebook_html
@@ -41,7 +43,24 @@ def project_caveats(project: Project) -> tuple[Caveat, ...]:
         if len(texts) > _MOST_SKIPPED:
             texts[_MOST_SKIPPED:] = [f"{len(texts):,} forms were {verb} in all."]
         caveats += (Caveat(kind, text) for text in texts)
+    if names := _set_while_running(project.checked().model):
+        text = f"A rule sets {', '.join(names)} while the model runs. From then on, a value from"
+        caveats.append(Caveat("set in a run", f"{text} --set, a sweep or a fit no longer applies."))
     return tuple(caveats)
+
+
+def _set_while_running(model: Model) -> list[str]:
+    """Return the parameters of each `sgp` that rules call, directly or through functions."""
+    forms = [call.expression for rule in model.productions for call in rule.calls]
+    functions, names = dict(model.library.functions), set[str]()
+    for form in forms:
+        if isinstance(form, str) and form in functions:
+            forms.append(functions.pop(form).definition)
+        elif isinstance(form, tuple):
+            forms += form
+            if form[:1] in (("SGP",), ("SGP-FCT",)):
+                names.update(re.findall(r"(?<!\S):[\w-]+", spell(form).lower().replace("(", " ")))
+    return sorted(names)
 
 
 def versions() -> dict[str, str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.declarative.candidates import Candidates, Columns, Many, Number, One
-from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.memory import Chunk, Memory, MemoryView
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.declarative.search import Search
 from workbench.engine.module import Core
@@ -90,7 +90,7 @@ def _sum(shares: list[Share]) -> float:
     return sum([share.amount for share in shares], 0.0)
 
 
-class Fans(View):
+class Fans(MemoryView):
     """How many slots of memory hold each value."""
 
     def __init__(self, memory: Memory) -> None:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.memory import Chunk, Memory, MemoryView
 from workbench.engine.randomness import RandomStream
 from workbench.language.values import Value
 
@@ -74,7 +74,7 @@ class One:
         return random.noise(scale)
 
 
-class Column(View):
+class Column(MemoryView):
     """One number for each chunk in memory."""
 
     def __init__(self, memory: Memory, read: Callable[[Chunk], float], kind: str = "d") -> None:

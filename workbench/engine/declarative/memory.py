@@ -53,7 +53,7 @@ class PermanentNoise:
         return self.draw() if noise is None else noise
 
 
-class View:
+class MemoryView:
     """Something derived from memory, such as an index. It catches up only when it is needed."""
 
     def __init__(self, memory: "Memory") -> None:
@@ -79,7 +79,7 @@ class View:
         raise NotImplementedError
 
 
-class ChunksByName(View):
+class ChunksByName(MemoryView):
     def __init__(self, memory: "Memory") -> None:
         super().__init__(memory)
         self._named: dict[str, Chunk] = {}
@@ -109,7 +109,7 @@ class Memory:
         self.chunks: list[Chunk] = []
         self.named: dict[str, Chunk] = {}  # The chunks of the model's text.
         self.permanent_noise: PermanentNoise | None = None  # Only if the model uses it.
-        self.views: list[View] = []
+        self.views: list[MemoryView] = []
         # The hooks that hear the name of each chunk that a run stores, or merges with another.
         self.on_add: Callable[[str], object] | None = None
         self.on_merge: Callable[[str], object] | None = None
@@ -210,22 +210,3 @@ class Memory:
         for view in self.views:
             if view.size > size:
                 view.rewind(size)
-
-
-class ChunksByName(View):
-    """Every chunk in memory, by its name."""
-
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
-        self._named: dict[str, Chunk] = {}
-
-    def add(self, chunk: Chunk) -> None:
-        self._named[chunk.name] = chunk
-
-    def remove(self, chunk: Chunk) -> None:
-        self._named.pop(chunk.name, None)
-
-    def all(self) -> dict[str, Chunk]:
-        """Return the chunks in memory, oldest first."""
-        self.catch_up()
-        return self._named

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from workbench.engine.chunks import Names, Tests
 from workbench.engine.clock import ms
-from workbench.engine.declarative.memory import Chunk, Memory, View
+from workbench.engine.declarative.memory import Chunk, Memory, MemoryView
 from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
 from workbench.engine.parameters import updated
 from workbench.errors import SettingError, SimulationError
@@ -34,7 +34,7 @@ def passes(modifier: str, actual: Value, wanted: Value) -> bool:
     return numbers and _ORDERINGS[modifier](actual, wanted)
 
 
-class Groups(View):
+class Groups(MemoryView):
     """Numbers each set of slots by its first appearance. ACT-R draws noise group by group."""
 
     def __init__(self, memory: Memory) -> None:
@@ -50,7 +50,7 @@ class Groups(View):
             self._first.popitem()
 
 
-class Index(View):
+class ChunkIndex(MemoryView):
     """The chunks that have some slots and lack others, filed by the values of the key slots."""
 
     def __init__(self, memory: Memory, shape: Shape, groups: Groups) -> None:
@@ -163,7 +163,7 @@ class Searches:
         self.subsymbolic = subsymbolic
         self._memory, self._names = memory, names
         self._groups = Groups(memory)
-        self._indexes: dict[Shape, Index] = {}
+        self._indexes: dict[Shape, ChunkIndex] = {}
         self._params: dict[Key, MemoryParameters] = {(): params}
         self.known: dict[Tests, Search] = {}
 
@@ -182,9 +182,9 @@ class Searches:
         self.known.clear()
         self._params = {(): self._params[()]}
 
-    def index(self, shape: Shape) -> Index:
+    def index(self, shape: Shape) -> ChunkIndex:
         if shape not in self._indexes:
-            self._indexes[shape] = Index(self._memory, shape, self._groups)
+            self._indexes[shape] = ChunkIndex(self._memory, shape, self._groups)
         return self._indexes[shape]
 
     def params_with(self, options: dict[str, Value]) -> MemoryParameters:

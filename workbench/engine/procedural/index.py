@@ -34,14 +34,14 @@ def _gain(rules_by_value: Counter[Value]) -> float:
     return ruled_out if ruled_out > 1 else 0.0
 
 
-class Node:
+class DecisionNode:
     """A branch on one slot, or a leaf with `matchers`. It is built when it is first reached."""
 
     __slots__ = ("_entries", "_used", "buffer", "children", "matchers", "other", "slot")
 
     buffer: Buffer
-    children: dict[Value, "Node"]
-    other: "Node"
+    children: dict[Value, "DecisionNode"]
+    other: "DecisionNode"
 
     def __init__(self, *entries: list[Entry], used: frozenset[Place] = frozenset()) -> None:
         self._entries, self._used = entries, used
@@ -69,5 +69,7 @@ class Node:
             (by_value[entry[1][place]] if place in entry[1] else untested).append(entry)
         used = self._used | {place}
         self.buffer, self.slot = buffers[place[0]], place[1]
-        self.children = {value: Node(own, untested, used=used) for value, own in by_value.items()}
-        self.other = Node(untested, used=used)
+        self.children = {
+            value: DecisionNode(own, untested, used=used) for value, own in by_value.items()
+        }
+        self.other = DecisionNode(untested, used=used)

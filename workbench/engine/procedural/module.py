@@ -12,7 +12,7 @@ from workbench.engine.parameters import ParameterGroup
 from workbench.engine.procedural.actions import compile_actions
 from workbench.engine.procedural.compilation.learner import Compilation
 from workbench.engine.procedural.conditions import compile_matcher
-from workbench.engine.procedural.index import Entry, Node, constants_tested
+from workbench.engine.procedural.index import DecisionNode, Entry, constants_tested
 from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.procedural.runtime import RuleRuntime
@@ -53,7 +53,7 @@ class Procedural(RuleRuntime):
         self._gain = stack.gain if stack and params.expected_gain else None
         self._hooked = False  # Whether the model's own functions have a say in the choice.
         self._entries: list[Entry] = []
-        self._root = Node([])
+        self._root = DecisionNode([])
         self._written: list[tuple[Rule, float]] = []
         self.reset()
 
@@ -69,14 +69,14 @@ class Procedural(RuleRuntime):
         self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
         if self.compilation:
             self.compilation.window_ms = ms(params.tt)
-        self._root = Node(self._entries)
+        self._root = DecisionNode(self._entries)
 
     def add(self, rule: Rule) -> None:
         super().add(rule)
         if rule.draws:  # Its conditions are then tested even if a better rule has matched.
             self._ranked = False
         self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
-        self._root = Node(self._entries)
+        self._root = DecisionNode(self._entries)
 
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
@@ -104,7 +104,7 @@ class Procedural(RuleRuntime):
                 rule.utility = utility
         if len(self.rules) > len(self._written):
             del self.rules[len(self._written) :], self._entries[len(self._written) :]
-            self._root = Node(self._entries)
+            self._root = DecisionNode(self._entries)
 
     def compiled(self, rule: Rule) -> Rule:
         """Give a rule its code. This waits until the rule is needed, so large models load fast."""

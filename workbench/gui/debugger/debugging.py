@@ -26,7 +26,7 @@ from workbench.gui.jobs.recording import Prepare, RecordingJob
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
-from workbench.gui.training.display import Display
+from workbench.gui.training.display import RunDisplay
 from workbench.project import Project
 from workbench.project.plain_run import DEFAULT_SECONDS
 from workbench.training.runs.file import load_run
@@ -46,7 +46,7 @@ class Debugging(QObject):
         window: QWidget,
         document: Document,
         runner: Runner,
-        display: Display,
+        display: RunDisplay,
         editor: ModelEditor,
         current_run: Callable[[], Run | None],
     ) -> None:

@@ -29,7 +29,7 @@ from workbench.learning.snapshot import Snapshot
 from workbench.training.runs.run import Run, reference_levels
 
 
-class Display(QObject):
+class RunDisplay(QObject):
     """Owns the panels that show a run, and passes them a job's frames or a stored run."""
 
     wanted = Signal(object)  # A panel that should come to the front.

@@ -14,7 +14,7 @@ MAX_CELLS = 1_000_000  # In all of the variables together.
 
 
 @dataclass(slots=True)
-class Snapshot:
+class SavedVariables:
     """The variables at one moment. Their lists are copied only when one is about to change."""
 
     variables: dict[Any, Value]
@@ -37,7 +37,7 @@ class LispState:
         self.depth = 0
         self.is_quiet = False  # Inside `no-output`.
         self.run = object()  # Marks the lists that slots have got since the last reset.
-        self._loaded = Snapshot({})
+        self._loaded = SavedVariables({})
         self._snapshots = [self._loaded]
         self._cells: dict[Cons, list[Cons]] = {}
         self._steps_since_count = 0
@@ -52,7 +52,7 @@ class LispState:
 
     def save(self) -> None:
         """Remember the variables, until `restore` returns to them."""
-        self._snapshots.append(Snapshot(self.variables.copy(), self.run))
+        self._snapshots.append(SavedVariables(self.variables.copy(), self.run))
         self.run = object()
 
     def restore(self) -> None:

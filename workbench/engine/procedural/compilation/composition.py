@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from workbench.engine.procedural.compilation.parent import (
-    Use,
+    BufferUse,
     buffers_of,
     calls_in,
     tests_of,
@@ -81,8 +81,8 @@ class _Merger:
     """The new rule's use of one buffer, from the first rule's use `a` and the second's `b`."""
 
     buffer: str
-    a: Use
-    b: Use
+    a: BufferUse
+    b: BufferUse
     slot_names: SlotNames
     harvested: bool
 

@@ -11,7 +11,7 @@ from workbench.language.values import Variable, show
 _MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
 
 
-class Use(NamedTuple):
+class BufferUse(NamedTuple):
     """What a production does with one buffer."""
 
     match: Clause | None = None  # =buffer> among the conditions
@@ -36,10 +36,10 @@ class Use(NamedTuple):
         return self.change or self.modify
 
 
-def use_of(production: Production, buffer: str) -> Use:
+def use_of(production: Production, buffer: str) -> BufferUse:
     conditions = (production.tested(kind) for kind in "=?")
     actions = (production.acted(kind) for kind in "=*+-")
-    return Use(*(_first_on(buffer, clauses) for clauses in (*conditions, *actions)))
+    return BufferUse(*(_first_on(buffer, clauses) for clauses in (*conditions, *actions)))
 
 
 def _first_on(buffer: str, clauses: list[Clause]) -> Clause | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from enum import Enum, auto
 
-from workbench.engine.procedural.compilation.parent import Use, buffers_of, tests_of, use_of
+from workbench.engine.procedural.compilation.parent import BufferUse, buffers_of, tests_of, use_of
 from workbench.language.bindings import buffer_variable
 from workbench.language.model import Production, SlotTest, variables_in
 
@@ -69,23 +69,23 @@ def names_unmade_chunk(first: Production, second: Production, buffer: str) -> bo
     return buffer_variable(buffer) in variables_in((second.conditions, second.actions))
 
 
-def _queries_differ(a: Use, b: Use) -> bool:
+def _queries_differ(a: BufferUse, b: BufferUse) -> bool:
     """Both queries must hold at once in the new rule, unless a request comes between them."""
     if not (a.query and b.query) or a.request or a.change:
         return False
     return set(a.query.tests) != set(b.query.tests)
 
 
-def _asks_only(use: Use, *tests: SlotTest) -> bool:
+def _asks_only(use: BufferUse, *tests: SlotTest) -> bool:
     return set(tests_of(use.query)).issubset(tests)
 
 
-def _waits(use: Use) -> bool:
+def _waits(use: BufferUse) -> bool:
     """Whether a rule does no more than find that a request is still under way."""
     return not (use.match or use.acts) and _asks_only(use, _BUSY, EMPTY_BUFFER)
 
 
-def _shares_a_chunk(a: Use, b: Use, harvested: bool) -> bool:
+def _shares_a_chunk(a: BufferUse, b: BufferUse, harvested: bool) -> bool:
     """What goal and imaginal have in common: the two rules' work must merge into one action."""
     if (a.modify and a.change) or (b.modify and b.change):
         return False
@@ -96,11 +96,11 @@ def _shares_a_chunk(a: Use, b: Use, harvested: bool) -> bool:
     return not (b.request if a.request else a.modify and b.change)
 
 
-def _goal(a: Use, b: Use, harvested: bool) -> bool:
+def _goal(a: BufferUse, b: BufferUse, harvested: bool) -> bool:
     return not (a.query or b.query) and _shares_a_chunk(a, b, harvested)
 
 
-def _imaginal(a: Use, b: Use, harvested: bool) -> bool:
+def _imaginal(a: BufferUse, b: BufferUse, harvested: bool) -> bool:
     if (a.request and a.change) or (b.request and b.change):
         return False
     if a.request or a.change:
@@ -110,7 +110,7 @@ def _imaginal(a: Use, b: Use, harvested: bool) -> bool:
     return _shares_a_chunk(a, b, harvested)
 
 
-def _retrieval(a: Use, b: Use, _: bool) -> bool:
+def _retrieval(a: BufferUse, b: BufferUse, _: bool) -> bool:
     if a.update or b.update:
         return False
     if a.request:
@@ -118,19 +118,19 @@ def _retrieval(a: Use, b: Use, _: bool) -> bool:
     return not (a.match and b.match)
 
 
-def _perceptual(a: Use, b: Use, harvested: bool) -> bool:
+def _perceptual(a: BufferUse, b: BufferUse, harvested: bool) -> bool:
     if a.update or b.update:
         return False
     return _waits(b) if a.request else not (harvested and a.match and b.match)
 
 
-def _motor(a: Use, b: Use, _: bool) -> bool:
+def _motor(a: BufferUse, b: BufferUse, _: bool) -> bool:
     if a.match or b.match:
         return False
     return not a.request or (not b.request and _asks_only(b, _BUSY))
 
 
-_ALLOWS: dict[Style, Callable[[Use, Use, bool], bool]] = {
+_ALLOWS: dict[Style, Callable[[BufferUse, BufferUse, bool], bool]] = {
     Style.GOAL: _goal,
     Style.IMAGINAL: _imaginal,
     Style.RETRIEVAL: _retrieval,

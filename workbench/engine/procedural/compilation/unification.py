@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from workbench.engine.procedural.compilation.parent import (
-    Use,
+    BufferUse,
     buffers_of,
     calls_in,
     tests_of,
@@ -18,7 +18,7 @@ from workbench.language.values import Value, Variable
 SlotNames: TypeAlias = Mapping[Value, Value]  # For each variable that is used as a slot.
 
 
-def folds_retrieval(buffer: str, a: Use, b: Use) -> bool:
+def folds_retrieval(buffer: str, a: BufferUse, b: BufferUse) -> bool:
     """Whether the second rule reads what the first one asked for, so that both steps can go."""
     return style_of(buffer) is Style.RETRIEVAL and bool(a.request and b.match)
 
@@ -72,7 +72,7 @@ class Unifier:
         """The roots whose variables are replaced by their values."""
         return set(map(self.root, self._fixed)) - self._kept
 
-    def _link(self, a: Use, b: Use) -> None:
+    def _link(self, a: BufferUse, b: BufferUse) -> None:
         """Tie what the second rule tests and changes to what the first one left in the buffer."""
         written = tests_of(a.request or a.update)
         changed = {test.slot for test in tests_of(b.update)}
@@ -113,7 +113,7 @@ class Unifier:
             self._same[root] = term
 
 
-def _is_loose(buffer: str, a: Use, b: Use) -> bool:
+def _is_loose(buffer: str, a: BufferUse, b: BufferUse) -> bool:
     """When a goal's * is followed by its =, ACT-R links none of their variables."""
     return style_of(buffer) is Style.GOAL and bool(a.change and b.modify and not a.request)
 
