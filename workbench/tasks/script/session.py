@@ -99,7 +99,7 @@ class Session:
             "mp-models": lambda: self._path and [self.core.model_name],
             "act-r-version": lambda: "7.28",
             "visible-virtuals-available?": lambda: None,
-            "mp-time": lambda: single(self.simulation.time),
+            "mp-time": lambda: _seconds(self.core.clock.now),
             "mp-time-ms": lambda: self.core.clock.now,
             "get-time": self._time,
             "act-r-random": lambda limit: self._number(self._host.draw(to_model(limit))),
@@ -450,7 +450,7 @@ class Session:
             clock.log(LOW, "------", last_line)
         state.break_text, self._has_occurred = None, False
         self._signal("run-stop", clock.now)
-        return [single((clock.now - start_ms) / 1000), None, is_broken or None]
+        return [_seconds(clock.now - start_ms), None, is_broken or None]
 
     def _run_for(self, in_full: bool, seconds: Any, _real_time: object = False) -> list[Any]:
         return self._run_to(self.core.clock.now + time_ms(to_model(seconds), None), in_full)
@@ -502,6 +502,11 @@ class Session:
             return self._run_until(lambda: self._has_occurred, met, NO_EVENTS)
         finally:
             self._awaited = ""
+
+
+def _seconds(time_ms: int) -> float:
+    """Return a time as ACT-R's 32 bits give it. They hold up to six digits exactly."""
+    return time_ms / 1000 if time_ms < 10**6 else single(time_ms / 1000)
 
 
 def _print(line: TraceLine) -> None:

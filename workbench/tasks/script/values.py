@@ -17,6 +17,8 @@ from workbench.language.values import TRUE, Character, Text, Value, show, single
 
 Conversion = Callable[[Any], Any]
 
+_text = lru_cache(maxsize=10_000)(Text)
+
 
 @lru_cache(maxsize=10_000)
 def _name_or_text(word: str) -> Value:
@@ -33,6 +35,8 @@ def _to_model(value: Any, of_string: Conversion) -> Value:
         return value
     if isinstance(value, str):
         return of_string(value)
+    if type(value) is list:
+        return tuple([_to_model(item, of_string) for item in value]) or None
     if isinstance(value, bool | np.bool_):
         return TRUE if value else None
     if isinstance(value, Real):
@@ -48,12 +52,12 @@ def _to_model(value: Any, of_string: Conversion) -> Value:
 
 def to_model(value: Any) -> Value:
     """A string is a name or a number, unless it has single quotes inside it: `"'a word'"`."""
-    return _to_model(value, _name_or_text)
+    return _name_or_text(value) if type(value) is str else _to_model(value, _name_or_text)
 
 
 def to_model_plainly(value: Any) -> Value:
     """Every string is a string."""
-    return _to_model(value, Text)
+    return _to_model(value, _text)
 
 
 def to_script(value: Value, quote: str = "'") -> Any:
