@@ -83,7 +83,6 @@ def main(folder):
         workbench.save_project(
             project.changed(model=text, observe=[], withheld=[], goal_condition=""),
             path,
-            overwrite=True,
         )
         print(f"{title} ({len(text):,} characters)")
         show("open", [timed(window.files.open, path)])

@@ -10,7 +10,7 @@ import sys
 import time
 from tempfile import TemporaryDirectory
 
-from workbench.jobs import usable_cores
+from workbench.jobs.local import usable_cores
 
 TRAINING = "lexical-decision --episodes 10000 --vary alpha=0.01,0.1 --vary agent=q,sarsa --seeds 6"
 TINY = "lexical-decision --episodes 1 --vary alpha=0.1,0.2 --seeds"
