@@ -184,7 +184,7 @@ def in_the_window(window, start):
     if callable(has_ended):
         wait_until(has_ended)
     busy = window.debugging.inspection.questions
-    wait_until(lambda: window.document.is_reviewed and not (window.runner.job or busy.busy))
+    wait_until(lambda: window.document.is_reviewed and not (window.runner.job or busy.job))
     window.repaint()
 
 

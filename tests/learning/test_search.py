@@ -185,3 +185,8 @@ def test_a_version_space_holds_just_the_conditions_that_fit(seed):
         fires = draw.random() < split.chance
         space, fitting = (split.fired, holding) if fires else (split.passed, fitting - holding)
         assert sum(space.likeliest()) in fitting
+
+
+def test_no_number_of_episodes_means_the_tasks_own():
+    run = workbench.train(example("add", episodes=3), episodes=None, store=False)
+    assert run.summary.planned_episodes == 3

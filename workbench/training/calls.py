@@ -27,6 +27,8 @@ def as_project(
 ) -> Project:
     """Open a project if need be, and make a call's changes, refusing any that `work` ignores."""
     opened = project if isinstance(project, Project) else open_project(project)
+    if changes.get("episodes", 0) is None:  # It stands for the tasks' own numbers.
+        del changes["episodes"]
     changed = with_episodes(changed_for(opened, changes, *work), changes.get("episodes"))
     return changed.trusting() if trust else changed
 
