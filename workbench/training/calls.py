@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -234,7 +233,7 @@ def _store_stages(project: Project, runs: Sequence[Run]) -> Run:
     for run in runs:
         named = zip(run.summary.earlier, files, strict=True)
         earlier = tuple(stage.model_copy(update={"file": file}) for stage, file in named)
-        run = replace(run, summary=run.summary.model_copy(update={"earlier": earlier}))
+        run = run.with_header(earlier=earlier)
         with Checkpointer(partial(results_folder, project)) as checkpointer:
             run = checkpointer.save(run)
         files.append(run.path.name if run.path else None)

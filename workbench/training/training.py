@@ -279,8 +279,7 @@ class Training:
 
     def checkpoint(self) -> Run:
         """A run that can be resumed, if taken between episodes. The training is not touched."""
-        run = self._run()
-        return replace(run, summary=run.summary.model_copy(update={"checkpoint": not self.done}))
+        return self._run().with_header(checkpoint=not self.done)
 
     def _run(self) -> Run:
         return Run(

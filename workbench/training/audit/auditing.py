@@ -78,20 +78,19 @@ def _measured(run: Run, project: Project, agent: Agent[Any], budget: Budget) -> 
     work = ModelEvaluator(project, env, agent).means(run.summary.episodes)
     greedy, reference = completed(work, budget.check_in)
     learned_at = run.summary.learned_at if is_solved(greedy, reference) else None
-    changes = {"greedy": greedy, "reference": reference, "learned_at": learned_at}
-    return replace(run, summary=run.summary.model_copy(update=changes))
+    return run.with_header(greedy=greedy, reference=reference, learned_at=learned_at)
 
 
 def _verified(run: Run, project: Project, budget: Budget) -> Run:
     """Write out and check the rules of a search, which has no table to audit."""
     induction = induce_on_own_task(run, project, budget)
     held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
-    changes = {"verified": induction.verified, "held_out_accuracy": held_out}
+    run = run.with_header(verified=induction.verified, held_out_accuracy=held_out)
     stuck = run.search.stuck if run.search and not induction.verified else ""
     notes = [("stuck", stuck)] if stuck else []
     notes += [("difference", text) for text in induction.differences if induction.checks[0].passed]
     findings = tuple(Finding(kind=kind, message=message) for kind, message in notes)
-    return replace(run, summary=run.summary.model_copy(update=changes), findings=findings)
+    return replace(run, findings=findings)
 
 
 def _audited(run: Run, project: Project, budget: Budget) -> Run:
@@ -103,7 +102,7 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
         return _verified(run, project, budget)
     memory = KeptMemory.in_state(run.environment_state)
     held_out = held_out_accuracy(project, agent, budget.check_in, memory)
-    run = replace(run, summary=run.summary.model_copy(update={"held_out_accuracy": held_out}))
+    run = run.with_header(held_out_accuracy=held_out)
     if why_no_audit(project):
         return run
     budget.check_in()
@@ -122,5 +121,4 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     counts, findings = auditor.report(
         gamma, rows, run_context(run.summary, project, agent, len(met))
     )
-    summary = run.summary.model_copy(update={"audit": counts})
-    return replace(run, summary=summary, findings=findings)
+    return replace(run.with_header(audit=counts), findings=findings)
