@@ -90,10 +90,6 @@ class Program:
     def has_errors(self) -> bool:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
-    @property
-    def uses_goal_stack(self) -> bool:
-        return self.params.expected_gain or self.model.pushes_or_pops
-
 
 def check_model(text: str, given_types: GivenTypes = ()) -> Program:
     """Read as much of a model as possible."""
