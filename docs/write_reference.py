@@ -11,7 +11,7 @@ from workbench.language.values import spell
 from workbench.learning.agents import AGENTS
 from workbench.project.lexicon import Lexicon
 from workbench.project.schema import ProjectSettings
-from workbench.settings import Settings, unit_of
+from workbench.settings import Settings, unit_of, usual_range
 from workbench.tasks.experiment import Experiment
 from workbench.tasks.kinds import KINDS
 from workbench.tasks.measures import Measure
@@ -36,6 +36,8 @@ def table(kind, name_of, value_of, names=None):
         default = f"{value_of(field.default)} {unit_of(field)}".strip()
         default = "required" if field.is_required() else default
         meaning = f"{field.title}. {field.description}".replace("|", "\\|")
+        if usual := usual_range(field):
+            meaning += " A fit tries {:g} to {:g}.".format(*usual)
         yield f"| `{name_of(name)}` | {default} | {', '.join(limits or words)} | {meaning} |"
 
 

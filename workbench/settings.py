@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from reprlib import Repr
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeAlias, TypeVar, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -33,15 +33,20 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
+Bounds: TypeAlias = tuple[float, float] | None
 _Pattern = tuple[str, ...]
 _ROW = "[0-9]*"
 
 
-def setting(default: Any, title: str, description: str, unit: str = "", **limits: Any) -> Any:
-    """Declare a setting. `limits` are pydantic's: `ge`, `gt`, `le`, `lt` and so on."""
-    return Field(
-        default, title=title, description=description, json_schema_extra={"unit": unit}, **limits
-    )
+def setting(
+    default: Any, title: str, description: str, unit: str = "", usual: Bounds = None, **limits: Any
+) -> Any:
+    """Declare a setting. `limits` are pydantic's: `ge`, `gt`, `le`, `lt` and so on.
+
+    A fit searches the `usual` range, unless it is given bounds.
+    """
+    extra: dict[str, Any] = {"unit": unit, "usual": usual}
+    return Field(default, title=title, description=description, json_schema_extra=extra, **limits)
 
 
 def validate(kind: type[S], raw: Any, prefix: str = "") -> S:
@@ -109,3 +114,8 @@ def _place(pattern: _Pattern) -> str:
 def unit_of(field: FieldInfo) -> str:
     extra = field.json_schema_extra
     return str(extra["unit"]) if isinstance(extra, dict) else ""
+
+
+def usual_range(field: FieldInfo) -> Bounds:
+    extra = field.json_schema_extra
+    return cast(Bounds, extra["usual"]) if isinstance(extra, dict) else None

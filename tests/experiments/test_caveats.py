@@ -186,10 +186,21 @@ def test_a_parameter_that_was_ignored_is_a_caveat(typed, is_caveat):
     assert any("partly ignored" in text for text in warnings) == is_caveat
 
 
-@pytest.mark.parametrize("call", ["(sgp :lf 0.2)", "(hurry)"])
+@pytest.mark.parametrize(
+    "call", ["(sgp :lf 0.2)", "(hurry)", "(sgp-fct (list :lf (car (sgp :ans))))"]
+)
 def test_a_parameter_that_a_rule_sets_is_a_caveat(call):
     model = "(defun hurry () (sgp :lf 0.2))\n" + recall().model
     plain, changed = model, model.replace("==>", f"==> !eval! {call}", 1)
     for text, is_caveat in ((plain, False), (changed, True)):
         warnings = workbench.simulate(recall(model=text, participants=2), workers=0).warnings
         assert any("A rule sets :lf while" in each for each in warnings) == is_caveat
+
+
+@pytest.mark.parametrize(
+    "call", ["(sgp :lf)", "(car (sgp :lf :ans))", "(sgp-fct '(:lf))", "(sgp-fct (list :rt :lf))"]
+)
+def test_a_parameter_that_a_rule_only_reads_is_no_caveat(call):
+    model = recall().model.replace("==>", f"==> !eval! {call}", 1)
+    warnings = workbench.simulate(recall(model=model, participants=2), workers=0).warnings
+    assert not any("A rule sets" in each for each in warnings)

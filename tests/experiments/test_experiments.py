@@ -12,6 +12,7 @@ from workbench.cli import app
 from workbench.errors import WorkbenchError
 from workbench.experiments import simulating
 from workbench.experiments.fitting import fit_parameters
+from workbench.experiments.free import candidates, with_free
 from workbench.experiments.search import half_widths, search
 from workbench.jobs import Cancelled, Progress, open_pool
 from workbench.reports.figures import figure_bytes
@@ -280,3 +281,29 @@ def test_a_condition_that_is_spelt_in_two_ways_counts_each_participant_once():
 def test_a_measure_can_be_grouped_by_participant():
     results = simulate("fan-effect", participants=2, measures=[{"name": "t", "by": "participant"}])
     assert [each.at for each in results.comparisons[0].conditions] == [("1",), ("2",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "bounds"),
+    [
+        ("guess-j:u", 0.5, (-5, 5)),
+        ("guess-j:u", 20, (-5, 25)),
+        (":alpha", 0.2, (0.01, 1)),
+        (":lf", 3, (0.01, 6)),
+        (":imaginal-delay", 0.2, (0.05, 0.8)),
+        (":scene-change-threshold", 0.25, (0, 1)),
+        ("reward_wrong", -1, (-5, 5)),
+        ("gap", 0, (0, 1)),
+    ],
+)
+def test_default_bounds_suit_the_parameter_and_take_in_its_value(name, value, bounds):
+    project = example("probability-learning").changed({name: value})
+    (free,) = with_free(project, [name]).settings.experiment.free
+    assert (free.low, free.high) == pytest.approx(bounds)
+
+
+def test_every_parameter_that_is_offered_has_bounds_that_it_may_take():
+    project = example("probability-learning")
+    for names in candidates(project).values():
+        for name in names:
+            with_free(project, [name])

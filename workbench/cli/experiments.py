@@ -26,7 +26,7 @@ from workbench.errors import FileError
 from workbench.experiments import wording
 from workbench.experiments.calls import trained_run
 from workbench.experiments.fitting import fit_parameters
-from workbench.experiments.free import check_free
+from workbench.experiments.free import with_free
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
@@ -90,7 +90,7 @@ def fit(
     file: File,
     free: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=LOW,HIGH", help="Fit these, and not the project's own."),
+        typer.Option(metavar="KEY[=LOW,HIGH]", help="Fit these, and not the project's own."),
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Put the values in the project.")] = False,
     participants: Participants = None,
@@ -120,8 +120,7 @@ def fit(
     )
     if free:
         with wrong_call():
-            project = project.changed(free=list(map(_bounded, free)))
-            check_free(project)
+            project = with_free(project, dict(map(_bounded, free)))
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
@@ -140,13 +139,15 @@ def fit(
         tell(f"Changed {project.path}")
 
 
-def _bounded(assignment: str) -> dict[str, Any]:
+def _bounded(assignment: str) -> tuple[str, Any]:
+    if "=" not in assignment:
+        return assignment.strip(), None
     name, text = assignment_parts(assignment, "--free")
     bounds = [parse_value(part.strip()) for part in text.split(",")]
     if len(bounds) != 2:
         problem = f"{assignment} needs two bounds. Write it like :lf=0.1,2."
         raise typer.BadParameter(problem, param_hint="--free")
-    return {"name": name, "low": bounds[0], "high": bounds[1]}
+    return name, bounds
 
 
 def _trained(project: Project, run: str | None, trust: bool) -> Run | None:

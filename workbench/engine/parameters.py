@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import ConfigDict, Field
 
 from workbench.language.values import LARGEST_FLOAT, TRUE, Text, Value, listed
-from workbench.settings import Settings, setting, validate
+from workbench.settings import Bounds, Settings, setting, validate
 
 LARGEST = 1e6
 
@@ -26,9 +26,9 @@ class ParameterGroup(Settings):
     model_config = ConfigDict(strict=True)  # Or `t` would pass for the number 1.
 
 
-def seconds(default: float, title: str, description: str) -> Any:
+def seconds(default: float, title: str, description: str, usual: Bounds = None) -> Any:
     """Declare a parameter that is a duration."""
-    return setting(default, title, description, "s", ge=0, le=LARGEST)
+    return setting(default, title, description, "s", usual, ge=0, le=LARGEST)
 
 
 def span(default: float, title: str, description: str) -> Any:
@@ -36,11 +36,13 @@ def span(default: float, title: str, description: str) -> Any:
     return setting(default, title, description, "s", gt=0, le=LARGEST)
 
 
-def number(default: float | None, title: str, description: str, **limits: float) -> Any:
+def number(
+    default: float | None, title: str, description: str, usual: Bounds = None, **limits: float
+) -> Any:
     """Declare a parameter that is a number. `limits` are `ge`, `gt`, `le` and `lt`."""
     lowest = {} if "gt" in limits else {"ge": -LARGEST}
     highest = {} if "lt" in limits else {"le": LARGEST}
-    return setting(default, title, description, **(lowest | highest | limits))  # type: ignore[arg-type]
+    return setting(default, title, description, "", usual, **(lowest | highest | limits))
 
 
 G = TypeVar("G", bound=ParameterGroup)

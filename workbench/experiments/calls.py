@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.experiments.fitting import fit_parameters
+from workbench.experiments.free import Free, with_free
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
@@ -75,7 +76,7 @@ def simulate(
 
 def fit(
     project: Project | str | Path,
-    free: dict[str, tuple[float, float]] | None = None,
+    free: Free | None = None,
     *,
     run: RunName | None = None,
     workers: int | None = None,
@@ -92,7 +93,8 @@ def fit(
     project
         A project, its file, or an example's name.
     free
-        Each parameter's lowest and highest value: by default the project's own free parameters.
+        Each parameter's lowest and highest value, or only names, for their usual bounds. By
+        default, the project's own free parameters.
     run
         A run or its file, whose trained agent is to choose the rules.
     workers
@@ -122,9 +124,7 @@ def fit(
     >>> list(found.parameters)
     [':lf']
     """
-    if free is not None:
-        changes["free"] = [{"name": n, "low": low, "high": high} for n, (low, high) in free.items()]
-    chosen = as_project(project, with_agent("fit", run), trust, **changes)
+    chosen = with_free(as_project(project, with_agent("fit", run), trust, **changes), free)
     trained = trained_run(run, trust) if run else None
     with open_pool(workers, scheduler) as pool:
         found = fit_parameters(chosen, pool, progress, trained)

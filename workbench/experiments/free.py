@@ -1,26 +1,24 @@
-"""The parameters that a fit may change."""
+"""The parameters that a fit may change, and their bounds."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from pydantic.fields import FieldInfo
 
 from workbench.engine import Parameters
 from workbench.engine.parameters import parameter_name
+from workbench.engine.procedural.parameters import RuleParameters
 from workbench.errors import SettingError
 from workbench.project import Project
-from workbench.settings import Settings
+from workbench.settings import Bounds, Settings, usual_range
 from workbench.tasks.experiment import FreeParameter
 from workbench.tasks.task import ModelTask
 
-# The bounds that are offered for the parameters most often fitted.
-USUAL_BOUNDS = {
-    ":lf": (0.01, 2.0),
-    ":le": (0.05, 2.0),
-    ":rt": (-5.0, 2.0),
-    ":ans": (0.05, 1.0),
-    ":bll": (0.1, 0.9),
-    ":mas": (0.5, 5.0),
-    ":mp": (0.1, 5.0),
-    ":egs": (0.05, 5.0),
-    ":alpha": (0.01, 1.0),
-    ":dat": (0.01, 0.1),
-}
+Free: TypeAlias = Mapping[str, Bounds] | Sequence[str]
+
+_OFTEN_FITTED = ":lf :le :rt :ans :bll :mas :mp :egs :alpha :dat".split()
+_REACH = 5.0  # To either side of a parameter that may be negative, and has no usual range.
 _OF_RULES = {"u": "A Rule's Utility", "reward": "A Rule's Reward", "at": "A Rule's Time"}
 _MOST_RULES = 100  # That are offered. Any may be named.
 
@@ -50,7 +48,7 @@ def candidates(project: Project) -> dict[str, dict[str, str]]:
     numbers = {parameter_name(name): title for name, title in _numbers(Parameters).items()}
     rules = [rule.name.lower() for rule in project.checked().model.productions[:_MOST_RULES]]
     return {
-        "": {name: numbers.pop(name) for name in USUAL_BOUNDS},
+        "": {name: numbers.pop(name) for name in _OFTEN_FITTED},
         "Other Parameters": numbers,
         "Task": _numbers(ModelTask),
         **{title: {f"{rule}:{name}": "" for rule in rules} for name, title in _OF_RULES.items()},
@@ -63,8 +61,55 @@ def _numbers(kind: type[Settings]) -> dict[str, str]:
 
 
 def with_usual_bounds(project: Project, name: str) -> FreeParameter:
-    """Return a free parameter with bounds to start from, which take in its present value."""
-    value = present_value(project, name)
-    around = sorted((value / 2, value * 2)) if value else (0.0, 10.0)
-    low, high = USUAL_BOUNDS.get(name.lower(), around)
-    return FreeParameter(name=name, low=min(low, value or low), high=max(high, value or high))
+    """Return a free parameter with bounds that suit it, and take in its present value."""
+    field, value = _declaration(project, name), present_value(project, name) or 0.0
+    least, most = _limit(field, "ge", "gt", -math.inf), _limit(field, "le", "lt", math.inf)
+    if usual := field and usual_range(field):
+        low, high = usual
+    elif most - least <= 1:
+        low, high = least, most
+    elif least >= 0:
+        low, high = (value / 4, value * 4) if value else (least, 1.0)
+    else:
+        low, high = -_REACH, _REACH
+    if value and not low <= value <= high:
+        around = (value / 2, value * 2) if low >= 0 else (value - _REACH, value + _REACH)
+        low, high = min(low, *around), max(high, *around)
+    return FreeParameter(name=name, low=max(low, least), high=min(high, most))
+
+
+def with_free(project: Project, free: Free | None) -> Project:
+    """Return the project with these free parameters. Those without bounds get their usual ones."""
+    if free is None:
+        return project
+    names = [free] if isinstance(free, str) else free
+    given = names if isinstance(names, Mapping) else dict.fromkeys(names)
+    listed = [
+        with_usual_bounds(project, name)
+        if bounds is None
+        else {"name": name, "low": bounds[0], "high": bounds[1]}
+        for name, bounds in given.items()
+    ]
+    check_free(project := project.changed(free=listed))
+    return project
+
+
+def _declaration(project: Project, name: str) -> FieldInfo | None:
+    *groups, last = project.path_of(name)
+    rule, is_parameter, own = last.lower().replace("-", "_").rpartition(":")
+    if is_parameter:
+        return (RuleParameters if rule else Parameters).model_fields.get(own)
+    group: Any = project.settings
+    for part in groups:
+        group = dict(group).get(part, project.task)  # A project may have no task yet.
+    return type(group).model_fields.get(last)
+
+
+def _limit(field: FieldInfo | None, closed: str, opened: str, otherwise: float) -> float:
+    """Return the least or the greatest value that a declaration allows."""
+    for limit in field.metadata if field else ():
+        if hasattr(limit, closed):
+            return getattr(limit, closed)
+        if hasattr(limit, opened):
+            return getattr(limit, opened) - math.copysign(1e-3, otherwise)
+    return otherwise

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, cast
 
@@ -50,7 +51,7 @@ def project_caveats(project: Project) -> tuple[Caveat, ...]:
 
 
 def _set_while_running(model: Model) -> list[str]:
-    """Return the parameters of each `sgp` that rules call, directly or through functions."""
+    """Return the parameters that rules set with `sgp`, directly or through functions."""
     forms = [call.expression for rule in model.productions for call in rule.calls]
     functions, names = dict(model.library.functions), set[str]()
     for form in forms:
@@ -59,7 +60,9 @@ def _set_while_running(model: Model) -> list[str]:
         elif isinstance(form, tuple):
             forms += form
             if form[:1] in (("SGP",), ("SGP-FCT",)):
-                names.update(re.findall(r"(?<!\S):[\w-]+", spell(form).lower().replace("(", " ")))
+                words = re.findall(r"[^\s()']+", spell(form[1:]).lower())
+                # A name is set only if a value follows it: `(sgp :lf :ans)` reads two.
+                names.update(a for a, b in pairwise(words) if a[0] == ":" and b[0] != ":")
     return sorted(names)
 
 

@@ -14,23 +14,39 @@ EVERY_USE = sys.maxsize
 
 
 class MemoryParameters(ParameterGroup):
-    lf: float = seconds(1.0, "Retrieval latency factor", "F in: time = F * exp(-f * activation).")
-    le: float = number(1.0, "Latency exponent", "f in: time = F * exp(-f * activation).", ge=0)
-    rt: float = number(0.0, "Retrieval threshold", "The least activation that can be retrieved.")
-    blc: float = number(0.0, "Base-level constant", "Added to every base level.")
-    bll: float | None = number(None, "Decay", "d of base-level learning; usually 0.5.", gt=0)
+    lf: float = seconds(
+        1.0, "Retrieval latency factor", "F in: time = F * exp(-f * activation).", usual=(0.01, 2)
+    )
+    le: float = number(
+        1.0, "Latency exponent", "f in: time = F * exp(-f * activation).", ge=0, usual=(0.05, 2)
+    )
+    rt: float = number(
+        0.0, "Retrieval threshold", "The least activation that can be retrieved.", usual=(-5, 2)
+    )
+    blc: float = number(0.0, "Base-level constant", "Added to every base level.", usual=(-5, 5))
+    bll: float | None = number(
+        None, "Decay", "d of base-level learning; usually 0.5.", gt=0, usual=(0.1, 0.9)
+    )
     ol: bool | Count = setting(
         True, "Optimised learning", "nil keeps every reference time, t none, and k the newest k."
     )
-    ans: float | None = number(None, "Activation noise", "Scale s, drawn at each request.", gt=0)
-    pas: float | None = number(None, "Permanent noise", "Scale s, drawn once a chunk.", gt=0)
-    mp: float | None = number(None, "Mismatch penalty", "Switches partial matching on.")
+    ans: float | None = number(
+        None, "Activation noise", "Scale s, drawn at each request.", gt=0, usual=(0.05, 1)
+    )
+    pas: float | None = number(
+        None, "Permanent noise", "Scale s, drawn once a chunk.", gt=0, usual=(0.05, 1)
+    )
+    mp: float | None = number(
+        None, "Mismatch penalty", "Switches partial matching on.", usual=(0.1, 5)
+    )
     ms: float = number(0.0, "Maximum similarity", "Similarity of a value to itself.")
-    md: float = number(-1.0, "Maximum difference", "Similarity of unrelated values.")
+    md: float = number(-1.0, "Maximum difference", "Similarity of unrelated values.", usual=(-5, 0))
     cache_sim_hook_results: bool = setting(
         False, "Cache similarities", "Call :sim-hook only once for each pair of values."
     )
-    mas: float | None = number(None, "Associative strength", "S; switches spreading on.")
+    mas: float | None = number(
+        None, "Associative strength", "S; switches spreading on.", usual=(0.5, 5)
+    )
     ignore_buffers: tuple[str, ...] = setting(
         (), "Not remembered", "The buffers whose chunks do not go to memory when cleared."
     )

@@ -10,7 +10,9 @@ from workbench.settings import setting
 
 
 class ProceduralParameters(ParameterGroup):
-    dat: float = seconds(0.05, "Rule firing time", "Time from selecting a rule to firing it.")
+    dat: float = seconds(
+        0.05, "Rule firing time", "Time from selecting a rule to firing it.", usual=(0.01, 0.1)
+    )
     vpft: bool = setting(False, "Variable firing time", "Apply :randomize-time to firing times.")
     do_not_harvest: tuple[str, ...] = setting(
         ("GOAL", "TEMPORAL"), "Not harvested", "Adds a buffer that matching does not clear."
@@ -22,10 +24,16 @@ class ProceduralParameters(ParameterGroup):
     )
     lhst: bool = setting(True, "Trace conditions", "Show a selected rule's conditions.")
     rhst: bool = setting(True, "Trace actions", "Show a fired rule's actions.")
-    ppm: float | None = number(None, "Partial rule matching", "Utility lost per unit of mismatch.")
+    ppm: float | None = number(
+        None, "Partial rule matching", "Utility lost per unit of mismatch.", usual=(0.1, 5)
+    )
     ul: bool = setting(False, "Utility learning", "Learn utilities from rewards.")
-    alpha: float = number(0.2, "Utility learning rate", "Step towards each reward.")
-    egs: float = number(0.0, "Utility noise", "Scale s of the noise on utilities or gains.", ge=0)
+    alpha: float = number(
+        0.2, "Utility learning rate", "Step towards each reward.", usual=(0.01, 1)
+    )
+    egs: float = number(
+        0.0, "Utility noise", "Scale s of the noise on utilities or gains.", ge=0, usual=(0.05, 5)
+    )
     iu: float = number(0.0, "Initial utility", "Utility of a written rule.")
     nu: float = number(0.0, "New utility", "Utility of a newly compiled rule.")
     ut: float | None = number(
@@ -41,8 +49,10 @@ class ProceduralParameters(ParameterGroup):
 class UtilityParameters(ParameterGroup):
     """What `spp` sets in ACT-R 7."""
 
-    u: float = number(0.0, "Utility", "The rule's utility; by default :iu.")
-    at: float = seconds(0.05, "Action time", "The rule's firing time; by default :dat.")
+    u: float = number(0.0, "Utility", "The rule's utility; by default :iu.", usual=(-5, 5))
+    at: float = seconds(
+        0.05, "Action time", "The rule's firing time; by default :dat.", usual=(0.01, 1)
+    )
     reward: bool | Annotated[int | float, Field(ge=-1e12, le=1e12)] | None = setting(
         None, "Reward", "Given when the rule fires. t ends the credit period with no reward."
     )
