@@ -85,4 +85,4 @@ class ViewMenu(QObject):
 
     @Slot()
     def _apply_scheme(self) -> None:
-        theme.apply_scheme(self._preferences.scheme)
+        theme.apply(self._preferences.scheme)

@@ -34,7 +34,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         self.preferences = Preferences.load()
-        theme.apply_scheme(self.preferences.scheme)
+        theme.apply(self.preferences.scheme)
         super().__init__()
         self.document = document = Document(self)
         self.runner = Runner(self, document)

@@ -1,9 +1,10 @@
 """Small widgets and layout functions that several panels use."""
 
 from collections.abc import Callable
+from typing import Literal
 
-from PySide6.QtCore import QEvent, Qt, Slot
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -17,34 +18,50 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSplitter,
     QStackedWidget,
+    QToolButton,
     QTreeWidget,
     QWidget,
 )
 
 from workbench.gui.shared import theme
 
+Role = Literal["small", "body", "heading", "headline", "title"]  # The scale of type.
+Tone = Literal["plain", "busy", "good", "warning", "bad"]
+
+_TONES = {
+    "plain": ("info", "muted"),
+    "busy": ("hourglass", "blue"),
+    "good": ("circle-check", "green"),
+    "warning": ("triangle-alert", "orange"),
+    "bad": ("circle-x", "red"),
+}
+
+
+def tone_icon(tone: Tone) -> QIcon:
+    """Return the icon for good or bad news. Tones differ in shape as well as in colour."""
+    return theme.icon(*_TONES[tone])
+
 
 class Label(QLabel):
-    """A label of plain text, whose colour follows the theme."""
+    """A label of plain text. `colour` is "text", "muted" or one of the theme's hues."""
 
-    def __init__(self, text: str = "", colour: str = "text", wrap: bool = True) -> None:
+    def __init__(
+        self, text: str = "", colour: str = "text", wrap: bool = True, role: Role = "body"
+    ) -> None:
         super().__init__()
-        self._colour = colour
+        self.setProperty("colour", colour)
+        self.setProperty("role", role)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setForegroundRole(QPalette.ColorRole.WindowText)  # Even on a button.
         self.setWordWrap(wrap)
         self.setText(text)
         if not wrap:  # A long line is shortened instead of widening the window.
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._recolour()
 
     def say(self, text: str) -> None:
         """Set the text, and hide the label if that is empty."""
         self.setText(text)
         self.setVisible(bool(text))
-
-    def _recolour(self) -> None:
-        theme.tint(self, getattr(theme.colours(), self._colour))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.wordWrap():
@@ -53,21 +70,91 @@ class Label(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
         QPainter(self).drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._recolour()
-        return super().event(event)
+
+class IconLabel(QWidget):
+    """An icon by itself."""
+
+    def __init__(self, icon: QIcon, side: int = 16) -> None:
+        super().__init__()
+        self._icon = icon
+        self.setFixedSize(side, side)
+
+    def set_icon(self, icon: QIcon) -> None:
+        self._icon = icon
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
+
+
+class Card(QFrame):
+    """A surface with rounded corners. Its header has a title, and `tools` at the right."""
+
+    def __init__(
+        self, title: str, content: QWidget | QLayout, *tools: QWidget, margin: int = theme.TIGHT
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.title = Label(title, wrap=False, role="heading")
+        self.title.setContentsMargins(10, 7, 0, 7)
+        self.header = QFrame()
+        self.header.setObjectName("cardHeader")
+        self.header.setLayout(bar := row(self.title, *tools, stretch=0))
+        bar.setContentsMargins(0, 0, theme.TIGHT, 0)
+        self.setLayout(column(self.header, column(content, margin=margin), stretch=1, spacing=0))
+        self.header.setVisible(bool(title or tools))
+
+
+class Headline(QFrame):
+    """The answer in one sentence, with a line of detail, and buttons for what to do next."""
+
+    def __init__(self, *buttons: QWidget) -> None:
+        super().__init__()
+        self.tone: Tone = "plain"
+        self._mark = IconLabel(tone_icon(self.tone), 22)
+        self.sentence, self.detail = Label(role="headline"), Label(colour="muted")
+        for label in (self.sentence, self.detail):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        words = column(self.sentence, self.detail, spacing=2)
+        self.setLayout(row(self._mark, words, *buttons, margin=10, stretch=1, spacing=theme.GAP))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.detail.hide()
+
+    def say(self, sentence: str, detail: str = "", tone: Tone = "plain") -> None:
+        self.sentence.setText(sentence)
+        self.detail.say(detail)
+        if tone != self.tone:
+            self.tone = tone
+            self._mark.set_icon(tone_icon(tone))
+
+    def text(self) -> str:
+        return f"{self.sentence.text()} {self.detail.text()}".strip()
+
+
+class EmptyState(QWidget):
+    """What stands where there is nothing yet: an icon, a sentence, and buttons that fill it."""
+
+    def __init__(self, text: str, icon: str = "", *buttons: QWidget) -> None:
+        super().__init__()
+        self.label = Label(text, "muted")
+        self.label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        above = [row(None, IconLabel(theme.icon(icon, "border"), 32), None)] if icon else []
+        below = [row(None, *buttons, None)] if buttons else []
+        parts = None, *above, self.label, *below, None
+        self.setLayout(column(*parts, margin=theme.GAP, spacing=theme.GAP))
 
 
 class Panel(QStackedWidget):
-    """A panel that shows a placeholder text until it has content to show."""
+    """A panel that shows an `EmptyState` until it has content to show."""
 
-    def __init__(self, placeholder: str, content: QWidget) -> None:
+    def __init__(
+        self, placeholder: str, content: QWidget, icon: str = "", *buttons: QWidget
+    ) -> None:
         super().__init__()
-        self.placeholder = Label(placeholder, "muted")
-        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.placeholder.setMargin(8)
-        self.addWidget(self.placeholder)
+        empty = EmptyState(placeholder, icon, *buttons)
+        self.placeholder = empty.label
+        self.addWidget(empty)
         self.addWidget(content)
 
     def set_filled(self, filled: bool) -> None:
@@ -78,13 +165,43 @@ class Panel(QStackedWidget):
         self.set_filled(False)
 
 
-def row(*parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1) -> QBoxLayout:
+class Foldable(QWidget):
+    """A section that a click on its title opens and closes."""
+
+    def __init__(self, title: str, content: QWidget, is_open: bool = False) -> None:
+        super().__init__()
+        self.content = content
+        self.toggle = QPushButton(title, flat=True, autoDefault=False)
+        self.toggle.clicked.connect(self._flip)
+        self.setLayout(column(self.toggle, content))
+        self.set_open(is_open)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.content.isHidden()
+
+    def set_open(self, is_open: bool) -> None:
+        self.content.setVisible(is_open)
+        self.toggle.setIcon(theme.icon("chevron-down" if is_open else "chevron-right", "muted"))
+        self.toggle.setAccessibleDescription("open" if is_open else "closed")
+
+    @Slot()
+    def _flip(self) -> None:
+        self.set_open(not self.is_open)
+
+
+def row(
+    *parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1, spacing: int = theme.TIGHT
+) -> QBoxLayout:
     """Lay parts out side by side. None is stretchy space. Part `stretch` takes the spare room."""
-    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, stretch)
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, stretch, spacing)
 
 
-def column(*parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, stretch)
+def column(
+    *parts: QWidget | QLayout | None, margin: int = 0, stretch: int = -1, spacing: int = theme.TIGHT
+) -> QBoxLayout:
+    """Lay parts out from top to bottom, as `row` does from left to right."""
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, stretch, spacing)
 
 
 def _box(
@@ -92,10 +209,11 @@ def _box(
     parts: tuple[QWidget | QLayout | None, ...],
     margin: int,
     stretch: int,
+    spacing: int,
 ) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(4)
+    layout.setSpacing(spacing)
     for part in parts:
         if part is None:
             layout.addStretch()
@@ -131,8 +249,26 @@ def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
     return splitter
 
 
-def button(text: str, slot: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
+def button(text: str, slot: Callable[[], object], icon: str = "") -> QPushButton:
+    made = QPushButton(theme.icon(icon) if icon else QIcon(), text)
+    made.clicked.connect(slot)
+    return made
+
+
+def primary_button(text: str, slot: Callable[[], object], icon: str = "") -> QPushButton:
+    """Return a button in the accent colour, for the one thing that a user most likely wants."""
+    made = button(text, slot)
+    made.setProperty("primary", True)
+    made.setIcon(theme.icon(icon, "white") if icon else QIcon())
+    return made
+
+
+def icon_button(name: str, slot: Callable[[], object], icon: str) -> QToolButton:
+    """Return a small button without words. `name` is its tooltip, and what screen readers say."""
+    made = QToolButton()
+    made.setIcon(theme.icon(icon, "muted"))
+    made.setToolTip(name)
+    made.setAccessibleName(name)
     made.clicked.connect(slot)
     return made
 
@@ -165,4 +301,4 @@ def tighten(*buttons: QPushButton) -> None:
     """Make each button only as wide as its text."""
     for each in buttons:
         text = each.text().replace("&", "")
-        each.setFixedWidth(each.fontMetrics().horizontalAdvance(text) + (34 if each.menu() else 20))
+        each.setFixedWidth(each.fontMetrics().horizontalAdvance(text) + (42 if each.menu() else 28))
