@@ -15,6 +15,7 @@ from workbench.settings import Settings, unit_of, usual_range
 from workbench.tasks.experiment import Experiment
 from workbench.tasks.kinds import KINDS
 from workbench.tasks.measures import Measure
+from workbench.tasks.people import People
 from workbench.tasks.table import TableTask
 from workbench.tasks.task import ModelTask
 
@@ -42,7 +43,7 @@ def table(kind, name_of, value_of, names=None):
 
 
 def as_toml(value):
-    if value is None or value in ("", (), {}):
+    if value is None or value in ("", (), {}, People()):
         return "none"
     if isinstance(value, tuple):
         return ", ".join(map(str, value))
@@ -73,6 +74,7 @@ def settings_page():
     }
     groups["`[tasks.NAME]`"] = TableTask
     groups |= {f"`[tasks.NAME]`, as a {kind.TITLE}": kind for kind in KINDS if kind.TEXT}
+    groups["`[tasks.NAME.people]`"] = People
     for owner, kind in {
         "a task": TableTask,
         "a measure": Measure,

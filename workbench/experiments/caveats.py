@@ -31,7 +31,7 @@ def caveats_of(
         "stalled": _stalled(participants),
         "time limit": _out_of_time(participants, project.settings.experiment.time_limit),
         "no response": _no_response(participants, comparisons),
-        "time-out": beyond_timeout(task, task.measures),
+        "time-out": beyond_timeout(task, [each.measure for each in comparisons]),
         "not scored": _not_scored(columns, rows) if task.HAS_FIXED_COLUMNS else "",
         "no trials": "" if rows else _NO_TRIALS,
         "no mean": " ".join(map(_no_mean, (each for each in comparisons if each.missing))),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import SettingError, SimulationError, WorkbenchError
 from workbench.experiments.caveats import beyond_timeout
-from workbench.experiments.comparison import ConditionMean, Levels, gathered
+from workbench.experiments.comparison import ConditionMean
 from workbench.experiments.free import check_free, present_value
 from workbench.experiments.participants import Participants
 from workbench.experiments.results import Estimate, Fit
@@ -23,6 +23,7 @@ from workbench.project import Project
 from workbench.project.results import Caveat
 from workbench.tasks.experiment import Experiment, FreeParameter
 from workbench.tasks.measures import Measure, folded
+from workbench.tasks.measuring import Levels, gathered, measures_of, measures_with_people
 from workbench.tasks.seeds import REPORTED
 from workbench.training.runs.run import Run
 
@@ -97,7 +98,11 @@ def _group_size(experiment: Experiment) -> int:
 
 
 def _fitted_measures(project: Project) -> list[Measure]:
-    return [measure for measure in project.model_task.measures if measure.human and measure.weight]
+    return [
+        measure
+        for measure in measures_with_people(project.model_task)
+        if measure.human and measure.weight
+    ]
 
 
 def _values(free: Sequence[FreeParameter], point: NDArray[Any]) -> dict[str, float]:
@@ -263,7 +268,7 @@ def _group(
     numbers = range(1, _group_size(project.settings.experiment) + 1)
     people = [participants.simulate(group, number, progress) for number in numbers]
     finished, found = [each for each in people if each.finished], {}
-    for number, measure in enumerate(project.model_task.measures):
+    for number, measure in enumerate(measures_of(project.model_task)):
         whole = gathered(each.tallies[number] for each in finished)
         for at, (_, tallies) in gathered(each.tallies[number] for each in people).items():
             own = whole.get(at, ((), []))[1]

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from workbench.engine.clock import ms
 from workbench.engine.simulation import TIME_LIMIT
 from workbench.errors import SimulationError, WorkbenchError
-from workbench.experiments.comparison import Tallies, measures_of, missed_responses, tally
 from workbench.jobs import Progress
 from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Dimension, Interface
 from workbench.project import Project
 from workbench.project.plain_run import CHECK_MS
-from workbench.tasks.records import Row
+from workbench.tasks.measuring import Tallies, measure_participant, measures_of, missed_responses
+from workbench.tasks.people import Row
 from workbench.tasks.seeds import REPORTED, participant_seed
 from workbench.training.restoring import new_learner, restore
 from workbench.training.runs.run import Run
@@ -37,6 +37,7 @@ class Participant(NamedTuple):
     """What one participant did, packed for the way back from a worker."""
 
     tallies: list[Tallies]  # For each measure.
+    excluded: dict[str, int]  # Rows that the exclusions left out, by reason.
     asked: int  # Rows on which a response was due,
     missed: int  # and those of them that had none.
     finished: bool  # Whether it got to the end of the task.
@@ -54,6 +55,7 @@ class Participants:
 
     def __init__(self, project: Project, run: Run | None = None, patient: bool = False) -> None:
         self._seed, self._measures = project.settings.training.seed, measures_of(project.model_task)
+        self._people = project.model_task.people
         self._limit_ms = ms(project.settings.experiment.time_limit)
         if run:
             self._trained = TrainedParticipants(project, run)
@@ -78,7 +80,7 @@ class Participants:
         missed, kept = missed_responses(rows), rows if group == REPORTED else []
         columns = tuple(dict.fromkeys(name for row in kept for name in row))
         return Participant(
-            [tally(measure, rows, missed) for measure in self._measures],
+            *measure_participant(self._measures, self._people, rows, missed),
             len(missed) - missed.count(None),
             missed.count(True),
             presenter.is_over,

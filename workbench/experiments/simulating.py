@@ -6,12 +6,13 @@ from functools import partial
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.caveats import caveats_of
-from workbench.experiments.comparison import check_columns, compare, measures_of
+from workbench.experiments.comparison import compare
 from workbench.experiments.participants import Participant, Participants
 from workbench.experiments.results import Results, SimulationHeader
 from workbench.experiments.wording import goodness
 from workbench.jobs import Pool, Progress
 from workbench.project import Project
+from workbench.tasks.measuring import check_columns, measures_with_people
 from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.seeds import REPORTED
 from workbench.training.runs.run import Run
@@ -90,7 +91,7 @@ def _results(project: Project, run: Run | None, people: Sequence[Participant]) -
         rows += [(number, *[None if at is None else row[at] for at in picks]) for row in each.rows]
     compared = (
         compare(measure, (each.tallies[at] for each in people))
-        for at, measure in enumerate(measures_of(task))
+        for at, measure in enumerate(measures_with_people(task))
     )
     comparisons = tuple(each for each in compared if each.conditions or task.measures)
     header = SimulationHeader(

@@ -150,7 +150,9 @@ def _words_shown(task: ModelTask) -> frozenset[Value]:
     """Return the words that a task may show, or none if it is too large to list them."""
     if len(task.trials) + len(task.held_out) + len(task.screens) > _MOST_TRIALS:
         return frozenset()
-    texts = set(_texts(task.model_dump(exclude_defaults=True, exclude={"measures", "advance"})))
+    texts = set(
+        _texts(task.model_dump(exclude_defaults=True, exclude={"measures", "people", "advance"}))
+    )
     features = (feature for text in texts for feature in text_features(text, 0, 0, "", 1))
     return frozenset(feature.content["VALUE"] for feature in features)
 

@@ -11,7 +11,7 @@ from workbench.project.project import Project
 from workbench.settings import Settings
 
 _SGP = re.compile(r"\(sgp\s(?:[^()]|\([^()]*+\))*+\)", re.IGNORECASE)
-_NOT_TRAINING = {"measures"}  # A task's, for simulated experiments.
+_NOT_TRAINING = {"measures", "people"}  # A task's, for simulated experiments.
 _DEFAULTS = 2  # Raise it when a default changes, so that unlike runs are not taken for seeds.
 _SHORT = 30  # Characters. A longer value is not spelt out.
 
@@ -43,6 +43,8 @@ def experiment_differences(then: Project, now: Project) -> list[str]:
     found += _changed(then.task, task.model_copy(update={"episodes": then.task.episodes}))
     if dict(then.task)["measures"] != dict(task)["measures"]:
         found.append("the measures or human data")
+    if dict(then.task)["people"] != dict(task)["people"]:
+        found.append("people's trials or the exclusions")
     limit = old.experiment.time_limit
     return found + [f"time limit {limit}"] * (limit != new.experiment.time_limit)
 

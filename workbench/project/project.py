@@ -402,6 +402,8 @@ class Project:
             ("agent", ("agents", self.agent_name), self.agent_settings),
             ("task", ("tasks", self.task_name or "task"), self.task),
         ]
+        if isinstance(self.task, ModelTask):
+            groups.append(("task.people", (*groups[-1][1], "people"), self.task.people))
         yield from ((name, (name,)) for name in ("model", "description"))
         for prefix, path, group in groups:
             names = list(type(group).model_fields)

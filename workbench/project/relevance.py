@@ -33,7 +33,7 @@ _READERS: dict[str, tuple[Work, ...]] = {
     r"rewards\.goal_condition": (*_LEARNING, "run", "replay", "trained"),
     r"rewards\..*|training\.agent": _LEARNING,
     r"agents\..*|training\.curriculum|tasks\..*\.(episodes|held_out)": ("train",),
-    r"experiment\.participants|tasks\..*\.measures": ("simulate", "fit"),
+    r"experiment\.participants|tasks\..*\.(measures|people(\.\w+)?)": ("simulate", "fit"),
     r"experiment\.time_limit": ("simulate", "fit", "replay"),
     r"experiment\..*": ("fit",),
 }

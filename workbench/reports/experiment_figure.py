@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.experiments.caveats import percent
-from workbench.experiments.comparison import Comparison, ConditionMean, Levels
+from workbench.experiments.comparison import Comparison, ConditionMean
 from workbench.experiments.results import Results
 from workbench.experiments.wording import goodness
 from workbench.reports.figures import PALETTE, new_figure, with_warnings
+from workbench.tasks.measuring import Levels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -43,11 +43,19 @@ class HumanMean(Settings):
 
 
 class Measure(Settings):
+    """A statistic of one column of the trial table, for each participant and condition."""
+
     name: str = setting(..., "Name", "What the plot and the fit call it.", min_length=1)
     of: str = setting(
         "rt",
         "Column",
-        "The column of the trial table that is averaged: rt, correct, reward, or any with numbers.",
+        "A column of the trial table: rt, correct, reward, stay, or any other with numbers.",
+    )
+    statistic: Literal["mean", "median", "quantile", "sd"] = setting(
+        "mean", "Statistic", "It is computed for each participant, and then averaged."
+    )
+    quantile: float = setting(
+        0.9, "Quantile", "Which quantile, if that is the statistic.", ge=0, le=1
     )
     equals: str | None = setting(
         None, "Equal to", "With a value, the share of trials on which the column has that value."
@@ -62,7 +70,10 @@ class Measure(Settings):
         1.0, "Weight", "Its part in a fit. With 0 it is shown, but not fitted.", ge=0, le=1e6
     )
     human: tuple[HumanMean, ...] = setting(
-        (), "Human data", "People's mean in each condition.", max_length=MAX_POINTS
+        (),
+        "Human data",
+        "Published means, used in place of people's trials.",
+        max_length=MAX_POINTS,
     )
     source: str = setting("", "Source", "Whose data these are.")
 
@@ -91,6 +102,31 @@ class Measure(Settings):
             seen.add(folded(point.at))
         return self
 
+    @model_validator(mode="after")
+    def _a_share_is_a_mean(self) -> Self:
+        if self.equals is not None and self.statistic != "mean":
+            raise ValueError(f"A share has no {self.statistic}. Choose the mean, or clear equals.")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of the trial table that it reads."""
+        return tuple(name.lower() for name in (self.of, *self.by))
+
     @property
     def is_time(self) -> bool:
-        return self.of.lower() in ("rt", "onset") and self.equals is None
+        return self.of.lower().removeprefix("previous_") in ("rt", "onset") and self.equals is None
+
+    @property
+    def qualifiers(self) -> str:
+        """What sets it apart from a mean of all trials, such as "median, correct trials only"."""
+        words = {"median": "median", "quantile": f"{self.quantile:g} quantile", "sd": "SD"}
+        statistic = words.get(self.statistic, "")
+        is_named = statistic.casefold() in re.findall(r"\w+", self.name.casefold())
+        parts = statistic * (not is_named), "correct trials only" * (self.trials == "correct")
+        return ", ".join(filter(None, parts))
+
+    @property
+    def title(self) -> str:
+        """Its name with its qualifiers, for lists and plots."""
+        return f"{self.name} ({self.qualifiers})" if self.qualifiers else self.name

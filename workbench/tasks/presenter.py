@@ -20,7 +20,8 @@ from workbench.tasks.pages import (
     symbolic_slots,
     timeout_ms,
 )
-from workbench.tasks.records import Answer, Row, trial_rows
+from workbench.tasks.people import Row
+from workbench.tasks.records import Answer, trial_rows
 from workbench.tasks.schedule import BlockRun
 from workbench.tasks.screens import sound_of, spoken
 from workbench.tasks.task import ModelTask

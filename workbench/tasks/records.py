@@ -1,12 +1,11 @@
 """What an episode showed and what was pressed, as the rows of a trial table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from workbench.tasks.pages import Page
+from workbench.tasks.people import Row
 from workbench.tasks.schedule import BlockRun
-
-Row: TypeAlias = dict[str, Any]  # By column. One that is left out has no value.
 
 
 class Answer(NamedTuple):

@@ -15,6 +15,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 from workbench.errors import Diagnostic, WorkbenchError, suggest
 from workbench.settings import Settings, setting
 from workbench.tasks.measures import Measure
+from workbench.tasks.people import People
 from workbench.tasks.screens import (
     COLUMNS,
     MAX_SCREENS,
@@ -164,6 +165,7 @@ class ModelTask(Task):
     measures: tuple[Measure, ...] = setting(
         (), "Measures", "What is averaged over simulated trials, with people's data.", max_length=50
     )
+    people: People = setting(People(), "People", "People's trials, and the exclusions.")
 
     @model_validator(mode="after")
     def _time_needs_a_timeout(self) -> Self:

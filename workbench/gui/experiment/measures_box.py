@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QGroupBox
 
 from workbench.errors import SettingError
-from workbench.experiments.comparison import check_columns, measures_of
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import button, column, row
 from workbench.names import counted
 from workbench.tasks.measures import Measure
+from workbench.tasks.measuring import check_columns, measures_of
 from workbench.tasks.screens import COLUMNS
 
 

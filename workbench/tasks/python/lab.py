@@ -21,10 +21,10 @@ from workbench.errors import SimulationError, suggest
 from workbench.language.values import TRUE, Character, Text, Value, single
 from workbench.settings import validate
 from workbench.tasks.pages import Page, clicked, items_of, targets_of
+from workbench.tasks.people import Row
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
 from workbench.tasks.python.user_code import CHECK, LoopTimeout
-from workbench.tasks.records import Row
 from workbench.tasks.screens import Item, Screen
 from workbench.tasks.script.values import conversions_of
 from workbench.tasks.task import ModelTask
