@@ -2,7 +2,7 @@
 
 python start.py [FILE]    open the window (any `workbench` command works here too)
 python start.py test      run the tests, without a screen
-python start.py setup     only install
+python start.py setup     only install, and compile the engine
 """
 
 import hashlib
@@ -41,15 +41,6 @@ def install_torch():
     )
 
 
-def compile_engine():
-    print("Compiling the engine, which takes about a minute.", file=sys.stderr)
-    script = [PYTHON, ROOT / "packaging" / "compile_engine.py"]
-    return (
-        pip_install("--editable", f"{ROOT}[compile]", quiet=True)
-        and subprocess.run(script, capture_output=True).returncode == 0
-    )
-
-
 def set_up():
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
@@ -65,12 +56,8 @@ def set_up():
             " To try again: python start.py setup",
             file=sys.stderr,
         )
-    if not compile_engine():
-        print(
-            "The engine was not compiled, which needs a C compiler. Everything works and gives"
-            " the same results, but models run more slowly.",
-            file=sys.stderr,
-        )
+    subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "workbench"])  # As pip would.
+    subprocess.run([PYTHON, "-m", "workbench", "--version"], stdout=sys.stderr)  # Is it compiled?
     STAMP.write_text(wanted)
 
 

@@ -25,9 +25,7 @@ _TOOLS = {
 
 def build(target: Target) -> list[Path]:
     steps = [runtime.install_python, runtime.install_program]
-    if target.system == THIS_SYSTEM:
-        steps.append(runtime.compile_engine)
-    else:
+    if target.system != THIS_SYSTEM:
         print("Wine has no C compiler, so this build's engine will be the slower, plain one.")
     for step in (*steps, slim, write_notices, runtime.compile_bytecode):
         print(f"{step.__name__.replace('_', ' ').capitalize()}...", flush=True)

@@ -1,19 +1,20 @@
-"""Compiles the engine's busiest modules with mypyc. It needs the `compile` extra and a C compiler.
+"""The build hook that compiles the engine's busiest modules with mypyc.
 
-The program works without this, and gives the same results. See workbench/compiled.py.
+Without a C compiler, or with WORKBENCH_INTERPRETED=1, the package is built without them. It then
+gives the same results, more slowly.
 """
 
 import os
+import runpy
 import shutil
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from mypyc.build import mypycify
 from setuptools import Distribution
-
-from workbench.compiled import compiled_folder
-
-ROOT = Path(__file__).resolve().parent.parent
+from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 # Compiled code takes annotations at their word: see "The compiled engine" in docs/development.md.
 MODULES = """
@@ -26,35 +27,47 @@ MODULES = """
 """.split()
 
 
-def compile_engine() -> None:
-    target = compiled_folder()
-    if target.is_dir():
-        return
-    os.chdir(ROOT)
+def compile_engine(scratch: Path) -> dict[Path, Path]:
+    """Compile in a scratch folder. Return each file made, and its place in the package."""
     if os.name != "nt":  # Fusing a multiplication with an addition would change the last digit.
         os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -ffp-contract=off"
-    with TemporaryDirectory() as scratch:
-        sources = [f"workbench/engine/{name}.py" for name in MODULES]
-        # The list of public names would have mypy read the whole program, and its libraries.
-        unlisted = ["--shadow-file", "workbench/__init__.pyi", "workbench/py.typed"]
-        extensions = mypycify(
-            [f"--cache-dir={scratch}/cache", *unlisted, *sources],
-            opt_level="2",
-            debug_level="0",
-            group_name="workbench_engine",
-            target_dir=f"{scratch}/c",
-        )
-        build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
-        build.build_lib, build.build_temp = f"{scratch}/lib", f"{scratch}/objects"
-        build.ensure_finalized()
-        build.run()
-        shutil.rmtree(target.parent, ignore_errors=True)
-        draft = target.with_name("draft")  # Part of an engine must never be found.
-        draft.mkdir(parents=True)
-        for path in map(Path, build.get_outputs()):
-            shutil.copy(path, draft / ".".join(path.relative_to(build.build_lib).parts))
-        draft.rename(target)
+    sources = [f"workbench/engine/{name}.py" for name in MODULES]
+    # The list of public names would have mypy read the whole program, and its libraries.
+    unlisted = ["--shadow-file", "workbench/__init__.pyi", "workbench/py.typed"]
+    extensions = mypycify(
+        [f"--cache-dir={scratch / 'cache'}", "--follow-imports=silent", *unlisted, *sources],
+        opt_level="2",
+        debug_level="0",
+        group_name="workbench.engine.shared",
+        target_dir=str(scratch / "c"),
+    )
+    build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
+    build.build_lib, build.build_temp = str(scratch / "lib"), str(scratch / "objects")
+    build.ensure_finalized()
+    build.run()
+    return {path: path.relative_to(build.build_lib) for path in map(Path, build.get_outputs())}
 
 
-if __name__ == "__main__":
-    compile_engine()
+class CompileEngine(BuildHookInterface):
+    def initialize(self, version, build_data):
+        in_clone, started = version == "editable", time.time()
+        plain = bool(os.environ.get("WORKBENCH_INTERPRETED"))
+        if in_clone:
+            clone = runpy.run_path("workbench/compiled.py")
+            if clone["remove_stale_modules"](all_stale=plain):
+                return
+        if plain:
+            return
+        self._scratch = TemporaryDirectory()  # Its files must last until the wheel is packed.
+        try:
+            files = compile_engine(Path(self._scratch.name))
+        except (CCompilerError, ExecError, PlatformError) as error:
+            self.app.display_warning(f"The engine is not compiled, and will be slower: {error}")
+            return
+        if in_clone:
+            for made, place in files.items():
+                os.utime(made, (started, started))  # An edit during the build makes it stale.
+                shutil.copy2(made, place)
+        else:
+            build_data["force_include"] |= {str(made): str(at) for made, at in files.items()}
+            build_data |= {"pure_python": False, "infer_tag": True}

@@ -4,11 +4,10 @@ Nothing is frozen. So modules that are imported by name, spawned workers, users'
 and the compiled engine all work as they do in a clone.
 """
 
-import os
 import runpy
 import subprocess
 
-from target import HERE, NAME, PROJECT, PYTHON_VERSION, ROOT, Target, remove, run, through_wine
+from target import NAME, PYTHON_VERSION, ROOT, Target, remove, run, through_wine
 
 # Qt needs these under X11, and a desktop often lacks them.
 _X11_HELPERS = "xcb-util-cursor xcb-util-keysyms xcb-util-wm".split()
@@ -50,13 +49,6 @@ def install_program(target: Target) -> None:
         except subprocess.CalledProcessError:
             target.python(*_PIP_INSTALL, torch, "--extra-index-url", start["CPU_INDEX"])
     target.python(*_PIP_INSTALL, f"{ROOT}[cluster]")
-
-
-def compile_engine(target: Target) -> None:
-    """The compiler's own packages stay outside the program."""
-    tools = target.scratch / "tools"
-    target.python(*_PIP_INSTALL, "--target", tools, *PROJECT["optional-dependencies"]["compile"])
-    target.python(HERE / "compile_engine.py", env=os.environ | {"PYTHONPATH": str(tools)})
 
 
 def compile_bytecode(target: Target) -> None:

@@ -10,9 +10,9 @@ Examples
 
 import lazy_loader
 
-from workbench.compiled import prefer_compiled
+from workbench.compiled import remove_stale_modules
 
-prefer_compiled()
+remove_stale_modules()
 
 # Each name in __init__.pyi is imported on first use, so that a command loads only what it needs.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

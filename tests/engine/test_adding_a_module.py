@@ -36,7 +36,7 @@ for word in (":throw-time", "+dice>"):
 
 def test_the_manuals_module_works_everywhere(tmp_path):
     section = (ROOT / "docs/development.md").read_text("utf-8").partition("## Adding a module")[2]
-    unneeded = shutil.ignore_patterns("_compiled", "gui")
+    unneeded = shutil.ignore_patterns("*.so", "*.pyd", "gui")
     engine = shutil.copytree(ROOT / "workbench", tmp_path / "workbench", ignore=unneeded) / "engine"
     (engine / "dice.py").write_text(re.search("```python(.*?)```", section, re.DOTALL)[1])
     listed = "from workbench.engine.dice import Dice\n\\g<0>Dice, "

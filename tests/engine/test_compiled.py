@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +15,13 @@ import workbench
 from workbench.compiled import is_compiled
 
 PACKAGE = Path(workbench.__file__).parent
+WHICH = "-c", "from workbench.engine import clock; print(clock.__file__[-3:])"
 
 pytestmark = pytest.mark.skipif(not is_compiled(), reason="The engine is not compiled.")
 
 
-def python(*arguments, home=PACKAGE.parent, **variables):
-    environment = os.environ | {"PYTHONPATH": str(home)} | variables
+def python(*arguments, home=PACKAGE.parent):
+    environment = os.environ | {"PYTHONPATH": str(home)}
     done = subprocess.run(
         [sys.executable, *arguments], env=environment, cwd=home, capture_output=True, text=True
     )
@@ -26,19 +29,26 @@ def python(*arguments, home=PACKAGE.parent, **variables):
     return done.stdout.splitlines()
 
 
-def test_mutated_models_fare_alike():
+def test_mutated_models_fare_alike(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "workbench", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    assert python(*WHICH, home=tmp_path) == [".py"] != python(*WHICH)
     call = Path(__file__).with_name("mutants.py"), "0", "300"
-    assert python(*call) == python(*call, WORKBENCH_INTERPRETED="1")
+    assert python(*call) == python(*call, home=tmp_path)
 
 
-def test_edited_source_runs_in_place_of_the_compiled_form(tmp_path):
-    shutil.copytree(PACKAGE, tmp_path / "workbench")
-    ask = "-c", "from workbench.compiled import is_compiled; print(is_compiled())"
-    assert python(*ask, home=tmp_path) == ["True"]
-    assert python(*ask, home=tmp_path, WORKBENCH_INTERPRETED="1") == ["False"]
-    with (tmp_path / "workbench" / "engine" / "goal.py").open("a") as source:
+@pytest.mark.parametrize("edited", ["engine/goal.py", "language/values.py"])
+def test_an_edit_in_a_clone_runs_in_place_of_the_compiled_form(tmp_path, edited):
+    package = shutil.copytree(PACKAGE, tmp_path / "workbench")
+    (tmp_path / "pyproject.toml").touch()
+    time.sleep(0.05)  # A file's dates are coarse.
+    for module in package.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
+        module.touch()
+    assert python(*WHICH, home=tmp_path) != [".py"]
+    assert python("-m", "workbench", "--version", home=tmp_path)[1] == "The engine is compiled."
+    with (package / edited).open("a") as source:
         source.write("# An edit.\n")
-    assert python(*ask, home=tmp_path) == ["False"]
+    assert python(*WHICH, home=tmp_path) == [".py"]
+    assert "not compiled" in python("-m", "workbench", "--version", home=tmp_path)[1]
 
 
 def test_numpy_numbers_are_taken_as_arguments():

@@ -60,7 +60,11 @@ def _options(
     if show_version:
         from importlib.metadata import version
 
+        from workbench.compiled import is_compiled
+
         print(version("actr-workbench"))
+        engine = "compiled" if is_compiled() else "not compiled, so models run more slowly"
+        print(f"The engine is {engine}.")
         raise typer.Exit
 
 

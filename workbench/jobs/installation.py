@@ -13,7 +13,7 @@ def installation() -> dict[str, str]:
     """Whatever could change a result. The code is hashed: a version number can stay behind."""
     package, code = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(package.rglob("*.py"), key=Path.as_posix):
-        if path.relative_to(package).parts[0] not in ("gui", "cli", "_compiled"):
+        if path.relative_to(package).parts[0] not in ("gui", "cli"):
             code.update(path.read_text("utf-8").encode())
     found = {
         "workbench": version("actr-workbench"),
