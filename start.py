@@ -50,10 +50,10 @@ def set_up():
         sys.exit("Python could not make .venv. On Debian or Ubuntu: sudo apt install python3-venv")
     if not pip_install("--editable", f"{ROOT}[test]"):
         sys.exit("The installation failed; pip's reason is above. Check the network and try again.")
-    if not install_torch():
+    if not (install_torch() and pip_install("--editable", f"{ROOT}[neural]")):
         print(
-            "PyTorch could not be installed. Everything but the neural agents will work."
-            " To try again: python start.py setup",
+            "PyTorch could not be installed. Everything will work but the neural agents and the"
+            " fits of each person. To try again: python start.py setup",
             file=sys.stderr,
         )
     subprocess.run([PYTHON, "-m", "compileall", "-q", ROOT / "workbench"])  # As pip would.

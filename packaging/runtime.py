@@ -48,7 +48,7 @@ def install_program(target: Target) -> None:
             target.python(*_PIP_INSTALL, torch)
         except subprocess.CalledProcessError:
             target.python(*_PIP_INSTALL, torch, "--extra-index-url", start["CPU_INDEX"])
-    target.python(*_PIP_INSTALL, f"{ROOT}[cluster]")
+    target.python(*_PIP_INSTALL, f"{ROOT}[cluster,neural]")
 
 
 def compile_bytecode(target: Target) -> None:

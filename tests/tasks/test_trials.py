@@ -65,6 +65,11 @@ def test_each_episode_draws_afresh_and_never_a_held_out_trial():
     assert len(set(draws)) > 20
 
 
+def test_draws_in_order_take_the_next_trials_and_start_again_after_the_last():
+    project = typist(f"{END}draw = 2\nrepeat = 4\nin_order = true\ntrials = {letters('abcde')}")
+    assert {typed(project.environment(), seed) for seed in range(3)} == {"abcdeabc"}
+
+
 def test_the_agent_and_the_reference_meet_the_same_draw():
     env, reference = pool().environment(), pool().environment(reference=True)
     typed(env, 9)

@@ -63,8 +63,8 @@ class Participants:
         self.model.presenter.is_patient = patient
         self._strides = self._by_agent if run else self._by_own_rules
 
-    def simulate(self, group: int, number: int, progress: Progress) -> Participant:
-        """Let one participant do the task, and count it in `progress`."""
+    def rows(self, group: int, number: int, progress: Progress) -> list[Row]:
+        """Let one participant do the task, count it in `progress`, and return its trials."""
         progress.check()
         try:
             for _ in self._strides(participant_seed(self._seed, group, number)):
@@ -77,6 +77,11 @@ class Participants:
         rows = list(presenter.rows())
         for row in rows:
             row["participant"] = number
+        return rows
+
+    def simulate(self, group: int, number: int, progress: Progress) -> Participant:
+        """Let one participant do the task, and sum up what it did."""
+        rows, presenter = self.rows(group, number, progress), self.model.presenter
         missed, kept = missed_responses(rows), rows if group == REPORTED else []
         columns = tuple(dict.fromkeys(name for row in kept for name in row))
         return Participant(

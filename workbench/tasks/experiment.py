@@ -49,6 +49,14 @@ class Experiment(Settings):
         ge=1,
         le=10**6,
     )
+    simulations: int | None = setting(
+        None,
+        "Simulations for each person's fit",
+        "How many participants are simulated to fit all the people one by one. By default, 1,500"
+        " for each free parameter, and at least 3,000.",
+        ge=200,
+        le=200_000,
+    )
 
     @field_validator("free")
     @classmethod

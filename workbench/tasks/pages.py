@@ -76,13 +76,20 @@ class Pages:
         self.schedule = Schedule(task)
         self._plain_word = cache(self._word)  # Sentences share most of their words.
         self._notice = cache(self._timed)
-        self.trial = cache(lambda place: self._of_trial(task.trials[place]))  # Few may be drawn.
+        self._made: dict[int, list[Page]] = {}  # By the trial's identity: it may be listed often.
         self.held_out = cache(lambda place: self._of_trial(task.held_out[place]))
         self.closing = [
             page
             for screen in task.screens
             for page in (self._page(screen), *(self._afterwards(True) if screen.answer else ()))
         ]
+
+    def trial(self, place: int) -> list[Page]:
+        """Return the pages of a trial. They are made at first use, as few may be drawn."""
+        trial = self._task.trials[place]
+        if (pages := self._made.get(id(trial))) is None:
+            pages = self._made[id(trial)] = self._of_trial(trial)
+        return pages
 
     def episode(self, random: Generator | None = None) -> list[Page]:
         return self.of(self.schedule.passes(random))

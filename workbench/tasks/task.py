@@ -116,6 +116,9 @@ class ModelTask(Task):
     shuffle: bool = setting(False, "Shuffle trials", "Put each block's trials in a new order.")
     shuffle_blocks: bool = setting(False, "Shuffle blocks", "Put the blocks in a new order.")
     replace: bool = setting(False, "Draw with replacement", "A trial may be drawn more than once.")
+    in_order: bool = setting(
+        False, "Draw in order", "A draw takes the next trials of the list, not a random sample."
+    )
     draw: int | None = setting(
         None, "Trials drawn", "How many trials each block draws afresh. By default, all.", ge=1
     )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from workbench.gui.task.tabs import TaskTabs
 
 _GROUPS = {
-    "Order": ("repeat", "shuffle", "shuffle_blocks", "draw", "replace", "reset_model"),
+    "Order": ("repeat", "shuffle", "shuffle_blocks", "draw", "replace", "in_order", "reset_model"),
     "Feedback and reward": (
         "feedback_right", "feedback_wrong", "feedback_time", "reward_right", "reward_wrong",
     ),
