@@ -7,7 +7,7 @@ import pytest
 import workbench
 from workbench.errors import SettingError
 from workbench.tasks.measures import Measure
-from workbench.tasks.measuring import kept_people, measures_with_people, people_array
+from workbench.tasks.measuring import kept_people, kept_trials, measures_with_people, people_array
 from workbench.tasks.people import People, trials_text
 
 COLUMNS = "participant", "block", "condition", "key", "rt", "correct"
@@ -124,3 +124,35 @@ def test_published_means_win_over_trials_and_both_are_saved(tmp_path):
 def test_damaged_trials_are_refused(text, message):
     with pytest.raises(SettingError, match=message):
         workbench.open_project("fan-effect").changed({"people.data": text})
+
+
+def test_a_simulation_counts_what_is_left_out_on_both_sides():
+    text = "participant,condition,rt\n" + "a,target,1.2\n" * 9 + "a,target,7\n"
+    changes = {"people.data": text, "people.slowest": 1.4, "people.skip_people": "aa"}
+    measures = [{"name": "Slow end", "statistic": "quantile", "by": ["condition"]}]
+    measures.append({"name": "Accuracy", "of": "correct"})
+    results = workbench.simulate("fan-effect", participants=2, measures=measures, **changes)
+    slow, said = (results.table.rt > 1.4).sum(), " ".join(results.warnings)
+    assert "people's trials: 1 too slow (10%)" in said
+    assert f"the model's trials: {slow} too slow" in said
+    assert "No person is called aa" in said
+    assert "Accuracy: people's trials have no column correct" in said
+    kept = kept_trials(results.project.task.people, results.columns, results.rows)
+    assert (kept.excluded, kept.count) == ({"too slow": slow}, len(results.rows) - slow)
+
+
+def test_a_quantile_of_far_fewer_trials_than_peoples_is_flagged():
+    measures = [{"name": "Slow end", "statistic": "quantile"}]
+    changes = {"people.data": made_up()[0], "measures": measures}
+    results = workbench.simulate("fan-effect", participants=1, **changes)
+    assert "Slow end (0.9 quantile) depends on the number of trials" in " ".join(results.warnings)
+
+
+def test_results_can_be_grouped_by_a_trials_colour():
+    project = workbench.open_project("fan-effect")
+    first, *others = project.task.trials
+    trials = first.model_copy(update={"color": "red"}), *others
+    measures = [{"name": "Time", "by": "color"}]
+    results = workbench.simulate(project.changed(trials=trials, measures=measures), participants=1)
+    assert results.table.color.value_counts().to_dict() == {"black": len(others), "red": 1}
+    assert results.means.color.tolist() == ["black", "red"]

@@ -1,5 +1,6 @@
 """The caveats of simulated participants: whatever their means leave out."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import Any
@@ -10,10 +11,20 @@ from workbench.names import counted
 from workbench.project import Project
 from workbench.project.results import Caveat, project_caveats
 from workbench.tasks.measures import Measure
+from workbench.tasks.measuring import (
+    exclusions_in_words,
+    kept_people,
+    measure_array,
+    measures_of,
+    people_array,
+    people_remarks,
+)
 from workbench.tasks.screens import NO_RESPONSE
 from workbench.tasks.task import ModelTask
 
 Rows = Sequence[tuple[Any, ...]]
+
+_ENOUGH_TRIALS = 30  # With so many in a condition, quantiles and SDs have little bias.
 
 
 def caveats_of(
@@ -32,6 +43,9 @@ def caveats_of(
         "time limit": _out_of_time(participants, project.settings.experiment.time_limit),
         "no response": _no_response(participants, comparisons),
         "time-out": beyond_timeout(task, [each.measure for each in comparisons]),
+        "exclusions": _exclusions(task, participants, len(rows)),
+        "people": " ".join(people_remarks(task)),
+        "few trials": _few_trials(task, participants),
         "not scored": _not_scored(columns, rows) if task.HAS_FIXED_COLUMNS else "",
         "no trials": "" if rows else _NO_TRIALS,
         "no mean": " ".join(map(_no_mean, (each for each in comparisons if each.missing))),
@@ -87,6 +101,35 @@ def _no_response(participants: Sequence[Participant], comparisons: Sequence[Comp
         f"There was no response on {count}{f' ({where})' * bool(where)}. Means of times and"
         " choices leave those trials out, and accuracy counts them as errors."
     )
+
+
+def _exclusions(task: ModelTask, participants: Sequence[Participant], rows: int) -> str:
+    people = kept_people(task.people)
+    model = sum((Counter(each.excluded) for each in participants), Counter[str]())
+    sides = (
+        ("people's", people.excluded, people.count),
+        ("the model's", model, rows - model.total()),
+    )
+    return " ".join(
+        f"Left out of {whose} trials: {exclusions_in_words(excluded, kept)}."
+        for whose, excluded, kept in sides
+        if excluded
+    )
+
+
+def _few_trials(task: ModelTask, participants: Sequence[Participant]) -> str:
+    """Say so if a quantile or a spread of the model's rests on far fewer trials than people's."""
+    for at, measure in enumerate(measures_of(task)):
+        if measure.statistic != "mean" and (people := people_array(task.people, measure)):
+            model = measure_array([each.tallies[at] for each in participants], people.conditions)
+            ours, theirs = (int(each.trials.max(initial=0)) for each in (model, people))
+            if ours < min(_ENOUGH_TRIALS, theirs / 2):
+                return (
+                    f"{measure.title} depends on the number of trials. A simulated participant has"
+                    f" up to {ours} in a condition, and a person {theirs}. Give the task as many"
+                    " trials as people had."
+                )
+    return ""
 
 
 def _named(columns: Sequence[str], at: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ participants' values, so that all count alike, however many trials they have.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 from statistics import fmean
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from workbench.bulk import uncollected
 from workbench.errors import SettingError, suggest
+from workbench.names import counted
 from workbench.tables import Table, make_table
 from workbench.tasks.measures import MAX_POINTS, HumanMean, Measure, folded, level
 from workbench.tasks.people import People, Row
@@ -76,6 +77,14 @@ class KeptTrials(NamedTuple):
         return sum(map(len, self.rows.values()))
 
     @property
+    def summary(self) -> str:
+        """How many participants and trials are kept, and how many trials are not and why."""
+        kept = f"{counted(self.count, 'trial')} of {counted(len(self.rows), 'participant')}"
+        if not self.excluded:
+            return f"{kept}."
+        return f"{kept} are kept. Left out: {exclusions_in_words(self.excluded, self.count)}."
+
+    @property
     def table(self) -> Table:
         """The kept trials as a data frame."""
         rows = (tuple(map(row.get, self.columns)) for own in self.rows.values() for row in own)
@@ -95,6 +104,29 @@ def measures_with_people(task: ModelTask) -> tuple[Measure, ...]:
     return tuple(_with_people(task.people, measure) for measure in measures_of(task))
 
 
+def people_remarks(task: ModelTask) -> list[str]:
+    """Return a sentence on each exclusion that names nothing, and each measure that people lack."""
+    people, remarks = task.people, []
+    if not people.data:
+        return []
+    blocks = {level(row.get("block")) for rows in people.rows().values() for row in rows}
+    blocks.update(block.name for block in task.block_list())
+    for what, names, known in (
+        ("person", people.skip_people, set(people.rows())),
+        ("block", people.skip_blocks, blocks - {""}),
+    ):
+        for name in names:
+            if folded((name,)) not in {folded((each,)) for each in known}:
+                remedy = suggest(name, known, "Check its name.")
+                remarks.append(f"No {what} is called {name}, so none is left out. {remedy}")
+    for measure in (each for each in task.measures if not each.human):
+        if lacking := lacking_columns(measure, people.columns):
+            remarks.append(f"{measure.name}: people's trials have no column {lacking[0]}.")
+        elif not _with_people(people, measure).human:
+            remarks.append(f"{measure.name}: none of people's trials gives it a value.")
+    return remarks
+
+
 def people_array(people: People, measure: Measure) -> MeasureArray | None:
     """Return a measure for each kept person, in the order of `kept_people(people).rows`.
 
@@ -108,13 +140,25 @@ def people_array(people: People, measure: Measure) -> MeasureArray | None:
 @lru_cache(maxsize=4)
 def kept_people(people: People) -> KeptTrials:
     """Return the people's trials that the exclusions keep. They are cached: do not change them."""
-    kept, excluded = {}, Counter[str]()
-    for person, rows in people.rows().items():
-        reasons = people.exclusions(rows, person)
-        excluded.update(filter(None, reasons))
-        if own := _kept(rows, reasons):
-            kept[person] = own
-    return KeptTrials(kept, dict(excluded), people.columns)
+    return _kept_trials(people, people.rows(), people.columns, are_real=True)
+
+
+@uncollected()
+def kept_trials(
+    people: People, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> KeptTrials:
+    """Return those of the model's trials that the exclusions of `people` keep."""
+    participants = defaultdict(list)
+    for row in (dict(zip(columns, values, strict=True)) for values in rows):
+        participants[level(row["participant"])].append(row)
+    return _kept_trials(people, participants, tuple(columns), are_real=False)
+
+
+def exclusions_in_words(excluded: Mapping[str, int], kept: int) -> str:
+    """Return counts by reason, such as "12 too fast, 3 too slow (1.5% in all)"."""
+    counts = ", ".join(f"{count:,} {reason}" for reason, count in excluded.items())
+    total = sum(excluded.values())
+    return f"{counts} ({100 * total / (total + kept):.3g}%{' in all' * (len(excluded) > 1)})"
 
 
 def measure_participant(
@@ -248,6 +292,18 @@ def _history(name: str) -> tuple[str, ...] | None:
 
 def _kept(items: Sequence[T], reasons: Sequence[str | None]) -> list[T]:
     return [item for item, reason in zip(items, reasons, strict=True) if not reason]
+
+
+def _kept_trials(
+    people: People, participants: Mapping[str, list[Row]], columns: tuple[str, ...], are_real: bool
+) -> KeptTrials:
+    kept, excluded = {}, Counter[str]()
+    for name, rows in participants.items():
+        reasons = people.exclusions(rows, name if are_real else None)
+        excluded.update(filter(None, reasons))
+        if own := _kept(rows, reasons):
+            kept[name] = own
+    return KeptTrials(kept, dict(excluded.most_common()), columns)
 
 
 @lru_cache(maxsize=64)

@@ -87,6 +87,22 @@ class People(Settings):
         """The columns of the trials, starting with `participant` and `trial`."""
         return tuple(_read_columns(self.data))
 
+    @property
+    def method(self) -> str:
+        """The exclusions in a sentence, as for a paper. It is empty if there are none."""
+        fastest, slowest, accuracy = self.fastest, self.slowest, self.lowest_accuracy
+        parts = [
+            self.skip_people and f"the people {', '.join(self.skip_people)}",
+            self.skip_blocks and f"the blocks {', '.join(self.skip_blocks)}",
+            accuracy and f"people with under {accuracy * 100:g}% correct",
+            fastest and f"responses faster than {fastest:g} s",
+            slowest and f"responses slower than {slowest:g} s",
+            self.trim_sd
+            and f"times over {self.trim_sd:g} SD from the participant's mean in the condition",
+        ]
+        listed = "; ".join(map(str, filter(None, parts)))
+        return listed and f"Left out, in this order: {listed}."
+
     def rows(self) -> dict[str, list[Row]]:
         """Return each person's trials, excluded ones too. They are cached: do not change them."""
         return _rows(self.data)

@@ -177,7 +177,7 @@ class Presenter:
         if self._is_open and (self._is_late() or self._clock.is_idle()):  # No response can come.
             scores = scores | {self.screen: self._pages[self.screen].expected is None}
         shown = self._pages, self._onsets, self._answers, scores, self._tree_scores
-        return trial_rows(self._passes, closing, *shown)
+        return trial_rows(self._passes, closing, *shown, self.task.used_properties())
 
     def verdicts(self) -> Iterator[tuple[str, bool]]:
         """Yield the stimulus of each scored answer, in words, and whether it was right."""

@@ -23,10 +23,12 @@ def trial_rows(
     answers: Mapping[int, Answer],
     scores: Mapping[int, bool],
     tree_scores: Sequence[bool],
+    properties: Sequence[str],
 ) -> Iterator[Row]:
     """Yield a row for each word, scored screen and tree, and for a trial with none of these.
 
     `answers` and `scores` are by the place of the page. Those from `closing` on are in no trial.
+    `properties` are the settings of a trial, such as `color`, that are columns too.
     """
     labels = ((each.block, each.repetition) for each in passes for _ in each.trials)
     trees = iter(tree_scores)
@@ -40,6 +42,9 @@ def trial_rows(
         if trial := first.trial:
             block, repetition = next(labels, ("", 1))
             about |= {"block": block, "repetition": repetition, "condition": trial.condition}
+            for name in properties:
+                if (value := getattr(trial, name)) is not None:
+                    about[name] = value
         for screen in (*(pages[at].screen for at in places), trial or first.screen):
             for item in (*screen.also, screen):
                 about |= {name.lower(): value for name, value in item.slots.items()}

@@ -29,6 +29,9 @@ from workbench.tasks.screens import (
 
 T = TypeVar("T")
 
+# The settings of a trial that become columns of the trial table, where a task uses them.
+_PROPERTIES = "color", "shape", "x", "y", "width", "height", "sound", "timeout", "feedback"
+
 
 def cached_per_task(function: Callable[["ModelTask"], T]) -> Callable[["ModelTask"], T]:
     """Cache a function's result for as long as its task lives. Tasks are too large to hash."""
@@ -290,6 +293,16 @@ class ModelTask(Task):
     def scores_trees(self) -> bool:
         return any(trial.tree for trial in (*self.trials, *self.held_out))
 
+    @cached_per_task
+    def used_properties(self) -> tuple[str, ...]:
+        """Return the settings, such as `color`, that some trial gives its own screen."""
+        fields, trials = Trial.model_fields, (*self.trials, *self.held_out)
+        return tuple(
+            name
+            for name in _PROPERTIES
+            if any(getattr(trial, name) != fields[name].default for trial in trials)
+        )
+
     def columns(self) -> tuple[str, ...]:
         """Return the columns that its trial table is sure to have."""
-        return (*COLUMNS, *self.slot_names())
+        return (*COLUMNS, *dict.fromkeys((*self.used_properties(), *self.slot_names())))
