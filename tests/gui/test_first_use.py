@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 import workbench
 from workbench.files import shipped
 from workbench.gui.help.manual import contents
+from workbench.gui.help.welcome import Welcome
 
 
 def shown_docks(window):
@@ -110,3 +111,11 @@ def test_an_empty_model_opens_without_a_complaint_from_qt(window, qtlog):
     window.document.open(window.document.project.replaced({("model",): ""}))
     assert window.pages.editor.text() == ""
     assert not [record for record in qtlog.records if "out of range" in record.message]
+
+
+def test_the_gallery_pictures_a_template_by_its_own_screens(window, qtbot):
+    window.start(None)
+    window.show()
+    screens = window.findChild(Welcome).cards["stroop"].thumbnail.screens
+    qtbot.waitUntil(lambda: len(screens) == 3)
+    assert {view.items[0].color for view in screens} == {"red", "green", "blue"}

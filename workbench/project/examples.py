@@ -10,14 +10,25 @@ _SMALL = """add alphabet-arithmetic ax-cpt category-search count flanker one-bac
     sternberg stroop-speech task-switching times-tables visual-search""".split()
 _LARGE = """card-sorting column-addition equation sentence-verification serial-recall subtract
     three-term""".split()
-_FITTING = "fan-effect paired-associates probability-learning word-frequency".split()
+_TEMPLATES = "stroop go-no-go bandit find-the-t paired-associates".split()
 
 GROUPS = {
-    "Training an agent": _TRAINING,
-    "Fitting people's data": _FITTING,
-    "Small models of the suite": _SMALL,
-    "Large models of the suite": _LARGE,
-    "POMDPs": ["shuttle", "tiger"],
+    "Start a study from a template": _TEMPLATES,
+    "Watch an agent learn the rules": _TRAINING,
+    "Fit people's data": ["fan-effect", "probability-learning", "word-frequency"],
+    "Small models to learn from": _SMALL,
+    "Larger models": _LARGE,
+    "Decide under uncertainty (POMDPs)": ["shuttle", "tiger"],
+}
+_TITLES = {  # The others are their names, in words.
+    "ax-cpt": "AX-CPT",
+    "find-the-t": "Visual search",
+    "go-no-go": "Go/no-go",
+    "hanoi": "Tower of Hanoi",
+    "one-back": "One-back",
+    "stroop-speech": "Spoken Stroop",
+    "three-term": "Three-term series",
+    "visual-search": "Guided search",
 }
 SUITE = (*_SMALL, *_LARGE, *_TRAINING)
 
@@ -41,6 +52,10 @@ def example_names() -> list[str]:
 def example_path(name: str) -> Path | None:
     name = name.lower()
     return shipped("models") / f"{name}.actrproj" if name in example_names() else None
+
+
+def example_title(name: str) -> str:
+    return _TITLES.get(name) or name.replace("-", " ").capitalize()
 
 
 def example_description(name: str) -> str:
