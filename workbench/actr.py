@@ -14,14 +14,19 @@ from pathlib import Path as _Path
 from typing import Any as _Any
 
 from workbench.tasks.script.files import Folders as _Folders
+from workbench.tasks.script.session import CURRENT_SESSION as _CURRENT_SESSION
 from workbench.tasks.script.session import Session as _Session
 from workbench.tasks.script.session import Unsupported as _Unsupported
 
 _folders: _Folders | None = None
 
 
-@_cache
 def _session() -> _Session:
+    return _CURRENT_SESSION.get() or _own_session()
+
+
+@_cache
+def _own_session() -> _Session:
     return _Session(_folders or _Folders(_Path(sys.argv[0]).absolute().parent))
 
 
@@ -32,7 +37,7 @@ def start_afresh(place: str | _Path = ".", actr_home: str | _Path | None = None)
     """
     global _folders
     _folders = _Folders(_Path(place).absolute(), _Path(actr_home).absolute() if actr_home else None)
-    _session.cache_clear()
+    _own_session.cache_clear()
 
 
 def call_command(command: str, *parameters: _Any) -> _Any:

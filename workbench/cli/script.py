@@ -16,6 +16,7 @@ from workbench import actr
 from workbench.cli.common import FAULTY_FILE, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import shipped
+from workbench.tasks.script.files import is_interface
 
 _OURS = str(Path(workbench.__file__).parent), "<"
 
@@ -75,17 +76,12 @@ class _Substitute(MetaPathFinder, Loader):
     ) -> ModuleSpec | None:
         if name != "actr":
             found = "act" in name.lower() and PathFinder.find_spec(name, path)
-            if not (found and found.origin and _is_interface(Path(found.origin))):
+            if not (found and found.origin and is_interface(Path(found.origin))):
                 return None
         return ModuleSpec(name, self)
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = actr
-
-
-def _is_interface(path: Path) -> bool:
-    source = path.read_bytes() if path.suffix == ".py" and path.is_file() else b""
-    return b"def load_act_r_model" in source and b"socket" in source
 
 
 def run_script(
@@ -98,7 +94,7 @@ def run_script(
 
     Then each of `calls` is evaluated among its names, and its value is printed.
     """
-    if _is_interface(path):
+    if is_interface(path):
         raise FileError(path, "This is ACT-R's interface itself. Name the script that imports it.")
     folder, finder, main = path.absolute().parent, _Substitute(), ModuleType("__main__")
     main.__file__, before = str(path.absolute()), (sys.argv, sys.modules["__main__"])

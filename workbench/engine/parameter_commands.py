@@ -115,7 +115,7 @@ class ParameterCommands:
                 if name == ":PERMANENT-NOISE":
                     core.use_permanent_noise().drawn[chunk.name] = float(value)
                 else:
-                    set_chunk_parameter([chunk], core.params, name, value, core.clock.now)
+                    set_chunk_parameter([chunk], core.params, name, value, self._now_ms())
             results.append(tuple(values.values()))
         self._activation.note_history()
         return tuple(results) or None
@@ -164,7 +164,10 @@ class ParameterCommands:
         if isinstance(value, tuple) and name in (*_TIMES, ":REFERENCES"):
             return tuple(self._ago(":CREATION-TIME", time) for time in value)
         is_time = name in _TIMES and type(value) in NUMBERS
-        return (ms(value) - self._core.clock.now) / 1000 if is_time else value
+        return (ms(value) - self._now_ms()) / 1000 if is_time else value
+
+    def _now_ms(self) -> int:
+        return self._core.clock.now - self._core.memory.origin_ms
 
 
 def _is_keyword(word: Value) -> bool:

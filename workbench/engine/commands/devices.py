@@ -320,21 +320,23 @@ for _buffer, _name in (
     command(_name, "list")(partial(_pass_numbers, _buffer, _name))
 
 
-def _onset(time: Value, in_ms: Value) -> float | None:
-    return None if time is None else time_ms(time, in_ms) / 1000
+def _onset(core: Core, time: Value, in_ms: Value) -> float | None:
+    return None if time is None else (core.memory.origin_ms + time_ms(time, in_ms)) / 1000
 
 
 @command("new-tone-sound")
 def new_tone_sound(
     core: Core, frequency: Value, duration: Value, onset: Value = None, in_ms: Value = None
 ) -> Value:
-    module(core, "AURAL").new_tone_sound(number(frequency), number(duration), _onset(onset, in_ms))
+    module(core, "AURAL").new_tone_sound(
+        number(frequency), number(duration), _onset(core, onset, in_ms)
+    )
     return TRUE
 
 
 @command("new-digit-sound")
 def new_digit_sound(core: Core, digit: Value, onset: Value = None, in_ms: Value = None) -> Value:
-    module(core, "AURAL").new_digit_sound(number(digit), _onset(onset, in_ms))
+    module(core, "AURAL").new_digit_sound(number(digit), _onset(core, onset, in_ms))
     return TRUE
 
 
@@ -342,7 +344,9 @@ def new_digit_sound(core: Core, digit: Value, onset: Value = None, in_ms: Value 
 def new_word_sound(
     core: Core, word: Plain, onset: Value = None, location: Value = "EXTERNAL", in_ms: Value = None
 ) -> Value:
-    module(core, "AURAL").new_word_sound(text_of(word), _onset(onset, in_ms), text_of(location))
+    module(core, "AURAL").new_word_sound(
+        text_of(word), _onset(core, onset, in_ms), text_of(location)
+    )
     return TRUE
 
 
@@ -359,6 +363,6 @@ def new_other_sound(
     in_ms: Value = None,
     *features: Value,
 ) -> Value:
-    times = *map(number, (duration, delay, recode)), _onset(onset, in_ms)
+    times = *map(number, (duration, delay, recode)), _onset(core, onset, in_ms)
     module(core, "AURAL").new_other_sound(content, *times, location, kind, features)
     return TRUE

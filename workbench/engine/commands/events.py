@@ -97,7 +97,7 @@ def _schedule_call(
     )
 
 
-command("schedule-event")(partial(_schedule_call, lambda core: 0))
+command("schedule-event")(partial(_schedule_call, lambda core: core.memory.origin_ms))
 schedule_relative = command("schedule-event-relative")(
     partial(_schedule_call, lambda core: core.clock.now)
 )
@@ -135,7 +135,7 @@ def _schedule_break(
     return _schedule(core, at_ms, stop, "", priority=priority, output=None, maintenance=TRUE)
 
 
-command("schedule-break")(partial(_schedule_break, lambda core: 0))
+command("schedule-break")(partial(_schedule_break, lambda core: core.memory.origin_ms))
 command("schedule-break-relative")(partial(_schedule_break, lambda core: core.clock.now))
 
 

@@ -68,7 +68,7 @@ def _set_levels(core: Core, chunks: list[Chunk], level: Value, created: Value = 
     for chunk in chunks:
         undo += [partial(setattr, chunk, n, getattr(chunk, n)) for n in ("base_level", "created")]
         core.memory.touch(chunk)
-        set_base_level(chunk, params, level, created, core.clock.now)
+        set_base_level(chunk, params, level, created, core.clock.now - core.memory.origin_ms)
     activation.note_history()
 
 

@@ -7,6 +7,7 @@ from workbench.engine.commands import BoundCommands
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
+from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
 from workbench.errors import RuleError
 from workbench.language.architecture import HOOKS
@@ -26,32 +27,41 @@ from workbench.language.values import Double, Slots, Value, Variable, spell, wid
 _APPLY = compile_expression(("APPLY", Variable("=NAME"), Variable("=VALUES")))
 
 
+def draw(random: RandomStream, limit: Value) -> Value:
+    """Do what `act-r-random` does."""
+    if limit <= 0:
+        raise ValueError
+    if type(limit) is int:
+        return random.integer(limit)
+    return BINARY["*"](limit, widen(random.uniform()))
+
+
+def noise(random: RandomStream, scale: Value) -> Value:
+    """Do what `act-r-noise` does."""
+    if scale <= 0:
+        raise ValueError
+    if type(scale) is Double:
+        return Double(scale * random.single_noise(1.0))
+    return random.single_noise(float(scale))
+
+
 class RunningModel:
     """What a Lisp expression may ask of the simulation."""
 
     def __init__(self, procedural: RuleRuntime) -> None:
         self._procedural = procedural
-        self.state = procedural.core.lisp
+        self.state, self.clock = procedural.core.lisp, procedural.clock
         self.commands: Mapping[str, Callable[..., Value]] = BoundCommands(procedural.core)
 
     def time_ms(self) -> int:
-        return self._procedural.clock.now
+        """Return the time since the model was last reset."""
+        return self._procedural.clock.now - self._procedural.core.memory.origin_ms
 
     def draw(self, limit: Value) -> Value:
-        if limit <= 0:
-            raise ValueError
-        random = self._procedural.random
-        if type(limit) is int:
-            return random.integer(limit)
-        return BINARY["*"](limit, widen(random.uniform()))
+        return draw(self._procedural.random, limit)
 
     def noise(self, scale: Value) -> Value:
-        random = self._procedural.random
-        if scale <= 0:
-            raise ValueError
-        if type(scale) is Double:
-            return Double(scale * random.single_noise(1.0))
-        return random.single_noise(float(scale))
+        return noise(self._procedural.random, scale)
 
     def trigger_reward(self, reward: Value) -> None:
         self._procedural.utilities.trigger_reward(reward)
@@ -110,6 +120,6 @@ def _reporting(expression: Expression, host: RunningModel, where: str) -> Callab
         try:
             return expression(host, scope)
         except LispError as error:
-            raise RuleError(f"{where}, at {host.time_ms() / 1000} s: {error}") from None
+            raise RuleError(f"{where}, at {host.clock.now / 1000} s: {error}") from None
 
     return evaluate

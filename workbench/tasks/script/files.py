@@ -97,6 +97,12 @@ def read_lisp(path: Path, folders: Folders, depth: int = 0) -> LispText:
     return whole + LispText.of(path, text[start:], text.count("\n", 0, start) + 1)
 
 
+def is_interface(path: Path) -> bool:
+    """Return whether a file is a copy of ACT-R's own `actr.py`."""
+    source = path.read_bytes() if path.suffix == ".py" and path.is_file() else b""
+    return b"def load_act_r_model" in source and b"socket" in source
+
+
 class LispDriver(FileError):
     """A Lisp file that has an experiment, and loads its model from another file."""
 

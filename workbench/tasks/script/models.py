@@ -34,18 +34,13 @@ def load_model(source: LispText, told: set[str]) -> LoadedModel:
     program, layout = check_model(with_skipping(source.text, True)), layout_of(source.text)
     notes = program.model.notes
 
-    def line_of(node: Node) -> int:
-        return source.text.count("\n", 0, node.start) + 1
-
     def fault(line: int, problem: str) -> FileError:
         path, line = source.origin(line)
         return FileError(path, problem, line)
 
     for other in list(layout.models.values())[1:]:
-        raise fault(line_of(other), SEVERAL_MODELS)
+        raise fault(_line_of(source, other), SEVERAL_MODELS)
     skipped = {line for line, _ in notes.skipped}
-    kept = [(node, line_of(node)) for _, node in layout.forms if node.start in notes.kept]
-    late = [(datum(node), line) for node, line in kept if line in skipped]
     for diagnostic in program.diagnostics:
         if diagnostic.severity == "error":
             raise fault(diagnostic.line, diagnostic.message)
@@ -55,11 +50,22 @@ def load_model(source: LispText, told: set[str]) -> LoadedModel:
         if not is_moot and warning not in told:
             told.add(warning)
             print(warning, file=sys.stderr)
+    return loaded_model(source, Simulation(program))
+
+
+def loaded_model(source: LispText, simulation: Simulation) -> LoadedModel:
+    """Return what a session needs to know of a simulation that was built from this text."""
+    model, layout = simulation.program.model, layout_of(source.text)
+    skipped = {line for line, _ in model.notes.skipped}
+    kept = [(n, _line_of(source, n)) for _, n in layout.forms if n.start in model.notes.kept]
+    late = [(datum(node), line) for node, line in kept if line in skipped]
     setters = (node for node in layout.own if node.head in ("SETF", "SETQ", "DEFPARAMETER"))
     assigned = {datum(place) for node in setters for place in node.value[1::2]}
-    statements = program.model.statements
-    sgps = (s for s in statements if isinstance(s, SetParameters) and s.command == "SGP")
+    sgps = (s for s in model.statements if isinstance(s, SetParameters) and s.command == "SGP")
     parameters = {name: value for sgp in sgps for name, value in sgp.values.items()}
-    simulation = Simulation(program)
     may_skip, sgp = skips_code(source.text), simulation.core.commands["SGP"]
     return LoadedModel(source, simulation, late, assigned, parameters, may_skip, sgp)
+
+
+def _line_of(source: LispText, node: Node) -> int:
+    return source.text.count("\n", 0, node.start) + 1

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from workbench.engine.commands.reports import print_rule
 from workbench.engine.commands.rules import rules_named
 from workbench.engine.commands.table import Unavailable, output, pairs
 from workbench.engine.parameter_commands import FixedParameter
-from workbench.engine.procedural.calls import RunningModel, call_function
+from workbench.engine.procedural.calls import RunningModel, call_function, draw, noise
 from workbench.engine.procedural.runtime import Break
 from workbench.engine.randomness import RandomStream
 from workbench.engine.simulation import BREAK, NO_EVENTS
@@ -54,6 +55,9 @@ reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""
 _SWITCHES = ":V", ":CMDT"
 _WHOLE_PROGRAMS = "Whole Lisp programs do not run here: write the experiment in Python."
 _layout_of = lru_cache(_MOST_MODELS_KEPT)(layout_of)  # Some scripts load for every trial.
+
+# Where this is set, the `actr` module talks to that session and not to its own.
+CURRENT_SESSION: "ContextVar[Session | None]" = ContextVar("session", default=None)
 
 
 class Unsupported(WorkbenchError):
@@ -99,21 +103,29 @@ class Session:
             "mp-models": lambda: self._path and [self.core.model_name],
             "act-r-version": lambda: "7.28",
             "visible-virtuals-available?": lambda: None,
-            "mp-time": lambda: _seconds(self.core.clock.now),
-            "mp-time-ms": lambda: self.core.clock.now,
+            "mp-time": lambda: _seconds(self._host.time_ms()),
+            "mp-time-ms": lambda: self._host.time_ms(),
             "get-time": self._time,
-            "act-r-random": lambda limit: self._number(self._host.draw(to_model(limit))),
-            "act-r-noise": lambda scale: self._number(self._host.noise(to_model(scale))),
-            "permute-list": lambda items: self.core.random.shuffled(list(items)),
+            "act-r-random": lambda limit: self._number(draw(self.random, to_model(limit))),
+            "act-r-noise": lambda scale: self._number(noise(self.random, to_model(scale))),
+            "permute-list": lambda items: self.random.shuffled(list(items)),
             "trigger-reward": self._reward,
             "model-output": lambda text: self._host.output(str(text)),
             "get-parameter-value": self._parameter,
             "whynot": self._why_not,
         }
+        self._open()
+
+    def _open(self) -> None:
         self._seed = secrets.randbits(48)
         self._use(self._build())
         self.core.random.seed(self._seed)
         self._settle()
+
+    @property
+    def random(self) -> RandomStream:
+        """The stream from which the script draws."""
+        return self.core.random
 
     # Commands by name
 
@@ -321,8 +333,7 @@ class Session:
         if model is not self._model:
             self._use(model)
             self.core.random.state = before.random.state
-        model.simulation.watch(None)
-        model.simulation.reset()
+        self._reset_simulation()
         if seed := self.core.params.seed:
             self._seed = seed[0]
         if keeps_variables and variables:
@@ -331,6 +342,10 @@ class Session:
         self._settle()
         for form, line in model.late_forms:
             self._evaluate(form, model.source, line)
+
+    def _reset_simulation(self) -> None:
+        self.simulation.watch(None)
+        self.simulation.reset()
 
     def _settle(self) -> None:
         """Return to the parameters as the model writes them."""
@@ -415,7 +430,7 @@ class Session:
         return matching or None
 
     def _time(self, of_model: object = True) -> int:
-        return self.core.clock.now if of_model else round(time.monotonic() * 1000)
+        return self._host.time_ms() if of_model else round(time.monotonic() * 1000)
 
     def _number(self, value: Value) -> Any:
         return single(value) if type(value) is float else value
@@ -431,25 +446,35 @@ class Session:
         if self.is_running:
             raise LispError(f"It is not possible to {action} during a run. Let the run end first.")
 
-    def _run(self, limit_ms: int, end: Callable[[str], str]) -> list[Any]:
+    def _advance(self, limit_ms: int, check: Callable[[], None] | None) -> str:
+        """Run the model, calling `check` between its events. Return why it stopped."""
+        self.simulation.between_events = check
+        try:
+            return self.simulation.advance(limit_ms)
+        finally:
+            self.simulation.between_events = None
+
+    def _run(
+        self, limit_ms: int, end: Callable[[str], str], check: Callable[[], None] | None = None
+    ) -> list[Any]:
         """`end` turns the reason why the simulation stopped into the trace's last line."""
         self._require_rest("run")
         if not self._path:
             raise LispError("There is no model to run. Load one with load_act_r_model.")
-        simulation, clock, state = self.simulation, self.core.clock, self.core.command_state
+        clock, state = self.core.clock, self.core.command_state
         start_ms, self._journal, self.is_running = clock.now, None, True
         self.has_run = True
         try:
-            self._signal("run-start", start_ms)
-            reason = simulation.advance(limit_ms)
+            self._signal("run-start", self._host.time_ms())
+            reason = self._advance(limit_ms, check)
         finally:
-            self.is_running, simulation.between_events = False, None
+            self.is_running = False
         if is_broken := reason == BREAK and not self._has_occurred:
             clock.log(LOW, "------", state.break_text or BREAK)
         elif last_line := end(reason):
             clock.log(LOW, "------", last_line)
         state.break_text, self._has_occurred = None, False
-        self._signal("run-stop", clock.now)
+        self._signal("run-stop", self._host.time_ms())
         return [_seconds(clock.now - start_ms), None, is_broken or None]
 
     def _run_for(self, in_full: bool, seconds: Any, _real_time: object = False) -> list[Any]:
@@ -465,7 +490,8 @@ class Session:
         return self._run(limit_ms, end)
 
     def _run_until_time(self, seconds: Any, _real_time: object = False) -> list[Any]:
-        if (limit_ms := time_ms(to_model(seconds), None)) > self.core.clock.now:
+        limit_ms = self.core.memory.origin_ms + time_ms(to_model(seconds), None)
+        if limit_ms > self.core.clock.now:
             return self._run_to(limit_ms, True)
         self.core.clock.log(LOW, "------", "Stopped because end time already passed")
         return [0, 0, None]
@@ -476,16 +502,14 @@ class Session:
                 self._has_occurred = True
                 raise Break
 
-        self._require_rest("run")
-        self.simulation.between_events = check
-        return self._run(_FOREVER_MS, lambda reason: met if reason == BREAK else exhausted)
+        return self._run(_FOREVER_MS, lambda reason: met if reason == BREAK else exhausted, check)
 
     def _run_until_condition(self, condition: str, _real_time: object = False) -> list[Any]:
         clock = self.core.clock
 
         def holds() -> bool:
             next_ms = clock.queue[0][0] if clock.queue else clock.now
-            return to_model(self.call(condition, next_ms)) is not None
+            return to_model(self.call(condition, next_ms - self.core.memory.origin_ms)) is not None
 
         met = "Stopped because condition is true"
         if clock.queue and holds():
