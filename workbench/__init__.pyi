@@ -23,6 +23,7 @@ from .project.checking import check_project
 from .project.renaming import rename
 from .project.store import undelete_result
 from .reports.comparison import RunComparison, compare
+from .reports.contents import contents
 from .reports.experiment_figure import results_figure
 from .reports.figures import save_figure
 from .reports.report import save_report
@@ -70,6 +71,7 @@ __all__ = [
     "check_project",
     "compare",
     "compile_model",
+    "contents",
     "curves_figure",
     "debug",
     "debug_episode",

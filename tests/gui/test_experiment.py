@@ -31,12 +31,13 @@ def type_in_cell(table, row, column, text):
 
 def test_peoples_means_are_plotted_and_then_the_models(user, page, tmp_path):
     outcome = page.outcome
-    assert [chart.fit.text() for chart in outcome.plots.charts] == ["", ""]
+    assert not any("RMSE" in each.note for each in outcome.plots.plot.subplots)
     assert not outcome.export.isEnabled()
     user.type_into(page.form.fields["participants"], "2")
     press(user, page.simulate)
     assert (
-        "RMSE" in outcome.plots.charts[0].fit.text() and "2 participants" in outcome.headline.text()
+        "RMSE" in outcome.plots.plot.subplots[0].note
+        and "2 participants" in outcome.headline.text()
     )
     assert (outcome.trials.model().rowCount(), outcome.means.model().rowCount()) == (36, 18)
     user.answers = [tmp_path / "trials.csv"]
@@ -101,7 +102,7 @@ def test_human_data_are_typed_in_or_imported(user, monkeypatch):
     dialog.by.setText("stimulus")
     dialog.accept()
     press(user, page.simulate)
-    assert page.outcome.plots.charts[0].fit.text() == "RMSE 55.0 ms"
+    assert page.outcome.plots.plot.subplots[0].note[-12:] == "RMSE 55.0 ms"
     first = user.window.document.project.task.measures[0]
     monkeypatch.setattr(
         imports, "ask_human_data", lambda *_: first.model_copy(update={"name": "B"})

@@ -3,24 +3,32 @@
 from typing import TYPE_CHECKING
 
 from workbench.debugger.memory import ActivationCurve
-from workbench.reports.figures import PALETTE, new_figure
+from workbench.reports.figures import Plot, Subplot
+from workbench.reports.style import Style
 from workbench.tables import Table, make_table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
+def activation_plot(curve: ActivationCurve) -> Plot:
+    """Return the plot of a chunk's activation, its base level and the threshold."""
+
+    def draw(axes: "Axes", style: Style) -> None:
+        axes.plot(curve.seconds, curve.activation, label="Activation, without noise")
+        if curve.base_level != curve.activation:
+            axes.plot(curve.seconds, curve.base_level, label="Base level", **style.line(2))
+        if curve.threshold is not None:
+            style.draw_level(axes, curve.threshold, "Threshold")
+        axes.set(xlabel="Time (s)", ylabel="Activation")
+
+    subplot = Subplot("Activation", draw, curve.chunk)
+    return Plot("activation", "Activation", [subplot], panel_size=(5, 2.8))
+
+
 def activation_figure(curve: ActivationCurve) -> "Figure":
-    figure = new_figure(5, 3)
-    axes = figure.add_subplot(title=curve.chunk, xlabel="Time (s)", ylabel="Activation")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.plot(curve.seconds, curve.activation, color=PALETTE[0], label="Activation, without noise")
-    if curve.base_level != curve.activation:
-        axes.plot(curve.seconds, curve.base_level, color=PALETTE[2], label="Base level")
-    if curve.threshold is not None:
-        axes.axhline(curve.threshold, color=PALETTE[1], linestyle="--", label="Threshold")
-    axes.legend(frameon=False, fontsize=8)
-    return figure
+    return activation_plot(curve).figure()
 
 
 def activation_table(curve: ActivationCurve) -> Table:

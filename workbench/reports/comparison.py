@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from pathlib import Path
 from statistics import fmean, median
@@ -17,19 +18,15 @@ from workbench.learning.agents.base import Arrays
 from workbench.names import counted
 from workbench.project import Project
 from workbench.project.differences import condition_of, contrasts
-from workbench.reports.figures import (
-    add_legend,
-    episode_axes,
-    line_style,
-    new_figure,
-    with_warnings,
-)
-from workbench.reports.run_figures import SHARES, TITLES
+from workbench.reports.figures import Plot, Subplot
+from workbench.reports.run_figures import TITLES, measure_axis
+from workbench.reports.style import Style
 from workbench.tables import Table, make_table, notebook_html
 from workbench.training.runs.file import RUNS, load_run, read_curves
-from workbench.training.runs.run import Run, RunSummary
+from workbench.training.runs.run import MEASURES, Run, RunSummary
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Band = Literal["confidence", "range"]
@@ -45,7 +42,8 @@ COMPARED = {
     "exploration": TITLES["exploration"],
     "queries": TITLES["queries"],
 }
-_BLOCKS = 100
+_BLOCKS, _MOST_KEYS = 100, 28
+_BAND_KEYS: dict[Band, str] = {"confidence": "95% CI over seeds", "range": "Range of the seeds"}
 
 
 class MeanCurve(NamedTuple):
@@ -135,6 +133,14 @@ class RunGroup(NamedTuple):
     runs: tuple[RunSummary, ...]  # One for each seed.
     block: int  # Episodes.
     curves: dict[str, MeanCurve]
+
+    def reference_level(self, measure: str) -> float | None:
+        """Return what the reference gets on a measure, as a mean over the seeds."""
+        name = measure.removeprefix("greedy_")
+        if name not in MEASURES or name not in self.runs[0].reference.kind.measures:
+            return None
+        field = "total_reward" if name == "return" else name
+        return fmean(getattr(run.reference, field) for run in self.runs)
 
     def figures(self) -> dict[str, Any]:
         """Return the group's summary statistics. The median is over the runs that learned."""
@@ -250,28 +256,47 @@ class RunComparison:
         headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
         return [*headings, *keys], rows
 
-    def figure(self, log_episodes: bool = False) -> "Figure":
-        """Draw each group's mean curves, with their bands."""
-        measures = self.measures
-        figure = new_figure(7, 2.5 if len(measures) <= 3 else 4.8)
-        lines = {}
-        for axes, measure in zip(episode_axes(figure, len(measures)), measures, strict=True):
-            for at, group in enumerate(self.groups):
-                if curve := group.curves.get(measure):
-                    style = line_style(at)
-                    (lines[at],) = axes.plot(curve.middle, curve.mean, linewidth=1.3, **style)
-                    if len(group.runs) > 1:
-                        edges = curve.middle, curve.low, curve.high
-                        axes.fill_between(*edges, color=style["color"], alpha=0.2, linewidth=0)
-            axes.set_ylabel(COMPARED[measure])
-            axes.margins(x=0)
-            if log_episodes:
-                axes.set_xscale("log")
-            if measure in SHARES:
-                axes.set_ylim(-0.03, 1.03)
-        labels = [f"{self.groups[at].label} (n = {len(self.groups[at].runs)})" for at in lines]
-        add_legend(figure, list(lines.values()), labels, self.caption)
-        return with_warnings(figure, self.warnings)
+    def plot(self, log_episodes: bool = False) -> Plot:
+        """Return the plot of each group's mean curves, with their bands and the reference."""
+        panels = [Subplot(COMPARED[m], partial(self._draw, m, log_episodes)) for m in self.measures]
+        title = "Learning curves"
+        return Plot("curves", title, panels, self.caption, (3.0, 2.3), warnings=self.warnings)
+
+    def figure(self, log_episodes: bool = False, **options: Any) -> "Figure":
+        """Draw `plot` as a matplotlib figure. The keywords are figure options, such as `width`."""
+        return self.plot(log_episodes).figure(**options)
+
+    def _draw(self, measure: str, log: bool, axes: "Axes", style: Style) -> None:
+        scale = measure_axis(measure, COMPARED[measure], axes, style)
+        for at, group in enumerate(self.groups):
+            if curve := group.curves.get(measure):
+                looks: dict[str, Any] = style.line(at) | {
+                    "marker": "o" if len(curve.mean) == 1 else ""
+                }
+                # A legend of more would leave no room for the plots. The table names them all.
+                label = f"{group.label} (n = {len(group.runs)})" * (at < _MOST_KEYS)
+                axes.plot(curve.middle, scale * curve.mean, label=label, **looks)
+                if len(group.runs) > 1:
+                    edges = curve.middle, scale * curve.low, scale * curve.high
+                    axes.fill_between(*edges, color=looks["color"], alpha=0.18, linewidth=0)
+        self._draw_references(measure, scale, axes, style)
+        if any(len(group.runs) > 1 for group in self.groups):
+            axes.fill_between(
+                [], [], color=style.muted, alpha=0.25, lw=0, label=_BAND_KEYS[self.band]
+            )
+        axes.margins(x=0)
+        style.label_episodes(axes, log)
+
+    def _draw_references(self, measure: str, scale: float, axes: "Axes", style: Style) -> None:
+        """Draw one line for groups with the same task and rewards, which share a reference."""
+        levels: dict[tuple[Any, ...], list[float]] = {}
+        for group in self.groups:
+            if (level := group.reference_level(measure)) is not None:
+                problem = (v for k, v in group.settings.items() if not k.startswith("agent"))
+                levels.setdefault(tuple(problem), []).append(level)
+        title = self.groups[0].runs[0].reference.kind.title
+        for level in {round(fmean(each), 3) for each in levels.values()}:
+            style.draw_level(axes, scale * level, title[:1].upper() + title[1:])
 
 
 def compare(

@@ -1,116 +1,162 @@
-"""Charts of condition means over the human data: their layout, and a figure for a paper.
-
-The window's plots follow the same layout.
-"""
+"""The figure of a simulation's condition means beside people's."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison, ConditionMean
 from workbench.experiments.results import Results
 from workbench.experiments.wording import goodness
-from workbench.reports.figures import PALETTE, new_figure, with_warnings
+from workbench.reports.figures import Plot, Subplot
+from workbench.reports.style import Style
+from workbench.tasks.measures import Measure
 from workbench.tasks.measuring import Levels
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_PANELS, _MOST_SERIES, _MOST_TICKS = 4, 5, 8
-_GAP = 0.03  # Between series, as a share of the width, so that none hides another.
-_TITLES = {"rt": "Response time, s", "correct": "Share correct"}
-_ACROSS = 3
+_MOST_PANELS, _MOST_SERIES = 12, 6  # Of one measure, and in one panel.
+_MOST_JOINED = 4  # Conditions that are words. A line through more would only zigzag.
+_FEW = 8  # Conditions that a narrow panel has room for.
+_MOST_MISS_LABELS = 20
 
 
-class ChartLine(NamedTuple):
-    label: str
-    points: list[tuple[float, ConditionMean]]  # From left to right.
+@dataclass(frozen=True)
+class _MeansPanel:
+    """One panel of a measure's means. All of the measure's panels have the same axes."""
 
-    def arrays(self, names: str) -> list[NDArray[Any]]:
-        """Return the x positions, then these fields of the conditions, with NaN for none."""
-        values = ([getattr(each, name) for _, each in self.points] for name in names.split())
-        return [np.array(column, float) for column in ([x for x, _ in self.points], *values)]
+    comparison: Comparison
+    across: slice  # Which of the columns that group the measure go across.
+    places: dict[Levels, float]
+    series: dict[str, list[ConditionMean]]
 
-    def miss_labels(self, bottom: float) -> list[tuple[float, float, str]]:
-        """Return where to hang each share of trials with no response, and its text."""
-        return [
-            (x, next(y for y in (c.low, c.mean, bottom) if y is not None), f"{percent(share)} NR")
-            for x, c in self.points
-            if (share := c.no_response)
-        ]
+    def _arrays(self, conditions: list[ConditionMean], names: str, style: Style) -> list[Any]:
+        """Return the places, then these fields in the user's unit, with NaN for none."""
+        ordered = sorted(conditions, key=lambda each: self.places[each.at[self.across]])
+        columns = ([getattr(each, name) for each in ordered] for name in names.split())
+        x = np.array([self.places[each.at[self.across]] for each in ordered])
+        return [x, *(in_unit(self.comparison.measure, column, style) for column in columns)]
+
+    def draw(self, axes: "Axes", style: Style) -> None:
+        measure, conditions = self.comparison.measure, self.comparison.conditions
+        width = self._label_conditions(axes, style)
+        is_scale = all(len(at) == 1 and _number(at[0]) is not None for at in self.places)
+        joined = is_scale or len(self.places) <= _MOST_JOINED
+        has_both = any(c.human is not None for c in conditions) and any(
+            c.mean is not None for c in conditions
+        )
+        # Points are set a little apart, so that no bar hides another.
+        gap = width * min(0.07 / style.panel_width, 0.3 / len(self.places))
+        for number, (label, own) in enumerate(self.series.items()):
+            fields = "mean low high human human_error"
+            x, mean, low, high, human, error = self._arrays(own, fields, style)
+            x = x + gap * (number - (len(self.series) - 1) / 2 - has_both / 2)
+            style.draw_model(axes, x, mean, (low, high), label or "Model", "95% CI", joined, number)
+            bars = human - error, human + error
+            style.draw_people(axes, x + gap * has_both, human, bars, joined=joined)
+        axes.set_ylim(*in_unit(measure, _limits(conditions), style))
+        axes.set(xlabel=", ".join(measure.by[self.across]), ylabel=axis_label(measure, style))
+        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
+        self._mark_misses(axes, style)
+
+    def draw_residuals(self, axes: "Axes", style: Style) -> None:
+        self._label_conditions(axes, style)
+        style.draw_level(axes, 0)
+        for own in self.series.values():
+            x, residuals = self._arrays(own, "residual", style)
+            axes.vlines(x, 0, residuals, color=style.muted, linewidth=0.8)
+            axes.plot(x, residuals, "o", color=style.muted, markersize=3)
+        largest = max(abs(each.residual or 0.0) for each in self.comparison.conditions) or 1.0
+        reach = float(in_unit(self.comparison.measure, largest, style))
+        step = float(f"{0.85 * reach:.1g}")
+        axes.set(ylabel="Residual", ylim=(-1.45 * reach, 1.45 * reach), yticks=[-step, 0, step])
+
+    def _label_conditions(self, axes: "Axes", style: Style) -> float:
+        ticks = [(place, ", ".join(at) or "All trials") for at, place in self.places.items()]
+        style.label_conditions(axes, ticks)
+        return float(np.ptp(axes.get_xlim()))
+
+    def _mark_misses(self, axes: "Axes", style: Style) -> None:
+        """Write the share of trials with no response along the bottom."""
+        looks: dict[str, Any] = {"size": 0.85 * style.small, "ha": "center", "va": "bottom"}
+        looks |= {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        for number, own in enumerate(self.series.values()):
+            missed = [each for each in own if each.no_response][:_MOST_MISS_LABELS]
+            for each in missed:
+                place, lift = self.places[each.at[self.across]], 2 + number * style.small
+                text = percent(each.no_response or 0) + " NR" * (len(self.places) <= _FEW)
+                axes.annotate(text, (place, 0), (0, lift), c=style.line(number)["color"], **looks)
+            if missed:
+                axes.plot([], [], " ", label="% NR: trials with no response")
+        if any(each.no_response for each in self.comparison.conditions):
+            low, high = axes.get_ylim()
+            axes.set_ylim(low - 0.07 * len(self.series) * (high - low), high)
 
 
-class Chart(NamedTuple):
-    title: str
-    fit: str  # r and RMSE, if there are any.
-    x_label: str
-    y_label: str
-    ticks: list[tuple[float, str]]
-    series: list[ChartLine]
-    limits: tuple[float, float]  # Upwards. They are the same in all of a measure's charts.
-    largest_residual: float
-
-    @property
-    def bottom(self) -> float:
-        """The height for a label that has no mean to hang from."""
-        return self.limits[0] + 0.08 * (self.limits[1] - self.limits[0])
+def _is_share(measure: Measure) -> bool:
+    return measure.equals is not None or measure.of.lower() == "correct"
 
 
-def charts_of(comparison: Comparison) -> list[Chart]:
-    """Lay out a measure's conditions as charts.
+def in_unit(measure: Measure, values: ArrayLike, style: Style) -> NDArray[Any]:
+    """Return a measure's values in the unit that the user chose, with NaN for none."""
+    if measure.is_time:
+        return style.times(values)
+    return style.shares(values) if _is_share(measure) else np.asarray(values, float)
 
-    The last column that groups the measure goes across, the one before it makes the lines, and
-    the rest make a chart each. With too many of those, all the conditions go across.
+
+def axis_label(measure: Measure, style: Style) -> str:
+    """Return a measure's name with its unit."""
+    if measure.is_time:
+        return style.time_label(measure.name)
+    return style.share_label(measure.name) if _is_share(measure) else measure.name
+
+
+def _subplots(comparison: Comparison) -> list[Subplot]:
+    """Lay out a measure's conditions as panels.
+
+    The last column that groups the measure goes across, and the others make a panel each, so that
+    colour can tell the model from people. With no people, the one before the last makes lines
+    instead. With too many panels, all the conditions go across.
     """
     measure, conditions = comparison.measure, comparison.conditions
-    if not conditions:
-        return []
-    by = measure.by
-    counts = [len({each.at[cut] for each in conditions}) for cut in (slice(-2), slice(-2, -1))]
-    is_flat = counts[0] > _MOST_PANELS or counts[1] > _MOST_SERIES
-    panel, series, across = (
-        (slice(0), slice(0), slice(None))
-        if is_flat
-        else (slice(-2), slice(-2, -1), slice(-1, None))
-    )
+    panel, series, across = slice(-1), slice(0), slice(-1, None)
+
+    def count(cut: slice) -> int:
+        return len({each.at[cut] for each in conditions})
+
+    if all(c.human is None for c in conditions) and count(slice(-2, -1)) <= _MOST_SERIES:
+        panel, series = slice(-2), slice(-2, -1)
+    if count(panel) > _MOST_PANELS or (count(panel) > 1 and len(conditions) == count(panel)):
+        panel, series, across = slice(0), slice(0), slice(None)
     places = _places(list(dict.fromkeys(each.at[across] for each in conditions)))
-    grouped: dict[Levels, dict[Levels, list[tuple[float, ConditionMean]]]] = defaultdict(dict)
-    for each in conditions:
-        points = grouped[each.at[panel]].setdefault(each.at[series], [])
-        points.append((places[each.at[across]], each))
-    y_label = _TITLES.get(measure.of.lower(), f"Mean {measure.of}")
-    if (fit := goodness(comparison)) and len(grouped) > 1:
-        fit += f", over all {len(measure.human)} means"
-    gap = (max(places.values()) - min(places.values()) or 1) * _GAP
-    return [
-        Chart(
-            ": ".join(filter(None, [measure.name, _named(by[panel], at)])),
-            fit,
-            ", ".join(by[across]),
-            y_label if measure.equals is None else f"Share with {measure.of} {measure.equals}",
-            _ticks(places),
-            [
-                ChartLine(
-                    _named(by[series], levels), _shifted(points, gap * (n - len(lines) / 2 + 0.5))
-                )
-                for n, (levels, points) in enumerate(lines.items())
-            ],
-            _limits(conditions),
-            max(abs(each.residual or 0.0) for each in conditions) or 1.0,
-        )
-        for at, lines in grouped.items()
+    lines = [named(measure.by[series], each.at[series]) for each in conditions]
+    grouped: dict[Levels, dict[str, list[ConditionMean]]] = defaultdict(
+        lambda: {line: [] for line in lines}  # So that a line has one colour in all panels.
+    )
+    for each, line in zip(conditions, lines, strict=True):
+        grouped[each.at[panel]][line].append(each)
+    fit = goodness(comparison)
+    notes = [
+        f"Share with {measure.of} {measure.equals}" * (measure.equals is not None),
+        measure.qualifiers[:1].upper() + measure.qualifiers[1:],
+        fit and fit + " (all panels)" * (len(grouped) > 1),
     ]
-
-
-def _shifted(
-    points: list[tuple[float, ConditionMean]], by: float
-) -> list[tuple[float, ConditionMean]]:
-    return [(x + by, each) for x, each in sorted(points, key=lambda point: point[0])]
+    subplots: list[Subplot] = []
+    for at, own in grouped.items():
+        means, title = _MeansPanel(comparison, across, places, own), named(measure.by[panel], at)
+        name = ": ".join(filter(None, [measure.name, title]))
+        note = ". ".join(filter(None, notes[: 2 if subplots else 3]))
+        subplots.append(
+            Subplot(name, means.draw, title, note, means.draw_residuals if fit else None)
+        )
+    return subplots
 
 
 def _limits(conditions: Sequence[ConditionMean]) -> tuple[float, float]:
@@ -119,11 +165,11 @@ def _limits(conditions: Sequence[ConditionMean]) -> tuple[float, float]:
         if each.human is not None:
             values += [each.human + side * (each.human_error or 0) for side in (-1, 1)]
     low, high = min(values, default=0.0), max(values, default=1.0)
-    margin = 0.08 * (high - low) or 0.1 * abs(high) or 1.0
+    margin = 0.08 * (high - low) if high - low > 1e-9 else 0.1 * abs(high) or 1.0
     return low - margin, high + margin
 
 
-def _named(columns: Levels, levels: Levels) -> str:
+def named(columns: Levels, levels: Levels) -> str:
     """Label some levels. A word speaks for itself, but a number needs its column's name."""
     pairs = zip(columns, levels, strict=True)
     return ", ".join(text if _number(text) is None else f"{name} {text}" for name, text in pairs)
@@ -146,23 +192,47 @@ def _places(levels: list[Levels]) -> dict[Levels, float]:
     return dict(zip(levels, map(math.log10, numbers) if is_wide else numbers, strict=True))
 
 
-def _ticks(places: dict[Levels, float]) -> list[tuple[float, str]]:
-    """Return as many ticks as have room."""
-    ticks: list[tuple[float, str]] = []
-    room = (max(places.values()) - min(places.values())) / _MOST_TICKS
-    for at, place in sorted(places.items(), key=lambda item: item[1]):
-        if not ticks or place - ticks[-1][0] >= room * 0.999:
-            ticks.append((place, f"{', '.join(at) or 'all':.24}"))
-    return ticks
+def means_plot(comparisons: Sequence[Comparison]) -> Plot:
+    """Return the plot of each measure's means: the model's, people's or both."""
+    groups = [_subplots(each) for each in comparisons if each.conditions]
+    conditions = [c for each in comparisons for c in each.conditions]
+    has_model, has_people, has_bars, has_errors = (
+        any(getattr(c, name) is not None for c in conditions)
+        for name in ("mean", "human", "low", "human_error")
+    )
+    caption = [
+        "Filled points are the model's means" * has_model,
+        ", with 95% confidence intervals over simulated participants" * has_bars,
+        ". " * has_model,
+        "Hollow squares are people's means" * has_people,
+        ", with one standard error to either side" * has_errors,
+        ". " * has_people,
+        "A residual is the model less people." * (has_model and has_people),
+    ]
+    sizes = {len(group) for group in groups}
+    crowd = max(
+        (len(each.conditions) / len(_subplots(each)) for each in comparisons if each.conditions),
+        default=0,
+    )
+    return Plot(
+        "means",
+        "Model and people" if has_model and has_people else "People" if has_people else "Means",
+        [subplot for group in groups for subplot in group],
+        "".join(caption).strip(),
+        (3.4, 2.6) if crowd <= 1.5 * _FEW else (6.0, 2.8),
+        columns=max(sizes) if len(sizes) == 1 and len(groups) > 1 and max(sizes) > 1 else 0,
+    )
 
 
-def results_figure(results: Results) -> "Figure":
-    """Draw simulated means over people's, with the residuals below.
+def results_figure(results: Results, **options: Any) -> "Figure":
+    """Draw simulated means beside people's, with the residuals below.
 
     Parameters
     ----------
     results
         What `simulate` returned, or a fit's `results`.
+    **options
+        Any of the figure options, such as `width` or `time_unit`.
 
     Returns
     -------
@@ -172,55 +242,7 @@ def results_figure(results: Results) -> "Figure":
     Examples
     --------
     >>> results = workbench.simulate("fan-effect", participants=3, workers=0)
-    >>> workbench.results_figure(results).axes[0].get_ylabel()
-    'Response time, s'
+    >>> workbench.results_figure(results, time_unit="s").axes[0].get_ylabel()
+    'Response time (s)'
     """
-    charts = [chart for each in results.comparisons for chart in charts_of(each)]
-    across = max(1, min(len(charts), _ACROSS))
-    down = max(1, -(-len(charts) // across))
-    figure = new_figure(4 * across, 4.2 * down)
-    grid = figure.add_gridspec(2 * down, across, height_ratios=[3, 1] * down)
-    for number, chart in enumerate(charts):
-        row, column = divmod(number, across)
-        means = lowest = figure.add_subplot(
-            grid[2 * row : 2 * row + (1 if chart.fit else 2), column]
-        )
-        means.set_title("\n".join(filter(None, [chart.title, chart.fit])), fontsize="medium")
-        _draw_means(means, chart)
-        if chart.fit:
-            lowest = figure.add_subplot(grid[2 * row + 1, column], sharex=means)
-            means.tick_params(labelbottom=False)
-            _draw_residuals(lowest, chart)
-        lowest.set_xticks(*zip(*chart.ticks, strict=True))
-        lowest.set_xlabel(chart.x_label)
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    return with_warnings(figure, results.warnings)
-
-
-def _draw_means(axes: Any, chart: Chart) -> None:
-    keys = {}
-    for series, colour in zip(chart.series, PALETTE, strict=False):
-        x, mean, low, high, human, error = series.arrays("mean low high human human_error")
-        label = f", {series.label}" if series.label else ""
-        reach = np.maximum([mean - low, high - mean], 0)
-        keys[f"Model{label}"] = axes.errorbar(x, mean, reach, fmt="o-", color=colour, ms=4)
-        if np.isfinite(human).any():
-            looks = {"fmt": "s:", "color": colour, "ms": 5, "mfc": "white", "lw": 1}
-            keys[f"People{label}"] = axes.errorbar(x, human, error, **looks)
-        for place, height, text in series.miss_labels(chart.bottom):
-            looks = {"color": colour, "size": 6, "ha": "center", "va": "top"}
-            axes.annotate(text, (place, height), (0, -4), textcoords="offset points", **looks)
-    if any(each.no_response for series in chart.series for _, each in series.points):
-        keys["NR: no response"] = axes.plot([], [], " ")[0]
-    axes.set_ylabel(chart.y_label)
-    axes.set_ylim(chart.limits)
-    axes.legend(keys.values(), keys.keys(), frameon=False, fontsize="x-small")
-
-
-def _draw_residuals(axes: Any, chart: Chart) -> None:
-    axes.axhline(0, color=PALETTE[-1], lw=0.8)
-    for series, colour in zip(chart.series, PALETTE, strict=False):
-        axes.plot(*series.arrays("residual"), "o", color=colour, ms=4)
-    axes.set_ylabel("Residual")
-    axes.set_ylim(-1.2 * chart.largest_residual, 1.2 * chart.largest_residual)
+    return replace(means_plot(results.comparisons), warnings=results.warnings).figure(**options)

@@ -1,72 +1,299 @@
-"""Figures as files that are fit for a paper."""
+"""Figures: what one shows, how its panels are laid out, and its file.
+
+A `Plot` only describes a figure, so it is cheap to make. The window, the terminal and Python all
+draw it here, with the user's `FigureOptions`.
+"""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from textwrap import fill
-from threading import Lock
-from typing import TYPE_CHECKING, Any
+from string import ascii_uppercase
+from threading import RLock
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from workbench.errors import FileError
+from workbench.errors import FileError, SettingError, suggest
 from workbench.files import write_atomically
+from workbench.reports.style import FIXED_PARAMETERS, FigureOptions, Style
+from workbench.settings import validate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 FIGURE_KINDS = ("png", "svg", "pdf")
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
+MOST_PANELS = 24  # That are drawn unless the user names them.
 
-_DPI = 300
-_LETTERS_AN_INCH = 15.5  # In a legend.
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",  # Text stays editable.
-    "svg.hashsalt": "workbench",  # With no date either, the same figure gives the same file.
-    "pdf.fonttype": 42,  # Embedded TrueType. Publishers refuse the default, Type 3.
-}
+Draw: TypeAlias = Callable[["Axes", Style], object]
+
+_PAGE_WIDTH, _LEAST_DPI = 7.0, 300
+_SQUEEZE = 0.62  # How much narrower than it likes a panel may be, before it takes another row.
+_STRIP = 0.28  # The height of a strip of residuals, as a share of its panel's.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_drawing = Lock()  # matplotlib's style is shared by all threads.
+_drawing = RLock()  # matplotlib's settings are shared by all threads.
+
+
+class Subplot(NamedTuple):
+    """One panel of a figure.
+
+    `draw` fills the axes and sets their labels. Whatever it gives a `label` joins the figure's
+    one legend. It may run in a worker thread, and more than once.
+    """
+
+    name: str  # By which the user chooses it.
+    draw: Draw
+    title: str = ""
+    note: str = ""  # In small print under the title.
+    residuals: Draw | None = None  # Draws a strip below, with the same x axis.
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that is yet to be drawn.
+
+    Attributes
+    ----------
+    name
+        A short word for it, by which the terminal and Python choose it.
+    title, caption
+        Shown above and below it in the window and in reports. Neither is in its file.
+    subplots
+        Its panels.
+    panel_size
+        The width and height, in inches, that suit one panel.
+    columns
+        How many panels belong side by side, if that matters.
+    warnings
+        The result's caveats.
+    """
+
+    name: str
+    title: str
+    subplots: Sequence[Subplot]
+    caption: str = ""
+    panel_size: tuple[float, float] = (3.4, 2.6)
+    columns: int = 0
+    warnings: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        return f"<Plot {self.name}: {', '.join(each.name for each in self.subplots):.200}>"
+
+    def figure(self, **options: Any) -> "Figure":
+        """Draw it as a matplotlib figure. The keywords are those of `FigureOptions`."""
+        return draw_plot(self, Style(validate(FigureOptions, options, "figure")))
+
+    def chosen(self, options: FigureOptions) -> list[Subplot]:
+        """Return the panels that the options name, in that order, or else all."""
+        known = {each.name: each for each in self.subplots}
+        for name in options.panels:
+            if name not in known:
+                remedy = suggest(name, known, f"Its panels are: {'; '.join(known):.400}.")
+                raise SettingError("figure.panels", f"There is no panel {name:.80}. {remedy}")
+        return [known[name] for name in options.panels] or list(self.subplots[:MOST_PANELS])
+
+    def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
+        """Arrange the panels in the options' width, or else in at most `room` inches."""
+        subplots, (wide, high), (width, _) = self.chosen(options), self.panel_size, options.inches
+        most = max(1, int((width or room) / (_SQUEEZE * wide)))
+        count = max(1, len(subplots))
+        even = ceil(count / ceil(count / most))  # Four panels are two and two, not three and one.
+        columns = min(
+            count, options.columns or (self.columns if 0 < self.columns <= most else even)
+        )
+        width = width or min(room, columns * wide)
+        high *= min(1.0, width / columns / wide) ** 0.5
+        rows = [subplots[at : at + columns] for at in range(0, len(subplots), columns)]
+        strips = [options.residuals and any(each.residuals for each in row) for row in rows]
+        return Layout(rows, strips, columns, width, high)
+
+
+class Layout(NamedTuple):
+    """Where a figure's panels go. Lengths are in inches."""
+
+    rows: list[list[Subplot]]
+    strips: list[bool]  # Whether each row has residuals below it.
+    columns: int
+    width: float
+    panel_height: float
+
+    @property
+    def height(self) -> float:
+        """That of the panels, without the legend and the warnings."""
+        return max(1.0, self.panel_height * (len(self.rows) + _STRIP * sum(self.strips)))
+
+
+@contextmanager
+def _settings(parameters: dict[Any, Any]) -> Iterator[None]:
+    from matplotlib import rc_context  # Slow to import, and seldom needed.
+
+    with _drawing, rc_context(parameters):
+        yield
 
 
 def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
-    from matplotlib.figure import Figure  # Slow to import, and seldom needed.
+    from matplotlib.figure import Figure
 
     return Figure(figsize=(width_inches, height_inches), layout="constrained")
 
 
-def with_warnings(figure: "Figure", warnings: Sequence[str]) -> "Figure":
-    """Write a result's caveats above its plots, and return the figure, which grows to hold them."""
-    if warnings:
-        room = int(figure.get_figwidth() * _LETTERS_AN_INCH)
-        text = "\n".join(fill(f"Warning: {warning}", room) for warning in warnings)
-        figure.set_figheight(figure.get_figheight() + 0.14 * (text.count("\n") + 1))
-        figure.suptitle(text, x=0.01, ha="left", fontsize=8, color=PALETTE[1])
+def draw_plot(plot: Plot, style: Style, room: float = _PAGE_WIDTH) -> "Figure":
+    """Draw a plot. Unless the options give a height, the figure grows to hold its words."""
+    options = style.options
+    layout = plot.layout(options, room)
+    style.panel_width = max(0.5, layout.width / layout.columns - 0.075 * options.font_size)
+    with _settings(style.parameters()):
+        figure = new_figure(layout.width, options.inches[1] or layout.height)
+        heights = [share for strip in layout.strips for share in (1, _STRIP)[: 1 + strip]] or [1]
+        grid = figure.add_gridspec(len(heights), layout.columns, height_ratios=heights)
+        top, letters, slanted = 0, iter(ascii_uppercase * options.letters), 0.0
+        for row, has_strip in zip(layout.rows, layout.strips, strict=True):
+            lowest = []
+            for across, subplot in enumerate(row):
+                below = subplot.residuals if has_strip else None
+                axes = figure.add_subplot(grid[top : top + 1 + (has_strip and not below), across])
+                subplot.draw(axes, style)
+                _add_title(axes, subplot, next(letters, ""), style)
+                if below:
+                    axes = _add_strip(axes, figure.add_subplot(grid[top + 1, across]), below, style)
+                lowest.append(axes)
+            slanted += max(map(_extra_depth, lowest))
+            top += 1 + has_strip
+        for axes in figure.axes:
+            axes.set_xlabel(style.wrapped(style.text(axes.get_xlabel()), style.panel_width + 0.4))
+            height = max(1.2, layout.panel_height - 0.3)
+            axes.set_ylabel(style.wrapped(style.text(axes.get_ylabel()), height))
+            axes.tick_params(labelsize=style.small, labelfontfamily=options.font)
+        figure.align_ylabels()
+        extra = slanted + _add_legend(figure, style) + _add_heading(figure, plot, style)
+        figure.set_figheight(options.inches[1] or round(layout.height + extra, 1))
+        _keep_text_plain(figure)
+        figure.set_dpi(options.dpi)
     return figure
 
 
-def figure_bytes(figure: "Figure", kind: str) -> bytes:
-    """Render a figure. Text is shown as written: a pair of dollar signs makes no formula."""
-    from matplotlib import rc_context
+def _add_title(axes: "Axes", subplot: Subplot, letter: str, style: Style) -> None:
+    size = style.options.font_size
+    title = "  ".join(filter(None, [letter, style.text(subplot.title)]))
+    note = style.wrapped(style.text(subplot.note), style.panel_width + 0.2, 0.95 * style.small)
+    if note:
+        looks: dict[str, Any] = {"size": style.small, "color": style.muted, "va": "bottom"}
+        axes.annotate(note, (0, 1), (0, 4), "axes fraction", "offset points", **looks)
+    pad = 6 + 1.25 * style.small * len(note.splitlines())
+    axes.set_title(style.wrapped(title, style.panel_width, 1.1 * size), pad=pad, y=1)
+
+
+def _add_strip(axes: "Axes", strip: "Axes", draw: Draw, style: Style) -> "Axes":
+    """Draw residuals below a panel, and move its x axis down to them."""
+    draw(strip, style)
+    strip.set(xlim=axes.get_xlim(), xlabel=axes.get_xlabel())
+    axes.set_xlabel("")
+    axes.tick_params(labelbottom=False)
+    return strip
+
+
+def _extra_depth(axes: "Axes") -> float:
+    """Return how many inches more than one line the labels below a panel take."""
+    labels = axes.get_xticklabels()
+    if not any(label.get_rotation() or "\n" in label.get_text() for label in labels):
+        return 0.0
+    return max(label.get_window_extent().height for label in labels) / axes.figure.dpi - 0.1
+
+
+def _add_legend(figure: "Figure", style: Style) -> float:
+    """Add one legend below the panels, where it hides nothing. Return its height in inches."""
+    keys: dict[str, Any] = {}
+    for axes in figure.axes:
+        drawn: list[Any] = [*axes.containers, *axes.lines, *axes.patches, *axes.collections]
+        for key in drawn:
+            # matplotlib's own listing would drop a user's label that starts with _.
+            if (label := key.get_label()) and not str(label).startswith(_UNLABELLED):
+                keys.setdefault(str(label), key)
+    if not (keys and style.options.legend):
+        return 0.0
+    width = figure.get_figwidth()
+    labels = [style.wrapped(style.text(label), width - 0.6) or " " for label in keys]
+    fitting = (
+        count
+        for count in range(len(labels), 1, -1)
+        if _legend_letters(labels, count) <= style.letters_in(width)
+    )
+    legend = figure.legend(
+        list(keys.values()),
+        [" "] * len(keys),
+        loc="outside lower center",
+        ncols=ceil(len(labels) / ceil(len(labels) / next(fitting, 1))),
+        columnspacing=1.4,
+        handletextpad=0.5,
+        handleheight=1.2,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+    return legend.get_window_extent().height / figure.dpi + 0.05
+
+
+_UNLABELLED = ("_child", "_container", "_nolegend_")
+
+
+def _legend_letters(labels: list[str], columns: int) -> int:
+    """Return about how many letters wide a legend is. It is filled column by column."""
+    down = ceil(len(labels) / columns)
+    return sum(max(map(len, labels[at : at + down])) + 6 for at in range(0, len(labels), down))
+
+
+def _add_heading(figure: "Figure", plot: Plot, style: Style) -> float:
+    """Write the user's title and the result's caveats. Return their height in inches."""
+    options, width = style.options, figure.get_figwidth() - 0.1
+    warnings = plot.warnings if options.warnings else ()
+    lines = [style.wrapped(f"Warning: {text}", width, lines=12) for text in warnings]
+    size = style.small if lines else 1.15 * options.font_size
+    if options.title:
+        lines.insert(0, style.wrapped(options.title, width, 1.1 * size))
+    if not lines:
+        return 0.0
+    looks: dict[str, Any] = {"x": 0.01, "ha": "left"} if warnings else {"weight": "bold"}
+    heading = figure.suptitle("\n".join(lines), size=size, **looks)
+    return heading.get_window_extent().height / figure.dpi + 0.08
+
+
+def _keep_text_plain(figure: "Figure") -> None:
+    """Show text as it is written: a pair of dollar signs makes no formula."""
     from matplotlib.text import Text
     from matplotlib.ticker import LogFormatter
 
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), LogFormatter):  # It writes formulas.
+            axis.set_major_formatter("{x:,g}")
+            axis.set_minor_formatter(LogFormatter())
+    for text in figure.findobj(Text):
+        text.set_parse_math(False)
+
+
+def figure_pixels(figure: "Figure", dpi: float) -> Any:
+    """Render a figure as an array of rows of RGBA pixels."""
+    import numpy as np
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    with _settings(FIXED_PARAMETERS):
+        figure.set_dpi(dpi)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        return np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+
+
+def figure_bytes(figure: "Figure", kind: str, dpi: float = 0) -> bytes:
+    """Render a figure as the contents of a PNG, SVG or PDF file."""
     data = io.BytesIO()
-    with _drawing, rc_context(_STYLE):
-        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-            if isinstance(axis.get_major_formatter(), LogFormatter):  # It writes formulas.
-                axis.set_major_formatter("{x:,g}")
-                axis.set_minor_formatter(LogFormatter())
-        for text in figure.findobj(Text):
-            text.set_parse_math(False)
-        figure.savefig(data, format=kind, dpi=_DPI, metadata=_UNDATED.get(kind))
+    with _settings(FIXED_PARAMETERS):
+        _keep_text_plain(figure)
+        dpi = dpi or max(figure.dpi, _LEAST_DPI)
+        figure.savefig(data, format=kind, dpi=dpi, metadata=_UNDATED.get(kind))
     return data.getvalue()
 
 
-def save_figure(figure: "Figure", path: str | Path) -> None:
-    """Write a figure as a file that is fit for a paper.
+def save_figure(figure: "Figure", path: str | Path, dpi: float = 0) -> None:
+    """Write a figure as a file that is fit for a paper, at exactly its size.
 
     Parameters
     ----------
@@ -74,6 +301,8 @@ def save_figure(figure: "Figure", path: str | Path) -> None:
         Any matplotlib figure.
     path
         The file, which is replaced if it exists. It ends in .png, .svg or .pdf.
+    dpi
+        The resolution of a PNG: by default the figure's own, and at least 300.
 
     Examples
     --------
@@ -84,54 +313,9 @@ def save_figure(figure: "Figure", path: str | Path) -> None:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FIGURE_KINDS:
         raise FileError(path, "This is no name for a figure. End it in .png, .svg or .pdf.")
-    write_atomically(path, figure_bytes(figure, kind))
+    write_atomically(path, figure_bytes(figure, kind, dpi))
 
 
 def figure_formats(figure: "Figure", name: str) -> dict[str, bytes]:
     """Return the contents of a figure's PNG and PDF, by their file names."""
     return {f"{name}.{kind}": figure_bytes(figure, kind) for kind in ("png", "pdf")}
-
-
-def line_style(number: int) -> dict[str, Any]:
-    """Return the colour and dashes of the nth line. The dashes change once the colours run out."""
-    dashes = ("-", "--", ":", "-.")[number // len(PALETTE) % 4]
-    return {"color": PALETTE[number % len(PALETTE)], "linestyle": dashes}
-
-
-def episode_axes(figure: "Figure", count: int) -> list["Axes"]:
-    """Add `count` plots over episodes to a figure, in rows of up to three."""
-    across = 2 if count == 4 else min(count, 3)
-    every = [figure.add_subplot(ceil(count / across), across, at + 1) for at in range(count)]
-    for axes in every:
-        axes.set_xlabel("Episode")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.locator_params("x", nbins=7 - across, steps=[1, 2, 5, 10], integer=True)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.tick_params(labelsize=8)
-        axes.xaxis.label.set_fontsize(9)
-        axes.yaxis.label.set_fontsize(9)
-    return every
-
-
-def add_legend(
-    figure: "Figure", keys: Sequence[Any], labels: Sequence[str], note: str = ""
-) -> None:
-    """Add a legend below the plots, and make the figure taller to hold it."""
-    room = int(figure.get_figwidth() * _LETTERS_AN_INCH)
-    labels = [fill(label, room - 8, max_lines=3) or " " for label in labels]
-    across = max(1, min(len(labels), room // (max(map(len, labels), default=0) + 7)))
-    note = fill(note, room)
-    lines = ceil(sum(label.count("\n") + 1 for label in labels) / across) + note.count("\n")
-    figure.set_figheight(figure.get_figheight() + 0.17 * lines)
-    legend = figure.legend(
-        keys,
-        [" "] * len(keys),  # Given here, a label that starts with _ would be dropped.
-        loc="outside lower center",
-        ncols=across,
-        frameon=False,
-        fontsize=8,
-        title=note or None,
-        title_fontsize=8,
-    )
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label)

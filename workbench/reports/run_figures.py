@@ -1,7 +1,9 @@
 """One run's curves, and the history of one state's values, as figures."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from math import ceil
-from textwrap import fill
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -9,18 +11,13 @@ from numpy.typing import NDArray
 
 from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import ReferenceKind
-from workbench.reports.figures import (
-    PALETTE,
-    add_legend,
-    episode_axes,
-    line_style,
-    new_figure,
-    with_warnings,
-)
+from workbench.reports.figures import Plot, Subplot
+from workbench.reports.style import Style
 from workbench.training.runs.run import Run, reference_levels
 from workbench.training.value_table import ValueTable
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Numbers = NDArray[Any]
@@ -32,7 +29,7 @@ TITLES = {
     "queries": "Queries per episode",
 }
 SHARES = ("accuracy", "exploration")
-_BINS = 600
+_BINS, _FEW_TESTS = 600, 40
 T = TypeVar("T")
 
 
@@ -102,13 +99,15 @@ def legend_entries(window: int, kind: ReferenceKind) -> tuple[str, str, str]:
     return "each training episode", f"mean of the last {window:,}", kind.title
 
 
-def curves_figure(run: Run) -> "Figure":
+def curves_figure(run: Run, **options: Any) -> "Figure":
     """Draw a run's learning curves, with the reference's level in each.
 
     Parameters
     ----------
     run
         The run.
+    **options
+        Any of the figure options, such as `width`.
 
     Returns
     -------
@@ -121,27 +120,65 @@ def curves_figure(run: Run) -> "Figure":
     >>> workbench.curves_figure(run).axes[0].get_ylabel()
     'Steps per episode'
     """
-    levels = reference_levels(run.evaluations, run.summary.reference)
-    return with_warnings(plot_curves(run.curves, levels, run.summary.reference.kind), run.warnings)
+    return replace(run_plot(run), warnings=run.warnings).figure(**options)
+
+
+def run_plot(run: Run) -> Plot:
+    """Return the plot of a run's learning curves."""
+    summary = run.summary
+    levels = reference_levels(run.evaluations, summary.reference)
+    kind = summary.reference.kind
+    return curves_plot(run.curves, levels, kind, run.evaluations, summary.learned_at)
 
 
 def plot_curves(curves: Arrays, levels: dict[str, float], kind: ReferenceKind) -> "Figure":
+    return curves_plot(curves, levels, kind, {}, None).figure()
+
+
+def curves_plot(
+    curves: Arrays,
+    levels: dict[str, float],
+    kind: ReferenceKind,
+    evaluations: Mapping[str, Numbers],
+    learned_at: int | None,
+) -> Plot:
+    """Return the plot of training episodes, with the greedy policy's tests and the reference."""
     curves, levels = curves_to_plot(curves, levels, kind)
     episodes = len(curves["steps"])
     width, window = max(1, ceil(episodes / _BINS)), smoothing_window(episodes)
-    figure = new_figure(7, 2.5 if len(curves) <= 3 else 4.6)
-    for axes, (name, values) in zip(episode_axes(figure, len(curves)), curves.items(), strict=True):
-        series = GrowingCurve()
-        series.extend(values)
-        keys = axes.plot(*series.raw(width), color="#B8D8EA", linewidth=0.6)
-        keys += axes.plot(*series.smoothed(width, window), color=PALETTE[0], linewidth=1.3)
+
+    def draw(name: str, axes: "Axes", style: Style) -> None:
+        series, scale = GrowingCurve(), measure_axis(name, TITLES[name], axes, style)
+        series.extend(scale * curves[name])
+        each, mean = "Each training episode", f"Mean of the last {window:,}"
+        axes.plot(*series.raw(width), color=style.colours[0], alpha=0.25, lw=0.6, label=each)
+        axes.plot(*series.smoothed(width, window), color=style.colours[0], label=mean)
+        if len(tests := evaluations.get(name, ())):
+            some = np.unique(np.linspace(0, len(tests) - 1, _BINS).astype(int))
+            x, y = evaluations["episode"][some], scale * np.asarray(tests)[some]
+            marker = "o" if len(x) <= _FEW_TESTS else ""
+            axes.plot(x, y, marker=marker, ms=2.5, lw=1, c=style.colours[1], label="Greedy policy")
         if name in levels:
-            reference = axes.axhline(levels[name], color=PALETTE[1], linestyle="--", linewidth=1)
-        axes.set(ylabel=TITLES[name], xlim=(0, max(1, episodes)))
-        if name in SHARES:
-            axes.set_ylim(-0.03, 1.03)
-    add_legend(figure, [*keys, reference], legend_entries(window, kind))
-    return figure
+            style.draw_level(axes, scale * levels[name], kind.title[:1].upper() + kind.title[1:])
+        if learned_at is not None:
+            label = f"Learned at episode {learned_at:,}"
+            axes.axvline(learned_at, color=style.colours[2], linestyle=":", label=label)
+        style.label_episodes(axes)
+        axes.set_xlim(0, max(1, episodes))
+
+    subplots = [Subplot(TITLES[name], partial(draw, name)) for name in curves]
+    caption = "Training episodes include exploration. The greedy policy is tested without it."
+    return Plot("curves", "Learning curves", subplots, caption, (3.0, 2.3))
+
+
+def measure_axis(name: str, title: str, axes: "Axes", style: Style) -> float:
+    """Label the y axis for a measure of episodes. Return what to multiply its values by."""
+    if name not in SHARES:
+        axes.set_ylabel(title)
+        return 1.0
+    scale = float(style.shares(1))
+    axes.set(ylabel=style.share_label(title), ylim=(-0.03 * scale, 1.03 * scale))
+    return scale
 
 
 def offered_courses(table: ValueTable, row: int) -> tuple[Any, dict[int, Any]]:
@@ -151,7 +188,9 @@ def offered_courses(table: ValueTable, row: int) -> tuple[Any, dict[int, Any]]:
     return episodes, {at: v for at, v in enumerate(values.T) if not np.isnan(v).all()}
 
 
-def history_figure(table: ValueTable, row: int, action: int | None = None) -> "Figure":
+def history_figure(
+    table: ValueTable, row: int, action: int | None = None, **options: Any
+) -> "Figure":
     """Draw how each action's value in one state changed during training.
 
     Parameters
@@ -162,6 +201,8 @@ def history_figure(table: ValueTable, row: int, action: int | None = None) -> "F
         The state, as an index into `table.states`.
     action
         An index into `table.actions`. That action's line is heavier.
+    **options
+        Any of the figure options, such as `width`.
 
     Returns
     -------
@@ -174,14 +215,19 @@ def history_figure(table: ValueTable, row: int, action: int | None = None) -> "F
     >>> workbench.history_figure(run.table, 0).axes[0].get_ylabel()
     'Value'
     """
+    return history_plot(table, row, action).figure(**options)
+
+
+def history_plot(table: ValueTable, row: int, action: int | None = None) -> Plot:
+    """Return the plot of each action's value in one state, over training."""
     episodes, courses = offered_courses(table, row)
-    figure = new_figure(5.5, 3.4)
-    (axes,) = episode_axes(figure, 1)
-    lines = [
-        axes.plot(episodes, values, linewidth=2.4 if at == action else 1.2, **line_style(n))[0]
-        for n, (at, values) in enumerate(courses.items())
-    ]
-    axes.set(ylabel="Value", xlim=(0, max(1, episodes[-1])))
-    axes.set_title(fill(table.state_name(row), 75, max_lines=4), fontsize=9)
-    add_legend(figure, lines, [table.actions[at] for at in courses])
-    return figure
+
+    def draw(axes: "Axes", style: Style) -> None:
+        for number, (at, values) in enumerate(courses.items()):
+            looks: dict[str, Any] = style.line(number) | {"linewidth": 2.4 if at == action else 1.2}
+            axes.plot(episodes, values, label=table.actions[at], **looks)
+        style.label_episodes(axes)
+        axes.set(ylabel="Value", xlim=(0, max(1, episodes[-1])))
+
+    subplot = Subplot("Values", draw, note=table.state_name(row))
+    return Plot("history", "History of values", [subplot], panel_size=(5.5, 3.2))

@@ -1,6 +1,7 @@
 """A sweep's figures for a paper."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +9,13 @@ import numpy as np
 
 from workbench.experiments.sweeps.results import Sweep
 from workbench.experiments.sweeps.view import SweepView, view_of
-from workbench.reports.figures import add_legend, line_style, new_figure, with_warnings
+from workbench.reports.figures import Plot, Subplot
+from workbench.reports.style import Style
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MARKERS = "osdp"
 _MOST_LABELS = 12
 
 
@@ -24,6 +26,7 @@ def sweep_figure(
     by: str | None = None,
     held: Mapping[str, Any] | None = None,
     heat_map: bool = False,
+    **options: Any,
 ) -> "Figure":
     """Draw a sweep's means as lines with 95% intervals over seeds, or as a heat map.
 
@@ -39,6 +42,8 @@ def sweep_figure(
         The value of each other varied setting.
     heat_map
         Whether to draw a heat map.
+    **options
+        Any of the figure options, such as `width`.
 
     Returns
     -------
@@ -52,48 +57,60 @@ def sweep_figure(
     >>> workbench.sweep_figure(results).axes[0].get_xlabel()
     ':lf'
     """
-    return (heat_figure if heat_map else lines_figure)(view_of(sweep, measure, across, by, held))
+    view = view_of(sweep, measure, across, by, held)
+    return (heat_plot if heat_map else lines_plot)([view]).figure(**options)
 
 
-def lines_figure(view: SweepView) -> "Figure":
-    figure = new_figure()
-    axes = figure.subplots()
-    keys: list[Any] = []
-    labels = []
-    for at, (label, x, mean, margin, partial) in enumerate(view.lines()):
-        style: dict[str, Any] = line_style(at) | {"marker": _MARKERS[at % len(_MARKERS)]}
-        points: dict[str, Any] = style | {"linestyle": "none"}
-        keys.append(
-            axes.errorbar(x, mean, margin, capsize=3, **(style if view.is_joined else points))
+def lines_plot(views: Sequence[SweepView]) -> Plot:
+    """Return a plot of lines, with a panel for each view."""
+    subplots = [Subplot(view.title, partial(_draw_lines, view), note=view.held) for view in views]
+    caption = max((view.note for view in views), key=len)
+    size = (3.4, 2.6) if len(views) > 1 else (5.0, 3.2)
+    return Plot("lines", "Means over seeds", subplots, caption, size, warnings=views[0].warnings)
+
+
+def heat_plot(views: Sequence[SweepView]) -> Plot:
+    """Return a plot of heat maps, with a panel for each view."""
+    subplots = [
+        Subplot(
+            view.title,
+            partial(_draw_heat_map, view),
+            note=". ".join(filter(None, [view.held, view.tile_note])),
         )
-        labels.append(f"{view.by.key} {label}")
-        axes.plot(x[partial], mean[partial], mfc="white", zorder=3, **points)
-    if np.isfinite(view.people).any():
-        keys.append(axes.plot(view.positions, view.people, "x", c="black", zorder=4)[0])
-        labels.append("people")
-    if view.by.key:
-        add_legend(figure, keys, labels, view.note)
-    axes.set_xticks(*zip(*view.ticks(), strict=True))
-    axes.tick_params("x", labelsize=7 if len(view.ticks()) > _MOST_LABELS else None)
+        for view in views
+    ]
+    return Plot("heat-map", "Heat map", subplots, "", (5.0, 3.2), warnings=views[0].warnings)
+
+
+def _draw_lines(view: SweepView, axes: "Axes", style: Style) -> None:
+    for at, (level, x, mean, margin, is_partial) in enumerate(view.lines()):
+        label = f"{view.by.key} {level}" if view.by.key else "Mean"
+        interval = mean - margin, mean + margin
+        style.draw_model(axes, x, mean, interval, label, "95% CI", view.is_joined, at)
+        if is_partial.any():
+            looks: dict[str, Any] = style.line(at) | {
+                "linestyle": "none",
+                "mfc": style.paper.background,
+            }
+            axes.plot(x[is_partial], mean[is_partial], marker="o", ms=6, zorder=4, **looks)
+    if view.partial.any():
+        axes.plot([], [], "o", c=style.muted, mfc="none", label="Some seeds have no value")
+    style.draw_people(axes, view.positions, view.people, joined=False, colour=style.ink)
+    style.label_conditions(axes, view.ticks())
     axes.set(xlabel=view.across_title, ylabel=view.title)
-    axes.set_title(view.held, size="medium")
-    axes.spines[["top", "right"]].set_visible(False)
-    return with_warnings(figure, view.warnings)
 
 
-def heat_figure(view: SweepView) -> "Figure":
-    figure = new_figure()
-    axes = figure.subplots()
-    image = axes.imshow(view.mean, "viridis", aspect="auto", interpolation="nearest")
-    figure.colorbar(image, label=view.title)
-    for axis, ours in ((axes.xaxis, view.across), (axes.yaxis, view.by)):
-        shown = list(enumerate(ours.labels))[:: ceil(len(ours.values) / _MOST_LABELS)]
-        axis.set_ticks(*zip(*shown, strict=True))
-        axis.set_visible(bool(ours.key))
-        axis.set_label_text(ours.key)
-    light = np.interp(0.55, (0, 1), image.get_clim())
-    for (y, x), mean in np.ndenumerate(view.mean) if max(view.mean.shape) <= _MOST_LABELS else ():
-        colour = "white" if mean < light else "black"
-        axes.text(x, y, view.tile(y, x), c=colour, ha="center", va="center", size=8)
-    axes.set_title("\n".join(filter(None, [view.held, view.tile_note])), size="medium")
-    return with_warnings(figure, view.warnings)
+def _draw_heat_map(view: SweepView, axes: "Axes", style: Style) -> None:
+    image = axes.imshow(view.mean, style.colour_map, aspect="auto", interpolation="nearest")
+    axes.figure.colorbar(image, ax=axes, label=view.title).outline.set_visible(False)
+    style.label_conditions(axes, list(enumerate(view.across.labels)))
+    rows = list(enumerate(map(style.text, view.by.labels)))
+    axes.set_yticks(*zip(*rows[:: ceil(len(rows) / _MOST_LABELS)], strict=True))
+    axes.yaxis.set_visible(bool(view.by.key))
+    axes.set(xlabel=view.across.key, ylabel=view.by.key, xlim=image.get_extent()[:2])
+    axes.spines[:].set_visible(False)
+    has_room = 7 * view.mean.shape[1] <= style.letters_in(style.panel_width) - 8
+    for (y, x), mean in np.ndenumerate(view.mean) if has_room and len(rows) <= _MOST_LABELS else ():
+        is_light = np.dot(image.to_rgba(mean)[:3], (0.3, 0.6, 0.1)) > 0.5
+        colour = style.ink if np.isnan(mean) else "black" if is_light else "white"
+        axes.text(x, y, view.tile(y, x), c=colour, ha="center", va="center", size=style.small)

@@ -10,7 +10,8 @@ import numpy as np
 from workbench.files import check_writable, write_all
 from workbench.jobs import Progress
 from workbench.project import Project, open_project
-from workbench.reports.figures import PALETTE, figure_formats, new_figure
+from workbench.reports.figures import figure_formats, new_figure
+from workbench.reports.style import PALETTE
 from workbench.studies import Study, finished_runs
 from workbench.tables import csv_bytes, make_table
 from workbench.tasks.pomdp.model import Array

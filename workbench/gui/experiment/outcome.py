@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QPushButton, QTableView, QTabWidget, QWidget
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison, compare
 from workbench.experiments.results import Fit, Results
-from workbench.gui.experiment.plots import Plots
 from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.figure_view import FigureView
 from workbench.gui.shared.table_views import TableModel, set_up_for_reading
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row
-from workbench.reports.experiment_figure import results_figure
+from workbench.reports.experiment_figure import means_plot, results_figure
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
 
@@ -21,9 +21,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PROMISE = "Press Simulate. The participants' {} will appear here."
-_PEOPLE = "□ people"
-_MISSES = "NR: trials with no response"
-_MODEL = "● model, with 95% intervals"
 
 
 class LongTable(QTableView):
@@ -49,16 +46,15 @@ class OutcomeView(QWidget):
         self._fit: Fit | None = None
         self.estimates, self.debug_stall = Label(), QPushButton("Debug a Stalled Participant")
         self.headline, self.note = Label(wrap=False), Label(colour="orange")
-        self.warnings, self.key = Label(colour="red"), Label(colour="muted", wrap=False)
-        self.plots, self.means, self.trials = Plots(), LongTable("Means"), LongTable("Trials")
+        self.warnings = Label(colour="red")
+        self.plots, self.means, self.trials = FigureView(), LongTable("Means"), LongTable("Trials")
         hint = Label("Double-click a trial to see it in the debugger.", "muted", wrap=False)
         hint.setIndent(6)
         self._panels = {
-            "Plot": Panel(_PROMISE.format("means"), holding(column(self.plots, self.key))),
+            "Plot": Panel(_PROMISE.format("means"), self.plots),
             "Means": Panel(_PROMISE.format("means"), self.means),
             "Trials": Panel(_PROMISE.format("trials"), holding(column(self.trials, hint))),
         }
-        self.key.setIndent(6)
         self.tabs = QTabWidget()
         for title, panel in self._panels.items():
             self.tabs.addTab(panel, title)
@@ -103,11 +99,7 @@ class OutcomeView(QWidget):
 
     def _show_numbers(self, comparisons: list[Comparison]) -> None:
         results = self.results
-        self.plots.show_comparisons(comparisons)
-        has_people = any(each.measure.human for each in comparisons)
-        has_misses = any(each.no_response for each in comparisons)
-        keys = [_MODEL] * bool(results) + [_PEOPLE] * has_people + [_MISSES] * has_misses
-        self.key.setText("      ".join(keys))
+        self.plots.show_plot(means_plot(comparisons))
         rows = [
             [each.name, ", ".join(c.at), *wording.mean_cells(each.measure, c)]
             for each in comparisons

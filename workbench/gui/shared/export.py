@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
 
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared import dialogs
+from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.jobs import Progress
-from workbench.reports.figures import FIGURE_KINDS, save_figure
+from workbench.reports.figures import FIGURE_KINDS, Plot, save_figure
 from workbench.tables import Table, save_csv
 
 if TYPE_CHECKING:
@@ -65,6 +66,17 @@ class ExportMenu(QMenu):
         for kind in FIGURE_KINDS:
             self.add_file(title, name, kind, make, save_figure)
 
+    def add_plot(self, title: str, make: Callable[[], Plot]) -> QAction:
+        """Add an entry that opens a plot in the figure editor, from where it is exported."""
+        return self.addAction(f"{title}…", lambda: self.edit(make()))
+
+    def edit(self, plot: Plot) -> FigureEditor:
+        """Open a plot in the figure editor."""
+        editor = FigureEditor(self._owner, plot, self.save)
+        self.saved.connect(editor.tell_saved)
+        editor.open()
+        return editor
+
     def add_table(self, title: str, name: str, make: Callable[[], TableOrMaker]) -> QAction:
         return self.add_file(title, name, "csv", make, save_csv)
 
@@ -79,8 +91,13 @@ class ExportMenu(QMenu):
         """Add an entry that saves what `make` returns, by default as the file `name`.`kind`."""
         action = self.addAction(f"{title} as {kind.upper()}…")
         action.triggered.connect(self._export)
-        self._entries[action] = _Entry(re.sub(r"[^\w-]+", "-", name), kind, make, save)
+        self._entries[action] = _Entry(name, kind, make, save)
         return action
+
+    def empty(self) -> None:
+        """Remove every entry."""
+        self._entries.clear()
+        self.clear()
 
     def offer_on(self, widget: QWidget) -> None:
         """Make these entries the widget's context menu."""
@@ -91,11 +108,21 @@ class ExportMenu(QMenu):
     def _export(self) -> None:
         action = self.sender()
         assert isinstance(action, QAction)
-        name, kind, make, save = self._entries[action]
+        self.save(*self._entries[action])
+
+    def save(
+        self, name: str, kind: str, make: Callable[[], Any], save: Callable[[Any, Path], object]
+    ) -> None:
+        """Ask for a file, by default `name`.`kind`, and save in it what `make` returns."""
+        name = re.sub(r"[^\w-]+", "-", name)
         if library := _LIBRARIES.get(kind):  # Slow, so it is done while the user chooses a name.
             self._writing.submit(Job(lambda progress: import_module(library)))
         suggestion = (ExportMenu._folder or Path.home()) / f"{name or 'export'}.{kind}"
-        if path := dialogs.file_to_save(self._owner, suggestion, f"{kind.upper()} (*.{kind})"):
+        if path := dialogs.file_to_save(
+            QApplication.activeModalWidget() or self._owner,
+            suggestion,
+            f"{kind.upper()} (*.{kind})",
+        ):
             ExportMenu._folder = path.parent
             try:
                 self._writing.submit(Job(partial(_write, save, make(), path)), self.saved.emit)

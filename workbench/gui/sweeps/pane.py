@@ -11,7 +11,7 @@ from workbench.gui.shared.widgets import Label, Panel, button, column, holding, 
 from workbench.gui.sweeps.heat_map import HeatMap
 from workbench.gui.sweeps.lines import LinesPlot
 from workbench.gui.sweeps.table import SweepTable
-from workbench.reports.sweep_figures import heat_figure, lines_figure
+from workbench.reports.sweep_figures import heat_plot, lines_plot
 
 _PLACEHOLDER = (
     "Choose what to vary, and press Start.\n"
@@ -45,8 +45,8 @@ class ResultsPane(Panel):
         self.use.setToolTip("Put the settings of the chosen tile or row into the project.")
         self.export = ExportButton()
         menu = self.export.exports
-        menu.add_figure("Lines", "sweep-lines", lambda: lines_figure(self.view()))
-        menu.add_figure("Heat Map", "sweep-heat-map", lambda: heat_figure(self.view()))
+        menu.add_figure("Lines", "sweep-lines", lambda: lines_plot([self.view()]).figure)
+        menu.add_figure("Heat Map", "sweep-heat-map", lambda: heat_plot([self.view()]).figure)
         menu.add_table("Each Cell", "sweep-cells", lambda: self._shown().to_frame())
         menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
         top = row(self.heading, self.use, self.export, stretch=0)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.reports.figures import PALETTE, figure_formats, new_figure
+from workbench.reports.figures import figure_formats, new_figure
+from workbench.reports.style import PALETTE
 from workbench.studies.paper_study import results as paper
 from workbench.training.runs.run import Run
 
