@@ -8,6 +8,11 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """Return a share as a whole percentage, which is 0% or 100% only if it is exactly that."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
 def numbered(name: str) -> Iterator[str]:
     """The name, then NAME-2, NAME-3 and so on."""
     yield name

@@ -35,7 +35,7 @@ def test_why_plays_an_episode_of_the_latest_run():
 
 
 def test_run_names_the_nearest_rule_only_when_it_stalls(tmp_path):
-    assert call("run", "lexical-decision").stderr == ""
+    assert "matching" not in call("run", "lexical-decision").stderr
     source = workbench.open_project("lexical-decision").source
     (path := tmp_path / "p.actrproj").write_text(
         source.replace("buffer full", "buffer failure"), encoding="utf-8"

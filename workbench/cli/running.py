@@ -1,5 +1,6 @@
 """The command that runs a model by its own rules."""
 
+import json
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,7 @@ import typer
 
 from workbench.cli.common import (
     INTERRUPTED,
+    AsJson,
     Changes,
     File,
     TaskName,
@@ -74,8 +76,9 @@ def run(
     quiet: Annotated[bool, typer.Option("--quiet", help="Print no trace.")] = False,
     changes: Changes = None,
     trust: Trust = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Run a model with no agent, and print ACT-R's trace."""
+    """Run a model with no agent, and print ACT-R's trace, then its accuracy and times."""
     if task and screens:
         raise typer.BadParameter("Give either --task or --screens.")
     project = prepare(file, changes, run_work(participant), trust, task=task, model_name=model)
@@ -86,7 +89,7 @@ def run(
     project, seed = with_simulation_seed(project, seed, participant)
     traced = detail or project.program().params.v
     lines: list[TraceLine] = []
-    trace = None if quiet else lines.append
+    trace = None if quiet or as_json else lines.append
     plain = PlainRun(project, time, seed, trace, detail if traced else "off", participant)
     with cancel_on_interrupt(Progress()) as progress:
         while not plain.done:
@@ -98,10 +101,15 @@ def run(
             finally:  # The lines before an error are the ones that explain it.
                 sys.stdout.write("".join([f"{line}\n" for line in lines]))
                 lines.clear()
-    if not traced and not quiet:
+    if not (traced or quiet or as_json):
         tell(f"{plain.reason}, at {plain.simulation.time:.3f} s. Add --detail medium for a trace.")
-    simulation = plain.simulation
-    if not quiet and has_stalled(project, simulation, plain.reason, simulation.clock.now or None):
+    simulation, score = plain.simulation, plain.score()
+    if as_json:
+        print(json.dumps(score.as_json() | {"seconds": simulation.time, "reason": plain.reason}))
+    elif str(score) and not quiet:
+        tell("\n  ".join([str(score), *score.by_condition()]))
+    fired_ms = simulation.clock.now or None
+    if not quiet and has_stalled(project, simulation, plain.reason, fired_ms, score):
         stalled = "The run ended with no rule matching. The command `why` says more."
         tell(with_nearest(stalled, nearest_rules(simulation)))
     tested = {

@@ -16,6 +16,7 @@ from workbench.debugger.playback import PlainPlayback, Playback
 from workbench.debugger.recorder import RecordingSession
 from workbench.debugger.recording import Recording
 from workbench.debugger.replay import Replay
+from workbench.debugger.utilities import UtilityCurve, utility_curves
 from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, diagnose_rule
 from workbench.engine.clock import ms
 from workbench.errors import SettingError, WorkbenchError
@@ -37,7 +38,7 @@ class Debugger:
     step
         The present place. `go_to`, `move`, `next_rule` and `next_break` change it.
     recording
-        The whole run, with its trace `lines()` and its `firings()`.
+        The whole run, with its trace `lines()`, its `firings()` and its `score`.
 
     Examples
     --------
@@ -89,6 +90,11 @@ class Debugger:
         """Return a chunk's activation over the whole run."""
         times = self.recording.times_ms
         return activation_curve(self.replay, chunk, times[0], times[-1])
+
+    def utilities(self) -> dict[str, UtilityCurve]:
+        """Return each rule's utility, or its expected gain, over the whole run."""
+        times = self.recording.times_ms
+        return utility_curves(self.replay, times[0], times[-1])
 
     def _causes(self) -> CauseFinder:
         replay = self.replay

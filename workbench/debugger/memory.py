@@ -1,14 +1,12 @@
 """Searching declarative memory, and following one chunk's activation through a run."""
 
-from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
-from workbench.debugger.recorder import detach
 from workbench.debugger.replay import Replay
 from workbench.engine import Simulation
 from workbench.engine.declarative.memory import Chunk
-from workbench.errors import SimulationError, WorkbenchError
+from workbench.errors import WorkbenchError
 from workbench.language.values import spell
 
 MOST_LISTED = 500
@@ -65,10 +63,6 @@ def search_memory(simulation: Simulation, query: str) -> MemorySearch:
     return MemorySearch(listed, len(found), len(chunks))
 
 
-class _Over(BaseException):
-    """The recording ends here."""
-
-
 class _Sampler:
     def __init__(self, simulation: Simulation, name: str, start_ms: int, end_ms: int) -> None:
         params = simulation.program.params
@@ -81,8 +75,6 @@ class _Sampler:
     def between_events(self) -> None:
         """Memory and the buffers stay as they are until the next event."""
         clock = self._simulation.clock
-        if clock.now > self._end_ms:
-            raise _Over
         if chunk := self._chunk or self._find():
             if chunk.count != self._uses and len(self.curve.seconds) < _MOST_POINTS:
                 self._uses = chunk.count
@@ -114,14 +106,8 @@ class _Sampler:
 def activation_curve(replay: Replay, name: str, start_ms: int, end_ms: int) -> ActivationCurve:
     simulation = replay.playback.simulation
     sampler = _Sampler(simulation, name.upper(), start_ms, end_ms)
-    replay.restart()
-    simulation.between_events = sampler.between_events
-    try:
-        with suppress(_Over, SimulationError):
-            replay.play()
-            sampler.sample(end_ms)
-    finally:
-        detach(simulation)
+    if replay.watch_all(sampler.between_events):
+        sampler.sample(end_ms)
     if not sampler.curve.seconds:
         raise WorkbenchError(f"No chunk called {name} is in memory during this run.")
     return sampler.curve

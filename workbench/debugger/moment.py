@@ -5,7 +5,7 @@ from typing import NamedTuple
 from workbench.debugger.playback import Playback
 from workbench.debugger.recording import Recording
 from workbench.debugger.retrievals import RetrievalView
-from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, has_stalled, nearest_rules
+from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, nearest_rules
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.simulation import NO_EVENTS, TIME_LIMIT
 from workbench.language.values import spell
@@ -60,9 +60,7 @@ def take_moment(playback: Playback, causes: CauseFinder) -> Moment:
     rules = sorted(map(status, procedural.rules), key=lambda each: order.get(each.state, 2))
     fired = recording.fired_in(step)
     is_idle = not (selected or matching)
-    stalled = step == len(recording) - 1 and has_stalled(
-        playback.project, simulation, playback.reason, recording.last_firing_ms
-    )
+    stalled = step == len(recording) - 1 and recording.stalled
     chosen = spell(selected.name) if selected else ""
     moment = Moment(
         step,
@@ -81,12 +79,8 @@ def take_moment(playback: Playback, causes: CauseFinder) -> Moment:
 
 def _headline(moment: Moment, choice: str, recording: Recording) -> str:
     time, matching = f"{moment.snapshot.seconds:.3f} s", moment.conflict_set
-    if moment.stalled:
-        last_ms = recording.last_firing_ms
-        since = "at all" if last_ms is None else f"after {last_ms / 1000:.3f} s"
-        return f"The model stalled: no rule fires {since}. {_last_warning(recording)}".strip()
     if moment.step == len(recording) - 1:
-        return _ending(recording, time)
+        return ending_of(recording)
     if moment.snapshot.choice:
         rivals = f" of {len(matching)} that match" if len(matching) > 1 else ""
         return f"At {time}, {moment.rule} is selected{rivals}."
@@ -99,7 +93,12 @@ def _headline(moment: Moment, choice: str, recording: Recording) -> str:
     return f"At {time}, {count.get(len(matching), f'{len(matching)} rules match')}."
 
 
-def _ending(recording: Recording, time: str) -> str:
+def ending_of(recording: Recording) -> str:
+    """Say how a run ended."""
+    time, last_ms = f"{recording.seconds(-1):.3f} s", recording.last_firing_ms
+    if recording.stalled:
+        since = "at all" if last_ms is None else f"after {last_ms / 1000:.3f} s"
+        return f"The model stalled: no rule fires {since}. {_last_warning(recording)}".strip()
     if recording.reason == NO_EVENTS:
         return f"The model finished at {time}."
     if recording.reason != TIME_LIMIT:

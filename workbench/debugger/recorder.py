@@ -5,12 +5,17 @@ from operator import attrgetter
 from typing import Any
 
 from workbench.debugger.playback import Playback
-from workbench.debugger.recording import RULES, BufferContent, Recording
+from workbench.debugger.recording import RULES, BufferContent, Recording, TaskEvent
+from workbench.debugger.why_not import has_stalled
 from workbench.engine import Simulation, TraceLine
+from workbench.engine.audio.module import Audio
 from workbench.engine.chunks import EMPTY
 from workbench.errors import WorkbenchError
+from workbench.language.values import spell
+from workbench.project.plain_run import score_of
 
 MOST_LINES = 5_000_000
+_MOST_ITEMS = 12  # Of a screen, in its label.
 _STATE = attrgetter("chunk", "failed", "busy")
 _NO_LANE = ("", "------")
 
@@ -79,6 +84,50 @@ class Recorder:
         self._states = states
 
 
+class TaskWatcher:
+    """Adds what is shown or played, and what the model answers, to a recording."""
+
+    def __init__(self, playback: Playback, recording: Recording) -> None:
+        self._simulation = simulation = playback.simulation
+        self._presenter, self._recording = playback.presenter, recording
+        self._vision, self._audicon = simulation.vision, simulation.module(Audio).audicon
+        self._stimuli: tuple[object, object] = None, None
+        self._responses: tuple[int, int, object] = 0, 0, None
+        self._judged, self._heard = (0, 0), (0, "")
+
+    def note(self) -> None:
+        presenter, vision, sounds = self._presenter, self._vision, self._audicon.sounds
+        entries, sound = vision.visicon.entries, sounds[0] if sounds else None
+        if entries is not self._stimuli[0] or sound is not self._stimuli[1]:
+            self._note_stimulus(sound if sound is not self._stimuli[1] else None)
+            self._stimuli = entries, sound
+        responses = len(presenter.presses), len(presenter.utterances), vision.screen.last_click
+        judged = presenter.correct, presenter.wrong
+        if responses != self._responses:
+            is_right = None if judged == self._judged else judged[1] == self._judged[1]
+            keys, words, click = self._responses
+            texts = [text for _, text in (*presenter.presses[keys:], *presenter.utterances[words:])]
+            for text in texts + ["click"] * (responses[2] not in (None, click)):
+                self._recording.responses.append(self._now(text, is_right))
+        self._responses, self._judged = responses, judged
+
+    def _note_stimulus(self, sound: Any) -> None:
+        stimuli, now = self._recording.stimuli, self._simulation.clock.now
+        if sound and sound.location not in ("SELF", "INTERNAL"):
+            self._heard = now, f"(sound {spell(sound.content)})"
+        elif self._vision.visicon.entries is self._stimuli[0]:
+            return  # The model has heard itself, or a sound has faded.
+        if stimuli and stimuli[-1].time_ms == now:
+            stimuli.pop()
+        drawings = self._vision.screen.drawings()[:_MOST_ITEMS]
+        words = [drawing.text or drawing.shape for drawing in drawings]
+        words += [self._heard[1]] * (self._heard[0] == now)
+        stimuli.append(self._now(" ".join(" ".join(words).split())))
+
+    def _now(self, text: str, is_right: bool | None = None) -> TaskEvent:
+        return TaskEvent(self._simulation.clock.now, text, is_right)
+
+
 def detach(simulation: Simulation) -> None:
     simulation.watch(None)
     simulation.between_events = None
@@ -94,8 +143,13 @@ class RecordingSession:
         self.playback = playback
         self.error: WorkbenchError | None = None
         self._recorder = Recorder(playback.simulation, detail)
-        self._recorder.attach()
         self.recording = self._recorder.recording
+        self._watcher = TaskWatcher(playback, self.recording)
+        self._recorder.attach(self._note)
+
+    def _note(self) -> None:
+        self._recorder.note()
+        self._watcher.note()
 
     @property
     def done(self) -> bool:
@@ -108,17 +162,29 @@ class RecordingSession:
         self._play(self.playback.step)
 
     def stop(self) -> None:
-        detach(self.playback.simulation)
+        self._end()
         self.recording.reason = self.playback.stop()
+
+    def _end(self) -> None:
+        detach(self.playback.simulation)
+        playback, recording = self.playback, self.recording
+        recording.score = score_of(playback.simulation, playback.presenter)
+        recording.stalled = has_stalled(
+            playback.project,
+            playback.simulation,
+            playback.reason,
+            recording.last_firing_ms,
+            recording.score,
+        )
 
     def _play(self, work: Callable[[], object]) -> None:
         try:
             work()
         except WorkbenchError as error:
             self.error = error
-        self._recorder.note()
+        self._note()
         if self.error or self.playback.done:
-            detach(self.playback.simulation)
+            self._end()
             self.recording.reason = str(self.error or self.playback.reason)
         elif max(self.recording.line_count, len(self.recording)) >= MOST_LINES:
             self.stop()

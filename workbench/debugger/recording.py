@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from workbench.engine import TraceLine
 from workbench.language.values import Slots
+from workbench.project.plain_run import Score
 
 RULES = "PROCEDURAL"  # The lane whose spans are rules, from selection to firing.
 
@@ -41,6 +42,14 @@ class Lane:
     closed: "array[int]" = field(default_factory=_steps)  # One fewer while it is still busy.
 
 
+class TaskEvent(NamedTuple):
+    """A stimulus, which lasts until the next, or a response."""
+
+    time_ms: int
+    text: str  # Empty for a blank screen.
+    is_right: bool | None = None  # Of a response that was scored at once.
+
+
 class Recording:
     """The steps of a run, kept in columns, as it may have millions of lines.
 
@@ -56,7 +65,11 @@ class Recording:
         self.changes: defaultdict[str, BufferHistory] = defaultdict(BufferHistory)  # By buffer.
         self.rules: list[str] = []  # That of each span in the lane of rules.
         self.retrievals = _steps()  # The steps that start one.
+        self.stimuli: list[TaskEvent] = []
+        self.responses: list[TaskEvent] = []
         self.reason = ""  # Why the run ended.
+        self.score = Score(0, 0, 0, None)  # These two are set when it has.
+        self.stalled = False
 
     def __len__(self) -> int:
         return len(self.times_ms)

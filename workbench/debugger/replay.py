@@ -9,7 +9,7 @@ from workbench.debugger.recorder import Recorder, detach
 from workbench.debugger.recording import Recording, up_to
 from workbench.debugger.retrievals import RetrievalView, retrieval_view
 from workbench.engine.declarative.retrieval import Retrieval
-from workbench.errors import WorkbenchError
+from workbench.errors import SimulationError, WorkbenchError
 from workbench.jobs import Progress
 
 _BATCH_S = 0.002
@@ -56,6 +56,28 @@ class Replay:
     def play(self, until_ms: int | None = None) -> None:
         while self.playback.advance(_BATCH_S, until_ms):
             self.progress.check()
+
+    def watch_all(self, between_events: Callable[[], None]) -> bool:
+        """Play the whole run again, calling a function between events.
+
+        Return False if it was cut off, as the recording was, by Stop or by an error.
+        """
+        simulation, end_ms = self.playback.simulation, self._recording.times_ms[-1]
+
+        def watch() -> None:
+            if simulation.clock.now > end_ms:
+                raise _Arrived
+            between_events()
+
+        self.restart()
+        simulation.between_events = watch
+        try:
+            self.play()
+        except (_Arrived, SimulationError):
+            return False
+        finally:
+            detach(simulation)
+        return True
 
     def _approach(self, before: int, step: int) -> None:
         """Stop short of the step's instant, having seen the last retrieval on the way."""

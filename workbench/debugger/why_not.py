@@ -21,7 +21,7 @@ from workbench.language.values import spell
 from workbench.learning.features import parse_goal
 from workbench.learning.observer import compile_test
 from workbench.project import Project
-from workbench.project.plain_run import TASK_OVER
+from workbench.project.plain_run import TASK_OVER, Score
 
 NEAREST = 3
 _MOST_NAMED = 2  # Of the conditions that a rule lacks.
@@ -234,7 +234,7 @@ def _weight(lack: ConditionCheck) -> float:
 
 
 def has_stalled(
-    project: Project, simulation: Simulation, reason: str, fired_ms: int | None
+    project: Project, simulation: Simulation, reason: str, fired_ms: int | None, score: Score
 ) -> bool:
     """Whether a run that ended for this reason is short of its goal, with nothing left to do.
 
@@ -248,6 +248,8 @@ def has_stalled(
     try:
         goal = parse_goal(project.settings.rewards.goal_condition, simulation.program.model)
     except SettingError:  # There is no goal condition to go by.
+        if score.mean_rt is not None and not (score.no_response or score.unfinished):
+            return False
         chunk = simulation.buffers["GOAL"].chunk
         return fired_ms is None or (chunk is not EMPTY and _DONE.isdisjoint(chunk.values()))
     return not compile_test(simulation, goal)()

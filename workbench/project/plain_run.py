@@ -1,14 +1,20 @@
 """A model running by its own rules, with no agent."""
 
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from workbench.engine import TraceLine
+from workbench.engine import Simulation, TraceLine
 from workbench.engine.clock import ms
 from workbench.engine.simulation import DECISION, LONGEST_RUN_S, TIME_LIMIT
 from workbench.errors import SettingError
 from workbench.learning.snapshot import Snapshot, take_snapshot
+from workbench.names import counted, percent
 from workbench.project import Project
+from workbench.tasks.people import Row
+from workbench.tasks.presenter import Presenter
 from workbench.tasks.seeds import LARGEST_SEED, reported_seed
 
 DEFAULT_SECONDS = 60.0
@@ -22,6 +28,75 @@ def seed_of_participant(project: Project, number: int, seed: int | None = None) 
     if seed is not None:
         project = project.replaced({("training", "seed"): seed})
     return reported_seed(project.settings.training.seed, number)
+
+
+class Score(NamedTuple):
+    """How a model did in one run of its task, or in one condition of it."""
+
+    trials: int  # Those that were scored.
+    correct: int
+    no_response: int  # Of the trials that were not right.
+    mean_rt: float | None  # In seconds, of responses that were not wrong.
+    unfinished: bool = False  # Whether the run ended before the task did.
+    conditions: tuple[tuple[str, "Score"], ...] = ()  # If there are several.
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.correct / self.trials if self.trials else None
+
+    def __str__(self) -> str:
+        parts = []
+        if self.accuracy is not None:
+            right = f"{self.correct:,} of {counted(self.trials, 'trial')} right"
+            missed = f", {self.no_response:,} with no response" * bool(self.no_response)
+            parts.append(f"{right} ({percent(self.accuracy)}){missed}.")
+        if self.mean_rt is not None:
+            parts.append(f"Mean response time {self.mean_rt:.3f} s.")
+        return " ".join(parts + ["The task was not finished."] * self.unfinished)
+
+    def by_condition(self) -> list[str]:
+        """Return each condition's accuracy and mean response time, in a few words."""
+        return [f"{name}: {score._briefly()}" for name, score in self.conditions]
+
+    def _briefly(self) -> str:
+        accuracy = "" if self.accuracy is None else percent(self.accuracy)
+        time_taken = "" if self.mean_rt is None else f"{self.mean_rt:.3f} s"
+        return ", ".join(filter(None, [accuracy, time_taken])) or "no response"
+
+    def as_json(self) -> dict[str, Any]:
+        conditions = {name: score.as_json() for name, score in self.conditions}
+        return self._asdict() | {"accuracy": self.accuracy, "conditions": conditions}
+
+
+def score_of(simulation: Simulation, presenter: Presenter) -> Score:
+    """Score a run that has ended. A trial that was still under way does not count."""
+    under_way = not (presenter.is_over or simulation.clock.is_idle())
+    if not under_way:
+        presenter.hand_in()
+    rows = list(presenter.rows())
+    while under_way and rows and _is_unjudged(rows, presenter):
+        rows.pop()
+    groups: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[str(row.get("condition", ""))].append(row)
+    named = tuple((name, _score(own)) for name, own in groups.items() if name)
+    score = _score(rows)
+    unfinished = not presenter.is_over and score.trials < presenter.trials
+    return score._replace(unfinished=unfinished, conditions=named if len(named) > 1 else ())
+
+
+def _is_unjudged(rows: Sequence[Row], presenter: Presenter) -> bool:
+    """Whether more rows have a score than the presenter has judged."""
+    return _score(rows).trials > presenter.trials - presenter.unanswered
+
+
+def _score(rows: Sequence[Row]) -> Score:
+    scored = [row for row in rows if row.get("correct") is not None]
+    failed = [row for row in scored if not row["correct"]]
+    timed = [row.get("rt") for row in rows if row.get("correct") or row.get("correct") is None]
+    times = [seconds for seconds in timed if isinstance(seconds, int | float)]
+    silent = sum("correct_key" in row and row.get("key") is None for row in failed)
+    return Score(len(scored), len(scored) - len(failed), silent, fmean(times) if times else None)
 
 
 class PlainRun:
@@ -126,6 +201,10 @@ class PlainRun:
         rule = procedural.selected and procedural.selected[0].name.lower()
         self.reason = f"{stopped} The rule {rule} was next to fire." if rule else stopped
         return self.reason
+
+    def score(self) -> Score:
+        """Return the accuracy and the response times, once the run has ended."""
+        return score_of(self.simulation, self.presenter)
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(self.simulation, self.presenter, self._choice)

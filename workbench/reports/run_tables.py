@@ -77,7 +77,9 @@ def findings_table(run: Run) -> Table:
 
 TABLES: dict[str, Callable[[Run], Table]] = {
     "curves": lambda run: curves_table(run.curves),
-    "evaluations": lambda run: _columns(dict(sorted(run.evaluations.items()))),
+    "evaluations": lambda run: _columns(
+        {name: run.evaluations[name] for name in ("episode", *sorted(run.evaluations))}
+    ),
     "values": lambda run: values_table(run.table),
     "history": lambda run: history_table(run.table),
     "findings": findings_table,

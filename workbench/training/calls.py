@@ -9,7 +9,7 @@ from typing import Any
 from workbench.engine import TraceLine
 from workbench.jobs import Cancelled, Pool, Progress, open_pool
 from workbench.project import Project, open_project
-from workbench.project.plain_run import PlainRun
+from workbench.project.plain_run import PlainRun, Score
 from workbench.project.relevance import Work, changed_for, run_work
 from workbench.project.store import results_folder
 from workbench.training.checkpointer import Checkpointer
@@ -240,6 +240,12 @@ def _store_stages(project: Project, runs: Sequence[Run]) -> Run:
     return run
 
 
+class ScoredTrace(list[TraceLine]):
+    """The lines of a run's trace, with its accuracy and response times in `score`."""
+
+    score: Score
+
+
 def run_model(
     project: Project | str | Path,
     seconds: float | None = None,
@@ -249,7 +255,7 @@ def run_model(
     detail: str | None = None,
     trust: bool = False,
     **changes: Any,
-) -> list[TraceLine]:
+) -> ScoredTrace:
     """Run a model by its own rules, and return ACT-R's trace.
 
     Parameters
@@ -273,17 +279,21 @@ def run_model(
     Returns
     -------
     list of TraceLine
-        Each has `time_ms`, `module` and `text`, and prints as in ACT-R.
+        Each has `time_ms`, `module` and `text`, and prints as in ACT-R. The list's `score` has the
+        run's `accuracy`, `mean_rt` and `conditions`.
 
     Examples
     --------
     >>> lines = workbench.run_model("lexical-decision", task="1-stim", detail="low")
     >>> [line.text.split()[1] for line in lines if "FIRED" in line.text]
     ['RETRIEVING', 'LEXEME-RETRIEVED', 'FINISHED']
+    >>> lines.score.accuracy
+    1.0
     """
-    lines: list[TraceLine] = []
+    lines = ScoredTrace()
     chosen = as_project(project, run_work(participant), trust, **changes)
     run = PlainRun(chosen, seconds, seed, lines.append, detail, participant)
     while not run.done:
         run.advance(BATCH_SECONDS)
+    lines.score = run.score()
     return lines

@@ -62,7 +62,7 @@ class Evaluator(ABC):
         self.records: dict[str, array[Any]] = {
             "episode": array("i"),
             "solved": array("b"),
-            "return": array("d"),
+            **{name: array("d") for name in MEASURES},
             **{f"reference_{name}": array("d") for name in MEASURES},
         }
         self.greedy: Outcome | None = None
@@ -98,9 +98,10 @@ class Evaluator(ABC):
         greedy, records = self.test(episodes), self.records
         records["episode"].append(episodes)
         records["solved"].append(is_solved(greedy, self.reference))
-        records["return"].append(greedy.total_reward)
-        for name, value in zip(MEASURES, self.reference, strict=False):
-            records[f"reference_{name}"].append(value)
+        for name, own, usual in zip(MEASURES, greedy, self.reference, strict=False):
+            records[f"reference_{name}"].append(usual)
+            if name in records:
+                records[name].append(own)
 
     @abstractmethod
     def measure(self, episodes: int) -> Work[None]:

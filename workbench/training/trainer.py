@@ -1,7 +1,7 @@
 """The training loop: through each stage of a curriculum, in batches, with storing and auditing."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from workbench.training.runs.run import Run
 from workbench.training.training import Training
 
 BATCH_SECONDS = 0.05
+Checkpointed = dict[Training, Checkpointer]  # One stage of each seed that is being trained.
 
 
 def run_curriculum(training: Training, run_stage: Callable[[Training], Run | None]) -> Training:
@@ -49,16 +50,16 @@ class Trainer:
     ) -> None:
         self.progress, self._folder, self._stored = progress, folder, stored
 
-    def train(self, training: Training) -> list[Run]:
-        """Return the run of each stage from this one on."""
-        runs = []
-
-        def run_stage(stage: Training) -> Run:
-            with self.checkpointer() as checkpointer:
-                runs.append(self.audit(self._trained(stage, checkpointer), checkpointer, stage))
-            return runs[-1]
-
-        run_curriculum(training, run_stage)
+    def train(self, *trainings: Training) -> list[Run]:
+        """Return the run of each stage from this one on. Several seeds go through each together."""
+        runs: list[Run] = []
+        while trainings:
+            with ExitStack() as stack:
+                stage = {each: stack.enter_context(self.checkpointer()) for each in trainings}
+                pairs = zip(self._trained(stage), trainings, strict=True)
+                audited = [self.audit(run, stage[each], each) for run, each in pairs]
+            runs += audited
+            trainings = tuple(filter(None, map(Training.next_stage, trainings, audited)))
         return runs
 
     def checkpointer(self) -> Checkpointer:
@@ -66,14 +67,13 @@ class Trainer:
         stored, self._stored = self._stored, None
         return Checkpointer(self._folder, stored)
 
-    def advance(self, training: Training, checkpointer: Checkpointer) -> None:
+    def advance(self, stage: Checkpointed) -> None:
         """Train to the end of a stage."""
-
-        def between_batches(batches: Progress) -> None:
-            self.progress.update(batches.done)
-            checkpointer.save_if_due(training)
-
-        train_stage(training, Progress(between_batches))
+        for training, checkpointer in stage.items():
+            while not training.done:
+                self.progress.update(training.episodes_in_all)
+                checkpointer.save_if_due(training)
+                training.advance(BATCH_SECONDS)
 
     def save(self, run: Run, checkpointer: Checkpointer) -> Run:
         return checkpointer.save(run)
@@ -84,14 +84,16 @@ class Trainer:
         audited = audit_run(run, self.progress.wrapping_up(), project)
         return run if audited is run else self.save(audited, checkpointer)
 
-    def _trained(self, training: Training, checkpointer: Checkpointer) -> Run:
+    def _trained(self, stage: Checkpointed) -> list[Run]:
         try:
             with suppress(Cancelled):
-                self.advance(training, checkpointer)
+                self.advance(stage)
         except BaseException as error:
-            # Ctrl+C in a script may break an episode off, so only a checkpoint can be resumed.
-            if isinstance(error, Exception) or not checkpointer.has_checkpoint:
-                self.save(training.result(), checkpointer)
+            for training, checkpointer in stage.items():
+                # Ctrl+C in a script may break an episode off, so only a checkpoint can be resumed.
+                if isinstance(error, Exception) or not checkpointer.has_checkpoint:
+                    self.save(training.result(), checkpointer)
             raise
-        self.progress.done = training.episodes_in_all
-        return self.save(training.result(), checkpointer)  # Before the audit, which takes a while.
+        self.progress.done = sum(training.episodes_in_all for training in stage)
+        # They are stored before the audit, which takes a while.
+        return [self.save(each.result(), checkpointer) for each, checkpointer in stage.items()]

@@ -115,6 +115,8 @@ class Training:
         return training
 
     def _take_records(self, run: Run) -> None:
+        for name in {"steps", "accuracy"} - run.evaluations.keys():  # Version 0.2 kept neither.
+            del self.evaluations[name]
         for own, stored in (self.curves, run.curves), (self.evaluations, run.evaluations):
             for name, values in own.items():
                 values.frombytes(stored[name].astype(values.typecode, casting="safe").tobytes())
@@ -125,7 +127,7 @@ class Training:
             self._recorder.go_on_from(history)
 
     def next_stage(self, stored: Run | None = None) -> Self | None:
-        """The curriculum's next task, with the agent carried over.
+        """Return the curriculum's next stage, with the agent carried over.
 
         None if this stage is the last or is not finished. `stored` is this stage's stored run,
         whose file the next will name.
@@ -149,12 +151,12 @@ class Training:
 
     @property
     def episode(self) -> int:
-        """How many are finished."""
+        """The number of finished episodes."""
         return len(self.curves["steps"])
 
     @property
     def episodes_in_all(self) -> int:
-        """How many are finished, with those of earlier stages."""
+        """The number of finished episodes, with those of earlier stages."""
         return self.episode + sum(stage.episodes for stage in self.earlier)
 
     @property
@@ -171,7 +173,7 @@ class Training:
 
     @property
     def greedy(self) -> Outcome | None:
-        """The last evaluation."""
+        """The outcome of the latest evaluation."""
         return self._evaluator.greedy
 
     @property
@@ -241,15 +243,28 @@ class Training:
         choice, actions = self._choice, self.env.interface.actions
         return self._evaluator.snapshot("" if choice is None or choice < 0 else actions[choice])
 
+    @property
+    def firing(self) -> str:
+        """The rule that is about to fire, or nothing if the agent waits or its choice cannot."""
+        env, choice = self.env, self._choice
+        is_able = isinstance(env, ModelEnv) and choice is not None and choice in env.matching()
+        return env.interface.actions[choice or 0] if is_able else ""
+
+    @property
+    def last_fired(self) -> str:
+        """The latest rule to fire in this episode, if any has."""
+        env = self.env
+        return env.actions[env.fired[-1]] if isinstance(env, ModelEnv) and env.fired else ""
+
     def values(self, most_rows: int | None = None) -> ValueTable:
         return value_table(self.agent, most_rows, self._recorder)
 
     def controller(self) -> Controller | None:
-        """A picture of the agent's memory, if it has one."""
+        """Return a picture of the agent's memory, if it has one."""
         return self.agent.controller()
 
     def goals(self) -> GoalView | None:
-        """A picture of the model's goal stack, if it has one."""
+        """Return a picture of the model's goal stack, if it has one."""
         return goal_view(self.env.simulation) if isinstance(self.env, ModelEnv) else None
 
     def _ask_user(self, offered: list[int]) -> int | None:
@@ -258,7 +273,7 @@ class Training:
         return ask_user(self.ask, self._evaluator.snapshot(""), self.env.interface.actions, offered)
 
     def result(self) -> Run:
-        """The run so far, without its audit.
+        """Return the run so far, without its audit.
 
         An episode under way is finished first, so that the run can be resumed. The user is
         asked nothing more in it.
@@ -274,11 +289,11 @@ class Training:
         return replace(run, summary=self._summary())
 
     def after_this_episode(self, call: Callable[[], None]) -> None:
-        """`call` is made once, when the episode has ended and before the next begins."""
+        """Have `call` made once, when the episode has ended and before the next begins."""
         self._at_next_end = call
 
     def checkpoint(self) -> Run:
-        """A run that can be resumed, if taken between episodes. The training is not touched."""
+        """Return a run that can be resumed, if taken between episodes. Nothing is changed."""
         return self._run().with_header(checkpoint=not self.done)
 
     def _run(self) -> Run:

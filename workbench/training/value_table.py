@@ -11,6 +11,8 @@ from workbench.learning.interface import Observation
 from workbench.names import counted
 from workbench.training.value_history import MOST_VALUES, ValueHistory, ValueRecorder
 
+_BLANK = ("nil", "no", "free", "empty")
+
 
 class ValueTable(NamedTuple):
     features: tuple[str, ...]
@@ -28,13 +30,19 @@ class ValueTable(NamedTuple):
         pairs = zip(self.features, self.states[row], strict=True)
         return ", ".join(f"{feature} = {word}" for feature, word in pairs)
 
+    def brief_name(self, row: int) -> str:
+        """Return a state's name without the features that are empty, free or false."""
+        pairs = zip(self.features, self.states[row], strict=True)
+        said = [name if w == "yes" else f"{name} {w}" for name, w in pairs if w not in _BLANK]
+        return ", ".join(said) or "nothing in the buffers"
+
     def code_of(self, row: int) -> Observation | None:
         """Return a row's state as the agent knows it, if it has a history."""
         history = self.history
         return history.states[history.rows.index(row)] if history and row in history.rows else None
 
     def recorded_rows(self) -> list[int]:
-        """The rows that have a history."""
+        """Return the rows that have a history."""
         if self.history is None:
             raise WorkbenchError(
                 "This run has no history of its values, because an earlier version of the program"

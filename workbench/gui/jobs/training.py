@@ -22,7 +22,7 @@ from workbench.project import Project
 from workbench.project.store import results_folder
 from workbench.training.checkpointer import Checkpointer
 from workbench.training.runs.run import Run, reference_levels
-from workbench.training.trainer import Trainer
+from workbench.training.trainer import Checkpointed, Trainer
 from workbench.training.training import Training
 from workbench.training.value_table import ValueTable
 
@@ -105,7 +105,9 @@ class TrainingJob(SteppedJob, Trainer):
         """Pausing holds the training only, not the solver or the audit."""
         self._yield_to_window()
 
-    def advance(self, training: Training, checkpointer: Checkpointer) -> None:
+    def advance(self, stage: Checkpointed) -> None:
+        ((training, checkpointer),) = stage.items()
+
         def publish(followed: bool) -> None:
             checkpointer.save_if_due(training)
             self._publish(training, followed)

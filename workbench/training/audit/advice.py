@@ -8,6 +8,7 @@ from workbench.learning.agents.planner import Planner
 from workbench.learning.agents.tabular import QLambda, TabularSettings
 from workbench.learning.evaluation import is_solved
 from workbench.project import Project
+from workbench.training.audit.findings import Remedy
 from workbench.training.runs.run import RunSummary
 
 _VISITS_TO_SETTLE = 50  # To a state, on average, at a learning rate of 1.
@@ -20,29 +21,31 @@ class RunContext(NamedTuple):
 
     is_solved: bool
     is_brief: bool  # Whether it has had too little experience of its states to settle.
-    cut_off: str  # If the step cap ended episodes, what to do about that.
+    cut_off: Remedy | None  # If the step cap ended episodes, what to do about that.
     explores: bool  # Whether a longer run would also explore for longer.
     bootstraps: bool  # Whether it values a choice by the next state alone.
     lists_features: bool  # Whether the project lists what is observed.
 
 
-def remedy(context: RunContext, reward: bool, aliased: bool, spoiled: bool) -> str:
-    """Return the advice for a poor choice. The flags say which other faults were found."""
+def remedy(context: RunContext, reward: bool, aliased: Remedy | None, spoiled: bool) -> Remedy:
+    """Return the advice for a poor choice, given which other faults were found."""
     if context.is_solved:
-        return "The task is solved all the same, so nothing need be done."
+        return Remedy("The task is solved all the same, so nothing need be done.")
     if reward:
-        return "Mend the reward first."
+        return Remedy("Mend the reward first.", "edit-rewards")
     if context.cut_off:
         return context.cut_off
     if aliased:
-        return "Mend the aliasing first."
+        return aliased._replace(text="Mend the aliasing first.")
     if context.is_brief:
-        return "The run was short. Train for longer."
+        return Remedy("The run was short. Train for longer.", "train-longer")
     if spoiled and context.bootstraps:
-        return "The aliasing after a slip is the likely cause. Train q-lambda, or search."
+        text = "The aliasing after a slip is the likely cause. Train q-lambda, or search."
+        return Remedy(text, "train-search")
     if context.explores:
-        return "Train for longer, or with more exploration."
-    return "More episodes are unlikely to help. Try another agent, such as search or q-lambda."
+        return Remedy("Train for longer, or with more exploration.", "train-longer")
+    text = "More episodes are unlikely to help. Try another agent, such as search or q-lambda."
+    return Remedy(text, "train-search")
 
 
 def run_context(
@@ -56,7 +59,7 @@ def run_context(
     return RunContext(
         is_solved=solved,
         is_brief=is_brief,
-        cut_off="" if solved else _cut_off(summary, problem.step_cap, is_brief),
+        cut_off=None if solved else _cut_off(summary, problem.step_cap, is_brief),
         explores=isinstance(agent.settings, EpsilonSettings),
         bootstraps=agent.REFINES and not isinstance(agent, QLambda),
         lists_features=bool(problem.observe),
@@ -69,13 +72,15 @@ def _rate(agent: Agent[Any]) -> float:
     return agent.settings.alpha if isinstance(agent.settings, TabularSettings) else _USUAL_RATE
 
 
-def _cut_off(summary: RunSummary, cap: int | None, is_brief: bool) -> str:
+def _cut_off(summary: RunSummary, cap: int | None, is_brief: bool) -> Remedy | None:
     """Return the advice if the step cap is in the way. An untrained policy meets any cap."""
     greedy, reference = summary.greedy, summary.reference
     if not any(outcome and "step cap" in outcome.fault for outcome in (greedy, reference)):
-        return ""
+        return None
     if cap and cap < _ROOM_TO_EXPLORE * reference.steps:
-        return f"Raise learning.step_cap from {cap:,}, or leave it unset so that it suits the task."
+        text = f"Raise learning.step_cap from {cap:,}, or leave it unset so that it suits the task."
+        return Remedy(text, "edit-step-cap")
     if is_brief:
-        return ""
-    return "The greedy policy goes round in a loop. Try another agent, or raise the rule penalty."
+        return None
+    text = "The greedy policy goes round in a loop. Try another agent, or raise the rule penalty."
+    return Remedy(text, "train-search")

@@ -12,9 +12,9 @@ from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import completed, is_solved
 from workbench.project import Project
 from workbench.tasks.kept_memory import KeptMemory
+from workbench.training.audit import messages
 from workbench.training.audit.advice import run_context
 from workbench.training.audit.auditor import Auditor
-from workbench.training.audit.findings import Finding
 from workbench.training.evaluator import ModelEvaluator, held_out_accuracy
 from workbench.training.induction.induction import induce_on_own_task
 from workbench.training.player import Budget
@@ -87,10 +87,9 @@ def _verified(run: Run, project: Project, budget: Budget) -> Run:
     held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
     run = run.with_header(verified=induction.verified, held_out_accuracy=held_out)
     stuck = run.search.stuck if run.search and not induction.verified else ""
-    notes = [("stuck", stuck)] if stuck else []
-    notes += [("difference", text) for text in induction.differences if induction.checks[0].passed]
-    findings = tuple(Finding(kind=kind, message=message) for kind, message in notes)
-    return replace(run, findings=findings)
+    findings = [messages.of_stuck(stuck)] if stuck else []
+    findings += map(messages.of_difference, induction.differences * induction.checks[0].passed)
+    return replace(run, findings=tuple(findings))
 
 
 def _audited(run: Run, project: Project, budget: Budget) -> Run:

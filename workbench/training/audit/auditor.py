@@ -46,12 +46,13 @@ class Auditor:
         spoiled = [] if context.is_solved else self._find_spoiled({a.state for a in aliased})
         survey = SpuriousChoiceSearch(self._player, self._greedy, self._met, self._noisy)
         spurious = self._find_spurious(survey, gamma)
-        advice = remedy(context, bool(warnings), bool(aliased), bool(spoiled))
         where = self._player.env.interface, rows
+        alike = [messages.of_aliased(a, best_feature(a, aliased), context, *where) for a in aliased]
+        advice = remedy(context, bool(warnings), alike[0].remedy if alike else None, bool(spoiled))
         findings = (
             *warnings,
             *([messages.of_step_cap(context.cut_off)] if context.cut_off else []),
-            *(messages.of_aliased(a, best_feature(a, aliased), context, *where) for a in aliased),
+            *alike,
             *(messages.of_spoiled(fault, context, *where) for fault in spoiled),
             *(messages.of_spurious(fault, advice, *where) for fault in spurious),
             *([messages.of_gaps(self._gaps)] if self._gaps else []),
@@ -102,7 +103,7 @@ class Auditor:
         return [messages.of_free_errors(free, self._guessing(referee))] if free else []
 
     def _guessing(self, referee: ReferenceComparison) -> Exploit | None:
-        """What an agent could earn if the rules that press keys had no conditions at all."""
+        """Return what an agent could earn if the rules that press keys had no conditions at all."""
         conditions = tuple(
             f"{production.name}: {Place(clause.kind, clause.buffer, test.slot)}"
             for production in self._player.env.simulation.program.model.productions

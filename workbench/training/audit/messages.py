@@ -7,7 +7,7 @@ from workbench.learning.problem import Rewards
 from workbench.training.audit.advice import RunContext
 from workbench.training.audit.aliasing import Aliased
 from workbench.training.audit.exploits import Exploit, MeanScore
-from workbench.training.audit.findings import Finding
+from workbench.training.audit.findings import Finding, Kind, Remedy
 from workbench.training.audit.slips import SlipAliasing
 from workbench.training.audit.spurious import Spurious
 
@@ -31,22 +31,25 @@ def _said(feature: str, word: str) -> str:
     return feature if word == "yes" else f"not ({feature})"
 
 
-def of_spurious(fault: Spurious, advice: str, interface: Interface, rows: Rows) -> Finding:
+def of_spurious(fault: Spurious, advice: Remedy, interface: Interface, rows: Rows) -> Finding:
     choice = interface.actions[fault.choice]
     better = None if fault.better is None else interface.actions[fault.better]
     does = "waits" if choice == WAIT else f"chooses {choice}"
     if better is None:
         problem = f"{does}, which cannot match there"
-        remedy = advice if interface.masked else f"Masking would rule this out. {advice}"
+        aside = "" if interface.masked else " Masking would rule this out."
     else:
-        problem = f"{does}, but {_doing(better)} would earn {fault.gain:.3g} more"
-        remedy = _DISCOUNT if fault.by_discount else advice
+        problem, aside = f"{does}, but {_doing(better)} would earn {fault.gain:.3g} more", ""
+        advice = Remedy(_DISCOUNT) if fault.by_discount else advice
     place = "This is on its greedy path." if fault.on_path else "Only a slip leads there."
+    when = _in_words(interface, fault.state)
     return Finding(
         kind="spurious-on-path" if fault.on_path else "spurious",
-        message=f"When {_in_words(interface, fault.state)}, the agent {problem}. {place} {remedy}",
+        message=f"When {when}, the agent {problem}. {place}{aside} {advice.text}",
         row=rows.get(fault.state),
         rule=better if choice == WAIT else choice,
+        problem=f"The agent {problem}.",
+        remedy=advice,
     )
 
 
@@ -55,19 +58,25 @@ def of_aliased(
 ) -> Finding:
     choices = [interface.actions[action] for action in fault.choices]
     if feature is None:
-        remedy = "Nothing in the buffers does either. Have a rule note the difference in the goal."
+        text = "Nothing in the buffers does either. Have a rule note the difference in the goal."
+        remedy = _note_it(choices[0])
     elif fault.mistakes[feature]:
-        remedy = f"No one feature does, but {feature} helps most. {_observe_it(context)}"
+        text = f"No one feature does, but {feature} helps most. {_how_to_observe(context)}"
+        remedy = Remedy(
+            f"No one feature tells them apart, but {feature} helps.", "observe", feature
+        )
     else:
-        remedy = f"{feature} does. {_observe_it(context)}"
+        text, remedy = f"{feature} does. {_how_to_observe(context)}", _observe(feature)
+    problem = f"best choice is sometimes {' and sometimes '.join(map(_doing, choices))}."
     return Finding(
         kind="aliased",
-        message=f"When {_in_words(interface, fault.state)}, the best choice is sometimes"
-        f" {' and sometimes '.join(map(_doing, choices))}. What the agent observes does not tell"
-        f" these situations apart. {remedy}",
+        message=f"When {_in_words(interface, fault.state)}, the {problem} What the agent observes"
+        f" does not tell these situations apart. {text}",
         row=rows.get(fault.state),
         rule=choices[0],
         feature=feature,
+        problem=f"The {problem}",
+        remedy=remedy,
     )
 
 
@@ -76,51 +85,69 @@ def of_spoiled(
 ) -> Finding:
     slip, instead = interface.actions[fault.slip], interface.actions[fault.instead]
     if fault.feature:
-        remedy = f"{fault.feature} tells the two apart. {_observe_it(context)}"
+        text = f"{fault.feature} tells the two apart. {_how_to_observe(context)}"
+        remedy = _observe(fault.feature)
     else:
-        remedy = "No one test of the buffers tells the two apart."
+        text = "No one test of the buffers tells the two apart."
+        remedy = Remedy(f"{text} The agent search does not need one.", "train-search")
     if context.bootstraps:
-        remedy += " The agent q-lambda suffers less from this, as it learns from what follows."
+        text += " The agent q-lambda suffers less from this, as it learns from what follows."
+    after = f"After a slip, such as firing {slip} in place of {_doing(instead)}, all can look"
     return Finding(
         kind="aliased",
-        message=f"After a slip, such as firing {slip} in place of {_doing(instead)}, all can look"
-        f" as it does on the correct path ({_in_words(interface, fault.state)}) and yet end"
-        f" badly. That hides the slip's cost, and lowers the value of right choices. {remedy}",
+        message=f"{after} as it does on the correct path ({_in_words(interface, fault.state)}) and"
+        f" yet end badly. That hides the slip's cost, and lowers the value of right choices."
+        f" {text}",
         row=rows.get(fault.state),
         rule=slip,
         feature=fault.feature,
+        problem=f"{after} right and yet end badly.",
+        remedy=remedy,
     )
 
 
-def _observe_it(context: RunContext) -> str:
+def _observe(feature: str) -> Remedy:
+    return Remedy(f"Observing {feature} tells them apart.", "observe", feature)
+
+
+def _note_it(rule: str) -> Remedy:
+    text = "Nothing in the buffers tells them apart. Have a rule note the difference in the goal."
+    return Remedy(text, "edit-rule", rule)
+
+
+def _how_to_observe(context: RunContext) -> str:
     if context.lists_features:
         return "Add it to the observed features."
     return "List it in the observed features, with those that this run found, and turn masking on."
 
 
-def of_step_cap(advice: str) -> Finding:
-    return Finding(kind="step-cap", message=f"The step cap cut episodes off. {advice}")
+def _stateless(kind: Kind, problem: str, remedy: Remedy, rule: str | None = None) -> Finding:
+    message = f"{problem} {remedy.text}"
+    return Finding(kind=kind, message=message, rule=rule, problem=problem, remedy=remedy)
+
+
+def of_step_cap(advice: Remedy) -> Finding:
+    return _stateless("step-cap", "The step cap cut episodes off.", advice)
 
 
 def of_exploit(exploit: Exploit, rewards: Rewards) -> Finding:
     if rewards.right <= rewards.wrong:
-        remedy = (
+        text = (
             "Pay for right responses (rewards.right), charge for wrong ones (rewards.wrong), or"
             " make the goal condition demand a right result."
         )
     elif not rewards.count_misses and rewards.wrong < 0:
-        remedy = "Charge for missed trials too (rewards.count_misses), or raise rewards.right."
+        text = "Charge for missed trials too (rewards.count_misses), or raise rewards.right."
     else:
-        remedy = (
+        text = (
             "Raise rewards.right or rewards.goal, or lower the costs of working for them:"
             " rewards.rule_penalty and rewards.cost_per_second."
         )
-    return Finding(
-        kind="reward",
-        message="The reward pays better for wrong behaviour than for the reference:"
-        f" {_comparison(exploit)}. An agent that learns well will learn this. {remedy}",
-        rule=_first_departure(exploit),
+    problem = (
+        "The reward pays better for wrong behaviour than for the reference:"
+        f" {_comparison(exploit)}. An agent that learns well will learn this."
     )
+    return _stateless("reward", problem, Remedy(text, "edit-rewards"), _first_departure(exploit))
 
 
 def of_free_errors(free: Exploit, guessing: Exploit | None) -> Finding:
@@ -128,22 +155,36 @@ def of_free_errors(free: Exploit, guessing: Exploit | None) -> Finding:
         " Only the conditions that the responding rules keep hold the agent back. Without them,"
         f" wrong behaviour pays better than the reference: {_comparison(guessing)}."
     )
-    return Finding(
-        kind="reward",
-        message="The reward does not tell right from wrong: pressing the wrong key every time"
+    problem = (
+        "The reward does not tell right from wrong: pressing the wrong key every time"
         f" earns {_earnings(free.wrong)}, and the reference {_earnings(free.reference)}."
-        f"{shortcut or ''} Let only the correct key advance the screen rather than any key or"
-        " the time, or charge for wrong responses (rewards.wrong).",
-        rule=guessing and _first_departure(guessing),
+        f"{shortcut or ''}"
     )
+    text = (
+        "Let only the correct key advance the screen rather than any key or the time, or charge"
+        " for wrong responses (rewards.wrong)."
+    )
+    rule = guessing and _first_departure(guessing)
+    return _stateless("reward", problem, Remedy(text, "edit-rewards"), rule)
 
 
 def of_gaps(gaps: Sequence[str]) -> Finding:
-    return Finding(
-        kind="incomplete",
-        message=f"The audit could not cover everything: {'; '.join(gaps)}. There may be more"
-        " faults than it lists. A shorter task, or fewer observed values, lets it cover more.",
+    problem = (
+        f"The audit could not cover everything: {'; '.join(gaps)}. There may be more faults than"
+        " it lists."
     )
+    remedy = Remedy("A shorter task, or fewer observed values, lets it cover more.")
+    return _stateless("incomplete", problem, remedy)
+
+
+def of_stuck(where: str) -> Finding:
+    text = "Step through an episode to see whether a rule, or one of its actions, is missing."
+    return Finding(kind="stuck", message=where, problem=where, remedy=Remedy(text, "debug"))
+
+
+def of_difference(how: str) -> Finding:
+    remedy = Remedy("Compare them with yours before you apply them.", "show-rules")
+    return Finding(kind="difference", message=how, problem=how, remedy=remedy)
 
 
 def _doing(action: str) -> str:

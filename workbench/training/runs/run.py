@@ -149,7 +149,7 @@ class Run(Result):
     summary: RunSummary
     project_text: str  # The project as it was trained.
     curves: Arrays  # `MEASURES` of each episode, and the agent's own.
-    evaluations: Arrays  # `episode`, `solved`, `return`, `reference_...`.
+    evaluations: Arrays  # `episode`, `solved`, the greedy policy's `MEASURES`, `reference_...`.
     table: ValueTable
     agent_state: Arrays
     environment_state: dict[str, Any]
@@ -196,7 +196,7 @@ class Run(Result):
             "warnings": self.warnings,
             "greedy": summary.greedy and _outcome(summary.greedy),
             "reference": _outcome(summary.reference),
-            "findings": [finding.model_dump() for finding in self.findings],
+            "findings": [f.model_dump() | {"remedy": f.remedy._asdict()} for f in self.findings],
             "goals": self.goals and goal_json(self.goals),
             "search": self.search
             and self.search._asdict() | {"conditions": dict(self.search.conditions)},
