@@ -11,6 +11,7 @@ from workbench.language.values import spell
 from workbench.learning.agents import AGENTS
 from workbench.project.lexicon import Lexicon
 from workbench.project.schema import ProjectSettings
+from workbench.reports.style import FigureOptions
 from workbench.settings import Settings, unit_of, usual_range
 from workbench.tasks.experiment import Experiment
 from workbench.tasks.kinds import KINDS
@@ -94,6 +95,9 @@ def settings_page():
             yield from table(kind, str, as_toml, [kind.TEXT])
         else:
             yield from table(kind, str, as_toml)
+    yield "\n## Figure options\n"
+    yield "These are not in the project file. They are for [drawing a figure](figures.md).\n"
+    yield from table(FigureOptions, str, as_toml)
 
 
 def parameters_page():

@@ -15,6 +15,7 @@ _COMMANDS = {
     "training": "train resume",
     "results": "runs compare report",
     "stored": "results show apply label delete undelete restore-project",
+    "figures": "figure",
     "findings": "audit induce",
     "experiments": "simulate fit",
     "sweeping": "sweep sweeps",

@@ -76,7 +76,8 @@ def _lines(entry: dict[str, Any]) -> str:
     return "\n  ".join(lines)
 
 
-def _path(file: str) -> Path:
+def result_path(file: str) -> Path:
+    """Return a result's file. A project stands for its latest run."""
     return Path(file) if is_result_file(file) else find_run(file).path or Path(file)
 
 
@@ -91,7 +92,7 @@ def show(
 ) -> None:
     """Show a stored result again, and say if its project has changed since."""
     check_exports(trials, means, figure, overwrite)
-    result = load_result(_path(file), open_project(project) if project else None)
+    result = load_result(result_path(file), open_project(project) if project else None)
     if isinstance(result, Fit | Results):
         present(result, as_json, trials, means, figure)
     elif trials or means or figure:
@@ -127,7 +128,7 @@ def label(
     """Give a stored result a name or a note. An empty text removes it."""
     if name is None and note is None:
         raise typer.BadParameter("Give --name, --note or both.")
-    print(label_result(_path(file), name, note).header.headline)
+    print(label_result(result_path(file), name, note).header.headline)
 
 
 def delete(files: ResultFiles) -> None:
@@ -149,5 +150,5 @@ def restore_project(
 ) -> None:
     """Write the project as it was for a stored result."""
     check_outputs(overwrite, (output, ()))
-    save_project(load_result(_path(file)).project, output)
+    save_project(load_result(result_path(file)).project, output)
     tell(f"Wrote {output}")

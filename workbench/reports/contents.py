@@ -22,8 +22,9 @@ from workbench.experiments.sweeps.view import view_of
 from workbench.names import counted
 from workbench.project.results import Result
 from workbench.reports.comparison import RunComparison
+from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import means_plot
-from workbench.reports.figures import Plot
+from workbench.reports.figures import MOST_PANELS, Plot
 from workbench.reports.fit_figures import recovery_plot
 from workbench.reports.run_figures import run_plot
 from workbench.reports.run_tables import run_table
@@ -137,13 +138,19 @@ def contents(result: Result | RunComparison | str | Path) -> Contents:
     --------
     >>> found = workbench.contents(workbench.simulate("fan-effect", participants=3, workers=0))
     >>> [table.name for table in found.tables]
-    ['means', 'trials']
+    ['means', 'trials', 'quantiles']
     >>> workbench.save_figure(found.figure("means", width=170, size_unit="mm"), "fan.pdf")
     """
     shown = load_result(result) if isinstance(result, str | Path) else result
     found, warnings = describe(shown), shown.warnings
-    plots = [replace(plot, warnings=warnings) for plot in found.plots if plot.subplots]
+    plots = [_completed(plot, warnings) for plot in found.plots if plot.subplots]
     return replace(found, plots=plots, warnings=warnings)
+
+
+def _completed(plot: Plot, warnings: Sequence[str]) -> Plot:
+    count = len(plot.subplots)
+    rest = f" Unless others are chosen, the first {MOST_PANELS} of {count:,} panels are drawn."
+    return replace(plot, warnings=warnings, caption=plot.caption + rest * (count > MOST_PANELS))
 
 
 @singledispatch
@@ -177,8 +184,13 @@ def _simulation(results: Results) -> Contents:
         words=lambda: (results.columns, results.rows),
         trials_of=results,
     )
-    plots = [means_plot(results.comparisons)]
-    return Contents(answer, plots, [means, trials], f"{wording.headline(results)}.")
+    plots, tables = [means_plot(results.comparisons)], [means, trials]
+    for number, each in enumerate(distributions_of(results), 1):
+        suffix, of = (f"-{number}", f": {each.measure.name}") if number > 1 else ("", "")
+        plots.append(each.plot(f"distributions{suffix}", f"Distributions{of}"))
+        note = "In seconds, of the trials of all participants together."
+        tables.append(NamedTable(f"quantiles{suffix}", f"Quantiles{of}", each.table, True, note))
+    return Contents(answer, plots, tables, f"{wording.headline(results)}.")
 
 
 def mean_rows(comparisons: Sequence[Comparison]) -> Rows:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _MOST_PANELS, _MOST_SERIES = 12, 6  # Of one measure, and in one panel.
 _MOST_JOINED = 4  # Conditions that are words. A line through more would only zigzag.
 _FEW = 8  # Conditions that a narrow panel has room for.
-_MOST_MISS_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,7 @@ class _MeansPanel:
         width = self._label_conditions(axes, style)
         is_scale = all(len(at) == 1 and _number(at[0]) is not None for at in self.places)
         joined = is_scale or len(self.places) <= _MOST_JOINED
-        has_both = any(c.human is not None for c in conditions) and any(
-            c.mean is not None for c in conditions
-        )
+        has_both = not is_scale and any(c.residual is not None for c in conditions)
         # Points are set a little apart, so that no bar hides another.
         gap = width * min(0.07 / style.panel_width, 0.3 / len(self.places))
         for number, (label, own) in enumerate(self.series.items()):
@@ -61,9 +58,11 @@ class _MeansPanel:
             style.draw_model(axes, x, mean, (low, high), label or "Model", "95% CI", joined, number)
             bars = human - error, human + error
             style.draw_people(axes, x + gap * has_both, human, bars, joined=joined)
-        axes.set_ylim(*in_unit(measure, _limits(conditions), style))
-        axes.set(xlabel=", ".join(measure.by[self.across]), ylabel=axis_label(measure, style))
-        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
+        axes.set_ylim(*in_unit(measure, _limits(conditions, _is_share(measure)), style))
+        is_log = is_scale and any(_number(at[0]) != place for at, place in self.places.items())
+        across = ", ".join(measure.by[self.across]) * any(map(any, self.places))
+        axes.set(xlabel=across + " (log scale)" * is_log, ylabel=axis_label(measure, style))
+        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10], min_n_ticks=3)
         self._mark_misses(axes, style)
 
     def draw_residuals(self, axes: "Axes", style: Style) -> None:
@@ -73,7 +72,7 @@ class _MeansPanel:
             x, residuals = self._arrays(own, "residual", style)
             axes.vlines(x, 0, residuals, color=style.muted, linewidth=0.8)
             axes.plot(x, residuals, "o", color=style.muted, markersize=3)
-        largest = max(abs(each.residual or 0.0) for each in self.comparison.conditions) or 1.0
+        largest = max(abs(each.residual or 0.0) for each in self.comparison.conditions) or 0.01
         reach = float(in_unit(self.comparison.measure, largest, style))
         step = float(f"{0.85 * reach:.1g}")
         axes.set(ylabel="Residual", ylim=(-1.45 * reach, 1.45 * reach), yticks=[-step, 0, step])
@@ -87,17 +86,19 @@ class _MeansPanel:
         """Write the share of trials with no response along the bottom."""
         looks: dict[str, Any] = {"size": 0.85 * style.small, "ha": "center", "va": "bottom"}
         looks |= {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        if not any(each.no_response for each in self.comparison.conditions):
+            return
+        low, high = axes.get_ylim()
+        axes.set_ylim(low - 0.08 * len(self.series) * (high - low), high)
+        room = style.letters_in(style.panel_width / len(self.places))
+        if room < 3:  # The result's warning and its table still give them.
+            return
         for number, own in enumerate(self.series.values()):
-            missed = [each for each in own if each.no_response][:_MOST_MISS_LABELS]
-            for each in missed:
+            for each in (each for each in own if each.no_response):
                 place, lift = self.places[each.at[self.across]], 2 + number * style.small
-                text = percent(each.no_response or 0) + " NR" * (len(self.places) <= _FEW)
+                text = percent(each.no_response or 0)
                 axes.annotate(text, (place, 0), (0, lift), c=style.line(number)["color"], **looks)
-            if missed:
-                axes.plot([], [], " ", label="% NR: trials with no response")
-        if any(each.no_response for each in self.comparison.conditions):
-            low, high = axes.get_ylim()
-            axes.set_ylim(low - 0.07 * len(self.series) * (high - low), high)
+        axes.plot([], [], " ", label="% above the axis: no response")
 
 
 def _is_share(measure: Measure) -> bool:
@@ -136,7 +137,7 @@ def _subplots(comparison: Comparison) -> list[Subplot]:
     if count(panel) > _MOST_PANELS or (count(panel) > 1 and len(conditions) == count(panel)):
         panel, series, across = slice(0), slice(0), slice(None)
     places = _places(list(dict.fromkeys(each.at[across] for each in conditions)))
-    lines = [named(measure.by[series], each.at[series]) for each in conditions]
+    lines = [condition_title(measure.by[series], each.at[series]) for each in conditions]
     grouped: dict[Levels, dict[str, list[ConditionMean]]] = defaultdict(
         lambda: {line: [] for line in lines}  # So that a line has one colour in all panels.
     )
@@ -146,30 +147,35 @@ def _subplots(comparison: Comparison) -> list[Subplot]:
     notes = [
         f"Share with {measure.of} {measure.equals}" * (measure.equals is not None),
         measure.qualifiers[:1].upper() + measure.qualifiers[1:],
-        fit and fit + " (all panels)" * (len(grouped) > 1),
+        fit and fit + ", over all conditions" * (len(grouped) > 1),
     ]
     subplots: list[Subplot] = []
     for at, own in grouped.items():
-        means, title = _MeansPanel(comparison, across, places, own), named(measure.by[panel], at)
+        means, title = (
+            _MeansPanel(comparison, across, places, own),
+            condition_title(measure.by[panel], at),
+        )
         name = ": ".join(filter(None, [measure.name, title]))
-        note = ". ".join(filter(None, notes[: 2 if subplots else 3]))
+        note = ". ".join(filter(None, notes))
         subplots.append(
             Subplot(name, means.draw, title, note, means.draw_residuals if fit else None)
         )
     return subplots
 
 
-def _limits(conditions: Sequence[ConditionMean]) -> tuple[float, float]:
+def _limits(conditions: Sequence[ConditionMean], is_share: bool) -> tuple[float, float]:
     values = [value for c in conditions for value in (c.mean, c.low, c.high) if value is not None]
     for each in conditions:
         if each.human is not None:
             values += [each.human + side * (each.human_error or 0) for side in (-1, 1)]
     low, high = min(values, default=0.0), max(values, default=1.0)
+    if is_share:  # Student's interval may reach past what is possible.
+        low, high = max(0.0, min(low, high - 0.1)), min(1.0, max(high, 0.1))
     margin = 0.08 * (high - low) if high - low > 1e-9 else 0.1 * abs(high) or 1.0
     return low - margin, high + margin
 
 
-def named(columns: Levels, levels: Levels) -> str:
+def condition_title(columns: Levels, levels: Levels) -> str:
     """Label some levels. A word speaks for itself, but a number needs its column's name."""
     pairs = zip(columns, levels, strict=True)
     return ", ".join(text if _number(text) is None else f"{name} {text}" for name, text in pairs)
@@ -194,7 +200,8 @@ def _places(levels: list[Levels]) -> dict[Levels, float]:
 
 def means_plot(comparisons: Sequence[Comparison]) -> Plot:
     """Return the plot of each measure's means: the model's, people's or both."""
-    groups = [_subplots(each) for each in comparisons if each.conditions]
+    filled = [each for each in comparisons if each.conditions]
+    groups = [_subplots(each) for each in filled]
     conditions = [c for each in comparisons for c in each.conditions]
     has_model, has_people, has_bars, has_errors = (
         any(getattr(c, name) is not None for c in conditions)
@@ -211,7 +218,7 @@ def means_plot(comparisons: Sequence[Comparison]) -> Plot:
     ]
     sizes = {len(group) for group in groups}
     crowd = max(
-        (len(each.conditions) / len(_subplots(each)) for each in comparisons if each.conditions),
+        (len(each.conditions) / len(own) for each, own in zip(filled, groups, strict=True)),
         default=0,
     )
     return Plot(

@@ -8,6 +8,8 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise, takewhile
 from math import ceil
 from pathlib import Path
 from string import ascii_uppercase
@@ -30,7 +32,7 @@ Draw: TypeAlias = Callable[["Axes", Style], object]
 
 _PAGE_WIDTH, _LEAST_DPI = 7.0, 300
 _SQUEEZE = 0.62  # How much narrower than it likes a panel may be, before it takes another row.
-_STRIP = 0.28  # The height of a strip of residuals, as a share of its panel's.
+_STRIP = 0.3  # The height of a strip of residuals, as a share of its panel's.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = RLock()  # matplotlib's settings are shared by all threads.
 
@@ -86,12 +88,13 @@ class Plot:
 
     def chosen(self, options: FigureOptions) -> list[Subplot]:
         """Return the panels that the options name, in that order, or else all."""
-        known = {each.name: each for each in self.subplots}
-        for name in options.panels:
+        known = {each.name.casefold(): each for each in self.subplots}
+        names = [name.casefold() for name in options.panels]
+        for name in names:
             if name not in known:
                 remedy = suggest(name, known, f"Its panels are: {'; '.join(known):.400}.")
                 raise SettingError("figure.panels", f"There is no panel {name:.80}. {remedy}")
-        return [known[name] for name in options.panels] or list(self.subplots[:MOST_PANELS])
+        return [known[name] for name in names] or list(self.subplots[:MOST_PANELS])
 
     def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
         """Arrange the panels in the options' width, or else in at most `room` inches."""
@@ -129,7 +132,18 @@ def _settings(parameters: dict[Any, Any]) -> Iterator[None]:
     from matplotlib import rc_context  # Slow to import, and seldom needed.
 
     with _drawing, rc_context(parameters):
+        _add_fonts()
         yield
+
+
+@cache
+def _add_fonts() -> None:
+    """Offer the window's typeface, for computers that have no Arial."""
+    from font_roboto import font_files
+    from matplotlib.font_manager import fontManager
+
+    for face in ("Roboto", "RobotoBold"):
+        fontManager.addfont(font_files[face])
 
 
 def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
@@ -138,50 +152,94 @@ def new_figure(width_inches: float = 7, height_inches: float = 4) -> "Figure":
     return Figure(figsize=(width_inches, height_inches), layout="constrained")
 
 
-def draw_plot(plot: Plot, style: Style, room: float = _PAGE_WIDTH) -> "Figure":
+def draw_plot(plot: Plot, style: Style) -> "Figure":
     """Draw a plot. Unless the options give a height, the figure grows to hold its words."""
     options = style.options
-    layout = plot.layout(options, room)
-    style.panel_width = max(0.5, layout.width / layout.columns - 0.075 * options.font_size)
+    layout = plot.layout(options)
+    style.panel_width = max(0.5, layout.width / layout.columns - 0.07 * options.font_size)
     with _settings(style.parameters()):
         figure = new_figure(layout.width, options.inches[1] or layout.height)
-        heights = [share for strip in layout.strips for share in (1, _STRIP)[: 1 + strip]] or [1]
-        grid = figure.add_gridspec(len(heights), layout.columns, height_ratios=heights)
-        top, letters, slanted = 0, iter(ascii_uppercase * options.letters), 0.0
-        for row, has_strip in zip(layout.rows, layout.strips, strict=True):
-            lowest = []
-            for across, subplot in enumerate(row):
-                below = subplot.residuals if has_strip else None
-                axes = figure.add_subplot(grid[top : top + 1 + (has_strip and not below), across])
-                subplot.draw(axes, style)
-                _add_title(axes, subplot, next(letters, ""), style)
-                if below:
-                    axes = _add_strip(axes, figure.add_subplot(grid[top + 1, across]), below, style)
-                lowest.append(axes)
-            slanted += max(map(_extra_depth, lowest))
-            top += 1 + has_strip
+        figure.get_layout_engine().set(w_pad=0.06, h_pad=0.05)  # type: ignore[union-attr, call-arg]
+        rows = _draw_panels(figure, layout, style)
+        _add_titles(figure, rows, style)
+        _drop_repeated_labels(rows)
         for axes in figure.axes:
             axes.set_xlabel(style.wrapped(style.text(axes.get_xlabel()), style.panel_width + 0.4))
             height = max(1.2, layout.panel_height - 0.3)
             axes.set_ylabel(style.wrapped(style.text(axes.get_ylabel()), height))
             axes.tick_params(labelsize=style.small, labelfontfamily=options.font)
         figure.align_ylabels()
-        extra = slanted + _add_legend(figure, style) + _add_heading(figure, plot, style)
+        extra = sum(max(_extra_depth(panel.lowest) for panel in row) for row in rows)
+        extra += _add_legend(figure, style) + _add_heading(figure, plot, style)
         figure.set_figheight(options.inches[1] or round(layout.height + extra, 1))
         _keep_text_plain(figure)
         figure.set_dpi(options.dpi)
     return figure
 
 
-def _add_title(axes: "Axes", subplot: Subplot, letter: str, style: Style) -> None:
-    size = style.options.font_size
-    title = "  ".join(filter(None, [letter, style.text(subplot.title)]))
-    note = style.wrapped(style.text(subplot.note), style.panel_width + 0.2, 0.95 * style.small)
-    if note:
-        looks: dict[str, Any] = {"size": style.small, "color": style.muted, "va": "bottom"}
-        axes.annotate(note, (0, 1), (0, 4), "axes fraction", "offset points", **looks)
-    pad = 6 + 1.25 * style.small * len(note.splitlines())
-    axes.set_title(style.wrapped(title, style.panel_width, 1.1 * size), pad=pad, y=1)
+class _Panel(NamedTuple):
+    subplot: Subplot
+    axes: "Axes"
+    lowest: "Axes"  # Its strip of residuals, if it has one.
+
+
+def _draw_panels(figure: "Figure", layout: Layout, style: Style) -> list[list[_Panel]]:
+    heights = [share for strip in layout.strips for share in (1, _STRIP)[: 1 + strip]] or [1]
+    grid = figure.add_gridspec(len(heights), layout.columns, height_ratios=heights)
+    top, rows = 0, list[list[_Panel]]()
+    for row, has_strip in zip(layout.rows, layout.strips, strict=True):
+        rows.append([])
+        for across, subplot in enumerate(row):
+            below = subplot.residuals if has_strip else None
+            span = 1 + (has_strip and not below)
+            axes = lowest = figure.add_subplot(grid[top : top + span, across])
+            subplot.draw(axes, style)
+            if below:
+                lowest = _add_strip(axes, figure.add_subplot(grid[top + 1, across]), below, style)
+            rows[-1].append(_Panel(subplot, axes, lowest))
+        top += 1 + has_strip
+    return rows
+
+
+def _add_titles(figure: "Figure", rows: list[list[_Panel]], style: Style) -> None:
+    """Write titles, and notes above them. A note on a run of like panels is written only once."""
+    from matplotlib.transforms import offset_copy
+
+    size, letters = style.options.font_size, iter(ascii_uppercase * style.options.letters)
+    last = None
+    for row in rows:
+        titles = (
+            "  ".join(filter(None, [next(letters, ""), style.text(p.subplot.title)])) for p in row
+        )
+        wrapped = [style.wrapped(title, style.panel_width, 1.08 * size) for title in titles]
+        lift = 5 + 1.4 * size * max(len(title.splitlines()) for title in wrapped)
+        notes = [(panel.subplot.note, panel.axes.get_ylabel()) for panel in row]
+        for at, (panel, title) in enumerate(zip(row, wrapped, strict=True)):
+            panel.axes.set_title(title, y=1, pad=5)
+            if notes[at] != last:
+                last = notes[at]
+                width = style.panel_width * sum(1 for _ in takewhile(last.__eq__, notes[at:]))
+                text = style.wrapped(style.text(last[0]), width + 0.1)
+                looks: dict[str, Any] = {"size": style.small, "weight": "normal", "c": style.muted}
+                note = panel.axes.set_title(text, loc="center", x=0, y=1, ha="left", **looks)
+                place = offset_copy(panel.axes.transAxes, figure, y=lift, units="points")
+                note.set_transform(place)
+
+
+def _drop_repeated_labels(rows: list[list[_Panel]]) -> None:
+    """Label an axis that neighbours share only at the figure's edge."""
+
+    def upwards(panel: _Panel) -> object:
+        return [(axes.get_ylabel(), axes.get_ylim()) for axes in (panel.axes, panel.lowest)]
+
+    repeats = [b for row in rows for a, b in pairwise(row) if upwards(a) == upwards(b)]
+    for axes in (axes for panel in repeats for axes in (panel.axes, panel.lowest)):
+        axes.set_ylabel("")
+        axes.tick_params(labelleft=False)
+    for upper, lower in pairwise(rows):
+        for a, b in zip(upper, lower, strict=False):
+            if a.lowest.get_xlabel() == b.lowest.get_xlabel():
+                a.lowest.set_xlabel("")
 
 
 def _add_strip(axes: "Axes", strip: "Axes", draw: Draw, style: Style) -> "Axes":
@@ -226,7 +284,7 @@ def _add_legend(figure: "Figure", style: Style) -> float:
         ncols=ceil(len(labels) / ceil(len(labels) / next(fitting, 1))),
         columnspacing=1.4,
         handletextpad=0.5,
-        handleheight=1.2,
+        handleheight=1.6,
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)

@@ -23,10 +23,10 @@ _ON_DARK = ("#56B4E9", "#FF8440", "#3CC79F", "#DD95BD", "#F0E442", "#8F9BFF", "#
 _GREYS = ("#000000", "#777777", "#AAAAAA")
 _DASHES, _MARKERS = ("-", "--", ":", "-."), "o^DvPX"
 _FONTS = {
-    "sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
+    "sans-serif": ["Arial", "Roboto"],
     "serif": ["Times New Roman", "Liberation Serif", "DejaVu Serif"],
 }
-_LETTER = 0.58  # A letter's mean width, as a share of the font's size.
+_LETTER = 0.54  # A letter's mean width, as a share of the font's size.
 _MOST_PIXELS = 100_000_000
 
 
@@ -218,7 +218,10 @@ class Style:
         elif words <= room and longest <= 3 * room:
             labels, needed = [fill(label, room) for label in labels], 0
         else:
-            labels = [label if len(label) <= 28 else f"{label:.27}…" for label in labels]
+            lines = 1 + (room >= 7)
+            labels = [
+                fill(label, 30 - 4 * lines, max_lines=lines, placeholder="…") for label in labels
+            ]
             angle = 40 if room >= 3 else 90
             slant = {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"}
             needed = 1.05 * self.small / 72

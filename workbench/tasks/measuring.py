@@ -181,6 +181,20 @@ def measure_participant(
     return Measured([_tally(measure, rows, missed, wrong) for measure in measures], excluded)
 
 
+def pooled_values(
+    measure: Measure, people: People, participants: Iterable[Sequence[Row]]
+) -> dict[Levels, list[Any]]:
+    """Return the values of all trials that a measure counts, by their condition's folded form."""
+    pooled: dict[Levels, list[Any]] = defaultdict(list)
+    for rows in participants:
+        wrong = {row["trial"] for row in rows if row.get("correct") == 0}
+        kept = _kept(with_history(rows, measure.columns), people.exclusions(rows))
+        values = _counted_values(measure, kept, wrong)
+        for at, own in _conditions(measure, kept):
+            pooled[_folded(at)] += [values[place] for place in own if values[place] is not None]
+    return dict(pooled)
+
+
 def measure_array(
     participants: Sequence[Tallies], conditions: Sequence[Levels] | None = None
 ) -> MeasureArray:
@@ -334,6 +348,24 @@ def _rounded(number: float) -> float:
     return float(f"{number:.10g}")
 
 
+def _counted_values(measure: Measure, rows: Sequence[Row], wrong: Collection[int]) -> list[Any]:
+    """Return the measure's column, with None where a trial does not count."""
+    column = measure.of.lower()
+    if measure.trials == "correct" and wrong:
+        return [None if row["trial"] in wrong else row.get(column) for row in rows]
+    return [row.get(column) for row in rows]
+
+
+def _conditions(measure: Measure, rows: Sequence[Row]) -> Iterable[tuple[Levels, list[int]]]:
+    """Return each condition with the positions of its rows."""
+    levels = [[row.get(name) for row in rows] for name in map(str.lower, measure.by)]
+    places = defaultdict(list)
+    for place, at in enumerate(zip(*levels, strict=True) if levels else [()] * len(rows)):
+        places[at].append(place)
+    named = ((tuple(map(level, at)), own) for at, own in places.items() if None not in at)
+    return _merged(named).values()
+
+
 def _tally(
     measure: Measure, rows: Sequence[Row], missed: Sequence[bool | None], wrong: Collection[int]
 ) -> Tallies:
@@ -348,14 +380,9 @@ def _tally(
             for row, value, miss in zip(rows, values, missed, strict=True)
         ]
     if measure.trials == "correct" and wrong:
-        values = [None if r["trial"] in wrong else v for r, v in zip(rows, values, strict=True)]
-    levels = [[row.get(name) for row in rows] for name in map(str.lower, measure.by)]
-    places = defaultdict(list)
-    for place, at in enumerate(zip(*levels, strict=True) if levels else [()] * len(rows)):
-        places[at].append(place)
-    named = ((tuple(map(level, at)), own) for at, own in places.items() if None not in at)
+        values = _counted_values(measure, rows, wrong)
     tallies = {}
-    for at, own in _merged(named).values():
+    for at, own in _conditions(measure, rows):
         found = [value for place in own if (value := values[place]) is not None]
         misses = [missed[place] for place in own]
         if (asked := len(own) - misses.count(None)) or found:

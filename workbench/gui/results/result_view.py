@@ -141,7 +141,7 @@ class ResultTable(QTableView):
 
 
 class ResultView(QWidget):
-    """A result's answer and caveats, over a page of figures and tables. A long table has a tab.
+    """A result's answer and caveats, over its main figure and short tables. The rest have tabs.
 
     `buttons` stand beside the answer, before Export.
     """
@@ -218,23 +218,26 @@ class ResultView(QWidget):
         sections: list[QWidget | QLayout] = [
             self._texts["caveats"],
             *(self._table_section(table) for table in short if table.leads),
-            *map(self._figure_section, shown.plots),
+            *map(self._figure_section, shown.plots[:1]),
             *(self._table_section(table) for table in short if not table.leads),
             column(self._texts["method heading"], self._texts["method"]),
         ]
-        self.page = scrolling(
-            holding(column(*sections, None, margin=theme.PAD, spacing=theme.WIDE))
-        )
-        self.page.setAccessibleName("Figures and tables")
-        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # A bar that came and went would change the width, and so the figures' height, for ever.
-        self.page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.tabs.addTab(self.page, "Overview")
+        self._add_page("Overview", *sections)
+        for plot in shown.plots[1:]:
+            self._add_page(plot.title, self._figure_section(plot))
         for table in shown.tables:
             if table.is_long:
                 view, note = self._table_parts(table)
                 page = holding(column(view, note, margin=theme.TIGHT, stretch=0))
                 self.tabs.addTab(page, table.title.replace("&", "&&"))
+
+    def _add_page(self, title: str, *sections: QWidget | QLayout) -> None:
+        page = scrolling(holding(column(*sections, None, margin=theme.PAD, spacing=theme.WIDE)))
+        page.setAccessibleName(title)
+        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A bar that came and went would change the width, and so the figure's height, for ever.
+        page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.tabs.addTab(page, title.replace("&", "&&"))
 
     def _figure_section(self, plot: Plot) -> QLayout:
         self.figures[plot.name] = view = FigureView(on_page=True)
