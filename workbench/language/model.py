@@ -1,6 +1,6 @@
 """The immutable description of a model: what its text says, in order, with positions."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -195,14 +195,23 @@ class Model:
         return any(production.stack_action for production in self.productions)
 
 
-def variables_in(part: Value) -> Iterator[Variable]:
-    """Yield each variable that a clause, a call or an expression reads."""
-    if isinstance(part, Variable):
-        yield part
-    elif isinstance(part, Clause):
-        yield from variables_in((*part.tests, part.chunk))
-    elif isinstance(part, Call):
-        yield from variables_in(part.expression)
-    elif isinstance(part, tuple):
-        for item in part:
-            yield from variables_in(item)
+def variables_in(part: Value) -> list[Variable]:
+    """Return each variable that a clause, a call or an expression reads, in written order."""
+    found: list[Variable] = []
+    _gather_variables((part,), found)
+    return found
+
+
+def _gather_variables(parts: tuple[Value, ...], found: list[Variable]) -> None:
+    for part in parts:
+        kind = type(part)
+        if kind is Variable:
+            found.append(part)
+        elif kind is str:
+            continue
+        elif isinstance(part, tuple):
+            _gather_variables(part, found)
+        elif kind is Clause:
+            _gather_variables((*part.tests, part.chunk), found)
+        elif kind is Call:
+            _gather_variables((part.expression,), found)

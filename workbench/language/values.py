@@ -54,12 +54,31 @@ class Double(float):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
 class Variable:
-    """A production's variable. The name includes its `=`."""
+    """A production's variable. The name includes its `=`.
+
+    There is one for each name, so that comparing and hashing cost no Python call.
+    """
+
+    __slots__ = __match_args__ = ("name",)
 
     name: str
 
+    def __new__(cls, name: str) -> "Variable":
+        if (known := _VARIABLES.get(name)) is not None:
+            return known
+        variable = super().__new__(cls)
+        variable.name = name
+        return _VARIABLES.setdefault(name, variable)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Variable, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"Variable({self.name!r})"
+
+
+_VARIABLES: dict[str, Variable] = {}
 
 # A symbol, string, character, number, list or None, told apart at run time as in Lisp.
 Value: TypeAlias = Any

@@ -1,6 +1,6 @@
 """Compiles a rule's conditions: into a matcher, and into an account of each test."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from workbench.engine.buffers import Buffer
@@ -176,7 +176,7 @@ def explain(rule: Rule, procedural: RuleRuntime) -> list[Verdict]:
     return verdicts
 
 
-def _variables(step: Step) -> Iterator[Variable]:
+def _variables(step: Step) -> list[Variable]:
     part, test, _ = step
     return variables_in((part, part.variable) if isinstance(part, Call) else test)
 

@@ -52,6 +52,7 @@ class Procedural(RuleRuntime):
         self.compilation = Compilation(self) if params.epl else None
         self._gain = stack.gain if stack and params.expected_gain else None
         self._hooked = False  # Whether the model's own functions have a say in the choice.
+        self._ranked = False
         self._entries: list[Entry] = []
         self._root = DecisionNode([])
         self._written: list[tuple[Rule, float]] = []
@@ -69,14 +70,17 @@ class Procedural(RuleRuntime):
         self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
         if self.compilation:
             self.compilation.window_ms = ms(params.tt)
-        self._root = DecisionNode(self._entries)
+        self._root = DecisionNode(self._entries[:])
 
     def add(self, rule: Rule) -> None:
         super().add(rule)
-        if rule.draws:  # Its conditions are then tested even if a better rule has matched.
+        entry = rule, constants_tested(rule) if self.params.ppm is None else {}
+        self._entries.append(entry)
+        self._root.add(entry)
+        # Its conditions are then tested even if a better rule has matched.
+        if rule.draws and self._ranked:
             self._ranked = False
-        self._entries.append((rule, constants_tested(rule) if self.params.ppm is None else {}))
-        self._root = DecisionNode(self._entries)
+            self._root = DecisionNode(self._entries[:])
 
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
@@ -104,7 +108,7 @@ class Procedural(RuleRuntime):
                 rule.utility = utility
         if len(self.rules) > len(self._written):
             del self.rules[len(self._written) :], self._entries[len(self._written) :]
-            self._root = DecisionNode(self._entries)
+            self._root = DecisionNode(self._entries[:])
 
     def compiled(self, rule: Rule) -> Rule:
         """Give a rule its code. This waits until the rule is needed, so large models load fast."""

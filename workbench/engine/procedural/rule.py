@@ -74,7 +74,7 @@ class Rule:
         self.draws = any(  # Whether testing its conditions might draw a number, or print.
             isinstance(c, Call) and has_effects(c.expression) for c in production.conditions
         )
-        self.queries = [*production.tested("?"), *_implicit_queries(production, params)]
+        self.queries = [*production.tested("?"), *implicit_queries(production, params)]
         self.harvested = _harvested(production, params)
         order = order_bindings(
             [*production.conditions, *self.queries[len(production.tested("?")) :]], ()
@@ -106,7 +106,7 @@ class Rule:
         }
 
 
-def _implicit_queries(production: Production, params: ProceduralParameters) -> list[Clause]:
+def implicit_queries(production: Production, params: ProceduralParameters) -> list[Clause]:
     """A request waits for a free module, unless the production queries that buffer itself."""
     exempt = {query.buffer for query in production.tested("?")}.union(params.do_not_query)
     requested = dict.fromkeys(action.buffer for action in production.acted("+*"))

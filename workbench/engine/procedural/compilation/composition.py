@@ -51,7 +51,8 @@ def as_reported(production: Production) -> Production:
 
 
 def _heading(part: Clause | Call) -> str:
-    return print_part(part).partition(" ")[0]
+    bare = Clause(part.kind, part.buffer) if isinstance(part, Clause) else part
+    return print_part(bare).partition(" ")[0]
 
 
 def _sharing_bindings(first: Production, second: Production) -> Production:

@@ -1,7 +1,6 @@
 """Follows the firings, names each new rule, and rewards a rule that is made again."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 from workbench.engine.clock import ms
 from workbench.engine.procedural.compilation.composition import as_reported
@@ -31,6 +30,7 @@ class Compilation:
         self._written: dict[Hashable, Rule] = {}  # By signature, as are the learned rules.
         self._reserved_names: set[str] = set()
         self._learned: dict[Hashable, Rule] = {}
+        self._composed: dict[Rule, Production] = {}  # Each learned rule, as it was composed.
         self._recorders: dict[Rule, FiringRecorder] = {}
         self._pairs: dict[tuple[FiringRecorder, FiringRecorder], Pair | None] = {}
         # A removed =retrieval leaves the name of the buffer's copy in the new rule. ACT-R compares
@@ -53,7 +53,7 @@ class Compilation:
         if not rules[-1].learned:
             self._forget()
         if not self._written:
-            self._written = {signature(spelled_out(rule)): rule for rule in rules}
+            self._written = {self._signature(rule.production): rule for rule in rules}
             self._reserved_names.update([rule.name for rule in rules], self._names.defined)
 
     def _forget(self) -> None:
@@ -61,6 +61,7 @@ class Compilation:
         self._namer = Namer(self._reserved_names)
         if self._learned:
             self._learned.clear()
+            self._composed.clear()
             self._recorders = {r: w for r, w in self._recorders.items() if not r.learned}
             self._pairs = {
                 (first, second): pair
@@ -75,9 +76,8 @@ class Compilation:
         rule, values, now = selection[0], selection[1:], self._clock.now
         second = self._recorders.get(rule)
         if second is None:
-            second = self._recorders[rule] = FiringRecorder(
-                rule, spelled_out(rule), self._procedural
-            )
+            production = spelled_out(self._composed.get(rule, rule.production), self._params)
+            second = self._recorders[rule] = FiringRecorder(rule, production, self._procedural)
         if second.needs_more:
             values = second.completed(values)
         if self._previous and second.can_join:
@@ -108,11 +108,11 @@ class Compilation:
             return
         name = self._namer.rule()  # A duplicate uses up a name too.
         twin = offspring.twin
-        if twin is None or (twin.learned and twin not in self._recorders):  # It was forgotten.
-            twin = self._find_twin(offspring)
+        if twin is None or (twin.learned and twin not in self._composed):  # It was forgotten.
+            key = offspring.signature = offspring.signature or self._signature(offspring.production)
+            twin = offspring.twin = self._written.get(key) or self._learned.get(key)
         if twin is None:
-            production = replace(self._namer.variables(offspring.production), name=name)
-            self._learn(production, first.rule, second.rule, pair.folds_retrieval)
+            self._learn(offspring, name, first.rule, second.rule, pair.folds_retrieval)
         elif twin.learned and self._params.ul:
             twin.utility = learned_utility(twin.utility, self._params.alpha, first.rule.utility)
 
@@ -129,15 +129,14 @@ class Compilation:
         allowed = may_join(a.production, b.production, self._params.do_not_harvest)
         return Pair(a, b, self._params, self._originals) if allowed else None
 
-    def _spelled_out(self, production: Production) -> Production:
-        return spelled_out(Rule(production, self._params))
+    def _signature(self, production: Production) -> Hashable:
+        return signature(spelled_out(production, self._params))
 
-    def _find_twin(self, offspring: Composition) -> Rule | None:
-        key = signature(self._spelled_out(offspring.production))
-        offspring.twin = self._written.get(key) or self._learned.get(key)
-        return offspring.twin
-
-    def _learn(self, production: Production, first: Rule, second: Rule, folds: bool) -> None:
+    def _learn(
+        self, offspring: Composition, name: str, first: Rule, second: Rule, folds: bool
+    ) -> None:
+        production = self._namer.variables(offspring.production)
+        is_renamed = production is not offspring.production
         documentation = f"{first.name} & {second.name}"
         if len(production.conditions) + len(production.actions) > MOST_PARTS:
             raise SimulationError(
@@ -148,16 +147,17 @@ class Compilation:
         if folds and (source := buffer.source):
             documentation += f" - {source.name}"
             self._originals[buffer.chunk_name] = source.name
-        production = replace(production, documentation=documentation, line=second.production.line)
+        production = Production(
+            name, production.conditions, production.actions, documentation, second.production.line
+        )
         if self._params.pct:
             production = as_reported(production)
         rule = Rule(with_chunks_renamed(production, self._originals), self._params)
         rule.learned, rule.utility = True, self._params.nu
         rule.delay_ms = max(first.delay_ms, second.delay_ms)
         rule.reward = _larger_reward(first.reward, second.reward)
-        composed = self._spelled_out(production)
-        self._learned[signature(composed)] = rule
-        self._recorders[rule] = FiringRecorder(rule, composed, self._procedural)
+        self._learned[self._signature(production) if is_renamed else offspring.signature] = rule
+        self._composed[rule] = production
         self._procedural.add(rule)
 
 

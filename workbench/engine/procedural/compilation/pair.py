@@ -38,6 +38,7 @@ class Composition:
     """A composed production, and the existing rule that it is known to equal."""
 
     production: Production
+    signature: Hashable = None
     twin: Rule | None = None
 
 

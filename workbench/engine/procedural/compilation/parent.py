@@ -1,12 +1,13 @@
 """A rule as compilation sees it: taken apart by buffer."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from workbench.engine.procedural.rule import Rule
+from workbench.engine.procedural.parameters import ProceduralParameters
+from workbench.engine.procedural.rule import implicit_queries
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
-from workbench.language.values import Variable, show
+from workbench.language.values import Variable
 
 _MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
 
@@ -37,13 +38,13 @@ class BufferUse(NamedTuple):
 
 
 def use_of(production: Production, buffer: str) -> BufferUse:
-    conditions = (production.tested(kind) for kind in "=?")
-    actions = (production.acted(kind) for kind in "=*+-")
-    return BufferUse(*(_first_on(buffer, clauses) for clauses in (*conditions, *actions)))
+    tested, acted = _by_kind(production.conditions, buffer), _by_kind(production.actions, buffer)
+    return BufferUse(tested.get("="), tested.get("?"), *map(acted.get, "=*+-"))
 
 
-def _first_on(buffer: str, clauses: list[Clause]) -> Clause | None:
-    return next((clause for clause in clauses if clause.buffer == buffer), None)
+def _by_kind(parts: tuple[Clause | Call, ...], buffer: str) -> dict[str, Clause]:
+    """Return the first clause of each kind on a buffer."""
+    return {c.kind: c for c in parts[::-1] if isinstance(c, Clause) and c.buffer == buffer}
 
 
 def tests_of(clause: Clause | None) -> tuple[SlotTest, ...]:
@@ -65,22 +66,22 @@ def variables_of(production: Production) -> list[Variable]:
     return list(dict.fromkeys(variables_in((parts, bound))))
 
 
-def spelled_out(rule: Rule) -> Production:
-    """Return a rule's production with its implicit queries, and its actions' slots sorted."""
-    conditions = rule.production.conditions
-    implicit = (query for query in rule.queries if query not in conditions)
-    actions = (
-        replace(part, tests=tuple(sorted(part.tests, key=_rank)))
-        if isinstance(part, Clause)
+def spelled_out(production: Production, params: ProceduralParameters) -> Production:
+    """Return a production with its implicit queries, and its actions' slots sorted."""
+    conditions = (*production.conditions, *implicit_queries(production, params))
+    actions = [
+        Clause(part.kind, part.buffer, tuple(sorted(part.tests, key=_rank)), part.chunk)
+        if isinstance(part, Clause) and len(part.tests) > 1
         else part
-        for part in rule.production.actions
-    )
-    return replace(rule.production, conditions=(*conditions, *implicit), actions=tuple(actions))
+        for part in production.actions
+    ]
+    return Production(production.name, conditions, tuple(actions), line=production.line)
 
 
 def _rank(test: SlotTest) -> tuple[int, str]:
     """ACT-R's order, which decides among `lowest` and `highest` in a learned rule."""
-    return _MODIFIERS.index(test.modifier), show(test.slot)
+    slot = test.slot
+    return _MODIFIERS.index(test.modifier), slot if isinstance(slot, str) else slot.name
 
 
 def can_be_parent(production: Production) -> bool:

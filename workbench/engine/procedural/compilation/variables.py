@@ -1,8 +1,9 @@
 """Replaces, names and compares the variables of productions, as joining them needs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Container, Hashable, Mapping
 from dataclasses import replace
+from operator import is_
 
 from workbench.engine.procedural.compilation.parent import variables_of
 from workbench.language.bindings import buffer_variable
@@ -18,25 +19,35 @@ def with_chunks_renamed(production: Production, names: Mapping[Value, str]) -> P
     """Rename chunks in the slots that a production tests and sets, but not in its calls."""
 
     def renamed(part: Clause | Call) -> Clause | Call:
-        if isinstance(part, Call):
+        if isinstance(part, Call) or not any(test.value in names for test in part.tests):
             return part
-        tests = (test._replace(value=names.get(test.value, test.value)) for test in part.tests)
-        return replace(part, tests=tuple(tests))
+        tests = [SlotTest(m, slot, names.get(value, value)) for m, slot, value in part.tests]
+        return Clause(part.kind, part.buffer, tuple(tests), part.chunk)
 
     return _mapped(production, renamed)
 
 
 def _mapped(production: Production, change: Callable[[Clause | Call], Clause | Call]) -> Production:
     conditions, actions = map(change, production.conditions), map(change, production.actions)
-    return replace(production, conditions=tuple(conditions), actions=tuple(actions))
+    name, line = production.name, production.line
+    return Production(name, tuple(conditions), tuple(actions), production.documentation, line)
 
 
 def _part(part: Clause | Call, terms: Mapping[Variable, Value]) -> Clause | Call:
     if isinstance(part, Clause):
-        tests = (SlotTest(m, _data(slot, terms), _data(v, terms)) for m, slot, v in part.tests)
-        return Clause(part.kind, part.buffer, tuple(tests), _data(part.chunk, terms))
+        tests = tuple([_test(test, terms) for test in part.tests])
+        chunk = _data(part.chunk, terms)
+        is_same = chunk is part.chunk and all(map(is_, tests, part.tests))
+        return part if is_same else Clause(part.kind, part.buffer, tests, chunk)
     expression = (_data if part.kind == "output" else _code)(part.expression, terms)
     return replace(part, expression=expression, variable=_data(part.variable, terms))
+
+
+def _test(test: SlotTest, terms: Mapping[Variable, Value]) -> SlotTest:
+    slot, value = _data(test.slot, terms), _data(test.value, terms)
+    return (
+        test if slot is test.slot and value is test.value else SlotTest(test.modifier, slot, value)
+    )
 
 
 def _data(item: Value, terms: Mapping[Variable, Value]) -> Value:
@@ -95,31 +106,51 @@ class Namer:
 
 def signature(production: Production) -> Hashable:
     """Its tests and actions, with each variable known by the places where it stands."""
-    items = list(_items(production))
+    items = _items(production)
     # ACT-R compares these by name: a buffer's variable, and =slot in a condition `=slot =value`.
     named: set[Value] = set()
     for clause in production.tested("="):
         named.add(buffer_variable(clause.buffer))
         named.update(slot for _, slot, value in clause.tests if isinstance(value, Variable))
-    places: defaultdict[Variable, set[Hashable]] = defaultdict(set)
+    places: dict[Variable, set[Hashable]] = {}
+    with_variables = []
+    counts: dict[Hashable, int] = {}
     for item in items:
-        for variable in set(variables_in(item)) - named:
-            places[variable].add(_renamed(item, variable.__eq__))
-    roles = {variable: frozenset(found) for variable, found in places.items()}
-    return frozenset(Counter(_renamed(i, lambda v: roles.get(v, v)) for i in items).items())
+        own = [variable for variable in variables_in(item) if variable not in named]
+        for variable in own:
+            roles = dict.fromkeys(variables_in(item), False) | {variable: True}
+            places.setdefault(variable, set()).add(_renamed(item, roles))
+        if own:
+            with_variables.append(item)
+        else:
+            counts[item] = counts.get(item, 0) + 1
+    known_by = {variable: frozenset(found) for variable, found in places.items()}
+    for item in with_variables:
+        renamed = _renamed(item, known_by)
+        counts[renamed] = counts.get(renamed, 0) + 1
+    return frozenset(counts.items())
 
 
-def _items(production: Production) -> Iterator[tuple[Value, ...]]:
+def _items(production: Production) -> list[tuple[Value, ...]]:
+    items: list[tuple[Value, ...]] = []
     for side, parts in (("if", production.conditions), ("then", production.actions)):
         for part in parts:
             if isinstance(part, Call):
-                yield side, part.kind, part.safe, part.variable, part.expression
+                items.append((side, part.kind, part.safe, part.variable, part.expression))
             else:
-                yield side, part.kind, part.buffer, part.chunk
-                yield from ((side, part.kind, part.buffer, *test) for test in set(part.tests))
+                items.append((side, part.kind, part.buffer, part.chunk))
+                items += [(side, part.kind, part.buffer, *test) for test in set(part.tests)]
+    return items
 
 
-def _renamed(item: Value, name: Callable[[Variable], Hashable]) -> Hashable:
-    if isinstance(item, tuple):
-        return tuple([_renamed(each, name) for each in item])
-    return (Variable, name(item)) if isinstance(item, Variable) else item
+def _renamed(item: tuple[Value, ...], roles: Mapping[Variable, Hashable]) -> Hashable:
+    return tuple(
+        [
+            (Variable, roles.get(each, each))
+            if type(each) is Variable
+            else _renamed(each, roles)
+            if isinstance(each, tuple)
+            else each
+            for each in item
+        ]
+    )
