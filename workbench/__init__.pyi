@@ -7,6 +7,7 @@ from .engine import Simulation, compile_model
 from .errors import WorkbenchError
 from .exchange.lisp_export import export_model
 from .exchange.pyactr.importing import import_pyactr
+from .exchange.scripts.importing import import_script
 from .exchange.tables.exporting import lexicon_table, means_table, trials_table
 from .exchange.tables.importing import import_human_data, import_lexicon, import_trials
 from .exchange.tables.reading import parse_table, read_table
@@ -86,6 +87,7 @@ __all__ = [
     "import_human_data",
     "import_lexicon",
     "import_pyactr",
+    "import_script",
     "import_trials",
     "induce",
     "label_result",

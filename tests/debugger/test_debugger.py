@@ -213,4 +213,4 @@ def test_an_episode_starts_from_the_memory_that_was_kept():
 @pytest.mark.parametrize("name", workbench.example_names())
 def test_no_example_is_said_to_stall(name):
     if workbench.open_project(name).task.uses("model"):
-        assert not workbench.debug(name).moment().stalled
+        assert not workbench.debug(name, trust=True).moment().stalled

@@ -22,6 +22,7 @@ _COMMANDS = {
     "suite": "suite",
     "study": "study study-shuttle",
     "importing": "import",
+    "script_task": "import-script",
     "tables": "table",
 }
 _HOMES = {name: module for module, names in _COMMANDS.items() for name in names.split()}

@@ -15,8 +15,7 @@ import workbench
 from workbench import actr
 from workbench.cli.common import FAULTY_FILE, tell
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import shipped
-from workbench.tasks.script.files import is_interface
+from workbench.tasks.script.files import is_interface, script_path
 
 _OURS = str(Path(workbench.__file__).parent), "<"
 
@@ -41,11 +40,7 @@ def script(
     ] = None,
 ) -> None:
     """Run an experiment that was written for ACT-R's actr.py."""
-    path, example = Path(file), shipped("models") / "scripts" / file
-    if not path.exists() and example.is_file():
-        path = example
-    if not path.is_file() or path.suffix.lower() != ".py":
-        raise FileError(file, "There is no such Python file. Check the name and the folder.")
+    path = script_path(file)
     if not trust:
         tell(
             f"{file} is a Python program. It can do whatever you can do on this computer."

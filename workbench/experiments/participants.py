@@ -120,11 +120,11 @@ class Participants:
         return None
 
     def _by_own_rules(self, seed: int) -> Iterator[None]:
-        simulation, presenter = self.model.simulation, self.model.presenter
+        presenter = self.model.presenter
         self.model.reseed(seed)
         self.model.start()
         for until in range(CHECK_MS, self._limit_ms + CHECK_MS, CHECK_MS):
-            if simulation.advance(min(until, self._limit_ms)) != TIME_LIMIT or presenter.is_over:
+            if presenter.advance(min(until, self._limit_ms)) != TIME_LIMIT or presenter.is_over:
                 return
             yield
 
@@ -167,8 +167,9 @@ class TrainedParticipants:
 def _trained(project: Project, run: Run) -> tuple[Agent[Any], ModelEnv, Project]:
     """Return the run's agent, ready for `project`; the run's environment; and `project` with it."""
     original = replace(run.project, trusted=project.trusted | run.trusted)
-    if original.needs_trust and project.task.code:  # Any program gives the same features.
-        original = original.with_task({"python": project.task.code})
+    if original.needs_trust and type(original.task) is type(project.task):
+        # Any program gives the same features.
+        original = original.replaced({("tasks", original.task_name): project.task})
     if not original.task.uses("model"):
         problem = f"That agent was trained on a {original.task.TITLE}."
         raise WorkbenchError(f"{problem} Choose a run of this model.")

@@ -1,5 +1,6 @@
 """A model on a task as a decision process: what each choice pays, and when an episode ends."""
 
+from contextlib import suppress
 from typing import Any
 
 from workbench.engine import Program
@@ -12,6 +13,7 @@ from workbench.learning.observer import compile_test
 from workbench.learning.problem import IDLE_STEPS, MOST_STEPS, Problem, Rewards
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.model_on_task import ModelOnTask
+from workbench.tasks.script.source import ScriptError
 from workbench.tasks.task import ModelTask
 
 _FOREVER = 2**62
@@ -67,7 +69,7 @@ class DecisionProcess(ModelOnTask):
         self._at_goal = self._is_task_over
         if self._has_goal:
             self._at_goal = compile_test(self.simulation, parse_goal(rewards.goal_condition, model))
-        self._advance, self._select = self.simulation.advance, self.procedural.select
+        self._advance, self._select = self.presenter.advance, self.procedural.select
         self._rule_reward = -rewards.rule_penalty
         self._reward_per_ms = -rewards.cost_per_second / 1000
         self._pays_for_answers = bool(rewards.right or rewards.wrong) or self.presenter.pays
@@ -108,8 +110,9 @@ class DecisionProcess(ModelOnTask):
                     self._select(selection)
                     self.fired.append(action)
             reason = self._advance(_FOREVER, True)
-        except RuleError as error:
-            if not self.forgiving:
+        except (RuleError, ScriptError) as error:
+            # A script may fail for want of a response, and any agent may wait.
+            if isinstance(error, RuleError) and not self.forgiving:
                 raise
             reason, self.fault = BREAK, str(error)
         self.offered = None
@@ -151,9 +154,10 @@ class DecisionProcess(ModelOnTask):
     def _run_out(self) -> None:
         """Let the task go on with no rule firing. A key that is on its way still counts."""
         presenter = self.presenter
-        for _ in range(MOST_STEPS):
-            if not presenter.unanswered or self._advance(_FOREVER, True) is not DECISION:
-                return
+        with suppress(ScriptError):
+            for _ in range(MOST_STEPS):
+                if not presenter.unanswered or self._advance(_FOREVER, True) is not DECISION:
+                    return
 
     def _extend_or_truncate(self) -> None:
         """Cut the episode off, unless there is no step cap and the task is still moving on."""

@@ -16,6 +16,7 @@ GROUPS = {
     "Start a study from a template": _TEMPLATES,
     "Watch an agent learn the rules": _TRAINING,
     "Fit people's data": ["fan-effect", "probability-learning", "word-frequency"],
+    "Run a script written for ACT-R": ["odd-or-even"],
     "Small models to learn from": _SMALL,
     "Larger models": _LARGE,
     "Decide under uncertainty (POMDPs)": ["shuttle", "tiger"],

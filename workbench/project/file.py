@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import MAX_TEXT_BYTES, read_text, shipped, storable, write_atomically
 from workbench.project.examples import example_names, example_path
-from workbench.project.formats import FORMAT, upgraded_rewards
+from workbench.project.formats import FORMAT, upgraded_rewards, upgraded_task
 from workbench.project.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.project.toml_text import skeleton, updated_text, with_entry
@@ -129,7 +129,9 @@ def _read(text: str) -> _Contents:
             "", str(error), line_of_setting(text, error.key or "training.task")
         ) from None
     if version < 3:
-        settings = written.model_copy(update={"rewards": upgraded_rewards(written.rewards)})
+        tasks = {name: upgraded_task(task) for name, task in written.tasks.items()}
+        upgraded = {"rewards": upgraded_rewards(written.rewards), "tasks": tasks}
+        settings = written.model_copy(update=upgraded)
     ignored = tuple(
         f"tasks.{name}.{key}"
         for name, task in settings.tasks.items()

@@ -5,6 +5,7 @@ from typing import Any
 from workbench.learning.features import tested_places
 from workbench.learning.problem import Rewards
 from workbench.project.project import KeyPath, Project
+from workbench.tasks.task import Task
 
 FORMAT = 3
 
@@ -30,6 +31,13 @@ def upgraded_rewards(rewards: Rewards) -> Rewards:
     if named.isdisjoint(_EARLIER_REWARDS):
         return rewards
     return rewards.model_copy(update={k: v for k, v in _EARLIER_REWARDS.items() if k not in named})
+
+
+def upgraded_task(task: Task) -> Task:
+    """Return a task of a file in format 1 or 2, in which all kinds had the same episodes."""
+    if task.code is None or "episodes" in task.model_fields_set:
+        return task
+    return task.model_copy(update={"episodes": Task.model_fields["episodes"].default})
 
 
 def with_earlier_defaults(project: Project) -> Project:

@@ -156,7 +156,7 @@ class PlainRun:
             # At fixed times, so that where a participant ends does not depend on the strides.
             check_ms = (self._reached_ms // CHECK_MS + 1) * CHECK_MS if self.participant else _NEVER
             goal_ms = min(self._reached_ms + self._stride_ms, last_ms, check_ms)
-            reason = self.simulation.advance(goal_ms)
+            reason = self.presenter.advance(goal_ms)
             self._reached_ms = goal_ms
             if reason != TIME_LIMIT or self._reached_ms == self._limit_ms:
                 self.reason = self.simulation.end_run(reason, self._limit_ms)
@@ -178,7 +178,7 @@ class PlainRun:
 
     def step(self) -> None:
         """Go on to the next conflict resolution, and make it."""
-        reason = self.simulation.advance(self._limit_ms, pause=True)
+        reason = self.presenter.advance(self._limit_ms, pause=True)
         self._reached_ms = self.simulation.clock.now
         self._choice = ""
         if reason != DECISION:

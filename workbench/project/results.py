@@ -18,6 +18,7 @@ from workbench.language.values import spell
 from workbench.names import counted
 from workbench.project.project import Project
 from workbench.tables import Table, notebook_html
+from workbench.tasks.script.task import ScriptTask
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -47,6 +48,10 @@ def project_caveats(project: Project) -> tuple[Caveat, ...]:
     if names := _set_while_running(project.checked().model):
         text = f"A rule sets {', '.join(names)} while the model runs. From then on, a value from"
         caveats.append(Caveat("set in a run", f"{text} --set, a sweep or a fit no longer applies."))
+    if isinstance(task := project.task, ScriptTask) and (names := task.varied_parameters()):
+        text = f"The script sets {', '.join(names).lower()}, and so wins over the model, --set, a"
+        remedy = "To prevent that, list it in the task's ignored_parameters."
+        caveats.append(Caveat("set in a run", f"{text} sweep or a fit. {remedy}"))
     return tuple(caveats)
 
 

@@ -6,12 +6,14 @@ from pydantic import BeforeValidator
 
 from workbench.tasks.pomdp.task import PomdpTask
 from workbench.tasks.python.task import PythonTask
+from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.table import TableTask
 from workbench.tasks.task import Task
 
-KINDS: tuple[type[Task], ...] = (TableTask, PythonTask, PomdpTask)
+KINDS: tuple[type[Task], ...] = (TableTask, PythonTask, ScriptTask, PomdpTask)
 # The settings of all kinds together.
 TASK_FIELDS = {name: field for kind in KINDS for name, field in kind.model_fields.items()}
+TASK_FIELDS |= TableTask.model_fields
 
 
 def _of_its_kind(raw: Any) -> Any:
@@ -22,9 +24,13 @@ def _of_its_kind(raw: Any) -> Any:
         return TableTask.model_validate(raw)
     kind, *others = [kind for kind in KINDS if raw.get(kind.TEXT) is not None] or [TableTask]
     if others:
-        raise ValueError("A task is either a Python task or a POMDP. Remove one of the two.")
+        raise ValueError(
+            f"A task is either a {kind.TITLE} or a {others[0].TITLE}. Remove one of the two."
+        )
     foreign = TASK_FIELDS.keys() - kind.model_fields.keys()
     return kind.model_validate({name: raw[name] for name in raw if name not in foreign})
 
 
-AnyTask: TypeAlias = Annotated[TableTask | PythonTask | PomdpTask, BeforeValidator(_of_its_kind)]
+AnyTask: TypeAlias = Annotated[
+    TableTask | PythonTask | ScriptTask | PomdpTask, BeforeValidator(_of_its_kind)
+]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
+from weakref import finalize
 
 from numpy.random import Generator, default_rng
 
@@ -12,6 +13,7 @@ from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.presenter import NO_STRUCTURE, Presenter
 from workbench.tasks.python.lab import PythonPresenter
 from workbench.tasks.python.user_code import UntrustedError
+from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import StructureSlots
 
@@ -31,6 +33,7 @@ class ModelOnTask:
     # Python slows down on an object with as many plain attributes as its subclasses have.
     __slots__ = (
         "__dict__",
+        "__weakref__",
         "_draws",
         "clock",
         "drawn",
@@ -51,9 +54,15 @@ class ModelOnTask:
     ) -> None:
         if task.code is not None and not trusted:
             raise UntrustedError
+        kind: Callable[..., Presenter] = Presenter if task.code is None else PythonPresenter
+        if isinstance(task, ScriptTask):
+            from workbench.tasks.script.presenter import ScriptPresenter, with_late_forms
+
+            kind, program = ScriptPresenter, with_late_forms(program)
         self.simulation = simulation = Simulation(program, None, withheld)
-        kind = Presenter if task.code is None else PythonPresenter
         self.presenter = kind(task, simulation, ends, structure_slots)
+        if isinstance(self.presenter.task, ScriptTask):  # Its thread would wait for ever.
+            finalize(self, self.presenter.close)
         self.clock, self.procedural = simulation.clock, simulation.procedural
         self.wait = len(self.procedural.rules)
         self.trial_random: Generator = default_rng(0)

@@ -1,6 +1,6 @@
 """Shows a task's screens to a running model, and scores its responses and its trees."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from numpy.random import Generator
 
@@ -34,7 +34,7 @@ _MOST_GRACE = 20  # Times the time-out, as a model that loops is at work for eve
 
 
 class Presenter:
-    """Shows a table task to a model. Call `start` after each reset of the simulation.
+    """Shows a table task to a model. Call `start` after each reset, and run it with `advance`.
 
     With `ends`, the last screen times out too, which sets `timed_out`. Otherwise it stays up, as
     in ACT-R, though a response after its time-out still does not count.
@@ -64,6 +64,7 @@ class Presenter:
         "_vision",
         "_was_right",
         "_window",
+        "advance",
         "correct",
         "earned",
         "is_patient",
@@ -90,6 +91,7 @@ class Presenter:
         structure_slots: StructureSlots = NO_STRUCTURE,
     ) -> None:
         self.task = task
+        self.advance: Callable[..., str] = simulation.advance  # A script must get its turns.
         self.structure = StructureReader(simulation, structure_slots)
         self.timeout_ms = timeout_ms(task.timeout)
         self.rewards_rules = simulation.program.params.ul  # Whether ACT-R hears of rewards.
@@ -197,6 +199,9 @@ class Presenter:
         draws = random is not None and self._all.schedule.is_random
         self._passes, self._pages, self.trials = self._episode(random) if draws else self._undrawn
         self._begin(range(len(self._pages)))
+
+    def close(self) -> None:
+        """Let go of whatever an unfinished episode holds."""
 
     def held_out_starts(self) -> range:
         """Return the numbers with which `start_held_out` shows every held-out trial."""

@@ -1,13 +1,13 @@
 """What all kinds of task have in common.
 
-A task is a `TableTask` (`table.py`), a `PythonTask` (`python/task.py`) or a `PomdpTask`
-(`pomdp/task.py`). A model performs the first two, so they share the settings of `ModelTask`.
+A task is a `TableTask` (`table.py`), or a `PythonTask`, `ScriptTask` or `PomdpTask`, each in its
+folder's `task.py`. A model performs all but the last, so they share the settings of `ModelTask`.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 from weakref import finalize
 
 from pydantic import ValidationInfo, field_validator, model_validator
@@ -29,6 +29,8 @@ from workbench.tasks.screens import (
 
 T = TypeVar("T")
 
+PROGRAM_EPISODES = 1000  # An episode of a program is a whole participant.
+
 # The settings of a trial that become columns of the trial table, where a task uses them.
 _PROPERTIES = "color", "shape", "x", "y", "width", "height", "sound", "timeout", "feedback"
 
@@ -45,6 +47,10 @@ def cached_per_task(function: Callable[["ModelTask"], T]) -> Callable[["ModelTas
         return results[id(task)]
 
     return cached
+
+
+def episodes_setting(default: int) -> Any:
+    return setting(default, "Episodes", "The length of a training run.", ge=1, le=10**8)
 
 
 class Block(Settings):
@@ -64,7 +70,7 @@ class Task(Settings):
     TEXT: ClassVar[str] = ""  # The setting that holds the task's own text, if its kind has one.
     LANGUAGE: ClassVar[str] = "Model"  # What the editor shows while the task is chosen.
 
-    episodes: int = setting(15_000, "Episodes", "The length of a training run.", ge=1, le=10**8)
+    episodes: int = episodes_setting(15_000)
 
     @classmethod
     def form_fields(cls) -> set[str]:

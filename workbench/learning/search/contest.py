@@ -140,7 +140,8 @@ class Contest:
         if self.is_noisy or process.presenter.draws:
             process.begin(self.seed(0))
             task = process.presenter.task
-            each = 4 if task.code else max(1, process.presenter.trials)
+            is_unknown = task.code and process.presenter.trials == 1
+            each = 4 if is_unknown else max(1, process.presenter.trials)
             wanted = max(_NOISY_TRIALS if self.is_noisy else _TRIALS, 3 * len(task.trials))
             self.episodes = max(_FIRST_LOOK, min(_MOST_EPISODES, ceil(wanted / each)))
         self.best = Candidate(process, first, self.is_noisy)

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from workbench.errors import Diagnostic
 from workbench.settings import setting
 from workbench.tasks.python.source import diagnose
-from workbench.tasks.task import ModelTask
+from workbench.tasks.task import PROGRAM_EPISODES, ModelTask, episodes_setting
 
 
 class PythonTask(ModelTask):
@@ -17,6 +17,7 @@ class PythonTask(ModelTask):
     TEXT = "python"
     HAS_FIXED_COLUMNS = False
 
+    episodes: int = episodes_setting(PROGRAM_EPISODES)
     python: str = setting(
         ...,
         "Python task",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import FileError
-from workbench.files import read_text
+from workbench.files import read_text, shipped
 from workbench.language.layout import RULES, layout_of
 from workbench.language.reader import Node, atoms_in, read_leniently
 from workbench.language.values import Text
@@ -101,6 +101,16 @@ def is_interface(path: Path) -> bool:
     """Return whether a file is a copy of ACT-R's own `actr.py`."""
     source = path.read_bytes() if path.suffix == ".py" and path.is_file() else b""
     return b"def load_act_r_model" in source and b"socket" in source
+
+
+def script_path(name: str | Path) -> Path:
+    """Return the script with this name: a file, or else one that comes with the program."""
+    path, example = Path(name), shipped("models") / "scripts" / name
+    if not path.exists() and example.is_file():
+        return example
+    if not path.is_file() or path.suffix.lower() != ".py":
+        raise FileError(name, "There is no such Python file. Check the name and the folder.")
+    return path
 
 
 class LispDriver(FileError):

@@ -1,0 +1,114 @@
+"""Reads, checks and compiles the text of a script that is a task. Nothing here runs it."""
+
+import ast
+import warnings
+from functools import lru_cache
+from types import CodeType
+
+from workbench.errors import Diagnostic, SimulationError, suggest
+from workbench.tasks.python.user_code import compile_checked
+
+FILE_NAME = "<script>"
+
+_RUNS = frozenset(
+    "run run_full_time run_until_time run_until_condition run_until_action run_n_events".split()
+)
+_DEFINITIONS = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
+_PLAIN = (
+    ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Dict, ast.UnaryOp, ast.USub, ast.Load,
+    ast.keyword,
+)  # fmt: skip
+
+
+class ScriptError(SimulationError):
+    """A script that failed, or whose data are not as its task's settings say."""
+
+
+def parse_call(call: str) -> ast.Call | None:
+    """Read a call. Its arguments are only values and names, so it needs no consent of its own."""
+    if not call.strip():
+        return None
+    try:
+        node = ast.parse(call.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        node = None
+    if isinstance(node, ast.Call):
+        parts = (part for child in ast.iter_child_nodes(node) for part in ast.walk(child))
+        if isinstance(node.func, ast.Name) and all(isinstance(part, _PLAIN) for part in parts):
+            return node
+    raise ValueError(
+        f"“{call:.80}” is not a call of one function with plain values."
+        ' Write it like experiment() or task(20, "easy").'
+    )
+
+
+def diagnose(text: str, call: str = "") -> tuple[Diagnostic, ...]:
+    """Return the problems in a script, by the lines of its text."""
+    found = _compiled(text, call)
+    return (found,) if isinstance(found, Diagnostic) else ()
+
+
+def compiled(text: str, call: str) -> CodeType:
+    """Return the code that loads a script, ready for this call."""
+    if isinstance(found := _compiled(text, call), Diagnostic):
+        raise ScriptError(f"Line {found.line} of the script: {found.message}")
+    return found
+
+
+@lru_cache(maxsize=8)
+def _compiled(text: str, call: str) -> CodeType | Diagnostic:
+    if isinstance(found := compile_checked(text, FILE_NAME), Diagnostic):
+        return found
+    tree, code = found
+    if (node := parse_call(call)) is None:
+        return code
+    name, known = ast.unparse(node.func), _top_level_names(tree)
+    if name not in known and "*" not in known:
+        remedy = suggest(name, known, "Name one of its functions.")
+        return Diagnostic(1, 1, "error", f"The script has no function {name}. {remedy}")
+    tree.body = _before_its_own_run(tree)
+    with warnings.catch_warnings(action="ignore"):
+        return compile(tree, FILE_NAME, "exec", dont_inherit=True)
+
+
+def _top_level_names(tree: ast.Module) -> set[str]:
+    names = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    return names | {a.asname or a.name for a in ast.walk(tree) if isinstance(a, ast.alias)}
+
+
+def _before_its_own_run(tree: ast.Module) -> list[ast.stmt]:
+    """Leave out the first statement that runs the model, and all but definitions after it."""
+    running = _running_functions(tree)
+    for at, node in enumerate(tree.body):
+        is_guarded = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
+        if not (is_guarded or isinstance(node, _DEFINITIONS)) and _called_in(node) & running:
+            return [*tree.body[:at], *(n for n in tree.body[at:] if isinstance(n, _DEFINITIONS))]
+    return tree.body
+
+
+def _called_in(node: ast.AST) -> set[str]:
+    called = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
+    return {getattr(function, "id", "") or getattr(function, "attr", "") for function in called}
+
+
+def _running_functions(tree: ast.Module) -> set[str]:
+    """Return the names of the functions that run the model, themselves or through others."""
+    calls = {n.name: _called_in(n) for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)}
+    running = set(_RUNS)
+    while more := {name for name in calls.keys() - running if calls[name] & running}:
+        running |= more
+    return running
+
+
+def possible_calls(text: str) -> list[str]:
+    """Return the script's functions that run the model, with the arguments that they need."""
+    if isinstance(found := compile_checked(text, FILE_NAME), Diagnostic):
+        return []
+    running = _running_functions(found[0])
+    functions = [node for node in found[0].body if isinstance(node, ast.FunctionDef)]
+    return [_call_of(each) for each in [f for f in functions if f.name in running] or functions]
+
+
+def _call_of(function: ast.FunctionDef) -> str:
+    names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+    return f"{function.name}({', '.join(names[: len(names) - len(function.args.defaults)])})"
