@@ -33,6 +33,7 @@ def figure(
     panels: Annotated[list[str] | None, _repeated("--panel", "NAME", "Draw only this.")] = None,
     labels: Annotated[list[str] | None, _repeated("--label", "OLD=NEW", "Reword a label.")] = None,
     colours: Annotated[list[str] | None, _repeated("--colour", "#RRGGBB", "Your own.")] = None,
+    others: Annotated[list[Path] | None, _repeated("--with", "RESULT", "Compare with it.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a figure or a table of a stored result. Without -o, list those that it has."""
@@ -45,7 +46,7 @@ def figure(
     with wrong_call():
         given |= dict(assignment_parts(each, "--set") for each in changes or ())
         options = validate(FigureOptions, given)
-    found = contents(result_path(file))
+    found = contents([result_path(file), *others] if others else result_path(file))
     if not outputs:
         print(_listing(found))
     for output in outputs or ():

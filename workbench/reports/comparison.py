@@ -256,9 +256,29 @@ class RunComparison:
         headings = "Group", "Seeds", "Learned", "At (median)", "Greedy return (mean)"
         return [*headings, *keys], rows
 
-    def plot(self, log_episodes: bool = False) -> Plot:
-        """Return the plot of each group's mean curves, with their bands and the reference."""
-        panels = [Subplot(COMPARED[m], partial(self._draw, m, log_episodes)) for m in self.measures]
+    def runs_table(self) -> Table:
+        """Return a data frame with a row for each run, group by group and seed by seed."""
+        rows = [
+            (
+                g.label,
+                r.seed,
+                r.status,
+                r.episodes,
+                r.learned_at,
+                r.greedy and r.greedy.total_reward,
+            )
+            for g in self.groups
+            for r in g.runs
+        ]
+        columns = "group", "seed", "status", "episodes", "learned_at", "greedy_return"
+        return make_table(columns, rows)
+
+    def plot(self, log_episodes: bool = False, heavier: int | None = None) -> Plot:
+        """Return the plot of each group's mean curves. The group `heavier` stands out."""
+        panels = [
+            Subplot(COMPARED[m], partial(self._draw, m, log_episodes, heavier))
+            for m in self.measures
+        ]
         title = "Learning curves"
         return Plot("curves", title, panels, self.caption, (3.0, 2.3), warnings=self.warnings)
 
@@ -266,13 +286,16 @@ class RunComparison:
         """Draw `plot` as a matplotlib figure. The keywords are figure options, such as `width`."""
         return self.plot(log_episodes).figure(**options)
 
-    def _draw(self, measure: str, log: bool, axes: "Axes", style: Style) -> None:
+    def _draw(
+        self, measure: str, log: bool, heavier: int | None, axes: "Axes", style: Style
+    ) -> None:
         scale = measure_axis(measure, COMPARED[measure], axes, style)
         for at, group in enumerate(self.groups):
             if curve := group.curves.get(measure):
                 looks: dict[str, Any] = style.line(at) | {
                     "marker": "o" if len(curve.mean) == 1 else ""
                 }
+                looks |= {"linewidth": 2.8, "zorder": 4} if at == heavier else {}
                 # A legend of more would leave no room for the plots. The table names them all.
                 label = f"{group.label} (n = {len(group.runs)})" * (at < _MOST_KEYS)
                 axes.plot(curve.middle, scale * curve.mean, label=label, **looks)

@@ -8,34 +8,42 @@ from dataclasses import dataclass, replace
 from functools import partial, singledispatch
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from statistics import median
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
+
+import numpy as np
 
 from workbench.errors import WorkbenchError, suggest
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
-from workbench.experiments.stored import load_result
+from workbench.experiments.stored import kind_of, load_result
 from workbench.experiments.sweeps import wording as sweep_wording
 from workbench.experiments.sweeps.results import Sweep
-from workbench.experiments.sweeps.view import view_of
+from workbench.experiments.sweeps.view import SweepView, view_of
 from workbench.names import counted
+from workbench.project import Project
+from workbench.project.differences import contrasts
 from workbench.project.results import Result
-from workbench.reports.comparison import RunComparison
+from workbench.reports.comparison import RunComparison, compare
 from workbench.reports.distribution_figure import distributions_of
-from workbench.reports.experiment_figure import means_plot
+from workbench.reports.experiment_figure import means_plot, models_plot
 from workbench.reports.figures import MOST_PANELS, Plot
 from workbench.reports.fit_figures import recovery_plot
 from workbench.reports.run_figures import run_plot
 from workbench.reports.run_tables import run_table
 from workbench.reports.sweep_figures import heat_plot, lines_plot
-from workbench.tables import Table, column_values
+from workbench.tables import Table, column_values, make_table
+from workbench.training.runs.file import RUNS
 from workbench.training.runs.run import Run
+from workbench.training.verdict import verdict_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Rows: TypeAlias = tuple[Sequence[str], Sequence[Sequence[Any]]]  # Headings, and the rows.
+Source: TypeAlias = Result | str | Path
 Named = TypeVar("Named", Plot, "NamedTable")
 
 _MOST_SHORT = 40  # Rows of a table that is shown among the figures.
@@ -93,6 +101,7 @@ class Contents:
     tables: Sequence[NamedTable] = ()
     method: str = ""
     warnings: Sequence[str] = ()
+    gravity: Literal["plain", "good", "warning", "bad"] = "plain"  # Of the answer.
 
     def __repr__(self) -> str:
         plots, tables = ([each.name for each in part] for part in (self.plots, self.tables))
@@ -121,13 +130,13 @@ def _named(what: str, name: str | None, known: Sequence[Named]) -> Named:
     return known[0 if name is None else names.index(name)]
 
 
-def contents(result: Result | RunComparison | str | Path) -> Contents:
+def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
     """Return the answer, the figures and the tables of any result.
 
     Parameters
     ----------
     result
-        A result of any kind, its file, or what `compare` returned.
+        A result of any kind, its file, or what `compare` returned. A list of results is compared.
 
     Returns
     -------
@@ -141,8 +150,18 @@ def contents(result: Result | RunComparison | str | Path) -> Contents:
     ['means', 'trials', 'quantiles']
     >>> workbench.save_figure(found.figure("means", width=170, size_unit="mm"), "fan.pdf")
     """
-    shown = load_result(result) if isinstance(result, str | Path) else result
-    found, warnings = describe(shown), shown.warnings
+    if isinstance(result, Result | RunComparison):
+        return with_caveats(describe(result), result.warnings)
+    if isinstance(result, str | Path):
+        return contents(load_result(result))
+    if all(kind_of(each) is RUNS for each in result):
+        return contents(compare(cast(Any, result)))
+    found = _side_by_side([r if isinstance(r, Result) else load_result(r) for r in result])
+    return with_caveats(found, found.warnings)
+
+
+def with_caveats(found: Contents, warnings: Sequence[str]) -> Contents:
+    """Return contents that carry these warnings, also in their figures."""
     plots = [_completed(plot, warnings) for plot in found.plots if plot.subplots]
     return replace(found, plots=plots, warnings=warnings)
 
@@ -233,35 +252,122 @@ def _recovery(recovery: Recovery) -> Contents:
 @describe.register
 def _run(run: Run) -> Contents:
     titles = {"curves": "Episodes", "evaluations": "Evaluations", "values": "Values"}
-    titles |= {"findings": "Findings"} if run.findings else {}
+    titles |= {"history": "History"} | ({"findings": "Findings"} if run.summary.is_audited else {})
     tables = [NamedTable("outcome", "At the end", lambda: run.annotated(run._overview()))]
-    tables += [
-        NamedTable(n, title, partial(run_table, run, n), True) for n, title in titles.items()
-    ]
-    verdict = run.summary.verdict
-    answer = f"{verdict[:1].upper()}{verdict[1:]}."
-    return Contents(answer, [run_plot(run)], tables, f"{run.summary.title}.")
+    tables += [NamedTable(n, text, partial(run_table, run, n), True) for n, text in titles.items()]
+    verdict = verdict_of(run)
+    return Contents(verdict.sentence, [run_plot(run)], tables, gravity=verdict.gravity)
 
 
 @describe.register
 def _comparison(comparison: RunComparison) -> Contents:
     runs = [run for group in comparison.groups for run in group.runs]
-    learned = sum(run.learned_at is not None for run in runs)
-    answer = f"{learned:,} of {counted(len(runs), 'run')} learned the task."
+    learned = [run.learned_at for run in runs if run.learned_at is not None]
+    answer = f"{len(learned):,} of {counted(len(runs), 'run')} learned"
+    figures = {group.label: group.figures() for group in comparison.groups}
+    sure = {k: f["median_learned_at"] for k, f in figures.items() if f["learned"] == f["seeds"]}
+    if len(figures) == 1 and learned:
+        answer += f", at a median of episode {median(learned):,.0f}"
+    elif [*sure.values()].count(min(sure.values(), default=None)) == 1:
+        label = min(sure, key=sure.__getitem__)
+        answer += f". Soonest with every seed: {label}, at a median of episode {sure[label]:,.0f}"
     tables = [
         NamedTable("groups", "Groups", comparison.groups_table, words=comparison.in_words),
+        NamedTable("runs", "Runs", comparison.runs_table, is_long=True),
         NamedTable("curves", "Curves", comparison.table, is_long=True),
     ]
-    return Contents(answer, [comparison.plot()], tables)
+    return Contents(f"{answer}.", [comparison.plot()], tables)
 
 
 @describe.register
-def _sweep(sweep: Sweep) -> Contents:
+def sweep_contents(sweep: Sweep, view: SweepView | None = None) -> Contents:
+    """Return a sweep's contents, with figures of this view, or else of the first measure."""
+    faults = [[fault] for fault in sweep_wording.faults(sweep)[:_MOST_SHORT]]
     tables = [
         NamedTable("means", "Means", sweep.means_frame, is_long=True),
         NamedTable("cells", "Cells", sweep.to_frame, is_long=True),
     ]
-    views = [view_of(sweep)] if sweep.cells else []
-    plots = [lines_plot(views), heat_plot(views)] if views else []
-    answer = f"{sweep_wording.standing(sweep)}."
-    return Contents(answer, plots, tables, f"{sweep_wording.subject(sweep.plan)}.")
+    if faults:
+        table = partial(make_table, ["fault"], faults)
+        tables.append(
+            NamedTable("failures", "Failures", table, True, words=lambda: (["Fault"], faults))
+        )
+    if not sweep.cells:
+        return Contents(f"{sweep_wording.standing(sweep)}.", tables=tables[2:])
+    view = view or view_of(sweep)
+    plots = [lines_plot([view]), heat_plot([view])]
+    return Contents(_range_in_words(view), plots, tables)
+
+
+def _range_in_words(view: SweepView) -> str:
+    if not np.isfinite(view.mean).any():
+        return f"{view.title} has no value yet."
+
+    def at(index: Any) -> str:
+        row, column = divmod(int(index), view.mean.shape[1])
+        places = (view.across, column), (view.by, row)
+        where = ", ".join(f"{axis.key} {axis.labels[n]}" for axis, n in places if axis.key)
+        return sweep_wording.number(view.mean[row, column], 3) + f" ({where})" * bool(where)
+
+    low, high = np.nanargmin(view.mean), np.nanargmax(view.mean)
+    if low == high:
+        return f"{view.title} is {sweep_wording.number(np.nanmax(view.mean), 3)} throughout."
+    return f"{view.title} goes from {at(low)} to {at(high)}."
+
+
+def _side_by_side(results: Sequence[Result]) -> Contents:
+    """Compare results of any kinds in a table, and simulations and fits in a figure too."""
+    labels = [
+        f"{n}. {r.header.name or kind_of(r).noun.capitalize()}" for n, r in enumerate(results, 1)
+    ]
+    simulations = {
+        label: each.results if isinstance(each, Fit) else each
+        for label, each in zip(labels, results, strict=True)
+        if isinstance(each, Fit | Results)
+    }
+    varied = dict(
+        zip(simulations, _model_contrasts([s.project for s in simulations.values()]), strict=True)
+    )
+    rows = []
+    for label, each in zip(labels, results, strict=True):
+        cells: dict[str, Any] = {"Result": label, "Task": each.header.task}
+        if simulation := simulations.get(label):
+            cells |= varied[label] | {"Participants": simulation.participants}
+            cells |= {c.name: fit for c in simulation.comparisons if (fit := wording.goodness(c))}
+        else:
+            cells["Outcome"] = each.header.verdict
+        rows.append(cells | {"Seed": each.header.seed})
+    columns = list(dict.fromkeys(name for cells in rows for name in cells))
+    listed = [[cells.get(name) for name in columns] for cells in rows]
+    make = partial(make_table, columns, listed)
+    table = NamedTable("results", "Side by side", make, leads=True, words=lambda: (columns, listed))
+    plot = models_plot({label: each.comparisons for label, each in simulations.items()})
+    warnings = [f"{n}: {text}" for n, r in zip(labels, results, strict=True) for text in r.warnings]
+    answer = _closest(simulations) or f"{counted(len(results), 'result')}, side by side."
+    return Contents(answer, [plot], [table], warnings=warnings)
+
+
+def _model_contrasts(projects: Sequence[Project]) -> list[dict[str, str]]:
+    """Return each project's values of the parameters that differ, and its version of the rules."""
+    return [
+        {
+            key: f"{value:.4g}" if isinstance(value, float) else str(value)
+            for key, value in own.items()
+            if key.startswith((":", "model", "lexicons", "task."))
+        }
+        for own in contrasts(projects)
+    ]
+
+
+def _closest(simulations: dict[str, Results]) -> str:
+    """Say which simulation is nearest to people on the first measure, if all have the same."""
+    firsts = {
+        label: first
+        for label, each in simulations.items()
+        if (first := next((c for c in each.comparisons if c.rmse is not None), None))
+    }
+    if len(firsts) < max(2, len(simulations)) or len({c.measure for c in firsts.values()}) > 1:
+        return ""
+    label = min(firsts, key=lambda each: firsts[each].rmse or 0.0)
+    best = firsts[label]
+    return f"“{label}” is closest to people in {best.name}: {wording.goodness(best)}."

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +31,8 @@ _FEW = 8  # Conditions that a narrow panel has room for.
 class _MeansPanel:
     """One panel of a measure's means. All of the measure's panels have the same axes."""
 
-    comparison: Comparison
+    measure: Measure
+    conditions: Sequence[ConditionMean]  # Those of all the panels.
     across: slice  # Which of the columns that group the measure go across.
     places: dict[Levels, float]
     series: dict[str, list[ConditionMean]]
@@ -41,23 +42,26 @@ class _MeansPanel:
         ordered = sorted(conditions, key=lambda each: self.places[each.at[self.across]])
         columns = ([getattr(each, name) for each in ordered] for name in names.split())
         x = np.array([self.places[each.at[self.across]] for each in ordered])
-        return [x, *(in_unit(self.comparison.measure, column, style) for column in columns)]
+        return [x, *(in_unit(self.measure, column, style) for column in columns)]
 
     def draw(self, axes: "Axes", style: Style) -> None:
-        measure, conditions = self.comparison.measure, self.comparison.conditions
+        measure, conditions = self.measure, self.conditions
         width = self._label_conditions(axes, style)
         is_scale = all(len(at) == 1 and _number(at[0]) is not None for at in self.places)
         joined = is_scale or len(self.places) <= _MOST_JOINED
-        has_both = not is_scale and any(c.residual is not None for c in conditions)
+        has_people = any(each.human is not None for each in conditions)
+        has_both = not is_scale and any(each.residual is not None for each in conditions)
         # Points are set a little apart, so that no bar hides another.
         gap = width * min(0.07 / style.panel_width, 0.3 / len(self.places))
         for number, (label, own) in enumerate(self.series.items()):
             fields = "mean low high human human_error"
             x, mean, low, high, human, error = self._arrays(own, fields, style)
             x = x + gap * (number - (len(self.series) - 1) / 2 - has_both / 2)
-            style.draw_model(axes, x, mean, (low, high), label or "Model", "95% CI", joined, number)
-            bars = human - error, human + error
-            style.draw_people(axes, x + gap * has_both, human, bars, joined=joined)
+            looks = number + (has_people and number > 0)  # The second colour is people's.
+            style.draw_model(axes, x, mean, (low, high), label or "Model", "95% CI", joined, looks)
+            if number == len(self.series) - 1:
+                bars = human - error, human + error
+                style.draw_people(axes, x + gap * has_both, human, bars, joined=joined)
         axes.set_ylim(*in_unit(measure, _limits(conditions, _is_share(measure)), style))
         is_log = is_scale and any(_number(at[0]) != place for at, place in self.places.items())
         across = ", ".join(measure.by[self.across]) * any(map(any, self.places))
@@ -72,8 +76,8 @@ class _MeansPanel:
             x, residuals = self._arrays(own, "residual", style)
             axes.vlines(x, 0, residuals, color=style.muted, linewidth=0.8)
             axes.plot(x, residuals, "o", color=style.muted, markersize=3)
-        largest = max(abs(each.residual or 0.0) for each in self.comparison.conditions) or 0.01
-        reach = float(in_unit(self.comparison.measure, largest, style))
+        largest = max(abs(each.residual or 0.0) for each in self.conditions) or 0.01
+        reach = float(in_unit(self.measure, largest, style))
         step = float(f"{0.85 * reach:.1g}")
         axes.set(ylabel="Residual", ylim=(-1.45 * reach, 1.45 * reach), yticks=[-step, 0, step])
 
@@ -86,7 +90,7 @@ class _MeansPanel:
         """Write the share of trials with no response along the bottom."""
         looks: dict[str, Any] = {"size": 0.85 * style.small, "ha": "center", "va": "bottom"}
         looks |= {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-        if not any(each.no_response for each in self.comparison.conditions):
+        if not any(each.no_response for each in self.conditions):
             return
         low, high = axes.get_ylim()
         axes.set_ylim(low - 0.08 * len(self.series) * (high - low), high)
@@ -119,31 +123,37 @@ def axis_label(measure: Measure, style: Style) -> str:
     return style.share_label(measure.name) if _is_share(measure) else measure.name
 
 
-def _subplots(comparison: Comparison) -> list[Subplot]:
-    """Lay out a measure's conditions as panels.
+def _subplots(models: Mapping[str, Comparison]) -> list[Subplot]:
+    """Lay out a measure's conditions as panels. Several models, by their labels, are a line each.
 
     The last column that groups the measure goes across, and the others make a panel each, so that
     colour can tell the model from people. With no people, the one before the last makes lines
     instead. With too many panels, all the conditions go across.
     """
-    measure, conditions = comparison.measure, comparison.conditions
+    comparison, is_single = next(iter(models.values())), len(models) == 1
+    measure, conditions = comparison.measure, [c for m in models.values() for c in m.conditions]
     panel, series, across = slice(-1), slice(0), slice(-1, None)
 
     def count(cut: slice) -> int:
         return len({each.at[cut] for each in conditions})
 
-    if all(c.human is None for c in conditions) and count(slice(-2, -1)) <= _MOST_SERIES:
+    has_people = any(each.human is not None for each in conditions)
+    if is_single and not has_people and count(slice(-2, -1)) <= _MOST_SERIES:
         panel, series = slice(-2), slice(-2, -1)
-    if count(panel) > _MOST_PANELS or (count(panel) > 1 and len(conditions) == count(panel)):
+    if count(panel) > _MOST_PANELS or (count(panel) > 1 and count(slice(None)) == count(panel)):
         panel, series, across = slice(0), slice(0), slice(None)
     places = _places(list(dict.fromkeys(each.at[across] for each in conditions)))
-    lines = [condition_title(measure.by[series], each.at[series]) for each in conditions]
+    lines = [
+        label or condition_title(measure.by[series], each.at[series])
+        for label, model in models.items()
+        for each in model.conditions
+    ]
     grouped: dict[Levels, dict[str, list[ConditionMean]]] = defaultdict(
         lambda: {line: [] for line in lines}  # So that a line has one colour in all panels.
     )
     for each, line in zip(conditions, lines, strict=True):
         grouped[each.at[panel]][line].append(each)
-    fit = goodness(comparison)
+    fit = goodness(comparison) * is_single
     notes = [
         f"Share with {measure.of} {measure.equals}" * (measure.equals is not None),
         measure.qualifiers[:1].upper() + measure.qualifiers[1:],
@@ -152,7 +162,7 @@ def _subplots(comparison: Comparison) -> list[Subplot]:
     subplots: list[Subplot] = []
     for at, own in grouped.items():
         means, title = (
-            _MeansPanel(comparison, across, places, own),
+            _MeansPanel(measure, conditions, across, places, own),
             condition_title(measure.by[panel], at),
         )
         name = ": ".join(filter(None, [measure.name, title]))
@@ -200,9 +210,27 @@ def _places(levels: list[Levels]) -> dict[Levels, float]:
 
 def means_plot(comparisons: Sequence[Comparison]) -> Plot:
     """Return the plot of each measure's means: the model's, people's or both."""
-    filled = [each for each in comparisons if each.conditions]
-    groups = [_subplots(each) for each in filled]
-    conditions = [c for each in comparisons for c in each.conditions]
+    return _plot([{"": each} for each in comparisons if each.conditions])
+
+
+def models_plot(models: Mapping[str, Sequence[Comparison]]) -> Plot:
+    """Return the plot of several simulations' means, for each measure that they have in common.
+
+    A measure is in common only if people's means are the same too.
+    """
+    shared: dict[Measure, dict[str, Comparison]] = defaultdict(dict)
+    for label, comparisons in models.items():
+        for each in comparisons:
+            if each.conditions:
+                shared[each.measure.model_copy(update={"weight": 1.0})][label] = each
+    return _plot([own for own in shared.values() if len(own) > 1])
+
+
+def _plot(measures: Sequence[Mapping[str, Comparison]]) -> Plot:
+    groups = [_subplots(models) for models in measures]
+    filled = [next(iter(models.values())) for models in measures]
+    conditions = [c for each in filled for c in each.conditions]
+    has_residuals = any(subplot.residuals for group in groups for subplot in group)
     has_model, has_people, has_bars, has_errors = (
         any(getattr(c, name) is not None for c in conditions)
         for name in ("mean", "human", "low", "human_error")
@@ -214,7 +242,7 @@ def means_plot(comparisons: Sequence[Comparison]) -> Plot:
         "Hollow squares are people's means" * has_people,
         ", with one standard error to either side" * has_errors,
         ". " * has_people,
-        "A residual is the model less people." * (has_model and has_people),
+        "A residual is the model less people." * has_residuals,
     ]
     sizes = {len(group) for group in groups}
     crowd = max(

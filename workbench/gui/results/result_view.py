@@ -34,7 +34,6 @@ from workbench.gui.shared.widgets import (
     scrolling,
 )
 from workbench.project.results import Result
-from workbench.reports.comparison import RunComparison
 from workbench.reports.contents import Contents, NamedTable, Rows, cell_text, contents
 from workbench.reports.figures import Plot
 from workbench.reports.report import save_report
@@ -143,14 +142,14 @@ class ResultTable(QTableView):
 class ResultView(QWidget):
     """A result's answer and caveats, over its main figure and short tables. The rest have tabs.
 
-    `buttons` stand beside the answer, before Export.
+    `buttons` stand beside the answer, `controls` above the figures, and `pages` are further tabs.
     """
 
-    trial_activated = Signal(
-        object, int, object
-    )  # A simulation, a participant, and seconds or None.
+    trial_activated = Signal(object, int, object)  # A simulation, a participant, and a time.
 
-    def __init__(self, *buttons: QWidget) -> None:
+    def __init__(
+        self, *buttons: QWidget, controls: QWidget | None = None, pages: Sequence[QWidget] = ()
+    ) -> None:
         super().__init__()
         self.contents = Contents("")
         self.figures: dict[str, FigureView] = {}
@@ -162,20 +161,15 @@ class ResultView(QWidget):
         self.warnings.setContentsMargins(theme.PAD, 0, theme.PAD, 0)
         self.warnings.hide()
         self.tabs = QTabWidget(tabBarAutoHide=True)
+        self._pages = pages
         self._shape: object = None
         self._texts: dict[str, Label] = {}
-        parts = self.headline, self.warnings, Card("", self.tabs)
-        self.setLayout(column(*parts, stretch=2, spacing=theme.GAP))
+        parts = self.headline, self.warnings, *filter(None, [controls]), Card("", self.tabs)
+        self.setLayout(column(*parts, stretch=len(parts) - 1, spacing=theme.GAP))
 
-    def show_result(self, result: Result | RunComparison, detail: str = "") -> None:
+    def show_result(self, result: Result, detail: str = "") -> None:
         """Show a result of any kind. Under its answer goes `detail`, or else what it is."""
-        if isinstance(result, Result) and not detail:
-            header = result.header
-            title = f"{header.name} ({header.title})" if header.name else header.title
-            detail = "\n".join(
-                filter(None, [f"{title}, {header.started:%d %b %H:%M}", header.note])
-            )
-        self.show_contents(contents(result), detail)
+        self.show_contents(contents(result), detail or result_title(result))
         if isinstance(result, Run):
             self.export.exports.addSeparator()
             self.export.exports.add_file("Report", "report", "html", lambda: result, save_report)
@@ -183,7 +177,8 @@ class ResultView(QWidget):
     def show_contents(self, shown: Contents, detail: str = "") -> None:
         """Show these contents. If they are like the last, the page stays where it is."""
         self.contents = shown
-        self.headline.say(shown.answer, detail, "warning" if shown.warnings else "plain")
+        is_doubtful = shown.warnings and shown.gravity != "bad"
+        self.headline.say(shown.answer, detail, "warning" if is_doubtful else shown.gravity)
         self.warnings.say("\n".join(shown.warnings[:_MOST_CAVEATS]))
         shape = (
             [(p.name, p.title) for p in shown.plots],
@@ -207,7 +202,8 @@ class ResultView(QWidget):
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
             page.hide()
-            page.deleteLater()
+            if page not in self._pages:
+                page.deleteLater()
         self.figures, self.tables = {}, {}
         self._texts = {
             "caveats": _selectable("orange"),
@@ -225,6 +221,8 @@ class ResultView(QWidget):
         self._add_page("Overview", *sections)
         for plot in shown.plots[1:]:
             self._add_page(plot.title, self._figure_section(plot))
+        for page in self._pages:
+            self.tabs.addTab(page, page.accessibleName())
         for table in shown.tables:
             if table.is_long:
                 view, note = self._table_parts(table)
@@ -285,6 +283,13 @@ class ResultView(QWidget):
             onset = trial.get("onset")  # A Python task may have none, or anything by that name.
             is_time = isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S
             self.trial_activated.emit(results, trial["participant"], onset if is_time else None)
+
+
+def result_title(result: Result) -> str:
+    """Return what a result is and when it was made, with the user's name and note."""
+    header = result.header
+    title = f"{header.name} ({header.title})" if header.name else header.title
+    return f"{title}, {header.started:%d %b %H:%M}\n{header.note:.600}".strip()
 
 
 def _maker(table: NamedTable) -> Any:
