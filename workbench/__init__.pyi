@@ -11,8 +11,10 @@ from .exchange.scripts.importing import import_script
 from .exchange.tables.exporting import lexicon_table, means_table, trials_table
 from .exchange.tables.importing import import_human_data, import_lexicon, import_trials
 from .exchange.tables.reading import parse_table, read_table
-from .experiments.calls import fit, simulate
-from .experiments.results import Fit, Results
+from .experiments.calls import compare_models, fit, recover, simulate
+from .experiments.cross_validation import ModelComparison
+from .experiments.recovery import Recovery
+from .experiments.results import Fit, Results, TradeOffs
 from .experiments.stored import delete_result, label_result, list_results, load_result, save_result
 from .experiments.sweeps.file import load_sweep, stored_sweeps
 from .experiments.sweeps.results import Sweep
@@ -27,6 +29,7 @@ from .reports.comparison import RunComparison, compare
 from .reports.contents import contents
 from .reports.experiment_figure import results_figure
 from .reports.figures import save_figure
+from .reports.fit_figures import recovery_figure, trade_off_figure
 from .reports.report import save_report
 from .reports.run_figures import curves_figure, history_figure
 from .reports.run_tables import run_table, runs_table
@@ -58,19 +61,23 @@ __all__ = [
     "Finding",
     "Fit",
     "Induction",
+    "ModelComparison",
     "Progress",
     "Project",
+    "Recovery",
     "Results",
     "Run",
     "RunComparison",
     "Simulation",
     "SuiteResults",
     "Sweep",
+    "TradeOffs",
     "Training",
     "WorkbenchError",
     "audit_run",
     "check_project",
     "compare",
+    "compare_models",
     "compile_model",
     "contents",
     "curves_figure",
@@ -103,6 +110,8 @@ __all__ = [
     "open_project",
     "parse_table",
     "read_table",
+    "recover",
+    "recovery_figure",
     "rename",
     "results_figure",
     "resume",
@@ -122,6 +131,7 @@ __all__ = [
     "stored_sweeps",
     "sweep",
     "sweep_figure",
+    "trade_off_figure",
     "train",
     "train_all",
     "transitions",

@@ -13,7 +13,6 @@ from workbench.errors import WorkbenchError
 from workbench.experiments import simulating
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.free import candidates, with_free
-from workbench.experiments.search import half_widths, search
 from workbench.jobs import Cancelled, Progress, open_pool
 from workbench.reports.figures import figure_bytes
 
@@ -169,7 +168,7 @@ def test_a_fit_does_not_depend_on_the_workers_and_reports_fresh_participants(mon
 def test_a_parameter_that_changes_nothing_is_not_settled():
     free = {":lf": (0.1, 2), ":imaginal-delay": (0, 1)}
     lf, idle = workbench.fit("fan-effect", free, participants=1, workers=0).estimates
-    assert idle.remark == "not settled" and lf.high - lf.low < 0.2
+    assert "not settled" in idle.remark and lf.high - lf.low < 0.2
 
 
 def test_a_bound_that_holds_a_value_back_is_named():
@@ -216,26 +215,6 @@ def test_a_fit_can_be_stopped():
 def test_what_cannot_be_fitted_is_explained(name, free, message):
     with pytest.raises(WorkbenchError, match=message):
         workbench.fit(name, free, workers=0)
-
-
-def test_intervals_cover_the_truth_about_as_often_as_they_claim():
-    """A decay curve stands in for a model, so that many studies can be fitted quickly."""
-    times, truth, hits, widths = np.linspace(0, 3, 12), np.array([0.6, 0.4]), [], []
-
-    def curve(points, noise, random):
-        exact = points[..., :1] * np.exp(-3 * points[..., 1:] * times)
-        return exact + random.normal(0, noise, exact.shape)
-
-    for seed in range(50):
-        random = np.random.default_rng(seed)
-        data = curve(truth, 0.03, random)
-        found, *_ = search(
-            lambda p, d=data, r=random: curve(p, 0.03, r) - d, truth[::-1], 70, random
-        )
-        residuals = curve(found.point, 0, random) - data
-        widths.append(half_widths(found, residuals, np.full(12, np.nan), np.zeros(12)))
-        hits.append(np.abs(found.point - truth) <= widths[-1])
-    assert np.mean(hits) > 0.88 and np.median(widths, axis=0).max() < 0.1
 
 
 def test_the_terminal_simulates_and_exports(tmp_path):

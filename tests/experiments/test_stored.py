@@ -16,7 +16,7 @@ from workbench.errors import FileError, WorkbenchError
 
 @pytest.fixture
 def project(tmp_path):
-    small = {"participants": 1, "evaluations": 10, "episodes": 2}
+    small = {"correlation": 0, "participants": 1, "evaluations": 10, "episodes": 2}
     example = workbench.open_project("fan-effect").changed(small)
     return workbench.save_project(example, tmp_path / "fan.actrproj")
 

@@ -198,7 +198,7 @@ def test_a_fit_goes_stale_when_its_data_are_undone(user, page):
     assert "human data" in page.outcome.warnings.text() and not page.apply.isEnabled()
     assert page.outcome.results.means.attrs["warnings"] and not page.free.table.texts(0)[3]
     document.redo()
-    assert not page.outcome.warnings.text() and page.apply.isEnabled()
+    assert "has changed" not in page.outcome.warnings.text() and page.apply.isEnabled()
 
 
 def test_a_stalled_participant_opens_in_the_debugger(user, page):

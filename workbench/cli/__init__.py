@@ -18,6 +18,7 @@ _COMMANDS = {
     "figures": "figure",
     "findings": "audit induce",
     "experiments": "simulate fit",
+    "fit_checks": "recover trade-offs compare-models",
     "sweeping": "sweep sweeps",
     "suite": "suite",
     "study": "study study-shuttle",

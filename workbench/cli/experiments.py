@@ -36,7 +36,8 @@ from workbench.project import SUFFIX, Project, open_project
 from workbench.project.differences import experiment_differences
 from workbench.project.locking import write_back
 from workbench.project.relevance import with_agent
-from workbench.reports.experiment_figure import results_figure
+from workbench.project.results import Result
+from workbench.reports.contents import contents
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.tables import save_csv
 from workbench.training.runs.run import Run
@@ -46,6 +47,10 @@ Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives
 TrainedRun = Annotated[
     str | None,
     typer.Option("--run", metavar="RUN", help="Let a run's agent choose: its file, or `latest`."),
+]
+FreeOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY[=LOW,HIGH]", help="Fit these, and not the project's own."),
 ]
 Trials = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the table of trials.")]
 Means = Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the condition means.")]
@@ -82,16 +87,13 @@ def simulate(
         participants=participants,
     )
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
-        results = simulate_participants(project, pool, progress, _trained(project, run, trust))
+        results = simulate_participants(project, pool, progress, chosen_run(project, run, trust))
     present(keep(results), as_json, trials, means, figure)
 
 
 def fit(
     file: File,
-    free: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY[=LOW,HIGH]", help="Fit these, and not the project's own."),
-    ] = None,
+    free: FreeOption = None,
     apply: Annotated[bool, typer.Option("--apply", help="Put the values in the project.")] = False,
     participants: Participants = None,
     task: TaskName = None,
@@ -118,15 +120,13 @@ def fit(
         seed=seed,
         participants=participants,
     )
-    if free:
-        with wrong_call():
-            project = with_free(project, dict(map(_bounded, free)))
+    project = freed(project, free)
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
     before = open_project(file)  # Without the options, which are for this once.
     with open_pool(workers, scheduler) as pool, progress_bar() as progress:
-        found = fit_parameters(project, pool, progress, _trained(project, run, trust))
+        found = fit_parameters(project, pool, progress, chosen_run(project, run, trust))
     present(keep(found), as_json, trials, means, figure)
     if apply:
         now = open_project(file)
@@ -137,6 +137,12 @@ def fit(
             tell(f"warning: The values were fitted with --set, which changed: {', '.join(given)}.")
         write_back(now, found.put_into(now))
         tell(f"Changed {project.path}")
+
+
+def freed(project: Project, free: list[str] | None) -> Project:
+    """Return the project with the parameters of `--free`, if any are given."""
+    with wrong_call():
+        return with_free(project, dict(map(_bounded, free)) if free else None)
 
 
 def _bounded(assignment: str) -> tuple[str, Any]:
@@ -150,7 +156,7 @@ def _bounded(assignment: str) -> tuple[str, Any]:
     return name, bounds
 
 
-def _trained(project: Project, run: str | None, trust: bool) -> Run | None:
+def chosen_run(project: Project, run: str | None, trust: bool) -> Run | None:
     return None if run is None else trained_run(project if run == "latest" else run, trust)
 
 
@@ -164,26 +170,30 @@ def check_exports(
 
 
 def present(
-    result: Results | Fit,
-    as_json: bool,
-    trials: Path | None,
-    means: Path | None,
-    figure: Path | None,
+    result: Result, as_json: bool, trials: Path | None, means: Path | None, figure: Path | None
 ) -> None:
-    """Print a simulation or a fit with its warnings, and write the files that were asked for."""
+    """Print a result with its warnings, and write the files that were asked for."""
+    found = contents(result)
+    if as_json:
+        print(json.dumps(result.as_json()))
+    else:
+        print(wording.describe(result) if isinstance(result, Fit | Results) else found.text())
+    tell_caveats(result)
+    for name, path in (("trials", trials), ("means", means)):
+        if path:
+            save_csv(found.table(name), path)
+    if figure:
+        save_figure(found.figure(), figure)
+
+
+def tell_caveats(result: Result) -> None:
+    """Say what to know of a result, and where it is stored."""
     results = result.results if isinstance(result, Fit) else result
-    print(json.dumps(result.as_json()) if as_json else wording.describe(result))
     for warning in result.warnings:
         tell(f"warning: {warning}")
-    if results.stalls and result.path:
+    if isinstance(results, Results) and results.stalls and result.path:
         stall = results.stalls[0]
         options = f"--participant {stall.participant} --at {stall.seconds}"
         tell(f'To see why: workbench why "{result.path}" {options}')
     if result.path:
         tell(f"Stored in {result.path}")
-    if trials:
-        save_csv(results.table, trials)
-    if means:
-        save_csv(results.means, means)
-    if figure:
-        save_figure(results_figure(results), figure)

@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from workbench.cli.common import AsJson, File, Overwrite, TaskName, check_outputs, tell
+from workbench.cli.stored import result_path
 from workbench.errors import FileError, WorkbenchError
+from workbench.experiments.stored import is_result_file, load_result
 from workbench.project import Project, open_project
 from workbench.project.differences import differences
 from workbench.project.store import project_of
@@ -24,7 +26,7 @@ from workbench.training.runs.file import RUNS, ListedRun, find_run, list_runs, l
 
 RunOrFile = Annotated[
     str,
-    typer.Argument(metavar="RUN-or-FILE", help="A run's file, or a project for its latest run."),
+    typer.Argument(metavar="RESULT", help="A result's file, or a project for its latest run."),
 ]
 
 
@@ -136,6 +138,9 @@ def report(
         list[Path],
         typer.Option("-o", "--output", metavar="FILE", help=".html, .png, .svg, .pdf or .csv."),
     ],
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[RESULT...]", help="More, for the same page.")
+    ] = None,
     table: Annotated[
         Literal["curves", "evaluations", "values", "history", "findings"],
         typer.Option(help="What a .csv file holds."),
@@ -146,8 +151,15 @@ def report(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a run as an HTML report, its curves as a figure, or one of its tables as CSV."""
-    check_outputs(overwrite, *((path, ()) for path in outputs))
+    """Write results as one HTML report, or a run's curves as a figure or its tables as CSV."""
+    is_a_run = not more and (RUNS.owns(file) or not is_result_file(file))
+    check_outputs(overwrite, *((path, () if is_a_run else ("html", "htm")) for path in outputs))
+    if not is_a_run:
+        results = [load_result(result_path(each)) for each in (file, *(more or ()))]
+        for output in outputs:
+            save_report(results, output)
+            tell(f"Wrote {output}")
+        return
     run = find_run(file)
     if project := run.path and project_of(run.path):
         run = run.checked_against(project)

@@ -9,7 +9,6 @@ import typer
 from workbench.cli.common import AsJson, File, Overwrite, check_outputs, tell
 from workbench.cli.experiments import Figure, Means, Trials, check_exports, present
 from workbench.errors import FileError
-from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import (
     FITS,
     delete_result,
@@ -20,6 +19,7 @@ from workbench.experiments.stored import (
     load_result,
 )
 from workbench.experiments.sweeps import wording as sweep_wording
+from workbench.experiments.sweeps.results import Sweep
 from workbench.project import open_project, save_project
 from workbench.project.locking import write_back
 from workbench.project.store import Listed, project_of, undelete_result
@@ -93,7 +93,7 @@ def show(
     """Show a stored result again, and say if its project has changed since."""
     check_exports(trials, means, figure, overwrite)
     result = load_result(result_path(file), open_project(project) if project else None)
-    if isinstance(result, Fit | Results):
+    if not isinstance(result, Run | Sweep):
         present(result, as_json, trials, means, figure)
     elif trials or means or figure:
         command = "report" if isinstance(result, Run) else "sweep"

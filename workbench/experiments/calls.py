@@ -1,17 +1,19 @@
-"""Simulating and fitting in one call, for scripts."""
+"""Simulating, fitting and checking a fit, each in one call, for scripts."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from workbench.experiments.cross_validation import ModelComparison, cross_validate
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.free import Free, with_free
+from workbench.experiments.recovery import Recovery, recover_parameters
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
 from workbench.jobs import Progress, open_pool
 from workbench.project import Project
-from workbench.project.relevance import with_agent
+from workbench.project.relevance import Work, with_agent
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
@@ -128,4 +130,123 @@ def fit(
     trained = trained_run(run, trust) if run else None
     with open_pool(workers, scheduler) as pool:
         found = fit_parameters(chosen, pool, progress, trained)
+    return keep(found) if store else found
+
+
+def recover(
+    project: Project | str | Path,
+    free: Free | None = None,
+    *,
+    run: RunName | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    store: bool = True,
+    trust: bool = False,
+    **changes: Any,
+) -> Recovery:
+    """Find out how well a fit recovers known values, by fitting studies that the model made.
+
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name. It needs no human data.
+    free
+        The free parameters, as for `fit`. The true values are drawn from their bounds.
+    run
+        A run or its file, whose trained agent is to choose the rules.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work, and can cancel it.
+    store
+        Whether to store the result beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `studies` or `study_participants`.
+
+    Returns
+    -------
+    Recovery
+        True and fitted values, and how often the intervals held the truth.
+
+    Examples
+    --------
+    >>> recovery = workbench.recover(
+    ...     "fan-effect", [":lf"], studies=3, study_participants=2, evaluations=10, workers=0
+    ... )
+    >>> len(recovery.table)
+    3
+    """
+    work: tuple[Work, ...] = "recover", *with_agent("fit", run)
+    chosen = with_free(as_project(project, work, trust, **changes), free)
+    trained = trained_run(run, trust) if run else None
+    with open_pool(workers, scheduler) as pool:
+        found = recover_parameters(chosen, pool, progress, trained)
+    return keep(found) if store else found
+
+
+def compare_models(
+    project: Project | str | Path,
+    other: Project | str | Path | None = None,
+    *,
+    free: Free | None = None,
+    other_free: Free | None = None,
+    run: RunName | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    store: bool = True,
+    trust: bool = False,
+    **changes: Any,
+) -> ModelComparison:
+    """Compare two models by how well each predicts a person who was left out of its fit.
+
+    Parameters
+    ----------
+    project
+        The first model, with the people's trials and the measures for both.
+    other
+        The second model. By default it is the first, with `other_free`.
+    free
+        The first model's free parameters, as for `fit`: by default its project's own.
+    other_free
+        The second model's.
+    run
+        A run or its file, whose trained agent is to choose the rules.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work, and can cancel it.
+    store
+        Whether to store the result beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters of both models, for this call only.
+
+    Returns
+    -------
+    ModelComparison
+        Each model's error on each person, and which predicts better.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("fan-effect").changed(participants=4, evaluations=10)
+    >>> trials = workbench.simulate(project, ans=0.2, workers=0).table.to_csv(index=False)
+    >>> project = project.changed({"people.data": trials, "measures": []})
+    >>> len(workbench.compare_models(project, other_free=[":lf"], workers=0).people)
+    4
+    """
+    work = with_agent("fit", run)
+    first = with_free(as_project(project, work, trust, **changes), free)
+    second = with_free(as_project(other, work, trust, **changes) if other else first, other_free)
+    trained = trained_run(run, trust) if run else None
+    with open_pool(workers, scheduler) as pool:
+        found = cross_validate(first, second, pool, progress, trained)
     return keep(found) if store else found

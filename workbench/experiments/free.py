@@ -1,7 +1,7 @@
 """The parameters that a fit may change, and their bounds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from pydantic.fields import FieldInfo
@@ -18,6 +18,7 @@ from workbench.tasks.task import ModelTask
 Free: TypeAlias = Mapping[str, Bounds] | Sequence[str]
 
 _OFTEN_FITTED = ":lf :le :rt :ans :bll :mas :mp :egs :alpha :dat".split()
+_DIGITS = 4  # Of a parameter's range, in a fitted value.
 _REACH = 5.0  # To either side of a parameter that may be negative, and has no usual range.
 _OF_RULES = {"u": "A Rule's Utility", "reward": "A Rule's Reward", "at": "A Rule's Time"}
 _MOST_RULES = 100  # That are offered. Any may be named.
@@ -41,6 +42,16 @@ def check_free(project: Project) -> None:
 def present_value(project: Project, name: str) -> float | None:
     value = project.value_of(name)
     return float(value) if type(value) in (int, float) else None
+
+
+def values_at(free: Sequence[FreeParameter], point: Iterable[float]) -> dict[str, float]:
+    """Return the parameters' values at a point of the unit cube, rounded and within the bounds."""
+    values = {}
+    for each, share in zip(free, map(float, point), strict=True):
+        low, high = each.low, each.high
+        digits = _DIGITS - math.floor(math.log10(high - low))
+        values[each.name] = min(max(round(low + share * (high - low), digits), low), high)
+    return values
 
 
 def candidates(project: Project) -> dict[str, dict[str, str]]:

@@ -1,17 +1,34 @@
 """Parameter recovery: how well fits find the values with which data were simulated."""
 
 import math
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import SeedSequence, default_rng
 
+from workbench.errors import SettingError, SimulationError, WorkbenchError
+from workbench.experiments.fitting import estimate, require_free, search_method
+from workbench.experiments.free import values_at
+from workbench.experiments.human_data import Array, HumanData
+from workbench.experiments.objective import Objective
+from workbench.experiments.participants import Participants
+from workbench.experiments.simulating import check_ready, simulate_participants
+from workbench.jobs import Pool, Progress
+from workbench.names import counted, joined
 from workbench.project import Project
 from workbench.project.differences import experiment_differences
-from workbench.project.results import Header, Result
+from workbench.project.results import Caveat, Header, Result, project_caveats
 from workbench.tables import Table, make_table
+from workbench.tasks.measures import HumanMean
+from workbench.tasks.measuring import measure_array, measures_of
+from workbench.tasks.seeds import REPORTED
+from workbench.training.runs.run import Run
 
+_USUAL_PEOPLE = 30
 _WELL, _ROUGHLY = 0.9, 0.7  # Correlations between true and fitted values.
 
 
@@ -114,13 +131,13 @@ class Recovery(Result):
 
     @property
     def verdict(self) -> str:
-        grades = (
+        grades = [
             f"{each.parameter} {'is recovered ' * (not at)}{each.grade} (r {each.r or 0:.2f})"
             for at, each in enumerate(self.summaries)
-        )
+        ]
         held = sum(each.low <= each.true <= each.high for each in self.values)
         intervals = f"{held:,} of the {len(self.values):,} intervals held the true value"
-        return f"{', '.join(grades)}, and {intervals}."
+        return f"{joined(grades)}; {intervals}."
 
     def changes(self, project: Project) -> list[str]:
         return experiment_differences(self.project, project)
@@ -137,3 +154,125 @@ class Recovery(Result):
             "warnings": self.warnings,
             "versions": self.header.versions,
         }
+
+
+def recover_parameters(
+    project: Project,
+    pool: Pool | None = None,
+    progress: Progress | None = None,
+    run: Run | None = None,
+) -> Recovery:
+    """Simulate studies with values from all over the bounds, and fit each as people's would be.
+
+    `progress` counts the studies.
+    """
+    from scipy.stats import qmc  # Slow to import.
+
+    check_ready(project)
+    require_free(project)
+    pool, progress, experiment = pool or Pool(), progress or Progress(), project.settings.experiment
+    progress.start(experiment.studies, "studies")
+    data, seed = HumanData.of_task(project.model_task), project.settings.training.seed
+    people = experiment.study_participants or data.people or _USUAL_PEOPLE
+    if not data.measures:
+        data = _own_means(project.changed(participants=people), pool, progress.subtask(), run)
+    points = qmc.LatinHypercube(len(experiment.free), seed=seed).random(experiment.studies)
+    studies = [(case, values_at(experiment.free, point)) for case, point in enumerate(points, 1)]
+    values, failures = list[RecoveredValue](), dict[int, Exception]()
+    work = partial(_study, project, data, people, run)
+    with closing(pool.as_completed(work, studies, progress.subtask())) as calls:
+        for call in calls:
+            if isinstance(call.error, SimulationError | SettingError):
+                failures[call.index] = call.error
+            elif call.error:
+                raise call.error
+            values += call.value or ()
+            progress.update(progress.done + 1)
+    caveats = list(project_caveats(project))
+    if failures:
+        first = ", ".join(f"{name} {value:g}" for name, value in studies[min(failures)][1].items())
+        problem = f"{len(failures):,} of the {len(studies):,} studies could not be fitted"
+        reason = f"The first had {first}. {failures[min(failures)]} Narrow the bounds."
+        if len(studies) - len(failures) < 3:
+            raise WorkbenchError(f"{problem}. {reason}")
+        caveats.append(Caveat("failed", f"{problem}, and are left out. {reason}"))
+    alike = [measure.name for measure, own in data.published if not data.has_errors(own)]
+    if alike:
+        text = (
+            f"How far people differ in {joined(alike)} is not known, so the simulated ones differ"
+        )
+        text += " only by the model's noise. Recovery from real people may be worse."
+        caveats.append(Caveat("people alike", text))
+    added = ", and variation was added until they differed as much as the real people"
+    method = (
+        f"For parameter recovery, {len(studies):,} sets of true values were drawn from the bounds"
+        f" by Latin hypercube. With each, {counted(people, 'participant')} were simulated"
+        f"{added * (len(alike) < len(data.measures))}. Each such study was then fitted from the"
+        " project's own values, with intervals from resampling its participants."
+        f" {search_method(project, data, experiment.budget)}"
+    )
+    header = RecoveryHeader(task=project.task_name, seed=seed, caveats=tuple(caveats))
+    found = Recovery(header, project, tuple(sorted(values, key=lambda each: each.case)), method)
+    worst = min(found.summaries, key=lambda each: each.r or 0)
+    return found.with_header(outcome=f"lowest r {worst.r or 0:.2f}, for {worst.parameter}")
+
+
+def _own_means(project: Project, pool: Pool, progress: Progress, run: Run | None) -> HumanData:
+    """Return the model's own means, which stand for a study that has not been run yet."""
+    measures = []
+    for each in simulate_participants(project, pool, progress, run).comparisons:
+        means = [HumanMean(at=c.at, mean=c.mean) for c in each.conditions if c.mean is not None]
+        if means and each.measure.weight:
+            measures.append(each.measure.model_copy(update={"human": tuple(means)}))
+    if not measures:
+        raise WorkbenchError("No measure has a mean to fit. Simulate the model to see why.")
+    return HumanData(measures, np.empty((0, sum(len(each.human) for each in measures))))
+
+
+def _study(
+    project: Project,
+    data: HumanData,
+    people: int,
+    run: Run | None,
+    study: tuple[int, dict[str, float]],
+    progress: Progress,
+) -> list[RecoveredValue]:
+    case, truth = study
+    (seed,) = SeedSequence([project.settings.training.seed, case]).generate_state(1).tolist()
+    project = project.changed(seed=seed // 2)
+    scores = _scores(project.with_parameters(truth), data, people, run, progress)
+    deviations = data.deviations(people, default_rng(seed))
+    for own in data.columns:  # Only what the model's own noise does not already give is added.
+        simulated, real = np.nanvar(scores[:, own], axis=0).mean(), deviations[:, own].var(0).mean()
+        scores[:, own] += deviations[:, own] * (
+            np.sqrt(1 - simulated / real) if real > simulated else 0
+        )
+    data = data.with_scores(scores)
+    estimates, _ = estimate(
+        project, data, Objective(project, data, run, Pool(), progress).minimise()
+    )
+    return [RecoveredValue(case, e.free.name, truth[e.free.name], *e[1:4]) for e in estimates]
+
+
+def _scores(
+    project: Project, data: HumanData, people: int, run: Run | None, progress: Progress
+) -> Array:
+    """Return simulated participants' scores in the conditions of `data`."""
+    participants, names = (
+        Participants(project, run),
+        [m.name for m in measures_of(project.model_task)],
+    )
+    group = [participants.simulate(REPORTED, n, progress) for n in range(1, people + 1)]
+    scores = np.hstack(
+        [
+            measure_array(
+                [each.tallies[names.index(measure.name)] for each in group],
+                [point.at for point in measure.human],
+            ).values
+            for measure in data.measures
+        ]
+    )
+    for (name, at), column in zip(data.places, scores.T, strict=True):
+        if np.isnan(column).all():
+            raise SimulationError(f"No participant had a score at {', '.join(at)} of {name}.")
+    return scores

@@ -2,19 +2,22 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
+from statistics import correlation
 from typing import Any, NamedTuple, Self
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.participants import Stall
-from workbench.names import counted
+from workbench.names import counted, joined
 from workbench.project import Project
 from workbench.project.differences import experiment_differences
 from workbench.project.results import Count, Header, Result
 from workbench.tables import Table, make_table
 from workbench.tasks.experiment import FreeParameter
 
+_TRADING = 0.8  # A correlation between two estimates.
 _MEAN_COLUMNS = ("participants", "mean", "low", "high", "no_response", "human", "residual")
 
 
@@ -142,15 +145,81 @@ class Estimate(NamedTuple):
     others: tuple[float, ...] = ()  # Its value in each other solution that fits about as well.
 
     @property
+    def bound(self) -> float | None:
+        """The bound at which the value lies, if it does."""
+        ends = self.free.low, self.free.high
+        return next((e for e in ends if abs(e - self.value) < 0.005 * (ends[1] - ends[0])), None)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the interval rules out any of the range between the bounds."""
+        return self.high - self.low < 0.95 * (self.free.high - self.free.low)
+
+    @property
     def remark(self) -> str:
-        least, most = self.free.low, self.free.high
-        if self.others:
-            return f"or {' or '.join(f'{value:.4g}' for value in self.others)}"
-        if (self.low, self.high) == (least, most):
-            return "not settled"
-        if min(self.value - least, most - self.value) < 0.005 * (most - least):
-            return "at its bound"
-        return ""
+        others = " ".join(f"or {value:.4g}" for value in self.others)
+        doubt = others or "not settled" * (not self.is_settled)
+        return ", ".join(filter(None, ["at its bound" * (self.bound is not None), doubt]))
+
+
+@dataclass(frozen=True, repr=False)
+class TradeOffs:
+    """How the estimates of a fit's parameters vary together, from one resample to the next.
+
+    Attributes
+    ----------
+    table
+        A data frame with a row for each pair of parameters and its correlation, strongest first.
+    draws
+        A data frame with a column for each parameter and a row for each resample.
+    verdict
+        The outcome in one sentence.
+
+    Examples
+    --------
+    >>> found = workbench.fit("fan-effect", participants=1, evaluations=30, workers=0)
+    >>> list(found.trade_offs.table.columns)
+    ['first', 'second', 'r']
+    """
+
+    fit: "Fit"
+
+    def __repr__(self) -> str:
+        return f"<TradeOffs {self.verdict}>"
+
+    @property
+    def pairs(self) -> list[tuple[str, str, float]]:
+        """Each two parameters and their correlation, which is 0 if either never varies."""
+        pairs = combinations(zip(self.fit.parameters, *self.fit.resamples, strict=True), 2)
+        found = [
+            (a, b, correlation(xs, ys) if len(set(xs)) > 1 and len(set(ys)) > 1 else 0.0)
+            for (a, *xs), (b, *ys) in pairs
+        ]
+        return sorted(found, key=lambda pair: -abs(pair[2]))
+
+    @property
+    def table(self) -> Table:
+        return self.fit.annotated(make_table(("first", "second", "r"), self.pairs))
+
+    @property
+    def draws(self) -> Table:
+        return self.fit.draws
+
+    @property
+    def verdict(self) -> str:
+        if not (pairs := self.pairs):
+            return "Only one parameter is free, so nothing trades off."
+        if not (strong := [pair for pair in pairs if abs(pair[2]) >= _TRADING]):
+            a, b, r = pairs[0]
+            return f"No two parameters trade off strongly: the closest are {a} and {b} (r {r:.2f})."
+        listed = [f"{a} with {b} (r {r:.2f})" for a, b, r in strong[:3]]
+        listed += [counted(len(strong) - 3, "more pair")] * (len(strong) > 3)
+        return f"The data settle some parameters only together: {joined(listed)}."
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the trade-offs as `workbench trade-offs --json` prints them."""
+        pairs = [{"first": a, "second": b, "r": r} for a, b, r in self.pairs]
+        return {"verdict": self.verdict, "pairs": pairs, "warnings": self.fit.warnings}
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,6 +236,12 @@ class Fit(Result):
         A simulation with these values, of fresh participants whom the search never saw.
     evaluations
         How many sets of values were tried.
+    verdict
+        The outcome in one sentence.
+    method
+        What was done, in sentences for a paper. `assumptions` are those about the intervals.
+    trade_offs
+        How the estimates vary together. `draws` has them for each resample of the people.
 
     Examples
     --------
@@ -181,6 +256,10 @@ class Fit(Result):
     estimates: tuple[Estimate, ...]
     results: Results
     evaluations: int
+    people: int  # How many were resampled. It is 0 if only means are known.
+    resamples: tuple[tuple[float, ...], ...]  # The fitted values in each.
+    method: str
+    assumptions: str
     path: Path | None = field(default=None, compare=False)
 
     def _overview(self) -> Table:
@@ -212,6 +291,26 @@ class Fit(Result):
         rows = [(e.free.name, *e[1:4], e.free.low, e.free.high, e.remark) for e in self.estimates]
         return self.annotated(make_table(columns, rows))
 
+    @property
+    def draws(self) -> Table:
+        """A data frame with a column for each parameter and a row for each resample."""
+        return self.annotated(make_table(list(self.parameters), self.resamples))
+
+    @property
+    def trade_offs(self) -> TradeOffs:
+        return TradeOffs(self)
+
+    @property
+    def verdict(self) -> str:
+        values = joined(
+            [
+                f"{e.free.name} {e.value:.3g} ({e.remark or f'{e.low:.3g} to {e.high:.3g}'})"
+                for e in self.estimates
+            ]
+        )
+        goodness = self.header.goodness
+        return f"The best fit has {values}{f', with {goodness}' * bool(goodness)}."
+
     def with_header(self, **changes: Any) -> Self:
         return replace(self, results=self.results.with_header(**changes))
 
@@ -240,4 +339,8 @@ class Fit(Result):
             "remarks": {each.free.name: each.remark for each in self.estimates if each.remark},
             "alternatives": self.alternatives,
             "evaluations": self.evaluations,
+            "resampled_people": self.people,
+            "trade_offs": self.trade_offs.as_json()["pairs"],
+            "verdict": self.verdict,
+            "method": self.method,
         }

@@ -1,4 +1,4 @@
-"""Least squares for a noisy model, by response surfaces, and the intervals of its estimates.
+"""Least squares for a noisy model, by response surfaces.
 
 A first round covers all the bounds. Each later one samples a region around the best point, fits
 a `Surface` to what is known there, and moves to where scipy's `least_squares` finds it best. The
@@ -20,11 +20,10 @@ from scipy.optimize import least_squares
 from scipy.spatial.distance import cdist
 from scipy.stats import qmc
 
-from workbench.confidence import t_quantile
-
 Array: TypeAlias = NDArray[Any]
 
 # Given points, it returns a row of residuals for each, with NaN for any that is missing.
+# The last is a cost, which stands for no mean of people's.
 Evaluate = Callable[[Array], Array]
 
 _FIRST_SHARE = 0.25  # Of the evaluations, for the first round.
@@ -39,6 +38,7 @@ _JUDGING = 4  # Evaluations of the bottom of each valley, if there are several.
 _FLATTENING = 0.03  # Keeps curvature that the points cannot settle near zero.
 _FLAT = 1e-9
 _SURE = 2.0  # Standard errors, by which a slope must stand out from the noise.
+_REFIT_STEPS = 15
 
 
 class Surface:
@@ -52,42 +52,52 @@ class Surface:
         self._centre, self._to_local = centre, np.linalg.inv(axes)
         count = len(centre)
         self._pairs = np.array(list(combinations_with_replacement(range(count), 2))).T
-        terms = self._terms(points)
+        terms = self.terms(points)
         penalty = np.diag([1e-9] * (1 + count) + [_FLATTENING] * self._pairs.shape[1])
         solver = np.linalg.solve(terms.T * weights @ terms + penalty, terms.T * weights)
-        self._coefficients = solver @ outputs
-        self._spread = solver @ solver.T  # Of the coefficients, for outputs of variance 1.
-        freedom = weights @ (1 - np.einsum("ij,ji->i", terms, solver))
-        self.noise = weights @ (outputs - terms @ self._coefficients) ** 2 / max(freedom, 1.0)
+        self.coefficients, self._solver = solver @ outputs, solver
+        self._misses = outputs - terms @ self.coefficients
+        self._leverages = np.einsum("ij,ji->i", terms, solver)
+        self.noise = weights @ self._misses**2 / max(weights @ (1 - self._leverages), 1.0)
 
     def local(self, points: Array) -> Array:
         """Return points in units of the region's axes, from its centre."""
         return (points - self._centre) @ self._to_local.T
 
-    def _terms(self, points: Array) -> Array:
-        z = self.local(np.atleast_2d(points))
-        return np.hstack([np.ones((len(z), 1)), z, z[:, self._pairs[0]] * z[:, self._pairs[1]]])
+    def terms(self, points: Array) -> Array:
+        """Return the terms of the quadratic, along the last axis."""
+        z = self.local(points)
+        squares = z[..., self._pairs[0]] * z[..., self._pairs[1]]
+        return np.concatenate([np.ones((*z.shape[:-1], 1)), z, squares], axis=-1)
 
-    def _term_slopes(self, point: Array) -> Array:
-        steps = np.eye(len(point)) * 1e-3  # Any step is exact for a quadratic.
-        return (self._terms(point + steps) - self._terms(point - steps)) / 2e-3
+    def term_slopes(self, points: Array) -> Array:
+        """Return the slopes of the terms at each point, with a row for each parameter."""
+        steps = np.eye(points.shape[-1]) * 1e-3  # Any step is exact for a quadratic.
+        points = points[..., None, :]
+        return (self.terms(points + steps) - self.terms(points - steps)) / 2e-3
 
-    def __call__(self, point: Array) -> Array:
-        return (self._terms(point) @ self._coefficients)[0]
+    def __call__(self, points: Array) -> Array:
+        return self.terms(points) @ self.coefficients
 
     def slopes(self, point: Array) -> Array:
         """Return the slopes, with a row for each output and a column for each parameter."""
-        return (self._term_slopes(point) @ self._coefficients).T
-
-    def variance(self, point: Array) -> Array:
-        """Return the variance of each output's prediction, from the noise in the points."""
-        (terms,) = self._terms(point)
-        return self.noise * (terms @ self._spread @ terms)
+        return (self.term_slopes(point) @ self.coefficients).T
 
     def slope_covariance(self, point: Array) -> Array:
         """Return the covariance of one output's slopes, were its `noise` 1."""
-        slopes = self._term_slopes(point)
-        return slopes @ self._spread @ slopes.T
+        influence = self.term_slopes(point) @ self._solver
+        return influence @ influence.T
+
+    def errors(self, point: Array, count: int, random: Generator) -> tuple[Array, Array]:
+        """Return draws of its error in the outputs at a point, and in the slopes of half the loss.
+
+        This is a wild bootstrap of the evaluations, which keeps the outputs' correlations.
+        """
+        signs = random.choice([-1.0, 1.0], (count, len(self._misses)))
+        signs /= np.sqrt(np.maximum(1 - self._leverages, 0.1))
+        outputs = signs * (self.terms(point) @ self._solver) @ self._misses
+        influence = self.term_slopes(point) @ self._solver
+        return outputs, signs * (self._misses @ self(point)) @ influence.T
 
 
 class Minimum(NamedTuple):
@@ -97,6 +107,62 @@ class Minimum(NamedTuple):
     surface: Surface
     loss: float  # The sum of the squared residuals.
     noise: float  # The sum of their variances, from one evaluation to the next.
+
+    def flat_directions(self) -> Array:
+        """Return, as columns, the directions in which no residual changes by more than noise."""
+        directions, is_flat = self._directions()
+        return directions[:, is_flat]
+
+    def steep_directions(self) -> Array:
+        """Return, as columns, the directions that are not flat."""
+        directions, is_flat = self._directions()
+        return directions[:, ~is_flat]
+
+    def _directions(self) -> tuple[Array, Array]:
+        slopes, noise = self.surface.slopes(self.point)[:-1], self.surface.noise[:-1]
+        steepness, directions = np.linalg.eigh(slopes.T @ slopes)
+        # Noise in the slopes would pass for information about a parameter that changes nothing.
+        covariance = self.surface.slope_covariance(self.point)
+        unsure = np.einsum("ik,ij,jk->k", directions, covariance, directions)
+        by_chance = unsure * (noise.sum() + _SURE * np.sqrt(2 * (noise**2).sum()))
+        return directions, steepness <= by_chance + _FLAT * steepness.max()
+
+    def noise_shifts(self, count: int, random: Generator) -> Array:
+        """Return shifts of the data that move the minimum as the search's own noise might have."""
+        outputs, gradients = self.surface.errors(self.point, count, random)
+        steep = self.steep_directions()
+        return outputs + gradients @ steep @ np.linalg.pinv(self.surface.slopes(self.point) @ steep)
+
+    def refit(self, shifts: Array) -> tuple[Array, Array]:
+        """Return the best point on the surface and its loss, for each row of shifts of the data.
+
+        It takes Levenberg and Marquardt's steps for all rows at once, and none in flat directions.
+        scipy, which takes one row at a time, would need longer than many whole fits.
+        """
+        surface, flat, eye = self.surface, self.flat_directions(), np.eye(len(self.point))
+        shifts = np.pad(shifts, ((0, 0), (0, surface.coefficients.shape[1] - shifts.shape[1])))
+        gram, pulls = (each @ surface.coefficients.T for each in (surface.coefficients, shifts))
+        scale = (surface.slopes(self.point) ** 2).sum() + 1e-12
+        holding = 1e3 * scale * flat @ flat.T
+
+        def losses_at(points: Array) -> Array:
+            terms = surface.terms(points)
+            return ((terms @ gram - 2 * pulls) * terms).sum(axis=1)
+
+        points, damping = np.tile(self.point, (len(shifts), 1)), np.full(len(shifts), 1e-7 * scale)
+        losses = losses_at(points)
+        for _ in range(_REFIT_STEPS):
+            slopes = surface.term_slopes(points)
+            downhill = np.einsum("bkt,bt->bk", slopes, pulls - surface.terms(points) @ gram)
+            can_move = np.where(downhill < 0, points > 1e-6, points < 1 - 1e-6)
+            curvature = slopes @ gram @ slopes.swapaxes(1, 2) + holding
+            curvature *= can_move[:, :, None] & can_move[:, None, :]
+            curvature += damping[:, None, None] * eye
+            steps = np.linalg.solve(curvature, (downhill * can_move)[..., None])[..., 0]
+            is_better = (new := losses_at(tried := (points + steps).clip(0, 1))) < losses
+            points[is_better], losses[is_better] = tried[is_better], new[is_better]
+            damping *= np.where(is_better, 0.3, 20)
+        return points, losses + (shifts**2).sum(axis=1)
 
 
 class NothingFits(Exception):
@@ -220,49 +286,3 @@ def _region(slopes: Array, size: float, noise: Array, longest: float) -> Array:
     changes = np.maximum(size, len(slopes) * (_ABOVE_NOISE * longest / _WIDEST) ** 2 * noise)
     steepness, directions = np.linalg.eigh(slopes.T / (changes + 1e-12) @ slopes)
     return directions / np.sqrt(np.maximum(steepness, 0) + longest**-2)
-
-
-def half_widths(found: Minimum, residuals: Array, errors: Array, measures: Array) -> Array:
-    """Return half of each parameter's 95% interval, as a share of its range. It may be infinite.
-
-    These are the intervals of non-linear regression. Each residual belongs to one of `measures`,
-    and has the standard error of people's mean in `errors`, or NaN.
-    """
-    point, surface = found.point, found.surface
-    means = slice(len(residuals))  # Any further output of the surface is a cost, not a mean.
-    slopes, noise = surface.slopes(point)[means], surface.noise[means]
-    # Noise in the slopes would pass for information about a parameter that changes nothing.
-    steepness, directions = np.linalg.eigh(slopes.T @ slopes)
-    unsure = np.einsum("ik,ij,jk->k", directions, surface.slope_covariance(point), directions)
-    real = steepness - unsure * noise.sum()
-    by_chance = _SURE * unsure * np.sqrt(2 * (noise**2).sum())
-    is_flat = real <= by_chance + _FLAT * steepness.max()
-    # How each parameter responds to a change in each of people's means.
-    influence = directions[:, ~is_flat] / real[~is_flat] @ (slopes @ directions[:, ~is_flat]).T
-    leverages = np.einsum("ij,ji->i", slopes, influence)
-    parts, freedoms = [], []
-    for measure in np.unique(measures):
-        own = measures == measure
-        variances, freedom = _variances(residuals[own], errors[own], leverages[own])
-        if not freedom:
-            return np.full(len(point), np.inf)
-        parts.append(influence[:, own] ** 2 @ (variances + surface.variance(point)[means][own]))
-        freedoms.append(freedom)
-    total = np.sum(parts, axis=0) + 1e-150
-    # Welch and Satterthwaite's degrees of freedom, for a sum of estimated variances.
-    pooled = 1 / (np.array(freedoms) ** -1.0 @ (parts / total) ** 2 + 1e-9)
-    widths = np.sqrt(total) * t_quantile(pooled)
-    # Along a flat direction, the values may slide as far as the bounds let them.
-    slides = np.abs(directions[:, is_flat])
-    return widths + (slides / slides.max(axis=0, initial=0)).sum(axis=1)
-
-
-def _variances(residuals: Array, errors: Array, leverages: Array) -> tuple[Array, float]:
-    """Return the variances of one measure's means, and their degrees of freedom, which may be 0."""
-    freedom = len(residuals) - float(np.minimum(leverages, 1).sum())
-    if np.all(errors > 0):  # They count for more if the model misses by more than they allow.
-        misfit = float(((residuals / errors) ** 2).sum()) / max(freedom, 1)
-        return errors**2 * max(1.0, misfit), np.inf
-    if freedom < 0.5:
-        return errors, 0.0
-    return np.full(len(residuals), (residuals**2).sum() / freedom), freedom

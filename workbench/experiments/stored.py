@@ -13,7 +13,9 @@ from pydantic_core import to_json
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.comparison import Comparison
+from workbench.experiments.cross_validation import ComparedModel, ComparisonHeader, ModelComparison
 from workbench.experiments.participants import Stall
+from workbench.experiments.recovery import RecoveredValue, Recovery, RecoveryHeader
 from workbench.experiments.results import Estimate, Fit, Results, SimulationHeader
 from workbench.experiments.sweeps.file import SWEEPS
 from workbench.project import Project, project_text
@@ -24,6 +26,7 @@ from workbench.training.runs.file import RUNS, list_runs
 
 R = TypeVar("R", bound=Result)
 
+_OF_A_FIT = "estimates", "evaluations", "people", "resamples", "method", "assumptions"
 _ROWS_A_PART = 20_000  # Of a trial table, so that no part is over the limit for text.
 
 _log = logging.getLogger(__name__)
@@ -40,6 +43,26 @@ class _Details(BaseModel, defer_build=True, ser_json_inf_nan="constants"):
     stalls: tuple[Stall, ...]
     estimates: tuple[Estimate, ...] = ()
     evaluations: int = 0
+    people: int = 0
+    resamples: tuple[tuple[float, ...], ...] = ()
+    method: str = ""
+    assumptions: str = ""
+
+
+class _RecoveryDetails(BaseModel, defer_build=True):
+    project: str
+    project_name: str
+    values: tuple[RecoveredValue, ...]
+    method: str
+
+
+class _ComparisonDetails(BaseModel, defer_build=True):
+    projects: tuple[str, str]
+    project_names: tuple[str, str]
+    models: tuple[ComparedModel, ComparedModel]
+    participants: tuple[str, ...]
+    margin: float
+    method: str
 
 
 class _Rows(RootModel[list[tuple[bool | int | float | str | None, ...]]], defer_build=True):
@@ -63,6 +86,10 @@ def _archived(kind: ResultKind[SimulationHeader, Any], results: Results, **more:
     return kind.archived(results.header, details.model_dump_json().encode(), parts)
 
 
+def _project(text: str, name: str, path: Path) -> Project:
+    return replace(parse_project(text, path), name=name)
+
+
 def _unpacked(file: Archive[SimulationHeader], path: Path) -> tuple[Results, _Details]:
     details, rows = _Details.model_validate_json(file.details()), []
     for _, part in sorted(file.group("trials.").items()):
@@ -75,7 +102,7 @@ def _unpacked(file: Archive[SimulationHeader], path: Path) -> tuple[Results, _De
     places = ((c.at, each.measure.by) for each in details.comparisons for c in each.conditions)
     if not fits_columns or any(len(at) != len(by) for at, by in places):
         raise ValueError
-    project = replace(parse_project(details.project, path), name=details.project_name)
+    project = _project(details.project, details.project_name, path)
     numbers = details.comparisons, details.columns, rows, details.unfinished, details.stalls
     return Results(file.summary, project, *numbers), details
 
@@ -95,7 +122,7 @@ class _Fits(ResultKind[SimulationHeader, Fit]):
     noun, suffix, format, header = "fit", ".actrfit", 1, SimulationHeader
 
     def encode(self, result: Fit) -> bytes:
-        more = {"estimates": result.estimates, "evaluations": result.evaluations}
+        more = {name: getattr(result, name) for name in _OF_A_FIT}
         return _archived(self, result.results, **more)
 
     def load(self, path: str | Path) -> Fit:
@@ -103,11 +130,60 @@ class _Fits(ResultKind[SimulationHeader, Fit]):
             results, details = _unpacked(file, path)
             if len({len(each.others) for each in details.estimates}) != 1:
                 raise ValueError
-            return Fit(details.estimates, results, details.evaluations, path)
+            more = {name: getattr(details, name) for name in _OF_A_FIT}
+            return Fit(results=results, path=path, **more)
+
+
+class _Recoveries(ResultKind[RecoveryHeader, Recovery]):
+    noun, suffix, format, header = "recovery", ".actrrecovery", 1, RecoveryHeader
+
+    def encode(self, result: Recovery) -> bytes:
+        details = _RecoveryDetails(
+            project=project_text(result.project),
+            project_name=result.project.name,
+            values=result.values,
+            method=result.method,
+        )
+        return self.archived(result.header, details.model_dump_json().encode(), {})
+
+    def load(self, path: str | Path) -> Recovery:
+        with self.opened(path := Path(path)) as file:
+            details = _RecoveryDetails.model_validate_json(file.details())
+            project = _project(details.project, details.project_name, path)
+            return Recovery(file.summary, project, details.values, details.method, path)
+
+
+class _Comparisons(ResultKind[ComparisonHeader, ModelComparison]):
+    noun, suffix, format, header = "comparison", ".actrcompare", 1, ComparisonHeader
+
+    def encode(self, result: ModelComparison) -> bytes:
+        details = _ComparisonDetails(
+            projects=(project_text(result.project), project_text(result.other)),
+            project_names=(result.project.name, result.other.name),
+            models=result.models,
+            participants=result.participants,
+            margin=result.margin,
+            method=result.method,
+        )
+        return self.archived(result.header, details.model_dump_json().encode(), {})
+
+    def load(self, path: str | Path) -> ModelComparison:
+        with self.opened(path := Path(path)) as file:
+            details = _ComparisonDetails.model_validate_json(file.details())
+            project, other = map(_project, details.projects, details.project_names, [path] * 2)
+            numbers = details.models, details.participants, details.margin
+            return ModelComparison(file.summary, project, other, *numbers, details.method, path)
 
 
 SIMULATIONS, FITS = _Simulations(), _Fits()
-KINDS: tuple[ResultKind[Any, Any], ...] = RUNS, SWEEPS, SIMULATIONS, FITS
+KINDS: tuple[ResultKind[Any, Any], ...] = (
+    RUNS,
+    SWEEPS,
+    SIMULATIONS,
+    FITS,
+    _Recoveries(),
+    _Comparisons(),
+)
 
 
 def is_result_file(name: str | Path) -> bool:

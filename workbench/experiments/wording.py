@@ -1,6 +1,7 @@
 """Results and fits in words and small tables, for the terminal and the window."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison, ConditionMean
@@ -10,10 +11,7 @@ from workbench.tables import aligned
 from workbench.tasks.measures import Measure
 
 MEAN_HEADINGS = ("Model", "95% interval", "No response", "People", "Residual")
-INTERVALS = (
-    "An interval is where the value would fall, 19 times in 20, were the study run again,"
-    " if the model is right."
-)
+INTERVALS = "If the model is right, 19 in 20 such intervals hold the true value."
 
 _MOST_LINES = 60  # Of a measure, in the terminal.
 
@@ -61,12 +59,13 @@ def describe(result: Results | Fit) -> str:
         rows = [[e.free.name, f"{e.value:g}", interval(e), e.remark] for e in result.estimates]
         table = _table(["Parameter", "Value", "95% interval", ""], rows)
         title = f"Fitted in {result.evaluations} evaluations, then judged on fresh participants."
-        return f"{title}\n{table}\n{INTERVALS}\n\n{describe(result.results)}"
+        notes = [result.assumptions, result.trade_offs.verdict * (len(rows) > 1)]
+        return f"{title}\n{table}\n{fill(' '.join(notes), 100)}\n\n{describe(result.results)}"
     parts = [headline(result)]
     for each in result.comparisons:
         measure, more = each.measure, len(each.conditions) - _MOST_LINES
         rows = [[*c.at, *mean_cells(measure, c)] for c in each.conditions[:_MOST_LINES]]
-        title = ": ".join(filter(None, [each.name + ", s" * measure.is_time, goodness(each)]))
+        title = ": ".join(filter(None, [measure.title + ", s" * measure.is_time, goodness(each)]))
         lines = [title, _table([*measure.by, *MEAN_HEADINGS], rows)]
         parts.append("\n".join(lines + [f"  and {more:,} more; see --means"] * (more > 0)))
     return "\n\n".join(parts)

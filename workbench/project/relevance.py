@@ -12,7 +12,7 @@ from workbench.project.project import Project
 
 # "replay" is one participant's run, and "trained" means that a run's agent chooses the rules.
 Work: TypeAlias = Literal[
-    "train", "environment", "simulate", "fit", "run", "replay", "trained", "export"
+    "train", "environment", "simulate", "fit", "recover", "run", "replay", "trained", "export"
 ]
 
 _DOING: dict[Work, str] = {
@@ -20,6 +20,7 @@ _DOING: dict[Work, str] = {
     "environment": "an environment",
     "simulate": "a simulation",
     "fit": "a fit",
+    "recover": "a parameter recovery",
     "run": "a plain run",
     "replay": "a participant's run",
     "trained": "a trained agent's participants",
@@ -35,6 +36,7 @@ _READERS: dict[str, tuple[Work, ...]] = {
     r"agents\..*|training\.curriculum|tasks\..*\.(episodes|held_out)": ("train",),
     r"experiment\.participants|tasks\..*\.(measures|people(\.\w+)?)": ("simulate", "fit"),
     r"experiment\.time_limit": ("simulate", "fit", "replay"),
+    r"experiment\.stud.*": ("recover",),
     r"experiment\..*": ("fit",),
 }
 

@@ -9,6 +9,7 @@ from functools import partial, singledispatch
 from math import isnan
 from pathlib import Path
 from statistics import median
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from workbench.errors import WorkbenchError, suggest
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison
+from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import kind_of, load_result
@@ -30,11 +32,11 @@ from workbench.reports.comparison import RunComparison, compare
 from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import means_plot, models_plot
 from workbench.reports.figures import MOST_PANELS, Plot
-from workbench.reports.fit_figures import recovery_plot
+from workbench.reports.fit_figures import comparison_plot, recovery_plot, trade_off_plot
 from workbench.reports.run_figures import run_plot
 from workbench.reports.run_tables import run_table
 from workbench.reports.sweep_figures import heat_plot, lines_plot
-from workbench.tables import Table, column_values, make_table
+from workbench.tables import Table, aligned, column_values, make_table
 from workbench.training.runs.file import RUNS
 from workbench.training.runs.run import Run
 from workbench.training.verdict import verdict_of
@@ -46,6 +48,7 @@ Rows: TypeAlias = tuple[Sequence[str], Sequence[Sequence[Any]]]  # Headings, and
 Source: TypeAlias = Result | str | Path
 Named = TypeVar("Named", Plot, "NamedTable")
 
+_WIDTH = 100  # Of a paragraph in the terminal.
 _MOST_SHORT = 40  # Rows of a table that is shown among the figures.
 
 
@@ -69,6 +72,12 @@ class NamedTable(NamedTuple):
         columns = [column_values(table, at) for at in range(table.shape[1])]
         headings = [str(name).replace("_", " ") for name in table.columns]
         return [name[:1].upper() + name[1:] for name in headings], list(zip(*columns, strict=True))
+
+    def text(self) -> str:
+        """Return it as the terminal prints it."""
+        headings, rows = self.rows()
+        lines = aligned([headings, *(list(map(cell_text, row)) for row in rows)], "  ")
+        return "\n".join(filter(None, [self.title, lines, fill(self.note, _WIDTH)]))
 
 
 def cell_text(value: Any) -> str:
@@ -106,6 +115,11 @@ class Contents:
     def __repr__(self) -> str:
         plots, tables = ([each.name for each in part] for part in (self.plots, self.tables))
         return f"<Contents: {self.answer} Figures: {plots}. Tables: {tables}.>"
+
+    def text(self) -> str:
+        """Return the answer, the short tables and the method, as the terminal prints them."""
+        tables = (each.text() for each in self.tables if not each.is_long)
+        return "\n\n".join(filter(None, [self.answer, *tables, fill(self.method, _WIDTH)]))
 
     def plot(self, name: str | None = None) -> Plot:
         """Return one of the plots: by default the first."""
@@ -236,17 +250,39 @@ def _fit(fit: Fit) -> Contents:
         leads=True,
         words=lambda: (["Parameter", "Value", "95% interval", ""], rows),
     )
-    answer = f"Best fit: {fit.header.verdict}."
-    return replace(simulation, answer=answer, tables=[estimates, *simulation.tables])
+    tables, trade_offs = [estimates, *simulation.tables], fit.trade_offs
+    if pairs := trade_offs.pairs:
+        pair_rows = ["Parameter", "With", "r"], pairs
+        make, is_long = lambda: trade_offs.table, len(pairs) > _MOST_SHORT
+        tables += [NamedTable("trade-offs", "Trade-offs", make, is_long, words=lambda: pair_rows)]
+    return Contents(fit.verdict, [*simulation.plots, trade_off_plot(fit)], tables, fit.method)
 
 
 @describe.register
 def _recovery(recovery: Recovery) -> Contents:
-    tables = [
-        NamedTable("summary", "Recovery of each parameter", lambda: recovery.summary),
-        NamedTable("values", "Values", lambda: recovery.table, is_long=True),
-    ]
+    summary = NamedTable(
+        "summary",
+        "Recovery of each parameter",
+        lambda: recovery.summary,
+        note="r is between true and fitted values. Bias is the mean of fitted less true.",
+        leads=True,
+        words=lambda: (
+            ["Parameter", "r", "Bias", "RMSE", "Intervals that held the truth"],
+            [(*each[:4], f"{each.covered:.0%}") for each in recovery.summaries],
+        ),
+    )
+    tables = [summary, NamedTable("values", "Values", lambda: recovery.table, is_long=True)]
     return Contents(recovery.verdict, [recovery_plot(recovery)], tables, recovery.method)
+
+
+@describe.register
+def _models(compared: ModelComparison) -> Contents:
+    note = "An error is the fit's loss on a person who was left out. Lower is better."
+    tables = [
+        NamedTable("models", "The models", lambda: compared.table, note=note, leads=True),
+        NamedTable("people", "People", lambda: compared.people, is_long=True),
+    ]
+    return Contents(compared.verdict, [comparison_plot(compared)], tables, compared.method)
 
 
 @describe.register

@@ -1,11 +1,16 @@
 """Figures of what reviewers ask of a fit: recovery, trade-offs and the comparison of models."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.recovery import Recovery
+from workbench.experiments.results import Fit
 from workbench.reports.figures import Plot, Subplot
 from workbench.reports.style import Style
 from workbench.tables import Table
@@ -66,8 +71,59 @@ def recovery_plot(recovery: Recovery) -> Plot:
     return Plot("recovery", "Parameter recovery", subplots, panel_size=(3.0, 2.9))
 
 
-def pairs_plot(values: Table, name: str = "trade-offs", title: str = "Trade-offs") -> Plot:
-    """Return a plot of each column of a data frame against each other, and of each alone."""
+def trade_off_figure(fit: Fit, **options: Any) -> "Figure":
+    """Plot each two parameters of a fit against each other, with a point for each resample.
+
+    Parameters
+    ----------
+    fit
+        What `fit` returned.
+    **options
+        Any of the figure options, such as `width`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        For `save_figure`, or to change further.
+
+    Examples
+    --------
+    >>> found = workbench.fit("fan-effect", participants=1, evaluations=20, workers=0)
+    >>> workbench.save_figure(workbench.trade_off_figure(found), "trade-offs.pdf")
+    """
+    return replace(trade_off_plot(fit), warnings=fit.warnings).figure(**options)
+
+
+def trade_off_plot(fit: Fit) -> Plot:
+    """Return the plot of a fit's estimates in each resample."""
+    values = dict(zip(fit.parameters, np.array(fit.resamples).T, strict=True))
+    sample = "a resample of the people" if fit.people else "means that another study might have had"
+    caption = f"{fit.trade_offs.verdict} Each value is a fit to {sample}."
+    return replace(pairs_plot(values), caption=caption)
+
+
+def comparison_plot(compared: ModelComparison) -> Plot:
+    """Return the plot of the difference between two models' errors, person by person."""
+    first, second = compared.models
+    differences = np.sort(np.subtract(first.errors, second.errors))
+
+    def draw(axes: "Axes", style: Style) -> None:
+        style.draw_level(axes, 0)
+        axes.axhspan(compared.low, compared.high, color=style.model, alpha=0.2, lw=0)
+        axes.axhline(compared.difference, color=style.model, label="Mean (95% CI)")
+        places = range(1, len(differences) + 1)
+        axes.plot(places, differences, "o", color=style.people, ms=4, label="A person left out")
+        axes.set(xlabel="People, in order", ylabel="Difference in error", xticks=[])
+
+    note = f"Above zero, {second.name} predicts better; below it, {first.name}."
+    subplots = [Subplot("differences", draw, note=note)]
+    return Plot("comparison", "Errors on people who were left out", subplots, panel_size=(6, 3))
+
+
+def pairs_plot(
+    values: Table | Mapping[str, Any], name: str = "trade-offs", title: str = "Trade-offs"
+) -> Plot:
+    """Return a plot of each column of a table against each other, and of each alone."""
 
     def draw_pair(x: str, y: str, axes: "Axes", style: Style) -> None:
         axes.plot(values[x], values[y], "o", color=style.model, ms=2.5, alpha=0.4, mew=0)
@@ -79,10 +135,12 @@ def pairs_plot(values: Table, name: str = "trade-offs", title: str = "Trade-offs
         axes.set(xlabel=x, ylabel="Count")
         axes.locator_params(nbins=4)
 
-    r = values.corr().fillna(0)
+    names = list(map(str, values))
+    with np.errstate(all="ignore"):  # A column may never vary.
+        r = np.nan_to_num(np.corrcoef([np.asarray(values[x], float) for x in names]))
     subplots = [
-        Subplot(f"{x} and {y}", partial(draw_pair, x, y), note=f"r {r[x][y]:.2f}")
-        for x, y in combinations(values.columns, 2)
+        Subplot(f"{x} and {y}", partial(draw_pair, x, y), note=f"r {r[i, j]:.2f}")
+        for (i, x), (j, y) in combinations(enumerate(names), 2)
     ]
-    subplots += [Subplot(x, partial(draw_one, x)) for x in values.columns]
+    subplots += [Subplot(x, partial(draw_one, x)) for x in names]
     return Plot(name, title, subplots, panel_size=(2.7, 2.5))

@@ -1,19 +1,27 @@
-"""A run as one HTML page that needs no other file, no network and no script."""
+"""Results as one HTML page that needs no other file, no network and no script."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.errors import WorkbenchError
+from workbench.experiments.cross_validation import ModelComparison
+from workbench.experiments.stored import kind_of
 from workbench.files import check_unused, write_atomically
 from workbench.learning.goal_view import gain_table
 from workbench.learning.interface import Outcome
 from workbench.project.differences import training_settings
+from workbench.project.results import Result
 from workbench.reports import wording
+from workbench.reports.contents import NamedTable, cell_text, contents
 from workbench.reports.figures import figure_bytes
 from workbench.reports.run_figures import curves_figure
+from workbench.tasks.measuring import kept_people, measures_of, measures_with_people
+from workbench.tasks.task import ModelTask
 from workbench.training.runs.run import Run
 from workbench.training.value_table import ValueTable
 
@@ -37,7 +45,10 @@ body {{ font: 15px/1.45 system-ui, sans-serif; color: #1b1e22; background: white
  max-width: 60em; margin: 2em auto; padding: 0 1em }}
 h1 {{ font-size: 1.5em }}
 h2 {{ font-size: 1.15em; margin-top: 1.8em; border-bottom: 1px solid #ccd }}
-img {{ width: 100% }}
+h3 {{ font-size: 1em; margin: 1.4em 0 0.4em }}
+summary {{ margin: 0.8em 0; font-weight: bold; cursor: pointer }}
+small {{ color: #5f666f }}
+img {{ max-width: 100% }}
 div {{ overflow-x: auto }}
 table {{ border-collapse: collapse; font-size: 0.9em }}
 th, td {{ padding: 0.2em 0.7em; text-align: left; vertical-align: top }}
@@ -54,13 +65,16 @@ pre {{ background: #f3f5f8; padding: 0.8em; font-size: 0.85em }}
 """
 
 
-def save_report(run: Run, path: str | Path) -> None:
-    """Write a run as one HTML page, with its curves, values, audit and settings.
+def save_report(results: Result | Sequence[Result], path: str | Path) -> None:
+    """Write one or more results as one HTML page.
+
+    A run has its curves, values, audit and settings. Fits, recoveries and comparisons of models
+    have their data, exclusions, method, estimates and figures.
 
     Parameters
     ----------
-    run
-        The run.
+    results
+        A result of any kind, or a list of them.
     path
         The file, which is replaced if it exists.
 
@@ -69,14 +83,91 @@ def save_report(run: Run, path: str | Path) -> None:
     >>> run = workbench.train("lexical-decision", task="1-stim", episodes=50, alpha=0.1)
     >>> workbench.save_report(run, "run.html")
     """
-    title = run.summary.name or run.summary.title
-    page = _PAGE.format(title=escape(title), body="\n".join(_sections(run)))
+    listed = [results] if isinstance(results, Result) else list(results)
+    if not listed:
+        raise WorkbenchError("There is no result to report. Name at least one.")
+    first = listed[0]
+    title = first.header.name or first.header.title
+    if len(listed) > 1:
+        title = first.header.name or f"{first.project.name}: {first.header.task}"
+    page = _PAGE.format(title=escape(title), body="\n".join(_body(listed)))
     if Path(path).suffix.lower() not in (".html", ".htm"):
         check_unused(Path(path))
     write_atomically(Path(path), page.encode(errors="replace"))
 
 
-def _sections(run: Run) -> Iterator[str]:
+def _body(results: Sequence[Result]) -> Iterator[str]:
+    """Yield the sections of each result. Data and models that several share are given once."""
+    described, models = list[object](), dict[str, str]()
+    for result in results:
+        if isinstance(result, Run):
+            yield from _run(result)
+            continue
+        task = result.project.model_task
+        if (data := (task.people, task.measures)) not in described:
+            described.append(data)
+            yield from _data(task)
+        yield from _result(result)
+        others = [result.other] if isinstance(result, ModelComparison) else []
+        for project in (result.project, *others):
+            models.setdefault(project.model, f"{project.name}, in the {kind_of(result).noun}")
+    if models:
+        yield _tag("h2", "Model" + "s" * (len(models) > 1))
+    for text, name in models.items():
+        yield f"<details>{_tag('summary', name)}{_tag('pre', text)}</details>"
+
+
+def _data(task: ModelTask) -> Iterator[str]:
+    people = task.people
+    rows = [
+        (
+            each.title,
+            ", ".join(each.by),
+            len(each.human),
+            f"{each.weight:g}",
+            "published means" if declared.human else "people's trials",
+            each.source,
+        )
+        for declared, each in zip(measures_of(task), measures_with_people(task), strict=True)
+        if each.human
+    ]
+    if rows:
+        yield _tag("h2", "Data")
+        if people.data:
+            yield _tag("p", kept_people(people).summary)
+        yield _table(["Measure", "By", "Conditions", "Weight", "From", "Source"], rows)
+    if people.data or people.method:
+        yield _tag("h3", "Exclusions") + _tag("p", people.method or "No trial was excluded.")
+
+
+def _result(result: Result) -> Iterator[str]:
+    found, header = contents(result), result.header
+    yield _tag("h2", header.name or kind_of(result).noun.capitalize())
+    yield f"<p>{_tag('strong', found.answer)}</p>"
+    yield from (_tag("p", text) for text in [header.note] if text)
+    if found.warnings:
+        yield _tag("h3", "Caveats") + f"<ul>{''.join(_tag('li', w) for w in found.warnings)}</ul>"
+    if found.method:
+        yield _tag("h3", "Method") + _tag("p", found.method)
+    yield from (_named_table(each) for each in found.tables if each.leads)
+    for plot in found.plots:
+        figure = replace(plot, warnings=()).figure()  # They stand just above.
+        yield _tag("h3", plot.title) + _image(figure, plot.title) + _tag("p", plot.caption)
+    yield from (_named_table(each) for each in found.tables if not (each.leads or each.trials_of))
+    used = ", ".join(f"{name} {number}" for name, number in header.versions.items())
+    yield _tag("small", f"Made {header.started:%Y-%m-%d %H:%M %z}, seed {header.seed}, by {used}.")
+
+
+def _named_table(table: NamedTable) -> str:
+    headings, rows = table.rows()
+    cells = _table(headings, (list(map(cell_text, row)) for row in rows[:MOST_ROWS]))
+    cells += "".join([*_left_out(len(rows), "rows"), _tag("p", table.note) * bool(table.note)])
+    if table.is_long:
+        return f"<details>{_tag('summary', table.title)}{cells}</details>"
+    return _tag("h3", table.title) + cells
+
+
+def _run(run: Run) -> Iterator[str]:
     summary, project = run.summary, run.project
     yield _tag("p", f"{summary.title}: {summary.verdict}.")
     yield from (_tag("p", text) for text in [summary.note] if text)

@@ -26,6 +26,8 @@ class FreeParameter(Settings):
 
 
 class Experiment(Settings):
+    """How many participants are simulated, and how parameters are fitted."""
+
     participants: int = setting(
         100, "Participants", "How many are simulated. Each does the task once.", ge=1, le=10**6
     )
@@ -57,6 +59,40 @@ class Experiment(Settings):
         ge=200,
         le=200_000,
     )
+    correlation: float | None = setting(
+        None,
+        "Correlation of means",
+        "Between a person's scores in two conditions, for the intervals of a fit to published"
+        " means. It is 0 if each condition had other people. By default it is worked out from the"
+        " standard errors, or else taken as 0.5.",
+        ge=0,
+        le=0.99,
+    )
+    studies: int = setting(
+        20, "Studies", "How many a parameter recovery simulates and fits.", ge=3, le=10_000
+    )
+    study_participants: int | None = setting(
+        None,
+        "Participants in a study",
+        "How many each of those studies has. By default, as many as there are people, or else 30.",
+        ge=2,
+        le=10_000,
+    )
+
+    @property
+    def budget(self) -> int:
+        """How many sets of values a fit tries, unless it finds a second valley."""
+        return self.evaluations or 40 * len(self.free) + 20
+
+    @property
+    def group_size(self) -> int:
+        """How many participants a fit simulates for each set of values."""
+        return self.search_participants or -(-self.participants // 5)
+
+    @property
+    def fit_participants(self) -> int:
+        """How many participants a fit simulates in all, unless it finds a second valley."""
+        return self.budget * self.group_size + self.participants
 
     @field_validator("free")
     @classmethod
