@@ -42,7 +42,7 @@ def main(folder):
     window.files.open_at_start("lexical-decision")
     QTest.qWaitForWindowExposed(window)
     gc.freeze()
-    editor, document = window.pages.editor, window.document
+    editor, document = window.editor, window.document
 
     def wait_until(condition):
         """Return the longest stall meanwhile."""
@@ -109,8 +109,8 @@ def main(folder):
         show("completion", [timed(editor.suggest) for _ in range(10)])
         assert not editor.suggestions.isHidden()
         place(f" {slot}")
-        show("help", [timed(editor.window().pages.commands.explain) for _ in range(5)])
-        show("go to definition", [timed(editor.window().pages.commands.go_to_definition)])
+        show("help", [timed(editor.window().commands.explain) for _ in range(5)])
+        show("go to definition", [timed(editor.window().commands.go_to_definition)])
         editor.finder.open(replacing=True)
         show(
             "find", [timed(editor.finder.wanted.setText, word) for word in (name, "nowhere", slot)]
@@ -120,7 +120,7 @@ def main(folder):
             place(old)
             dialogs.ask_text = lambda *_, old=old: f"{old}-new"
             done = lambda old=old: f"{old}-new" in document.project.text  # noqa: E731
-            seconds = timed(editor.window().pages.commands.renamer.ask, until=done)
+            seconds = timed(editor.window().commands.renamer.ask, until=done)
             show(f"rename, {document.project.text.count(f'{old}-new'):,} places", [seconds])
             wait_until(is_reviewed)
         show("save", [timed(window.files.save)])

@@ -47,7 +47,7 @@ def save(changed):
 
 
 def type_a_key(window):
-    window.pages.editor.insertPlainText(" ")
+    window.editor.insertPlainText(" ")
     window.document.commit_edits()
 
 
@@ -57,9 +57,9 @@ def save_in(window):
 
 
 def rename_in(window):
-    editor = window.pages.editor
+    editor = window.editor
     editor.select(editor.text().index(" town") + 2)
-    editor.window().pages.commands.renamer.ask()
+    editor.window().commands.renamer.ask()
     return lambda: " city " in window.document.project.text
 
 
@@ -108,8 +108,8 @@ def export_in(window):
 
 
 def experiment_in(window, button):
-    window.pages.setCurrentWidget(page := window.pages.experiment)
-    getattr(page, button).click()
+    window.show_panel("Experiment")
+    getattr(window.workspaces.fit.page, button).click()
 
 
 MODEL = {"rules": 50, "chunks": 2000, "trials": 100}

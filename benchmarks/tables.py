@@ -83,7 +83,7 @@ def in_the_window(folder, project):
     gc.disable()  # As in the program.
     window.resize(1366, 768)
     window.show()
-    document, page = window.document, window.pages.task
+    document, page = window.document, window.workspaces.task.page
 
     @contextmanager
     def shown(title):
@@ -95,7 +95,7 @@ def in_the_window(folder, project):
 
     with shown("open it in the window"):
         window.files.open_at_start(str(project))
-    window.pages.setCurrentWidget(page)
+    window.show_panel("Task")
     page.content.tabs.setCurrentWidget(page.content.lexicons)
     words, trials = page.content.lexicons.words.model, page.tables["trials"].model
     with shown("change a word"):
@@ -117,9 +117,9 @@ def in_the_window(folder, project):
         document.undo()
     with shown("save"):
         document.saved_as(workbench.save_project(document.project, project))
-    window.pages.setCurrentWidget(window.pages.editor)
+    window.go_to_text()
     with shown("type in the model"):
-        window.pages.editor.insertPlainText(" ")
+        window.editor.insertPlainText(" ")
     with shown("change a parameter"):
         document.set_project(document.project.changed(lf=0.1))
     with shown("save again"):

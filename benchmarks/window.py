@@ -57,12 +57,8 @@ def main(episodes):
 
     def type_a_key():
         waiting.append(struct.unpack("d", ours.recv(8))[0])
-        key = (
-            Qt.Key.Key_Backspace
-            if window.pages.editor.textCursor().position()
-            else Qt.Key.Key_Space
-        )
-        QTest.keyClick(window.pages.editor, key)
+        key = Qt.Key.Key_Backspace if window.editor.textCursor().position() else Qt.Key.Key_Space
+        QTest.keyClick(window.editor, key)
 
     def train():
         frames.clear()
@@ -74,7 +70,7 @@ def main(episodes):
     Paints(
         window.display.curves.plots["return"].viewport(), lambda: frames.append(time.perf_counter())
     )
-    Paints(window.pages.editor.viewport(), answered)
+    Paints(window.editor.viewport(), answered)
     window.runner.advanced.connect(lambda _: moments.append(time.perf_counter()))
     rate = train()
     summary = window.runs.current.summary
@@ -113,7 +109,7 @@ def main(episodes):
         wait_until(lambda: window.runner.job is None)
     print(f"stop, run stored  {max(stops):.3f} s (worst of 5, target 0.1)")
 
-    editor = window.pages.editor
+    editor = window.editor
     window.document.change({("model",): large.text(large.many_rules)})
     waits = []
     for line in range(10, 510, 50):

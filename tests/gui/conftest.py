@@ -33,10 +33,15 @@ class User:
         return window
 
     def press(self, name):
-        controls = self.window.controls
-        button = controls.widgetForAction(getattr(controls, name))
-        assert button.isEnabled()
-        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        """Click a toolbar's button, in this workspace, or else in Train or another that has it."""
+        action, workspaces = getattr(self.window.controls, name), self.window.workspaces
+        for workspace in (workspaces.current, workspaces.train, *workspaces.all):
+            for button in workspace.bar_parts():
+                if getattr(button, "action", None) is action:
+                    workspaces.go_to(workspace)
+                    assert button.isEnabled()
+                    return self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        raise AssertionError(f"No toolbar has {name}.")
 
     def type_into(self, field, text, enter=True):
         field.selectAll()
@@ -45,13 +50,15 @@ class User:
             self.qtbot.keyClick(field, Qt.Key.Key_Return)
 
     def replace_in_model(self, old, new):
-        editor = self.window.pages.editor
+        editor = self.window.editor
         editor.go_to(1)
         assert editor.find(old)
         self.qtbot.keyClicks(editor, new)
 
     def set_episodes(self, count):
-        self.type_into(self.window.pages.task.form.fields["episodes"], str(count))
+        document = self.window.document
+        document.commit_edits()
+        document.set_project(document.project.with_task({"episodes": count}))
 
     def wait_for(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=100_000)

@@ -17,7 +17,7 @@ def choose(window, **changes):
 
 def click_finding(user, index):
     findings = user.window.display.audit.list
-    user.window.arrangement.bring_forward(user.window.display.audit)
+    user.window.show_panel(user.window.display.audit)
     findings.scrollToItem(findings.item(index))
     place = findings.visualItemRect(findings.item(index)).center()
     user.qtbot.mouseClick(findings.viewport(), Qt.MouseButton.LeftButton, pos=place)
@@ -28,7 +28,7 @@ def test_every_agent_trains_in_the_window_as_in_python(user, window, agent):
     if issubclass(AGENTS[agent], NeuralAgent):
         pytest.importorskip("torch")
     window.controls.agent.textActivated.emit(agent)
-    page = window.pages.learning
+    page = window.workspaces.train.agent
     assert (page.agents | {"custom": page.own_agent})[agent].isVisibleTo(page)
     run = user.train(30)
     expected = workbench.train(window.document.project, store=False)
@@ -44,7 +44,7 @@ def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
     at, finding = next((at, f) for at, f in enumerate(run.findings) if f.feature and f.rule)
     click_finding(user, at)
     assert window.display.values.view.currentRow() == finding.row
-    assert window.pages.editor.textCursor().block().text() == f"(p {finding.rule}"
+    assert window.editor.textCursor().block().text() == f"(p {finding.rule}"
     window.display.audit.observe.click()
     assert window.document.project.settings.learning.observe[-1] == finding.feature
 
@@ -52,7 +52,7 @@ def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
 def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
     choose(window, task="4-stim", agent="planner")
     user.train(100)
-    before = window.pages.editor.text()
+    before = window.editor.text()
     window.analyse.induce.trigger()
     user.wait_until_idle()
     dialog = window.findChild(InductionDialog)
@@ -60,13 +60,9 @@ def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
     user.answers.append(tmp_path / "induced.lisp")
     dialog.export.click()
     dialog.apply.click()
-    assert (
-        before
-        != window.pages.editor.text()
-        == workbench.open_project(tmp_path / "induced.lisp").model
-    )
+    assert before != window.editor.text() == workbench.open_project(tmp_path / "induced.lisp").model
     window.edits.undo.trigger()
-    assert window.pages.editor.text() == before
+    assert window.editor.text() == before
 
 
 def test_a_curriculum_stores_each_stage(user, window):

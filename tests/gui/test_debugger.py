@@ -31,7 +31,7 @@ def marked(view):
 
 
 def failing(window):
-    editor = window.pages.editor
+    editor = window.editor
     return [editor.text()[start:end] for start, end in editor.marks.spans("failed")]
 
 
@@ -55,7 +55,7 @@ def test_a_click_on_the_timeline_moves_every_view(user, window, qtbot):
     assert window.display.buffers.items["retrieval"].text(2) == 'form "elephant"'
     assert window.display.screen.view.items[0][0] == "elephant"
     assert debugging.why_not.rules.rows[0] == ["lexeme-retrieved", "selected", "0.000"]
-    editor = window.pages.editor
+    editor = window.editor
     assert editor.text()[editor.marks.spans("moment")[0][0] :].startswith("(p lexeme-retrieved")
     assert debugging.retrieval.table.rows[0][0] == "elephant"
 
@@ -78,9 +78,9 @@ def test_a_line_of_the_trace_and_a_typed_time_pick_moments(user, window):
 
 
 def test_run_stops_at_breakpoints(user, window, qtbot):
-    window.outline.go_to_rule("finished")
-    window.pages.editor.breakpoint_toggled.emit("finished")
-    assert window.pages.editor.gutter.breakpoints == {"finished"}
+    window.go_to_rule("finished")
+    window.editor.breakpoint_toggled.emit("finished")
+    assert window.editor.gutter.breakpoints == {"finished"}
     assert run(user).inspection.view.moment.rule == "finished"
     menu = window.debug.breakpoints
     menu.fill()
@@ -106,7 +106,7 @@ def test_a_stall_shows_the_nearest_rule_and_marks_what_it_lacks(user, window):
 
 
 def test_why_not_runs_the_model_and_can_stay_on_its_rule(user, window):
-    window.pages.editor.why_not_asked.emit("no-lexeme-found")
+    window.editor.why_not_asked.emit("no-lexeme-found")
     user.wait_until_idle()
     panel = window.debugging.why_not
     panel.keep.click()

@@ -15,8 +15,8 @@ Key = Qt.Key
 @pytest.fixture
 def editor(user):
     window = user.start("lexical-decision")
-    window.pages.go_to_text()
-    return window.pages.editor
+    window.go_to_text()
+    return window.editor
 
 
 @pytest.fixture
@@ -79,9 +79,9 @@ def test_hovering_explains_a_word_and_its_problem_as_plain_text(user, editor, do
 def test_going_to_a_definition_and_back(editor):
     after(editor, "form =letters")
     here = editor.caret
-    editor.window().pages.commands.definition.trigger()
+    editor.window().commands.definition.trigger()
     assert editor.textCursor().block().text().strip() == "value =letters"
-    editor.window().pages.commands.go_back()
+    editor.window().commands.go_back()
     assert editor.caret == here
 
 
@@ -89,7 +89,7 @@ def test_renaming_is_one_step_for_the_text_and_the_settings(user, editor, docume
     before = document.project
     after(editor, "(chunk-type task sta")
     user.answers.append("phase")
-    editor.window().pages.commands.rename.trigger()
+    editor.window().commands.rename.trigger()
     assert "phase retrieving" in editor.text()
     assert "state free" in editor.text()
     assert document.project.settings.learning.withheld == ("goal.phase",)
@@ -108,9 +108,9 @@ def test_a_click_brings_a_condition_back_and_withholds_it_again(editor, document
     assert struck(editor)[-1] == "state retrieving"
     assert document.project.settings.learning.withheld == ("goal.state",)
     qtbot.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, pos=point_of(editor, line))
-    choose(editor.window().pages.commands.context_menu(), "Bring Back goal.state in Every Rule")
+    choose(editor.window().commands.context_menu(), "Bring Back goal.state in Every Rule")
     assert document.project.settings.learning.withheld == ()
-    editor.window().pages.commands.withhold.trigger()
+    editor.window().commands.withhold.trigger()
     assert document.project.settings.learning.withheld == ("finished: goal.state",)
 
 
@@ -126,7 +126,7 @@ def test_the_debugger_can_point_at_a_rule_and_be_asked(editor, qtbot):
     with qtbot.waitSignal(editor.breakpoint_toggled) as toggled:
         click_gutter(qtbot, editor, "(p finished", box=False)
     with qtbot.waitSignal(editor.why_not_asked) as asked:
-        choose(editor.window().pages.commands.context_menu(), "Why Not")
+        choose(editor.window().commands.context_menu(), "Why Not")
     assert toggled.args == asked.args == ["finished"]
 
 
@@ -143,9 +143,9 @@ def test_commenting_and_indenting_are_steps_of_their_own(editor, document, qtbot
     editor.select(before.index("(p finished"), before.index("state done)"))
     qtbot.keyClick(editor, Key.Key_Tab)
     assert "\n  (p finished\n     =goal>" in editor.text()
-    editor.window().pages.commands.reindent()
+    editor.window().commands.reindent()
     assert editor.text() == before
-    editor.window().pages.commands.comment.trigger()
+    editor.window().commands.comment.trigger()
     assert "FINISHED" not in document.review.names.rules
     document.undo()
     assert editor.text() == before
@@ -153,7 +153,7 @@ def test_commenting_and_indenting_are_steps_of_their_own(editor, document, qtbot
 
 def test_find_and_replace(user, editor, document, qtbot):
     before, finder = editor.text(), editor.finder
-    editor.window().pages.commands.replace()
+    editor.window().commands.replace()
     qtbot.keyClicks(finder.wanted, "DONE")
     user.wait_for(lambda: finder.count.text() == "1 of 6")
     finder.whole_words.click()
@@ -187,8 +187,8 @@ def test_the_editors_copy_of_the_text_never_drifts(editor, document):
 
 def test_a_rule_is_added_in_the_form_without_any_lisp(user, editor, document, qtbot):
     before = editor.text()
-    editor.window().pages.commands.new_rule.trigger()
-    form = editor.window().pages.commands.form
+    editor.window().commands.new_rule.trigger()
+    form = editor.window().commands.form
     form.accept()
     assert "needs a name" in form.problems.text()
     qtbot.keyClicks(form.name, "give up")
@@ -209,7 +209,7 @@ def test_a_rule_is_added_in_the_form_without_any_lisp(user, editor, document, qt
     )
     assert editor.text() == before.replace("state done)", f"state done)\n\n{rule}")
     assert not document.project.checked().has_errors
-    editor.window().pages.commands.delete.trigger()
+    editor.window().commands.delete.trigger()
     assert editor.text().split() == before.split()
 
 
@@ -217,8 +217,8 @@ def test_the_form_changes_only_what_was_changed_and_shows_mistakes(user, editor,
     document.change({("learning", "withheld"): ("retrieving: goal.state",)})
     before = editor.text()
     after(editor, "(p retrieving")
-    editor.window().pages.commands.edit_rule.trigger()
-    form = editor.window().pages.commands.form
+    editor.window().commands.edit_rule.trigger()
+    form = editor.window().commands.form
     form.actions_side.cards[2].rows[0].value.setEditText("=leters")
     user.wait_for(lambda: "Did you mean =letters" in form.problems.text())
     user.answers.append(CANCEL)
@@ -238,8 +238,8 @@ def test_the_form_keeps_the_comments_and_spellings_inside_a_rule(editor, documen
     document.change({("model",): editor.text().replace("(p finished", f"{rule}\n(p finished")})
     before = editor.text()
     after(editor, "(p odd")
-    editor.window().pages.commands.edit_rule.trigger()
-    form = editor.window().pages.commands.form
+    editor.window().commands.edit_rule.trigger()
+    form = editor.window().commands.form
     value = form.actions_side.cards[0].rows[0].value
     value.refill()
     value.lineEdit().editingFinished.emit()
@@ -251,8 +251,8 @@ def test_the_form_keeps_the_comments_and_spellings_inside_a_rule(editor, documen
 
 
 def test_a_long_problem_is_shown_whole(user, editor, qtbot):
-    problems = user.window.problems
-    user.window.arrangement.bring_forward(problems)
+    problems = user.window.workspaces.model.problems
+    user.window.show_panel(problems)
     user.window.document.set_entry_error("entry", "A long story. " * 40 + "The remedy.")
     user.window.document.set_entry_error("other", "Short.")
     rows = [problems.tree.topLevelItem(at) for at in (0, 1)]
@@ -264,8 +264,8 @@ def test_a_long_problem_is_shown_whole(user, editor, qtbot):
 def test_the_outline_is_filtered_and_outlasts_a_missing_bracket(user, editor, document):
     user.replace_in_model('key "j")', 'key "j"')
     document.commit_edits()
-    assert user.window.outline.groups["Rules"].childCount() == 4
-    user.type_into(user.window.outline.filter, "dog")
+    assert user.window.workspaces.model.outline.groups["Rules"].childCount() == 4
+    user.type_into(user.window.workspaces.model.outline.filter, "dog")
     assert editor.textCursor().block().text().startswith(" (dog isa")
 
 
@@ -274,7 +274,7 @@ def test_a_large_text_is_never_checked_in_the_windows_process(user, editor, docu
     monkeypatch.setattr(Project, "checked", lambda _: pytest.fail("It was checked here."))
     after(editor, "(p finish")
     user.answers.append("end")
-    editor.window().pages.commands.rename.trigger()
+    editor.window().commands.rename.trigger()
     user.wait_for(lambda: "END" in document.review.names.rules)
     user.replace_in_model("+retrieval>", "+retreival>")
     user.wait_for(lambda: "error" in editor.gutter.marks.values())

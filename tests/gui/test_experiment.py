@@ -10,8 +10,8 @@ from workbench.tasks.python.source import TEMPLATE
 
 def opened(user, example):
     window = user.start(example)
-    window.pages.bring_forward(window.pages.experiment)
-    return window.pages.experiment
+    window.show_panel("Experiment")
+    return window.workspaces.fit.page
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_one_click_applies_a_fit_and_undo_takes_it_back(user, page):
     assert document.project == before and "not yet applied" in page.outcome.note.text()
     assert " to " in page.free.table.texts(0)[4]
     press(user, page.apply)
-    assert f":lf {page.found.parameters[':lf']}" in user.window.pages.editor.toPlainText()
+    assert f":lf {page.found.parameters[':lf']}" in user.window.editor.toPlainText()
     assert not page.apply.isEnabled() and not page.outcome.note.text()
     document.undo()
     assert document.project == before and page.apply.isEnabled() and page.isVisible()
@@ -122,7 +122,7 @@ def test_a_trained_agent_can_be_chosen(user):
     )
     user.press("train")
     user.wait_until_idle()
-    user.window.pages.bring_forward(page)
+    user.window.show_panel("Experiment")
     page.chooser.setCurrentIndex(1)
     press(user, page.simulate)
     assert "with the q agent" in page.outcome.headline.text()
@@ -140,9 +140,9 @@ def test_a_python_task_is_simulated_only_after_a_question(user):
     assert page.outcome.trials.model().rowCount() == 4
 
 
-def test_a_task_without_trials_says_so(user):
-    page = opened(user, "tiger")
-    assert "POMDP" in page.obstacle.text() and not page.simulate.isEnabled()
+def test_a_pomdp_has_nothing_to_fit(user):
+    workspaces = user.start("tiger").workspaces
+    assert not workspaces.entries[workspaces.fit].isEnabled()
 
 
 def test_a_trial_of_the_table_opens_in_the_debugger(user):
@@ -169,7 +169,7 @@ def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp
     fitted = page.found.parameters
     assert user.window.close()
     window = user.start(path)
-    runs, page = window.runs, window.pages.experiment
+    runs, page = window.runs, window.workspaces.fit.page
     assert "fit" in runs.list.item(0).text() and page.found is None
     runs.list.setCurrentRow(0)
     assert page.isVisible() and page.found.parameters == fitted

@@ -18,26 +18,22 @@ def saved(user, window, tmp_path):
 
 def test_everything_is_there_tomorrow(user, window, tmp_path):
     user.replace_in_model('key "f"', 'key "d"')
-    user.type_into(window.pages.learning.rewards.fields["goal"], "2")
+    user.type_into(window.workspaces.train.rewards.rewards.fields["goal"], "2")
     run = user.train(60)
     user.answers.append(tmp_path / "mine.actrproj")
     window.files.save()
     assert not window.isWindowModified()
-    window.arrangement.docks["Audit"].close()
     assert window.close()
 
     tomorrow = user.start()
     assert tomorrow.windowTitle().startswith("mine")
-    assert 'key "d"' in tomorrow.pages.editor.text()
-    assert tomorrow.pages.learning.rewards.fields["goal"].text() == "2"
+    assert 'key "d"' in tomorrow.editor.text()
+    assert tomorrow.workspaces.train.rewards.rewards.fields["goal"].text() == "2"
     assert tomorrow.runs.current.path.parent == tmp_path / "mine.runs"
     assert np.array_equal(
         tomorrow.display.curves.plots["return"].series.values, run.curves["return"]
     )
     assert np.array_equal(tomorrow.display.values.view.table.values, run.table.values)
-    assert tomorrow.arrangement.docks["Audit"].isHidden()
-    tomorrow.arrangement.reset()
-    assert not tomorrow.arrangement.docks["Audit"].isHidden()
 
 
 def test_unsaved_work_is_never_dropped_unasked(user, window, saved):
@@ -45,11 +41,11 @@ def test_unsaved_work_is_never_dropped_unasked(user, window, saved):
     user.answers += [CANCEL, CANCEL]
     assert not window.close()
     window.files.new()
-    assert "Hit J" in window.pages.editor.text()
+    assert "Hit J" in window.editor.text()
     user.answers.append("Save")
     window.files.new()
     assert "Hit J" in workbench.open_project(saved).model
-    assert "my-model" in window.pages.editor.text()
+    assert "my-model" in window.editor.text()
 
 
 def test_cancelling_save_as_cancels_closing(user, window):
@@ -105,7 +101,7 @@ def test_a_damaged_run_is_listed_and_explained(user, window, saved):
 
 
 def test_an_old_run_says_how_it_differs_and_can_be_restored(user, window):
-    penalty = window.pages.learning.rewards.fields["rule_penalty"]
+    penalty = window.workspaces.train.rewards.rewards.fields["rule_penalty"]
     user.train(5)
     user.type_into(penalty, "0.5")
     user.train(5)

@@ -9,39 +9,21 @@ from workbench.gui.help.manual import contents
 from workbench.gui.help.welcome import Welcome
 
 
-def shown_docks(window):
-    return {title for title, dock in window.arrangement.docks.items() if not dock.isHidden()}
-
-
-def test_the_welcome_page_opens_an_example_and_gives_the_panels_back(user, window, qtbot):
-    usual = shown_docks(window)
+def test_the_welcome_page_opens_an_example(user, window, qtbot):
     window.start(None)
-    welcome = window.centre.welcome
-    assert window.centre.currentWidget() is welcome
-    assert shown_docks(window) == set()
+    welcome = window.workspaces.welcome
+    assert welcome.isVisible() and not window.editor.isVisible()
     assert set(workbench.example_names()) < welcome.cards.keys()
     qtbot.keyClick(welcome.cards["hanoi"], Qt.Key.Key_Return)
     assert window.document.project.name == "hanoi"
-    assert (window.centre.currentWidget(), shown_docks(window)) == (window.pages, usual)
+    assert window.editor.isVisible() and not welcome.isVisible()
 
 
 def test_there_is_no_welcome_page_for_a_file_of_ones_own(user, window, tmp_path):
     workbench.save_project(window.document.project, tmp_path / "mine.actrproj")
     window.start(str(tmp_path / "mine.actrproj"))
     window.start(None)
-    assert (window.centre.welcome, window.document.project.name) == (None, "mine")
-
-
-def test_a_wide_page_borrows_room_that_a_run_and_the_next_start_get_back(user, window):
-    window.arrangement.docks["Audit"].close()
-    usual = shown_docks(window)
-    window.pages.bring_forward(window.pages.task)
-    assert shown_docks(window) == {"Outline", "Runs"}
-    window.arrangement.remember()
-    user.press("run")
-    user.wait_until_idle()
-    assert shown_docks(window) == usual
-    assert shown_docks(user.start()) == usual
+    assert (window.workspaces.welcome, window.document.project.name) == (None, "mine")
 
 
 def test_the_manual_has_every_page_follows_links_and_searches(user, window, qtbot):
@@ -69,7 +51,7 @@ def test_the_tutorial_goes_as_it_says(user, window):
     document, why_not = window.document, window.debugging.why_not
 
     def run(text):
-        window.pages.editor.setPlainText(text)
+        window.editor.setPlainText(text)
         user.press("run")
         user.wait_until_idle()
         return why_not.headline.text()
@@ -109,7 +91,7 @@ def test_a_run_shows_a_warning_until_the_model_is_edited(user, window):
 
 def test_an_empty_model_opens_without_a_complaint_from_qt(window, qtlog):
     window.document.open(window.document.project.replaced({("model",): ""}))
-    assert window.pages.editor.text() == ""
+    assert window.editor.text() == ""
     assert not [record for record in qtlog.records if "out of range" in record.message]
 
 

@@ -18,7 +18,7 @@ def test_a_script_is_imported_once_the_user_agrees(user, window, tmp_path):
     user.wait_for(lambda: user.messages)
     assert user.messages[0].startswith("Imported 1 rule, 0 chunks")
     assert window.document.project.path == project
-    assert "(p greet" in window.pages.editor.toPlainText()
+    assert "(p greet" in window.editor.toPlainText()
 
 
 def test_stop_ends_a_script_that_would_not(user, window, tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
 import workbench
-from workbench.gui.debugger.retrieval import RetrievalPanel
 
 TWO = "(define-model first (p a ==> !stop!))\n(define-model second (p b ==> !stop!))\n"
 
@@ -16,13 +15,13 @@ def test_a_model_is_chosen_and_exported_from_the_file_menu(user, tmp_path):
         ("second", False),
     ]
     menu.actions()[1].trigger()
-    assert window.pages.editor.text() == TWO + ";; Model to run: second\n"
+    assert window.editor.text() == TWO + ";; Model to run: second\n"
     user.answers.append(tmp_path / "x.lisp")
     window.files.lisp.export()
     assert "x.lisp is written" in user.messages.pop()
     assert workbench.open_project(tmp_path / "x.lisp").program().model.name == "SECOND"
     window.document.undo()
-    assert window.pages.editor.text() == TWO
+    assert window.editor.text() == TWO
 
 
 def test_code_that_cannot_run_is_skipped_once_the_user_agrees(user, tmp_path):
@@ -31,7 +30,7 @@ def test_code_that_cannot_run_is_skipped_once_the_user_agrees(user, tmp_path):
     with pytest.raises(workbench.WorkbenchError, match="File > Skip Code That Cannot Run"):
         workbench.run_model(window.document.project)
     window.files.lisp.skip.trigger()
-    assert window.pages.editor.text().endswith(";; Skip code that cannot run\n")
+    assert window.editor.text().endswith(";; Skip code that cannot run\n")
     assert any("FIRED A" in line.text for line in workbench.run_model(window.document.project))
 
 
@@ -41,7 +40,7 @@ def test_the_retrieval_panel_shows_the_shares_of_the_selected_candidate(user, tm
         (add-dm (near cue salt) (far cue sugar)) (goal-focus (step 1 cue salt))
         (p ask =goal> step 1 ==> =goal> step 2 +retrieval> - cue nil))"""
     )
-    panel = user.start(str(tmp_path / "m.lisp")).findChild(RetrievalPanel)
+    panel = user.start(str(tmp_path / "m.lisp")).debugging.retrieval
     user.press("run")
     user.wait_for(lambda: panel.shares.rows)
     assert panel.shares.rows == [["near", "goal cue salt", "1.000", "1.307", "1.307"]]

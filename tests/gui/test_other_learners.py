@@ -26,7 +26,7 @@ def test_a_pomdp_is_edited_and_checked_in_the_editor(user):
     window = user.start("tiger")
     user.replace_in_model("discount: 0.95", "discount: high")
     user.press("train")
-    line = window.pages.editor.textCursor().blockNumber() + 1
+    line = window.editor.textCursor().blockNumber() + 1
     assert f"Line {line}" in user.errors[0]
     assert "discount: high" in window.document.project.task.pomdp
     assert window.document.project.model == ""

@@ -66,7 +66,7 @@ def press(window, title):
 
 def test_untitled_work_comes_back_after_a_crash(user, window, crash, data_folder):
     user.replace_in_model("Press J", "Hit J")
-    user.type_into(window.pages.learning.rewards.fields["goal"], "3")
+    user.type_into(window.workspaces.train.rewards.rewards.fields["goal"], "3")
     before = window.document.as_shown()
     crash()
     user.answers.append("Recover")
@@ -86,7 +86,7 @@ def test_recovery_leaves_the_file_alone_and_notices_that_it_changed(user, window
     change_elsewhere(saved)
     user.answers.append("Recover")
     again = user.start(saved)
-    assert "Hit J" in again.pages.editor.text()
+    assert "Hit J" in again.editor.text()
     user.answers.append(CANCEL)
     assert not again.files.save()
     assert "changed by another" in user.questions[-1]
@@ -148,11 +148,11 @@ def test_a_change_elsewhere_never_replaces_unsaved_work_unasked(user, window, sa
     user.replace_in_model("Press J", "Hit J")
     change_elsewhere(saved)
     user.wait_for(lambda: "changed by another" in window.files.notices.text)
-    assert "Hit J" in window.pages.editor.text()
+    assert "Hit J" in window.editor.text()
     press(window, "Load That Version")
     assert window.document.project == workbench.open_project(saved)
     window.document.undo()
-    assert "Hit J" in window.pages.editor.text()
+    assert "Hit J" in window.editor.text()
 
 
 def test_a_file_that_was_damaged_elsewhere_makes_the_work_unsaved(user, window, saved):
@@ -232,7 +232,7 @@ def test_unexpected_errors_are_logged_and_shown_once(
     ExceptionHandler(window, window.files).install()
     window.document.changed.connect(lambda: 1 / 0)
     for word in ("Hit J", "Tap J"):
-        window.pages.editor.insertPlainText(f"; {word}\n")
+        window.editor.insertPlainText(f"; {word}\n")
         window.document.commit_edits()
     threading.Thread(target=lambda: [][0]).start()
     (thread := Failing(window)).start()

@@ -31,7 +31,7 @@ def test_the_suite_runs_from_the_menu_and_its_table_is_saved(user, window, tmp_p
 
 def test_what_is_typed_into_the_template_trains_unasked(user, window):
     window.controls.agent.textActivated.emit("custom")
-    editor = window.pages.learning.own_agent.editor
+    editor = window.workspaces.train.agent.own_agent.editor
     assert editor.source.toPlainText() == TEMPLATE
     user.qtbot.keyClicks(editor.source, "import math")
     user.qtbot.keyClick(editor.source, Qt.Key.Key_Return)
@@ -44,7 +44,7 @@ def test_a_loaded_agent_needs_consent_and_its_faults_are_shown(user, window, tmp
     path = tmp_path / "mine.py"
     path.write_text(TEMPLATE.replace("0.95 * ahead", "ahed"))
     window.controls.agent.textActivated.emit("custom")
-    editor = window.pages.learning.own_agent.editor
+    editor = window.workspaces.train.agent.own_agent.editor
     user.answers.append(path)
     editor.load.click()
     assert editor.warning.isVisibleTo(editor)

@@ -14,10 +14,10 @@ from workbench.tasks.screens import Screen, Trial
 
 @pytest.fixture
 def page(user, window):
-    window.pages.setCurrentWidget(window.pages.task)
+    window.show_panel("Task")
     user.answers.append("mine")
-    window.pages.task.bar.new_table.trigger()
-    return window.pages.task
+    window.workspaces.task.page.bar.new_table.trigger()
+    return window.workspaces.task.page
 
 
 @pytest.fixture
@@ -207,8 +207,8 @@ def test_the_first_trial_gives_a_plain_model_a_task(user, tmp_path, qtbot):
     path = tmp_path / "m.lisp"
     path.write_text(workbench.open_project("lexical-decision").model, encoding="utf-8")
     window = user.start(path)
-    window.pages.setCurrentWidget(window.pages.task)
-    type_keys(qtbot, window.pages.task.tables["trials"], "dog\tj\n")
+    window.show_panel("Task")
+    type_keys(qtbot, window.workspaces.task.page.tables["trials"], "dog\tj\n")
     assert window.document.project.settings.tasks["task"].trials == (Trial(text="dog", key="j"),)
 
 

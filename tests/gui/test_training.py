@@ -14,7 +14,7 @@ def cells(view, row):
 
 
 def test_train_shows_the_agent_learning_the_rule_order(user, window):
-    user.type_into(window.pages.learning.agents["q"].fields["alpha"], "0.1")
+    user.type_into(window.workspaces.train.agent.agents["q"].fields["alpha"], "0.1")
     run = user.train(600)
     display = window.display
     assert "(perfect): retrieving > lexeme-retrieved > finished" in display.values.order.text()
@@ -35,7 +35,7 @@ def test_a_paused_stepped_and_edited_run_equals_the_scripted_one(user, window):
         user.press("step")
     user.wait_for(lambda: "paused" in window.display.progress.label.text())
     user.replace_in_model(":lf 0.05", ":lf 0.9 (((")
-    user.type_into(window.pages.learning.rewards.fields["goal"], "50")
+    user.type_into(window.workspaces.train.rewards.rewards.fields["goal"], "50")
     user.press("pause")
     user.wait_until_idle()
     run = window.runs.current
@@ -90,7 +90,7 @@ def test_a_stopped_run_is_stored_and_resumes_to_the_same_end(user, window):
 
 
 def test_closing_in_mid_run_stores_the_run(user, window):
-    window.pages.go_to_task("4-stim")
+    window.controls.task.textActivated.emit("4-stim")
     user.press("train")
     user.wait_for(user.episodes_drawn)
     user.answers.append("Don't Save")

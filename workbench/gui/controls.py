@@ -1,80 +1,82 @@
-"""The toolbar and the Run menu."""
+"""The Run menu, and the controls that the workspaces' toolbars share."""
 
 import math
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QObject, Qt, Slot
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider, QToolBar
+from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider
 
-from workbench.gui.debugger.debugging import Debugging
-from workbench.gui.shared.document import Document
-from workbench.gui.shared.runner import RATES, Runner
-from workbench.gui.shared.theme import tooltip
+from workbench.gui.shared import theme
+from workbench.gui.shared.runner import RATES
+from workbench.gui.shared.widgets import captioned, set_icon
 from workbench.learning.agents import AGENTS
 
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
 
-class Controls(QToolBar):
-    """The toolbar: Run, Step, Train, Pause and Stop, and the choice of task, agent and speed."""
 
-    def __init__(
-        self, menu: QMenu, document: Document, runner: Runner, debugging: Debugging
-    ) -> None:
-        super().__init__("Controls", movable=False)
-        self.setObjectName("controls")
-        self._document, self._runner = document, runner
-        self._inspection = debugging.inspection
-        self.toggleViewAction().setVisible(False)
+class Controls(QObject):
+    """The actions Run, Step, Train, Pause and Stop, and the choices of task, agent and speed."""
 
-        def add(text: str, keys: str, tip: str) -> QAction:
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        self._window, self._document, self._runner = window, window.document, window.runner
+        self._inspection = window.debugging.inspection
+
+        def add(text: str, icon: str, keys: str, tip: str) -> QAction:
             action = menu.addAction(text)
             action.setShortcut(QKeySequence(keys))
             action.setToolTip(f"{tip} ({keys})")
-            self.addAction(action)
-            self.widgetForAction(action).setMinimumWidth(72)
+            set_icon(action, icon)
             return action
 
-        self.run = add("&Run", "Ctrl+R", "Run the model by its own rules, and record it")
-        self.step = add("St&ep", "F10", "Make one decision")
-        self.train = add("&Train", "F5", "Train the agent on the task")
-        self.pause = add("&Pause", "F6", "Pause or resume")
-        self.stop = add("&Stop", "Shift+F5", "Stop, and keep what was learned so far")
-        self.run.triggered.connect(debugging.run)
-        self.step.triggered.connect(runner.step)
-        self.train.triggered.connect(runner.train)
-        self.pause.triggered.connect(runner.toggle_pause)
-        self.stop.triggered.connect(runner.stop)
+        self.run = add("&Run", "play", "Ctrl+R", "Run the model by its own rules, and record it")
+        self.train = add("&Train", "graduation-cap", "F5", "Train the agent on the task")
+        self.step = add("St&ep", "step-forward", "F10", "Make one decision")
+        self.pause = add("&Pause", "pause", "F6", "Pause or resume")
+        self.stop = add("&Stop", "square", "Shift+F5", "Stop, and keep what is done so far")
+        self.run.triggered.connect(window.debugging.run)
+        self.step.triggered.connect(self._step)
+        self.train.triggered.connect(self._runner.train)
+        self.pause.triggered.connect(self._runner.toggle_pause)
+        self.stop.triggered.connect(self._runner.stop)
         for action in (self.pause, self.stop):
             action.triggered.connect(self._inspection.pause)
-        for action in (self.run, self.step, self.train, self.pause, self.stop):
-            self.widgetForAction(action).setProperty("autoRaise", False)
 
         self.task = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.task.setMaximumWidth(220)
         self.task.textActivated.connect(self._choose_task)
-        self.agent = QComboBox()
+        self.agent = QComboBox(maxVisibleItems=len(AGENTS))
         for at, (name, agent) in enumerate(AGENTS.items()):
             self.agent.addItem(name)
-            self.agent.setItemData(at, tooltip(agent.TITLE), Qt.ItemDataRole.ToolTipRole)
+            self.agent.setItemData(at, theme.tooltip(agent.TITLE), Qt.ItemDataRole.ToolTipRole)
         self.agent.textActivated.connect(self._choose_agent)
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(RATES) - 1)
         self.speed.setPageStep(1)
-        self.speed.setTickPosition(QSlider.TickPosition.TicksBelow)
-        self.speed.setFixedWidth(150)
-        self._pace = QLabel(margin=4)
-        for title, widget in ("Tas&k", self.task), ("A&gent", self.agent), ("Spee&d", self.speed):
-            label = QLabel(title, indent=16, margin=4)
-            label.setBuddy(widget)
-            widget.setAccessibleName(title.replace("&", ""))
-            self.addWidget(label)
-            self.addWidget(widget)
-        self.addWidget(self._pace)
+        self.speed.setToolTip("Decisions a second. The speed never changes a result.")
+        self.speed.setFixedWidth(110)
+        self._pace = QLabel()
+        self._pace.setProperty("colour", "muted")
+        self.task_choice = captioned("Tas&k", self.task)
+        self.agent_choice = captioned("A&gent", self.agent)
+        self.speed_choice = captioned("Spee&d", self.speed, self._pace)
         self.speed.valueChanged.connect(self._choose_speed)
         self.speed.setValue(self.speed.maximum())
-        document.changed.connect(self._show_project)
-        runner.state_changed.connect(self._show_state)
+        self._document.changed.connect(self._show_project)
+        self._runner.state_changed.connect(self._show_state)
         self._inspection.settings_changed.connect(self._show_state)
         self._show_state()
+
+    @Slot()
+    def _step(self) -> None:
+        """Step a job or start training, but in the Debug workspace go on with the plain run."""
+        workspaces, has_model = self._window.workspaces, self._document.project.task.uses("model")
+        if workspaces.current is workspaces.debug and has_model and not self._runner.job:
+            self._runner.step_wanted.emit()
+        else:
+            self._runner.step()
 
     @Slot(str)
     def _choose_task(self, name: str) -> None:
@@ -87,8 +89,8 @@ class Controls(QToolBar):
     @Slot(int)
     def _choose_speed(self, level: int) -> None:
         rate = RATES[level]
-        slow = f"{rate:,} decision{'s' * (rate > 1)} a second"
-        self._pace.setText("full speed" if rate == math.inf else slow)
+        slow = f"{rate:,} a second"
+        self._pace.setText("full" if rate == math.inf else slow)
         self._runner.set_rate(rate)
 
     @Slot()
@@ -109,3 +111,4 @@ class Controls(QToolBar):
         self.pause.setEnabled(busy or self._inspection.playing)
         self.stop.setEnabled(busy or self._inspection.playing)
         self.pause.setText("Res&ume" if self._runner.paused else "&Pause")
+        set_icon(self.pause, "play" if self._runner.paused else "pause")

@@ -54,11 +54,11 @@ class WindowChecks:
         save_project(open_project("lexical-decision"), path)
         with self._in_use() as window:
             window.files.open(path)
-            window.pages.editor.insertPlainText(remark)
+            window.editor.insertPlainText(remark)
             assert window.files.save(), "It was not saved."
             window.files.new()
             self._application.sendEvent(self._application, QFileOpenEvent(str(path)))
-            assert remark in window.pages.editor.toPlainText(), "The edit was lost."
+            assert remark in window.editor.toPlainText(), "The edit was lost."
         return "an edit was kept"
 
     def read_manual(self) -> str:

@@ -13,6 +13,7 @@ from workbench.gui.editor.text_view import TextView
 from workbench.gui.editor.withholding import Withholder
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import set_icon
 from workbench.language.editing.draft import ClauseDraft, RuleDraft
 from workbench.language.editing.indentation import reindent, toggle_comment
 from workbench.language.editing.lookup import definition_at, use_at
@@ -118,6 +119,8 @@ class EditorCommands(QObject):
                 add("Go &Back", "Alt+Left", self.go_back),
             ],
         ]
+        set_icon(self.new_rule, "plus")
+        set_icon(self.finding[0], "search")
         document.opened.connect(self._forget_jumps)
         document.changed.connect(self._enable)
 

@@ -132,6 +132,9 @@ class FindBar(QWidget):
         self._pause.stop()
         self.count.setText(f"{len(edits):,} replaced")
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return self.window().focusNextPrevChild(forward)  # The editor would keep Tab for itself.
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # No key is passed on, or it would be typed into the text.
         if event.key() == Qt.Key.Key_Escape:

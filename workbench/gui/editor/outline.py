@@ -5,11 +5,8 @@ from itertools import islice
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from workbench.gui.editor.boxes import line
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import Panel, column, holding, plain_tree
-from workbench.language.editing.lookup import definition
-from workbench.language.editing.source import SourceText
+from workbench.gui.shared.widgets import Panel, column, holding, plain_tree, row, search_box
 
 _MOST_LISTED = 1000
 _KINDS = {"Rules": "rule", "Chunks": "chunk", "Types": "type", "Tasks": "task"}
@@ -18,17 +15,16 @@ _KINDS = {"Rules": "rule", "Chunks": "chunk", "Types": "type", "Tasks": "task"}
 class OutlinePanel(Panel):
     """The Outline panel."""
 
-    line_chosen = Signal(int)
+    definition_chosen = Signal(str, str)  # Its kind, and its name.
     task_chosen = Signal(str)
 
     def __init__(self, document: Document) -> None:
         self.tree = plain_tree("Outline")
-        self.filter = line("Filter")
-        content = holding(column(self.filter, self.tree))
+        self.filter = search_box("Filter")
+        content = holding(column(row(self.filter, margin=2), self.tree))
         super().__init__("The rules, chunks and tasks will be listed here.", content)
         self._document = document
         self._listed: dict[str, list[str]] = {}
-        self.filter.setClearButtonEnabled(True)
         self.tree.setRootIsDecorated(True)
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(14)
@@ -72,13 +68,4 @@ class OutlinePanel(Panel):
         if kind == "task":
             self.task_chosen.emit(item.text(0))
         elif kind:
-            self._go_to(kind, item.text(0))
-
-    def go_to_rule(self, name: str) -> None:
-        self._go_to("rule", name)
-
-    def _go_to(self, kind: str, name: str) -> None:
-        self._document.commit_edits()
-        text = self._document.project.model
-        if found := definition(SourceText(text), kind, name):
-            self.line_chosen.emit(text.count("\n", 0, found.node.start) + 1)
+            self.definition_chosen.emit(kind, item.text(0))

@@ -40,7 +40,7 @@ class ProblemsPanel(Panel):
     """The Problems panel. A click on an error or a warning goes to its place."""
 
     place_chosen = Signal(int, int)
-    setting_chosen = Signal()
+    setting_chosen = Signal(str)  # Its key.
     counted = Signal(int)
 
     def __init__(self, document: Document) -> None:
@@ -66,8 +66,10 @@ class ProblemsPanel(Panel):
     @Slot()
     def _list(self) -> None:
         review, colours = self._document.review, theme.colours()
-        in_forms = [(_title(error.key), error.problem) for error in review.setting_errors]
-        in_forms += [("entry", fault) for fault in self._document.entry_errors.values()]
+        in_forms = [(e.key, _title(e.key), e.problem) for e in review.setting_errors]
+        in_forms += [
+            (str(key), "entry", fault) for key, fault in self._document.entry_errors.items()
+        ]
         self.placeholder.setText(_NONE if self._document.is_reviewed else "Checking the model…")
         if self._listed == (review.diagnostics, in_forms, colours):
             return
@@ -81,8 +83,9 @@ class ProblemsPanel(Panel):
             item.setForeground(
                 0, QColor(colours.red if problem.severity == "error" else colours.orange)
             )
-        for place, message in in_forms:
+        for key, place, message in in_forms:
             item = QTreeWidgetItem(self.tree, ["error", place, message])
+            item.setData(1, Qt.ItemDataRole.UserRole, key)
             item.setForeground(0, QColor(colours.red))
         self.set_filled(self.tree.topLevelItemCount() > 0)
         self.counted.emit(self.tree.topLevelItemCount())
@@ -97,7 +100,7 @@ class ProblemsPanel(Panel):
         if place := item.data(0, Qt.ItemDataRole.UserRole):
             self.place_chosen.emit(*place)
         else:
-            self.setting_chosen.emit()
+            self.setting_chosen.emit(item.data(1, Qt.ItemDataRole.UserRole))
 
 
 def _title(key: str) -> str:

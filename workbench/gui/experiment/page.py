@@ -25,10 +25,9 @@ from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
-from workbench.gui.shared.settings_form import SettingsForm
+from workbench.gui.shared.settings_form import FormPage, SettingsForm
 from workbench.gui.shared.trust import confirm_trust
-from workbench.gui.shared.widgets import Label, button, column, holding, row
-from workbench.gui.training.settings_pages import FormPage
+from workbench.gui.shared.widgets import Label, button, column, holding, primary_button, row
 from workbench.project import Project
 from workbench.project.schema import TrainingSettings
 from workbench.tasks.experiment import Experiment
@@ -89,7 +88,10 @@ class ExperimentPage(QWidget):
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.simulate, self.fit = button("&Simulate", self._simulate), button("Fi&t", self._fit)
+        self.simulate, self.fit = (
+            primary_button("&Simulate", self._simulate, "users"),
+            button("Fi&t", self._fit),
+        )
         self.apply = button("A&pply Values", self._apply)
         self.cancel = button("Cancel", runner.stop)
         self.progress, self.obstacle = QProgressBar(textVisible=False), Label(colour="muted")
@@ -112,7 +114,6 @@ class ExperimentPage(QWidget):
         label = QLabel("Rules chosen by")
         label.setBuddy(self.chooser)
         self.form.layout().addRow(label, self.chooser)  # type: ignore[union-attr]
-        self.form.layout().addRow(row(None, self.simulate))  # type: ignore[union-attr]
         for each in (self.fit, self.apply):
             self.free.buttons.addWidget(each)
         fitting = QGroupBox("Parameters to fit")
@@ -135,18 +136,12 @@ class ExperimentPage(QWidget):
         self.result = result
         self._refresh()
 
-    def shows_change(self, before: Project) -> bool:
-        """Whether this page shows how the project now differs from an earlier one."""
-        now = self._document.project
-        is_fitted = False
-        if self.found and not self.found.changes(now) and not self.found.changes(before):
-            is_fitted = self.found.put_into(before) == now or self.found.put_into(now) == before
-        is_same_task = now.task_name == before.task_name
-        return (
-            is_fitted
-            or now.settings.experiment != before.settings.experiment
-            or (is_same_task and now.model_task.measures != before.model_task.measures)
-        )
+    def shows_applied_values(self, before: Project) -> bool:
+        """Whether the project differs from an earlier one by the fitted values, and no more."""
+        now, found = self._document.project, self.found
+        if found is None or found.changes(now) or found.changes(before):
+            return False
+        return found.put_into(before) == now or found.put_into(now) == before
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -96,6 +96,7 @@ class Document(QObject):
         self.entry_errors: dict[object, str] = {}  # Entries in forms that could not be accepted.
         self._history = UndoHistory()
         self.background, self.review = LargeTextQueue(self), Review()
+        self.last_step = "", self.review  # "Undone" or "Redone", and the review before it.
         self.changed.connect(self._ask_for_review)
 
     @Slot()
@@ -182,7 +183,7 @@ class Document(QObject):
 
     def _step(self, back: bool) -> None:
         self.commit_edits()
-        before = self.project
+        before, self.last_step = self.project, ("Undone" if back else "Redone", self.review)
         self.project = replace(before, settings=self._history.step(before.settings, back))
         if self.project != before:
             self.changed.emit()

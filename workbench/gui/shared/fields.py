@@ -11,9 +11,12 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 
 from workbench.errors import SettingError
 from workbench.gui.shared import theme
+from workbench.settings import unit_of
 
 _WIDTH = 90
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,. ]\d{3})+")
+_SECONDS = {"ms": 0.001, "msec": 0.001, "s": 1, "sec": 1, "min": 60, "h": 3600}
+_TIME = re.compile(rf"(.*[\d.]) *({'|'.join(_SECONDS)})")
 _SWITCH_WORDS = {"t": True, "on": True, "yes": True, "nil": False, "off": False, "no": False}
 
 
@@ -33,7 +36,7 @@ def as_text(value: Any) -> str:
 
 
 def from_text(text: str, field: FieldInfo) -> Any:
-    """Read an entry as its setting's type. Numbers may have a decimal comma."""
+    """Read an entry as its setting's type. Numbers may have a decimal comma, times a unit."""
     kinds, word = kinds_of(field.annotation), text.strip().lower()
     if not word and NoneType in kinds:
         return None
@@ -43,6 +46,12 @@ def from_text(text: str, field: FieldInfo) -> Any:
         return _SWITCH_WORDS.get(word, False)
     if word == "nil" and NoneType in kinds:
         return None
+    if unit_of(field) == "s" and (time := _TIME.fullmatch(word)):
+        return round(_number(time[1], kinds, text) * _SECONDS[time[2]], 12)
+    return _number(word, kinds, text)
+
+
+def _number(word: str, kinds: set[Any], entry: str) -> float:
     if _GROUPED.fullmatch(word):
         whole = re.sub("[,. ]", "", word)
         if float not in kinds:
@@ -54,7 +63,7 @@ def from_text(text: str, field: FieldInfo) -> Any:
         return float(word.replace(",", ".")) if float in kinds else int(word)
     except ValueError:
         wanted = "a number such as 0.5" if float in kinds else "a whole number"
-        raise SettingError("", f"“{text:.30}” is not a number. Write {wanted}.") from None
+        raise SettingError("", f"“{entry:.30}” is not a number. Write {wanted}.") from None
 
 
 def default_word(field: FieldInfo) -> str:

@@ -4,22 +4,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from workbench.errors import FileError
 from workbench.files import data_folder, read_text, storable, write_atomically
 
 _MOST_RECENT = 10
+TEXT_PERCENTS = 80, 90, 100, 110, 125, 150, 175, 200
 
 Scheme = Literal["system", "light", "dark"]
 
 
 class Preferences(BaseModel):
-    """The recent files and the colour scheme. Failing to read or write them is no error."""
+    """Recent files, colours and the size of text. Failing to read or write them is no error."""
 
     format: Literal[1] = 1
     recent: list[Path] = []
     scheme: Scheme = "system"
+    text_percent: int = Field(100, ge=TEXT_PERCENTS[0], le=TEXT_PERCENTS[-1])
 
     @classmethod
     def load(cls) -> Self:

@@ -167,24 +167,25 @@ def tooltip(text: str) -> str:
     return f'<qt><p style="white-space:pre-wrap">{escape(text)}</p></qt>' if text else ""
 
 
-def icon(name: str, colour: str = "text") -> QIcon:
-    """Return one of Lucide's icons. `colour` is a field of `Colours`, or "white"."""
+def icon(name: str, colour: str = "text", checked: str = "") -> QIcon:
+    """Return one of Lucide's icons. A colour is a field of `Colours`, or "white"."""
     _drawing(name)  # A wrong name fails here, and not while painting.
-    return QIcon(_IconEngine(name, colour))
+    return QIcon(_IconEngine(name, colour, checked or colour))
 
 
 class _IconEngine(QIconEngine):
     """Draws an icon at any size, in a colour of whichever scheme is in use."""
 
-    def __init__(self, name: str, colour: str) -> None:
+    def __init__(self, name: str, colour: str, checked: str) -> None:
         super().__init__()
-        self._name, self._colour = name, colour
+        self._name, self._colour, self._checked = name, colour, checked
 
     def clone(self) -> QIconEngine:
-        return _IconEngine(self._name, self._colour)
+        return _IconEngine(self._name, self._colour, self._checked)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        colour = getattr(colours(), self._colour, self._colour)
+        colour = self._checked if state == QIcon.State.On else self._colour
+        colour = getattr(colours(), colour, colour)
         if mode == QIcon.Mode.Disabled:
             colour = _faint(colours()).name()
         return QPixmap(_pixmap(self._name, colour, size.width(), size.height()))

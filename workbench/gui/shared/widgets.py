@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -96,14 +97,20 @@ class Card(QFrame):
     ) -> None:
         super().__init__()
         self.setAccessibleName(title)
+        self.setProperty("framed", True)
         self.title = Label(title, wrap=False, role="heading")
         self.title.setContentsMargins(10, 7, 0, 7)
-        self.header = QFrame()
-        self.header.setObjectName("cardHeader")
+        self.header = QWidget()
         self.header.setLayout(bar := row(self.title, *tools, stretch=0))
         bar.setContentsMargins(0, 0, theme.TIGHT, 0)
+        self._bar = bar
         self.setLayout(column(self.header, column(content, margin=margin), stretch=1, spacing=0))
         self.header.setVisible(bool(title or tools))
+
+    def set_heading(self, heading: QWidget) -> None:
+        """Put a widget in the title's place."""
+        self.title.hide()
+        self._bar.insertWidget(0, heading, 1)
 
 
 class Headline(QFrame):
@@ -160,9 +167,24 @@ class Panel(QStackedWidget):
     def set_filled(self, filled: bool) -> None:
         self.setCurrentIndex(int(filled))
 
+    def is_filled(self) -> bool:
+        return self.currentIndex() > 0
+
     @Slot()
     def clear(self) -> None:
         self.set_filled(False)
+
+
+class FoldButton(QPushButton):
+    """The line that opens and closes a section."""
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__(title, flat=True, autoDefault=False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def show_open(self, is_open: bool, when_open: str = "chevron-down") -> None:
+        self.setIcon(theme.icon(when_open if is_open else "chevron-right", "muted"))
+        self.setAccessibleDescription("open" if is_open else "closed")
 
 
 class Foldable(QWidget):
@@ -171,7 +193,7 @@ class Foldable(QWidget):
     def __init__(self, title: str, content: QWidget, is_open: bool = False) -> None:
         super().__init__()
         self.content = content
-        self.toggle = QPushButton(title, flat=True, autoDefault=False)
+        self.toggle = FoldButton(title)
         self.toggle.clicked.connect(self._flip)
         self.setLayout(column(self.toggle, content))
         self.set_open(is_open)
@@ -182,8 +204,7 @@ class Foldable(QWidget):
 
     def set_open(self, is_open: bool) -> None:
         self.content.setVisible(is_open)
-        self.toggle.setIcon(theme.icon("chevron-down" if is_open else "chevron-right", "muted"))
-        self.toggle.setAccessibleDescription("open" if is_open else "closed")
+        self.toggle.show_open(is_open)
 
     @Slot()
     def _flip(self) -> None:
@@ -225,6 +246,13 @@ def _box(
     return layout
 
 
+def search_box(name: str) -> QLineEdit:
+    made = QLineEdit(placeholderText=name, clearButtonEnabled=True)
+    made.setAccessibleName(name)
+    made.addAction(theme.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+    return made
+
+
 def holding(layout: QLayout) -> QWidget:
     """Return a plain widget that has this layout."""
     widget = QWidget()
@@ -245,7 +273,7 @@ def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
     splitter = QSplitter(direction, childrenCollapsible=False)
     for widget in sizes:
         splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
+    splitter.setSizes([100 * size for size in sizes.values()])
     return splitter
 
 
@@ -260,6 +288,48 @@ def primary_button(text: str, slot: Callable[[], object], icon: str = "") -> QPu
     made = button(text, slot)
     made.setProperty("primary", True)
     made.setIcon(theme.icon(icon, "white") if icon else QIcon())
+    return made
+
+
+def set_icon(action: QAction, icon: str) -> None:
+    """Give an action an icon, for menus and for an `ActionButton`."""
+    action.setProperty("drawing", icon)
+    action.setIcon(theme.icon(icon))
+
+
+class ActionButton(QPushButton):
+    """A button that follows an action. One that `hides` is there only while that is enabled."""
+
+    def __init__(self, action: QAction, primary: bool = False, hides: bool = False) -> None:
+        super().__init__(autoDefault=False)
+        self.action, self._hides = action, hides
+        self.setProperty("primary", primary)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor in the editor.
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    @Slot()
+    def _follow(self) -> None:
+        action = self.action
+        self.setText(action.iconText())
+        self.setToolTip(action.toolTip())
+        self.setEnabled(action.isEnabled())
+        if drawing := action.property("drawing"):
+            self.setIcon(theme.icon(drawing, "white" if self.property("primary") else "text"))
+        if self._hides and (self.parent() or not action.isEnabled()):
+            self.setVisible(action.isEnabled())
+
+
+def captioned(caption: str, control: QWidget, *after: QWidget) -> QWidget:
+    """Return a control with its caption before it, as in a toolbar."""
+    label = QLabel(caption)
+    label.setProperty("colour", "muted")
+    label.setBuddy(control)
+    label.setContentsMargins(theme.PAD, 0, 0, 0)
+    control.setAccessibleName(caption.replace("&", ""))
+    made = holding(row(label, control, *after, spacing=6))
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 
 

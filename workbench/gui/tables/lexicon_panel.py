@@ -9,13 +9,12 @@ from workbench.exchange.tables.exporting import lexicon_table
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.export import ExportButton
-from workbench.gui.shared.settings_form import SettingsForm
+from workbench.gui.shared.settings_form import FormPage, SettingsForm
 from workbench.gui.shared.widgets import Label, Panel, button, column, row, split, tighten
 from workbench.gui.tables.grid import Grid
 from workbench.gui.tables.import_source import ImportButton, Source
 from workbench.gui.tables.imports import LexiconDialog
 from workbench.gui.tables.sheets import LexiconSheet
-from workbench.gui.training.settings_pages import FormPage
 from workbench.names import free_name
 from workbench.project import Project
 from workbench.project.lexicon import Lexicon

@@ -37,6 +37,7 @@ class TaskBar(QWidget):
         )
         layout.setStretch(0, 1)
         document.changed.connect(self._show)
+        self._show()
 
     @Slot()
     def _show(self) -> None:

@@ -7,11 +7,10 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.settings_form import SettingsForm
+from workbench.gui.shared.settings_form import FormPage, SettingsForm
 from workbench.gui.shared.widgets import column
 from workbench.gui.task.bar import TaskBar
 from workbench.gui.task.trial_order import TrialOrder
-from workbench.gui.training.settings_pages import FormPage
 from workbench.tasks.kinds import KINDS, TASK_FIELDS
 
 if TYPE_CHECKING:
@@ -54,6 +53,7 @@ class TaskPage(QWidget):
         layout.setStretch(1, 1)
         self.bar.added.connect(self._go_to_content)
         document.changed.connect(self._show)
+        self._show()
 
     def _form(self, title: str, names: list[str]) -> SettingsForm:
         return SettingsForm(

@@ -1,0 +1,1 @@
+"""The workspaces. Each file composes one, from the parts in `base`."""
