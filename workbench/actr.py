@@ -10,6 +10,8 @@ import time as _time
 from collections.abc import Callable as _Callable
 from collections.abc import Iterable as _Iterable
 from functools import cache as _cache
+from functools import partial as _partial
+from importlib import import_module as _import_module
 from pathlib import Path as _Path
 from typing import Any as _Any
 
@@ -137,12 +139,14 @@ def permute_list(l: _Iterable[_Any]) -> list[_Any]:  # noqa: E741
     return [items[at] for at in call_command("permute-list", list(range(len(items)))) or ()]
 
 
-def record_history(*params: _Any) -> None:
-    print(f"warning: the history {params[0]} is not recorded here.", file=sys.stderr)
-
-
-def stop_recording_history(*params: _Any) -> None:
-    """Do nothing, as no history is recorded."""
+def import_from_path(fullpath: str) -> _Any:
+    """Import the Python file at this path, and return the module."""
+    path = _Path(fullpath)
+    sys.path.insert(0, str(path.parent))
+    try:
+        return _import_module(path.stem)
+    finally:
+        sys.path.remove(str(path.parent))
 
 
 def _call(command: str, arguments: dict[str, _Any], count: int) -> _Any:
@@ -195,6 +199,10 @@ def run_until_condition(condition: _Any, real_time: _Any = False) -> _Any:
     return call_command("run-until-condition", condition, real_time)
 
 
+def run_n_events(event_count: _Any, real_time: _Any = False) -> _Any:
+    return call_command("run-n-events", event_count, real_time)
+
+
 def running() -> _Any:
     return call_command("act-r-running-p")
 
@@ -223,6 +231,45 @@ def set_parameter_value(param: _Any, value: _Any) -> _Any:
     return call_command("set-parameter-value", param, value)
 
 
+def get_system_parameter_value(param: _Any) -> _Any:
+    return call_command("get-system-parameter-value", param)
+
+
+def set_system_parameter_value(param: _Any, value: _Any) -> _Any:
+    return call_command("set-system-parameter-value", param, value)
+
+
+# Histories
+
+
+def record_history(*params: _Any) -> _Any:
+    return call_command("record-history", *params)
+
+
+def stop_recording_history(*params: _Any) -> _Any:
+    return call_command("stop-recording-history", *params)
+
+
+def history_data_available(history: _Any, file: _Any = False, *params: _Any) -> _Any:
+    return call_command("history-data-available", history)
+
+
+def get_history_data(history: _Any, *params: _Any) -> _Any:
+    return call_command("get-history-data", history)
+
+
+def saved_activation_history() -> _Any:
+    return call_command("saved-activation-history")
+
+
+def print_activation_trace(time: _Any, ms: _Any = True) -> _Any:
+    return call_command("print-activation-trace", time, ms)
+
+
+def print_chunk_activation_trace(chunk: _Any, time: _Any, ms: _Any = True) -> _Any:
+    return call_command("print-chunk-activation-trace", chunk, time, ms)
+
+
 # Rules
 
 
@@ -248,6 +295,14 @@ def pdisable(*params: _Any) -> _Any:
 
 def whynot(*params: _Any) -> _Any:
     return call_command("whynot", *params)
+
+
+def pbreak(*params: _Any) -> _Any:
+    return call_command("pbreak", *params)
+
+
+def punbreak(*params: _Any) -> _Any:
+    return call_command("punbreak", *params)
 
 
 def used_production_buffers() -> _Any:
@@ -291,6 +346,10 @@ def sdp(*params: _Any) -> _Any:
 
 def simulate_retrieval_request(*spec: _Any) -> _Any:
     return call_command("simulate-retrieval-request", *spec)
+
+
+def whynot_dm(*params: _Any) -> _Any:
+    return call_command("whynot-dm", *params)
 
 
 def print_dm_finsts() -> _Any:
@@ -435,6 +494,23 @@ def schedule_event_now(
     precondition: _Any = None,
 ) -> _Any:
     return _call("schedule-event-now", locals(), 1)
+
+
+def schedule_event_after_module(
+    after_module: _Any,
+    action: _Any,
+    params: _Any = None,
+    module: _Any = ":NONE",
+    maintenance: _Any = False,
+    destination: _Any = None,
+    details: _Any = None,
+    output: _Any = True,
+    precondition: _Any = None,
+    dynamic: _Any = False,
+    delay: _Any = True,
+    include_maintenance: _Any = False,
+) -> _Any:
+    return _call("schedule-event-after-module", locals(), 2)
 
 
 def schedule_break_relative(
@@ -664,16 +740,12 @@ _LACKING = {
     name: remedy
     for names, remedy in {
         "define_module undefine_module": "Modules of your own cannot run here.",
-        """get_history_data history_data_available process_history_data save_history_data
-        predict_bold_response""": "No history is recorded. Collect what you need in a hook.",
-        """saved_activation_history print_activation_trace print_chunk_activation_trace whynot_dm
-        pbreak punbreak run_n_events mp_show_queue""": (
-            "To look into a run, open the model in the window and use the debugger."
+        "process_history_data save_history_data predict_bold_response": (
+            "Collect what you need in a hook."
         ),
-        "schedule_event_after_module": "Use schedule_event_relative.",
+        "mp_show_queue": "To look into a run, open the model in the window and use the debugger.",
         """printed_parameter_details sorted_module_names modules_parameters modules_with_parameters
-        get_system_parameter_value set_system_parameter_value import_from_path env_loader
-        env_loader_no_path""": "Remove the call.",
+        env_loader env_loader_no_path""": "It serves ACT-R's own Environment. Remove the call.",
     }.items()
     for name in names.split()
 }
@@ -681,6 +753,9 @@ _LACKING = {
 
 def __getattr__(name: str) -> _Any:
     if name not in _LACKING:
+        # Many a lab has added such functions to its copy of ACT-R's file.
+        if name[0] != "_" and (command := name.replace("_", "-")) in _session().names():
+            return _partial(call_command, command)
         raise AttributeError(f"actr.{name} is not available in ACT-R Workbench.")
 
     def refuse(*_: _Any, **__: _Any) -> None:

@@ -28,11 +28,11 @@ def test_a_script_needs_consent_and_never_gets_its_own_copy_of_the_interface(tmp
     path = tmp_path / "task.py"
     path.write_text(
         "import sys, actr\nfrom lib import actr as same\nprint(sys.argv[1:], same is actr)\n"
-        "def fail():\n    actr.whynot_dm()"
+        "def fail():\n    actr.mp_show_queue()"
     )
     refused = script(path)
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "--trust" in refused.stderr
     done = script(path, "a", "--own", "--trust", "--call", "actr.mp_time_ms()", "--call", "fail()")
     assert (done.returncode, done.stdout) == (1, "['a', '--own'] True\n0\n")
-    assert done.stderr.startswith(f"{path}:5: error: actr.whynot_dm is not available.")
+    assert done.stderr.startswith(f"{path}:5: error: actr.mp_show_queue is not available.")

@@ -66,7 +66,7 @@ def test_an_impossible_sound_is_refused(duration, onset):
     [
         "(p sing ==> +vocal> cmd sing)",
         "(p ask ?aural> last-command none ==> +aural> cmd clear)",
-        '(new-other-sound "x" 1 0 0)',
+        '(register-articulation-time "x" 1)',
         "(sgp :aural-loc-hook choose)",
     ],
 )

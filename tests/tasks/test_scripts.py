@@ -68,7 +68,7 @@ def test_a_parameter_that_shapes_the_model_keeps_what_was_done_before_it(told):
     actr.run(1)
     assert actr.spp("ask", ":u") == [[pytest.approx(0.2 * 9.4)]]
     with pytest.raises(workbench.WorkbenchError, match="straight after a reset"):
-        actr.set_parameter_value(":ul", False)
+        actr.set_parameter_value(":epl", True)
     actr.reset()
     assert actr.get_parameter_value(":ul") is None
 
@@ -127,7 +127,7 @@ def test_wrong_values_warn_and_what_is_missing_is_named(told, capsys):
         (lambda: actr.define_module("m", [], []), "actr.define_module is not available"),
         (lambda: actr.call_command("emma"), "The command emma is not available"),
         (lambda: actr.set_parameter_value(":cia", True), ":cia is not supported"),
-        (lambda: actr.install_device(["vision", "cursor", "mouse"]), "device .* not supported"),
+        (lambda: actr.install_device(["motor", "cursor", "joystick1"]), "device .* not supported"),
     ]:
         with pytest.raises(workbench.WorkbenchError, match=message):
             call()
@@ -161,7 +161,7 @@ def test_a_model_may_load_files_and_call_the_script_as_it_loads(told, tmp_path):
     actr.load_act_r_model("m.lisp")
     actr.reset()
     assert (actr.all_productions(), told) == (["GO"], [(1,), (1,)])
-    (tmp_path / "rule.lisp").write_text("\n(p go =gaol> ==>)")
+    (tmp_path / "rule.lisp").write_text("\n(p go ==> +manual> cmd sing)")
     with pytest.raises(workbench.WorkbenchError, match=r"rule\.lisp:2:"):
         actr.reload()
 
@@ -187,3 +187,87 @@ def test_a_lisp_experiment_points_to_its_model(tmp_path):
     driver.write_text('(load-act-r-model "ACT-R:unit;asker.lisp") (defun go () (run 1))')
     with pytest.raises(workbench.WorkbenchError, match=r"Its model is .*asker\.lisp"):
         workbench.open_project(driver)
+
+
+def test_parameters_hooks_and_rules_can_change_after_a_run(told, tmp_path):
+    (tmp_path / "more.lisp").write_text("(p guess =goal> key 9 ==> -goal>) (spp guess :reward 5)")
+    assert ask(1) == 1.1
+    fired = []
+    actr.add_command("fired", fired.append)
+    for name, value in (":esc", False), (":dat", 0.1), (":cycle-hook", "'fired'"):
+        actr.set_parameter_value(name, value)
+    assert (ask(1), fired) == (0.05, ["ASK"])  # It keeps the firing time that it has used.
+    for name in ":esc", ":ul":
+        actr.set_parameter_value(name, True)
+    actr.load_act_r_code("more.lisp")
+    actr.pdisable("ask")
+    ask(9)
+    assert actr.spp("guess", ":u") == [[pytest.approx(0.2 * 4.9)]]
+    actr.reset()
+    assert (ask(1), actr.all_productions(), len(fired)) == (1.1, ["ASK", "TELL"], 2)
+
+
+def test_the_last_utility_and_activation_can_be_read(told, capsys):
+    actr.set_parameter_value(":egs", 0.2)
+    actr.set_parameter_value(":ans", 0.3)
+    actr.set_parameter_value(":rt", -9)
+    actr.record_history("retrieval-history")
+    assert actr.spp("ask", ":utility") == [[None]]
+    ask(1)
+    assert actr.spp("ask", ":utility") == [[0.0670021]]
+    last = actr.sdp("one", ":last-retrieval-activation", ":last-retrieval-time")
+    assert last == [[-1.7609723, 0.05]]
+    assert actr.get_parameter_value(":seed") == [1, 3]
+    assert (actr.whynot_dm("one"), actr.saved_activation_history()) == (["ONE"], [[50, "ONE"]])
+    assert capsys.readouterr().out.endswith("ONE was the chunk chosen to be retrieved\n")
+    actr.print_activation_trace(50)
+    assert "Adding transient noise -1.7609723\n" in capsys.readouterr().out
+
+
+def test_a_run_stops_at_a_rule_or_after_some_events(told, capsys):
+    actr.set_parameter_value(":v", True)
+    actr.set_parameter_value(":trace-filter", "production-firing-only")
+    actr.schedule_event_after_module("declarative", "tell", params=["asked"])
+    assert actr.pbreak("tell") == ["TELL"]
+    assert (ask(1), told) == (1.05, [("asked",)])
+    assert capsys.readouterr().out.splitlines()[:4] == [
+        "     0.050   PROCEDURAL             PRODUCTION-FIRED ASK",
+        "(P TELL",
+        "   =GOAL>",
+        "       KEY 1",
+    ]
+    actr.set_parameter_value(":trace-filter", None)
+    actr.run_n_events(1)
+    assert capsys.readouterr().out.splitlines() == [
+        "     1.100   PROCEDURAL             PRODUCTION-FIRED TELL",
+        "     1.100   ------                 Stopped because event limit reached",
+    ]
+    actr.run(1)
+    assert "CLEAR-BUFFER GOAL" in capsys.readouterr().out
+
+
+def test_forms_below_a_call_of_the_script_see_its_chunks(told, tmp_path):
+    (tmp_path / "m.lisp").write_text(
+        """(clear-all) (define-model m (sgp :esc t :v nil) (chunk-type n v)
+        (call-act-r-command "fill") (add-dm (second v 2)) (set-base-levels (first 3))
+        (p go =goal> v first ==> -goal>) (goal-focus first))"""
+    )
+    actr.add_command("fill", lambda: actr.add_dm(["first", "v", "first"]))
+    actr.load_act_r_model("m.lisp")
+    for _ in range(2):
+        assert (actr.dm(), actr.sdp("first", ":base-level")) == (["SECOND", "FIRST"], [[3.0]])
+        assert actr.run(1)[0] == 0.05
+        actr.reset()
+
+
+def test_what_act_r_would_pass_over_is_left_out_with_a_warning(told, tmp_path, capsys):
+    text = """(clear-all) (define-model m (sgp :lf -1 :esc t) (chunk-type n v) (goal-focus lost)
+    (p wrong +goal> v 1 ==>) (p odd =goal> ==> ?goal> state free -goal>) %s)"""
+    (tmp_path / "m.lisp").write_text(text % "")
+    actr.load_act_r_model("m.lisp")
+    assert actr.all_productions() == ["ODD"]
+    assert [actr.get_parameter_value(name) for name in (":lf", ":esc")] == [1.0, True]
+    assert capsys.readouterr().err.count("is left out") == 4
+    (tmp_path / "m.lisp").write_text(text % "(p twice =goal> ==> =goal> v 1 v 2)")
+    with pytest.raises(workbench.WorkbenchError, match="two values"):
+        actr.reload()

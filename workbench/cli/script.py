@@ -1,8 +1,10 @@
 """The command that runs an experiment written for ACT-R's Python interface."""
 
+import ast
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -66,14 +68,28 @@ def script(
 class _Substitute(MetaPathFinder, Loader):
     """Answers for `actr`, and for a copy of ACT-R's file in a package or under a similar name."""
 
+    def __init__(self) -> None:
+        self.borrowed: list[str] = []
+
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name != "actr":
-            found = "act" in name.lower() and PathFinder.find_spec(name, path)
-            if not (found and found.origin and is_interface(Path(found.origin))):
-                return None
+        found = "act" in name.lower() and PathFinder.find_spec(name, path)
+        if found and found.origin and is_interface(Path(found.origin)):
+            self._borrow_functions(Path(found.origin))
+        elif name != "actr":
+            return None
         return ModuleSpec(name, self)
+
+    def _borrow_functions(self, copy: Path) -> None:
+        """Take over the functions that a lab has added to its copy. Nothing else in it is run."""
+        tree = ast.parse(copy.read_bytes(), copy)
+        functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+        added = [node for node in functions if node.name not in (*vars(actr), *actr._LACKING)]
+        scope = {**vars(actr), **{name: import_module(name) for name in ("json", "os", "time")}}
+        exec(compile(ast.Module([*added], []), copy, "exec"), scope)
+        self.borrowed += [node.name for node in added]
+        vars(actr).update({node.name: scope[node.name] for node in added})
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = actr
@@ -106,5 +122,7 @@ def run_script(
     finally:
         sys.argv, sys.modules["__main__"] = before
         sys.meta_path.remove(finder)
+        for name in finder.borrowed:
+            vars(actr).pop(name, None)
         if str(folder) in sys.path:
             sys.path.remove(str(folder))

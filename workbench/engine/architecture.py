@@ -1,6 +1,7 @@
 """The list of modules, and the buffers, chunks and parameters that they declare between them."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from difflib import get_close_matches
 
 from workbench.engine.audio.module import Audio
@@ -52,11 +53,11 @@ _COMMANDS: dict[str, type[ParameterGroup]] = {
     "SDP": ChunkParameters,
 }
 
-# These add reports to ACT-R's trace, which we show in other ways.
-_REPORTS = frozenset("act cst crt ult blt".split())
+# These only change the trace, so a value that we lack is no reason to refuse a model.
+_OF_THE_TRACE = frozenset("act sact cst crt ult blt trace-filter".split())
 # These concern ACT-R's display, its records or its speed, and never a result.
-NO_EFFECT = _REPORTS | frozenset(
-    """trace-filter sact sblt cmdt show-focus use-tree style-warnings stable-loc-names
+NO_EFFECT = frozenset(
+    """sblt cmdt show-focus use-tree style-warnings stable-loc-names
     bold-exp bold-inc bold-negative bold-param-mode bold-positive bold-scale bold-settle
     neg-bold-exp neg-bold-scale point-predict
     save-buffer-trace traced-buffers buffer-trace buffer-trace-step save-p-history save-dm-history
@@ -66,9 +67,9 @@ NO_EFFECT = _REPORTS | frozenset(
 UNSUPPORTED: dict[str, Value] = dict.fromkeys(
     """declarative-stuffing short-copy-names cia rir cbct blend-all-slots min-bl mag->value
     process-cursor force-visual-commands break similarities sjis aural-encoding-hook
-    aural-loc-hook dcsc-hook visual-encoding-hook blending-request-hook blending-result-hook
+    aural-loc-hook dcsc-hook blending-request-hook blending-result-hook
     blending-set-hook""".split()
-) | {"dcnn": TRUE, "optimize-visual": TRUE, "tracking-clear": TRUE, "value->mag": "IDENTITY"}
+) | {"dcnn": TRUE, "optimize-visual": TRUE, "value->mag": "IDENTITY"}
 _PYACTR_NAMES = {
     "subsymbolic": ":esc", "rule-firing": ":dat", "latency-factor": ":lf",
     "latency-exponent": ":le", "decay": ":bll", "baselevel-learning": ":bll",
@@ -90,6 +91,8 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
     """Return a warning if the parameter is unknown, and raise `SettingError` if it is wrong."""
     kind = _COMMANDS[command]
     word = name.lower().removeprefix(":")
+    if command == "SGP" and word in _OF_THE_TRACE:
+        return _check_trace_setting(name, value)
     if ("_" not in name and field_name(name) in kind.model_fields) or (
         command == "SGP" and source_buffer(name) in buffers
     ):
@@ -104,14 +107,22 @@ def check_parameter(command: str, name: str, value: Value, buffers: Collection[s
         if value != UNSUPPORTED.get(word):
             remedy = _REMEDIES.get(word, "Remove it.")
             raise SettingError(name, f"This parameter is not supported. {remedy}")
-    elif command == "SGP" and word == "trace-filter" and value is not None:
-        return f"The trace is not filtered here; {SAME_RUN}. Use :trace-detail."
-    elif command == "SGP" and word in _REPORTS and value is not None:
-        return f"The report of {name.lower()} is not printed here; {SAME_RUN}. Remove it."
     elif command != "SGP" or word not in NO_EFFECT:
         remedy = meant_parameter(name, kind) or "Remove it."
         return f"{name.lower()} is not a known parameter and is ignored. {remedy}"
     return None
+
+
+def _check_trace_setting(name: str, value: Value) -> str | None:
+    with suppress(SettingError):
+        if (
+            value is None
+            or field_name(name) in updated(Parameters(), {name: value}).model_fields_set
+        ):
+            return None
+    return (
+        f"{name.lower()} {spell(value):.40} does not change the trace here; {SAME_RUN}. Remove it."
+    )
 
 
 def meant_parameter(name: str, kind: type[ParameterGroup] = Parameters, slips: bool = True) -> str:

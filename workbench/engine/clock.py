@@ -12,6 +12,7 @@ from workbench.language.values import widen
 
 MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
 _LONGEST_AS_FLOAT32_S = 1000  # Beyond this, 32 bits would lose whole milliseconds.
+_NEVER_FILTERED = "PRODUCTION-FIRED", "Stopped because"
 _LONGEST_LINE = 10_000
 
 Action: TypeAlias = Callable[[Any], object]
@@ -46,6 +47,8 @@ class Clock:
         "model_warnings",
         "now",
         "on_alert",
+        "on_event",
+        "only_firings",
         "queue",
         "trace",
         "unfinished",
@@ -57,6 +60,9 @@ class Clock:
         self.trace: Callable[[TraceLine], object] | None = None
         self.on_alert: Callable[[TraceLine], object] | None = None
         self.detail = MEDIUM
+        self.only_firings = False  # :trace-filter
+        # Hears each line of the trace with its detail, and says whether to show it.
+        self.on_event: Callable[[int, TraceLine], bool] | None = None
         self.model_warnings = True
         self.unfinished = ""  # What the model's Lisp has printed since its last newline.
         self._order = count()
@@ -151,6 +157,10 @@ class Clock:
         """Add a line to the trace. Hot paths test `trace` first, to save building the text."""
         if self.trace and detail <= self.detail:
             line = TraceLine(self.now, module, text)
+            if self.on_event and not self.on_event(detail, line):
+                return
+            if self.only_firings and module and not text.startswith(_NEVER_FILTERED):
+                return
             self.trace(self._continued(line) if self.unfinished else line)
 
     @contextmanager

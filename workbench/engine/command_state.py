@@ -25,6 +25,7 @@ class CommandState:
         # Calls a function or a command by its name, as an event or a button does.
         self.call: Callable[[Value, Sequence[Value]], Value] = lambda name, values: None
         self.prints = True  # :cmdt
+        self.is_loading = False  # While a late form of the model is evaluated.
         self.is_used = False  # Since the last reset.
         self.undo: list[Callable[[], object]] = []  # Oldest first.
         self.types: dict[str, Slots] = {}  # Beyond those of the model's text.

@@ -1,6 +1,6 @@
 """Carries out a model's forms, in order, on a new simulation."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from workbench.engine.architecture import Parameters
@@ -8,22 +8,42 @@ from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import modified
 from workbench.engine.declarative.activation import Activation
 from workbench.engine.declarative.history import set_base_level, set_chunk_parameter
+from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.module import Core
-from workbench.engine.parameters import field_name, updated
+from workbench.engine.parameters import field_name, parameter_name, updated
+from workbench.engine.procedural.calls import install_hooks
+from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.procedural.rule import Rule, Withheld
-from workbench.language.model import Command, DefineChunks, Model, Production, SetParameters
+from workbench.errors import SimulationError
+from workbench.language.model import (
+    Command,
+    DefineChunks,
+    Model,
+    Production,
+    SetParameters,
+    Statement,
+)
 from workbench.language.values import Slots, Value
+
+_SHAPE_THE_MODULES = """epl expected_gain pl g viewing_distance pixels_per_inch
+time_master_start_increment ignore_buffers""".split()
 
 
 class Loader:
     """Loads a model. Definitions are made once, and `at_reset` repeats the other commands."""
 
-    def __init__(self, core: Core, activation: Activation, withheld: Collection[Withheld]) -> None:
+    def __init__(
+        self,
+        core: Core,
+        activation: Activation,
+        withheld: Collection[Withheld],
+        params: Parameters | None = None,
+    ) -> None:
         self.rules: dict[str, Rule] = {}
         self.at_reset: list[Callable[[], None]] = []
         self._core, self._activation, self._withheld = core, activation, withheld
-        self._params = Parameters()  # As they stand at the present form.
+        self._params = params or Parameters()  # As they stand at the present form.
         self._set_by_sgp: set[str] = set()
         self._stored = core.memory.named
         self._copying: set[str] = set()  # As the productions so far have made them.
@@ -36,7 +56,10 @@ class Loader:
         self.at_reset.append(self._core.lisp.reset)
         sgps = (s for s in model.statements if isinstance(s, SetParameters) and s.command == "SGP")
         self._set_by_sgp = {field_name(name) for sgp in sgps for name in sgp.values}
-        for statement in model.statements:
+        self.carry_out(model.statements)
+
+    def carry_out(self, statements: Sequence[Statement]) -> None:
+        for statement in statements:
             match statement:
                 case Production():
                     self._add_rule(statement)
@@ -138,3 +161,41 @@ class Loader:
             buffer.source = source
 
         self._repeat(fill)
+
+
+def extend(core: Core, declarative: Declarative, procedural: Procedural, model: Model) -> None:
+    """Carry out the forms that a model has beyond those of the running one."""
+    added, before = model.statements[len(core.model.statements) :], core.params.model_copy()
+    after = before
+    for statement in added:
+        if isinstance(statement, SetParameters) and statement.command == "SGP":
+            after = updated(after, statement.values)
+    changed = [name for name in _SHAPE_THE_MODULES if getattr(before, name) != getattr(after, name)]
+    if before.kept_references != after.kept_references:
+        changed.append("ol" if before.bll == after.bll else "bll")
+    if changed:
+        raise SimulationError(
+            f"{parameter_name(changed[0])} cannot be changed once the model has run."
+            " Do it straight after a reset, or in the model's file."
+        )
+    core.use_parameters(after)
+    core.model, lisp = model, core.lisp
+    core.names.loose.update(model.loose_symbols)
+    core.makes_chunks = True
+    if before.mas is None and after.mas is not None:
+        declarative.activation.spreading_since = len(core.memory.chunks)
+        core.memory.orders_slots = True
+    if after.pas:
+        core.use_permanent_noise()
+    variables, lisp.compiled = lisp.variables, {}
+    lisp.load(model.library)
+    lisp.reset()
+    lisp.variables.update({n: v for n, v in variables.items() if n not in model.library.hooks})
+    install_hooks(model.library, procedural)
+    loader = Loader(core, declarative.activation, (), before)
+    loader.rules = {rule.name: rule for rule in procedural.rules}
+    loader.carry_out(added)
+    procedural.replace_rules(list(loader.rules.values()))
+    for command in loader.at_reset:
+        command()
+    core.clock.after(0, lambda _: None)  # A new rule may match at once.

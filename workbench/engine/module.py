@@ -32,6 +32,8 @@ class Core:
         self.model, self.model_name = model, model.name
         self.params = params.model_copy()  # Those of every module, which all share this object.
         self.commands: dict[str, Callable[..., Value]] = {}  # `sgp` and its kin, during a run.
+        # Whether the last utility of each rule and activation of each chunk can be read later.
+        self.keeps_scores = False
         self.clock = Clock()
         self.clock.model_warnings = params.model_warnings
         self.lisp = LispState()

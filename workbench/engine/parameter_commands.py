@@ -15,6 +15,7 @@ from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.parameters import RuleParameters
 from workbench.engine.trace import DETAIL
 from workbench.errors import SettingError, suggest
+from workbench.language.architecture import SAME_RUN
 from workbench.language.lisp import LispError
 from workbench.language.parameters import MAX_REFERENCE_TIMES, unmet_need
 from workbench.language.values import NUMBERS, Slots, Value, listed, spell
@@ -22,8 +23,9 @@ from workbench.language.values import NUMBERS, Slots, Value, listed, spell
 T = TypeVar("T")
 
 # Rules, memory and screens are built according to these.
-_FIXED = """esc ol ul dat iu epl ppm pas rhst v expected_gain pl g needs_mouse viewing_distance
+_FIXED = """esc ol ul epl ppm pas rhst v expected_gain pl g needs_mouse viewing_distance
 pixels_per_inch time_master_start_increment""".split()
+_DEFAULTS_OF_RULES = frozenset(["dat", "iu"])
 _STAYS_ON_OR_OFF = ("bll", "mas")
 _TIMES = (":CREATION-TIME", ":REFERENCE-LIST")
 
@@ -64,7 +66,8 @@ class ParameterCommands:
         old, new = core.params.model_copy(), updated(core.params, values)
         changed = {field for field, value in new if value != getattr(old, field)}
         switched = [f for f in _STAYS_ON_OR_OFF if None in (getattr(old, f), getattr(new, f))]
-        if fixed := changed.intersection([*_FIXED, *BUFFER_LISTS, *switched]):
+        unknown = () if core.keeps_scores else _DEFAULTS_OF_RULES  # Which rules have used them.
+        if fixed := changed.intersection([*_FIXED, *BUFFER_LISTS, *switched, *unknown]):
             name = min(fixed).replace("_", "-")
             raise FixedParameter(
                 f":{name} cannot be changed like this in a run. Set it in the model."
@@ -74,6 +77,8 @@ class ParameterCommands:
         self._warn_as_act_r_does(values)
         self.undo.append(partial(core.use_parameters, old))
         core.use_parameters(new)
+        if changed & _DEFAULTS_OF_RULES:
+            self._apply_defaults(old.iu)
         if values.get(":SEED"):
             core.random.seed(*new.seed)
         if "trace_detail" in changed and core.clock.detail == DETAIL[old.trace_detail]:
@@ -81,6 +86,17 @@ class ParameterCommands:
             core.clock.detail = DETAIL[new.trace_detail]
         self._configure()
         return tuple(values.values())
+
+    def _apply_defaults(self, utility_before: float) -> None:
+        """Give new values of :dat and :iu to the rules that have not yet used the old ones."""
+        procedural, params = self._procedural, self._core.params
+        for rule in procedural.rules:
+            self._remember(rule, "delay_ms", "utility")
+            if not (rule.has_own_time or rule in procedural.timed):
+                rule.delay_ms = ms(params.dat)
+            is_used = rule in procedural.valued or rule in procedural.scores
+            if rule.utility == utility_before and not is_used:
+                rule.utility = params.iu
 
     def _warn_as_act_r_does(self, values: Slots) -> None:
         clock, doubt = self._core.clock, "Results may not be what one expects."
@@ -96,7 +112,7 @@ class ParameterCommands:
         procedural, results = self._procedural, []
         for rule, values in self._targets("SPP", words, {r.name: r for r in procedural.rules}):
             self._remember(procedural.compiled(rule), "utility", "delay_ms", "reward", "fire")
-            self._remember(rule, "fixed_utility", "priors")
+            self._remember(rule, "fixed_utility", "priors", "has_own_time")
             rule.set_parameters(updated(RuleParameters(), values))
             if ":REWARD" in values:
                 rule.fire = compile_actions(rule, procedural)
@@ -142,7 +158,7 @@ class ParameterCommands:
         if not words or len(words) % 2 or any(map(_is_keyword, words[1::2])):
             raise LispError(f"{command.lower()} can only set or only read. Give each name a value.")
         values = dict(zip(map(str, names), words[1::2], strict=True))
-        for name, value in values.items():
+        for name, value in list(values.items()):
             try:
                 problem = check_parameter(command, name, self._ago(name, value), core.buffers)
             except SettingError as error:
@@ -152,7 +168,10 @@ class ParameterCommands:
             is_count = name.startswith(":REFERENCE") and type(value) in NUMBERS
             if is_count and not 0 < min(value, kept) <= MAX_REFERENCE_TIMES:
                 problem = f"{name.lower()} cannot be {spell(value)}. Give from 1 to a million."
-            if problem:
+            if problem and SAME_RUN in problem:
+                core.clock.alert(problem)
+                del values[name]
+            elif problem:
                 raise LispError(problem)
         return values
 

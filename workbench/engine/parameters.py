@@ -59,6 +59,9 @@ class GeneralParameters(ParameterGroup):
     trace_detail: Literal["low", "medium", "high"] = setting(
         "medium", "Trace detail", "Which events the trace shows."
     )
+    trace_filter: Literal["production-firing-only"] | None = setting(
+        None, "Trace filter", "Show no event but the firing of rules."
+    )
     ncnar: bool = setting(
         True, "Normalise names", "With nil, ACT-R prints a merged chunk's old name. We never do."
     )

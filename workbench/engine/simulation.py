@@ -16,12 +16,13 @@ from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.retrieval import Declarative
 from workbench.engine.goal import Goal
 from workbench.engine.imaginal import Imaginal
-from workbench.engine.loading import Loader
+from workbench.engine.loading import Loader, extend
 from workbench.engine.module import Core, Module
 from workbench.engine.motor.module import Motor
 from workbench.engine.parameter_commands import ParameterCommands
-from workbench.engine.procedural.calls import call_function, install_hooks
+from workbench.engine.procedural.calls import call_function, evaluate_late, install_hooks
 from workbench.engine.procedural.conditions import Verdict, explain
+from workbench.engine.procedural.explaining import RuleReports
 from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.engine.procedural.runtime import Break
@@ -29,6 +30,8 @@ from workbench.engine.program import Program
 from workbench.engine.trace import DETAIL, LOW, MEDIUM, TraceLine
 from workbench.engine.vision.module import Vision
 from workbench.errors import Diagnostic, ModelError, SimulationError, suggest
+from workbench.language.lisp import LispError
+from workbench.language.model import LateForm
 from workbench.language.parser import MUST_AGREE
 from workbench.language.values import Slots
 
@@ -101,6 +104,8 @@ class Simulation:
         for rule in loader.rules.values():
             self.procedural.add(rule)
         self._at_reset = loader.at_reset
+        # A script's session empties this, and evaluates the forms itself.
+        self.late_forms = [form for form in model.notes.late if not form.is_skipped]
         self._ignores_subsymbolic = not params.esc and any(
             getattr(params, name) != type(params).model_fields[name].default
             for name in _SUBSYMBOLIC
@@ -111,6 +116,7 @@ class Simulation:
         for module in self._modules:
             module.configure()
         self._changes = ParameterCommands(core, self._modules, self.declarative, self.procedural)
+        RuleReports(self.procedural, self.undisturbed)
         # Called after each event and each conflict resolution. If it raises, the run can go on.
         self.between_events: Callable[[], object] | None = None
         self._start_of_stream: list[int] | None = None
@@ -154,10 +160,29 @@ class Simulation:
             core.clock.maintain(0, core.clock.warn, _SUBSYMBOLIC_OFF, MAX)
         for command in self._at_reset:
             command()
+        for late in self.late_forms:
+            self._evaluate(late)
         if ":ADD-PRODUCTION-HOOK" in core.lisp.hooks:  # ACT-R calls it once the model has loaded.
             with core.clock.muted():
                 self.procedural.announce_rules(all_again=True)
         self._due = True
+
+    def _evaluate(self, late: LateForm) -> None:
+        try:
+            evaluate_late(self.procedural, late.form)
+        except LispError as error:
+            if not self.program.model.notes.may_skip:
+                raise ModelError([Diagnostic(late.line, 1, "error", str(error))]) from None
+
+    def extend(self, program: Program) -> None:
+        """Carry out, in the midst of a run, the forms that were added to the end of the text.
+
+        This cannot be undone, so the simulation must not be reset afterwards.
+        """
+        extend(self.core, self.declarative, self.procedural, program.model)
+        self.program = program
+        for module in self._modules:
+            module.configure()
 
     def reset_in_run(self) -> None:
         """Reset the model from within an event. The clock runs on, but memory starts from 0."""
@@ -170,11 +195,13 @@ class Simulation:
         """Send the trace to a function, at the model's `:trace-detail` unless one is given.
 
         The detail "off" gives what ACT-R prints under `:v nil`.
+        With any detail, `:trace-filter` has no effect.
         """
+        self.clock.only_firings = detail is None and self.core.params.trace_filter is not None
         self.clock.on_alert = trace
         self.clock.trace = None if detail == "off" else trace
         if detail != "off":
-            self.clock.detail = DETAIL[detail or self.program.params.trace_detail]
+            self.clock.detail = DETAIL[detail or self.core.params.trace_detail]
 
     @property
     def time(self) -> float:
@@ -189,7 +216,7 @@ class Simulation:
         rules = {rule.name: rule for rule in self.procedural.rules}
         if name.upper() not in rules:
             raise SimulationError(f"There is no production called {name}. {suggest(name, rules)}")
-        return self.undisturbed(partial(explain, rules[name.upper()], self.procedural))
+        return self.undisturbed(partial(explain, rules[name.upper()], self.procedural, {}))
 
     def conflict_set(self) -> list[Rule]:
         """The productions whose conditions hold now. This never changes the run."""

@@ -1,9 +1,18 @@
 """The lines that a run prints."""
 
-from typing import NamedTuple
+from decimal import Decimal
+from typing import NamedTuple, SupportsFloat
+
+from workbench.language.values import single
 
 LOW, MEDIUM, HIGH = 1, 2, 3
 DETAIL = {"low": LOW, "medium": MEDIUM, "high": HIGH}
+
+
+def positional(number: SupportsFloat) -> str:
+    """Print a number as ACT-R's reports do: with the digits of 32 bits, and with no exponent."""
+    digits = f"{Decimal(repr(single(float(number)))):f}"
+    return digits if "." in digits else f"{digits}.0"
 
 
 class TraceLine(NamedTuple):

@@ -48,7 +48,7 @@ class Hook(NamedTuple):
 HOOKS = {
     **dict.fromkeys(
         """:BL-HOOK :SPREADING-HOOK :SJI-HOOK :W-HOOK :PARTIAL-MATCHING-HOOK :SIM-HOOK :NOISE-HOOK
-        :UTILITY-HOOK :PPM-HOOK :REWARD-HOOK""".split(),
+        :UTILITY-HOOK :PPM-HOOK :REWARD-HOOK :VISUAL-ENCODING-HOOK""".split(),
         Hook(),
     ),
     **dict.fromkeys(

@@ -1,6 +1,6 @@
 """Evaluates the Lisp around and inside a model, which may compute parameters and chunks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NoReturn
 
@@ -8,7 +8,12 @@ from workbench.language.layout import MODEL_FORMS
 from workbench.language.lisp import LispError, Needs, compile_effect, compile_hook
 from workbench.language.lisp.context import is_variable
 from workbench.language.lisp.data import Closure, NamedFunction, make_list
-from workbench.language.lisp.evaluator import QUOTING_COMMANDS, command_key
+from workbench.language.lisp.evaluator import (
+    BUILT_IN,
+    QUOTING_COMMANDS,
+    command_key,
+    function_needs,
+)
 from workbench.language.lisp.state import MAX_STEPS, LispState
 from workbench.language.model import DefineChunks, Function, Library, Statement
 from workbench.language.reader import Node, datum
@@ -36,10 +41,15 @@ _EXPERIMENT = frozenset(
     """RUN RUN-FULL-TIME RUN-UNTIL-TIME RUN-UNTIL-CONDITION RUN-UNTIL-ACTION RUN-N-EVENTS RUN-STEP
     RESET RELOAD DEFINE-MODEL""".split()
 )
+_ANY_CALL = ("CALL-ACT-R-COMMAND", "EVAL")
 _CHANGING = frozenset(
     """SETF SETQ SET INCF DECF PUSH PUSHNEW PUSH-LAST POP ROTATEF SHIFTF REMF SORT STABLE-SORT NCONC
     NREVERSE DELETE DELETE-IF DELETE-IF-NOT MAPCAN RPLACA RPLACD FILL REPLACE""".split()
 )
+
+
+class NeedsRun(LispError):
+    """A form asks for something that only a running model has."""
 
 
 class LoadTime:
@@ -91,6 +101,22 @@ class LoadTime:
         others = words.intersection(self.state.variables) if calls & _CHANGING else ()
         is_named = node.head == "ADD-ACT-R-COMMAND" or all(map(is_variable, _targets(node)))
         return is_named and not others and calls.isdisjoint([*self.commands, "LOAD", "EVAL"])
+
+    def is_self_contained(self, node: Node, run_commands: Collection[str]) -> bool:
+        """Return whether a running model has every function that a form may call."""
+        specials, needs = self.state.specials, Needs()
+        seen: set[str] = set()
+        try:
+            compile_effect(datum(node), specials, needs)
+            while names := needs.functions.keys() - seen:
+                seen |= names
+                for name in names & self.state.functions.keys():
+                    needs.functions.update(function_needs(name, self.state).functions)
+        except LispError:
+            return False
+        calls = self._reach(datum(node))[0]
+        lacking = {name.strip('"') for name in seen - self.state.functions.keys()} - BUILT_IN
+        return all(name in run_commands for name in lacking) and calls.isdisjoint(_ANY_CALL)
 
     def _reach(self, form: Value) -> tuple[set[str], set[str]]:
         """Return the functions and all the words in a form, and in the functions that it names."""
@@ -197,13 +223,13 @@ class LoadTime:
         return 0
 
     def draw(self, limit: Value) -> NoReturn:
-        raise LispError("Random numbers can be drawn only during a run.")
+        raise NeedsRun("Random numbers can be drawn only during a run.")
 
     def noise(self, scale: float) -> NoReturn:
         self.draw(scale)
 
     def trigger_reward(self, reward: Value) -> None:
-        raise LispError("A reward can be given only during a run.")
+        raise NeedsRun("A reward can be given only during a run.")
 
     def output(self, line: str) -> None:
         pass

@@ -149,6 +149,14 @@ class Skipped(NamedTuple):
     problem: str
 
 
+class LateForm(NamedTuple):
+    """A form that needs a running model, or follows one that does. Each reset evaluates it."""
+
+    form: Value
+    line: int
+    is_skipped: bool  # Whether it also needs what the file lacks, which only a script can supply.
+
+
 @dataclass(frozen=True, slots=True)
 class Notes:
     """What else the checks need to know about a model's text."""
@@ -165,6 +173,7 @@ class Notes:
     missing: list[tuple[Span, str]] = field(default_factory=list)  # Calls that a task must supply.
     kept: set[int] = field(default_factory=set)  # Where each form starts that is not run.
     skipped: list[Skipped] = field(default_factory=list)  # Those that could change the result.
+    late: list[LateForm] = field(default_factory=list)
     ignored: list[Skipped] = field(default_factory=list)  # Settings and definitions without effect.
     may_skip: bool = False  # Whether the user has agreed to run the model without them.
     slot_order: list[str] = field(default_factory=list)  # As the chunk types declare them.

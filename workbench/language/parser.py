@@ -20,16 +20,19 @@ from workbench.language.layout import (
 from workbench.language.limits import excess
 from workbench.language.lisp import LispError
 from workbench.language.lisp.evaluator import BUILT_IN, QUOTING_COMMANDS, Missing
-from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime
+from workbench.language.load_time import DEFINITIONS, NO_EFFECT, LoadTime, NeedsRun
 from workbench.language.missing import Dependencies
-from workbench.language.model import ChunkDefinition, DefineChunks, Model, Skipped
+from workbench.language.model import ChunkDefinition, DefineChunks, LateForm, Model, Skipped
 from workbench.language.parameters import check_compilation_report, check_decay, check_gain_learning
 from workbench.language.productions import is_header
 from workbench.language.reader import (
     CLOSES_NOTHING,
+    DEFINERS,
     Node,
     Report,
     TextError,
+    atoms_in,
+    datum,
     read_leniently,
     unreadable_letters,
 )
@@ -39,8 +42,10 @@ from workbench.language.values import Text
 
 _MOST_LISTED = 1000  # Forms that are not run.
 # Without these, the model would surely be another one.
-_UNSUPPORTED = """MOD-FOCUS NEW-OTHER-SOUND REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
+_UNSUPPORTED = """REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
 START-HAND-AT-KEY START-HAND-AT-KEYPAD""".split()
+# These define the model itself, so they take effect as it is read, even below a late form.
+_NEVER_LATE = (*RULES, "CHUNK-TYPE", "SGP", "SPP", "PDISABLE", "PENABLE", "DECLARE-BUFFER-USAGE")
 _IS_SKIPPED = "The model runs without it, and so may differ from ACT-R's."
 MUST_AGREE = (
     "That could change the result, so the model does not run. Rewrite it, or agree to skip it:"
@@ -73,6 +78,7 @@ class _Parser:
         self.is_in_hook = False
         self.scope.notes = replace(self.scope.notes, may_skip=skips_code(text))
         self.functions: list[tuple[str | None, Node]] = []
+        self.keeps_order = False  # Whether a late form may have made chunks that others need.
         self.follows_word = self.has_followers = False
 
     def parse(self) -> Model:
@@ -153,6 +159,10 @@ class _Parser:
             self._keep(node, "It is outside the model.")
         elif place == "outside" and head not in DEFINITIONS and self.lisp.is_experiment(node):
             self._keep(node, "It is an experiment's code. Here a task takes its place.")
+        elif (head == "INSTALL-DEVICE" and b"vision" in map(datum, atoms_in(node))) or (
+            self.keeps_order and head in MODEL_FORMS and head not in _NEVER_LATE
+        ):
+            self._defer(node)
         elif head in MODEL_FORMS and not _is_computed(node):
             if place == "after" and not self.has_followers:
                 self.has_followers = True
@@ -204,22 +214,45 @@ class _Parser:
         try:
             commands = self.lisp.evaluate(node, place != "outside")
         except LispError as error:
-            cause = str(error)
+            cause, run_commands = str(error), self.scope.architecture.run_commands
+            is_early = isinstance(error, NeedsRun | Missing) or self.keeps_order
+            if place != "outside" and is_early and self.lisp.is_self_contained(node, run_commands):
+                self._defer(node)
+                return
             if isinstance(error, Missing):
                 cause = f"{'It' if error.name == _title(node) else error.name} is not available."
             if not self.lisp.is_harmless(node):
                 self.scope.is_fragment |= place != "outside"
                 cause += " " + self._skip(node, f"{_title(node)} cannot be run. {cause}")
+                line = self.report.line_of(node.start)
+                self.scope.notes.late.append(LateForm(datum(node), line, is_skipped=True))
+                self.keeps_order |= isinstance(error, Missing) and error.is_command
             self._keep(node, cause)
             return
         for command in commands:
-            self._obey(command)
+            if self.keeps_order and command.head not in _NEVER_LATE:
+                self._defer(command)
+            else:
+                self._obey(command)
+
+    def _defer(self, node: Node) -> None:
+        """Leave a form to be evaluated at each reset, with ACT-R's commands, in its order."""
+        scope, text = self.scope, self.report.text
+        if node.head in DEFINERS and text[node.start] == "(":  # Its entries were only skimmed.
+            node = read_leniently(text, start=node.start, end=node.end)[0][0]
+        scope.notes.late.append(LateForm(datum(node), self.report.line_of(node.start), False))
+        scope.is_fragment = True
+        self.keeps_order |= not (node.head or "").startswith(("SCHEDULE-", "INSTALL-"))
+        self._note_code(node)
+        self.lisp.called.update(self.lisp.state.functions.keys() & set(scope.notes.unread[-1]))
 
     def _check_head(self, node: Node) -> None:
         """Tell a slip from a call to something that we lack."""
         head, words = node.head, [item.value for item in node.value[1:]]
         if head is None:
             raise TextError(node, "Expected the name of a command here. Look for an extra (.")
+        if head in self.scope.architecture.run_commands:
+            return
         if head in BUILT_IN or head in self.lisp.commands or head in self.lisp.state.functions:
             return
         if remedy := self.scope.suggest.value(head, MODEL_FORMS, cutoff=0.88):

@@ -88,6 +88,13 @@ def _is_taken(core: Core, name: str) -> bool:
     return name in core.names.made or name in core.model.chunk_names
 
 
+def _is_defined(core: Core, name: str) -> bool:
+    """As the model loads, a name is still free if only a rule mentions it."""
+    if core.command_state.is_loading:
+        return name in core.names.made or name in core.names.defined
+    return _is_taken(core, name)
+
+
 def _new_name(core: Core, prefix: str) -> str:
     while _is_taken(core, name := core.names.new(prefix)):
         pass
@@ -105,7 +112,7 @@ def define_chunks(core: Core, *descriptions: Value) -> Value:
             slots = modified({}, read_slots(core, words[start:]))
             if not start:
                 name = _new_name(core, words[1] if words[:1] == ("ISA",) else "CHUNK")
-            elif not names_a_chunk(name := words[0]) or _is_taken(core, name):
+            elif not names_a_chunk(name := words[0]) or _is_defined(core, name):
                 raise LispError("Its name is in use, or cannot be a chunk's.")
         except LispError as error:
             core.clock.alert(f"Invalid chunk definition: {show(description):.200}. {error}")
@@ -169,6 +176,26 @@ def equal_chunks(core: Core, one: Value, other: Value) -> Value:
     return TRUE if slots_of(core, one) == slots_of(core, other) else None
 
 
+@command("true-chunk-name", "same", reads=True)
+def true_chunk_name(core: Core, name: Value) -> Value:
+    return core.names.aliases.get(name, name)
+
+
+@command("eq-chunks", "same", reads=True)
+def eq_chunks(core: Core, one: Value, other: Value) -> Value:
+    return TRUE if true_chunk_name(core, one) == true_chunk_name(core, other) else None
+
+
+@command("chunk-slot-equal", reads=True)
+def chunk_slot_equal(core: Core, one: Value, other: Value) -> Value:
+    return eq_chunks(core, one, other)
+
+
+@command("chunk-type-p", "same", reads=True)
+def chunk_type_p(core: Core, name: Value) -> Value:
+    return TRUE if name in core.model.chunk_types or name in core.command_state.types else None
+
+
 @command("mod-chunk", "list")
 def mod_chunk(core: Core, name: Value, *words: Value) -> Value:
     slots, changes = slots_of(core, name), read_slots(core, words)
@@ -197,9 +224,11 @@ def copy_chunk(core: Core, name: Value) -> Value:
 
 def copied_from(core: Core, name: Value) -> Value:
     """Return the chunk of which this one is an unchanged copy."""
-    buffer = _holder(core, name)
-    original = buffer.original if buffer else core.command_state.copied_from.get(name)
-    return original if original and _find(core, original) == slots_of(core, name) else None
+    slots, original = slots_of(core, name), core.command_state.copied_from.get(name)
+    if buffer := _holder(core, name):
+        original = buffer.original if buffer.holds_copy() else None
+    # A module does not keep the chunks that it makes for its buffer.
+    return original if original and _find(core, original) in (slots, None) else None
 
 
 @command("chunk-copied-from", "same", reads=True)

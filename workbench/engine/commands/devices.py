@@ -22,6 +22,7 @@ from workbench.language.lisp import LispError
 from workbench.language.values import TRUE, Text, Value, listed, spell
 
 _WINDOW = Text("vision"), Text("exp-window")
+_CURSOR = b"vision", b"cursor", b"mouse"
 _DEVICES = {
     (b"motor", b"keyboard"): "KEYBOARD",
     (b"motor", b"cursor", b"mouse"): "MOUSE",
@@ -246,6 +247,8 @@ def install_device(core: Core, device: Plain) -> Plain:
         _screen(core).install(window := _window(core, device))
         if "MOUSE" in core.devices and not had_mouse:
             module(core, "MANUAL").cursor.place(window.x, window.y)
+    elif device == _CURSOR:
+        _screen(core).show_cursor(*module(core, "MANUAL").cursor.position[:2])
     elif device in _DEVICES:
         core.devices.add(_DEVICES[device])
     else:
@@ -259,9 +262,25 @@ def remove_device(core: Core, device: Plain) -> Value:
     _note_devices(core)
     if device in _DEVICES:
         core.devices.discard(_DEVICES[device])
+    elif device == _CURSOR:
+        _screen(core).hide_cursor()
     else:
         _screen(core).uninstall(_window(core, device))
     return TRUE
+
+
+@command("current-devices", reads=True)
+def current_devices(core: Core, interface: Plain) -> Plain:
+    screen = _screen(core)
+    installed: list[Value] = [_CURSOR] * bool(screen.cursor)
+    installed += [(*_WINDOW, window.title) for window in reversed(screen.windows)]
+    installed += [device for device, name in reversed(_DEVICES.items()) if name in core.devices]
+    spelt = [tuple(Text(_spelling(word)) for word in device) for device in installed]
+    return tuple(device for device in spelt if device[0] == interface) or None
+
+
+def _spelling(word: Value) -> str:
+    return word if type(word) is str else getattr(word, "spelling", None) or word.decode()
 
 
 @command("add-visicon-features")
@@ -297,6 +316,13 @@ def add_word_characters(core: Core, *characters: Plain) -> Value:
 @command("remove-visual-finsts")
 def remove_visual_finsts(core: Core, set_new: Value = None, restuff: Value = None) -> None:
     module(core, "VISUAL").remove_finsts(set_new is not None, restuff is not None)
+
+
+@command("schedule-encoding-complete")
+def schedule_encoding_complete(core: Core, delay: Value) -> Value:
+    if not module(core, "VISUAL").finish_encoding(time_ms(delay, None)):
+        raise LispError("No shift of attention is waiting. Call it for :visual-encoding-hook.")
+    return TRUE
 
 
 def _set_default(buffer: str, name: str, core: Core, *words: Value) -> Value:

@@ -62,6 +62,12 @@ def _schedule(
     return event
 
 
+def _details(action: Value, values: tuple[Value, ...], details: Value) -> str:
+    """Return an event's text in the trace."""
+    words = (show(getattr(word, "name", word), quote=False) for word in (action, *values))
+    return " ".join(words) if details is None else text_of(details)
+
+
 def _schedule_call(
     start_ms: Callable[[Core], int],
     core: Core,
@@ -83,12 +89,11 @@ def _schedule_call(
             "An event cannot have a :destination here. Pass what it needs as :params."
         )
     call, values = core.command_state.call, listed(params)
-    shown = " ".join(show(getattr(word, "name", word), quote=False) for word in (action, *values))
     return _schedule(
         core,
         start_ms(core) + time_ms(time, time_in_ms),
         partial(call, action, values) if action is not None else lambda: None,
-        shown if details is None else text_of(details),
+        _details(action, values, details),
         module=module,
         priority=priority,
         output=output,
@@ -116,6 +121,37 @@ def schedule_event_now(
     return schedule_relative(
         core, 0, action, params=params, details=details, precondition=precondition, **options
     )
+
+
+@command("schedule-periodic-event")
+def schedule_periodic_event(
+    core: Core,
+    period: Value,
+    action: Plain,
+    *,
+    params: Plain = None,
+    details: Plain = None,
+    initial_delay: Value = 0,
+    time_in_ms: Value = None,
+    **options: Value,
+) -> Value:
+    """Return a number for `delete-event`, which ends the series."""
+    state, values, period_ms = core.command_state, listed(params), time_ms(period, time_in_ms)
+    if not period_ms:
+        raise LispError("A period must be at least a millisecond. Give a longer one.")
+    series = state.new_number()
+
+    def schedule(delay_ms: int) -> None:
+        text, at_ms = _details(action, values, details), core.clock.now + delay_ms
+        event = _schedule(core, at_ms, happen, text, **{"output": TRUE, **options})
+        state.events[series] = state.events[event]
+
+    def happen() -> None:
+        schedule(period_ms)
+        state.call(action, values)
+
+    schedule(time_ms(initial_delay, time_in_ms))
+    return series
 
 
 def _schedule_break(
@@ -193,6 +229,11 @@ def schedule_mod_buffer_chunk(
     action = partial(chunks.mod_buffer_chunk, core, buffer, changes)
     at_ms = core.clock.now + time_ms(delay, time_in_ms)
     return _schedule(core, at_ms, action, f"MOD-BUFFER-CHUNK {buffer}", **options)
+
+
+@command("mp-queue-count", reads=True)
+def mp_queue_count(core: Core) -> Value:
+    return sum(not wanted or bool(wanted()) for *_, wanted in core.clock.queue)
 
 
 @command("schedule-clear-buffer")

@@ -91,6 +91,22 @@ def get_base_level(core: Core, *names: Value) -> Value:
     return tuple(single(at_rest(stored_chunk(core, name)).base_level) for name in names) or None
 
 
+@command("chunk-creation-time", reads=True)
+def chunk_creation_time(core: Core, name: Value) -> Value:
+    return round(stored_chunk(core, name).created)
+
+
+@command("chunk-reference-count", reads=True)
+def chunk_reference_count(core: Core, name: Value) -> Value:
+    count = stored_chunk(core, name).count
+    return single(count) if count % 1 else int(count)
+
+
+@command("chunk-reference-list", reads=True)
+def chunk_reference_list(core: Core, name: Value) -> Value:
+    return tuple(map(round, reversed(stored_chunk(core, name).references))) or None
+
+
 def _set_entry(core: Core, table: dict[Value, Value], row: Value, key: Value, value: Value) -> None:
     entries, undo = table.setdefault(row, {}), core.command_state.undo
     if key in entries:

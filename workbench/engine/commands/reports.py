@@ -1,7 +1,7 @@
 """The commands that print chunks, buffers, rules and what the model sees and hears."""
 
-import re
 import statistics
+from collections.abc import Mapping
 from math import dist, sqrt
 
 from workbench.engine.chunks import EMPTY
@@ -12,8 +12,9 @@ from workbench.engine.commands.chunks import (
     printed_chunk,
     read_tests,
 )
+from workbench.engine.commands.events import time_ms
 from workbench.engine.commands.memory import stored_chunk
-from workbench.engine.commands.rules import rules_named, stored_names
+from workbench.engine.commands.rules import retrieval_log, rules_named, sdp, stored_names
 from workbench.engine.commands.table import (
     Plain,
     Unavailable,
@@ -25,10 +26,11 @@ from workbench.engine.commands.table import (
 )
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
+from workbench.engine.vision.items import FeatureItem, ImageItem
 from workbench.language.lisp import LispError
 from workbench.language.model import Call, Clause
 from workbench.language.printer import print_part
-from workbench.language.values import TRUE, Text, Value, show, single
+from workbench.language.values import TRUE, Text, Value, Variable, show, single
 
 
 @command("pprint-chunks", "list")
@@ -147,39 +149,130 @@ _PAIRED_QUERIES: dict[str, tuple[Value, ...]] = {
 _SINGLE_QUERIES = ("LAST-COMMAND", "SCENE-CHANGE", "SCENE-CHANGE-VALUE")
 
 
-def _printed_part(part: Clause | Call) -> list[str]:
+def printed_code(form: Value) -> str:
+    if type(form) is not tuple:
+        return show(form)
+    if len(form) == 2 and form[0] in ("QUOTE", "FUNCTION"):
+        return ("'" if form[0] == "QUOTE" else "#'") + printed_code(form[1])
+    return f"({' '.join(map(printed_code, form))})"
+
+
+def _printed_part(part: Clause | Call, bound: Mapping[Variable, Value]) -> list[str]:
+    def filled(value: Value) -> Value:
+        if type(value) is tuple:
+            return tuple(map(filled, value))
+        return bound.get(value, value) if type(value) is Variable else value
+
     if isinstance(part, Call):
         words = [f"!{'SAFE-' * part.safe}{part.kind.upper()}!"]
-        words += [show(bound)] if (bound := part.variable or part.variables) else []
-        words += [re.sub(r"\(QUOTE ([^ ()]+)\)", r"'\1", show(part.expression))]
+        words += [show(filled(names))] if (names := part.variable or part.variables) else []
+        words += [printed_code(filled(part.expression))]
         return ["   " + " ".join(words[:1] if part.kind == "stop" else words)]
-    header = print_part(Clause(part.kind, part.buffer, (), part.chunk)).upper()
+    header = print_part(Clause(part.kind, part.buffer, (), filled(part.chunk))).upper()
     tests = (
-        f"    {'' if modifier == '=' else modifier:<3}{show(slot)} {show(value)}"
+        f"    {'' if modifier == '=' else modifier:<3}{show(filled(slot))} {show(filled(value))}"
         for modifier, slot, value in part.tests
     )
     return [f"   {header}", *tests]
 
 
-def print_rule(core: Core, rule: Value) -> None:
+def printed_rule(rule: Value, bound: Mapping[Variable, Value]) -> str:
+    """Return a rule as ACT-R prints it, with these values in place of its variables."""
     production = rule.production
     calls = [part for part in production.conditions if isinstance(part, Call)]
     lines = [f"(P {rule.name}"]
     lines += [f"  {show(Text(production.documentation))}"] * bool(production.documentation)
-    for part in (*calls, *production.tested("="), *rule.queries):
-        lines += _printed_part(part)
+    written = production.tested()
+    for part in (*calls, *written, *(query for query in rule.queries if query not in written)):
+        lines += _printed_part(part, bound)
     lines.append(" ==>")
     for part in production.actions:
-        lines += _printed_part(part)
-    output(core, "\n".join([*lines, ")"]))
+        lines += _printed_part(part, bound)
+    return "\n".join([*lines, ")"])
 
 
 @command("pp", "list")
 def pp(core: Core, *names: Value) -> Value:
     rules = rules_named(core, names)
     for rule in rules:
-        print_rule(core, rule)
+        output(core, printed_rule(rule, {}))
     return tuple(rule.name for rule in rules) or None
+
+
+@command("whynot", "list")
+def whynot(core: Core, *names: Value) -> Value:
+    return core.commands["WHYNOT"](names)
+
+
+@command("whynot-dm", "list")
+def whynot_dm(core: Core, *names: Value) -> Value:
+    """Print what the last request made of each chunk. Return its matches, most active first."""
+    log = retrieval_log(core)
+    if (request := log.last) is None:
+        output(core, "No retrieval request has been made.")
+        return None
+    made_ms, search, matches, scores, retrieved = request
+    tests = [f"{'' if m == '=' else m:>2}  {slot} {show(value)}" for m, slot, value in search.tests]
+    output(core, "\n".join([f"Retrieval request made at time {made_ms / 1000:.3f}:", *tests]))
+    score_of = dict(zip(matches, [0.0] * len(matches) if scores is None else scores, strict=True))
+    for chunk in [stored_chunk(core, name) for name in names or stored_names(core)]:
+        name, is_marked = chunk.name, chunk in log.recently_retrieved
+        output(core, f"\n{printed_chunk(core, name)}")
+        if core.params.esc:
+            sdp(core, name)
+            output(core, "")
+        if chunk is retrieved:
+            verdict = f"matched the request\n{name} was the chunk chosen to be retrieved"
+        elif chunk in score_of:
+            reason = "did not have the highest activation"
+            if core.params.esc and score_of[chunk] < search.params.rt:
+                reason = f"was below the retrieval threshold {show(search.params.rt)}"
+            elif score_of[chunk] == score_of.get(retrieved):
+                reason = "was not chosen among those with the highest activation"
+            verdict = f"matched the request\n{name} {reason}"
+        elif search.recently_retrieved == ("NIL" if is_marked else TRUE):
+            verdict = (
+                f"was not considered because it was {'not ' * (not is_marked)}:recently-retrieved"
+            )
+        else:
+            verdict = "did not match the request"
+        output(core, f"{name} {verdict}")
+    ranked = sorted(matches, key=lambda chunk: (chunk is not retrieved, -score_of[chunk]))
+    return tuple(chunk.name for chunk in ranked) or None
+
+
+def _kept_trace(core: Core, time: Value, in_ms: Value) -> Value:
+    if (trace := retrieval_log(core).traces.get(time_ms(time, in_ms))) is None:
+        raise LispError("No request at that time was recorded. Record retrieval-history first.")
+    return trace
+
+
+@command("print-activation-trace")
+def print_activation_trace(core: Core, time: Value, in_ms: Value = TRUE) -> None:
+    output(core, "\n".join(line for _, line in _kept_trace(core, time, in_ms)[0]))
+
+
+@command("print-chunk-activation-trace", "same")
+def print_chunk_activation_trace(
+    core: Core, name: Value, time: Value, in_ms: Value = TRUE
+) -> Value:
+    lines, by_name = _kept_trace(core, time, in_ms)
+    if name not in by_name:
+        is_tried = any(line == f"Chunk {name} does not match" for _, line in lines)
+        output(
+            core,
+            f"Chunk {name} {'did not match the request' if is_tried else 'was not considered'}.",
+        )
+        return None
+    output(core, "\n".join(line for _, line in by_name[name].lines))
+    return by_name[name].activation, *by_name[name][:4]
+
+
+@command("saved-activation-history", reads=True)
+def saved_activation_history(core: Core) -> Value:
+    return (
+        tuple((time, *by_name) for time, (_, by_name) in retrieval_log(core).traces.items()) or None
+    )
 
 
 @command("print-dm-finsts")
@@ -194,20 +287,30 @@ _VISICON_COLUMNS = """TEXT KIND COLOR WIDTH VALUE HEIGHT SIZE OVAL LINE END2-Y E
 END1-X""".split()
 
 
+def _column_order(item: object, slots: list[str]) -> list[str]:
+    if isinstance(item, FeatureItem):
+        implied = [slot for slot in slots if slot not in (*item.written, "SIZE")]
+        return [*reversed(implied), *reversed(item.written), "SIZE"]
+    if isinstance(item, ImageItem):
+        return ["IMAGE", "KIND", "HEIGHT", "WIDTH", *slots]
+    return [*_VISICON_COLUMNS, *slots]
+
+
 @command("printed-visicon", reads=True)
 def printed_visicon(core: Core) -> Plain:
-    visicon, rows = module(core, "VISUAL").visicon, []
+    visicon, rows, columns = module(core, "VISUAL").visicon, [], list[str]()
     place = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
+    digits = [max((len(show(e.traits.get(n))) for e in visicon.entries), default=0) for n in place]
     for entry in sorted(visicon.entries, key=lambda e: [e.traits.get(n, 0) for n in place[:2]]):
         slots = entry.traits | entry.feature.content
-        x, y, z = (show(slots.pop(slot, None)) for slot in place)
-        first = {"Name": entry.name, "Att": show(visicon.status(entry))}
-        rows.append(
-            first | {"Loc": f"({x:>3} {y:>3} {z:>4})"} | {n: show(v) for n, v in slots.items()}
-        )
-    used = [name for row in rows for name in row]
-    titles = ["Name", "Att", "Loc", *(name for name in _VISICON_COLUMNS if name in used), *used]
-    widths = {t: max(len(t), 3 + (t != "Att"), *(len(r.get(t, "")) for r in rows)) for t in titles}
+        where = " ".join(show(slots.pop(n, None)).rjust(digits[at]) for at, n in enumerate(place))
+        own = dict.fromkeys(_column_order(entry.item, list(slots)))
+        columns[:0] = [slot for slot in own if slot in slots and slot not in columns]
+        first = {"Name": entry.name, "Att": show(visicon.status(entry)), "Loc": f"({where})"}
+        rows.append(first | {slot: show(value) for slot, value in slots.items()})
+    columns.sort(key=lambda slot: -sum(slot in row for row in rows))
+    titles = ["Name", "Att", "Loc", *columns]
+    widths = {t: max(len(t), 4 * (t == "Loc"), *(len(r.get(t, "")) for r in rows)) for t in titles}
     table = [{t: t for t in widths}, {t: "-" * width for t, width in widths.items()}, *rows]
     lines = ["".join(f"{row.get(t, ''):<{w}}  " for t, w in widths.items()) for row in table]
     lines[1] = lines[1].rstrip()

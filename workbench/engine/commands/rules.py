@@ -9,11 +9,15 @@ from workbench.engine.commands.table import Unavailable, command, known, module,
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.module import Core
 from workbench.engine.parameters import field_name, source_buffer, to_lisp
+from workbench.engine.randomness import as_float32_noise
 from workbench.language.lisp import LispError
-from workbench.language.values import NUMBERS, Value, listed, names_a_chunk, show, single
+from workbench.language.values import NUMBERS, Value, listed, names_a_chunk, show, single, widen
 
 # A parameter's label in ACT-R's report, its value, and how that is printed.
 Reading = tuple[str, Value, str]
+
+_COMPUTED = frozenset([":ACTIVATION", ":BASE-LEVEL"])
+_ADDED = {":UTILITY-HOOK", ":UTILITY-OFFSETS"}
 
 
 def rules_named(core: Core, names: tuple[Value, ...]) -> list[Any]:
@@ -45,6 +49,37 @@ def _switch(disabled: bool, core: Core, *names: Value) -> Value:
 
 command("pdisable", "list")(partial(_switch, True))
 command("penable", "list")(partial(_switch, False))
+
+
+def _set_breaks(breaks: bool, core: Core, *names: Value) -> Value:
+    procedural = module(core, "PRODUCTION")
+    core.command_state.undo += [procedural.configure, procedural.breaks.clear]
+    named = rules_named(core, names) if names or not breaks else []
+    others = [rule for rule in procedural.breaks if rule not in named]
+    procedural.breaks[:] = others + named * breaks
+    procedural.configure()
+    return tuple(r.name for r in reversed(procedural.rules) if r in procedural.breaks) or None
+
+
+command("pbreak", "list")(partial(_set_breaks, True))
+command("punbreak", "list")(partial(_set_breaks, False))
+
+
+def retrieval_log(core: Core) -> Any:
+    declarative = module(core, "RETRIEVAL")
+    if not declarative.is_logged:
+        raise Unavailable("Past retrievals are not kept. Set :sact t in the model.")
+    return declarative.log
+
+
+def last_utility(core: Core, rule: Any) -> float | None:
+    """Return the utility, with noise, that a rule had when it last matched."""
+    if (scores := module(core, "PRODUCTION").scores.get(rule)) is None:
+        return None
+    (plain, noisy), scale = scores, core.params.egs
+    if noisy != plain and scale and not (core.lisp.hooks.keys() & _ADDED or core.params.ppm):
+        noisy = widen(plain) + float(as_float32_noise(noisy - plain, scale))
+    return single(noisy)
 
 
 def _is_keyword(word: Value) -> bool:
@@ -90,8 +125,14 @@ def _numeric(label: str, value: Value) -> Reading:
 
 def _rule_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
     rule = rules_named(core, (name,))[0]
+    procedural = module(core, "PRODUCTION")
+    for word, settled in (":AT", procedural.timed), (":U", procedural.valued):
+        if core.keeps_scores and (word in asked or not asked):
+            settled.add(rule)
     utility = int(rule.utility) if rule.utility % 1 == 0 else rule.utility  # As it was written.
     readings = [_numeric(":u ", utility), _numeric(":at", rule.delay_ms / 1000)]
+    if core.keeps_scores and (core.params.esc or asked):
+        readings.insert(0, _numeric(":utility", last_utility(core, rule)))
     if core.params.ul or asked:
         readings += [_numeric(":reward", rule.reward)]
         readings += [_numeric(":fixed-utility", to_lisp(rule.fixed_utility))]
@@ -121,26 +162,32 @@ def _history(core: Core, chunk: Chunk, is_asked: bool) -> list[Reading]:
 def _chunk_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
     chunk, params = stored_chunk(core, name), core.params
     activation, permanent = module(core, "RETRIEVAL").activation, core.memory.permanent_noise
-    terms, noise = activation.at_rest(chunk), permanent.of(chunk.name) if permanent else 0.0
-    total = terms.activation + noise
-    if params.ans:  # ACT-R draws a number, whichever parameter is asked for.
-        total += core.random.noise(params.ans)
-    readings = [
-        _numeric(":Activation", total),
-        _numeric(":Permanent-Noise", noise),
-        _numeric(":Base-Level", terms.base_level),
-    ]
+    declarative = module(core, "RETRIEVAL")
+    noise = partial(core.random.single_noise, params.ans) if params.ans else float
+    readings = [_numeric(":Permanent-Noise", permanent.of(chunk.name) if permanent else 0.0)]
+    if asked and _COMPUTED.isdisjoint(asked):
+        spreading = activation.at_rest(chunk).spreading if ":SOURCE-SPREAD" in asked else 0.0
+    else:  # This draws the noise, even if only the base level is asked for.
+        terms = declarative.log.explain(chunk, None, noise)
+        declarative.log.print(terms.lines)
+        spreading = terms.spreading or 0.0
+        readings.insert(0, _numeric(":Activation", terms.activation))
+        readings.append(_numeric(":Base-Level", terms.base_level))
     if params.bll is not None or asked:
         readings += _history(core, chunk, bool(asked))
     if params.mas is not None:
         sources = dict.fromkeys([chunk.name, *filter(names_a_chunk, chunk.slots.values())])
-        readings.append(_numeric(":Source-Spread", terms.spreading))
+        readings.append(_numeric(":Source-Spread", spreading))
         readings.append(_listing(":Sjis", tuple((j, sji(core, j, name)) for j in sources)))
     if params.mp is not None:
         similar = {chunk.name: params.ms} | dict(
             reversed(activation.similarities.get(chunk.name, {}).items())
         )
         readings.append(_listing(":Similarities", tuple(similar.items())))
+    if declarative.is_logged and ((last := declarative.log.last_score(chunk)) or asked):
+        reading = _numeric if last else _listing
+        readings.append(reading(":Last-Retrieval-Activation", last and last[0]))
+        readings.append(reading(":Last-Retrieval-Time", last and last[1] / 1000))
     return [*readings, _listing(":Name", chunk.name)] if asked else readings
 
 
@@ -169,14 +216,14 @@ def _set_or_report(
     if not all(map(_is_keyword, asked)):
         return core.commands[setter](words)
     for name in [name for word in words[:start] for name in listed(word)] or everything() or ():
+        output(core, f"{title} {name}:")
         readings = read(core, name, asked)
         if asked:
             by_name = {reading[0].strip().upper(): reading for reading in readings}
             if lacking := [word for word in asked if word not in by_name]:
                 raise Unavailable(f"{setter.lower()} cannot read {lacking[0].lower():.60} here.")
             readings = [(word, *by_name[word][1:]) for word in asked]
-        lines = [f" {label} {shown}" for label, _, shown in readings]
-        output(core, "\n".join([f"{title} {name}:", *lines]))
+        output(core, "\n".join(f" {label} {shown}" for label, _, shown in readings))
         results.append(tuple(value for _, value, _ in readings) if asked else name)
     return tuple(results) or None
 

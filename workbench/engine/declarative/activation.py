@@ -114,7 +114,7 @@ class Activation:
     def __init__(self, core: Core) -> None:
         self._clock, self._random, self._params = core.clock, core.random, core.params
         self._buffers = core.buffers
-        self._weights: list[tuple[Buffer, float]] = []
+        self.weights: list[tuple[Buffer, float]] = []
         self.similarities: dict[Value, dict[Value, float]] = {}
         self.cached_similarities: dict[tuple[Value, Value], float | None] = {}  # From the hook.
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
@@ -130,7 +130,7 @@ class Activation:
     def configure(self) -> None:
         """Read the buffers' source activations from the parameters."""
         others = [name for name in reversed(self._buffers) if name not in _SOURCE_ORDER]
-        self._weights = [
+        self.weights = [
             (self._buffers[name], weight)
             for name in [*others, *_SOURCE_ORDER]
             if (weight := self._params.sources.get(name))
@@ -197,7 +197,7 @@ class Activation:
         """Return the parts of a chunk's spreading activation, one for each source."""
         one, own, shares = One(), self._lisp.number_from, []
         one.chunk = chunk
-        for buffer, total in self._weights if params.mas is not None else []:
+        for buffer, total in self.weights if params.mas is not None else []:
             slots = [slot for slot in buffer.slots_in_order() if names_a_chunk(buffer.chunk[slot])]
             for slot in slots:
                 j = buffer.chunk[slot]
@@ -269,7 +269,7 @@ class Activation:
     def sources(self) -> list[tuple[str, float]]:
         """The chunks j in the buffers' slots. Those of one buffer share its weight W equally."""
         sources = []
-        for buffer, weight in self._weights:
+        for buffer, weight in self.weights:
             held = [j for j in buffer.chunk.values() if names_a_chunk(j)]
             sources += [(j, weight / len(held)) for j in held]
         return sources
@@ -281,7 +281,7 @@ class Activation:
                 weight,
                 [j for slot in buffer.slots_in_order() if names_a_chunk(j := buffer.chunk[slot])],
             )
-            for buffer, weight in self._weights
+            for buffer, weight in self.weights
         ]
 
     def spreading(
@@ -356,12 +356,12 @@ class Activation:
         return i.by_value(slot, alike, 0.0)
 
     def similarity(self, a: Value, b: Value) -> float:
-        if self._lisp.hooks and (own := self._hooked_similarity(a, b)) is not None:
+        if self._lisp.hooks and (own := self.hooked_similarity(a, b)) is not None:
             return own
         default = self._params.ms if a == b else self._params.md
         return self.similarities.get(a, {}).get(b, default)
 
-    def _hooked_similarity(self, a: Value, b: Value) -> float | None:
+    def hooked_similarity(self, a: Value, b: Value) -> float | None:
         if not self._params.cache_sim_hook_results:
             return self._lisp.number_from(":SIM-HOOK", a, b)
         if (a, b) not in self.cached_similarities:

@@ -83,7 +83,7 @@ class Float32Activation:
         if self._activation.is_hooked():  # Its functions must not be called twice.
             return np.array(scores, np.float32)
         i, params = self._activation.many(chunks), search.params
-        total = np.zeros(len(chunks), np.float32) + self._base_level(i, params)
+        total = np.zeros(len(chunks), np.float32) + self.base_level(i, params)
         if params.mas is not None:
             total += self._spreading(i, params)
         if params.mp:
@@ -99,7 +99,7 @@ class Float32Activation:
         noise = np.array(scores) - self._activation.without_noise(i, search) - permanent
         return as_float32_noise(noise, search.params.ans) + _f32(permanent)
 
-    def _base_level(self, i: Many, params: MemoryParameters) -> Number:
+    def base_level(self, i: Many, params: MemoryParameters) -> Number:
         if params.bll is None:
             return _f32(i.fixed_base_level(params.blc))
         d, now_ms = _f32(params.bll), self._clock.now - self._memory.origin_ms
@@ -114,6 +114,8 @@ class Float32Activation:
         total = _f32(0)
         for weight, held in self._activation.sources_in_order():
             for j in held:
-                s_ji = self._activation.association(i, j, params, _strength)
-                total = total + _f32(weight) / len(held) * _f32(s_ji)
+                total = total + _f32(weight) / len(held) * self.association(i, j, params)
         return total
+
+    def association(self, i: Many, j: str, params: MemoryParameters) -> Number:
+        return _f32(self._activation.association(i, j, params, _strength))

@@ -60,6 +60,12 @@ class MemoryParameters(ParameterGroup):
     )
     declarative_num_finsts: Count = setting(4, "Memory finsts", "Chunks marked as just retrieved.")
     declarative_finst_span: float = span(3.0, "Memory finst span", "How long such a mark lasts.")
+    act: bool | Literal["low", "medium", "high"] = setting(
+        False, "Activation trace", "Print how each retrieval's activations come about."
+    )
+    sact: bool | Literal["low", "medium", "high"] = setting(
+        False, "Keep activation traces", "For print-activation-trace."
+    )
 
     @property
     def kept_references(self) -> int:

@@ -14,6 +14,7 @@ from workbench.engine.declarative.activation import Activation, Terms
 from workbench.engine.declarative.float32 import Float32Activation, float32_latency_ms
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.declarative.parameters import MemoryParameters
+from workbench.engine.declarative.retrieval_log import RetrievalLog
 from workbench.engine.declarative.search import OVERRIDES, Search, Searches
 from workbench.engine.module import Core, Module, Service
 from workbench.engine.parameters import LARGEST, ParameterGroup
@@ -75,6 +76,8 @@ class Declarative(Module):
         self.searches = Searches(core.memory, core.names, core.params, core.params.esc)
         self.activation = Activation(core)
         self.float32 = Float32Activation(core, self.activation)
+        self.log = RetrievalLog(core, self.searches, self.activation, self.float32)
+        self.is_logged = False
         self._hooks = core.lisp.hooks
         self.watcher: Callable[[Retrieval], object] | None = None
         self.started = 0  # Counts requests, so that an observer can tell when there is a new one.
@@ -94,12 +97,16 @@ class Declarative(Module):
 
     def configure(self) -> None:
         self._finst_span_ms = ms(self.params.declarative_finst_span)
+        self.searches.subsymbolic = self.params.esc
+        self.is_logged = bool(self.core.keeps_scores or self.params.act or self.params.sact)
         self.activation.configure()
         self.searches.forget()
 
     def reset(self) -> None:
         self._retrieved_at.clear()
         self.activation.cached_similarities.clear()
+        if self.log.last:
+            self.log.reset()
 
     def _deliver(self, _: Tests) -> None:
         buffer = self.buffer
@@ -125,10 +132,14 @@ class Declarative(Module):
             self.activation.terms = []
         best: Chunk | None = None
         first: Chunk | None = None  # The most active, even if it is below the threshold.
+        scores: Any = None
         if self.searches.subsymbolic:
             activation = params.rt
             if chunks:
-                scores: Any = self.activation.of_all(chunks, search)
+                if self.is_logged:
+                    scores = self.log.scores(chunks, search)
+                else:
+                    scores = self.activation.of_all(chunks, search)
                 if len(chunks) == 1:
                     first, top = chunks[0], scores[0]
                 else:
@@ -142,6 +153,8 @@ class Declarative(Module):
         else:
             first = best = self._break_tie(chunks) if chunks else None
             delay_ms = 0
+        if self.is_logged:
+            self.log.note(search, chunks, scores, best)
         if hooks and ":RETRIEVAL-SET-HOOK" in hooks:
             best, delay_ms = self._hooked_outcome(chunks, first) or (best, delay_ms)
         self._pending = clock.after(delay_ms, self._on_end, best)

@@ -55,6 +55,7 @@ class ChunkIndex(MemoryView):
 
     def __init__(self, memory: Memory, shape: Shape, groups: Groups) -> None:
         super().__init__(memory)
+        self.shape = shape
         self._key_slots, self._filled, self._absent, self._oldest_first = shape
         self._groups = groups
         self._filed: dict[Key, list[Chunk]] = {}

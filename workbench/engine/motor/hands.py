@@ -140,5 +140,7 @@ class Hands(Effector[Movement]):
     def _output_move(self, point: Point) -> None:
         if self.clock.trace:
             self.clock.log(HIGH, "MOUSE", f"move-cursor {self.core.model_name} mouse {show(point)}")
+        if self._screen.cursor:
+            self._screen.show_cursor(point.x, point.y)
         if self.on_move:
             self.on_move(point.x, point.y)

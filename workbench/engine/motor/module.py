@@ -83,7 +83,12 @@ class Motor(Hands):
         }
         super().__init__(core, handlers | dict.fromkeys(FINGER_STYLES, self._move_finger))
         self.commands["START-HAND-AT-MOUSE"] = self._start_hand_at_mouse
-        self.commands["SET-CURSOR-POSITION"] = self.cursor.place
+        self.commands["SET-CURSOR-POSITION"] = self._set_cursor_position
+
+    def _set_cursor_position(self, x: Value, y: Value) -> None:
+        self.cursor.place(x, y)
+        if self._screen.cursor:
+            self._screen.show_cursor(self.cursor.position[0], self.cursor.position[1])
 
     def _start_hand_at_mouse(self) -> None:
         self.core.devices.add("MOUSE")

@@ -99,8 +99,19 @@ def call_function(procedural: RuleRuntime, name: Value, values: Value) -> Value:
     return evaluate({"=NAME": name, "=VALUES": tuple(values or ()) or None})
 
 
+def evaluate_late(procedural: RuleRuntime, form: Value) -> None:
+    """Evaluate one of the model's late forms. Raises `LispError`."""
+    core = procedural.core
+    core.command_state.is_loading = True
+    try:
+        compile_effect(form, core.lisp.specials)(RunningModel(procedural), {})
+    finally:
+        core.command_state.is_loading = False
+
+
 def install_hooks(library: Library, procedural: RuleRuntime) -> None:
     procedural.core.command_state.call = partial(call_function, procedural)
+    procedural.core.lisp.hooks.clear()
     for name in library.hooks:
         expression = compile_hook(name, HOOKS[name].gives_lists)
         evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")

@@ -138,10 +138,12 @@ def conditions_of(rule: Rule) -> list[Step]:
     return [*(Step(clause, None, None) for clause in rule.production.tested("=")), *rule.steps]
 
 
-def explain(rule: Rule, procedural: RuleRuntime) -> list[Verdict]:
-    """Test every condition with the matcher's own expressions, going on past failures."""
+def explain(rule: Rule, procedural: RuleRuntime, bound: dict[Variable, Value]) -> list[Verdict]:
+    """Test every condition with the matcher's own expressions, going on past failures.
+
+    `bound` receives the values of the variables.
+    """
     core = procedural.core
-    bound: dict[Variable, Value] = {}
     verdicts = []
     for clause in rule.production.tested("="):
         buffer = core.buffers[clause.buffer]

@@ -1,5 +1,6 @@
 """Conflict resolution: of the rules that match, the one with the highest utility is selected."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from operator import add, call
@@ -53,6 +54,16 @@ class Procedural(RuleRuntime):
         self._gain = stack.gain if stack and params.expected_gain else None
         self._hooked = False  # Whether the model's own functions have a say in the choice.
         self._ranked = False
+        self.on_conflict: Callable[[list[Selection]], object] | None = None  # For :crt and :cst.
+        self.on_break: Callable[[Rule], object] | None = None
+        self.breaks: list[Rule] = []  # Selecting one of these stops the run.
+        # When each rule last matched: its utility, and that with noise. Of rules that are tried
+        # best first, only the winner is here.
+        self.scores: dict[Rule, tuple[float, float]] = {}
+        # ACT-R fixes a rule's :at when it is first selected or read, and its :u when it is read.
+        self.timed: set[Rule] = set()
+        self.valued: set[Rule] = set()
+        self._keeps_scores = self._is_traced = False
         self._entries: list[Entry] = []
         self._root = DecisionNode([])
         self._written: list[tuple[Rule, float]] = []
@@ -66,8 +77,12 @@ class Procedural(RuleRuntime):
         self._judges_lone_rules = self.threshold > -inf or params.er
         # When nothing can change their order, rules are tried best first and the first match wins.
         varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
-        self._ranked = not (varies or self._hooked or any(rule.draws for rule in self.rules))
-        self.plain = not (params.ul or params.vpft)  # Whether selecting is only a matter of time.
+        self._is_traced = params.crt or params.cst
+        self._keeps_scores = self._is_traced or self.core.keeps_scores
+        tries_all = self._hooked or self._is_traced or any(rule.draws for rule in self.rules)
+        self._ranked = not (varies or tries_all)
+        # Whether selecting is only a matter of time.
+        self.plain = not (params.ul or params.vpft or self.breaks)
         if self.compilation:
             self.compilation.window_ms = ms(params.tt)
         self._root = DecisionNode(self._entries[:])
@@ -82,6 +97,16 @@ class Procedural(RuleRuntime):
             self._ranked = False
             self._root = DecisionNode(self._entries[:])
 
+    def replace_rules(self, rules: list[Rule]) -> None:
+        """Use these rules from now on. Their code is made anew, as parameters may have changed."""
+        self.rules.clear()
+        self._entries.clear()
+        self._root = DecisionNode([])
+        for rule in rules:
+            self.add(rule)
+            if hasattr(rule, "fire"):
+                rule.match, rule.fire = compile_matcher(rule, self), compile_actions(rule, self)
+
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
         self._written = [(rule, rule.utility) for rule in self.rules]
@@ -93,6 +118,10 @@ class Procedural(RuleRuntime):
         self.releases_screen = False
         self._instant, self._firings_in_instant = -1, 0
         self._new_slots.clear()
+        if self._keeps_scores:
+            self.scores.clear()
+            self.timed.clear()
+            self.valued.clear()
         self.utilities.selected.clear()
         if self.compilation:
             self.compilation.reset()
@@ -135,9 +164,26 @@ class Procedural(RuleRuntime):
         if self._ranked:
             for match in matchers:
                 if selection := match():
+                    if self._keeps_scores:
+                        self._note_score(selection[0], 0.0)
+                        self.timed.add(selection[0])
                     return selection
             return None
-        return self.choose(list(filter(None, map(call, matchers))))
+        conflict_set = list(filter(None, map(call, matchers)))
+        chosen = self.choose(conflict_set)
+        if chosen and self._keeps_scores:
+            self.timed.add(chosen[0])
+        if self._is_traced and self.clock.trace and self.on_conflict:
+            self.on_conflict(conflict_set)
+        return chosen
+
+    def _note_score(self, rule: Rule, noise: float) -> None:
+        self.scores[rule] = rule.utility, rule.utility + noise
+
+    def _note_scores(self, conflict_set: list[Selection], utilities: list[float]) -> None:
+        for at, selection in enumerate(conflict_set):
+            rule: Rule = selection[0]
+            self.scores[rule] = rule.utility, utilities[at]
 
     def choose(self, conflict_set: list[Selection]) -> Selection | None:
         """Resolve a conflict among these matches, which are in order of definition."""
@@ -175,7 +221,9 @@ class Procedural(RuleRuntime):
         """A rule with no rival still draws its numbers, and must still reach the threshold."""
         if self._judges_lone_rules:
             return self._most_useful([selection])
-        if self._noise:
+        if self._keeps_scores:
+            self._note_score(selection[0], self.random.noise(self._noise) if self._noise else 0.0)
+        elif self._noise:
             self.random.uniform()
         return selection
 
@@ -183,6 +231,8 @@ class Procedural(RuleRuntime):
         utilities = self._noisy_utilities(conflict_set)
         if self.params.ppm:
             utilities = self._penalized(conflict_set, utilities)
+        if self._keeps_scores:
+            self._note_scores(conflict_set, utilities)
         return self._one_of(self._best(conflict_set, utilities))
 
     def _one_of(self, best: list[Selection]) -> Selection | None:
@@ -216,6 +266,8 @@ class Procedural(RuleRuntime):
 
     def _hooked_choice(self, conflict_set: list[Selection]) -> Selection | None:
         utilities = [self._hooked_utility(selection) for selection in conflict_set]
+        if self._keeps_scores:
+            self._note_scores(conflict_set, utilities)
         best = self._best(conflict_set, utilities) if conflict_set else []
         if (hook := self.core.lisp.hooks.get(":CONFLICT-SET-HOOK")) is None:
             return self._one_of(best)
@@ -284,6 +336,8 @@ class Procedural(RuleRuntime):
             self._count_instant_firing(rule)
         self.selected = selection
         clock.after(delay_ms, self._fire, selection)
+        if self.breaks and rule in self.breaks and self.on_break:
+            self.on_break(rule)
 
     def _fire(self, selection: Selection) -> None:
         self.selected, self.fired_ms = None, self.clock.now

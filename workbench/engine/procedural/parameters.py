@@ -24,6 +24,9 @@ class ProceduralParameters(ParameterGroup):
     )
     lhst: bool = setting(True, "Trace conditions", "Show a selected rule's conditions.")
     rhst: bool = setting(True, "Trace actions", "Show a fired rule's actions.")
+    crt: bool = setting(False, "Trace matching", "Show why each rule does not match.")
+    cst: bool = setting(False, "Trace conflict sets", "Show each rule that matches.")
+    ult: bool = setting(False, "Trace utility learning", "Show what each reward changes.")
     ppm: float | None = number(
         None, "Partial rule matching", "Utility lost per unit of mismatch.", usual=(0.1, 5)
     )

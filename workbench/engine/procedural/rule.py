@@ -37,6 +37,7 @@ class Rule:
         "fire",
         "fixed_utility",
         "harvested",
+        "has_own_time",
         "learned",
         "looks",
         "match",
@@ -67,7 +68,7 @@ class Rule:
         self.delay_ms = ms(params.dat)
         self.reward: Value = None
         self.priors: dict[str, float] = {}  # What `spp` set for expected gain.
-        self.disabled = self.fixed_utility = self.learned = False
+        self.disabled = self.fixed_utility = self.learned = self.has_own_time = False
         # Of its latest partial match: buffer, slot, value wanted, value found, and similarity.
         self.mismatches: list[tuple[Value, ...]] = []
         self.looks = any(action.buffer == "VISUAL" for action in production.acted("+"))
@@ -96,7 +97,7 @@ class Rule:
         if "u" in fields:
             self.utility = given.u
         if "at" in fields:
-            self.delay_ms = ms(given.at)
+            self.delay_ms, self.has_own_time = ms(given.at), True
         if "reward" in fields:
             self.reward = to_lisp(given.reward)
         if "fixed_utility" in fields:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from workbench.engine.clock import MAX
 from workbench.engine.module import Core
 from workbench.engine.procedural.rule import Rule
-from workbench.engine.trace import HIGH, MEDIUM
+from workbench.engine.trace import HIGH, LOW, MEDIUM, positional
 from workbench.errors import SimulationError
 from workbench.language.values import LARGEST_FLOAT, NUMBERS, Value, show, widen
+
+_HOOKED = "from reward-hook function"
 
 
 def learned_utility(utility: float, alpha: float, reward: float) -> float:
@@ -59,12 +61,29 @@ class Utilities:
         """
         if type(reward) in NUMBERS and self._params.esc:
             now, alpha, full = self._clock.now, self._params.alpha, widen(reward)
+            traces = self._params.ult and self._clock.trace
+            if traces:
+                given = f"Reward = {positional(full)}   alpha = {positional(alpha)}"
+                self._tell(f" Utility updates with {given}")
             for rule, selected_at in self.selected:
                 if not rule.fixed_utility:
-                    earned = full - widen((now - selected_at) / 1000)
+                    seconds, before = (now - selected_at) / 1000, rule.utility
+                    own: float | None = None
                     if self._lisp.hooks:
-                        seconds = (now - selected_at) / 1000
                         own = self._lisp.number_from(":REWARD-HOOK", rule.name, reward, seconds)
-                        earned = earned if own is None else own
-                    rule.utility = learned_utility(rule.utility, alpha, earned)
+                    earned = full - widen(seconds) if own is None else own
+                    rule.utility = learned_utility(before, alpha, earned)
+                    if traces:
+                        wait = f"{positional(full)} - {positional(seconds)} seconds since selection"
+                        self._tell_update(rule, before, earned, wait if own is None else _HOOKED)
+        elif self._params.ult and type(reward) not in NUMBERS:
+            self._tell("  Non-numeric reward clears utility learning history.")
         self.selected.clear()
+
+    def _tell_update(self, rule: Rule, before: float, earned: float, cause: str) -> None:
+        self._tell(f"  Updating utility of production {rule.name}")
+        self._tell(f"   U(n-1) = {positional(before)}   R(n) = {positional(earned)} [{cause}]")
+        self._tell(f"   U(n) = {positional(rule.utility)}")
+
+    def _tell(self, text: str) -> None:
+        self._clock.log(LOW, "", text)

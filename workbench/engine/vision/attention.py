@@ -11,7 +11,7 @@ from workbench.engine.vision.features import Feature, eye_distance
 from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
-from workbench.language.values import Slots, Value, show
+from workbench.language.values import NUMBERS, Slots, Value, show
 
 # The location chunk's name and content, the request's scale, and whether there was a request.
 Shift: TypeAlias = tuple[str, Slots, Value, bool]
@@ -24,7 +24,7 @@ class Attention:
     def __init__(self, vision: Module, visicon: Visicon) -> None:
         self._core, self._clock, self._names = vision.core, vision.clock, vision.names
         self._random, self._set_buffer, params = vision.random, vision.set_buffer, vision.params
-        self._visicon = visicon
+        self._visicon, self._hooks = visicon, vision.core.lisp.hooks
         self.buffer = vision.core.buffers["VISUAL"]
         self._locations = vision.core.buffers["VISUAL-LOCATION"]
         self.distance = eye_distance(params)
@@ -39,6 +39,7 @@ class Attention:
         self.place: Slots | None = None  # Where attention rests, and that chunk's name.
         self._place_name = ""
         self._scale: Value = None
+        self._suspended: Shift | None = None
         self.seen: VisiconEntry | None = None  # What was last encoded there.
         self._seen_as: Feature | None = None
         self.tracked: VisiconEntry | None = None
@@ -87,11 +88,32 @@ class Attention:
         self._shift(name, place, None)
 
     def _shift(self, name: str, place: Slots, scale: Value) -> None:
-        self.place, self._place_name = place, name
         self.executing = self.processing = self.buffer.busy = True
         self.buffer.error = False
-        shift = name, place, scale, True
-        self._clock.after(self._random.vary(self._latency_ms), self._encode, shift)
+        self._start_encoding((name, place, scale, True))
+        self.place, self._place_name = place, name
+
+    def _start_encoding(self, shift: Shift) -> None:
+        latency_ms = self._latency_ms
+        if self._hooks and ":VISUAL-ENCODING-HOOK" in self._hooks:
+            name, place, scale, _ = shift
+            ends = [
+                end and tuple([end.get(s) for s in _COORDINATES]) for end in (self.place, place)
+            ]
+            answer: Value = self._hooks[":VISUAL-ENCODING-HOOK"](*ends, name, scale)[0]
+            if type(answer) in NUMBERS:
+                latency_ms = max(0, ms(float(answer)))
+            elif answer is not None:
+                self._suspended = shift
+                return
+        self._clock.after(self._random.vary(latency_ms), self._encode, shift)
+
+    def finish_encoding(self, delay_ms: int) -> bool:
+        """End the shift that :visual-encoding-hook has taken over. Return whether there is one."""
+        shift, self._suspended = self._suspended, None
+        if shift:
+            self._clock.after(delay_ms, self._encode, shift)
+        return shift is not None
 
     def _chunk(self, name: str) -> Slots:
         """A location as it is now. Most often it is still in its buffer."""
@@ -114,8 +136,7 @@ class Attention:
             else seen.feature is not self._seen_as or seen not in visicon.entries
         ):
             self.executing = self.buffer.busy = True
-            shift = self._place_name, place, self._scale, False
-            self._clock.after(self._random.vary(self._latency_ms), self._encode, shift)
+            self._start_encoding((self._place_name, place, self._scale, False))
 
     def _encode(self, shift: Shift) -> None:
         name, place, scale, requested = shift
@@ -173,8 +194,10 @@ class Attention:
         self.place, self._place_name = entry.feature.location, entry.name
         self._visicon.mark(entry)
 
-    def lose_track(self) -> None:
-        self.place = self.seen = self.tracked = None
+    def lose_track(self, location: str) -> None:
+        self.tracked, self._place_name = None, location or self._place_name
+        if self._core.params.tracking_clear:
+            self.place = self.seen = None
         self.executing, self.buffer.busy, self.buffer.error = False, self.preparing, True
 
     def clear(self) -> None:

@@ -197,6 +197,7 @@ class FeatureItem(ScreenItem):
     content: Slots
     kind: str = "CHUNK"  # The chunk types of the object and the location, which name their chunks.
     location_kind: str = "CHUNK"
+    written: tuple[str, ...] = ()  # Its slots as they were given, which `print-visicon` follows.
 
     def drawing(self, left: int = 0, top: int = 0) -> Drawing:
         slots = self.location | self.content

@@ -91,6 +91,7 @@ class Vision(Module):
         self.commands["SET-VISLOC-DEFAULT"] = where.set_default
         self.commands["ADD-WORD-CHARACTERS"] = self.screen.add_word_characters
         self.commands["ATTEND-VISUAL-COORDINATES"] = attention.rest_at
+        self.finish_encoding = attention.finish_encoding
         self.reset()
 
     def configure(self) -> None:

@@ -15,6 +15,9 @@ class VisionParameters(ParameterGroup):
         0.5, "Movement tolerance", "How far from attention an object is seen.", "°", ge=0, lt=90
     )
     auto_attend: bool = setting(False, "Auto-attend", "Attend to each location that is found.")
+    tracking_clear: bool = setting(
+        True, "Clear after tracking", "With nil, attention stays where a tracked object vanished."
+    )
     unstuff_visual_location: bool | Delay = setting(
         True, "Unstuffing", "Withdraw an unused stuffed location: t after the onset span.", "s"
     )

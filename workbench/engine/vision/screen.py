@@ -15,7 +15,7 @@ from workbench.engine.vision.items import (
 )
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place
 from workbench.errors import SimulationError
-from workbench.language.values import NUMBERS, Slots, Value, show
+from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, show
 
 _POSITION = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
 
@@ -123,6 +123,7 @@ class Display:
         self._distance = distance
         self.windows: list[Window] = []
         self.features: dict[str, FeatureItem] = {}  # By their ids.
+        self.cursor: FeatureItem | None = None  # If the model can see it.
         self.word_characters = ""
         self.last_click: tuple[int, float, float] | None = None  # Its time, x and y.
 
@@ -132,7 +133,7 @@ class Display:
         self.windows.clear()
         self.features.clear()
         self.word_characters = ""
-        self.last_click = None
+        self.last_click = self.cursor = None
 
     def add_word_characters(self, *characters: str) -> None:
         """Let punctuation count as part of a word, in text that is shown from now on."""
@@ -227,6 +228,23 @@ class Display:
             window.view = View(window.x, window.y, self._distance, self.word_characters)
         return window.view
 
+    def show_cursor(self, x: Value, y: Value) -> None:
+        """Let the model see the mouse's cursor here."""
+        place: Slots = {"SCREEN-X": x, "SCREEN-Y": y, "DISTANCE": self._distance}
+        if item := self.cursor:
+            _assign(item, {"location": item.location | place})
+            self.modify(item, item.features(self._view(None)))
+            return
+        location: Slots = {"KIND": "CURSOR", "VALUE": "CURSOR", **place, "SIZE": 1.0}
+        content: Slots = {"VALUE": Text("mouse"), "CURSOR": TRUE}
+        self.cursor = FeatureItem(location, content, "CURSOR", "VISUAL-LOCATION", ("VALUE", "KIND"))
+        self.update(None, (), [self.cursor])
+
+    def hide_cursor(self) -> None:
+        if self.cursor:
+            self.update(None, [self.cursor], ())
+            self.cursor = None
+
     # Features with slots of their own
 
     def feature(self, description: Iterable[tuple[str, Value]]) -> FeatureItem:
@@ -234,7 +252,8 @@ class Display:
 
         Of two values, the first is the location's and the second the object's.
         """
-        location, content = _split(description)
+        given = list(description)
+        location, content = _split(given)
         kinds = location.pop("ISA", None), content.pop("ISA", None)
         types = self._core.model.chunk_types
         for kind in kinds:
@@ -250,7 +269,8 @@ class Display:
         if kinds[1] and kinds[1] != kinds[0]:
             location.setdefault("KIND", kinds[1])
         self._make_chunks(location, content)
-        return FeatureItem(location, content, kinds[1] or "CHUNK", kinds[0] or "CHUNK")
+        written = tuple([slot for slot, _ in given])
+        return FeatureItem(location, content, kinds[1] or "CHUNK", kinds[0] or "CHUNK", written)
 
     def add_features(self, *items: FeatureItem) -> list[str]:
         """Put features on the screen, outside any window, and return their ids."""

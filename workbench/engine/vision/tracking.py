@@ -32,7 +32,7 @@ class Tracking:
         """Bring the buffers up to date with the tracked object, or stop if it has gone."""
         clock, where, names = self._clock, self._where, self._names
         if entry not in self._visicon.entries:
-            self._attention.lose_track()
+            self._attention.lose_track(self._location)
             clock.log(HIGH, "VISION", "CLEAR-BUFFER VISUAL")
             self._what.clear()
             return

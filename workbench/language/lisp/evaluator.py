@@ -53,7 +53,8 @@ QUOTING_COMMANDS = frozenset(
     DECLARE-BUFFER-USAGE CHUNK-SLOT-VALUE SET-CHUNK-SLOT-VALUE CHUNK-P NEW-NAME MERGE-DM DM SDM PP
     ADD-DM-CHUNKS MERGE-DM-CHUNKS PPRINT-CHUNKS BUFFER-CHUNK BUFFER-STATUS COPY-CHUNK DELETE-CHUNK
     PURGE-CHUNK GET-BASE-LEVEL SIMILARITY SJI DEFINE-CHUNK-SPEC CHUNK-FILLED-SLOTS-LIST NEW-SYMBOL
-    EQUAL-CHUNKS CHUNK-COPIED-FROM SIMULATE-RETRIEVAL-REQUEST""".split()
+    EQUAL-CHUNKS CHUNK-COPIED-FROM SIMULATE-RETRIEVAL-REQUEST
+    WHYNOT WHYNOT-DM PBREAK PUNBREAK TRUE-CHUNK-NAME EQ-CHUNKS CHUNK-TYPE-P""".split()
 )
 _TOO_DEEP = "Calls are nested too deeply. Use a loop."
 
@@ -62,7 +63,7 @@ class Missing(LispError):
     """A call to a function or command that nothing defines."""
 
     def __init__(self, name: Value) -> None:
-        self.name = f"{spell(name):.60}"
+        self.name, self.is_command = f"{spell(name):.60}", type(name) is Text
         super().__init__(
             f"{self.name} is not available. Define it with defun, or supply it from a Python task."
         )

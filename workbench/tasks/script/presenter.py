@@ -58,7 +58,8 @@ class TaskSession(Session):
         self._presenter, self._script, self._thread, self._seed = presenter, script, thread, seed
         self._random = RandomStream()
         self._random.seed(seed)
-        self._is_changed = False  # Whether the model is no longer as it was reset.
+        # Whether the model is no longer as it was reset.
+        self._is_changed = bool(presenter.model.simulation.core.model.notes.late)
         self._is_idle = False
         self._model_name = ""
         super().__init__(Folders(script.folder))
@@ -128,7 +129,7 @@ class TaskSession(Session):
     def _reset_simulation(self) -> None:
         if self._is_changed:
             self.simulation.reset_in_run()
-        self._is_changed = bool(self._model.late_forms)
+        self._is_changed = bool(self.core.model.notes.late)
 
     def _amend(self, more: LispText, what: str) -> None:
         """Do nothing for rules and functions: they are in the project's model."""
@@ -140,6 +141,12 @@ class TaskSession(Session):
         kept = [pair for pair in pairs(words) if pair[0] not in self._presenter.ignored]
         super()._set_parameters(tuple(word for pair in kept for word in pair))
         return words[1::2]
+
+    def _run_n_events(self, count: int, _real_time: object = False) -> list[Any]:
+        raise Unsupported("A task's script cannot count events. Use actr.run(0) or a longer run.")
+
+    def _schedule_after(self, module: str | None, action: str, options: Any = None) -> list[Any]:
+        raise Unsupported("A task's script cannot wait for a module. Schedule it for a time.")
 
     def _run_to(self, limit_ms: int, in_full: bool) -> list[Any]:
         clock = self.core.clock

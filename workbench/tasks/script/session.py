@@ -1,12 +1,15 @@
 """What a script talks to: the current model, the commands by name, and their monitors."""
 
+import json
 import secrets
 import sys
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +19,15 @@ from workbench.engine.architecture import UNSUPPORTED
 from workbench.engine.command_state import Windows
 from workbench.engine.commands import COMMANDS
 from workbench.engine.commands.events import time_ms
-from workbench.engine.commands.reports import print_rule
-from workbench.engine.commands.rules import rules_named
-from workbench.engine.commands.table import Unavailable, output, pairs
+from workbench.engine.commands.table import Unavailable, option_name, pairs
 from workbench.engine.parameter_commands import FixedParameter
-from workbench.engine.procedural.calls import RunningModel, call_function, draw, noise
+from workbench.engine.procedural.calls import (
+    RunningModel,
+    call_function,
+    draw,
+    evaluate_late,
+    noise,
+)
 from workbench.engine.procedural.runtime import Break
 from workbench.engine.randomness import RandomStream
 from workbench.engine.simulation import BREAK, NO_EVENTS
@@ -29,15 +36,16 @@ from workbench.engine.trace import LOW
 from workbench.errors import FileError, WorkbenchError, suggest
 from workbench.language.architecture import HOOKS
 from workbench.language.layout import RULES, layout_of
-from workbench.language.lisp import LispError, compile_effect
+from workbench.language.lisp import LispError
 from workbench.language.lisp.built_ins import FAULTS
 from workbench.language.lisp.evaluator import command_key
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT
 from workbench.language.printer import print_value
 from workbench.language.reader import datum
 from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single
+from workbench.tasks.script.events import EventWatcher
 from workbench.tasks.script.files import Folders, LispText, read_lisp
-from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, load_model
+from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, checked_program, load_model
 from workbench.tasks.script.values import (
     conversions_of,
     to_model,
@@ -47,11 +55,16 @@ from workbench.tasks.script.values import (
 )
 
 _NO_MODEL = LispText.of(Path(), "(define-model none)")
+_EVENT_LIMIT = "Stopped because event limit reached"
+_NO_EVENT = "Stopped because no events to process"
 _FOREVER_MS = 10**15
 _MOST_MODELS_KEPT = 8
 _MOST_DRAWS_COUNTED = 10**9
 _SIGNALS = """output-key output-speech click-mouse move-cursor trigger-reward run-start run-stop
 reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""".split()
+_HISTORIES = "retrieval-history", "trace-history"
+# These concern only ACT-R's speed.
+_IDLE_SYSTEM_PARAMETERS = ":high-performance", ":mcts", ":mctrt"
 _SWITCHES = ":V", ":CMDT"
 _WHOLE_PROGRAMS = "Whole Lisp programs do not run here: write the experiment in Python."
 _layout_of = lru_cache(_MOST_MODELS_KEPT)(layout_of)  # Some scripts load for every trial.
@@ -88,6 +101,9 @@ class Session:
         self._told: set[str] = set()
         self._awaited = ""  # The command after which `run-until-action` stops.
         self._has_occurred = self._is_repeating = False
+        self._events = EventWatcher()
+        self._recording: Counter[str] = Counter()  # How often each history has been asked for.
+        self._system: dict[str, Any] = {":act-r-version": "'7.28'"}
         self._own: dict[str, Callable[..., Any]] = {
             "load-act-r-model": self.load,
             "load-act-r-code": self.load,
@@ -112,7 +128,15 @@ class Session:
             "trigger-reward": self._reward,
             "model-output": lambda text: self._host.output(str(text)),
             "get-parameter-value": self._parameter,
-            "whynot": self._why_not,
+            "run-n-events": self._run_n_events,
+            "schedule-event-after-module": self._schedule_after,
+            "schedule-event-after-change": partial(self._schedule_after, None),
+            "record-history": partial(self._record, 1),
+            "stop-recording-history": partial(self._record, -1),
+            "history-data-available": lambda name, *_: bool(self._history(name)) or None,
+            "get-history-data": lambda name, *_: json.dumps(self._history(name)),
+            "get-system-parameter-value": self._system_parameter,
+            "set-system-parameter-value": self._set_system_parameter,
         }
         self._open()
 
@@ -241,6 +265,7 @@ class Session:
         if any(form.node.head == "CLEAR-ALL" for form in layout.forms):
             self._signal("clear-all-start")
             self.call("close-all-exp-windows")
+            self._recording.clear()
         elif self._path and layout.name != self.core.model_name:
             raise FileError(path, SEVERAL_MODELS)
         self._path, self._source = path, source
@@ -263,7 +288,7 @@ class Session:
         if has_rules:
             self._amend(sum(map(source.part, others), LispText()), "Rules")
             return
-        if defining and self._journal is not None:
+        if defining:
             self._amend(LispText(), "Functions")
         for node in others:
             form, line = datum(node), source.text.count("\n", 0, node.start) + 1
@@ -273,16 +298,19 @@ class Session:
 
     def _evaluate(self, form: Value, source: LispText, line: int) -> None:
         try:
-            compile_effect(form, self.core.lisp.specials)(self._host, {})
+            evaluate_late(self.simulation.procedural, form)
         except LispError as error:
             if not self._model.may_skip:
                 path, line = source.origin(line)
                 raise FileError(path, f"{error} {_WHOLE_PROGRAMS}", line) from None
 
+    def _whole_text(self) -> LispText:
+        if not (self._definitions or self._amendments.text):
+            return self._source
+        return sum(self._definitions.values(), LispText()) + self._source + self._amendments
+
     def _build(self) -> LoadedModel:
-        source = self._source
-        if self._definitions or self._amendments.text:
-            source = sum(self._definitions.values(), LispText()) + source + self._amendments
+        source = self._whole_text()
         if (model := self._built.get(source.text)) is None:
             if len(self._built) == _MOST_MODELS_KEPT:
                 del self._built[next(iter(self._built))]
@@ -324,6 +352,7 @@ class Session:
 
     def _restart(self, keeps_variables: bool) -> None:
         self._amendments, self._journal = LispText(), None
+        self._events.reset()
         self._switch(keeps_variables)
         self._journal = []
 
@@ -340,7 +369,7 @@ class Session:
             lasting = (n for n in variables if type(n) is str and n not in model.assigned)
             self.core.lisp.variables.update({n: variables[n] for n in lasting if n not in HOOKS})
         self._settle()
-        for form, line in model.late_forms:
+        for form, line, _ in self.core.model.notes.late:
             self._evaluate(form, model.source, line)
 
     def _reset_simulation(self) -> None:
@@ -355,8 +384,8 @@ class Session:
     def _amend(self, more: LispText, what: str) -> None:
         journal, stream, seed = self._journal, self.core.random.state, self._seed
         if journal is None:
-            problem = f"{what} cannot be changed once the model has run."
-            raise Unsupported(f"{problem} Do it straight after a reset, or in the model's file.")
+            self._extend(more)
+            return
         self._amendments, self._journal, written = self._amendments + more, None, self._written
         with self._repeating():
             self._switch(keeps_variables=True)
@@ -364,6 +393,15 @@ class Session:
                 repeat()
             self._written = written
         self._journal, self.core.random.state, self._seed = journal, stream, seed
+
+    def _extend(self, more: LispText) -> None:
+        """Change a model that has run. It is built anew at the next reset."""
+        model = self._model
+        self._built = {text: other for text, other in self._built.items() if other is not model}
+        self._amendments += more
+        source = self._whole_text()
+        self.simulation.extend(checked_program(source, self._told))
+        self._use(replace(model, source=source))
 
     # Parameters and output
 
@@ -395,14 +433,22 @@ class Session:
         key = ":" + name.upper().lstrip(":")
         if key in _SWITCHES or type(self._written.get(key)) in NUMBERS:  # 1 is not 1.0.
             return to_script(self._written[key])
+        if key in HOOKS:
+            functions = self.core.lisp.items(self.core.lisp.variables.get(key))
+            return to_script(
+                tuple(functions) or None if HOOKS[key].takes_several else (*functions, None)[0]
+            )
         if key == ":SEED":
             return [self._seed, _draws_since(self._seed, self.core.random)]
         return self._call_model("get-parameter-value", (key,))
 
     def watch(self) -> None:
         """Apply `prints`, `:v`, `:cmdt` and `:trace-detail`."""
-        detail = self.core.params.trace_detail if self._written[":V"] else "off"
-        self.simulation.watch(_print if self.prints else None, detail)
+        self.simulation.watch(
+            _print if self.prints else None, None if self._written[":V"] else "off"
+        )
+        self.simulation.declarative.log.keeps_traces = self._recording["retrieval-history"] > 0
+        self._events.attach(self.core.clock, self._recording["trace-history"] > 0)
         self.core.command_state.prints = self.prints and self._written[":CMDT"] is not None
 
     @contextmanager
@@ -414,20 +460,39 @@ class Session:
             self.prints, self._is_repeating = prints, False
             self.watch()
 
-    def _why_not(self, *names: str) -> Any:
-        simulation, core = self.simulation, self.core
-        matching = [rule.name for rule in simulation.conflict_set()]
-        for rule in rules_named(core, to_model(names) or ()):
-            if rule.disabled:
-                output(core, f"\nProduction {rule.name} is disabled.")
-                continue
-            matches = rule.name in matching
-            output(core, f"\nProduction {rule.name} {'matches:' if matches else 'does NOT match.'}")
-            print_rule(core, rule)
-            for test in [v for v in simulation.why_not(rule.name) if not v.holds][:1]:
-                reason = f"{test.condition} needs {test.expected}, and finds {test.actual}."
-                output(core, f"It fails because: \n{reason}")
-        return matching or None
+    def _record(self, step: int, name: str, *_: str) -> bool:
+        if name not in _HISTORIES:
+            print(f"warning: the history {name} is not recorded here.", file=sys.stderr)
+        self._recording[name] = max(0, self._recording[name] + step)
+        self.watch()
+        return True
+
+    def _history(self, name: str) -> list[Any]:
+        if name != "trace-history":
+            raise Unsupported(f"The history {name} cannot be read here. Collect values in a hook.")
+        model = self.core.model_name
+        return [[line.time_ms, level, model, str(line)] for level, line in self._events.history]
+
+    def _system_parameter(self, name: str) -> Any:
+        return self._system.get(":" + name.lower().lstrip(":"))
+
+    def _set_system_parameter(self, name: str, value: Any) -> Any:
+        key = ":" + name.lower().lstrip(":")
+        if key not in _IDLE_SYSTEM_PARAMETERS:
+            raise Unsupported(f"The system parameter {key} is not supported. Remove it.")
+        self._system[key] = value
+        return value
+
+    def _schedule_after(self, module: str | None, action: str, options: Any = None) -> list[Any]:
+        """Schedule an event for just after the next one of a module, or with None, of any."""
+        given = {option_name(key): value for key, value in dict(options or ()).items()}
+        kept = {
+            k: v for k, v in given.items() if k not in ("delay", "dynamic", "include_maintenance")
+        }
+        schedule = partial(self.call, "schedule-event-now", action, kept | {"priority": ":min"})
+        self._events.waiting.append((module and module.upper().lstrip(":"), schedule))
+        self.watch()
+        return [self.core.command_state.new_number(), True]
 
     def _time(self, of_model: object = True) -> int:
         return self._host.time_ms() if of_model else round(time.monotonic() * 1000)
@@ -466,9 +531,13 @@ class Session:
         self.has_run = True
         try:
             self._signal("run-start", self._host.time_ms())
-            reason = self._advance(limit_ms, check)
+            if self._events.release(clock):
+                self._has_occurred, reason = True, BREAK
+            else:
+                reason = self._advance(limit_ms, check)
         finally:
             self.is_running = False
+            self._events.left = None
         if is_broken := reason == BREAK and not self._has_occurred:
             clock.log(LOW, "------", state.break_text or BREAK)
         elif last_line := end(reason):
@@ -515,7 +584,18 @@ class Session:
         if clock.queue and holds():
             clock.log(LOW, "------", met)
             return [0.0, 0, None]
-        return self._run_until(holds, met, "Stopped because no events to process")
+        return self._run_until(holds, met, _NO_EVENT)
+
+    def _run_n_events(self, count: int, _real_time: object = False) -> list[Any]:
+        self._require_rest("run")
+        events = self._events
+        # The first event after a reset is a check that ACT-R never shows.
+        events.left = int(count) - (self._journal is not None)
+        self.watch()
+        try:
+            return self._run_until(lambda: (events.left or 0) <= 0, _EVENT_LIMIT, _NO_EVENT)
+        finally:
+            self.watch()
 
     def _run_until_action(self, action: str, _real_time: object = False) -> list[Any]:
         name = action.strip("'")

@@ -1,0 +1,344 @@
+"""What is told of retrievals: the activation trace (:act), and the values that `sdp` reads later.
+
+None of this changes a run. A trace is worked out after the request has been scored, from the noise
+that was drawn and the answers that the model's hooks gave.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.engine.chunks import EMPTY
+from workbench.engine.declarative.activation import Activation
+from workbench.engine.declarative.float32 import Float32Activation
+from workbench.engine.declarative.memory import Chunk
+from workbench.engine.declarative.search import Search, Searches
+from workbench.engine.module import Core
+from workbench.engine.randomness import as_float32_noise
+from workbench.engine.trace import DETAIL, HIGH, LOW, MEDIUM, positional
+from workbench.language.lisp.data import Structure
+from workbench.language.values import NUMBERS, Value, names_a_chunk, show, single
+
+Lines = list[tuple[int, str]]  # Each with the least value of :act that prints it.
+
+_f32: Any = np.float32
+_MOST_REQUESTS_KEPT = 200
+_EXACT_AT_FIRST = 300  # Candidates.
+
+
+class ScoredRequest(NamedTuple):
+    time_ms: int
+    search: Search
+    chunks: list[Chunk]  # The candidates.
+    scores: Any
+    retrieved: Chunk | None
+
+
+class ActivationTrace(NamedTuple):
+    """One chunk's activation as ACT-R rounds it, and the lines that tell how it came about."""
+
+    base_level: float
+    spreading: float | None  # None if the term is switched off.
+    mismatch: float | None
+    noise: float
+    activation: float
+    lines: Lines
+
+
+class RetrievalLog:
+    def __init__(
+        self, core: Core, searches: Searches, activation: Activation, float32: Float32Activation
+    ) -> None:
+        self._core, self._clock, self._params = core, core.clock, core.params
+        self._searches, self._activation, self._float32 = searches, activation, float32
+        self.keeps_traces = False  # As ACT-R's retrieval history does.
+        # Rounding as ACT-R does is slow, so it stops early unless a value is read.
+        self._exact_left: float = _EXACT_AT_FIRST
+        self._recent: dict[int, ScoredRequest] = {}  # By its list of candidates, oldest first.
+        self._last_scores: dict[Chunk, tuple[float, int]] = {}
+        self._details: list[ActivationTrace] = []
+        self.traces: dict[int, tuple[Lines, dict[str, ActivationTrace]]] = {}  # By time.
+        self.last: ScoredRequest | None = None
+        self.recently_retrieved: list[Chunk] = []  # At the last request that asked for it.
+
+    def reset(self) -> None:
+        self.last = None
+        for table in (self._recent, self._last_scores, self.traces):
+            table.clear()
+
+    @property
+    def level(self) -> int:
+        """How much of the activation trace is printed."""
+        act = self._params.act
+        return (HIGH if act is True else DETAIL[act]) if act and self._clock.trace else 0
+
+    def _is_traced(self) -> bool:
+        return bool(self.keeps_traces or self._params.sact or self.level)
+
+    def _is_hooked(self) -> bool:
+        hooks = self._core.lisp.hooks
+        return self._activation.is_hooked() or ":SIM-HOOK" in hooks or ":SJI-HOOK" in hooks
+
+    # During a request
+
+    def scores(self, chunks: list[Chunk], search: Search) -> Any:
+        """Score the candidates as `Activation.of_all` does."""
+        activation = self._activation
+        hooks = self._core.lisp.hooks
+        if not (self._is_traced() or (hooks and self._exact_left > 0 and self._is_hooked())):
+            return activation.of_all(chunks, search)
+        answers: dict[Value, Value] = {}
+        watched = activation.terms
+        activation.terms = terms = [] if watched is None else watched
+        with self._hooks_replaced(partial(_noting, answers)):
+            scores = activation.of_all(chunks, search)
+        activation.terms = watched
+        permanent, scale = self._core.memory.permanent_noise, search.params.ans
+        with self._hooks_replaced(partial(_recalling, answers)):
+            for chunk, term in zip(chunks, terms, strict=True):
+                noise = term.noise - (permanent.drawn.get(chunk.name, 0) if permanent else 0)
+                rounded = partial(as_float32_noise, noise, scale) if scale else float
+                self._details.append(self.explain(chunk, search, rounded))
+        return scores
+
+    @contextmanager
+    def _hooks_replaced(self, wrap: Callable[..., Value]) -> Iterator[None]:
+        hooks = self._core.lisp.hooks
+        own = dict(hooks)
+        hooks.update({name: partial(wrap, name, hook) for name, hook in own.items()})
+        try:
+            yield
+        finally:
+            hooks.update(own)
+
+    def note(self, search: Search, chunks: list[Chunk], scores: Any, best: Chunk | None) -> None:
+        """Take note of a request that has been decided."""
+        now, details = self._clock.now - self._core.memory.origin_ms, self._details
+        if details:
+            scores, self._details = [each.activation for each in details], []
+        elif self._exact_left > 0 and scores is not None:
+            scores = self._float32.redo(chunks, search, scores)
+        self._exact_left -= len(chunks)
+        self.last = request = ScoredRequest(now, search, chunks, scores, best)
+        if scores is not None:
+            self._recent.pop(id(chunks), None)
+            self._recent[id(chunks)] = request
+            if len(self._recent) > _MOST_REQUESTS_KEPT:
+                self._catch_up()
+        if search.recently_retrieved:
+            self.recently_retrieved = list(self._core.modules["RETRIEVAL"].finsts())  # type: ignore[attr-defined]
+        if self._is_traced():
+            lines = [*self._matching(request), *self._ranking(request, details)]
+            if self.keeps_traces or self._params.sact:
+                by_name = dict(zip([chunk.name for chunk in chunks], details, strict=False))
+                self.traces[now] = (
+                    [each for each in lines if "current best" not in each[1]],
+                    by_name,
+                )
+            self.print(lines)
+
+    def print(self, lines: Lines) -> None:
+        shown = self.level
+        for level, line in lines:
+            if level <= shown:
+                self._clock.log(LOW, "", line)
+
+    def _matching(self, request: ScoredRequest) -> Iterator[tuple[int, str]]:
+        search, marked = request.search, self.recently_retrieved
+        index = self._searches.index(((), *search.index.shape[1:]))
+        index.catch_up()
+        considered, matches = index.order(()), set(request.chunks)
+        if search.recently_retrieved == "NIL":
+            yield HIGH, "Removing recently retrieved chunks:"
+            yield from ((HIGH, chunk.name) for chunk in considered if chunk in marked)
+            considered = [chunk for chunk in considered if chunk not in marked]
+        elif search.recently_retrieved == "T":
+            considered = [chunk for chunk in reversed(marked) if chunk in considered]
+            names = show(tuple(chunk.name for chunk in considered) or None)
+            yield HIGH, f"Only recently retrieved chunks: {names}"
+            considered = considered[::-1] if search.partial else considered
+        for chunk in considered:
+            if chunk not in matches:
+                yield HIGH, f"Chunk {chunk.name} does not match"
+            elif not search.partial:
+                yield MEDIUM, f"Chunk {chunk.name} matches"
+
+    def _ranking(
+        self, request: ScoredRequest, details: list[ActivationTrace]
+    ) -> Iterator[tuple[int, str]]:
+        top, ties = None, 0 if details else len(request.chunks)
+        for chunk, (*_, score, lines) in zip(request.chunks, details, strict=False):
+            yield from lines
+            if top is None or score > top:
+                rank = "has the current best" if top is None else "is now the current best with"
+                top, ties = score, 1
+            elif score == top:
+                rank, ties = "matches the current best", ties + 1
+            else:
+                continue
+            yield MEDIUM, f"Chunk {chunk.name} {rank} activation {positional(score)}"
+        if not request.chunks:
+            yield LOW, "No matching chunk found retrieval failure"
+        elif (best := request.retrieved) is None:
+            yield (
+                LOW,
+                f"No chunk above the retrieval threshold: {positional(request.search.params.rt)}",
+            )
+        elif ties > 1:
+            yield (
+                LOW,
+                f"Chunk {best.name} chosen among the chunks with activation {positional(top or 0)}",
+            )
+        else:
+            yield LOW, f"Chunk {best.name} with activation {positional(top or 0)} is the best"
+
+    # Afterwards
+
+    def last_score(self, chunk: Chunk) -> tuple[float, int] | None:
+        """Return a chunk's activation when it was last a candidate, and the time of that."""
+        self._exact_left = float("inf")
+        self._catch_up()
+        found = self._last_scores.get(chunk)
+        return found and (single(float(found[0])), found[1])
+
+    def _catch_up(self) -> None:
+        for time_ms, _, chunks, scores, _ in self._recent.values():
+            self._last_scores.update(zip(chunks, zip(scores, repeat(time_ms)), strict=True))
+        self._recent.clear()
+
+    # The equation, step by step
+
+    def explain(
+        self, chunk: Chunk, search: Search | None, noise: Callable[[], Any]
+    ) -> ActivationTrace:
+        """Work out a chunk's activation. `noise` gives its transient noise, if no hook does."""
+        params, name = search.params if search else self._params, chunk.name
+        own, permanent = self._core.lisp.number_from, self._core.memory.permanent_noise
+        lines = [f"Computing activation for chunk {name}", "Computing base-level"]
+        base = self._base_level(chunk, params, lines)
+        spreading = None if params.mas is None else self._spreading(chunk, params, lines)
+        mismatch = None if params.mp is None else self._mismatch(chunk, search, lines)
+        if (hooked := own(":NOISE-HOOK", name)) is None:
+            transient, lasting = _f32(noise()), _f32(permanent.of(name) if permanent else 0)
+            lines.append(f"Adding transient noise {positional(transient)}")
+            lines.append(f"Adding permanent noise {positional(lasting)}")
+            added = transient + lasting
+        else:
+            lines.append(f"noise hook returns: {positional(hooked)}")
+            added = _f32(hooked)
+        total = base + _f32(spreading or 0) + _f32(mismatch or 0) + added
+        if hook := self._core.lisp.hooks.get(":ACTIVATION-OFFSETS"):
+            functions = self._core.lisp.items(self._core.lisp.variables[":ACTIVATION-OFFSETS"])
+            for function, offset in zip(functions, hook(name), strict=False):
+                if type(offset) in NUMBERS:
+                    lines.append(
+                        f"Adding offset from {show(function, False)}: {positional(offset)}"
+                    )
+                    total += _f32(float(offset))
+        told = [(MEDIUM, line) for line in lines]
+        told.append((LOW, f"Chunk {name} has an activation of: {positional(total)}"))
+        terms: Any = [
+            t if t is None else single(float(t)) for t in (base, spreading, mismatch, added, total)
+        ]
+        return ActivationTrace._make([*terms, told])
+
+    def _base_level(self, chunk: Chunk, params: Any, lines: list[str]) -> Any:
+        if (hooked := self._core.lisp.number_from(":BL-HOOK", chunk.name)) is not None:
+            lines.append(f"base-level hook returns: {positional(hooked)}")
+            return _f32(hooked)
+        one = self._activation.many([chunk])
+        total = _f32(np.ravel(self._float32.base_level(one, params))[0])
+        if params.bll is None and chunk.base_level is not None:
+            lines.append(f"User provided chunk base-level: {positional(total)}")
+        else:
+            lines.append(f"Starting with blc: {positional(params.blc)}")
+        if params.bll is not None:
+            learned = self._float32.base_level(one, params.model_copy(update={"blc": 0.0}))
+            first = 0 if chunk.name in self._core.memory.named else chunk.created
+            times = chunk.references or [first] * (chunk.count == 1)
+            listing = " ".join(f"{time / 1000:.3f}" for time in reversed(times))
+            count = int(chunk.count) if chunk.count % 1 == 0 else positional(chunk.count)
+            kept = {True: "T", False: "NIL"}[params.ol] if type(params.ol) is bool else params.ol
+            lines += [
+                f"Computing base-level from {count} references ({listing})",
+                f"  creation time: {chunk.created / 1000:.3f} decay: {positional(params.bll)}"
+                f"  Optimized-learning: {kept}",
+                f"base-level value: {positional(np.ravel(learned)[0])}",
+            ]
+        lines.append(f"Total base-level: {positional(total)}")
+        return total
+
+    def _spreading(self, chunk: Chunk, params: Any, lines: list[str]) -> Any:
+        own, total = self._core.lisp.number_from, _f32(0)
+        lines.append("Computing activation spreading from buffers")
+        if (hooked := own(":SPREADING-HOOK", chunk.name)) is not None:
+            lines.append(f"spreading activation hook returns: {positional(hooked)}")
+            return _f32(hooked)
+        one = self._activation.many([chunk])
+        for buffer, weight in self._activation.weights:
+            if buffer.chunk is EMPTY:
+                continue
+            slots = [slot for slot in buffer.slots_in_order() if names_a_chunk(buffer.chunk[slot])]
+            sources = tuple(buffer.chunk[slot] for slot in slots)
+            lines += [
+                f"  Spreading {positional(weight)} from buffer {buffer.name}"
+                f" chunk {buffer.chunk_name}",
+                f"    sources of activation are: {show(sources or None)}",
+            ]
+            for slot, j in zip(slots, sources, strict=True):
+                s_ji = _f32(np.ravel(self._float32.association(one, j, params))[0])
+                if (level := own(":W-HOOK", buffer.name, slot)) is None:
+                    level = _f32(weight) / len(sources)
+                else:
+                    lines.append(f"    Wkj hook returns level {positional(level)}")
+                total += (share := _f32(level) * s_ji)
+                lines.append(
+                    f"    Spreading activation  {positional(share)} from source {j}"
+                    f" level  {positional(level)} times Sji {positional(s_ji)}"
+                )
+        lines.append(f"Total spreading activation: {positional(total)}")
+        return total
+
+    def _mismatch(self, chunk: Chunk, search: Search | None, lines: list[str]) -> Any:
+        lisp, total = self._core.lisp, _f32(0)
+        lines.append("Computing partial matching component")
+        spec = Structure("CHUNK-SPEC", search.tests if search else ())
+        if (hooked := lisp.number_from(":PARTIAL-MATCHING-HOOK", chunk.name, spec)) is not None:
+            lines.append(f"partial matching hook returns: {positional(hooked)}")
+            return _f32(hooked)
+        for modifier, slot, wanted in search.soft if search else ():
+            assert search is not None
+            params, held = search.params, chunk.slots.get(slot)
+            is_hooked = self._activation.hooked_similarity(wanted, held) is not None
+            similarity = self._activation.similarity(wanted, held)
+            lines += [
+                f"  comparing slot {slot}",
+                f"  Requested: {modifier} {show(wanted)}  Chunk's slot value: {show(held)}",
+                f"  similarity{' hook returns' * is_hooked}: {positional(similarity)}",
+            ]
+            if modifier == "-" and similarity == params.ms:
+                similarity = params.md
+            elif modifier == "-":
+                similarity = 0.0
+                lines.append("  negation test with similarity not ms has no effect")
+            total += (share := _f32(params.mp) * _f32(similarity))
+            lines.append(f"  effective similarity value is {positional(share)}")
+        lines.append(f"Total similarity score {positional(total)}")
+        return total
+
+
+def _key(name: str, values: tuple[Value, ...]) -> tuple[Value, ...]:
+    return name, *(value for value in values if type(value) is not Structure)
+
+
+def _noting(answers: dict[Value, Value], name: str, hook: Value, *values: Value) -> Value:
+    answers[_key(name, values)] = answer = hook(*values)
+    return answer
+
+
+def _recalling(answers: dict[Value, Value], name: str, _: Value, *values: Value) -> Value:
+    return answers.get(_key(name, values), ())
