@@ -24,8 +24,8 @@ def open_window(file):
     return window
 
 
-def wait_until(condition):
-    loop, timer = QEventLoop(), QTimer(interval=2)
+def wait_until(condition, every_ms=2):
+    loop, timer = QEventLoop(), QTimer(interval=every_ms)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()

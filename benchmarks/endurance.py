@@ -11,11 +11,11 @@ from driving import open_window, wait_until
 def main(runs):
     window = open_window("lexical-decision")
     window.document.set_project(window.document.project.changed(task="4-stim", episodes=10**6))
-    controls, plot = window.controls, window.display.curves.plots["steps"]
+    controls, curves = window.controls, window.display.curves
     for number in range(1, runs + 1):
         window.display.clear()
         controls.train.trigger()
-        wait_until(lambda: plot.series.size > 500)
+        wait_until(lambda: any(seed.size > 500 for seed in curves.seeds.values()))
         controls.stop.trigger()
         wait_until(lambda: window.runner.job is None)
         controls.run.trigger()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 
 from workbench.gui.jobs.job import JobQueue
 from workbench.gui.shared import dialogs
+from workbench.gui.training.buffers import in_words
 from workbench.gui.window import MainWindow
 
 
@@ -74,7 +75,10 @@ class User:
         return self.window.runs.current
 
     def episodes_drawn(self):
-        return self.window.display.curves.plots["steps"].series.size
+        return sum(seed.size for seed in self.window.display.curves.seeds.values())
+
+    def buffer(self, name):
+        return in_words(self.window.display.buffers.cards.buffers[name])
 
 
 @pytest.fixture

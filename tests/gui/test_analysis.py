@@ -6,21 +6,15 @@ from PySide6.QtCore import Qt
 import workbench
 from workbench.gui.training.induction_dialog import InductionDialog
 from workbench.gui.training.study_dialog import StudyDialog
+from workbench.gui.training.verdict import RemedyButton
 from workbench.learning.agents import AGENTS
 from workbench.learning.agents.neural import NeuralAgent
 from workbench.studies import paper_study
+from workbench.training.audit.findings import Remedy
 
 
 def choose(window, **changes):
     window.document.set_project(window.document.project.changed(changes))
-
-
-def click_finding(user, index):
-    findings = user.window.display.audit.list
-    user.window.show_panel(user.window.display.audit)
-    findings.scrollToItem(findings.item(index))
-    place = findings.visualItemRect(findings.item(index)).center()
-    user.qtbot.mouseClick(findings.viewport(), Qt.MouseButton.LeftButton, pos=place)
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -40,13 +34,31 @@ def test_every_agent_trains_in_the_window_as_in_python(user, window, agent):
 
 def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
     choose(window, task="2-stim", alpha=0.1)
-    run = user.train(3000)
-    at, finding = next((at, f) for at, f in enumerate(run.findings) if f.feature and f.rule)
-    click_finding(user, at)
-    assert window.display.values.view.currentRow() == finding.row
-    assert window.editor.textCursor().block().text() == f"(p {finding.rule}"
-    window.display.audit.observe.click()
-    assert window.document.project.settings.learning.observe[-1] == finding.feature
+    run = user.train(30)
+    audit = window.display.audit
+    window.display.verdict.findings.click()
+    assert audit.isVisible() and 1 < audit.causes.rowCount() < len(run.findings)
+    assert audit.causes.rows[0][1] == "Observing ?retrieval.state tells them apart."
+    place = audit.cases.visualItemRect(audit.cases.item(0, 0)).center()
+    user.qtbot.mouseClick(audit.cases.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert window.display.values.view.currentRow() == run.findings[0].row
+    assert window.editor.textCursor().block().text() == f"(p {run.findings[0].rule}"
+    audit.causes.cellWidget(0, 2).findChild(RemedyButton).click()
+    user.wait_until_idle()
+    mended = window.runs.current
+    assert mended.table.features[-1] == "?retrieval.state" and not mended.summary.audit.aliased
+
+
+def test_a_failure_says_what_to_do_and_its_button_does_it(user, window):
+    user.train(2)
+    verdict = window.display.verdict
+    assert verdict.text().startswith("Not learned in 2 episodes.") and verdict.tone == "bad"
+    assert verdict.remedy.text() == "Train for 100 episodes"
+    verdict.remedy.click()
+    user.wait_until_idle()
+    assert window.runs.current.summary.episodes == 100
+    window.document.undo()
+    assert "Changed since" in verdict.text()
 
 
 def test_induced_rules_are_shown_exported_and_applied(user, window, tmp_path):
@@ -99,6 +111,6 @@ def test_the_papers_study_is_one_menu_item(user, window, tmp_path, monkeypatch):
 def test_observing_a_feature_keeps_the_found_ones_and_masking(user, window):
     window.document.set_project(workbench.open_project("count").changed(agent="planner"))
     run = user.train(3)
-    window.display.audit.feature_wanted.emit("goal.now = goal.limit", run.table.features)
+    window.display.audit.remedy_chosen.emit(run, Remedy("", "observe", "goal.now = goal.limit"))
     problem = window.document.project.settings.learning
     assert problem.observe == (*run.table.features, "goal.now = goal.limit") and problem.masking

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 import workbench
 from tests.tasks.test_shapes_and_sounds import POINTING
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
+from workbench.reports.activation_figure import utilities_plot
 
 
 def run(user):
@@ -45,14 +46,39 @@ def test_run_shows_the_same_trace_as_python(user, window):
     assert lines(run(user).run_panel.trace) == list(map(str, expected))
 
 
+def test_a_run_that_succeeds_gives_its_score_and_no_failure_marks(user, window):
+    debugging = run(user)
+    assert debugging.score.text().startswith("1 of 1 trial right (100%). Mean response time 0.445")
+    assert debugging.why_not.rules.rows[0][:2] == ["retrieving", "fired 1\u00d7"]
+    assert not (debugging.why_not.conditions.rows or failing(window))
+    debugging.why_not.rules.selectRow(0)
+    user.wait_until_idle()
+    assert failing(window)
+
+
+def test_utilities_are_plotted_over_time(user):
+    window = user.start("probability-learning")
+    window.debugging.seconds = 10
+    panel = run(user).utilities
+    window.show_panel(panel)
+    user.wait_for(lambda: panel.chart.lines)
+    at_the_end = {each.rule: each.value for each in window.debugging.inspection.view.moment.rules}
+    assert (
+        dict(zip(panel.legend.keys, [n.y[-1] for n in panel.chart.lines], strict=True))
+        == at_the_end
+    )
+    assert len(utilities_plot(panel.curves).figure().axes[0].lines) == 2
+
+
 def test_a_click_on_the_timeline_moves_every_view(user, window, qtbot):
     debugging = run(user)
     timeline = debugging.run_panel.timeline
-    assert set(timeline.lanes) == {"PROCEDURAL", "GOAL", "VISION", "DECLARATIVE", "MOTOR"}
+    assert timeline.lanes[:2] == ["STIMULI", "RESPONSES"]
+    assert set(timeline.lanes[2:]) == {"PROCEDURAL", "GOAL", "VISION", "DECLARATIVE", "MOTOR"}
     qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton, pos=QPoint(round(timeline.x_of(186)), 5))
     user.wait_until_idle()
     assert "0.185   PROCEDURAL             CONFLICT-RESOLUTION" in marked(debugging.run_panel.trace)
-    assert window.display.buffers.items["retrieval"].text(2) == 'form "elephant"'
+    assert user.buffer("retrieval").endswith('form "elephant"')
     assert window.display.screen.view.items[0][0] == "elephant"
     assert debugging.why_not.rules.rows[0] == ["lexeme-retrieved", "selected", "0.000"]
     editor = window.editor
@@ -72,7 +98,7 @@ def test_a_line_of_the_trace_and_a_typed_time_pick_moments(user, window):
     panel = run(user).run_panel
     panel.trace.selectRow(next(at for at, line in enumerate(lines(panel.trace)) if "PRESS" in line))
     user.wait_until_idle()
-    assert (panel.time.value(), window.display.buffers.items["manual"].text(1)) == (0.235, "busy")
+    assert (panel.time.value(), user.buffer("manual")) == (0.235, "manual (busy): empty")
     user.type_into(panel.time, "0.1")
     assert panel.time.value() == 0.085
 
@@ -96,7 +122,7 @@ def test_a_stall_shows_the_nearest_rule_and_marks_what_it_lacks(user, window):
     user.replace_in_model('     value "FINISHED"', "     value finished")
     panel = run(user).why_not
     assert in_front(window, panel)
-    assert "stalled" in panel.headline.text()
+    assert "stalled" in panel.headline.text() and window.debugging.score.tone == "bad"
     assert panel.rules.rows[0][:2] == ["finished", "lacks 1"]
     assert "is a string" in panel.verdict.text()
     assert failing(window) == ["value finished"]
@@ -124,7 +150,7 @@ def test_memory_is_searched_and_plotted(user, window, qtbot, tmp_path):
     assert "dog" not in str(panel.table.rows)
     panel.table.selectRow(0)
     user.wait_until_idle()
-    _, heights = panel.plot.activation.getData()
+    heights = panel.chart.lines[-1].y
     assert f"{heights[-1]:.3f}" == panel.table.rows[0][1]
 
 

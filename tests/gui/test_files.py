@@ -31,7 +31,7 @@ def test_everything_is_there_tomorrow(user, window, tmp_path):
     assert tomorrow.workspaces.train.rewards.rewards.fields["goal"].text() == "2"
     assert tomorrow.runs.current.path.parent == tmp_path / "mine.runs"
     assert np.array_equal(
-        tomorrow.display.curves.plots["return"].series.values, run.curves["return"]
+        tomorrow.display.curves.seeds[1].episodes["return"].values, run.curves["return"]
     )
     assert np.array_equal(tomorrow.display.values.view.table.values, run.table.values)
 

@@ -68,8 +68,8 @@ def test_the_tutorial_goes_as_it_says(user, window):
     trained = user.train(2000)
     assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
     panel = window.display.conditions
-    assert panel.isVisible() and panel.verdict.text().startswith("Verified")
-    found = [(rule, tests) for rule, tests in panel.table.rows if tests != "none"]
+    assert window.display.verdict.text().startswith("Learned in")
+    found = [(rule, tests) for rule, _, tests in panel.table.rows if tests != "no condition"]
     assert len(found) == 2 and all(f"`{tests}` for `{rule}`" in page for rule, tests in found)
 
     agent = re.search(r"Choose the agent `(.+?)`", page)[1]

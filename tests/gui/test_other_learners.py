@@ -10,11 +10,11 @@ from workbench.studies import shuttle_study
 def test_a_pomdp_shows_its_optimum_queries_and_controller(user):
     window = user.start("shuttle")
     run = user.train(40)
-    plots = window.display.curves.plots
+    plots = window.display.curves.charts
     shown = [name for name, plot in plots.items() if plot.isVisible()]
     assert shown == ["steps", "return", "exploration", "queries"]
-    assert round(plots["return"].reference.value(), 3) == 7.974
-    assert plots["queries"].series.values.sum() == run.summary.queries
+    assert round(plots["return"].axes.level, 3) == 7.974
+    assert window.display.curves.seeds[1].episodes["queries"].values.sum() == run.summary.queries
     view = window.display.controller.view
     assert view.controller == workbench.load_run(run.path).controller
     assert view.controller.edges
@@ -34,14 +34,14 @@ def test_a_pomdp_is_edited_and_checked_in_the_editor(user):
 
 def test_the_user_answers_as_the_oracle_and_can_stop_in_mid_question(user, window, qtbot):
     window.document.set_project(window.document.project.changed(agent="dual-policy", oracle="user"))
-    bar, display = window.display.question, window.display
+    bar = window.display.question
     user.press("train")
     for answer in ("wait", "retrieving"):
         user.wait_for(lambda: bar.isVisible() and bar.isEnabled())
         (button,) = [button for button in bar.answers.buttons() if button.text().endswith(answer)]
         qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
     user.wait_for(bar.isEnabled)
-    assert display.buffers.items["goal"].text(2) == "state retrieval-done"
+    assert user.buffer("goal").endswith("state retrieval-done")
     user.press("stop")
     user.wait_until_idle()
     assert bar.isHidden()

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 import workbench
 from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.gui.shared.dialogs import CANCEL
+from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.training import checkpointer
 
 
@@ -37,8 +38,9 @@ def compared(user):
 
 
 def click_value(user, row, action):
+    user.window.show_panel("Q-values")
     view = user.window.display.values.view
-    cell = view.model().index(row, len(view.table.features) + action)
+    cell = view.model().index(row, view.columnCount() - len(view.table.actions) + action)
     view.scrollTo(cell)
     place = view.visualRect(cell).center()
     user.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
@@ -87,10 +89,8 @@ def test_the_chosen_run_and_the_panels_export(user, window, tmp_path):
     assert "<h2>Audit" in export(
         user, window.results.chosen.exports, "Report as HTML…", tmp_path / "a.html"
     )
-    figure = export(
-        user, window.display.curves.export.exports, "Figure as SVG…", tmp_path / "a.svg"
-    )
-    assert "Steps per episode" in figure
+    window.display.curves.export.exports.actions()[-1].trigger()
+    assert window.findChild(FigureEditor).isVisible()
 
 
 def test_several_seeds_are_trained_and_overlaid_on_earlier_runs(user, project, tmp_path):
@@ -119,7 +119,7 @@ def test_several_seeds_are_trained_and_overlaid_on_earlier_runs(user, project, t
 def test_a_click_on_a_value_plots_its_history_while_training_and_afterwards(user, window):
     user.set_episodes(5_000_000)
     user.press("train")
-    user.wait_for(lambda: user.episodes_drawn() > 20)
+    user.wait_for(lambda: window.display.values.view.rowCount() > 1)
     history = click_value(user, 1, 2)
     state, reached = history.state.text().partition(": ")[2], history.plot.lines[2].x[-1]
     assert history.legend.currentItem().text() == "no-lexeme-found"
@@ -142,8 +142,9 @@ def test_a_released_run_says_that_it_has_no_history(user, window):
 def test_values_that_are_not_numbers_can_be_shown(user, window):
     table = workbench.train("lexical-decision", episodes=2, store=False).table
     table.values[0], table.values[1, 0] = np.nan, np.inf
+    window.show_panel("Q-values")
     window.display.values.show_table(table)
-    assert "nan" in window.display.values.view.item(0, len(table.features) + 1).text()
+    assert "nan" in window.display.values.view.item(0, 1).text()
     assert click_value(user, 1, 0).plot.lines
 
 

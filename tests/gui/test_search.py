@@ -10,11 +10,12 @@ def test_missing_conditions_are_found_shown_and_applied(user, window, qtbot):
     user.press("train")
     user.wait_until_idle()
     display, panel = window.display, window.display.conditions
-    assert panel.verdict.text().startswith("Verified")
-    assert ["raise-total", "=goal> state raising-total"] in panel.table.rows
-    assert user.episodes_drawn() > 10 and display.values.view.rowCount() > 0
+    assert "100% on 8 held-out trials" in display.verdict.text()
+    assert ["raise-total", "", "=goal> state raising-total"] in panel.table.rows
+    assert window.editor.notes.texts["raise-total"] == "learned: =goal> state raising-total"
+    assert user.episodes_drawn() > 10 and display.values.view.isVisible()
 
-    qtbot.mouseClick(panel.review, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(display.verdict.remedy, Qt.MouseButton.LeftButton)
     user.wait_for(lambda: window.findChild(InductionDialog))
     window.findChild(InductionDialog).apply.click()
     assert "state raising-total" in window.document.project.model.split("(p raise-total")[1][:40]
@@ -28,6 +29,6 @@ def test_a_search_is_stopped_and_resumed(user, window):
     user.press("stop")
     user.wait_until_idle()
     assert window.runs.current.summary.status == "stopped"
-    window.runner.resume_run(window.runs.current)
+    window.display.verdict.remedy.click()
     user.wait_until_idle()
     assert window.runs.current.summary.verified

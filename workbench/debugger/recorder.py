@@ -169,6 +169,7 @@ class RecordingSession:
         detach(self.playback.simulation)
         playback, recording = self.playback, self.recording
         recording.score = score_of(playback.simulation, playback.presenter)
+        recording.is_broken = self.error is not None
         recording.stalled = has_stalled(
             playback.project,
             playback.simulation,

@@ -68,8 +68,8 @@ class Recording:
         self.stimuli: list[TaskEvent] = []
         self.responses: list[TaskEvent] = []
         self.reason = ""  # Why the run ended.
-        self.score = Score(0, 0, 0, None)  # These two are set when it has.
-        self.stalled = False
+        self.score = Score(0, 0, 0, None)  # These are set when it has.
+        self.stalled = self.is_broken = False  # The latter by an error.
 
     def __len__(self) -> int:
         return len(self.times_ms)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from workbench.debugger.replay import Replay
 from workbench.language.values import spell
 
-_MOST_SAMPLES = 2000
+_MOST_SAMPLES = 500
 
 
 class UtilityCurve(NamedTuple):

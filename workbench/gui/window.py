@@ -39,9 +39,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.document = document = Document(self)
         self.runner = Runner(self, document)
-        self.display = RunDisplay(self, self.runner)
-        self.runs = RunsPanel(document)
         self.editor = ModelEditor(document)
+        self.display = RunDisplay(self, document, self.runner, self.editor)
+        self.runs = RunsPanel(document)
         self.commands = EditorCommands(self.editor, document)
         self.debugging = Debugging(
             self, document, self.runner, self.display, self.editor, lambda: self.runs.current
@@ -94,7 +94,6 @@ class MainWindow(QMainWindow):
         self.runs.debug_asked.connect(self.debugging.choose_episode)
         self.debugging.inspection.failed.connect(self.report)
         self.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)
-        self.display.conditions.induction_wanted.connect(self.analyse.induce.trigger)
         self.commands.wanted.connect(self.go_to_text)
         self.analyse.applied.connect(self.go_to_text)
         for speaker in (self.commands, self.runs, self.analyse):

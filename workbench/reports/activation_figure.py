@@ -1,8 +1,10 @@
-"""A chunk's activation over time, for a paper."""
+"""A chunk's activation and the rules' utilities over time, for a paper."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from workbench.debugger.memory import ActivationCurve
+from workbench.debugger.utilities import UtilityCurve
 from workbench.reports.figures import Plot, Subplot
 from workbench.reports.style import Style
 from workbench.tables import Table, make_table
@@ -35,3 +37,19 @@ def activation_table(curve: ActivationCurve) -> Table:
     points = zip(curve.seconds, curve.base_level, curve.activation, strict=True)
     rows = [(curve.chunk, *point) for point in points]
     return make_table(("chunk", "seconds", "base_level", "activation"), rows)
+
+
+def utilities_plot(curves: Mapping[str, UtilityCurve]) -> Plot:
+    """Return the plot of these rules' utilities."""
+
+    def draw(axes: "Axes", style: Style) -> None:
+        for at, (rule, curve) in enumerate(curves.items()):
+            axes.step(*curve, where="post", label=rule, **style.line(at))
+        axes.set(xlabel="Time (s)", ylabel="Utility, without noise")
+
+    return Plot("utilities", "Utilities", [Subplot("Utility", draw)], panel_size=(5, 2.8))
+
+
+def utilities_table(curves: Mapping[str, UtilityCurve]) -> Table:
+    rows = [(rule, *point) for rule, curve in curves.items() for point in zip(*curve, strict=True)]
+    return make_table(("rule", "seconds", "utility"), rows)

@@ -34,14 +34,13 @@ T = TypeVar("T")
 
 
 class GrowingCurve:
-    """A learning curve that is thinned for drawing, at a cost that does not grow with it."""
+    """Numbers that arrive in batches. Summing them up in bins costs no more as they grow."""
 
     def __init__(self) -> None:
         self.size = 0
         self._values = np.empty(1024)
         self._sums = np.zeros(1025)  # Of the values before each position.
-        self._width = 0
-        self._extremes = np.empty((0, 2))  # Of each full bin of that width.
+        self._extremes = np.empty((3, 0))  # The last answer: each bin's end, lowest and highest.
 
     @property
     def values(self) -> Numbers:
@@ -53,34 +52,19 @@ class GrowingCurve:
             self._values = np.resize(self._values, 2 * self.size)
             self._sums = np.resize(self._sums, 2 * self.size + 1)
         self._values[start : self.size] = values
-        self._sums[start + 1 : self.size + 1] = self._sums[start] + np.cumsum(values)
+        self._sums[start + 1 : self.size + 1] = self._sums[start] + values.cumsum()
 
-    def raw(self, width: int) -> tuple[Numbers, Numbers]:
-        """Return the lowest and highest value in each bin of episodes, so that no spike is lost."""
-        if width == 1:
-            return np.arange(1, self.size + 1), self.values
-        if width != self._width:
-            self._width, self._extremes = width, np.empty((0, 2))
-        done = len(self._extremes) * width
-        if done == self.size:
-            extremes = self._extremes
-        else:
-            rest, starts = self.values[done:], np.arange(0, self.size - done, width)
-            new = np.stack(
-                [np.minimum.reduceat(rest, starts), np.maximum.reduceat(rest, starts)], 1
-            )
-            extremes = np.concatenate([self._extremes, new])
-            self._extremes = extremes[: self.size // width]
-        return self._ends(width).repeat(2), extremes.ravel()
+    def means(self, starts: Numbers, ends: Numbers) -> Numbers:
+        return (self._sums[ends] - self._sums[starts]) / (ends - starts)
 
-    def smoothed(self, width: int, window: int) -> tuple[Numbers, Numbers]:
-        """Return the mean of the last `window` episodes, at the end of each bin."""
-        ends = self._ends(width)
-        starts = np.maximum(ends - window, 0)
-        return ends, (self._sums[ends] - self._sums[starts]) / (ends - starts)
-
-    def _ends(self, width: int) -> Numbers:
-        return np.minimum(np.arange(width, self.size + width, width), self.size)
+    def extremes(self, ends: Numbers) -> tuple[Numbers, Numbers]:
+        """Return the highest and the lowest value in each bin. The last one ends at `size`."""
+        kept = max(0, min(self._extremes.shape[1], len(ends)) - 1)
+        kept *= np.array_equal(self._extremes[0, :kept], ends[:kept])
+        starts = np.concatenate([[0], ends[:-1]])[kept:]
+        lows, highs = (each.reduceat(self.values, starts) for each in (np.minimum, np.maximum))
+        self._extremes = np.hstack([self._extremes[:, :kept], [ends[kept:], lows, highs]])
+        return self._extremes[2], self._extremes[1]
 
 
 def curves_to_plot(
@@ -146,18 +130,22 @@ def curves_plot(
     curves, levels = curves_to_plot(curves, levels, kind)
     episodes = len(curves["steps"])
     width, window = max(1, ceil(episodes / _BINS)), smoothing_window(episodes)
+    ends = np.minimum(np.arange(width, episodes + width, width), episodes)
 
     def draw(name: str, axes: "Axes", style: Style) -> None:
         series, scale = GrowingCurve(), measure_axis(name, TITLES[name], axes, style)
         series.extend(scale * curves[name])
         each, mean = "Each training episode", f"Mean of the last {window:,}"
-        axes.plot(*series.raw(width), color=style.colours[0], alpha=0.25, lw=0.6, label=each)
-        axes.plot(*series.smoothed(width, window), color=style.colours[0], label=mean)
+        if episodes:
+            colour, starts = style.colours[1], np.maximum(ends - window, 0)
+            extremes = np.column_stack(series.extremes(ends)).ravel()
+            axes.plot(ends.repeat(2), extremes, color=colour, alpha=0.25, lw=0.6, label=each)
+            axes.plot(ends, series.means(starts, ends), color=colour, lw=1, label=mean)
         if len(tests := evaluations.get(name, ())):
             some = np.unique(np.linspace(0, len(tests) - 1, _BINS).astype(int))
             x, y = evaluations["episode"][some], scale * np.asarray(tests)[some]
             marker = "o" if len(x) <= _FEW_TESTS else ""
-            axes.plot(x, y, marker=marker, ms=2.5, lw=1, c=style.colours[1], label="Greedy policy")
+            axes.plot(x, y, marker=marker, ms=2.5, c=style.colours[0], label="Greedy policy")
         if name in levels:
             style.draw_level(axes, scale * levels[name], kind.title[:1].upper() + kind.title[1:])
         if learned_at is not None:

@@ -1,5 +1,6 @@
 """An agent's action values, in the model's own words."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.learning.interface import Observation
 from workbench.names import counted
 from workbench.training.value_history import MOST_VALUES, ValueHistory, ValueRecorder
 
+_QUERY = re.compile(r"\?([\w-]+)\.(?:state|buffer)(?: =)?")  # Its value says which it is.
 _BLANK = ("nil", "no", "free", "empty")
 
 
@@ -31,10 +33,19 @@ class ValueTable(NamedTuple):
         return ", ".join(f"{feature} = {word}" for feature, word in pairs)
 
     def brief_name(self, row: int) -> str:
-        """Return a state's name without the features that are empty, free or false."""
-        pairs = zip(self.features, self.states[row], strict=True)
-        said = [name if w == "yes" else f"{name} {w}" for name, w in pairs if w not in _BLANK]
-        return ", ".join(said) or "nothing in the buffers"
+        """Return as little of a state as tells it from the others. The goal goes unnamed.
+
+        That is its first feature, and of those that vary beside that one, all but the blank.
+        """
+        state = self.states[row]
+        alike = zip(*(each for each in self.states if each[:1] == state[:1]), strict=True)
+        varies = [not at or len(set(words)) > 1 for at, words in enumerate(alike)]
+        said = [
+            _in_few_words(feature, word, at)
+            for at, (feature, word) in enumerate(zip(self.features, state, strict=True))
+            if varies[at] and (word not in _BLANK or not at)
+        ]
+        return ", ".join(said) or "always"
 
     def code_of(self, row: int) -> Observation | None:
         """Return a row's state as the agent knows it, if it has a history."""
@@ -62,6 +73,15 @@ class ValueTable(NamedTuple):
         values = {episode: sample[at] for episode, sample in taken if at < len(sample)}
         values[history.now] = self.values[row]
         return np.array(list(values)), np.array(list(values.values()))
+
+
+def _in_few_words(feature: str, word: str, place: int) -> str:
+    name = _QUERY.sub(r"\1", feature).replace("goal.", "").removesuffix(".value")
+    if " " in feature:  # A test.
+        return name if word == "yes" else f"not ({name})"
+    if not place and word not in _BLANK:
+        return word
+    return f"{name} {word}"
 
 
 def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observation]:

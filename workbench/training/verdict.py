@@ -80,7 +80,7 @@ def _success(run: Run, causes: Sequence[Cause]) -> Verdict:
         remedy = Remedy("It does not carry over to new trials. Train with search.", "train-search")
         return Verdict(sentence, remedy, "warning")
     if not summary.reference.kind.has_rules:
-        return Verdict(sentence, Remedy("Step through an episode to see how it chooses."), "good")
+        return Verdict(sentence, Remedy("That is the optimum, or as near as is asked."), "good")
     checked = "With these rules and no agent, the model does the task."
     text = checked if summary.verified else "The policy can be written into the rules."
     return Verdict(sentence, Remedy(text, "show-rules"), "good")

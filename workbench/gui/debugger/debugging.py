@@ -17,8 +17,9 @@ from workbench.gui.debugger.episode_dialog import EpisodeDialog
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.debugger.memory import MemoryPanel
 from workbench.gui.debugger.retrieval import RetrievalPanel
-from workbench.gui.debugger.run_panel import RunPanel
+from workbench.gui.debugger.run_panel import RunPanel, ScoreBar
 from workbench.gui.debugger.trace_comparison import Trace
+from workbench.gui.debugger.utilities import UtilitiesPanel
 from workbench.gui.debugger.why_not import WhyNotPanel
 from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.jobs.job import Job
@@ -56,6 +57,7 @@ class Debugging(QObject):
         self.inspection = inspection = Inspection(self)
         self.run_panel, self.why_not = RunPanel(inspection), WhyNotPanel(inspection)
         self.retrieval, self.memory = RetrievalPanel(inspection), MemoryPanel(inspection)
+        self.utilities, self.score = UtilitiesPanel(inspection), ScoreBar(inspection)
         self.seconds: float = DEFAULT_SECONDS
         self.detail: str | None = None
         self._prepare: Prepare | None = None  # How the open recording was made.
@@ -263,7 +265,6 @@ class Debugging(QObject):
     def _show(self, view: InspectedMoment) -> None:
         moment, diagnosis, _ = view
         is_fresh, self._is_fresh = self._is_fresh, False
-        is_end = moment.step == len(self.inspection.recording) - 1
         self._show_warnings()
         if is_fresh:  # The display may then put a goal stack or a tree in front of it.
             self.wanted.emit(self.why_not)
@@ -272,8 +273,7 @@ class Debugging(QObject):
         if is_fresh and moment.stalled:
             self.wanted.emit(self.why_not)
         # A run that ends well leaves the text where the user had it.
-        is_wanted = moment.stalled or not is_end or self.inspection.rule
-        if diagnosis and is_wanted and self._document.project.task.uses("model"):
+        if diagnosis and self._document.project.task.uses("model"):
             failing = [
                 lack.span for lack in diagnosis.lacks if lack.span and diagnosis.rule != moment.rule
             ]

@@ -23,7 +23,9 @@ class InspectedMoment(NamedTuple):
     """What the debugger's panels show about one step of a run."""
 
     moment: Moment
-    diagnosis: RuleDiagnosis | None  # Of the rule in question, or the one that matters most here.
+    diagnosis: (
+        RuleDiagnosis | None
+    )  # Of the rule in question, or the one that matters most, if any.
     found: MemorySearch
 
 
@@ -38,6 +40,7 @@ class Inspection(QObject):
     moved = Signal(int)
     shown = Signal(object)
     plotted = Signal(object)  # A chunk's activation.
+    utilities_found = Signal(object)  # Each rule's curve.
     settings_changed = Signal()  # The breakpoints, or whether it is playing.
     failed = Signal(object)
 
@@ -135,6 +138,20 @@ class Inspection(QObject):
     def plot(self, chunk: str) -> None:
         self._ask("plot", lambda debugger: debugger.activation(chunk), self.plotted.emit)
 
+    def find_utilities(self) -> None:
+        self._ask("utilities", Debugger.utilities, self.utilities_found.emit)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The run's first and last second, as the range of a chart."""
+        start = self.recording.seconds(0)
+        return start, max(self.recording.seconds(-1), start + 0.001)
+
+    @property
+    def mark(self) -> tuple[float, str]:
+        """The present moment, as a chart marks it."""
+        return self.recording.seconds(self.step), ""
+
     def _look(self) -> None:
         self._ask("look", partial(_view, self.step, self.rule, self._query), self._show)
 
@@ -157,7 +174,8 @@ class Inspection(QObject):
 def _view(step: int, rule: str | None, query: str, debugger: Debugger) -> InspectedMoment:
     debugger.go_to(step)
     moment = debugger.moment()
-    if not moment.rules:
+    ends_well = step == len(debugger.recording) - 1 and not (moment.stalled or moment.rule)
+    if not moment.rules or (ends_well and not rule):
         return InspectedMoment(moment, None, debugger.memory(query))
     if rule and all(each.rule != rule for each in moment.rules):
         raise WorkbenchError(f"This run had no rule called {rule} at that time. Run it again.")

@@ -1,60 +1,18 @@
 """Declarative memory at the present moment, and one chunk's activation over the whole run."""
 
-from PySide6.QtCore import QEvent, Qt, Slot  # isort: skip  # First, so that pyqtgraph picks this Qt.
-
-from html import escape
-
-import pyqtgraph as pg
-from PySide6.QtWidgets import QLabel, QLineEdit
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QShowEvent
 
 from workbench.debugger.memory import ActivationCurve
 from workbench.debugger.wording import CHUNK_HEADINGS, chunk_rows, memory_heading
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
-from workbench.gui.shared import theme
+from workbench.gui.shared.chart import Axes, Chart, Line, Stroke, range_of
 from workbench.gui.shared.export import ExportMenu
-from workbench.gui.shared.plots import ThemedPlot, pen
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
-from workbench.reports.activation_figure import activation_figure, activation_table
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row, search_box, split
+from workbench.reports.activation_figure import activation_plot, activation_table
 from workbench.tables import Table, make_table
-
-
-class ActivationPlot(ThemedPlot):
-    """Plots a chunk's activation and base level over time, with the retrieval threshold."""
-
-    def __init__(self) -> None:
-        super().__init__("")
-        self.setAccessibleName("Activation over time")
-        # A title inside the plot would not wrap, and would push its right side out of sight.
-        self.key = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
-        self.curve = ActivationCurve("", [], [], [], None)
-        self.base_level, self.activation = self.plot(antialias=True), self.plot(antialias=True)
-        self.threshold, self.now = pg.InfiniteLine(angle=0), pg.InfiniteLine(angle=90)
-        self.addItem(self.threshold)
-        self.addItem(self.now, ignoreBounds=True)
-        exports = ExportMenu(
-            self,
-            "activation",
-            figure=lambda: activation_figure(self.curve),
-            table=lambda: activation_table(self.curve),
-        )
-        exports.offer_on(self)
-
-    def show_curve(self, curve: ActivationCurve) -> None:
-        self.curve, colours = curve, theme.colours()
-        self.base_level.setData(curve.seconds, curve.base_level, pen=pen(colours.green))
-        self.activation.setData(curve.seconds, curve.activation, pen=pen(colours.blue, 2))
-        self.threshold.setVisible(curve.threshold is not None)
-        self.threshold.setValue(curve.threshold or 0)
-        self.threshold.setPen(pen(colours.orange, 1, Qt.PenStyle.DashLine))
-        self.now.setPen(pen(colours.red))
-        self.restyle()
-        keys = [(colours.blue, escape(curve.chunk[:24]))]
-        keys += [(colours.green, "base level")] * (curve.base_level != curve.activation)
-        keys += [(colours.orange, "threshold" if curve.threshold is not None else ":esc is off")]
-        title = ", ".join(f'<span style="color:{colour}">{text}</span>' for colour, text in keys)
-        self.key.setText(f"{title}, over seconds")
-        self.enableAutoRange()
 
 
 class MemoryPanel(Panel):
@@ -62,20 +20,23 @@ class MemoryPanel(Panel):
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.search = QLineEdit(
-            placeholderText="Search names, slots, values", clearButtonEnabled=True
-        )
-        self.search.setAccessibleName("Search memory")
+        self.search = search_box("Search memory")
         self.count_line = Label(colour="muted", wrap=False)
         self.table = TextTable(CHUNK_HEADINGS, name="Chunks")
-        self.plot = ActivationPlot()
-        plotted = holding(column(self.plot.key, self.plot, margin=3))
-        self._plotted = Panel("Choose a chunk to plot its activation over time.", plotted)
+        self.chart, self._key = Chart("Activation", "seconds"), Label(colour="muted", role="small")
+        self.curve = ActivationCurve("", [], [], [], None)
+        plotted = holding(column(self.chart, self._key, margin=3, stretch=0))
+        self._plotted = Panel(
+            "Choose a chunk to plot its activation over time.", plotted, "chart-line"
+        )
         top = row(self.search, self.count_line)
         top.setStretch(0, 1)
         top.setStretch(1, 1)
         halves = split({holding(column(top, self.table, margin=3)): 1150, self._plotted: 850})
-        super().__init__("Press Run. The chunks in memory will be listed here.", halves)
+        super().__init__("Press Run to list the chunks in memory.", halves, "database")
+        self.exports = ExportMenu(self, "activation", table=lambda: activation_table(self.curve))
+        self.exports.add_plot("Figure", lambda: activation_plot(self.curve))
+        self.exports.offer_on(self.chart)
         ExportMenu(self, "memory", table=self._table).offer_on(self.table)
         self.search.textChanged.connect(inspection.search_memory)
         self.table.itemSelectionChanged.connect(self._choose)
@@ -97,7 +58,14 @@ class MemoryPanel(Panel):
         if names != [chunk.name for chunk in view.found.chunks[: len(names)]]:
             self.table.clearSelection()
         self.table.show_rows(chunk_rows(view.found))
-        self.plot.now.setValue(view.moment.snapshot.seconds)
+        self.chart.plot(self.chart.lines, self.chart.axes._replace(mark=self._inspection.mark))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Begin with the chunk that did best in the latest retrieval."""
+        view = self._inspection.view
+        retrieval = view and view.moment.retrieval
+        if retrieval and retrieval.candidates and not self._plotted.is_filled():
+            self._inspection.plot(retrieval.candidates[0][0])
 
     @Slot()
     def _choose(self) -> None:
@@ -106,15 +74,23 @@ class MemoryPanel(Panel):
 
     @Slot(object)
     def _show_curve(self, curve: ActivationCurve) -> None:
-        self.plot.show_curve(curve)
+        self.curve, inspection, seconds = curve, self._inspection, np.array(curve.seconds)
+        lines = [Line(Stroke("blue", 2), seconds, np.array(curve.activation))]
+        keys = ["Dashed: the threshold." if curve.threshold is not None else ":esc is off."]
+        if curve.base_level != curve.activation:
+            lines.insert(0, Line(Stroke("orange", 1.2), seconds, np.array(curve.base_level)))
+            keys.append("Thin: the base level.")
+        level = [] if curve.threshold is None else [curve.threshold]
+        heights = range_of([*(line.y for line in lines), np.array(level)])
+        self.chart.title = f"Activation of {curve.chunk}"
+        self.chart.plot(
+            lines, Axes(inspection.span, heights, level=curve.threshold, mark=inspection.mark)
+        )
+        self.chart.update()
+        self._key.setText(" ".join(keys))
         self._plotted.set_filled(True)
 
     def _table(self) -> Table:
         view = self._inspection.view
         columns = ("chunk", "slots", "activation", "uses", "created_s")
         return make_table(columns, view.found.chunks if view else [])
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.count():
-            self.plot.show_curve(self.plot.curve)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.debugger.traces import read_trace
 from workbench.gui.debugger.breakpoint_menu import BreakpointMenu
 from workbench.gui.debugger.debugging import Debugging
-from workbench.gui.shared import dialogs
+from workbench.gui.shared import dialogs, theme
 
 _LONGEST_RUN_S = _PAST_ANY_END = 10**9
 
@@ -24,43 +24,51 @@ class DebugMenu(QObject):
         self._inspection = inspection = debugging.inspection
         timeline = debugging.run_panel.timeline
 
-        def add(text: str, short: str, keys: str, call: Callable[[], object]) -> QAction:
-            action = menu.addAction(text)
+        def add(
+            text: str, icon: str, keys: str, call: Callable[[], object], short: str = " "
+        ) -> QAction:
+            action = menu.addAction(theme.icon(icon), text)
             action.setIconText(short)
             action.setShortcut(QKeySequence(keys))
             action.setToolTip(text.replace("&", "") + f" ({keys})" * bool(keys))
             action.triggered.connect(lambda: call())
             return action
 
-        self.episode = add("Debug an &Episode…", "", "Ctrl+D", debugging.choose_episode)
-        self.participant = add("Debu&g a Participant…", "", "", debugging.choose_participant)
+        self.episode = add("Debug an &Episode…", "bug", "Ctrl+D", debugging.choose_episode)
+        self.participant = add("Debu&g a Participant…", "user", "", debugging.choose_participant)
         menu.addSeparator()
         go_to, move = inspection.go_to, inspection.move
         to_rule, to_break = inspection.next_rule, inspection.next_break
         self.moves = {
-            "start": add("&Start", "Start", "Alt+Home", partial(go_to, 0)),
+            "start": add("&Start", "chevron-first", "Alt+Home", partial(go_to, 0)),
             "break back": add(
-                "Previous Brea&kpoint", "◂ Break", "Ctrl+F7", partial(to_break, True)
+                "Previous Brea&kpoint", "circle-chevron-left", "Ctrl+F7", partial(to_break, True)
             ),
-            "rule back": add("&Previous Rule", "◂ Rule", "F7", partial(to_rule, True)),
-            "event back": add("Previous E&vent", "◂ Event", "Shift+F7", partial(move, -1)),
-            "play": add("Pla&y", "Play", "F11", debugging.toggle_play),
-            "event": add("Next Even&t", "Event ▸", "Shift+F8", partial(move, 1)),
-            "rule": add("&Next Rule", "Rule ▸", "F8", to_rule),
-            "break": add("Next Breakp&oint", "Break ▸", "Ctrl+F8", to_break),
-            "end": add("En&d", "End", "Alt+End", partial(go_to, _PAST_ANY_END)),
+            "rule back": add(
+                "&Previous Rule", "chevrons-left", "F7", partial(to_rule, True), "Rule"
+            ),
+            "event back": add(
+                "Previous E&vent", "chevron-left", "Shift+F7", partial(move, -1), "Event"
+            ),
+            "play": add("Pla&y", "play", "F11", debugging.toggle_play),
+            "event": add("Next Even&t", "chevron-right", "Shift+F8", partial(move, 1), "Event"),
+            "rule": add("&Next Rule", "chevrons-right", "F8", to_rule, "Rule"),
+            "break": add("Next Breakp&oint", "circle-chevron-right", "Ctrl+F8", to_break),
+            "end": add("En&d", "chevron-last", "Alt+End", partial(go_to, _PAST_ANY_END)),
         }
         menu.addSeparator()
         zooms = [
-            add("Zoom &In", "Zoom in", "", partial(timeline.zoom, 2)),
-            add("Zoom O&ut", "Zoom out", "", partial(timeline.zoom, 0.5)),
+            add("Zoom &In", "zoom-in", "", partial(timeline.zoom, 2)),
+            add("Zoom O&ut", "zoom-out", "", partial(timeline.zoom, 0.5)),
         ]
         self.breakpoints = BreakpointMenu(window, inspection)
         self.compare = QMenu("&Compare", window)
         self.with_previous = self.compare.addAction("With the Run &Before", self._compare_previous)
         self.with_reference = self.compare.addAction("With the &Reference", self._compare_reference)
         self.with_file = self.compare.addAction("With a Trace &File…", self._compare_file)
-        for submenu in (self.breakpoints, self.compare, timeline.exports):
+        icons = {self.breakpoints: "circle-dot", self.compare: "diff", timeline.exports: "download"}
+        for submenu, icon in icons.items():
+            submenu.setIcon(theme.icon(icon))
             menu.addMenu(submenu)
         menu.addSeparator()
         self.length = menu.addAction("Run &Length…", self._ask_length)
@@ -86,7 +94,7 @@ class DebugMenu(QObject):
         for name in ("break", "break back"):
             self.moves[name].setEnabled(bool(inspection.recording and inspection.breakpoints))
         self.moves["play"].setText("Pause Pla&ying" if inspection.playing else "Pla&y")
-        self.moves["play"].setIconText("Pause" if inspection.playing else "Play")
+        self.moves["play"].setIcon(theme.icon("pause" if inspection.playing else "play"))
         self.with_previous.setEnabled(inspection.previous is not None)
         self.with_reference.setEnabled(self._debugging.reference is not None)
 

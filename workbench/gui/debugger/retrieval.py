@@ -32,10 +32,9 @@ class RetrievalPanel(Panel):
         self.table.itemSelectionChanged.connect(self._show_shares)
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
         top = row(self.heading, self.earlier, self.later, stretch=0)
-        placeholder = (
-            "Press Run. Each retrieval's candidates and their activation will appear here."
-        )
-        super().__init__(placeholder, holding(column(top, self.table, self.shares, margin=3)))
+        placeholder = "Press Run to see each retrieval's candidates and their activation."
+        content = holding(column(top, self.table, self.shares, margin=3))
+        super().__init__(placeholder, content, "archive-restore")
         ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
         self.table.itemActivated.connect(self._choose)
         inspection.opened.connect(self.clear)

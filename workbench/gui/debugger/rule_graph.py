@@ -129,8 +129,8 @@ class RuleGraphPanel(Panel):
 
     def __init__(self) -> None:
         self.graph = RuleGraph()
-        placeholder = "Press Run or Train. Which rule follows which will be drawn here."
-        super().__init__(placeholder, scrolling(self.graph))
+        placeholder = "Press Run or Train to see which rule follows which."
+        super().__init__(placeholder, scrolling(self.graph), "workflow")
         self._shown: tuple[object, ...] = ()
 
     def clear(self) -> None:

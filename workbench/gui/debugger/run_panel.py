@@ -1,19 +1,60 @@
-"""The recorded run: the buttons that move through it, its timeline and its trace."""
+"""The recorded run: its score, the buttons that move through it, its timeline and its trace."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
+from workbench.debugger.moment import ending_of
+from workbench.debugger.recording import Recording
+from workbench.engine.simulation import NO_EVENTS
 from workbench.files import write_atomically
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.debugger.trace_comparison import TraceComparison
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Headline, Panel, Tone, column, holding, row, split
+from workbench.names import counted
 from workbench.tables import Table, make_table
+
+_MOST_CONDITIONS = 4
+
+
+class ScoreBar(Headline):
+    """Leads the Debug workspace: how the recorded run did, and how it ended."""
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__()
+        self._inspection = inspection
+        inspection.opened.connect(self._show)
+        self._show(None)
+
+    @Slot(object)
+    def _show(self, recording: Recording | None) -> None:
+        if not (recording and self._inspection.debugger):
+            detail = "The whole run is recorded, so you can go back as well as on."
+            return self.say("Press Step to go from rule to rule, or Run to go to the end.", detail)
+        score, ending = recording.score, ending_of(recording)
+        title = self._inspection.debugger.playback.title
+        whose = f"{title[0].upper()}{title[1:]}, {counted(recording.line_count, 'line')} of trace."
+        conditions = score.by_condition()
+        details = conditions[:_MOST_CONDITIONS] + ["…"] * bool(conditions[_MOST_CONDITIONS:])
+        if recording.stalled:
+            self.say(ending, f"{score} {whose}".strip(), "bad")
+        elif recording.is_broken:
+            self.say("An error ended the run.", ending, "bad")
+        elif score.trials or score.mean_rt is not None:
+            is_flawless = score.correct == score.trials and not score.unfinished
+            tone: Tone = "warning" if score.no_response else "good" if is_flawless else "plain"
+            self.say(str(score), "   ·   ".join([*details, f"{ending} {whose}"]), tone)
+        else:
+            fired = (
+                f"{counted(len(recording.firings()), 'rule')} fired. No trial was scored. {whose}"
+            )
+            self.say(ending, fired, "good" if recording.reason == NO_EVENTS else "plain")
 
 
 class RunPanel(Panel):
@@ -22,20 +63,20 @@ class RunPanel(Panel):
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self.timeline, self.trace = Timeline(inspection), TraceView("Trace")
-        self.other, self.title = TraceComparison(inspection), Label(colour="muted", wrap=False)
+        self.other = TraceComparison(inspection)
         self.time = QDoubleSpinBox(decimals=3, suffix=" s", singleStep=0.05)
+        self.time.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName("Time")
         self._left = QStackedWidget()
         self._left.addWidget(holding(column(self.timeline, self.timeline.scroll_bar)))
         self._left.addWidget(self.other)
-        halves = split({self._left: 1100, self.trace: 900})
+        halves = split({self._left: 1200, self.trace: 800})
         self._bar = row()
-        content = column(self._bar, halves, margin=2, stretch=1)
-        placeholder = (
-            "Press Run. Its timeline and its trace will appear here, to step through both ways."
-        )
-        super().__init__(placeholder, holding(content))
+        self.tools = holding(self._bar)  # For the header of the card that the panel is in.
+        self.time.setEnabled(False)
+        placeholder = "Press Step or Run to see the run's timeline and its trace."
+        super().__init__(placeholder, halves, "chart-gantt")
         exports = self.timeline.exports
         exports.add_file("Trace", "trace", "txt", lambda: inspection.recording.lines(), _save_text)
         exports.add_table("Trace", "trace", self._table)
@@ -50,7 +91,7 @@ class RunPanel(Panel):
         for action in moves:
             self._bar.addWidget(_button(action))
         self._bar.addWidget(self.time)
-        self._bar.addWidget(self.title, 1)
+        self._bar.addSpacing(theme.WIDE)
         for tool in tools:
             self._bar.addWidget(_button(tool))
 
@@ -59,8 +100,8 @@ class RunPanel(Panel):
         recording, debugger = self._inspection.recording, self._inspection.debugger
         self.trace.show_lines(recording.line_count, recording.line)
         self.set_filled(debugger is not None)
+        self.time.setEnabled(debugger is not None)
         if debugger:
-            self.title.setText(f"  {debugger.playback.title}, {recording.line_count:,} lines")
             self.time.blockSignals(True)
             self.time.setRange(recording.seconds(0), recording.seconds(-1))
             self.time.blockSignals(False)
@@ -98,9 +139,11 @@ class RunPanel(Panel):
 def _button(what: QAction | QMenu) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(what.menuAction() if isinstance(what, QMenu) else what)
-    if isinstance(what, QMenu):  # Room for the arrow. A style sheet would not follow the theme.
+    made.setAccessibleName(made.toolTip() or made.text())
+    if isinstance(what, QMenu):
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        made.setMinimumWidth(made.sizeHint().width() + 12)
+    if made.defaultAction().iconText().strip():
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
 

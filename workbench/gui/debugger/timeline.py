@@ -1,19 +1,23 @@
-"""A lane for each module, with a bar while it is busy and a tick for each event."""
+"""Lanes for the stimuli and the responses, and for each module while it is busy."""
 
+from bisect import bisect_left, bisect_right
 from math import ceil, floor, log10
+from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QLineF, QRect, QRectF, Qt, Slot
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QToolTip
 
-from workbench.debugger.recording import RULES
+from workbench.debugger.recording import RULES, TaskEvent
 from workbench.debugger.timeline import label, nearest_step, spans, ticks
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.picture import Picture
 from workbench.gui.shared import theme
 
+STIMULI, RESPONSES = "STIMULI", "RESPONSES"
 _NARROWEST_MS, _SCROLL_STEPS = 20, 1_000_000
 _MARGIN, _REACH = 10, 5  # Pixels.
+_TIME = attrgetter("time_ms")
 _HUES = ("blue", "orange", "green", "purple")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -29,6 +33,7 @@ class Timeline(Picture):
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.valueChanged.connect(self._scroll)
         self.lanes: list[str] = []
+        self._task: dict[str, list[TaskEvent]] = {}  # The first lanes, which are no module's.
         self.start_ms = self._first_ms = 0.0
         self.width_ms = self._whole_ms = 1.0
         self._indent = 0
@@ -38,7 +43,9 @@ class Timeline(Picture):
     @Slot()
     def _load(self) -> None:
         recording = self._inspection.recording
-        self.lanes = list(recording.lanes) if recording else []
+        task = {STIMULI: recording.stimuli, RESPONSES: recording.responses}
+        self._task = {lane: own for lane, own in task.items() if any(each.text for each in own)}
+        self.lanes = [*self._task, *recording.lanes] if recording else []
         if recording:
             self._indent = (
                 self.fontMetrics().horizontalAdvance(max(self.lanes, key=len).lower()) + 14
@@ -68,6 +75,7 @@ class Timeline(Picture):
         bar.setSingleStep(ceil(width_ms * scale / 10))
         bar.setValue(round((self.start_ms - self._first_ms) * scale))
         bar.blockSignals(False)
+        bar.setVisible(spare > 0)
         self.update()
 
     @Slot(int)
@@ -111,14 +119,18 @@ class Timeline(Picture):
         self._draw_axis(painter, colours, len(self.lanes) * height)
         for at, lane in enumerate(self.lanes):
             row = QRectF(4, at * height, self.width(), height)
-            painter.setPen(QColor(colours.text))
+            painter.setPen(QColor(colours.muted))
             painter.drawText(row, _LEFT, lane.lower())
-            self._draw_lane(painter, colours, lane, getattr(colours, _HUES[at % len(_HUES)]), row)
+            if lane in self._task:
+                self._draw_task_lane(painter, colours, lane, row)
+            else:
+                hue = _HUES[(at - len(self._task)) % len(_HUES)]
+                self._draw_lane(painter, colours, lane, getattr(colours, hue), row)
         if painter.device() is self and self.start_ms <= self._now_ms() <= self._time_at(
             self.width()
         ):
             x = self.x_of(self._now_ms())
-            painter.setPen(QPen(QColor(colours.red), 3 if self.hasFocus() else 2))
+            painter.setPen(QPen(QColor(colours.text), 3 if self.hasFocus() else 1.5))
             painter.drawLine(QLineF(x, 0, x, len(self.lanes) * height + 3))
 
     def _draw_axis(self, painter: QPainter, colours: theme.Colours, top: float) -> None:
@@ -135,6 +147,31 @@ class Timeline(Picture):
             width = self.fontMetrics().horizontalAdvance(text) + 2
             box = QRectF(min(x - width / 2, self.width() - width), top + 3, width, self.height())
             painter.drawText(box, text)
+
+    def _draw_task_lane(
+        self, painter: QPainter, colours: theme.Colours, lane: str, row: QRectF
+    ) -> None:
+        """Draw a bar for each stimulus, or a mark for each response, with words where they fit."""
+        events, metrics = self._task[lane], self.fontMetrics()
+        at = bisect_right(events, self.start_ms, key=_TIME) - 1
+        at = max(0, at if lane == STIMULI else bisect_left(events, self.start_ms, key=_TIME))
+        while at < len(events) and (left := self.x_of(events[at].time_ms)) < self.width():
+            _, text, is_right = events[at]
+            at = max(at + 1, bisect_left(events, self._time_at(left + 3), key=_TIME))
+            end_ms = events[at].time_ms if at < len(events) else self._first_ms + self._whole_ms
+            box = QRectF(left, row.top() + 2, max(2, self.x_of(end_ms) - left), row.height() - 4)
+            hue = {True: colours.green, False: colours.red, None: colours.text}[is_right]
+            if lane == RESPONSES:
+                painter.fillRect(QRectF(left - 1, box.top(), 2, box.height()), QColor(hue))
+                text += {True: " ✓", False: " ✗", None: ""}[is_right]
+                box.setRight(box.right() if at < len(events) else self.width())
+            elif text:
+                face = theme.blend(colours.base, colours.muted, 0.22)
+                painter.fillRect(box.adjusted(0, 0, -1, 0), face)
+            if box.width() > 20:
+                painter.setPen(QColor(hue))
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) - 4)
+                painter.drawText(box.adjusted(4, -2, 0, 2), _LEFT, text)
 
     def _draw_lane(
         self, painter: QPainter, colours: theme.Colours, lane: str, hue: str, row: QRectF
@@ -164,6 +201,7 @@ class Timeline(Picture):
         if self.lanes and event.buttons() & Qt.MouseButton.LeftButton:
             at, inspection = event.position(), self._inspection
             lane, reach_ms = self._lane_at(at.y()), _REACH * self._ms_a_pixel
+            lane = RULES if lane in self._task else lane
             inspection.go_to(
                 nearest_step(inspection.recording, lane, self._time_at(at.x()), reach_ms)
             )
@@ -193,7 +231,13 @@ class Timeline(Picture):
             return super().event(event)
         recording, lane = self._inspection.recording, self._lane_at(event.y())
         time_ms, text = self._time_at(event.x()), "Click to pick a moment. The wheel zooms."
-        for number, start, end in spans(recording, lane, time_ms, time_ms, 1):
-            text = f"{label(recording, lane, number)}\n{start / 1000:.3f} to {end / 1000:.3f} s"
+        if events := self._task.get(lane):
+            if at := bisect_right(events, time_ms + _REACH * self._ms_a_pixel, key=_TIME):
+                start, words, is_right = events[at - 1]
+                verdict = {True: ", right", False: ", wrong", None: ""}[is_right]
+                text = f"{words or 'a blank screen'}{verdict}\nat {start / 1000:.3f} s"
+        else:
+            for number, start, end in spans(recording, lane, time_ms, time_ms, 1):
+                text = f"{label(recording, lane, number)}\n{start / 1000:.3f} to {end / 1000:.3f} s"
         QToolTip.showText(event.globalPos(), theme.tooltip(text), self)
         return True

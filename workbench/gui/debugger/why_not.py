@@ -1,10 +1,11 @@
 """The conflict set, and each condition of one rule with what it expects and finds."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from workbench.debugger.moment import Moment, verdict_on
 from workbench.debugger.wording import CONDITION_HEADINGS, condition_rows
@@ -13,6 +14,7 @@ from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
+from workbench.language.values import spell
 
 
 class WhyNotPanel(Panel):
@@ -20,22 +22,31 @@ class WhyNotPanel(Panel):
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.headline, self.verdict = Label(), Label()
+        self.headline, self.verdict = Label(role="heading"), Label()
         self.warning = Label(colour="orange")
         self.warning.hide()
-        bold = self.headline.font()
-        bold.setBold(True)
-        self.headline.setFont(bold)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.keep = QCheckBox("Stay on this rule")
         self.keep.setToolTip("Keep asking about this rule while you move through the run.")
         self.rules = TextTable(("Rule", "", "Utility"), wide=0, name="Conflict set")
         self.conditions = TextTable(CONDITION_HEADINGS, wide=1, name="Conditions")
+        for at in range(2, len(CONDITION_HEADINGS)):  # Long values must leave room for the rest.
+            self.conditions.horizontalHeader().setSectionResizeMode(
+                at, QHeaderView.ResizeMode.Interactive
+            )
+            self.conditions.setColumnWidth(at, 5 * self.conditions.fontMetrics().height())
+        self.conditions.setWordWrap(True)
+        self.conditions.verticalHeader().setSectionResizeMode(
+            QHeaderView.ResizeMode.ResizeToContents
+        )
+        for table in (self.rules, self.conditions):
+            table.setShowGrid(False)
+            table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         halves = split({self.rules: 750, self.conditions: 1250})
         top = row(self.headline, self.keep, stretch=0)
         content = column(top, self.verdict, self.warning, halves, margin=3, stretch=3)
-        placeholder = "Press Run. The rules that match, and what the others lack, will appear here."
-        super().__init__(placeholder, holding(content))
+        placeholder = "Press Step or Run to see which rules match, and what the others lack."
+        super().__init__(placeholder, holding(content), "circle-question-mark")
         self.rules.itemSelectionChanged.connect(self._ask)
         self.conditions.itemSelectionChanged.connect(self._tell_cause)
         self.keep.toggled.connect(self._keep)
@@ -47,18 +58,19 @@ class WhyNotPanel(Panel):
         moment, diagnosis, _ = view
         self.set_filled(True)
         self.headline.setText(moment.headline)
-        self.verdict.setText(
-            verdict_on(diagnosis, moment) if diagnosis else "The model has no rules."
-        )
-        is_end = moment.step == len(self._inspection.recording) - 1
-        if is_end and moment.nearest and not (moment.stalled or self._inspection.rule):
-            self.verdict.setText(f"No rule is left to fire. The nearest: {self.verdict.text()}")
+        hint = "Click a rule to see why it does not match now, or go back to an earlier moment."
+        hint = hint if moment.rules else "The model has no rules."
+        self.verdict.setText(verdict_on(diagnosis, moment) if diagnosis else hint)
+        recording = self._inspection.recording
+        is_over = moment.step == len(recording) - 1 and not (moment.stalled or moment.rule)
+        firings = Counter(map(spell, recording.firings())) if is_over else None
         for table in (self.rules, self.conditions):
             table.blockSignals(True)
             table.clearSelection()
         self.rules.setHorizontalHeaderLabels(["Rule", "", moment.value_name])
-        self.rules.show_rows(_rule_rows(moment))
+        self.rules.show_rows(_rule_rows(moment, firings))
         self.conditions.show_rows(condition_rows(diagnosis) if diagnosis else [])
+        self.conditions.setVisible(diagnosis is not None)
         if diagnosis:
             self.rules.selectRow([cells[0] for cells in self.rules.rows].index(diagnosis.rule))
             self._colour([condition.holds for condition in diagnosis.conditions])
@@ -66,7 +78,7 @@ class WhyNotPanel(Panel):
             table.blockSignals(False)
 
     def show_warnings(self, warnings: Sequence[Diagnostic]) -> None:
-        """Show the model's first warning here, as the timeline covers the Problems panel."""
+        """Show the model's first warning here, as the Problems panel is in another workspace."""
         self.warning.setVisible(bool(warnings))
         if warnings:
             more = f" Problems lists {len(warnings) - 1:,} more." * (len(warnings) > 1)
@@ -102,15 +114,17 @@ class WhyNotPanel(Panel):
             inspection.rule = inspection.view.diagnosis.rule
 
 
-def _rule_rows(moment: Moment) -> list[tuple[str, str, str]]:
-    """Return a row for each rule: first the conflict set, or if it is empty, the nearest rules."""
-    nearest = {diagnosis.rule: len(diagnosis.lacks) for diagnosis in moment.nearest}
-    rank = {rule: at for at, rule in enumerate(nearest)}
+def _rule_rows(moment: Moment, firings: Counter[str] | None) -> list[tuple[str, str, str]]:
+    """Return a row for each rule: first the conflict set, or if it is empty, the nearest rules.
+
+    At the end of a run that has not stalled, they have how often each fired instead.
+    """
+    if firings is None:
+        remarks = {diagnosis.rule: f"lacks {len(diagnosis.lacks)}" for diagnosis in moment.nearest}
+    else:
+        remarks = {each.rule: f"fired {firings[each.rule]:,}\u00d7" for each in moment.rules}
+    rank = {rule: at for at, rule in enumerate(remarks)}
     return [
-        (
-            rule,
-            f"lacks {nearest[rule]}" if rule in nearest else state,
-            "" if value is None else f"{value:.3f}",
-        )
+        (rule, remarks.get(rule, state), "" if value is None else f"{value:.3f}")
         for rule, state, value in sorted(moment.rules, key=lambda r: rank.get(r.rule, len(rank)))
     ]

@@ -1,7 +1,7 @@
 """Edits the model's text, and shows its problems, its withheld conditions and a run's moment."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal, Slot
@@ -22,6 +22,7 @@ from workbench.gui.editor.find_bar import FindBar
 from workbench.gui.editor.gutter import Gutter
 from workbench.gui.editor.highlighter import Highlighter
 from workbench.gui.editor.marks import Marks
+from workbench.gui.editor.notes import Notes
 from workbench.gui.editor.suggestions import Suggestions
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared import theme
@@ -59,7 +60,7 @@ class ModelEditor(TextView):
         self._visible_state: object = None  # All that the look of the lines in sight depended on.
         self._moment: tuple[object, Node | None] = None, None
         self._highlighter, self.marks, self.gutter = Highlighter(self), Marks(self), Gutter(self)
-        self.finder, self.suggestions = FindBar(self), Suggestions(self)
+        self.finder, self.suggestions, self.notes = FindBar(self), Suggestions(self), Notes(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._commit)
         self.document().contentsChange.connect(self._typed)
@@ -144,17 +145,31 @@ class ModelEditor(TextView):
         self.gutter.marks = {problem.line: problem.severity for problem in worst_last}
         self.gutter.update()
 
-    def show_moment(self, rule: str | None, failed: Sequence[tuple[int, int]] = ()) -> None:
+    def show_moment(
+        self, rule: str | None, failed: Sequence[tuple[int, int]] = (), scrolls: bool = True
+    ) -> None:
         """Tint a rule, bring it into sight, and mark the spans of the conditions that fail."""
         if self._moment[0] != (self.source, rule):
             self._moment = (self.source, rule), self.source.rule_named(rule) if rule else None
         found, bar = self._moment[1], self.verticalScrollBar()
         lines = list(line_starts(self.source, *found[1:]))[:_MOST_TINTED] if found else []
         self.marks.put(moment=[(start, start) for start in lines], failed=failed)
-        if found:
+        if found and scrolls:
             top = self.line_of(found.start) - 1
             if not bar.value() <= top <= bar.value() + bar.pageStep() - len(lines):
                 bar.setValue(top - max(0, min(2, bar.pageStep() - len(lines))))
+
+    def scroll_to_rules(self) -> None:
+        """Scroll the first rule to the top, unless one is in sight already."""
+        first = next(self.source.rules_in(0, len(self.text())), None) if self.is_lisp else None
+        if first and first.end > self.visible_span()[1]:
+            self.verticalScrollBar().setValue(self.line_of(first.start) - 1)
+
+    @Slot(object)
+    def show_notes(self, notes: Mapping[str, str]) -> None:
+        """Show what was learned at each rule. `notes` has the text by the rule's name."""
+        self.notes.texts, self._visible_state = notes, None
+        self.viewport().update()
 
     def set_breakpoints(self, rules: Collection[str]) -> None:
         self.gutter.breakpoints = frozenset(rules)
@@ -167,7 +182,7 @@ class ModelEditor(TextView):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._update_visible_lines()
         super().paintEvent(event)
-        self.gutter.update()
+        self.notes.paint()
 
     def _update_visible_lines(self) -> None:
         """Update the colours, gutter and search marks of the lines in view, and of no others."""
@@ -177,13 +192,16 @@ class ModelEditor(TextView):
             return
         self._visible_state, withheld, struck = state, withheld_set(entries), []
         self.gutter.rules, self.gutter.boxes = {}, {}
-        for rule in self.source.rules_in(*span) if self.is_lisp else ():
+        rules = list(self.source.rules_in(*span)) if self.is_lisp else []
+        self.notes.place(rules)
+        for rule in rules:
             self.gutter.rules[self.line_of(rule.start)] = rule.value[1].value.lower()
             for name, place, start, end in conditions(rule):
                 if is_out := is_withheld(withheld, name, place):
                     struck.append((start, end))
                 self.gutter.boxes.setdefault(self.line_of(start), []).append(not is_out)
         self._highlighter.colour(struck)
+        self.gutter.update()
         self.marks.put(found=search.spans(self.text(), *span) if search else ())
 
     @Slot()
@@ -279,7 +297,9 @@ class ModelEditor(TextView):
             return super().viewportEvent(event)
         cursor = self.cursorForPosition(event.pos())
         beside = abs(self.cursorRect(cursor).x() - event.pos().x()) > self.fontMetrics().height()
-        if beside:
+        if note := self.notes.at(event.pos()):
+            QToolTip.showText(event.globalPos(), theme.tooltip(note), self)
+        elif beside:
             self._show_problems(cursor.blockNumber() + 1, event.globalPos())
         else:
             self.show_help(self.offset(cursor.position()), event.globalPos())

@@ -20,6 +20,7 @@ class Gutter(QWidget):
     def __init__(self, view: TextView) -> None:
         super().__init__(view)
         self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._view = view
         self.marks: dict[int, str] = {}  # The severity, by line.
         self.breakpoints: frozenset[str] = frozenset()

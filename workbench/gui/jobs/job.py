@@ -9,13 +9,15 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any, NamedTuple, Protocol
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal, Slot
 
 from workbench.jobs import Cancelled, Progress
 
 FRAME_S = 0.03
 _BATCH_S = 0.001
-_BEAT_MS, _LATE_S, _LONGEST_WAIT_S = 4, 0.006, 0.05
+_BEAT_MS, _LATE_S, _LONGEST_WAIT_S = 3, 0.004, 0.05
+_BEAT = QEvent.Type(QEvent.registerEventType())
+_AFTER_PAINTING = Qt.EventPriority.LowEventPriority.value - 1
 
 
 class _Heartbeat:
@@ -256,9 +258,13 @@ class JobQueue(QObject):
         wait([entry.future for entry in self._entries + self._discarded])
         self._poll()
 
+    def customEvent(self, event: QEvent) -> None:
+        _heartbeat.beat()
+
     @Slot()
     def _poll(self) -> None:
-        _heartbeat.beat()
+        # A beat now would let the worker in between a key and its repaint, and delay that.
+        QCoreApplication.postEvent(self, QEvent(_BEAT), _AFTER_PAINTING)
         while self._entries and self._entries[0].future.done():
             self._end(self._entries.pop(0))
         self._discarded = [entry for entry in self._discarded if not entry.future.done()]

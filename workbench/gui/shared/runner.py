@@ -30,6 +30,7 @@ class Runner(JobQueue):
         self._window, self._document = parent, document
         self.pool = PoolChoice(self)
         self.rate: float = math.inf
+        self.seeds = 1  # How many Train trains together.
         self.advanced.connect(self._pass_on_runs)
         document.changed.connect(self._follow_project)
 
@@ -40,7 +41,7 @@ class Runner(JobQueue):
     @Slot()
     def train(self) -> None:
         if project := self.runnable():
-            self.start(TrainingJob(project))
+            self.start(TrainingJob(project, seeds=self.seeds))
 
     @Slot(object)
     def resume_run(self, run: Run) -> None:
@@ -54,7 +55,7 @@ class Runner(JobQueue):
             self.step_wanted.emit()
             return
         if not self.job and (project := self.runnable()):
-            self.start(TrainingJob(project), paused=True)
+            self.start(TrainingJob(project, seeds=self.seeds), paused=True)
         if self.job:
             self._set_paused(True)
             self.job.request_step()

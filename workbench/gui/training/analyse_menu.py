@@ -22,6 +22,7 @@ from workbench.gui.training.suite_dialogs import SuiteDialog, SuiteResultsDialog
 from workbench.project.project import AGENT_CODE
 from workbench.studies import Study, paper_study, shuttle_study
 from workbench.training.induction.induction import Induction, induce
+from workbench.training.runs.run import Run
 from workbench.training.suite import SuiteResults, run_suite
 
 if TYPE_CHECKING:
@@ -82,8 +83,15 @@ class AnalyseMenu(QObject):
     def _induce(self) -> None:
         if not self._runs.current:
             dialogs.show_message(self._window, "Train an agent first, or choose one of the runs.")
-        elif run := self._runner.trusted(self._runs.current):
-            self._runner.start(Job(partial(induce, run), "Inducing rules…"), self._show_induction)
+        else:
+            self.show_rules(self._runs.current)
+
+    @Slot(object)
+    def show_rules(self, run: Run) -> None:
+        """Induce a run's rules, check them on every task, and show them in a dialog."""
+        if not self._runner.job and (trusted := self._runner.trusted(run)):
+            job = Job(partial(induce, trusted), "Inducing rules…")
+            self._runner.start(job, self._show_induction)
 
     @Slot()
     def _choose_suite(self) -> None:

@@ -1,56 +1,180 @@
-"""Every buffer: its module's state, and the chunk in it."""
+"""A card for each buffer that the model uses, with a line for each slot."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTreeWidgetItem
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Slot
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Panel, plain_tree
+from workbench.gui.shared.widgets import Panel, scrolling
+from workbench.language.model import Model
 from workbench.learning.snapshot import BufferView, Snapshot
 
-_FIRST = ("goal", "retrieval", "visual", "manual", "imaginal", "visual-location")
+_FIRST = ("goal", "imaginal", "retrieval", "visual", "visual-location", "aural", "aural-location")
+_TELLING = ("value", "content", "screen-x", "screen-y")
+_NARROWEST = 7.3  # A card's width, in lines of text.
+_HUES = {"busy": "blue", "failure": "orange"}
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def buffers_used(model: Model) -> dict[str, set[str]]:
+    """Return the buffers that a model's rules test or act on, each with the slots named there."""
+    used: dict[str, set[str]] = {}
+    for clause in (clause for rule in model.productions for clause in rule.clauses):
+        slots = (test.slot.lower() for test in clause.tests if isinstance(test.slot, str))
+        used.setdefault(clause.buffer.lower(), set()).update(slots)
+    return used
+
+
+def in_words(buffer: BufferView) -> str:
+    slots = ", ".join(f"{slot} {value}" for slot, value in buffer.slots) or buffer.content
+    return f"{buffer.name}{f' ({buffer.state})' * bool(buffer.state)}: {slots}"
+
+
+class BufferCards(QWidget):
+    """Draws the cards. They only ever grow during a run, so that the picture holds still."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Buffers")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.buffers: dict[str, BufferView] = {}
+        self.changed: dict[str, frozenset[str]] = {}  # Each buffer's slots that are marked.
+        self._rows: dict[str, int] = {}
+        self._boxes: dict[str, QRect] = {}
+
+    def clear(self) -> None:
+        self.buffers, self.changed, self._rows = {}, {}, {}
+
+    def show_buffers(self, buffers: dict[str, BufferView], marks_changes: bool) -> None:
+        before, marked = self.buffers, self.changed
+        self.buffers, self.changed = buffers, {}
+        for name in buffers.keys() & before.keys() if marks_changes else ():
+            if slots := {*buffers[name].slots} - {*before[name].slots}:
+                self.changed[name] = frozenset(slot for slot, _ in slots)
+            elif before[name].slots and not buffers[name].slots:
+                self.changed[name] = frozenset([buffers[name].content])
+        rows = {n: max(1, len(each.slots), self._rows.get(n, 0)) for n, each in buffers.items()}
+        if rows != self._rows:
+            self._rows = rows
+            self._arrange()
+        for name, buffer in buffers.items():
+            if (buffer, self.changed.get(name)) != (before.get(name), marked.get(name)):
+                self.update(self._boxes[name])
+        self.setAccessibleDescription(". ".join(map(in_words, buffers.values())))
+
+    def _arrange(self) -> None:
+        """Put each card in the column that is shortest so far."""
+        line, gap = self.fontMetrics().height() + 1, theme.TIGHT
+        count = max(1, min(len(self._rows), int(self.width() / (_NARROWEST * line))))
+        width, bottoms = (self.width() - gap) // count, [gap] * count
+        self._boxes = {}
+        for name, rows in self._rows.items():
+            at, height = bottoms.index(min(bottoms)), (rows + 1) * line + 9
+            self._boxes[name] = QRect(gap + at * width, bottoms[at], width - gap, height)
+            bottoms[at] += height + gap
+        self.setMinimumHeight(max(bottoms))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(theme.colours().base))
+            for name, box in self._boxes.items():
+                if name in self.buffers and event.region().intersects(box):
+                    self._draw_card(painter, self.buffers[name], box)
+
+    def _draw_card(self, painter: QPainter, buffer: BufferView, box: QRect) -> None:
+        colours, metrics = theme.colours(), self.fontMetrics()
+        line, changed = metrics.height() + 1, self.changed.get(buffer.name, ())
+        hue = _HUES.get(buffer.state) or _HUES.get(buffer.content)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(getattr(colours, hue or "line")))
+        painter.setBrush(QColor(colours.stripe))
+        painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        row = QRect(box.left() + theme.GAP, box.top() + 3, box.width() - 2 * theme.GAP, line)
+        if buffer.state in ("busy", "error"):
+            painter.setPen(QColor(getattr(colours, hue or "muted")))
+            painter.drawText(row, Qt.AlignmentFlag.AlignRight, buffer.state)
+        bold = QFont(self.font())
+        bold.setWeight(QFont.Weight.Medium)
+        painter.setFont(bold)
+        painter.setPen(QColor(colours.text))
+        painter.drawText(row, _LEFT, buffer.name)
+        painter.setFont(self.font())
+        widest = max((metrics.horizontalAdvance(slot) for slot, _ in buffer.slots), default=0)
+        indent = min(widest + theme.GAP, row.width() * 3 // 5) if widest else row.width()
+        row.translate(0, 2)
+        for slot, value in buffer.slots or [(buffer.content, "")]:
+            row.translate(0, line)
+            if slot in changed:
+                painter.fillRect(row.adjusted(-5, 0, 5, 0), QColor(colours.selected))
+                painter.fillRect(row.left() - 5, row.top(), 2, line, QColor(colours.blue))
+            for text, colour, cell in (
+                (slot, colours.muted, row.adjusted(0, 0, indent - row.width() - 2, 0)),
+                (value, colours.text, row.adjusted(indent, 0, 0, 0)),
+            ):
+                painter.setPen(
+                    QColor(colours.orange if text == "failure" and not value else colour)
+                )
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, cell.width())
+                painter.drawText(cell, _LEFT, text)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FontChange:
+            self._arrange()
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        under = [b for name, b in self.buffers.items() if self._boxes[name].contains(event.pos())]
+        QToolTip.showText(event.globalPos(), theme.tooltip("".join(map(in_words, under))), self)
+        return True
 
 
 class BuffersPanel(Panel):
-    """The Buffers panel."""
+    """The Buffers panel. Its context menu also shows what the model does not use."""
 
     def __init__(self) -> None:
-        self.tree = plain_tree("Buffers", 3)
-        super().__init__(
-            "Every buffer will appear here when you run or train the model.", self.tree
-        )
-        self.tree.setUniformRowHeights(True)
-        self.tree.setAlternatingRowColors(True)
-        self.items: dict[str, QTreeWidgetItem] = {}
-        self._shown: dict[str, BufferView] = {}
+        self.cards = BufferCards()
+        placeholder = "The model's buffers appear here while it runs or trains."
+        super().__init__(placeholder, scrolling(self.cards), "layout-grid")
+        self.used: Mapping[str, Collection[str]] = {}
+        self._snapshot: Snapshot | None = None
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.show_all = self.addAction("Show &Unused Buffers and Slots")
+        self.show_all.setCheckable(True)
+        self.show_all.toggled.connect(self._choose_again)
+
+    def restart(self) -> None:
+        """Forget the last run's cards, as another begins."""
+        self.cards.clear()
+        self._snapshot = None
 
     def clear(self) -> None:
-        self.tree.clear()
-        self.items, self._shown = {}, {}
+        self.restart()
         self.set_filled(False)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        names = [buffer.name for buffer in snapshot.buffers]
-        if self.items.keys() != set(names):
-            self.clear()
-            for name in dict.fromkeys([*(name for name in _FIRST if name in names), *names]):
-                self.items[name] = QTreeWidgetItem(self.tree, [name])
-            self.tree.resizeColumnToContents(0)
-            self.tree.setColumnWidth(1, self.fontMetrics().horizontalAdvance("error") + 14)
+    def show_snapshot(self, snapshot: Snapshot, marks_changes: bool = True) -> None:
+        """Show a moment's buffers, and mark what differs from the moment shown before."""
+        if snapshot != self._snapshot:
+            self._snapshot, rank = snapshot, {name: at for at, name in enumerate(_FIRST)}
+            used = [self._shortened(each) for each in snapshot.buffers if each.name in self.used]
+            shown = snapshot.buffers if self.show_all.isChecked() or not used else used
+            ordered = sorted(shown, key=lambda buffer: rank.get(buffer.name, len(rank)))
+            self.cards.show_buffers({buffer.name: buffer for buffer in ordered}, marks_changes)
             self.set_filled(True)
-        for buffer in snapshot.buffers:
-            if buffer != self._shown.get(buffer.name):
-                self._shown[buffer.name] = buffer
-                _fill(self.items[buffer.name], buffer)
 
+    def _shortened(self, buffer: BufferView) -> BufferView:
+        """Leave out what perception adds to a chunk, such as its height, unless a rule names it."""
+        if not buffer.name.startswith(("visual", "aural")):
+            return buffer
+        slots = [s for s in buffer.slots if s[0] in self.used[buffer.name] or s[0] in _TELLING]
+        return buffer._replace(slots=tuple(slots) or buffer.slots)
 
-def _fill(item: QTreeWidgetItem, buffer: BufferView) -> None:
-    colours = theme.colours()
-    slots = [f"{slot} {value}" for slot, value in buffer.slots]
-    item.setText(1, buffer.state)
-    item.setText(2, ",  ".join(slots) or buffer.content)
-    item.setToolTip(2, theme.tooltip("\n".join(slots)))
-    states = {"busy": colours.blue, "error": colours.red, "failure": colours.red}
-    item.setForeground(1, QColor(states.get(buffer.state, colours.muted)))
-    without_chunk = QColor(states.get(buffer.content, colours.muted))
-    item.setData(2, Qt.ItemDataRole.ForegroundRole, None if slots else without_chunk)
+    @Slot()
+    def _choose_again(self) -> None:
+        if snapshot := self._snapshot:
+            self._snapshot = None
+            self.show_snapshot(snapshot)

@@ -1,56 +1,83 @@
-"""The conditions that a search has found so far, and whether they are verified."""
+"""The conditions that were learned: in a table, and at each rule in the model's text."""
 
-from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal, Slot
 
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row
+from workbench.gui.shared.widgets import Panel
+from workbench.jobs import Progress
 from workbench.learning.search.report import SearchReport
-from workbench.reports.wording import search_verdict
+from workbench.training.induction.induction import Induction, induce_on_own_task
+from workbench.training.induction.rules import InducedRule
+from workbench.training.player import Budget
 from workbench.training.runs.run import Run
+from workbench.training.verdict import has_learned
 
 
 class ConditionsPanel(Panel):
-    """The Conditions panel."""
+    """The Conditions panel. For a run that has learned, it induces the rules in the background."""
 
     rule_chosen = Signal(str)
-    induction_wanted = Signal()
+    noted = Signal(object)  # What to write at each rule in the text, by the rule's name.
+    induced = Signal(object)
 
     def __init__(self) -> None:
-        self.verdict, self.notes = Label(), Label(colour="muted")
-        self.table = TextTable(("Rule", "Conditions found"), name="Conditions found")
+        self.table = TextTable(("Rule", "Withheld", "Learned"), name="Learned conditions")
+        self.table.setShowGrid(False)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.cellClicked.connect(self._choose)
-        self.review = button("Review and Apply…", self._review)
-        heading = row(self.verdict, self.review, stretch=0)
-        heading.setAlignment(self.review, Qt.AlignmentFlag.AlignTop)
-        placeholder = "Train the agent search. The conditions that it finds will be listed here."
-        super().__init__(placeholder, holding(column(heading, self.notes, self.table, margin=4)))
+        placeholder = "The conditions that training finds for each rule are listed here."
+        super().__init__(placeholder, self.table, "list-checks")
+        self.inducing = JobQueue(self)
+        self._notes: dict[str, str] = {}
 
-    def show_search(self, search: SearchReport) -> None:
-        """Show a search that is still under way."""
-        self._show(search, search_verdict(search), [search.stuck])
-        self.review.setEnabled(False)
+    def clear(self) -> None:
+        self.inducing.stop()
+        self.inducing.discard()
+        self._show([], {})
+
+    def show_search(self, search: SearchReport, label: str = "so far") -> None:
+        rows = [(rule, "", ", ".join(tests)) for rule, tests in search.conditions]
+        self._show(rows, {rule: f"{label}: {tests}" for rule, _, tests in rows if tests})
 
     def show_run(self, run: Run) -> None:
-        if search := run.search:
-            notes = [finding.message for finding in run.findings]
-            notes += [] if run.summary.is_audited else [search.stuck]
-            self._show(search, search_verdict(search, run.summary.verified), notes)
-            self.review.setEnabled(run.summary.status != "failed")
+        self.clear()
+        if run.search:
+            self.show_search(run.search, "learned" if has_learned(run) else "best found")
+        # If induction fails, or needs the user's trust, the button Show the rules says so.
+        is_due = has_learned(run) and run.summary.reference.kind.has_rules
+        if is_due and not (run.project.needs_trust or run.project.agent_needs_trust):
+            job = Job(partial(_induce, run))
+            self.inducing.submit(job, self._show_induction, lambda _: None, key="induction")
 
-    def _show(self, search: SearchReport, verdict: str, notes: Sequence[str]) -> None:
-        self.verdict.setText(verdict)
-        self.notes.say(" ".join(notes))
-        self.table.show_rows(
-            [(rule, "   ".join(tests) or "none") for rule, tests in search.conditions]
-        )
-        self.set_filled(True)
+    def _show_induction(self, induction: Induction) -> None:
+        rules = induction.rules
+        rows = [(r.name, ", ".join(r.hand_written), ", ".join(r.induced)) for r in rules]
+        self._show(rows, {rule.name: note for rule in rules if (note := _note(rule))})
+        self.induced.emit(induction)
 
-    @Slot()
-    def _review(self) -> None:
-        self.induction_wanted.emit()
+    def _show(self, rows: list[tuple[str, str, str]], notes: dict[str, str]) -> None:
+        self.table.show_rows([(rule, old, new or "no condition") for rule, old, new in rows])
+        self.table.setColumnHidden(1, not any(old for _, old, _ in rows))
+        self.set_filled(bool(rows))
+        if notes != self._notes:
+            self._notes = notes
+            self.noted.emit(notes)
 
     @Slot(int, int)
     def _choose(self, at: int, _: int) -> None:
         self.rule_chosen.emit(self.table.rows[at][0])
+
+
+def _induce(run: Run, progress: Progress) -> Induction:
+    return induce_on_own_task(run, run.project, Budget(progress))
+
+
+def _note(rule: InducedRule) -> str:
+    label = "learned" if rule.exact else "learned, roughly"
+    if not rule.induced:
+        return f"{label}: no condition is needed" if rule.hand_written else ""
+    is_same = set(rule.induced) == set(rule.hand_written)
+    return f"{label}: {'the same as withheld' if is_same else ', '.join(rule.induced)}"

@@ -1,149 +1,267 @@
-"""Steps, return and accuracy of each episode: raw, smoothed, and beside the reference."""
+"""The learning curves of one seed or several: the exploring episodes and the greedy tests."""
 
-from PySide6.QtCore import QEvent, Qt  # isort: skip  # First, so that pyqtgraph picks this Qt.
-
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from math import ceil
 
-import pyqtgraph as pg
-from PySide6.QtWidgets import QLabel
+import numpy as np
+from PySide6.QtCore import QEvent, Slot
+from PySide6.QtWidgets import QCheckBox
 
+from workbench.gui.jobs.training import CurveGrowth
 from workbench.gui.shared import theme
-from workbench.gui.shared.export import Drawing, ExportButton
-from workbench.gui.shared.plots import ThemedPlot, pen
-from workbench.gui.shared.widgets import Panel, column, holding, row
+from workbench.gui.shared.chart import (
+    LEVEL,
+    Axes,
+    Chart,
+    Legend,
+    Line,
+    Numbers,
+    Stroke,
+    numbered_stroke,
+    range_of,
+)
+from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.widgets import Panel, holding, row
 from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import AS_WRITTEN, ReferenceKind
+from workbench.reports.figures import Plot
 from workbench.reports.run_figures import (
     SHARES,
     TITLES,
     GrowingCurve,
-    Numbers,
-    curves_to_plot,
-    legend_entries,
-    plot_curves,
+    curves_plot,
+    run_plot,
     smoothing_window,
 )
 from workbench.reports.run_tables import curves_table
 from workbench.tables import Table
+from workbench.training.runs.run import Run, reference_levels
 
-_BINS = 400
+GREEDY, EXPLORING, EPISODES = "Greedy tests", "Training, mean", "Each episode"
+MEAN, REFERENCE = "Mean and range", "Reference"
+_BINS = 300
+_EARLY = 15  # A task that is learned in less than this part of the run gets a logarithmic axis.
+_STROKES = {
+    GREEDY: Stroke("blue", 2),
+    EXPLORING: Stroke("orange", 1.3),
+    EPISODES: Stroke("orange", 0, 0.18),
+    MEAN: Stroke("text", 0, 0.12),
+    REFERENCE: LEVEL,
+}
+_TIPS = {
+    GREEDY: "Tests between episodes, in which the agent always takes its best choice.",
+    EXPLORING: "The mean of the latest training episodes, in which the agent also explores.",
+    EPISODES: "The range of single training episodes.",
+    MEAN: "The mean of the seeds' greedy tests, in a band from the lowest to the highest.",
+}
 
 
-class CurvePlot(ThemedPlot):
-    """Plots one learning curve as it grows. The axes seldom change, as redrawing them is slow."""
+class SeedCurves:
+    """One seed's episodes and tests so far, and the lines that they make."""
 
-    def __init__(self, title: str, is_share: bool) -> None:
-        super().__init__(title)
-        self._is_share = is_share
-        self.raw, self.smoothed = pg.PlotCurveItem(), pg.PlotCurveItem(antialias=True)
-        self.reference = pg.InfiniteLine(angle=0)
-        for item in (self.raw, self.smoothed, self.reference):
-            self.addItem(item, ignoreBounds=True)
-        self.restart()
+    def __init__(self) -> None:
+        self.episodes: defaultdict[str, GrowingCurve] = defaultdict(GrowingCurve)
+        self.tests: defaultdict[str, GrowingCurve] = defaultdict(GrowingCurve)
+        self.lines: dict[tuple[str, str], Line] = {}  # By measure, and kind of line.
+        self.size, self.is_over = 0, False
 
-    def restyle(self) -> None:
-        super().restyle()
-        colours = theme.colours()
-        self.raw.setPen(pg.mkPen(theme.blend(colours.base, colours.blue, 0.28)))
-        self.smoothed.setPen(pen(colours.blue, 2))
-        self.reference.setPen(pen(colours.orange, 1.5, Qt.PenStyle.DashLine))
+    def extend(self, growth: CurveGrowth) -> None:
+        for own, new in (self.episodes, growth.episodes), (self.tests, growth.evaluations):
+            for name, values in new.items():
+                own[name].extend(values)
+        self.size, self.is_over, self.lines = self.episodes["steps"].size, growth.is_over, {}
 
-    def restart(self) -> None:
-        self.series = GrowingCurve()
-        self._span, self._limits = 0, (0.0, 0.0)
-
-    def draw(self, new: Numbers, span: int, window: int, reference: float | None) -> None:
-        self.series.extend(new)
-        width = ceil(span / _BINS)
-        episodes, values = self.series.raw(width)
-        self.raw.setData(episodes, values, skipFiniteCheck=True)
-        self.smoothed.setData(*self.series.smoothed(width, window), skipFiniteCheck=True)
-        self.reference.setVisible(reference is not None)
-        level = reference or 0.0
-        self.reference.setValue(level)
-        if span != self._span:
-            self._span = span
-            self.setXRange(0, span, padding=0)
-        low, high = values.min(initial=level), values.max(initial=level)
-        low, high = (0, 1) if self._is_share else (low, high if high > low else low + 1)
-        if not self._limits[0] < low <= high < self._limits[1]:
-            margin = 0.08 * (high - low)
-            self._limits = low - margin, high + margin
-            self.setYRange(*self._limits, padding=0)
+    def draw(self, edges: Numbers, window: int) -> None:
+        """Work out the lines, with a point at each of these episodes that has been reached."""
+        if self.lines or not self.size:
+            return
+        ends = np.append(edges[: edges.searchsorted(self.size)], self.size)
+        # The window is narrow at first, so that it does not smear out quick learning.
+        starts = np.maximum(ends - np.minimum(window, ends // 3 + 1), 0)
+        for name, series in self.episodes.items():
+            self.lines[name, EPISODES] = Line(_STROKES[EPISODES], ends, *series.extremes(ends))
+            self.lines[name, EXPLORING] = Line(
+                _STROKES[EXPLORING], ends, series.means(starts, ends)
+            )
+        tested = self.tests["episode"].values
+        last = np.unique(tested.searchsorted(ends, "right"))
+        last = last[last > 0]
+        first = np.concatenate([[0], last[:-1]])[: len(last)]
+        for name in self.episodes.keys() & self.tests.keys():
+            means = self.tests[name].means(first, last)
+            self.lines[name, GREEDY] = Line(_STROKES[GREEDY], tested[last - 1], means)
 
 
 class CurvesPanel(Panel):
     """The Learning curves panel."""
 
     def __init__(self) -> None:
-        self.plots = {name: CurvePlot(title, name in SHARES) for name, title in TITLES.items()}
-        self.legend = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.export = ExportButton("curves", self._figure, self._table)
-        self.export.setMaximumHeight(self.legend.fontMetrics().height() + 4)
-        below = row(self.legend, self.export, stretch=0)
-        content = holding(column(row(*self.plots.values()), below, margin=2))
-        placeholder = (
-            "Press Train. Steps, return and accuracy will be plotted here for each episode."
-        )
-        super().__init__(placeholder, content)
-        self._window, self._kind = 0, AS_WRITTEN
-        self._names: list[str] = []
+        self.charts = {name: Chart(title, "episode") for name, title in TITLES.items()}
+        self.legend, self.log = Legend(), QCheckBox("Log axis")
+        self.log.setToolTip("Spread out the first episodes, to see quick learning.")
+        self.export = ExportButton("curves", table=self._table)
+        self.export.setFlat(True)
+        self.export.exports.add_plot("Figure", self._plot)
+        self.tools = holding(row(self.log, self.export, spacing=theme.PAD))  # For the header.
+        self.tools.hide()
+        parts = row(*self.charts.values(), self.legend)
+        for chart in self.charts.values():
+            parts.setStretchFactor(chart, 1)
+        placeholder = "Press Train to see steps, return and accuracy, episode by episode."
+        super().__init__(placeholder, holding(parts), "chart-line")
+        self.seeds: dict[int, SeedCurves] = {}
+        self._run: Run | None = None  # The one that is marked and exported.
         self._levels: dict[str, float] = {}
-        self._restyle()
+        self._kind, self._span = AS_WRITTEN, 0
+        self._edges = np.empty(0, int)
+        self._ranges: dict[str, tuple[float, float]] = {}
+        self._is_log_chosen = False
+        self.legend.switched.connect(self._draw_afresh)
+        self.log.clicked.connect(self._choose_axis)
+        self.currentChanged.connect(self._offer_tools)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            self._offer_tools()
+        return super().event(event)
+
+    @Slot()
+    def _offer_tools(self) -> None:
+        self.tools.setVisible(self.isVisible() and self.is_filled())
 
     def clear(self) -> None:
-        for plot in self.plots.values():
-            plot.restart()
+        self.seeds, self._run, self._span, self._levels = {}, None, 0, {}
+        self.log.setChecked(self.log.isChecked() and self._is_log_chosen)
         self.set_filled(False)
 
-    def add(
-        self, episodes: Arrays, planned: int, levels: dict[str, float], kind: ReferenceKind
-    ) -> None:
-        """Draw further episodes of a run that is planned to have this many."""
-        episodes, levels = curves_to_plot(episodes, levels, kind)
-        self._names, self._levels = list(episodes), levels
-        done = self.plots["steps"].series.size + len(episodes["steps"])
+    def extend(self, growth: Sequence[CurveGrowth], planned: int | None) -> None:
+        """Draw further episodes of runs that are planned to have so many, if that is known."""
+        count = len(self.seeds)
+        for each in growth:
+            self.seeds.setdefault(each.seed, SeedCurves()).extend(each)
+        if len(self.seeds) != count:
+            self._name_lines()
+        done = max(seed.size for seed in self.seeds.values())
         # The axis is the whole run, unless that would leave too little to see.
-        span = planned
-        while span >= 50 and done < span / 10:
+        span = planned or 20 * 2 ** max(0, ceil(np.log2(max(1, done) / 20)))
+        while planned and span >= 50 and done < span / 10:
             span = ceil(span / 5)
-        window = smoothing_window(span)
-        if (window, kind) != (self._window, self._kind):
-            self._window, self._kind = window, kind
-            self._write_legend()
-        for name, plot in self.plots.items():
-            plot.setVisible(name in episodes)
-            if name in episodes:
-                plot.draw(episodes[name], span, window, levels.get(name))
+        if span == self._span:
+            self._draw()
+        else:
+            self._span = span
+            self._draw_afresh()
         self.set_filled(True)
 
-    def _curves(self) -> Arrays:
-        curves = {name: self.plots[name].series.values.copy() for name in self._names}
-        return curves | {"steps": curves["steps"].astype(int)}
+    def show_reference(self, levels: dict[str, float], kind: ReferenceKind) -> None:
+        """Set the reference's level in each chart, for the next drawing."""
+        self._levels = {name: level for name, level in levels.items() if name in kind.measures}
+        if kind != self._kind:
+            self._kind = kind
+            self._name_lines()
 
-    def _figure(self) -> Drawing:
-        return partial(plot_curves, self._curves(), self._levels, self._kind)
+    def show_runs(self, runs: Sequence[Run], chosen: Run) -> None:
+        """Draw finished runs that differ in their seeds, and mark where one of them learned."""
+        self.clear()
+        self._run, summary = chosen, chosen.summary
+        span = max(run.summary.episodes for run in runs)
+        if not self._is_log_chosen:
+            self.log.setChecked(_EARLY * max(10, summary.learned_at or span) < span)
+        levels = reference_levels(chosen.evaluations, summary.reference)
+        self.show_reference(levels, summary.reference.kind)
+        growth = [CurveGrowth(r.summary.seed, r.curves, r.evaluations, True) for r in runs]
+        self.extend(growth, max(2, span))
+
+    def _name_lines(self) -> None:
+        keys = {name: _STROKES[name] for name in (GREEDY, EXPLORING, EPISODES, REFERENCE)}
+        tips = _TIPS | {REFERENCE: f"The {self._kind.title}."}
+        if len(self.seeds) > 1:
+            seeds = {f"Seed {seed}": numbered_stroke(at, 2) for at, seed in enumerate(self.seeds)}
+            tips |= {name: f"{name}'s greedy tests." for name in seeds}
+            others = {MEAN: _STROKES[MEAN], EXPLORING: Stroke("muted", 1, 0.4), REFERENCE: LEVEL}
+            keys = seeds | others
+        self.legend.show_keys(keys, tips)
+
+    @Slot()
+    def _choose_axis(self) -> None:
+        self._is_log_chosen = True
+        self._draw_afresh()
+
+    @Slot()
+    def _draw_afresh(self) -> None:
+        spread = np.geomspace if self.log.isChecked() else np.linspace
+        self._edges = np.unique(spread(1, max(2, self._span), _BINS).round().astype(int))
+        self._ranges = {}
+        for seed in self.seeds.values():
+            seed.lines = {}
+        first = next(iter(self.seeds.values()), SeedCurves())
+        for name, chart in self.charts.items():
+            chart.setVisible(name in first.episodes and name not in self._kind.hidden_curves)
+        self._draw()
+
+    def _draw(self) -> None:
+        for seed in self.seeds.values():
+            seed.draw(self._edges, smoothing_window(self._span))
+        is_log, learned = self.log.isChecked(), self._run and self._run.summary.learned_at
+        label = f"learned at {learned:,}" if learned else ""
+        for name, chart in self.charts.items():
+            if not chart.isHidden():
+                lines = list(self._lines(name))
+                level = None if REFERENCE in self.legend.hidden else self._levels.get(name)
+                x, y = (int(is_log), max(2, self._span)), self._range(name, lines, level)
+                mark, label = (learned, label) if learned else None, ""
+                chart.plot(lines, Axes(x, y, is_log, name in SHARES, level, mark))
+
+    def _lines(self, name: str) -> Iterator[Line]:
+        """Yield a measure's lines that are switched on, from the back to the front."""
+        hidden = self.legend.hidden
+        if len(self.seeds) == 1:
+            (seed,) = self.seeds.values()
+            kinds = (kind for kind in (EPISODES, EXPLORING, GREEDY) if kind not in hidden)
+            yield from filter(None, (seed.lines.get((name, kind)) for kind in kinds))
+            return
+        shown = [
+            (numbered_stroke(at, 1.4), seed)
+            for at, (number, seed) in enumerate(self.seeds.items())
+            if f"Seed {number}" not in hidden and seed.size
+        ]
+        for stroke, seed in shown if EXPLORING not in hidden else ():
+            yield seed.lines[name, EXPLORING]._replace(stroke=Stroke(stroke.hue, 1, 0.25))
+        tests = [(stroke, seed, seed.lines.get((name, GREEDY))) for stroke, seed in shown]
+        tested = [(stroke, seed, line) for stroke, seed, line in tests if line and len(line.x)]
+        yield from (line._replace(stroke=stroke) for stroke, _, line in tested)
+        if len(tested) > 1 and MEAN not in hidden:
+            # A seed that has ended keeps its last value. One that has not is waited for.
+            x = max((line.x for *_, line in tested), key=lambda x: x[-1])
+            x = x[x <= min((n.x[-1] for _, s, n in tested if not s.is_over), default=x[-1])]
+            values = np.array([np.interp(x, line.x, line.y) for *_, line in tested])
+            yield Line(_STROKES[MEAN], x, values.max(axis=0), values.min(axis=0))
+            yield Line(Stroke("text", 2), x, values.mean(axis=0))
+
+    def _range(self, name: str, lines: Sequence[Line], level: float | None) -> tuple[float, float]:
+        """Return a chart's y range. It seldom changes, and single episodes may lie outside it."""
+        if name in SHARES:
+            return -0.06, 1.06
+        values = [line.y for line in lines if line.low is None] or [line.y for line in lines]
+        low, high = needed = range_of([*values, np.array([] if level is None else [level])])
+        old, slack = self._ranges.get(name, (np.inf, -np.inf)), 0.06 * (high - low)
+        if low + slack < old[0] or high - slack > old[1]:
+            self._ranges[name] = needed
+        return self._ranges[name]
+
+    def _exported(self) -> tuple[Arrays, Arrays]:
+        """Return the episodes and the tests of the marked seed, or of the first."""
+        seed = self.seeds[self._run.summary.seed if self._run else min(self.seeds)]
+        episodes = {name: series.values.copy() for name, series in seed.episodes.items()}
+        tests = {name: series.values.copy() for name, series in seed.tests.items()}
+        return episodes | {"steps": episodes["steps"].astype(int)}, tests
+
+    def _plot(self) -> Plot:
+        if self._run:
+            return run_plot(self._run)
+        episodes, tests = self._exported()
+        return curves_plot(episodes, self._levels, self._kind, tests, None)
 
     def _table(self) -> Table:
-        return curves_table(self._curves())
-
-    def _restyle(self) -> None:
-        for plot in self.plots.values():
-            plot.restyle()
-        self._write_legend()
-
-    def _write_legend(self) -> None:
-        colours = theme.colours()
-        hues = theme.blend(colours.base, colours.blue, 0.4).name(), colours.blue, colours.orange
-        texts = legend_entries(self._window, self._kind)
-        keys = (
-            f'<span style="color:{colour}">{mark}</span> {text}'
-            for colour, mark, text in zip(hues, ("██", "━━", "╍╍"), texts, strict=True)
-        )
-        self.legend.setText("&nbsp;&nbsp;&nbsp;&nbsp;&nbsp;".join(keys))
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.count():
-            self._restyle()
+        return curves_table(self._exported()[0])

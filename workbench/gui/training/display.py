@@ -1,19 +1,21 @@
 """Shows a live job or a stored run in the panels."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
 from workbench.debugger.moment import Moment
 from workbench.gui.debugger.rule_graph import RuleGraphPanel
+from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.jobs.job import Job, Status
 from workbench.gui.jobs.recording import RunFrame
-from workbench.gui.jobs.training import Question, TrainingFrame
+from workbench.gui.jobs.training import AgentFrame, ModelFrame, Question, TrainingFrame, TrainingJob
+from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.status_bar import StatusBar
 from workbench.gui.training.audit import AuditPanel
-from workbench.gui.training.buffers import BuffersPanel
+from workbench.gui.training.buffers import BuffersPanel, buffers_used
 from workbench.gui.training.conditions import ConditionsPanel
 from workbench.gui.training.controller import ControllerPanel
 from workbench.gui.training.curves import CurvesPanel
@@ -22,32 +24,49 @@ from workbench.gui.training.question_bar import QuestionBar
 from workbench.gui.training.screen import ScreenPanel
 from workbench.gui.training.structure import StructurePanel
 from workbench.gui.training.values import ValuesPanel
+from workbench.gui.training.verdict import VerdictBar
 from workbench.learning.controller import Controller
 from workbench.learning.goal_view import GoalView
 from workbench.learning.interface import Outcome
 from workbench.learning.snapshot import Snapshot
-from workbench.training.runs.run import Run, reference_levels
+from workbench.names import percent
+from workbench.training.runs.run import Run
+
+_AT_THE_SCREEN = {"visual", "visual-location", "aural", "aural-location", "manual", "vocal"}
 
 
 class RunDisplay(QObject):
     """Owns the panels that show a run, and passes them a job's frames or a stored run."""
 
     wanted = Signal(object)  # A panel that should come to the front.
+    seed_shown = Signal(object)  # The run that the panels show, of several that were trained.
 
-    def __init__(self, parent: QObject, runner: Runner) -> None:
+    def __init__(
+        self, parent: QObject, document: Document, runner: Runner, editor: ModelEditor
+    ) -> None:
         super().__init__(parent)
-        self._runner = runner
+        self._document, self._runner, self._editor = document, runner, editor
         self.screen, self.buffers, self.values = ScreenPanel(), BuffersPanel(), ValuesPanel()
         self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), StatusBar()
         self.audit, self.structure = AuditPanel(), StructurePanel()
         self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
         self.conditions, self.question = ConditionsPanel(), QuestionBar()
+        self.verdict = VerdictBar(document, runner)
+        self.has_screen = True  # Whether the project's model perceives or responds.
+        self.learns_utilities = False
+        self._fresh = False  # Until a job's first frame, the panels keep what they showed.
+        self._training: TrainingJob | None = None
+        self._runs: dict[int, Run] = {}  # What the job has stored of this stage, by seed.
+        self._is_audit_due = False
         self.goals.rule_chosen.connect(self.credit.show_rule)
         self.question.answered.connect(runner.answer)
-        self._fresh = False  # Until a job's first frame, the panels keep what they showed.
+        self.conditions.noted.connect(editor.show_notes)
+        self.conditions.induced.connect(self.verdict.show_induction)
+        self.verdict.run_chosen.connect(self._show_seed)
+        document.reviewed.connect(self._follow_model)
         runner.began.connect(self._begin)
         runner.advanced.connect(self._show_frames)
-        runner.stored.connect(self.show_run)
+        runner.stored.connect(self._take_run)
         runner.ended.connect(self._end)
         runner.state_changed.connect(self.progress.forget_pace)
 
@@ -56,22 +75,44 @@ class RunDisplay(QObject):
         for panel in (self.screen, self.buffers, self.structure, self.graph):
             panel.clear()
         self._clear_results()
+        self.verdict.clear()
         self.progress.say("")
         self._fresh = True
 
     def _clear_results(self) -> None:
+        self._runs = {}
         panels = self.values, self.curves, self.audit, self.conditions
         for panel in (*panels, self.goals, self.credit, self.controller):
             panel.clear()
 
+    @Slot()
+    def _follow_model(self) -> None:
+        """Note which buffers and mechanisms the model uses, unless its text has errors."""
+        document, project = self._document, self._document.project
+        if not project.task.uses("model"):
+            self.buffers.used, self.has_screen = {}, True
+        elif document.is_reviewed and not (program := project.checked()).has_errors:
+            self.buffers.used = buffers_used(program.model)
+            self.has_screen = not _AT_THE_SCREEN.isdisjoint(self.buffers.used)
+            self.learns_utilities = program.params.ul or program.params.expected_gain
+
     @Slot(object)
     def _begin(self, job: Job) -> None:
         self._fresh = True
+        self._training = job if isinstance(job, TrainingJob) else None
         self.progress.say("Starting…")
 
     @Slot(object)
     def _end(self, job: Job) -> None:
         self.question.hide()
+        if job is self._training:
+            self._training = None
+            self._editor.show_moment(None)
+            if self._runs and self._is_audit_due:
+                self._show_seed(self._runs[min(self._runs)])
+            elif self.verdict.tone == "busy":
+                self.verdict.clear()
+        self._is_audit_due = False
         if job.error:
             self.progress.say("Stopped by an error.")
 
@@ -87,37 +128,45 @@ class RunDisplay(QObject):
             self._show_training(frames)
         elif isinstance(frames[-1], RunFrame):
             self._show_recording(frames[-1])
-        else:  # A stored run, which `show_run` is given.
+        else:  # A stored run, which `_take_run` is given.
             return
         self._fresh = False
 
-    def _show_snapshot(self, snapshot: Snapshot) -> None:
-        for panel in (self.screen, self.buffers, self.structure):
-            if self._fresh:
-                panel.clear()
-            panel.show_snapshot(snapshot)
-        if self._fresh and (snapshot.stack or snapshot.trees):
+    def _show_snapshot(self, snapshot: Snapshot, marks_changes: bool = True) -> None:
+        if self._fresh:
+            self.screen.restart()
+            self.buffers.restart()
+        had_structure = self.structure.is_filled()
+        self.screen.show_snapshot(snapshot)
+        self.buffers.show_snapshot(snapshot, marks_changes)
+        self.structure.show_snapshot(snapshot)
+        if self.structure.is_filled() and not (had_structure or self._training):
             self.wanted.emit(self.structure)
 
-    def _show_extras(self, goals: GoalView | None, controller: Controller | None = None) -> None:
-        """Show the goal stack and the controller, which only some models and agents have."""
+    def _show_goals(self, goals: GoalView | None) -> None:
         if goals:
+            is_new = not self.goals.is_filled()
             self.goals.show_goals(goals)
             self.credit.show_goals(goals)
+            if is_new:
+                self.wanted.emit(self.goals)
+
+    def _show_controller(self, controller: Controller | None) -> None:
         if controller:
+            is_new = not self.controller.is_filled()
             self.controller.show_controller(controller)
-        if self._fresh and (goals or controller):
-            self.wanted.emit(self.goals if goals else self.controller)
+            if is_new:
+                self.wanted.emit(self.controller)
 
     def _show_recording(self, frame: RunFrame) -> None:
-        self._show_snapshot(frame.snapshot)
+        self._show_snapshot(frame.snapshot, marks_changes=False)
         state = "Paused" if self._runner.paused else "Running"
         self.progress.say(f"{frame.snapshot.seconds:.3f} s     {frame.lines:,} lines     {state}")
 
     def show_moment(self, moment: Moment, is_first: bool) -> None:
         self._fresh = is_first
         self._show_snapshot(moment.snapshot)
-        self._show_extras(moment.goals)
+        self._show_goals(moment.goals)
         self._fresh = False
 
     def _show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
@@ -127,48 +176,85 @@ class RunDisplay(QObject):
     def _show_training(self, frames: list[TrainingFrame]) -> None:
         if self._fresh:
             self._clear_results()
+            self._editor.scroll_to_rules()
             self.wanted.emit(self.curves)
             self.wanted.emit(self.values)
-        last = frames[-1]
-        if last.search:
-            if not self.conditions.currentIndex():
-                self.wanted.emit(self.conditions)
-            self.conditions.show_search(last.search)
-        self._show_snapshot(last.snapshot)
-        new = {
-            name: np.concatenate([f.new_episodes[name] for f in frames])
-            for name in last.new_episodes
-        }
-        self.curves.add(new, last.planned_episodes, last.levels, last.reference.kind)
-        if table := next((frame.table for frame in reversed(frames) if frame.table), None):
-            self.values.show_table(table)
-        self._show_extras(
-            last.goals, next((f.controller for f in frames[::-1] if f.controller), None)
-        )
-        self.values.show_state(last.state)
-        self._show_order(last.greedy, last.reference)
-        text = f"{last.title}     episode {last.episode:,} of {last.planned_episodes:,}"
-        if last.search:  # It ends when it is done, so the planned episodes say nothing.
-            state = "Paused" if self._runner.paused else "Searching"
-            self.progress.say(f"{last.title}     episode {last.episode:,}     {state}")
+        planned = frames[-1].planned_episodes
+        if agent := next((frame.agent for frame in reversed(frames) if frame.agent), None):
+            self._show_agent(agent)
+        if model := next((frame.model for frame in reversed(frames) if frame.model), None):
+            self._show_model(model, is_searching=planned is None)
+        self.curves.extend([growth for frame in frames for growth in frame.growth], planned)
+
+    def _show_agent(self, frame: AgentFrame) -> None:
+        self.curves.show_reference(frame.levels, frame.reference.kind)
+        self.values.show_table(frame.table)
+        self.values.show_state(frame.state)
+        self._show_order(frame.greedy, frame.reference)
+        self._show_controller(frame.controller)
+        if frame.search:
+            self.conditions.show_search(frame.search)
+        seeds = self._training.seeds if self._training else 1
+        doing = "Searching for the conditions" if frame.search else "Training"
+        doing = "Paused" if self._runner.paused else doing + f" {seeds} seeds" * (seeds > 1)
+        self.verdict.show_busy(f"{doing}…", "First seed: " * (seeds > 1) + _standing(frame))
+
+    def _show_model(self, frame: ModelFrame, is_searching: bool) -> None:
+        self._show_snapshot(frame.snapshot, frame.is_followed)
+        self._editor.show_moment(frame.rule or None, scrolls=frame.is_followed)
+        self._show_goals(frame.goals)
+        text, paused = f"{frame.title}     episode {frame.episode:,}", self._runner.paused
+        if is_searching:  # It ends when it is done, so the planned episodes say nothing.
+            self.progress.say(f"{text}     {'Paused' if paused else 'Searching'}")
             return
-        if last.epsilon is not None:
-            text += f"     epsilon {last.epsilon:.2f}"
-        self.progress.show_progress(text, last.episode, last.planned_episodes, self._runner.paused)
+        text += f" of {frame.planned_episodes:,}"
+        if frame.epsilon is not None:
+            text += f"     epsilon {frame.epsilon:.2f}"
+        self.progress.show_progress(text, frame.episode, frame.planned_episodes, paused)
+
+    @Slot(object)
+    def _take_run(self, run: Run) -> None:
+        """Keep a run that the job has stored. It is shown in full once the job has ended."""
+        if self._training is None:
+            return self.show_run(run)
+        self._runs = (self._runs if self._is_audit_due else {}) | {run.summary.seed: run}
+        self._is_audit_due = self._fresh = True  # If the job goes on, it is with another stage.
+        detail = "The policy is being tried in other situations, and on any held-out trials."
+        self.verdict.show_busy("Checking what was learned…", detail)
 
     @Slot(object)
     def show_run(self, run: Run) -> None:
-        summary = run.summary
-        self.curves.clear()
-        levels = reference_levels(run.evaluations, summary.reference)
-        self.curves.add(run.curves, summary.planned_episodes, levels, summary.reference.kind)
+        self._runs = {run.summary.seed: run}
+        self._show_seed(run)
+
+    @Slot(object)
+    def _show_seed(self, run: Run) -> None:
+        summary, runs = run.summary, self.runs
+        self.verdict.show_runs(runs, run)
+        self.curves.show_runs(runs, run)
         self.values.show_table(run.table)
         self.values.show_state(None)
         self._show_order(summary.greedy, summary.reference)
         self.audit.show_run(run)
         self.conditions.show_run(run)
-        if run.search and self._fresh:
-            self.wanted.emit(self.conditions)
-        self._show_extras(run.goals, run.controller)
+        self._show_goals(run.goals)
+        self._show_controller(run.controller)
         self.progress.say(summary.headline)
-        self._fresh = True  # If the job goes on, it is with another run.
+        if len(runs) > 1:
+            self.seed_shown.emit(run)
+
+    @property
+    def runs(self) -> Sequence[Run]:
+        """The runs whose curves are shown, by seed."""
+        return [self._runs[seed] for seed in sorted(self._runs)]
+
+
+def _standing(frame: AgentFrame) -> str:
+    """Say how a training stands, in words that seldom change."""
+    if search := frame.search:
+        if search.works:
+            return "Conditions that work have been found. Now it looks for better ones."
+        return f"The best conditions so far get {percent(search.accuracy)} of trials right."
+    if frame.learned_at:
+        return f"The greedy policy has done the task since episode {frame.learned_at:,}."
+    return "The greedy policy does not do the task yet."

@@ -32,7 +32,7 @@ class GoalsPanel(Panel):
         for at, meaning in enumerate(_MEANINGS.values()):
             if heading := self.rules.horizontalHeaderItem(at):
                 heading.setToolTip(tooltip(meaning))
-        halves = split({self.levels: 1000, self.rules: 1000})
+        halves = split({self.levels: 1000, self.rules: 1500}, down=True)
         super().__init__(
             "A model that pushes goals or chooses by expected gain is shown here.", halves
         )
@@ -46,6 +46,7 @@ class GoalsPanel(Panel):
         self.levels.show_rows(
             [(f"{level.value:.2f}", level.goal, level.pushed_by) for level in view.levels[::-1]]
         )
+        self.levels.setVisible(bool(view.levels))
         self.rules.show_rows(
             [
                 (rule.name, *(f"{n:.2f}" for n in (rule.q, rule.a, rule.r, rule.b, rule.gain)))

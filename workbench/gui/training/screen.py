@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.vision.features import font_metrics
 from workbench.engine.vision.items import Drawing
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, Panel, column, holding
+from workbench.gui.shared.widgets import Label, Panel, column, holding, row
 from workbench.learning.snapshot import Snapshot
 
 _Mark = tuple[float, float] | None
@@ -36,10 +36,12 @@ def _box(drawing: Drawing) -> QRectF:
 
 
 class ScreenView(QWidget):
+    """Draws the screen, with the model's attention and its mouse."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The model's screen")
-        self.setMinimumSize(120, 50)
+        self.setMinimumSize(120, 30)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.items: tuple[Drawing, ...] = ()
         self._marks: tuple[_Mark, _Mark, _Mark] = None, None, None  # Attention, cursor and click.
@@ -57,8 +59,9 @@ class ScreenView(QWidget):
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(self.rect(), Qt.GlobalColor.white)  # As the model sees it, in any theme.
-        painter.setPen(QColor(theme.colours().muted))
+        painter.setPen(QColor(theme.colours().border))
         painter.drawRect(self.rect())
+        painter.setPen(QColor(theme.LIGHT.muted))
         if not self.extent.isValid():
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "blank")
             return
@@ -120,14 +123,16 @@ def _write(painter: QPainter, drawing: Drawing, ink: QColor) -> None:
     step, _, line_height = font_metrics(drawing.font_size)
     lines = drawing.text.split("\n")
     top = drawing.y + (drawing.height - line_height * len(lines)) / 2
-    for row, line in enumerate(lines):
+    for at, line in enumerate(lines):
         width = step * len(line)
         indent = 1 if drawing.shape == "text" and len(lines) > 1 else (drawing.width - width) / 2
-        cell = QRectF(drawing.x + indent, top + line_height * row, width, line_height)
+        cell = QRectF(drawing.x + indent, top + line_height * at, width, line_height)
         painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, line)
 
 
 class ScreenPanel(Panel):
+    """The Screen panel: the picture, and below it the time, the responses and the next choice."""
+
     def __init__(self) -> None:
         self.view = ScreenView()
         self.time, self.choice = Label(colour="muted", wrap=False), Label(wrap=False)
@@ -135,29 +140,29 @@ class ScreenPanel(Panel):
         self.heard = Label(colour="muted", wrap=False)
         self.said.hide()
         self.heard.hide()
-        content = holding(
-            column(self.view, self.time, self.heard, self.said, self.choice, margin=2)
-        )
-        super().__init__("What the model sees will appear here when you run or train it.", content)
+        lines = self.heard, self.said, row(self.time, self.choice)
+        content = holding(column(self.view, *lines, margin=2, stretch=0, spacing=1))
+        super().__init__("What the model sees appears here.", content, "monitor")
 
-    def clear(self) -> None:
+    def restart(self) -> None:
+        """Forget the size of the last run's picture, as another begins."""
         self.view.extent = QRectF()
         self.said.hide()
         self.heard.hide()
+
+    def clear(self) -> None:
+        self.restart()
         self.set_filled(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.view.show_screen(snapshot)
-        keys = f"   keys: {' '.join(snapshot.keys[-6:])}" if snapshot.keys else ""
-        has_clock = snapshot.has_clock
-        self.time.setText(
-            f"{snapshot.seconds:.3f} s{keys}" if has_clock else "the last observation"
-        )
+        keys = f"   keys: {' '.join(snapshot.keys[-3:])}" if snapshot.keys else ""
+        self.time.setText(f"{snapshot.seconds:.3f} s{keys}" if snapshot.has_clock else "observed")
         for label, title, words in (
             (self.heard, "sound", snapshot.sounds),
             (self.said, "said", snapshot.said),
         ):
             if words or not label.isHidden():  # It stays, so that the picture holds still.
                 label.say(f"{title}: {', '.join(words[-3:])}" if words else " ")
-        self.choice.setText(f"Next: {snapshot.choice}" if snapshot.choice else " ")
+        self.choice.setText(f"Next: {snapshot.choice}" if snapshot.choice else "")
         self.set_filled(True)

@@ -1,10 +1,11 @@
 """The Q-values panel: the agent's value for each rule in each state."""
 
+from collections.abc import Sequence
 from math import inf, isfinite
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QBrush, QFont, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QBrush, QFont, QHelpEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QToolTip
 
 from workbench.errors import WorkbenchError
 from workbench.gui.results.history_window import HistoryWindow
@@ -20,6 +21,11 @@ from workbench.training.value_table import ValueTable
 
 GREEDY = "▸ "
 _SHADES = 8
+_MOST_MEASURED, _WIDEST = 500, 220  # The states that decide a column's width, and its limit.
+_STATE_LINES = 11  # The least width of the column that sums up a state, in lines of text.
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_RANKS = ("Best choice", "Second best", "Third best")
 _HISTORY_MS = 200  # Between redraws of the history in training.
 
 
@@ -31,118 +37,160 @@ class ValueView(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         set_up_for_reading(self, "Q-values")
-        self.setAlternatingRowColors(False)  # The shades show the values.
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().valueChanged.connect(self._fill)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setToolTip("Click a value, or press Enter, to plot its history.")
+        self.setShowGrid(False)
+        self.setWordWrap(True)
         self.clicked.connect(self._choose)
         self.table: ValueTable | None = None
         self._cells: dict[tuple[int, int], tuple[QTableWidgetItem, str, int]] = {}
-        self._widths: list[int] = []
-        self._too_wide: tuple[object, ...] | None = None  # The headings of a table that is.
-        self._bold = QFont(self.font())
-        self._bold.setBold(True)
+        self._headings: list[str] = []
+        self._summaries: dict[int, str] = {}  # By row.
+        self._first_value = 0  # Its column.
+        self._sums_up = self._ranks = False
+        self._bold = QFont()
+        self._bold.setWeight(QFont.Weight.Medium)
         # One translucent blue, so that it suits both themes.
         shades = (
-            theme.translucent("#2f9be0", 0.5 * (n / _SHADES) ** 2) for n in range(_SHADES + 1)
+            theme.translucent("#2f9be0", 0.3 * (n / _SHADES) ** 2) for n in range(_SHADES + 1)
         )
         self._brushes = [QBrush(shade) for shade in shades]
 
     def show_table(self, table: ValueTable) -> None:
-        """Show the values. If the columns do not all fit, put the greedy choice in front."""
-        if self._too_wide != table[:2]:
-            self._show(table)
-            if sum(self._widths) <= self.viewport().width():
-                return
-            self._too_wide = table[:2]
-        self._show(_with_choices(table))
-
-    def forget(self) -> None:
-        self.table = self._too_wide = None
-
-    def _show(self, table: ValueTable) -> None:
-        old, self.table = self.table, None  # Resizing calls `_fill`, which must wait.
-        if old is None or old[:2] != table[:2] or len(table.states) < len(old.states):
-            self._cells.clear()
-            self.clear()
-            names = [*table.features, *table.actions]
-            self.setColumnCount(len(names))
-            self.setHorizontalHeaderLabels([_two_lines(name) for name in names])
-            old = None
-        if old is None or len(old.states) != len(table.states):
-            self.setRowCount(len(table.states))
-            self._measure(table)
-        self.table = table
+        old, self.table = self.table, table
+        if old is None or old[:2] != table[:2] or old.states != table.states:
+            self._arrange()
         self._fill()
 
-    def _measure(self, table: ValueTable) -> None:
-        width = self.fontMetrics().horizontalAdvance
-        contents = [set(words) for words in zip(*table.states[:2000], strict=True)]
-        contents = (contents or [set()] * len(table.features)) + [{f"{GREEDY}-0.0000"}] * len(
-            table.actions
-        )
-        self._widths = [
-            min(220, max(map(width, [*_two_lines(name).split("\n"), *words])) + 12)
-            for name, words in zip([*table.features, *table.actions], contents, strict=True)
-        ]
-        self._stretch()
+    def _arrange(self) -> None:
+        """Choose the columns, so that the values are in sight however many features there are.
 
-    def _stretch(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
-        for at, width in enumerate(self._widths):
+        If there is no room for a column for each feature, one sums up the state. If there is still
+        none for each action, the columns rank the actions instead.
+        """
+        if (table := self.table) is None:
+            return
+        self.table = None  # Resizing calls `_fill`, which must wait.
+        room, line = self.viewport().width(), self.fontMetrics().height()
+        words = [set(each) for each in zip(*table.states[:_MOST_MEASURED], strict=True)]
+        names = list(map(_two_lines, table.features))
+        words = words or [set()] * len(names)
+        left = [self._width(name, *own) for name, own in zip(names, words, strict=True)]
+        headings = list(map(_two_lines, table.actions))
+        right = [self._width(heading, f"{GREEDY}-0.000") for heading in headings]
+        self._sums_up = sum(left) + sum(right) > room and sum(left) > _STATE_LINES * line
+        if self._sums_up:
+            names, left = ["State"], [_STATE_LINES * line]
+        self._ranks = sum(left) + sum(right) > room
+        if self._ranks:
+            offered = int((table.values > -inf).sum(axis=1).max(initial=1))
+            headings = [*_RANKS, *(f"Choice {n + 1}" for n in range(len(_RANKS), offered))][
+                :offered
+            ]
+            right = [self._width(*(f"{GREEDY}{name}  -0.000" for name in table.actions))] * offered
+        if self._sums_up:  # It takes the room that the values in sight leave.
+            in_sight = max(2, (room - left[0] * 4 // 3) // right[0]) if self._ranks else len(right)
+            left = [max(left[0], room - sum(right[:in_sight]))]
+        if [*names, *headings] != self._headings or len(table.states) < self.rowCount():
+            self._headings, self._first_value = [*names, *headings], len(names)
+            self._cells.clear()
+            self.clear()
+            self.setColumnCount(len(self._headings))
+            for at, text in enumerate(self._headings):
+                self.setHorizontalHeaderItem(at, heading := QTableWidgetItem(text))
+                heading.setTextAlignment(_LEFT if at < len(names) else _RIGHT)
+        spare = max(0, room - sum(left) - sum(right)) // len(self._headings)
+        for at, width in enumerate([*left, *right]):
             self.setColumnWidth(at, width + spare)
+        for row in self._summaries:
+            self.setRowHeight(row, self.verticalHeader().defaultSectionSize())
+        self._summaries = {}
+        self.setRowCount(len(table.states))
+        self.table = table
+
+    def _width(self, *texts: str) -> int:
+        lines = (line for text in texts for line in text.split("\n"))
+        return min(_WIDEST, max(map(self.fontMetrics().horizontalAdvance, lines))) + 14
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._stretch()
+        self._arrange()
         self._fill()
+
+    def _actions_of(self, numbers: list[float]) -> Sequence[int]:
+        """Return the action in each column of values, in a row that has these."""
+        actions = range(len(numbers))
+        return sorted(actions, key=numbers.__getitem__, reverse=True) if self._ranks else actions
 
     @Slot()
     def _fill(self) -> None:
-        if self.table is None:
+        if (table := self.table) is None:
             return
-        features, _, states, values, *_ = self.table
         first = max(0, self.rowAt(0))
-        last = min(len(states), first + self.height() // self.verticalHeader().defaultSectionSize())
-        for row, numbers in enumerate(values[first:last].tolist(), first):
-            for at, word in enumerate(states[row]):
+        last = first + self.height() // self.verticalHeader().defaultSectionSize()
+        for row, numbers in enumerate(table.values[first:last].tolist(), first):
+            for at, word in enumerate(
+                [self._summary(table, row)] if self._sums_up else table.states[row]
+            ):
                 self._set(row, at, word, -1)
             finite = list(filter(isfinite, numbers)) or [0.0]  # A network may have diverged.
             best, worst = max(finite), min(finite)
             greedy = numbers.index(max(numbers))
-            for action, number in enumerate(numbers):
-                if not isfinite(number):
-                    text, shade = "·" if number == -inf else str(number), 0
+            columns = range(self._first_value, len(self._headings))
+            for at, action in zip(columns, self._actions_of(numbers), strict=False):
+                number, shade = numbers[action], 0
+                if number == -inf:
+                    text = "" if self._ranks else "·"
                 else:
                     digits = 4 if 0 < abs(number) < 0.01 else 3
-                    text = f"{GREEDY * (action == greedy)}{number:.{digits}f}"
-                    shade = (
-                        round(_SHADES * (number - worst) / (best - worst)) if best > worst else 0
-                    )
-                self._set(row, len(features) + action, text, shade)
+                    name = f"{table.actions[action]}  " * self._ranks
+                    text = f"{GREEDY * (action == greedy)}{name}{number:.{digits}f}"
+                if isfinite(number) and best > worst:
+                    shade = round(_SHADES * (number - worst) / (best - worst))
+                self._set(row, at, text, shade)
+
+    def _summary(self, table: ValueTable, row: int) -> str:
+        """Return a state in a few words, and make its row tall enough for them."""
+        if row not in self._summaries:
+            self._summaries[row] = text = table.brief_name(row)
+            metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+            wraps = metrics.horizontalAdvance(text) + 10 > self.columnWidth(0)
+            self.setRowHeight(row, usual + wraps * (metrics.lineSpacing() + 1))
+        return self._summaries[row]
 
     def _set(self, row: int, at: int, text: str, shade: int) -> None:
         """Set a cell's text and shade. A `shade` of -1 is for a feature's value."""
         if (row, at) not in self._cells:
             item = QTableWidgetItem()
             if shade >= 0:
-                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                item.setTextAlignment(_RIGHT)
             self.setItem(row, at, item)
             self._cells[row, at] = item, "", -1
         item, old_text, old_shade = self._cells[row, at]
         if text != old_text:
             item.setText(text)
             if shade >= 0 and text.startswith(GREEDY) != old_text.startswith(GREEDY):
-                item.setFont(self._bold if text.startswith(GREEDY) else self.font())
+                item.setFont(self._bold if text.startswith(GREEDY) else QFont())
         if shade != old_shade:
             item.setBackground(self._brushes[shade])
         self._cells[row, at] = item, text, shade
 
     @Slot(QModelIndex)
     def _choose(self, index: QModelIndex) -> None:
-        if self.table:
-            self.value_chosen.emit(index.row(), index.column() - len(self.table.features))
+        if self.table and index.isValid():
+            actions = self._actions_of(self.table.values[index.row()].tolist())
+            at = index.column() - self._first_value
+            self.value_chosen.emit(index.row(), actions[at] if at >= 0 else -1)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not (isinstance(event, QHelpEvent) and self.table):
+            return super().viewportEvent(event)
+        row = self.rowAt(event.y())
+        state = self.table.state_name(row).replace(", ", "\n") if row >= 0 else ""
+        hint = "Click a value, or press Enter, to plot its history."
+        QToolTip.showText(event.globalPos(), theme.tooltip(f"{state}\n\n{hint}".strip()), self)
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
@@ -162,9 +210,9 @@ class ValuesPanel(Panel):
     """The Q-values panel. A click on a value plots its history."""
 
     def __init__(self) -> None:
-        self.view, self.order = ValueView(), Label(wrap=False)
-        placeholder = "Press Train. The value of each rule in each state will appear here."
-        super().__init__(placeholder, holding(column(self.view, self.order, margin=2)))
+        self.view, self.order = ValueView(), Label(colour="muted", wrap=False)
+        placeholder = "Press Train to see what each rule is worth in each state."
+        super().__init__(placeholder, holding(column(self.view, self.order, margin=2)), "table-2")
         self._table: ValueTable | None = None
         self._following = False
         self.history: HistoryWindow | None = None
@@ -176,13 +224,13 @@ class ValuesPanel(Panel):
         self.view.value_chosen.connect(self.show_history)
 
     def clear(self) -> None:
-        self.view.forget()
+        self.view.table = None
         self._table = None
         self.set_filled(False)
         self._redraw.start()
 
     def show_table(self, table: ValueTable) -> None:
-        self.set_filled(True)
+        self.set_filled(bool(table.states))
         self._table = table
         self.view.show_table(table)
         if self.history and not self._redraw.isActive():
@@ -239,12 +287,6 @@ class ValuesPanel(Panel):
         if text != self.order.text():
             self.order.setText(text)
             self.order.setToolTip(theme.tooltip(text))
-
-
-def _with_choices(table: ValueTable) -> ValueTable:
-    choices = (table.actions[action] for action in table.values.argmax(axis=1).tolist())
-    states = tuple((GREEDY + c, *state) for c, state in zip(choices, table.states, strict=True))
-    return table._replace(features=("greedy choice", *table.features), states=states)
 
 
 def _two_lines(name: str) -> str:

@@ -8,11 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.recording import RecordingJob
-from workbench.gui.shared.widgets import split
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import column, holding, split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
 
 
 class DebugWorkspace(Workspace):
+    """The Debug workspace."""
+
     TITLE, ICON, PURPOSE = "Debug", "bug", "Step through a run, and see why rules fire or do not"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
@@ -23,21 +26,30 @@ class DebugWorkspace(Workspace):
         main, display, debugging = self.main, self.main.display, self.main.debugging
         main.runner.began.connect(self._come_forward)
         debugging.wanted.connect(main.show_panel)
-        screen, buffers = Deck(Tab("Screen", display.screen)), Deck(Tab("Buffers", display.buffers))
+        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen))
+        buffers = Deck(
+            Tab("Buffers", display.buffers),
+            Tab("Stack and tree", display.structure, display.structure.is_filled),
+        )
+
+        def retrieves() -> bool:
+            return "retrieval" in display.buffers.used
+
         explanations = Deck(
             Tab("Why not", debugging.why_not),
-            Tab("Retrieval", debugging.retrieval),
+            Tab("Retrieval", debugging.retrieval, retrieves),
             Tab("Memory", debugging.memory),
+            Tab("Utilities", debugging.utilities, lambda: display.learns_utilities),
             Tab("Rule graph", display.graph),
-            Tab("Stack and tree", display.structure, display.structure.is_filled),
             Tab("Goals", display.goals, display.goals.is_filled),
-            Tab("Credit", display.credit, display.goals.is_filled),
+            Tab("Credit", display.credit, display.credit.is_filled),
         )
-        moment = split({split({screen: 30, buffers: 70}): 42, explanations: 58}, down=True)
-        timeline = Deck(Tab("Timeline and trace", debugging.run_panel))
-        return split(
-            {split({Deck(main.editor_tab()): 44, moment: 56}): 66, timeline: 34}, down=True
-        )
+        live = split({screen: 37, buffers: 63}, down=True)
+        top = split({Deck(main.editor_tab()): 30, live: 24, explanations: 46})
+        panel = debugging.run_panel
+        timeline = Deck(Tab("Timeline and trace", panel), tools=[panel.tools])
+        body = split({top: 64, timeline: 36}, down=True)
+        return holding(column(debugging.score, body, stretch=1, spacing=theme.GAP))
 
     def applies(self) -> bool:
         return self.document.project.task.uses("model") or bool(self.main.runs.listed)

@@ -5,59 +5,91 @@ from functools import cached_property
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.training import TrainingJob
-from workbench.gui.shared.widgets import split
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import captioned, column, holding, split
 from workbench.gui.training.settings_pages import AgentPage, RewardsPage
+from workbench.gui.training.verdict import Remedies
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
-from workbench.project.project import KeyPath
+from workbench.training.audit.auditing import why_no_audit
 from workbench.training.audit.findings import Finding
+from workbench.training.runs.run import Run
+
+_MOST_SEEDS = 10  # They take turns on one core. Results > Train Several Seeds uses all cores.
 
 
 class TrainWorkspace(Workspace):
+    """The Train workspace."""
+
     TITLE, ICON, PURPOSE = "Train", "graduation-cap", "Let an agent learn when to fire each rule"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
         c = self.main.controls
-        return c.train, c.pause, c.step, c.stop, c.task_choice, c.agent_choice, c.speed_choice
+        choices = c.task_choice, c.agent_choice, captioned("Seed&s", self.seeds), c.speed_choice
+        return c.train, c.pause, c.step, c.stop, *choices
 
     def arrange(self) -> QWidget:
         main, display = self.main, self.main.display
-        main.runner.began.connect(self._come_forward)
-        display.audit.finding_chosen.connect(self._go_to_finding)
-        display.audit.feature_wanted.connect(self._observe)
-        display.audit.audit_wanted.connect(main.runner.resume_run)
-        display.audit.counted.connect(self._count_findings)
-        display.conditions.rule_chosen.connect(main.go_to_rule)
-        display.graph.graph.rule_chosen.connect(main.go_to_rule)
+        self._connect()
 
         def has_model() -> bool:
             return self.document.project.task.uses("model")
 
-        def searches() -> bool:
-            return self.document.project.agent_name == "search" or display.conditions.is_filled()
+        def is_audited() -> bool:
+            return display.audit.is_filled() or not why_no_audit(self.document.project)
 
         given = Deck(
             main.editor_tab(),
             Tab("Rewards and timing", lambda: self.rewards, has_model, RewardsPage.KEYS),
             Tab("Agent", lambda: self.agent, settings=AgentPage.KEYS),
         )
-        screen, buffers = Deck(Tab("Screen", display.screen)), Deck(Tab("Buffers", display.buffers))
+        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen))
+        buffers = Deck(Tab("Buffers", display.buffers))
         learned = Deck(
             Tab("Q-values", display.values),
-            Tab("Conditions", display.conditions, searches),
-            Tab("Audit", display.audit),
-            Tab("Rule graph", display.graph),
+            Tab("Conditions", display.conditions, display.conditions.is_filled),
+            Tab("Rule graph", display.graph, has_model),
             Tab("Stack and tree", display.structure, display.structure.is_filled),
             Tab("Goals", display.goals, display.goals.is_filled),
-            Tab("Credit", display.credit, display.goals.is_filled),
+            Tab("Credit", display.credit, display.credit.is_filled),
             Tab("Controller", display.controller, display.controller.is_filled),
         )
-        live = split({split({screen: 30, buffers: 70}): 42, learned: 58}, down=True)
-        curves = Deck(Tab("Learning curves", display.curves))
-        return split({split({given: 44, live: 56}): 68, curves: 32}, down=True)
+        course = Deck(
+            Tab("Learning curves", display.curves),
+            Tab("Audit", display.audit, is_audited),
+            tools=[display.curves.tools],
+        )
+        live = split({screen: 37, buffers: 63}, down=True)
+        body = split({split({given: 30, live: 24, learned: 46}): 65, course: 35}, down=True)
+        return holding(column(display.verdict, body, stretch=1, spacing=theme.GAP))
+
+    def _connect(self) -> None:
+        main, display = self.main, self.main.display
+        self.remedies = remedies = Remedies(self, self.document, main.runner)
+        main.runner.began.connect(self._come_forward)
+        display.verdict.remedy.chosen.connect(remedies.carry_out)
+        display.verdict.findings_wanted.connect(self._show_findings)
+        display.seed_shown.connect(main.runs.choose)
+        display.audit.remedy_chosen.connect(remedies.carry_out)
+        display.audit.finding_chosen.connect(self._go_to_finding)
+        display.audit.audit_wanted.connect(main.runner.resume_run)
+        display.audit.counted.connect(self._count_findings)
+        for chooser in display.conditions.rule_chosen, display.graph.graph.rule_chosen:
+            chooser.connect(main.go_to_rule)
+        remedies.rule_wanted.connect(main.go_to_rule)
+        remedies.setting_wanted.connect(main.go_to_setting)
+        remedies.episode_wanted.connect(main.debugging.debug_episode)
+        remedies.rules_wanted.connect(self._show_rules)
+
+    @cached_property
+    def seeds(self) -> QSpinBox:
+        box = QSpinBox(minimum=1, maximum=_MOST_SEEDS)
+        box.setToolTip("Train with so many seeds together, to see how much is luck.")
+        box.valueChanged.connect(self._choose_seeds)
+        return box
 
     @cached_property
     def rewards(self) -> RewardsPage:
@@ -67,10 +99,22 @@ class TrainWorkspace(Workspace):
     def agent(self) -> AgentPage:
         return AgentPage(self.document)
 
+    @Slot(int)
+    def _choose_seeds(self, count: int) -> None:
+        self.main.runner.seeds = count
+
     @Slot(object)
     def _come_forward(self, job: Job) -> None:
         if isinstance(job, TrainingJob):
             self.main.workspaces.go_to(self)
+
+    @Slot(object)
+    def _show_rules(self, run: Run) -> None:
+        self.main.analyse.show_rules(run)
+
+    @Slot()
+    def _show_findings(self) -> None:
+        self.main.show_panel("Audit")
 
     @Slot(int)
     def _count_findings(self, count: int) -> None:
@@ -78,21 +122,8 @@ class TrainWorkspace(Workspace):
 
     @Slot(object)
     def _go_to_finding(self, finding: Finding) -> None:
-        self.main.show_panel("Q-values")
-        self.main.display.values.view.point_at(finding.row)
-        if finding.kind == "reward":
-            self.main.show_panel("Rewards and timing")
-        elif finding.rule:
+        if finding.row is not None:
+            self.main.show_panel("Q-values")
+            self.main.display.values.view.point_at(finding.row)
+        if finding.rule:
             self.main.go_to_rule(finding.rule)
-
-    @Slot(str, object)
-    def _observe(self, feature: str, found: tuple[str, ...]) -> None:
-        """Add a feature to those that the agent observes, which by default are `found`."""
-        self.document.commit_edits()
-        problem = self.document.project.settings.learning
-        features = tuple(dict.fromkeys([*(problem.observe or found), feature]))
-        changes: dict[KeyPath, object] = {("learning", "observe"): features}
-        if not problem.observe and problem.masking is None:  # A list would turn it off.
-            changes["learning", "masking"] = True
-        self.document.change(changes)
-        self.main.go_to_setting("learning.observe")
