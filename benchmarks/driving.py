@@ -2,18 +2,16 @@
 
 import gc
 
-from PySide6.QtCore import QEventLoop, QTimer  # isort: skip  # First, so pyqtgraph picks this Qt.
-
-from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from workbench.gui.desktop import Application
 from workbench.gui.window import MainWindow
 
 
 def open_window(file):
-    application = QApplication.instance() or QApplication([])
-    application.setProperty("collector", GarbageCollector())
+    application = QApplication.instance() or Application()
     window = MainWindow()
     window.resize(1366, 768)
     window.show()

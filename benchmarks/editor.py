@@ -25,17 +25,15 @@ def laid_out(text):
 
 
 def main(folder):
-    from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtCore import QEventLoop, Qt, QTimer
     from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
 
     import workbench
+    from workbench.gui.desktop import Application
     from workbench.gui.shared import dialogs
     from workbench.gui.window import MainWindow
 
-    application = QApplication([])
-    application.setProperty("collector", GarbageCollector())
+    Application()
     window = MainWindow()
     window.resize(1366, 768)
     window.show()

@@ -27,15 +27,12 @@ def launch(file: str | None = None) -> int:
 
 def open_window(file: str | None) -> tuple["Application", "MainWindow"]:
     # These fail to import if a system library is missing, so they come after the check.
-    from workbench.gui.desktop import Application  # isort: skip
-    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from workbench.gui.desktop import Application
 
+    application = Application()  # It stops the garbage collector, which would slow the imports.
     from workbench.gui.exception_handler import ExceptionHandler
     from workbench.gui.window import MainWindow
 
-    application = Application()
-    # Automatic collection could destroy a Qt object in a worker thread; this one uses a timer.
-    application.setProperty("collector", GarbageCollector())
     window = MainWindow()
     handler = ExceptionHandler(window, window.files)
     handler.install()

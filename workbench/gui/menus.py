@@ -32,6 +32,8 @@ class EditMenu(QObject):
         self.undo = menu.addAction("&Undo", _KEYS.Undo, document.undo)
         self.redo = menu.addAction("&Redo", document.redo)
         self.redo.setShortcuts(_KEYS.Redo)
+        set_icon(self.undo, "undo-2")
+        set_icon(self.redo, "redo-2")
         menu.addSeparator()
         for title, shortcut in ("Cu&t", _KEYS.Cut), ("&Copy", _KEYS.Copy), ("&Paste", _KEYS.Paste):
             action = menu.addAction(title)

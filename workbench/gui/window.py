@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Slot
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMainWindow, QScrollArea, QWidget
 
 from workbench.errors import ModelError, SettingError
 from workbench.files import data_folder
@@ -22,7 +22,7 @@ from workbench.gui.shared.preferences import Preferences
 from workbench.gui.shared.runner import Runner
 from workbench.gui.training.analyse_menu import AnalyseMenu
 from workbench.gui.training.display import RunDisplay
-from workbench.gui.workspaces.base import Tab
+from workbench.gui.workspaces.base import Deck, Tab
 from workbench.gui.workspaces.switcher import Workspaces
 from workbench.language.editing.lookup import definition
 from workbench.training.runs.run import Run
@@ -170,19 +170,13 @@ class MainWindow(QMainWindow):
 
         Qt's own order is that in which panels happened to be built or moved.
         """
-        workspace = self.workspaces.current
-        parts = self.workspaces.rail, *workspace.bar_parts(), *workspace.decks
-
-        def rank(widget: QWidget) -> int:
-            return next((at for at, p in enumerate(parts) if p.isAncestorOf(widget)), len(parts))
-
         found, widget = [], self.nextInFocusChain()
         while widget and widget is not self:
             takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
             if takes_tab and widget.isVisible() and widget.isEnabled() and widget.window() is self:
                 found.append(widget)
             widget = widget.nextInFocusChain()
-        return sorted(found, key=rank)
+        return sorted(found, key=_place_on_screen)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         order, focus = self.tab_order(), self.focusWidget()
@@ -199,3 +193,17 @@ class MainWindow(QMainWindow):
             self._store.setValue("geometry", self.saveGeometry())
             self.workspaces.save_layouts(self._store)
             self._store.sync()
+
+
+def _place_on_screen(widget: QWidget) -> list[tuple[int, int]]:
+    """Return a key that sorts widgets as they are read. Those in one deck or page are equal."""
+    key: list[tuple[int, int]] = []
+    while parent := widget.parentWidget():
+        if isinstance(parent, Deck | QScrollArea):
+            key.clear()
+        else:  # What is lower comes later, but in a row the tops need not be level.
+            layout = parent.layout()
+            in_row = isinstance(layout, QBoxLayout) and layout.direction().name == "LeftToRight"
+            key.insert(0, (0 if in_row else widget.y(), widget.x()))
+        widget = parent
+    return key

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.gui.editor.boxes import ChoiceBox, WordBox, line, tool
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, column, row
+from workbench.gui.shared.widgets import Label, column, icon_button, row
 from workbench.language.editing import glossary
 from workbench.language.editing.draft import ClauseDraft, SlotDraft, as_value
 from workbench.language.editing.uses import buffer_of
@@ -39,7 +39,7 @@ class SlotRow(QWidget):
             max(self.test.sizeHint().width(), self.becomes.sizeHint().width())
         )
         self.value = WordBox("value", entry.value, self._values)
-        self.remove = tool("✕", "Remove this row", self._remove)
+        self.remove = icon_button("Remove this row", self._remove, "x")
         self.setLayout(layout := row(self.slot, self.test, self.becomes, self.value, self.remove))
         layout.setStretch(0, 4)
         layout.setStretch(3, 5)
@@ -91,7 +91,7 @@ class ClauseCard(QFrame):
         vocabulary: Vocabulary,
         variables: Callable[[], Iterable[Word]],
     ) -> None:
-        super().__init__(frameShape=QFrame.Shape.StyledPanel)
+        super().__init__()
         self.part, self.vocabulary, self.variables = part, vocabulary, variables
         self._acting = acting
         self._signs = glossary.ACTIONS if acting else glossary.CONDITIONS
@@ -107,7 +107,9 @@ class ClauseCard(QFrame):
             next((e for k, e in _EXAMPLES.items() if header.endswith(k)), "")
         )
         self.add = tool("+ Slot", "Add a row", self.add_row)
-        self.remove = tool("✕", f"Remove this {'action' if acting else 'condition'}", self._remove)
+        self.remove = icon_button(
+            f"Remove this {'action' if acting else 'condition'}", self._remove, "x"
+        )
         self._title = Label(glossary.CALLS.get(header, [part.header])[0].capitalize())
         self._title.setWordWrap(False)
         self._note = Label("With no slots, this only keeps the chunk in its buffer.", "muted")

@@ -4,11 +4,12 @@ from itertools import islice
 
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from workbench.gui.editor.boxes import line, tool
 from workbench.gui.editor.text_view import TextView
-from workbench.gui.shared.widgets import Label, row
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Label, icon_button, row
 from workbench.language.editing.searching import TextSearch
 from workbench.language.edits import Edit
 
@@ -24,7 +25,7 @@ class FindBar(QWidget):
 
     def __init__(self, view: TextView) -> None:
         super().__init__(view, autoFillBackground=True)
-        self.setFont(QApplication.font())
+        self.setFont(theme.text_font())
         self._view = view
         self.wanted = line("Find")
         self.replacement = line("Replace with")
@@ -36,17 +37,19 @@ class FindBar(QWidget):
             "Replace", "Replace this one, and find the next (Enter)", self.replace
         )
         self.replace_every = tool("Replace All", "Undo takes them all back", self.replace_all)
-        back = tool("↑", "Previous (Shift+Enter)", self.previous)
-        on, close = tool("↓", "Next (Enter)", self.next), tool("✕", "Close (Esc)", self.leave)
+        back = icon_button("Previous (Shift+Enter)", self.previous, "arrow-up")
+        on = icon_button("Next (Enter)", self.next, "arrow-down")
+        close = icon_button("Close (Esc)", self.leave, "x")
         grid = QGridLayout(self)
-        grid.setSpacing(3)
-        grid.setContentsMargins(4, 3, 2, 3)
+        grid.setSpacing(4)
+        grid.setColumnStretch(0, 1)
+        grid.setContentsMargins(6, 6, 4, 6)
         grid.addWidget(self.wanted, 0, 0)
-        grid.addLayout(row(self.match_case, self.whole_words, back, on, close), 0, 1)
+        grid.addLayout(row(self.match_case, self.whole_words, back, on, None, close), 0, 1)
         grid.addWidget(self.replacement, 1, 0)
         grid.addLayout(row(self.replace_one, self.replace_every, None), 1, 1)
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.wanted.setLayout(row(None, self.count, margin=2))
+        self.wanted.setLayout(row(None, self.count, margin=6))
         self.wanted.setTextMargins(0, 0, self.count.width(), 0)
         self.setTabOrder(self.wanted, self.replacement)
         for option in (self.match_case, self.whole_words):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic.fields import FieldInfo
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
@@ -10,12 +11,13 @@ from workbench.engine import Parameters
 from workbench.engine.architecture import GROUPS
 from workbench.engine.parameters import parameter_name
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.fields import kinds_of
+from workbench.gui.shared.fields import has_field, kinds_of
 from workbench.gui.shared.settings_form import FormPage, SettingsForm
 from workbench.gui.shared.widgets import Label, column, row, search_box
 from workbench.project import Project
 
 MAIN_TIMES = "dat", "lf", "visual_attention_latency", "motor_feature_prep_time", "imaginal_delay"
+MAIN_KEYS = [f"parameters.{name}" for name in MAIN_TIMES]
 
 
 def parameter_groups() -> dict[str, list[str]]:
@@ -25,11 +27,15 @@ def parameter_groups() -> dict[str, list[str]]:
         title: [
             name
             for name, field in kind.model_fields.items()
-            if name not in MAIN_TIMES and tuple not in kinds_of(field.annotation)
+            if name not in MAIN_TIMES and _is_one_line(field)
         ]
         for title, kind in kinds.items()
     }
     return {title: names for title, names in groups.items() if names}
+
+
+def _is_one_line(field: FieldInfo) -> bool:
+    return has_field(field) and tuple not in kinds_of(field.annotation)
 
 
 def parameters_form(
@@ -64,7 +70,7 @@ class ParametersPanel(QWidget):
             "",
             [name for names in groups.values() for name in names],
             first=MAIN_TIMES,
-            headings={names[0]: title for title, names in groups.items()},
+            sections=groups,
             subtitle=parameter_name,
         )
         self.search, self.none = search_box("Search the parameters"), Label(colour="muted")

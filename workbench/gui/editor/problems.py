@@ -1,7 +1,6 @@
 """What is wrong with the model and with the settings that refer to it."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -10,14 +9,13 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import Index
-from workbench.gui.shared.widgets import Panel, plain_tree
+from workbench.gui.shared.widgets import Panel, plain_tree, tone_icon
 from workbench.learning.problem import Problem, Rewards
 from workbench.tasks.kinds import TASK_FIELDS
 
-_MARGIN = 4
+_MARGIN = 6
 _NONE = "No problems. Mistakes will be listed here as you type."
 
 
@@ -65,35 +63,28 @@ class ProblemsPanel(Panel):
 
     @Slot()
     def _list(self) -> None:
-        review, colours = self._document.review, theme.colours()
+        review = self._document.review
         in_forms = [(e.key, _title(e.key), e.problem) for e in review.setting_errors]
         in_forms += [
             (str(key), "entry", fault) for key, fault in self._document.entry_errors.items()
         ]
         self.placeholder.setText(_NONE if self._document.is_reviewed else "Checking the model…")
-        if self._listed == (review.diagnostics, in_forms, colours):
+        if self._listed == (review.diagnostics, in_forms):
             return
-        self._listed = review.diagnostics, in_forms, colours
+        self._listed = review.diagnostics, in_forms
         self.tree.clear()
         for problem in review.diagnostics:
             item = QTreeWidgetItem(
                 self.tree, [problem.severity, f"line {problem.line}", problem.message]
             )
             item.setData(0, Qt.ItemDataRole.UserRole, (problem.line, problem.column))
-            item.setForeground(
-                0, QColor(colours.red if problem.severity == "error" else colours.orange)
-            )
+            item.setIcon(0, tone_icon("bad" if problem.severity == "error" else "warning"))
         for key, place, message in in_forms:
             item = QTreeWidgetItem(self.tree, ["error", place, message])
             item.setData(1, Qt.ItemDataRole.UserRole, key)
-            item.setForeground(0, QColor(colours.red))
+            item.setIcon(0, tone_icon("bad"))
         self.set_filled(self.tree.topLevelItemCount() > 0)
         self.counted.emit(self.tree.topLevelItemCount())
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange:
-            self._list()
 
     @Slot(QTreeWidgetItem)
     def _choose(self, item: QTreeWidgetItem) -> None:

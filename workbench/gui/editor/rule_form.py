@@ -14,7 +14,7 @@ from workbench.gui.editor.rule_side import RuleSide
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import Label, column, ok_or_cancel, row
+from workbench.gui.shared.widgets import Card, Label, column, ok_or_cancel, row
 from workbench.language.editing.draft import RuleDraft, SlotDraft
 from workbench.language.editing.draft_writer import write_draft
 from workbench.language.editing.vocabulary import Word
@@ -69,14 +69,14 @@ class RuleForm(QDialog):
         top = QFormLayout()
         top.addRow("&Name", self.name)
         top.addRow("&What it does", self.documentation)
-        middle = row(self.conditions, self.actions_side, self.preview)
+        middle = row(self.conditions, self.actions_side, Card("As text", self.preview), spacing=8)
         for at, share in enumerate((7, 7, 5)):
             middle.setStretch(at, share)
         whole = column(
             top, middle, Label(_HINT, "muted"), self.problems, self.buttons, margin=10, stretch=1
         )
         self.setLayout(whole)
-        self.resize(editor.screen().availableSize().boundedTo(QSize(1180, 620)) * 0.95)
+        self.resize(editor.screen().availableSize().boundedTo(QSize(1320, 640)) * 0.95)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._check)
         self.name.textEdited.connect(self._read_name)

@@ -20,6 +20,7 @@ class LispActions(QObject):
         super().__init__(window)
         self._window, self._document = window, document
         menu.addAction("&Export for ACT-R…", self.export)
+        menu.addSeparator()
         self.models = menu.addMenu("&Model in Use")
         self._group = QActionGroup(self)
         self.models.aboutToShow.connect(self._list_models)

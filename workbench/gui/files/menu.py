@@ -20,6 +20,7 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.preferences import Preferences
 from workbench.gui.shared.runner import Runner
+from workbench.gui.shared.widgets import set_icon
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
@@ -55,8 +56,8 @@ class FileMenu(QObject):
         self.watcher.problem_changed.connect(self._show_problem)
         self.watcher.reloaded.connect(self._say_reloaded)
         keys = QKeySequence.StandardKey
-        menu.addAction("&New", keys.New, self.new)
-        menu.addAction("&Open…", keys.Open, self.choose_and_open)
+        set_icon(menu.addAction("&New", keys.New, self.new), "file-plus")
+        set_icon(menu.addAction("&Open…", keys.Open, self.choose_and_open), "folder-open")
         self.recent = menu.addMenu("Open &Recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self.examples = menu.addMenu("Open &Example")
@@ -70,8 +71,9 @@ class FileMenu(QObject):
         self.recover.aboutToShow.connect(self._list_unsaved)
         self.recover.triggered.connect(self._recover_entry)
         menu.addSeparator()
-        menu.addAction("&Save", keys.Save, self.save)
+        set_icon(menu.addAction("&Save", keys.Save, self.save), "save")
         menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
+        menu.addSeparator()
         self.importer = PyactrImporter(window, menu, runner, self.folder, self.open)
         self.lisp = LispActions(window, menu, document)
         menu.addSeparator()

@@ -6,9 +6,16 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar
 
-from workbench.gui.editor.boxes import tool
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, button, holding, row
+from workbench.gui.shared.widgets import (
+    IconLabel,
+    Label,
+    button,
+    holding,
+    icon_button,
+    row,
+    tone_icon,
+)
 
 Choices = Mapping[str, Callable[[], object]]
 
@@ -45,13 +52,13 @@ class Notices(QToolBar):
             self.removeAction(action)
             action.deleteLater()
         if not self.text:
-            self._window.removeToolBar(self)  # Or the remembered layout would bring it back empty.
+            self._window.removeToolBar(self)
             return
         buttons = (button(title, slot) for title, slot in choices.items())
         label = Label(self.text, wrap=len(self.text) > _ONE_LINE)
         label.setToolTip(theme.tooltip(self.text))
-        parts = row(label, *buttons, tool("✕", "Dismiss", self.dismiss), margin=3)
-        parts.setStretch(0, 1)
+        mark, dismiss = IconLabel(tone_icon("warning")), icon_button("Dismiss", self.dismiss, "x")
+        parts = row(mark, label, *buttons, dismiss, stretch=1, spacing=theme.GAP)
         content = holding(parts)
         content.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(content)
@@ -61,4 +68,4 @@ class Notices(QToolBar):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours()
-        QPainter(self).fillRect(self.rect(), theme.blend(colours.window, colours.orange, 0.22))
+        QPainter(self).fillRect(self.rect(), theme.blend(colours.base, theme.DARK.orange, 0.2))

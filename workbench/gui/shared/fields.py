@@ -5,15 +5,15 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from workbench.errors import SettingError
 from workbench.gui.shared import theme
 from workbench.settings import unit_of
 
-_WIDTH = 90
+_DIGITS = 12  # The width of a short field.
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,. ]\d{3})+")
 _SECONDS = {"ms": 0.001, "msec": 0.001, "s": 1, "sec": 1, "min": 60, "h": 3600}
 _TIME = re.compile(rf"(.*[\d.]) *({'|'.join(_SECONDS)})")
@@ -72,6 +72,10 @@ def default_word(field: FieldInfo) -> str:
     return found[1] if found else ""
 
 
+def _short_width(widget: QWidget) -> int:
+    return widget.fontMetrics().horizontalAdvance("0" * _DIGITS)
+
+
 class LineField(QLineEdit):
     """A text box for a setting that is a number or a line of text."""
 
@@ -82,11 +86,14 @@ class LineField(QLineEdit):
         self._field = field
         kinds = kinds_of(field.annotation)
         if str not in kinds:
-            self.setFixedWidth(_WIDTH)
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         if NoneType in kinds:
             usual = "default" if "default" in (field.description or "") else "off"
             self.setPlaceholderText(default_word(field) or usual)
         self.editingFinished.connect(self.edited)
+
+    def sizeHint(self) -> QSize:
+        return QSize(_short_width(self), super().sizeHint().height())
 
     def show_value(self, value: Any) -> None:
         self.setText(as_text(value))
@@ -109,8 +116,11 @@ class ChoiceField(QComboBox):
         self._values = list(choices.values())
         self._shown = 0
         self.addItems(list(choices))
-        self.setFixedWidth(max(_WIDTH, self.sizeHint().width()))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.activated.connect(self.edited)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(QSize(_short_width(self), 0))
 
     def show_value(self, value: Any) -> None:
         self._shown = self._values.index(value)
@@ -135,11 +145,19 @@ class ListField(QPlainTextEdit):
         super().__init__(tabChangesFocus=True, placeholderText="one on each line")
         self.setFont(theme.code_font())
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_value(self, value: Any) -> None:
         self.setPlainText("\n".join(value))
         self.document().setModified(False)
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * min(8, max(2, len(value) + 1)) + 12)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        lines = min(8, self.blockCount() + 1)
+        return QSize(2 * _short_width(self), self.fontMetrics().lineSpacing() * lines + 12)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def is_touched(self) -> bool:
         return self.document().isModified()
@@ -166,6 +184,12 @@ def field_for(field: FieldInfo) -> Field | None:
     if field.annotation == tuple[str, ...]:
         return ListField()
     return LineField(field) if is_single_value(field) else None
+
+
+def has_field(field: FieldInfo) -> bool:
+    """Return whether a single widget can edit a setting."""
+    is_choice = kinds_of(field.annotation) == {Literal}
+    return is_choice or field.annotation == tuple[str, ...] or is_single_value(field)
 
 
 def is_single_value(field: FieldInfo) -> bool:

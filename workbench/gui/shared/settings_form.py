@@ -1,17 +1,20 @@
 """A form for a group of settings, each with its unit, its help and room for an error message."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import reduce
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
     QGroupBox,
     QLabel,
     QScrollArea,
+    QSizePolicy,
     QTabWidget,
     QWidget,
 )
@@ -19,10 +22,12 @@ from PySide6.QtWidgets import (
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.fields import Field, default_word, field_for
+from workbench.gui.shared.fields import Field, default_word, field_for, has_field
 from workbench.gui.shared.widgets import Foldable, FoldButton, Label, column, holding, row
 from workbench.project import Project
 from workbench.settings import Settings, unit_of
+
+T = TypeVar("T")
 
 _LABEL_CHARACTERS = 21
 
@@ -37,11 +42,36 @@ class Entry(NamedTuple):
         return f"{self.form.prefix}.{self.name}"
 
 
+class _Row(NamedTuple):
+    label: QWidget
+    field: Field
+    note: Label
+    complaint: Label
+
+
+class _Parts(Mapping[str, T]):
+    """One part of each row of a form, by the setting's name. Asking for it builds the row."""
+
+    def __init__(self, names: list[str], get: Callable[[str], T]) -> None:
+        self._names, self._get = names, get
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._get(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
 class SettingsForm(QGroupBox):
     """A form of settings. `read` finds them in a project, and `write` changes one of them.
 
     Settings that are not among the `first` are folded away, unless the project has changed them.
-    `prefix` starts their keys. `headings` go above the settings by which they are keyed, and
+    `prefix` starts their keys. `sections` puts runs of the names under headings, and
     `subtitle` gives a line to go under a setting's title.
     """
 
@@ -57,30 +87,27 @@ class SettingsForm(QGroupBox):
         *,
         first: Collection[str] | None = None,
         prefix: str = "",
-        headings: Mapping[str, str] | None = None,
+        sections: Mapping[str, Collection[str]] | None = None,
         subtitle: Callable[[str], str] = lambda _: "",
     ) -> None:
         super().__init__(title)
         self.setProperty("untitled", not title)
         self._declared, self._document, self._read, self._write = declared, document, read, write
-        self.prefix, self._subtitle = prefix, subtitle
-        self.fields: dict[str, Field] = {}
-        self.complaints: dict[str, Label] = {}
-        self.notes: dict[str, Label] = {}
-        self._labels: dict[str, QWidget] = {}
-        self._sections: dict[Label, list[str]] = {}
+        self.prefix, self._subtitle, self._note = prefix, subtitle, note
+        self._names = [name for name in names or declared if has_field(declared[name])]
+        self._rows: dict[str, _Row] = {}  # Each is built when first shown: there may be 80.
+        self.fields = _Parts(self._names, lambda name: self._row(name).field)
+        self.notes = _Parts(self._names, lambda name: self._row(name).note)
+        self.complaints = _Parts(self._names, lambda name: self._row(name).complaint)
         self._shown: dict[str, Any] = {}
         self._layout = QFormLayout(self, verticalSpacing=theme.TIGHT)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        section: list[str] = []
-        for name in names or declared:
-            if heading := (headings or {}).get(name):
-                label = Label(heading, role="heading")
-                label.setContentsMargins(0, theme.PAD * bool(self._sections), 0, 0)
-                self._layout.addRow(label)
-                section = self._sections[label] = []
-            section.append(name)
-            self._add(name, note(name))
+        self._layout.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self._sections = sections or {}
+        self._headings = {title: Label(title, role="heading") for title in self._sections}
+        for at, heading in enumerate(self._headings.values()):
+            heading.setContentsMargins(0, theme.PAD * bool(at), 0, 0)
+            self._layout.addRow(heading)
         self._first = set(self.fields if first is None else first)
         self._unfolded, self._wanted = set(self._first), set(self.fields)
         self._is_open, self._words = False, list[str]()
@@ -93,11 +120,31 @@ class SettingsForm(QGroupBox):
         document.commit_requested.connect(self._commit)
         self.follow()
 
-    def _add(self, name: str, note: str) -> None:
-        declared = self._declared[name]
+    def _row(self, name: str) -> _Row:
+        if name not in self._rows:
+            self._rows[name] = self._build(name)
+            self._rows[name].field.show_value(self._value(name, self._read(self._document.project)))
+            self._set_tab_order()
+        return self._rows[name]
+
+    def _set_tab_order(self) -> None:
+        fields = [self._rows[each].field for each in self._names if each in self._rows]
+        for one, following in pairwise([*fields, self.more] if self.isVisible() else ()):
+            self.setTabOrder(one, following)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._set_tab_order()
+
+    def _value(self, name: str, group: Any) -> Any:
+        return getattr(group, name, self._declared[name].default)  # A task may lack it.
+
+    def _section(self, name: str) -> str:
+        return next((title for title, names in self._sections.items() if name in names), "")
+
+    def _build(self, name: str) -> _Row:
+        declared, note = self._declared[name], self._note(name)
         field = field_for(declared)
-        if field is None:
-            return
+        assert field
         title = QLabel(declared.title or name)
         title.setBuddy(field)
         label: QWidget = title
@@ -115,19 +162,24 @@ class SettingsForm(QGroupBox):
         wrap = bool(note)  # Help may be cut short, but not a note.
         if declared.default is None and not default_word(declared) and not subtitle:
             note = note or "".join((declared.description or "").partition("By default")[1:])
-        after = self.notes[name] = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
+        after = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
         after.setToolTip(theme.tooltip(note))
         after.setMinimumWidth(self.fontMetrics().height())
-        is_wide = field.maximumWidth() > 1000
-        self._layout.addRow(label, row(field) if is_wide else row(field, after, stretch=1))
-        self._labels[name] = label
-        self.fields[name], self.complaints[name] = field, Label(colour="red")
-        self._layout.addRow(self.complaints[name])
-        self._layout.setRowVisible(self.complaints[name], False)
+        after.setSizePolicy(QSizePolicy.Policy.Ignored, after.sizePolicy().verticalPolicy())
+        is_short = field.sizePolicy().horizontalPolicy() == QSizePolicy.Policy.Fixed
+        entry = row(field, after, stretch=1) if is_short else row(field)
+        earlier = self._names[: self._names.index(name)]
+        headings = {self._section(each) for each in (*earlier, name)} - {""}
+        at, complaint = 2 * len(self._rows.keys() & earlier) + len(headings), Label(colour="red")
+        self._layout.insertRow(at, label, entry)
+        self._layout.insertRow(at + 1, complaint)
+        self._layout.setRowVisible(at, name in self._wanted and self._is_in_sight(name))
+        self._layout.setRowVisible(complaint, False)
+        return _Row(label, field, after, complaint)
 
     def show_only(self, names: Iterable[str]) -> None:
         """Leave out the settings that do not apply to the project."""
-        if (wanted := self.fields.keys() & names) != self._wanted:
+        if (wanted := set(self._names).intersection(names)) != self._wanted:
             self._wanted = wanted
             self._show_rows()
 
@@ -144,16 +196,17 @@ class SettingsForm(QGroupBox):
         if not self._words:
             return self._is_open or name in self._unfolded
         declared = self._declared[name]
-        section = next((h.text() for h, names in self._sections.items() if name in names), "")
+        section = self._section(name)
         text = f"{declared.title} {self._subtitle(name)} {section} {declared.description}".lower()
         return all(word in text for word in self._words)
 
     def _show_rows(self) -> None:
         shown, folded = set(self.shown_names()), len(self._wanted - self._unfolded)
-        for name, label in self._labels.items():
-            self._layout.setRowVisible(label, name in shown)
-        for heading, names in self._sections.items():
-            self._layout.setRowVisible(heading, not shown.isdisjoint(names))
+        for name in self._names:
+            if name in shown or name in self._rows:
+                self._layout.setRowVisible(self._row(name).label, name in shown)
+        for title, heading in self._headings.items():
+            self._layout.setRowVisible(heading, not shown.isdisjoint(self._sections[title]))
         self._layout.setRowVisible(self.more, folded > 0 and not self._words)
         more = f"{folded} more setting{'s' * (folded > 1)}"
         self.more.setText("Fewer settings" if self._is_open else more)
@@ -203,23 +256,23 @@ class SettingsForm(QGroupBox):
     def follow(self) -> None:
         """Update the fields whose values have changed, and leave alone what is being typed."""
         group, has_changed = self._read(self._document.project), False
-        for name, field in self.fields.items():
-            default = self._declared[name].default
-            value = getattr(group, name, default)  # A task may lack it.
+        for name in self._names:
+            value = self._value(name, group)
             if name not in self._shown or self._shown[name] != value:
                 self._shown[name], has_changed = value, True
-                field.show_value(value)
-                self._complain(name, "")
-                if value != default:
+                if value != self._declared[name].default:
                     self._unfolded.add(name)
+                if name in self._rows:
+                    self._rows[name].field.show_value(value)
+                    self._complain(name, "")
         if has_changed:
             self._show_rows()
 
     @Slot()
     def _commit(self) -> None:
-        for name, field in self.fields.items():
+        for name, (_, field, _, complaint) in list(self._rows.items()):
             if not field.is_touched():
-                if self.complaints[name].text():  # The entry has been taken back.
+                if complaint.text():  # The entry has been taken back.
                     self._complain(name, "")
                 continue
             try:

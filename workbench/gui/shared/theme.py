@@ -31,7 +31,7 @@ from workbench.files import shipped
 from workbench.gui.shared.preferences import Scheme
 
 TIGHT, GAP, PAD, WIDE = 4, 8, 12, 24  # Pixels: within a control, between two, in a card, a page.
-_TEXT_PIXELS = 13
+_TYPEFACE, _TEXT_PIXELS = "Roboto", 13
 _TYPE_SCALE = {"small": 0.88, "headline": 1.18, "title": 1.6}
 
 
@@ -110,9 +110,9 @@ def _install() -> QFont:
     QApplication.setStyle("Fusion")  # The one style that follows a palette on every system.
     QDir.addSearchPath("style", shipped("resources") / "style")
     for face in ("", "Medium", "Bold", "Italic"):
-        QFontDatabase.addApplicationFont(font_files[f"Roboto{face}"])
+        QFontDatabase.addApplicationFont(font_files[_TYPEFACE + face])
     least = _TEXT_PIXELS * 72 / QApplication.primaryScreen().logicalDotsPerInch()
-    font = QFont("Roboto")
+    font = QFont(_TYPEFACE)
     font.setPointSizeF(max(least, QApplication.font().pointSizeF()))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return font
@@ -152,6 +152,11 @@ def _style_sheet(chosen: Colours, font: QFont) -> str:
         control=height + PAD,
         **{role: f"{font.pointSizeF() * scale:.1f}" for role, scale in _TYPE_SCALE.items()},
     )
+
+
+def text_font() -> QFont:
+    """Return the usual font, for a widget whose parent has the font for code."""
+    return QFont([_TYPEFACE])
 
 
 def code_font() -> QFont:

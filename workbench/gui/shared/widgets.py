@@ -264,6 +264,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(content)
+    area.setAccessibleName(content.accessibleName())
     return area
 
 

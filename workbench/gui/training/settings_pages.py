@@ -6,7 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QGroupBox
 
 from workbench.engine.parameters import parameter_name
-from workbench.gui.editor.parameters import MAIN_TIMES, parameters_form
+from workbench.gui.editor.parameters import MAIN_KEYS, MAIN_TIMES, parameters_form
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.python_editor import AGENT, PythonEditor
 from workbench.gui.shared.settings_form import FormPage, SettingsForm, group_form
@@ -24,7 +24,7 @@ _AGENT_FIRST = "effort", "alpha", "gamma", "noise", "oracle", "cost", "trace_dec
 class RewardsPage(FormPage):
     """What the agent is rewarded for, and the times that its actions take."""
 
-    KEYS = "rewards.*", *(f"parameters.{name}" for name in MAIN_TIMES)
+    KEYS = "rewards.*", *MAIN_KEYS
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -45,6 +45,7 @@ class Deck(Card):
     """A card that shows one of its tabs. Without a frame, it is only the panel of its one tab."""
 
     menu_asked = Signal(object, QPoint)  # For a tab, and where on the screen.
+    shown = Signal()
 
     def __init__(self, *tabs: Tab, tools: Sequence[QWidget] = (), framed: bool = True) -> None:
         self._stack = QStackedWidget()
@@ -57,6 +58,7 @@ class Deck(Card):
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bar.customContextMenuRequested.connect(self._ask_for_menu)
         self.bar.currentChanged.connect(self._choose)
+        self.shown.connect(self._show_panel)
         self.set_heading(self.bar)
         self.header.setVisible(framed)
         self.setProperty("framed", framed)
@@ -94,6 +96,7 @@ class Deck(Card):
         self._wanted = self.tabs[at]
         self._show_panel()
 
+    @Slot()
     def _show_panel(self) -> None:
         """Build the front panel, or take it from another workspace, if the deck is in sight."""
         if self.isVisible() and self.current:
@@ -103,7 +106,7 @@ class Deck(Card):
             self._stack.setCurrentWidget(panel)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._show_panel()
+        self.shown.emit()  # An error in a slot is reported, where one in here would crash Qt.
 
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 80)  # No panel may force the window past the screen's edge.
@@ -131,6 +134,7 @@ class Workspace(QWidget):
     PURPOSE: ClassVar[str]
 
     float_asked = Signal(object)  # A tab.
+    shown = Signal()
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
@@ -154,6 +158,7 @@ class Workspace(QWidget):
             if isinstance(tab.source, Panel):  # It may apply only once it has something to show.
                 tab.source.currentChanged.connect(self.refresh)
         self.document.changed.connect(self.refresh)
+        self.shown.connect(self._fill_toolbar)
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
         """Return the toolbar's parts. The first action is the main button, and None is space."""
@@ -185,6 +190,10 @@ class Workspace(QWidget):
         return [part for part in self._bar_parts if part]
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.shown.emit()
+
+    @Slot()
+    def _fill_toolbar(self) -> None:
         while self._buttons.takeAt(0):  # Another workspace may have taken some.
             pass
         for part in self._bar_parts:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.editor.outline import OutlinePanel
-from workbench.gui.editor.parameters import ParametersPanel
+from workbench.gui.editor.parameters import MAIN_KEYS, ParametersPanel
 from workbench.gui.editor.problems import ProblemsPanel
 from workbench.gui.shared.widgets import split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
@@ -34,7 +34,7 @@ class ModelWorkspace(Workspace):
             "Parameters",
             lambda: self.parameters,
             lambda: self.document.project.task.uses("model"),
-            settings=["parameters.*"],
+            settings=["parameters.*", *MAIN_KEYS],
         )
         text, problems = Deck(main.editor_tab()), Deck(Tab("Problems", self.problems))
         return split(
