@@ -11,8 +11,9 @@ from .exchange.scripts.importing import import_script
 from .exchange.tables.exporting import lexicon_table, means_table, trials_table
 from .exchange.tables.importing import import_human_data, import_lexicon, import_trials
 from .exchange.tables.reading import parse_table, read_table
-from .experiments.calls import compare_models, fit, recover, simulate
+from .experiments.calls import compare_models, fit, fit_each, recover, simulate
 from .experiments.cross_validation import ModelComparison
+from .experiments.individual.results import IndividualFits
 from .experiments.recovery import Recovery
 from .experiments.results import Fit, Results, TradeOffs
 from .experiments.stored import delete_result, label_result, list_results, load_result, save_result
@@ -60,6 +61,7 @@ __all__ = [
     "Debugger",
     "Finding",
     "Fit",
+    "IndividualFits",
     "Induction",
     "ModelComparison",
     "Progress",
@@ -90,6 +92,7 @@ __all__ = [
     "finish",
     "first_difference",
     "fit",
+    "fit_each",
     "history_figure",
     "import_human_data",
     "import_lexicon",

@@ -27,6 +27,7 @@ from workbench.experiments import wording
 from workbench.experiments.calls import trained_run
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.free import with_free
+from workbench.experiments.individual.fitting import fit_people
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
@@ -94,6 +95,7 @@ def simulate(
 def fit(
     file: File,
     free: FreeOption = None,
+    each: Annotated[bool, typer.Option("--each", help="Fit each person, not the group.")] = False,
     apply: Annotated[bool, typer.Option("--apply", help="Put the values in the project.")] = False,
     participants: Participants = None,
     task: TaskName = None,
@@ -114,13 +116,20 @@ def fit(
     project = prepare(
         file,
         changes,
-        with_agent("fit", run),
+        with_agent("each" if each else "fit", run),
         trust,
         task=task,
         seed=seed,
         participants=participants,
     )
     project = freed(project, free)
+    if each:
+        if apply or trials:
+            remedy = "Afterwards, `restore-project FIT --person NAME` writes one person's project."
+            raise typer.BadParameter(f"--each takes neither --apply nor --trials. {remedy}")
+        with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+            fits = fit_people(project, pool, progress, chosen_run(project, run, trust))
+        return present(keep(fits), as_json, None, means, figure)
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")

@@ -9,6 +9,7 @@ import typer
 from workbench.cli.common import AsJson, File, Overwrite, check_outputs, tell
 from workbench.cli.experiments import Figure, Means, Trials, check_exports, present
 from workbench.errors import FileError
+from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.stored import (
     FITS,
     delete_result,
@@ -146,9 +147,16 @@ def undelete(files: ResultFiles) -> None:
 def restore_project(
     file: ResultFile,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new project.")],
+    person: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of `fit --each`: with this person's values and trials."),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the project as it was for a stored result."""
     check_outputs(overwrite, (output, ()))
-    save_project(load_result(result_path(file)).project, output)
+    result = load_result(result_path(file))
+    if person is not None and not isinstance(result, IndividualFits):
+        raise typer.BadParameter("--person is only for the result of `fit --each`. Leave it out.")
+    save_project(result.project if person is None else result.project_of(person), output)
     tell(f"Wrote {output}")

@@ -7,6 +7,8 @@ from typing import Any
 from workbench.experiments.cross_validation import ModelComparison, cross_validate
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.free import Free, with_free
+from workbench.experiments.individual.fitting import fit_people
+from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.recovery import Recovery, recover_parameters
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
@@ -130,6 +132,61 @@ def fit(
     trained = trained_run(run, trust) if run else None
     with open_pool(workers, scheduler) as pool:
         found = fit_parameters(chosen, pool, progress, trained)
+    return keep(found) if store else found
+
+
+def fit_each(
+    project: Project | str | Path,
+    free: Free | None = None,
+    *,
+    run: RunName | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    store: bool = True,
+    trust: bool = False,
+    **changes: Any,
+) -> IndividualFits:
+    """Fit a model's parameters to each of the task's people, on their own sequence of trials.
+
+    Parameters
+    ----------
+    project
+        A project, its file, or an example's name. Its task must have people's trials.
+    free
+        The free parameters, as for `fit`. Their bounds are the prior.
+    run
+        A run or its file, whose trained agent is to choose the rules.
+    workers
+        How many processes to use: by default one for each core, and 0 for this process alone.
+    scheduler
+        The address of a Dask cluster, to use instead.
+    progress
+        Follows the work, and can cancel it.
+    store
+        Whether to store the fits beside the project.
+    trust
+        Whether you agree to run the Python of the project's own tasks and agent.
+    **changes
+        Settings and parameters for this call only, such as `simulations` or `seed`.
+
+    Returns
+    -------
+    IndividualFits
+        Each person's values with 95% intervals, how well they fit, and a check of recovery.
+
+    Examples
+    --------
+    >>> game = workbench.open_project("probability-learning").changed(repeat=1)
+    >>> trials = workbench.simulate(game, participants=2, workers=0).table.to_csv(index=False)
+    >>> fits = workbench.fit_each(game.changed({"people.data": trials}), simulations=200, workers=0)
+    >>> [(each.participant, list(each.intervals)) for each in fits.people]
+    [('1', [':egs', ':alpha']), ('2', [':egs', ':alpha'])]
+    """
+    chosen = with_free(as_project(project, with_agent("each", run), trust, **changes), free)
+    trained = trained_run(run, trust) if run else None
+    with open_pool(workers, scheduler) as pool:
+        found = fit_people(chosen, pool, progress, trained)
     return keep(found) if store else found
 
 

@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.cross_validation import ComparedModel, ComparisonHeader, ModelComparison
+from workbench.experiments.individual.results import INDIVIDUAL_FITS, IndividualFits
 from workbench.experiments.participants import Stall
 from workbench.experiments.recovery import RecoveredValue, Recovery, RecoveryHeader
 from workbench.experiments.results import Estimate, Fit, Results, SimulationHeader
@@ -181,6 +182,7 @@ KINDS: tuple[ResultKind[Any, Any], ...] = (
     SWEEPS,
     SIMULATIONS,
     FITS,
+    INDIVIDUAL_FITS,
     _Recoveries(),
     _Comparisons(),
 )
@@ -275,9 +277,9 @@ def load_result(path: str | Path, project: Project | None = None) -> Any:
     return result.checked_against(project) if project else result
 
 
-def run_of(results: Results, folders: Iterable[Path]) -> Path | None:
+def run_of(results: Results | IndividualFits, folders: Iterable[Path]) -> Path | None:
     """Return the file of the run whose agent chose for these participants, if one did."""
-    if results.agent is None:
+    if results.header.agent is None:
         return None
     name = Path(results.header.run or "").name
     for path in (folder / name for folder in folders):

@@ -20,7 +20,15 @@ from workbench.tasks.script.files import refuse_driver
 
 SUFFIX = ".actrproj"
 MAX_ENTRIES = 1_000_000
-_RESULT_SUFFIXES = ".actrrun", ".actrsweep", ".actrsim", ".actrfit", ".actrrecovery", ".actrcompare"
+_RESULT_SUFFIXES = (
+    ".actrrun",
+    ".actrsweep",
+    ".actrsim",
+    ".actrfit",
+    ".actrrecovery",
+    ".actrcompare",
+    ".actreach",
+)
 
 # Python cannot print such a number, and tomllib needs quadratic time and memory for such a key.
 _EXCESS = re.compile(r"[=,\[]\s*+[+-]?[0-9]\w{30}|(?:\.[^.=,\n]*+){20}")

@@ -12,7 +12,16 @@ from workbench.project.project import Project
 
 # "replay" is one participant's run, and "trained" means that a run's agent chooses the rules.
 Work: TypeAlias = Literal[
-    "train", "environment", "simulate", "fit", "recover", "run", "replay", "trained", "export"
+    "train",
+    "environment",
+    "simulate",
+    "fit",
+    "each",
+    "recover",
+    "run",
+    "replay",
+    "trained",
+    "export",
 ]
 
 _DOING: dict[Work, str] = {
@@ -20,6 +29,7 @@ _DOING: dict[Work, str] = {
     "environment": "an environment",
     "simulate": "a simulation",
     "fit": "a fit",
+    "each": "a fit of each person",
     "recover": "a parameter recovery",
     "run": "a plain run",
     "replay": "a participant's run",
@@ -34,8 +44,11 @@ _READERS: dict[str, tuple[Work, ...]] = {
     r"rewards\.goal_condition": (*_LEARNING, "run", "replay", "trained"),
     r"rewards\..*|training\.agent": _LEARNING,
     r"agents\..*|training\.curriculum|tasks\..*\.(episodes|held_out)": ("train",),
-    r"experiment\.participants|tasks\..*\.(measures|people(\.\w+)?)": ("simulate", "fit"),
-    r"experiment\.time_limit": ("simulate", "fit", "replay"),
+    r"experiment\.participants": ("simulate", "fit"),
+    r"tasks\..*\.(measures|people(\.\w+)?)": ("simulate", "fit", "each"),
+    r"experiment\.time_limit": ("simulate", "fit", "each", "replay"),
+    r"experiment\.free": ("fit", "each"),
+    r"experiment\.simulations": ("each",),
     r"experiment\.stud.*": ("recover",),
     r"experiment\..*": ("fit",),
 }

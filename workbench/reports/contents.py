@@ -18,6 +18,7 @@ from workbench.errors import WorkbenchError, suggest
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.cross_validation import ModelComparison
+from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import kind_of, load_result
@@ -33,6 +34,7 @@ from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import means_plot, models_plot
 from workbench.reports.figures import MOST_PANELS, Plot
 from workbench.reports.fit_figures import comparison_plot, recovery_plot, trade_off_plot
+from workbench.reports.individual_figure import agreement_plot, estimates_plot, posteriors_plot
 from workbench.reports.run_figures import run_plot
 from workbench.reports.run_tables import run_table
 from workbench.reports.sweep_figures import heat_plot, lines_plot
@@ -273,6 +275,27 @@ def _recovery(recovery: Recovery) -> Contents:
     )
     tables = [summary, NamedTable("values", "Values", lambda: recovery.table, is_long=True)]
     return Contents(recovery.verdict, [recovery_plot(recovery)], tables, recovery.method)
+
+
+@describe.register
+def _individual_fits(fits: IndividualFits) -> Contents:
+    recovery = describe(fits.recovery)
+    note = (
+        "Values are followed by 95% intervals. A misfit is how far a person's means are from the"
+        " model's, as a multiple of what chance would give. It is about 1 if the model is right."
+    )
+    tables = [
+        NamedTable("estimates", "People", lambda: fits.table, note=note, words=fits.in_words),
+        recovery.tables[0]._replace(name="recovery", leads=False),
+        NamedTable("means", "Means", lambda: fits.means, is_long=True),
+    ]
+    if pairs := fits.trade_offs:
+        make = partial(make_table, ["first", "second", "r"], pairs)
+        note, words = "In the median person's posterior.", (["Parameter", "With", "r"], pairs)
+        is_long = len(pairs) > _MOST_SHORT
+        tables += [NamedTable("trade-offs", "Trade-offs", make, is_long, note, words=lambda: words)]
+    plots = [estimates_plot(fits), agreement_plot(fits), *recovery.plots, posteriors_plot(fits)]
+    return Contents(fits.verdict, plots, tables, fits.method)
 
 
 @describe.register

@@ -53,9 +53,9 @@ class Experiment(Settings):
     )
     simulations: int | None = setting(
         None,
-        "Simulations for each person's fit",
-        "How many participants are simulated to fit all the people one by one. By default, 1,500"
-        " for each free parameter, and at least 3,000.",
+        "Simulations to fit each person",
+        "How many participants are simulated to fit all the people one by one. By default, 2,000"
+        " for each free parameter, and at least 4,000.",
         ge=200,
         le=200_000,
     )

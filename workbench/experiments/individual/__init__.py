@@ -1,0 +1,1 @@
+"""Fits a model to each person, by amortised simulation-based inference."""
