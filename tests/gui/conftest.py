@@ -18,7 +18,8 @@ class User:
         self.windows = []
         monkeypatch.setattr(dialogs, "show_error", lambda _, text: self.errors.append(text))
         monkeypatch.setattr(dialogs, "show_message", lambda _, text: self.messages.append(text))
-        for name in "ask ask_text ask_number file_to_open file_to_save choose_folder".split():
+        asking = "ask ask_text ask_or_choose ask_number file_to_open file_to_save choose_folder"
+        for name in asking.split():
             monkeypatch.setattr(dialogs, name, self._answer)
 
     def _answer(self, _, question, *rest):

@@ -114,6 +114,23 @@ def test_participants_agents_and_plain_runs_agree(tmp_path):
     assert env.outcome().accuracy == 1
 
 
+def test_agents_heed_the_rules_that_the_script_disables(tmp_path):
+    code = """
+    def participant():
+        trial("a")
+        actr.reset()
+        actr.pdisable("look")
+        show("a")
+        actr.run(1)
+        return {"correct": not keys}
+    """
+    env = imported(tmp_path, code).project.model_environment()
+    env.begin(1)
+    while not env.over:
+        env.act(next(iter(env.matching()), env.wait))
+    assert env.outcome().rules == ("look", "recall", "choose", "type")
+
+
 def test_the_projects_model_runs_and_not_the_file(tmp_path):
     project = imported(tmp_path).project
     (tmp_path / "typist.lisp").unlink()
@@ -275,6 +292,19 @@ def test_what_the_result_means(tmp_path, value, settings, expected):
     assert [(row["condition"], row["rt"], row["correct"]) for row in rows] == expected
 
 
+def test_a_row_of_means_counts_as_all_its_trials(tmp_path):
+    code = "def participant(): return trial('a') and [(0.25, 1.5), (1.0, 2.5)]"
+    assert workbench.run_model(imported(tmp_path, code).project).score[:2] == (8, 5)
+
+
+@pytest.mark.parametrize(("value", "mean"), [("[2, 3, 2, 5]", 3), ("[*'xyxx']", 0.75)])
+def test_bare_values_get_a_measure(tmp_path, value, mean):
+    code = f"def participant(): return trial('a') and {value}"
+    project = imported(tmp_path, code, condition="").project
+    results = workbench.simulate(project, participants=1, workers=1, store=False)
+    assert results.as_json()["measures"][0]["conditions"][0]["mean"] == mean
+
+
 def test_a_response_is_scored_against_a_variable(tmp_path):
     code = """
     def participant():
@@ -293,6 +323,7 @@ def test_a_response_is_scored_against_a_variable(tmp_path):
     ("changes", "message"),
     [
         ({"call": "participants()"}, "no function participants. Did you mean participant?"),
+        ({"call": "trial(letter)"}, "write a value in place of letter"),
         ({"call": "participant(3)"}, "The call participant(3) failed. TypeError"),
         ({"call": "trial('c')"}, "Line 18 of the script, at 0.385 s: IndexError"),
         ({"call": "trial(open('x'))"}, "not a call of one function with plain values"),
@@ -327,7 +358,7 @@ def test_nothing_runs_without_consent(tmp_path):
 
 
 def test_a_call_that_runs_no_model_is_refused_with_those_that_do(tmp_path):
-    with pytest.raises(SettingError, match=r"trial\(letter\), participant\(\)"):
+    with pytest.raises(SettingError, match=r"participant\(\), trial\(letter\)"):
         imported(tmp_path, call="")
 
 

@@ -75,7 +75,7 @@ def import_script(
         tell(f"- {note}")
 
 
-def _describe(imported: importing.ImportedScript, sample: ScriptSample) -> None:
+def _describe(imported: importing.ScriptProject, sample: ScriptSample) -> None:
     task, lines = imported.task, sample.text().splitlines()
     more = ["…"] * (len(lines) > _LINES_SHOWN)
     tell("The call returned:\n" + indent("\n".join([*lines[:_LINES_SHOWN], *more]), "  "))

@@ -82,6 +82,7 @@ class MainWindow(QMainWindow):
         self.document.opened.connect(self.runs.show_project)
         self.document.changed.connect(self._show_title)
         self.help.welcome_wanted.connect(self.workspaces.show_welcome)
+        self.files.scripts.opened.connect(self.workspaces.task.show_script)
         self.files.moved.connect(self.runs.follow_move)
         self.runner.stored.connect(self.runs.add_result)
         self.runner.failed.connect(self.report)

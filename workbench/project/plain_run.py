@@ -15,6 +15,7 @@ from workbench.names import counted, percent
 from workbench.project import Project
 from workbench.tasks.people import Row
 from workbench.tasks.presenter import Presenter
+from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.seeds import LARGEST_SEED, reported_seed
 
 DEFAULT_SECONDS = 60.0
@@ -73,14 +74,15 @@ def score_of(simulation: Simulation, presenter: Presenter) -> Score:
     under_way = not (presenter.is_over or simulation.clock.is_idle())
     if not under_way:
         presenter.hand_in()
-    rows = list(presenter.rows())
+    rows, task = list(presenter.rows()), presenter.task
+    size = task.trials_per_row if isinstance(task, ScriptTask) else 1
     while under_way and rows and _is_unjudged(rows, presenter):
         rows.pop()
     groups: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         groups[str(row.get("condition", ""))].append(row)
-    named = tuple((name, _score(own)) for name, own in groups.items() if name)
-    score = _score(rows)
+    named = tuple((name, _score(own, size)) for name, own in groups.items() if name)
+    score = _score(rows, size)
     unfinished = not presenter.is_over and score.trials < presenter.trials
     return score._replace(unfinished=unfinished, conditions=named if len(named) > 1 else ())
 
@@ -90,13 +92,15 @@ def _is_unjudged(rows: Sequence[Row], presenter: Presenter) -> bool:
     return _score(rows).trials > presenter.trials - presenter.unanswered
 
 
-def _score(rows: Sequence[Row]) -> Score:
+def _score(rows: Sequence[Row], size: int = 1) -> Score:
+    """Score rows that each stand for `size` trials."""
     scored = [row for row in rows if row.get("correct") is not None]
     failed = [row for row in scored if not row["correct"]]
     timed = [row.get("rt") for row in rows if row.get("correct") or row.get("correct") is None]
     times = [seconds for seconds in timed if isinstance(seconds, int | float)]
     silent = sum("correct_key" in row and row.get("key") is None for row in failed)
-    return Score(len(scored), len(scored) - len(failed), silent, fmean(times) if times else None)
+    right = sum(round(r["correct"] * size) if size > 1 else bool(r["correct"]) for r in scored)
+    return Score(len(scored) * size, right, silent * size, fmean(times) if times else None)
 
 
 class PlainRun:

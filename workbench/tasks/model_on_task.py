@@ -20,6 +20,7 @@ from workbench.tasks.trees import StructureSlots
 Matcher = Callable[[], Selection | None]
 
 _NOISE = "ans pas egs er randomize_time vpft vidt cursor_noise".split()
+_SWITCHING = frozenset({"PDISABLE", "PENABLE", "PDISABLE-FCT", "PENABLE-FCT"})
 
 
 class ModelOnTask:
@@ -155,10 +156,18 @@ class ModelOnTask:
         return [(rule, whole, self._matcher(rule, whole)) for rule, whole in pairs]
 
     def _matcher(self, rule: Rule, version: Rule) -> Matcher:
-        if rule.disabled:
+        if rule.disabled and not self._switches_rules:
             return _never
         match = self.procedural.compiled(version).match
-        return partial(self._match_with_same_draws, rule, match) if rule.draws else match
+        if rule.draws:
+            match = partial(self._match_with_same_draws, rule, match)
+        return (lambda: None if rule.disabled else match()) if self._switches_rules else match
+
+    @cached_property
+    def _switches_rules(self) -> bool:
+        """Whether the task or the model's own Lisp may disable and enable rules during a run."""
+        words = self.simulation.program.model.notes.code
+        return bool(self.presenter.task.code) or not _SWITCHING.isdisjoint(words)
 
     def _match_with_same_draws(self, rule: Rule, match: Matcher) -> Selection | None:
         """Test a rule. ACT-R tests it once, so a second test gets the first's random numbers."""

@@ -1,5 +1,6 @@
 """Makes a project whose task is a script, and whose model is the one that the script runs."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -18,6 +19,8 @@ from workbench.project import Project
 from workbench.project.schema import ProjectSettings
 from workbench.settings import validate
 from workbench.tables import Table, make_table
+from workbench.tasks.measures import Measure
+from workbench.tasks.people import Row
 from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.script.files import Folders, script_path
 from workbench.tasks.script.presenter import SEVERAL
@@ -30,7 +33,7 @@ _ANY_LENGTH_S = 1e9
 
 
 @dataclass(frozen=True)
-class ImportedScript:
+class ScriptProject:
     """A `project` with a script as its task, one participant's `sample`, and `notes` to read."""
 
     project: Project
@@ -38,7 +41,7 @@ class ImportedScript:
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"<ImportedScript {self.project.name}: {meaning(self.task)}>"
+        return f"<ScriptProject {self.project.name}: {meaning(self.task)}>"
 
     @property
     def task(self) -> ScriptTask:
@@ -68,7 +71,7 @@ def import_script(
     actr_home: str | Path | None = None,
     progress: Progress | None = None,
     **settings: Any,
-) -> ImportedScript:
+) -> ScriptProject:
     """Make a project of an experiment that was written for ACT-R's `actr.py`.
 
     Parameters
@@ -88,7 +91,7 @@ def import_script(
 
     Returns
     -------
-    ImportedScript
+    ScriptProject
         Its `project`, the `trials` of one participant, and `notes` to read.
 
     Examples
@@ -110,7 +113,7 @@ def import_script(
     try:
         sample = sample_script(project.changed(time_limit=_ANY_LENGTH_S), 1, progress)
     except ScriptError as error:
-        return ImportedScript(project.with_task(settings), None, (*notes, str(error)))
+        return ScriptProject(project.with_task(settings), None, (*notes, str(error)))
     if (needed := 4 * ceil(sample.seconds)) > project.settings.experiment.time_limit:
         project = project.changed(time_limit=needed)
     guess = sample.guess(
@@ -121,9 +124,20 @@ def import_script(
     if (due := guess["rows_due"]) and due != _rows_of_another(project, guess["rows"], progress):
         guess["rows_due"] = None
     project = project.with_task(guess | settings)
-    imported = ImportedScript(project, sample, ())
-    sample.table(imported.task)
+    imported = ScriptProject(project, sample, ())
+    if measures := _measures_for(imported.task, sample.table(imported.task)):
+        imported = replace(imported, project=project.with_task({"measures": measures}))
     return replace(imported, notes=(*notes, *_advice(imported, guess, settings, progress)))
+
+
+def _measures_for(task: ScriptTask, rows: list[Row]) -> list[Measure]:
+    """Return something to measure in a task that has neither times nor scores."""
+    if task.rt or task.is_scored or task.measures:
+        return []
+    if all(isinstance(row.get("value"), int | float) for row in rows):
+        return [Measure(name="Value", of="value")]
+    commonest = Counter(str(row["key"]) for row in rows if row.get("key")).most_common(1)
+    return [Measure(name=f"Share of {key}", of="key", equals=key) for key, _ in commonest]
 
 
 def _rows_of_another(project: Project, rows: str, progress: Progress) -> int | None:
@@ -134,11 +148,11 @@ def _rows_of_another(project: Project, rows: str, progress: Progress) -> int | N
 
 
 def _advice(
-    imported: ImportedScript, guess: dict[str, Any], given: dict[str, Any], progress: Progress
+    imported: ScriptProject, guess: dict[str, Any], given: dict[str, Any], progress: Progress
 ) -> list[str]:
     task, notes = imported.task, []
     if guessed := [n for n in ("rows", *COLUMN_SETTINGS) if guess[n] and n not in given]:
-        notes.append(f"These are guesses, to be checked against the table: {', '.join(guessed)}.")
+        notes.append(f"Guessed: {', '.join(guessed)}. Check that against the trial table.")
     if not task.is_scored:
         notes.append("No row is scored. To train, give correct, or response and answer.")
     assert imported.sample

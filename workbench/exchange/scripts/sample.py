@@ -69,7 +69,11 @@ class ScriptSample:
     @cached_property
     def row_choices(self) -> dict[str, int]:
         """The paths that could give the rows, each with how many it gives."""
-        paths = [RETURNED] * any(_leaves(RETURNED, self.data.get(RETURNED, MISSING), 1))
+        returned = self.data.get(RETURNED)
+        is_long = isinstance(returned, list) and len(returned) > _DEEPEST
+        paths = [RETURNED] * (
+            returned is not None and any(_leaves("*", returned, 1)) and not is_long
+        )
         for name, value in self.data.items():
             if name == RETURNED or value != self.before.get(name):
                 paths += _lists(name, value)
@@ -100,43 +104,55 @@ class ScriptSample:
         return UNREAD | max(guesses, key=self._merit)
 
     def _merit(self, guess: dict[str, Any]) -> tuple[Any, ...]:
+        """Telling names count most, and then being what the call returned."""
         start, *steps = parse_path(guess["rows"]).steps
-        is_filled_in_turn = self.before.get(start) == [] and len(steps) == 1
         known = [guess[name] for name in ("rt", "correct", "answer") if name in guess]
         named = sum(not path.endswith("]") for path in known)
         is_result = start == RETURNED or self.data[start] == self.data.get(RETURNED)
-        return len(known), named, is_result, is_filled_in_turn, guess["rows_due"]
+        is_filled_in_turn = self.before.get(start) == [] and len(steps) == 1
+        return named, is_result, len(known), is_filled_in_turn, guess["rows_due"]
 
     def _guess(self, rows: str) -> dict[str, Any]:
-        path, columns = parse_path(rows), self.column_choices(rows)
+        path = parse_path(rows)
         count = len(path.rows(self.data))
-        own = {p: v for p, v in columns.items() if p.startswith(path.steps[0])}
-        guess: dict[str, Any] = {"rows": rows, "rows_due": count or None}
-        for name, pattern in _NAMES.items():
-            for each, values in own.items():
-                is_named = re.fullmatch(pattern, parse_path(each).steps[-1], re.IGNORECASE)
-                if is_named and _FITS.get(name, bool)(values):
-                    guess.setdefault(name, each)
-        unnamed = {p: v for p, v in own.items() if p.endswith("]") or p == RETURNED}
-        for name, fits in ("correct", _are_flags), ("rt", _are_times), ("correct", _are_shares):
-            found = [p for p, values in unnamed.items() if fits(values) and p != guess.get("rt")]
-            found.sort(key=lambda p: _are_shares(own[p]))
-            if found and (name == "rt" or fits is _are_flags or "rt" in guess):
-                guess.setdefault(name, found[0])
-        if isinstance(response := self.data.get(RETURNED), str) and rows == RETURNED:
-            same = (n for n, v in self.before.items() if str(v).lower() == response.lower())
-            guess |= {"response": RETURNED} | ({"answer": name} if (name := next(same, "")) else {})
+        own = {p: v for p, v in self.column_choices(rows).items() if p.startswith(path.steps[0])}
+        guess: dict[str, Any] = _by_values(own) | _by_names(own)
+        if any(isinstance(value, str) for value in own.get(rows, ())):
+            guess["response"] = rows
+            word = str(own[rows][0]).lower()
+            same = (name for name, value in self.before.items() if str(value).lower() == word)
+            if not path.depth and (name := next(same, "")):
+                guess["answer"] = name
         if path.depth and count <= _FEW_ROWS:
             guess.setdefault("condition", "#1")
-        if (times := [t for t in own.get(guess.get("rt", ""), ()) if t]) and median(
-            times
-        ) > _LONGEST_TIME_S:
+        times = [time for time in own.get(guess.get("rt", ""), ()) if time]
+        if times and median(times) > _LONGEST_TIME_S:
             guess["rt_unit"] = "milliseconds"
-        shares = (Fraction(share or 0) for share in own.get(guess.get("correct", ""), ()))
-        size = lcm(
-            *(share.limit_denominator(_MOST_TRIALS_IN_A_ROW).denominator for share in shares)
-        )
-        return guess | {"trials_per_row": min(size, _MOST_TRIALS_IN_A_ROW)}
+        shares = [Fraction(share or 0) for share in own.get(guess.get("correct", ""), ())]
+        size = lcm(*(each.limit_denominator(_MOST_TRIALS_IN_A_ROW).denominator for each in shares))
+        guess["trials_per_row"] = min(size, _MOST_TRIALS_IN_A_ROW)
+        return guess | {"rows": rows, "rows_due": count or None}
+
+
+def _by_names(columns: dict[str, list[Any]]) -> dict[str, str]:
+    return {
+        name: path
+        for name, pattern in _NAMES.items()
+        for path, values in reversed(columns.items())
+        if re.fullmatch(pattern, parse_path(path).steps[-1], re.IGNORECASE)
+        and _FITS.get(name, bool)(values)
+    }
+
+
+def _by_values(columns: dict[str, list[Any]]) -> dict[str, str]:
+    """Among columns with no names, find flags, times, and beside the times, shares."""
+    unnamed = [path for path in columns if path.endswith("]") or path == RETURNED]
+    times = [path for path in unnamed if _are_times(columns[path])]
+    times.sort(key=lambda path: _are_shares(columns[path]))
+    flags = [path for path in unnamed if _are_flags(columns[path])]
+    shares = [path for path in unnamed if times and path != times[0] and _are_shares(columns[path])]
+    found = {"rt": times, "correct": flags + shares}
+    return {name: paths[0] for name, paths in found.items() if paths}
 
 
 def _are_numbers(values: list[Any]) -> bool:

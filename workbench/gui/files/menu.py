@@ -21,6 +21,7 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.preferences import Preferences
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.widgets import set_icon
+from workbench.gui.task.script_import import ScriptImporter
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
 from workbench.project.file import new_project
@@ -75,6 +76,7 @@ class FileMenu(QObject):
         menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
         menu.addSeparator()
         self.importer = PyactrImporter(window, menu, runner, self.folder, self.open)
+        self.scripts = ScriptImporter(window, document, runner, self.may_leave)
         self.lisp = LispActions(window, menu, document)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
@@ -103,7 +105,7 @@ class FileMenu(QObject):
 
     def open(self, name: str | Path) -> bool:
         if Path(name).suffix.lower() == ".py" and Path(name).is_file():
-            open_script(self._window, Path(name))
+            open_script(self._window, Path(name), self.scripts.start)
             return False  # The project that was open stays open.
         if not self._open(name):
             return False

@@ -2,6 +2,7 @@
 
 import sys
 from codecs import getincrementaldecoder
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QProcess, Qt, Slot
@@ -21,7 +22,7 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.trust import RUN_IT
 from workbench.tasks.script.files import LispDriver
 
-OPEN_MODEL = "Open the Model"
+OPEN_MODEL, USE_AS_TASK = "Open the Model", "Use as a Task"
 _MOST_LINES = 20_000
 
 
@@ -98,13 +99,17 @@ class ScriptWindow(QDialog):
         self.status.setText("Running…" if is_running else ending)
 
 
-def open_script(parent: QWidget, path: Path) -> None:
-    """Run a Python script, if the user agrees."""
+def open_script(parent: QWidget, path: Path, use_as_task: Callable[[Path], None]) -> None:
+    """Run a Python script, or make it a project's task, if the user agrees."""
     question = (
         f"{path.name} is a Python program. It can do whatever you can do on"
         " this computer, so run it only if you wrote it or trust whoever did."
+        "\n\nUsing it as a task runs it too. You can then simulate, fit, debug and train on it."
     )
-    if dialogs.ask(parent, question, ["Don't Run", RUN_IT]) == RUN_IT:
+    answer = dialogs.ask(parent, question, ["Don't Run", RUN_IT, USE_AS_TASK])
+    if answer == USE_AS_TASK:
+        use_as_task(path)
+    elif answer == RUN_IT:
         window = ScriptWindow(parent, path)
         window.show()
         window.start()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import data_folder
@@ -67,6 +67,22 @@ def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str:
 def ask_text(parent: QWidget, prompt: str, text: str) -> str:
     answer, accepted = QInputDialog.getText(parent, _TITLE, prompt, text=text)
     return answer.strip() if accepted else ""
+
+
+def ask_or_choose(parent: QWidget, prompt: str, choices: Sequence[str]) -> str:
+    """Return one of the choices, which the user may edit, or "" on cancelling."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(_TITLE)
+    dialog.setLabelText(prompt)
+    dialog.setComboBoxItems(choices)
+    dialog.setComboBoxEditable(True)
+    for label in dialog.findChildren(QLabel):
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        label.setWordWrap(True)
+    dialog.resize(70 * dialog.fontMetrics().averageCharWidth(), 0)
+    answer = dialog.textValue().strip() if dialog.exec() else ""
+    dialog.deleteLater()
+    return answer
 
 
 def ask_number(parent: QWidget, prompt: str, number: int, most: int) -> int | None:

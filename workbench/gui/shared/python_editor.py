@@ -24,6 +24,7 @@ from workbench.gui.shared.widgets import Label, button, column, row
 from workbench.learning.agents.custom.source import TEMPLATE, read
 from workbench.project.project import AGENT_CODE, Project
 from workbench.tasks.python.source import diagnose
+from workbench.tasks.script.source import diagnose as diagnose_script
 
 _INDENT = "    "
 _PAUSE_MS = 250
@@ -46,10 +47,17 @@ class CodeSource(NamedTuple):
 
 TASK = CodeSource(
     "The Python task",
-    lambda project: project.task.code,
+    lambda project: getattr(project.task, "python", None),
     lambda project, text: project.with_task({"python": text}),
     lambda project: project.needs_trust,
     diagnose,
+)
+SCRIPT = CodeSource(
+    "The script",
+    lambda project: getattr(project.task, "script", None),
+    lambda project, text: project.with_task({"script": text}),
+    lambda project: project.needs_trust,
+    diagnose_script,
 )
 AGENT = CodeSource(
     "The Python agent",

@@ -1,21 +1,22 @@
-"""The Task page: the chosen task's tables, with its settings and its order beside them."""
+"""The Task page: the chosen task's tables or program, beside its screen and its settings."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Slot
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
+from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
+from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.settings_form import FormPage, SettingsForm
-from workbench.gui.shared.widgets import column
+from workbench.gui.shared.widgets import Card, Headline, Panel, column, icon_button, split
 from workbench.gui.task.bar import TaskBar
+from workbench.gui.task.tabs import TaskTabs
 from workbench.gui.task.trial_order import TrialOrder
+from workbench.gui.task.try_out import RowsView, ScreenPlayer, TryOut, try_out_job
+from workbench.project import Project
 from workbench.tasks.kinds import KINDS, TASK_FIELDS
-
-if TYPE_CHECKING:
-    from workbench.gui.tables.task_grid import TaskGrid
-    from workbench.gui.task.tabs import TaskTabs
 
 _GROUPS = {
     "Order": ("repeat", "shuffle", "shuffle_blocks", "draw", "replace", "in_order", "reset_model"),
@@ -24,35 +25,41 @@ _GROUPS = {
     ),
     "Place": ("moving_window", "centre_x", "centre_y"),
 }  # fmt: skip
-_NARROW, _SIDE = 820, 360  # Pixels. On a narrow page, what is at the side joins the tabs.
+_NARROW = 820  # Pixels. On a narrow page, what is at the side joins the tabs.
 
 
 class TaskPage(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, runner: Runner) -> None:
         super().__init__()
-        self._document = document
-        self.bar = TaskBar(document)
+        self._document, self._runner = document, runner
+        self._tried: Project | None = None
+        self.bar, self.content = TaskBar(document), TaskTabs(document)
         self.copy, self.rename, self.delete = self.bar.copy, self.bar.rename, self.bar.delete
-        elsewhere = {"episodes", *(kind.TEXT for kind in KINDS)}.union(*_GROUPS.values())
-        self.form = self._form(
-            "Task settings", [*(n for n in TASK_FIELDS if n not in elsewhere), "episodes"]
-        )
-        self.forms = [
-            self.form,
-            *(self._form(title, list(names)) for title, names in _GROUPS.items()),
-        ]
-        self.settings, self.order, self._side = FormPage(), TrialOrder(document), QTabWidget()
+        self.tables = self.content.tables
+        elsewhere = {"episodes", "call", *(kind.TEXT for kind in KINDS)}.union(*_GROUPS.values())
+        names = [name for name in TASK_FIELDS if name not in elsewhere]
+        offered = set().union(*(kind.form_fields() for kind in KINDS))
+        self.form = self._form("Task settings", [*(n for n in names if n in offered), "episodes"])
+        self.forms = [self.form, *(self._form(t, list(group)) for t, group in _GROUPS.items())]
+        self.settings, self.order = FormPage(), TrialOrder(document)
         self.settings.fill(*self.forms)
-        self.settings.parts.setStretch(len(self.forms), 1)
-        self._side.addTab(self.settings, "Settings")
-        self._side.addTab(self.order, "Order")
-        self._splitter = QSplitter(childrenCollapsible=False)
-        self._splitter.addWidget(self._side)
-        self.setLayout(layout := column(self.bar, self._splitter))
-        layout.setSpacing(0)
-        layout.setStretch(1, 1)
+        self.screen_player, self.rows = ScreenPlayer(), RowsView()
+        self._rows_panel = Panel(
+            "Press Try It to see one participant's trials.", self.rows, "table"
+        )
+        self.verdict = Headline(icon_button("Dismiss", self._dismiss, "x"))
+        self._side_tabs, self._screen_tabs = QTabWidget(), QTabWidget()
+        self._side = split({Card("", self._screen_tabs): 48, Card("", self._side_tabs): 52}, True)
+        body = split({Card("", column(self.bar, self.content, stretch=1)): 600, self._side: 400})
+        self.setLayout(column(self.verdict, body, stretch=1, spacing=theme.GAP))
         self.bar.added.connect(self._go_to_content)
+        self.content.tabs.currentChanged.connect(self._arrange)
+        self.content.preview.enlarged.connect(self.screen_player.show_still)
+        self.content.result.call_changed.connect(self.try_it)
+        self.order.row_chosen.connect(self.content.go_to_trial)
+        self.content.task_changed.connect(self._forget)
         document.changed.connect(self._show)
+        self._forget()
         self._show()
 
     def _form(self, title: str, names: list[str]) -> SettingsForm:
@@ -65,22 +72,40 @@ class TaskPage(QWidget):
             names,
         )
 
-    @cached_property
-    def content(self) -> "TaskTabs":
-        """The tables and editors. They are built when first needed, so the window opens sooner."""
-        from workbench.gui.task.tabs import TaskTabs
+    @Slot()
+    def try_it(self, notes: Sequence[str] = ()) -> None:
+        """Let one participant do the task, and show how that went, with any `notes`."""
+        if project := self._runner.runnable(with_agent=False):
+            self._runner.submit(try_out_job(project), partial(self._show_try_out, notes))
 
-        content = TaskTabs(self._document)
-        self._splitter.insertWidget(0, content)
-        self._splitter.setStretchFactor(0, 1)
-        self._splitter.setSizes([10 * _SIDE, _SIDE])
-        content.tabs.currentChanged.connect(self._arrange)
-        self.order.row_chosen.connect(content.go_to_trial)
-        return content
+    def _show_try_out(self, notes: Sequence[str], tried: TryOut) -> None:
+        now = self._document.project
+        if (now.name, now.task_name) != (tried.project.name, tried.project.task_name):
+            return
+        self.screen_player.play_moments(tried.moments)
+        if tried.sample and getattr(now.task, "call", None) == tried.project.value_of("call"):
+            self.content.result.show_sample(tried.sample)
+        self.rows.show_rows(list(tried.rows))
+        self._rows_panel.set_filled(bool(tried.rows))
+        if tried.error:
+            self.verdict.say("The participant could not finish.", tried.error, "bad")
+        else:
+            took = f"One participant took {tried.seconds:,.1f} s of model time."
+            self.verdict.say(tried.score or took, " ".join([took] * bool(tried.score) + [*notes]))
+        self.verdict.show()
+        self._tried = self._document.project
+        if tried.rows and self._side.isVisible():
+            self._side_tabs.setCurrentWidget(self._rows_panel)
 
-    @property
-    def tables(self) -> dict[str, "TaskGrid"]:
-        return self.content.tables
+    @Slot()
+    def _dismiss(self) -> None:
+        self.verdict.hide()
+
+    @Slot()
+    def _forget(self) -> None:
+        self.verdict.hide()
+        self.screen_player.clear()
+        self._rows_panel.clear()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 200)
@@ -94,16 +119,26 @@ class TaskPage(QWidget):
 
     @Slot()
     def _arrange(self) -> None:
-        content, is_narrow = self.content, self.width() < _NARROW
-        home = content.tabs if is_narrow else self._side
-        for title, part in ("Settings", self.settings), ("Order", self.order):
+        content, task, is_narrow = self.content, self._document.project.task, self.width() < _NARROW
+        fields, has_model = task.form_fields(), task.uses("model")
+        for title, part, tabs, applies in (
+            ("Screen", self.screen_player, self._screen_tabs, has_model),
+            ("Settings", self.settings, self._side_tabs, True),
+            ("Order", self.order, self._side_tabs, "trials" in fields),
+            (
+                "One participant",
+                self._rows_panel,
+                self._side_tabs,
+                has_model and "call" not in fields,
+            ),
+        ):
+            home = content.tabs if is_narrow else tabs
             if home.indexOf(part) < 0:
                 home.addTab(part, title)
-        task = self._document.project.task
-        home.setTabVisible(home.indexOf(self.order), "trials" in task.form_fields())
-        self._side.setVisible(
-            not is_narrow and content.tabs.currentWidget() is not content.lexicons
-        )
+            home.setTabVisible(home.indexOf(part), applies)
+        if card := self._side.widget(0):
+            card.setVisible(has_model)
+        self._side.setVisible(not is_narrow and content.tabs.currentWidget() not in content.wide)
         upright = Qt.Orientation.Vertical if is_narrow else Qt.Orientation.Horizontal
         content.lexicons.splitter.setOrientation(upright)
 
@@ -114,7 +149,10 @@ class TaskPage(QWidget):
 
     @Slot()
     def _show(self) -> None:
-        wanted = self._document.project.task.form_fields()
+        project, tried = self._document.project, self._tried
+        if tried and "call" not in project.task.form_fields() and project != tried:
+            self.verdict.hide()  # It is no longer true.
+        wanted = project.task.form_fields()
         for form in self.forms:
             form.show_only(wanted)
             form.setVisible(not wanted.isdisjoint(form.fields))

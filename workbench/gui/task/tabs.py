@@ -1,14 +1,15 @@
 """The chosen task's tables or program, with the preview, and the project's lexicons."""
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.python_editor import PythonEditor
+from workbench.gui.shared.python_editor import SCRIPT, PythonEditor
 from workbench.gui.shared.widgets import Label, column
 from workbench.gui.tables.lexicon_panel import LexiconPanel
 from workbench.gui.tables.sheets import TaskSheet
 from workbench.gui.tables.task_grid import TaskGrid
+from workbench.gui.task.script_result import ScriptResultPanel
 from workbench.gui.task.trial_preview import TrialPreview
 from workbench.project import Project
 from workbench.tasks.screens import Screen, Trial
@@ -43,6 +44,8 @@ _TITLES = {"trials": "Trials", "blocks": "Blocks", "screens": "Screens", "held_o
 
 
 class TaskTabs(QWidget):
+    task_changed = Signal()  # Another task, or another project, is now shown.
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -50,18 +53,24 @@ class TaskTabs(QWidget):
         self.tabs, self.preview = QTabWidget(), TrialPreview()
         self.tables = {sheet.name: TaskGrid(document, sheet) for sheet in _SHEETS}
         self.python, self.lexicons = PythonEditor(document), LexiconPanel(document)
-        self._pomdp = Label("This task is a POMDP. Its text is on the first page.", "muted")
+        self.script, self.result = PythonEditor(document, SCRIPT), ScriptResultPanel(document)
+        self._pomdp = Label("This task is a POMDP. Its text is in the Model workspace.", "muted")
         self._pomdp.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.wide: list[QWidget] = [self.lexicons]  # These take the whole page.
         # By the setting that each shows.
         self._pages: dict[str, QWidget] = {
             **self.tables,
             "python": self.python,
+            "call": self.result,
+            "script": self.script,
             "pomdp": self._pomdp,
         }
         for name, grid in self.tables.items():
             self.tabs.addTab(grid, _TITLES[name])
             grid.view.selectionModel().currentRowChanged.connect(self._show_preview)
         self.tabs.addTab(self.python, "Python")
+        self.tabs.addTab(self.result, "Result")
+        self.tabs.addTab(self.script, "Script")
         self.tabs.addTab(self._pomdp, "POMDP")
         self.tabs.addTab(self.lexicons, "Lexicons")
         self.setLayout(column(self.tabs, self.preview))
@@ -86,6 +95,7 @@ class TaskTabs(QWidget):
             tabs.setTabText(tabs.indexOf(widget), f"{title} ({count:,})" if count else title)
         if (task := (project.task_name or "task", type(project.task))) != self._task:
             self._task = task
+            self.task_changed.emit()
             shown = [page for n, page in self._pages.items() if n in project.task.form_fields()]
             for widget in self._pages.values():
                 tabs.setTabVisible(tabs.indexOf(widget), widget in shown)

@@ -1,6 +1,7 @@
 """The screens of one trial, side by side, as the model would be shown them."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine import Parameters
@@ -56,6 +57,8 @@ def _turning_response(page: Page) -> str:
 
 
 class _Frame(QWidget):
+    clicked = Signal(object)  # The frame.
+
     def __init__(self) -> None:
         super().__init__()
         self.view = ScreenView()
@@ -64,9 +67,17 @@ class _Frame(QWidget):
         self.what, self.until = Label(wrap=False), Label(colour="muted", wrap=False)
         self.setLayout(layout := column(self.view, self.what, self.until, None))
         layout.setSpacing(1)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit(self)
 
 
 class TrialPreview(Panel):
+    """A strip of small screens. One of them is also shown large: at first, the scored one."""
+
+    enlarged = Signal(object, QRectF, str)  # Its items, its extent and its caption.
+
     def __init__(self) -> None:
         self.frames: list[_Frame] = []
         self._strip = row(None, margin=4)
@@ -88,6 +99,7 @@ class TrialPreview(Panel):
         extent |= extent_of((item for layout in layouts for item in layout), 6)
         while len(self.frames) < len(layouts):
             self.frames.append(_Frame())
+            self.frames[-1].clicked.connect(self._enlarge)
             self._strip.insertWidget(len(self.frames) - 1, self.frames[-1])
         width = min(max(_SIZE[0], round(extent.width())), 3 * _SIZE[0])
         for at, frame in enumerate(self.frames):
@@ -104,3 +116,11 @@ class TrialPreview(Panel):
                 ):
                     label.setText(text)
         self.set_filled(bool(pages))
+        if pages:
+            scored = (at for at, (page, _) in enumerate(pages[:_MOST]) if page.is_scored)
+            self._enlarge(self.frames[next(scored, 0)])
+
+    @Slot(object)
+    def _enlarge(self, frame: _Frame) -> None:
+        caption = f"{frame.what.text()}; {frame.until.text()}"
+        self.enlarged.emit(frame.view.items, frame.view.extent, caption)

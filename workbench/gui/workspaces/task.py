@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.shared.widgets import set_icon
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
 
 if TYPE_CHECKING:
+    from workbench.exchange.scripts.importing import ScriptProject
     from workbench.gui.task.page import TaskPage
 
 
@@ -17,13 +20,35 @@ class TaskWorkspace(Workspace):
     TITLE, ICON, PURPOSE = "Task", "app-window", "Say what the model sees, and what is right"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
-        return self.main.controls.run, self.main.controls.task_choice
+        return self.try_it, self.main.controls.task_choice
 
     def arrange(self) -> QWidget:
-        return Deck(Tab("Task", lambda: self.page, settings=["tasks.*", "lexicons.*"]))
+        self.try_it = QAction("Try the Tas&k", self, iconText="Try It")
+        self.try_it.setToolTip("Watch one participant do the task")
+        set_icon(self.try_it, "play")
+        self.try_it.triggered.connect(self._try)
+        self.main.runner.state_changed.connect(self._enable)
+        self.document.changed.connect(self._enable)
+        page = Tab("Task", lambda: self.page, settings=["tasks.*", "lexicons.*"])
+        return Deck(page, framed=False)
 
     @cached_property
     def page(self) -> "TaskPage":
         from workbench.gui.task.page import TaskPage
 
-        return TaskPage(self.document)
+        return TaskPage(self.document, self.main.runner)
+
+    @Slot()
+    def _enable(self) -> None:
+        has_model = self.document.project.task.uses("model")
+        self.try_it.setEnabled(has_model and self.main.runner.job is None)
+
+    @Slot()
+    def _try(self) -> None:
+        self.main.show_panel("Task")
+        self.page.try_it()
+
+    @Slot(object)
+    def show_script(self, imported: "ScriptProject") -> None:
+        self.main.show_panel("Task")
+        self.page.try_it(imported.notes)

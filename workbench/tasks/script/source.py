@@ -51,7 +51,8 @@ def diagnose(text: str, call: str = "") -> tuple[Diagnostic, ...]:
 def compiled(text: str, call: str) -> CodeType:
     """Return the code that loads a script, ready for this call."""
     if isinstance(found := _compiled(text, call), Diagnostic):
-        raise ScriptError(f"Line {found.line} of the script: {found.message}")
+        is_of_call = not diagnose(text)
+        raise ScriptError(f"Line {found.line} of the script: " * (not is_of_call) + found.message)
     return found
 
 
@@ -62,18 +63,27 @@ def _compiled(text: str, call: str) -> CodeType | Diagnostic:
     tree, code = found
     if (node := parse_call(call)) is None:
         return code
-    name, known = ast.unparse(node.func), _top_level_names(tree)
+    name, known = ast.unparse(node.func), _function_names(tree)
     if name not in known and "*" not in known:
         remedy = suggest(name, known, "Name one of its functions.")
         return Diagnostic(1, 1, "error", f"The script has no function {name}. {remedy}")
+    for word in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
+        if not {word, "*"} & (known | _variables(tree)):
+            problem = f"In the call {call:.80}, write a value in place of {word}."
+            return Diagnostic(1, 1, "error", problem)
     tree.body = _before_its_own_run(tree)
     with warnings.catch_warnings(action="ignore"):
         return compile(tree, FILE_NAME, "exec", dont_inherit=True)
 
 
-def _top_level_names(tree: ast.Module) -> set[str]:
+def _function_names(tree: ast.Module) -> set[str]:
     names = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
     return names | {a.asname or a.name for a in ast.walk(tree) if isinstance(a, ast.alias)}
+
+
+def _variables(tree: ast.Module) -> set[str]:
+    statements = (node for node in tree.body if not isinstance(node, _DEFINITIONS))
+    return {n.id for node in statements for n in ast.walk(node) if isinstance(n, ast.Name)}
 
 
 def _before_its_own_run(tree: ast.Module) -> list[ast.stmt]:
@@ -101,12 +111,19 @@ def _running_functions(tree: ast.Module) -> set[str]:
 
 
 def possible_calls(text: str) -> list[str]:
-    """Return the script's functions that run the model, with the arguments that they need."""
+    """Return the functions that run the model, likeliest first, with the arguments they need."""
     if isinstance(found := compile_checked(text, FILE_NAME), Diagnostic):
         return []
     running = _running_functions(found[0])
     functions = [node for node in found[0].body if isinstance(node, ast.FunctionDef)]
-    return [_call_of(each) for each in [f for f in functions if f.name in running] or functions]
+    functions = [each for each in functions if each.name in running] or functions
+    parts = {name for f in functions if not _returns_nothing(f) for name in _called_in(f)}
+    functions.sort(key=lambda f: (_returns_nothing(f), f.name in parts, -f.lineno))
+    return [*map(_call_of, functions)]
+
+
+def _returns_nothing(function: ast.FunctionDef) -> bool:
+    return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
 def _call_of(function: ast.FunctionDef) -> str:
