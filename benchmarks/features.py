@@ -75,10 +75,12 @@ def why_in(window):
 
 def compare_in(window):
     window.results.compare.trigger()
-    return window.results.comparing.export.isEnabled
+    view = window.workspaces.results.viewer.several.view
+    return lambda: view.figures and view.figures["curves"].is_current
 
 
 def report_in(window):
+    window.results.chosen.exports.aboutToShow.emit()
     window.results.chosen.exports.actions()[0].trigger()
     return Path("out.html").exists
 
@@ -94,12 +96,12 @@ def table_in(window):
 
 def sweep_in(window):
     window.analyse.sweep.trigger()
-    sweeping = window.analyse.sweep_window
+    sweeping = window.workspaces.results.sweeps
     sweeping.form.show_plan(
         make_plan(window.document.project, [("alpha", "0.1, 0.3")], 2, "training")
     )
     sweeping.start.click()
-    return lambda: sweeping.results.sweep and not sweeping.runner.job
+    return lambda: sweeping.sweep and not sweeping.runner.job
 
 
 def export_in(window):

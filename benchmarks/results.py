@@ -65,15 +65,14 @@ def project_with_runs(path, trained, seeds):
 def many_runs(window, project):
     def overlay():
         window.results.compare.trigger()
-        wait_until(lambda: window.results.comparing.comparison)
-        window.results.comparing.grab()
+        view = window.workspaces.results.viewer.several.view
+        wait_until(lambda: view.figures and view.figures["curves"].is_current)
 
     timed("  listing them", lambda: workbench.list_runs(project))
     timed("  opening the project in the window", lambda: window.files.open(project.path))
     timed("  overlaying them all", overlay)
-    timed("  redrawing the overlay", window.results.comparing.grab)
-    window.results.comparing.picker.show_runs([], [])
-    window.results.comparing.close()
+    timed("  redrawing the overlay", window.grab)
+    window.runs.choose(None)
 
 
 def history_share(example, **settings):

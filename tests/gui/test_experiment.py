@@ -172,6 +172,7 @@ def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp
     runs, page = window.runs, window.workspaces.fit.page
     assert "fit" in runs.list.item(0).text() and page.found is None
     runs.list.setCurrentRow(0)
+    window.results.chosen.open.trigger()
     assert page.isVisible() and page.found.parameters == fitted
     window.results.chosen.label.trigger()
     dialog = runs.findChild(LabelDialog)
@@ -218,6 +219,5 @@ def test_a_stored_sweep_is_shown_from_the_list(user, page):
     workbench.sweep("fan-effect", {":lf": [0.5, 1]}, participants=1, workers=0)
     window.runs.refresh()
     window.runs.list.setCurrentRow(0)
-    window.runs.show_sweep.click()
-    assert len(window.analyse.sweep_window.results.sweep.cells) == 2
-    window.analyse.sweep_window.close()
+    window.workspaces.go_to(window.workspaces.results)
+    assert len(window.workspaces.results.viewer.sweep.sweep.cells) == 2

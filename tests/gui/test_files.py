@@ -105,10 +105,12 @@ def test_an_old_run_says_how_it_differs_and_can_be_restored(user, window):
     user.train(5)
     user.type_into(penalty, "0.5")
     user.train(5)
-    assert window.runs.differences.isHidden()
+    window.workspaces.go_to(window.workspaces.results)
+    warnings = window.workspaces.results.viewer.single.warnings
+    assert warnings.isHidden()
     window.runs.list.setCurrentRow(1)
-    assert window.runs.differences.text() == "Differs in: rule penalty 0.15"
-    window.runs.restore.click()
+    user.wait_for(lambda: "It differs in: rule penalty 0.15." in warnings.text())
+    window.results.chosen.restore.trigger()
     assert penalty.text() == "0.15"
 
 

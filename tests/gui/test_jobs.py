@@ -74,4 +74,4 @@ def test_the_choice_of_a_cluster_reaches_all_parallel_work(user, tmp_path):
         user.wait_until_idle()
         assert "is no scheduler's address" in user.errors.pop()
     analyse.sweep.trigger()
-    assert analyse.sweep_window.form.pool.scheduler.text() == "no address"
+    assert window.workspaces.results.sweeps.form.pool.scheduler.text() == "no address"

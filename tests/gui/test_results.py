@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.gui.results.chosen_menu import LabelDialog
+from workbench.gui.shared import theme
 from workbench.gui.shared.dialogs import CANCEL
 from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.training import checkpointer
@@ -25,16 +26,29 @@ def project(tmp_path):
 
 def export(user, menu, text, path):
     user.answers.append(path)
+    menu.aboutToShow.emit()
     with user.qtbot.waitSignal(menu.saved, timeout=60_000):
         next(action for action in menu.actions() if action.text() == text).trigger()
     return path.read_text("utf-8-sig")
 
 
+def in_results(user):
+    """Go to the Results workspace, and return its viewer once that shows what is selected."""
+    workspaces = user.window.workspaces
+    workspaces.go_to(workspaces.results)
+    workspaces.results.viewer.follow()
+    return workspaces.results.viewer
+
+
 def compared(user):
-    window = user.window.results.comparing
-    user.qtbot.wait(1)
-    user.wait_for(lambda: not window.reading.job)
-    return window
+    several = in_results(user).several
+    user.wait_for(lambda: not several.reading.job)
+    return several
+
+
+def drawn(user, view):
+    user.wait_for(lambda: view.is_current)
+    return view.picture
 
 
 def click_value(user, row, action):
@@ -81,7 +95,7 @@ def test_what_a_terminal_did_is_seen_on_coming_back(user, project):
 
 def test_the_chosen_run_and_the_panels_export(user, window, tmp_path):
     run = user.train(20)
-    stored = export(user, window.results.chosen.exports, "Curves as CSV…", tmp_path / "a.csv")
+    stored = export(user, window.results.chosen.exports, "Episodes as CSV…", tmp_path / "a.csv")
     shown = export(user, window.display.curves.export.exports, "Table as CSV…", tmp_path / "b.csv")
     assert stored == shown and len(stored.splitlines()) == 21
     values = export(user, window.display.values.exports, "Table as CSV…", tmp_path / "c.csv")
@@ -99,21 +113,91 @@ def test_several_seeds_are_trained_and_overlaid_on_earlier_runs(user, project, t
     user.answers.append(3)
     window.results.seeds.trigger()
     user.wait_until_idle()
-    assert window.runs.list.count() == 4
-    (line,) = compared(user).plots["return"].lines
+    rows = [window.runs.list.item(at).text() for at in range(window.runs.list.count())]
+    assert [row.partition("\n")[0][-6:] for row in rows] == ["seed 3", "seed 2", "seed 1", "seed 1"]
+    (group,) = compared(user).comparison.groups
     seeds = [workbench.train(project, seed=seed, store=False) for seed in (1, 2, 3)]
-    assert line.y == pytest.approx(np.mean([run.curves["return"] for run in seeds], axis=0))
-    assert (line.band[0] < line.y).any()
-    comparing = window.results.comparing
-    comparing.picker.filter.setText("planner")
-    comparing.picker.all.click()
-    assert [row[:2] for row in compared(user).groups.rows] == [["planner", "1"], ["q", "3"]]
-    assert "95% confidence" in comparing.caption.text()
-    assert '"agent"' in export(user, comparing.export.exports, "Groups as CSV…", tmp_path / "a.csv")
-    window.results.chosen.delete.trigger()
-    assert compared(user).groups.rows[1][:2] == ["q", "2"]
-    comparing.picker.none.click()
-    assert "Tick runs" in compared(user).panel.placeholder.text()
+    means = np.mean([run.curves["return"] for run in seeds], axis=0)
+    assert group.curves["return"].mean == pytest.approx(means)
+    window.runs.list.selectAll()
+    view = compared(user).view
+    assert [row[:2] for row in view.tables["groups"].rows] == [["planner", "1"], ["q", "3"]]
+    assert {"Episode", "95% CI over seeds"} <= set(drawn(user, view.figures["curves"]).texts)
+    assert '"agent"' in export(user, view.export.exports, "Groups as CSV…", tmp_path / "a.csv")
+    window.runs.search.setText("PLANNER run")
+    assert [path.name for path in window.runs.selected()] == [window.runs.listed[0].path.name]
+
+
+def test_runs_that_look_alike_are_found_by_their_settings(user, project):
+    runs = [workbench.train(project, alpha=alpha) for alpha in (0.25, 0.5)]
+    panel = user.start(project.path).runs
+    in_results(user)
+    panel.search.setText("alpha 0.25")
+    user.wait_for(lambda: not panel.list.isRowHidden(panel.row_of(runs[0].path)))
+    assert panel.list.isRowHidden(panel.row_of(runs[1].path))
+
+
+def test_results_can_be_looked_at_while_training_has_the_panels(user, project):
+    first = workbench.train(project)
+    window = user.start(project.path)
+    user.set_episodes(5_000_000)
+    user.press("train")
+    user.wait_for(lambda: user.episodes_drawn() > 20)
+    window.runs.open_row(window.runs.row_of(first.path))
+    assert "episodes 20" in in_results(user).single.warnings.text()
+    assert user.episodes_drawn() > 20 and not window.results.chosen.delete.isEnabled()
+
+
+def test_simulations_are_compared_and_their_trials_open_in_the_debugger(user, tmp_path):
+    project = workbench.save_project(workbench.open_project("fan-effect"), tmp_path / "f.actrproj")
+    _, far = (
+        workbench.simulate(project.changed({":lf": lf}), participants=2, workers=0)
+        for lf in (0.6, 2)
+    )
+    window = user.start(project.path)
+    window.results.compare.trigger()
+    view = compared(user).view
+    assert "“1. Simulation” is closest" in view.headline.text()
+    assert view.contents.table("results")[":lf"].tolist() == ["0.6", "2"]
+    assert "<h2>" in export(user, view.export.exports, "Report as HTML…", tmp_path / "a.html")
+    window.runs.open_row(window.runs.row_of(far.path))
+    trials = in_results(user).single.tables["trials"]
+    trials.activated.emit(trials.model().index(20, 0))
+    user.wait_until_idle()
+    inspection, onset = window.debugging.inspection, far.table["onset"][20]
+    assert window.workspaces.current is window.workspaces.debug
+    assert inspection.recording.times_ms[inspection.step] == round(1000 * onset) > 0
+
+
+def test_a_figure_follows_the_theme_and_is_edited_and_exported(user, project, tmp_path):
+    workbench.train(project)
+    user.start(project.path)
+    view = in_results(user).single
+    assert drawn(user, view.figures["curves"]).image.pixelColor(0, 0).name() == "#ffffff"
+    theme.apply("dark")
+    try:
+        assert drawn(user, view.figures["curves"]).image.pixelColor(0, 0).name() == theme.DARK.base
+    finally:
+        theme.apply("light")
+    next(a for a in view.export.exports.actions() if "Learning curves" in a.text()).trigger()
+    editor = view.findChild(FigureEditor)
+    user.type_into(editor.fields["width"], "400")
+    assert "between 1 and 60 in" in editor.problem.text()
+    user.type_into(editor.fields["width"], "4")
+    user.type_into(editor.fields["height"], "2,5")
+    editor.panels["Accuracy"].click()
+    drawn(user, editor.preview)
+    assert "1,200 \N{MULTIPLICATION SIGN} 750 pixels" in editor.status.text()
+    user.type_into(editor.labels["Return"], "Reward earned")
+    user.answers.append(tmp_path / "a.svg")
+    with user.qtbot.waitSignal(view.export.exports.saved, timeout=60_000):
+        editor.exports["svg"].click()
+    svg = (tmp_path / "a.svg").read_text("utf-8")
+    assert (
+        'width="288pt" height="180pt"' in svg and "Reward earned" in svg and "Accuracy" not in svg
+    )
+    editor.reset.click()
+    editor.close()
 
 
 def test_a_click_on_a_value_plots_its_history_while_training_and_afterwards(user, window):
@@ -160,7 +244,7 @@ def test_what_a_crash_leaves_is_resumed_to_the_same_end(user, project, monkeypat
     path.write_bytes(left)
     runs = user.start(project.path).runs
     assert "interrupted" in runs.list.item(0).text()
-    runs.resume.click()
+    user.window.results.chosen.resume.trigger()
     user.wait_until_idle()
     np.testing.assert_equal(runs.current.table, workbench.train(project, store=False).table)
     assert workbench.stored_runs(project) == [path]

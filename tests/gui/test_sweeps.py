@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 
 import workbench
 from workbench.jobs import Progress
@@ -8,11 +9,10 @@ from workbench.jobs import Progress
 def sweeper(user, window):
     window.document.set_project(window.document.project.changed(episodes=40))
     window.analyse.sweep.trigger()
-    sweeper = window.analyse.sweep_window
+    sweeper = window.workspaces.results.sweeps
     sweeper.form.seeds.setValue(2)
     yield sweeper
     sweeper.runner.stop_and_wait()
-    sweeper.close()
 
 
 def vary(user, sweeper, *pairs):
@@ -24,15 +24,17 @@ def vary(user, sweeper, *pairs):
         user.type_into(sweeper.form.rows[-1].values, values)
 
 
-def finish(user, sweeper, button):
-    button.click()
-    user.wait_for(lambda: not sweeper.runner.job and not sweeper.stored.runner.job)
+def finish(user, sweeper, press):
+    press()
+    user.wait_for(lambda: not sweeper.runner.job)
+    viewer = user.window.workspaces.results.viewer
+    viewer.follow()
+    return viewer.sweep
 
 
 def test_a_sweep_is_shown_exported_and_applied(user, window, sweeper, tmp_path):
     vary(user, sweeper, ("Agent (agent)", "q, sarsa, nobody"), ("alpha", "0,1; 0,5"))
-    finish(user, sweeper, sweeper.start)
-    pane = sweeper.results
+    pane = finish(user, sweeper, sweeper.start.click)
     expected = workbench.sweep(
         window.document.project,
         {"agent": "q,sarsa", "alpha": "0.1,0.5"},
@@ -40,34 +42,33 @@ def test_a_sweep_is_shown_exported_and_applied(user, window, sweeper, tmp_path):
         workers=0,
         fresh=True,
     ).summary("training_return")
-    assert sweeper.progress.label.text() == "8 of 12 cells finished, 4 failed."
+    assert "8 of 12 cells finished, 4 failed." in pane.headline.text()
     pane.measure.setCurrentText("Mean return in training")
     pane.refresh()
-    assert pane.lines.view.mean[:2].tolist() == expected.mean.tolist()
-    assert "sarsa" in pane.lines.legend.text()
-    pane.tabs.setCurrentWidget(pane.faults)
-    assert "3 other cells: training.agent: There is no agent" in pane.faults.toPlainText()
+    assert pane.view().mean[:2].tolist() == expected.mean.tolist()
+    assert f"to {expected.mean.max():.3g} (alpha" in pane.headline.text()
+    assert "3 other cells: training.agent: There is no agent" in pane.tables["failures"].rows[0][0]
 
-    pane.tabs.setCurrentWidget(pane.table)
+    pane.tabs.setCurrentWidget(pane.table_page)
     column = 3 + pane.sweep.measures.index("training_return")
     pane.table.setCurrentIndex(pane.table.model().index(0, column))
     user.qtbot.keyClicks(pane.table, "  ")
     assert pane.table.point == divmod(expected.mean.argmax(), 2)
 
-    pane.tabs.setCurrentWidget(pane.heat_map)
-    tiles = pane.heat_map.tiles
-    tiles.setCurrentIndex(tiles.model().index(1, 1))
-    assert float(tiles.currentIndex().data()) == pytest.approx(expected.mean[1, 1], abs=0.01)
+    pane.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    pane.table.selectRow(3)
     pane.use.click()
     project = window.document.project
     assert (project.agent_name, project.agent_settings.alpha) == ("sarsa", 0.5)
 
     actions = {action.text(): action for action in pane.export.exports.actions()}
-    for title, name in (("Heat Map as SVG…", "heat.svg"), ("Means as CSV…", "means.csv")):
-        user.answers.append(tmp_path / name)
-        actions[title].trigger()
-        user.wait_for((tmp_path / name).exists)
-        assert "sarsa" in (tmp_path / name).read_text("utf-8")
+    user.answers.append(tmp_path / "means.csv")
+    actions["Means as CSV…"].trigger()
+    user.wait_for((tmp_path / "means.csv").exists)
+    assert "sarsa" in (tmp_path / "means.csv").read_text("utf-8")
+    pane.tabs.setCurrentIndex(1)
+    user.wait_for(lambda: pane.figures["heat-map"].is_current)
+    assert "sarsa" in pane.figures["heat-map"].picture.texts
     assert not user.errors
 
 
@@ -76,20 +77,20 @@ def test_a_stored_sweep_is_reopened_and_resumed_with_its_own_project(user, windo
     stopped = workbench.sweep(
         project, {"gamma": [0.5, 1]}, workers=0, progress=Progress(lambda p: p.done and p.cancel())
     )
-    sweeper.stored.read()
-    user.wait_for(sweeper.stored.list.topLevelItemCount)
-    sweeper.stored.list.setCurrentItem(sweeper.stored.list.topLevelItem(0))
+    window.runs.refresh()
+    window.runs.open_row(0)
+    pane, resume = finish(user, sweeper, window.analyse.sweep.trigger), window.results.chosen.resume
     assert [(r.key, r.values.text()) for r in sweeper.form.rows] == [("gamma", "0.5, 1")]
-    assert sweeper.progress.label.text().startswith("1 of 2 cells finished.")
-    assert "It differs in: the model" in sweeper.results.warnings.text()
-    finish(user, sweeper, sweeper.resume)
+    assert "1 of 2 cells finished." in pane.headline.text()
+    assert "It differs in: the model" in pane.warnings.text()
+    finish(user, sweeper, resume.trigger)
     assert workbench.load_sweep(stopped.path).complete
-    assert not sweeper.resume.isEnabled()
+    assert "2 of 2 cells finished." in pane.headline.text() and not resume.isEnabled()
 
 
 def test_a_wrong_setting_is_told_beside_the_form(user, sweeper):
     vary(user, sweeper, ("alfa", "0.1, 0.2"))
-    finish(user, sweeper, sweeper.start)
+    finish(user, sweeper, sweeper.start.click)
     assert sweeper.problem.isVisible()
     assert "Did you mean alpha?" in sweeper.problem.text()
 
@@ -97,12 +98,9 @@ def test_a_wrong_setting_is_told_beside_the_form(user, sweeper):
 def test_the_main_window_stays_free_and_its_closing_stops_the_sweep(user, window, sweeper):
     vary(user, sweeper, ("episodes", "10, 100000000"))
     sweeper.start.click()
-    user.wait_for(lambda: sweeper.results.lines.view)
-    assert user.train(20).summary.episodes == 20
-    user.answers += ["Cancel", "Don't Save"]
-    assert not sweeper.close()
-    assert sweeper.runner.job
+    user.wait_for(lambda: "lines" in window.workspaces.results.viewer.sweep.figures)
+    assert user.train(20).summary.episodes == 20 and sweeper.runner.job
+    user.answers.append("Don't Save")
     window.close()
     assert not sweeper.runner.job
-    assert not sweeper.isVisible()
-    assert workbench.load_sweep(sweeper.results.sweep.path).cells
+    assert workbench.load_sweep(sweeper.sweep.path).cells

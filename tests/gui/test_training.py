@@ -157,7 +157,7 @@ def test_a_stopped_run_is_stored_and_resumes_to_the_same_end(user, window):
     user.wait_until_idle()
     assert workbench.load_run(window.runs.current.path).summary.status == "stopped"
     window.controls.speed.setValue(window.controls.speed.maximum())
-    window.runs.resume.click()
+    window.results.chosen.resume.trigger()
     user.wait_until_idle()
     expected = workbench.train(window.document.project, store=False)
     assert np.array_equal(window.runs.current.curves["steps"], expected.curves["steps"])

@@ -86,12 +86,13 @@ class MainWindow(QMainWindow):
         self.files.moved.connect(self.runs.follow_move)
         self.runner.stored.connect(self.runs.add_result)
         self.runner.failed.connect(self.report)
-        self.runner.state_changed.connect(self._show_state)
         self.display.wanted.connect(self.workspaces.raise_panel)
         self.runs.opened.connect(self._show_stored_run)
         self.runs.resume_asked.connect(self.runner.resume_run)
         self.runs.failed.connect(self.report)
         self.runs.emptied.connect(self.display.clear)
+        self.analyse.sweep.triggered.connect(self.workspaces.results.new_sweep)
+        self.results.participant_asked.connect(self.debugging.debug_participant)
         self.runs.debug_asked.connect(self.debugging.choose_episode)
         self.debugging.inspection.failed.connect(self.report)
         self.editor.breakpoint_toggled.connect(self.debug.breakpoints.toggle_rule)
@@ -156,10 +157,6 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.project.name}[*] - ACT-R Workbench")
         self.setWindowModified(self.document.modified)
-
-    @Slot()
-    def _show_state(self) -> None:
-        self.runs.setEnabled(self.runner.job is None)  # The panels belong to the job.
 
     @Slot(object)
     def _show_stored_run(self, run: Run) -> None:

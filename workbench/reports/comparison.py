@@ -380,25 +380,28 @@ def _labels(
     grouped: Sequence[Sequence[ComparedRun]], settings: Sequence[dict[str, Any]]
 ) -> list[str]:
     """Label each group with its runs' name, or else with as many settings as tell it apart."""
-    keys = list(dict.fromkeys(key for own in settings for key in own))
+    labels, taken = [], Counter[str]()
+    for members, told in zip(grouped, telling_settings(settings), strict=True):
+        first, names = members[0].summary, {m.summary.name for m in members} - {""}
+        usual = told or ", ".join(filter(None, [first.task, first.agent]))
+        label = names.pop() if len(names) == 1 else usual
+        taken[label] += 1
+        labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
+    return labels
+
+
+def telling_settings(settings: Sequence[dict[str, Any]]) -> list[str]:
+    """Word each group's differing settings, but only as many as tell it from the others."""
     telling: list[str] = []
-    for key in keys:
+    for key in dict.fromkeys(key for own in settings for key in own):
         before, after = (
             {tuple(map(own.get, some)) for own in settings} for some in (telling, [*telling, key])
         )
         telling += [key] * (len(after) > len(before))
-    labels, taken = [], Counter[str]()
-    for members, own in zip(grouped, settings, strict=True):
-        first, names = members[0].summary, {m.summary.name for m in members} - {""}
-        told = [_told(key, own[key], settings) for key in telling if key in own]
-        label = (
-            names.pop()
-            if len(names) == 1
-            else ", ".join(filter(None, told or [first.task, first.agent]))
-        )
-        taken[label] += 1
-        labels.append(f"{label} ({taken[label]})" if taken[label] > 1 else label)
-    return labels
+    return [
+        ", ".join(filter(None, (_told(key, own[key], settings) for key in telling if key in own)))
+        for own in settings
+    ]
 
 
 def _told(key: str, value: Any, settings: Sequence[dict[str, Any]]) -> str:

@@ -172,7 +172,7 @@ def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
         return contents(load_result(result))
     if all(kind_of(each) is RUNS for each in result):
         return contents(compare(cast(Any, result)))
-    found = _side_by_side([r if isinstance(r, Result) else load_result(r) for r in result])
+    found = _side_by_side([r if isinstance(r, Result) else kind_of(r).load(r) for r in result])
     return with_caveats(found, found.warnings)
 
 

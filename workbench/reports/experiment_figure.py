@@ -76,7 +76,7 @@ class _MeansPanel:
             x, residuals = self._arrays(own, "residual", style)
             axes.vlines(x, 0, residuals, color=style.muted, linewidth=0.8)
             axes.plot(x, residuals, "o", color=style.muted, markersize=3)
-        largest = max(abs(each.residual or 0.0) for each in self.conditions) or 0.01
+        largest = max(abs(each.residual or 0.0) for each in self.conditions) or 0.012
         reach = float(in_unit(self.measure, largest, style))
         step = float(f"{0.85 * reach:.1g}")
         axes.set(ylabel="Residual", ylim=(-1.45 * reach, 1.45 * reach), yticks=[-step, 0, step])

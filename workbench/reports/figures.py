@@ -32,6 +32,7 @@ Draw: TypeAlias = Callable[["Axes", Style], object]
 
 _PAGE_WIDTH, _LEAST_DPI = 7.0, 300
 _SQUEEZE = 0.62  # How much narrower than it likes a panel may be, before it takes another row.
+_NARROWEST = 2.1  # Inches.
 _STRIP = 0.3  # The height of a strip of residuals, as a share of its panel's.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = RLock()  # matplotlib's settings are shared by all threads.
@@ -99,7 +100,7 @@ class Plot:
     def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
         """Arrange the panels in the options' width, or else in at most `room` inches."""
         subplots, (wide, high), (width, _) = self.chosen(options), self.panel_size, options.inches
-        most = max(1, int((width or room) / (_SQUEEZE * wide)))
+        most = max(1, int((width or room) / max(_NARROWEST, _SQUEEZE * wide)))
         count = max(1, len(subplots))
         even = ceil(count / ceil(count / most))  # Four panels are two and two, not three and one.
         columns = min(
@@ -165,7 +166,7 @@ def draw_plot(plot: Plot, style: Style) -> "Figure":
         _drop_repeated_labels(rows)
         for axes in figure.axes:
             axes.set_xlabel(style.wrapped(style.text(axes.get_xlabel()), style.panel_width + 0.4))
-            height = max(1.2, layout.panel_height - 0.3)
+            height = max(1.2, layout.panel_height - 0.45)
             axes.set_ylabel(style.wrapped(style.text(axes.get_ylabel()), height))
             axes.tick_params(labelsize=style.small, labelfontfamily=options.font)
         figure.align_ylabels()

@@ -1,6 +1,8 @@
 """New, Open, Save and their kin."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal, Slot
@@ -15,19 +17,21 @@ from workbench.gui.files.lisp_actions import LispActions
 from workbench.gui.files.notices import Choices, Notices
 from workbench.gui.files.scripts import open_script, wants_model
 from workbench.gui.files.watcher import FileWatcher
-from workbench.gui.jobs.job import JobQueue
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.preferences import Preferences
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.widgets import set_icon
 from workbench.gui.task.script_import import ScriptImporter
+from workbench.jobs import Progress
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.examples import GROUPS
-from workbench.project.file import new_project
+from workbench.project.file import new_project, parse_project, project_text
 from workbench.project.recovery import UnsavedWork, unsaved_work
 from workbench.tasks.script.files import LispDriver
 
+_MANY_TRIALS = 5000
 FIRST_EXAMPLE = "lexical-decision"
 SAVE, SAVE_AS, DISCARD = "Save", "Save As…", "Don't Save"
 
@@ -51,7 +55,8 @@ class FileMenu(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
-        self._runner = runner
+        self._runner, self._preparing, self._text = runner, JobQueue(self), ""
+        document.opened.connect(self._preparing.discard)
         self.notices, self.watcher = Notices(window), FileWatcher(self, document)
         self.autosave = Autosave(window, document, self.watcher, self.notices)
         self.watcher.problem_changed.connect(self._show_problem)
@@ -72,8 +77,9 @@ class FileMenu(QObject):
         self.recover.aboutToShow.connect(self._list_unsaved)
         self.recover.triggered.connect(self._recover_entry)
         menu.addSeparator()
-        set_icon(menu.addAction("&Save", keys.Save, self.save), "save")
-        menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), self.save_as)
+        save, save_as = (partial(self._prepare, each) for each in (self.save, self.save_as))
+        set_icon(menu.addAction("&Save", keys.Save, save), "save")
+        menu.addAction("Save &As…", QKeySequence("Ctrl+Shift+S"), save_as)
         menu.addSeparator()
         self.importer = PyactrImporter(window, menu, runner, self.folder, self.open)
         self.scripts = ScriptImporter(window, document, runner, self.may_leave)
@@ -197,6 +203,25 @@ class FileMenu(QObject):
             self._preferences.remember(path.absolute())
             self.moved.emit(before)
 
+    def _prepare(self, save: Callable[[], bool]) -> None:
+        """Save. A large project's text takes seconds to make and check, so a worker does that."""
+        self._document.commit_edits()
+        project = self._document.project
+        trials = sum(len(getattr(task, "trials", ())) for task in project.settings.tasks.values())
+        if trials < _MANY_TRIALS:
+            save()
+            return
+
+        def check(progress: Progress) -> str:
+            return parse_project(project_text(project), project.name).source  # Which is cached.
+
+        def finish(text: object) -> None:  # After an error, saving meets it again and reports it.
+            self._text = text if isinstance(text, str) else ""
+            save()
+            self._text = ""
+
+        self._preparing.submit(Job(check), finish, finish, "save")
+
     @Slot()
     def save(self) -> bool:
         path = self._document.project.path
@@ -223,7 +248,7 @@ class FileMenu(QObject):
         try:
             before = self._document.as_shown()
             with self.watcher.locking(path):
-                saved = save_project(before, path)
+                saved = save_project(replace(before, source=self._text or before.source), path)
         except WorkbenchError as error:
             dialogs.show_exception(self._window, error)
             return False

@@ -1,1 +1,1 @@
-"""Stored runs in the window: what can be done with one, and comparing several."""
+"""Stored results in the window: their list, the view of one, and the comparison of several."""

@@ -1,4 +1,4 @@
-"""What can be done with the result that is chosen in the Runs panel."""
+"""What can be done with the result that is chosen in the list."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,28 +9,21 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from workbench.errors import FileError, WorkbenchError
+from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import delete_result, label_result
+from workbench.experiments.sweeps.results import Sweep
 from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.export import Drawing, ExportMenu
-from workbench.gui.shared.widgets import Label, ok_or_cancel
+from workbench.gui.shared.export import ExportMenu
+from workbench.gui.shared.widgets import Label, ok_or_cancel, set_icon
 from workbench.names import counted
 from workbench.project.results import LONGEST_NAME, Result
 from workbench.project.store import undelete_result
-from workbench.reports.report import save_report
-from workbench.reports.run_figures import curves_figure
-from workbench.reports.run_tables import run_table, runs_table
-from workbench.tables import Table
+from workbench.reports.contents import contents
+from workbench.reports.run_tables import runs_table
+from workbench.training.runs.file import ListedRun
 from workbench.training.runs.run import Run
-
-_TABLES = {
-    "curves": "Curves",
-    "evaluations": "Evaluations",
-    "values": "Q-values",
-    "history": "History of the Q-values",
-    "findings": "Audit Findings",
-}
 
 
 class LabelDialog(QDialog):
@@ -62,30 +55,24 @@ class LabelDialog(QDialog):
 
 
 class ChosenMenu(QMenu):
+    """The commands on the chosen result: the list's context menu, and part of the Results menu."""
+
     def __init__(self, panel: RunsPanel, document: Document) -> None:
         super().__init__(panel)
-        self._panel = panel
+        self._panel, self._document = panel, document
         self._deleted: list[list[Path]] = []
-        self.label = self._add("&Name and Note…", self._label, "Return")
-        self.resume = self._add("&Resume", panel.resume.click)
-        self.restore = self._add("Restore Its &Settings", panel.restore_settings)
-        self.debug = self._add("De&bug an Episode…", self._debug)
-        self.exports = exports = ExportMenu(panel)
-        self.addMenu(exports)
-        exports.add_file("Report", "report", "html", self._run, save_report)
-        exports.addSeparator()
-        exports.add_figure("Curves", "curves", self._figure)
-        exports.addSeparator()
-        self._tables = {
-            name: exports.add_table(title, name, partial(self._table, name))
-            for name, title in _TABLES.items()
-        }
-        exports.addSeparator()
-        self._all = exports.add_table("List of Runs", "runs", self._list)
+        self.open = self._add("&Open", self._open, "square-arrow-out-up-right")
+        self.label = self._add("&Name and Note…", self._label, "pencil", "Return")
+        self.resume = self._add("&Resume", self._resume, "play")
+        self.restore = self._add("Restore Its &Settings", panel.restore_settings, "history")
+        self.restore.setToolTip("Make the project what it was for this result. Undo takes it back.")
+        self.debug = self._add("De&bug an Episode…", self._debug, "bug")
+        self.exports = ExportMenu(panel)
+        self.exports.aboutToShow.connect(self._offer_exports)
+        self.addMenu(self.exports)
         self.addSeparator()
-        self.delete = self._add("&Delete", self._delete, "Del")
-        self.undelete = self._add("Bring Back Deleted Res&ults", self._undelete)
-        panel.more.setMenu(self)
+        self.delete = self._add("&Delete", self._delete, "trash-2", "Del")
+        self.undelete = self._add("Bring Back Deleted Res&ults", self._undelete, "undo-2")
         panel.list.customContextMenuRequested.connect(self._pop_up)
         panel.list.itemDoubleClicked.connect(self.label.trigger)
         panel.state_changed.connect(self.show_state)
@@ -96,8 +83,9 @@ class ChosenMenu(QMenu):
     def _pop_up(self, place: QPoint) -> None:
         self.popup(self._panel.list.viewport().mapToGlobal(place))
 
-    def _add(self, text: str, slot: Callable[[], None], keys: str = "") -> QAction:
+    def _add(self, text: str, slot: Callable[[], None], icon: str, keys: str = "") -> QAction:
         action = self.addAction(text, slot)
+        set_icon(action, icon)
         if keys:
             action.setShortcut(QKeySequence(keys))
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -106,17 +94,19 @@ class ChosenMenu(QMenu):
 
     @Slot()
     def show_state(self) -> None:
-        panel, chosen = self._panel, self._panel.chosen
-        free, run = panel.isEnabled(), chosen if isinstance(chosen, Run) else None
-        for action in (self.label, self.restore):
-            action.setEnabled(free and chosen is not None)
-        self.debug.setEnabled(free and run is not None)
-        self.resume.setEnabled(free and not panel.resume.isHidden())
-        for action in self.exports.actions():
-            action.setEnabled(run is not None)
-        self._tables["findings"].setEnabled(bool(run and run.summary.is_audited))
-        self._all.setEnabled(bool(panel.listed))
-        count = len(panel.selected())
+        panel, count = self._panel, len(self._panel.selected())
+        free, chosen = not panel.is_busy, panel.chosen if count < 2 else None
+        entry = next((e for e in panel.entries if chosen and e.path == chosen.path), None)
+        self.open.setText("&Open in Train" if isinstance(chosen, Run) else "&Open in Fit")
+        self.open.setEnabled(free and isinstance(chosen, Run | Fit | Results))
+        self.label.setEnabled(free and entry is not None)
+        self.restore.setEnabled(free and chosen is not None)
+        self.debug.setEnabled(free and isinstance(chosen, Run))
+        if isinstance(chosen, Sweep):
+            self.resume.setEnabled(not chosen.complete and not (entry and entry.running))
+        else:
+            self.resume.setEnabled(free and isinstance(entry, ListedRun) and entry.unfinished)
+        self.exports.menuAction().setEnabled(chosen is not None or bool(panel.listed))
         self.delete.setText(f"&Delete {count:,} Results" if count > 1 else "&Delete")
         self.delete.setEnabled(free and count > 0)
         self.undelete.setEnabled(free and bool(self._deleted))
@@ -125,21 +115,39 @@ class ChosenMenu(QMenu):
     def forget(self) -> None:
         self._deleted.clear()
 
-    def _run(self) -> Run:
-        return self._panel.checked_run()
+    @Slot()
+    def _offer_exports(self) -> None:
+        panel, menu = self._panel, self.exports
+        menu.empty()
+        if panel.chosen:
+            result = panel.chosen.checked_against(self._document.project)
+            menu.add_contents(contents(result), [result])
+            menu.addSeparator()
+        if panel.listed:
+            menu.add_table("List of Runs", "runs", partial(runs_table, panel.listed))
 
-    def _figure(self) -> Drawing:
-        return partial(curves_figure, self._run())
+    @Slot()
+    def _open(self) -> None:
+        if self._panel.open_run():
+            self._panel.run_wanted.emit()
+        else:
+            self._panel.experiment_opened.emit(self._panel.chosen)
 
-    def _table(self, name: str) -> Callable[[], Table]:
-        return partial(run_table, self._run(), name)
-
-    def _list(self) -> Table:
-        return runs_table(self._panel.listed)
+    @Slot()
+    def _resume(self) -> None:
+        panel = self._panel
+        panel.reload()  # Somebody else may have taken it further.
+        if not self.resume.isEnabled():
+            return
+        if run := panel.open_run():
+            panel.run_wanted.emit()
+            panel.resume_asked.emit(run)
+        else:
+            panel.sweep_resume_asked.emit(panel.chosen)
 
     @Slot()
     def _debug(self) -> None:
-        self._panel.debug_asked.emit(self._panel.current)
+        self._panel.debug_asked.emit(self._panel.open_run())
 
     @Slot()
     def _label(self) -> None:

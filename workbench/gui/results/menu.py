@@ -1,60 +1,99 @@
 """The Results menu: several seeds, the comparison, and the chosen result's own entries."""
 
-from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.experiments.results import Fit, Results
-from workbench.experiments.stored import kind_of
+from workbench.experiments.results import Results
+from workbench.experiments.stored import KINDS, kind_of, run_of
 from workbench.gui.jobs.job import Job
 from workbench.gui.results.chosen_menu import ChosenMenu
 from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
+from workbench.gui.shared.trust import confirm_trust
+from workbench.gui.shared.widgets import set_icon
 from workbench.project import Project
 from workbench.project.results import Result
+from workbench.project.store import results_folder
 from workbench.training.calls import train_all, with_seeds
-from workbench.training.runs.file import RUNS, stored_runs
+from workbench.training.runs.file import load_run, stored_runs
 from workbench.training.runs.run import Run
-
-if TYPE_CHECKING:
-    from workbench.gui.results.compare_window import CompareWindow
 
 _USUAL_SEEDS, _MOST_SEEDS = 5, 1000
 
 
 class ResultsMenu(QObject):
+    """Trains seeds, compares results, opens their trials, and sees that no new result is lost."""
+
+    participant_asked = Signal(object, object, int, object)  # Project, run's file, number, seconds.
+
     def __init__(
         self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._runner, self._runs = window, document, runner, runs
-        self.comparing: CompareWindow | None = None
         self._seeds: tuple[Job, Project, list[Path]] | None = None  # With the runs before it.
         self._unstored: dict[str, Result] = {}
         self.seeds = menu.addAction("&Train Several Seeds…", self._train_seeds)
         self.seeds.setShortcut(QKeySequence("Ctrl+F5"))
-        self.compare = menu.addAction("&Compare Runs…", self._compare)
+        self.compare = menu.addAction("&Compare", self._compare)
         self.compare.setShortcut(QKeySequence("Ctrl+Shift+C"))
+        self.compare.setToolTip("Compare the selected results, or else all like the chosen one.")
+        self.open = menu.addAction("Open a Result's &File…", self._open_file)
+        set_icon(self.seeds, "layers")
+        set_icon(self.compare, "git-compare-arrows")
         menu.addSeparator()
         self.chosen = ChosenMenu(runs, document)
         menu.addActions(self.chosen.actions())
-        runs.compare.clicked.connect(self._compare)
-        runs.list_changed.connect(self._follow_list)
+        self.chosen.exports.saved.connect(self.tell_saved)
+        runs.list_changed.connect(self._enable)
         runner.stored.connect(self._note)
         runner.ended.connect(self._end)
         runner.state_changed.connect(self._enable)
+        self._enable()
 
     @Slot()
     def _enable(self) -> None:
         self.seeds.setEnabled(self._runner.job is None)
+        self.compare.setEnabled(len(self._runs.entries) > 1)
+        self._runs.set_busy(self._runner.job is not None)
+
+    @Slot(object)
+    def tell_saved(self, path: Path) -> None:
+        self._runs.said.emit(f"Wrote {path}")
+
+    @Slot()
+    def _open_file(self) -> None:
+        kinds = " ".join(f"*{kind.suffix}" for kind in KINDS)
+        folder = results_folder(self._document.project)
+        if path := dialogs.file_to_open(self._window, folder, f"Results ({kinds})"):
+            self._runs.open_file(path)
+            self._runs.wanted.emit()
+
+    @Slot(object, int, object)
+    def debug_trial(self, results: Results, participant: int, seconds: float | None) -> None:
+        """Open a simulated participant in the debugger, at a time or else at the start."""
+        if self._runner.job:
+            return self._runs.said.emit("The debugger can open a trial once the job has ended.")
+        listed, document = self._runs.listed, self._document
+        try:
+            run = run_of(results, {each.path.parent for each in listed})
+        except WorkbenchError as error:
+            return dialogs.show_exception(self._window, error)
+        project = replace(results.project, trusted=document.project.trusted)
+        if project.needs_trust and not confirm_trust(self._window, document, project):
+            return None
+        if run and results.agent == "custom" and not self._runner.trusted(load_run(run)):
+            return None
+        project = replace(project, trusted=document.project.trusted)
+        self.participant_asked.emit(project, run, participant, seconds)
 
     @Slot()
     def _train_seeds(self) -> None:
@@ -79,27 +118,19 @@ class ResultsMenu(QObject):
 
     @Slot()
     def _compare(self) -> None:
-        """Compare the selected runs, if several are, or else all on the chosen run's task."""
+        """Compare the selected results, or else all of the chosen one's kind on its task."""
         panel = self._runs
-        paths = list(filter(RUNS.owns, panel.selected()))
-        if len(paths) < 2 and panel.listed:
-            task = (panel.current or panel.listed[-1]).summary.task
-            paths = [run.path for run in panel.listed if run.summary.task == task]
-        self._show_comparison({path.name for path in paths})
-
-    def _show_comparison(self, ticked: Collection[str]) -> None:
-        from workbench.gui.results.compare_window import CompareWindow
-
-        self.comparing = window = self.comparing or CompareWindow(self._window)
-        window.show_runs(self._runs.listed, ticked)
-        window.show()
-        window.raise_()
-        window.activateWindow()
-
-    @Slot()
-    def _follow_list(self) -> None:
-        if self.comparing and self.comparing.isVisible():
-            self.comparing.show_runs(self._runs.listed)
+        if len(panel.selected()) < 2:
+            like = next(
+                (e for e in panel.entries if [e.path] == panel.selected()), panel.entries[-1]
+            )
+            kind = type(like.summary), like.summary.task
+            panel.select(
+                [e.path for e in panel.entries if (type(e.summary), e.summary.task) == kind]
+            )
+        if len(panel.selected()) < 2:
+            panel.said.emit("There is no other result like this one. Select several to compare.")
+        panel.wanted.emit()
 
     @Slot(object)
     def _note(self, result: Result) -> None:
@@ -113,20 +144,23 @@ class ResultsMenu(QObject):
         if self._seeds and job is self._seeds[0]:
             self._show_seeds(*self._seeds)
             self._seeds = None
-        if isinstance(job.result, Fit | Results):
+        if isinstance(job.result, Result) and not isinstance(job.result, Run):
             self._note(job.result)
         while self._unstored:
             self._rescue(self._unstored.popitem()[1])
 
     def _show_seeds(self, job: Job, project: Project, before: list[Path]) -> None:
         runs: list[Run] = job.result or []
+        compared = [path for path in self._runs.selected() if path in before]
+        shown = compared if len(compared) > 1 else []
         for run in runs:
             self._note(run)
         self._runs.adopt([p for p in stored_runs(project) if p not in before])
         if (paths := [run.path for run in runs if run.path]) and not job.progress.hurried:
             self._runs.open_row(self._runs.row_of(paths[-1]))
-            shown = self.comparing.picker.ticked() if self.comparing else []
-            self._show_comparison({path.name for path in (*shown, *paths)})
+            self._runs.search.clear()
+            self._runs.select([*shown, *paths])
+            self._runs.wanted.emit()
 
     def _rescue(self, result: Result) -> None:
         """Go on asking until the result is in a file, or the user gives it up."""

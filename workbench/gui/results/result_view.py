@@ -1,5 +1,6 @@
 """Shows any result: its answer first, then its caveats, figures and tables."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -34,14 +35,13 @@ from workbench.gui.shared.widgets import (
     scrolling,
 )
 from workbench.project.results import Result
-from workbench.reports.contents import Contents, NamedTable, Rows, cell_text, contents
+from workbench.reports.contents import Contents, NamedTable, Rows, Source, cell_text, contents
 from workbench.reports.figures import Plot
-from workbench.reports.report import save_report
 from workbench.tables import guarded, save_csv
-from workbench.training.runs.run import Run
 
 _MOST_ROWS = 45  # That a table on the page shows without scrolling.
 _MOST_CAVEATS = 3  # Above the tabs. The rest lead the page.
+_NUMBERS = re.compile(r"[-+]?\d(?:[-+\d.,e% ]|to|of)*")
 _SAMPLE = 30  # Rows that decide whether a column holds numbers.
 
 
@@ -104,7 +104,7 @@ class ResultTable(QTableView):
         self.content.numeric = frozenset(
             at
             for at, texts in enumerate(zip(*sample, strict=True))
-            if all(text.lstrip("+-")[:1].isdigit() for text in texts if text)
+            if at and all(map(_NUMBERS.fullmatch, filter(None, texts)))
         )
         self.content.fill(headings, range(len(rows)), lambda down, at: cell_text(rows[down][at]))
         self.resizeColumnsToContents()
@@ -146,6 +146,7 @@ class ResultView(QWidget):
     """
 
     trial_activated = Signal(object, int, object)  # A simulation, a participant, and a time.
+    row_clicked = Signal(str, QModelIndex)  # In the table of that name.
 
     def __init__(
         self, *buttons: QWidget, controls: QWidget | None = None, pages: Sequence[QWidget] = ()
@@ -169,13 +170,12 @@ class ResultView(QWidget):
 
     def show_result(self, result: Result, detail: str = "") -> None:
         """Show a result of any kind. Under its answer goes `detail`, or else what it is."""
-        self.show_contents(contents(result), detail or result_title(result))
-        if isinstance(result, Run):
-            self.export.exports.addSeparator()
-            self.export.exports.add_file("Report", "report", "html", lambda: result, save_report)
+        self.show_contents(contents(result), detail or result_title(result), [result])
 
-    def show_contents(self, shown: Contents, detail: str = "") -> None:
-        """Show these contents. If they are like the last, the page stays where it is."""
+    def show_contents(
+        self, shown: Contents, detail: str = "", results: Sequence[Source] = ()
+    ) -> None:
+        """Show these contents, and offer a report of `results`. A page like the last stays put."""
         self.contents = shown
         is_doubtful = shown.warnings and shown.gravity != "bad"
         self.headline.say(shown.answer, detail, "warning" if is_doubtful else shown.gravity)
@@ -196,7 +196,10 @@ class ResultView(QWidget):
         for table in shown.tables:
             self.tables[table.name].show_table(table)
             self._texts[f"table {table.name}"].say(_note(table))
-        self._offer_exports(shown)
+        if not self.export.exports.isVisible():  # A sweep that fills in must not close it.
+            self.export.exports.empty()
+            self.export.exports.add_contents(shown, results)
+        self.export.setEnabled(bool(shown.plots or shown.tables))
 
     def _build(self, shown: Contents) -> None:
         while page := self.tabs.widget(0):
@@ -257,23 +260,14 @@ class ResultView(QWidget):
         self.tables[table.name] = view = ResultTable(table)
         self._texts[f"table {table.name}"] = note = _selectable("muted")
         view.activated.connect(self._activate)
+        view.clicked.connect(partial(self.row_clicked.emit, table.name))
         return view, note
-
-    def _offer_exports(self, shown: Contents) -> None:
-        menu = self.export.exports
-        menu.empty()
-        for plot in shown.plots:
-            menu.add_plot(f"Figure: {plot.title}", partial(shown.plot, plot.name))
-        menu.addSeparator()
-        for table in shown.tables:
-            menu.add_table(table.title, table.name, partial(_maker, table))
-        self.export.setEnabled(bool(shown.plots or shown.tables))
 
     def _edit(self, name: str) -> None:
         self.export.exports.edit(self.contents.plot(name))
 
     def _save(self, name: str) -> None:
-        self.export.exports.save(name, "csv", partial(_maker, self.tables[name].table), save_csv)
+        self.export.exports.save(name, "csv", lambda: self.tables[name].table.make, save_csv)
 
     @Slot(QModelIndex)
     def _activate(self, index: QModelIndex) -> None:
@@ -290,11 +284,6 @@ def result_title(result: Result) -> str:
     header = result.header
     title = f"{header.name} ({header.title})" if header.name else header.title
     return f"{title}, {header.started:%d %b %H:%M}\n{header.note:.600}".strip()
-
-
-def _maker(table: NamedTable) -> Any:
-    """Return the function that makes a table, so that it runs in the worker and not here."""
-    return table.make
 
 
 def _note(table: NamedTable) -> str:

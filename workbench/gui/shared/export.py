@@ -1,7 +1,7 @@
 """Export, as a menu and a button: asks for a file name, writes the file and reports errors."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -11,11 +11,15 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
 
+from workbench.experiments.stored import load_result
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.jobs import Progress
+from workbench.project.results import Result
+from workbench.reports.contents import Contents, Source
 from workbench.reports.figures import FIGURE_KINDS, Plot, save_figure
+from workbench.reports.report import save_report
 from workbench.tables import Table, save_csv
 
 if TYPE_CHECKING:
@@ -69,6 +73,17 @@ class ExportMenu(QMenu):
     def add_plot(self, title: str, make: Callable[[], Plot]) -> QAction:
         """Add an entry that opens a plot in the figure editor, from where it is exported."""
         return self.addAction(f"{title}…", lambda: self.edit(make()))
+
+    def add_contents(self, shown: Contents, results: Sequence[Source] = ()) -> None:
+        """Add the report of any results, and then each of their figures and tables."""
+        if results:
+            self.add_file("Report", "report", "html", lambda: results, _save_report)
+            self.addSeparator()
+        for plot in shown.plots:
+            self.add_plot(f"Figure: {plot.title}", partial(shown.plot, plot.name))
+        self.addSeparator()
+        for table in shown.tables:  # The worker makes it.
+            self.add_table(table.title, table.name, partial(getattr, table, "make"))
 
     def edit(self, plot: Plot) -> FigureEditor:
         """Open a plot in the figure editor."""
@@ -132,6 +147,10 @@ class ExportMenu(QMenu):
     @Slot(object)
     def _report(self, error: Exception) -> None:
         dialogs.show_exception(self._owner, error)
+
+
+def _save_report(results: Sequence[Source], path: Path) -> None:
+    save_report([each if isinstance(each, Result) else load_result(each) for each in results], path)
 
 
 def _write(

@@ -38,9 +38,9 @@ from workbench.settings import unit_of, validate
 _GROUPS = {
     "Size": ("width", "height", "size_unit", "dpi"),
     "Panels": ("columns", "letters", "residuals", "legend", "warnings"),
+    "Labels": ("title", "font", "font_size"),
     "Units": ("time_unit", "share_unit"),
     "Colours": ("palette",),
-    "Labels": ("title", "font", "font_size"),
 }
 _SHARED = {"size_unit", "dpi", "font", "font_size", "time_unit", "share_unit", "palette", "colours"}
 _SWATCHES, _MOST_LABELS, _MOST_LISTED = 6, 60, 60

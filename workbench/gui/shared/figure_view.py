@@ -1,5 +1,6 @@
 """The widget that shows any `Plot`, drawn by the same code as its file."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -16,9 +17,7 @@ from workbench.reports.style import FigureOptions, Paper, Style
 
 _SETTLE_MS = 120  # While the size keeps changing, the last picture is stretched.
 _WORDS = 0.4  # Inches to leave for the legend until the picture is there.
-_MOST_ZOOM = (
-    1.35  # With room to spare, a figure's text is up to this much larger than the window's.
-)
+_MOST_ZOOM = 1.25  # How much larger than the window's a figure's text may be.
 _ON_SCREEN = FigureOptions(warnings=False)  # The window shows them as text.
 
 
@@ -30,6 +29,7 @@ class Request(NamedTuple):
     paper: Paper
     scale: float  # Logical pixels an inch.
     ratio: float  # Device pixels to a logical one.
+    stretch: float = 1.0  # Of the panels' usual height.
 
 
 class Picture(NamedTuple):
@@ -43,7 +43,8 @@ class Picture(NamedTuple):
 
 def _draw(request: Request, progress: Progress) -> Picture:
     style = Style(request.options, request.paper)
-    figure = draw_plot(request.plot, style)
+    wide, high = request.plot.panel_size
+    figure = draw_plot(replace(request.plot, panel_size=(wide, high * request.stretch)), style)
     progress.check()
     pixels = figure_pixels(figure, request.scale * request.ratio)
     height, width, _ = pixels.shape
@@ -91,7 +92,7 @@ class FigureView(QWidget):
             self.picture = self._asked = None
         elif self._on_page and self.picture is None:
             request = self.request(self.plot)
-            height = self.plot.layout(request.options).height + _WORDS
+            height = self.plot.layout(request.options).height * request.stretch + _WORDS
             self.setFixedHeight(round(height * request.scale))
         self.update()
 
@@ -108,14 +109,19 @@ class FigureView(QWidget):
         scale = 72 * 1.05 * self.fontInfo().pixelSize() / options.font_size
         room = max(2.0, self.width() / scale)
         layout = plot.layout(options, room)
-        zoom = min(_MOST_ZOOM, room / layout.width)
-        size: dict[str, float | str | None] = {"size_unit": "in", "height": None}
-        if not self._on_page:
-            zoom = min(zoom, max(0.8, self.height() / scale / (layout.height + _WORDS)))
-            size["height"] = min(self.height() / scale / zoom, 1.4 * layout.height + _WORDS)
-        size["width"] = min(room / zoom, 1.35 * layout.width)
-        sized = options.model_copy(update=size | {"columns": layout.columns})
-        return Request(plot, sized, paper, scale * zoom, self.devicePixelRatioF())
+        spare = self._room_below() / scale
+        zoom = min(_MOST_ZOOM, room / layout.width, max(0.9, spare / (layout.height + _WORDS)))
+        stretch = round(min(1.35, max(0.8, (spare / zoom - _WORDS) / layout.height)), 1)
+        width = min(room / zoom, 1.35 * layout.width)
+        size = {"size_unit": "in", "width": width, "height": None, "columns": layout.columns}
+        sized, ratio = options.model_copy(update=size), self.devicePixelRatioF()
+        return Request(plot, sized, paper, scale * zoom, ratio, stretch)
+
+    def _room_below(self) -> int:
+        """Return the height in which the figure would be seen whole, without scrolling."""
+        page = self.parentWidget() if self._on_page else None
+        viewport = page.parentWidget() if page else None
+        return viewport.height() - self.y() - 2 * theme.WIDE if viewport else self.height()
 
     def sizeHint(self) -> QSize:
         return QSize(520, 360)

@@ -20,7 +20,7 @@ _GROUPS = ("rewards.", "learning.")
 
 
 class SweepableSetting(NamedTuple):
-    """A setting that the Sweep window offers to vary."""
+    """A setting that the form offers to vary."""
 
     key: str
     title: str

@@ -1,4 +1,4 @@
-"""The form on the left of the Sweep window."""
+"""The form that sets up a sweep."""
 
 from itertools import pairwise
 

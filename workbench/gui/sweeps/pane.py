@@ -1,155 +1,121 @@
-"""A sweep's results as lines, a heat map and a table, with the choice of what they show."""
+"""A sweep's results, with the choice of the measure and the settings that its figures show."""
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QGridLayout, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from workbench.errors import WorkbenchError
 from workbench.experiments.sweeps import wording
 from workbench.experiments.sweeps.results import EVERY, Sweep, with_profiles
+from workbench.experiments.sweeps.values import in_words
 from workbench.experiments.sweeps.view import SweepView, ranked, view_of
-from workbench.gui.shared.export import ExportButton
-from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row
-from workbench.gui.sweeps.heat_map import HeatMap
-from workbench.gui.sweeps.lines import LinesPlot
+from workbench.gui.results.result_view import ResultView
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import Label, button, column, holding, row
 from workbench.gui.sweeps.table import SweepTable
-from workbench.reports.sweep_figures import heat_plot, lines_plot
+from workbench.reports.contents import sweep_contents, with_caveats
 
-_PLACEHOLDER = (
-    "Choose what to vary, and press Start.\n"
-    "The results will fill in here as lines, a heat map and a table."
-)
-_IN_A_ROW, _MOST_FAULTS = 3, 200
+_IN_A_ROW = 3
 
 
-class ResultsPane(Panel):
-    """The results on the right of the Sweep window."""
+class SweepPane(ResultView):
+    """Shows a sweep, stored or under way."""
 
-    settings_chosen = Signal(object)  # A point, whose settings are to go into the project.
+    said = Signal(str)
 
-    def __init__(self) -> None:
-        self.sweep: Sweep | None = None
-        self.measure, self.across, self.by = (
-            _chooser(name) for name in ("Measure", "Across", "By")
-        )
+    def __init__(self, document: Document, *buttons: QWidget) -> None:
+        self.measure, self.across, self.by = map(_chooser, ("Measure", "Across", "By"))
         self.held: dict[str, QComboBox] = {}
         self._choosers = QGridLayout()
-        self._choosers.setHorizontalSpacing(14)
+        self._choosers.setContentsMargins(theme.PAD, 0, 0, 0)
+        self._choosers.setHorizontalSpacing(theme.WIDE)
         self._places: dict[QComboBox, QWidget] = {}
-        self.lines, self.heat_map, self.table = LinesPlot(), HeatMap(), SweepTable()
-        self.faults = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.tabs = QTabWidget()
-        pages = self.lines, self.heat_map, self.table, self.faults
-        for page, title in zip(pages, ("&Lines", "&Heat map", "&Table", ""), strict=True):
-            self.tabs.addTab(page, title)
-        self.heading, self.warnings = Label(wrap=False), Label(colour="red")
-        self.use = button("Use These Settin&gs", self._use)
-        self.use.setToolTip("Put the settings of the chosen tile or row into the project.")
-        self.export = ExportButton()
-        menu = self.export.exports
-        menu.add_figure("Lines", "sweep-lines", lambda: lines_plot([self.view()]).figure)
-        menu.add_figure("Heat Map", "sweep-heat-map", lambda: heat_plot([self.view()]).figure)
-        menu.add_table("Each Cell", "sweep-cells", lambda: self._shown().to_frame())
-        menu.add_table("Means", "sweep-means", lambda: self._shown().means_frame())
-        top = row(self.heading, self.use, self.export, stretch=0)
-        super().__init__(
-            _PLACEHOLDER, holding(column(top, self.warnings, self._choosers, self.tabs))
+        self.table, self.use = SweepTable(), button("Use These Settings", self._use, "check")
+        hint = Label("A click on a heading sorts. Choose a row to use its settings.", "muted")
+        self.table_page = holding(
+            column(self.table, row(hint, self.use, stretch=0), margin=theme.TIGHT)
         )
-        for box, title in ((self.measure, "&Measure"), (self.across, "&Across"), (self.by, "&By")):
-            self._place(box, title)
-        self.tabs.currentChanged.connect(self.refresh)
-        for view in (self.table, self.heat_map.tiles):
-            view.selectionModel().selectionChanged.connect(self._enable)
-            view.model().modelReset.connect(self._enable)
+        self.table_page.setAccessibleName("Combinations")
+        super().__init__(*buttons, controls=holding(self._choosers), pages=[self.table_page])
+        self._document, self._staleness = document, ""
+        self.sweep: Sweep | None = None
+        for box in (self.measure, self.across, self.by):
+            self._place(box, box.accessibleName())
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        self.table.model().modelReset.connect(self._enable)
 
-    def show_sweep(self, sweep: Sweep | None) -> None:
+    def show_sweep(self, sweep: Sweep) -> None:
         """Show a sweep. If it goes on filling in, `refresh` shows what is new."""
-        self.sweep = sweep
-        for box in self.held.values():
-            place = self._places.pop(box)
-            self._choosers.removeWidget(place)
-            place.hide()
-            place.deleteLater()
-        self.held = {}
-        for axis in sweep.plan.axes if sweep else ():
-            self.held[axis.key] = box = _chooser(axis.key)
-            box.addItems(axis.labels)
-            self._place(box, f"At {axis.key}".replace("&", "&&"))
-        self.across.clear()
-        self.by.clear()
+        if not self.sweep or sweep.plan.axes != self.sweep.plan.axes:
+            for box in self.held.values():
+                place = self._places.pop(box)
+                self._choosers.removeWidget(place)
+                place.hide()
+                place.deleteLater()
+            self.held = {axis.key: _chooser(axis.key) for axis in sweep.plan.axes}
+            for axis in sweep.plan.axes:
+                self.held[axis.key].addItems(axis.labels)
+                self._place(self.held[axis.key], f"At {axis.key}")
+            self.across.clear()
+            self.by.clear()
+        self.sweep, self._staleness = sweep, sweep.staleness(self._document.project)
         self.refresh()
 
     def view(self) -> SweepView:
-        sweep, chosen = self._shown(), (self.across.currentData(), self.by.currentData())
-        rest = [axis for axis in sweep.plan.axes if axis.key not in chosen]
+        """Return what the drop-down lists have chosen."""
+        assert self.sweep
+        chosen = self.across.currentData(), self.by.currentData()
+        rest = [axis for axis in self.sweep.plan.axes if axis.key not in chosen]
         held = {axis.key: axis.values[self.held[axis.key].currentIndex()] for axis in rest}
-        return view_of(sweep, self.measure.currentData(), *chosen, held)
+        return view_of(self.sweep, self.measure.currentData(), *chosen, held)
 
     @Slot()
     def refresh(self) -> None:
-        sweep = self.sweep
-        self.placeholder.setText("The first results will appear here." if sweep else _PLACEHOLDER)
-        self.set_filled(bool(sweep and (sweep.cells or sweep.failures)))
-        if sweep is None:
+        if (sweep := self.sweep) is None:
             return
-        self.heading.setText(wording.subject(sweep.plan))
-        self.warnings.say("\n".join(sweep.warnings))
         self._offer(sweep)
-        self.tabs.setTabText(3, f"&Failures ({len(sweep.failures):,})")
-        for at, content in enumerate([sweep.cells] * 3 + [sweep.failures]):
-            if self.tabs.isTabVisible(at) != bool(content):
-                self.tabs.setTabVisible(at, bool(content))
-        self.export.setEnabled(bool(sweep.cells))
-        page = self.tabs.currentWidget()
-        if page is self.faults:
-            text = "\n\n".join(wording.faults(sweep)[:_MOST_FAULTS])
-            if text != self.faults.toPlainText():
-                self.faults.setPlainText(text)
-        elif page is self.table:
-            self.table.show_sweep(sweep)
-        elif sweep.cells:
-            (self.lines if page is self.lines else self.heat_map).show_view(self.view())
+        found = sweep_contents(sweep, self.view() if sweep.cells else None)
+        warnings = [*filter(None, [self._staleness]), *sweep.warnings]
+        detail = f"{wording.headline(sweep)}.\n{sweep.header.note:.600}".strip()
+        self.show_contents(with_caveats(found, warnings), detail, [sweep])
+        self.table.show_sweep(sweep)
         self._enable()
 
-    def _shown(self) -> Sweep:
-        assert self.sweep
-        return self.sweep
-
     def _place(self, box: QComboBox, title: str) -> None:
-        label = Label(title)
-        label.setBuddy(box)
-        self._places[box] = holding(row(label, box, stretch=1))
+        self._places[box] = holding(row(Label(title, "muted"), box, stretch=1, spacing=theme.GAP))
         box.activated.connect(self.refresh)
 
     def _offer(self, sweep: Sweep) -> None:
         keys = [axis.key for axis in ranked(sweep.plan.axes) if len(axis.values) > 1]
-        _list(
-            self.measure,
-            {name: wording.measure_title(name) for name in with_profiles(sweep.measures)},
-        )
+        names = with_profiles(sweep.measures)
+        _list(self.measure, {name: wording.measure_title(name) for name in names})
         is_profile = (self.measure.currentData() or "").endswith(EVERY)
         _list(self.across, {key: key for key in keys if not is_profile})
         _list(self.by, {key: key for key in keys if key != self.across.currentData()})
-        rest = [
-            key for key in keys if key not in (self.across.currentData(), self.by.currentData())
-        ]
-        boxes = self.measure, self.across, self.by, *(self.held[key] for key in rest)
+        chosen = self.across.currentData(), self.by.currentData()
+        boxes = self.measure, self.across, self.by, *(self.held[k] for k in keys if k not in chosen)
         shown = [box for box in boxes if box.count()]
         for box, place in self._places.items():
             if box in shown:
                 self._choosers.addWidget(place, *divmod(shown.index(box), _IN_A_ROW))
             place.setVisible(box in shown)
-            place.setEnabled(self.tabs.currentWidget() in (self.lines, self.heat_map))
-
-    def _point(self) -> tuple[int, ...] | None:
-        return getattr(self.tabs.currentWidget(), "point", None)
+        for at in range(_IN_A_ROW):
+            self._choosers.setColumnStretch(at, 1)
 
     @Slot()
     def _enable(self) -> None:
-        self.use.setEnabled(bool(self._point()))
+        self.use.setEnabled(bool(self.table.point))
 
     @Slot()
     def _use(self) -> None:
-        if point := self._point():
-            self.settings_chosen.emit(point)
+        sweep, point = self.sweep, self.table.point
+        assert sweep and point
+        try:
+            self._document.set_project(sweep.apply_to(self._document.as_shown(), point))
+        except WorkbenchError as error:
+            return dialogs.show_exception(self, error)
+        settings = in_words(sweep.plan.settings(point))
+        self.said.emit(f"The project now has {settings}. Undo takes it back.")
 
 
 def _chooser(name: str) -> QComboBox:

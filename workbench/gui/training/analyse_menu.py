@@ -2,7 +2,7 @@
 
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QKeySequence
@@ -16,6 +16,7 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.trust import confirm_agent_trust
+from workbench.gui.shared.widgets import set_icon
 from workbench.gui.training.induction_dialog import InductionDialog
 from workbench.gui.training.study_dialog import StudyDialog
 from workbench.gui.training.suite_dialogs import SuiteDialog, SuiteResultsDialog
@@ -24,9 +25,6 @@ from workbench.studies import Study, paper_study, shuttle_study
 from workbench.training.induction.induction import Induction, induce
 from workbench.training.runs.run import Run
 from workbench.training.suite import SuiteResults, run_suite
-
-if TYPE_CHECKING:
-    from workbench.gui.sweeps.window import SweepWindow
 
 _MOST_SEEDS = 1000
 
@@ -44,15 +42,14 @@ class AnalyseMenu(QObject):
         self._window, self._document = window, document
         self._runner, self._runs = runner, runs
         self.induce = menu.addAction("&Induce Rules from This Run…", self._induce)
-        self.sweep = menu.addAction("S&weep…", QKeySequence("Ctrl+Shift+W"), self._sweep)
+        self.sweep = menu.addAction("S&weep…", QKeySequence("Ctrl+Shift+W"))
+        set_icon(self.sweep, "grid-3x3")
         self.suite_dialog: SuiteDialog | None = None
-        self.sweep_window: SweepWindow | None = None
         menu.addSeparator()
         self.suite = menu.addAction("Run the Suite of &Models…", self._choose_suite)
         self.study = menu.addAction("Repeat the &Lexical Decision Study…", self._study)
         self.shuttle = menu.addAction("Repeat the &Shuttle Study…", self._study_shuttle)
         runner.state_changed.connect(self._enable)
-        runs.sweep_asked.connect(self._show_sweep)
         menu.addSeparator()
         self.cores = menu.addAction("&Cores and Cluster…", self._choose_pool)
 
@@ -60,24 +57,6 @@ class AnalyseMenu(QObject):
     def _enable(self) -> None:
         for action in (self.induce, self.suite, self.study, self.shuttle):
             action.setEnabled(self._runner.job is None)
-
-    @Slot()
-    def _sweep(self) -> None:
-        from workbench.gui.sweeps.window import SweepWindow  # Or it would slow the start.
-
-        self.sweep_window = window = self.sweep_window or SweepWindow(
-            self._window, self._document, self._runner.pool
-        )
-        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
-        window.show()
-        window.raise_()
-        window.activateWindow()
-
-    @Slot(object)
-    def _show_sweep(self, sweep: Any) -> None:
-        self._sweep()
-        if self.sweep_window and not self.sweep_window.runner.job:
-            self.sweep_window.open_sweep(sweep)
 
     @Slot()
     def _induce(self) -> None:
