@@ -91,6 +91,7 @@ def user(qtbot, monkeypatch):
         window.debugging.inspection.close()
         for queue in window.findChildren(JobQueue):
             queue.stop_and_wait()
+        window.display.curves.deleteLater()  # Until it is shown it has no parent.
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.enable()

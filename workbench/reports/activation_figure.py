@@ -11,7 +11,6 @@ from workbench.tables import Table, make_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 def activation_plot(curve: ActivationCurve) -> Plot:
@@ -27,10 +26,6 @@ def activation_plot(curve: ActivationCurve) -> Plot:
 
     subplot = Subplot("Activation", draw, curve.chunk)
     return Plot("activation", "Activation", [subplot], panel_size=(5, 2.8))
-
-
-def activation_figure(curve: ActivationCurve) -> "Figure":
-    return activation_plot(curve).figure()
 
 
 def activation_table(curve: ActivationCurve) -> Table:

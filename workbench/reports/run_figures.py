@@ -79,10 +79,6 @@ def smoothing_window(episodes: int) -> int:
     return max(5, min(1000, episodes // 100))
 
 
-def legend_entries(window: int, kind: ReferenceKind) -> tuple[str, str, str]:
-    return "each training episode", f"mean of the last {window:,}", kind.title
-
-
 def curves_figure(run: Run, **options: Any) -> "Figure":
     """Draw a run's learning curves, with the reference's level in each.
 
@@ -113,10 +109,6 @@ def run_plot(run: Run) -> Plot:
     levels = reference_levels(run.evaluations, summary.reference)
     kind = summary.reference.kind
     return curves_plot(run.curves, levels, kind, run.evaluations, summary.learned_at)
-
-
-def plot_curves(curves: Arrays, levels: dict[str, float], kind: ReferenceKind) -> "Figure":
-    return curves_plot(curves, levels, kind, {}, None).figure()
 
 
 def curves_plot(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QPushButton, QTableView, QTabWidget, QWidget
 
@@ -13,12 +13,11 @@ from workbench.gui.shared.export import ExportButton
 from workbench.gui.shared.figure_view import FigureView
 from workbench.gui.shared.table_views import TableModel, set_up_for_reading
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row
-from workbench.reports.experiment_figure import means_plot, results_figure
+from workbench.reports.contents import contents
+from workbench.reports.experiment_figure import means_plot
+from workbench.reports.figures import Plot
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, level
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _PROMISE = "Press Simulate. The participants' {} will appear here."
 
@@ -58,7 +57,7 @@ class OutcomeView(QWidget):
         self.tabs = QTabWidget()
         for title, panel in self._panels.items():
             self.tabs.addTab(panel, title)
-        self.export = ExportButton("experiment", figure=self._figure)
+        self.export = ExportButton("experiment", plot=self._figure)
         self.export.setText("E&xport")
         self.export.exports.add_table("Trials", "trials", partial(self._table, "table"))
         self.export.exports.add_table("Means", "means", partial(self._table, "means"))
@@ -111,9 +110,9 @@ class OutcomeView(QWidget):
             panel.set_filled(bool(results if title == "Trials" else rows))
         self.export.setEnabled(results is not None)
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Plot:
         assert self.results
-        return results_figure(self.results)
+        return contents(self.results).plot()
 
     def _table(self, name: str) -> Table:
         return getattr(self.results, name)

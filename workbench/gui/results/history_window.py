@@ -7,11 +7,12 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.gui.results.history_plot import HistoryPlot, PlotLine, legend_icon
 from workbench.gui.shared import theme
-from workbench.gui.shared.export import Drawing, ExportButton
-from workbench.gui.shared.plots import OverlayPlot, PlotLine, legend_icon
+from workbench.gui.shared.export import ExportButton
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row
-from workbench.reports.run_figures import history_figure, offered_courses
+from workbench.reports.figures import Plot
+from workbench.reports.run_figures import history_plot, offered_courses
 from workbench.reports.run_tables import history_table
 from workbench.tables import Table
 from workbench.training.value_table import ValueTable
@@ -24,7 +25,7 @@ class HistoryWindow(QDialog):
         super().__init__(parent, Qt.WindowType.Tool)
         self.setWindowTitle("History of the Values")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.state, self.plot = Label(), OverlayPlot("Value, by episode")
+        self.state, self.plot = Label(), HistoryPlot()
         self.legend = QListWidget()
         self.legend.setAccessibleName("Actions")
         self.legend.setFlow(QListWidget.Flow.LeftToRight)
@@ -34,7 +35,7 @@ class HistoryWindow(QDialog):
         self.legend.setIconSize(QSize(24, 12))
         self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.legend.currentRowChanged.connect(self._choose)
-        self.export = ExportButton("value-history", self._figure, self._numbers)
+        self.export = ExportButton("value-history", self._plot, self._numbers)
         content = holding(column(self.plot, row(self.legend, column(None, self.export))))
         self.panel = Panel("", content)
         layout = column(self.state, self.panel, margin=8)
@@ -81,9 +82,9 @@ class HistoryWindow(QDialog):
         self._action = self._listed[number][0]
         self.plot.emphasise(number)
 
-    def _figure(self) -> Drawing:
+    def _plot(self) -> Plot:
         assert self._shown
-        return partial(history_figure, *self._shown, self._action)
+        return history_plot(*self._shown, self._action)
 
     def _numbers(self) -> Callable[[], Table]:
         assert self._shown

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
@@ -18,15 +18,10 @@ from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.jobs import Progress
 from workbench.project.results import Result
 from workbench.reports.contents import Contents, Source
-from workbench.reports.figures import FIGURE_KINDS, Plot, save_figure
+from workbench.reports.figures import FIGURE_KINDS, Plot
 from workbench.reports.report import save_report
 from workbench.tables import Table, save_csv
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-Drawing: TypeAlias = "Figure | Callable[[], Figure]"
 TableOrMaker: TypeAlias = "Table | Callable[[], Table]"
 
 _LIBRARIES = dict.fromkeys(FIGURE_KINDS, "matplotlib.figure") | {"csv": "pandas"}
@@ -53,7 +48,7 @@ class ExportMenu(QMenu):
         self,
         parent: QWidget,
         name: str = "",
-        figure: Callable[[], Drawing] | None = None,
+        plot: Callable[[], Plot] | None = None,
         table: Callable[[], TableOrMaker] | None = None,
     ) -> None:
         super().__init__("&Export", parent)
@@ -61,14 +56,10 @@ class ExportMenu(QMenu):
         self._entries: dict[QAction, _Entry] = {}
         self._writing = JobQueue(self)
         self._writing.failed.connect(self._report)
-        if figure:
-            self.add_figure("Figure", name, figure)
+        if plot:
+            self.add_plot("Figure", plot)
         if table:
             self.add_table("Table", name, table)
-
-    def add_figure(self, title: str, name: str, make: Callable[[], Drawing]) -> None:
-        for kind in FIGURE_KINDS:
-            self.add_file(title, name, kind, make, save_figure)
 
     def add_plot(self, title: str, make: Callable[[], Plot]) -> QAction:
         """Add an entry that opens a plot in the figure editor, from where it is exported."""
@@ -166,10 +157,10 @@ class ExportButton(QPushButton):
     def __init__(
         self,
         name: str = "",
-        figure: Callable[[], Drawing] | None = None,
+        plot: Callable[[], Plot] | None = None,
         table: Callable[[], TableOrMaker] | None = None,
     ) -> None:
         super().__init__("Export")  # Alt+E belongs to the Edit menu.
         self.setAutoDefault(False)
-        self.exports = ExportMenu(self, name, figure, table)
+        self.exports = ExportMenu(self, name, plot, table)
         self.setMenu(self.exports)

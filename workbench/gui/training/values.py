@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from math import inf, isfinite
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QBrush, QFont, QHelpEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QToolTip
 
 from workbench.errors import WorkbenchError
-from workbench.gui.results.history_window import HistoryWindow
 from workbench.gui.shared import theme
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import set_up_for_reading
@@ -18,6 +18,9 @@ from workbench.reports.run_tables import values_table
 from workbench.reports.wording import greedy_verdict
 from workbench.tables import Table
 from workbench.training.value_table import ValueTable
+
+if TYPE_CHECKING:
+    from workbench.gui.results.history_window import HistoryWindow
 
 GREEDY = "▸ "
 _SHADES = 8
@@ -250,6 +253,8 @@ class ValuesPanel(Panel):
         if not (table := self._table) or not 0 <= at < len(table.states):
             return
         if not self.history:
+            from workbench.gui.results.history_window import HistoryWindow  # Slow to import.
+
             self.history = HistoryWindow(self.window())
             corner, screen = self.mapToGlobal(QPoint()), self.screen().availableGeometry()
             self.history.move(
