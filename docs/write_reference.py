@@ -102,7 +102,7 @@ def settings_page():
 
 def parameters_page():
     yield f"# Model parameters\n\n{NOTICE}\n"
-    yield "`sgp` sets these in the model's text. The Timing page edits that text, and"
+    yield "`sgp` sets these in the model's text. The Parameters panel edits that text, and"
     yield "`--set :lf=0.2` changes one for a single command."
     groups = GROUPS | {"Of one rule: `spp`": RuleParameters, "Of one chunk: `sdp`": ChunkParameters}
     for title, kind in groups.items():

@@ -81,6 +81,14 @@ def test_a_panel_in_its_own_window_stays_in_sight_and_goes_back(window):
     assert window.editor.isVisible() and workspaces.train.isAncestorOf(window.editor)
 
 
+def test_a_deck_fills_the_workspace_until_another_panel_is_wanted(window):
+    model = window.workspaces.model
+    model.deck_of(model.tabs["Model"]).bar.tabBarDoubleClicked.emit(0)
+    assert window.editor.isVisible() and not model.problems.isVisible()
+    window.show_panel("Problems")
+    assert model.problems.isVisible() and model.outline.isVisible()
+
+
 def test_the_view_menu_brings_a_panel_forward_and_never_closes_it(window):
     window.views.list_panels()
     entries = {action.text(): action for action in window.views.panels.actions()}

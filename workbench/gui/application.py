@@ -37,7 +37,7 @@ def open_window(file: str | None) -> tuple["Application", "MainWindow"]:
     handler = ExceptionHandler(window, window.files)
     handler.install()
     application.file_wanted.connect(window.files.open)
-    window.show()
+    window.showMaximized() if window.wants_whole_screen else window.show()
     try:
         window.start(file)
     except Exception as error:  # Or one bad file would keep the program from ever starting.

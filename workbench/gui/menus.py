@@ -56,7 +56,7 @@ class EditMenu(QObject):
     def _watch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         if old:
             old.removeEventFilter(self)
-        if new and new.window() is self._window:
+        if new and new.window() in (self._window, *self._window.workspaces.floating.values()):
             new.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -15,7 +15,7 @@ from workbench.gui.shared.widgets import Label, column, plain_tree, search_box
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
-_MOST_LISTED = 100
+_MOST_LISTED, _ROWS = 100, 14
 _MOVING_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
 
@@ -59,7 +59,8 @@ class CommandPalette(QFrame):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(self.search, self._none, self.tree, margin=theme.GAP))
+        self._parts = column(self.search, self._none, self.tree, margin=theme.GAP)
+        self.setLayout(self._parts)
         self.search.textChanged.connect(self._list)
         self.search.returnPressed.connect(self._choose)
         self.tree.itemClicked.connect(self._choose)
@@ -70,7 +71,7 @@ class CommandPalette(QFrame):
         self._choices = list(_choices(window))
         self.search.clear()
         self._list()
-        self.resize(min(42 * line, window.width()), min(26 * line, window.height()))
+        self.setFixedWidth(min(42 * line, window.width()))
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 3 * line)))
         self.show()
         self.search.setFocus()
@@ -89,6 +90,10 @@ class CommandPalette(QFrame):
                 item.setForeground(at, QColor(theme.colours().muted))
         self.tree.setCurrentIndex(self.tree.model().index(0, 0))
         self._none.setVisible(not self.listed)
+        self.tree.setVisible(bool(self.listed))
+        self.tree.setFixedHeight(max(0, self.tree.sizeHintForRow(0)) * min(_ROWS, len(self.listed)))
+        self._parts.activate()
+        self.resize(self.width(), self.sizeHint().height())
 
     @Slot()
     def _choose(self) -> None:

@@ -52,9 +52,11 @@ class MainWindow(QMainWindow):
         self._make_menus()
         self._connect()
         self._store = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+        self.wants_whole_screen = False  # At the first start, on a small screen.
         geometry = self._store.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(_USUAL_SIZE))
+            self.resize((self.screen().availableSize() * 0.9).boundedTo(_USUAL_SIZE))
+            self.wants_whole_screen = self.size() != _USUAL_SIZE
         self.workspaces.restore_layouts(self._store)
 
     def start(self, file: str | None) -> None:

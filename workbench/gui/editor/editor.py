@@ -42,7 +42,7 @@ _TELLING = re.compile(r"==>|[=?+*@-]\S+>|!\S+!|(?:[<>]=?|-) |\)")
 
 
 class ModelEditor(TextView):
-    """The editor on the Model page. It writes its text into the project after a pause in typing."""
+    """The model's editor. It writes its text into the project after a pause in typing."""
 
     breakpoint_toggled = Signal(str)  # Rules are named in lower case.
     why_not_asked = Signal(str)

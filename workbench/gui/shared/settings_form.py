@@ -108,7 +108,7 @@ class SettingsForm(QGroupBox):
         for at, heading in enumerate(self._headings.values()):
             heading.setContentsMargins(0, theme.PAD * bool(at), 0, 0)
             self._layout.addRow(heading)
-        self._first = set(self.fields if first is None else first)
+        self._first = set(self._names if first is None else first)
         self._unfolded, self._wanted = set(self._first), set(self.fields)
         self._is_open, self._words = False, list[str]()
         self.more = FoldButton()

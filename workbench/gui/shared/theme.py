@@ -32,7 +32,7 @@ from workbench.gui.shared.preferences import Scheme
 
 TIGHT, GAP, PAD, WIDE = 4, 8, 12, 24  # Pixels: within a control, between two, in a card, a page.
 _TYPEFACE, _TEXT_PIXELS = "Roboto", 13
-_TYPE_SCALE = {"small": 0.88, "headline": 1.18, "title": 1.6}
+_TYPE_SCALE = {"small": 0.88, "code": 0.94, "headline": 1.18, "title": 1.6}
 
 
 class Colours(NamedTuple):

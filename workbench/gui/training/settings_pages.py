@@ -5,7 +5,6 @@ from types import SimpleNamespace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QGroupBox
 
-from workbench.engine.parameters import parameter_name
 from workbench.gui.editor.parameters import MAIN_KEYS, MAIN_TIMES, parameters_form
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.python_editor import AGENT, PythonEditor
@@ -30,7 +29,7 @@ class RewardsPage(FormPage):
         super().__init__()
         first = "goal_condition", "goal", "rule_penalty", "cost_per_second"
         self.rewards = group_form(document, "Rewards", Rewards, "rewards", first=first)
-        self.timing = parameters_form(document, "Timing", MAIN_TIMES, note=parameter_name)
+        self.timing = parameters_form(document, "Timing", MAIN_TIMES)
         self.fill(self.rewards, self.timing)
 
 

@@ -46,6 +46,7 @@ class Deck(Card):
 
     menu_asked = Signal(object, QPoint)  # For a tab, and where on the screen.
     shown = Signal()
+    enlarged = Signal(object)  # The deck, after a double click on a tab.
 
     def __init__(self, *tabs: Tab, tools: Sequence[QWidget] = (), framed: bool = True) -> None:
         self._stack = QStackedWidget()
@@ -58,6 +59,7 @@ class Deck(Card):
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bar.customContextMenuRequested.connect(self._ask_for_menu)
         self.bar.currentChanged.connect(self._choose)
+        self.bar.tabBarDoubleClicked.connect(self._enlarge)
         self.shown.connect(self._show_panel)
         self.set_heading(self.bar)
         self.header.setVisible(framed)
@@ -83,7 +85,6 @@ class Deck(Card):
         self.bar.setFocusPolicy(
             Qt.FocusPolicy.TabFocus if len(tabs) > 1 else Qt.FocusPolicy.NoFocus
         )
-        self.setVisible(bool(tabs))
         self._show_panel()
 
     def raise_tab(self, tab: Tab) -> None:
@@ -110,6 +111,10 @@ class Deck(Card):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 80)  # No panel may force the window past the screen's edge.
+
+    @Slot()
+    def _enlarge(self) -> None:
+        self.enlarged.emit(self)
 
     @Slot(QPoint)
     def _ask_for_menu(self, point: QPoint) -> None:
@@ -141,6 +146,7 @@ class Workspace(QWidget):
         self.main, self.document = window, window.document
         self.setAccessibleName(self.TITLE)
         self.floating: set[str] = set()  # Titles of the panels that have windows of their own.
+        self.alone: Deck | None = None  # The deck that fills the workspace for now.
         self._buttons = row(spacing=6)
         self.bar = holding(self._buttons)
         body = self.arrange()
@@ -154,6 +160,7 @@ class Workspace(QWidget):
         self._usual = self.saved_layout()
         for deck in self.decks:
             deck.menu_asked.connect(self._pop_up)
+            deck.enlarged.connect(self.enlarge)
         for tab in self.tabs.values():
             if isinstance(tab.source, Panel):  # It may apply only once it has something to show.
                 tab.source.currentChanged.connect(self.refresh)
@@ -210,7 +217,22 @@ class Workspace(QWidget):
         for deck in self.decks:
             here = (tab for tab in placed if tab.title not in absent and self.deck_of(tab) is deck)
             deck.set_tabs([tab for tab in here if tab.applies()])
-            deck.setVisible(bool(deck.tabs))
+        self.alone = self.alone if self.alone and self.alone.tabs else None
+        for deck in self.decks:
+            deck.setVisible(bool(deck.tabs) and self.alone in (None, deck))
+
+    @Slot(object)
+    def enlarge(self, deck: Deck) -> None:
+        """Let a deck fill the workspace, or if it does, bring the others back."""
+        self.alone = None if self.alone else deck
+        self.main.say("Double-click the tab to bring the other panels back." if self.alone else "")
+        self.refresh()
+
+    def show_tab(self, tab: Tab) -> None:
+        if self.alone is not (deck := self.deck_of(tab)):
+            self.alone = None
+        self.set_closed(tab, False)
+        deck.raise_tab(tab)
 
     def deck_of(self, tab: Tab) -> Deck:
         if (at := self._layout.moved.get(tab.title, -1)) in range(len(self.decks)):
@@ -244,6 +266,8 @@ class Workspace(QWidget):
     def tab_menu(self, tab: Tab) -> QMenu:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        text = "Show the &Other Panels" if self.alone else "&Fill the Workspace"
+        menu.addAction(text, partial(self.enlarge, self.deck_of(tab)))
         menu.addAction("Open in a &Window of Its Own", partial(self.float_asked.emit, tab))
         for deck in self.decks:
             if deck.framed and deck.current and tab not in deck.tabs:
@@ -267,4 +291,5 @@ class Workspace(QWidget):
         self.refresh()
 
     def reset_layout(self) -> None:
+        self.alone = None
         self.restore_layout(self._usual)

@@ -163,8 +163,7 @@ class Workspaces(QWidget):
     def _show_tab(self, workspace: Workspace, tab: Tab) -> None:
         if window := self.floating.get(tab.title):
             return window.activateWindow()
-        workspace.set_closed(tab, False)
-        workspace.deck_of(tab).raise_tab(tab)
+        workspace.show_tab(tab)
         self.go_to(workspace)
 
     def _places_of(self, key: str) -> list[tuple[Workspace, Tab]]:
