@@ -8,7 +8,7 @@ from .errors import WorkbenchError
 from .exchange.lisp_export import export_model
 from .exchange.pyactr.importing import import_pyactr
 from .exchange.scripts.importing import import_script
-from .exchange.tables.exporting import lexicon_table, means_table, trials_table
+from .exchange.tables.exporting import lexicon_table, means_table, people_table, trials_table
 from .exchange.tables.importing import import_human_data, import_lexicon, import_trials
 from .exchange.tables.reading import parse_table, read_table
 from .experiments.calls import compare_models, fit, fit_each, recover, simulate
@@ -112,6 +112,7 @@ __all__ = [
     "means_table",
     "open_project",
     "parse_table",
+    "people_table",
     "read_table",
     "recover",
     "recovery_figure",

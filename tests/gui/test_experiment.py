@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 import workbench
 from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.gui.shared.trust import RUN_IT
-from workbench.gui.tables import imports
+from workbench.gui.tables.human_dialog import HumanDialog
 from workbench.tasks.python.source import TEMPLATE
 
 
@@ -103,15 +103,18 @@ def test_human_data_are_typed_in_or_imported(user, monkeypatch):
     dialog.accept()
     press(user, page.simulate)
     assert page.outcome.plots.plot.subplots[0].note[-12:] == "RMSE 55.0 ms"
-    first = user.window.document.project.task.measures[0]
-    monkeypatch.setattr(
-        imports, "ask_human_data", lambda *_: first.model_copy(update={"name": "B"})
-    )
+
+    def paste_and_accept(opened):
+        opened.open_source("stimulus,mean\nelephant,0.9\n")
+        user.wait_for(lambda: not opened.is_busy)
+        return opened.ok.isEnabled()
+
+    monkeypatch.setattr(HumanDialog, "exec", paste_and_accept)
     page.measures.table.selectRow(1)
     press(user, page.measures.load)
     assert [row[::2] for row in page.measures.table.rows] == [
-        ["Response time", "1 mean"],
-        ["B", "1 mean"],
+        ["Response time (correct trials only)", "1 mean"],
+        ["Accuracy", "1 mean"],
     ]
 
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.errors import WorkbenchError
+from workbench.gui.tables.human_dialog import import_people
 from workbench.gui.tables.import_dialog import ImportDialog
-from workbench.gui.tables.imports import ask_human_data
 from workbench.tasks.screens import Screen, Trial
 
 
@@ -168,8 +168,45 @@ def test_pasted_headings_lead_to_the_preview(grid, dialog):
 def test_human_data_come_from_the_clipboard(window, dialog):
     QApplication.clipboard().setText("condition\t% correct\nhigh\t97,5\n")
     dialog.append(ImportDialog.paste)
-    measure = ask_human_data(window, window.document.project, None)
+    import_people(window, window.document)
+    (measure,) = window.document.project.task.measures
     assert (measure.of, measure.human[0].mean) == ("correct", 0.975)
+
+
+def test_peoples_files_are_imported_with_questions_and_then_trimmed(
+    user, window, page, dialog, tmp_path
+):
+    trials = [Trial(text="a", condition="high"), Trial(text="b", condition="low")]
+    window.document.set_project(window.document.project.with_task({"trials": trials}))
+    (folder := tmp_path / "raw").mkdir()
+    for name, slow in ("ann", 700), ("bo", 9000):
+        rows = "F,Q,rt,Score", "HF,x,500,C", "HF,y,600,E", "LF,x,700,C", f"LF,y,{slow},C"
+        (folder / f"{name}.csv").write_text("\n".join(rows))
+
+    def choose_condition(opened):
+        assert list(opened.question.boxes) == ["F", "Q"] and not opened.ok.isEnabled()
+        opened.question.boxes["F"].setChecked(True)
+        opened.question.go_on.click()
+
+    dialog += [
+        lambda opened: opened.open_source((folder,)),
+        choose_condition,
+        lambda opened: opened.values.boxes["F", "HF"].setCurrentText("high"),
+        lambda opened: opened.values.boxes["F", "LF"].setCurrentText("low"),
+    ]
+    panel = page.content.people
+    page.content.tabs.setCurrentWidget(panel)
+    panel.first_import.click()
+    assert panel.headline.text() == "8 trials of 2 participants. From raw. Left out: none."
+    user.type_into(panel.form.fields["slowest"], "2")
+    means = workbench.means_table(window.document.as_shown(), "Response time")
+    assert means.iloc[:, :2].to_numpy().tolist() == [["high", 0.5], ["low", 0.7]]
+    assert "Left out: 1 too slow (12.5%)" in panel.headline.text()
+    panel.only_excluded.setChecked(True)
+    assert panel.trials.model().rowCount() == 1
+    assert panel.people.rows == [["bo", "3", "1", "66.7%", "0.600 s"]]
+    panel.remove.click()
+    assert not window.document.project.task.people.data
 
 
 def test_a_lexicon_is_imported_edited_and_described(user, window, page, dialog):

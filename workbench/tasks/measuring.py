@@ -101,7 +101,19 @@ def measures_of(task: ModelTask) -> tuple[Measure, ...]:
 
 def measures_with_people(task: ModelTask) -> tuple[Measure, ...]:
     """Return `measures_of(task)`, with `human` computed from people's trials wherever it can be."""
-    return tuple(_with_people(task.people, measure) for measure in measures_of(task))
+    return tuple(with_people(task.people, measure) for measure in measures_of(task))
+
+
+def with_people(people: People, measure: Measure) -> Measure:
+    """Return a measure with `human` computed from people's trials, if `people_array` can."""
+    if not (array := people_array(people, measure)):
+        return measure
+    points = []
+    for at, column in zip(array.conditions, array.values.T, strict=True):
+        values = column[~np.isnan(column)]
+        error = _rounded(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
+        points.append(HumanMean(at=at, mean=_rounded(values.mean()), error=error))
+    return measure.model_copy(update={"human": tuple(points), "source": people.source})
 
 
 def people_remarks(task: ModelTask) -> list[str]:
@@ -122,7 +134,7 @@ def people_remarks(task: ModelTask) -> list[str]:
     for measure in (each for each in task.measures if not each.human):
         if lacking := lacking_columns(measure, people.columns):
             remarks.append(f"{measure.name}: people's trials have no column {lacking[0]}.")
-        elif not _with_people(people, measure).human:
+        elif not with_people(people, measure).human:
             remarks.append(f"{measure.name}: none of people's trials gives it a value.")
     return remarks
 
@@ -331,17 +343,6 @@ def _people_array(people: People, measure: Measure) -> MeasureArray | None:
     if len({at for own in tallies for at in own}) > MAX_POINTS:
         return None
     return measure_array(tallies)
-
-
-def _with_people(people: People, measure: Measure) -> Measure:
-    if not (array := people_array(people, measure)):
-        return measure
-    points = []
-    for at, column in zip(array.conditions, array.values.T, strict=True):
-        values = column[~np.isnan(column)]
-        error = _rounded(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
-        points.append(HumanMean(at=at, mean=_rounded(values.mean()), error=error))
-    return measure.model_copy(update={"human": tuple(points), "source": people.source})
 
 
 def _rounded(number: float) -> float:

@@ -101,11 +101,19 @@ class People(Settings):
             and f"times over {self.trim_sd:g} SD from the participant's mean in the condition",
         ]
         listed = "; ".join(map(str, filter(None, parts)))
-        return listed and f"Left out, in this order: {listed}."
+        return listed and f"Excluded, in this order: {listed}."
 
     def rows(self) -> dict[str, list[Row]]:
         """Return each person's trials, excluded ones too. They are cached: do not change them."""
         return _rows(self.data)
+
+    def marked(self) -> list[tuple[Any, ...]]:
+        """Return every trial's values, followed by why it is left out, or None if it is kept."""
+        return [
+            (*row.values(), reason)
+            for person, rows in self.rows().items()
+            for row, reason in zip(rows, self.exclusions(rows, person), strict=True)
+        ]
 
     def exclusions(self, rows: Sequence[Row], person: str | None = None) -> list[str | None]:
         """Return why each of one participant's rows is left out, or None if it is kept.
@@ -189,6 +197,8 @@ def _read_columns(text: str) -> dict[str, list[Any]]:
 
 def _values(name: str, cells: Sequence[str]) -> list[Any]:
     values: dict[str, Any] = dict.fromkeys(cells)
+    if name == "condition":  # As in the model's trials, "" is that of a task with only one.
+        values[""] = ""
     for cell in filter(None, values):
         number = name not in _LABELS and _NUMBER.fullmatch(cell)
         value = values[cell] = (float if any(number.groups()) else int)(cell) if number else cell

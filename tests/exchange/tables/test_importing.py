@@ -8,6 +8,7 @@ from workbench import tables as tidy
 from workbench.errors import FileError, SettingError
 from workbench.exchange.tables import exporting, importing
 from workbench.exchange.tables.reading import parse_table
+from workbench.tasks.measuring import measures_with_people
 from workbench.tasks.screens import Item, Screen, Trial
 
 STIMULI = ["null", "NA", "nan", "TRUE", "007", "café", "слово"]
@@ -26,7 +27,7 @@ def trials(project, text, columns=None, **options):
 
 def measure(project, text, columns=None, **options):
     done = importing.import_human_data(project, parse_table(text), columns, **options)
-    return done.project.task.measures[-1]
+    return next(m for m in measures_with_people(done.project.task) if m.name == done.name)
 
 
 def means(*given, **options):
@@ -139,11 +140,13 @@ def test_a_doubtful_unit_is_asked_for(project, heading, cell, unit, mean):
 
 
 def test_a_code_for_missing_data_is_not_averaged(project):
-    with pytest.raises(FileError, match=r":3:2: .*-99 is not a possible time"):
-        means(project, "condition,rt\na,500\na,-99\na,600\n")
+    assert means(project, "condition,rt\na,500\na,-99\na,600\n") == {"a": 0.55}
+    with pytest.raises(FileError, match=r":3:2: .*-20 is not a possible time"):
+        means(project, "condition,rt\na,500\na,-20\na,-31\na,-12\n")
     for times in ("0.5 999 0.6", "500 9999 600", "500 999 600 999"):
         with pytest.raises(FileError, match=r":3:2: .*99 looks like a code"):
             means(project, "condition,rt" + "".join(f"\na,{time}" for time in times.split()))
+    assert means(project, "cond,rt\na,0.5\na,999\n", values={"rt": {999: ""}}) == {"a": 0.5}
     assert means(project, "condition,rt\na,801\na,999\n") == {"a": 0.9}
 
 
@@ -160,7 +163,7 @@ def test_columns_are_matched_with_those_of_the_task(project):
     assert measure(project, text).human[0].error == 0.02
     assert means(project, "RT_old,RT_new\n500,600\n") == {"old": 0.5, "new": 0.6}
     notes = importing.import_human_data(project, parse_table("cond,rt\nodl,500\n")).notes
-    assert "No trial of the task has the condition odl." in notes
+    assert "No trial of the task has the condition odl. Replace each with one of old, new." in notes
 
 
 def test_a_lexicon_takes_frequencies_per_million_before_counts(project):
@@ -219,5 +222,5 @@ def test_a_data_frame_is_imported_like_a_file():
     done = workbench.import_human_data(project, times, name="times")
     means = workbench.means_table(done.project, "times")
     assert means.to_numpy().tolist() == [["High", 0.7, 0.1], ["low", 1.25, 0.125]]
-    with pytest.raises(workbench.WorkbenchError, match=r"the data frame:2:3: .*-1 is not a poss"):
-        workbench.import_human_data(project, times.replace(0.7, -1))
+    with pytest.raises(workbench.WorkbenchError, match=r"the data frame:2:3: .*is too long"):
+        workbench.import_human_data(project, times.replace(0.7, 1.7e9))

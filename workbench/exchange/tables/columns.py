@@ -6,6 +6,7 @@ file, and its `attrs` say how it was read. Any other data frame will do as well.
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from workbench.errors import FileError, suggest
 from workbench.exchange.tables.numbers import (
@@ -20,6 +21,7 @@ from workbench.exchange.tables.numbers import (
 from workbench.tables import LINE, Table, column_values
 
 DATA_FRAME = "the data frame"
+FILE = "file"  # In a table of several files, the column that names each row's own.
 
 _NO_NUMBER = frozenset({"", "NA", "NaN", "nan", "#N/A", "#NULL!"})
 _RESPELT = re.compile(r"-?(?!0\d)[\d.,]*(?:,\d+|\.\d*0|\d[eE][+-]\d+)|-?\.\d+")
@@ -57,7 +59,10 @@ def table_error(
     else:
         line = int(table.index[row]) if table.index.name == LINE else row + 1
     place = "" if column is None else f"Column {table.columns[column]:.40}: "
-    return FileError(source_of(table), place + problem, line, (column or 0) + 1)
+    source = source_of(table)
+    if row is not None and table.attrs.get("is_folder"):
+        source = str(Path(source, table[FILE].iat[row]))
+    return FileError(source, place + problem, line, (column or 0) + 1)
 
 
 def texts_in(table: Table, column: int, most: int | None = None) -> list[str]:

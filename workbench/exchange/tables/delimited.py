@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from workbench.errors import FileError
+from workbench.exchange.tables.headings import is_known
 from workbench.exchange.tables.limits import check_size
 from workbench.exchange.tables.numbers import is_number
 from workbench.tables import unguarded
@@ -115,6 +116,8 @@ def _likeliest_separator(text: str) -> str:
     scores = {
         name: _evenness(start, SEPARATORS[name]) for name in ("tab", "semicolon", "comma", "bar")
     }
+    if _is_prose(start):
+        return "none"
     if max(scores.values()):
         return max(scores, key=scores.__getitem__)
     rows = _sample(start, " ")
@@ -125,6 +128,18 @@ def _likeliest_separator(text: str) -> str:
     # A quote that is out of place is then reported, if the first line has a separator.
     first = re.sub(_QUOTED, "", start.lstrip().partition("\n")[0])
     return next((name for name in scores if SEPARATORS[name] in first), "none")
+
+
+def _is_prose(text: str) -> bool:
+    """Return whether its commas are those of sentences: before a space, and among many words."""
+    lines = [line for line in text.split("\n", _SAMPLE)[:_SAMPLE] if line.strip()]
+    if not any(", " in line for line in lines) or re.search(r'\t|;\S|\||,\S|(?:^|\n)"', text):
+        return False
+    cells = [line.split(", ") for line in lines]
+    is_headed = len(cells[0]) > 1 and any(map(is_known, cells[0]))
+    parts = [part for row in cells for part in row]
+    has_phrases = sum(" " in part.strip() for part in parts) > len(parts) / 2
+    return has_phrases and not is_headed and not any(map(is_number, parts))
 
 
 def _evenness(text: str, sign: str) -> float:

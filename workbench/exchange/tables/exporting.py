@@ -9,6 +9,8 @@ from workbench.exchange.tables.trials import TrialList, kind_in
 from workbench.project import Project
 from workbench.project.lexicon import FREQUENCY
 from workbench.tables import Table, make_table
+from workbench.tasks.measures import Measure
+from workbench.tasks.measuring import kept_people, measures_with_people
 
 T = TypeVar("T")
 
@@ -62,11 +64,50 @@ def means_table(project: Project, name: str, task: str | None = None) -> Table:
     >>> len(workbench.means_table(project, "Response time"))
     18
     """
-    measures = {each.name: each for each in project.task_called(task).measures}
-    measure = _called(name, measures, "measure")
+    measures = {each.name: each for each in measures_with_people(project.task_called(task))}
+    return measure_table(_called(name, measures, "measure"))
+
+
+def measure_table(measure: Measure) -> Table:
+    """Return the means that a measure has in `human`."""
     unit = " (s)" if measure.is_time else ""
     rows = ((*point.at, point.mean, point.error) for point in measure.human)
     return make_table([*measure.by, f"{measure.of}{unit}", f"se{unit}"], rows)
+
+
+def people_table(project: Project, task: str | None = None, excluded: bool = False) -> Table:
+    r"""Return people's trials, with the column names of the model's.
+
+    Parameters
+    ----------
+    project
+        The project.
+    task
+        The task that has them: by default the chosen one.
+    excluded
+        Whether to include those that are left out, with a column `excluded` that says why.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial. `attrs["excluded"]` counts those that are left out, by reason.
+
+    Examples
+    --------
+    >>> project = workbench.open_project("lexical-decision")
+    >>> table = workbench.parse_table("subject,rt\nAB,540\nAB,4100\nCD,610\n")
+    >>> project = workbench.import_human_data(project, table).project.changed(slowest=2)
+    >>> trials = workbench.people_table(project)
+    >>> trials["rt"].tolist(), trials.attrs["excluded"]
+    ([0.54, 0.61], {'too slow': 1})
+    """
+    people = project.task_called(task).people
+    if not people.data:
+        raise SettingError("", "The task has no trials of people. Import some.")
+    kept = kept_people(people)
+    table = make_table((*people.columns, "excluded"), people.marked()) if excluded else kept.table
+    table.attrs["excluded"] = dict(kept.excluded)
+    return table
 
 
 def lexicon_table(project: Project, name: str) -> Table:

@@ -22,7 +22,7 @@ _SAMPLE = 60  # Rows.
 NAMES = {
     "text": "text stimulus stim target word string letters probe sentence stimuli words item wort",
     "key": "key correctkey corrans correctans corrkey correctanswer correctresponse corrresp cresp"
-    " answer",
+    " correctresp corans corranswer corrresponse correctbutton answer",
     "say": "say correctwords spokenanswer spokenresponse vocalresponse correctspeech",
     "condition": "condition cond bedingung trialtype",
     "block": "block blockname phase",
@@ -40,11 +40,11 @@ NAMES = {
     "correct": "correct accuracy acc corr pc iscorrect",
     "errors": "errorrate errors pe err",
     "sd": "sd stdev stddev standarddeviation",
-    "other": "log n ans answer key keys",
     "se": "se sem stderr standarderror stderror",
 }
-_KNOWN = {name for role, names in NAMES.items() if role != "other" for name in names.split()}
+_KNOWN = {name for names in NAMES.values() for name in names.split()}
 _FILLERS = frozenset("ms msec s sec secs seconds milliseconds px in percent pct proportion".split())
+_EPRIME_TYPES = {"STRING", "INTEGER", "DOUBLE", "FLOAT", ""}
 IGNORE, SLOT = "ignore", "slot"
 
 Roles: TypeAlias = dict[int, str]  # By the columns' positions.
@@ -85,6 +85,8 @@ def slot_name(heading: str) -> str:
 def find_headings(rows: list[list[str]]) -> tuple[int, bool]:
     """Return the row where the table starts, below any titles, and whether it holds headings."""
     sample = dict(islice(((at, row) for at, row in enumerate(rows) if any(row)), _SAMPLE))
+    if set(next(iter(sample.values()))) <= _EPRIME_TYPES and len(sample) > 3:
+        return [*sample][3], True  # Below each column's type, kind and level.
     width = max(map(len, sample.values()))
     sample = {at: row + [""] * (width - len(row)) for at, row in sample.items()}
     body = list(sample.values())[(len(sample) + 1) // 3 :]

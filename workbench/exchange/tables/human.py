@@ -1,231 +1,363 @@
-"""People's data, from a table of condition means, of participants' means or of single trials."""
+"""Gives a task people's data from a table: their single trials, or else one measure's means."""
 
-import math
-from collections import Counter
-from functools import cache
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.bulk import uncollected
-from workbench.errors import SettingError
+from workbench.errors import SettingError, suggest
 from workbench.exchange.tables.columns import (
+    FILE,
+    find_column,
     labels_in,
-    numbers_in,
     source_of,
     table_error,
     texts_in,
 )
-from workbench.exchange.tables.headings import ChosenRoles, Roles, columns_of, only_column
+from workbench.exchange.tables.headings import IGNORE, ChosenRoles
+from workbench.exchange.tables.human_means import grouping_of, means_in
 from workbench.exchange.tables.human_roles import (
-    ERRORS,
+    BY,
+    CONDITION,
+    CORRECT,
+    KEEP,
     PARTICIPANT,
-    SCORES,
-    VALUE,
-    grouping,
-    heading_level,
-    human_roles,
-    levels_in,
+    PRACTICE,
+    RT,
+    HumanRoles,
 )
-from workbench.exchange.tables.numbers import Number, is_missing
-from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, unit_of, units_named
+from workbench.exchange.tables.human_trials import HumanTrials
+from workbench.exchange.tables.human_values import Question
+from workbench.exchange.tables.units import Unit
 from workbench.files import storable
 from workbench.names import counted
 from workbench.settings import validate
 from workbench.tables import Table
-from workbench.tasks.measures import MAX_POINTS, Measure, folded
+from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
+from workbench.tasks.measuring import (
+    KeptTrials,
+    kept_people,
+    lacking_columns,
+    measures_of,
+    people_remarks,
+    with_people,
+)
+from workbench.tasks.people import People, trials_text
 from workbench.tasks.screens import COLUMNS
 from workbench.tasks.task import ModelTask
 
-# Rows below the participants' own, as a spreadsheet has them.
-_SUMMARIES = frozenset("mean average avg median sd se sem stdev total sum min max".split())
-_MISSING_CODES = (99, 999, 9999, 99_999, 999_999)
+NOT_CHOSEN, SUMMARIES = "not chosen", "summaries"
+
+_TOTALS = frozenset("mean average avg median total".split())
+_SUMMARIES = _TOTALS.union("sd se sem stdev sum min max".split())  # These may be names.
+
+
+@dataclass(frozen=True)
+class HumanOptions:
+    """How to read people's data. See `import_human_data`."""
+
+    columns: ChosenRoles = None
+    name: str | None = None
+    of: str | None = None
+    unit: Unit | None = None
+    values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    only: Mapping[str, str | Collection[str]] = field(default_factory=dict)
+    without: Collection[str] = ()
 
 
 class HumanData(NamedTuple):
-    measure: Measure
+    """People's data, as a table gave them."""
+
+    changes: dict[str, Any]  # To the task's settings.
+    measure: Measure  # The one that was asked for, or else the first that they feed, with means.
+    participants: int | None  # Those who are kept. None if the table does not name them.
+    trials: int | None  # Those that are kept. None for a table of means.
+    left_out: dict[str, int]  # Rows, by reason.
+    used: dict[str, list[str]]  # Headings, by role.
     notes: list[str]
 
-
-@uncollected()
-def human_data_in(
-    table: Table,
-    measure: Measure,
-    task: ModelTask,
-    columns: ChosenRoles = None,
-    unit: Unit | None = None,
-) -> HumanData:
-    """Return the measure with a table's data in place of its own, grouped as its columns are."""
-    roles, notes = human_roles(table, measure, task, columns), list(table.attrs.get("notes", ()))
-    values, unit = _values(table, roles, measure, unit, notes)
-    by, levels = grouping(table, roles, measure), levels_in(task)
-    found = _observations(table, roles, values, unit, by, levels, notes)
-    if found.empty:
-        raise table_error(table, "No row has both a value and a condition. Choose other columns.")
-    points = _means(table, found, notes)
-    if measure.human:
-        source = f" from {measure.source}" * bool(measure.source)
-        earlier = counted(len(measure.human), "mean")
-        notes.append(f"These data replace those that {measure.name} had: {earlier}{source}.")
-    changes: dict[str, object] = {"by": tuple(by), "human": points}
-    # The credit for earlier data must not stay.
-    changes["source"] = storable(Path(source_of(table)).name)
-    if columns_of(roles, "correct"):
-        changes["trials"] = "correct"
-    try:
-        measure = validate(Measure, dict(measure) | changes)
-    except SettingError as error:
-        raise table_error(table, error.problem) from None
-    return HumanData(measure, [*filter(None, notes), *_unknown_conditions(measure, levels)])
+    def as_json(self) -> dict[str, Any]:
+        """Return it as `workbench table human --json` prints it."""
+        return counts_json(self.participants, self.trials, self.left_out) | {
+            "columns": self.used,
+            "measure": self.measure.title,
+            "conditions": conditions_json(self.measure),
+            "notes": self.notes,
+        }
 
 
-def _values(
-    table: Table, roles: Roles, measure: Measure, unit: Unit | None, notes: list[str]
-) -> tuple[dict[int, list[float | None]], Unit]:
-    """Return each column of values in seconds or as proportions, and the unit that they were in."""
-    places = columns_of(roles, VALUE, ERRORS)
-    if not places:
-        raise table_error(table, "No column holds the data. Choose one as value.")
-    is_share = measure.of.lower() == "correct" or measure.equals is not None
-    if columns_of(roles, ERRORS) and measure.of.lower() != "correct":
-        raise table_error(
-            table, "Errors are data for the share correct. Measure that, or choose value."
-        )
-    numbers = {
-        at: _scores(table, at, measure) if is_share else numbers_in(table, at) for at in places
-    }
-    for at in places if measure.is_time else ():
-        _refuse_missing_codes(table, at, numbers[at])
-    if is_share or measure.is_time:
-        unit, note = unit_of(table, numbers, SHARES if is_share else TIMES, unit)
-        notes.append(note)
-    values = {at: converted(column, unit or "s") for at, column in numbers.items()}
-    for at, column in values.items():
-        for row, value in enumerate(column if is_share or measure.is_time else ()):
-            if value is not None and (value < 0 or (is_share and value > 1)):
-                what = "share" if is_share else "time"
-                problem = f"{texts_in(table, at)[row]} is not a possible {what}."
-                remedy = "Check the unit; if it stands for a missing value, empty the cell."
-                raise table_error(table, f"{problem} {remedy}", row, at)
-        if roles[at] == ERRORS:
-            values[at] = [None if value is None else 1 - value for value in column]
-            notes.append(f"{table.columns[at]}: errors, turned into the share correct.")
-    return values, unit or "s"
-
-
-def _refuse_missing_codes(table: Table, at: int, numbers: list[Number | None]) -> None:
-    """Ask about a largest time such as 999, if it is far above the rest or the most frequent."""
-    counts = Counter(number.value for number in numbers if number and not number.unit)
-    if len(counts) > 1 and (top := max(counts)) in _MISSING_CODES:
-        repeats = counts.pop(top)
-        if top > 3 * max(counts) or repeats > max(counts.values()):
-            problem = (
-                f"{top:g} looks like a code for a missing value. Empty the cells that hold it or,"
-                f" if it is a time, write its unit there, as in {top:g} ms."
-            )
-            raise table_error(table, problem, numbers.index(Number(top)), at)
-
-
-def _scores(table: Table, at: int, measure: Measure | None = None) -> list[Number | None]:
-    """Read a column of shares, of single trials' outcomes, or of the keys that were pressed."""
-    cells = [cell.strip().lower() for cell in texts_in(table, at)]
-    present = {cell for cell in set(cells) if not is_missing(cell)}
-    wanted = measure and measure.equals and measure.equals.lower()
-    if wanted and wanted in present and not present <= {"0", "1"}:
-        return [Number(cell == wanted) if cell in present else None for cell in cells]
-    if present <= SCORES.keys():
-        return [Number(SCORES[cell]) if cell in present else None for cell in cells]
-    return numbers_in(table, at)
-
-
-def _observations(
-    table: Table,
-    roles: Roles,
-    values: dict[int, list[float | None]],
-    unit: Unit,
-    by: dict[str, int | None],
-    in_task: dict[str, set[str]],
-    notes: list[str],
-) -> Table:
-    """Return a row for each value that counts: its condition (`at`), `person` and `error`."""
-    import pandas as pd
-
-    person_at, correct_at = (only_column(table, roles, role) for role in (PARTICIPANT, "correct"))
-    scores = [None] * len(table) if correct_at is None else _scores(table, correct_at)
-    if any(score and score.value not in (0, 1) for score in scores):
-        problem = "This does not mark trials as 1 or 0. Ignore it."
-        raise table_error(table, problem, None, correct_at)
-    levels = {at: labels_in(table, at) for at in by.values() if at is not None}
-    shared = {
-        "person": "" if person_at is None else texts_in(table, person_at),
-        "is_wrong": [bool(score and not score.value) for score in scores],
-        "error": _standard_errors(table, roles, unit),
+def counts_json(
+    participants: int | None, trials: int | None, reasons: Mapping[str, int]
+) -> dict[str, Any]:
+    excluded = sum(reasons.values())
+    return {
+        "participants": participants,
+        "trials": trials,
+        "excluded": excluded,
+        "reasons": reasons,
     }
 
-    def conditions(heading: str) -> list[tuple[str, ...]]:
-        parts = [
-            [heading_level(heading, in_task.get(name)) or heading] * len(table)
-            if at is None
-            else levels[at]
-            for name, at in by.items()
-        ]
-        return list(zip(*parts, strict=True)) if parts else [()] * len(table)
 
-    found = pd.concat(
-        pd.DataFrame({"at": conditions(table.columns[column]), "value": cells, **shared})
-        for column, cells in values.items()
-    ).astype({"value": float, "error": float, "person": object, "is_wrong": bool})
-    found = found[~found["person"].map(str.lower).isin(_SUMMARIES)]
-    is_whole = found["value"].notna() & found["at"].map(all).astype(bool)
-    if missing := int((~is_whole).sum()):
-        notes.append(f"Left out for lack of a value or a condition: {counted(missing, 'cell')}.")
-    found = found[is_whole]
-    if correct_at is not None:
-        notes.append(f"Only correct trials count. Left out as wrong: {found['is_wrong'].sum():,}.")
-    return found[~found["is_wrong"]]
-
-
-def _standard_errors(table: Table, roles: Roles, unit: Unit) -> list[float | None] | None:
-    at = only_column(table, roles, "se")
-    if at is None:
-        return None
-    own = units_named(table, [at], TIMES if unit in TIMES else SHARES)
-    return converted(numbers_in(table, at), own[0] if own else unit)
-
-
-def _means(table: Table, found: Table, notes: list[str]) -> list[dict[str, object]]:
-    """Average within each person first, so that all count alike, however many trials they have."""
-    found = found.assign(condition=found["at"].map(cache(folded)).factorize()[0])
-    if found["condition"].nunique() > MAX_POINTS:
-        problem = f"That makes over {MAX_POINTS:,} conditions. Group by fewer columns."
-        raise table_error(table, problem)
-    conditions = found.groupby("condition")
-    people = found.groupby(["condition", "person"])["value"].mean().groupby("condition")
-    errors = people.sem().fillna(conditions["error"].first().where(conditions.size() == 1))
-    points: list[dict[str, object]] = [
-        {"at": at, "mean": _rounded(mean), "error": None if math.isnan(error) else _rounded(error)}
-        for at, mean, error in zip(conditions["at"].first(), people.mean(), errors, strict=True)
+def conditions_json(measure: Measure) -> list[dict[str, Any]]:
+    return [
+        {"at": dict(zip(measure.by, each.at, strict=True)), "mean": each.mean, "error": each.error}
+        for each in measure.human
     ]
-    summary = counted(len(points), "condition")
-    if len(found) > len(points):
-        people_count = found["person"].nunique()
-        among = f" of {counted(people_count, 'participant')}" if people_count > 1 else ""
-        summary += f", averaged from {len(found):,} values{among}"
-    notes.insert(0, f"{summary}.")
-    return points
 
 
-def _rounded(number: float) -> float:
-    return float(f"{number:.10g}")
+class HumanImport:
+    """One reading of a table. After `read` has failed, `roles` shows how far it got."""
+
+    def __init__(
+        self, table: Table, task: ModelTask, options: HumanOptions, means_for: Measure | None = None
+    ) -> None:
+        """A table of means goes to `means_for`, unless the options name another measure."""
+        self._means_for = means_for
+        self._task, self._options, self._notes = task, options, list(table.attrs.get("notes", ()))
+        self._left_out: Counter[str] = Counter()
+        self._source = storable(Path(source_of(table)).name)
+        table = _with_values(self._chosen_rows(table), options.values)
+        self._without = [options.without] if isinstance(options.without, str) else options.without
+        self.roles = HumanRoles(table, task, options.columns, self._without)
+
+    @uncollected()
+    def read(self) -> HumanData:
+        roles, measure = self.roles, self._named_measure()
+        if roles.table.empty:
+            raise table_error(roles.table, "There are headings, but no rows. Choose another file.")
+        measure = measure or self._suited(self._means_for)
+        roles.guess(measure)
+        try:
+            data = self._means(measure) if roles.is_means else self._trials(measure)
+        except SettingError as error:
+            if error.key == "unit":
+                raise
+            raise table_error(roles.table, error.problem) from None
+        used = [f"{role}: {', '.join(names):.200}" for role, names in data.used.items()]
+        program = f" ({roles.program.name})" * bool(roles.program.name)
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in data.left_out.items())
+        notes = [
+            *data.notes,
+            f"Columns used{program}. {'; '.join(used)}.",
+            f"Rows left out: {counts or 'none'}.",
+            *self._notes,
+            *_unknown_conditions(data.measure, roles.levels),
+        ]
+        return data._replace(notes=list(filter(None, notes)))
+
+    def _suited(self, measure: Measure | None) -> Measure | None:
+        """Return the measure if the table is nothing but means that could be of it."""
+        other = HumanRoles(self.roles.table, self._task, self._options.columns, self._without)
+        with suppress(Question):
+            if measure and len(other.table) <= MAX_POINTS:
+                other.guess(measure)
+        return measure if measure and other.is_means and other.values(measure.of.lower()) else None
+
+    def _chosen_rows(self, table: Table) -> Table:
+        for heading, wanted in self._options.only.items():
+            cells = texts_in(table, find_column(table, heading))
+            names = list(map(level, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
+            known = {cell: folded((cell,)) for cell in cells}
+            for name in names:
+                if folded((name,)) not in known.values():
+                    remedy = suggest(name, known, f"It has {', '.join(known):.200}.")
+                    raise SettingError(heading, f"No row has the value {name}. {remedy}")
+            chosen = {folded((name,)) for name in names}
+            table = table.iloc[[row for row, cell in enumerate(cells) if known[cell] in chosen]]
+            self._left_out += Counter({NOT_CHOSEN: len(cells) - len(table)})
+        return table
+
+    def _named_measure(self) -> Measure | None:
+        """Return the measure that the options name. It may be new."""
+        name, of = self._options.name, self._options.of
+        own = next((each for each in measures_of(self._task) if each.name == name), None)
+        if own and of and of != own.of:
+            raise SettingError(own.name, f"This is a measure of {own.of}. Choose another name.")
+        return own or (self._measure_of(of) if of else None)
+
+    def _measure_of(self, of: str) -> Measure:
+        """Return the task's measure of a column, or else a new one."""
+        task, name = self._task, self._options.name
+        alike = (
+            m for m in measures_of(task) if (m.of, m.equals, m.statistic) == (of, None, "mean")
+        )
+        if not name and (own := next(alike, None)):
+            return own
+        name = name or {RT: "Response time", CORRECT: "Accuracy"}.get(of, of)
+        return Measure(name=name, of=of, trials="correct" if of == RT else "all")
+
+    def _people(self) -> list[str | None]:
+        """Return each row's participant: "" if it lacks one, and None if it is a summary."""
+        roles = self.roles
+        if not (places := roles.having(PARTICIPANT)):
+            return [Path(self._source).stem or "1"] * len(roles.table)
+        parts = (labels_in(roles.table, at) for at in places)
+        names = [" ".join(filter(None, each)) for each in zip(*parts, strict=True)]
+        is_folder = roles.table.attrs.get("is_folder")
+        files = roles.cells(roles.headings.index(FILE)) if is_folder else [""] * len(names)
+        stems = {file: file.rpartition(".")[0] for file in set(files)}
+        names = [stems.get(name) or name for name in names]
+        in_file: dict[str, set[str]] = defaultdict(set)
+        for file, name in set(zip(files, names, strict=True)):
+            in_file[file] |= {name} - {"", "NA"}
+        # A program may write the name only once, or the person may have typed none.
+        sole = {file: [*own, stems[file]][0] for file, own in in_file.items() if len(own) < 2}
+        names = [sole.get(file, name) for file, name in zip(files, names, strict=True)]
+        counts = Counter(name for own in in_file.values() for name in own)
+        if shared := [name for name, count in counts.items() if count > 1]:
+            self._notes.append(f"Several files are of the participant {', '.join(shared):.100}.")
+        named = {name for name in set(names) if name.lower() in _SUMMARIES}
+        are_numbered = all(any(map(str.isdigit, name)) for name in set(names) - named - {""})
+        has_total = not _TOTALS.isdisjoint(map(str.lower, named))
+        if named and (has_total or are_numbered) and named != set(names):
+            self._left_out[SUMMARIES] = sum(name in named for name in names)
+            return [None if name in named else name for name in names]
+        return list(names)
+
+    def _used(self) -> dict[str, list[str]]:
+        used = defaultdict(list)
+        for at, role in sorted(
+            self.roles.roles.items(), key=lambda pair: (pair[1] == KEEP, pair[0])
+        ):
+            used[{KEEP: "also kept"}.get(role, role.removeprefix(BY))].append(
+                self.roles.headings[at]
+            )
+        return {role: headings for role, headings in used.items() if role != IGNORE}
+
+    def _means(self, measure: Measure | None) -> HumanData:
+        roles, task, people = self.roles, self._task, self._people()
+        measure = measure or self._measure_of(
+            RT if roles.values(RT) or not roles.values("") else CORRECT
+        )
+        values = roles.values(measure.of.lower())
+        roles.roles |= dict.fromkeys(
+            {*roles.values(RT), *roles.values(CORRECT)} - {*values}, IGNORE
+        )
+        points, count = means_in(roles, measure, people, self._options.unit, self._notes)
+        cells = len(values) * (len(people) - people.count(None))
+        self._left_out += Counter({"lacking a value or a condition": cells - count})
+        if measure.human:
+            source = f" from {measure.source}" * bool(measure.source)
+            earlier = counted(len(measure.human), "mean")
+            self._notes.append(f"These data replace those that it had: {earlier}{source}.")
+        by = tuple(grouping_of(roles, measure))
+        measure = validate(
+            Measure, dict(measure) | {"by": by, "human": points, "source": self._source}
+        )
+        others = measures_of(task) if task.people.data else task.measures
+        measures = {each.name: each for each in (*others, measure)}
+        changes = {"measures": tuple(measures.values())}
+        named = len(set(people) - {None}) if roles.having(PARTICIPANT) else None
+        summary = f"{measure.title}: means of {counted(len(points), 'condition')}"
+        summary += f", from {counted(named, 'participant')}." if named else "."
+        left_out = dict(self._left_out)
+        return HumanData(changes, measure, named, None, left_out, self._used(), [summary])
+
+    def _trials(self, measure: Measure | None) -> HumanData:
+        task, options = self._task, self._options
+        found = HumanTrials(self.roles, self._people(), options.only, options.unit, self._notes)
+        columns = found.columns
+        if "condition" not in columns and "condition" not in self.roles.levels:
+            columns["condition"] = [""] * len(columns[PARTICIPANT])
+        if not self.roles.having(PARTICIPANT):
+            self._notes.append("No column names the participant, so all trials are of one person.")
+        blocks = dict.fromkeys(columns.get("block", ()))
+        practice = [name for name in blocks if name and PRACTICE.search(name)]
+        skipped = (*task.people.skip_blocks, *(practice if len(practice) < len(blocks) else ()))
+        new = {
+            "data": trials_text(list(columns), zip(*columns.values(), strict=True)),
+            "source": self._source,
+            "skip_blocks": tuple(dict.fromkeys(skipped)),
+        }
+        people = validate(People, dict(task.people) | new)
+        if task.people.data:
+            earlier = counted(len(task.people.rows()), "participant")
+            self._notes.append(f"These trials replace those that the task had, of {earlier}.")
+        measures, measure = self._fed_measures(people, measure)
+        changes = {"people": people, "measures": measures}
+        self._notes += people_remarks(task.model_copy(update=changes))
+        kept, left_out = kept_people(people), self._left_out + found.left_out
+        self._notes.append(_lapses(kept))
+        counts = len(kept.rows), kept.count, dict(left_out) | kept.excluded
+        summary = f"{counted(kept.count, 'trial')} of {counted(len(kept.rows), 'participant')}."
+        return HumanData(changes, with_people(people, measure), *counts, self._used(), [summary])
+
+    def _fed_measures(
+        self, people: People, named: Measure | None
+    ) -> tuple[tuple[Measure, ...], Measure]:
+        """Return the task's measures, now fed by these trials, and the one to show."""
+        task, options, measures = self._task, self._options, {}
+        for each in measures_of(task):
+            if each.human and not lacking_columns(each, people.columns):
+                fed = each.model_copy(update={"human": (), "source": ""})
+                if with_people(people, fed).human:
+                    self._notes.append(f"{each.name}: the trials replace its earlier means.")
+                    each = fed
+            measures[each.name] = each
+        if named is None:
+            usable = (of for of in (RT, CORRECT, "reward", "key") if of in people.columns)
+            of = next(usable, RT).replace("key", "stay")
+            fitting = (m for m in measures.values() if not lacking_columns(m, people.columns))
+            named = (None if options.name else next(fitting, None)) or self._measure_of(of)
+        named = measures.get(named.name, named)
+        chosen = map(str.lower, (options.columns or {}).values())
+        by = [role.removeprefix(BY) for role in chosen if role.startswith(BY)]
+        if by and named not in task.measures:
+            by = ["condition"] * bool(self.roles.having(CONDITION)) + by
+            named = named.model_copy(update={"by": tuple(dict.fromkeys(by))})
+        for name in lacking_columns(named, people.columns) if options.of or options.name else ():
+            problem = f"{named.name} needs the column {name}, which these trials lack."
+            raise table_error(self.roles.table, f"{problem} Give one the role {BY}{name}.")
+        measures[named.name] = named
+        is_usual = not task.measures and tuple(measures.values()) == measures_of(task)
+        own = (
+            m for m in measures.values() if task.measures or not lacking_columns(m, people.columns)
+        )
+        return () if is_usual else tuple(own), named
 
 
-def _unknown_conditions(measure: Measure, in_task: dict[str, set[str]]) -> list[str]:
+def _lapses(kept: KeptTrials) -> str:
+    """Return a note on times that are long enough to sway a mean."""
+    times = sorted(row[RT] for rows in kept.rows.values() for row in rows if row.get(RT))
+    if not times or not (count := len(times) - bisect(times, 10 * times[len(times) // 2])):
+        return ""
+    return (
+        f"Times over ten times the median: {count:,}, up to {times[-1]:g} s. They count unless an"
+        " exclusion, such as slowest, leaves them out."
+    )
+
+
+def _with_values(table: Table, values: Mapping[str, Mapping[str, str]]) -> Table:
+    """Return the table with cells replaced: by heading, what each value is to become."""
+    table = table.copy(deep=False)
+    for heading, changes in values.items():
+        cells = texts_in(table, at := find_column(table, heading))
+        known = {cell: folded((cell,)) for cell in cells}
+        new = {folded((level(old),)): level(value) for old, value in changes.items()}
+        for (old,) in new.keys() - set(known.values()):
+            remedy = suggest(old, known, f"It has {', '.join(known):.200}.")
+            raise SettingError(heading, f"No row has the value {old}. {remedy}")
+        table.isetitem(at, [new.get(known[cell], cell) for cell in cells])
+    return table
+
+
+def _unknown_conditions(
+    measure: Measure, in_task: Mapping[str, Mapping[str, str]]
+) -> Sequence[str]:
     """Return a note on each column or level that the task lacks, and that cannot be compared."""
     notes = []
     for at, name in enumerate(measure.by):
         known = in_task.get(name)
         levels = dict.fromkeys(point.at[at] for point in measure.human)
-        if known is None and in_task and name not in COLUMNS:
+        if in_task and lacking_columns(Measure(name=name, by=(name,)), (*COLUMNS, *in_task)):
             notes.append(f"The task's trials have no column called {name}.")
         elif known and (others := [each for each in levels if folded((each,))[0] not in known]):
-            notes.append(f"No trial of the task has the {name} {', '.join(others):.100}.")
+            notes.append(
+                f"No trial of the task has the {name} {', '.join(others):.100}."
+                f" Replace each with one of {', '.join(known.values()):.100}."
+            )
     return notes

@@ -1,6 +1,6 @@
 """Puts what a table holds into a project. `columns` gives roles by heading; others are guessed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -11,10 +11,9 @@ from workbench.exchange.tables.columns import (
     source_of,
 )
 from workbench.exchange.tables.headings import ChosenRoles, slot_name
-from workbench.exchange.tables.human import human_data_in
-from workbench.exchange.tables.human_roles import likeliest_measure, new_measure
+from workbench.exchange.tables.human import HumanImport, HumanOptions
 from workbench.exchange.tables.lexicons import lexicon_in
-from workbench.exchange.tables.reading import CLIPBOARD, read_table
+from workbench.exchange.tables.reading import CLIPBOARD, read_table, read_tables
 from workbench.exchange.tables.trials import TrialList, kind_in, trials_in
 from workbench.exchange.tables.units import Unit
 from workbench.project import Project
@@ -97,24 +96,29 @@ def row_changes(task: ModelTask, where: str, rows: Sequence[Screen]) -> dict[str
 
 def import_human_data(
     project: Project,
-    source: TableSource,
+    source: "TableSource | Sequence[str | Path]",
     columns: ChosenRoles = None,
     *,
     task: str | None = None,
     name: str | None = None,
     of: str | None = None,
     unit: Unit | None = None,
+    values: Mapping[str, Mapping[str, str]] | None = None,
+    only: Mapping[str, str | Collection[str]] | None = None,
+    without: Collection[str] = (),
 ) -> ImportedTable:
-    r"""Give a task people's data: condition means, participants' means or single trials.
+    r"""Give a task people's data: single trials, which feed every measure, or one measure's means.
+
+    A role is guessed only if one column could have it. Otherwise an error names the choices.
 
     Parameters
     ----------
     project
         The project, which is not changed.
     source
-        A CSV, TSV or XLSX file, or a data frame.
+        A file, a folder, a list of these, or a data frame.
     columns
-        Roles by heading, such as {"latency": "value"}. The others are guessed.
+        Roles by heading, such as {"F": "condition", "Probe.RT": "rt"}.
     task
         The task: by default the chosen one.
     name
@@ -123,11 +127,18 @@ def import_human_data(
         What was measured, such as "rt" or "correct".
     unit
         "s", "ms", "proportion" or "percent", if the table does not show it.
+    values
+        Replacements by heading, such as {"F": {"HF": "high"}, "rt": {"999": ""}}.
+    only
+        The rows that are trials, by their values, such as {"task": "response"}.
+    without
+        Roles that no column has, such as ["condition"].
 
     Returns
     -------
     ImportedTable
-        The new `project`, the `name` of the measure, and `notes` on how the table was understood.
+        The new `project`, the `name` of the measure, and `notes` on which columns were used, and
+        which rows were left out.
 
     Examples
     --------
@@ -137,17 +148,11 @@ def import_human_data(
     >>> [point.mean for point in imported.project.task.measures[0].human]
     [0.54, 0.61]
     """
-    table, old = _read(source), project.task_called(task)
-    measures = {each.name: each for each in old.measures}
-    new = new_measure(of) if of else likeliest_measure(table)
-    alike = (each.name for each in old.measures if (each.of, each.equals) == (new.of, None))
-    name = name or next(alike, new.name)
-    measure = measures.get(name) or new.model_copy(update={"name": name})
-    if of and of != measure.of:
-        raise SettingError(name, f"This is a measure of {measure.of}. Choose another name.")
-    measures[name], notes = human_data_in(table, measure, old, columns, unit)
-    changed = project.with_task({"measures": tuple(measures.values())}, task)
-    return ImportedTable(changed, name, [f"{name}: {notes[0]}", *notes[1:]])
+    paths = [source] if isinstance(source, str | PathLike) else source
+    table = read_tables(paths) if isinstance(paths, Sequence) else _read(paths)
+    options = HumanOptions(columns, name, of, unit, values or {}, only or {}, without)
+    data = HumanImport(table, project.task_called(task), options).read()
+    return ImportedTable(project.with_task(data.changes, task), data.measure.name, data.notes)
 
 
 def import_lexicon(

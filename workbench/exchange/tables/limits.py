@@ -8,18 +8,21 @@ from workbench.errors import FileError
 MAX_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 256 * 2**20  # Of a workbook.
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 500_000, 1000, 6_000_000
+MAX_FILES, MAX_CELLS_IN_FILES = 5000, 20_000_000  # Of files that are read together.
 
 _MANY_MARKS = re.compile(r"(?<![^\w\x00-\x7f])[^\w\x00-\x7f]{500}")
 
 
-def check_size(source: object, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
-    for count, most, what in (
+def check_size(
+    source: object, rows: int = 0, columns: int = 0, cells: int = 0, most: int = MAX_CELLS
+) -> None:
+    for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (max(cells, rows * columns), MAX_CELLS, "cells"),
+        (max(cells, rows * columns), most, "cells"),
     ):
-        if count > most:
-            problem = f"The table is over the limit of {most:,} {what}."
+        if count > limit:
+            problem = f"The table is over the limit of {limit:,} {what}."
             raise FileError(source, f"{problem} Keep only the rows and columns that you need.")
 
 

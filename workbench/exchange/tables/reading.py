@@ -3,22 +3,38 @@
 import json
 import math
 import re
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from os.path import commonpath
 from pathlib import Path
+from typing import Any
 
 from workbench.bulk import uncollected
 from workbench.errors import FileError, SettingError
 from workbench.exchange.tables.columns import (
+    FILE,
     mark_of_table,
 )
 from workbench.exchange.tables.delimited import SEPARATORS, RawRows, split_text
 from workbench.exchange.tables.headings import find_headings
-from workbench.exchange.tables.limits import MAX_BYTES, check_bytes, check_size, composed
+from workbench.exchange.tables.limits import (
+    MAX_BYTES,
+    MAX_CELLS_IN_FILES,
+    MAX_FILES,
+    check_bytes,
+    check_size,
+    composed,
+)
+from workbench.exchange.tables.logs import log_rows
 from workbench.exchange.tables.numbers import Mark, is_number, read_number
 from workbench.exchange.tables.workbook import read_sheet
+from workbench.files import storable
+from workbench.names import counted, free_name
 from workbench.tables import LINE, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
+DATA_SUFFIXES = (*TABLE_SUFFIXES, ".txt", ".dat", ".json")
 CLIPBOARD = "the clipboard"
 
 _UNITS = {"ms", "msec", "s", "sec", "%"}
@@ -32,6 +48,10 @@ _OTHER_FORMATS = {
 }
 
 
+class NoTable(FileError):
+    """A file that is empty."""
+
+
 @uncollected()
 def read_table(
     path: str | Path,
@@ -42,7 +62,7 @@ def read_table(
     decimal: Mark | None = None,
     heading_row: int | None = None,
 ) -> Table:
-    r"""Read a CSV, TSV or XLSX file as a data frame of text.
+    r"""Read a CSV, TSV, XLSX or JSON file, or a log of E-Prime, as a data frame of text.
 
     Whatever is not given is worked out from the file.
 
@@ -109,6 +129,88 @@ def read_table(
     )
 
 
+@uncollected()
+def read_tables(paths: Sequence[str | Path], **options: Any) -> Table:
+    """Read files and folders as one table, with the `options` of `read_table`.
+
+    Several files are matched by their headings, and the column `FILE` names each row's own.
+    """
+    import pandas as pd
+
+    files, notes = _files_in(list(map(Path, paths)))
+    if len(files) == 1:
+        table = read_table(files[0], **options)
+        table.attrs["notes"] += notes
+        return table
+    folder = Path(commonpath([file.absolute().parent for file in files]))
+    tables: dict[Path, Table] = {}
+    for file in files:
+        try:
+            tables[file] = read_table(file, **options)
+        except NoTable:
+            notes.append(f"{file.name} is empty.")
+        width = len(set().union(*(table.columns for table in tables.values())))
+        check_size(folder, sum(map(len, tables.values())), width, most=MAX_CELLS_IN_FILES)
+    if not tables:
+        raise NoTable(folder, "All these files are empty. Choose others.")
+    # Headings that differ only in case are one, and take the first spelling.
+    spellings: dict[str, str] = {}
+    names = {file: storable(file.absolute().relative_to(folder).as_posix()) for file in tables}
+    for file, table in tables.items():
+        taken = [FILE]
+        for heading in table.columns:
+            taken.append(free_name(spellings.setdefault(heading.casefold(), heading), taken))
+        table.columns = pd.Index(taken[1:], dtype=object)
+        table[FILE] = names[file]
+    joined = pd.concat(tables.values()).astype(object)
+    joined = joined.where(joined.notna(), "")
+    first, *others = (table.attrs for table in tables.values())
+    joined.attrs = {
+        key: first[key] for key in first if all(o.get(key) == first[key] for o in others)
+    }
+    remarks = [f"{names[f]}: {note}" for f, t in tables.items() for note in t.attrs["notes"]]
+    joined.attrs |= {
+        "source": str(folder),
+        "is_folder": True,
+        "heading_row": first["heading_row"],
+        "notes": [f"{counted(len(tables), 'file')}.", *notes, *remarks[:3]],
+    }
+    return joined
+
+
+def _files_in(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """Return the files, each once, and notes. Of a folder, only the commonest kind is taken."""
+    files: dict[Path, Path] = {}
+    notes = []
+    for path in paths:
+        found = [path]
+        if path.is_dir():
+            found = sorted(islice(_data_files(path), MAX_FILES + 1))
+            if not found:
+                problem = f"This folder has no file that ends in {', '.join(DATA_SUFFIXES)}."
+                raise FileError(path, f"{problem} Choose another.")
+            kinds = Counter(file.suffix.lower() for file in found)
+            kind = max(DATA_SUFFIXES, key=kinds.__getitem__)
+            if others := [file.name for file in found if file.suffix.lower() != kind]:
+                notes.append(f"Only {kind} files were read, and not {', '.join(others):.200}.")
+            if len(found) <= MAX_FILES:
+                found = [file for file in found if file.suffix.lower() == kind]
+        files |= {file.resolve(): file for file in found}
+        if len(files) > MAX_FILES:
+            raise FileError(path, f"That is over the limit of {MAX_FILES:,} files. Choose fewer.")
+    if not files:
+        raise SettingError("source", "Name a file or a folder.")
+    return list(files.values()), notes
+
+
+def _data_files(folder: Path) -> Iterator[Path]:
+    """Yield those in a folder and in the folders directly within it, as for each person."""
+    for file in chain(folder.glob("*"), folder.glob("*/*")):
+        is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        if file.suffix.lower() in DATA_SUFFIXES and not is_hidden and file.is_file():
+            yield file
+
+
 def parse_table(
     text: str,
     source: str = CLIPBOARD,
@@ -144,7 +246,10 @@ def parse_table(
     """
     if separator and separator not in SEPARATORS:
         raise SettingError("separator", f"Choose one of {', '.join(SEPARATORS)}.")
-    grid, separator = split_text(plain_text(text, source), source, separator)
+    text = plain_text(text, source)
+    if not separator and (log := log_rows(text, source)):
+        return _table(log, source, 1, decimal or "point")
+    grid, separator = split_text(text, source, separator)
     table = _table(grid, source, heading_row, decimal)
     table.attrs["separator"] = separator
     return table
@@ -180,7 +285,7 @@ def _table(grid: RawRows, source: str, heading_row: int | None, decimal: Mark | 
         raise SettingError("decimal", "Choose point or comma.")
     check_size(source, len(grid.rows), max(map(len, grid.rows), default=0))
     if not any(map(any, grid.rows)):
-        raise FileError(source, "There is no table here. Choose a file or a sheet that has one.")
+        raise NoTable(source, "There is no table here. Choose a file or a sheet that has one.")
     start, is_headed = _start(grid, heading_row, source)
     headings = grid.rows[start] if is_headed else []
     body = _body(grid, start + is_headed, headings)

@@ -27,6 +27,7 @@ from workbench.exchange.tables.headings import (
     slot_name,
 )
 from workbench.exchange.tables.numbers import is_missing
+from workbench.exchange.tables.programs import PSYCHOPY
 from workbench.exchange.tables.units import TIMES, Unit, converted, unit_of
 from workbench.names import counted
 from workbench.tables import Table
@@ -42,10 +43,7 @@ _PSYCHOPY_NONE = "None"  # Its correct answer where no response is right.
 _SOUND_FILE = re.compile(r"\.(wav|mp3|ogg|flac|aiff?)$")
 _ARROWS = ("left", "right", "up", "down")
 # What PsychoPy records about a session, besides its conditions.
-_RECORDS = re.compile(
-    r".+\.(this\w+|started|stopped|rt|keys|corr|duration|ran|order|t)|this(N|TrialN|RepN)"
-    r"|participant|session|date|expName|expStart|psychopyVersion|frameRate|notes"
-)
+_RECORDS = re.compile(rf"{PSYCHOPY.bookkeeping}|.+\.(rt|keys|corr)|participant")
 
 
 class Trials(NamedTuple):
@@ -130,6 +128,8 @@ def trials_in(
     summary = counted(len(rows), kind.__name__.lower())
     if slots := [place[-1] for place in places if flat.is_slot(place)]:
         summary += f", with the slots {', '.join(slots):.200}"
+    if not any(place[-1] in ("key", "say", "click", "tree") for place in places) and slots:
+        notes.append("No column has the role key, so no response is scored.")
     if no_go := sum(map(_has_no_go, rows)):
         notes.append(f"No response is the right answer in {counted(no_go, 'row')}.")
     return Trials(tuple(rows), [f"{summary}.", *filter(None, notes)])

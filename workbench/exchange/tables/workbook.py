@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from workbench.errors import FileError, suggest
@@ -104,18 +105,22 @@ def _refuse_bombs(data: bytes, source: object) -> None:
         unpacked = sum(part.file_size for part in parts)
         check_bytes(source, unpacked, MAX_UNPACKED_BYTES, "Unpacked, the workbook")
         names = {part.filename.lower().replace("\\", "/"): part for part in parts}
-        if "xl/workbook.xml" not in names or not len(parts) == len(names) <= _MOST_PARTS:
+        if (
+            not any(name.startswith("xl/") for name in names)
+            or not len(parts) == len(names) <= _MOST_PARTS
+        ):
             raise ValueError("it is not an .xlsx file")
-        shared = (
-            archive.read(names["xl/sharedstrings.xml"]) if "xl/sharedstrings.xml" in names else b""
-        )
-        lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>|<si/>", shared)]
-        for part in parts:
-            xml = archive.read(part)  # This also fails if the part is larger than it says.
-            if _CLAIMED.search(xml, 0, 2000):
-                raise ValueError("it claims to hold more than it can")
-            if b"sheetData" in xml:
-                _check_sheet(xml, lengths, source)
+        # Parts are known by their content, as a workbook may call them what it likes.
+        contents = list(map(archive.read, parts))  # This fails if one is larger than it says.
+    lengths = [0]
+    for xml in contents:
+        if _CLAIMED.search(xml, 0, 2000):
+            raise ValueError("it claims to hold more than it can")
+        if len(texts := re.split(rb"</(?:\w+:)?si>|<si/>", xml)) > 1:
+            lengths = list(map(max, zip_longest(lengths, map(len, texts), fillvalue=0)))
+    for xml in contents:
+        if b"sheetData" in xml:
+            _check_sheet(xml, lengths, source)
 
 
 def _check_sheet(xml: bytes, lengths: list[int], source: object) -> None:

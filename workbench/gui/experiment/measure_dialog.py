@@ -14,8 +14,9 @@ from workbench.gui.shared.widgets import Label, column, ok_or_cancel
 from workbench.settings import validate
 from workbench.tasks.measures import HumanMean, Measure
 
-_PLAIN = ("name", "equals", "trials", "weight", "source")
-_ORDER = ("name", "of", "equals", "by", "trials", "weight", "source")
+_PLAIN = ("name", "statistic", "quantile", "equals", "trials", "weight", "source")
+_ORDER = ("name", "of", "statistic", "quantile", "equals", "by", "trials", "weight", "source")
+_HISTORY = "For the trial before, write previous_reward, previous_correct and so on."
 _SEPARATOR = "; "
 _MOST_TYPED = 500  # More human means than this are left as they were imported.
 
@@ -34,34 +35,42 @@ class MeasureDialog(QDialog):
         self.setWindowTitle("Measure")
         self._measure, self._keep = measure, keep
         self.of, self.by = QComboBox(editable=True), QLineEdit(", ".join(measure.by))
-        self.of.addItems(columns)
+        self.of.addItems([*columns, "stay"])
         self.of.setCurrentText(measure.of)
         self.fields: dict[str, Any] = {n: field_for(Measure.model_fields[n]) for n in _PLAIN}
         for name, field in self.fields.items():
             field.show_value(getattr(measure, name))
         self.fields["equals"].setPlaceholderText("nothing, to average the column")
-        form = QFormLayout()
+        form = self._form = QFormLayout()
         for name in _ORDER:
             declared, widget = Measure.model_fields[name], self.fields.get(name)
             widget = widget or getattr(self, name)
             widget.setToolTip(theme.tooltip(declared.description or ""))
             form.addRow(declared.title or "", widget)
             if name == "by":
-                form.addRow("", Label(f"With commas between: {', '.join(columns)}.", "muted"))
+                names = f"With commas between: {', '.join(columns)}. {_HISTORY}"
+                form.addRow("", Label(names, "muted"))
+        self.fields["statistic"].edited.connect(self._show_quantile)
+        self._show_quantile()
         self.points = TypedTable("Human data", ("Condition", "Mean", "Standard error"), range(3), 0)
         self.points.setVisible(len(measure.human) <= _MOST_TYPED)
         typed = measure.human if len(measure.human) <= _MOST_TYPED else ()
         self._fill([[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed])
         self.points.itemChanged.connect(self._make_room)
         hint = Label(
-            "People's means: times in seconds, shares from 0 to 1. A condition is its value in"
-            " each grouping column, with semicolons between.",
+            "Published means, in place of people's trials: times in seconds, shares from 0 to 1."
+            " A condition is its value in each grouping column, with semicolons between.",
             "muted",
         )
         self.complaint = Label(colour="red")
         buttons = ok_or_cancel(self)
         self.setLayout(column(form, hint, self.points, self.complaint, buttons, margin=10))
-        self.resize(520, 560)
+        self.resize(560, 640)
+
+    @Slot()
+    def _show_quantile(self) -> None:
+        is_quantile = self.fields["statistic"].value() == "quantile"
+        self._form.setRowVisible(self.fields["quantile"], is_quantile)
 
     def _fill(self, rows: list[list[str]]) -> None:
         self.points.fill([*rows, ["", "", ""]])

@@ -5,15 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QGroupBox
 
-from workbench.errors import SettingError
-from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import button, column, row
 from workbench.names import counted
 from workbench.tasks.measures import Measure
-from workbench.tasks.measuring import check_columns, measures_of
-from workbench.tasks.screens import COLUMNS
+from workbench.tasks.measuring import check_columns, kept_people, lacking_columns, measures_of
+from workbench.tasks.people import People
 
 
 class MeasuresBox(QGroupBox):
@@ -23,8 +21,10 @@ class MeasuresBox(QGroupBox):
         super().__init__("Measures and human data")
         self._document = document
         self.recorded: tuple[str, ...] = ()  # The columns that the last simulation had.
-        self.table = TextTable(("Measure", "Grouped by", "People"), wide=1)
+        self.table = TextTable(("Measure", "Grouped by", "People"), wide=0)
         self.table.setAccessibleName("Measures")
+        self.table.setWordWrap(True)
+        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.setMinimumHeight(64)
         self.table.activated.connect(self._edit)
         self.load = button("&Import Data…", self._import)
@@ -42,9 +42,11 @@ class MeasuresBox(QGroupBox):
         return max(0, self.table.currentRow())
 
     def refresh(self) -> None:
+        people = self._document.project.model_task.people
         self.table.show_rows(
-            [(each.name, ", ".join(each.by), _data(each)) for each in self._measures]
+            [(each.title, ", ".join(each.by), _data(people, each)) for each in self._measures]
         )
+        self.table.resizeRowsToContents()
         self.table.selectRow(self._chosen)
         self.remove.setEnabled(bool(self._document.project.model_task.measures))
 
@@ -61,7 +63,7 @@ class MeasuresBox(QGroupBox):
         from workbench.gui.experiment.measure_dialog import MeasureDialog
 
         task = self._document.project.model_task
-        columns = (not task.HAS_FIXED_COLUMNS and self.recorded) or (*COLUMNS, *task.slot_names())
+        columns = (not task.HAS_FIXED_COLUMNS and self.recorded) or task.columns()
         self.dialog = MeasureDialog(self, measure, columns, partial(self._keep, at))
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.dialog.open()
@@ -81,16 +83,16 @@ class MeasuresBox(QGroupBox):
 
     @Slot()
     def _import(self) -> None:
-        from workbench.gui.tables import imports  # Its readers would slow the start.
+        from workbench.gui.tables.human_dialog import import_people  # It would slow the start.
 
-        at = self._chosen
-        if measure := imports.ask_human_data(self, self._document.project, self._measures[at]):
-            try:
-                self._keep(at, measure)
-            except SettingError as error:
-                dialogs.show_error(self, error.problem)
+        import_people(self, self._document, self._measures[self._chosen])
 
 
-def _data(measure: Measure) -> str:
-    count = len(measure.human)
-    return counted(count, "mean") if count else "none"
+def _data(people: People, measure: Measure) -> str:
+    """Say in a word or two which human data a measure has."""
+    if measure.human:
+        return counted(len(measure.human), "mean")
+    if lacking := people.data and lacking_columns(measure, people.columns):
+        return f"no {lacking[0]}"
+    count = len(kept_people(people).rows)
+    return "none" if not count else "1 person" if count == 1 else f"{count:,} people"

@@ -31,6 +31,7 @@ from workbench.gui.shared.widgets import Label, button, column, holding, primary
 from workbench.project import Project
 from workbench.project.schema import TrainingSettings
 from workbench.tasks.experiment import Experiment
+from workbench.tasks.measuring import measures_with_people
 from workbench.training.runs.file import load_run
 
 _WIDTH = 410
@@ -165,7 +166,7 @@ class ExperimentPage(QWidget):
         self._has_new_values = usable is not None and usable.put_into(project) != project
         self.free.show_estimates(usable.estimates if usable else ())
         if checked is None:
-            self.outcome.show_people(project.model_task.measures)
+            self.outcome.show_people(measures_with_people(project.model_task))
         else:
             self.outcome.show_result(checked)
             self.measures.recorded = self._results().columns

@@ -95,6 +95,11 @@ def file_to_open(parent: QWidget, folder: Path, kinds: str) -> Path | None:
     return Path(name) if name else None
 
 
+def files_to_open(parent: QWidget, folder: Path, kinds: str) -> tuple[Path, ...]:
+    names, _ = QFileDialog.getOpenFileNames(parent, "Open", str(folder), f"{kinds};;All files (*)")
+    return tuple(map(Path, names))
+
+
 def file_to_save(parent: QWidget, suggestion: Path, kinds: str) -> Path | None:
     """Ask for a file name to save to, and add the suggestion's suffix if the name lacks it."""
     name, _ = QFileDialog.getSaveFileName(parent, "Save As", str(suggestion), kinds)

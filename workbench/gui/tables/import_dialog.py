@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QLayout,
+    QPushButton,
     QWidget,
 )
 
@@ -26,7 +27,7 @@ from workbench.tables import Table
 
 
 class ImportPlan(NamedTuple):
-    """What to make of a table. Both run in another thread, and are given the chosen roles."""
+    """What to make of a table. Both run in another thread, `make` first, given the chosen roles."""
 
     roles: Callable[[Table, Mapping[str, str]], Roles]
     make: Callable[[Table, Mapping[str, str]], tuple[Any, list[str]]]  # With its notes.
@@ -44,8 +45,10 @@ def _attempt(read: Callable[[], Table], plan: ImportPlan, chosen: Mapping[str, s
     table, roles = None, {}
     try:
         table = read()
-        roles = plan.roles(table, chosen)
-        made, notes = plan.make(table, chosen)
+        try:
+            made, notes = plan.make(table, chosen)
+        finally:
+            roles = plan.roles(table, chosen)
     except Exception as error:
         return _Outcome(table, roles, error=error)
     return _Outcome(table, roles, made, tuple(notes))
@@ -61,15 +64,16 @@ class ImportDialog(QDialog):
         self.setWindowTitle(title)
         self.resize(980, 580)
         self.made: Any = None
+        self.error: Exception | None = None
         self.table: Table | None = None
         self._source: Source | None = None
-        self._chosen: dict[str, str] = {}
+        self.chosen: dict[str, str] = {}
         self._reading = JobQueue(self)
         self.place = Label(colour="muted", wrap=False)
         self.reading = ReadingOptions()
         self.reading.changed.connect(self._read_anew)
         self.preview = ImportPreview()
-        self.preview.role_chosen.connect(self._choose_role)
+        self.preview.role_chosen.connect(self._role_chosen)
         self._panel = Panel(promise, self.preview)
         self.notes, self.complaint = Label(), Label(colour="red")
         self.complaint.hide()
@@ -80,12 +84,14 @@ class ImportDialog(QDialog):
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
 
-    def lay_out(self, options: QLayout, beside: QWidget | None = None) -> None:
-        sources = button("&Open a File…", self.choose_file), button("P&aste", self.paste)
+    def lay_out(self, options: QLayout, beside: QWidget | None = None, *more: QPushButton) -> None:
+        """Put a subclass's options below the table, and its `more` ways to open one above."""
+        self.open_button = button("&Open a File…", self.choose_file)
+        sources = self.open_button, *more, button("P&aste", self.paste)
         for each in sources:
             each.setAutoDefault(False)
         top = row(*sources, self.place)
-        top.setStretch(2, 1)
+        top.setStretch(len(sources), 1)
         middle = row(self._panel, *([beside] if beside else []))
         middle.setStretch(0, 1)
         layout = column(
@@ -132,28 +138,34 @@ class ImportDialog(QDialog):
 
     def open_source(self, source: Source) -> None:
         self._source = source
-        self.place.setText(str(source) if isinstance(source, Path) else f"From {CLIPBOARD}")
+        places = source if isinstance(source, tuple) else [source]
+        self.place.setText(
+            f"From {CLIPBOARD}" if isinstance(source, str) else ", ".join(map(str, places))
+        )
         self.reading.reset()
         self._read_anew(True)
 
     @Slot(bool)
     def _read_anew(self, has_other_columns: bool) -> None:
-        self.table, self._chosen = None, {} if has_other_columns else self._chosen
+        self.table, self.chosen = None, {} if has_other_columns else self.chosen
         self.refresh()
 
     @Slot(int, str)
-    def _choose_role(self, at: int, role: str) -> None:
+    def _role_chosen(self, at: int, role: str) -> None:
+        self.choose_role(at, role)
+
+    def choose_role(self, at: int, role: str) -> None:
         """Give a column a role, and fix the others so that they do not change by themselves."""
         roles = self.preview.roles()
         if role not in self.SHARED_ROLES:
             roles = [IGNORE if each == role else each for each in roles]
         roles[at] = role
-        self._chosen = dict(zip(self.preview.headings, roles, strict=True))
+        self.chosen = dict(zip(self.preview.headings, roles, strict=True))
         self.refresh()
 
     @Slot()
     def guess_again(self) -> None:
-        self._chosen = {}
+        self.chosen = {}
         self.refresh()
 
     @Slot()
@@ -165,7 +177,7 @@ class ImportDialog(QDialog):
         if (table := self.table) is None:
             self.notes.setText("Reading…")
         read = self.reading.reader(self._source) if table is None else lambda: table
-        plan, chosen = self.plan(), self._chosen
+        plan, chosen = self.plan(), self.chosen
         job = Job(lambda progress: _attempt(read, plan, chosen))
         self._reading.submit(job, self._show, key="preview")
 
@@ -174,7 +186,8 @@ class ImportDialog(QDialog):
         return self._reading.job is not None
 
     def _show(self, outcome: _Outcome) -> None:
-        self.table, self.made, error = outcome.table, outcome.made, outcome.error
+        self.table, self.made, self.error = outcome.table, outcome.made, outcome.error
+        error = self.error
         self.reading.show_read(self._source or "", self.table)
         self._panel.set_filled(True)
         self.preview.show_table(self.table, outcome.roles, self.offered_roles())
@@ -184,8 +197,14 @@ class ImportDialog(QDialog):
         if isinstance(error, FileError):
             heading_row = 0 if self.table is None else self.table.attrs["heading_row"]
             is_in_a_row = error.line > max(1, heading_row)
-            self.complaint.setText(f"Row {error.line}. " * is_in_a_row + error.problem)
-            self.preview.point_at(error.line, error.column - 1)
+            file = Path(str(error.path)).name
+            is_one_of_many = isinstance(self._source, tuple) and self._source != (
+                Path(str(error.path)),
+            )
+            place = f"{file}. " * is_one_of_many + f"Row {error.line}. " * is_in_a_row
+            self.complaint.setText(place + error.problem)
+            if not is_one_of_many:
+                self.preview.point_at(error.line, error.column - 1)
         elif error:
             self.complaint.setText(dialogs.error_message(error))
         self.ok.setEnabled(error is None)

@@ -9,13 +9,13 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QPushButton, QSpinBox, QWidget
 
 from workbench.exchange.tables.delimited import SEPARATORS
-from workbench.exchange.tables.reading import TABLE_SUFFIXES, parse_table, read_table
+from workbench.exchange.tables.reading import DATA_SUFFIXES, parse_table, read_tables
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import holding, row
 from workbench.tables import Table
 
-_KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in (*TABLE_SUFFIXES, '.txt', '.dat'))})"
+_KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in DATA_SUFFIXES)})"
 _ENCODINGS = {
     "Unicode": None,
     "Western": "cp1252",
@@ -34,7 +34,7 @@ _ENCODINGS = {
 }
 AUTOMATIC = {"automatic": None}
 
-Source = Path | str  # A file, or the text of the clipboard.
+Source = Path | tuple[Path, ...] | str  # A file, files and folders, or the clipboard's text.
 
 
 def choice(options: Mapping[str, Any]) -> QComboBox:
@@ -70,6 +70,15 @@ class ImportButton(QPushButton):
         if path:
             cls._folder = path.parent
         return path
+
+    @classmethod
+    def files_from_user(cls, parent: QWidget, project_file: Path | None) -> tuple[Path, ...]:
+        paths = dialogs.files_to_open(
+            parent, cls._folder or dialogs.folder_of(project_file), _KINDS
+        )
+        if paths:
+            cls._folder = paths[0].parent
+        return paths
 
     @Slot()
     def _choose_file(self) -> None:
@@ -133,10 +142,11 @@ class ReadingOptions(QWidget):
             "decimal": self.decimal.currentData(),
             "heading_row": self._heading_row,
         }
-        if not isinstance(source, Path):
+        if isinstance(source, str):
             return partial(parse_table, source, **how)
         sheet, encoding = self.sheet.currentText() or None, self.encoding.currentData()
-        return partial(read_table, source, sheet=sheet, encoding=encoding, **how)
+        paths = source if isinstance(source, tuple) else [source]
+        return partial(read_tables, paths, sheet=sheet, encoding=encoding, **how)
 
     def show_read(self, source: Source, table: Table | None) -> None:
         if table is not None:
@@ -148,7 +158,7 @@ class ReadingOptions(QWidget):
             self.heading_row.blockSignals(False)
             if not self.separator.currentData():
                 self.separator.setItemText(0, f"automatic: {table.attrs.get('separator', '')}")
-        is_file, has_sheets = isinstance(source, Path), self.sheet.count() > 0
+        is_file, has_sheets = not isinstance(source, str), self.sheet.count() > 0
         shown = has_sheets, is_file and not has_sheets, not has_sheets, True
         for part, is_shown in zip(self._parts.values(), shown, strict=True):
             part.setVisible(is_shown)

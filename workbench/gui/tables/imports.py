@@ -1,4 +1,4 @@
-"""The dialogs that import trials, a lexicon and people's data."""
+"""The dialogs that import trials and a lexicon."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,32 +8,17 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from workbench.exchange.tables import flat
 from workbench.exchange.tables.headings import IGNORE, SLOT
-from workbench.exchange.tables.human import human_data_in
-from workbench.exchange.tables.human_roles import (
-    BY,
-    ERRORS,
-    PARTICIPANT,
-    VALUE,
-    human_roles,
-    levels_in,
-    likeliest_measure,
-    new_measure,
-)
 from workbench.exchange.tables.importing import import_lexicon, import_trials
 from workbench.exchange.tables.lexicons import lexicon_roles
 from workbench.exchange.tables.trials import TrialList, kind_in, trial_roles
-from workbench.exchange.tables.units import SHARES, TIMES, TITLES, Unit
-from workbench.gui.shared.table_views import TextTable
+from workbench.exchange.tables.units import TIMES, TITLES, Unit
 from workbench.gui.shared.widgets import row
 from workbench.gui.tables.import_dialog import ImportDialog, ImportPlan
 from workbench.gui.tables.import_source import AUTOMATIC, choice, labelled
-from workbench.names import free_name
 from workbench.project import Project
 from workbench.tables import Table
-from workbench.tasks.measures import Measure
 
 _LAST_ROLES = {SLOT: "Extra slot", IGNORE: "Ignore"}
-_SHOWN_MEANS = 200
 
 
 def _units(units: Sequence[Unit]) -> QComboBox:
@@ -116,78 +101,3 @@ class LexiconDialog(ImportDialog):
             return done, done.notes
 
         return ImportPlan(lexicon_roles, make)
-
-
-class HumanDialog(ImportDialog):
-    """Imports people's data. `ask` returns a `Measure` that holds them."""
-
-    SHARED_ROLES = (IGNORE, VALUE, ERRORS)
-
-    def __init__(self, parent: QWidget, project: Project, measure: Measure | None) -> None:
-        promise = "Open or paste a table of condition means, participants' means or single trials."
-        super().__init__(parent, "Import Human Data", promise)
-        self._task, self._measure = project.model_task, measure
-        self._names = [*(measure.by if measure else ()), "condition", *levels_in(self._task)]
-        self.of = choice(AUTOMATIC | {"reaction times": "rt", "accuracy": "correct"})
-        self.unit = _units(
-            TIMES + SHARES if measure is None else TIMES if measure.is_time else SHARES
-        )
-        self.of.activated.connect(self.guess_again)
-        self.unit.activated.connect(self.refresh)
-        self.means = TextTable(["Condition", "Mean", "SE"], wide=0)
-        self.means.setAccessibleName("The means")
-        self.means.setFixedWidth(250)
-        what = labelled("The &values are", self.of)
-        self.lay_out(row(what, labelled("&Unit", self.unit), None), self.means)
-        what.setVisible(measure is None)
-        self.means.hide()
-
-    def offered_roles(self) -> dict[str, str]:
-        groups = dict.fromkeys([*self._names, "block", "repetition", "word", "stimulus"])
-        return {
-            VALUE: "Values",
-            ERRORS: "Error rates",
-            **{BY + name: f"Group: {name}" for name in groups},
-            PARTICIPANT: "Participant",
-            "se": "Standard error",
-            "correct": "Correct or not",
-            IGNORE: "Ignore",
-        }
-
-    def plan(self) -> ImportPlan:
-        task, unit, of = self._task, self.unit.currentData(), self.of.currentData()
-        given = self._measure or (new_measure(of) if of else None)
-
-        def measure(table: Table) -> Measure:
-            return given or likeliest_measure(table)
-
-        return ImportPlan(
-            lambda table, chosen: human_roles(table, measure(table), task, chosen),
-            lambda table, chosen: human_data_in(table, measure(table), task, chosen, unit),
-        )
-
-    def show_made(self) -> None:
-        measure: Measure | None = self.made
-        points = measure.human[:_SHOWN_MEANS] if measure else ()
-        unit = " s" if measure and measure.is_time else ""
-        self.means.show_rows(
-            [
-                (
-                    ", ".join(p.at),
-                    f"{p.mean:.3f}{unit}",
-                    "" if p.error is None else f"{p.error:.3f}",
-                )
-                for p in points
-            ]
-        )
-        self.means.show()
-
-
-def ask_human_data(parent: QWidget, project: Project, measure: Measure | None) -> Measure | None:
-    """Return the measure with imported data, or a new one with a free name. None if cancelled."""
-    made: Measure | None = HumanDialog(parent, project, measure).ask()
-    if made is None or measure is not None:
-        return made
-    return made.model_copy(
-        update={"name": free_name(made.name, [m.name for m in project.model_task.measures])}
-    )

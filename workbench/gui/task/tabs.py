@@ -7,6 +7,7 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.python_editor import SCRIPT, PythonEditor
 from workbench.gui.shared.widgets import Label, column
 from workbench.gui.tables.lexicon_panel import LexiconPanel
+from workbench.gui.tables.people_panel import PeoplePanel
 from workbench.gui.tables.sheets import TaskSheet
 from workbench.gui.tables.task_grid import TaskGrid
 from workbench.gui.task.script_result import ScriptResultPanel
@@ -53,10 +54,11 @@ class TaskTabs(QWidget):
         self.tabs, self.preview = QTabWidget(), TrialPreview()
         self.tables = {sheet.name: TaskGrid(document, sheet) for sheet in _SHEETS}
         self.python, self.lexicons = PythonEditor(document), LexiconPanel(document)
+        self.people = PeoplePanel(document)
         self.script, self.result = PythonEditor(document, SCRIPT), ScriptResultPanel(document)
         self._pomdp = Label("This task is a POMDP. Its text is in the Model workspace.", "muted")
         self._pomdp.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.wide: list[QWidget] = [self.lexicons]  # These take the whole page.
+        self.wide: list[QWidget] = [self.lexicons, self.people]  # These take the whole page.
         # By the setting that each shows.
         self._pages: dict[str, QWidget] = {
             **self.tables,
@@ -64,6 +66,7 @@ class TaskTabs(QWidget):
             "call": self.result,
             "script": self.script,
             "pomdp": self._pomdp,
+            "people": self.people,
         }
         for name, grid in self.tables.items():
             self.tabs.addTab(grid, _TITLES[name])
@@ -72,6 +75,7 @@ class TaskTabs(QWidget):
         self.tabs.addTab(self.result, "Result")
         self.tabs.addTab(self.script, "Script")
         self.tabs.addTab(self._pomdp, "POMDP")
+        self.tabs.addTab(self.people, "People")
         self.tabs.addTab(self.lexicons, "Lexicons")
         self.setLayout(column(self.tabs, self.preview))
         self.tabs.currentChanged.connect(self._show_preview)
@@ -128,6 +132,8 @@ class TaskTabs(QWidget):
             if lexicon != before.settings.lexicons.get(name):
                 self.tabs.setCurrentWidget(self.lexicons)
                 return self.lexicons.choose(name)
+        if now.task_name == before.task_name and now.model_task.people != before.model_task.people:
+            return self.tabs.setCurrentWidget(self.people)
         for name, grid in self.tables.items() if now.task_name == before.task_name else ():
             if (old := getattr(before.model_task, name)) != (new := grid.model.rows):
                 self.tabs.setCurrentWidget(grid)

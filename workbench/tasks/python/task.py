@@ -33,7 +33,7 @@ class PythonTask(ModelTask):
 
     @classmethod
     def form_fields(cls) -> set[str]:
-        return {"python", "centre_x", "centre_y", "episodes"}
+        return {"python", "centre_x", "centre_y", "episodes", "people"}
 
     @property
     def code(self) -> str:

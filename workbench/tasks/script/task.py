@@ -110,7 +110,7 @@ class ScriptTask(ModelTask):
 
     @classmethod
     def form_fields(cls) -> set[str]:
-        return {"script", "call", "episodes", "rows_due", "ignored_parameters", "folder"}
+        return {"script", "call", "episodes", "rows_due", "ignored_parameters", "folder", "people"}
 
     @property
     def code(self) -> str:
