@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import data_folder
+from workbench.gui.shared import theme
 
 _TITLE = "ACT-R Workbench"
 CANCEL = "Cancel"
@@ -30,8 +32,9 @@ def error_message(error: BaseException) -> str:
 
 
 @contextmanager
-def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> Iterator[QMessageBox]:
-    box = QMessageBox(icon, _TITLE, "", parent=parent)
+def _box(parent: QWidget, icon: QIcon, text: str) -> Iterator[QMessageBox]:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, _TITLE, "", parent=parent)
+    box.setIconPixmap(icon.pixmap(32))
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     yield box
@@ -39,7 +42,7 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> Iterator[QMessag
 
 
 def show_error(parent: QWidget, text: str) -> None:
-    with _box(parent, QMessageBox.Icon.Warning, text) as box:
+    with _box(parent, theme.icon("triangle-alert", "orange"), text) as box:
         box.exec()
 
 
@@ -48,13 +51,13 @@ def show_exception(parent: QWidget, error: BaseException) -> None:
 
 
 def show_message(parent: QWidget, text: str) -> None:
-    with _box(parent, QMessageBox.Icon.Information, text) as box:
+    with _box(parent, theme.icon("info", "blue"), text) as box:
         box.exec()
 
 
 def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str:
     """Return one of the answers, of which the first is the default, or `CANCEL`."""
-    with _box(parent, QMessageBox.Icon.Question, question) as box:
+    with _box(parent, theme.icon("circle-question-mark", "blue"), question) as box:
         buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
         box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole)
         box.setDefaultButton(buttons[0])

@@ -268,13 +268,17 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def split(sizes: dict[QWidget, int], down: bool = False) -> QSplitter:
-    """Return a splitter of these widgets, which begin in the given proportions."""
+def split(sizes: dict[QWidget, int], down: bool = False, grows: QWidget | None = None) -> QSplitter:
+    """Return a splitter of these widgets, which begin in the given proportions.
+
+    If one `grows`, it takes all the spare room, and the others' sizes are in pixels.
+    """
     direction = Qt.Orientation.Vertical if down else Qt.Orientation.Horizontal
     splitter = QSplitter(direction, childrenCollapsible=False)
     for widget in sizes:
         splitter.addWidget(widget)
-    splitter.setSizes([100 * size for size in sizes.values()])
+        splitter.setStretchFactor(splitter.count() - 1, widget is grows)
+    splitter.setSizes([max(1, size) if grows else 100 * size for size in sizes.values()])
     return splitter
 
 

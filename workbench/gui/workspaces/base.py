@@ -244,8 +244,9 @@ class Workspace(QWidget):
         return next((t for t in self.tabs.values() if panel in (t.title, t.source)), None)
 
     def set_caption(self, title: str, caption: str) -> None:
-        self.tabs[title].caption = caption
-        self.refresh()
+        if self.tabs[title].caption != caption:
+            self.tabs[title].caption = caption
+            self.refresh()
 
     def set_count(self, title: str, count: int) -> None:
         self.set_caption(title, f"{title} ({count:,})" if count else title)

@@ -29,7 +29,6 @@ class ModelWorkspace(Workspace):
         self.problems.place_chosen.connect(main.go_to_line)
         self.problems.setting_chosen.connect(main.go_to_setting)
         self.problems.counted.connect(self._count_problems)
-        self.document.changed.connect(self._name_language)
         parameters = Tab(
             "Parameters",
             lambda: self.parameters,
@@ -37,13 +36,9 @@ class ModelWorkspace(Workspace):
             settings=["parameters.*", *MAIN_KEYS],
         )
         text, problems = Deck(main.editor_tab()), Deck(Tab("Problems", self.problems))
-        return split(
-            {
-                Deck(Tab("Outline", self.outline)): 15,
-                split({text: 84, problems: 16}, down=True): 59,
-                Deck(parameters): 26,
-            }
-        )
+        line, outline = self.fontMetrics().height(), Deck(Tab("Outline", self.outline))
+        middle = split({text: 0, problems: 6 * line}, down=True, grows=text)
+        return split({outline: 11 * line, middle: 0, Deck(parameters): 18 * line}, grows=middle)
 
     @cached_property
     def parameters(self) -> ParametersPanel:
@@ -52,10 +47,6 @@ class ModelWorkspace(Workspace):
     @Slot(int)
     def _count_problems(self, count: int) -> None:
         self.set_count("Problems", count)
-
-    @Slot()
-    def _name_language(self) -> None:
-        self.set_caption("Model", self.document.project.task.LANGUAGE)
 
     @Slot(str)
     def _go_to_task(self, name: str) -> None:

@@ -136,6 +136,8 @@ class Workspaces(QWidget):
     def _enable(self) -> None:
         for workspace, entry in self.entries.items():
             entry.setEnabled(workspace.applies())
+            if tab := workspace.tab_of(self._window.editor):
+                workspace.set_caption(tab.title, self._document.project.task.LANGUAGE)
         if not self.current.applies():
             self.go_to(self.model)
 
