@@ -20,6 +20,7 @@ import os
 import random
 import socket
 import struct
+import sys
 import tempfile
 from multiprocessing import get_context
 
@@ -29,6 +30,7 @@ LINES = {
     "frames_per_s": "frames            {:.1f} a second (target 30)",
     "frame_cpu_ms": "window's thread   {:.1f} ms of CPU a frame",
     "share_of_terminal": "training speed    {:.0%} of the terminal's (target 70%)",
+    "peak_mb": "peak memory       {:.0f} MB (target 500, for a million episodes)",
     "typing_frames_per_s": "while typing      {:.1f} frames a second",
     "key_median_ms": "a key, median     {:.1f} ms",
     "key_p99_ms": "a key, p99        {:.1f} ms (target 25)",
@@ -109,6 +111,10 @@ def measure(episodes):
     rate, in_window, cpu = train()
     yield "frames_per_s", rate
     yield "frame_cpu_ms", 1000 * cpu
+    if sys.platform == "linux":
+        import resource
+
+        yield "peak_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     wait_until(lambda: not window.display.conditions.inducing.job)
     gc.enable()
     start = time.perf_counter()

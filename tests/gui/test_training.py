@@ -57,6 +57,7 @@ def test_several_seeds_are_trained_together_as_each_is_alone(user, window):
     ]
     assert len(workbench.stored_runs(window.document.project)) == 3
     assert display.verdict.text().startswith("All 3 seeds learned")
+    display.curves.smooth.click()
     chart, tests = display.curves.charts["return"], [run.evaluations["return"] for run in alone]
     *_, third, band, mean = chart.lines
     assert mean.y == pytest.approx(np.mean(tests, axis=0))

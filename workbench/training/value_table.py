@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent
+from workbench.learning.agents.neural import NeuralAgent
 from workbench.learning.interface import Observation
 from workbench.names import counted
 from workbench.training.value_history import MOST_VALUES, ValueHistory, ValueRecorder
@@ -85,8 +86,10 @@ def _in_few_words(feature: str, word: str, place: int) -> str:
 
 
 def shown_states(agent: Agent[Any], most_rows: int | None = None) -> list[Observation]:
-    """Return the state of each row of the agent's table."""
-    return sorted(agent.states()[:most_rows])
+    """Return the state of each row of the agent's table. Those that it never met come last."""
+    states = agent.states()[:most_rows]
+    met = agent.met if isinstance(agent, NeuralAgent) else ()
+    return sorted(states, key=lambda state: (state not in met, state)) if met else sorted(states)
 
 
 def value_table(

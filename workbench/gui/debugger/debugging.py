@@ -12,7 +12,7 @@ from workbench.debugger.debugger import debug_episode
 from workbench.debugger.episodes import Episode, episode_playback, participant_playback
 from workbench.debugger.playback import PlainPlayback, Playback
 from workbench.engine.clock import ms
-from workbench.engine.simulation import TIME_LIMIT
+from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.gui.debugger.episode_dialog import EpisodeDialog
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.debugger.memory import MemoryPanel
@@ -57,7 +57,8 @@ class Debugging(QObject):
         self.inspection = inspection = Inspection(self)
         self.run_panel, self.why_not = RunPanel(inspection), WhyNotPanel(inspection)
         self.retrieval, self.memory = RetrievalPanel(inspection), MemoryPanel(inspection)
-        self.utilities, self.score = UtilitiesPanel(inspection), ScoreBar(inspection)
+        self.utilities = UtilitiesPanel(inspection)
+        self.score = ScoreBar(inspection, self._run_longer)
         self.seconds: float = DEFAULT_SECONDS
         self.detail: str | None = None
         self._prepare: Prepare | None = None  # How the open recording was made.
@@ -80,6 +81,11 @@ class Debugging(QObject):
     @Slot()
     def run(self) -> None:
         self._run(self._go_to_first_stop)
+
+    @Slot()
+    def _run_longer(self) -> None:
+        self.seconds = min(10 * self.seconds, LONGEST_RUN_S)
+        self.run()
 
     def _run(self, arrive: Callable[[], object]) -> None:
         if project := self._runner.runnable(with_agent=False):
@@ -169,12 +175,7 @@ class Debugging(QObject):
             return
         self._is_fresh, inspection.step = True, -1
         self.wanted.emit(self.run_panel)
-        reason = debugger.recording.reason
-        if self._participant:
-            reason = f"Participant {self._participant:,}: {reason}"
-        elif reason == TIME_LIMIT and not self._episode:
-            reason += ". Debug > Run Length allows more."
-        self._display.progress.say(f"{debugger.recording.seconds(-1):.3f} s     {reason}")
+        self._display.progress.say("")
         reference, title = None, "learned"
         if self._episode:
             reference, title = self._episode[0].summary.reference.rules, str(self._episode[1])

@@ -23,16 +23,15 @@ class MemoryPanel(Panel):
         self.search = search_box("Search memory")
         self.count_line = Label(colour="muted", wrap=False)
         self.table = TextTable(CHUNK_HEADINGS, name="Chunks")
-        self.chart, self._key = Chart("Activation", "seconds"), Label(colour="muted", role="small")
+        self.chart = Chart("Activation", "seconds")
         self.curve = ActivationCurve("", [], [], [], None)
-        plotted = holding(column(self.chart, self._key, margin=3, stretch=0))
-        self._plotted = Panel(
-            "Choose a chunk to plot its activation over time.", plotted, "chart-line"
-        )
+        self.chart.hide()
         top = row(self.search, self.count_line)
         top.setStretch(0, 1)
-        top.setStretch(1, 1)
-        halves = split({holding(column(top, self.table, margin=3)): 1150, self._plotted: 850})
+        top.setStretch(1, 2)
+        halves = split(
+            {holding(column(top, self.table, margin=3)): 850, self.chart: 1150}, down=True
+        )
         super().__init__("Press Run to list the chunks in memory.", halves, "database")
         self.exports = ExportMenu(self, "activation", table=lambda: activation_table(self.curve))
         self.exports.add_plot("Figure", lambda: activation_plot(self.curve))
@@ -47,13 +46,13 @@ class MemoryPanel(Panel):
     @Slot()
     def clear(self) -> None:
         self.set_filled(False)
-        self._plotted.set_filled(False)
+        self.chart.hide()
         self.table.clearSelection()
 
     @Slot(object)
     def _show(self, view: InspectedMoment) -> None:
         self.set_filled(True)
-        self.count_line.setText(memory_heading(view.found))
+        self.count_line.setText(f"{memory_heading(view.found)}. Click one to plot its activation.")
         names = [cells[0] for cells in self.table.rows]
         if names != [chunk.name for chunk in view.found.chunks[: len(names)]]:
             self.table.clearSelection()
@@ -64,7 +63,7 @@ class MemoryPanel(Panel):
         """Begin with the chunk that did best in the latest retrieval."""
         view = self._inspection.view
         retrieval = view and view.moment.retrieval
-        if retrieval and retrieval.candidates and not self._plotted.is_filled():
+        if retrieval and retrieval.candidates and self.chart.isHidden():
             self._inspection.plot(retrieval.candidates[0][0])
 
     @Slot()
@@ -76,19 +75,18 @@ class MemoryPanel(Panel):
     def _show_curve(self, curve: ActivationCurve) -> None:
         self.curve, inspection, seconds = curve, self._inspection, np.array(curve.seconds)
         lines = [Line(Stroke("blue", 2), seconds, np.array(curve.activation))]
-        keys = ["Dashed: the threshold." if curve.threshold is not None else ":esc is off."]
+        keys = ["dashed: threshold" if curve.threshold is not None else ":esc is off"]
         if curve.base_level != curve.activation:
             lines.insert(0, Line(Stroke("orange", 1.2), seconds, np.array(curve.base_level)))
-            keys.append("Thin: the base level.")
+            keys.append("thin: base level")
         level = [] if curve.threshold is None else [curve.threshold]
         heights = range_of([*(line.y for line in lines), np.array(level)])
-        self.chart.title = f"Activation of {curve.chunk}"
+        self.chart.title = f"Activation of {curve.chunk} ({', '.join(keys)})"
         self.chart.plot(
             lines, Axes(inspection.span, heights, level=curve.threshold, mark=inspection.mark)
         )
         self.chart.update()
-        self._key.setText(" ".join(keys))
-        self._plotted.set_filled(True)
+        self.chart.show()
 
     def _table(self) -> Table:
         view = self._inspection.view

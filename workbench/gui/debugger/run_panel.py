@@ -8,15 +8,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QStackedWidget, QToolButton
 
 from workbench.debugger.moment import ending_of
+from workbench.debugger.playback import PlainPlayback
 from workbench.debugger.recording import Recording
-from workbench.engine.simulation import NO_EVENTS
+from workbench.engine.simulation import NO_EVENTS, TIME_LIMIT
 from workbench.files import write_atomically
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.debugger.trace_comparison import TraceComparison
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Headline, Panel, Tone, column, holding, row, split
+from workbench.gui.shared.widgets import Headline, Panel, Tone, button, column, holding, row, split
 from workbench.names import counted
 from workbench.tables import Table, make_table
 
@@ -26,19 +27,28 @@ _MOST_CONDITIONS = 4
 class ScoreBar(Headline):
     """Leads the Debug workspace: how the recorded run did, and how it ended."""
 
-    def __init__(self, inspection: Inspection) -> None:
-        super().__init__()
+    def __init__(self, inspection: Inspection, run_longer: Callable[[], None]) -> None:
+        self.longer = button("Run for longer", run_longer, "timer")
+        self.longer.setToolTip("Run again, with ten times the limit that Debug > Run Length sets.")
+        super().__init__(self.longer)
         self._inspection = inspection
         inspection.opened.connect(self._show)
         self._show(None)
 
     @Slot(object)
     def _show(self, recording: Recording | None) -> None:
-        if not (recording and self._inspection.debugger):
+        playback = self._inspection.debugger and self._inspection.debugger.playback
+        is_plain = isinstance(playback, PlainPlayback) and not playback.participant
+        self.longer.setVisible(
+            is_plain
+            and self._inspection.recording.reason == TIME_LIMIT
+            and not self._inspection.recording.stalled
+        )
+        if not (recording and playback):
             detail = "The whole run is recorded, so you can go back as well as on."
             return self.say("Press Step to go from rule to rule, or Run to go to the end.", detail)
         score, ending = recording.score, ending_of(recording)
-        title = self._inspection.debugger.playback.title
+        title = playback.title
         whose = f"{title[0].upper()}{title[1:]}, {counted(recording.line_count, 'line')} of trace."
         conditions = score.by_condition()
         details = conditions[:_MOST_CONDITIONS] + ["…"] * bool(conditions[_MOST_CONDITIONS:])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from workbench.debugger.moment import Moment, verdict_on
@@ -15,6 +15,8 @@ from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
 from workbench.language.values import spell
+
+_NARROW = 33  # Lines of text.
 
 
 class WhyNotPanel(Panel):
@@ -39,9 +41,6 @@ class WhyNotPanel(Panel):
         self.conditions.verticalHeader().setSectionResizeMode(
             QHeaderView.ResizeMode.ResizeToContents
         )
-        for table in (self.rules, self.conditions):
-            table.setShowGrid(False)
-            table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         halves = split({self.rules: 750, self.conditions: 1250})
         top = row(self.headline, self.keep, stretch=0)
         content = column(top, self.verdict, self.warning, halves, margin=3, stretch=3)
@@ -70,12 +69,18 @@ class WhyNotPanel(Panel):
         self.rules.setHorizontalHeaderLabels(["Rule", "", moment.value_name])
         self.rules.show_rows(_rule_rows(moment, firings))
         self.conditions.show_rows(condition_rows(diagnosis) if diagnosis else [])
+        self.rules.setColumnHidden(2, len({each.value for each in moment.rules}) == 1)
         self.conditions.setVisible(diagnosis is not None)
         if diagnosis:
             self.rules.selectRow([cells[0] for cells in self.rules.rows].index(diagnosis.rule))
             self._colour([condition.holds for condition in diagnosis.conditions])
         for table in (self.rules, self.conditions):
             table.blockSignals(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow panel, leave out the expected values, which the conditions mostly show."""
+        super().resizeEvent(event)
+        self.conditions.setColumnHidden(2, self.width() < _NARROW * self.fontMetrics().height())
 
     def show_warnings(self, warnings: Sequence[Diagnostic]) -> None:
         """Show the model's first warning here, as the Problems panel is in another workspace."""

@@ -218,10 +218,10 @@ class TrainingJob(SteppedJob, Trainer):
         )
 
     def _model_frame(self, training: Training, is_followed: bool) -> ModelFrame:
-        project = training.project
+        project, snapshot = training.project, training.snapshot()
         seeds = f"{len(self._sent)} seeds" * (len(self._sent) > 1)
         return ModelFrame(
-            training.snapshot(),
+            snapshot if is_followed else snapshot._replace(choice=""),
             training.firing if is_followed else training.last_fired,
             is_followed,
             ", ".join(filter(None, [project.task_name, project.agent_name, seeds])),

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from workbench.gui.shared import theme
 
 Numbers = NDArray[Any]
-_HUES = ("blue", "orange", "green", "purple", "red", "muted")
+_HUES = ("blue", "orange", "green", "purple", "muted", "red")
 _REACH = 4  # Pixels: how far a line's ink can lie from its points.
 _Align = Qt.AlignmentFlag
 
@@ -90,12 +90,12 @@ def range_of(values: Sequence[Numbers]) -> tuple[float, float]:
 class Chart(QWidget):
     """A line chart with a title. `unit` names the numbers along the x axis."""
 
-    def __init__(self, title: str, unit: str) -> None:
+    def __init__(self, title: str, unit: str, mark_hue: str = "text") -> None:
         super().__init__()
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(150, 100)
-        self.title, self._unit = title, unit
+        self.title, self._unit, self._mark_hue = title, unit, mark_hue
         self.lines: Sequence[Line] = ()
         self.axes = Axes()
 
@@ -197,7 +197,7 @@ class Chart(QWidget):
                 round(self._across(np.array(self.axes.mark[0]), area).item()),
                 self.axes.mark[1],
             )
-            painter.setPen(QColor(theme.colours().green))
+            painter.setPen(QColor(getattr(theme.colours(), self._mark_hue)))
             painter.drawLine(x, area.top(), x, area.bottom())
             box = self.fontMetrics().boundingRect(text).adjusted(-3, 0, 5, 0)
             box.moveTopLeft(area.topLeft())

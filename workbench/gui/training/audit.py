@@ -1,6 +1,6 @@
 """What the audit found in a run, grouped by cause. A finding leads to its state and its rule."""
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from workbench.gui.shared import theme
@@ -109,10 +109,8 @@ class AuditPanel(Panel):
 def _wrapping(table: TextTable, *wide: int) -> TextTable:
     """Make these columns share the width, and the rows as tall as their text."""
     table.setWordWrap(True)
-    table.setShowGrid(False)
     table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
     across, down, modes = table.horizontalHeader(), table.verticalHeader(), QHeaderView.ResizeMode
-    across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     across.setMinimumSectionSize(0)
     for at in range(table.columnCount()):
         across.setSectionResizeMode(at, modes.Stretch if at in wide else modes.Fixed)

@@ -43,6 +43,7 @@ class BufferCards(QWidget):
         self.changed: dict[str, frozenset[str]] = {}  # Each buffer's slots that are marked.
         self._rows: dict[str, int] = {}
         self._boxes: dict[str, QRect] = {}
+        self._room = 0
 
     def clear(self) -> None:
         self.buffers, self.changed, self._rows = {}, {}, {}
@@ -65,17 +66,28 @@ class BufferCards(QWidget):
         self.setAccessibleDescription(". ".join(map(in_words, buffers.values())))
 
     def _arrange(self) -> None:
-        """Put each card in the column that is shortest so far."""
+        """Use as few columns as show all the cards, since wide cards have room for long values."""
+        most = int(self.width() / (_NARROWEST * (self.fontMetrics().height() + 1)))
+        for count in range(1, max(1, min(most, len(self._rows))) + 1):
+            if (height := self._place(count)) <= self._room:
+                break
+        self.setMinimumHeight(height)
+        self.update()
+
+    def _place(self, columns: int) -> int:
+        """Put each card in the column that is shortest so far, and return the height of all."""
         line, gap = self.fontMetrics().height() + 1, theme.TIGHT
-        count = max(1, min(len(self._rows), int(self.width() / (_NARROWEST * line))))
-        width, bottoms = (self.width() - gap) // count, [gap] * count
+        width, bottoms = (self.width() - gap) // columns, [gap] * columns
         self._boxes = {}
         for name, rows in self._rows.items():
             at, height = bottoms.index(min(bottoms)), (rows + 1) * line + 9
             self._boxes[name] = QRect(gap + at * width, bottoms[at], width - gap, height)
             bottoms[at] += height + gap
-        self.setMinimumHeight(max(bottoms))
-        self.update()
+        return max(bottoms)
+
+    def fit_into(self, height: int) -> None:
+        self._room = height
+        self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -147,6 +159,11 @@ class BuffersPanel(Panel):
         self.show_all.setCheckable(True)
         self.show_all.toggled.connect(self._choose_again)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+            self.cards.fit_into(self.height())
+        return super().event(event)
+
     def restart(self) -> None:
         """Forget the last run's cards, as another begins."""
         self.cards.clear()
@@ -159,12 +176,12 @@ class BuffersPanel(Panel):
     def show_snapshot(self, snapshot: Snapshot, marks_changes: bool = True) -> None:
         """Show a moment's buffers, and mark what differs from the moment shown before."""
         if snapshot != self._snapshot:
+            self.set_filled(True)
             self._snapshot, rank = snapshot, {name: at for at, name in enumerate(_FIRST)}
             used = [self._shortened(each) for each in snapshot.buffers if each.name in self.used]
             shown = snapshot.buffers if self.show_all.isChecked() or not used else used
             ordered = sorted(shown, key=lambda buffer: rank.get(buffer.name, len(rank)))
             self.cards.show_buffers({buffer.name: buffer for buffer in ordered}, marks_changes)
-            self.set_filled(True)
 
     def _shortened(self, buffer: BufferView) -> BufferView:
         """Leave out what perception adds to a chunk, such as its height, unless a rule names it."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import Signal, Slot
 
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared.table_views import TextTable
@@ -23,14 +23,12 @@ class ConditionsPanel(Panel):
     noted = Signal(object)  # What to write at each rule in the text, by the rule's name.
     induced = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, inducing: JobQueue) -> None:
         self.table = TextTable(("Rule", "Withheld", "Learned"), name="Learned conditions")
-        self.table.setShowGrid(False)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.cellClicked.connect(self._choose)
         placeholder = "The conditions that training finds for each rule are listed here."
         super().__init__(placeholder, self.table, "list-checks")
-        self.inducing = JobQueue(self)
+        self.inducing = inducing
         self._notes: dict[str, str] = {}
 
     def clear(self) -> None:

@@ -154,7 +154,7 @@ class ControllerPanel(Panel):
         self.table = TextTable(
             ("In region", "It does", "And observes", "Goes to", "Chance"), wide=2
         )
-        views = QTabWidget(tabPosition=QTabWidget.TabPosition.East, documentMode=True)
+        views = QTabWidget(tabPosition=QTabWidget.TabPosition.South, documentMode=True)
         views.addTab(self.view, "Graph")
         views.addTab(self.table, "Table")
         super().__init__("The dual-policy agent's controller and belief are drawn here.", views)

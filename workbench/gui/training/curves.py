@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QEvent, Slot
+from PySide6.QtCore import QEvent, QObject, Slot
 from PySide6.QtWidgets import QCheckBox
 
 from workbench.gui.jobs.training import CurveGrowth
@@ -40,7 +40,8 @@ from workbench.training.runs.run import Run, reference_levels
 
 GREEDY, EXPLORING, EPISODES = "Greedy tests", "Training, mean", "Each episode"
 MEAN, REFERENCE = "Mean and range", "Reference"
-_BINS = 300
+_BINS, _FEWEST_EPISODES = 300, 8  # On the axis.
+_SMOOTHING = 25  # Smoothed tests are averaged over this part of the axis.
 _EARLY = 15  # A task that is learned in less than this part of the run gets a logarithmic axis.
 _STROKES = {
     GREEDY: Stroke("blue", 2),
@@ -72,8 +73,11 @@ class SeedCurves:
                 own[name].extend(values)
         self.size, self.is_over, self.lines = self.episodes["steps"].size, growth.is_over, {}
 
-    def draw(self, edges: Numbers, window: int) -> None:
-        """Work out the lines, with a point at each of these episodes that has been reached."""
+    def draw(self, edges: Numbers, window: int, test_window: int) -> None:
+        """Work out the lines, with a point at each of these episodes that has been reached.
+
+        The windows say over how many episodes training and the tests are averaged.
+        """
         if self.lines or not self.size:
             return
         ends = np.append(edges[: edges.searchsorted(self.size)], self.size)
@@ -88,22 +92,29 @@ class SeedCurves:
         last = np.unique(tested.searchsorted(ends, "right"))
         last = last[last > 0]
         first = np.concatenate([[0], last[:-1]])[: len(last)]
+        at = tested[last - 1]
+        since = at - np.minimum(test_window, at // 3 + 1)
+        first = np.minimum(first, tested.searchsorted(since, "right"))
         for name in self.episodes.keys() & self.tests.keys():
             means = self.tests[name].means(first, last)
-            self.lines[name, GREEDY] = Line(_STROKES[GREEDY], tested[last - 1], means)
+            self.lines[name, GREEDY] = Line(_STROKES[GREEDY], at, means)
 
 
 class CurvesPanel(Panel):
     """The Learning curves panel."""
 
     def __init__(self) -> None:
-        self.charts = {name: Chart(title, "episode") for name, title in TITLES.items()}
+        self.charts = {name: Chart(title, "episode", "green") for name, title in TITLES.items()}
         self.legend, self.log = Legend(), QCheckBox("Log axis")
         self.log.setToolTip("Spread out the first episodes, to see quick learning.")
+        self.smooth = QCheckBox("Smooth")
+        self.smooth.setToolTip("Draw the mean of the latest greedy tests, in place of each one.")
         self.export = ExportButton("curves", table=self._table)
         self.export.setFlat(True)
         self.export.exports.add_plot("Figure", self._plot)
-        self.tools = holding(row(self.log, self.export, spacing=theme.PAD))  # For the header.
+        self.tools = holding(
+            row(self.smooth, self.log, self.export, spacing=theme.PAD)
+        )  # For the header.
         self.tools.hide()
         parts = row(*self.charts.values(), self.legend)
         for chart in self.charts.values():
@@ -116,9 +127,10 @@ class CurvesPanel(Panel):
         self._kind, self._span = AS_WRITTEN, 0
         self._edges = np.empty(0, int)
         self._ranges: dict[str, tuple[float, float]] = {}
-        self._is_log_chosen = False
+        self._chosen: set[QObject] = set()  # The boxes that the user has set, which then stay so.
         self.legend.switched.connect(self._draw_afresh)
-        self.log.clicked.connect(self._choose_axis)
+        for box in (self.smooth, self.log):
+            box.clicked.connect(self._choose)
         self.currentChanged.connect(self._offer_tools)
 
     def event(self, event: QEvent) -> bool:
@@ -132,7 +144,7 @@ class CurvesPanel(Panel):
 
     def clear(self) -> None:
         self.seeds, self._run, self._span, self._levels = {}, None, 0, {}
-        self.log.setChecked(self.log.isChecked() and self._is_log_chosen)
+        self._suggest(self.log, False)
         self.set_filled(False)
 
     def extend(self, growth: Sequence[CurveGrowth], planned: int | None) -> None:
@@ -141,6 +153,7 @@ class CurvesPanel(Panel):
         for each in growth:
             self.seeds.setdefault(each.seed, SeedCurves()).extend(each)
         if len(self.seeds) != count:
+            self._suggest(self.smooth, len(self.seeds) > 1)
             self._name_lines()
         done = max(seed.size for seed in self.seeds.values())
         # The axis is the whole run, unless that would leave too little to see.
@@ -166,12 +179,11 @@ class CurvesPanel(Panel):
         self.clear()
         self._run, summary = chosen, chosen.summary
         span = max(run.summary.episodes for run in runs)
-        if not self._is_log_chosen:
-            self.log.setChecked(_EARLY * max(10, summary.learned_at or span) < span)
+        self._suggest(self.log, _EARLY * max(10, summary.learned_at or span) < span)
         levels = reference_levels(chosen.evaluations, summary.reference)
         self.show_reference(levels, summary.reference.kind)
         growth = [CurveGrowth(r.summary.seed, r.curves, r.evaluations, True) for r in runs]
-        self.extend(growth, max(2, span))
+        self.extend(growth, max(_FEWEST_EPISODES, span))
 
     def _name_lines(self) -> None:
         keys = {name: _STROKES[name] for name in (GREEDY, EXPLORING, EPISODES, REFERENCE)}
@@ -183,9 +195,13 @@ class CurvesPanel(Panel):
             keys = seeds | others
         self.legend.show_keys(keys, tips)
 
+    def _suggest(self, box: QCheckBox, is_on: bool) -> None:
+        if box not in self._chosen:
+            box.setChecked(is_on)
+
     @Slot()
-    def _choose_axis(self) -> None:
-        self._is_log_chosen = True
+    def _choose(self) -> None:
+        self._chosen.add(self.sender())
         self._draw_afresh()
 
     @Slot()
@@ -201,10 +217,13 @@ class CurvesPanel(Panel):
         self._draw()
 
     def _draw(self) -> None:
+        test_window = self._span // _SMOOTHING * self.smooth.isChecked()
         for seed in self.seeds.values():
-            seed.draw(self._edges, smoothing_window(self._span))
+            seed.draw(self._edges, smoothing_window(self._span), test_window)
         is_log, learned = self.log.isChecked(), self._run and self._run.summary.learned_at
         label = f"learned at {learned:,}" if learned else ""
+        if self._run and len(self.seeds) > 1:
+            label = f"seed {self._run.summary.seed} {label}"
         for name, chart in self.charts.items():
             if not chart.isHidden():
                 lines = list(self._lines(name))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal, Slot
 from workbench.debugger.moment import Moment
 from workbench.gui.debugger.rule_graph import RuleGraphPanel
 from workbench.gui.editor.editor import ModelEditor
-from workbench.gui.jobs.job import Job, Status
+from workbench.gui.jobs.job import Job, JobQueue, Status
 from workbench.gui.jobs.recording import RunFrame
 from workbench.gui.jobs.training import AgentFrame, ModelFrame, Question, TrainingFrame, TrainingJob
 from workbench.gui.shared.document import Document
@@ -27,7 +27,7 @@ from workbench.gui.training.values import ValuesPanel
 from workbench.gui.training.verdict import VerdictBar
 from workbench.learning.controller import Controller
 from workbench.learning.goal_view import GoalView
-from workbench.learning.interface import Outcome
+from workbench.learning.interface import WAIT, Outcome
 from workbench.learning.snapshot import Snapshot
 from workbench.names import percent
 from workbench.training.runs.run import Run
@@ -50,14 +50,15 @@ class RunDisplay(QObject):
         self.curves, self.graph, self.progress = CurvesPanel(), RuleGraphPanel(), StatusBar()
         self.audit, self.structure = AuditPanel(), StructurePanel()
         self.goals, self.credit, self.controller = GoalsPanel(), CreditPanel(), ControllerPanel()
-        self.conditions, self.question = ConditionsPanel(), QuestionBar()
+        self.conditions, self.question = ConditionsPanel(JobQueue(self)), QuestionBar()
         self.verdict = VerdictBar(document, runner)
         self.has_screen = True  # Whether the project's model perceives or responds.
         self.learns_utilities = False
         self._fresh = False  # Until a job's first frame, the panels keep what they showed.
         self._training: TrainingJob | None = None
-        self._runs: dict[int, Run] = {}  # What the job has stored of this stage, by seed.
-        self._is_audit_due = False
+        self._runs: dict[int, Run] = {}  # By seed.
+        self._has_stored = False  # Whether `_runs` are those of the job that is under way.
+        self._standing = ""
         self.goals.rule_chosen.connect(self.credit.show_rule)
         self.question.answered.connect(runner.answer)
         self.conditions.noted.connect(editor.show_notes)
@@ -108,11 +109,11 @@ class RunDisplay(QObject):
         if job is self._training:
             self._training = None
             self._editor.show_moment(None)
-            if self._runs and self._is_audit_due:
+            if self._runs and self._has_stored:
                 self._show_seed(self._runs[min(self._runs)])
             elif self.verdict.tone == "busy":
                 self.verdict.clear()
-        self._is_audit_due = False
+        self._has_stored = False
         if job.error:
             self.progress.say("Stopped by an error.")
 
@@ -194,16 +195,18 @@ class RunDisplay(QObject):
         self._show_controller(frame.controller)
         if frame.search:
             self.conditions.show_search(frame.search)
-        seeds = self._training.seeds if self._training else 1
-        doing = "Searching for the conditions" if frame.search else "Training"
-        doing = "Paused" if self._runner.paused else doing + f" {seeds} seeds" * (seeds > 1)
-        self.verdict.show_busy(f"{doing}…", "First seed: " * (seeds > 1) + _standing(frame))
+        self._standing = _standing(frame)
 
     def _show_model(self, frame: ModelFrame, is_searching: bool) -> None:
         self._show_snapshot(frame.snapshot, frame.is_followed)
         self._editor.show_moment(frame.rule or None, scrolls=frame.is_followed)
         self._show_goals(frame.goals)
         text, paused = f"{frame.title}     episode {frame.episode:,}", self._runner.paused
+        seeds = self._training.seeds if self._training else 1
+        doing = "Searching for the conditions" if is_searching else "Training"
+        doing += f", {seeds} seeds" * (seeds > 1)
+        sentence = f"Paused. {_next_move(frame)}" if paused else f"{doing}…"
+        self.verdict.show_busy(sentence, "First seed: " * (seeds > 1) + self._standing)
         if is_searching:  # It ends when it is done, so the planned episodes say nothing.
             self.progress.say(f"{text}     {'Paused' if paused else 'Searching'}")
             return
@@ -217,8 +220,8 @@ class RunDisplay(QObject):
         """Keep a run that the job has stored. It is shown in full once the job has ended."""
         if self._training is None:
             return self.show_run(run)
-        self._runs = (self._runs if self._is_audit_due else {}) | {run.summary.seed: run}
-        self._is_audit_due = self._fresh = True  # If the job goes on, it is with another stage.
+        self._runs = (self._runs if self._has_stored else {}) | {run.summary.seed: run}
+        self._has_stored = self._fresh = True  # If the job goes on, it is with another stage.
         detail = "The policy is being tried in other situations, and on any held-out trials."
         self.verdict.show_busy("Checking what was learned…", detail)
 
@@ -247,6 +250,14 @@ class RunDisplay(QObject):
     def runs(self) -> Sequence[Run]:
         """The runs whose curves are shown, by seed."""
         return [self._runs[seed] for seed in sorted(self._runs)]
+
+
+def _next_move(frame: ModelFrame) -> str:
+    choice = frame.snapshot.choice
+    if choice in ("", WAIT):
+        return "The agent waits." if choice else ""
+    fails = frame.snapshot.has_clock and not frame.rule
+    return f"The agent chooses {choice}{', which does not match' * fails}."
 
 
 def _standing(frame: AgentFrame) -> str:

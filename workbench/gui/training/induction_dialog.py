@@ -9,7 +9,7 @@ from workbench.exchange.lisp_export import MODEL_SUFFIX
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, button, column, row
+from workbench.gui.shared.widgets import Card, Headline, Tone, button, column, primary_button, row
 from workbench.reports.wording import check_in_words, induction_verdict
 from workbench.training.induction.induction import Induction
 
@@ -48,17 +48,20 @@ class InductionDialog(QDialog):
         tabs.addTab(self.rules, "Conditions")
         tabs.addTab(self.diff, "Change to the model")
         tabs.addTab(TextTable(("With no agent",), [(line,) for line in checks]), "Checks")
-        self.verdict = Label(induction_verdict(induction), "text" if induction.verified else "red")
-        self.differences = Label(colour="muted")
-        self.apply = button("Apply to the Model", self._apply)
+        self.verdict = Headline()
+        tone: Tone = "good" if induction.verified else "bad"
+        self.verdict.say(induction_verdict(induction), " ".join(induction.differences), tone)
+        make_button = primary_button if induction.verified else button
+        self.apply = make_button("Apply to the Model", self._apply)
         self.export = button("Export…", self._export)
         for each in (self.apply, self.export):
             each.setEnabled(induction.writable)
         close = button("Close", self.reject)
-        close.setDefault(True)
-        buttons = row(None, self.apply, self.export, close)
-        self.setLayout(column(self.verdict, self.differences, tabs, buttons, margin=10))
-        self.differences.say(" ".join(induction.differences))
+        for each in (close, self.export, self.apply):
+            each.setAutoDefault(False)
+        buttons = row(None, close, self.export, self.apply, spacing=theme.GAP)
+        parts = self.verdict, Card("", tabs), buttons
+        self.setLayout(column(*parts, margin=theme.PAD, stretch=1, spacing=theme.GAP))
         self.resize(900, 460)
 
     @Slot()
@@ -80,4 +83,4 @@ class InductionDialog(QDialog):
             except WorkbenchError as error:
                 dialogs.show_exception(self, error)
             else:
-                self.verdict.setText(f"Wrote {path}. It holds the model, without the tasks.")
+                self.verdict.detail.say(f"Wrote {path}. It holds the model, without the tasks.")

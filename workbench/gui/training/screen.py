@@ -20,6 +20,7 @@ _POLYGONS = {
     "triangle": ((0.5, 0), (1, 1), (0, 1)),
     "diamond": ((0.5, 0), (1, 0.5), (0.5, 1), (0, 0.5)),
 }
+_SMALLEST_TEXT = 9  # Pixels.
 _ARROW = ((0, 0), (0, 15), (3.5, 11.5), (6, 17), (8.5, 16), (6, 10.5), (11, 10.5))
 
 
@@ -65,7 +66,7 @@ class ScreenView(QWidget):
         if not self.extent.isValid():
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "blank")
             return
-        scale = min(2.0, self.width() / self.extent.width(), self.height() / self.extent.height())
+        scale = min(2.4, self.width() / self.extent.width(), self.height() / self.extent.height())
         centre = self.extent.center()
         view = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
         painter.setTransform(view.translate(-centre.x(), -centre.y()))
@@ -117,7 +118,8 @@ def _draw(painter: QPainter, drawing: Drawing) -> None:
 def _write(painter: QPainter, drawing: Drawing, ink: QColor) -> None:
     """Write each line where the model finds it: from the left edge, or centred on a shape."""
     font = theme.code_font()
-    font.setPixelSize(max(1, drawing.font_size))
+    legible = round(_SMALLEST_TEXT / painter.transform().m11())  # In a picture that is shrunk.
+    font.setPixelSize(max(1, drawing.font_size, min(legible, 3 * drawing.font_size)))
     painter.setFont(font)
     painter.setPen(ink)
     step, _, line_height = font_metrics(drawing.font_size)
@@ -142,7 +144,7 @@ class ScreenPanel(Panel):
         self.heard.hide()
         lines = self.heard, self.said, row(self.time, self.choice)
         content = holding(column(self.view, *lines, margin=2, stretch=0, spacing=1))
-        super().__init__("What the model sees appears here.", content, "monitor")
+        super().__init__("The model's screen appears here.", content, "monitor")
 
     def restart(self) -> None:
         """Forget the size of the last run's picture, as another begins."""

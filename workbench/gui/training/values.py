@@ -43,7 +43,6 @@ class ValueView(QTableWidget):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().valueChanged.connect(self._fill)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setShowGrid(False)
         self.setWordWrap(True)
         self.clicked.connect(self._choose)
         self.table: ValueTable | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QPushButton
 
 from workbench.debugger.episodes import Episode
@@ -139,7 +140,7 @@ class VerdictBar(Headline):
         self._induction: Induction | None = None
         self._is_busy = False
         self.seed.activated.connect(self._choose_seed)
-        document.changed.connect(self._show)
+        document.changed.connect(self._follow_project)
         runner.state_changed.connect(self._enable)
         self._show()
 
@@ -178,6 +179,13 @@ class VerdictBar(Headline):
             each.setEnabled(self._runner.job is None)
 
     @Slot()
+    def _follow_project(self) -> None:
+        if self.isVisible():  # Comparing a large project with the run's takes a while.
+            self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
     def _show(self) -> None:
         if self._run:
             self._show_verdict(self._run)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import BaseModel
 from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.shared import theme
@@ -48,10 +48,13 @@ class Deck(Card):
     shown = Signal()
     enlarged = Signal(object)  # The deck, after a double click on a tab.
 
-    def __init__(self, *tabs: Tab, tools: Sequence[QWidget] = (), framed: bool = True) -> None:
+    def __init__(
+        self, *tabs: Tab, tools: Sequence[QWidget] = (), framed: bool = True, titled: bool = True
+    ) -> None:
+        """Unless it is `titled`, a lone tab has no heading, and a right click gives its menu."""
         self._stack = QStackedWidget()
         super().__init__("", self._stack, *tools, margin=theme.TIGHT * framed)
-        self.usual_tabs, self.framed = tabs, framed
+        self.usual_tabs, self.framed, self._is_titled = tabs, framed, titled
         self.tabs: list[Tab] = []
         self._wanted: Tab | None = None  # It comes back to the front when it applies again.
         self.bar = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
@@ -85,7 +88,12 @@ class Deck(Card):
         self.bar.setFocusPolicy(
             Qt.FocusPolicy.TabFocus if len(tabs) > 1 else Qt.FocusPolicy.NoFocus
         )
+        self.header.setVisible(self.framed and (self._is_titled or tabs != [*self.usual_tabs[:1]]))
         self._show_panel()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.current and not self._is_titled:
+            self.menu_asked.emit(self.current, event.globalPos())
 
     def raise_tab(self, tab: Tab) -> None:
         self._wanted = tab

@@ -26,7 +26,7 @@ class DebugWorkspace(Workspace):
         main, display, debugging = self.main, self.main.display, self.main.debugging
         main.runner.began.connect(self._come_forward)
         debugging.wanted.connect(main.show_panel)
-        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen))
+        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen), titled=False)
         buffers = Deck(
             Tab("Buffers", display.buffers),
             Tab("Stack and tree", display.structure, display.structure.is_filled),

@@ -46,7 +46,7 @@ class TrainWorkspace(Workspace):
             Tab("Rewards and timing", lambda: self.rewards, has_model, RewardsPage.KEYS),
             Tab("Agent", lambda: self.agent, settings=AgentPage.KEYS),
         )
-        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen))
+        screen = Deck(Tab("Screen", display.screen, lambda: display.has_screen), titled=False)
         buffers = Deck(Tab("Buffers", display.buffers))
         learned = Deck(
             Tab("Q-values", display.values),
@@ -89,6 +89,8 @@ class TrainWorkspace(Workspace):
         box = QSpinBox(minimum=1, maximum=_MOST_SEEDS)
         box.setToolTip("Train with so many seeds together, to see how much is luck.")
         box.valueChanged.connect(self._choose_seeds)
+        self.document.changed.connect(self._offer_seeds)
+        box.setDisabled(self.document.project.asks_user)
         return box
 
     @cached_property
@@ -98,6 +100,10 @@ class TrainWorkspace(Workspace):
     @cached_property
     def agent(self) -> AgentPage:
         return AgentPage(self.document)
+
+    @Slot()
+    def _offer_seeds(self) -> None:
+        self.seeds.setDisabled(self.document.project.asks_user)  # One oracle cannot serve several.
 
     @Slot(int)
     def _choose_seeds(self, count: int) -> None:

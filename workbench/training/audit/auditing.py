@@ -105,7 +105,10 @@ def _audited(run: Run, project: Project, budget: Budget) -> Run:
     if why_no_audit(project):
         return run
     budget.check_in()
-    rows = {state: row for row, state in enumerate(shown_states(agent))}
+    states = shown_states(agent)
+    if tuple(map(agent.interface.words, states)) != run.table.states:  # Version 0.2 stored it.
+        states.sort()
+    rows = {state: row for row, state in enumerate(states)}
     met = agent.met if isinstance(agent, NeuralAgent | CustomAgent) else rows
 
     def make_env(also_withheld: tuple[str, ...] | None) -> ModelEnv:

@@ -178,7 +178,7 @@ def of_gaps(gaps: Sequence[str]) -> Finding:
 
 
 def of_stuck(where: str) -> Finding:
-    text = "Step through an episode to see whether a rule, or one of its actions, is missing."
+    text = "See whether a rule or an action is missing. If none is, raise the agent's effort."
     return Finding(kind="stuck", message=where, problem=where, remedy=Remedy(text, "debug"))
 
 
