@@ -145,11 +145,14 @@ class RecordingSession:
         self._recorder = Recorder(playback.simulation, detail)
         self.recording = self._recorder.recording
         self._watcher = TaskWatcher(playback, self.recording)
+        self._clock = playback.simulation.clock
         self._recorder.attach(self._note)
 
     def _note(self) -> None:
         self._recorder.note()
-        self._watcher.note()
+        queue = self._clock.queue
+        if not queue or queue[0][0] != self._clock.now:  # Once an instant is enough, and quicker.
+            self._watcher.note()
 
     @property
     def done(self) -> bool:
@@ -167,6 +170,7 @@ class RecordingSession:
 
     def _end(self) -> None:
         detach(self.playback.simulation)
+        self._watcher.note()
         playback, recording = self.playback, self.recording
         recording.score = score_of(playback.simulation, playback.presenter)
         recording.is_broken = self.error is not None

@@ -83,7 +83,8 @@ def score_of(simulation: Simulation, presenter: Presenter) -> Score:
         groups[str(row.get("condition", ""))].append(row)
     named = tuple((name, _score(own, size)) for name, own in groups.items() if name)
     score = _score(rows, size)
-    unfinished = not presenter.is_over and score.trials < presenter.trials
+    may_go_on = score.trials < presenter.trials or bool(presenter.task.code)
+    unfinished = may_go_on and not presenter.is_over
     return score._replace(unfinished=unfinished, conditions=named if len(named) > 1 else ())
 
 
