@@ -254,7 +254,11 @@ def test_rows_that_never_come_count_as_missed(tmp_path):
         show("a")
         actr.run(30)
     """
-    env = imported(tmp_path, code).project.model_environment()
+    project = imported(tmp_path, code).project
+    stalling = project.changed(model=project.model.replace('(shown "b" key "j")', ""))
+    warnings = workbench.simulate(stalling, participants=1, workers=1, store=False).warnings
+    assert "fewer rows than the 3 that are due" in warnings[0]
+    env = project.model_environment()
     env.begin(1)
     while not env.presenter.correct:
         env.act(env.actr_choice())
@@ -341,6 +345,30 @@ def test_faults_are_explained(tmp_path, changes, message):
     with pytest.raises(WorkbenchError) as error:
         workbench.simulate(project.changed(changes), participants=1, workers=1, store=False)
     assert message in str(error.value)
+
+
+def test_a_model_that_never_answers_still_becomes_a_project(tmp_path):
+    code = """
+    def participant():
+        while not keys:
+            actr.run(1)
+    """
+    made = imported(tmp_path, code)
+    assert "typist" in made.project.model
+    assert "nothing left to do" in made.notes[0]
+
+
+def test_a_model_may_call_the_script_as_it_loads(tmp_path):
+    fact = '(shown "b" key "j")'
+    model = MODEL.replace(f"{fact})", ')(call-act-r-command "teach")')
+    (tmp_path / "m.lisp").write_text(model)
+    teach = """actr.add_command("teach", lambda: actr.add_dm(["shown", "'b'", "key", "'j'"]))"""
+    start = START.replace('actr.load_act_r_model("typist', f'{teach}\nactr.load_act_r_model("m')
+    (tmp_path / "s.py").write_text(start + USUAL)
+    project = workbench.import_script(tmp_path / "s.py", "participant()", trust=True).project
+    results = workbench.simulate(project, participants=2, workers=1, store=False)
+    assert not results.warnings
+    assert [row[results.columns.index("correct")] for row in results.rows] == [1] * 8
 
 
 def test_nothing_runs_without_consent(tmp_path):

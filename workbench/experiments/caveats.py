@@ -20,6 +20,7 @@ from workbench.tasks.measuring import (
     people_remarks,
 )
 from workbench.tasks.screens import NO_RESPONSE
+from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.task import ModelTask
 
 Rows = Sequence[tuple[Any, ...]]
@@ -41,6 +42,7 @@ def caveats_of(
         "never answered": " ".join(_never_answered(task, columns, rows)) if has_keys else "",
         "stalled": _stalled(participants),
         "time limit": _out_of_time(participants, project.settings.experiment.time_limit),
+        "rows lacking": _rows_lacking(task, columns, rows, len(participants)),
         "no response": _no_response(participants, comparisons),
         "time-out": beyond_timeout(task, [each.measure for each in comparisons]),
         "exclusions": _exclusions(task, participants, len(rows)),
@@ -59,6 +61,19 @@ _NO_TRIALS = "No trial was recorded. Give the task trials, or screens with an an
 def _listed(names: Sequence[object], most: int = 3, separator: str = ", ") -> str:
     more = f" and {len(names) - most:,} more" * (len(names) > most)
     return separator.join(map(str, names[:most])) + more
+
+
+def _rows_lacking(task: ModelTask, columns: Sequence[str], rows: Rows, participants: int) -> str:
+    """A script often just ends early when its model stalls."""
+    if not (isinstance(task, ScriptTask) and (due := task.rows_due) and rows):
+        return ""
+    counts = Counter(row[columns.index("participant")] for row in rows)
+    if not (short := [n for n in range(1, participants + 1) if counts[n] < due]):
+        return ""
+    return (
+        f"{len(short):,} of {counted(participants, 'participant')} gave fewer rows than the {due:,}"
+        f" that are due: {_listed(short, 10)}. Debug participant {short[0]}, or change rows_due."
+    )
 
 
 def _stalled(participants: Sequence[Participant]) -> str:

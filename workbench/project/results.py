@@ -37,8 +37,10 @@ class Caveat(NamedTuple):
 def project_caveats(project: Project) -> tuple[Caveat, ...]:
     """Return the caveats that every result of this project carries."""
     notes, caveats = project.checked().model.notes, list[Caveat]()
+    task = project.task
+    is_all_run = isinstance(task, ScriptTask) and not notes.may_skip  # By the script's resets.
     for kind, verb, forms in (
-        ("skipped code", "skipped", notes.skipped),
+        ("skipped code", "skipped", [] if is_all_run else notes.skipped),
         ("ignored text", "partly ignored", notes.ignored),
     ):
         texts = [f"Line {line} of the model was {verb}: {problem}" for line, problem in forms]
@@ -48,7 +50,7 @@ def project_caveats(project: Project) -> tuple[Caveat, ...]:
     if names := _set_while_running(project.checked().model):
         text = f"A rule sets {', '.join(names)} while the model runs. From then on, a value from"
         caveats.append(Caveat("set in a run", f"{text} --set, a sweep or a fit no longer applies."))
-    if isinstance(task := project.task, ScriptTask) and (names := task.varied_parameters()):
+    if isinstance(task, ScriptTask) and (names := task.varied_parameters()):
         text = f"The script sets {', '.join(names).lower()}, and so wins over the model, --set, a"
         remedy = "To prevent that, list it in the task's ignored_parameters."
         caveats.append(Caveat("set in a run", f"{text} sweep or a fit. {remedy}"))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.engine.commands.table import pairs
-from workbench.errors import SettingError, WorkbenchError
+from workbench.errors import ModelError, SettingError, WorkbenchError
 from workbench.exchange.scripts.sample import UNREAD, ScriptSample, sample_script
 from workbench.files import read_text, storable
 from workbench.jobs import Progress
@@ -24,7 +24,7 @@ from workbench.tasks.people import Row
 from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.script.files import Folders, script_path
 from workbench.tasks.script.presenter import SEVERAL
-from workbench.tasks.script.running import FAILURES, ScriptRun
+from workbench.tasks.script.running import FAILURES, ScriptRun, StallGuard
 from workbench.tasks.script.session import CURRENT_SESSION, Session
 from workbench.tasks.script.source import ScriptError, possible_calls
 from workbench.tasks.script.task import COLUMN_SETTINGS, NOT_THE_SCRIPTS, ScriptTask
@@ -112,7 +112,7 @@ def import_script(
     project = Project(ProjectSettings(model=model, tasks={name: task}), name).trusting()
     try:
         sample = sample_script(project.changed(time_limit=_ANY_LENGTH_S), 1, progress)
-    except ScriptError as error:
+    except (ScriptError, ModelError) as error:
         return ScriptProject(project.with_task(settings), None, (*notes, str(error)))
     if (needed := 4 * ceil(sample.seconds)) > project.settings.experiment.time_limit:
         project = project.changed(time_limit=needed)
@@ -171,6 +171,7 @@ class _WatchedSession(Session):
     def __init__(self, folders: Folders, script: ScriptRun, progress: Progress) -> None:
         super().__init__(folders)
         self.prints, self._script, self._progress = False, script, progress
+        self._stalls, self._elapsed_ms = StallGuard(), 0
         self.texts: set[str] = set()
         self.given: dict[str, set[Value]] = {}  # The values that the script has set.
         self.at_every_run: Slots | None = None
@@ -197,7 +198,10 @@ class _WatchedSession(Session):
         so_far = self._written if self.at_every_run is None else self.at_every_run
         self.at_every_run = dict(so_far.items() & self._written.items())
         self._progress.check()
+        clock, start_ms = self.core.clock, self.core.clock.now
+        self._stalls.note_run(self._elapsed_ms + start_ms, clock.is_idle())
         reason = super()._advance(limit_ms, between_events)
+        self._elapsed_ms += clock.now - start_ms  # A reset puts the clock back.
         self._script.timer.start()
         return reason
 

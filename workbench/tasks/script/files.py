@@ -132,7 +132,8 @@ class LispDriver(FileError):
 def refuse_driver(path: Path, text: str) -> None:
     """Raise `FileError` if a file that is opened as a model is an experiment's code."""
     if path.suffix.lower() == ".py":
-        remedy = "Run it with `workbench script`, or if it uses pyactr, use `workbench import`."
+        remedy = "Run it with `workbench script`, or make a project with `workbench import-script`."
+        remedy += " If it uses pyactr, use `workbench import`."
         raise FileError(path, f"This is a Python script, and not a model. {remedy}")
     if "load" not in text.lower() or _MODEL.search(text):
         return

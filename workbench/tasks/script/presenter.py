@@ -14,7 +14,7 @@ from workbench.engine.commands import COMMANDS
 from workbench.engine.commands.table import pairs
 from workbench.engine.procedural.runtime import Break
 from workbench.engine.randomness import RandomStream
-from workbench.engine.simulation import DECISION, NO_EVENTS, TIME_LIMIT
+from workbench.engine.simulation import DECISION, TIME_LIMIT
 from workbench.language.layout import layout_of
 from workbench.language.values import Value
 from workbench.tasks.people import Row
@@ -23,16 +23,16 @@ from workbench.tasks.script.files import Folders, LispText, read_lisp
 from workbench.tasks.script.models import LoadedModel, loaded_model
 from workbench.tasks.script.paths import EACH, Keys, Position, parts_of
 from workbench.tasks.script.rows import RowReader
-from workbench.tasks.script.running import FAILURES, Abandoned, ScriptRun, ScriptThread
+from workbench.tasks.script.running import FAILURES, Abandoned, ScriptRun, ScriptThread, StallGuard
 from workbench.tasks.script.session import CURRENT_SESSION, Session, Unsupported
 from workbench.tasks.script.source import ScriptError
 from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.trees import StructureSlots
 
+SCRIPT_OVER = "Stopped because the script has ended"
 SEVERAL = "The script runs more than one model, and a project has one. Name a call that runs one."
 
 _MODEL = Path("the model")
-_MOST_EMPTY_RUNS, _MOST_IN_AN_INSTANT = 20_000, 200
 
 
 def with_late_forms(program: Program) -> Program:
@@ -190,7 +190,7 @@ class ScriptPresenter(Presenter):
         self._thread = ScriptThread(bool)
         self._request: RunRequest | None = None
         self._verdicts: list[tuple[str, bool]] = []
-        self._is_live, self._empty_ms = False, 0
+        self._is_live = self._has_failed = False
         self.script: ScriptRun | None = None
 
     @property
@@ -222,7 +222,7 @@ class ScriptPresenter(Presenter):
         self.close()
         self._forget()
         self._verdicts, self._request, self._has_failed = [], None, False
-        self.screen = self._scored_rows = self._empty_runs = self._empty_in_instant = 0
+        self.screen, self._scored_rows, self._stalls = 0, 0, StallGuard()
         self._is_live = self._is_changed = self._has_news = False
         self._count_trials(0, owed=1)
         seed = int(random.integers(2**32, 2**63)) if random else 2**32
@@ -283,7 +283,7 @@ class ScriptPresenter(Presenter):
         except ScriptError:
             self._fail()
             raise
-        return NO_EVENTS
+        return SCRIPT_OVER
 
     def _run(self, request: RunRequest, limit_ms: int, pause: bool) -> str:
         simulation, check = self._simulation, request.check
@@ -297,25 +297,13 @@ class ScriptPresenter(Presenter):
             simulation.between_events = watcher
 
     def _resume(self, reason: str | None) -> None:
-        self._request, self._is_changed, before_ms = None, False, self._clock.now
+        self._request, self._is_changed = None, False
         self._request = request = self._thread.resume(reason)
         self._has_news = True
         if request is None:
             self._score_all_rows()
-        elif request.is_idle and not self._is_changed:
-            self._note_empty_run(before_ms)
         else:
-            self._empty_runs = self._empty_in_instant = 0
-
-    def _note_empty_run(self, now_ms: int) -> None:
-        is_same_instant = self._empty_runs and now_ms == self._empty_ms
-        self._empty_in_instant = self._empty_in_instant + 1 if is_same_instant else 0
-        self._empty_runs, self._empty_ms = self._empty_runs + 1, now_ms
-        if self._empty_runs > _MOST_EMPTY_RUNS or self._empty_in_instant > _MOST_IN_AN_INSTANT:
-            raise ScriptError(
-                f"At {self._simulation.time} s the script keeps running a model that has nothing"
-                " left to do. Debug the model to see why it does not respond."
-            )
+            self._stalls.note_run(self._clock.now, request.is_idle and not self._is_changed)
 
     def _fail(self) -> None:
         self._request, self._has_failed = None, True

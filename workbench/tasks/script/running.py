@@ -35,11 +35,31 @@ from workbench.tasks.script.task import ScriptTask
 FAILURES = Exception, SystemExit, LoopTimeout
 
 _ENDED = object()
+_MOST_VAIN_RUNS, _EMPTY_WEIGHT = 20_000, 100  # Empty runs in one instant can lead nowhere.
 _LOOP_REMEDY = "Let it end, or run the model inside it. No person can answer here."
 
 
 class Abandoned(BaseException):
     """Unwinds a script whose run is no longer wanted."""
+
+
+class StallGuard:
+    """Stops a script that would run a silent model for ever."""
+
+    def __init__(self) -> None:
+        self._now_ms = self._empty_runs = self._in_instant = 0
+
+    def note_run(self, now_ms: int, is_empty: bool) -> None:
+        """Count a run that begins now. It is empty if the model has nothing to do in it."""
+        self._empty_runs = self._empty_runs + 1 if is_empty else 0
+        weight = _EMPTY_WEIGHT if is_empty else 1
+        self._in_instant = self._in_instant + weight if now_ms == self._now_ms else 0
+        self._now_ms = now_ms
+        if max(self._empty_runs, self._in_instant) > _MOST_VAIN_RUNS:
+            raise ScriptError(
+                f"At {now_ms / 1000} s the script keeps running a model that has nothing left to"
+                " do. Debug the model to see why it does not respond."
+            )
 
 
 class ScriptThread:
@@ -172,6 +192,8 @@ class ScriptRun:
                 if not hasattr(own, part) and hasattr(own, "__path__"):
                     self._own(f"{full}.{part}")
             return own if fromlist else self._modules[top]
+        if top in ("matplotlib", "pylab", "seaborn"):
+            _keep_figures_off_screen()
         module = builtins.__import__(full, fromlist=fromlist)
         return self._variant(module) if top in ("random", "numpy", "sys") else module
 
@@ -240,6 +262,14 @@ def _reseed(source: Any, seed: Any = None) -> None:
         source.seed(seed)
     elif seed is not None:
         source.set_state(np.random.RandomState(np.random.PCG64(seed)).get_state(legacy=False))
+
+
+def _keep_figures_off_screen() -> None:
+    """A window that the script's thread opened would crash the program."""
+    import matplotlib
+
+    if matplotlib.get_backend(auto_select=False) is None:
+        matplotlib.use("agg")
 
 
 def _no_input(prompt: str = "") -> str:

@@ -134,4 +134,5 @@ class ScriptTask(ModelTask):
         return diagnose(self.script, self.call)
 
     def columns(self) -> tuple[str, ...]:
-        return "participant", "trial"
+        given = (column for name, column in COLUMN_SETTINGS.items() if getattr(self, name))
+        return tuple(dict.fromkeys(["participant", "trial", "condition", *given]))
