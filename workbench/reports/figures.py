@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, takewhile
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from string import ascii_uppercase
 from threading import RLock
@@ -164,9 +164,10 @@ def draw_plot(plot: Plot, style: Style) -> "Figure":
         rows = _draw_panels(figure, layout, style)
         _add_titles(figure, rows, style)
         _drop_repeated_labels(rows)
+        squeeze = min(1.0, ((options.inches[1] or inf) - 0.3) / layout.height)
+        height = max(0.7, squeeze * layout.panel_height - 0.6)
         for axes in figure.axes:
             axes.set_xlabel(style.wrapped(style.text(axes.get_xlabel()), style.panel_width + 0.4))
-            height = max(1.2, layout.panel_height - 0.45)
             axes.set_ylabel(style.wrapped(style.text(axes.get_ylabel()), height))
             axes.tick_params(labelsize=style.small, labelfontfamily=options.font)
         figure.align_ylabels()
@@ -212,7 +213,7 @@ def _add_titles(figure: "Figure", rows: list[list[_Panel]], style: Style) -> Non
         titles = (
             "  ".join(filter(None, [next(letters, ""), style.text(p.subplot.title)])) for p in row
         )
-        wrapped = [style.wrapped(title, style.panel_width, 1.08 * size) for title in titles]
+        wrapped = [style.wrapped(title, style.panel_width + 0.2, size) for title in titles]
         lift = 5 + 1.4 * size * max(len(title.splitlines()) for title in wrapped)
         notes = [(panel.subplot.note, panel.axes.get_ylabel()) for panel in row]
         for at, (panel, title) in enumerate(zip(row, wrapped, strict=True)):

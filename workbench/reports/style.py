@@ -195,7 +195,9 @@ class Style:
     def wrapped(self, text: str, inches: float, size: float = 0, lines: int = 3) -> str:
         """Break a text into lines that fit a width."""
         room = max(8, self.letters_in(inches, size))
-        return fill(text, room, max_lines=lines, placeholder="…") if len(text) > room else text
+        if len(text) <= room:
+            return text
+        return fill(text, room, max_lines=lines, placeholder="…", break_on_hyphens=False)
 
     def letters_in(self, inches: float, size: float = 0) -> int:
         return int(inches * 72 / (_LETTER * (size or self.small)))

@@ -104,7 +104,7 @@ class ResultTable(QTableView):
         self.content.numeric = frozenset(
             at
             for at, texts in enumerate(zip(*sample, strict=True))
-            if at and all(map(_NUMBERS.fullmatch, filter(None, texts)))
+            if all(map(_NUMBERS.fullmatch, filter(None, texts)))
         )
         self.content.fill(headings, range(len(rows)), lambda down, at: cell_text(rows[down][at]))
         self.resizeColumnsToContents()

@@ -38,7 +38,15 @@ from workbench.reports.comparison import telling_settings
 from workbench.training.runs.file import RUNS, ListedRun
 from workbench.training.runs.run import Run
 
-_ICONS = {"run": "trending-up", "sweep": "grid-3x3", "simulation": "users", "fit": "chart-scatter"}
+_ICONS = {
+    ".actrrun": "trending-up",
+    ".actrsweep": "grid-3x3",
+    ".actrsim": "users",
+    ".actrfit": "chart-scatter",
+    ".actrrecovery": "target",
+    ".actrcompare": "scale",
+    ".actreach": "user-round-search",
+}
 _TIME, _WARNS, _WORDS, _GROUP = (Qt.ItemDataRole.UserRole + at for at in range(4))
 _HINT = "Ctrl or Shift selects several, to compare."
 
@@ -80,7 +88,9 @@ class _EntryDelegate(QStyledItemDelegate):
         self, painter: QPainter, area: QRect, text: str, taken: int, side: Qt.AlignmentFlag
     ) -> None:
         room = area.width() - taken - theme.GAP
-        shortened = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+        modes = Qt.TextElideMode  # A title ends in its seed, which must stay in sight.
+        mode = modes.ElideMiddle if side == Qt.AlignmentFlag.AlignTop else modes.ElideRight
+        shortened = painter.fontMetrics().elidedText(text, mode, room)
         painter.drawText(area, side, shortened)
 
 
@@ -380,7 +390,7 @@ def _item(entry: Listed[Any]) -> QListWidgetItem:
             verdict = f"{entry.state} at {header.episodes:,}"
     title = " ".join((header.name or header.title).split()) + " ✎" * bool(header.note)
     item = QListWidgetItem(
-        theme.icon(_ICONS.get(kind, "chart-column"), "blue"), f"{title}\n{verdict}"
+        theme.icon(_ICONS.get(entry.path.suffix, "chart-column"), "blue"), f"{title}\n{verdict}"
     )
     tip, started = "\n".join([wording.run_tip(entry), *header.warnings]), header.started
     item.setToolTip(theme.tooltip(tip))

@@ -17,6 +17,7 @@ from workbench.reports.style import FigureOptions, Paper, Style
 
 _SETTLE_MS = 120  # While the size keeps changing, the last picture is stretched.
 _WORDS = 0.4  # Inches to leave for the legend until the picture is there.
+_AMPLE = 3.2  # Inches. A lower figure grows into spare height.
 _MOST_ZOOM = 1.25  # How much larger than the window's a figure's text may be.
 _ON_SCREEN = FigureOptions(warnings=False)  # The window shows them as text.
 
@@ -111,7 +112,8 @@ class FigureView(QWidget):
         layout = plot.layout(options, room)
         spare = self._room_below() / scale
         zoom = min(_MOST_ZOOM, room / layout.width, max(0.9, spare / (layout.height + _WORDS)))
-        stretch = round(min(1.35, max(0.8, (spare / zoom - _WORDS) / layout.height)), 1)
+        most = min(1.35, max(1.0, _AMPLE / layout.height))
+        stretch = round(min(most, max(0.8, (spare / zoom - _WORDS) / layout.height)), 1)
         width = min(room / zoom, 1.35 * layout.width)
         size = {"size_unit": "in", "width": width, "height": None, "columns": layout.columns}
         sized, ratio = options.model_copy(update=size), self.devicePixelRatioF()

@@ -18,6 +18,7 @@ class _Rows(TableModel):
         self.sweep: Sweep | None = None
         self.points: list[Point] = []
         self.measures: list[str] = []
+        self.finished = np.zeros(0, int)  # Seeds at each point, when it was last shown.
         self._labels: list[list[str]] = []
         self.summaries: dict[str, Summary] = {}  # Of the columns that have been looked at.
 
@@ -32,7 +33,7 @@ class _Rows(TableModel):
         point = self.points[row]
         if column < len(point):
             return self._labels[column][point[column]]
-        finished = int(self.sweep.finished_at[point])
+        finished = int(self.finished[point])
         if column == len(point):
             return f"{finished} of {len(self.sweep.plan.seeds)}"
         return estimate(self._summary(column), point, finished)
@@ -77,6 +78,7 @@ class SweepTable(QTableView):
 
     def show_sweep(self, sweep: Sweep) -> None:
         self._rows.summaries.clear()
+        self._rows.finished = sweep.finished_at.copy()
         if sweep is not self._rows.sweep or sweep.measures != self._rows.measures:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self._rows.reset_to(sweep)
