@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QAction
 
 import workbench
 from workbench.gui.shared.dialogs import CANCEL
@@ -136,3 +137,17 @@ def test_a_project_works_in_a_folder_whose_name_is_not_utf8(user, tmp_path):
     window.files.recent.aboutToShow.emit()
     window.files.recent.actions()[0].trigger()
     assert window.document.project.path == path and not user.errors
+
+
+def test_a_large_project_is_saved_without_holding_up_the_window(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.gui.files.menu._MANY_TRIALS", 1)
+    path = workbench.save_project(workbench.open_project("flanker"), tmp_path / "a.actrproj").path
+    window = user.start(path)
+    document = window.document
+    document.set_project(document.project.changed(seed=5))
+    next(a for a in window.findChildren(QAction) if a.text() == "&Save").trigger()
+    assert document.modified
+    document.set_project(document.project.changed(episodes=7))  # An edit meanwhile is saved too.
+    user.wait_for(lambda: not document.modified)
+    saved = workbench.open_project(path)
+    assert (saved.settings.training.seed, saved.task.episodes) == (5, 7)

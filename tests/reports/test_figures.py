@@ -129,3 +129,17 @@ def test_a_comparison_has_a_reference_line_and_no_caption():
     assert {"Reference (nothing withheld)", "95% CI over seeds", "Episode"} <= texts
     assert "Lines are means" in comparison.caption and "Lines are" not in " ".join(texts)
     assert figure.axes[0].lines[-1].get_ydata()[0] == runs[0].summary.reference.steps
+
+
+def test_a_sweep_draws_times_in_their_unit_beside_peoples_trials(flanker):
+    sweep = workbench.sweep(flanker.project, {":dat": [0.05, 0.1]}, participants=1, workers=0)
+    (axes,) = workbench.sweep_figure(sweep, "Response time[*]").axes
+    assert axes.get_ylabel().endswith("(ms)") and axes.containers[-1].get_label() == "People"
+    assert np.nanmean(axes.containers[-1].lines[0].get_ydata().astype(float)) == pytest.approx(600)
+
+
+def test_without_people_the_answer_gives_the_means():
+    results = workbench.simulate("task-switching", participants=2, workers=0, store=False)
+    low, high = sorted(results.comparisons[0].conditions, key=lambda each: each.mean)
+    expected = f"from {1000 * low.mean:.0f} ms ({low.at[0]}) to {1000 * high.mean:.0f} ms"
+    assert expected in workbench.contents(results).answer

@@ -31,7 +31,7 @@ from workbench.project.differences import contrasts
 from workbench.project.results import Result
 from workbench.reports.comparison import RunComparison, compare
 from workbench.reports.distribution_figure import distributions_of
-from workbench.reports.experiment_figure import means_plot, models_plot
+from workbench.reports.experiment_figure import condition_title, means_plot, models_plot
 from workbench.reports.figures import MOST_PANELS, Plot
 from workbench.reports.fit_figures import comparison_plot, recovery_plot, trade_off_plot
 from workbench.reports.individual_figure import agreement_plot, estimates_plot, posteriors_plot
@@ -196,13 +196,9 @@ def describe(result: Any) -> Contents:
 
 @describe.register
 def _simulation(results: Results) -> Contents:
-    fits = [
-        f"{each.name}: {fit}" for each in results.comparisons if (fit := wording.goodness(each))
-    ]
-    people = counted(results.participants, "simulated participant")
-    answer = (
-        f"{'; '.join(fits)}." if fits else f"{people} did {counted(len(results.rows), 'trial')}."
-    )
+    fits = [f"{c.name}: {fit}" for c in results.comparisons if (fit := wording.goodness(c))]
+    ranges = list(filter(None, map(_means_in_words, results.comparisons)))[:2]
+    answer = f"{'; '.join(fits or ranges) or 'No trial counts towards any measure'}."
     means = NamedTable(
         "means",
         "Means",
@@ -226,6 +222,22 @@ def _simulation(results: Results) -> Contents:
         note = "In seconds, of the trials of all participants together."
         tables.append(NamedTable(f"quantiles{suffix}", f"Quantiles{of}", each.table, True, note))
     return Contents(answer, plots, tables, f"{wording.headline(results)}.")
+
+
+def _means_in_words(comparison: Comparison) -> str:
+    """Say where a measure is lowest and highest."""
+    measure = comparison.measure
+    means = {c.at: c.mean for c in comparison.conditions if c.mean is not None}
+    if not means:
+        return ""
+    ends = [end(means, key=means.__getitem__) for end in (min, max)]
+    low, high = (
+        f"{1000 * means[at]:,.0f} ms" if measure.is_time else f"{means[at]:.3g}" for at in ends
+    )
+    if low == high:
+        return f"{measure.name} is {low}"
+    first, last = (condition_title(measure.by, at) for at in ends)
+    return f"{measure.name} goes from {low} ({first}) to {high} ({last})"
 
 
 def mean_rows(comparisons: Sequence[Comparison]) -> Rows:
@@ -362,15 +374,18 @@ def _range_in_words(view: SweepView) -> str:
     if not np.isfinite(view.mean).any():
         return f"{view.title} has no value yet."
 
+    def amount(value: float) -> str:
+        return sweep_wording.number(value, 3) + " s" * view.is_time
+
     def at(index: Any) -> str:
         row, column = divmod(int(index), view.mean.shape[1])
         places = (view.across, column), (view.by, row)
         where = ", ".join(f"{axis.key} {axis.labels[n]}" for axis, n in places if axis.key)
-        return sweep_wording.number(view.mean[row, column], 3) + f" ({where})" * bool(where)
+        return amount(view.mean[row, column]) + f" ({where})" * bool(where)
 
     low, high = np.nanargmin(view.mean), np.nanargmax(view.mean)
     if low == high:
-        return f"{view.title} is {sweep_wording.number(np.nanmax(view.mean), 3)} throughout."
+        return f"{view.title} is {amount(np.nanmax(view.mean))} throughout."
     return f"{view.title} goes from {at(low)} to {at(high)}."
 
 

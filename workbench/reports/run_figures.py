@@ -136,8 +136,9 @@ def curves_plot(
         if len(tests := evaluations.get(name, ())):
             some = np.unique(np.linspace(0, len(tests) - 1, _BINS).astype(int))
             x, y = evaluations["episode"][some], scale * np.asarray(tests)[some]
-            marker = "o" if len(x) <= _FEW_TESTS else ""
-            axes.plot(x, y, marker=marker, ms=2.5, c=style.colours[0], label="Greedy policy")
+            is_few = len(x) <= _FEW_TESTS  # A line through many would hide all else.
+            marks, size = ("o-", 3) if is_few else ("o", 2)
+            axes.plot(x, y, marks, ms=size, mew=0, c=style.colours[0], label="Greedy policy")
         if name in levels:
             style.draw_level(axes, scale * levels[name], kind.title[:1].upper() + kind.title[1:])
         if learned_at is not None:

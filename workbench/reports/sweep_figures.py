@@ -1,6 +1,7 @@
 """A sweep's figures for a paper."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Any
@@ -82,7 +83,18 @@ def heat_plot(views: Sequence[SweepView]) -> Plot:
     return Plot("heat-map", "Heat map", subplots, "", (5.0, 3.2), warnings=views[0].warnings)
 
 
+def _in_unit(view: SweepView, style: Style) -> SweepView:
+    """Return a view with any times in the unit that the user chose."""
+    if not view.is_time:
+        return view
+    mean, margin, people = map(style.times, (view.mean, view.margin, view.people))
+    return replace(
+        view, title=style.time_label(view.title), mean=mean, margin=margin, people=people
+    )
+
+
 def _draw_lines(view: SweepView, axes: "Axes", style: Style) -> None:
+    view = _in_unit(view, style)
     for at, (level, x, mean, margin, is_partial) in enumerate(view.lines()):
         label = f"{view.by.key} {level}" if view.by.key else "Mean"
         interval = mean - margin, mean + margin
@@ -101,6 +113,7 @@ def _draw_lines(view: SweepView, axes: "Axes", style: Style) -> None:
 
 
 def _draw_heat_map(view: SweepView, axes: "Axes", style: Style) -> None:
+    view = _in_unit(view, style)
     image = axes.imshow(view.mean, style.colour_map, aspect="auto", interpolation="nearest")
     axes.figure.colorbar(image, ax=axes, label=view.title).outline.set_visible(False)
     style.label_conditions(axes, list(enumerate(view.across.labels)))

@@ -19,6 +19,7 @@ from workbench.project import Project
 from workbench.project.differences import differences, experiment_differences
 from workbench.project.results import Caveat, Header, Result
 from workbench.tables import Table, make_table
+from workbench.tasks.measuring import measures_with_people
 
 Numbers = NDArray[Any]
 
@@ -267,7 +268,9 @@ def with_profiles(measures: list[str]) -> list[str]:
 
 def human_means(project: Project, name: str, conditions: list[str]) -> list[float | None]:
     """Return people's mean in each of these conditions of M[*]."""
-    measures = (m for m in project.model_task.measures if m.name + EVERY == name)
+    if not conditions:
+        return []
+    measures = (m for m in measures_with_people(project.model_task) if m.name + EVERY == name)
     means = {", ".join(point.at): point.mean for m in measures for point in m.human}
     return list(map(means.get, conditions))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.sweeps.plan import Axis, Point
+from workbench.experiments.sweeps.plan import Axis
 from workbench.experiments.sweeps.results import (
     Numbers,
     Sweep,
@@ -18,6 +18,7 @@ from workbench.experiments.sweeps.results import (
 )
 from workbench.experiments.sweeps.values import parse_value, spell_value
 from workbench.experiments.sweeps.wording import measure_title, number
+from workbench.tasks.measuring import measures_of
 
 _NO_AXIS, _CONDITION = Axis("", ("",)), "Condition"
 _MOST_TICKS = _MOST_LINES = 12
@@ -44,10 +45,7 @@ class SweepView:
     partial: Numbers  # Where some finished seeds have no value, such as those that never learned.
     people: Numbers  # Across conditions, the human mean in each.
     warnings: list[str]  # The sweep's.
-    _index: tuple[Numbers, ...]
-
-    def point(self, row: int, column: int) -> Point:
-        return tuple(int(places[row, column]) for places in self._index)
+    is_time: bool  # Then it is in seconds.
 
     @property
     def is_numeric(self) -> bool:
@@ -161,7 +159,9 @@ def view_of(
     if any(axis.key.endswith("task") for axis in sweep.plan.axes):  # Each has its own people.
         people[:] = np.nan
     title, warnings = measure_title(measure), sweep.warnings
-    return SweepView(title, first, second, words, mean, margin, partial, people, warnings, index)
+    times = {each.name for each in measures_of(sweep.project.model_task) if each.is_time}
+    is_time = measure.partition("[")[0].removesuffix(".rmse") in times
+    return SweepView(title, first, second, words, mean, margin, partial, people, warnings, is_time)
 
 
 def ranked(axes: tuple[Axis, ...]) -> list[Axis]:
