@@ -102,7 +102,7 @@ def test_human_data_are_typed_in_or_imported(user, monkeypatch):
     dialog.by.setText("stimulus")
     dialog.accept()
     press(user, page.simulate)
-    assert page.outcome.plots.plot.subplots[0].note[-12:] == "RMSE 55.0 ms"
+    assert page.outcome.plots.plot.subplots[0].note.endswith("RMSE = 55.0 ms")
 
     def paste_and_accept(opened):
         opened.open_source("stimulus,mean\nelephant,0.9\n")

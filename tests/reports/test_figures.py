@@ -132,7 +132,9 @@ def test_a_comparison_has_a_reference_line_and_no_caption():
 
 
 def test_a_sweep_draws_times_in_their_unit_beside_peoples_trials(flanker):
-    sweep = workbench.sweep(flanker.project, {":dat": [0.05, 0.1]}, participants=1, workers=0)
+    sweep = workbench.sweep(
+        flanker.project, {":dat": [0.05, 0.1]}, of="participants", participants=1, workers=0
+    )
     (axes,) = workbench.sweep_figure(sweep, "Response time[*]").axes
     assert axes.get_ylabel().endswith("(ms)") and axes.containers[-1].get_label() == "People"
     assert np.nanmean(axes.containers[-1].lines[0].get_ydata().astype(float)) == pytest.approx(600)
@@ -143,3 +145,10 @@ def test_without_people_the_answer_gives_the_means():
     low, high = sorted(results.comparisons[0].conditions, key=lambda each: each.mean)
     expected = f"from {1000 * low.mean:.0f} ms ({low.at[0]}) to {1000 * high.mean:.0f} ms"
     assert expected in workbench.contents(results).answer
+
+
+def test_counts_of_exclusions_are_in_the_caption_and_not_in_the_figure(flanker):
+    plot = workbench.contents(flanker).plot()
+    assert "4 too slow" in plot.caption and any("4 too slow" in text for text in flanker.warnings)
+    for figure in (plot.figure(), workbench.results_figure(flanker)):
+        assert "too slow" not in figure.get_suptitle()

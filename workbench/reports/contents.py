@@ -28,11 +28,11 @@ from workbench.experiments.sweeps.view import SweepView, view_of
 from workbench.names import counted
 from workbench.project import Project
 from workbench.project.differences import contrasts
-from workbench.project.results import Result
+from workbench.project.results import Caveat, Result
 from workbench.reports.comparison import RunComparison, compare
 from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import condition_title, means_plot, models_plot
-from workbench.reports.figures import MOST_PANELS, Plot
+from workbench.reports.figures import Plot
 from workbench.reports.fit_figures import comparison_plot, recovery_plot, trade_off_plot
 from workbench.reports.individual_figure import agreement_plot, estimates_plot, posteriors_plot
 from workbench.reports.run_figures import run_plot
@@ -166,7 +166,9 @@ def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
     ['means', 'trials', 'quantiles']
     >>> workbench.save_figure(found.figure("means", width=170, size_unit="mm"), "fan.pdf")
     """
-    if isinstance(result, Result | RunComparison):
+    if isinstance(result, Result):
+        return with_caveats(describe(result), result.warnings, result.header.caveats)
+    if isinstance(result, RunComparison):
         return with_caveats(describe(result), result.warnings)
     if isinstance(result, str | Path):
         return contents(load_result(result))
@@ -176,16 +178,12 @@ def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
     return with_caveats(found, found.warnings)
 
 
-def with_caveats(found: Contents, warnings: Sequence[str]) -> Contents:
+def with_caveats(
+    found: Contents, warnings: Sequence[str], caveats: Sequence[Caveat] = ()
+) -> Contents:
     """Return contents that carry these warnings, also in their figures."""
-    plots = [_completed(plot, warnings) for plot in found.plots if plot.subplots]
+    plots = [plot.with_caveats(warnings, caveats) for plot in found.plots if plot.subplots]
     return replace(found, plots=plots, warnings=warnings)
-
-
-def _completed(plot: Plot, warnings: Sequence[str]) -> Plot:
-    count = len(plot.subplots)
-    rest = f" Unless others are chosen, the first {MOST_PANELS} of {count:,} panels are drawn."
-    return replace(plot, warnings=warnings, caption=plot.caption + rest * (count > MOST_PANELS))
 
 
 @singledispatch

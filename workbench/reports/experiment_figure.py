@@ -1,9 +1,10 @@
 """The figure of a simulation's condition means beside people's."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -153,7 +154,7 @@ def _subplots(models: Mapping[str, Comparison]) -> list[Subplot]:
     )
     for each, line in zip(conditions, lines, strict=True):
         grouped[each.at[panel]][line].append(each)
-    fit = goodness(comparison) * is_single
+    fit = re.sub(r"\b(r|RMSE) ", r"\1 = ", goodness(comparison)) * is_single
     notes = [
         f"Share with {measure.of} {measure.equals}" * (measure.equals is not None),
         measure.qualifiers[:1].upper() + measure.qualifiers[1:],
@@ -280,4 +281,5 @@ def results_figure(results: Results, **options: Any) -> "Figure":
     >>> workbench.results_figure(results, time_unit="s").axes[0].get_ylabel()
     'Response time (s)'
     """
-    return replace(means_plot(results.comparisons), warnings=results.warnings).figure(**options)
+    plot = means_plot(results.comparisons).with_caveats(results.warnings, results.header.caveats)
+    return plot.figure(**options)

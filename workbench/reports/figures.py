@@ -7,7 +7,7 @@ draw it here, with the user's `FigureOptions`.
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, takewhile
 from math import ceil, inf
@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import write_atomically
+from workbench.project.results import Caveat
 from workbench.reports.style import FIXED_PARAMETERS, FigureOptions, Style
 from workbench.settings import validate
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURE_KINDS = ("png", "svg", "pdf")
-MOST_PANELS = 24  # That are drawn unless the user names them.
+_MOST_PANELS = 24  # That are drawn unless the user names them.
 
 Draw: TypeAlias = Callable[["Axes", Style], object]
 
@@ -87,6 +88,18 @@ class Plot:
         """Draw it as a matplotlib figure. The keywords are those of `FigureOptions`."""
         return draw_plot(self, Style(validate(FigureOptions, options, "figure")))
 
+    def with_caveats(self, warnings: Sequence[str], caveats: Sequence[Caveat] = ()) -> "Plot":
+        """Return a copy with a result's warnings, and whatever else its caption must say.
+
+        The counts of exclusions are the user's own doing, so they go in the caption.
+        """
+        counts = [each.text for each in caveats if each.kind == "exclusions"]
+        caption = [self.caption, *counts]
+        if (count := len(self.subplots)) > _MOST_PANELS:
+            caption.append(f"Of {count:,} panels, the first {_MOST_PANELS} are drawn by default.")
+        others = [text for text in warnings if text not in counts]
+        return replace(self, warnings=others, caption=" ".join(filter(None, caption)))
+
     def chosen(self, options: FigureOptions) -> list[Subplot]:
         """Return the panels that the options name, in that order, or else all."""
         known = {each.name.casefold(): each for each in self.subplots}
@@ -95,7 +108,7 @@ class Plot:
             if name not in known:
                 remedy = suggest(name, known, f"Its panels are: {'; '.join(known):.400}.")
                 raise SettingError("figure.panels", f"There is no panel {name:.80}. {remedy}")
-        return [known[name] for name in names] or list(self.subplots[:MOST_PANELS])
+        return [known[name] for name in names] or list(self.subplots[:_MOST_PANELS])
 
     def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
         """Arrange the panels in the options' width, or else in at most `room` inches."""

@@ -1,1 +1,1 @@
-"""The Sweep window."""
+"""Sweeps in the window: their form, and their results."""

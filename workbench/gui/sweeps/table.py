@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from workbench.confidence import Summary
 from workbench.experiments.sweeps.plan import Point
-from workbench.experiments.sweeps.results import Sweep
+from workbench.experiments.sweeps.results import Numbers, Sweep
 from workbench.experiments.sweeps.wording import estimate, measure_title
 from workbench.gui.shared.table_views import TableModel, set_up_for_reading
 
@@ -18,7 +18,7 @@ class _Rows(TableModel):
         self.sweep: Sweep | None = None
         self.points: list[Point] = []
         self.measures: list[str] = []
-        self.finished = np.zeros(0, int)  # Seeds at each point, when it was last shown.
+        self.finished: Numbers = np.zeros(0, int)  # Seeds at each point, when it was last shown.
         self._labels: list[list[str]] = []
         self.summaries: dict[str, Summary] = {}  # Of the columns that have been looked at.
 
