@@ -240,7 +240,7 @@ def _study(
     case, truth = study
     (seed,) = SeedSequence([project.settings.training.seed, case]).generate_state(1).tolist()
     project = project.changed(seed=seed // 2)
-    scores = _scores(project.with_parameters(truth), data, people, run, progress)
+    scores = simulated_scores(project.with_parameters(truth), data, people, run, progress)
     deviations = data.deviations(people, default_rng(seed))
     for own in data.columns:  # Only what the model's own noise does not already give is added.
         simulated, real = np.nanvar(scores[:, own], axis=0).mean(), deviations[:, own].var(0).mean()
@@ -254,7 +254,7 @@ def _study(
     return [RecoveredValue(case, e.free.name, truth[e.free.name], *e[1:4]) for e in estimates]
 
 
-def _scores(
+def simulated_scores(
     project: Project, data: HumanData, people: int, run: Run | None, progress: Progress
 ) -> Array:
     """Return simulated participants' scores in the conditions of `data`."""
