@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +12,7 @@ from numpy.random import Generator, default_rng
 
 from workbench.confidence import t_quantile
 from workbench.errors import WorkbenchError
-from workbench.experiments.fitting import check_fit, fit_data, require_free, search_method
+from workbench.experiments.fitting import check_fit, fit_data, loss_method, require_free, search_method
 from workbench.experiments.human_data import Array, HumanData
 from workbench.experiments.results import Estimate
 from workbench.experiments.simulating import check_ready
@@ -22,6 +23,7 @@ from workbench.project.results import Caveat, Header, Result
 from workbench.tables import Table, make_table
 from workbench.tasks.measuring import kept_people, measures_of
 from workbench.tasks.python.user_code import UntrustedError
+from workbench.tasks.task import ModelTask
 from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
 
 _FEWEST_PEOPLE = 3
 _NOISE_DRAWS = 200
+_METHOD = (
+    "Two models were compared by leave-one-person-out cross-validation. Each was refitted, on its"
+    " response surface, to the means of all but one of the {:,} people, and scored by its loss on"
+    " the person who was left out. The 95% interval of the mean difference is Student's, over"
+    " people, with the noise of simulation added."
+)
 _OTHER_DATA = Caveat(
     "other data",
     "The second project has other human data or measures. Both models were fitted to the first's.",
@@ -194,12 +202,11 @@ def check_comparable(project: Project, other: Project) -> None:
         check_ready(other)
         check_ready(other := _with_data_of(project, other))
         require_free(other)
-    free = [set(each.settings.experiment.free) for each in (project, other)]
-    if (
-        free[0] == free[1]
-        and project.task == other.task
-        and not experiment_differences(project, other)
-    ):
+    first, second = (
+        (each.model, each.task, each.settings.lexicons, set(each.settings.experiment.free))
+        for each in (_with_data_of(project, project), other)
+    )
+    if first == second:
         remedy = "Name another project, or other free parameters."
         raise WorkbenchError(f"The two models are the same. {remedy}")
 
@@ -223,36 +230,26 @@ def cross_validate(
         fits.append(fit_data(projects[1], data, pool, progress.subtask(counted=True), run))
     progress.total = progress.done
     seed, has_scores = project.settings.training.seed, np.isfinite(data.scores).any(axis=1)
-    models, noise, random = [], 0.0, default_rng(seed)
-    for name, (fit, minima) in zip(_names(projects), fits, strict=True):
+    models, searches, noise, random = [], [], 0.0, default_rng(seed)
+    for name, each, (fit, minima) in zip(_names(projects), projects, fits, strict=True):
         errors = tuple(left_out_errors(minima, data)[has_scores].tolist())
         models.append(ComparedModel(name, fit.estimates, fit.header.goodness, errors))
+        searches.append(f"For {name}, t{search_method(each, fit.evaluations)[1:]}")
         noise += _noise(minima[0], data, random)
     sampling = np.subtract(models[0].errors, models[1].errors).var(ddof=1) / data.people
-    first, second = (fit.header.caveats for fit, _ in fits)
-    caveats = [each for each in first if each in second]
-    for model, own in zip(models, (first, second), strict=True):
-        caveats += [Caveat(c.kind, f"{model.name}: {c.text}") for c in own if c not in caveats]
-    ours, theirs = project.model_task, other.model_task
-    if theirs.measures not in ((), ours.measures) or (
-        theirs.people.data and theirs.people != ours.people
-    ):
-        caveats.append(_OTHER_DATA)
-    searches = (
-        search_method(p, data, fit.evaluations) for p, (fit, _) in zip(projects, fits, strict=True)
-    )
     found = ModelComparison(
         ComparisonHeader(task=project.task_name, seed=seed),
         *projects,
         (models[0], models[1]),
-        tuple(np.array(list(kept_people(project.model_task.people).rows))[has_scores].tolist()),
+        tuple(compress(kept_people(project.model_task.people).rows, has_scores)),
         float(t_quantile(data.people - 1) * np.sqrt(sampling + noise)),
-        "Two models were compared by leave-one-person-out cross-validation. Each was refitted, on"
-        f" its response surface, to the means of all but one of the {data.people:,} people, and"
-        " scored by the fit's own weighted squared error on the person who was left out. The 95%"
-        " interval of the mean difference is Student's, over people, with the noise of simulation"
-        " added. First model: {} Second model: {}".format(*searches),
+        " ".join([_METHOD.format(data.people), *searches, loss_method(project, data)]),
     )
+    first, second = (fit.header.caveats for fit, _ in fits)
+    caveats = [each for each in first if each in second]
+    for model, own in zip(models, (first, second), strict=True):
+        caveats += [Caveat(c.kind, f"{model.name}: {c.text}") for c in own if c not in caveats]
+    caveats += [_OTHER_DATA] * _has_other_data(other.model_task, project.model_task)
     caveats += [_MOSTLY_NOISE] * bool(noise > sampling and not found.winner)
     outcome = f"{found.winner} predicts better" if found.winner else "no clear difference"
     return found.with_header(caveats=tuple(caveats), outcome=outcome)
@@ -280,12 +277,14 @@ def _noise(found: "Minimum", data: HumanData, random: Generator) -> float:
     return float((residuals[:, scored] ** 2).sum(axis=1).var())
 
 
-def _data_of(project: Project) -> dict[str, Any]:
-    return {"measures": measures_of(project.model_task), "people": project.model_task.people}
-
-
 def _with_data_of(project: Project, other: Project) -> Project:
-    return other if _data_of(other) == _data_of(project) else other.with_task(_data_of(project))
+    task = project.model_task
+    return other.with_task({"measures": measures_of(task), "people": task.people})
+
+
+def _has_other_data(task: ModelTask, first: ModelTask) -> bool:
+    has_other_people = bool(task.people.data) and task.people != first.people
+    return has_other_people or task.measures not in ((), first.measures)
 
 
 def _names(projects: Sequence[Project]) -> list[str]:

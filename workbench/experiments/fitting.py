@@ -79,8 +79,8 @@ def fit_data(
         objective.count,
         data.people,
         tuple(tuple(values_at(experiment.free, point).values()) for point in found.draws),
-        f"{search_method(project, data, objective.count)} {assumptions} The fit that is reported"
-        f" is that of {counted(experiment.participants, 'further simulated participant')}.",
+        f"{search_method(project, objective.count)} {loss_method(project, data)} {assumptions}"
+        f" Goodness of fit is that of {counted(experiment.participants, 'new simulated participant')}.",
         assumptions,
     ), minima
 
@@ -101,21 +101,30 @@ def estimate(
     ), found
 
 
-def search_method(project: Project, data: HumanData, evaluations: int) -> str:
-    """Return what a search did, in sentences for a paper."""
-    experiment, version = project.settings.experiment, versions()["workbench"]
+def search_method(project: Project, evaluations: int) -> str:
+    """Return what a search tried, in a sentence for a paper."""
+    experiment = project.settings.experiment
     free = joined([f"{e.name} (from {e.low:g} to {e.high:g})" for e in experiment.free])
-    measures = joined(
-        [f"{m.title}{f', with weight {m.weight:g},' * (m.weight != 1)}" for m in data.measures]
-    )
-    are = "parameter {} was" if len(experiment.free) == 1 else "parameters {} were"
+    subject = f"parameters {free} were" if experiment.free[1:] else f"parameter {free} was"
     return (
-        f"The {are.format(free)} fitted to {counted(len(data.means), 'condition mean')} of"
-        f" {measures.removesuffix(',')}, with ACT-R Workbench {version} (seed"
-        f" {project.settings.training.seed}). The fit minimised each measure's mean squared error,"
-        " divided by the variance of its observed means, and summed over measures. A search by"
-        f" quadratic response surfaces tried {evaluations:,} sets of values, each on"
+        f"The {subject} fitted by a search with quadratic response surfaces, which tried"
+        f" {evaluations:,} sets of values, each on"
         f" {counted(experiment.group_size, 'simulated participant')}."
+    )
+
+
+def loss_method(project: Project, data: HumanData) -> str:
+    """Return what a search minimised, and with which program, in sentences for a paper."""
+    measures = [
+        f"{each.title} in {counted(len(each.human), 'condition')}"
+        + f" with weight {each.weight:g}" * (each.weight != 1)
+        for each in data.measures
+    ]
+    return (
+        f"The loss was the mean squared error of the condition means, divided by the variance of"
+        f" the observed ones, {'summed over' if measures[1:] else 'for'} {joined(measures)}."
+        f" Simulations were run in ACT-R Workbench {versions()['workbench']}, with seed"
+        f" {project.settings.training.seed}."
     )
 
 
@@ -158,9 +167,10 @@ def _several_solutions(estimates: Sequence[Estimate]) -> Iterator[Caveat]:
 def _at_bounds(estimates: Sequence[Estimate]) -> Iterator[Caveat]:
     for each in estimates:
         if each.bound is not None:
-            text = f"{each.free.name} is at its bound of {each.bound:g}, and the best value may lie"
             yield Caveat(
-                "at a bound", f"{text} beyond. Widen the bounds if you can, and fit again."
+                "at a bound",
+                f"{each.free.name} is at its bound of {each.bound:g}. The best value may lie beyond,"
+                " and the interval is cut off there. Widen the bounds if you can, and fit again.",
             )
 
 

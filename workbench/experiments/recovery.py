@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import SeedSequence, default_rng
 
 from workbench.errors import SettingError, SimulationError, WorkbenchError
-from workbench.experiments.fitting import estimate, require_free, search_method
+from workbench.experiments.fitting import estimate, loss_method, require_free, search_method
 from workbench.experiments.free import values_at
 from workbench.experiments.human_data import Array, HumanData
 from workbench.experiments.objective import Objective
@@ -195,7 +195,7 @@ def recover_parameters(
         reason = f"The first had {first}. {failures[min(failures)]} Narrow the bounds."
         if len(studies) - len(failures) < 3:
             raise WorkbenchError(f"{problem}. {reason}")
-        caveats.append(Caveat("failed", f"{problem}, and are left out. {reason}"))
+        caveats.append(Caveat("failed", f"{problem}, so only the rest count. {reason}"))
     alike = [measure.name for measure, own in data.published if not data.has_errors(own)]
     if alike:
         text = (
@@ -209,7 +209,7 @@ def recover_parameters(
         f" by Latin hypercube. With each, {counted(people, 'participant')} were simulated"
         f"{added * (len(alike) < len(data.measures))}. Each such study was then fitted from the"
         " project's own values, with intervals from resampling its participants."
-        f" {search_method(project, data, experiment.budget)}"
+        f" {search_method(project, experiment.budget)} {loss_method(project, data)}"
     )
     header = RecoveryHeader(task=project.task_name, seed=seed, caveats=tuple(caveats))
     found = Recovery(header, project, tuple(sorted(values, key=lambda each: each.case)), method)
