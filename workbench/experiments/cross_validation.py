@@ -12,7 +12,13 @@ from numpy.random import Generator, default_rng
 
 from workbench.confidence import t_quantile
 from workbench.errors import WorkbenchError
-from workbench.experiments.fitting import check_fit, fit_data, loss_method, require_free, search_method
+from workbench.experiments.fitting import (
+    check_fit,
+    fit_data,
+    loss_method,
+    require_free,
+    search_method,
+)
 from workbench.experiments.human_data import Array, HumanData
 from workbench.experiments.results import Estimate
 from workbench.experiments.simulating import check_ready
@@ -241,7 +247,7 @@ def cross_validate(
         ComparisonHeader(task=project.task_name, seed=seed),
         *projects,
         (models[0], models[1]),
-        tuple(compress(kept_people(project.model_task.people).rows, has_scores)),
+        tuple(compress(kept_people(project.model_task.people).rows, np.ravel(has_scores))),
         float(t_quantile(data.people - 1) * np.sqrt(sampling + noise)),
         " ".join([_METHOD.format(data.people), *searches, loss_method(project, data)]),
     )

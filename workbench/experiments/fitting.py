@@ -80,7 +80,7 @@ def fit_data(
         data.people,
         tuple(tuple(values_at(experiment.free, point).values()) for point in found.draws),
         f"{search_method(project, objective.count)} {loss_method(project, data)} {assumptions}"
-        f" Goodness of fit is that of {counted(experiment.participants, 'new simulated participant')}.",
+        f" Goodness of fit is for {counted(results.participants, 'new simulated participant')}.",
         assumptions,
     ), minima
 
@@ -169,8 +169,8 @@ def _at_bounds(estimates: Sequence[Estimate]) -> Iterator[Caveat]:
         if each.bound is not None:
             yield Caveat(
                 "at a bound",
-                f"{each.free.name} is at its bound of {each.bound:g}. The best value may lie beyond,"
-                " and the interval is cut off there. Widen the bounds if you can, and fit again.",
+                f"{each.free.name} is at its bound of {each.bound:g}. The best value may lie"
+                " beyond, and the interval is cut off there. Widen the bounds and fit again.",
             )
 
 
