@@ -20,6 +20,7 @@ from .experiments.stored import delete_result, label_result, list_results, load_
 from .experiments.sweeps.file import load_sweep, stored_sweeps
 from .experiments.sweeps.results import Sweep
 from .experiments.sweeps.running import resume_sweep, sweep
+from .gui.participate.alone import participate
 from .jobs import Cancelled, Progress
 from .project import Project, example_names, open_project, save_project
 from .project.assistance import Assistant
@@ -112,6 +113,7 @@ __all__ = [
     "means_table",
     "open_project",
     "parse_table",
+    "participate",
     "people_table",
     "read_table",
     "recover",

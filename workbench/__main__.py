@@ -24,13 +24,14 @@ def main() -> None:
     gc.set_threshold(100_000, 50, 100)  # A large memory would be searched again and again.
     atexit.register(gc.freeze)  # And once more, to no purpose.
     from workbench.cli import app_for
+    from workbench.gui.participate.alone import Desktop
     from workbench.self_test import self_test
 
     app = app_for(arguments[0])
     app.command()(self_test)  # It opens the window, which the terminal's own code may not.
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        app(prog_name="workbench")
+        app(prog_name="workbench", obj=Desktop())
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:

@@ -6,7 +6,6 @@ docs/scripts.md says what differs.
 """
 
 import sys
-import time as _time
 from collections.abc import Callable as _Callable
 from collections.abc import Iterable as _Iterable
 from functools import cache as _cache
@@ -125,7 +124,8 @@ def stop() -> None:
 
 
 def process_events() -> None:
-    _time.sleep(0)
+    """Show the visible windows to a person, and pass on any keys and clicks."""
+    call_command("process-events")
 
 
 def set_current_model(name: str) -> None:

@@ -11,6 +11,7 @@ _COMMANDS = {
     "renaming": "rename",
     "running": "run",
     "script": "script",
+    "participating": "participate",
     "debugging": "why diff",
     "training": "train resume",
     "results": "runs compare report",

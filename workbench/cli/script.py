@@ -15,14 +15,17 @@ import typer
 
 import workbench
 from workbench import actr
-from workbench.cli.common import FAULTY_FILE, tell
+from workbench.cli.common import FAULTY_FILE, INTERRUPTED, tell
 from workbench.errors import FileError, WorkbenchError
+from workbench.jobs import Cancelled
+from workbench.tasks.scene import PersonWindow
 from workbench.tasks.script.files import is_interface, script_path
 
 _OURS = str(Path(workbench.__file__).parent), "<"
 
 
 def script(
+    context: typer.Context,
     file: Annotated[
         str, typer.Argument(metavar="FILE.py", help="A script that has `import actr`.")
     ],
@@ -50,7 +53,10 @@ def script(
         )
         raise typer.Exit(FAULTY_FILE)
     try:
-        has_run = run_script(path, arguments or (), actr_home, call or ())
+        has_run = run_script(path, arguments or (), actr_home, call or (), context.obj)
+    except Cancelled:
+        tell("Stopped.")
+        raise typer.Exit(INTERRUPTED) from None
     except Exception as error:
         sys.stdout.flush()
         frames = traceback.extract_tb(error.__traceback__)
@@ -100,6 +106,7 @@ def run_script(
     arguments: Sequence[str] = (),
     actr_home: Path | None = None,
     calls: Sequence[str] = (),
+    person: PersonWindow | None = None,
 ) -> bool:
     """Run a script as `python FILE ARGUMENTS` would, and return whether it ran a model.
 
@@ -110,6 +117,7 @@ def run_script(
     folder, finder, main = path.absolute().parent, _Substitute(), ModuleType("__main__")
     main.__file__, before = str(path.absolute()), (sys.argv, sys.modules["__main__"])
     actr.start_afresh(folder, actr_home)
+    actr._session().person = person
     sys.meta_path.insert(0, finder)
     sys.path.insert(0, str(folder))
     sys.argv, sys.modules["__main__"] = [str(path), *arguments], main

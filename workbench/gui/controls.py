@@ -36,7 +36,9 @@ class Controls(QObject):
         self.step = add("St&ep", "step-forward", "F10", "Make one decision")
         self.pause = add("&Pause", "pause", "F6", "Pause or resume")
         self.stop = add("&Stop", "square", "Shift+F5", "Stop, and keep what is done so far")
-        menu.insertAction(self.train, window.workspaces.task.try_it)
+        menu.insertActions(
+            self.train, [window.workspaces.task.try_it, window.workspaces.task.do_it]
+        )
         self.run.triggered.connect(window.debugging.run)
         self.step.triggered.connect(self._step)
         self.train.triggered.connect(self._runner.train)

@@ -142,6 +142,11 @@ class Presenter:
         return self._is_open
 
     @property
+    def awaits_speech(self) -> bool:
+        """Whether the response that is due is a spoken one."""
+        return bool(self._is_open and self._page and self._page.screen.say)
+
+    @property
     def draws(self) -> bool:
         """Whether episodes may differ in what they show."""
         return self._all.schedule.is_random

@@ -71,7 +71,7 @@ class ScreenView(QWidget):
         view = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
         painter.setTransform(view.translate(-centre.x(), -centre.y()))
         for drawing in self.items:
-            _draw(painter, drawing)
+            draw(painter, drawing)
         focus, cursor, click = self._marks
         if focus:
             painter.setPen(QPen(theme.translucent("#0072b2", 0.55), 1))
@@ -89,7 +89,8 @@ class ScreenView(QWidget):
             painter.drawPolygon(QPolygonF([tip + QPointF(*corner) for corner in _ARROW]))
 
 
-def _draw(painter: QPainter, drawing: Drawing) -> None:
+def draw(painter: QPainter, drawing: Drawing) -> None:
+    """Paint one item, at its place in the task's own pixels."""
     box, shape = _box(drawing), drawing.shape
     name = drawing.color.replace("dark-yellow", "olive").replace("-", "")
     ink = colour = QColor(name if QColor.isValidColorName(name) else "black")

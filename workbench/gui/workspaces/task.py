@@ -20,13 +20,17 @@ class TaskWorkspace(Workspace):
     TITLE, ICON, PURPOSE = "Task", "app-window", "Say what the model sees, and what is right"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
-        return self.try_it, self.main.controls.task_choice
+        return self.try_it, self.do_it, self.main.controls.task_choice
 
     def arrange(self) -> QWidget:
         self.try_it = QAction("Try the Tas&k", self, iconText="Try It")
         self.try_it.setToolTip("Watch one participant do the task")
         set_icon(self.try_it, "play")
         self.try_it.triggered.connect(self._try)
+        self.do_it = QAction("Do the Task &Yourself…", self, iconText="Do It Yourself")
+        self.do_it.setToolTip("Do the task by keys and mouse, and keep your trials")
+        set_icon(self.do_it, "user")
+        self.do_it.triggered.connect(self._do)
         self.main.runner.state_changed.connect(self._enable)
         self.document.changed.connect(self._enable)
         page = Tab("Task", lambda: self.page, settings=["tasks.*", "lexicons.*"])
@@ -41,7 +45,14 @@ class TaskWorkspace(Workspace):
     @Slot()
     def _enable(self) -> None:
         has_model = self.document.project.task.uses("model")
-        self.try_it.setEnabled(has_model and self.main.runner.job is None)
+        for action in self.try_it, self.do_it:
+            action.setEnabled(has_model and self.main.runner.job is None)
+
+    @Slot()
+    def _do(self) -> None:
+        from workbench.gui.participate.task_window import do_task
+
+        do_task(self.main, self.document)
 
     @Slot()
     def _try(self) -> None:

@@ -259,6 +259,10 @@ class PythonPresenter(Presenter):
         return self._running is None
 
     @property
+    def awaits_speech(self) -> bool:
+        return self._awaited == "speech"
+
+    @property
     def draws(self) -> bool:
         return True
 

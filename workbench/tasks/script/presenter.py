@@ -142,6 +142,26 @@ class TaskSession(Session):
         super()._set_parameters(tuple(word for pair in kept for word in pair))
         return words[1::2]
 
+    # A person, whose time is the simulation's
+
+    @property
+    def hears_only_speech(self) -> bool:
+        return "output-speech" in self._monitors and "output-key" not in self._monitors
+
+    def _has_person(self) -> bool:
+        return self._presenter.person is not None
+
+    def _responder(self) -> str | None:
+        is_humans = self._has_person() and not self.simulation.vision.screen.windows
+        return None if is_humans else self.core.model_name
+
+    def _time(self, of_model: object = True) -> int:
+        return super()._time(of_model or self._has_person())
+
+    def _process_events(self) -> None:
+        if self._has_person() and not self.is_running:
+            self._advance(self.core.clock.now + 1, None)
+
     def _run_n_events(self, count: int, _real_time: object = False) -> list[Any]:
         raise Unsupported("A task's script cannot count events. Use actr.run(0) or a longer run.")
 
@@ -163,6 +183,9 @@ class TaskSession(Session):
         self._is_changed = True
         self._script.note_stack()
         is_idle = self.core.clock.is_idle() if check else self._is_idle
+        if person := self._presenter.person:
+            person(limit_ms, check is not None)
+            is_idle = False
         reason: str = self._thread.pause(RunRequest(limit_ms, check, is_idle))
         self._script.timer.start()
         return reason
@@ -192,6 +215,9 @@ class ScriptPresenter(Presenter):
         self._verdicts: list[tuple[str, bool]] = []
         self._is_live = self._has_failed = False
         self.script: ScriptRun | None = None
+        self._session: TaskSession | None = None
+        # If a person does the task, this hears each run's end, and whether it has a condition.
+        self.person: Callable[[int, bool], object] | None = None
 
     @property
     def pays(self) -> bool:
@@ -200,6 +226,10 @@ class ScriptPresenter(Presenter):
     @property
     def is_over(self) -> bool:
         return self._request is None
+
+    @property
+    def awaits_speech(self) -> bool:
+        return bool(self._session and self._session.hears_only_speech)
 
     @property
     def draws(self) -> bool:
@@ -228,7 +258,7 @@ class ScriptPresenter(Presenter):
         seed = int(random.integers(2**32, 2**63)) if random else 2**32
         self._thread = thread = ScriptThread(lambda: self._play(script, session))
         self.script = script = ScriptRun(self.task, seed, partial(self._write, thread))
-        session = TaskSession(self, script, thread, seed)
+        self._session = session = TaskSession(self, script, thread, seed)
         self._resume(None)
         steps, names = self._reader.path.steps, script.variables()
         if self._request and self.task.is_scored and steps[1:] == (EACH,):

@@ -34,6 +34,7 @@ from workbench.engine.simulation import BREAK, NO_EVENTS
 from workbench.engine.speech import Speech
 from workbench.engine.trace import LOW
 from workbench.errors import FileError, WorkbenchError, suggest
+from workbench.jobs import Cancelled
 from workbench.language.architecture import HOOKS
 from workbench.language.layout import RULES, layout_of
 from workbench.language.lisp import LispError
@@ -43,6 +44,7 @@ from workbench.language.load_time import DEFINITIONS, NO_EFFECT
 from workbench.language.printer import print_value
 from workbench.language.reader import datum
 from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single
+from workbench.tasks.scene import PersonResponse, PersonWindow, click_windows, scene_of
 from workbench.tasks.script.events import EventWatcher
 from workbench.tasks.script.files import Folders, LispText, read_lisp
 from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, checked_program, load_model
@@ -57,6 +59,11 @@ from workbench.tasks.script.values import (
 _NO_MODEL = LispText.of(Path(), "(define-model none)")
 _EVENT_LIMIT = "Stopped because event limit reached"
 _NO_EVENT = "Stopped because no events to process"
+_MOST_WAITS_FOR_NOBODY = 30_000  # Of a millisecond each.
+_NOBODY = (
+    "The script keeps waiting for a person, but no window can be opened here."
+    " Run it with `workbench script` on a desktop."
+)
 _FOREVER_MS = 10**15
 _MOST_MODELS_KEPT = 8
 _MOST_DRAWS_COUNTED = 10**9
@@ -86,6 +93,7 @@ class Session:
 
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
+        self.person: PersonWindow | None = None
         self.prints = True
         self.is_running = self.has_run = False
         self._functions: dict[str, Callable[..., Any]] = {}  # The script's own commands.
@@ -101,6 +109,9 @@ class Session:
         self._told: set[str] = set()
         self._awaited = ""  # The command after which `run-until-action` stops.
         self._has_occurred = self._is_repeating = False
+        self._responses: list[PersonResponse] = []  # Not yet passed on.
+        self._is_answering, self._unanswered = False, 0
+        self._real_time: bool | None = None  # During such a run: whether it lasts its full time.
         self._events = EventWatcher()
         self._recording: Counter[str] = Counter()  # How often each history has been asked for.
         self._system: dict[str, Any] = {":act-r-version": "'7.28'"}
@@ -118,7 +129,8 @@ class Session:
             "current-model": lambda: self._path and self.core.model_name,
             "mp-models": lambda: self._path and [self.core.model_name],
             "act-r-version": lambda: "7.28",
-            "visible-virtuals-available?": lambda: None,
+            "visible-virtuals-available?": lambda: self._has_person() or None,
+            "process-events": self._process_events,
             "mp-time": lambda: _seconds(self._host.time_ms()),
             "mp-time-ms": lambda: self._host.time_ms(),
             "get-time": self._time,
@@ -197,7 +209,7 @@ class Session:
         """As in ACT-R, a run goes on after an exception in one of the script's commands."""
         try:
             return function(*values)
-        except (WorkbenchError, Break):
+        except (WorkbenchError, Break, Cancelled):
             raise
         except Exception as error:
             print(f"The command {name} failed, and gives nil:", file=sys.stderr)
@@ -327,8 +339,10 @@ class Session:
         def place(x: float, y: float) -> list[float]:
             return [x, y, simulation.vision.distance]
 
-        motor.on_key = partial(signal, "output-key", name)
-        motor.on_click = lambda x, y: signal("click-mouse", name, place(x, y), motor.last_button)
+        motor.on_key = lambda key: signal("output-key", self._responder(), key)
+        motor.on_click = lambda x, y: signal(
+            "click-mouse", self._responder(), place(x, y), motor.last_button
+        )
         motor.on_move = lambda x, y: signal("move-cursor", name, "mouse", place(x, y))
         simulation.module(Speech).on_speech = partial(signal, "output-speech", name)
         utilities = simulation.procedural.utilities
@@ -495,7 +509,11 @@ class Session:
         return [self.core.command_state.new_number(), True]
 
     def _time(self, of_model: object = True) -> int:
-        return self._host.time_ms() if of_model else round(time.monotonic() * 1000)
+        if of_model:
+            return self._host.time_ms()
+        if self._waits_for_person():  # A time is often taken as a stimulus appears.
+            self._show_person()
+        return round(time.perf_counter() * 1000)
 
     def _number(self, value: Value) -> Any:
         return single(value) if type(value) is float else value
@@ -504,6 +522,63 @@ class Session:
         self.core.command_state.is_used = True
         self._host.trigger_reward(to_model(reward))
         return True
+
+    # A person
+
+    def _has_person(self) -> bool:
+        return self.person is not None and self.person.is_available()
+
+    def _responder(self) -> str | None:
+        """Return who a key or a click comes from: the model's name, or None for a person."""
+        return self.core.model_name
+
+    def _waits_for_person(self) -> bool:
+        """Return whether a window shows something, while the model has nothing to answer with."""
+        is_shown = any(window.visible and window.items for window in self._windows.open.values())
+        is_for_model = self.core.devices or self.simulation.vision.screen.features
+        return is_shown and not is_for_model and self._has_person()
+
+    def _show_person(self) -> None:
+        assert self.person
+        if not (
+            self._is_answering or self._responses
+        ):  # A response's time must not wait for a picture.
+            self._responses += self.person.exchange(scene_of(self.simulation, self.core.clock.now))
+            self.has_run = True
+
+    def _process_events(self) -> None:
+        """Show the visible windows, and pass on what the person has done."""
+        if self._is_answering or not any(window.visible for window in self._windows.open.values()):
+            return
+        if not self._has_person():
+            self._unanswered += 1
+            if self._unanswered > _MOST_WAITS_FOR_NOBODY:
+                raise Unsupported(_NOBODY)
+            time.sleep(0.001)
+            return
+        self._show_person()
+        responses, self._responses, self._is_answering = self._responses, [], True
+        try:
+            for kind, key, place in responses:
+                if kind == "key":
+                    self._signal("output-key", None, key)
+                else:
+                    click_windows(self.simulation, *place)
+                    self._signal("click-mouse", None, list(place), None)
+        finally:
+            self._is_answering = False
+
+    def _advance_in_real_time(self, limit_ms: int, in_full: bool) -> str:
+        clock = self.core.clock
+        self._show_person()
+        origin_ms = time.perf_counter() * 1000 - clock.now
+        while True:
+            now_ms = min(limit_ms, round(time.perf_counter() * 1000 - origin_ms))
+            reason = self.simulation.advance(now_ms)
+            if reason == BREAK or now_ms == limit_ms or (reason == NO_EVENTS and not in_full):
+                return reason
+            clock.now = now_ms
+            self._process_events()
 
     # Running
 
@@ -515,9 +590,11 @@ class Session:
         """Run the model, calling `check` between its events. Return why it stopped."""
         self.simulation.between_events = check
         try:
+            if self._real_time is not None:
+                return self._advance_in_real_time(limit_ms, self._real_time)
             return self.simulation.advance(limit_ms)
         finally:
-            self.simulation.between_events = None
+            self.simulation.between_events = self._real_time = None
 
     def _run(
         self, limit_ms: int, end: Callable[[str], str], check: Callable[[], None] | None = None
@@ -546,7 +623,10 @@ class Session:
         self._signal("run-stop", self._host.time_ms())
         return [_seconds(clock.now - start_ms), None, is_broken or None]
 
-    def _run_for(self, in_full: bool, seconds: Any, _real_time: object = False) -> list[Any]:
+    def _run_for(self, in_full: bool, seconds: Any, real_time: object = False) -> list[Any]:
+        if real_time and self.person and not self.is_running and self._waits_for_person():
+            self._real_time = in_full
+        self._unanswered = 0
         return self._run_to(self.core.clock.now + time_ms(to_model(seconds), None), in_full)
 
     def _run_to(self, limit_ms: int, in_full: bool) -> list[Any]:

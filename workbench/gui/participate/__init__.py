@@ -1,0 +1,1 @@
+"""The windows in which a person does a task."""
