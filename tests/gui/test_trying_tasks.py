@@ -49,8 +49,10 @@ def test_an_opened_script_becomes_a_task_whose_result_is_explained(user):
     user.type_into(result.call.lineEdit(), "experiment(2)")
     user.wait_until_idle()
     task = document.project.task
-    assert (task.call, task.rows_due, task.condition) == ("experiment(2)", 16, "results[*].digit")
+    assert (task.call, task.rows_due, task.condition) == ("experiment(2)", None, "results[*].digit")
     assert len(result.table.rows) == 16
+    choose(result.choices["rows"], "returned[*]")
+    assert document.project.task.rt == "returned[*].time"
     document.set_project(document.project.changed(call="experiment('two')"))
     assert "could not finish. Line 35 of the script" in try_it(user).verdict.text()
 

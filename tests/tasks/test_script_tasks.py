@@ -246,9 +246,11 @@ def test_rows_that_never_come_count_as_missed(tmp_path):
     results = []
     def answer(model, key):
         results.append({"correct": True})
-        if len(results) < 3:
+        if len(results) < due:
             show("ab"[len(results) % 2])
-    def participant():
+    def participant(count=3):
+        global due
+        due = count
         actr.add_command("answer", answer)
         actr.monitor_command("output-key", "answer")
         show("a")
@@ -258,13 +260,15 @@ def test_rows_that_never_come_count_as_missed(tmp_path):
     stalling = project.changed(model=project.model.replace('(shown "b" key "j")', ""))
     warnings = workbench.simulate(stalling, participants=1, workers=1, store=False).warnings
     assert "fewer rows than the 3 that are due" in warnings[0]
-    env = project.model_environment()
+    other = project.changed(call="participant(4)")
+    assert other.task.rows_due is None
+    env = other.model_environment()
     env.begin(1)
     while not env.presenter.correct:
         env.act(env.actr_choice())
     while not env.over:
         env.act(env.wait)
-    assert env.outcome().accuracy == pytest.approx(1 / 3)
+    assert env.outcome().accuracy == pytest.approx(1 / 4)
 
 
 @pytest.mark.parametrize(

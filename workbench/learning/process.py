@@ -61,6 +61,7 @@ class DecisionProcess(ModelOnTask):
         )
         if not self.rules:
             raise SettingError("model", "Training needs a rule to choose. Add one to the model.")
+        self.expect_all_rows()
         self.problem, self.rewards = problem, rewards
         self.trusted, self.forgiving = trusted, forgiving
         self.actions = (*(rule.name.lower() for rule in self.rules), WAIT)

@@ -48,7 +48,7 @@ _check_model = lru_cache(maxsize=4)(check_model)  # Settings change far more oft
 
 def _turn(key: str) -> int:
     """Return when a change applies: choices, then texts that decide a task's kind, then others."""
-    return 0 if key.endswith(_FIRST) else 1 if key.endswith(_TEXTS) else 2
+    return 0 if key.endswith(_FIRST) else 1 if key.endswith((*_TEXTS, "call")) else 2
 
 
 @dataclass(frozen=True)
@@ -308,6 +308,8 @@ class Project:
             else:
                 if path[0] == "tasks" and not project.settings.tasks:
                     project = project.replaced({("tasks",): {path[1]: _NO_TASK}})
+                if path[0] == "tasks" and path[-1] == "call":  # They were counted for the old one.
+                    project = project.replaced({(*path[:-1], "rows_due"): None})
                 project = project.replaced({path: value})
         return project
 

@@ -1,6 +1,7 @@
 """A model put on a task, for plain runs, participants, agents, the audit and the debugger."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from weakref import finalize
 
@@ -8,7 +9,7 @@ from numpy.random import Generator, default_rng
 
 from workbench.engine import Program, Simulation
 from workbench.engine.procedural.rule import Rule, Selection, Withheld
-from workbench.errors import RuleError
+from workbench.errors import RuleError, SimulationError
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.tasks.presenter import NO_STRUCTURE, Presenter
 from workbench.tasks.python.lab import PythonPresenter
@@ -20,6 +21,7 @@ from workbench.tasks.trees import StructureSlots
 Matcher = Callable[[], Selection | None]
 
 _NOISE = "ans pas egs er randomize_time vpft vidt cursor_noise".split()
+_LONGEST_COUNTED_MS = 7_200_000
 _SWITCHING = frozenset({"PDISABLE", "PENABLE", "PDISABLE-FCT", "PENABLE-FCT"})
 
 
@@ -71,6 +73,25 @@ class ModelOnTask:
         # Where the random stream stood for each rule whose test has drawn from it. Whoever goes
         # on to the next conflict resolution clears this.
         self.drawn: dict[Rule, list[int]] = {}
+
+    def expect_all_rows(self) -> None:
+        """Make sure that a model cannot do well on a script by stalling after a few trials.
+
+        Unless the task says how many rows are due, they are those of the model as it is written.
+        """
+        task = self.presenter.task
+        if isinstance(task, ScriptTask) and task.is_scored and not task.rows_due:
+            written = ModelOnTask(self.simulation.program, task, trusted=True)
+            count, *others = {written._count_rows(seed) for seed in range(3)}
+            self.presenter.rows_due = None if others else count  # type: ignore[attr-defined]
+
+    def _count_rows(self, seed: int) -> int:
+        self.reseed(seed)
+        with suppress(SimulationError):
+            self.start()
+            self.presenter.advance(_LONGEST_COUNTED_MS)
+            return len(list(self.presenter.rows())) * self.presenter.is_over
+        return 0
 
     def reseed(self, seed: int | None, trial_seed: int | None = None) -> None:
         """Seed both streams, or each apart. Without a `seed`, the model's own `:seed` applies."""

@@ -45,7 +45,7 @@ class ScriptResultPanel(QWidget):
         self.sample: ScriptSample | None = None
         self._shown: object = None
         self._sampled: tuple[str, str] | None = None  # The task's name and call.
-        self._recounts = False  # Whether `rows_due` is to be set from the next sample.
+        self._is_new_call = False  # Whether the call was changed here since the last sample.
         self.choices = {name: self._box(name) for name in (*_QUESTIONS, *_WORDS)}
         self.call = self.choices["call"]
         self.call.setEditable(True)
@@ -114,15 +114,15 @@ class ScriptResultPanel(QWidget):
         if not (task := self._task):
             return
         self.sample, self._sampled = sample, (self._document.project.task_name, task.call)
-        if self._recounts:
-            self._recounts, rows = False, self._rows(task)
-            self._change(
-                {"rows_due": len(rows)} if rows and self._is_filled(rows) else sample.guess()
-            )
+        rows = self._rows(task)
+        fits = any(row.get(name) is not None for row in rows for name in ("rt", "correct", "key"))
+        if self._is_new_call and not fits:
+            self._guess(sample)
+        self._is_new_call = False
         self._show()
 
-    def _is_filled(self, rows: list[dict[str, Any]]) -> bool:
-        return any(row.get(name) is not None for row in rows for name in ("rt", "correct", "key"))
+    def _guess(self, sample: "ScriptSample", rows: str = "") -> None:
+        self._change(sample.guess(rows) | {"rows_due": None})  # One count may be a matter of luck.
 
     def _rows(self, task: ScriptTask) -> list[dict[str, Any]]:
         try:
@@ -134,7 +134,7 @@ class ScriptResultPanel(QWidget):
 
     @Slot()
     def _forget(self) -> None:
-        self.sample, self._shown, self._recounts = None, None, False
+        self.sample, self._shown, self._is_new_call = None, None, False
 
     @Slot()
     def _show(self) -> None:
@@ -198,8 +198,10 @@ class ScriptResultPanel(QWidget):
         box, task = self.sender(), self._task
         assert isinstance(box, QComboBox)
         name, value = box.objectName(), box.currentData()
-        if task and self.sample and value != getattr(task, name):
-            self._change(self.sample.guess(value) if name == "rows" else {name: value})
+        if name != "rows":
+            self._change({name: value})
+        elif task and self.sample and value != task.rows:
+            self._guess(self.sample, value)
 
     @Slot(int)
     def _take_trials(self, count: int) -> None:
@@ -212,7 +214,7 @@ class ScriptResultPanel(QWidget):
         is_new = task is not None and call != task.call
         is_taken = is_new and self._change({"call": call, "rows_due": None})
         self._document.set_entry_error(self, self.complaint.text() * (is_new and not is_taken))
-        self._recounts |= is_taken
+        self._is_new_call |= is_taken
         return is_taken
 
     @Slot()

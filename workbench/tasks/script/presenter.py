@@ -207,7 +207,7 @@ class ScriptPresenter(Presenter):
         self.advance = self._advance
         source = LispText.of(_MODEL, simulation.program.model.notes.text)
         self.model = loaded_model(source, simulation)
-        self.ignored = task.ignored()
+        self.ignored, self.rows_due = task.ignored(), task.rows_due
         self._reader = RowReader(task)
         self._lisp_code: dict[str, LispText | None] = {}
         self._thread = ScriptThread(bool)
@@ -366,7 +366,7 @@ class ScriptPresenter(Presenter):
 
     def _count_trials(self, rows: int, owed: int) -> None:
         """Until the script ends, more answers are owed: those that are due, or else one."""
-        due = self.task.rows_due
+        due = self.rows_due
         lacking = max(0, due - rows) if due else owed
         self.trials = self.correct + self.wrong
         self.trials += lacking * self.task.trials_per_row * self.task.is_scored

@@ -64,7 +64,8 @@ class ScriptTask(ModelTask):
     rows_due: int | None = setting(
         None,
         "Rows due",
-        "How many rows one participant gives. In training, any that are lacking count as missed.",
+        "How many rows one participant gives. In training, any that are lacking count as missed."
+        " By default, as many as the model gives with nothing withheld.",
         ge=1,
         le=10**7,
     )
