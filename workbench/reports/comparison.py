@@ -213,6 +213,8 @@ class RunComparison:
             text += " Each has one seed, so there is no band."
         if any(len({run.episodes for run in group.runs}) > 1 for group in self.groups):
             text += " A run that ended early counts only as far as it got."
+        if len(self.groups) > _MOST_KEYS:
+            text += f" The legend names the first {_MOST_KEYS} of {len(self.groups):,} groups."
         if self.repeats:
             text += f" Repeats of a seed count once ({self.repeats} left out)."
         return text

@@ -232,7 +232,7 @@ class FigureEditor(QDialog):
         inches, texts = self.preview.picture.inches, self.preview.picture.texts[:_MOST_LABELS]
         unit, dpi, times = self.options.size_unit, self.options.dpi, " \N{MULTIPLICATION SIGN} "
         size = times.join(f"{round(side * PER_INCH[unit], 2):g}" for side in inches)
-        pixels = times.join(f"{round(side * dpi):,}" for side in inches)
+        pixels = times.join(f"{int(side * dpi + 1e-8):,}" for side in inches)
         self.status.setText(f"{size} {unit}. As a PNG, {pixels} pixels.")
         for text in texts:
             if text not in self.labels:
