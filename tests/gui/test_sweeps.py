@@ -104,3 +104,11 @@ def test_the_main_window_stays_free_and_its_closing_stops_the_sweep(user, window
     window.close()
     assert not sweeper.runner.job
     assert workbench.load_sweep(sweeper.sweep.path).cells
+
+
+def test_escape_stops_a_sweep(user, sweeper):
+    vary(user, sweeper, ("episodes", "100000000"))
+    sweeper.start.click()
+    user.qtbot.keyClick(sweeper.stop, Qt.Key.Key_Escape)
+    user.wait_for(lambda: not sweeper.runner.job)
+    assert sweeper.start.isEnabled() and not user.errors

@@ -152,3 +152,9 @@ def test_counts_of_exclusions_are_in_the_caption_and_not_in_the_figure(flanker):
     assert "4 too slow" in plot.caption and any("4 too slow" in text for text in flanker.warnings)
     for figure in (plot.figure(), workbench.results_figure(flanker)):
         assert "too slow" not in figure.get_suptitle()
+
+
+@pytest.mark.parametrize(("width", "height", "columns"), [(4, 2, 2), (4.5, 7, 1)])
+def test_panels_are_arranged_to_suit_a_given_size(flanker, width, height, columns):
+    figure = workbench.results_figure(flanker, width=width, height=height)
+    assert figure.axes[0].get_gridspec().ncols == columns

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, takewhile
-from math import ceil, inf
+from math import ceil, inf, log
 from pathlib import Path
 from string import ascii_uppercase
 from threading import RLock
@@ -112,13 +112,22 @@ class Plot:
 
     def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
         """Arrange the panels in the options' width, or else in at most `room` inches."""
-        subplots, (wide, high), (width, _) = self.chosen(options), self.panel_size, options.inches
-        most = max(1, int((width or room) / max(_NARROWEST, _SQUEEZE * wide)))
-        count = max(1, len(subplots))
-        even = ceil(count / ceil(count / most))  # Four panels are two and two, not three and one.
-        columns = min(
-            count, options.columns or (self.columns if 0 < self.columns <= most else even)
+        subplots, (wide, high), (width, height) = (
+            self.chosen(options),
+            self.panel_size,
+            options.inches,
         )
+        count = max(1, len(subplots))
+        most = max(1, int((width or room) / max(_NARROWEST, _SQUEEZE * wide)))
+        columns = ceil(
+            count / ceil(count / most)
+        )  # Four panels are two and two, not three and one.
+        if width and height:  # Then the panels keep their shape as well as they can.
+            shapes = {n: (width / n) / (height / ceil(count / n)) for n in range(1, count + 1)}
+            columns = min(shapes, key=lambda n: abs(log(shapes[n] * high / wide)))
+        elif 0 < self.columns <= most:
+            columns = self.columns
+        columns = min(count, options.columns or columns)
         width = width or min(room, columns * wide)
         high *= min(1.0, width / columns / wide) ** 0.5
         rows = [subplots[at : at + columns] for at in range(0, len(subplots), columns)]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.errors import WorkbenchError
@@ -63,6 +63,11 @@ class SweepPanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.form.offer()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.stop.click()
+        super().keyPressEvent(event)
 
     @Slot()
     def _count_cells(self) -> None:
