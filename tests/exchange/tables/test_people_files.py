@@ -31,6 +31,13 @@ null,html-keyboard-response,1,fixation,word,false
 2000,html-keyboard-response,1,pause,nonword,
 """
 UNSCORED = "\n".join(line.rpartition(",")[0] for line in JSPSYCH.splitlines())
+SURVEYED = """\
+rt,trial_type,time_elapsed,responses,button_pressed
+500,image-button-response,1,,0
+700,image-button-response,2,,1
+9000,survey-text,3,calm,
+8000,survey-text,4,tired,
+"""
 BROWSER = [
     {"trial_type": "html-keyboard-response", "stimulus": "Read this first", "rt": 6000},
     {"trial_type": "html-keyboard-response", "stimulus": "<b>plum</b>", "rt": 500, "correct": True},
@@ -126,6 +133,9 @@ def means(found):
         (json.dumps(BROWSER), "", {"": 0.51}),
         (json.dumps({"trials": BROWSER}), "--of correct", {"": pytest.approx(2 / 3)}),
         (json.dumps(BROWSER[:2]) + "\n" + json.dumps(BROWSER[2:]), "", {"": 0.51}),
+        (json.dumps(json.dumps(BROWSER)), "", {"": 0.51}),
+        (SURVEYED, "--only trial_type=image-button-response", {"": 0.6}),
+        ("Subject,Go.ACC,Go.RT\n1,0,400\n1,0,500\n1,1,0\n", "", {"": 0.45}),
         (TWO_SCREENS, "--column Probe.RT=rt", {"far": 0.56, "near": 0.49}),
         (TWO_SCREENS, "--column Probe.ACC=correct", {"far": 0.56, "near": 0.49}),
         (TWO_SCREENS, "--column Probe.RT=value", {"far": 0.56, "near": 0.49}),
@@ -170,6 +180,7 @@ def test_only_trials_and_real_times_are_averaged(run, text, options, right):
         ("subj_idx,response,rt\n0,1,0.5\n0,0,0.6\n", "--of correct", ["response (1, 0)"]),
         ("subj,rt\n" + "".join(f"1,{min(t, 2000)}\n" for t in range(500, 2500, 99)), "", ["2000"]),
         ("subj,rt\n1,500\n1,600\n2,0.5\n", "", ["different units"]),
+        (SURVEYED, "", ["image-button-response (2 rows)", "survey-text (2 rows)"]),
         (json.dumps(BROWSER)[:-9], "", ["cut short"]),
     ],
 )

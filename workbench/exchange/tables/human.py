@@ -284,7 +284,9 @@ class HumanImport:
         self._notes.append(_lapses(kept))
         counts = len(kept.rows), kept.count, dict(left_out) | kept.excluded
         summary = f"{counted(kept.count, 'trial')} of {counted(len(kept.rows), 'participant')}."
-        return HumanData(changes, with_people(people, measure), *counts, self._used(), [summary])
+        if not (measure := with_people(people, measure)).human and not task.measures:
+            self._notes.append(f"{measure.title}: none of these trials gives it a value.")
+        return HumanData(changes, measure, *counts, self._used(), [summary])
 
     def _fed_measures(
         self, people: People, named: Measure | None

@@ -160,8 +160,7 @@ class HumanRoles:
                 test = None if name == "stimulus" else self.is_numeric
                 self._take(BY + name, self._named(BY + name, test), asks=False)
         for at in self._free():
-            is_of_screen = any(self._screen(at, role) for role in _OF_SCREEN)
-            is_idle = self.is_means or is_of_screen or self._distinct(at) == 1
+            is_idle = self.is_means or self._is_of_screen(at) or self._distinct(at) == 1
             self.roles[at] = IGNORE if is_idle else KEEP
 
     def _free(self) -> list[int]:
@@ -207,6 +206,9 @@ class HumanRoles:
         if found and found.lastindex == 2 and self.program is not OPENSESAME:
             return ""
         return found[found.lastindex or 0].lower() if found else ""
+
+    def _is_of_screen(self, at: int) -> bool:
+        return any(self._screen(at, role) for role in _OF_SCREEN)
 
     def is_numeric(self, at: int) -> bool:
         values = self.present(at).most_common(2000)
@@ -422,7 +424,7 @@ class HumanRoles:
         is_other = re.search(r"\b(age|sex|gender|hand\w*|date|session|trial|key|resp\w*)\b", words)
         if is_other or re.fullmatch(self.program.row_kinds, self.headings[at], re.IGNORECASE):
             return False
-        if re.fullmatch(_NAMES[f"{BY}reward"], words) or max(map(len, values)) > 40:
+        if self._is_of_screen(at) or re.fullmatch(_NAMES[f"{BY}reward"], words) or max(map(len, values)) > 40:
             return False
         people = self.having(PARTICIPANT)
         if self.program.name and people and self._distinct(at, *people) == self._distinct(*people):

@@ -126,19 +126,22 @@ class HumanTrials:
         if program.has_other_rows and not (scores or roles.having(CONDITION)):
             # What describes a trial is a column that changes within a person, and has gaps.
             described = self._filled(filter(self._describes, roles.having(KEEP)), _is_label)
-            self._keep(lambda row: not described or row in described, NOT_TRIALS)
+            if 2 * len(described) >= len(self._rows):
+                self._keep(described.__contains__, NOT_TRIALS)
         self._keep(people.__getitem__, NO_PARTICIPANT)
 
     def _describes(self, at: int) -> bool:
         values = self._roles.present(at)
-        return len(values) > 1 and values.total() < len(self._roles.table)
+        is_response = re.search("response|press|answer", self._roles.headings[at].lower())
+        return len(values) > 1 and values.total() < len(self._roles.table) and not is_response
 
     def _marks_trials(self, at: int) -> bool:
-        """A screen that has no right answer is marked as wrong on every trial."""
+        """A screen that has no right answer marks every response as wrong."""
         roles = self._roles
         if at in roles.chosen or roles.roles[at] == ERRORS:
             return True
-        cells = {roles.cells(at)[row] for row in self._rows}
+        timed = self._filled(roles.having(RT), _is_time)
+        cells = {roles.cells(at)[row] for row in timed or self._rows}
         return any(score_of(cell) != 0 for cell in filter(_is_present, cells))
 
     def _practice(self) -> set[int]:
@@ -162,7 +165,7 @@ class HumanTrials:
     def _keep_kinds(self, practice: set[int], chosen: Collection[str]) -> None:
         """Where every screen has a row, drop those that take no response. Ask about the rest."""
         roles = self._roles
-        responded = self._filled(roles.having(RT), lambda cell: _is_present(cell) and cell != "-1")
+        responded = self._filled(roles.having(RT), _is_time)
         responded |= self._filled(roles.having(CORRECT), score_of)
         names = f"{roles.program.row_kinds}|{roles.program.experiment}"
         settled = [find_column(roles.table, heading) for heading in chosen]
@@ -212,8 +215,9 @@ class HumanTrials:
     def _add_responses(self, timed_out: Sequence[bool], unit: Unit | None) -> None:
         roles, columns = self._roles, self.columns
         for role in KEY, CORRECT_KEY:
-            if places := roles.having(role):
-                columns[role] = self._one_of({at: self._keys(at) for at in places})
+            keys = self._one_of({at: self._keys(at) for at in roles.having(role)})
+            if any(keys):
+                columns[role] = keys
         if places := roles.having(RT):
             silent = [
                 is_late or key is None
@@ -236,7 +240,7 @@ class HumanTrials:
         if CORRECT not in columns:
             cause = "No column says which trials are correct"
             if places:
-                cause = f"{roles.names(places)} marks no trial as correct, and is not used"
+                cause = f"{roles.names(places)} marks no response as correct, and is not used"
             if RT in columns:
                 self._notes.append(f"{cause}, so errors are not left out of the times.")
             if roles.program is HDDM and (keys := roles.having(KEY)):
@@ -256,9 +260,9 @@ class HumanTrials:
         for at in places:
             cells = texts_in(table, at)
             pairs = list(zip(cells, silent, strict=True))
-            lost = sum(quiet and _is_present(c) and c not in ("0", "-1") for c, quiet in pairs)
+            lost = sum(quiet and _is_time(c) for c, quiet in pairs)
             if lost or any(cell.startswith("[") for cell in cells):
-                kept = ["" if quiet and c not in ("0", "-1") else first_of(c) for c, quiet in pairs]
+                kept = ["" if quiet and _is_time(c) else first_of(c) for c, quiet in pairs]
                 table.isetitem(at, kept)
             dropped += lost
         if dropped:
@@ -339,6 +343,10 @@ class HumanTrials:
 
 def _is_present(cell: str) -> bool:
     return not is_missing(cell.strip())
+
+
+def _is_time(cell: str) -> bool:
+    return _is_present(cell) and cell not in ("0", "-1")
 
 
 def _is_label(cell: str) -> bool:

@@ -14,7 +14,7 @@ from workbench.exchange.tables.limits import check_size
 
 Record = tuple[int, dict[str, str]]  # A row's cells by heading, after its place in the file.
 
-_JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_JSON_START = re.compile(r'\s*"?(?:\[\s*)*\{\s*\\?"(?!")')
 _SPACE = re.compile(r"\s*")
 _EPRIME_START = "*** Header Start ***"
 
@@ -39,6 +39,8 @@ def _json_records(text: str, source: str) -> Iterator[Record]:
     try:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             value, end = decoder.raw_decode(text, start)
+            if isinstance(value, str):  # Some servers encode it once more.
+                value = decoder.decode(value)
             for record in _objects(value):
                 check_size(source, count := count + 1)
                 yield count, {name: _cell(each) for name, each in record.items()}

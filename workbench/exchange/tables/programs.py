@@ -15,13 +15,13 @@ class Program(NamedTuple):
     bookkeeping: str = ""  # Columns that say nothing about a trial.
     has_other_rows: bool = False  # Whether it writes rows for instructions and the like.
     row_kinds: str = ""  # If each screen gets a row: the columns that may say which screen.
-    experiment: str = ""  # The heading of the experiment's name.
+    experiment: str = ""  # The columns that name the experiment.
 
 
 PSYCHOPY = Program(
     "PsychoPy",
-    r"psychopyVersion|frameRate|.+\.this(Rep|Trial)?N",
-    r".+\.(this\w+|started|stopped|duration|ran|order|t)|this(N|TrialN|RepN)"
+    r"psychopyVersion|frameRate|.*\.this(Rep|Trial)?N",
+    r".*\.(this\w+|started|stopped|duration|ran|order|t)|this(N|TrialN|RepN)"
     r"|session|date|expName|expStart|psychopyVersion|frameRate|notes|OS",
     experiment="expName",
     has_other_rows=True,
@@ -53,7 +53,7 @@ OPENSESAME = Program(
     r"acc|accuracy|avg_rt|average_response_time|(count|time|total|live|font|sound|opensesame)_\w+"
     r"|\w+_backend|datetime|logfile|experiment_\w+|subject_parity|repeat_cycle|coroutines_\w+"
     r"|title|description|height|width|start|(back|fore)ground|jatos\w+|browser|platform",
-    experiment="title",
+    experiment="title|task",
 )
 EPRIME = Program(
     "E-Prime",
