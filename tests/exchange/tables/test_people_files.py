@@ -155,6 +155,8 @@ def means(found):
         ("participant,cond,rt\nAB,a,500\nSD,a,800\nMax,a,1100\n", "", {"a": 0.8}),
         ("participant,cond,rt\n1,a,500\n2,a,700\nMean,a,600\nSD,a,141\n", "", {"a": 0.6}),
         ("subj,key,corrAns,rt\n1,f,f,500\n1,j,f,900\n", "", {"": 0.5}),
+        ("subj,key,corrAns,rt\n1,f,f,500\n1,j,f,900\n", "--value key:f=j --value key:j=f",
+         {"": 0.5}),
         ("subj,acc,rt\n1,1,500\n1,2,900\n", "--value acc:2=0", {"": 0.5}),
         ("subj,a,b,rt\n1,x,u,500\n1,x,v,700\n", "--column a=condition --column b=condition",
          {"x u": 0.5, "x v": 0.7}),

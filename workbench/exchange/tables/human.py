@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,7 +24,9 @@ from workbench.exchange.tables.human_roles import (
     BY,
     CONDITION,
     CORRECT,
+    CORRECT_KEY,
     KEEP,
+    KEY,
     PARTICIPANT,
     PRACTICE,
     RT,
@@ -131,6 +133,7 @@ class HumanImport:
             raise table_error(roles.table, "There are headings, but no rows. Choose another file.")
         measure = measure or self._suited(self._means_for)
         roles.guess(measure)
+        self._rename_correct_keys()
         try:
             data = self._means(measure) if roles.is_means else self._trials(measure)
         except SettingError as error:
@@ -145,9 +148,17 @@ class HumanImport:
             f"Columns used{program}. {'; '.join(used)}.",
             f"Rows left out: {counts or 'none'}.",
             *self._notes,
-            *_unknown_conditions(data.measure, roles.levels),
+            *unknown_conditions(data.measure, roles.levels),
         ]
         return data._replace(notes=list(filter(None, notes)))
+
+    def _rename_correct_keys(self) -> None:
+        """Replace values in the correct responses as in the responses, so that they still match."""
+        roles, table = self.roles, self.roles.table
+        changes = {find_column(table, h): new for h, new in self._options.values.items()}
+        for at in set(roles.having(CORRECT_KEY)) - changes.keys():
+            for key in changes.keys() & roles.having(KEY):
+                table.isetitem(at, _replaced(texts_in(table, at), changes[key]))
 
     def _suited(self, measure: Measure | None) -> Measure | None:
         """Return the measure if the table is nothing but means that could be of it."""
@@ -161,13 +172,10 @@ class HumanImport:
         for heading, wanted in self._options.only.items():
             cells = texts_in(table, find_column(table, heading))
             names = list(map(level, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
-            known = {cell: folded((cell,)) for cell in cells}
-            for name in names:
-                if folded((name,)) not in known.values():
-                    remedy = suggest(name, known, f"It has {', '.join(known):.200}.")
-                    raise SettingError(heading, f"No row has the value {name}. {remedy}")
+            _check_values(heading, names, cells)
             chosen = {folded((name,)) for name in names}
-            table = table.iloc[[row for row, cell in enumerate(cells) if known[cell] in chosen]]
+            kept = {cell for cell in set(cells) if folded((cell,)) in chosen}
+            table = table.iloc[[row for row, cell in enumerate(cells) if cell in kept]]
             self._left_out += Counter({NOT_CHOSEN: len(cells) - len(table)})
         return table
 
@@ -338,18 +346,27 @@ def _with_values(table: Table, values: Mapping[str, Mapping[str, str]]) -> Table
     table = table.copy(deep=False)
     for heading, changes in values.items():
         cells = texts_in(table, at := find_column(table, heading))
-        known = {cell: folded((cell,)) for cell in cells}
-        new = {folded((level(old),)): level(value) for old, value in changes.items()}
-        for (old,) in new.keys() - set(known.values()):
-            remedy = suggest(old, known, f"It has {', '.join(known):.200}.")
-            raise SettingError(heading, f"No row has the value {old}. {remedy}")
-        table.isetitem(at, [new.get(known[cell], cell) for cell in cells])
+        _check_values(heading, changes, cells)
+        table.isetitem(at, _replaced(cells, changes))
     return table
 
 
-def _unknown_conditions(
-    measure: Measure, in_task: Mapping[str, Mapping[str, str]]
-) -> Sequence[str]:
+def _replaced(cells: Sequence[str], changes: Mapping[str, str]) -> list[str]:
+    new = {folded((level(old),)): level(value) for old, value in changes.items()}
+    spelt = {cell: new.get(folded((cell,)), cell) for cell in set(cells)}
+    return [spelt[cell] for cell in cells]
+
+
+def _check_values(heading: str, named: Iterable[object], cells: Sequence[str]) -> None:
+    """Refuse a value that the user names, and that the column lacks."""
+    known = {folded((cell,)): cell for cell in dict.fromkeys(cells)}
+    for name in map(level, named):
+        if folded((name,)) not in known:
+            remedy = suggest(name, known.values(), f"It has {', '.join(known.values()):.200}.")
+            raise SettingError(heading, f"No row has the value {name}. {remedy}")
+
+
+def unknown_conditions(measure: Measure, in_task: Mapping[str, Mapping[str, str]]) -> Sequence[str]:
     """Return a note on each column or level that the task lacks, and that cannot be compared."""
     notes = []
     for at, name in enumerate(measure.by):

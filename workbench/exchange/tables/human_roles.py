@@ -424,7 +424,11 @@ class HumanRoles:
         is_other = re.search(r"\b(age|sex|gender|hand\w*|date|session|trial|key|resp\w*)\b", words)
         if is_other or re.fullmatch(self.program.row_kinds, self.headings[at], re.IGNORECASE):
             return False
-        if self._is_of_screen(at) or re.fullmatch(_NAMES[f"{BY}reward"], words) or max(map(len, values)) > 40:
+        if (
+            self._is_of_screen(at)
+            or re.fullmatch(_NAMES[f"{BY}reward"], words)
+            or max(map(len, values)) > 40
+        ):
             return False
         people = self.having(PARTICIPANT)
         if self.program.name and people and self._distinct(at, *people) == self._distinct(*people):

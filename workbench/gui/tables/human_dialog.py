@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from workbench.exchange.tables.headings import IGNORE, Roles
-from workbench.exchange.tables.human import HumanData, HumanImport, HumanOptions
+from workbench.exchange.tables.human import HumanData, HumanImport, HumanOptions, unknown_conditions
 from workbench.exchange.tables.human_roles import BY, CORRECT, KEEP, KEY, ROLE_TITLES, levels_in
 from workbench.exchange.tables.human_values import Question
 from workbench.exchange.tables.units import SHARES, TIMES, TITLES
@@ -47,15 +47,15 @@ class _QuestionCard(Card):
     answered = Signal(object)  # The choices that were ticked.
 
     def __init__(self) -> None:
-        self.text, self._list = Label(), column()
+        self.text, self._list = Label(colour="blue", role="heading"), column()
         self.boxes: dict[str, QCheckBox] = {}
         self.go_on = primary_button("Continue", self._answer)
         self.none = button("None of These", self._decline)
         for each in self.go_on, self.none:
             each.setAutoDefault(False)
-        choices = scrolling(holding(column(self._list, None)))
-        parts = self.text, choices, row(None, self.none, self.go_on)
-        super().__init__("A question", column(*parts, stretch=1), margin=theme.GAP)
+        parts = self.text, self._list, row(self.go_on, self.none, None), None
+        content = scrolling(holding(column(*parts, spacing=theme.PAD)))
+        super().__init__("A question", content, margin=theme.GAP)
 
     def ask(self, question: Question) -> None:
         for box in self.boxes.values():
@@ -122,7 +122,7 @@ class HumanDialog(ImportDialog):
     def __init__(self, parent: QWidget, project: Project, measure: Measure | None = None) -> None:
         """A table of means goes to `measure`. Single trials feed every measure."""
         super().__init__(parent, "Import People's Data", _PROMISE)
-        self.resize(1120, 680)
+        self.resize(1240, 720)
         self._project, self._measure = project, measure
         self._levels = levels_in(project.model_task)
         self._options = HumanOptions()
@@ -139,9 +139,12 @@ class HumanDialog(ImportDialog):
         self.question.answered.connect(self._answer)
         self.values.replaced.connect(self._replace)
         self.means = TextTable(["Condition", "Mean", "SE"], wide=0, name="The means")
-        self._values, self._means = Card("Values", self.values), Card("Means", self.means)
+        self.unknown = Label(colour="orange")
+        self.unknown.setContentsMargins(theme.TIGHT, 0, theme.TIGHT, 0)
+        self._values = Card("Values", column(self.unknown, self.values))
+        self._means = Card("Means", self.means)
         self._side = holding(column(self.question, self._values, self._means, spacing=theme.GAP))
-        self._side.setFixedWidth(self.fontMetrics().averageCharWidth() * 52)
+        self._side.setFixedWidth(self.fontMetrics().averageCharWidth() * 48)
         options = labelled("&Measure", self.of), labelled("&Unit", self.unit), self.unused
         folder = button("Open a &Folder…", self.choose_folder)
         self.lay_out(row(*options, None, self.again), self._side, folder)
@@ -229,6 +232,7 @@ class HumanDialog(ImportDialog):
         self._values.setVisible(bool(self.values.boxes) and not is_choice)
         self._means.setVisible(data is not None)
         if data:
+            self.unknown.say(" ".join(unknown_conditions(data.measure, self._levels)))
             unit = " s" * data.measure.is_time
             rows = (
                 (

@@ -69,6 +69,7 @@ class PeoplePanel(QWidget):
         self.trials, self._trials = QTableView(), _Trials(self)
         self.trials.setModel(self._trials)
         set_up_for_reading(self.trials, "People's trials")
+        self.trials.horizontalHeader().setStretchLastSection(True)
         self.only_excluded = QCheckBox("Only those left out")
         self.only_excluded.toggled.connect(self._show)
         headings = "Participant", "Kept", "Left out", "Correct", "Median time"
@@ -119,6 +120,8 @@ class PeoplePanel(QWidget):
         rows = [row for row in people.marked() if row[-1] or not only_excluded]
         self._trials.show_rows(people.columns or ("", ""), rows)
         self.trials.resizeColumnsToContents()
+        for at in range(self._trials.columnCount()):
+            self.trials.setColumnWidth(at, self.trials.columnWidth(at) + theme.PAD)
         self.trials.setColumnHidden(2, not kept.excluded)
         longest = max(map(self.fontMetrics().horizontalAdvance, ["left out", *kept.excluded]))
         self.trials.setColumnWidth(2, longest + theme.WIDE)
