@@ -67,6 +67,9 @@ def table_error(
 
 def texts_in(table: Table, column: int, most: int | None = None) -> list[str]:
     """Return the first `most` cells of a column as text. A missing value is an empty text."""
+    cells = table.iloc[:most, column].tolist()
+    if set(map(type, cells)) == {str}:
+        return cells
     return [c if type(c) is str else cell_text(c) for c in column_values(table, column, most)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -124,7 +125,8 @@ class HumanRoles:
         self._without = set(map(_in_full, without))
         for role in self._without - ROLE_TITLES.keys():
             raise SettingError("without", f"{role} is no role. Choose one such as condition.")
-        self.cells = cache(lambda at: texts_in(table, at))
+        # Equal cells share one string, which makes the many passes over them faster.
+        self.cells = cache(lambda at: list(map(sys.intern, texts_in(table, at))))
         self.present = cache(self._present)
         self.is_means, self._measures = False, measures_of(task)
 

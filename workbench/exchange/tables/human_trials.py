@@ -103,8 +103,9 @@ class HumanTrials:
         """Return the rows with a cell in one of these columns that passes the test."""
         found: set[int] = set()
         for cells in map(self._roles.cells, places):
-            passing = set(filter(test, set(cells)))
-            found.update(row for row in self._rows if cells[row] in passing)
+            if passing := set(filter(test, values := set(cells))):
+                rows = (row for row in self._rows if cells[row] in passing)
+                found.update(self._rows if passing == values else rows)
         return found
 
     def _keep_trials(self, people: Sequence[str | None]) -> None:
@@ -189,10 +190,13 @@ class HumanTrials:
         roles = self._roles
         for role in dict.fromkeys(roles.roles[at] for at in sorted(roles.grouping())):
             name, parts = role.removeprefix(BY), list(map(self._labels, roles.having(role)))
-            joined = [" ".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
+            joined = list(map(" ".join, zip(*parts, strict=True)))
             known = roles.levels.get(name, {})  # The task's spelling is taken.
-            spelt = {text: known.get(folded((text,))[0], text) for text in set(joined)}
+            spelt = {text: known.get(folded((text,))[0], text.strip()) for text in set(joined)}
             self.columns[name] = [spelt[text][:_LONGEST_CELL] or None for text in joined]
+
+    def _texts(self, at: int) -> list[str]:
+        return list(map(self._roles.cells(at).__getitem__, self._rows))
 
     def _labels(self, at: int) -> list[str]:
         cells = labels_in(self._table, at)
@@ -203,6 +207,8 @@ class HumanTrials:
 
     def _one_of(self, columns: dict[int, list[Any]]) -> list[Any]:
         """Merge the columns of screens that stand for one another, as in different blocks."""
+        if len(columns) == 1:
+            return next(iter(columns.values()))
         merged = []
         for row, values in enumerate(zip(*columns.values(), strict=True)):
             given = [value for value in values if value is not None]
@@ -258,7 +264,7 @@ class HumanTrials:
         """Return the times in seconds. The time of a trial with no response is its time-out."""
         table, dropped = self._table.copy(deep=False), 0
         for at in places:
-            cells = texts_in(table, at)
+            cells = self._texts(at)
             pairs = list(zip(cells, silent, strict=True))
             lost = sum(quiet and _is_time(c) for c, quiet in pairs)
             if lost or any(cell.startswith("[") for cell in cells):
@@ -286,7 +292,7 @@ class HumanTrials:
             raise table_error(self._table, problem)
 
     def _scores(self, at: int) -> list[int | None]:
-        cells, heading = texts_in(self._table, at), self._roles.headings[at]
+        cells, heading = self._texts(at), self._roles.headings[at]
         values = list(filter(_is_present, dict.fromkeys(cells)))
         if values and not are_scores(values):
             problem = (
@@ -316,7 +322,7 @@ class HumanTrials:
 
     def _cells(self, at: int) -> list[str | None]:
         """Return a column's cells, with its numbers spelt as Python does."""
-        cells = texts_in(self._table, at)
+        cells = self._texts(at)
         if self._roles.is_numeric(at) and any("," in cell for cell in set(cells)):
             numbers = numbers_in(self._table, at, strict=False)
             cells = [f"{n.value:.15g}" if n else c for c, n in zip(cells, numbers, strict=True)]
