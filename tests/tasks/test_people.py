@@ -104,6 +104,13 @@ def test_the_models_own_trials_as_people_give_the_models_means():
     assert again.rmse == pytest.approx(0, abs=1e-9)
 
 
+def test_workers_get_the_exclusions_without_the_trials():
+    changes = {"people.data": made_up(trials=2000)[0], "people.slowest": 1.4}
+    project = workbench.open_project("fan-effect").changed(changes)
+    assert len(pickle.dumps(project.for_participants())) < len(changes["people.data"]) / 10
+    assert project.for_participants().task.people == People(slowest=1.4)
+
+
 def test_published_means_win_over_trials_and_both_are_saved(tmp_path):
     project = workbench.open_project("fan-effect").changed({"people.data": made_up()[0]})
     assert measures_with_people(project.task) == project.task.measures

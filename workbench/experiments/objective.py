@@ -49,7 +49,9 @@ class Objective:
         self.is_patient = project.model_task.HAS_FIXED_COLUMNS and (
             not has_accuracy or bool(beyond_timeout(project.model_task, fitted))
         )
-        self._work = partial(_group, project, run, data.places, self.is_patient, not has_accuracy)
+        self._work = partial(
+            _group, project.for_participants(), run, data.places, self.is_patient, not has_accuracy
+        )
         self._failures: dict[int, Exception] = {}  # By group.
         self._ever_seen = np.zeros(len(data.means), bool)
         self.count = 0

@@ -56,7 +56,7 @@ def simulate_participants(
                 break
     size = -(-count // (4 * max(1, pool.size)))
     batches = [numbers[at : at + size] for at in range(len(people), count, size)]
-    rest = pool.map(partial(_batch, project, run), batches, progress)
+    rest = pool.map(partial(_batch, project.for_participants(), run), batches, progress)
     return _results(project, run, sum(rest, people))
 
 

@@ -279,6 +279,16 @@ class Project:
             )
         return project
 
+    def for_participants(self) -> Self:
+        """Return it without people's trials, which its simulated participants do not need.
+
+        It is then small enough to send to a worker with every batch.
+        """
+        if not (people := self.model_task.people).data:
+            return self
+        bare = self.with_task({"people": people.model_copy(update={"data": ""})})
+        return replace(bare, source="")
+
     def changed(self, changes: Mapping[str, Any] | None = None, **more: Any) -> Self:
         """Give new values to settings, and to model parameters such as `:lf` or `RULE:u`.
 

@@ -41,6 +41,7 @@ rt,trial_type,time_elapsed,responses,button_pressed
 BROWSER = [
     {"trial_type": "html-keyboard-response", "stimulus": "Read this first", "rt": 6000},
     {"trial_type": "html-keyboard-response", "stimulus": "<b>plum</b>", "rt": 500, "correct": True},
+    {"trial_type": "html-keyboard-response", "stimulus": "<p>+</p>", "correct": False},
     {"trial_type": "html-keyboard-response", "stimulus": "kale", "rt": 520, "correct": True},
     {"trial_type": "html-keyboard-response", "stimulus": "fig", "rt": None, "correct": False},
 ]
@@ -146,6 +147,7 @@ def means(found):
         (NO_GO.replace("go,0,0", "go,1,0"), "", {"go": 0.46}),
         (GORILLA, "--column Type=condition", {"nonword": 0.7, "word": 0.55}),
         (GORILLA, "--column Type=condition --of correct", {"nonword": 0.5, "word": 1}),
+        (GORILLA.replace(" ", ".").replace(",1,", ",1.0,"), "", {"nonword": 0.7, "word": 0.55}),
         (OPENSESAME, "", {"a": 0.5, "b": 0.7}),
         (OPENSESAME, "--without correct", {"a": 0.5, "b": 0.7}),
         ("subj_idx,condition,rt\n0,a,0.4\n0,a,0.4\n0,a,0.4\n1,a,0.8\n", "", {"a": 0.6}),

@@ -292,8 +292,9 @@ class HumanImport:
         self._notes.append(_lapses(kept))
         counts = len(kept.rows), kept.count, dict(left_out) | kept.excluded
         summary = f"{counted(kept.count, 'trial')} of {counted(len(kept.rows), 'participant')}."
-        if not (measure := with_people(people, measure)).human and not task.measures:
-            self._notes.append(f"{measure.title}: none of these trials gives it a value.")
+        if not (measure := with_people(people, measure)).human and kept.count and not task.measures:
+            problem = f"No row gives {measure.title} a value. Check the columns and their roles."
+            raise table_error(self.roles.table, problem)
         return HumanData(changes, measure, *counts, self._used(), [summary])
 
     def _fed_measures(

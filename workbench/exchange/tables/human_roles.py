@@ -23,7 +23,7 @@ from workbench.exchange.tables.headings import (
 )
 from workbench.exchange.tables.human_values import are_scores, first_of, key_of, question
 from workbench.exchange.tables.numbers import is_missing, is_number
-from workbench.exchange.tables.programs import HBAYESDM, JSPSYCH, OPENSESAME, program_of
+from workbench.exchange.tables.programs import HBAYESDM, JSPSYCH, OPENSESAME, matches, program_of
 from workbench.tables import Table
 from workbench.tasks.measures import Measure, folded, level
 from workbench.tasks.measuring import measures_of
@@ -147,7 +147,7 @@ class HumanRoles:
     def guess(self, measure: Measure | None) -> None:
         """Give every column a role. `measure` is the one that the user named, if any."""
         for at, heading in enumerate(self.headings):
-            is_idle = re.fullmatch(self.program.bookkeeping, heading) or not self.present(at)
+            is_idle = matches(self.program.bookkeeping, heading) or not self.present(at)
             if is_idle or holds_row_numbers(self.table, at):
                 self.roles.setdefault(at, IGNORE)
         self._guess_participant()
@@ -303,10 +303,9 @@ class HumanRoles:
         found = self._named(RT, self.is_numeric) or self._named(RT, self._has_numbers)
         if self.program is OPENSESAME:  # It repeats each variable's last value in every row.
             found = [at for at in found if self._changes(at) >= len(self.table) // 2]
-            rounded = {
-                tuple(re.sub(r"\..*", "", c) for c in self.cells(at)): at for at in found[::-1]
-            }
-            found = sorted(rounded.values())
+            screens = [at for at in found if self._screen(at, RT)]
+            if len(screens) == 1 and len(found) == 2:  # `response_time` is then a copy of it.
+                found.remove(screens[0])
         counts = {at: self.present(at).total() - self.present(at)["0"] for at in found}
         once = self._distinct(*self.having(PARTICIPANT))
         varying = [n for at, n in counts.items() if len(self.present(at)) > once + 1]
@@ -407,7 +406,7 @@ class HumanRoles:
             self.roles |= {at: BY + slot_name(self.headings[at]) for at in texts}
         elif is_bare and len(texts or self._free()) == 1:
             self._take(role, texts or self._free())
-        elif self.program is not HBAYESDM:
+        elif self.program is not HBAYESDM or "condition" in self.levels:
             found = [at for at in few if self._may_be_factor(at)] or list(named)
             found = self._unlike(found)
             if (
@@ -424,7 +423,7 @@ class HumanRoles:
     def _may_be_factor(self, at: int) -> bool:
         values, words = self.present(at), " ".join(words_of(self.headings[at]))
         is_other = re.search(r"\b(age|sex|gender|hand\w*|date|session|trial|key|resp\w*)\b", words)
-        if is_other or re.fullmatch(self.program.row_kinds, self.headings[at], re.IGNORECASE):
+        if is_other or matches(self.program.row_kinds, self.headings[at]):
             return False
         if (
             self._is_of_screen(at)

@@ -37,7 +37,7 @@ from workbench.exchange.tables.human_values import (
     times_in,
 )
 from workbench.exchange.tables.numbers import is_missing
-from workbench.exchange.tables.programs import GORILLA, HDDM, JSPSYCH, gorilla_responses
+from workbench.exchange.tables.programs import GORILLA, HDDM, JSPSYCH, gorilla_responses, matches
 from workbench.exchange.tables.units import Unit
 from workbench.names import counted
 from workbench.tasks.measures import folded
@@ -118,6 +118,10 @@ class HumanTrials:
         answered = scored | timed | self._filled(roles.having(KEY), due)
         if program.has_other_rows or not roles.having(CONDITION):
             self._keep(answered.__contains__, NOT_TRIALS)
+        if program is JSPSYCH:  # A script may have scored its fixation crosses too.
+            shown = (at for at, name in enumerate(roles.headings) if name.lower() == "stimulus")
+            crosses = self._filled(shown, lambda cell: _without_html(cell) == "+") - timed
+            self._keep(lambda row: row not in crosses, NOT_TRIALS)
         if scores:
             self._keep(lambda row: row in scored or row not in timed, NO_SCORE)
         known = roles.levels.get("condition", {})
@@ -171,7 +175,7 @@ class HumanTrials:
         names = f"{roles.program.row_kinds}|{roles.program.experiment}"
         settled = [find_column(roles.table, heading) for heading in chosen]
         for at, heading in enumerate(roles.headings):
-            is_kind = re.fullmatch(names, heading, re.IGNORECASE)
+            is_kind = matches(names, heading)
             if not is_kind or roles.roles[at].startswith(BY) or not responded:
                 continue
             cells = roles.cells(at)
@@ -200,9 +204,7 @@ class HumanTrials:
 
     def _labels(self, at: int) -> list[str]:
         cells = labels_in(self._table, at)
-        plain = {
-            cell: " ".join(re.sub(r"</?[a-zA-Z][^<>]*>", " ", cell).split()) for cell in {*cells}
-        }
+        plain = {cell: _without_html(cell) for cell in set(cells)}
         return [plain[cell] or cell[:_LONGEST_CELL] for cell in cells]
 
     def _one_of(self, columns: dict[int, list[Any]]) -> list[Any]:
@@ -361,3 +363,7 @@ def _is_label(cell: str) -> bool:
 
 def _spaced(cell: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)
+
+
+def _without_html(cell: str) -> str:
+    return " ".join(re.sub(r"</?[a-zA-Z][^<>]*>", " ", cell).split())

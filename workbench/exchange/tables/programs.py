@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from workbench.exchange.tables.columns import texts_in
+from workbench.exchange.tables.human_values import score_of
+from workbench.exchange.tables.numbers import is_missing
 from workbench.tables import Table
 
 
@@ -69,10 +71,15 @@ HBAYESDM = Program("hBayesDM", r"subjID")
 _PLUGIN = re.compile(r"[a-z]+(-[a-z]+)*-(response|stim)")
 
 
+def matches(pattern: str, heading: str) -> bool:
+    """Return whether a heading fits a pattern, also as R or a spreadsheet may have respelt it."""
+    return bool(re.fullmatch(re.sub("[ _]", "[ _.]", pattern), heading, re.IGNORECASE))
+
+
 def program_of(table: Table) -> Program:
     """Return the program that wrote a table, or one with no name."""
     for program in PSYCHOPY, GORILLA, JSPSYCH, OPENSESAME, EPRIME, HDDM, HBAYESDM:
-        if any(re.fullmatch(program.signature, heading) for heading in table.columns):
+        if any(matches(program.signature, heading) for heading in table.columns):
             return program
     has_plugins = any(map(_PLUGIN.fullmatch, set(_column(table, "trial_type"))))
     return JSPSYCH if has_plugins else Program()
@@ -86,15 +93,15 @@ def gorilla_responses(table: Table) -> tuple[list[bool], list[bool]]:
     kinds = _column(table, "Response Type", "Zone Type")
     if not any(kinds):
         return [True] * len(table), [False] * len(table)
-    names = ("display", "Display"), ("Screen Number", "Screen")
+    names = ("display",), ("Screen Number", "Screen")
     screens = list(zip(*(_column(table, *each) for each in names), strict=True))
     answered = [
-        kind.startswith("response") and attempt in ("", "1", "NA")
+        kind.startswith("response") and (is_missing(attempt) or score_of(attempt) == 1)
         for kind, attempt in zip(kinds, _column(table, "Attempt"), strict=True)
     ]
     asking = {screen for screen, is_answer in zip(screens, answered, strict=True) if is_answer}
     timed_out = [
-        screen in asking and (kind == "timedOut" or flag.lower() in ("1", "true"))
+        screen in asking and (kind == "timedOut" or score_of(flag) == 1)
         for screen, kind, flag in zip(screens, kinds, _column(table, "Timed Out"), strict=True)
     ]
     return [a or b for a, b in zip(answered, timed_out, strict=True)], timed_out
@@ -102,5 +109,7 @@ def gorilla_responses(table: Table) -> tuple[list[bool], list[bool]]:
 
 def _column(table: Table, *headings: str) -> list[str]:
     """Return the first of these columns that the table has, or else empty cells."""
-    found = [list(table.columns).index(each) for each in headings if each in table.columns]
+    found = [
+        at for name in headings for at, each in enumerate(table.columns) if matches(name, each)
+    ]
     return texts_in(table, found[0]) if found else [""] * len(table)
