@@ -167,7 +167,7 @@ def test_a_fit_does_not_depend_on_the_workers_and_reports_fresh_participants(mon
 
 def test_a_parameter_that_changes_nothing_is_not_settled():
     free = {":lf": (0.1, 2), ":imaginal-delay": (0, 1)}
-    lf, idle = workbench.fit("fan-effect", free, participants=1, workers=0).estimates
+    lf, idle = workbench.fit("fan-effect", free, participants=1, correlation=0, workers=0).estimates
     assert "not settled" in idle.remark and lf.high - lf.low < 0.2
 
 
@@ -204,6 +204,7 @@ def test_a_fit_can_be_stopped():
         ("lexical-decision", {":lf": (0, 1)}, "no human data"),
         ("fan-effect", {}, "No parameter is free"),
         ("fan-effect", {":lf": (1, 1)}, "no room"),
+        ("fan-effect", {":lf": 1}, "two bounds"),
         ("fan-effect", {":ans": (0, 1)}, ":ans cannot be fitted from 0 to 1"),
         ("fan-effect", {":lff": (0, 1)}, "mean :lf"),
         ("fan-effect", {"repeat": (1, 5)}, "integer"),
@@ -267,12 +268,13 @@ def test_a_measure_can_be_grouped_by_participant():
     [
         ("guess-j:u", 0.5, (-5, 5)),
         ("guess-j:u", 20, (-5, 25)),
-        (":alpha", 0.2, (0.01, 1)),
+        (":alpha", 0.2, (0.02, 0.8)),  # The project's own.
         (":lf", 3, (0.01, 6)),
         (":imaginal-delay", 0.2, (0.05, 0.8)),
         (":scene-change-threshold", 0.25, (0, 1)),
         ("reward_wrong", -1, (-5, 5)),
         ("gap", 0, (0, 1)),
+        (":ga", 1, (0, 3)),
     ],
 )
 def test_default_bounds_suit_the_parameter_and_take_in_its_value(name, value, bounds):

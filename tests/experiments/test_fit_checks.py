@@ -209,3 +209,12 @@ def test_the_terminal_checks_a_fit_and_gathers_a_report(tmp_path):
     assert page.count("<h2>Data</h2>") == 1 and page.count("<img") >= 4
     assert "33 trials of 11 participants are kept" in page and "the people &lt;p1&gt;" in page
     assert "bootstrap samples of the 11 people" in page and "<p2>" not in page
+
+
+def test_a_utility_may_turn_out_negative():
+    small = {"participants": 40, "search_participants": 4, "evaluations": 24, "free": []}
+    human = [{"at": 1, "mean": 0.3}]
+    project = workbench.open_project("probability-learning").changed(small, repeat=1, ul=False)
+    project = project.changed(measures=[dict(project.task.measures[0]) | {"human": human}])
+    found = workbench.fit(project, ["guess-j:u"], workers=0)
+    assert found.parameters["guess-j:u"] == pytest.approx(2**0.5 * np.log(0.3 / 0.7), abs=0.5)

@@ -1,13 +1,13 @@
 """The parameters that a fit may change, and their bounds."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, TypeAlias
 
 from pydantic.fields import FieldInfo
 
 from workbench.engine import Parameters
-from workbench.engine.parameters import parameter_name
+from workbench.engine.parameters import parameter_name, source_buffer
 from workbench.engine.procedural.parameters import RuleParameters
 from workbench.errors import SettingError
 from workbench.project import Project
@@ -90,17 +90,23 @@ def with_usual_bounds(project: Project, name: str) -> FreeParameter:
 
 
 def with_free(project: Project, free: Free | None) -> Project:
-    """Return the project with these free parameters. Those without bounds get their usual ones."""
+    """Return the project with these free parameters.
+
+    One without bounds keeps those that it has in the project, or else gets its usual ones.
+    """
     if free is None:
         return project
     names = [free] if isinstance(free, str) else free
     given = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    listed = [
-        with_usual_bounds(project, name)
-        if bounds is None
-        else {"name": name, "low": bounds[0], "high": bounds[1]}
-        for name, bounds in given.items()
-    ]
+    own = {each.name.lower(): each for each in project.settings.experiment.free}
+    listed: list[Any] = []
+    for name, bounds in given.items():
+        if bounds is None:
+            listed.append(own.get(name.lower()) or with_usual_bounds(project, name))
+        elif isinstance(bounds, Sized) and len(bounds) == 2:
+            listed.append({"name": name, "low": bounds[0], "high": bounds[1]})
+        else:
+            raise SettingError("free", f"{name} needs two bounds. Write them like (0.1, 2).")
     check_free(project := project.changed(free=listed))
     return project
 
@@ -108,6 +114,8 @@ def with_free(project: Project, free: Free | None) -> Project:
 def _declaration(project: Project, name: str) -> FieldInfo | None:
     *groups, last = project.path_of(name)
     rule, is_parameter, own = last.lower().replace("-", "_").rpartition(":")
+    if source_buffer(last.upper()):
+        return Parameters.model_fields["sources"]
     if is_parameter:
         return (RuleParameters if rule else Parameters).model_fields.get(own)
     group: Any = project.settings

@@ -57,6 +57,7 @@ class MemoryParameters(ParameterGroup):
         {"IMAGINAL": 1.0},
         "Source activation",
         "W of each buffer. Set it with :ga for the goal, otherwise :BUFFER-activation.",
+        usual=(0, 3),
     )
     declarative_num_finsts: Count = setting(4, "Memory finsts", "Chunks marked as just retrieved.")
     declarative_finst_span: float = span(3.0, "Memory finst span", "How long such a mark lasts.")
