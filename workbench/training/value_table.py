@@ -1,6 +1,8 @@
 """An agent's action values, in the model's own words."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,20 +35,22 @@ class ValueTable(NamedTuple):
         pairs = zip(self.features, self.states[row], strict=True)
         return ", ".join(f"{feature} = {word}" for feature, word in pairs)
 
-    def brief_name(self, row: int) -> str:
-        """Return as little of a state as tells it from the others. The goal goes unnamed.
+    def brief_names(self, rows: Iterable[int]) -> list[str]:
+        """Return as little of each state as tells it from the others. The goal goes unnamed.
 
         That is its first feature, and of those that vary beside that one, all but the blank.
         """
-        state = self.states[row]
-        alike = zip(*(each for each in self.states if each[:1] == state[:1]), strict=True)
-        varies = [not at or len(set(words)) > 1 for at, words in enumerate(alike)]
-        said = [
-            _in_few_words(feature, word, at)
-            for at, (feature, word) in enumerate(zip(self.features, state, strict=True))
-            if varies[at] and (word not in _BLANK or not at)
-        ]
-        return ", ".join(said) or "always"
+
+        @cache
+        def varying(first: tuple[str, ...]) -> list[int]:
+            alike = zip(*[each for each in self.states if each[:1] == first], strict=True)
+            return [at for at, words in enumerate(alike) if not at or len(set(words)) > 1]
+
+        def name(state: tuple[str, ...]) -> str:
+            places = (at for at in varying(state[:1]) if state[at] not in _BLANK or not at)
+            return ", ".join(_in_few_words(self.features[at], state[at], at) for at in places)
+
+        return [name(self.states[row]) or "always" for row in rows]
 
     def code_of(self, row: int) -> Observation | None:
         """Return a row's state as the agent knows it, if it has a history."""

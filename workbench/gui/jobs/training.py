@@ -52,7 +52,6 @@ class ModelFrame(NamedTuple):
     episode: int  # These two count all seeds.
     planned_episodes: int
     epsilon: float | None
-    goals: GoalView | None
 
 
 class AgentFrame(NamedTuple):
@@ -64,6 +63,7 @@ class AgentFrame(NamedTuple):
     reference: Outcome
     levels: dict[str, float]  # Of the reference lines.
     learned_at: int | None
+    goals: GoalView | None
     controller: Controller | None
     search: SearchReport | None
 
@@ -228,7 +228,6 @@ class TrainingJob(SteppedJob, Trainer):
             sum(each.episode for each in self._sent),
             sum(each.planned_episodes for each in self._sent),
             training.agent.epsilon,
-            training.goals(),
         )
 
 
@@ -241,6 +240,7 @@ def _agent_frame(training: Training, is_followed: bool) -> AgentFrame:
         training.reference,
         reference_levels(training.evaluations, training.reference),
         training.learned_at,
+        training.goals(),
         training.controller(),
         training.agent.report(),
     )

@@ -91,7 +91,9 @@ class AuditPanel(Panel):
         self.cases.clearSelection()
         if self._run and (cause := self._cause()):
             table, findings = self._run.table, cause.findings[:_MOST_LISTED]
-            states = ["" if each.row is None else table.brief_name(each.row) for each in findings]
+            rows = [each.row for each in findings if each.row is not None]
+            names = dict(zip(rows, table.brief_names(rows), strict=True))
+            states = ["" if each.row is None else names[each.row] for each in findings]
             problems = [each.problem or each.message for each in findings]
             self.cases.show_rows(list(zip(problems, states, strict=True)))
             self.cases.setColumnHidden(1, not any(states))

@@ -73,7 +73,7 @@ class SeedCurves:
                 own[name].extend(values)
         self.size, self.is_over, self.lines = self.episodes["steps"].size, growth.is_over, {}
 
-    def draw(self, edges: Numbers, window: int, test_window: int) -> None:
+    def draw(self, edges: Numbers, window: int, test_window: int, is_alone: bool) -> None:
         """Work out the lines, with a point at each of these episodes that has been reached.
 
         The windows say over how many episodes training and the tests are averaged.
@@ -84,7 +84,8 @@ class SeedCurves:
         # The window is narrow at first, so that it does not smear out quick learning.
         starts = np.maximum(ends - np.minimum(window, ends // 3 + 1), 0)
         for name, series in self.episodes.items():
-            self.lines[name, EPISODES] = Line(_STROKES[EPISODES], ends, *series.extremes(ends))
+            if is_alone:
+                self.lines[name, EPISODES] = Line(_STROKES[EPISODES], ends, *series.extremes(ends))
             self.lines[name, EXPLORING] = Line(
                 _STROKES[EXPLORING], ends, series.means(starts, ends)
             )
@@ -219,7 +220,7 @@ class CurvesPanel(Panel):
     def _draw(self) -> None:
         test_window = self._span // _SMOOTHING * self.smooth.isChecked()
         for seed in self.seeds.values():
-            seed.draw(self._edges, smoothing_window(self._span), test_window)
+            seed.draw(self._edges, smoothing_window(self._span), test_window, len(self.seeds) == 1)
         is_log, learned = self.log.isChecked(), self._run and self._run.summary.learned_at
         label = f"learned at {learned:,}" if learned else ""
         if self._run and len(self.seeds) > 1:

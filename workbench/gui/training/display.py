@@ -144,11 +144,13 @@ class RunDisplay(QObject):
         if self.structure.is_filled() and not (had_structure or self._training):
             self.wanted.emit(self.structure)
 
-    def _show_goals(self, goals: GoalView | None) -> None:
+    def _show_goals(self, goals: GoalView | None, is_passing: bool = False) -> None:
+        """Show the goal stack. A passing one is not worth the time for a panel out of sight."""
         if goals:
             is_new = not self.goals.is_filled()
-            self.goals.show_goals(goals)
-            self.credit.show_goals(goals)
+            for panel in (self.goals, self.credit):
+                if is_new or not is_passing or panel.isVisible():
+                    panel.show_goals(goals)
             if is_new:
                 self.wanted.emit(self.goals)
 
@@ -192,6 +194,7 @@ class RunDisplay(QObject):
         self.values.show_table(frame.table)
         self.values.show_state(frame.state)
         self._show_order(frame.greedy, frame.reference)
+        self._show_goals(frame.goals, is_passing=frame.state is None)
         self._show_controller(frame.controller)
         if frame.search:
             self.conditions.show_search(frame.search)
@@ -200,7 +203,6 @@ class RunDisplay(QObject):
     def _show_model(self, frame: ModelFrame, is_searching: bool) -> None:
         self._show_snapshot(frame.snapshot, frame.is_followed)
         self._editor.show_moment(frame.rule or None, scrolls=frame.is_followed)
-        self._show_goals(frame.goals)
         text, paused = f"{frame.title}     episode {frame.episode:,}", self._runner.paused
         seeds = self._training.seeds if self._training else 1
         doing = "Searching for the conditions" if is_searching else "Training"

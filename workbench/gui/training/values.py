@@ -131,9 +131,11 @@ class ValueView(QTableWidget):
             return
         first = max(0, self.rowAt(0))
         last = first + self.height() // self.verticalHeader().defaultSectionSize()
+        if self._sums_up:
+            self._sum_up(table, range(first, min(last, len(table.states))))
         for row, numbers in enumerate(table.values[first:last].tolist(), first):
             for at, word in enumerate(
-                [self._summary(table, row)] if self._sums_up else table.states[row]
+                [self._summaries[row]] if self._sums_up else table.states[row]
             ):
                 self._set(row, at, word, -1)
             finite = list(filter(isfinite, numbers)) or [0.0]  # A network may have diverged.
@@ -152,14 +154,14 @@ class ValueView(QTableWidget):
                     shade = round(_SHADES * (number - worst) / (best - worst))
                 self._set(row, at, text, shade)
 
-    def _summary(self, table: ValueTable, row: int) -> str:
-        """Return a state in a few words, and make its row tall enough for them."""
-        if row not in self._summaries:
-            self._summaries[row] = text = table.brief_name(row)
-            metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
-            wraps = metrics.horizontalAdvance(text) + 10 > self.columnWidth(0)
+    def _sum_up(self, table: ValueTable, rows: range) -> None:
+        """Name the states of these rows in a few words, and make the rows tall enough."""
+        metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        new = [row for row in rows if row not in self._summaries]
+        self._summaries |= zip(new, table.brief_names(new), strict=True)
+        for row in new:
+            wraps = metrics.horizontalAdvance(self._summaries[row]) + 10 > self.columnWidth(0)
             self.setRowHeight(row, usual + wraps * (metrics.lineSpacing() + 1))
-        return self._summaries[row]
 
     def _set(self, row: int, at: int, text: str, shade: int) -> None:
         """Set a cell's text and shade. A `shade` of -1 is for a feature's value."""
