@@ -1,4 +1,4 @@
-"""A plain run's accuracy and times, its stimuli and responses, and its utilities."""
+"""A plain run's accuracy and times, its stimuli and responses, and its values over time."""
 
 import json
 
@@ -61,3 +61,14 @@ def test_utilities_over_time_are_those_of_each_moment():
         for seconds, utility in zip(*curve, strict=True):
             debugger.go_to_time(seconds)
             assert {each.rule: each.value for each in debugger.moment().rules}[name] == utility
+
+
+def test_activations_over_time_are_those_of_each_moment():
+    debugger = workbench.debug("fan-effect", 20)
+    curve = debugger.activation("farmer-in-kitchen")
+    assert curve.seconds == sorted(curve.seconds) and len(set(curve.activation)) > 2
+    events = {time_ms / 1000 for time_ms in debugger.recording.times_ms}
+    for seconds, activation in list(zip(curve.seconds, curve.activation, strict=True))[::5]:
+        if seconds not in events:
+            debugger.go_to_time(seconds)
+            assert debugger.memory("farmer-in-kitchen").chunks[0].activation == activation

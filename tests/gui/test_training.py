@@ -182,6 +182,7 @@ def test_an_error_in_the_model_at_run_time_arrives_in_words(user, window):
     (message,) = user.errors
     assert "lexeme-retrieved" in message
     assert "(/ 1 0)" in message
+    assert message in window.display.verdict.text() and window.display.verdict.tone == "bad"
     assert window.controls.train.isEnabled()
 
 
@@ -197,6 +198,7 @@ def test_an_unexpected_error_in_the_worker_is_reported_and_the_run_kept(user, wi
     run = user.train(20)
     assert "surprise" in user.errors[0]
     assert "Traceback" not in user.errors[0]
+    assert window.display.verdict.text().startswith("Training failed after 10 episodes.")
     assert (run.summary.status, run.summary.episodes) == ("failed", 10)
 
 

@@ -71,17 +71,21 @@ class _Sampler:
         self._stride_ms, self._next_ms = max(1, (end_ms - start_ms) // _SAMPLES), start_ms
         self._chunk: Chunk | None = None
         self._searched, self._uses = 0, 0.0
+        self._next_event: object = None  # At the last call.
 
     def between_events(self) -> None:
-        """Memory and the buffers stay as they are until the next event."""
+        """Sample up to the next event, as memory and the buffers stay as they are until then."""
         clock = self._simulation.clock
+        # Just after an event, conflict resolution is still to come, and may add an earlier one.
+        is_settled = self._next_event is None or any(e is self._next_event for e in clock.queue)
+        self._next_event = clock.queue[0] if clock.queue else None
         if chunk := self._chunk or self._find():
             if chunk.count != self._uses and len(self.curve.seconds) < _MOST_POINTS:
                 self._uses = chunk.count
                 self.sample(clock.now)
             self._next_ms = max(self._next_ms, clock.now)
             until_ms = min(clock.queue[0][0] if clock.queue else inf, self._end_ms)
-            while self._next_ms < until_ms:
+            while is_settled and self._next_ms < until_ms:
                 self.sample(self._next_ms)
                 self._next_ms += self._stride_ms
 

@@ -72,8 +72,6 @@ class MainWindow(QMainWindow):
         self.views = ViewMenu(self, bar.addMenu("&View"))
         fill_model_menu(bar.addMenu("&Model"), self.commands)
         self.controls = Controls(self, bar.addMenu("&Run"))
-        self.addToolBar(self.display.question)
-        self.display.question.hide()
         self.debug = DebugMenu(self, bar.addMenu("De&bug"), self.debugging)
         self.results = ResultsMenu(self, bar.addMenu("Resu&lts"), document, runner, self.runs)
         self.analyse = AnalyseMenu(self, bar.addMenu("&Analyse"), document, runner, self.runs)

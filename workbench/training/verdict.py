@@ -55,6 +55,7 @@ def verdict_of_seeds(runs: Sequence[Run]) -> str:
     if not learned:
         return f"{stopped}None of {len(runs)} seeds learned."
     who = f"All {len(runs)}" if len(learned) == len(runs) else f"{len(learned)} of {len(runs)}"
+    who = "Both" if who == "All 2" else who
     least, most = min(learned), max(learned)
     when = counted(most, "episode")
     if least < most:
@@ -72,7 +73,7 @@ def _success(run: Run, causes: Sequence[Cause]) -> Verdict:
         sentence = f"Learned in {counted(summary.learned_at, 'episode')}."
     sentence = f"{sentence} {_held_out(run) or _performance(run)}"
     if worst := next((cause for cause in causes if cause.gravity == "bad"), None):
-        return Verdict(sentence, worst.remedy, "warning")
+        return Verdict(sentence, _with_cause(worst), "warning")
     if summary.later:
         remedy = Remedy(f"The curriculum goes on with {summary.later[0]}.", "resume")
         return Verdict(sentence, remedy, "good")
@@ -99,8 +100,15 @@ def _failure(run: Run, causes: Sequence[Cause]) -> Verdict:
     never_works = summary.reference.kind.has_rules and not summary.reference.goal_share
     if never_works and run.project.settings.learning.withheld:
         return Verdict(sentence, _BROKEN_MODEL, "bad")
-    remedies = (cause.remedy for cause in causes if cause.remedy.action)
+    remedies = (_with_cause(cause) for cause in causes if cause.remedy.action)
     return Verdict(sentence, next(remedies, _TRAIN_LONGER), "bad")
+
+
+def _with_cause(cause: Cause) -> Remedy:
+    """Return a cause's remedy, after what is wrong. A search says where it first fails."""
+    first = cause.findings[0]
+    problem = first.message if first.kind == "stuck" else f"{cause.title}."
+    return cause.remedy._replace(text=f"{problem} {cause.remedy.text}")
 
 
 def _performance(run: Run) -> str:

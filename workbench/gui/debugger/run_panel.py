@@ -111,10 +111,9 @@ class RunPanel(Panel):
         self.trace.show_lines(recording.line_count, recording.line)
         self.set_filled(debugger is not None)
         self.time.setEnabled(debugger is not None)
-        if debugger:
-            self.time.blockSignals(True)
-            self.time.setRange(recording.seconds(0), recording.seconds(-1))
-            self.time.blockSignals(False)
+        self.time.blockSignals(True)
+        self.time.setRange(*((recording.seconds(0), recording.seconds(-1)) if debugger else (0, 0)))
+        self.time.blockSignals(False)
 
     @Slot(int)
     def _follow(self, step: int) -> None:

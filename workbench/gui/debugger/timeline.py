@@ -17,6 +17,7 @@ from workbench.gui.shared import theme
 STIMULI, RESPONSES = "STIMULI", "RESPONSES"
 _NARROWEST_MS, _SCROLL_STEPS = 20, 1_000_000
 _MARGIN, _REACH = 10, 5  # Pixels.
+_FEWEST_LETTERS = 4
 _TIME = attrgetter("time_ms")
 _HUES = ("blue", "orange", "green", "purple")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -152,7 +153,7 @@ class Timeline(Picture):
         self, painter: QPainter, colours: theme.Colours, lane: str, row: QRectF
     ) -> None:
         """Draw a bar for each stimulus, or a mark for each response, with words where they fit."""
-        events, metrics = self._task[lane], self.fontMetrics()
+        events = self._task[lane]
         at = bisect_right(events, self.start_ms, key=_TIME) - 1
         at = max(0, at if lane == STIMULI else bisect_left(events, self.start_ms, key=_TIME))
         while at < len(events) and (left := self.x_of(events[at].time_ms)) < self.width():
@@ -170,13 +171,12 @@ class Timeline(Picture):
                 painter.fillRect(box.adjusted(0, 0, -1, 0), face)
             if box.width() > 20:
                 painter.setPen(QColor(hue))
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) - 4)
-                painter.drawText(box.adjusted(4, -2, 0, 2), _LEFT, text)
+                self._write(painter, text, box)
 
     def _draw_lane(
         self, painter: QPainter, colours: theme.Colours, lane: str, hue: str, row: QRectF
     ) -> None:
-        recording, metrics = self._inspection.recording, self.fontMetrics()
+        recording = self._inspection.recording
         window = self.start_ms, self._time_at(self.width()), 2 * self._ms_a_pixel
         face, edge, text = theme.blend(colours.base, hue, 0.3), QColor(hue), QColor(colours.text)
         top, bottom = row.top() + 2, row.bottom() - 2
@@ -190,12 +190,16 @@ class Timeline(Picture):
             if box.width() > 4 and lane == RULES:  # A rule's bar is short, so its name runs on.
                 box.setRight(self.x_of(bars[at].start_ms) if at < len(bars) else self.width())
             if box.width() > 28:
-                words = label(recording, lane, span.number)
-                words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(box.width()) - 4)
                 painter.setPen(text)
-                painter.drawText(box.adjusted(3, -2, 0, 2), _LEFT, words)
+                self._write(painter, label(recording, lane, span.number), box)
         for time_ms in ticks(recording, lane, *window) if lane != RULES else ():
             painter.fillRect(QRectF(self.x_of(time_ms) - 1, bottom - 4, 2, 5), edge)
+
+    def _write(self, painter: QPainter, text: str, box: QRectF) -> None:
+        """Write a label in a box, unless so little of it fits that it would say nothing."""
+        short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) - 4)
+        if short == text or len(short) > _FEWEST_LETTERS:
+            painter.drawText(box.adjusted(4, -2, 0, 2), _LEFT, short)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.lanes and event.buttons() & Qt.MouseButton.LeftButton:

@@ -11,6 +11,7 @@ from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.jobs.job import Job, JobQueue, Status
 from workbench.gui.jobs.recording import RunFrame
 from workbench.gui.jobs.training import AgentFrame, ModelFrame, Question, TrainingFrame, TrainingJob
+from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.status_bar import StatusBar
@@ -106,6 +107,7 @@ class RunDisplay(QObject):
     @Slot(object)
     def _end(self, job: Job) -> None:
         self.question.hide()
+        self.verdict.show()
         if job is self._training:
             self._training = None
             self._editor.show_moment(None)
@@ -113,6 +115,8 @@ class RunDisplay(QObject):
                 self._show_seed(self._runs[min(self._runs)])
             elif self.verdict.tone == "busy":
                 self.verdict.clear()
+            if job.error:
+                self.verdict.show_error(dialogs.error_message(job.error))
         self._has_stored = False
         if job.error:
             self.progress.say("Stopped by an error.")
@@ -124,6 +128,7 @@ class RunDisplay(QObject):
             return
         if isinstance(question := frames[-1], Question):
             self._show_snapshot(question.snapshot)
+            self.verdict.hide()
             self.question.ask(question)
         elif isinstance(frames[-1], TrainingFrame):
             self._show_training(frames)

@@ -2,27 +2,25 @@
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QToolBar
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton
 
 from workbench.gui.jobs.training import Question
-from workbench.gui.shared.widgets import Label, holding
+from workbench.gui.shared import theme
+from workbench.gui.shared.widgets import Card, Label
 
 _BUTTON_WIDTH = 170
 
 
-class QuestionBar(QToolBar):
-    """A bar with a button for each action. It stays between questions, so the window is still."""
+class QuestionBar(Card):
+    """A card with a button for each action. It stays between questions, so the window is still."""
 
     answered = Signal(object)  # The index of an action, or None to leave the episode to the agent.
 
     def __init__(self) -> None:
-        super().__init__("Question", movable=False)
-        self.setObjectName("question")
-        self.toggleViewAction().setVisible(False)
-        self._prompt, self._grid = Label(colour="orange", wrap=False), QGridLayout()
-        self._grid.setContentsMargins(4, 2, 4, 4)
-        self._grid.setSpacing(3)
-        self.addWidget(holding(self._grid))
+        self._prompt, self._grid = Label(wrap=False, role="headline"), QGridLayout()
+        self._grid.setSpacing(theme.TIGHT)
+        super().__init__("", self._grid, margin=10)
+        self.hide()
         self.answers = QButtonGroup(self)
         self.answers.idClicked.connect(self._answer)
         self._actions: tuple[str, ...] = ()

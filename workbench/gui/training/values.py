@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 GREEDY = "▸ "
 _SHADES = 8
 _MOST_MEASURED, _WIDEST = 500, 220  # The states that decide a column's width, and its limit.
-_STATE_LINES = 11  # The least width of the column that sums up a state, in lines of text.
+_STATE_LINES = 10  # The least width of the column that sums up a state, in lines of text.
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _RANKS = ("Best choice", "Second best", "Third best")
@@ -80,7 +80,7 @@ class ValueView(QTableWidget):
         words = words or [set()] * len(names)
         left = [self._width(name, *own) for name, own in zip(names, words, strict=True)]
         headings = list(map(_two_lines, table.actions))
-        right = [self._width(heading, f"{GREEDY}-0.000") for heading in headings]
+        right = [self._width(heading, f"{GREEDY}-0.0000") for heading in headings]
         self._sums_up = sum(left) + sum(right) > room and sum(left) > _STATE_LINES * line
         if self._sums_up:
             names, left = ["State"], [_STATE_LINES * line]
@@ -90,9 +90,10 @@ class ValueView(QTableWidget):
             headings = [*_RANKS, *(f"Choice {n + 1}" for n in range(len(_RANKS), offered))][
                 :offered
             ]
-            right = [self._width(*(f"{GREEDY}{name}  -0.000" for name in table.actions))] * offered
+            right = [self._width(*(f"{GREEDY}{name}  -0.0000" for name in table.actions))] * offered
         if self._sums_up:  # It takes the room that the values in sight leave.
             in_sight = max(2, (room - left[0] * 4 // 3) // right[0]) if self._ranks else len(right)
+            in_sight -= self._ranks and left[0] + 2 * right[0] > room
             left = [max(left[0], room - sum(right[:in_sight]))]
         if [*names, *headings] != self._headings or len(table.states) < self.rowCount():
             self._headings, self._first_value = [*names, *headings], len(names)

@@ -18,7 +18,7 @@ from workbench.training.induction.induction import Induction
 from workbench.training.runs.run import Run
 from workbench.training.verdict import has_learned, verdict_of, verdict_of_seeds
 
-_MOST_DIFFERENCES = 3
+_MOST_NAMED = 3
 _BUTTONS: dict[Action, tuple[str, str]] = {  # The words and the icon.
     "observe": ("Observe it and train", "eye"),
     "train-longer": ("Train for longer", "play"),
@@ -34,6 +34,11 @@ _BUTTONS: dict[Action, tuple[str, str]] = {  # The words and the icon.
 
 def _more_episodes(run: Run) -> int:
     return max(100, 4 * run.summary.planned_episodes)
+
+
+def _first_few(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 class Remedies(QObject):
@@ -138,7 +143,7 @@ class VerdictBar(Headline):
         self._runs: Sequence[Run] = ()
         self._run: Run | None = None
         self._induction: Induction | None = None
-        self._is_busy = False
+        self._is_busy, self._error = False, ""
         self.seed.activated.connect(self._choose_seed)
         document.changed.connect(self._follow_project)
         runner.state_changed.connect(self._enable)
@@ -146,16 +151,26 @@ class VerdictBar(Headline):
 
     def clear(self) -> None:
         self._runs, self._run, self._induction, self._is_busy = (), None, None, False
+        self._error = ""
         self._show()
 
     def show_busy(self, sentence: str, detail: str) -> None:
         if not self._is_busy or (sentence, detail) != (self.sentence.text(), self.detail.text()):
             self._run, self._induction, self._is_busy = None, None, True
+            self._error = ""
             self._hide_buttons()
             self.say(sentence, detail, "busy")
 
+    def show_error(self, message: str) -> None:
+        """Say what ended a training. It stays until the next one."""
+        if not (self._run and self._run.summary.status == "failed"):
+            self._run, self._induction, self._is_busy = None, None, False
+        self._error = message
+        self._show()
+
     def show_runs(self, runs: Sequence[Run], chosen: Run) -> None:
         self._runs, self._run, self._induction, self._is_busy = runs, chosen, None, False
+        self._error = ""
         self.seed.clear()
         for run in runs:
             icon = theme.icon(*(("check", "green") if has_learned(run) else ("x", "red")))
@@ -189,6 +204,9 @@ class VerdictBar(Headline):
     def _show(self) -> None:
         if self._run:
             self._show_verdict(self._run)
+        elif self._error:
+            self._hide_buttons()
+            self.say("An error ended the training.", self._error, "bad")
         elif not self._is_busy:
             self._hide_buttons()
             self.say(*self._invitation())
@@ -198,10 +216,7 @@ class VerdictBar(Headline):
         if not project.task.uses("model"):
             return "Press Train to learn this POMDP.", "The agent is measured against a solver."
         if withheld := project.settings.learning.withheld:
-            more = f", and {len(withheld) - _MOST_DIFFERENCES} more" * bool(
-                withheld[_MOST_DIFFERENCES:]
-            )
-            detail = f"Withheld from the agent: {', '.join(withheld[:_MOST_DIFFERENCES])}{more}."
+            detail = f"Withheld from the agent: {_first_few(withheld)}."
             return "Press Train to learn when each rule should fire.", detail
         detail = "Untick a condition in the margin to withhold it, or leave it out of the text."
         return "Press Train to find the conditions that the rules lack.", detail
@@ -218,10 +233,9 @@ class VerdictBar(Headline):
         elif induction and not run.search and remedy.action == "show-rules":
             does = "does" if induction.verified else "does not do"
             advice = f"With its policy written into the rules, the model {does} the task by itself."
-        caveats = list(run.warnings)
+        caveats = [self._error] * bool(self._error) + run.warnings
         if not is_applied and (changes := run.changes(project)):
-            more = ", …" * (len(changes) > _MOST_DIFFERENCES)
-            caveats.append(f"Changed since: {', '.join(changes[:_MOST_DIFFERENCES])}{more}.")
+            caveats.append(f"Changed since: {_first_few(changes)}.")
         if len(self._runs) > 1:
             advice, sentence = f"Seed {run.summary.seed}: {sentence}", verdict_of_seeds(self._runs)
             if len({*map(has_learned, self._runs)}) > 1:

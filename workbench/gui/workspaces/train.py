@@ -64,7 +64,7 @@ class TrainWorkspace(Workspace):
         )
         live = split({screen: 37, buffers: 63}, down=True)
         body = split({split({given: 30, live: 24, learned: 46}): 65, course: 35}, down=True)
-        return holding(column(display.verdict, body, stretch=1, spacing=theme.GAP))
+        return holding(column(display.verdict, display.question, body, stretch=2, spacing=theme.GAP))
 
     def _connect(self) -> None:
         main, display = self.main, self.main.display
