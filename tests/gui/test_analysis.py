@@ -37,13 +37,20 @@ def test_a_finding_leads_to_its_state_its_rule_and_its_remedy(user, window):
     run = user.train(30)
     audit = window.display.audit
     window.display.verdict.findings.click()
-    assert audit.isVisible() and 1 < audit.causes.rowCount() < len(run.findings)
-    assert audit.causes.rows[0][1] == "Observing ?retrieval.state tells them apart."
-    place = audit.cases.visualItemRect(audit.cases.item(0, 0)).center()
-    user.qtbot.mouseClick(audit.cases.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    table = audit.table
+
+    def in_sight():
+        return sum(not table.isRowHidden(row) for row in range(table.rowCount()))
+
+    assert audit.isVisible() and 1 < (causes := in_sight()) < len(run.findings)
+    assert table.rows[0][1] == "Observing ?retrieval.state tells them apart."
+    for row in (0, 1):  # The cause, and its first case.
+        place = table.visualItemRect(table.item(row, 0)).center()
+        user.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert in_sight() == causes + run.summary.audit.aliased
     assert window.display.values.view.currentRow() == run.findings[0].row
     assert window.editor.textCursor().block().text() == f"(p {run.findings[0].rule}"
-    audit.causes.cellWidget(0, 2).findChild(RemedyButton).click()
+    table.cellWidget(0, 2).findChild(RemedyButton).click()
     user.wait_until_idle()
     mended = window.runs.current
     assert mended.table.features[-1] == "?retrieval.state" and not mended.summary.audit.aliased

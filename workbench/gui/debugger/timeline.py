@@ -197,7 +197,9 @@ class Timeline(Picture):
 
     def _write(self, painter: QPainter, text: str, box: QRectF) -> None:
         """Write a label in a box, unless so little of it fits that it would say nothing."""
-        short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) - 4)
+        short = self.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, int(box.width()) - 4
+        )
         if short == text or len(short) > _FEWEST_LETTERS:
             painter.drawText(box.adjusted(4, -2, 0, 2), _LEFT, short)
 

@@ -160,9 +160,9 @@ class ModelEditor(TextView):
                 bar.setValue(top - max(0, min(2, bar.pageStep() - len(lines))))
 
     def scroll_to_rules(self) -> None:
-        """Scroll the first rule to the top, unless one is in sight already."""
+        """Scroll the first rule to the top, unless the user has put the cursor somewhere."""
         first = next(self.source.rules_in(0, len(self.text())), None) if self.is_lisp else None
-        if first and first.end > self.visible_span()[1]:
+        if first and not self.caret:
             self.verticalScrollBar().setValue(self.line_of(first.start) - 1)
 
     @Slot(object)

@@ -19,6 +19,7 @@ from workbench.gui.shared import theme
 Numbers = NDArray[Any]
 _HUES = ("blue", "orange", "green", "purple", "muted", "red")
 _REACH = 4  # Pixels: how far a line's ink can lie from its points.
+_ROOM_FOR_UNIT = 13  # Lines of text. A narrower axis needs all its room for numbers.
 _Align = Qt.AlignmentFlag
 
 
@@ -94,7 +95,7 @@ class Chart(QWidget):
         super().__init__()
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(150, 100)
+        self.setMinimumSize(120, 100)
         self.title, self._unit, self._mark_hue = title, unit, mark_hue
         self.lines: Sequence[Line] = ()
         self.axes = Axes()
@@ -113,7 +114,7 @@ class Chart(QWidget):
 
     def _area(self) -> QRect:
         line = self.fontMetrics().height()
-        return self.rect().adjusted(round(2.9 * line), line + 10, -theme.PAD, -line - 6)
+        return self.rect().adjusted(round(2.6 * line), line + 10, -theme.PAD, -line - 6)
 
     def _across(self, x: Numbers, area: QRect) -> Numbers:
         low, high = self.axes.x
@@ -147,7 +148,11 @@ class Chart(QWidget):
         if not with_words:
             return
         painter.setPen(QColor(colours.text))
-        painter.drawText(QRect(area.left(), 4, area.width(), line), _Align.AlignLeft, self.title)
+        title = metrics.elidedText(
+            self.title, Qt.TextElideMode.ElideRight, self.width() - theme.GAP
+        )
+        left = min(area.left(), self.width() - metrics.horizontalAdvance(title) - 2)
+        painter.drawText(QRect(left, 4, self.width(), line), _Align.AlignLeft, title)
         painter.setPen(QColor(colours.muted))
         for value, y in zip(levels, heights, strict=True):
             text = f"{value:.0%}" if axes.is_share else _number(value)
@@ -157,10 +162,11 @@ class Chart(QWidget):
         if axes.is_log:
             values = [10.0**n for n in range(floor(log10(axes.x[1])) + 1)]
         else:
-            values = ticks(*axes.x, area.width() / line / 4.2)
+            values = ticks(*axes.x, area.width() / line / 3.6)
         below = QRectF(area.left(), area.bottom() + 5, area.width() + theme.GAP, line)
-        painter.drawText(below, _Align.AlignRight, self._unit)
-        free = below.right() - metrics.horizontalAdvance(self._unit) - theme.TIGHT
+        unit = self._unit if area.width() > _ROOM_FOR_UNIT * line else ""
+        painter.drawText(below, _Align.AlignRight, unit)
+        free = self.width() - metrics.horizontalAdvance(unit) - theme.GAP * bool(unit)
         for value, x in zip(values, self._across(np.array(values), area).tolist(), strict=True):
             if x + metrics.horizontalAdvance(text := _number(value)) / 2 < free:
                 painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() + 3))

@@ -12,20 +12,19 @@ from workbench.gui.shared.widgets import (
     column,
     holding,
     row,
-    split,
     tone_icon,
 )
 from workbench.gui.training.verdict import RemedyButton
 from workbench.reports.wording import audit_verdict, search_verdict
-from workbench.training.audit.findings import Cause, causes_of
+from workbench.training.audit.findings import Cause, Finding, causes_of
 from workbench.training.runs.run import Run
 
-_MOST_LISTED = 100  # Findings of one cause.
+_MOST_LISTED = 50  # Findings of one cause.
 _PLACEHOLDER = "After training, whatever is wrong with what was learned is listed here."
 
 
 class AuditPanel(Panel):
-    """The Audit panel: a table of causes, each with its remedy, beside the chosen one's cases."""
+    """The Audit panel: a row for each cause with its remedy, and under the chosen one its cases."""
 
     finding_chosen = Signal(object)
     remedy_chosen = Signal(object, object)  # The run and the remedy.
@@ -34,22 +33,32 @@ class AuditPanel(Panel):
 
     def __init__(self) -> None:
         self.summary = Label(colour="muted", wrap=False, role="small")
-        self.causes = _wrapping(TextTable(("Finding", "What to do", ""), name="Findings"), 0, 1)
-        self.cases = _wrapping(TextTable(("What happens", "When"), name="Cases"), 0, 1)
+        self.table = table = TextTable(("Finding", "What to do", ""), wide=1, name="Findings")
+        table.setWordWrap(True)
+        table.setAlternatingRowColors(False)
+        table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        across, down, modes = (
+            table.horizontalHeader(),
+            table.verticalHeader(),
+            QHeaderView.ResizeMode,
+        )
+        across.setMinimumSectionSize(0)
+        across.setSectionResizeMode(0, modes.Stretch)
+        across.setSectionResizeMode(2, modes.Fixed)
+        down.setSectionResizeMode(modes.ResizeToContents)
         self.audit = button("Audit now", self._audit, "clipboard-list")
-        halves = split({self.causes: 1150, self.cases: 850})
-        content = holding(column(halves, self.summary, margin=theme.TIGHT, stretch=0))
+        content = holding(column(table, self.summary, stretch=0))
         super().__init__(_PLACEHOLDER, content, "clipboard-list", self.audit)
         self.audit.hide()
-        self.causes.itemSelectionChanged.connect(self._show_cases)
-        self.cases.itemSelectionChanged.connect(self._choose)
+        table.itemSelectionChanged.connect(self._choose)
         self._run: Run | None = None
-        self._causes: list[Cause] = []
+        self._rows: list[tuple[Cause, Finding | None]] = []  # None for the cause's own row.
 
     def clear(self) -> None:
-        self._run, self._causes = None, []
-        self.causes.clearSelection()
-        self.causes.show_rows([])
+        self._run, self._rows = None, []
+        self.table.clearSelection()
+        self.table.clearSpans()
+        self.table.show_rows([])
         self.placeholder.setText(_PLACEHOLDER)
         self.audit.hide()
         self.set_filled(False)
@@ -57,68 +66,71 @@ class AuditPanel(Panel):
 
     def show_run(self, run: Run) -> None:
         self.clear()
-        self._run, self._causes, summary = run, causes_of(run.findings), run.summary
+        self._run, causes, summary = run, causes_of(run.findings), run.summary
         text = _summary(run)
-        self.summary.setText(text)
+        self.summary.setText(f"{text} Click a finding for its cases.")
         self.summary.setToolTip(theme.tooltip(text))
         self.placeholder.setText("No findings. " * summary.is_audited + text)
         self.audit.setVisible(
             not (summary.is_audited or summary.resumable or summary.status == "failed")
         )
-        self.causes.show_rows([(_title(cause), cause.remedy.text, "") for cause in self._causes])
-        widths = [0]
-        for at, cause in enumerate(self._causes):
-            if title := self.causes.item(at, 0):
-                title.setIcon(tone_icon(cause.gravity))
-            if cause.remedy.action:
-                mend = RemedyButton()
-                mend.offer(run, cause.remedy)
-                mend.chosen.connect(self.remedy_chosen)
-                self.causes.setCellWidget(at, 2, cell := holding(row(mend, margin=theme.TIGHT)))
-                mend.show()
-                widths.append(cell.sizeHint().width())
-        self.causes.setColumnWidth(2, max(widths) + 2)
-        self.causes.selectRow(0)
-        self.set_filled(bool(self._causes))
-        self.counted.emit(len(self._causes))
+        self._rows = [(c, each) for c in causes for each in (None, *c.findings[:_MOST_LISTED])]
+        self._fill(run)
+        self._open(causes[0] if len(causes) == 1 else None)
+        self.set_filled(bool(causes))
+        self.counted.emit(len(causes))
 
-    def _cause(self) -> Cause | None:
-        chosen = self.causes.selectedItems()
-        return self._causes[chosen[0].row()] if chosen and self._causes else None
+    def _fill(self, run: Run) -> None:
+        table, width = self.table, 0
+        states = [each.row for _, each in self._rows if each and each.row is not None]
+        names = dict(zip(states, run.table.brief_names(states), strict=True))
+        table.show_rows(
+            [
+                (_case(finding, names), "", "")
+                if finding
+                else (_title(cause), cause.remedy.text, "")
+                for cause, finding in self._rows
+            ]
+        )
+        for at, (cause, finding) in enumerate(self._rows):
+            first = table.item(at, 0)
+            assert first
+            if finding:
+                table.setSpan(at, 0, 1, 3)
+                first.setIcon(theme.icon("corner-down-right", "muted"))
+                continue
+            first.setIcon(tone_icon(cause.gravity))
+            mend = RemedyButton()
+            mend.offer(run, cause.remedy)
+            mend.chosen.connect(self.remedy_chosen)
+            table.setCellWidget(at, 2, cell := holding(row(mend, margin=theme.TIGHT)))
+            mend.setVisible(bool(cause.remedy.action))
+            cell.setMinimumHeight(mend.sizeHint().height() + theme.GAP)
+            width = max(width, cell.sizeHint().width())
+        table.setColumnWidth(2, width + theme.GAP)
 
-    @Slot()
-    def _show_cases(self) -> None:
-        self.cases.clearSelection()
-        if self._run and (cause := self._cause()):
-            table, findings = self._run.table, cause.findings[:_MOST_LISTED]
-            rows = [each.row for each in findings if each.row is not None]
-            names = dict(zip(rows, table.brief_names(rows), strict=True))
-            states = ["" if each.row is None else names[each.row] for each in findings]
-            problems = [each.problem or each.message for each in findings]
-            self.cases.show_rows(list(zip(problems, states, strict=True)))
-            self.cases.setColumnHidden(1, not any(states))
+    def _open(self, cause: Cause | None) -> None:
+        """Show the cases of this cause, and of no other."""
+        for at, (own, finding) in enumerate(self._rows):
+            self.table.setRowHidden(at, finding is not None and own is not cause)
 
     @Slot()
     def _choose(self) -> None:
-        if (cause := self._cause()) and (chosen := self.cases.selectedItems()):
-            self.finding_chosen.emit(cause.findings[chosen[0].row()])
+        if self._rows and (chosen := self.table.selectedItems()):
+            cause, finding = self._rows[chosen[0].row()]
+            self._open(cause)
+            if finding:
+                self.finding_chosen.emit(finding)
 
     @Slot()
     def _audit(self) -> None:
         self.audit_wanted.emit(self._run)
 
 
-def _wrapping(table: TextTable, *wide: int) -> TextTable:
-    """Make these columns share the width, and the rows as tall as their text."""
-    table.setWordWrap(True)
-    table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
-    across, down, modes = table.horizontalHeader(), table.verticalHeader(), QHeaderView.ResizeMode
-    across.setMinimumSectionSize(0)
-    for at in range(table.columnCount()):
-        across.setSectionResizeMode(at, modes.Stretch if at in wide else modes.Fixed)
-    down.setSectionResizeMode(modes.ResizeToContents)
-    down.setMinimumSectionSize(2 * table.fontMetrics().height() + theme.GAP)
-    return table
+def _case(finding: Finding, state_names: dict[int, str]) -> str:
+    if not finding.problem:
+        return finding.message
+    return finding.problem + ("" if finding.row is None else f" State: {state_names[finding.row]}.")
 
 
 def _title(cause: Cause) -> str:

@@ -247,7 +247,9 @@ class CurvesPanel(Panel):
             if f"Seed {number}" not in hidden and seed.size
         ]
         for stroke, seed in shown if EXPLORING not in hidden else ():
-            yield seed.lines[name, EXPLORING]._replace(stroke=Stroke(stroke.hue, 1, 0.25))
+            is_behind = (name, GREEDY) in seed.lines
+            faint = Stroke(stroke.hue, 1, 0.25) if is_behind else stroke
+            yield seed.lines[name, EXPLORING]._replace(stroke=faint)
         tests = [(stroke, seed, seed.lines.get((name, GREEDY))) for stroke, seed in shown]
         tested = [(stroke, seed, line) for stroke, seed, line in tests if line and len(line.x)]
         yield from (line._replace(stroke=stroke) for stroke, _, line in tested)

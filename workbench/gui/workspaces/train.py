@@ -63,8 +63,11 @@ class TrainWorkspace(Workspace):
             tools=[display.curves.tools],
         )
         live = split({screen: 37, buffers: 63}, down=True)
-        body = split({split({given: 30, live: 24, learned: 46}): 65, course: 35}, down=True)
-        return holding(column(display.verdict, display.question, body, stretch=2, spacing=theme.GAP))
+        watched = split({split({live: 34, learned: 66}): 63, course: 37}, down=True)
+        body = split({given: 31, watched: 69})
+        return holding(
+            column(display.verdict, display.question, body, stretch=2, spacing=theme.GAP)
+        )
 
     def _connect(self) -> None:
         main, display = self.main, self.main.display
