@@ -19,6 +19,7 @@ from workbench.tasks.script.paths import (
     MISSING,
     RETURNED,
     Keys,
+    Position,
     is_scalar,
     items_of,
     joined,
@@ -114,7 +115,7 @@ class ScriptSample:
 
     def _guess(self, rows: str) -> dict[str, Any]:
         path = parse_path(rows)
-        count = len(path.rows(self.data))
+        count = len(keys := path.rows(self.data))
         own = {p: v for p, v in self.column_choices(rows).items() if p.startswith(path.steps[0])}
         guess: dict[str, Any] = _by_values(own) | _by_names(own)
         if any(isinstance(value, str) for value in own.get(rows, ())):
@@ -123,7 +124,8 @@ class ScriptSample:
             same = (name for name, value in self.before.items() if str(value).lower() == word)
             if not path.depth and (name := next(same, "")):
                 guess["answer"] = name
-        if path.depth and count <= _FEW_ROWS:
+        are_trials = _by_names(own) and all(type(k) is Position for each in keys for k in each)
+        if path.depth and count <= _FEW_ROWS and not are_trials:
             guess.setdefault("condition", "#1")
         times = [time for time in own.get(guess.get("rt", ""), ()) if time]
         if times and median(times) > _LONGEST_TIME_S:

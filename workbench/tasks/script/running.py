@@ -105,7 +105,8 @@ class ScriptRun:
     """A script with its own variables, modules and random numbers. Its prints go to `write`."""
 
     def __init__(self, task: ScriptTask, seed: int, write: Callable[[str], object]) -> None:
-        self._task, self._seed, self._code = task, seed, compiled(task.script, task.call)
+        self._task, self._code = task, compiled(task.script, task.call)
+        self._seed = seed % (2**32 - 1)  # numpy takes no more, and the next is needed too.
         self.folder = Path(task.folder).expanduser().absolute()
         self.timer = LoopTimer(LONGEST_TURN_S, _LOOP_REMEDY)
         self._output = SimpleNamespace(write=write, flush=lambda: None)
@@ -231,7 +232,7 @@ class ScriptRun:
                 source = numbers = random.Random(self._seed)
                 vars(own).update(Random=partial(_seeded, random.Random, numbers.getrandbits))
             elif name == "numpy.random":
-                source = np.random.RandomState(np.random.PCG64(self._seed))
+                source = np.random.RandomState(self._seed)
                 draw = partial(_bits_of, source)
                 for maker in np.random.default_rng, np.random.RandomState:
                     setattr(own, maker.__name__, partial(_seeded, maker, draw))
@@ -258,10 +259,8 @@ def _seeded(maker: Callable[[Any], Any], draw: Callable[[int], int], seed: Any =
 
 
 def _reseed(source: Any, seed: Any = None) -> None:
-    if seed is not None and isinstance(source, random.Random):
+    if seed is not None:
         source.seed(seed)
-    elif seed is not None:
-        source.set_state(np.random.RandomState(np.random.PCG64(seed)).get_state(legacy=False))
 
 
 def _keep_figures_off_screen() -> None:
