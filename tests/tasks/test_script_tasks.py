@@ -410,3 +410,13 @@ def test_the_example_has_the_script_and_the_model_that_come_with_the_program():
     fresh = workbench.import_script("odd_or_even.py", example.task.call, trust=True).project
     assert example.task.script == fresh.task.script
     assert example.model.strip() == fresh.model.strip()
+
+
+@pytest.mark.parametrize(("version", "episodes"), [(2, 15_000), (3, 1000)])
+def test_a_program_trains_for_fewer_episodes_unless_it_was_saved_earlier(
+    tmp_path, version, episodes
+):
+    path = tmp_path / "p.actrproj"
+    path.write_text(f'format = {version}\nmodel = ""\n[tasks.a]\npython = "pass"\n')
+    workbench.save_project(workbench.open_project(path).changed(seed=3), path)
+    assert workbench.open_project(path).task.episodes == episodes
