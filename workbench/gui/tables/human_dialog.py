@@ -143,7 +143,9 @@ class HumanDialog(ImportDialog):
         self.unknown.setContentsMargins(theme.TIGHT, 0, theme.TIGHT, 0)
         self._values = Card("Values", column(self.unknown, self.values))
         self._means = Card("Means", self.means)
-        self._side = holding(column(self.question, self._values, self._means, spacing=theme.GAP))
+        self._side = holding(side := column(spacing=theme.GAP))
+        for card in self.question, self._values, self._means:
+            side.addWidget(card, 1)
         self._side.setFixedWidth(self.fontMetrics().averageCharWidth() * 48)
         options = labelled("&Measure", self.of), labelled("&Unit", self.unit), self.unused
         folder = button("Open a &Folder…", self.choose_folder)
