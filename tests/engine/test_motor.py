@@ -80,3 +80,13 @@ def test_an_unsupported_command_is_named_before_the_run(request_):
 def test_an_impossible_movement_stops_the_run_with_a_reason(requests, message):
     with pytest.raises(SimulationError, match=message):
         simulation_of(*requests).run(10)
+
+
+@pytest.mark.parametrize(("y", "x", "seconds"), [(100, 200, 0.712), (0, 198, 0.565)])
+def test_a_line_has_a_width_and_noise_only_along_its_length(y, x, seconds):
+    """The numbers are those of ACT-R 7.28."""
+    line = f"(define-chunks (thin screen-x 200 screen-y {y} distance 1080 width 50 height 0))"
+    setup = f"(sgp :seed (1 0) :cursor-noise t) (start-hand-at-mouse) {line}"
+    simulation = simulation_of("cmd move-cursor loc thin", setup=setup)
+    simulation.run(5)
+    assert (simulation.motor.cursor.position[:2], simulation.time) == ((x, y), seconds)

@@ -271,3 +271,10 @@ def test_what_act_r_would_pass_over_is_left_out_with_a_warning(told, tmp_path, c
     (tmp_path / "m.lisp").write_text(text % "(p twice =goal> ==> =goal> v 1 v 2)")
     with pytest.raises(workbench.WorkbenchError, match="two values"):
         actr.reload()
+
+
+def test_a_model_is_found_beside_the_script_and_writes_no_trace_file(told, tmp_path, capsys):
+    (tmp_path / "m.lisp").write_text('(clear-all) (define-model m (sgp :v "trace.txt" :lf 0.5))')
+    actr.load_act_r_model(r"C:\Users\ada\study\m.lisp")
+    assert [actr.get_parameter_value(name) for name in (":v", ":lf")] == [None, 0.5]
+    assert "not written to a file" in capsys.readouterr().err

@@ -43,7 +43,7 @@ from workbench.language.values import Text
 _MOST_LISTED = 1000  # Forms that are not run.
 # Without these, the model would surely be another one.
 _UNSUPPORTED = """REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
-START-HAND-AT-KEY START-HAND-AT-KEYPAD""".split()
+START-HAND-AT-KEY""".split()
 # These define the model itself, so they take effect as it is read, even below a late form.
 _NEVER_LATE = (*RULES, "CHUNK-TYPE", "SGP", "SPP", "PDISABLE", "PENABLE", "DECLARE-BUFFER-USAGE")
 _IS_SKIPPED = "The model runs without it, and so may differ from ACT-R's."
@@ -242,7 +242,7 @@ class _Parser:
             node = read_leniently(text, start=node.start, end=node.end)[0][0]
         scope.notes.late.append(LateForm(datum(node), self.report.line_of(node.start), False))
         scope.is_fragment = True
-        self.keeps_order |= not (node.head or "").startswith(("SCHEDULE-", "INSTALL-"))
+        self.keeps_order |= not (node.head or "").startswith(("SCHEDULE-", "INSTALL-", "START-"))
         self._note_code(node)
         self.lisp.called.update(self.lisp.state.functions.keys() & set(scope.notes.unread[-1]))
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from workbench.engine import Simulation
+from workbench.errors import SimulationError
 from workbench.language.values import Slots, Text, Value
 
 
@@ -57,6 +58,11 @@ class KeptMemory(NamedTuple):
     def put_into(self, simulation: Simulation) -> None:
         """Put this memory into a simulation that has just been reset to `time_ms`."""
         memory, made = simulation.memory, simulation.core.names.made
+        if len(memory.chunks) > len(memory.named):
+            raise SimulationError(
+                "Memory cannot be kept, as the model stores chunks anew at each reset."
+                " Move its add-dm above any form that draws a number or calls a command."
+            )
         for position, slots, created, uses, references, base_level, lineage in self.traces:
             if slots is None:
                 memory.reference(chunk := memory.chunks[position])  # So that a reset undoes this.

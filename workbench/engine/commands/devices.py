@@ -16,6 +16,7 @@ from workbench.engine.commands.table import (
     text_of,
 )
 from workbench.engine.module import Core
+from workbench.engine.motor.keyboard import KEYPAD
 from workbench.engine.vision.items import ButtonItem, ImageItem, LineItem, ScreenItem, TextItem
 from workbench.engine.vision.screen import Display, Window
 from workbench.language.lisp import LispError
@@ -316,6 +317,21 @@ def add_word_characters(core: Core, *characters: Plain) -> Value:
 @command("remove-visual-finsts")
 def remove_visual_finsts(core: Core, set_new: Value = None, restuff: Value = None) -> None:
     module(core, "VISUAL").remove_finsts(set_new is not None, restuff is not None)
+
+
+@command("proc-display", reads=True)
+def proc_display(core: Core) -> Value:
+    """Older experiments call this after a change of screen, which is now seen without it."""
+    return TRUE
+
+
+@command("start-hand-at-keypad")
+def start_hand_at_keypad(core: Core) -> Value:
+    motor = module(core, "MANUAL")
+    _note_devices(core)
+    core.devices.add("KEYBOARD")
+    motor.postures = motor.heading_for = motor.postures | {"RIGHT": KEYPAD}
+    return TRUE
 
 
 @command("schedule-encoding-complete")

@@ -231,6 +231,11 @@ def schedule_mod_buffer_chunk(
     return _schedule(core, at_ms, action, f"MOD-BUFFER-CHUNK {buffer}", **options)
 
 
+@command("randomize-time-ms")
+def randomize_time_ms(core: Core, time: Value) -> Value:
+    return core.random.vary(time_ms(time, TRUE))
+
+
 @command("mp-queue-count", reads=True)
 def mp_queue_count(core: Core) -> Value:
     return sum(not wanted or bool(wanted()) for *_, wanted in core.clock.queue)

@@ -1,7 +1,8 @@
 """The commands that print chunks, buffers, rules and what the model sees and hears."""
 
 import statistics
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from math import dist, sqrt
 
 from workbench.engine.chunks import EMPTY
@@ -111,6 +112,28 @@ def buffer_chunk(core: Core, *names: Value) -> Value:
             output(core, printed_chunk(core, held))
         results.append(held if names else (name, held) if held else (name,))
     return tuple(results)
+
+
+@command("printed-buffer-chunk", reads=True)
+def printed_buffer_chunk(core: Core, *names: Value) -> Plain:
+    return _captured(core, partial(buffer_chunk, core, *names), ending="")
+
+
+@command("printed-buffer-status", reads=True)
+def printed_buffer_status(core: Core, *names: Value) -> Plain:
+    return _captured(core, partial(buffer_status, core, *names), ending="\n")
+
+
+def _captured(core: Core, report: Callable[[], object], ending: str) -> Text:
+    """Return what a command prints."""
+    state, clock, lines = core.command_state, core.clock, list[object]()
+    before = clock.on_alert, state.prints
+    clock.on_alert, state.prints = lines.append, True
+    try:
+        report()
+    finally:
+        clock.on_alert, state.prints = before
+    return Text("\n".join(map(str, lines)) + ending)
 
 
 @command("buffer-status", "list")

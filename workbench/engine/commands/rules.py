@@ -94,9 +94,10 @@ def _keyword(name: Value) -> str:
 def get_parameter_value(core: Core, name: Value) -> Value:
     name, params = _keyword(name), core.params
     if field_name(name) in type(params).model_fields:
-        return to_lisp(getattr(params, field_name(name)))
+        value = getattr(params, field_name(name))
+        return 0 if name in (":IU", ":NU") and not value else to_lisp(value)
     if (buffer := source_buffer(name)) in core.buffers:
-        return params.sources.get(buffer, 0)
+        return params.sources.get(buffer, 0.0 if name == ":GA" else 0)
     raise LispError(f"The value of {name.lower():.60} cannot be read here.")
 
 

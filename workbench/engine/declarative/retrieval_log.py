@@ -27,7 +27,7 @@ Lines = list[tuple[int, str]]  # Each with the least value of :act that prints i
 
 _f32: Any = np.float32
 _MOST_REQUESTS_KEPT = 200
-_EXACT_AT_FIRST = 300  # Candidates.
+_EXACT_AT_FIRST = 100  # Candidates.
 
 
 class ScoredRequest(NamedTuple):
@@ -77,7 +77,8 @@ class RetrievalLog:
         return (HIGH if act is True else DETAIL[act]) if act and self._clock.trace else 0
 
     def _is_traced(self) -> bool:
-        return bool(self.keeps_traces or self._params.sact or self.level)
+        params = self._params
+        return bool(self.keeps_traces or params.sact or (params.act and self._clock.trace))
 
     def _is_hooked(self) -> bool:
         hooks = self._core.lisp.hooks

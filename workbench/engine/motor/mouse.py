@@ -56,7 +56,9 @@ class Cursor:
         """Plan a move to a point in a target."""
         start = self.heading_for
         width = self._approach_width(target, _direction(start, goal))
-        if self._params.cursor_noise:
+        if not width:  # As for a line. The move then has no noise.
+            width = self._params.default_target_width
+        elif self._params.cursor_noise:
             miss = self._random.noise(self._pixels(width) * _NOISE_PER_WIDTH)
             goal = Point(*reached(goal[:2], miss, pi * self._random.uniform()), goal.z)
         r = visual_angle(dist(start[:2], goal[:2]), self._exact_distance)
@@ -81,8 +83,10 @@ class Cursor:
     def _approach_width(self, target: Slots, theta: float) -> float:
         """The angle of the line through a rectangle's centre, in the direction of the move."""
         sides: list[Value] = [target.get("WIDTH"), target.get("HEIGHT")]
-        if not all(_is_length(side) and side > _THINNEST for side in sides):
+        if not all(_is_length(side) and side >= 0 for side in sides):
             return self._params.default_target_width
+        if min(sides) <= _THINNEST:
+            return visual_angle(sides[0], self._distance) if abs(sin(theta)) < _THINNEST else 0.0
         chord = 1 / max(abs(cos(theta)) / sides[0], abs(sin(theta)) / sides[1])
         return visual_angle(chord, self._distance)
 

@@ -98,11 +98,15 @@ class RuleReports:
             lines.append(f" :UTILITY {last_utility(self._core, rule):6.3f}")
             lines.append(f" :U {rule.utility:6.3f}")
         for line in lines:
+            self._print(line)
+
+    def _print(self, text: str) -> None:
+        for line in text.split("\n"):
             self._core.clock.log(LOW, "", line)
 
     def _break(self, rule: Rule) -> None:
         core = self._core
-        core.clock.log(LOW, "", printed_rule(rule, self._test(rule)[1]))
+        self._print(printed_rule(rule, self._test(rule)[1]))
         core.command_state.break_text = f"BREAK-EVENT PRODUCTION {rule.name}"
         core.clock.maintain(0, self._procedural.stop, None, MAX)
 

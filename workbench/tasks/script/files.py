@@ -13,6 +13,7 @@ from workbench.language.values import Text
 
 _LOGICAL = "ACT-R:"
 _LOADERS = ("LOAD", "LOAD-ACT-R-MODEL", "LOAD-ACT-R-CODE", "COMPILE-AND-LOAD", "ACTR-LOAD")
+_ELSEWHERE = re.compile(r"[/~]|[A-Za-z]:[\\/]")  # A place on the author's computer.
 _DEEPEST = 20
 _MODEL = re.compile(r"^\(define-model\s", re.IGNORECASE | re.MULTILINE)
 
@@ -38,15 +39,23 @@ class Folders:
         if not name.upper().startswith(_LOGICAL):
             folders = Path.cwd(), self.place, self.home
             yield from (folder / Path(name).expanduser() for folder in folders if folder)
+            if _ELSEWHERE.match(name):
+                yield from self._nearby(re.split(r"[\\/;]+", name))
             return
         written = name[len(_LOGICAL) :].replace("/", ";").strip(";")
         homes = [self.home] if self.home else [self.place, *self.place.parents]
         for spelling in written, written.lower():
             yield from (home.joinpath(*spelling.split(";")) for home in homes)
         # A published folder is seldom where its author kept it, inside ACT-R's own.
-        parts = written.split(";")
-        for start in range(1, len(parts) * (not self.home)):
-            yield from (folder.joinpath(*parts[start:]) for folder in homes[:2])
+        if not self.home:
+            yield from self._nearby(written.split(";"))
+
+    def _nearby(self, parts: Sequence[str]) -> Iterator[Path]:
+        """Drop the first folders of a name, and look in the script's folder and the one above."""
+        for start in range(1, len(parts)):
+            yield from (
+                folder.joinpath(*parts[start:]) for folder in (self.place, self.place.parent)
+            )
 
 
 @dataclass(frozen=True)

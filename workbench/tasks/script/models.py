@@ -16,10 +16,11 @@ from workbench.language.values import Slots, Value
 from workbench.tasks.script.files import LispText
 
 SEVERAL_MODELS = "Only one model can run at a time. Keep one, and begin its file with (clear-all)."
+NO_TRACE_FILE = "The trace is not written to a file here. Set :v t, and redirect the output."
 _NAME_A_CHUNK = "GOAL-FOCUS", "SET-BUFFER-CHUNK", "MOD-CHUNK"
 # ACT-R takes what these errors are about, so it must not be left out.
 _OUR_LIMIT = re.compile(
-    r"supported|available|takes no \*|cannot test it|two values|is never|^:v: |or equal to 1000"
+    r"supported|available|takes no \*|cannot test it|two values|is never|or equal to 1000"
 )
 
 
@@ -87,6 +88,11 @@ def _without_refused(source: LispText, program: Program, told: set[str]) -> Lisp
             start, end, what = at, next(following, form.end - 1), "query"
         elif form.head in RULES and form.value[1:] and form.value[1].value in faulty:
             start, end, what = form.start, form.end, "rule"
+        elif form.head == "SGP" and re.match(r':v: .*not "', error.message):
+            file = form.value[places.index(at) + 1]
+            _warn(source, error.line, NO_TRACE_FILE, told)
+            text = text[: file.start] + "()".ljust(file.end - file.start) + text[file.end :]
+            continue
         elif form.head == "SGP" and at in places[:-1] and re.match(r":\S+: ", error.message):
             start, end, what = at, form.value[places.index(at) + 1].end, "setting"
         elif form.head in _NAME_A_CHUNK and error.message.startswith("There is no chunk called"):

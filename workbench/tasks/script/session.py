@@ -47,7 +47,13 @@ from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single
 from workbench.tasks.scene import PersonResponse, PersonWindow, click_windows, scene_of
 from workbench.tasks.script.events import EventWatcher
 from workbench.tasks.script.files import Folders, LispText, read_lisp
-from workbench.tasks.script.models import SEVERAL_MODELS, LoadedModel, checked_program, load_model
+from workbench.tasks.script.models import (
+    NO_TRACE_FILE,
+    SEVERAL_MODELS,
+    LoadedModel,
+    checked_program,
+    load_model,
+)
 from workbench.tasks.script.values import (
     conversions_of,
     to_model,
@@ -425,7 +431,8 @@ class Session:
                 raise Unsupported(f"The parameter {name.lower()} is not supported. Remove it.")
             if name in _SWITCHES:
                 if value not in (None, TRUE):
-                    raise Unsupported(f"{name.lower()} can only be t or nil. Redirect the output.")
+                    print(f"warning: {NO_TRACE_FILE}", file=sys.stderr)
+                    value = None
             elif name == ":SEED" and _is_seed(value):
                 self._seed = value[0]
                 self.core.random.seed(*value)
