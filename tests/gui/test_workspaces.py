@@ -1,8 +1,9 @@
 """The frame: workspaces, their layouts, forms, the palette, and the keyboard's habits."""
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QKeySequence
-from PySide6.QtWidgets import QApplication, QPushButton, QSplitter
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QSplitter, QWidget
 
 import workbench
 from workbench.engine import Parameters
@@ -145,12 +146,14 @@ def test_undo_goes_to_a_folded_setting_in_another_workspace(active):
     assert field.isVisible() and field.hasFocus()
 
 
-def test_undoing_an_import_of_data_stays_in_fit(window):
-    window.files.open("word-frequency")
-    window.workspaces.go_to(window.workspaces.fit)
-    window.document.set_project(window.document.project.with_task({"measures": ()}))
+@pytest.mark.parametrize("name", ["task", "fit"])
+def test_undoing_an_import_of_people_stays_where_it_was_made(window, name):
+    window.files.open("stroop")
+    window.workspaces.go_to(workspace := getattr(window.workspaces, name))
+    data = "participant,condition,rt,correct\n1,neutral,0.5,1\n"
+    window.document.set_project(window.document.project.changed({"people.data": data}))
     window.document.undo()
-    assert window.workspaces.fit.isVisible()
+    assert workspace.isVisible() and window.statusBar().label.text().startswith("Undone: ")
 
 
 def test_tab_goes_from_find_to_replace_and_through_a_workspace_in_order(active, qtbot):
@@ -207,13 +210,31 @@ def test_every_control_has_a_name_for_screen_readers(user, window):
     user.train(20)
     user.press("run")
     user.wait_until_idle()
-    window.commands.replace()
-    nameless = set()
     for workspace, tab in list(window.workspaces.places()):
+        workspace.show_tab(tab)
         window.workspaces.go_to(workspace)
-        window.show_panel(tab.title)
-        for control in window.tab_order():
-            name = QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
-            if not any(map(str.isalnum, name)):
-                nameless.add(f"{type(control).__name__} in {type(control.parent()).__name__}")
-    assert not nameless
+    window.commands.add_rule()
+    window.views.search.trigger()
+    window.help.show_manual()
+    window.analyse.suite.trigger()
+    window.analyse.cores.trigger()
+    controls = [
+        each
+        for each in window.findChildren(QWidget)
+        if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not (each.focusProxy() or isinstance(each.parent(), QComboBox))
+        and not each.window().inherits("QComboBoxPrivateContainer")
+    ]
+    nameless = {
+        f"{type(each).__name__} in {type(each.parent()).__name__}"
+        for each in controls
+        if not any(map(str.isalnum, _spoken_name(each)))
+        and not (isinstance(each, QPushButton) and each.isHidden())  # It gets its words later.
+    }
+    assert len(controls) > 200 and not nameless
+
+
+def _spoken_name(widget):
+    return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(
+        QAccessible.Text.Name
+    )

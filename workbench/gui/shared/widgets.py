@@ -265,6 +265,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(content)
     area.setAccessibleName(content.accessibleName())
+    if not content.accessibleName():  # It only holds controls, and Tab goes straight to those.
+        area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     return area
 
 

@@ -39,7 +39,7 @@ class TaskPage(QWidget):
         elsewhere = {"episodes", "call", *(kind.TEXT for kind in KINDS)}.union(*_GROUPS.values())
         names = [name for name in TASK_FIELDS if name not in elsewhere]
         offered = set().union(*(kind.form_fields() for kind in KINDS))
-        self.form = self._form("Task settings", [*(n for n in names if n in offered), "episodes"])
+        self.form = self._form("Task settings", [n for n in names if n in offered])
         self.forms = [self.form, *(self._form(t, list(group)) for t, group in _GROUPS.items())]
         self.settings, self.order = FormPage(), TrialOrder(document)
         self.settings.fill(*self.forms)

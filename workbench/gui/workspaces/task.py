@@ -33,7 +33,7 @@ class TaskWorkspace(Workspace):
         self.do_it.triggered.connect(self._do)
         self.main.runner.state_changed.connect(self._enable)
         self.document.changed.connect(self._enable)
-        page = Tab("Task", lambda: self.page, settings=["tasks.*", "lexicons.*"])
+        page = Tab("Task", lambda: self.page, settings=["tasks.*", "tasks.*.people*", "lexicons.*"])
         return Deck(page, framed=False)
 
     @cached_property
