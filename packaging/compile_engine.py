@@ -18,7 +18,12 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 # Compiled code takes annotations at their word: see "The compiled engine" in docs/development.md.
 MODULES = """
-    buffers chunks clock goal imaginal module randomness simulation
+    buffers chunks clock goal imaginal module randomness simulation speech
+    audio/audicon audio/module commands/conversion commands/table
+    procedural/calls procedural/source procedural/actions procedural/conditions
+    procedural/compilation/learner procedural/compilation/pair procedural/compilation/parent
+    procedural/compilation/variables procedural/compilation/composition
+    procedural/compilation/firing
     declarative/activation declarative/candidates declarative/memory declarative/retrieval
     declarative/search motor/hands motor/module motor/movements motor/stages
     procedural/index procedural/module procedural/rule procedural/runtime procedural/utility

@@ -43,7 +43,7 @@ def start_afresh(place: str | _Path = ".", actr_home: str | _Path | None = None)
 
 def call_command(command: str, *parameters: _Any) -> _Any:
     """Carry out any command by its name, such as `close-exp-window`."""
-    return _session().call(command, *parameters)
+    return (_CURRENT_SESSION.get() or _own_session()).call(command, *parameters)
 
 
 def add_command(
@@ -151,9 +151,8 @@ def import_from_path(fullpath: str) -> _Any:
 
 def _call(command: str, arguments: dict[str, _Any], count: int) -> _Any:
     """Pass on a function's arguments. Those after the first `count` are the command's options."""
-    given = dict(arguments)
-    values = [given.pop(name) for name in list(given)[:count]]
-    return call_command(command, *values, given)
+    given = list(arguments.items())
+    return call_command(command, *[value for _, value in given[:count]], dict(given[count:]))
 
 
 # Models and running
@@ -597,7 +596,8 @@ def add_text_to_exp_window(
     width: _Any = 75,
     font_size: _Any = 12,
 ) -> _Any:
-    return _call("add-text-to-exp-window", locals(), 2)
+    options = {"x": x, "y": y, "color": color, "font_size": font_size}  # The others have no effect.
+    return call_command("add-text-to-exp-window", window, text, options)
 
 
 def add_button_to_exp_window(

@@ -19,7 +19,13 @@ _MOST_PREFIXES = 10_000
 
 def modified(chunk: Slots, changes: Slots) -> Slots:
     """Return a chunk with some slots changed. A value of None empties its slot."""
-    return {slot: value for slot, value in (chunk | changes).items() if value is not None}
+    changed = chunk.copy()
+    for slot, value in changes.items():
+        if value is not None:
+            changed[slot] = value
+        elif slot in changed:
+            del changed[slot]
+    return changed
 
 
 class Names:

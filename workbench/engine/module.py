@@ -186,12 +186,15 @@ def constants(names: str, slot: str = "NAME") -> dict[str, Slots]:
     return {name: {slot: name} for name in names.upper().split()}
 
 
+_STAGES = list(STAGE_QUERIES)
+
+
 def stage_state(
     query: str, modality: bool, preparation: bool, processor: bool, execution: bool
 ) -> str:
     """Answer one of `STAGE_QUERIES`, given which stages are busy."""
-    busy = dict(zip(STAGE_QUERIES, (modality, preparation, processor, execution), strict=True))
-    return "BUSY" if busy[query] else "FREE"
+    busy = (modality, preparation, processor, execution)[_STAGES.index(query)]
+    return "BUSY" if busy else "FREE"
 
 
 def command_of(request: Slots) -> Value:

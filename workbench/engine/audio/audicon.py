@@ -40,9 +40,10 @@ class Sound:
         """Its audio-event chunk. Nobody knows how long a sound is until it is over."""
         chunk: Slots = {"ONSET": self.onset}
         if now >= self.offset:
-            chunk |= self.ending()
-        place = {"PITCH": self.pitch, "KIND": self.kind, "LOCATION": self.location}
-        return chunk | place | {"ID": self.name} | self.event_slots
+            chunk.update(self.ending())
+        chunk["PITCH"], chunk["KIND"] = self.pitch, self.kind
+        chunk["LOCATION"], chunk["ID"] = self.location, self.name
+        return chunk | self.event_slots if self.event_slots else chunk
 
 
 class Audicon:
@@ -63,15 +64,18 @@ class Audicon:
 
     def marks(self, sound: Sound) -> Slots:
         """The values of the request parameters, which are also the answers to the queries."""
-        marks = {":ATTENDED": sound.attended, ":FINISHED": self._clock.now >= sound.offset}
-        return {name: TRUE if holds else None for name, holds in marks.items()}
+        return {
+            ":ATTENDED": TRUE if sound.attended else None,
+            ":FINISHED": TRUE if self._clock.now >= sound.offset else None,
+        }
 
     def find(self, tests: Tests) -> Sound | None:
         """Search: first by the plain tests, then by each `lowest` and `highest`, then at random."""
         sounds = self.audible()
         events = {sound: sound.event(self._clock.now) for sound in sounds}
-        self._names.made.update((sound.name, event) for sound, event in events.items())
-        plain = tuple(test for test in tests if test[2] not in _EXTREMES)
+        for sound in sounds:
+            self._names.made[sound.name] = events[sound]
+        plain = tuple([test for test in tests if test[2] not in _EXTREMES])
         sounds = [s for s in sounds if _matches(plain, events[s] | self.marks(s))]
         for modifier, slot, value in tests:
             if value in _EXTREMES and sounds:

@@ -94,21 +94,21 @@ class Audio(Module):
 
     # Sounds
 
-    def new_tone_sound(self, frequency: float, duration: float, onset: float | None = None) -> None:
+    def new_tone_sound(self, frequency: Value, duration: Value, onset: Value = None) -> None:
         if not 0 <= duration <= _LATEST_S:
             raise SimulationError(f"A tone cannot last {duration} s. Use 0 to {_LATEST_S:g}.")
         params = self.params
         delay_ms, recode_ms = ms(params.tone_detect_delay), ms(params.tone_recode_delay)
         self._add("TONE", frequency, onset, ms(duration), self.random.vary(delay_ms), recode_ms)
 
-    def new_digit_sound(self, digit: float, onset: float | None = None) -> None:
+    def new_digit_sound(self, digit: Value, onset: Value = None) -> None:
         params = self.params
         self.random.vary(ms(params.digit_duration))  # ACT-R draws a duration, and then uses 0.
         delay_ms = self.random.vary(ms(params.digit_detect_delay))
         self._add("DIGIT", digit, onset, 0, delay_ms, ms(params.digit_recode_delay))
 
     def new_word_sound(
-        self, word: str | Text, onset: float | None = None, location: str = "EXTERNAL"
+        self, word: str | Text, onset: Value = None, location: Value = "EXTERNAL"
     ) -> None:
         text = word if isinstance(word, Text) else Text(word)
         duration_ms = self.articulation_ms(text)
@@ -119,10 +119,10 @@ class Audio(Module):
     def new_other_sound(
         self,
         content: Value,
-        duration: float,
-        delay: float,
-        recode: float,
-        onset: float | None = None,
+        duration: Value,
+        delay: Value,
+        recode: Value,
+        onset: Value = None,
         location: Value = "EXTERNAL",
         kind: Value = "SPEECH",
         features: Iterable[tuple[str, str, Value]] | None = None,
@@ -150,10 +150,10 @@ class Audio(Module):
         self,
         kind: Value,
         content: Value,
-        onset: float | None,
+        onset: Value,
         duration_ms: int,
         delay_ms: int,
-        recode_ms: float,
+        recode_ms: Value,
         location: Value = "EXTERNAL",
         prefix: str = "",
     ) -> None:
@@ -167,7 +167,7 @@ class Audio(Module):
         clock.maintain(sound.noticed_at - clock.now, self._stuff)
         clock.after(start - clock.now, self._announce_onset)
 
-    def _onset_ms(self, onset: float | None) -> int:
+    def _onset_ms(self, onset: Value) -> int:
         now = self.clock.now
         if onset is None:
             return now

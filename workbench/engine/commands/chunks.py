@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, modified
 from workbench.engine.clock import MAX
-from workbench.engine.commands.table import command, known, module, output, pairs, text_of
+from workbench.engine.commands.table import command, known, module, output, pairs_by_name, text_of
 from workbench.engine.module import Core
 from workbench.engine.trace import MEDIUM
 from workbench.language.lisp import LispError
@@ -51,27 +51,26 @@ def in_print_order(core: Core, slots: Slots) -> list[str]:
 def _mention(core: Core, values: Iterable[Value]) -> None:
     """Make a chunk of each symbol that does not name one yet."""
     made, written = core.names.made, core.model.chunk_names
-    for value in filter(names_a_chunk, values):
-        if value not in written and value not in made and _find(core, value) is None:
+    for value in values:
+        if type(value) is not str or value in written or value in made:
+            continue
+        if names_a_chunk(value) and _find(core, value) is None:
             made[value] = {}
             core.clock.warn(f"Creating chunk {value} with no slots")
 
 
 def read_slots(core: Core, words: Value) -> Slots:
     """Read `[isa type] slot value ...`, or the number of a chunk-spec. A value may be None."""
-    state, defaults = core.command_state, {}
-    if type(words) is int:
-        words = state.specs.get(words, (words,))
-    given = pairs(listed(words))
-    if given and given[0][0] == "ISA":
-        kind = given.pop(0)[1]
-        types = state.types if kind in state.types else core.model.chunk_types
-        defaults = known(kind, types, "chunk type")
-    slots = dict(given)
-    for slot in slots:
-        if slot not in core.model.slots:
-            state.slots[slot] = None
-    return slots | {slot: value for slot, value in defaults.items() if slot not in slots}
+    state = core.command_state
+    words = state.specs.get(words, (words,)) if type(words) is int else listed(words)
+    slots = pairs_by_name(words)
+    if words and words[0] == "ISA":
+        types = state.types if words[1] in state.types else core.model.chunk_types
+        defaults, slots = known(words[1], types, "chunk type"), read_slots(core, words[2:])
+        return slots | {slot: value for slot, value in defaults.items() if slot not in slots}
+    if not core.model.slots.issuperset(slots):
+        state.slots |= dict.fromkeys(slot for slot in slots if slot not in core.model.slots)
+    return slots
 
 
 def read_tests(core: Core, words: tuple[Value, ...]) -> list[tuple[str, str, Value]]:
@@ -324,9 +323,12 @@ def overwrite_buffer_chunk(core: Core, name: Value, chunk: Value, requested: Val
 
 @command("mod-buffer-chunk")
 def mod_buffer_chunk(core: Core, name: Value, words: Value) -> Value:
-    buffer, changes = buffer_named(core, name), read_slots(core, words)
+    return _modify(core, buffer_named(core, name), read_slots(core, words))
+
+
+def _modify(core: Core, buffer: Buffer, changes: Slots) -> Value:
     if buffer.chunk is EMPTY:
-        core.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {name}")
+        core.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {buffer.name}")
         return None
     buffer.modify(changes)
     _mention(core, changes.values())
@@ -370,13 +372,12 @@ def mod_focus(core: Core, *words: Value) -> Value:
     pending = module(core, "GOAL").pending
     if pending is None and core.buffers["GOAL"].chunk is EMPTY:
         raise LispError("There is no goal to change. Set one with goal-focus.")
-    read_slots(core, words)
 
-    def change(_: None) -> None:
+    def change(changes: Slots) -> None:
         core.clock.log(MEDIUM, "GOAL", "GOAL-MODIFICATION")
-        mod_buffer_chunk(core, "GOAL", words)
+        _modify(core, core.buffers["GOAL"], changes)
 
-    core.clock.after(0, change, None, MAX)
+    core.clock.after(0, change, read_slots(core, words), MAX)
     return pending if type(pending) is str else core.buffers["GOAL"].chunk_name
 
 

@@ -1,7 +1,7 @@
 """How a command is declared, and what all commands use."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from inspect import Parameter, signature
 from typing import Annotated, Any, TypeAlias, TypeVar
 
@@ -28,17 +28,26 @@ class Command:
         self.function = function
         self.reads = reads  # Whether it changes nothing, and prints nothing.
         self.takes_list = takes_list  # Whether its last argument is a list of the remaining ones.
+        self._parameters: list[Parameter] | None = None  # Reading them all would slow the start.
+        self._options_start: int | None = None
 
-    @cached_property
     def parameters(self) -> list[Parameter]:
-        return list(signature(self.function).parameters.values())[1:]
+        if self._parameters is None:
+            self._parameters = list(signature(self.function).parameters.values())[1:]
+            places = (at for at, p in enumerate(self._parameters) if p.kind is p.KEYWORD_ONLY)
+            self._options_start = next(places, None)
+        return self._parameters
 
-    @cached_property
+    @property
     def options_start(self) -> int | None:
-        kinds = [parameter.kind for parameter in self.parameters]
-        return kinds.index(Parameter.KEYWORD_ONLY) if Parameter.KEYWORD_ONLY in kinds else None
+        """How many values come before the options, if it has any."""
+        self.parameters()
+        return self._options_start
 
     def __call__(self, core: Core, *values: Value) -> Value:
+        return self.call(core, values)
+
+    def call(self, core: Core, values: tuple[Value, ...]) -> Value:
         core.command_state.is_used = True
         if self.takes_list:
             values = (*values[:-1], *listed(values[-1]))
@@ -92,9 +101,18 @@ def option_name(key: Value) -> str:
 
 
 def pairs(words: tuple[Value, ...]) -> list[tuple[str, Value]]:
-    if len(words) % 2 or not all(type(word) is str for word in words[::2]):
+    return [(words[at], words[at + 1]) for at in range(0, _checked_length(words), 2)]
+
+
+def pairs_by_name(words: tuple[Value, ...]) -> Slots:
+    return {words[at]: words[at + 1] for at in range(0, _checked_length(words), 2)}
+
+
+def _checked_length(words: tuple[Value, ...]) -> int:
+    count = len(words)
+    if count % 2 or not all(type(words[at]) is str for at in range(0, count, 2)):
         raise LispError(f"{spell(words):.200} is not a list of pairs. Give each name a value.")
-    return list(zip(words[::2], words[1::2], strict=True))
+    return count
 
 
 def number(value: Value, lowest: float = -1e12) -> Value:

@@ -31,6 +31,8 @@ _TERM_HOOKS = frozenset(
     :ACTIVATION-OFFSETS""".split()
 )
 
+_NO_SIMILARITIES: dict[Value, float] = {}
+
 Strength: TypeAlias = Callable[[float, int, int], float]
 
 
@@ -344,11 +346,16 @@ class Activation:
     ) -> Number:
         """M_li for one test of a request."""
         modifier, slot, wanted = test
-        similar = {wanted: params.ms, **self.similarities.get(wanted, {})}
         if self._lisp.hooks and ":SIM-HOOK" in self._lisp.hooks:
             chunks = [i.chunk] if isinstance(i, One) else i.chunks
-            values = dict.fromkeys(chunk.slots.get(slot) for chunk in chunks)
+            values = dict.fromkeys([chunk.slots.get(slot) for chunk in chunks])
             similar = {value: self.similarity(wanted, value) for value in values}
+        else:
+            similar = self.similarities.get(wanted, _NO_SIMILARITIES)
+            if isinstance(i, One) and modifier == "=":  # The commonest case needs no table.
+                value = i.chunk.slots.get(slot)
+                return similar.get(value, params.ms if value == wanted else params.md)
+            similar = {wanted: params.ms, **similar}
         if modifier == "=":
             return i.by_value(slot, similar, params.md)
         # Being what was asked against is the greatest difference.
@@ -359,14 +366,15 @@ class Activation:
         if self._lisp.hooks and (own := self.hooked_similarity(a, b)) is not None:
             return own
         default = self._params.ms if a == b else self._params.md
-        return self.similarities.get(a, {}).get(b, default)
+        return self.similarities.get(a, _NO_SIMILARITIES).get(b, default)
 
     def hooked_similarity(self, a: Value, b: Value) -> float | None:
         if not self._params.cache_sim_hook_results:
             return self._lisp.number_from(":SIM-HOOK", a, b)
-        if (a, b) not in self.cached_similarities:
-            self.cached_similarities[a, b] = self._lisp.number_from(":SIM-HOOK", a, b)
-        return self.cached_similarities[a, b]
+        pair: Value = a, b
+        if pair not in self.cached_similarities:
+            self.cached_similarities[pair] = self._lisp.number_from(":SIM-HOOK", a, b)
+        return self.cached_similarities[pair]
 
     def _warn_of_negative_strengths(
         self, chunks: list[Chunk], held: list[str], params: MemoryParameters

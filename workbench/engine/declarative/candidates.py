@@ -143,7 +143,8 @@ class Many:
         return self._taken[column]
 
     def fixed_base_level(self, default: float) -> Number:
-        return np.nan_to_num(self._take(self._columns.base_level), nan=default)
+        levels = self._take(self._columns.base_level)
+        return np.where(np.isnan(levels), default, levels)
 
     def history(self) -> tuple[Number, Number]:
         return self._columns.counts().take(self._positions), self._take(self._columns.created)

@@ -33,7 +33,7 @@ class RuleRuntime(Module):
         self.stack = GoalStack(core, declarative) if uses_stack else None
         self.on_firing: Callable[[Selection], None] | None = None  # Set before rules are compiled.
         self.binds_new_names = False  # Whether a variable can hold a name that may yet merge.
-        self._similarity = declarative.activation.similarity
+        self._activation = declarative.activation
         self._announced = 0
         self._new_slots: set[str] = set()
 
@@ -55,9 +55,11 @@ class RuleRuntime(Module):
 
     def matches_partly(self, rule: Rule, place: Value, wanted: Value, actual: Value) -> bool:
         """With :ppm, a similar value passes a test, at a cost. `place` is a buffer and a slot."""
-        similarity = self._similarity(wanted, actual)
+        similarity = self._activation.similarity(wanted, actual)
+        if actual is None or similarity <= self.params.md:
+            return False
         rule.mismatches.append((*place, wanted, actual, similarity))
-        return actual is not None and similarity > self.params.md
+        return True
 
     def log(self, text: str) -> None:
         """Add a line to the trace, whose detail the caller has checked."""

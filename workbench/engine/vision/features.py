@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import atan, degrees
 
 from workbench.engine.vision.parameters import VisionParameters
@@ -42,6 +43,7 @@ def visual_angle(pixels: float, distance: float) -> float:
     return degrees(2 * atan(pixels / (2 * distance)))
 
 
+@lru_cache(maxsize=10_000)
 def area(width: float, height: float, distance: float) -> float:
     """Return a size in square degrees. ACT-R rounds by a 32-bit product: 0.2 is 0.19999999."""
     exact = visual_angle(width, distance) * visual_angle(height, distance)
@@ -55,6 +57,7 @@ def font_metrics(size: int) -> tuple[int, int, int]:
     return round(size * CHARACTER_WIDTH / FONT_SIZE), height, line_height
 
 
+@lru_cache(maxsize=10_000)  # Experiments show the same text again and again.
 def text_features(
     text: str,
     x: int,
@@ -63,7 +66,7 @@ def text_features(
     distance: int,
     font_size: int = FONT_SIZE,
     word_characters: str = "",
-) -> list[Feature]:
+) -> tuple[Feature, ...]:
     """Cut text whose top left corner is at x, y into words and runs of punctuation."""
     step, height, line_height = font_metrics(font_size)
     features = []
@@ -76,7 +79,7 @@ def text_features(
             features.append(
                 box_feature("TEXT", "TEXT", centre, (width, height), color, distance, content)
             )
-    return features
+    return tuple(features)
 
 
 def _columns(line: str, word_characters: str) -> Iterator[tuple[int, str]]:

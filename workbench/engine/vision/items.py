@@ -1,6 +1,6 @@
 """What a task can put on the screen: text, lines, buttons, images, shapes and its own features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from math import atan, degrees
 from typing import NamedTuple
@@ -53,7 +53,8 @@ class ScreenItem:
         """Return what a model sees of it. A task shows the same item often, so they are kept."""
         if view is not self._view:
             if view != self._view:
-                self._features = [each.with_slots(self.slots) for each in self._lay_out(view)]
+                found, slots = self._lay_out(view), self.slots
+                self._features = [f.with_slots(slots) for f in found] if slots else list(found)
             self._view = view
         return self._features
 
@@ -64,7 +65,7 @@ class ScreenItem:
         """Return how it looks in a window whose top left corner is at the given place."""
         raise NotImplementedError
 
-    def _lay_out(self, view: View) -> list[Feature]:
+    def _lay_out(self, view: View) -> Sequence[Feature]:
         raise NotImplementedError
 
 
@@ -83,7 +84,7 @@ class TextItem(ScreenItem):
         color = self.color.lower()
         return Drawing(self.text, left + self.x, top + self.y, color, "text", *size, self.font_size)
 
-    def _lay_out(self, view: View) -> list[Feature]:
+    def _lay_out(self, view: View) -> Sequence[Feature]:
         x, y = view.x + self.x, view.y + self.y
         return text_features(
             self.text, x, y, self.color, view.distance, self.font_size, view.word_characters

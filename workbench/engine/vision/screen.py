@@ -260,8 +260,8 @@ class Display:
             if kind is not None and kind not in types:
                 raise SimulationError(f"A feature cannot be of the unknown type {show(kind)}.")
         self._check_slots(location | content)
-        location = modified(types.get(kinds[0], {}), location)
-        content = modified(types.get(kinds[1], {}), content)
+        location = modified({}, types.get(kinds[0], {}) | location)
+        content = modified({}, types.get(kinds[1], {}) | content)
         if not is_place(location):
             raise SimulationError("A feature needs numbers for screen-x and screen-y.")
         location.setdefault("DISTANCE", self._distance)

@@ -104,9 +104,11 @@ class LispState:
 
     def number_from(self, hook: str, *values: Value) -> float | None:
         """Return the sum of the numbers that a hook's functions give, if they give any."""
-        results = self.hooks[hook](*values) if hook in self.hooks else ()
-        numbers = [float(result) for result in results if type(result) in NUMBERS]
-        return sum(numbers) if numbers else None
+        total: float | None = None
+        for result in self.hooks[hook](*values) if hook in self.hooks else ():
+            if type(result) in NUMBERS:
+                total = float(result) if total is None else total + float(result)
+        return total
 
     def begin_call(self) -> None:
         """Renew the steps. Now and then, check that the variables have not grown without end."""

@@ -15,6 +15,7 @@ import numpy as np
 from workbench.engine import Simulation
 from workbench.engine.clock import MAX, ms
 from workbench.engine.commands import COMMANDS
+from workbench.engine.commands.conversion import script_command
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.engine.trace import LOW
 from workbench.errors import SimulationError, suggest
@@ -26,7 +27,6 @@ from workbench.tasks.presenter import Presenter
 from workbench.tasks.python.source import FILE_NAME, compiled, loop_timer
 from workbench.tasks.python.user_code import CHECK, LoopTimeout
 from workbench.tasks.screens import Item, Screen
-from workbench.tasks.script.values import conversions_of
 from workbench.tasks.task import ModelTask
 from workbench.tasks.trees import StructureSlots
 
@@ -193,10 +193,9 @@ class Lab:
 
     def command(self, name: str, *values: Any) -> Any:
         """Carry out one of ACT-R's commands, with values as `actr.call_command` has them."""
-        if (command := COMMANDS.get(name.upper())) is None:
+        if (command := script_command(name)) is None:
             raise ValueError(f"The command {name} is not available. {suggest(name, COMMANDS)}")
-        convert = conversions_of(command)
-        return convert.result(convert.bind(values)(self._simulation.core))
+        return command.call(self._simulation.core, command.arguments(values))
 
     def _pause(self, kind: str, seconds: float | None) -> Pause:
         self.check_awaited()

@@ -18,6 +18,13 @@ from workbench.engine import Simulation, TraceLine
 from workbench.engine.architecture import UNSUPPORTED
 from workbench.engine.command_state import Windows
 from workbench.engine.commands import COMMANDS
+from workbench.engine.commands.conversion import (
+    script_command,
+    to_model,
+    to_model_plainly,
+    to_script,
+    to_script_plainly,
+)
 from workbench.engine.commands.events import time_ms
 from workbench.engine.commands.table import Unavailable, option_name, pairs
 from workbench.engine.parameter_commands import FixedParameter
@@ -53,13 +60,6 @@ from workbench.tasks.script.models import (
     LoadedModel,
     checked_program,
     load_model,
-)
-from workbench.tasks.script.values import (
-    conversions_of,
-    to_model,
-    to_model_plainly,
-    to_script,
-    to_script_plainly,
 )
 
 _NO_MODEL = LispText.of(Path(), "(define-model none)")
@@ -140,7 +140,7 @@ class Session:
             "mp-time": lambda: _seconds(self._host.time_ms()),
             "mp-time-ms": lambda: self._host.time_ms(),
             "get-time": self._time,
-            "act-r-random": lambda limit: self._number(draw(self.random, to_model(limit))),
+            "act-r-random": self._draw,
             "act-r-noise": lambda scale: self._number(noise(self.random, to_model(scale))),
             "permute-list": lambda items: self.random.shuffled(list(items)),
             "trigger-reward": self._reward,
@@ -191,18 +191,17 @@ class Session:
         return result
 
     def _call_model(self, name: str, values: tuple[Any, ...]) -> Any:
-        if command := COMMANDS.get(name.upper()):
-            convert = conversions_of(command)
-            result = (call := convert.bind(values))(self.core)
+        if command := script_command(name):
+            result = command.call(self.core, arguments := command.arguments(values))
             # Windows belong to no simulation.
             if self._journal is not None and not (command.reads or name.endswith("exp-window")):
-                self._journal.append(lambda: call(self.core))
-            return convert.result(result)
+                self._journal.append(lambda: command.call(self.core, arguments))
+            return result
         if command_key(Text(name)) not in self.core.lisp.functions:
             remedy = suggest(name, self.names(), "docs/scripts.md lists what is missing.", 0.85)
             raise Unsupported(f"The command {name} is not available. {remedy}")
-        arguments = [to_model_plainly(value) for value in values]
-        return to_script_plainly(call_function(self.simulation.procedural, Text(name), arguments))
+        given = [to_model_plainly(value) for value in values]
+        return to_script_plainly(call_function(self.simulation.procedural, Text(name), given))
 
     def names(self) -> list[str]:
         """Return the name of every command."""
@@ -521,6 +520,11 @@ class Session:
         if self._waits_for_person():  # A time is often taken as a stimulus appears.
             self._show_person()
         return round(time.perf_counter() * 1000)
+
+    def _draw(self, limit: Any) -> Any:
+        if type(limit) is int:
+            return draw(self.random, limit)
+        return self._number(draw(self.random, to_model(limit)))
 
     def _number(self, value: Value) -> Any:
         return single(value) if type(value) is float else value

@@ -35,7 +35,7 @@ class Compilation:
         self._pairs: dict[tuple[FiringRecorder, FiringRecorder], Pair | None] = {}
         # A removed =retrieval leaves the name of the buffer's copy in the new rule. ACT-R compares
         # and composes rules by that name, but it must run as the chunk that it was copied from.
-        self._originals: dict[Value, str] = {}
+        self._originals: dict[Value, Value] = {}
         self._namer = Namer(self._reserved_names)
 
     def reset(self) -> None:

@@ -48,7 +48,7 @@ class Pair:
         first: Parent,
         second: Parent,
         params: ProceduralParameters,
-        originals: Mapping[Value, str],
+        originals: Mapping[Value, Value],
     ) -> None:
         self.params, self.originals = params, originals
         # If the first rule matches the buffer too, ACT-R lets =imaginal mean that earlier chunk.

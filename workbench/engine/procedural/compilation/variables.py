@@ -15,7 +15,7 @@ def substituted(production: Production, terms: Mapping[Variable, Value]) -> Prod
     return _mapped(production, lambda part: _part(part, terms))
 
 
-def with_chunks_renamed(production: Production, names: Mapping[Value, str]) -> Production:
+def with_chunks_renamed(production: Production, names: Mapping[Value, Value]) -> Production:
     """Rename chunks in the slots that a production tests and sets, but not in its calls."""
 
     def renamed(part: Clause | Call) -> Clause | Call:
