@@ -29,9 +29,14 @@ def declared_settings(project: Project) -> Iterator[tuple[str, str, FieldInfo]]:
         f"agents.{agent}": (AGENTS[agent].TITLE, project.agent_settings),
         "experiment": ("Fit", settings.experiment),
         f"tasks.{project.task_name}": ("Task", task),
+        f"tasks.{project.task_name}.people": ("People", project.model_task.people),
     }
+    if not task.uses("experiment"):
+        del groups[f"tasks.{project.task_name}.people"]
     for prefix, (title, group) in groups.items():
         for name, field in type(group).model_fields.items():
+            if group is task and name not in {*task.form_fields(), "episodes", "measures"}:
+                continue
             if prefix != "learning" or task.uses(f"learning.{name}"):
                 yield f"{prefix}.{name}", title, field
     for names in parameter_groups().values():

@@ -217,11 +217,14 @@ class SettingsForm(QGroupBox):
         self._is_open = not self._is_open
         self._show_rows()
 
-    def point_at(self, key: str) -> bool:
-        """Bring a setting into sight and put the cursor in it. Return whether it is here."""
+    def has(self, key: str) -> bool:
+        """Return whether the form edits the setting with this key, and is in use."""
         name = key.rpartition(".")[2]
-        if not (name in self._wanted and key.startswith(self.prefix) and not self.isHidden()):
-            return False
+        return name in self._wanted and key.startswith(self.prefix) and not self.isHidden()
+
+    def point_at(self, key: str) -> None:
+        """Bring a setting into sight and put the cursor in it."""
+        name = key.rpartition(".")[2]
         self._unfolded.add(name)
         self._words = self._words if self._is_in_sight(name) else []
         self._show_rows()
@@ -232,7 +235,6 @@ class SettingsForm(QGroupBox):
             parent = parent.parentWidget()
         field.setFocus(Qt.FocusReason.TabFocusReason)
         QTimer.singleShot(0, self, self._scroll)  # Once the rows have their places.
-        return True
 
     @Slot()
     def _scroll(self) -> None:

@@ -309,17 +309,23 @@ class ActionButton(QPushButton):
 
     def __init__(self, action: QAction, primary: bool = False, hides: bool = False) -> None:
         super().__init__(autoDefault=False)
-        self.action, self._hides = action, hides
+        self.action, self._hides, self._has_words = action, hides, True
         self.setProperty("primary", primary)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor in the editor.
         self.clicked.connect(action.trigger)
         action.changed.connect(self._follow)
         self._follow()
 
+    def show_words(self, shown: bool) -> None:
+        """Show the words, or only the icon. A main button always has its words."""
+        self._has_words = shown or self.property("primary") or not self.action.property("drawing")
+        self._follow()
+
     @Slot()
     def _follow(self) -> None:
         action = self.action
-        self.setText(action.iconText())
+        self.setText(action.iconText() if self._has_words else "")
+        self.setAccessibleName(action.iconText())
         self.setToolTip(action.toolTip())
         self.setEnabled(action.isEnabled())
         if drawing := action.property("drawing"):

@@ -25,6 +25,7 @@ _GROUPS = {
     ),
     "Place": ("moving_window", "centre_x", "centre_y"),
 }  # fmt: skip
+_FIRST = "advance timeout gap repeat shuffle draw feedback_right feedback_wrong".split()
 _NARROW = 820  # Pixels. On a narrow page, what is at the side joins the tabs.
 
 
@@ -70,6 +71,7 @@ class TaskPage(QWidget):
             lambda project: project.task,
             lambda project, name, value: project.with_task({name: value}),
             names,
+            first=_FIRST,
         )
 
     @Slot()

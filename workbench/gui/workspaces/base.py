@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import BaseModel
 from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QAction, QContextMenuEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtGui import QAction, QContextMenuEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import ActionButton, Card, Panel, column, holding, row
@@ -157,6 +157,7 @@ class Workspace(QWidget):
         self.alone: Deck | None = None  # The deck that fills the workspace for now.
         self._buttons = row(spacing=6)
         self.bar = holding(self._buttons)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         body = self.arrange()
         self.setLayout(column(self.bar, body, margin=theme.GAP, stretch=1, spacing=theme.GAP))
         self.decks: list[Deck] = self.findChildren(Deck)
@@ -216,7 +217,20 @@ class Workspace(QWidget):
                 self._buttons.addStretch()
             else:
                 self._buttons.addWidget(part)
+        self._fit_toolbar()
         self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_toolbar()
+
+    def _fit_toolbar(self) -> None:
+        """Leave out the buttons' words if there is no room for them, as with large text."""
+        for with_words in (True, False):
+            for button in self.bar.findChildren(ActionButton):
+                button.show_words(with_words)
+            self._buttons.invalidate()
+            if self._buttons.sizeHint().width() <= self.width() - 2 * theme.GAP:
+                break
 
     @Slot()
     def refresh(self) -> None:

@@ -1,6 +1,7 @@
 """The middle of the window: the rail, and the workspace or the welcome page that it has chosen."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal, Slot
@@ -42,6 +43,10 @@ def _rail_button(action: QAction) -> QToolButton:
     made.setIconSize(QSize(22, 22))
     made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     return made
+
+
+def _forms_with(key: str, tab: Tab) -> list[SettingsForm]:
+    return [form for form in tab.panel.findChildren(SettingsForm) if form.has(key)]
 
 
 class PanelWindow(QWidget):
@@ -179,27 +184,30 @@ class Workspaces(QWidget):
 
     @Slot(str)
     def show_setting(self, key: str) -> None:
-        """Bring a setting into sight, and put the cursor in it."""
-        self._show_settings([key])
+        """Bring a setting into sight, in a form if one has it, and put the cursor in it."""
+        places = self._nearest_places([key])
+        in_forms = (place for place in places if _forms_with(key, place[2]))
+        if found := next(chain(in_forms, places), None):
+            self._point_at(*found)
 
     def show_change(self, before: Project, keys: Sequence[str]) -> None:
         """Show one of the settings that an undo has changed, without moving if that is possible."""
-        if not (self.current.isVisible() and self.current.shows_change(before)):
-            self._show_settings(keys)
+        is_shown = self.current.isVisible() and self.current.shows_change(before)
+        if not is_shown and (places := self._nearest_places(keys)):
+            self._point_at(*places[0])
 
-    def _show_settings(self, keys: Sequence[str]) -> None:
+    def _nearest_places(self, keys: Sequence[str]) -> list[tuple[str, Workspace, Tab]]:
         def distance(found: tuple[str, Workspace, Tab]) -> tuple[bool, bool]:
             _, workspace, tab = found
             in_sight = isinstance(tab.source, QWidget) and tab.source.isVisible()
             return not in_sight, workspace is not self.current
 
-        places = [(key, *place) for key in keys for place in self._places_of(key)]
-        if places:
-            key, workspace, tab = min(places, key=distance)
-            self._show_tab(workspace, tab)
-            for form in tab.panel.findChildren(SettingsForm):
-                if form.point_at(key):
-                    break
+        return sorted([(key, *at) for key in keys for at in self._places_of(key)], key=distance)
+
+    def _point_at(self, key: str, workspace: Workspace, tab: Tab) -> None:
+        self._show_tab(workspace, tab)
+        for form in _forms_with(key, tab)[:1]:
+            form.point_at(key)
 
     @Slot(object)
     def float_tab(self, tab: Tab) -> None:
