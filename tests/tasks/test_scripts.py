@@ -278,3 +278,18 @@ def test_a_model_is_found_beside_the_script_and_writes_no_trace_file(told, tmp_p
     actr.load_act_r_model(r"C:\Users\ada\study\m.lisp")
     assert [actr.get_parameter_value(name) for name in (":v", ":lf")] == [None, 0.5]
     assert "not written to a file" in capsys.readouterr().err
+
+
+def test_a_list_of_one_name_describes_that_chunk(told, tmp_path):
+    (tmp_path / "m.lisp").write_text("(clear-all) (define-model m (chunk-type n v))")
+    actr.load_act_r_model("m.lisp")
+    copy = actr.set_buffer_chunk("imaginal", actr.define_chunks(["v", 3]))
+    assert actr.chunk_slot_value(copy, "v") == 3
+
+
+def test_the_time_of_a_long_run_is_rounded_as_act_r_rounds_it(told, tmp_path):
+    (tmp_path / "m.lisp").write_text("(clear-all) (define-model m)")
+    actr.load_act_r_model("m.lisp")
+    actr.run_full_time(17400)
+    actr.run_full_time(0.181)
+    assert (actr.get_time(), actr.mp_time()) == (17400181, 17400.18)

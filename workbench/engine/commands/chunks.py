@@ -300,6 +300,8 @@ def content(core: Core, chunk: Value) -> tuple[Slots, str | None]:
     """Return the slots and the name of a chunk that is given by its name or by a description."""
     if type(chunk) is str:
         return slots_of(core, chunk), chunk
+    if type(chunk) is tuple and len(chunk) == 1:  # As define-chunks returns it.
+        return slots_of(core, chunk[0]), None
     slots = modified({}, read_slots(core, chunk))
     _mention(core, slots.values())
     return core.names.resolved(slots), None

@@ -50,7 +50,7 @@ from workbench.language.lisp.evaluator import command_key
 from workbench.language.load_time import DEFINITIONS, NO_EFFECT
 from workbench.language.printer import print_value
 from workbench.language.reader import datum
-from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single
+from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, single, widen
 from workbench.tasks.scene import PersonResponse, PersonWindow, click_windows, scene_of
 from workbench.tasks.script.events import EventWatcher
 from workbench.tasks.script.files import Folders, LispText, read_lisp
@@ -701,7 +701,7 @@ class Session:
 
 def _seconds(time_ms: int) -> float:
     """Return a time as ACT-R's 32 bits give it. They hold up to six digits exactly."""
-    return time_ms / 1000 if time_ms < 10**6 else single(time_ms / 1000)
+    return time_ms / 1000 if time_ms < 10**6 else single(widen(time_ms) / 1000)
 
 
 def _print(line: TraceLine) -> None:
