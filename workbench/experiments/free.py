@@ -1,7 +1,7 @@
 """The parameters that a fit may change, and their bounds."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from pydantic.fields import FieldInfo
@@ -103,8 +103,8 @@ def with_free(project: Project, free: Free | None) -> Project:
     for name, bounds in given.items():
         if bounds is None:
             listed.append(own.get(name.lower()) or with_usual_bounds(project, name))
-        elif isinstance(bounds, Sized) and len(bounds) == 2:
-            listed.append({"name": name, "low": bounds[0], "high": bounds[1]})
+        elif isinstance(bounds, Collection) and len(bounds) == 2:
+            listed.append(dict(zip(("name", "low", "high"), (name, *bounds), strict=True)))
         else:
             raise SettingError("free", f"{name} needs two bounds. Write them like (0.1, 2).")
     check_free(project := project.changed(free=listed))
