@@ -201,7 +201,7 @@ class ModelEditor(TextView):
                     struck.append((start, end))
                 self.gutter.boxes.setdefault(self.line_of(start), []).append(not is_out)
         self._highlighter.colour(struck)
-        self.gutter.update()
+        self.gutter.follow_text()
         self.marks.put(found=search.spans(self.text(), *span) if search else ())
 
     @Slot()
@@ -215,7 +215,7 @@ class ModelEditor(TextView):
         partner = None if bracket is None else self.source.matching_bracket(bracket)
         spans = [(at, at + 1) for at in (bracket, partner) if at is not None]
         self.marks.put(pair=spans * (len(spans) == 2), unpaired=spans * (len(spans) == 1))
-        self.gutter.update()
+        self.gutter.follow_text()
 
     def suggest(self, asked: bool = True) -> None:
         if self.is_lisp and not self.isReadOnly():

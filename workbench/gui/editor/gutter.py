@@ -27,7 +27,16 @@ class Gutter(QWidget):
         # Of the lines that are in sight: the rule that starts there, and which tests are in force.
         self.rules: dict[int, str] = {}
         self.boxes: dict[int, list[bool]] = {}
+        self._followed: object = None
         self._pointed: tuple[int, bool] | None = None
+
+    def follow_text(self) -> None:
+        """Repaint, unless the lines in sight have the same numbers and marks as before."""
+        view = self._view
+        lines = view.firstVisibleBlock().blockNumber(), view.textCursor().blockNumber()
+        if (state := (lines, view.blockCount(), self.rules, self.boxes)) != self._followed:
+            self._followed = state
+            self.update()
 
     def wanted_width(self) -> int:
         digits = max(2, len(str(self._view.blockCount())))

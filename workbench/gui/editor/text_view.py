@@ -103,14 +103,18 @@ class TextView(QPlainTextEdit):
         self.setTextCursor(self.span(*[self.offset_of_line(line, column)] * 2))
         bar.setValue(scrolled)
 
+    def _most_visible_lines(self) -> int:
+        return self.viewport().height() // self.fontMetrics().height() + 2
+
     def visible_blocks(self) -> Iterator[QTextBlock]:
         block = self.firstVisibleBlock()
-        for _ in range(self.viewport().height() // self.fontMetrics().height() + 2):
+        for _ in range(self._most_visible_lines()):
             if block.isValid():
                 yield block
                 block = block.next()
 
     def visible_span(self) -> tuple[int, int]:
-        blocks = list(self.visible_blocks())
-        end = blocks[-1].position() + blocks[-1].length() - 1
-        return self.offset(blocks[0].position()), self.offset(end)
+        first = self.firstVisibleBlock()
+        number = min(first.blockNumber() + self._most_visible_lines(), self.blockCount()) - 1
+        last = self.document().findBlockByNumber(number)
+        return self.offset(first.position()), self.offset(last.position() + last.length() - 1)
