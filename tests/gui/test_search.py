@@ -15,6 +15,9 @@ def test_missing_conditions_are_found_shown_and_applied(user, window, qtbot):
     assert window.editor.notes.texts["raise-total"] == "learned: =goal> state raising-total"
     assert user.episodes_drawn() > 10 and display.values.view.isVisible()
 
+    user.wait_for(display.verdict.apply.isVisible)
+    assert window.runs.current.findings[0].message in display.verdict.text()
+
     qtbot.mouseClick(display.verdict.remedy, Qt.MouseButton.LeftButton)
     user.wait_for(lambda: window.findChild(InductionDialog))
     window.findChild(InductionDialog).apply.click()

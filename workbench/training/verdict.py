@@ -100,6 +100,9 @@ def _failure(run: Run, causes: Sequence[Cause]) -> Verdict:
     never_works = summary.reference.kind.has_rules and not summary.reference.goal_share
     if never_works and run.project.settings.learning.withheld:
         return Verdict(sentence, _BROKEN_MODEL, "bad")
+    if not summary.reference.kind.has_rules and run.controller is None:
+        text = "Train for longer. If the task needs memory, choose the agent dual-policy."
+        return Verdict(sentence, _TRAIN_LONGER._replace(text=text), "bad")
     remedies = (_with_cause(cause) for cause in causes if cause.remedy.action)
     return Verdict(sentence, next(remedies, _TRAIN_LONGER), "bad")
 

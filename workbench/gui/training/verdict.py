@@ -234,6 +234,9 @@ class VerdictBar(Headline):
             does = "does" if induction.verified else "does not do"
             advice = f"With its policy written into the rules, the model {does} the task by itself."
         caveats = [self._error] * bool(self._error) + run.warnings
+        if is_new and induction and (unlike := induction.differences):
+            more = " Show the rules lists more." * (len(unlike) > 1)
+            caveats.append(f"The learned model is not quite like yours. {unlike[0]}{more}")
         if not is_applied and (changes := run.changes(project)):
             caveats.append(f"Changed since: {_first_few(changes)}.")
         if len(self._runs) > 1:

@@ -35,11 +35,16 @@ class DebugWorkspace(Workspace):
         def retrieves() -> bool:
             return "retrieval" in display.buffers.used
 
+        def learns_utilities() -> bool:
+            debugger = debugging.inspection.debugger  # An agent may have switched learning on.
+            params = debugger.playback.simulation.program.params if debugger else None
+            return display.learns_utilities or bool(params and (params.ul or params.expected_gain))
+
         explanations = Deck(
             Tab("Why not", debugging.why_not),
             Tab("Retrieval", debugging.retrieval, retrieves),
             Tab("Memory", debugging.memory),
-            Tab("Utilities", debugging.utilities, lambda: display.learns_utilities),
+            Tab("Utilities", debugging.utilities, learns_utilities),
             Tab("Rule graph", display.graph),
             Tab("Goals", display.goals, display.goals.is_filled),
             Tab("Credit", display.credit, display.credit.is_filled),
