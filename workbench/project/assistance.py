@@ -19,6 +19,7 @@ from workbench.language.editing.index import Indexer, NameIndex
 from workbench.language.editing.lookup import definition_at
 from workbench.language.editing.source import SourceText
 from workbench.language.editing.vocabulary import Parameter, Vocabulary
+from workbench.language.model import Model
 from workbench.language.values import spell
 from workbench.project.checking import setting_errors, text_diagnostics
 from workbench.project.project import Project
@@ -35,11 +36,23 @@ class Review:
     setting_errors: Sequence[SettingError] = ()
     params: Parameters = field(default_factory=Parameters)
     names: NameIndex = field(default_factory=NameIndex)
+    buffers: dict[str, set[str]] = field(default_factory=dict)  # Those used, with their slots.
 
 
 def review(project: Project) -> Review:
     diagnostics, errors = text_diagnostics(project), setting_errors(project)
-    return Review(diagnostics, errors, project.checked().params, index_of(project))
+    program = project.checked()
+    buffers = _buffers_used(program.model)
+    return Review(diagnostics, errors, program.params, index_of(project), buffers)
+
+
+def _buffers_used(model: Model) -> dict[str, set[str]]:
+    """Return the buffers that a model's rules test or act on, each with the slots named there."""
+    used: dict[str, set[str]] = {}
+    for clause in (clause for rule in model.productions for clause in rule.clauses):
+        slots = (test.slot.lower() for test in clause.tests if isinstance(test.slot, str))
+        used.setdefault(clause.buffer.lower(), set()).update(slots)
+    return used
 
 
 def index_of(project: Project) -> NameIndex:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import Panel, scrolling
-from workbench.language.model import Model
 from workbench.learning.snapshot import BufferView, Snapshot
 
 _FIRST = ("goal", "imaginal", "retrieval", "visual", "visual-location", "aural", "aural-location")
@@ -16,15 +15,6 @@ _TELLING = ("value", "content", "screen-x", "screen-y")
 _NARROWEST = 7.3  # A card's width, in lines of text.
 _HUES = {"busy": "blue", "failure": "orange"}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-
-
-def buffers_used(model: Model) -> dict[str, set[str]]:
-    """Return the buffers that a model's rules test or act on, each with the slots named there."""
-    used: dict[str, set[str]] = {}
-    for clause in (clause for rule in model.productions for clause in rule.clauses):
-        slots = (test.slot.lower() for test in clause.tests if isinstance(test.slot, str))
-        used.setdefault(clause.buffer.lower(), set()).update(slots)
-    return used
 
 
 def in_words(buffer: BufferView) -> str:

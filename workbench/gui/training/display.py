@@ -16,7 +16,7 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
 from workbench.gui.shared.status_bar import StatusBar
 from workbench.gui.training.audit import AuditPanel
-from workbench.gui.training.buffers import BuffersPanel, buffers_used
+from workbench.gui.training.buffers import BuffersPanel
 from workbench.gui.training.conditions import ConditionsPanel
 from workbench.gui.training.controller import ControllerPanel
 from workbench.gui.training.curves import CurvesPanel
@@ -90,13 +90,13 @@ class RunDisplay(QObject):
     @Slot()
     def _follow_model(self) -> None:
         """Note which buffers and mechanisms the model uses, unless its text has errors."""
-        document, project = self._document, self._document.project
-        if not project.task.uses("model"):
+        document, review = self._document, self._document.review
+        if not document.project.task.uses("model"):
             self.buffers.used, self.has_screen = {}, True
-        elif document.is_reviewed and not (program := project.checked()).has_errors:
-            self.buffers.used = buffers_used(program.model)
-            self.has_screen = not _AT_THE_SCREEN.isdisjoint(self.buffers.used)
-            self.learns_utilities = program.params.ul or program.params.expected_gain
+        elif document.is_reviewed and all(d.severity != "error" for d in review.diagnostics):
+            self.buffers.used = review.buffers
+            self.has_screen = not _AT_THE_SCREEN.isdisjoint(review.buffers)
+            self.learns_utilities = review.params.ul or review.params.expected_gain
 
     @Slot(object)
     def _begin(self, job: Job) -> None:

@@ -174,6 +174,7 @@ class Workspace(QWidget):
             if isinstance(tab.source, Panel):  # It may apply only once it has something to show.
                 tab.source.currentChanged.connect(self.refresh)
         self.document.changed.connect(self.refresh)
+        self.document.reviewed.connect(self.refresh)  # For a large text, that comes later.
         self.shown.connect(self._fill_toolbar)
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
