@@ -241,6 +241,26 @@ def test_search_finds_the_withheld_tests_although_the_script_fails_on_silence(tm
     assert "=goal> state typing" in dict(run.search.conditions)["type"]
 
 
+def test_silence_earns_less_than_a_wrong_response(tmp_path):
+    code = """
+    def participant():
+        wanted = "f"
+        show("a")
+        actr.run(10)
+        return keys[0][0] if keys else False
+    """
+    project = imported(tmp_path, code).project
+    env = project.changed(model=project.model.replace('"f"', '"g"')).model_environment()
+    returns = []
+    for policy in env.actr_choice, lambda: env.wait:
+        env.begin(1)
+        while not env.over:
+            env.act(policy())
+        returns.append((env.outcome().total_reward, env.presenter.wrong, env.presenter.missed))
+    assert [each[1:] for each in returns] == [(1, 0), (0, 1)]
+    assert returns[1] < returns[0]
+
+
 def test_rows_that_never_come_count_as_missed(tmp_path):
     code = """
     results = []

@@ -348,18 +348,26 @@ class ScriptPresenter(Presenter):
 
     def _score_all_rows(self) -> None:
         assert self.script
-        self._verdicts, self.correct, self.wrong, self._scored_rows = [], 0, 0, 0
+        self._verdicts = []
+        self.correct = self.wrong = self.missed = self._scored_rows = 0
         if self.task.is_scored:
             names = self.script.variables()
             self._score_rows(names, keys := self._reader.keys(names), owed=int(not keys))
+        # A script may end at once when its model is silent. Those trials stay unanswered, so that
+        # an agent pays for giving up as it does on any task.
+        self.missed = 0
 
     def _score_rows(self, names: dict[str, Any], rows: Sequence[Keys], owed: int) -> None:
         each = self.task.trials_per_row
         for keys in rows:
-            stimulus, share = self._reader.score(names, keys)
+            stimulus, share, is_silent = self._reader.score(names, keys)
             if share is not None:
                 right = round(share * each)
-                self.correct, self.wrong = self.correct + right, self.wrong + each - right
+                self.correct += right
+                if is_silent:
+                    self.missed += each - right
+                else:
+                    self.wrong += each - right
                 self._verdicts.append((stimulus or self.task.call, share > 0))
         self._scored_rows += len(rows)
         self._count_trials(self._scored_rows, owed)
@@ -368,7 +376,7 @@ class ScriptPresenter(Presenter):
         """Until the script ends, more answers are owed: those that are due, or else one."""
         due = self.rows_due
         lacking = max(0, due - rows) if due else owed
-        self.trials = self.correct + self.wrong
+        self.trials = self.correct + self.wrong + self.missed
         self.trials += lacking * self.task.trials_per_row * self.task.is_scored
 
 

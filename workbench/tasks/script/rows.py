@@ -20,7 +20,6 @@ from workbench.tasks.script.task import COLUMN_SETTINGS, ScriptTask
 
 _OURS = frozenset({"participant", "trial", *COLUMN_SETTINGS.values()})
 _MOST_OWN_COLUMNS = 50
-_SCORING = "stimulus", "correct", "response", "answer"
 
 
 class RowReader:
@@ -29,7 +28,6 @@ class RowReader:
     def __init__(self, task: ScriptTask) -> None:
         self._task, self.path = task, parse_path(task.rows)
         self._columns = {n: parse_path(text) for n in COLUMN_SETTINGS if (text := getattr(task, n))}
-        self._scoring = {name: path for name, path in self._columns.items() if name in _SCORING}
         # The parts of a row that have a column already. The condition also keeps its own name.
         start, paths = self.path.steps, (p for n, p in self._columns.items() if n != "condition")
         self._used = {
@@ -51,20 +49,27 @@ class RowReader:
     def table(self, names: Mapping[str, Any]) -> list[Row]:
         return [self._row(names, keys, at) for at, keys in enumerate(self.keys(names), 1)]
 
-    def score(self, names: Mapping[str, Any], keys: Keys) -> tuple[str, float | None]:
-        """Return a row's stimulus, and the share of its trials that were right."""
-        cells = {name: _cell(path.value(names, keys)) for name, path in self._scoring.items()}
-        return str(cells.get("stimulus") or ""), self._share(cells)
+    def score(self, names: Mapping[str, Any], keys: Keys) -> tuple[str, float | None, bool]:
+        """Return a row's stimulus, its share of right trials, and whether it lacks a response."""
+        cells = self._cells(names, keys)
+        signs = [cells[name] for name in ("rt", "response") if name in cells]
+        is_silent = bool(signs) and all(sign is None for sign in signs)
+        return str(cells.get("stimulus") or ""), self._share(cells), is_silent
 
-    def _row(self, names: Mapping[str, Any], keys: Keys, number: int) -> Row:
-        cells = {name: _cell(path.value(names, keys)) for name, path in self._columns.items()}
-        row: Row = {"trial": number, "condition": ""}
-        row |= {COLUMN_SETTINGS[name]: cell for name, cell in cells.items()}
+    def _cells(self, names: Mapping[str, Any], keys: Keys) -> dict[str, Any]:
+        values = {name: path.value(names, keys) for name, path in self._columns.items()}
+        cells = {name: _cell(value) for name, value in values.items()}
+        if values.get("response") is False:
+            cells["response"] = None
         if "rt" in cells:
             time = self._number("rt", cells["rt"] or 0)
-            row["rt"] = (time / 1000 if self._task.rt_unit == "milliseconds" else time) or None
-        if "response" in cells and self._columns["response"].value(names, keys) is False:
-            row["key"] = None
+            cells["rt"] = (time / 1000 if self._task.rt_unit == "milliseconds" else time) or None
+        return cells
+
+    def _row(self, names: Mapping[str, Any], keys: Keys, number: int) -> Row:
+        cells = self._cells(names, keys)
+        row: Row = {"trial": number, "condition": ""}
+        row |= {COLUMN_SETTINGS[name]: cell for name, cell in cells.items()}
         if self._task.is_scored:
             row["correct"] = self._share(cells)
         return row | _own_columns(self.path.value(names, keys), self._used)
