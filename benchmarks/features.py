@@ -110,8 +110,7 @@ def export_in(window):
 
 
 def experiment_in(window, button):
-    window.show_panel("Experiment")
-    getattr(window.workspaces.fit.page, button).click()
+    getattr(window.fitting, button).trigger()
 
 
 MODEL = {"rules": 50, "chunks": 2000, "trials": 100}

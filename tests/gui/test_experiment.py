@@ -1,7 +1,10 @@
+import html
+
 import pytest
 from PySide6.QtCore import Qt
 
 import workbench
+from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.gui.shared.trust import RUN_IT
 from workbench.gui.tables.human_dialog import HumanDialog
@@ -10,8 +13,8 @@ from workbench.tasks.python.source import TEMPLATE
 
 def opened(user, example):
     window = user.start(example)
-    window.show_panel("Experiment")
-    return window.workspaces.fit.page
+    window.workspaces.go_to(window.workspaces.fit)
+    return window.workspaces.fit
 
 
 @pytest.fixture
@@ -25,51 +28,63 @@ def press(user, button):
     user.wait_until_idle()
 
 
+def start(user, name):
+    action = getattr(user.window.fitting, name)
+    assert action.isEnabled()
+    action.trigger()
+    user.wait_until_idle()
+
+
 def type_in_cell(table, row, column, text):
     table.item(row, column).setText(text)
 
 
 def test_peoples_means_are_plotted_and_then_the_models(user, page, tmp_path):
     outcome = page.outcome
-    assert not any("RMSE" in each.note for each in outcome.plots.plot.subplots)
-    assert not outcome.export.isEnabled()
+    assert not any("RMSE" in each.note for each in outcome.view.contents.plot().subplots)
     user.type_into(page.form.fields["participants"], "2")
-    press(user, page.simulate)
+    start(user, "simulate")
     assert (
-        "RMSE" in outcome.plots.plot.subplots[0].note
-        and "2 participants" in outcome.headline.text()
+        "RMSE" in outcome.view.contents.plot().subplots[0].note
+        and "2 participants" in outcome.view.headline.text()
     )
-    assert (outcome.trials.model().rowCount(), outcome.means.model().rowCount()) == (36, 18)
+    assert [len(outcome.view.contents.table(name)) for name in ("trials", "means")] == [36, 18]
     user.answers = [tmp_path / "trials.csv"]
-    with user.qtbot.waitSignal(outcome.export.exports.saved):
-        next(a for a in outcome.export.menu().actions() if "Trials" in a.text()).trigger()
+    with user.qtbot.waitSignal(outcome.view.export.exports.saved):
+        next(a for a in outcome.view.export.menu().actions() if "Trials" in a.text()).trigger()
     assert len((tmp_path / "trials.csv").read_text("utf-8").splitlines()) == 37
-    assert not outcome.note.text()
+    assert "changed" not in outcome.view.headline.detail.text()
     user.type_into(page.form.fields["seed"], "5")
-    assert "has changed since" in outcome.note.text() and not user.errors
+    assert "has changed since" in outcome.view.headline.detail.text() and not user.errors
 
 
 def test_one_click_applies_a_fit_and_undo_takes_it_back(user, page):
     document = user.window.document
-    user.type_into(page.limits.fields["evaluations"], "30")
+    page.form.point_at("evaluations")
+    user.type_into(page.form.fields["evaluations"], "30")
     before = document.project
-    assert not page.apply.isEnabled()
-    press(user, page.fit)
-    assert document.project == before and "not yet applied" in page.outcome.note.text()
+    assert not page.outcome.apply.isVisible()
+    start(user, "fit")
+    assert (
+        document.project == before and "not yet applied" in page.outcome.view.headline.detail.text()
+    )
     assert " to " in page.free.table.texts(0)[4]
-    press(user, page.apply)
-    assert f":lf {page.found.parameters[':lf']}" in user.window.editor.toPlainText()
-    assert not page.apply.isEnabled() and not page.outcome.note.text()
+    press(user, page.outcome.apply)
+    assert f":lf {page.outcome.found.parameters[':lf']}" in user.window.editor.toPlainText()
+    assert not page.outcome.apply.isVisible() and "applied" not in page.outcome.view.headline.text()
     document.undo()
-    assert document.project == before and page.apply.isEnabled() and page.isVisible()
+    assert document.project == before and page.outcome.apply.isVisible() and page.isVisible()
 
 
 def test_cancel_stops_a_fit_and_changes_nothing(user):
     page = opened(user, "paired-associates")
-    page.fit.click()
-    assert page.cancel.isVisible() and not page.simulate.isEnabled()
-    press(user, page.cancel)
-    assert page.found is None and page.fit.isEnabled() and not page.cancel.isVisible()
+    fitting, headline = user.window.fitting, page.outcome.view.headline
+    fitting.fit.trigger()
+    assert "Fitting…" in headline.text() and not fitting.simulate.isEnabled()
+    user.press("stop")
+    user.wait_until_idle()
+    assert page.outcome.found is None and fitting.fit.isEnabled()
+    assert "Press Simulate" in headline.text()
     assert not user.window.document.modified and not user.errors
 
 
@@ -90,7 +105,7 @@ def test_parameters_are_added_bounded_and_removed(user, page):
 
 def test_human_data_are_typed_in_or_imported(user, monkeypatch):
     page = opened(user, "lexical-decision")
-    press(user, page.fit)
+    start(user, "fit")
     assert "no human data" in user.errors.pop()
     press(user, page.measures.edit)
     dialog = page.measures.dialog
@@ -101,8 +116,8 @@ def test_human_data_are_typed_in_or_imported(user, monkeypatch):
     assert "mean stimulus?" in dialog.complaint.text()
     dialog.by.setText("stimulus")
     dialog.accept()
-    press(user, page.simulate)
-    assert page.outcome.plots.plot.subplots[0].note.endswith("RMSE = 55.0 ms")
+    start(user, "simulate")
+    assert page.outcome.view.contents.plot().subplots[0].note.endswith("RMSE = 55.0 ms")
 
     def paste_and_accept(opened):
         opened.open_source("stimulus,mean\nelephant,0.9\n")
@@ -125,10 +140,10 @@ def test_a_trained_agent_can_be_chosen(user):
     )
     user.press("train")
     user.wait_until_idle()
-    user.window.show_panel("Experiment")
-    page.chooser.setCurrentIndex(1)
-    press(user, page.simulate)
-    assert "with the q agent" in page.outcome.headline.text()
+    user.window.workspaces.go_to(page)
+    user.window.fitting.chooser.setCurrentIndex(1)
+    start(user, "simulate")
+    assert "q agent" in page.outcome.view.headline.text()
 
 
 def test_a_python_task_is_simulated_only_after_a_question(user):
@@ -136,11 +151,11 @@ def test_a_python_task_is_simulated_only_after_a_question(user):
     document = user.window.document
     document.set_project(document.project.changed(python=TEMPLATE, participants=2))
     user.answers = ["Don't Run"]
-    press(user, page.simulate)
-    assert page.outcome.results is None
+    start(user, "simulate")
+    assert page.outcome.simulation is None
     user.answers = [RUN_IT]
-    press(user, page.simulate)
-    assert page.outcome.trials.model().rowCount() == 4
+    start(user, "simulate")
+    assert len(page.outcome.simulation.rows) == 4
 
 
 def test_a_pomdp_has_nothing_to_fit(user):
@@ -151,8 +166,10 @@ def test_a_pomdp_has_nothing_to_fit(user):
 def test_a_trial_of_the_table_opens_in_the_debugger(user):
     page = opened(user, "probability-learning")
     user.type_into(page.form.fields["participants"], "2")
-    press(user, page.simulate)
-    results, table = page.outcome.results, page.outcome.trials
+    start(user, "simulate")
+    results, table = page.outcome.simulation, page.outcome.view.tables["trials"]
+    page.outcome.view.tabs.setCurrentWidget(table.parent())
+    user.wait_for(lambda: table.rows)
     at = len(results.rows) - 3
     table.activated.emit(table.model().index(at, 0))
     user.wait_until_idle()
@@ -161,29 +178,29 @@ def test_a_trial_of_the_table_opens_in_the_debugger(user):
     assert (trial["participant"], snapshot.seconds) == (2, trial["onset"])
     keys = [row[results.columns.index("key")] for row in results.rows[:at]]
     assert list(snapshot.keys) == keys[-12:]
-    assert not page.isVisible()  # It would be squeezed by the debugger's panels.
+    assert user.window.workspaces.debug.isVisible()
 
 
 def test_a_fit_outlasts_the_window_and_is_labelled_applied_and_deleted(user, tmp_path):
     example = workbench.open_project("fan-effect").changed(participants=1, evaluations=10)
     path = workbench.save_project(example, tmp_path / "fan.actrproj").path
     page = opened(user, path)
-    press(user, page.fit)
-    fitted = page.found.parameters
+    start(user, "fit")
+    fitted = page.outcome.found.parameters
     assert user.window.close()
     window = user.start(path)
-    runs, page = window.runs, window.workspaces.fit.page
-    assert "fit" in runs.list.item(0).text() and page.found is None
+    runs, page = window.runs, window.workspaces.fit
+    assert "fit" in runs.list.item(0).text() and page.outcome.found is None
     runs.list.setCurrentRow(0)
     window.results.chosen.open.trigger()
-    assert page.isVisible() and page.found.parameters == fitted
+    assert page.isVisible() and page.outcome.found.parameters == fitted
     window.results.chosen.label.trigger()
     dialog = runs.findChild(LabelDialog)
     dialog.name.setText("First try")
     dialog.accept()
     assert runs.list.item(0).text().startswith("First try")
-    press(user, page.apply)
-    assert window.document.project == page.found.project
+    press(user, page.outcome.apply)
+    assert window.document.project == page.outcome.found.project
     window.results.chosen.delete.trigger()
     assert not workbench.list_results(window.document.project).results
     window.results.chosen.undelete.trigger()
@@ -197,21 +214,21 @@ def test_a_fit_goes_stale_when_its_data_are_undone(user, page):
     document.set_project(
         document.project.changed(measures=[dict(measure) | {"human": measure.human[1:]}])
     )
-    press(user, page.fit)
+    start(user, "fit")
     document.undo()
-    assert "human data" in page.outcome.warnings.text() and not page.apply.isEnabled()
-    assert page.outcome.results.means.attrs["warnings"] and not page.free.table.texts(0)[3]
+    assert "human data" in page.outcome.view.warnings.text() and not page.outcome.apply.isVisible()
+    assert page.outcome.simulation.means.attrs["warnings"] and not page.free.table.texts(0)[3]
     document.redo()
-    assert "has changed" not in page.outcome.warnings.text() and page.apply.isEnabled()
+    assert "has changed" not in page.outcome.view.warnings.text() and page.outcome.apply.isVisible()
 
 
 def test_a_stalled_participant_opens_in_the_debugger(user, page):
     document = user.window.document
     document.set_project(document.project.changed(rt=5, timeout=0, participants=2))
-    press(user, page.simulate)
-    stall = page.outcome.results.stalls[0]
-    assert "stalled" in page.outcome.warnings.text()
-    assert "100%" in [cells[4] for cells in page.outcome.means.rows]
+    start(user, "simulate")
+    stall = page.outcome.simulation.stalls[0]
+    assert "stalled" in page.outcome.view.warnings.text()
+    assert page.outcome.simulation.means["no_response"].max() == 1
     press(user, page.outcome.debug_stall)
     snapshot = user.window.debugging.inspection.view.moment.snapshot
     assert snapshot.seconds == stall.seconds and not user.errors
@@ -224,3 +241,53 @@ def test_a_stored_sweep_is_shown_from_the_list(user, page):
     window.runs.list.setCurrentRow(0)
     window.workspaces.go_to(window.workspaces.results)
     assert len(window.workspaces.results.viewer.sweep.sweep.cells) == 2
+
+
+def with_people(user, **changes):
+    """Open a small Stroop study, whose four people were simulated with :lf 0.3."""
+    page = opened(user, "stroop")
+    document = user.window.document
+    trials = workbench.simulate("stroop", participants=4, lf=0.3, workers=0, store=False).table
+    small = {"participants": 4, "evaluations": 10, "studies": 3, "simulations": 200}
+    data = {"people.data": trials.to_csv(index=False)}
+    document.set_project(document.project.changed(data, **small | changes))
+    return page
+
+
+def test_a_fit_is_checked_and_one_report_gathers_it_all(user, tmp_path):
+    page = with_people(user)
+    assert "72 trials of 4" in page.outcome.view.headline.text()
+    start(user, "fit")
+    start(user, "recover")
+    user.window.fitting.compare.trigger()
+    dialog = user.window.findChild(RivalDialog)
+    dialog.accept()
+    assert "The two models are the same" in dialog.complaint.text()
+    (noise,) = dialog.free.findItems(":ans ", Qt.MatchFlag.MatchStartsWith)
+    noise.setCheckState(Qt.CheckState.Checked)
+    dialog.accept()
+    user.wait_until_idle()
+    kinds, compared = page.outcome.kinds, page.outcome.result
+    titles = [kinds.tabText(at) for at in range(kinds.count())]
+    assert titles == ["Group fit", "Recovery", "Comparison"] and not user.errors
+    assert list(compared.table["free"]) == [1, 2]
+    kinds.setCurrentIndex(0)
+    assert page.outcome.apply.isVisible()
+    export, user.answers = page.outcome.view.export, [tmp_path / "report.html"]
+    with user.qtbot.waitSignal(export.exports.saved, timeout=60_000):
+        next(a for a in export.menu().actions() if "Report" in a.text()).trigger()
+    report = html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    assert compared.verdict in report and page.outcome.found.verdict in report
+
+
+def test_each_person_is_fitted_and_can_be_simulated(user):
+    pytest.importorskip("zuko")
+    page = with_people(user)
+    start(user, "fit_each")
+    fits, table = page.outcome.result, page.outcome.view.tables["estimates"]
+    table.activated.emit(table.model().index(2, 0))
+    user.wait_until_idle()
+    used = page.outcome.simulation.project.checked().params.lf
+    assert used == fits.people[2].parameters[":lf"] and not user.errors
+    assert "Participant 3" in page.outcome.view.headline.text()
+    assert "changed" not in page.outcome.view.warnings.text()

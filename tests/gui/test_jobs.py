@@ -46,8 +46,7 @@ def test_stopping_cancels_what_checks_its_progress_and_lets_a_file_be_written(qu
 
 def test_closing_asks_before_it_stops_a_fit(user):
     window = user.start("fan-effect")
-    window.show_panel("Experiment")
-    window.workspaces.fit.page.fit.click()
+    window.fitting.fit.trigger()
     window.runner.toggle_pause()
     user.answers.append(CANCEL)
     assert not window.close()
@@ -60,15 +59,14 @@ def test_closing_asks_before_it_stops_a_fit(user):
 
 def test_the_choice_of_a_cluster_reaches_all_parallel_work(user, tmp_path):
     window = user.start("fan-effect")
-    window.show_panel("Experiment")
     window.analyse.cores.trigger()
     dialog = window.findChild(PoolDialog)
     user.qtbot.keyClick(dialog.rows.place, "A")
     user.type_into(dialog.rows.scheduler, "no address", enter=False)
     dialog.close()
     user.answers += [2, 1, tmp_path]
-    page, analyse = window.workspaces.fit.page, window.analyse
-    starts = page.simulate.click, page.fit.click, window.results.seeds.trigger
+    fitting, analyse = window.fitting, window.analyse
+    starts = fitting.simulate.trigger, fitting.fit.trigger, window.results.seeds.trigger
     for start in (*starts, analyse.shuttle.trigger):
         start()
         user.wait_until_idle()

@@ -28,7 +28,7 @@ def test_the_best_arm_comes_to_be_favoured():
 
 def test_search_is_steeper_without_a_target():
     times = means("find-the-t")
-    present, absent = (times["6", each] - times["2", each] for each in ("present", "absent"))
+    present, absent = (times[each, "6"] - times[each, "2"] for each in ("present", "absent"))
     assert absent > 1.4 * present > 0
 
 

@@ -11,6 +11,7 @@ from workbench.gui.debugger.debugging import Debugging
 from workbench.gui.debugger.menu import DebugMenu
 from workbench.gui.editor.commands import EditorCommands
 from workbench.gui.editor.editor import ModelEditor
+from workbench.gui.experiment.menu import FitMenu
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
 from workbench.gui.menus import EditMenu, ViewMenu, fill_model_menu
@@ -73,6 +74,9 @@ class MainWindow(QMainWindow):
         fill_model_menu(bar.addMenu("&Model"), self.commands)
         self.controls = Controls(self, bar.addMenu("&Run"))
         self.debug = DebugMenu(self, bar.addMenu("De&bug"), self.debugging)
+        self.fitting = FitMenu(self, bar.addMenu("F&it"))
+        self.fitting.began.connect(self.workspaces.fit.show_job)
+        self.fitting.finished.connect(self.workspaces.fit.take_result)
         self.results = ResultsMenu(self, bar.addMenu("Resu&lts"), document, runner, self.runs)
         self.analyse = AnalyseMenu(self, bar.addMenu("&Analyse"), document, runner, self.runs)
         self.help = HelpMenu(self, bar.addMenu("&Help"))

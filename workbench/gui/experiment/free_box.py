@@ -15,7 +15,7 @@ from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.fields import as_text, from_text
-from workbench.gui.shared.widgets import Label, button, column, row
+from workbench.gui.shared.widgets import Label, column, icon_button, row
 from workbench.tasks.experiment import FreeParameter
 
 _BOUNDS = {1: "low", 2: "high"}
@@ -29,26 +29,30 @@ class FreeBox(QWidget):
         headings = "Parameter", "From", "To", "Fitted", "95% interval"
         self.table = TypedTable("Free parameters", headings, _BOUNDS, -1)
         self.table.itemChanged.connect(self._take_bound)
-        self.table.setMinimumHeight(104)
-        self.add, self.remove = QPushButton("Add"), button("Remove", self._remove)
+        self.add = QPushButton(theme.icon("plus"), "Add a Parameter")
+        self.remove = icon_button("Remove the parameter", self._remove, "trash-2")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._offer)
         self.menu.triggered.connect(self._add)
         self.add.setMenu(self.menu)
         self.complaint = Label(colour="red")
         self.complaint.hide()
-        self.buttons = row(self.add, self.remove, None)
-        self.setLayout(column(self.table, self.complaint, self.buttons))
+        buttons = row(self.add, None, self.remove, margin=theme.TIGHT)
+        self.setLayout(column(self.table, self.complaint, buttons))
         document.commit_requested.connect(self.table.settle)
+        document.changed.connect(self.refresh)
+        self.refresh()
 
     @property
     def _free(self) -> tuple[FreeParameter, ...]:
         return self._document.project.settings.experiment.free
 
+    @Slot(object)
     def show_estimates(self, estimates: Sequence[Estimate]) -> None:
         self._estimates = estimates
         self.refresh()
 
+    @Slot()
     def refresh(self) -> None:
         found = {each.free.name: each for each in self._estimates}
         rows = []

@@ -3,22 +3,24 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QGroupBox
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
+from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import button, column, row
+from workbench.gui.shared.widgets import button, column, icon_button, row
 from workbench.names import counted
 from workbench.tasks.measures import Measure
 from workbench.tasks.measuring import check_columns, kept_people, lacking_columns, measures_of
 from workbench.tasks.people import People
 
 
-class MeasuresBox(QGroupBox):
+class MeasuresBox(QWidget):
     """Lists a task's measures. The usual ones stand in for none, and become its own if changed."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__("Measures and human data")
+        super().__init__()
         self._document = document
         self.recorded: tuple[str, ...] = ()  # The columns that the last simulation had.
         self.table = TextTable(("Measure", "Grouped by", "People"), wide=0)
@@ -27,11 +29,21 @@ class MeasuresBox(QGroupBox):
         self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.setMinimumHeight(64)
         self.table.activated.connect(self._edit)
-        self.load = button("&Import Data…", self._import)
-        self.add, self.edit = button("New…", self._add), button("Edit…", self._edit)
-        self.remove = button("Remove", self._remove)
-        buttons = row(self.load, self.add, self.edit, self.remove)
-        self.setLayout(column(self.table, buttons, margin=6))
+        self.load = button("&Import People's Data…", self._import, "file-input")
+        self.add = icon_button("New measure", self._add, "plus")
+        self.edit = icon_button("Edit the measure", self._edit, "pencil")
+        self.remove = icon_button("Remove the measure", self._remove, "trash-2")
+        buttons = row(self.load, None, self.add, self.edit, self.remove, margin=theme.TIGHT)
+        self.setLayout(column(self.table, buttons))
+        document.changed.connect(self.refresh)
+        document.opened.connect(self._forget)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    @Slot()
+    def _forget(self) -> None:
+        self.recorded = ()
 
     @property
     def _measures(self) -> list[Measure]:
@@ -41,7 +53,10 @@ class MeasuresBox(QGroupBox):
     def _chosen(self) -> int:
         return max(0, self.table.currentRow())
 
+    @Slot()
     def refresh(self) -> None:
+        if not self.isVisible():  # Counting the people takes a while.
+            return
         people = self._document.project.model_task.people
         self.table.show_rows(
             [(each.title, ", ".join(each.by), _data(people, each)) for each in self._measures]

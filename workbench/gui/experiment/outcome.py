@@ -1,122 +1,184 @@
-"""The right of the page: the plots, the means and the trials of a simulation or a fit."""
+"""The right of the Fit workspace: people's data, and the latest result of each kind."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
-from PySide6.QtWidgets import QPushButton, QTableView, QTabWidget, QWidget
+from PySide6.QtCore import QModelIndex, Signal, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
 
-from workbench.experiments import wording
-from workbench.experiments.comparison import Comparison, compare
+from workbench.errors import WorkbenchError
+from workbench.experiments.comparison import compare
+from workbench.experiments.cross_validation import ModelComparison
+from workbench.experiments.individual.results import IndividualFits
+from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
-from workbench.gui.shared.export import ExportButton
-from workbench.gui.shared.figure_view import FigureView
-from workbench.gui.shared.table_views import TableModel, set_up_for_reading
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row
-from workbench.reports.contents import contents
+from workbench.experiments.wording import headline
+from workbench.gui.results.result_view import ResultView, result_title
+from workbench.gui.shared import dialogs, theme
+from workbench.gui.shared.document import Document
+from workbench.gui.shared.widgets import button, column, primary_button
+from workbench.project import Project
+from workbench.project.results import Result
+from workbench.reports.contents import Contents, contents
 from workbench.reports.experiment_figure import means_plot
-from workbench.reports.figures import Plot
-from workbench.tables import Table
-from workbench.tasks.measures import Measure, level
+from workbench.tasks.measuring import kept_people, measures_with_people
 
-_PROMISE = "Press Simulate. The participants' {} will appear here."
-
-
-class LongTable(QTableView):
-    """A table to read, of any length: only the rows in view are ever turned into text."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.content = TableModel(self)
-        self.setModel(self.content)
-        set_up_for_reading(self, name)
-        self.horizontalHeader().setMaximumSectionSize(260)
-
-    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-        self.rows = rows
-        self.content.fill(headings, range(len(rows)), lambda down, at: level(rows[down][at]))
-        self.resizeColumnsToContents()
+_TITLES: dict[type[Result], str] = {
+    Results: "Simulation",
+    Fit: "Group fit",
+    IndividualFits: "Each person",
+    Recovery: "Recovery",
+    ModelComparison: "Comparison",
+}
+_OTHER_SAMPLE = "The chosen task, the seed or the number of participants has changed since."
+_UNAPPLIED = "These are fresh participants with the fitted values, which are not yet applied."
+_ONE_PERSON = "Double-click a person in the table to simulate them with their own values."
+_NO_DATA = "To fit the model, import people's trials or type published means into a measure."
 
 
 class OutcomeView(QWidget):
-    def __init__(self) -> None:
+    """Shows a result against the project as it now is. Its report gathers all that still hold."""
+
+    said = Signal(str)
+    estimates_changed = Signal(object)  # Of the group fit, if it still holds.
+    person_activated = Signal(object, str)  # Individual fits, and a person's name.
+
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self.results: Results | None = None
-        self._fit: Fit | None = None
-        self.estimates, self.debug_stall = Label(), QPushButton("Debug a Stalled Participant")
-        self.headline, self.note = Label(wrap=False), Label(colour="orange")
-        self.warnings = Label(colour="red")
-        self.plots, self.means, self.trials = FigureView(), LongTable("Means"), LongTable("Trials")
-        hint = Label("Double-click a trial to see it in the debugger.", "muted", wrap=False)
-        hint.setIndent(6)
-        self._panels = {
-            "Plot": Panel(_PROMISE.format("means"), self.plots),
-            "Means": Panel(_PROMISE.format("means"), self.means),
-            "Trials": Panel(_PROMISE.format("trials"), holding(column(self.trials, hint))),
-        }
-        self.tabs = QTabWidget()
-        for title, panel in self._panels.items():
-            self.tabs.addTab(panel, title)
-        self.export = ExportButton("experiment", plot=self._figure)
-        self.export.setText("E&xport")
-        self.export.exports.add_table("Trials", "trials", partial(self._table, "table"))
-        self.export.exports.add_table("Means", "means", partial(self._table, "means"))
-        self._export_fit = self.export.exports.add_table(
-            "Fitted Values", "fitted-values", self._fitted
+        self._document = document
+        self._latest: list[Result] = []  # One of a kind, in the order of the tabs.
+        self._person: tuple[str, Result | None] = "", None
+        self._drawn: object = None
+        self.apply = primary_button("A&pply Values", self._apply, "check")
+        self.debug_stall = button("Debug a Stalled Participant", self._debug_stall, "bug")
+        self.view = ResultView(self.apply, self.debug_stall)
+        self.kinds = QTabBar(expanding=False, autoHide=True)
+        self.kinds.setAccessibleName("The latest results")
+        self.kinds.hide()
+        self.setLayout(column(self.kinds, self.view, stretch=1, spacing=theme.GAP))
+        self.kinds.currentChanged.connect(self._refresh)
+        self.view.row_activated.connect(self._activate_person)
+        document.opened.connect(self._forget)
+        document.changed.connect(self._refresh)
+
+    @property
+    def result(self) -> Result | None:
+        return self._latest[self.kinds.currentIndex()] if self._latest else None
+
+    @property
+    def found(self) -> Fit | None:
+        return next((each for each in self._latest if isinstance(each, Fit)), None)
+
+    @property
+    def simulation(self) -> Results | None:
+        """The simulated participants that are in sight."""
+        shown = self.result.results if isinstance(self.result, Fit) else self.result
+        return shown if isinstance(shown, Results) else None
+
+    def show_result(self, result: Result) -> None:
+        self._list([*(each for each in self._latest if type(each) is not type(result)), result])
+
+    def show_person(self, name: str, results: Results) -> None:
+        """Show participants who were simulated with one person's values, trials and data."""
+        self._person = name, results
+        self.show_result(results)
+
+    def shows_applied_values(self, before: Project) -> bool:
+        """Return whether the project differs from an earlier one by the fitted values alone."""
+        now, found = self._document.project, self.found
+        if found is None or found.changes(now) or found.changes(before):
+            return False
+        return found.put_into(before) == now or found.put_into(now) == before
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    @Slot()
+    def redraw(self) -> None:
+        self._drawn = None
+        self._refresh()
+
+    @Slot()
+    def _forget(self) -> None:
+        self._list([])
+
+    def _list(self, results: list[Result]) -> None:
+        """Give each result a tab, and show the last."""
+        self._latest = [each for kind in _TITLES for each in results if isinstance(each, kind)]
+        self.kinds.blockSignals(True)
+        while self.kinds.count():
+            self.kinds.removeTab(0)
+        for each in self._latest:
+            at = self.kinds.addTab(_TITLES[type(each)])
+            if each is results[-1]:
+                self.kinds.setCurrentIndex(at)
+        self.kinds.blockSignals(False)
+        self.redraw()
+
+    @Slot()
+    def _refresh(self) -> None:
+        project, result = self._document.project, self.result
+        # Typing in the model must not redraw plots.
+        if not self.isVisible() or self._drawn == (project, id(result)):
+            return
+        self._drawn = project, id(result)
+        holding = [each for each in self._latest if not each.changes(project)]
+        found = next((each for each in holding if each is self.found), None)
+        is_unapplied = (
+            isinstance(found, Fit) and found is result and found.put_into(project) != project
         )
-        top = row(self.headline, self.debug_stall, self.export)
-        top.setStretch(0, 1)
-        self.setLayout(column(top, self.estimates, self.note, self.warnings, self.tabs))
-        self._people: tuple[Measure, ...] | None = None
-        self.show_people(())
+        self.estimates_changed.emit(found.estimates if isinstance(found, Fit) else ())
+        self.apply.setVisible(is_unapplied)
+        self.debug_stall.setVisible(bool(self.simulation and self.simulation.stalls))
+        if result is None:
+            return self._show_people(project)
+        if result is self._person[1]:
+            note = f"Participant {self._person[0]}'s values and trials, against their own data."
+            return self.view.show_result(result, note)
+        checked, holds = result.checked_against(project), any(e is result for e in holding)
+        about = headline(self.simulation) if self.simulation else result_title(result)
+        note = _UNAPPLIED if is_unapplied else _note(result, project) if holds else ""
+        self.view.show_contents(contents(checked), note or about, holding if holds else [checked])
 
-    def show_people(self, measures: tuple[Measure, ...]) -> None:
-        """Show people's means alone, until there are results."""
-        if measures != self._people:
-            self.results, self._fit, self._people = None, None, measures
-            comparisons = [compare(measure, ()) for measure in measures if measure.human]
-            start = "These are people's means. " * bool(comparisons)
-            self._show_words(f"{start}Nothing has been simulated yet.", [])
-            self._show_numbers(comparisons)
+    def _show_people(self, project: Project) -> None:
+        task = project.model_task
+        if reason := project.task.why_not_simulate():
+            return self.view.show_contents(Contents(reason))
+        comparisons = [compare(each, ()) for each in measures_with_people(task) if each.human]
+        shown = Contents("Press Simulate to let simulated participants do the task.")
+        if not comparisons:
+            return self.view.show_contents(shown, _NO_DATA)
+        about = kept_people(task.people).summary if task.people.data else ""
+        plots = [replace(means_plot(comparisons), title="People")]
+        self.view.show_contents(replace(shown, plots=plots), f"These are people's means. {about}")
 
-    def show_result(self, result: Results | Fit) -> None:
-        self._fit, before = result if isinstance(result, Fit) else None, self.results
-        self.results = results = result.results if isinstance(result, Fit) else result
-        self._people = None
-        self._show_words(wording.headline(results), results.warnings)
-        if not (before and before.comparisons is results.comparisons):
-            self._show_numbers(list(results.comparisons))
+    @Slot(str, QModelIndex)
+    def _activate_person(self, table: str, index: QModelIndex) -> None:
+        if isinstance(fits := self.result, IndividualFits) and table == "estimates":
+            self.person_activated.emit(fits, fits.people[index.row()].participant)
 
-    def _show_words(self, headline: str, warnings: list[str]) -> None:
-        self.headline.setText(headline)
-        self.warnings.say("\n".join(warnings))
-        estimates = self._fit.estimates if self._fit else ()
-        values = [f"{e.free.name} {e.value:.4g} ({wording.interval(e)})" for e in estimates]
-        self.estimates.say(f"Fitted: {', '.join(values)}" * bool(values))
-        self._export_fit.setEnabled(self._fit is not None)
-        self.debug_stall.setVisible(bool(self.results and self.results.stalls))
+    @Slot()
+    def _debug_stall(self) -> None:
+        assert self.simulation
+        stall = self.simulation.stalls[0]
+        self.view.trial_activated.emit(self.simulation, stall.participant, stall.seconds)
 
-    def _show_numbers(self, comparisons: list[Comparison]) -> None:
-        results = self.results
-        self.plots.show_plot(means_plot(comparisons))
-        rows = [
-            [each.name, ", ".join(c.at), *wording.mean_cells(each.measure, c)]
-            for each in comparisons
-            for c in each.conditions
-        ]
-        self.means.show_rows(["Measure", "Condition", *wording.MEAN_HEADINGS], rows)
-        self.trials.show_rows(results.columns if results else (), results.rows if results else ())
-        for title, panel in self._panels.items():
-            panel.set_filled(bool(results if title == "Trials" else rows))
-        self.export.setEnabled(results is not None)
+    @Slot()
+    def _apply(self) -> None:
+        assert self.found
+        try:
+            self._document.commit_edits()
+            self._document.set_project(self.found.apply_to(self._document.project))
+        except WorkbenchError as error:
+            return dialogs.show_error(self, f"The values could not be applied. {error}")
+        self.said.emit("The fitted values are now in the project. Undo takes them back.")
 
-    def _figure(self) -> Plot:
-        assert self.results
-        return contents(self.results).plot()
 
-    def _table(self, name: str) -> Table:
-        return getattr(self.results, name)
-
-    def _fitted(self) -> Table:
-        assert self._fit
-        return self._fit.table
+def _note(result: Result, project: Project) -> str:
+    if isinstance(result, IndividualFits):
+        return _ONE_PERSON
+    if not isinstance(result, Results | Fit):
+        return ""
+    header, settings = result.header, project.settings
+    now = project.task_name, settings.training.seed, settings.experiment.participants
+    return "" if now == (header.task, header.seed, header.participants) else _OTHER_SAMPLE

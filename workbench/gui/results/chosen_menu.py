@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import delete_result, label_result
 from workbench.experiments.sweeps.results import Sweep
 from workbench.gui.results.runs_panel import RunsPanel
@@ -98,7 +97,7 @@ class ChosenMenu(QMenu):
         free, chosen = not panel.is_busy, panel.chosen if count < 2 else None
         entry = next((e for e in panel.entries if chosen and e.path == chosen.path), None)
         self.open.setText("&Open in Train" if isinstance(chosen, Run) else "&Open in Fit")
-        self.open.setEnabled(free and isinstance(chosen, Run | Fit | Results))
+        self.open.setEnabled(free and chosen is not None and not isinstance(chosen, Sweep))
         self.label.setEnabled(free and entry is not None)
         self.restore.setEnabled(free and chosen is not None)
         self.debug.setEnabled(free and isinstance(chosen, Run))

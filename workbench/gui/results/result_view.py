@@ -147,6 +147,7 @@ class ResultView(QWidget):
 
     trial_activated = Signal(object, int, object)  # A simulation, a participant, and a time.
     row_clicked = Signal(str, QModelIndex)  # In the table of that name.
+    row_activated = Signal(str, QModelIndex)
 
     def __init__(
         self, *buttons: QWidget, controls: QWidget | None = None, pages: Sequence[QWidget] = ()
@@ -260,6 +261,7 @@ class ResultView(QWidget):
         self.tables[table.name] = view = ResultTable(table)
         self._texts[f"table {table.name}"] = note = _selectable("muted")
         view.activated.connect(self._activate)
+        view.activated.connect(partial(self.row_activated.emit, table.name))
         view.clicked.connect(partial(self.row_clicked.emit, table.name))
         return view, note
 

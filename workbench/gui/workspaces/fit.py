@@ -1,50 +1,131 @@
-"""The Fit workspace: simulated participants, people's data, and the parameters fitted to them."""
+"""The Fit workspace: measures and free parameters, beside the model against people."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
-from workbench.experiments.results import Fit, Results
+from workbench.errors import WorkbenchError
+from workbench.experiments.stored import run_of
+from workbench.gui.jobs.job import Job
+from workbench.gui.shared.settings_form import FormPage, SettingsForm
+from workbench.gui.shared.widgets import split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
 from workbench.project import Project
+from workbench.project.results import Result
+from workbench.project.schema import TrainingSettings
+from workbench.tasks.experiment import Experiment
 
 if TYPE_CHECKING:
-    from workbench.gui.experiment.page import ExperimentPage
+    from workbench.experiments.individual.results import IndividualFits
+    from workbench.experiments.results import Results
+    from workbench.gui.experiment.free_box import FreeBox
+    from workbench.gui.experiment.measures_box import MeasuresBox
+    from workbench.gui.experiment.outcome import OutcomeView
 
-_KEYS = "experiment.*", "training.seed", "tasks.*.measures", "tasks.*.people*"
+
+def _settings(project: Project) -> SimpleNamespace:
+    """Return the experiment's settings, and the seed that it shares with training."""
+    settings = project.settings
+    return SimpleNamespace(**dict(settings.experiment), seed=settings.training.seed)
+
+
+def _changed(project: Project, name: str, value: Any) -> Project:
+    return project.replaced({("training" if name == "seed" else "experiment", name): value})
 
 
 class FitWorkspace(Workspace):
     TITLE, ICON, PURPOSE = "Fit", "chart-scatter", "Simulate participants, and fit people's data"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
-        return self.page.simulate, self.main.controls.task_choice
+        menu, task = self.main.fitting, self.main.controls.task_choice
+        return menu.simulate, menu.fit, menu.fit_each, task, None, menu.recover, menu.compare
 
     def arrange(self) -> QWidget:
-        self.main.runs.experiment_opened.connect(self.show_result)
-        return Deck(Tab("Experiment", lambda: self.page, settings=_KEYS), framed=False)
+        main = self.main
+        main.runs.experiment_opened.connect(self.show_result)
+        measures = Tab(
+            "Measures", lambda: self.measures, settings=["tasks.*.measures", "tasks.*.people*"]
+        )
+        free = Tab("Free parameters", lambda: self.free, settings=["experiment.free"])
+        settings = Tab("Settings", lambda: self.forms, settings=["experiment.*", "training.seed"])
+        choices = split({Deck(measures): 32, Deck(free): 32, Deck(settings): 36}, down=True)
+        return split({choices: 31, Deck(Tab("Outcome", lambda: self.outcome), framed=False): 69})
 
     @cached_property
-    def page(self) -> "ExperimentPage":
-        from workbench.gui.experiment.page import ExperimentPage
+    def measures(self) -> "MeasuresBox":
+        from workbench.gui.experiment.measures_box import MeasuresBox
 
-        main = self.main
-        page = ExperimentPage(self.document, main.runner, main.runs)
-        page.debug_asked.connect(main.debugging.debug_participant)
-        page.said.connect(main.say)
+        return MeasuresBox(self.document)
+
+    @cached_property
+    def free(self) -> "FreeBox":
+        from workbench.gui.experiment.free_box import FreeBox
+
+        return FreeBox(self.document)
+
+    @cached_property
+    def forms(self) -> FormPage:
+        declared = Experiment.model_fields | {"seed": TrainingSettings.model_fields["seed"]}
+        first = ["participants", "seed"]
+        names = [name for name in dict.fromkeys([*first, *declared]) if name != "free"]
+        form = SettingsForm("", declared, self.document, _settings, _changed, names, first=first)
+        layout = form.layout()
+        assert isinstance(layout, QFormLayout)
+        layout.insertRow(0, "Rules chosen &by", self.main.fitting.chooser)
+        self.form, page = form, FormPage()
+        page.fill(form)
         return page
+
+    @cached_property
+    def outcome(self) -> "OutcomeView":
+        from workbench.gui.experiment.outcome import OutcomeView
+
+        outcome = OutcomeView(self.document)
+        self.main.runner.ended.connect(outcome.redraw)
+        outcome.said.connect(self.main.say)
+        outcome.estimates_changed.connect(self.free.show_estimates)
+        outcome.person_activated.connect(self._simulate_person)
+        outcome.view.trial_activated.connect(self.main.results.debug_trial)
+        return outcome
 
     def applies(self) -> bool:
         return self.document.project.task.uses("experiment")
 
     def shows_change(self, before: Project) -> bool:
-        return self.page.shows_applied_values(before)
+        return self.outcome.shows_applied_values(before)
 
     @Slot(object)
-    def show_result(self, result: Results | Fit) -> None:
-        self.page.show_result(result)
+    def show_job(self, job: Job) -> None:
         self.main.workspaces.go_to(self)
+        self.outcome.view.headline.say(job.title, "Stop cancels it, and changes nothing.", "busy")
+
+    @Slot(object)
+    def show_result(self, result: Result) -> None:
+        self.outcome.show_result(result)
+        self.main.workspaces.go_to(self)
+
+    @Slot(object)
+    def take_result(self, result: Result) -> None:
+        """Show the result of a job that has ended, and add it to the list."""
+        self.outcome.show_result(result)
+        if simulation := self.outcome.simulation:
+            self.measures.recorded = simulation.columns
+        self.main.runs.add_result(result)
+
+    def _show_person(self, name: str, results: "Results") -> None:
+        self.outcome.show_person(name, results)
+        self.main.runs.add_result(results)
+
+    @Slot(object, str)
+    def _simulate_person(self, fits: "IndividualFits", name: str) -> None:
+        try:
+            run = run_of(fits, {each.path.parent for each in self.main.runs.listed})
+            show = partial(self._show_person, name)
+            self.main.fitting.simulate_instead(fits.project_of(name), run, show)
+        except WorkbenchError as error:
+            self.main.report(error)

@@ -1,0 +1,161 @@
+"""The Fit menu, which starts simulations, fits and the checks of a fit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QComboBox, QMenu
+
+from workbench.errors import SettingError, WorkbenchError
+from workbench.experiments import calls
+from workbench.gui.experiment.rival_dialog import RivalDialog
+from workbench.gui.jobs.job import Callback, Job
+from workbench.gui.shared.trust import confirm_trust
+from workbench.gui.shared.widgets import set_icon
+from workbench.project import Project
+from workbench.training.runs.file import load_run
+
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+_OWN_RULES = "the model's own rules"
+
+
+class ExperimentJob(Job):
+    """A call of `simulate`, `fit` or the like."""
+
+    def work(self) -> Any:
+        try:
+            return super().work()
+        except SettingError as error:  # Or the window would leave this workspace for the setting.
+            raise WorkbenchError(str(error)) from None
+
+
+class FitMenu(QObject):
+    """The actions that simulate participants, and the choice of who chooses their rules."""
+
+    began = Signal(object)  # The job.
+    finished = Signal(object)  # Its result.
+
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        self._window, self._document, self._runner = window, window.document, window.runner
+
+        def add(text: str, icon: str, tip: str, act: Callable[[], object]) -> QAction:
+            action = menu.addAction(text, act)
+            action.setToolTip(tip)
+            set_icon(action, icon)
+            return action
+
+        def starter(title: str, call: Callable[..., Any]) -> Callable[[], None]:
+            return partial(self._start, title, call)
+
+        self.simulate = add(
+            "&Simulate",
+            "users",
+            "Let simulated participants do the task (F7)",
+            starter("Simulating…", calls.simulate),
+        )
+        self.simulate.setShortcut(QKeySequence("F7"))
+        self.fit = add(
+            "&Fit the Group",
+            "crosshair",
+            "Find the values of the free parameters that fit people's means best",
+            starter("Fitting…", calls.fit),
+        )
+        self.fit_each = add(
+            "Fit &Each Person",
+            "user-round-search",
+            "Find each person's own values, from their own trials",
+            starter("Fitting each person…", calls.fit_each),
+        )
+        menu.addSeparator()
+        self.recover = add(
+            "Test Rec&overy",
+            "rotate-ccw",
+            "Fit studies that the model made, to see whether their true values come back",
+            starter("Recovering parameters…", calls.recover),
+        )
+        self.compare = add(
+            "&Compare Models…",
+            "scale",
+            "Find which of two models better predicts a person who was left out of its fit",
+            self._choose_rival,
+        )
+        self.chooser = QComboBox(minimumContentsLength=12)
+        self.chooser.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.chooser.addItem(_OWN_RULES)
+        window.runs.list_changed.connect(self._list_runs)
+        self._document.changed.connect(self._enable)
+        self._runner.state_changed.connect(self._enable)
+
+    @Slot()
+    def _enable(self) -> None:
+        may_start = self._runner.job is None and self._document.project.task.uses("experiment")
+        for action in (self.simulate, self.fit, self.fit_each, self.recover, self.compare):
+            action.setEnabled(may_start)
+
+    @Slot()
+    def _list_runs(self) -> None:
+        chooser, chosen = self.chooser, self.chooser.currentData()
+        chooser.clear()
+        chooser.addItem(_OWN_RULES)
+        for run in reversed(self._window.runs.listed):
+            chooser.addItem(run.summary.headline, str(run.path))
+        chooser.setCurrentIndex(max(0, chooser.findData(chosen)))
+        chooser.view().setMinimumWidth(min(600, chooser.view().sizeHintForColumn(0) + 24))
+
+    @Slot()
+    def _choose_rival(self) -> None:
+        self._document.commit_edits()
+        dialog = RivalDialog(self._window, self._document.project)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.chosen.connect(self._compare_with)
+        dialog.open()
+
+    @Slot(object)
+    def _compare_with(self, rival: Project) -> None:
+        if trusted := self._trusted(rival, None):
+            self._start("Comparing models…", partial(calls.compare_models, other=trusted))
+
+    def simulate_instead(self, project: Project, run: Path | None, then: Callback) -> None:
+        """Simulate another project than the open one, such as that of one fitted person."""
+        if not self._runner.job:
+            self._submit("Simulating…", calls.simulate, project, run, then)
+
+    def _start(self, title: str, call: Callable[..., Any]) -> None:
+        if project := self._runner.runnable(with_agent=False):
+            name = self.chooser.currentData()
+            self._submit(title, call, project, Path(name) if name else None, self.finished.emit)
+
+    def _submit(
+        self,
+        title: str,
+        call: Callable[..., Any],
+        project: Project,
+        run: Path | None,
+        then: Callback,
+    ) -> None:
+        if trusted := self._trusted(project, run):
+            job = ExperimentJob(
+                partial(call, trusted, run=run, **self._runner.pool.keywords()), title
+            )
+            self._runner.start(job, then)
+            self.began.emit(job)
+
+    def _trusted(self, project: Project, run: Path | None) -> Project | None:
+        """Return the project, if the user agrees to run its Python task and the run's agent."""
+        project = replace(project, trusted=self._document.project.trusted)
+        if project.needs_trust and not confirm_trust(self._window, self._document, project):
+            return None
+        listed = self._window.runs.listed
+        is_custom = any(each.path == run and each.summary.agent == "custom" for each in listed)
+        if run and is_custom and not self._runner.trusted(load_run(run)):
+            return None
+        return replace(project, trusted=self._document.project.trusted)
