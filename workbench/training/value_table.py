@@ -50,7 +50,15 @@ class ValueTable(NamedTuple):
             places = (at for at in varying(state[:1]) if state[at] not in _BLANK or not at)
             return ", ".join(_in_few_words(self.features[at], state[at], at) for at in places)
 
-        return [name(self.states[row]) or "always" for row in rows]
+        return [(name(self.states[row]) or "always") + self._offered(row) for row in rows]
+
+    def _offered(self, row: int) -> str:
+        """Name the rules that match, if only they tell a state from its neighbours."""
+        if self.states[max(0, row - 1) : row + 2].count(self.states[row]) == 1:
+            return ""
+        pairs = zip(self.actions[:-1], self.values[row].tolist(), strict=False)
+        rules = [rule for rule, value in pairs if value != -np.inf]
+        return f"; {', '.join(rules) or 'no rule'} can fire"
 
     def code_of(self, row: int) -> Observation | None:
         """Return a row's state as the agent knows it, if it has a history."""

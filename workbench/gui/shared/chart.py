@@ -206,10 +206,8 @@ class Chart(QWidget):
             painter.setPen(QColor(getattr(theme.colours(), self._mark_hue)))
             painter.drawLine(x, area.top(), x, area.bottom())
             box = self.fontMetrics().boundingRect(text).adjusted(-3, 0, 5, 0)
-            box.moveTopLeft(area.topLeft())
-            box.translate(x - area.left() + 2, round(0.4 * area.height()))
-            if box.right() > area.right():
-                box.moveRight(x - 2)
+            box.moveTop(area.top())
+            box.moveLeft(max(area.left(), min(x + 2, area.right() - box.width())))
             if text:
                 painter.fillRect(box, theme.translucent(theme.colours().base, 0.8))
                 painter.drawText(box, _Align.AlignCenter, text)

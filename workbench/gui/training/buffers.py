@@ -12,7 +12,7 @@ from workbench.learning.snapshot import BufferView, Snapshot
 
 _FIRST = ("goal", "imaginal", "retrieval", "visual", "visual-location", "aural", "aural-location")
 _TELLING = ("value", "content", "screen-x", "screen-y")
-_NARROWEST = 7.3  # A card's width, in lines of text.
+_NARROWEST = 6.7  # A card's width, in lines of text.
 _HUES = {"busy": "blue", "failure": "orange"}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
