@@ -74,7 +74,7 @@ class Task(Settings):
 
     @classmethod
     def form_fields(cls) -> set[str]:
-        """Return the settings that the Task page offers for this kind."""
+        """Return the settings that the Task workspace offers for this kind."""
         return set(cls.model_fields)
 
     @property

@@ -1,4 +1,4 @@
-"""A trial as one row of cells, however many screens it has. Files and the Task page share this.
+"""A trial as one row of cells, however many screens it has. Files and the window share this.
 
 A column is named by a path: ("key",), ("slots", "length") or ("screens", 0, "timeout").
 """

@@ -1,1 +1,1 @@
-"""The Experiment page: simulated participants, human data and fits."""
+"""The parts of the Fit workspace: simulated participants, human data and fits."""

@@ -25,6 +25,7 @@ from workbench.gui.shared.figure_view import FigureView
 from workbench.gui.shared.table_views import Index, TableModel, set_up_for_reading
 from workbench.gui.shared.widgets import (
     Card,
+    EmptyState,
     Headline,
     Label,
     button,
@@ -222,7 +223,11 @@ class ResultView(QWidget):
             *(self._table_section(table) for table in short if not table.leads),
             column(self._texts["method heading"], self._texts["method"]),
         ]
-        self._add_page("Overview", *sections)
+        if shown.plots or shown.tables:
+            self._add_page("Overview", *sections)
+        else:
+            empty = EmptyState("Figures and tables will appear here.", "chart-scatter")
+            self.tabs.addTab(holding(column(*sections, empty, stretch=len(sections))), "Overview")
         for plot in shown.plots[1:]:
             self._add_page(plot.title, self._figure_section(plot))
         for page in self._pages:

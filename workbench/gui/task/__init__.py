@@ -1,1 +1,1 @@
-"""The Task page: its tables or program, their preview, and the order of the trials."""
+"""The Task workspace: its tables or program, their preview, and the order of the trials."""

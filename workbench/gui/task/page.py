@@ -1,4 +1,4 @@
-"""The Task page: the chosen task's tables or program, beside its screen and its settings."""
+"""The Task workspace: the chosen task's tables or program, beside its screen and its settings."""
 
 from collections.abc import Sequence
 from functools import partial
