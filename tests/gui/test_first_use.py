@@ -39,8 +39,8 @@ def test_the_manual_has_every_page_follows_links_and_searches(user, window, qtbo
     assert manual.reader.verticalScrollBar().value() > 0
     manual.back.click()
     assert manual.reader.page == "tutorial.md"
-    qtbot.keyClicks(manual.search, "odd-or-even")
-    assert manual.reader.textCursor().selectedText() == "odd-or-even"
+    qtbot.keyClicks(manual.search, "define-model odd-or-even")
+    assert manual.reader.textCursor().selectedText() == "define-model odd-or-even"
     found = manual.tree.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
     assert [item.text(0) for item in found if item.parent() and not item.isHidden()] == ["Tutorial"]
 

@@ -29,7 +29,7 @@ class MeasuresBox(QWidget):
         self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.setMinimumHeight(64)
         self.table.activated.connect(self._edit)
-        self.load = button("&Import People's Data…", self._import, "file-input")
+        self.load = button("Import &People's Data…", self._import, "file-input")
         self.add = icon_button("New measure", self._add, "plus")
         self.edit = icon_button("Edit the measure", self._edit, "pencil")
         self.remove = icon_button("Remove the measure", self._remove, "trash-2")

@@ -76,7 +76,7 @@ class FitWorkspace(Workspace):
         form = SettingsForm("", declared, self.document, _settings, _changed, names, first=first)
         layout = form.layout()
         assert isinstance(layout, QFormLayout)
-        layout.insertRow(0, "Rules chosen &by", self.main.fitting.chooser)
+        layout.insertRow(0, "Rules &chosen by", self.main.fitting.chooser)
         self.form, page = form, FormPage()
         page.fill(form)
         return page
