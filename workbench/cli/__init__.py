@@ -35,8 +35,6 @@ _FUNCTIONS = {"import": "import_script", **_ALIASES}  # The others are named aft
 
 def app_for(word: str = "") -> typer.Typer:
     """Only that command, so that it starts sooner. If there is no such command, all of them."""
-    from workbench.cli.common import reporting_errors
-
     app = typer.Typer(
         help="ACT-R Workbench. With no command, or with just a FILE, it opens the window.",
         add_completion=False,
@@ -45,6 +43,10 @@ def app_for(word: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(_options)
+    if word == "--version":
+        return app
+    from workbench.cli.common import reporting_errors
+
     for name in [word] if word in _HOMES else _HOMES:
         module = import_module(f"workbench.cli.{_HOMES[name]}")
         if name == "table":

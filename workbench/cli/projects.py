@@ -17,9 +17,6 @@ from workbench.cli.common import (
     tell,
 )
 from workbench.errors import FileError
-from workbench.exchange.lisp_export import export_model, refusals
-from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
-from workbench.experiments.stored import is_result_file, load_result
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
 from workbench.project.examples import GROUPS
@@ -58,15 +55,8 @@ def new(
 
 def check(file: File, model: ModelName = None) -> None:
     """Check a project, a model, a POMDP, a list of screens, a table or a stored result."""
-    suffix = Path(file).suffix.lower()
     try:
-        if suffix == ".json":
-            read_screens(Path(file))
-        elif is_result_file(file):
-            load_result(file)
-        elif suffix in TABLE_SUFFIXES:
-            read_table(file)
-        else:
+        if Path(file).suffix.lower() in ("", SUFFIX, ".lisp") or not _checks_as_data(file):
             project = open_project(file)
             project = project.changed(model_name=model) if model else project
             report(file, check_every_task(project), print)
@@ -74,6 +64,23 @@ def check(file: File, model: ModelName = None) -> None:
         print(error)
         raise typer.Exit(FAULTY_FILE) from None
     tell(f"{file}: no errors")
+
+
+def _checks_as_data(file: str) -> bool:
+    """Read a list of screens, a stored result or a table. Return whether the file is one."""
+    from workbench.exchange.tables.reading import TABLE_SUFFIXES, read_table
+    from workbench.experiments.stored import is_result_file, load_result
+
+    suffix = Path(file).suffix.lower()
+    if suffix == ".json":
+        read_screens(Path(file))
+    elif is_result_file(file):
+        load_result(file)
+    elif suffix in TABLE_SUFFIXES:
+        read_table(file)
+    else:
+        return False
+    return True
 
 
 def export(
@@ -90,6 +97,8 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a file that ACT-R 7 loads: the model, its lexicons and the task's screens."""
+    from workbench.exchange.lisp_export import export_model, refusals
+
     check_outputs(overwrite, (output, ()))
     project = prepare(file, changes, ["export"], task=task, model_name=model)
     report(file, refusals(project))

@@ -26,12 +26,12 @@ from workbench.debugger.wording import with_nearest
 from workbench.engine import TraceLine
 from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.jobs import Progress
+from workbench.jobs.progress import BATCH_SECONDS
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun
 from workbench.project.relevance import run_work
 from workbench.tasks.seeds import LARGEST_SEED
 from workbench.tasks.table import read_screens
-from workbench.training.trainer import BATCH_SECONDS
 
 Detail = StrEnum("Detail", "low medium high")
 Seconds = Annotated[

@@ -20,12 +20,12 @@ from workbench.debugger.utilities import UtilityCurve, utility_curves
 from workbench.debugger.why_not import CauseFinder, RuleDiagnosis, diagnose_rule
 from workbench.engine.clock import ms
 from workbench.errors import SettingError, WorkbenchError
+from workbench.jobs.progress import BATCH_SECONDS
 from workbench.project import Project
 from workbench.project.relevance import run_work
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
-from workbench.training.trainer import BATCH_SECONDS
 
 
 class Debugger:

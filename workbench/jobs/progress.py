@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+BATCH_SECONDS = 0.05  # How long work goes on between two looks at its progress.
+
 
 class Cancelled(Exception):
     """Raised by work that was cancelled through its `Progress` before it had a result.

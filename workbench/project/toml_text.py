@@ -9,7 +9,6 @@ import re
 from typing import Any, TypeAlias
 from uuid import uuid4
 
-import tomlkit
 from pydantic import BaseModel
 
 Group: TypeAlias = BaseModel | dict[str, Any]
@@ -33,6 +32,8 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 def updated_text(source: str, old: Group, new: Group) -> str:
     """Return `source`, a valid TOML text of the settings `old`, changed to say `new`."""
+    import tomlkit  # Only saving needs it.
+
     writer = _Writer()
     document = tomlkit.parse(writer.shortened(source))
     writer.update(document, old, new)

@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.engine import TraceLine
 from workbench.jobs import Cancelled, Pool, Progress, open_pool
+from workbench.jobs.progress import BATCH_SECONDS
 from workbench.project import Project, open_project
 from workbench.project.plain_run import PlainRun, Score
 from workbench.project.relevance import Work, changed_for, run_work
@@ -16,7 +17,7 @@ from workbench.training.checkpointer import Checkpointer
 from workbench.training.curriculum import planned_in_all, whole_project, with_episodes
 from workbench.training.runs.file import load_run
 from workbench.training.runs.run import Run
-from workbench.training.trainer import BATCH_SECONDS, Trainer
+from workbench.training.trainer import Trainer
 from workbench.training.training import Training
 from workbench.training.user_oracle import Ask
 

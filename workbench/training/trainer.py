@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from workbench.jobs import Cancelled, Progress
+from workbench.jobs.progress import BATCH_SECONDS
 from workbench.project import Project
 from workbench.training.audit.auditing import audit_run
 from workbench.training.checkpointer import Checkpointer
 from workbench.training.runs.run import Run
 from workbench.training.training import Training
 
-BATCH_SECONDS = 0.05
 Checkpointed = dict[Training, Checkpointer]  # One stage of each seed that is being trained.
 
 
