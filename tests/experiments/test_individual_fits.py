@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli import app
 from workbench.errors import WorkbenchError
+from workbench.experiments.individual.sequences import TrialMatcher
 from workbench.project.file import parse_project
 from workbench.tasks.people import trials_text
 
@@ -169,6 +170,19 @@ def test_a_learning_rate_is_found_from_choices_and_outcomes_alone():
     assert fits.person("0.08").intervals[":alpha"][1] < fits.person("0.8").parameters[":alpha"]
     shown = fits.project_of("0.8").model_task.trials
     assert [each.key for each in shown] == [row["correct_key"] for row in people["0.8"]]
+
+
+def test_a_sentence_is_known_by_all_its_words():
+    sentences = [{"words": f"the {noun} runs", "condition": "short"} for noun in ("dog", "cat")]
+    project = parse_project(MODEL, "reading.actrproj").changed(trials=sentences)
+    rows = [
+        {"trial": trial, "word": place, "stimulus": word, "condition": "short", "rt": 0.3}
+        for trial, noun in enumerate(("cat", "cat", "dog"), 1)
+        for place, word in enumerate(("the", noun, "runs"), 1)
+    ]
+    task = with_people(project, {"reader": rows}, tuple(rows[0])).model_task
+    steps = TrialMatcher(task).sequence("reader").steps
+    assert [step.candidates for step in steps] == [(1,), (1,), (0,)]
 
 
 def test_a_python_task_is_fitted_on_its_own_trials_and_says_so():

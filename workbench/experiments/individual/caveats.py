@@ -12,6 +12,7 @@ from workbench.tasks.measuring import kept_people, people_remarks
 
 _POOR_FIT = 2.5
 _LEAST_COVERED = 0.88
+_BY_CHANCE = 0.05  # So many of the statistics may seem to differ although the model is right.
 _MOST_NAMED = 8
 # The caveats of a simulation that are worth passing on from one with a person's values.
 _PASSED_ON = ("failed", "never answered", "stalled", "time limit", "time-out", "no mean")
@@ -66,8 +67,8 @@ def _poorly_fitted(fits: IndividualFits) -> str:
     names = [each.participant for each in sorted(poor, key=lambda each: -(each.misfit or 0))]
     return (
         f"The model misses the means of {people_counted(len(poor))} by over {_POOR_FIT:g} times"
-        f" what chance would, worst first: {_named(names)}. Their values are the nearest that this"
-        " model comes."
+        f" what chance would, worst first: {_named(names)}. Look at their means before you rely on"
+        " their values."
     )
 
 
@@ -97,7 +98,7 @@ def _poorly_covered(fits: IndividualFits) -> str:
 
 
 def _discrepancy(training: TrainingSet) -> str:
-    if not training.discrepant:
+    if training.discrepant <= _BY_CHANCE * training.statistics:
         return ""
     return (
         f"People differ from the model by more than chance in {training.discrepant:,} of the"

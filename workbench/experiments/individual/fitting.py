@@ -28,7 +28,6 @@ from workbench.experiments.individual.sequences import (
     TrialSequence,
     fitted_measures,
     own_project,
-    without_trials,
 )
 from workbench.experiments.individual.simulations import (
     GROUP_SIZE,
@@ -48,6 +47,7 @@ from workbench.training.runs.run import Run
 
 _NETWORKS, _DRAWS, _KEPT_DRAWS = 4, 500, 400  # Each network makes so many draws for each person.
 _MOST_HELD_OUT = 125  # Groups. Up to that, a tenth are.
+_TRIED = 500  # Simulations that are tested for a flag, as people are.
 _QUANTILES = 0.5, 0.025, 0.975
 _UNSETTLED, _NEAR = 0.8, 0.02  # Of a parameter's range: an interval's width, and a gap to a bound.
 _LEAST_SD = 0.01  # Of a measure's largest mean, as a model need not vary at all.
@@ -93,7 +93,7 @@ def fit_people(
     progress.start(groups * GROUP_SIZE + REPLICAS * len(sequences), "participants")
     summariser = Summariser(task, fitted_measures(task), [each.rows for each in sequences])
     observed = summariser([each.rows for each in sequences])
-    bare = without_trials(project)
+    bare = project.for_participants()
     simulations = simulate_prior(bare, sequences, summariser, groups, pool, progress, run)
     flags = list(_flags(observed, simulations, summariser.landmarks(), progress))
 
@@ -171,18 +171,29 @@ def _flags(
         if not np.isnan(people.landmarks[:, at]).all():
             problem = f"No simulated participant had any {landmarks[at].outcome.name} that counts."
             raise WorkbenchError(f"{problem} Simulate the model, and check its trials.")
-    for own, tolerances in zip(people.landmarks, people.tolerances, strict=True):
+
+    def nearest(own: Array, tolerances: Array, group: int = -1) -> tuple[float, int, int]:
+        """Return the nearest simulation's largest gap, its place, and that of the landmark."""
         progress.check()
         gaps = np.nan_to_num(abs(simulated - own) / tolerances)  # Designs may differ in conditions.
         gaps[np.isnan(simulated) & ~np.isnan(own) & is_overall] = np.inf
-        nearest = gaps.max(axis=1).argmin()
-        if gaps[nearest, at := gaps[nearest].argmax()] <= 1:
+        gaps[simulations.groups == group] = np.inf
+        place = int(gaps.max(axis=1).argmin())
+        return gaps[place].max(), place, int(gaps[place].argmax())
+
+    # An erratic model's own participants may be far from all others. People may be as far.
+    tried = zip(simulated, simulations.tolerances, simulations.groups, strict=True)
+    own_gaps = [nearest(*each)[0] for each in list(tried)[:: -(-len(simulated) // _TRIED)]]
+    limit = max([1.0, *filter(math.isfinite, own_gaps)])
+    for own, tolerances in zip(people.landmarks, people.tolerances, strict=True):
+        gap, place, at = nearest(own, tolerances)
+        if gap <= limit:
             yield ""
             continue
         name, outcome, _ = landmarks[at]
         yield (
             f"No simulation resembles this person, whose {name} is {outcome.shown(own[at])}."
-            f" In the nearest it is {outcome.shown(simulated[nearest, at])}."
+            f" In the nearest it is {outcome.shown(simulated[place, at])}."
         )
 
 

@@ -15,6 +15,7 @@ from workbench.learning.agents.network import Adam
 _COMPONENTS, _HIDDEN = 3, (64, 64)
 _EPOCHS, _BATCH, _FEWEST_BATCHES = 60, 128, 6
 _RATE, _DECAY = 0.004, 0.5
+_JITTER = 0.3  # Of an input's chance variation. It keeps the network from learning cases by heart.
 
 
 def sample_posteriors(
@@ -66,7 +67,8 @@ def _train(
         optimiser.rate = _RATE * (1 + math.cos(math.pi * epoch / _EPOCHS)) / 2
         for batch in np.array_split(random.permutation(trained), batches):
             progress.check()
-            x = _tensor(training.noisy(training.inputs[batch], random))
+            inputs = training.noisy(training.inputs[batch], random)
+            x = _tensor(inputs + _JITTER * training.chance * random.standard_normal(inputs.shape))
             loss = -network(x).log_prob(y[batch]).mean()
             gradient = nn.utils.parameters_to_vector(torch.autograd.grad(loss, parameters))
             if math.isfinite(norm := float(gradient.norm())):

@@ -14,7 +14,6 @@ from workbench.errors import WorkbenchError, suggest
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.individual.sequences import TrialMatcher, own_project
 from workbench.experiments.recovery import RecoveredValue, Recovery, RecoveryHeader
-from workbench.names import counted
 from workbench.project import Project, project_text
 from workbench.project.differences import experiment_differences
 from workbench.project.file import parse_project
@@ -191,7 +190,7 @@ class IndividualFits(Result):
         misfits = [each.misfit for each in self.people if each.misfit is not None]
         misfit = f", with a median misfit of {median(misfits):.1f}" if misfits else ""
         flagged = len(self.people) - len(self.fitted)
-        flags = f" {counted(flagged, 'other')} flagged." * (flagged > 0)
+        flags = f" {people_counted(flagged)} flagged." * (flagged > 0)
         return f"{self.header.verdict}{misfit}.{flags} In simulations, {self.recovery.verdict}"
 
     def in_words(self) -> tuple[list[str], list[list[str]]]:

@@ -137,7 +137,8 @@ class TrialMatcher:
         sequence = TrialSequence(person, [], [], Counter())
         for _, group in groupby(rows, lambda row: row["trial"]):
             own = list(group)
-            row = own[-1]
+            words = [level(each.get("stimulus")) for each in own if each.get("word")]
+            row = own[-1] | ({"stimulus": " ".join(words)} if len(set(words)) > 1 else {})
             block, repetition = self._usual[min(len(sequence.steps), len(self._usual) - 1)]
             if name := level(row.get("block")):  # Exclusions and measures may go by it.
                 block, repetition = self._blocks.get(_spelt(name), name), None
@@ -170,28 +171,14 @@ class TrialMatcher:
         return tuple(sorted(places))
 
 
-def without_trials(project: Project) -> Project:
-    """Return the project without people's trials, which workers need not be sent."""
-    tasks = project.settings.tasks.items()
-    blank = {"data": "", "skip_people": (), "lowest_accuracy": None}
-    return project.replaced(
-        {
-            ("tasks", name): task.model_copy(
-                update={"people": task.people.model_copy(update=blank)}
-            )
-            for name, task in tasks
-            if isinstance(task, ModelTask)
-        }
-    )
-
-
 def own_project(project: Project, sequence: TrialSequence, values: dict[str, float]) -> Project:
     """Return a project with one person's values, sequence and trials, which can be saved."""
     columns, training = project.model_task.people.columns, project.settings.training
     data = trials_text(columns, (list(map(row.get, columns)) for row in sequence.rows))
-    own = sequence.project(without_trials(project).changed(values), default_rng(training.seed))
+    own = sequence.project(project.for_participants().changed(values), default_rng(training.seed))
     measures = list(_usable_measures(project.model_task))
-    people = own.model_task.people.model_copy(update={"data": data})
+    alone = {"data": data, "skip_people": (), "lowest_accuracy": None}
+    people = own.model_task.people.model_copy(update=alone)
     own = own.with_task({"people": people, "measures": measures})
     return own.replaced({("experiment", "participants"): REPLICAS})
 
@@ -211,7 +198,7 @@ def _description(written: Trial) -> Iterator[tuple[str, object]]:
     screens = (*trial.screens, trial)
     scored = [screen for screen in screens if screen.answer] or [trial]
     yield "condition", trial.condition
-    for text in (" ".join(scored[-1].description()), *trial.word_list()[-1:], trial.words):
+    for text in (" ".join(scored[-1].description()), " ".join(trial.word_list())):
         yield "stimulus", text
     for item in (item for screen in screens for item in (*screen.also, screen)):
         yield from ((name.lower(), value) for name, value in item.slots.items())

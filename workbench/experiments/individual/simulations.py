@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import default_rng
 
+from workbench.bulk import uncollected
 from workbench.errors import SettingError, SimulationError
 from workbench.experiments.free import values_at
 from workbench.experiments.individual.sequences import TrialSequence
@@ -24,14 +25,15 @@ _ROWS_A_CALL = 10_000
 
 
 class Simulations(NamedTuple):
-    """Arrays with a row for each simulated participant."""
+    """The errors of groups that failed, and arrays with a row for each other participant."""
 
+    failures: list[Exception]
     points: Array  # Its values, as shares of each parameter's range.
     groups: Array
     people: Array  # The place of the person whose trials it had.
     statistics: Array
     landmarks: Array
-    failures: list[Exception]  # One for each group that the model failed with.
+    tolerances: Array
 
 
 class _Call(NamedTuple):
@@ -65,8 +67,8 @@ def simulate_prior(
     if len(failures) > groups / 2:
         raise failures[0]
     ran = np.concatenate([numbers for numbers, _, _ in done]).astype(int)
-    statistics, landmarks, *_ = map(np.vstack, zip(*(s for _, s, _ in done if s), strict=True))
-    return Simulations(points[ran], ran, ran % len(sequences), statistics, landmarks, failures)
+    *summaries, _ = map(np.vstack, zip(*(s for _, s, _ in done if s), strict=True))
+    return Simulations(failures, points[ran], ran, ran % len(sequences), *summaries)
 
 
 def _simulate(
@@ -75,12 +77,9 @@ def _simulate(
     """Return each participant's group, their summaries, and the errors of groups that failed."""
     groups, tables, errors = [], list[list[Row]](), list[Exception]()
     for group, point in zip(call.groups, call.points, strict=True):
-        random = default_rng([project.settings.training.seed, group])
         done = progress.done + GROUP_SIZE
         try:
-            changed = project.with_parameters(values_at(project.settings.experiment.free, point))
-            model = Participants(call.sequence.project(changed, random), run)
-            rows = [model.rows(REPORTED + 1 + group, n + 1, progress) for n in range(GROUP_SIZE)]
+            rows = _simulate_group(project, run, call.sequence, group, point, progress)
         except (SimulationError, SettingError) as error:
             errors.append(error)
         else:
@@ -88,3 +87,18 @@ def _simulate(
             tables += map(call.sequence.cut_to_length, rows)
         progress.done = done
     return groups, summariser(tables) if tables else None, errors
+
+
+@uncollected()
+def _simulate_group(
+    project: Project,
+    run: Run | None,
+    sequence: TrialSequence,
+    group: int,
+    point: Array,
+    progress: Progress,
+) -> list[list[Row]]:
+    changed = project.with_parameters(values_at(project.settings.experiment.free, point))
+    own = sequence.project(changed, default_rng([project.settings.training.seed, group]))
+    model = Participants(own, run)
+    return [model.rows(REPORTED + 1 + group, n, progress) for n in range(1, GROUP_SIZE + 1)]

@@ -23,6 +23,7 @@ _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 _FOR_QUANTILES = 10  # The fewest trials, on average, in a condition whose spread is summarised.
 _MOST_LEVELS, _BINS = 12, 8  # A column with more numbers than the first is cut into the second.
 _MOST_CELLS, _MOST_KEYS = 48, 8
+_REMEMBERED = 8  # Earlier presentations of a stimulus.
 _RATES = np.geomspace(0.015, 0.95, 12, dtype=np.float32)
 _SENSITIVITIES = np.geomspace(0.1, 30, 14, dtype=np.float32)  # For each SD of the rewards.
 # Two participants resemble each other if they differ by less than these, or by chance.
@@ -112,6 +113,11 @@ class Summariser:
                     found = found if self._is_large[at] else found[:1]
                 found = np.where(count, found, overall[: len(found)])  # For an empty condition.
                 statistics += [*(np.arcsin(np.sqrt(found)) if outcome.kind == "share" else found)]
+        predictors = _predictors(table, masks[1 : _MOST_LEVELS + 1])
+        for outcome in self._outcomes:
+            values = table[outcome.name, outcome.column]
+            values = _above_floor(values, masks[0]) if outcome.kind == "time" else values
+            statistics += _regression(values, masks[0], predictors, outcome.kind != "share")
         if self._keys > 1:
             statistics += self._choice_statistics(table)
         counts = [mask.sum(axis=1) for mask in masks]
@@ -144,6 +150,7 @@ class Summariser:
             values = table[each.name, each.column]
             values[:] = np.log(values.clip(0.001)) if each.kind == "time" else values / each.scale
         table["#trial"] = np.log2(np.arange(1, table["#kept"].shape[1] + 1).clip(2)).round()[None]
+        table["#strength"] = _strength(table["#lag"], table["#correct"] != 0)
         for name in ("#presentation", "#lag"):
             table[name] = np.ceil(np.log2(table[name]))
         table["#previous"] = np.roll(table["#correct"], 1, axis=1)
@@ -172,7 +179,7 @@ class Summariser:
         found["#correct"] = rights = _numeric(correct)
         by_score = self._paid[0] + rights * (self._paid[1] - self._paid[0])
         found["#reward"] = np.where(np.isnan(rewards), by_score, rewards)
-        found["#presentation"], found["#lag"] = _repetitions(stimuli)
+        found["#presentation"], found["#lag"], found["#uses"] = _repetitions(stimuli, correct)
         found["#key"] = _numbered(column("key"))
         found["#context"] = _numbered(stimuli if any(stimuli) else column("condition"))
         return found
@@ -257,15 +264,59 @@ def _numbered(values: Sequence[Any]) -> list[float]:
     return [numbers.setdefault(value, len(numbers) - 1) for value in values]
 
 
-def _repetitions(stimuli: Sequence[Any]) -> Array:
-    """Return how often each stimulus has now been shown, and how many trials ago it last was."""
-    seen: dict[Any, tuple[int, float]] = {}
+def _repetitions(stimuli: Sequence[Any], correct: Sequence[Any]) -> Array:
+    """Return each stimulus's count so far, the trials since its last, and its earlier successes."""
+    seen: dict[Any, tuple[int, float, int]] = {}
     found = []
-    for at, stimulus in enumerate(stimuli):
-        times, last = seen.get(stimulus, (0, np.nan))
-        found.append((np.nan, np.nan) if stimulus is None else (times + 1, at - last))
-        seen[stimulus] = times + 1, at
-    return np.array(found).reshape(-1, 2).T
+    for at, (stimulus, right) in enumerate(zip(stimuli, correct, strict=True)):
+        times, last, uses = seen.get(stimulus, (0, np.nan, 0))
+        found.append((np.nan,) * 3 if stimulus is None else (times + 1, at - last, uses))
+        seen[stimulus] = times + 1, at, uses + (right != 0)
+    return np.array(found).reshape(-1, 3).T
+
+
+def _strength(lags: Array, is_use: Array) -> Array:
+    """Return the sum over a stimulus's last few successes, each fading as a power of its lag."""
+    now = np.arange(lags.shape[1])
+    before = np.where(np.isnan(lags), -1, now - np.nan_to_num(lags)).astype(int)
+    total, at = np.zeros(lags.shape) + (now + 1.0) ** -0.5, before
+    for _ in range(_REMEMBERED):
+        total += ((at >= 0) & np.take_along_axis(is_use, at, 1)) * (now - at) ** -0.5
+        at = np.where(at >= 0, np.take_along_axis(before, at, 1), -1)
+    return total
+
+
+def _predictors(table: dict[Any, Array], conditions: Sequence[Array]) -> Array:
+    """Return, by participant and trial, what follows practice and then what marks conditions."""
+    strength = np.log(table["#strength"])
+    trial = np.broadcast_to(np.log1p(np.arange(strength.shape[1])), strength.shape)
+    uses = np.log1p(np.nan_to_num(table["#uses"]))
+    return np.dstack([strength, uses, trial, *conditions])
+
+
+def _above_floor(log_times: Array, mask: Array) -> Array:
+    """Return the logs of the times less a floor, a little below the participant's fastest tenth.
+
+    A fixed time for seeing and responding would otherwise hide how the rest of it varies.
+    """
+    first, _, median, *_ = np.exp(_described(log_times, mask, True)[1][2:, :, None])
+    gap = median - first + 0.001
+    return np.log(np.maximum(np.exp(log_times) - first + gap, gap / 4))
+
+
+def _regression(values: Array, mask: Array, predictors: Array, with_spread: bool) -> list[Array]:
+    """Return each participant's slopes on practice, and the spread of what those leave over."""
+    mask = mask & ~np.isnan(values)
+    both = np.where(mask[..., None], np.dstack([predictors, values]), 0)
+    both -= (
+        mask[..., None] * both.sum(axis=1, keepdims=True) / mask.sum(axis=1).clip(1)[:, None, None]
+    )
+    products = both.transpose(0, 2, 1) @ both
+    ridge = products[:, :-1, :-1] + np.eye(predictors.shape[2])
+    slopes = np.linalg.solve(ridge, products[:, :-1, -1:])
+    residuals = both[..., -1] - (both[..., :-1] @ slopes)[..., 0]
+    spread = _described(residuals, mask, with_spread)[1][1:]
+    return [*slopes[:, :3, 0].T, *spread]
 
 
 def _commonest(table: dict[Any, Array], by: Sequence[str]) -> list[Cell]:

@@ -28,6 +28,7 @@ class TrainingSet(NamedTuple):
     targets: Array  # The parameters, on a scale on which their prior is a standard normal.
     groups: Array  # Cases of one group have the same targets.
     noise: Array  # Each row is added to an input, times a standard normal number.
+    chance: Array  # How much each input varies by chance, as an SD.
     queries: Array
     statistics: int  # How many of the inputs are summary statistics,
     discrepant: int  # and how many of those have noise.
@@ -61,6 +62,7 @@ def training_set(
         ndtri(simulations.points[used].clip(1e-4, 1 - 1e-4)),
         simulations.groups[used],
         np.pad(noise / scale, ((0, 0), (0, design.shape[1]))),
+        np.pad(residuals.std(axis=0) / scale, (0, design.shape[1]), constant_values=1),
         np.hstack([observed / scale, design[is_fitted]]).clip(-_FARTHEST, _FARTHEST),
         len(scale),
         int(noise.any(axis=0).sum()),
