@@ -59,6 +59,14 @@ def fit() -> str:
     return f":lf = {found.parameters[':lf']:.2f} after {found.evaluations} evaluations"
 
 
+def each_person() -> str:
+    trials = workbench.simulate("stroop", participants=3, workers=0).table.to_csv(index=False)
+    project = workbench.open_project("stroop").changed({"people.data": trials}, simulations=200)
+    fitted = workbench.fit_each(project, workers=0).fitted
+    assert fitted, "Nobody was fitted."
+    return f"{len(fitted)} of 3 simulated people fitted"
+
+
 def python_task() -> str:
     path = Path("python-task.actrproj")
     task = f"\n[tasks.own]\npython = '''\nimport sqlite3, statistics\n{TEMPLATE}'''\n"
@@ -66,6 +74,12 @@ def python_task() -> str:
     rows = workbench.simulate(path, task="own", participants=1, workers=0, trust=True).rows
     assert rows, "It recorded nothing."
     return f"{len(rows)} responses recorded"
+
+
+def script() -> str:
+    rows = workbench.simulate("odd-or-even", participants=1, workers=0, trust=True).rows
+    assert rows, "It recorded nothing."
+    return f"{len(rows)} trials of an experiment written for ACT-R"
 
 
 def debugger() -> str:
