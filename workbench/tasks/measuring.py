@@ -121,10 +121,10 @@ def people_remarks(task: ModelTask) -> list[str]:
     people, remarks = task.people, []
     if not people.data:
         return []
-    blocks = {level(row.get("block")) for rows in people.rows().values() for row in rows}
+    blocks = set(map(level, people.distinct("block")))
     blocks.update(block.name for block in task.block_list())
     for what, names, known in (
-        ("person", people.skip_people, set(people.rows())),
+        ("person", people.skip_people, people.distinct("participant")),
         ("block", people.skip_blocks, blocks - {""}),
     ):
         for name in names:
@@ -229,7 +229,8 @@ def with_history(rows: Sequence[Row], names: Iterable[str]) -> Sequence[Row]:
     """Return one participant's rows with those of the named columns that look back one trial.
 
     `previous_X` is the column X of the trial before, `same_X` is 1 if X has not changed since and 0
-    if it has, and `stay` is `same_key`. They have no value on the first trial of a block.
+    if it has, and `stay` is `same_key`. They have no value on the first trial of a block, nor after
+    a gap in the trials' numbers.
     """
     for name in names:
         if not (history := _history(name)) or any(name in row for row in rows):
@@ -240,7 +241,8 @@ def with_history(rows: Sequence[Row], names: Iterable[str]) -> Sequence[Row]:
         last: Row = {}
         for row in rows:
             if last and last["trial"] != row["trial"]:
-                before = last if last.get("block") == row.get("block") else {}
+                follows = last["trial"] + 1 == row["trial"]
+                before = last if follows and last.get("block") == row.get("block") else {}
             if (value := before.get(column)) is not None:
                 if kind == "previous":
                     row[name] = value

@@ -9,9 +9,10 @@ import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import pairwise
+from operator import call
 from typing import Any, Self, TypeAlias
 
 from pydantic import field_validator, model_validator
@@ -103,6 +104,10 @@ class People(Settings):
         listed = "; ".join(map(str, filter(None, parts)))
         return listed and f"Excluded, in this order: {listed}."
 
+    def distinct(self, column: str) -> set[Any]:
+        """Return the values that occur in a column of the trials, if there is such a column."""
+        return set(_read_columns(self.data).get(column, ()))
+
     def rows(self) -> dict[str, list[Row]]:
         """Return each person's trials, excluded ones too. They are cached: do not change them."""
         return _rows(self.data)
@@ -178,39 +183,44 @@ def _read_columns(text: str) -> dict[str, list[Any]]:
         limit = f"{MAX_TRIALS:,} trials or {MAX_COLUMNS} columns"
         raise ValueError(f"People's trials are over the limit of {limit}. Import fewer.")
     try:
-        headings, *rows = filter(None, csv.reader(io.StringIO(text, newline="")))
+        columns = _parse(filter(None, csv.reader(io.StringIO(text, newline=""))))
     except csv.Error as error:
         raise ValueError(f"People's trials are damaged ({error}). Import them again.") from None
-    names = [heading.strip().lower() for heading in headings]
-    if not all(names) or len(set(names)) < len(names):
-        raise ValueError("Each column of people's trials needs a heading of its own. Rename one.")
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(names):
-            problem = f"Row {number} of people's trials has {len(row)} cells, not {len(names)}."
-            raise ValueError(f"{problem} Mend it, or import them again.")
-    cells = dict(zip(names, zip(*rows, strict=True), strict=False))
-    columns = {name: _values(name, cells.get(name, ())) for name in names}
-    people = [name or "1" for name in columns.pop("participant", [None] * len(rows))]
+    count = len(next(iter(columns.values())))
+    people = [name or "1" for name in columns.pop("participant", [None] * count)]
     trials = _trial_numbers(people, columns.pop("trial", None))
     return {"participant": people, "trial": trials, **columns}
 
 
-def _values(name: str, cells: Sequence[str]) -> list[Any]:
-    values: dict[str, Any] = dict.fromkeys(cells)
-    if name == "condition":  # As in the model's trials, "" is that of a task with only one.
-        values[""] = ""
-    for cell in filter(None, values):
-        number = name not in _LABELS and _NUMBER.fullmatch(cell)
-        value = values[cell] = (float if any(number.groups()) else int)(cell) if number else cell
-        if name == "rt" and (not number or cell.startswith("-")):
-            remedy = "Write a time in seconds, or nothing if there was no response."
-        elif name == "correct" and value not in (0, 1):
-            remedy = "Write 1 or 0."
-        else:
-            continue
-        place = f"Row {cells.index(cell) + 1} of people's trials"
-        raise ValueError(f"{place} has “{cell:.40}” as {name}. {remedy}")
-    return list(map(values.__getitem__, cells))
+def _parse(rows: Iterator[list[str]]) -> dict[str, list[Any]]:
+    names = [heading.strip().lower() for heading in next(rows)]
+    if not all(names) or len(set(names)) < len(names):
+        raise ValueError("Each column of people's trials needs a heading of its own. Rename one.")
+    readers = [cache(partial(_value, name)) for name in names]
+    values: list[Any] = []
+    for number, row in enumerate(rows, 1):
+        try:
+            if len(row) != len(names):
+                raise ValueError(
+                    f"{len(row)} cells, not {len(names)}. Mend it, or import them again."
+                )
+            values.extend(map(call, readers, row))
+        except ValueError as error:
+            raise ValueError(f"Row {number} of people's trials has {error}") from None
+    return {name: values[at :: len(names)] for at, name in enumerate(names)}
+
+
+def _value(name: str, cell: str) -> Any:
+    if not cell:  # As in the model's trials, "" is the condition of a task with only one.
+        return "" if name == "condition" else None
+    number = name not in _LABELS and _NUMBER.fullmatch(cell)
+    value = (float if any(number.groups()) else int)(cell) if number else cell
+    if name == "rt" and (not number or cell.startswith("-")):
+        remedy = "Write a time in seconds, or nothing if there was no response."
+        raise ValueError(f"“{cell:.40}” as rt. {remedy}")
+    if name == "correct" and value not in (0, 1):
+        raise ValueError(f"“{cell:.40}” as correct. Write 1 or 0.")
+    return value
 
 
 def _trial_numbers(people: Sequence[str], given: Sequence[Any] | None) -> list[int]:

@@ -89,6 +89,14 @@ response_time_probe,response_time_welcome,subject_nr
 66,1163,b,0,0,undefined,2,no,None,2000.0,2000,7000,3
 75,1047,b,1,1,undefined,3,no,m,700.0,700,7000,3
 """
+REPEATED = """\
+subject_nr,count_hint,count_probe,response_time,response_time_hint,response_time_probe
+1,0,NA,900,900,NA
+1,0,0,500,900,500
+1,0,1,500,900,500
+1,0,1,500,900,500
+1,0,2,800,900,800
+"""
 
 
 def eprime_log():
@@ -150,6 +158,8 @@ def means(found):
         (GORILLA.replace(" ", ".").replace(",1,", ",1.0,"), "", {"nonword": 0.7, "word": 0.55}),
         (OPENSESAME, "", {"a": 0.5, "b": 0.7}),
         (OPENSESAME, "--without correct", {"a": 0.5, "b": 0.7}),
+        (REPEATED, "", {"": 0.6}),
+        ("subj,cond,rt\nS1,a,400\nS1.,\uff41,600\n\uff33\uff11,a.,500\nS2,a,900\n", "", {"a": 0.7}),
         ("subj_idx,condition,rt\n0,a,0.4\n0,a,0.4\n0,a,0.4\n1,a,0.8\n", "", {"a": 0.6}),
         ("subj_idx,rt\n0,-0.4\n0,-0.5\n0,-0.6\n0,0.9\n", "", {"": 0.6}),
         ("subjID\tchoice\toutcome\n1\t1\t1\n1\t2\t-1\n1\t2\t1\n1\t2\t1\n", "", {"": 0.5}),
@@ -185,12 +195,38 @@ def test_only_trials_and_real_times_are_averaged(run, text, options, right):
         ("subj,rt\n" + "".join(f"1,{min(t, 2000)}\n" for t in range(500, 2500, 99)), "", ["2000"]),
         ("subj,rt\n1,500\n1,600\n2,0.5\n", "", ["different units"]),
         (SURVEYED, "", ["image-button-response (2 rows)", "survey-text (2 rows)"]),
+        (REPEATED[: REPEATED.index("1,0,1")], "", ["response_time_hint", "response_time_probe"]),
         (json.dumps(BROWSER)[:-9], "", ["cut short"]),
     ],
 )
 def test_what_is_in_doubt_is_asked_with_its_choices(run, text, options, said):
     message = run(text, options, status=1)
     assert [part for part in said if part not in message] == []
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ("subj,cond,key\n1,a,f\n1,,j\n1,a,f\n1,a,j\n", ""),
+        ("subj,cond,key\n1,a,f\n1,b,j\n1,a,f\n1,a,j\n", "--only cond=a"),
+        ("subj,trial,key\n1,1,f\n1,3,f\n1,4,j\n", ""),
+        ("subj,trial,key\n1,1,f\n1,3,f\n1,1,j\n", ""),
+        ("frameRate,word,go.keys\n60,a,f\n60,b,\n60,c,f\n60,,\n60,d,j\n", ""),
+        (
+            "time_elapsed,task,response,rt,correct\n1,x,f,500,1\n2,y,j,500,1\n3,x,f,500,1\n"
+            "4,pause,k,900,\n5,x,j,500,1\n",
+            "--only task=x",
+        ),
+        (
+            {"a.csv": "subj,key\n1,f\n", "b.csv": "subj,key\n1,f\n1,j\n"},
+            "--column subj=participant",
+        ),
+    ],
+)
+def test_stay_does_not_reach_across_a_missing_trial(run, files, options):
+    found = run(files, f"--of stay {options}")
+    assert list(means(found).values()) == [0]
+    assert "Trials that follow a gap, and so have no trial before: 1." in found["notes"]
 
 
 def test_a_folder_feeds_every_measure_and_says_what_it_did(run, tmp_path):

@@ -72,9 +72,10 @@ def _records(text: str, sign: str, source: object, quotes: bool = True, most: in
         strict=True,
     )
     grid, line = RawRows([], []), 1
+    shared: dict[str, str] = {}  # Equal cells become one string, which saves memory and time.
     try:
         for row in islice(reader, most or None):
-            grid.rows.append(row)
+            grid.rows.append([*map(shared.setdefault, row, row)])
             grid.lines.append(line)
             line = reader.line_num + 1
     except csv.Error as error:
@@ -90,7 +91,9 @@ def _records(text: str, sign: str, source: object, quotes: bool = True, most: in
 
 def _tidy(rows: list[list[str]], text: str) -> None:
     """Strip the spaces around cells, unless they stand in quotes, and guards against formulas."""
-    quoted = re.findall(_QUOTED, text) if re.search(r'"\s[^"]*"|[^\S\n]"', text) else ()
+    quoted = (
+        re.findall(_QUOTED, text) if '"' in text and re.search(r'"\s[^"]*"|[^\S\n]"', text) else ()
+    )
     padded = {c for q in quoted if (c := q[1:-1].replace('""', '"')) != c.strip()}
     guarded = "'" in text
     for row in rows:

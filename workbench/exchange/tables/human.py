@@ -2,22 +2,15 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.bulk import uncollected
-from workbench.errors import SettingError, suggest
-from workbench.exchange.tables.columns import (
-    FILE,
-    find_column,
-    labels_in,
-    source_of,
-    table_error,
-    texts_in,
-)
+from workbench.errors import SettingError
+from workbench.exchange.tables.columns import source_of, table_error
 from workbench.exchange.tables.headings import IGNORE, ChosenRoles
 from workbench.exchange.tables.human_means import grouping_of, means_in
 from workbench.exchange.tables.human_roles import (
@@ -32,14 +25,15 @@ from workbench.exchange.tables.human_roles import (
     RT,
     HumanRoles,
 )
-from workbench.exchange.tables.human_trials import HumanTrials
+from workbench.exchange.tables.human_rows import Rows
+from workbench.exchange.tables.human_trials import trials_in
 from workbench.exchange.tables.human_values import Question
 from workbench.exchange.tables.units import Unit
 from workbench.files import storable
 from workbench.names import counted
 from workbench.settings import validate
 from workbench.tables import Table
-from workbench.tasks.measures import MAX_POINTS, Measure, folded, level
+from workbench.tasks.measures import MAX_POINTS, Measure, folded
 from workbench.tasks.measuring import (
     KeptTrials,
     kept_people,
@@ -51,11 +45,6 @@ from workbench.tasks.measuring import (
 from workbench.tasks.people import People, trials_text
 from workbench.tasks.screens import COLUMNS
 from workbench.tasks.task import ModelTask
-
-NOT_CHOSEN, SUMMARIES = "not chosen", "summaries"
-
-_TOTALS = frozenset("mean average avg median total".split())
-_SUMMARIES = _TOTALS.union("sd se sem stdev sum min max".split())  # These may be names.
 
 
 @dataclass(frozen=True)
@@ -120,20 +109,20 @@ class HumanImport:
         """A table of means goes to `means_for`, unless the options name another measure."""
         self._means_for = means_for
         self._task, self._options, self._notes = task, options, list(table.attrs.get("notes", ()))
-        self._left_out: Counter[str] = Counter()
         self._source = storable(Path(source_of(table)).name)
-        table = _with_values(self._chosen_rows(table), options.values)
-        self._without = [options.without] if isinstance(options.without, str) else options.without
-        self.roles = HumanRoles(table, task, options.columns, self._without)
+        self._rows = Rows(table, options.only, options.values)
+        self.roles = HumanRoles(self._rows, task, options.columns, options.without)
 
     @uncollected()
     def read(self) -> HumanData:
         roles, measure = self.roles, self._named_measure()
         if roles.table.empty:
             raise table_error(roles.table, "There are headings, but no rows. Choose another file.")
+        self._rows.check_any_kept()
         measure = measure or self._suited(self._means_for)
         roles.guess(measure)
-        self._rename_correct_keys()
+        # Correct responses are renamed as the responses were, so that they still match.
+        self._rows.replace_alike(roles.having(KEY), roles.having(CORRECT_KEY))
         try:
             data = self._means(measure) if roles.is_means else self._trials(measure)
         except SettingError as error:
@@ -152,32 +141,14 @@ class HumanImport:
         ]
         return data._replace(notes=list(filter(None, notes)))
 
-    def _rename_correct_keys(self) -> None:
-        """Replace values in the correct responses as in the responses, so that they still match."""
-        roles, table = self.roles, self.roles.table
-        changes = {find_column(table, h): new for h, new in self._options.values.items()}
-        for at in set(roles.having(CORRECT_KEY)) - changes.keys():
-            for key in changes.keys() & roles.having(KEY):
-                table.isetitem(at, _replaced(texts_in(table, at), changes[key]))
-
     def _suited(self, measure: Measure | None) -> Measure | None:
         """Return the measure if the table is nothing but means that could be of it."""
-        other = HumanRoles(self.roles.table, self._task, self._options.columns, self._without)
+        if not measure or len(self.roles.table) > MAX_POINTS:
+            return None
+        other = HumanRoles(self._rows, self._task, self._options.columns, self._options.without)
         with suppress(Question):
-            if measure and len(other.table) <= MAX_POINTS:
-                other.guess(measure)
-        return measure if measure and other.is_means and other.values(measure.of.lower()) else None
-
-    def _chosen_rows(self, table: Table) -> Table:
-        for heading, wanted in self._options.only.items():
-            cells = texts_in(table, find_column(table, heading))
-            names = list(map(level, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
-            _check_values(heading, names, cells)
-            chosen = {folded((name,)) for name in names}
-            kept = {cell for cell in set(cells) if folded((cell,)) in chosen}
-            table = table.iloc[[row for row, cell in enumerate(cells) if cell in kept]]
-            self._left_out += Counter({NOT_CHOSEN: len(cells) - len(table)})
-        return table
+            other.guess(measure)
+        return measure if other.is_means and other.values(measure.of.lower()) else None
 
     def _named_measure(self) -> Measure | None:
         """Return the measure that the options name. It may be new."""
@@ -198,46 +169,16 @@ class HumanImport:
         name = name or {RT: "Response time", CORRECT: "Accuracy"}.get(of, of)
         return Measure(name=name, of=of, trials="correct" if of == RT else "all")
 
-    def _people(self) -> list[str | None]:
-        """Return each row's participant: "" if it lacks one, and None if it is a summary."""
-        roles = self.roles
-        if not (places := roles.having(PARTICIPANT)):
-            return [Path(self._source).stem or "1"] * len(roles.table)
-        parts = (labels_in(roles.table, at) for at in places)
-        names = [" ".join(filter(None, each)) for each in zip(*parts, strict=True)]
-        is_folder = roles.table.attrs.get("is_folder")
-        files = roles.cells(roles.headings.index(FILE)) if is_folder else [""] * len(names)
-        stems = {file: file.rpartition(".")[0] for file in set(files)}
-        names = [stems.get(name) or name for name in names]
-        in_file: dict[str, set[str]] = defaultdict(set)
-        for file, name in set(zip(files, names, strict=True)):
-            in_file[file] |= {name} - {"", "NA"}
-        # A program may write the name only once, or the person may have typed none.
-        sole = {file: [*own, stems[file]][0] for file, own in in_file.items() if len(own) < 2}
-        names = [sole.get(file, name) for file, name in zip(files, names, strict=True)]
-        counts = Counter(name for own in in_file.values() for name in own)
-        if shared := [name for name, count in counts.items() if count > 1]:
-            self._notes.append(f"Several files are of the participant {', '.join(shared):.100}.")
-        named = {name for name in set(names) if name.lower() in _SUMMARIES}
-        are_numbered = all(any(map(str.isdigit, name)) for name in set(names) - named - {""})
-        has_total = not _TOTALS.isdisjoint(map(str.lower, named))
-        if named and (has_total or are_numbered) and named != set(names):
-            self._left_out[SUMMARIES] = sum(name in named for name in names)
-            return [None if name in named else name for name in names]
-        return list(names)
-
     def _used(self) -> dict[str, list[str]]:
         used = defaultdict(list)
-        for at, role in sorted(
-            self.roles.roles.items(), key=lambda pair: (pair[1] == KEEP, pair[0])
-        ):
-            used[{KEEP: "also kept"}.get(role, role.removeprefix(BY))].append(
-                self.roles.headings[at]
-            )
+        for at, role in sorted(self.roles.roles.items(), key=lambda each: (each[1] == KEEP, each)):
+            name = "also kept" if role == KEEP else role.removeprefix(BY)
+            used[name].append(self.roles.columns[at].heading)
         return {role: headings for role, headings in used.items() if role != IGNORE}
 
     def _means(self, measure: Measure | None) -> HumanData:
-        roles, task, people = self.roles, self._task, self._people()
+        rows, roles, task = self._rows, self.roles, self._task
+        people = rows.participants(roles.having(PARTICIPANT), self._notes).on(rows.kept)
         measure = measure or self._measure_of(
             RT if roles.values(RT) or not roles.values("") else CORRECT
         )
@@ -245,9 +186,11 @@ class HumanImport:
         roles.roles |= dict.fromkeys(
             {*roles.values(RT), *roles.values(CORRECT)} - {*values}, IGNORE
         )
-        points, count = means_in(roles, measure, people, self._options.unit, self._notes)
-        cells = len(values) * (len(people) - people.count(None))
-        self._left_out += Counter({"lacking a value or a condition": cells - count})
+        points, count = means_in(
+            rows, roles, measure, people.cells, self._options.unit, self._notes
+        )
+        lacking = len(values) * len(people.codes) - count
+        left_out = dict(rows.left_out + Counter({"lacking a value or a condition": lacking}))
         if measure.human:
             source = f" from {measure.source}" * bool(measure.source)
             earlier = counted(len(measure.human), "mean")
@@ -259,16 +202,14 @@ class HumanImport:
         others = measures_of(task) if task.people.data else task.measures
         measures = {each.name: each for each in (*others, measure)}
         changes = {"measures": tuple(measures.values())}
-        named = len(set(people) - {None}) if roles.having(PARTICIPANT) else None
+        named = len(people.values) if roles.having(PARTICIPANT) else None
         summary = f"{measure.title}: means of {counted(len(points), 'condition')}"
         summary += f", from {counted(named, 'participant')}." if named else "."
-        left_out = dict(self._left_out)
         return HumanData(changes, measure, named, None, left_out, self._used(), [summary])
 
     def _trials(self, measure: Measure | None) -> HumanData:
         task, options = self._task, self._options
-        found = HumanTrials(self.roles, self._people(), options.only, options.unit, self._notes)
-        columns = found.columns
+        columns = trials_in(self._rows, self.roles, options.unit, self._notes)
         if "condition" not in columns and "condition" not in self.roles.levels:
             columns["condition"] = [""] * len(columns[PARTICIPANT])
         if not self.roles.having(PARTICIPANT):
@@ -288,7 +229,7 @@ class HumanImport:
         measures, measure = self._fed_measures(people, measure)
         changes = {"people": people, "measures": measures}
         self._notes += people_remarks(task.model_copy(update=changes))
-        kept, left_out = kept_people(people), self._left_out + found.left_out
+        kept, left_out = kept_people(people), self._rows.left_out
         self._notes.append(_lapses(kept))
         counts = len(kept.rows), kept.count, dict(left_out) | kept.excluded
         summary = f"{counted(kept.count, 'trial')} of {counted(len(kept.rows), 'participant')}."
@@ -340,31 +281,6 @@ def _lapses(kept: KeptTrials) -> str:
         f"Times over ten times the median: {count:,}, up to {times[-1]:g} s. They count unless an"
         " exclusion, such as slowest, leaves them out."
     )
-
-
-def _with_values(table: Table, values: Mapping[str, Mapping[str, str]]) -> Table:
-    """Return the table with cells replaced: by heading, what each value is to become."""
-    table = table.copy(deep=False)
-    for heading, changes in values.items():
-        cells = texts_in(table, at := find_column(table, heading))
-        _check_values(heading, changes, cells)
-        table.isetitem(at, _replaced(cells, changes))
-    return table
-
-
-def _replaced(cells: Sequence[str], changes: Mapping[str, str]) -> list[str]:
-    new = {folded((level(old),)): level(value) for old, value in changes.items()}
-    spelt = {cell: new.get(folded((cell,)), cell) for cell in set(cells)}
-    return [spelt[cell] for cell in cells]
-
-
-def _check_values(heading: str, named: Iterable[object], cells: Sequence[str]) -> None:
-    """Refuse a value that the user names, and that the column lacks."""
-    known = {folded((cell,)): cell for cell in dict.fromkeys(cells)}
-    for name in map(level, named):
-        if folded((name,)) not in known:
-            remedy = suggest(name, known.values(), f"It has {', '.join(known.values()):.200}.")
-            raise SettingError(heading, f"No row has the value {name}. {remedy}")
 
 
 def unknown_conditions(measure: Measure, in_task: Mapping[str, Mapping[str, str]]) -> Sequence[str]:

@@ -3,11 +3,12 @@
 import math
 from functools import cache
 
-from workbench.exchange.tables.columns import labels_in, numbers_in, table_error
+from workbench.exchange.tables.columns import table_error
 from workbench.exchange.tables.headings import only_column
 from workbench.exchange.tables.human_roles import BY, ERRORS, SE, HumanRoles, heading_level
-from workbench.exchange.tables.human_values import shares_in, times_in
-from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, units_named
+from workbench.exchange.tables.human_rows import Rows
+from workbench.exchange.tables.human_values import Array, group_names, in_unit, shares_in, times_in
+from workbench.exchange.tables.units import SHARES, TIMES, Unit, units_named
 from workbench.tasks.measures import MAX_POINTS, Measure, folded
 
 
@@ -21,37 +22,35 @@ def grouping_of(roles: HumanRoles, measure: Measure) -> dict[str, int | None]:
 
 
 def means_in(
+    rows: Rows,
     roles: HumanRoles,
     measure: Measure,
-    people: list[str | None],
+    people: Array,
     unit: Unit | None,
     notes: list[str],
 ) -> tuple[list[dict[str, object]], int]:
-    """Return a `HumanMean`'s settings for each condition, and how many values they rest on.
-
-    `people` has each row's participant, or None for a row that is left out.
-    """
+    """Return a `HumanMean`'s settings for each condition, and how many values they rest on."""
     import pandas as pd
 
     table, by = roles.table, grouping_of(roles, measure)
-    values, unit = _values(roles, measure, unit, notes)
-    levels = {at: labels_in(table, at) for at in by.values() if at is not None}
+    values, unit = _values(rows, roles, measure, unit, notes)
+    levels = {at: group_names(rows[at], notes).cells for at in by.values() if at is not None}
 
     def conditions(heading: str) -> list[tuple[str, ...]]:
         parts = [
-            [heading_level(heading, roles.levels.get(name, ())) or heading] * len(table)
+            [heading_level(heading, roles.levels.get(name, ())) or heading] * len(people)
             if at is None
             else levels[at]
             for name, at in by.items()
         ]
-        return list(zip(*parts, strict=True)) if parts else [()] * len(table)
+        return list(zip(*parts, strict=True)) if parts else [()] * len(people)
 
-    shared = {"person": people, "error": _standard_errors(roles, unit)}
+    shared = {"person": people, "error": _standard_errors(rows, roles, unit)}
     found = pd.concat(
-        pd.DataFrame({"at": conditions(roles.headings[at]), "value": cells, **shared})
+        pd.DataFrame({"at": conditions(table.columns[at]), "value": cells, **shared})
         for at, cells in values.items()
     ).astype({"value": float, "error": float, "person": object})
-    found = found[found["person"].notna() & found["value"].notna()]
+    found = found[found["value"].notna()]
     found = found[found["at"].map(all).astype(bool)]
     if found.empty:
         raise table_error(table, "No row has both a value and a condition. Choose other columns.")
@@ -69,29 +68,32 @@ def means_in(
 
 
 def _values(
-    roles: HumanRoles, measure: Measure, unit: Unit | None, notes: list[str]
-) -> tuple[dict[int, list[float | None]], Unit]:
+    rows: Rows, roles: HumanRoles, measure: Measure, unit: Unit | None, notes: list[str]
+) -> tuple[dict[int, Array], Unit]:
     """Return each column of values in seconds or as proportions, and the unit that they were in."""
-    table, of = roles.table, measure.of.lower()
-    if not (places := roles.values(of)):
-        raise table_error(table, "No column holds the data. Choose one as value.")
+    if not (places := roles.values(measure.of.lower())):
+        raise table_error(roles.table, "No column holds the data. Choose one as value.")
+    columns = [rows[at] for at in places]
     if measure.is_time:
-        return times_in(table, places, unit, notes)
-    if of != "correct" and measure.equals is None:
-        return {at: converted(numbers_in(table, at), unit or "s") for at in places}, unit or "s"
-    shares, unit = shares_in(table, places, unit, notes)
-    for at in set(places) & set(roles.having(ERRORS)):
-        shares[at] = [None if share is None else 1 - share for share in shares[at]]
-        notes.append(f"{table.columns[at]}: errors, turned into the share correct.")
-    return shares, unit
+        arrays, unit = times_in(columns, unit, notes)
+    elif measure.of.lower() == "correct" or measure.equals is not None:
+        arrays, unit = shares_in(columns, unit, notes)
+    else:
+        unit = unit or "s"
+        arrays = [in_unit(column, column.numbers(), unit) for column in columns]
+    values = dict(zip(places, arrays, strict=True))
+    for at in values.keys() & roles.having(ERRORS):
+        values[at] = 1 - values[at]
+        notes.append(f"{roles.table.columns[at]}: errors, turned into the share correct.")
+    return values, unit
 
 
-def _standard_errors(roles: HumanRoles, unit: Unit) -> list[float | None] | None:
+def _standard_errors(rows: Rows, roles: HumanRoles, unit: Unit) -> Array | None:
     at = only_column(roles.table, roles.roles, SE)
     if at is None:
         return None
     own = units_named(roles.table, [at], TIMES if unit in TIMES else SHARES)
-    return converted(numbers_in(roles.table, at), own[0] if own else unit)
+    return in_unit(rows[at], rows[at].numbers(), own[0] if own else unit)
 
 
 def _rounded(number: float) -> float:

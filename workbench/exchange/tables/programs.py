@@ -1,12 +1,81 @@
 """What is particular to the files of PsychoPy, jsPsych, E-Prime, Gorilla, OpenSesame and others."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
-from workbench.exchange.tables.columns import texts_in
-from workbench.exchange.tables.human_values import score_of
-from workbench.exchange.tables.numbers import is_missing
-from workbench.tables import Table
+import numpy as np
+
+from workbench.exchange.tables.human_values import (
+    Column,
+    Mask,
+    changes_in,
+    combined,
+    is_present,
+    is_time,
+    score_of,
+    without_html,
+)
+
+_PLUGIN = re.compile(r"[a-z]+(-[a-z]+)*-(response|stim)")
+
+
+def matches(pattern: str, heading: str) -> bool:
+    """Return whether a heading fits a pattern, also as R or a spreadsheet may have respelt it."""
+    return bool(re.fullmatch(re.sub("[ _]", "[ _.]", pattern), heading, re.IGNORECASE))
+
+
+def named(columns: list[Column], pattern: str) -> list[Column]:
+    return [column for column in columns if matches(pattern, column.heading)]
+
+
+def _any(columns: list[Column], pattern: str, test: Callable[[str], object]) -> Mask:
+    """Return whether each row passes a test in any column whose heading fits a pattern."""
+    none = np.zeros(len(columns[0].codes), bool)
+    return np.logical_or.reduce([none, *(each.passing(test) for each in named(columns, pattern))])
+
+
+def _prepare_gorilla(columns: list[Column]) -> Mask | None:
+    """Keep each screen's first response or time-out, and no onsets or buttons that go on."""
+    kinds, screen = "(Response|Zone) Type", "display|Screen( Number)?"
+    if not named(columns, kinds):
+        return None
+    answered = _any(columns, kinds, lambda kind: kind.startswith("response"))
+    answered &= ~_any(columns, "Attempt", lambda cell: is_present(cell) and score_of(cell) != 1)
+    timed_out = _any(columns, kinds, "timedOut".__eq__) | _any(columns, "Timed Out", score_of)
+    if screens := named(columns, screen):  # Others, such as a cross, only stay up for their time.
+        codes = combined(screens)
+        timed_out &= np.isin(codes, codes[answered])
+    kept = answered | timed_out
+    if named(columns, "Trial Number"):
+        shown = f"Participant Private ID|Tree Node Key|Trial Number|Screen Counter|{screen}"
+        kept[kept] = changes_in(column.on(kept) for column in named(columns, shown))
+    for column in named(columns, "(Absolute )?Reaction Time|Response"):
+        columns[column.at] = column.blanked(timed_out, "None")
+    return kept
+
+
+def _prepare_jspsych(columns: list[Column]) -> Mask:
+    """Leave out fixation crosses, which a script may have scored."""
+    is_cross = _any(columns, "stimulus", lambda cell: "+" in cell and without_html(cell) == "+")
+    return ~is_cross | _any(columns, "rt", is_time)
+
+
+def _prepare_opensesame(columns: list[Column]) -> None:
+    """Empty an item's response in the rows that only repeat it from an earlier run of the item."""
+    by_heading = {column.heading: column for column in columns}
+    person = named(columns, "subject_nr|file")
+    for times in named(columns, "response_time_.+"):
+        item = times.heading[len("response_time_") :]
+        runs = by_heading.get(f"count_{item}")
+        is_new = changes_in([times, *person, *filter(None, [runs])])
+        if runs or is_new.mean() <= 0.5:  # With no count, two equal times may be chance.
+            for heading in by_heading.keys() & {
+                times.heading,
+                f"response_{item}",
+                f"correct_{item}",
+            }:
+                columns[by_heading[heading].at] = by_heading[heading].blanked(~is_new)
 
 
 class Program(NamedTuple):
@@ -18,6 +87,8 @@ class Program(NamedTuple):
     has_other_rows: bool = False  # Whether it writes rows for instructions and the like.
     row_kinds: str = ""  # If each screen gets a row: the columns that may say which screen.
     experiment: str = ""  # The columns that name the experiment.
+    # Mends the list of columns in place, and may return which rows could be trials.
+    prepare: Callable[[list[Column]], Mask | None] = lambda columns: None
 
 
 PSYCHOPY = Program(
@@ -35,10 +106,12 @@ GORILLA = Program(
     r"|Participant (?!Private ID|Starting Group).+|Checkpoint|(checkpoint|branch|order)-\w+"
     r"|randomise_\w+|Spreadsheet( Name| Row)?|Current Spreadsheet|Screen (ID|Counter)|Room .+"
     r"|Attempt|Incorrect|Dishonest|[XY] Coordinate|Timed Out|Response (Type|Onset|Duration)"
-    r"|Reaction Onset|Absolute .+|(Onset|Clock) Time|Proportion|Tag|Store: .+|Manipulation: .+",
+    r"|Reaction Onset|Absolute .+|(Onset|Clock) Time|Proportion|Tag|Store: .+|Manipulation: .+"
+    r"|Spreadsheet: display",
     has_other_rows=True,
     row_kinds=r"display|Screen( Name| Number)?",
     experiment="Task Name",
+    prepare=_prepare_gorilla,
 )
 JSPSYCH = Program(
     "jsPsych",
@@ -48,6 +121,7 @@ JSPSYCH = Program(
     has_other_rows=True,
     row_kinds=r"trial_type|task|(\w+_)?(part|phase|stage|screen|display|event|tag)"
     r"|trial_?(id|name|kind)|(screen|event)_?(id|name|type)",
+    prepare=_prepare_jspsych,
 )
 OPENSESAME = Program(
     "OpenSesame",
@@ -55,7 +129,9 @@ OPENSESAME = Program(
     r"acc|accuracy|avg_rt|average_response_time|(count|time|total|live|font|sound|opensesame)_\w+"
     r"|\w+_backend|datetime|logfile|experiment_\w+|subject_parity|repeat_cycle|coroutines_\w+"
     r"|title|description|height|width|start|(back|fore)ground|jatos\w+|browser|platform",
+    has_other_rows=True,
     experiment="title|task",
+    prepare=_prepare_opensesame,
 )
 EPRIME = Program(
     "E-Prime",
@@ -68,48 +144,11 @@ EPRIME = Program(
 HDDM = Program("HDDM", r"subj_idx", r"q_init")
 HBAYESDM = Program("hBayesDM", r"subjID")
 
-_PLUGIN = re.compile(r"[a-z]+(-[a-z]+)*-(response|stim)")
 
-
-def matches(pattern: str, heading: str) -> bool:
-    """Return whether a heading fits a pattern, also as R or a spreadsheet may have respelt it."""
-    return bool(re.fullmatch(re.sub("[ _]", "[ _.]", pattern), heading, re.IGNORECASE))
-
-
-def program_of(table: Table) -> Program:
-    """Return the program that wrote a table, or one with no name."""
+def program_of(columns: list[Column]) -> Program:
+    """Return the program that wrote these columns, or one with no name."""
     for program in PSYCHOPY, GORILLA, JSPSYCH, OPENSESAME, EPRIME, HDDM, HBAYESDM:
-        if any(matches(program.signature, heading) for heading in table.columns):
+        if named(columns, program.signature):
             return program
-    has_plugins = any(map(_PLUGIN.fullmatch, set(_column(table, "trial_type"))))
-    return JSPSYCH if has_plugins else Program()
-
-
-def gorilla_responses(table: Table) -> tuple[list[bool], list[bool]]:
-    """Return whether each of Gorilla's events is a first response, and whether it is a time-out.
-
-    Other events are onsets, buttons that go on, and screens that only stay up for their time.
-    """
-    kinds = _column(table, "Response Type", "Zone Type")
-    if not any(kinds):
-        return [True] * len(table), [False] * len(table)
-    names = ("display",), ("Screen Number", "Screen")
-    screens = list(zip(*(_column(table, *each) for each in names), strict=True))
-    answered = [
-        kind.startswith("response") and (is_missing(attempt) or score_of(attempt) == 1)
-        for kind, attempt in zip(kinds, _column(table, "Attempt"), strict=True)
-    ]
-    asking = {screen for screen, is_answer in zip(screens, answered, strict=True) if is_answer}
-    timed_out = [
-        screen in asking and (kind == "timedOut" or score_of(flag) == 1)
-        for screen, kind, flag in zip(screens, kinds, _column(table, "Timed Out"), strict=True)
-    ]
-    return [a or b for a, b in zip(answered, timed_out, strict=True)], timed_out
-
-
-def _column(table: Table, *headings: str) -> list[str]:
-    """Return the first of these columns that the table has, or else empty cells."""
-    found = [
-        at for name in headings for at, each in enumerate(table.columns) if matches(name, each)
-    ]
-    return texts_in(table, found[0]) if found else [""] * len(table)
+    types = (value for column in named(columns, "trial_type") for value in column.values)
+    return JSPSYCH if any(map(_PLUGIN.fullmatch, types)) else Program()

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, compress, islice, zip_longest
 from os.path import commonpath
 from pathlib import Path
 from typing import Any
@@ -317,8 +317,8 @@ def _table(grid: RawRows, source: str, heading_row: int | None, decimal: Mark | 
 
 def _body(grid: RawRows, start: int, headings: list[str]) -> RawRows:
     repeated = headings if len(headings) > 1 else None  # As in files that were joined.
-    kept = [at for at, row in enumerate(grid.rows) if at >= start and any(row) and row != repeated]
-    return RawRows([grid.rows[at] for at in kept], [grid.lines[at] for at in kept])
+    kept = [any(row) and row != repeated for row in grid.rows[start:]]
+    return RawRows([*compress(grid.rows[start:], kept)], [*compress(grid.lines[start:], kept)])
 
 
 def _pad_rows(body: RawRows, width: int, source: str) -> None:
