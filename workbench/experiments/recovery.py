@@ -179,7 +179,7 @@ def recover_parameters(
     points = qmc.LatinHypercube(len(experiment.free), seed=seed).random(experiment.studies)
     studies = [(case, values_at(experiment.free, point)) for case, point in enumerate(points, 1)]
     values, failures = list[RecoveredValue](), dict[int, Exception]()
-    work = partial(_study, project, data, people, run)
+    work = partial(_study, project.for_participants(), data, people, run)
     with closing(pool.as_completed(work, studies, progress.subtask())) as calls:
         for call in calls:
             if isinstance(call.error, SimulationError | SettingError):
