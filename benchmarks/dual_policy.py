@@ -1,4 +1,4 @@
-"""How well the dual-policy agent learns: the tables of docs/dual-policy.md.
+"""How well the dual-policy agent learns: its figures in docs/measurements.md.
 
     python benchmarks/dual_policy.py [PART ...] [--seeds 20] [--set penalties=false]
 

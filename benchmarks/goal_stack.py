@@ -1,4 +1,4 @@
-"""Measures what docs/goal-stack.md reports. Name the parts to run: strategies, depths, lexical."""
+"""Measures the goal stack for docs/measurements.md. Name the parts: strategies, depths, lexical."""
 
 import re
 import sys

@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from workbench.cli import app
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 
@@ -34,10 +35,18 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("name", ["settings.md", "parameters.md"])
-def test_the_reference_is_current(name):
+def test_the_generated_reference_is_current():
     writer = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))
-    assert PAGES[ROOT / "docs" / name] == writer["text_of"](name)
+    for name in writer["PAGES"]:
+        text = PAGES[ROOT / "docs" / "reference" / name]
+        assert text == writer["text_of"](name), "Run python docs/write_reference.py."
+
+
+def test_every_picture_is_used_and_can_be_retaken():
+    pictures = set((ROOT / "docs" / "images").iterdir())
+    assert pictures == {target for _, target, _ in links() if target.suffix == ".png"}
+    script = (ROOT / "docs" / "screenshots.py").read_text(encoding="utf-8")
+    assert [path.name for path in pictures if f'("{path.stem}"' not in script] == []
 
 
 def test_links_lead_to_files_and_to_their_headings():
@@ -79,8 +88,7 @@ def users_folder(tmp_path, monkeypatch):
     """Holds the files that the snippets take to be the reader's own."""
     monkeypatch.chdir(tmp_path)
     workbench.save_project(workbench.open_project("lexical-decision"), "study.actrproj")
-    Path("gru_agent.py").write_text(snippets(ROOT / "docs" / "own-agent.md")[0], encoding="utf-8")
-    Path("results.csv").write_text("condition,rt\nword,540\nnon-word,610\n", encoding="utf-8")
+    shutil.copy(ROOT / "docs" / "examples" / "gru_agent.py", ".")
     for name, rows in {
         "items.xlsx": [("cue", "text", "key"), ("+", "dog", "j"), ("+", "wug", "f")],
         "subtlex.xlsx": [("word", "frequency"), ("ferry", 80), ("newt", 2)],
@@ -97,7 +105,5 @@ def test_the_python_snippets_run(page, users_folder):
     scope = {"__name__": "__main__"}
     for code in snippets(page):
         compiled = compile(code, page.name, "exec")
-        if "stable_baselines3" in code:
-            pytest.importorskip("stable_baselines3")
         if "SLURMCluster" not in code:  # It would submit jobs.
             exec(compiled, scope)

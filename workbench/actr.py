@@ -2,7 +2,7 @@
 
 `workbench script` gives this module to a script that has `import actr`. Elsewhere, write
 `from workbench import actr`. ACT-R's manuals describe each function under its Lisp name, and
-docs/scripts.md says what differs.
+docs/reference/scripts.md says what differs.
 """
 
 import sys

@@ -28,15 +28,21 @@ def test_there_is_no_welcome_page_for_a_file_of_ones_own(user, window, tmp_path)
 
 def test_the_manual_has_every_page_follows_links_and_searches(user, window, qtbot):
     listed = {name for pages in contents().values() for name in pages}
-    assert listed == {page.name for page in shipped("docs").glob("*.md")}
+    docs = shipped("docs")
+    assert listed == {page.relative_to(docs).as_posix() for page in docs.rglob("*.md")}
     window.help.show_tutorial()
     manual = window.help.manual
     assert "(define-model odd-or-even" in manual.reader.toPlainText()
     manual.reader.anchorClicked.emit(QUrl("copy:0"))
     assert re.fullmatch(r"(?s)\(define-model odd-or-even.*\n\)", QGuiApplication.clipboard().text())
-    manual.reader.anchorClicked.emit(QUrl("debugger.md#in-python"))
-    assert manual.reader.page == "debugger.md"
+    manual.reader.anchorClicked.emit(QUrl("how-to/fit-data.md"))
+    picture = manual.reader.document().resource(2, QUrl("../images/fit.png"))  # 2 is an image.
+    assert not picture.isNull()
+    manual.reader.anchorClicked.emit(QUrl("../reference/fitting.md#intervals"))
+    assert manual.reader.page == "reference/fitting.md"
+    assert manual.tree.currentItem().text(0) == "Fitting"
     assert manual.reader.verticalScrollBar().value() > 0
+    manual.back.click()
     manual.back.click()
     assert manual.reader.page == "tutorial.md"
     qtbot.keyClicks(manual.search, "define-model odd-or-even")

@@ -1,7 +1,6 @@
 """A user's own agent. `test_agents.py` also tries its template, as it does every agent."""
 
 import json
-import re
 from collections import deque
 from pathlib import Path
 
@@ -17,8 +16,7 @@ from workbench.learning.agents.custom.packing import pack, unpack
 from workbench.learning.agents.custom.source import TEMPLATE
 from workbench.tasks.python.user_code import UntrustedError
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "own-agent.md").read_text(encoding="utf-8")
-GRU = re.search(r"```python\n(import torch.*?)```", MANUAL, re.DOTALL)[1]
+GRU = (Path(__file__).parents[2] / "docs" / "examples" / "gru_agent.py").read_text(encoding="utf-8")
 STATELESS = TEMPLATE.partition("    def state_dict")[0]
 
 

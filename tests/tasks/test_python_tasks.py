@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.file import parse_project
 from workbench.tasks.python.source import TEMPLATE
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python-tasks.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "python-tasks.md"
 TYPIST = "(p type =visual> value =key ?manual> state free ==> +manual> cmd press-key key =key)"
 
 

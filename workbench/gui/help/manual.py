@@ -1,8 +1,8 @@
 """The manual, read from the pages that ship with the program."""
 
+import posixpath
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QUrl, Slot
 from PySide6.QtGui import (
@@ -28,7 +28,7 @@ from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import button, column, holding, plain_tree, row, split
 
 _PAGE = Qt.ItemDataRole.UserRole
-_WIDEST_IMAGE = 600
+_WIDEST_IMAGE = 720
 _CODE = re.compile(r"^```.*\n((?s:.*?))\n```$", re.M)
 _LONG_CODE = 12  # Lines. More are awkward to select, so a link copies them.
 
@@ -69,12 +69,19 @@ class ManualBrowser(QTextBrowser):
                 top = self.document().documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(round(top) - 8)
 
-    def _fit(self, name: str) -> None:
-        """Scale a picture smoothly. Qt would drop pixels, which garbles the text in it."""
-        width = round(_WIDEST_IMAGE * self.devicePixelRatioF())
-        image = QImage(str(shipped("docs") / name))
-        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+    def resolve(self, link: str) -> str:
+        """Return the file, within the manual's folder, that a link on the open page leads to."""
+        folder = posixpath.dirname(self.page)
+        return posixpath.normpath(posixpath.join(folder, link)) if link else self.page
+
+    def _fit(self, name: str) -> int:
+        """Scale a picture smoothly, and return its width. Qt would garble the text in it."""
+        image = QImage(str(shipped("docs") / self.resolve(name)))
+        width = min(image.width(), _WIDEST_IMAGE)
+        pixels = round(width * self.devicePixelRatioF())
+        image = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        return width
 
     def _offer_copy(self, code: re.Match[str]) -> str:
         if code[1].count("\n") < _LONG_CODE:
@@ -117,8 +124,7 @@ class ManualBrowser(QTextBrowser):
                 cursor.setPosition(cursor.position() + part.length, QTextCursor.MoveMode.KeepAnchor)
                 if part.format.isImageFormat():
                     image = part.format.toImageFormat()
-                    self._fit(image.name())
-                    image.setWidth(_WIDEST_IMAGE)
+                    image.setWidth(self._fit(image.name()))
                     cursor.setCharFormat(image)
                 elif part.format.fontFixedPitch() and not layout.headingLevel():
                     code = QTextCharFormat()
@@ -132,7 +138,7 @@ class Manual(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Manual - ACT-R Workbench")
-        self.resize(900, min(700, self.screen().availableSize().height() - 60))
+        self.resize(1040, min(700, self.screen().availableSize().height() - 60))
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
         self.tree, self.reader = plain_tree("Pages"), ManualBrowser()
@@ -149,7 +155,7 @@ class Manual(QWidget):
                 self._items[name].setData(0, _PAGE, name)
         self.tree.expandAll()
         side = holding(column(row(self.back, self.search), self.tree))
-        halves = split({side: 230, self.reader: 0}, grows=self.reader)
+        halves = split({side: 250, self.reader: 0}, grows=self.reader)
         self.setLayout(column(halves, margin=4))
         self.tree.currentItemChanged.connect(self._choose)
         self.reader.anchorClicked.connect(self._follow)
@@ -185,8 +191,8 @@ class Manual(QWidget):
             QToolTip.showText(QCursor.pos(), "Copied")
         elif not link.isRelative():
             QDesktopServices.openUrl(link)
-        elif (shipped("docs") / (name := link.path() or self.reader.page)).is_file():
-            self.open(Path(name).as_posix(), link.fragment())
+        elif (shipped("docs") / (name := self.reader.resolve(link.path()))).is_file():
+            self.open(name, link.fragment())
 
     @Slot()
     def _go_back(self) -> None:

@@ -31,7 +31,7 @@ class HelpMenu(QObject):
 
     @Slot()
     def show_manual(self) -> None:
-        self.manual.open(self.manual.reader.page or "window.md")
+        self.manual.open(self.manual.reader.page or "reference/window.md")
 
     @Slot()
     def show_tutorial(self) -> None:

@@ -198,7 +198,7 @@ class Session:
                 self._journal.append(lambda: command.call(self.core, arguments))
             return result
         if command_key(Text(name)) not in self.core.lisp.functions:
-            remedy = suggest(name, self.names(), "docs/scripts.md lists what is missing.", 0.85)
+            remedy = suggest(name, self.names(), "The manual lists what is missing.", 0.85)
             raise Unsupported(f"The command {name} is not available. {remedy}")
         given = [to_model_plainly(value) for value in values]
         return to_script_plainly(call_function(self.simulation.procedural, Text(name), given))

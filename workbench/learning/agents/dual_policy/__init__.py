@@ -1,1 +1,1 @@
-"""The dual-policy agent, after Cai, Liao & Carin (2009). docs/dual-policy.md has the equations."""
+"""The dual-policy agent, after Cai, Liao & Carin (2009). See docs/reference/agents.md."""
