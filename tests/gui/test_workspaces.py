@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QKeySequence
+from PySide6.QtGui import QAccessible, QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QSplitter, QWidget
 
 import workbench
@@ -238,3 +238,11 @@ def _spoken_name(widget):
     return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(
         QAccessible.Text.Name
     )
+
+
+def test_no_two_commands_share_a_key(window):
+    """Qt carries out neither of them."""
+    actions = window.menuBar().findChildren(QAction)
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
+    assert "F7" in keys
+    assert {key for key in keys if keys.count(key) > 1} == set()

@@ -57,10 +57,10 @@ class FitMenu(QObject):
         self.simulate = add(
             "&Simulate",
             "users",
-            "Let simulated participants do the task (F7)",
+            "Let simulated participants do the task (Ctrl+Shift+R)",
             starter("Simulating…", calls.simulate),
         )
-        self.simulate.setShortcut(QKeySequence("F7"))
+        self.simulate.setShortcut(QKeySequence("Ctrl+Shift+R"))
         self.fit = add(
             "&Fit the Group",
             "crosshair",
