@@ -82,6 +82,8 @@ def test_every_kind_of_work_gives_what_it_gives_here(cluster, tmp_path):
     cluster.add_worker()
     changes = {"agent": "q", "task": "2-stim", "curriculum": "1-stim", "tasks.1-stim.episodes": 9}
     project = workbench.open_project("lexical-decision").changed(changes, episodes=12)
+    trials = workbench.simulate("stroop", participants=3, workers=0).table.to_csv(index=False)
+    study = workbench.open_project("stroop").changed({"people.data": trials}, participants=2)
 
     def results(folder, **where):
         saved = workbench.save_project(project, tmp_path / f"{folder}.actrproj")
@@ -96,6 +98,8 @@ def test_every_kind_of_work_gives_what_it_gives_here(cluster, tmp_path):
             workbench.simulate("probability-learning", participants=5, **where).rows,
             (fit.estimates, fit.results.rows),
             row._replace(cpu_seconds=0),
+            workbench.simulate("odd-or-even", participants=3, trust=True, **where).rows,
+            workbench.recover(study, studies=3, evaluations=10, **where).values,
         )
 
     assert results("there", scheduler=cluster.address) == results("here", workers=0)

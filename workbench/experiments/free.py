@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from pydantic.fields import FieldInfo
 
 from workbench.engine import Parameters
@@ -132,3 +135,13 @@ def _limit(field: FieldInfo | None, closed: str, opened: str, otherwise: float) 
         if hasattr(limit, opened):
             return getattr(limit, opened) - math.copysign(1e-3, otherwise)
     return otherwise
+
+
+def latin_hypercube(count: int, dimensions: int, random: Generator) -> NDArray[Any]:
+    """Return points of the unit cube, one in each of `count` equal parts of every dimension.
+
+    scipy.stats has this too, but takes longer to import than many a fit takes.
+    """
+    within = random.uniform(size=(count, dimensions))
+    parts = np.column_stack([random.permutation(count) for _ in range(dimensions)])
+    return (parts + 1 - within) / count

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from workbench.engine.clock import ms
@@ -55,7 +55,7 @@ class Participants:
 
     def __init__(self, project: Project, run: Run | None = None, patient: bool = False) -> None:
         self._seed, self._measures = project.settings.training.seed, measures_of(project.model_task)
-        self._people = project.model_task.people
+        self._people, self._columns = project.model_task.people, project.model_task.columns()
         self._limit_ms = ms(project.settings.experiment.time_limit)
         if run:
             self._trained = TrainedParticipants(project, run)
@@ -83,7 +83,7 @@ class Participants:
         """Let one participant do the task, and sum up what it did."""
         rows, presenter = self.rows(group, number, progress), self.model.presenter
         missed, kept = missed_responses(rows), rows if group == REPORTED else []
-        columns = tuple(dict.fromkeys(name for row in kept for name in row))
+        columns = tuple(dict.fromkeys(chain(self._columns, *kept)))
         return Participant(
             *measure_participant(self._measures, self._people, rows, missed),
             len(missed) - missed.count(None),

@@ -12,7 +12,7 @@ from numpy.random import SeedSequence, default_rng
 
 from workbench.errors import SettingError, SimulationError, WorkbenchError
 from workbench.experiments.fitting import estimate, loss_method, require_free, search_method
-from workbench.experiments.free import values_at
+from workbench.experiments.free import latin_hypercube, values_at
 from workbench.experiments.human_data import Array, HumanData
 from workbench.experiments.objective import Objective
 from workbench.experiments.participants import Participants
@@ -166,8 +166,6 @@ def recover_parameters(
 
     `progress` counts the studies.
     """
-    from scipy.stats import qmc  # Slow to import.
-
     check_ready(project)
     require_free(project)
     pool, progress, experiment = pool or Pool(), progress or Progress(), project.settings.experiment
@@ -176,7 +174,7 @@ def recover_parameters(
     people = experiment.study_participants or data.people or _USUAL_PEOPLE
     if not data.measures:
         data = _own_means(project.changed(participants=people), pool, progress.subtask(), run)
-    points = qmc.LatinHypercube(len(experiment.free), seed=seed).random(experiment.studies)
+    points = latin_hypercube(experiment.studies, len(experiment.free), default_rng(seed))
     studies = [(case, values_at(experiment.free, point)) for case, point in enumerate(points, 1)]
     values, failures = list[RecoveredValue](), dict[int, Exception]()
     work = partial(_study, project.for_participants(), data, people, run)

@@ -18,7 +18,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.spatial.distance import cdist
-from scipy.stats import qmc
+
+from workbench.experiments.free import latin_hypercube
 
 Array: TypeAlias = NDArray[Any]
 
@@ -174,7 +175,7 @@ def search(evaluate: Evaluate, start: Array, budget: int, random: Generator) -> 
 
     It evaluates `budget` points, and about half as many again for each valley after the first.
     """
-    spread = qmc.LatinHypercube(len(start), seed=random).random(round(budget * _FIRST_SHARE))
+    spread = latin_hypercube(round(budget * _FIRST_SHARE), len(start), random.spawn(1)[0])
     points = np.vstack([start, spread])
     losses = _losses(residuals := evaluate(points))
     if np.isinf(losses).all():

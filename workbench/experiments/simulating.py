@@ -54,10 +54,17 @@ def simulate_participants(
             spent = time.thread_time() - start
             if spent > _TRIAL_SECONDS and spent * count / len(people) > pool.break_even_s:
                 break
-    size = -(-count // (4 * max(1, pool.size)))
-    batches = [numbers[at : at + size] for at in range(len(people), count, size)]
+    batches = list(_batches(numbers[len(people) :], max(1, pool.size)))
     rest = pool.map(partial(_batch, project.for_participants(), run), batches, progress)
     return _results(project, run, sum(rest, people))
+
+
+def _batches(numbers: range, workers: int) -> Iterator[range]:
+    """Yield ever smaller batches, so that the workers end together."""
+    while numbers:
+        size = -(-len(numbers) // (3 * workers))
+        yield numbers[:size]
+        numbers = numbers[size:]
 
 
 def _each(
@@ -80,15 +87,16 @@ def _batch(
 
 def _results(project: Project, run: Run | None, people: Sequence[Participant]) -> Results:
     task = project.model_task
-    recorded = dict.fromkeys(name for each in people for name in each.columns)
-    columns = tuple(dict.fromkeys((*task.columns(), *recorded)))
-    if recorded:
+    columns = tuple(dict.fromkeys(name for each in people for name in each.columns))
+    if any(each.rows for each in people):
         check_columns(task.measures, columns)
     rows = []
-    for number, each in enumerate(people, 1):
-        places = {name: at for at, name in enumerate(each.columns)}
-        picks = [places.get(name) for name in columns[1:]]
-        rows += [(number, *[None if at is None else row[at] for at in picks]) for row in each.rows]
+    for each in people:
+        if each.columns == columns:
+            rows += each.rows
+        else:
+            named = (dict(zip(each.columns, row, strict=True)) for row in each.rows)
+            rows += [tuple(map(row.get, columns)) for row in named]
     compared = (
         compare(measure, (each.tallies[at] for each in people))
         for at, measure in enumerate(measures_with_people(task))

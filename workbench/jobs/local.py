@@ -6,6 +6,7 @@ Pebble can, but has no way to report progress or to ask a call to stop, and its 
 parent that is killed.
 """
 
+import gc
 import math
 import os
 import pickle
@@ -138,6 +139,7 @@ class LocalPool(Pool):
     def _hand_out(self, function: Function, items: Sequence[Any], waiting: deque[int]) -> None:
         while len(self._workers) < min(self._size, len(self._busy) + len(waiting)):
             self._workers.append(_Worker())
+            self.break_even_s = 0.0  # Starting them is all that they cost.
         for worker in self._workers:
             if waiting and worker.index is None:
                 index = waiting.popleft()
@@ -172,6 +174,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")  # The other cores have workers of their own.
+    gc.set_threshold(100_000, 50, 100)  # Collecting as usual can take a third of the time.
     Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:

@@ -1,6 +1,5 @@
 """Reads large texts in another process. A thread would hold the interpreter, and stall typing."""
 
-import gc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -52,5 +51,4 @@ class LargeTextQueue(JobQueue):
 
 
 def _call(function: Callable[[Project], Any], project: Project, _: Progress) -> Any:
-    gc.set_threshold(100_000, 50, 100)  # Collecting as usual would take a third of the time.
     return function(project)

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.stored import run_of
-from workbench.gui.jobs.job import Job
+from workbench.gui.jobs.job import Job, JobQueue
+from workbench.gui.jobs.large_text import LARGE
 from workbench.gui.shared.settings_form import FormPage, SettingsForm
 from workbench.gui.shared.widgets import split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
@@ -19,6 +20,7 @@ from workbench.project import Project
 from workbench.project.results import Result
 from workbench.project.schema import TrainingSettings
 from workbench.tasks.experiment import Experiment
+from workbench.tasks.measuring import measures_with_people
 
 if TYPE_CHECKING:
     from workbench.experiments.individual.results import IndividualFits
@@ -48,6 +50,8 @@ class FitWorkspace(Workspace):
     def arrange(self) -> QWidget:
         main = self.main
         main.runs.experiment_opened.connect(self.show_result)
+        self._measuring = JobQueue(self)
+        self.document.changed.connect(self._measure_people)
         measures = Tab(
             "Measures", lambda: self.measures, settings=["tasks.*.measures", "tasks.*.people*"]
         )
@@ -55,6 +59,13 @@ class FitWorkspace(Workspace):
         settings = Tab("Settings", lambda: self.forms, settings=["experiment.*", "training.seed"])
         choices = split({Deck(measures): 32, Deck(free): 32, Deck(settings): 36}, down=True)
         return split({choices: 31, Deck(Tab("Outcome", lambda: self.outcome), framed=False): 69})
+
+    @Slot()
+    def _measure_people(self) -> None:
+        """Fill the cache of people's means in a worker, so that showing them holds nothing up."""
+        task = self.document.project.model_task
+        if len(task.people.data) >= LARGE and not self.isVisible():
+            self._measuring.submit(Job(lambda progress: measures_with_people(task)), key="people")
 
     @cached_property
     def measures(self) -> "MeasuresBox":
