@@ -1,6 +1,8 @@
 """Opens the window as the program does, for the benchmarks that drive it."""
 
 import gc
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
@@ -28,3 +30,19 @@ def wait_until(condition, every_ms=2):
     timer.start()
     loop.exec()
     timer.stop()
+
+
+@contextmanager
+def longest_hold(clock):
+    """Yield an object whose `seconds` is the longest time between two turns of the event loop."""
+    hold, timer = SimpleNamespace(seconds=0.0, last=clock()), QTimer(interval=10)
+
+    def tick():
+        now = clock()
+        hold.seconds, hold.last = max(hold.seconds, now - hold.last), now
+
+    timer.timeout.connect(tick)
+    timer.start()
+    yield hold
+    timer.stop()
+    tick()

@@ -2,8 +2,8 @@
 
 Each is timed at its usual size and at ten times that, on new input every time. The terminal's
 figures include starting Python, and Python's include opening the project. In the window the project
-is open already, and the time runs until the result is drawn. It needs a screen, or
-QT_QPA_PLATFORM=offscreen.
+is open already, and the time runs until the result is drawn. "Held" is the longest that the window
+went without answering, at either size. It needs a screen, or QT_QPA_PLATFORM=offscreen.
 """
 
 import argparse
@@ -15,17 +15,29 @@ import time
 from collections.abc import Callable
 from contextlib import chdir, suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 
 import psutil
-from generated import lexicon, script, sorter, stored, unaudited
+from generated import (
+    experiment,
+    fitted,
+    lexicon,
+    people_file,
+    script,
+    script_task,
+    sorter,
+    stored,
+    unaudited,
+)
 
 import workbench as wb
 from workbench.experiments.sweeps.plan import make_plan
 
 FILE, LABEL = "sorter.actrproj", "look-up"
+FIT, CALL = "one.actrfit", "participant()"
 SECONDS = 10_000  # Of model time: enough for every trial.
 FACES, SCALES = ("Window", "Terminal", "Python"), (1, 10)
 
@@ -70,13 +82,13 @@ def run_in(window):
 
 def why_in(window):
     run_in(window)
-    window.runner.job.finished.connect(lambda: window.debugging.inspection.ask_about(LABEL))
+    wait_until_idle(window)
+    window.debugging.inspection.ask_about(LABEL)
 
 
 def compare_in(window):
     window.results.compare.trigger()
-    view = window.workspaces.results.viewer.several.view
-    return lambda: view.figures and view.figures["curves"].is_current
+    return lambda: window.workspaces.results.viewer.several.comparison
 
 
 def report_in(window):
@@ -85,13 +97,73 @@ def report_in(window):
     return Path("out.html").exists
 
 
+def imported_by(dialog, name):
+    dialog.ok.setEnabled(False)
+    dialog.exec = lambda: wait_until(dialog.ok.isEnabled) or True
+    return dialog.ask(Path(name))
+
+
 def table_in(window):
     from workbench.gui.tables.imports import LexiconDialog
 
     dialog = LexiconDialog(window, window.document.project)
-    dialog.ok.setEnabled(False)
-    dialog.exec = lambda: wait_until(dialog.ok.isEnabled) or True
-    window.document.set_project(dialog.ask(Path("words.csv")).project)
+    window.document.set_project(imported_by(dialog, "words.csv").project)
+
+
+def people_in(window):
+    from workbench.gui.tables.human_dialog import HumanDialog
+
+    window.workspaces.go_to(window.workspaces.fit)
+    data = imported_by(HumanDialog(window, window.document.project), "people.csv")
+    window.document.set_project(window.document.project.with_task(data.changes))
+
+
+def script_in(window):
+    from workbench.gui.files.scripts import ScriptWindow
+
+    dialog = ScriptWindow(window, Path("script.py"))
+    dialog.show()
+    dialog.start()
+    wait_until(lambda: dialog.status.text() == "Finished.")
+    dialog.close()
+
+
+def script_in_python():
+    """The module `actr` holds one model, so a script needs a Python of its own."""
+    start = "import runpy, sys; from workbench import actr; sys.modules['actr'] = actr"
+    code = f"{start}; runpy.run_path('script.py', run_name='__main__')"
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+def models_in(window):
+    from workbench.experiments.free import with_free
+    from workbench.gui.experiment.rival_dialog import RivalDialog
+
+    window.fitting.compare.trigger()
+    dialog = window.findChild(RivalDialog)
+    dialog.chosen.emit(with_free(window.document.project, [":lf", ":ans"]))
+    dialog.close()
+
+
+def show_in(window):
+    window.workspaces.go_to(window.workspaces.results)
+    window.runs.list.setCurrentRow(0)
+
+
+def figure_in(window):
+    show_in(window)
+    wait_until_idle(window)
+    view = window.workspaces.results.viewer.single
+    editor = view.export.exports.edit(view.contents.plot("distributions"))
+    wait_until_idle(window)
+    editor.exports["pdf"].click()
+    wait_until(Path("out.pdf").exists)
+    editor.close()
+
+
+def fit_report_in(window):
+    window.runs.list.setCurrentRow(0)
+    return report_in(window)
 
 
 def sweep_in(window):
@@ -109,13 +181,21 @@ def export_in(window):
     return lambda: not window.document.background.is_pending("export")
 
 
-def experiment_in(window, button):
-    getattr(window.fitting, button).trigger()
+def pressing(button):
+    return lambda window: getattr(window.fitting, button).trigger()
+
+
+def train_in(window):
+    window.controls.train.trigger()
 
 
 MODEL = {"rules": 50, "chunks": 2000, "trials": 100}
 RUNS = stored, {"runs": 20}
 TRAINED = unaudited, {"trials": 2, "chunks": 100}
+STUDY = partial(
+    sorter, trials=100, participants=10, evaluations=20, studies=4, study_participants=10
+)
+FITTED = partial(fitted, trials=100, participants=20), {"people": 100}
 # fmt: off
 FEATURES = {
     "open": Feature(sorter, MODEL, lambda w: w.files.open(FILE), "", project),
@@ -131,7 +211,7 @@ FEATURES = {
                    lambda: wb.debug(FILE, SECONDS).why_not(LABEL)),
     "export": Feature(sorter, MODEL, export_in, f"export {FILE} -o out.lisp",
                       lambda: wb.export_model(project(), Path("out.lisp"))),
-    "train": Feature(sorter, {"episodes": 1000}, lambda w: w.controls.train.trigger(),
+    "train": Feature(sorter, {"episodes": 1000}, train_in,
                      f"train {FILE}", lambda: wb.train(FILE)),
     "audit": Feature(*TRAINED, lambda w: w.runner.resume_run(w.runs.current), f"audit {FILE}",
                      lambda: wb.audit_run(wb.latest_run(project()))),
@@ -147,24 +227,60 @@ FEATURES = {
     "table": Feature(lexicon, {"rows": 6000}, table_in, f"table lexicon words.csv --into {FILE}",
                      lambda: save(wb.import_lexicon(project(), "words.csv").project)),
     "simulate": Feature(partial(sorter, trials=100), {"participants": 20},
-                        partial(experiment_in, button="simulate"), f"simulate {FILE}",
+                        pressing("simulate"), f"simulate {FILE}",
                         lambda: wb.simulate(FILE)),
     "fit": Feature(partial(sorter, trials=20), {"participants": 10},
-                   partial(experiment_in, button="fit"), f"fit {FILE}", lambda: wb.fit(FILE)),
+                   pressing("fit"), f"fit {FILE}", lambda: wb.fit(FILE)),
     "sweep": Feature(sorter, {"episodes": 300}, sweep_in,
                      f"sweep {FILE} --vary alpha=0.1,0.3 --seeds 2 --of training",
                      lambda: wb.sweep(FILE, {"alpha": [0.1, 0.3]}, seeds=2, of="training")),
     "import": Feature(script, {"rules": 20, "chunks": 1000},
                       lambda w: w.files.importer.action.trigger(), "import script.py --trust",
                       lambda: wb.import_pyactr("script.py", trust=True)),
+    "search": Feature(partial(sorter, agent="search", chunks=200), {"trials": 10}, train_in,
+                      f"train {FILE}", lambda: wb.train(FILE)),
+    "script": Feature(experiment, {"blocks": 50}, script_in, "script script.py --trust",
+                      script_in_python),
+    "import-script": Feature(experiment, {"blocks": 20},
+                             lambda w: w.files.scripts.start(Path("script.py").absolute()),
+                             f"import-script script.py --call {CALL} --trust",
+                             lambda: save(wb.import_script("script.py", CALL, trust=True).project)),
+    "simulate-script": Feature(script_task, {"participants": 20}, pressing("simulate"),
+                               f"simulate {FILE} --trust", lambda: wb.simulate(FILE, trust=True)),
+    "train-script": Feature(script_task, {"blocks": 1}, train_in,
+                            f"train {FILE} --trust", lambda: wb.train(FILE, trust=True)),
+    "people": Feature(partial(people_file, trials=100), {"people": 100}, people_in,
+                      f"table human people.csv --into {FILE}",
+                      lambda: save(wb.import_human_data(project(), "people.csv").project)),
+    "simulate-people": Feature(STUDY, {"people": 100}, pressing("simulate"), f"simulate {FILE}",
+                               lambda: wb.simulate(FILE)),
+    "fit-people": Feature(STUDY, {"people": 100}, pressing("fit"), f"fit {FILE}",
+                          lambda: wb.fit(FILE)),
+    "fit-each": Feature(partial(sorter, trials=20), {"people": 10, "simulations": 200},
+                        pressing("fit_each"), f"fit {FILE} --each", lambda: wb.fit_each(FILE)),
+    "recover": Feature(STUDY, {"people": 100}, pressing("recover"), f"recover {FILE}",
+                       lambda: wb.recover(FILE)),
+    "compare-models": Feature(STUDY, {"people": 100}, models_in,
+                              f"compare-models {FILE} --other-free :lf --other-free :ans",
+                              lambda: wb.compare_models(FILE, other_free=[":lf", ":ans"])),
+    "show": Feature(*FITTED, show_in, f"show {FIT}",
+                    lambda: wb.contents(wb.load_result(FIT)).text()),
+    "figure": Feature(*FITTED, figure_in, f"figure {FIT} distributions -o out.pdf",
+                      lambda: wb.save_figure(
+                          wb.contents(wb.load_result(FIT)).figure("distributions"), "out.pdf")),
+    "report-fit": Feature(*FITTED, fit_report_in, f"report {FIT} -o out.html",
+                          lambda: wb.save_report(wb.load_result(FIT), "out.html")),
+    "results": Feature(partial(fitted, trials=100, people=100, participants=2), {"fits": 20},
+                       lambda w: w.runs.show_project(), f"results {FILE}",
+                       lambda: wb.list_results(project())),
 }
 # fmt: on
 
 
-def wait_until(condition):
+def wait_until(condition, every_ms=2):
     import driving  # Not at the top: each worker process imports this file.
 
-    driving.wait_until(condition)
+    driving.wait_until(condition, every_ms)
 
 
 def answer_dialogs():
@@ -176,16 +292,32 @@ def answer_dialogs():
 
     dialogs.show_error, dialogs.show_message = fail, lambda *_: None
     dialogs.ask, dialogs.ask_text = lambda _, __, answers: answers[-1], lambda *_: "city"
+    dialogs.ask_or_choose = lambda *_: CALL
     dialogs.file_to_open = lambda *_: Path("script.py").absolute()
     dialogs.file_to_save = lambda _, like, __: Path("out").with_suffix(like.suffix).absolute()
+
+
+def wait_until_idle(window):
+    """Wait until no job is left, and every figure in sight is drawn."""
+    from workbench.gui.jobs.job import JobQueue
+    from workbench.gui.shared.figure_view import FigureView
+
+    def is_idle():
+        if window.runner.job or not window.document.is_reviewed:
+            return False
+        views = (view for view in window.findChildren(FigureView) if view.isVisible())
+        return not any(queue.job for queue in window.findChildren(JobQueue)) and all(
+            view.is_current or view.problem or not view.plot for view in views
+        )
+
+    wait_until(is_idle, 10)
 
 
 def in_the_window(window, start):
     has_ended = start(window)
     if callable(has_ended):
         wait_until(has_ended)
-    busy = window.debugging.inspection.questions
-    wait_until(lambda: window.document.is_reviewed and not (window.runner.job or busy.job))
+    wait_until_idle(window)
     window.repaint()
 
 
@@ -203,41 +335,45 @@ def cpu_seconds():
     return total
 
 
-def measure(name, face, scale, window, clock):
-    feature = FEATURES[name]
+def measure(name, face, scale, window, is_cpu):
+    """Return the seconds that it took, and the longest that the window was held."""
+    from driving import longest_hold
+
+    feature, clock = FEATURES[name], cpu_seconds if is_cpu else time.perf_counter
     if not (how := getattr(feature, face.lower())):
-        return "-"
+        return None, 0
     feature.make(Path.cwd(), **{key: size * scale for key, size in feature.usual.items()})
     call = partial(in_the_terminal, how) if face == "Terminal" else how
     if face == "Window":
+        window.workspaces.go_to(window.workspaces.model)
         in_the_window(window, lambda w: w.files.open("tiger" if name == "open" else FILE))
         call = partial(in_the_window, window, how)
     gc.collect()
     if face == "Python":  # The window leaves collecting to a timer, and a script does not.
         gc.enable()
-    start = clock()
-    call()
-    seconds = clock() - start
+    with longest_hold(time.process_time if is_cpu else clock) as hold:
+        start = clock()
+        call()
+        seconds = clock() - start
     gc.disable()
-    for each in window.findChildren(type(window).__base__):  # Such as the sweep's window.
-        each.hide()
-    return f"{seconds:.2f}"
+    return seconds, hold.seconds * (face == "Window")
 
 
-def main(names, clock):
+def main(names, faces, is_cpu):
     from driving import open_window
 
     answer_dialogs()
     window = open_window("tiger")
-    print(f"| Feature | Usual size | {' | '.join(f'{face} | 10x' for face in FACES)} |")
-    print("|---|---|" + "--:|" * 6)
+    print(f"| Feature | Usual size | {' | '.join(f'{face} | 10x' for face in faces)} | Held |")
+    print("|---|---|" + "--:|" * (2 * len(faces) + 1))
     for name in names:
-        cells = [name, ", ".join(f"{n:,} {what}" for what, n in FEATURES[name].usual.items())]
-        for face in FACES:
-            for scale in SCALES:
-                with chdir(mkdtemp(dir=os.environ["WORKBENCH_DATA"])):
-                    cells.append(measure(name, face, scale, window, clock))
-        print(f"| {' | '.join(cells)} |", flush=True)
+        size, found = ", ".join(f"{n:,} {what}" for what, n in FEATURES[name].usual.items()), []
+        for face, scale in product(faces, SCALES):
+            with chdir(mkdtemp(dir=os.environ["WORKBENCH_DATA"])):
+                found.append(measure(name, face, scale, window, is_cpu))
+        times, holds = zip(*found, strict=True)
+        cells = ("-" if each is None else f"{each:.2f}" for each in (*times, max(holds)))
+        print(f"| {name} | {size} | {' | '.join(cells)} |", flush=True)
     window.close()
 
 
@@ -245,7 +381,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine.")
+    parser.add_argument("--face", choices=FACES, action="append", help="Only this one.")
     given = parser.parse_args()
     with TemporaryDirectory() as scratch:
         os.environ["WORKBENCH_DATA"] = scratch
-        main(given.names or FEATURES, cpu_seconds if given.cpu else time.perf_counter)
+        main(given.names or FEATURES, given.face or FACES, given.cpu)

@@ -1,16 +1,21 @@
 """Inputs for features.py, of any size. Each call makes new words, so that no cache knows them."""
 
 import random
+import shutil
 import string
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import workbench
+from workbench.experiments.stored import keep
 from workbench.project import Project, project_text
 from workbench.project.schema import ProjectSettings
 from workbench.training.runs.file import RUNS
 
 chance = random.Random(0)
+
+SCRIPTS = Path(__file__).absolute().parents[1] / "models" / "scripts"
 
 SORTER = """(define-model sorter
 (sgp :esc t :lf 0.2 :ans 0.2 :rt -5)
@@ -56,7 +61,7 @@ def words(count):
     return ["".join(chance.choices(string.ascii_lowercase, k=10)) for _ in range(count)]
 
 
-def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, participants=20):
+def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, agent="q", people=0, **experiment):
     """Its model reads a parcel's label, recalls its town and presses that town's key."""
     keys = {town: chance.choice("asdfjkl") for town in words(rules - 2)}
     towns = {label: chance.choice(list(keys)) for label in words(chunks)}
@@ -74,6 +79,8 @@ def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, participants=20
         "trials": [*shown, {"text": "END"}],
         "measures": [{"name": "Time", "of": "rt", "by": ["condition"], "human": human}],
     }
+    if people:
+        task |= {"measures": [], "people": {"data": trials_of(people, shown)}}
     settings = ProjectSettings(
         model=f"(clear-all)\n{SORTER}".format(parcels="\n".join(parcels), rules="\n".join(sending)),
         learning={
@@ -81,17 +88,64 @@ def sorter(folder, rules=5, chunks=100, trials=4, episodes=1000, participants=20
             "observe": ["goal.step", "retrieval.town", "visual.value"],
         },
         rewards={"goal_condition": "goal.step = rest"},
+        training={"agent": agent},
         agents={"q": {"alpha": 0.2}},
         experiment={
-            "participants": participants,
+            "participants": 20,
             "free": [{"name": ":lf", "low": 0.05, "high": 1}],
+            **experiment,
         },
         tasks={"post": task},
     )
-    project = workbench.save_project(Project(settings), folder / "sorter.actrproj")
+    return saved(Project(settings), folder)
+
+
+def saved(project, folder):
+    project = workbench.save_project(project, folder / "sorter.actrproj")
     with project.path.open("a") as file:
         file.write("# Saving leaves the text in a cache. This makes it another.\n")
     return project.path
+
+
+def trials_of(people, shown):
+    """Return CSV in which people answer about as the sorter does, each at their own pace."""
+    lines = ["participant,trial,condition,stimulus,key,rt,correct"]
+    for name in words(people):
+        pace = chance.uniform(0.15, 0.6)
+        for number, trial in enumerate(shown, 1):
+            rt = 0.4 + pace * chance.lognormvariate(0, 0.36)
+            lines.append(
+                f"{name},{number},{trial['condition']},{trial['text']},{trial['key']},{rt:.3f},1"
+            )
+    return "\n".join(lines) + "\n"
+
+
+def people_file(folder, people, trials):
+    task = workbench.open_project(sorter(folder, trials=trials)).model_task
+    shown = [dict(trial) for trial in task.trials[:-1]]
+    (folder / "people.csv").write_text(trials_of(people, shown))
+
+
+def fitted(folder, fits=1, **size):
+    """The fits are copies of one."""
+    fit = workbench.fit(sorter(folder, evaluations=10, **size), workers=0, store=False)
+    for at in range(fits):
+        keep(fit.with_header(started=fit.header.started + timedelta(seconds=at)))
+    workbench.save_result(fit, folder / "one.actrfit")
+
+
+def experiment(folder, blocks):
+    """A script for ACT-R, whose function `participant` shows eight digits in each block."""
+    shutil.copy(SCRIPTS / "odd_or_even.lisp", folder)
+    text = (SCRIPTS / "odd_or_even.py").read_text().replace("experiment(2)", "participant()")
+    own = f"def participant():\n    return experiment({blocks})\n\n\n"
+    (folder / "script.py").write_text(text.replace("if __name__", f"{own}if __name__"))
+    sorter(folder)
+
+
+def script_task(folder, blocks=3, **changes):
+    own = {"call": f"experiment({blocks})", "rows_due": 8 * blocks, "withheld": ["goal.state"]}
+    saved(workbench.open_project("odd-or-even").changed(own, **changes), folder)
 
 
 def stored(folder, runs=1, **size):
