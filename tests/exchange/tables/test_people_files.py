@@ -81,6 +81,20 @@ Attempt,Correct,Incorrect,Timed Out,display,Type
 1,72,B,2,response_keyboard,580,yes,1,1,0,,trial,word
 END OF FILE,,,,,,,,,,,,
 """
+NEWER_GORILLA = """\
+Participant Private ID,Trial Number,Display,Screen,Response Type,Response,Reaction Time,Correct,\
+Object Name,Spreadsheet: Display,Spreadsheet: Condition,Spreadsheet: Correct
+71,,,,info,BEGIN,,0,,,,
+71,1,Trial,Cross,timedOut,,500,1,screen,Trial,a,2
+71,1,Trial,Probe,info,audio started,20,1,Audio,Trial,a,2
+71,1,Trial,Probe,response,2,600,1,Keys,Trial,a,2
+71,1,Trial,Probe,response,5,1400,1,Scale,Trial,a,2
+71,2,Trial,Probe,timedOut,,3000,0,screen,Trial,b,3
+71,3,Trial,Probe,response,No Response,3001,1,Keys,Trial,b,3
+71,4,Trial,Probe,response,3,800,1,Keys,Trial,b,3
+71,4,Trial,Probe,timedOut,,3000,0,screen,Trial,b,3
+71,1,End,Thanks,continue,,9000,1,Button,End,,
+"""
 OPENSESAME = """\
 acc,avg_rt,cond,correct,correct_probe,correct_welcome,count_probe,practice,response,response_time,\
 response_time_probe,response_time_welcome,subject_nr
@@ -158,11 +172,17 @@ def means(found):
         (GORILLA.replace(" ", ".").replace(",1,", ",1.0,"), "", {"nonword": 0.7, "word": 0.55}),
         (OPENSESAME, "", {"a": 0.5, "b": 0.7}),
         (OPENSESAME, "--without correct", {"a": 0.5, "b": 0.7}),
+        (NEWER_GORILLA, "", {"a": 0.6, "b": 0.8}),
+        (NEWER_GORILLA, "--of correct", {"a": 1, "b": pytest.approx(2 / 3)}),
+        (NEWER_GORILLA.replace("Object Name", "Object"), "--only Object=Scale", {"a": 1.4}),
         (REPEATED, "", {"": 0.6}),
-        ("subj,cond,rt\nS1,a,400\nS1.,\uff41,600\n\uff33\uff11,a.,500\nS2,a,900\n", "", {"a": 0.7}),
+        ("subject_nr,response,rt\n1,z,400\n1,None,2001\n1,None,2003\n", "", {"": 0.4}),
+        ("count_logger,response_time_m,xpos_m\n0,400,1\n1,800,2\n2,800,2\n", "", {"": 0.6}),
+        ("subj,cond,rt\nS1,a,400\ns1.,\uff41,600\n\uff33\uff11,a.,500\nS2,a,900\n", "", {"a": 0.7}),
         ("subj_idx,condition,rt\n0,a,0.4\n0,a,0.4\n0,a,0.4\n1,a,0.8\n", "", {"a": 0.6}),
         ("subj_idx,rt\n0,-0.4\n0,-0.5\n0,-0.6\n0,0.9\n", "", {"": 0.6}),
         ("subjID\tchoice\toutcome\n1\t1\t1\n1\t2\t-1\n1\t2\t1\n1\t2\t1\n", "", {"": 0.5}),
+        ("frameRate,trial,go.keys\n60,1,f\n60,3,f\n60,2,j\n", "--of stay", {"": 0.5}),
         ("subjID\ttrial\tchoice\n1\t1\t1\n1\t3\t1\n1\t2\t2\n", "--of stay", {"": 0}),
         ("participant,cond,rt\nAB,a,500\nSD,a,800\nMax,a,1100\n", "", {"a": 0.8}),
         ("participant,cond,rt\n1,a,500\n2,a,700\nMean,a,600\nSD,a,141\n", "", {"a": 0.6}),
@@ -196,6 +216,8 @@ def test_only_trials_and_real_times_are_averaged(run, text, options, right):
         ("subj,rt\n1,500\n1,600\n2,0.5\n", "", ["different units"]),
         (SURVEYED, "", ["image-button-response (2 rows)", "survey-text (2 rows)"]),
         (REPEATED[: REPEATED.index("1,0,1")], "", ["response_time_hint", "response_time_probe"]),
+        ("subject_nr,hint,rt\n" + "1,a,500\n1,b,600\n" * 2, "", ["condition", "hint (a, b)"]),
+        ("subj_idx,group,rt\n" + "1,old,0.9\n2,young,0.6\n" * 2, "", ["group (old, young)"]),
         (json.dumps(BROWSER)[:-9], "", ["cut short"]),
     ],
 )
@@ -257,6 +279,7 @@ def test_files_are_people_unless_a_column_tells_them_apart(run):
     assert (found["participants"], means(found)) == (2, {"go": 0.6})
     same = {name: f"subject_nr,rt\n0,{rt}\n" for name, rt in (("a.csv", 400), ("b.csv", 800))}
     assert "subject_nr (0); file (a.csv, b.csv)" in run(same, status=1)
+    assert "file (a.csv, b.csv, c.csv)" in run(same | {"c.csv": "subject_nr,rt\n2,700\n"}, status=1)
     assert run(same, "--column file=participant")["participants"] == 2
     assert "b.csv:3:2" in run(same | {"b.csv": "subject_nr,rt\n1,5\n1,soon\n"}, status=1)
 

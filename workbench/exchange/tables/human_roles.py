@@ -4,7 +4,10 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from workbench.errors import SettingError
 from workbench.exchange.tables.columns import FILE
@@ -27,6 +30,7 @@ from workbench.exchange.tables.human_values import (
     changes_in,
     count_distinct,
     first_of,
+    is_label,
     is_present,
     is_time,
     question,
@@ -76,11 +80,11 @@ ROLES = {
     PARTICIPANT: Role(
         "Participant",
         r"(sub|subj|subject|participant(private)?|pp|ppt|ppn|vp|vpn|proband|person|observer|worker"
-        r"|prolific)(id|idx|nr|no|num|number|code|name|pid|index)?|s?sid|pid|sonaid",
+        r"|prolific)(id|idx|nr|no|num|number|code|name|pid|index)?|s?sid|[pu]id|(sona|user)id",
     ),
     CONDITION: Role(
         "Condition",
-        r"conditions?|cond|bedingung|congruen(t|cy|ce)|(trial|stim|stimulus)type",
+        r"conditions?|cond|bedingung|congruen(t|cy|ce)|(trial|stim|stimulus)?type",
         r"(condition|cond|congruen(t|cy|ce))$",
     ),
     RT: Role(
@@ -215,13 +219,10 @@ class HumanRoles:
         if self.having(role) or role in self._without:
             return
         if len(candidates) > is_sure:
-            opening = (
-                "Several columns could have" if is_sure else "No heading says which column has"
-            )
+            doubt = "Several columns could have" if is_sure else "No heading says which column has"
+            opening = f"{doubt} the role {role.removeprefix(BY)}."
             choices = {column.heading: _described(column, role) for column in candidates}
-            raise question(
-                self.table, f"{opening} the role {role.removeprefix(BY)}.", "role", role, choices
-            )
+            raise question(self.table, opening, "role", role, choices)
         self._give(role, candidates)
 
     def _take_if_one(self, role: str, candidates: Sequence[Column]) -> None:
@@ -232,12 +233,12 @@ class HumanRoles:
         """Return the free columns whose headings name a role, and whose values suit it."""
         role, whole, partly = ROLES[name], [], []
         for column in self._free():
-            words = " ".join(words_of(heading := _own_heading(column)))
+            heading = column.heading if name in (RT, KEY, CORRECT) else _own_heading(column)
+            words = " ".join(words_of(heading))
+            is_derived = name != SE and _DERIVED.search(words)
             if re.fullmatch(role.names, bare(heading)) or self._screen(column, name):
                 whole.append(column)
-            elif re.search(rf"\b({role.words})\b", words) and (
-                name == SE or not _DERIVED.search(words)
-            ):
+            elif re.search(rf"\b({role.words})\b", words) and not is_derived:
                 partly.append(column)
         return list(filter(role.test, whole)) or list(filter(role.test, partly))
 
@@ -261,7 +262,9 @@ class HumanRoles:
         if self.table.attrs.get("is_folder"):
             # Files with one name in them may be one person's sessions, or all have the default.
             file = next(column for column in self.columns if column.heading == FILE)
-            self._take(PARTICIPANT, _unlike(varying or [*found[:1], file]))
+            names = varying or found[:1]
+            is_one_each = not varying or count_distinct(file, *names) == len(file.values)
+            self._take(PARTICIPANT, _unlike(names + [file] * is_one_each))
             self.roles.setdefault(file.at, IGNORE)
         self._take(PARTICIPANT, _unlike(varying) or found[:1])
 
@@ -283,7 +286,7 @@ class HumanRoles:
             is_score = re.search(ROLES[CORRECT].words, column.heading.lower())
             self.roles[column.at] = of or (CORRECT if is_score else RT)
         self._take_of_screen(RT, self._times())
-        self._take_of_screen(KEY, self._on_timed_rows(self._named(KEY), is_present, 0.5))
+        self._take_of_screen(KEY, self._on_timed_rows(self._named(KEY), is_label, 0.5))
         self._take_of_screen(CORRECT_KEY, self._named(CORRECT_KEY))
         if not self.having(ERRORS):  # A screen with no right answer marks every response as wrong.
             self._take_of_screen(CORRECT, self._on_timed_rows(self._named(CORRECT), _may_be_right))
@@ -312,23 +315,20 @@ class HumanRoles:
             found = [each for each in found if each in of_screens or not _sizes(each) <= theirs]
         once = count_distinct(*self._with(PARTICIPANT))
         counts = {column: column.passing(is_time).sum() for column in found}
-        return [each for each in found if counts[each] > once] or [
-            each for each in found if counts[each]
-        ]
+        least = once if max(counts.values()) > once else 0
+        return [column for column in found if counts[column] > least]
 
     def _on_timed_rows(
         self, candidates: list[Column], test: Callable[[str], object], share: float = 0
     ) -> list[Column]:
         """Return those that pass a test on some, and at least this share, of a screen's trials."""
-        timed = [column.passing(is_time) for column in self._with(RT)] if candidates else []
-        if not any(rows.any() for rows in timed):
+        timed = list(filter(np.any, (column.passing(is_time) for column in self._with(RT))))
+        if not timed:
             return candidates
-        passing = {column: column.passing(test) for column in candidates}
-        return [
-            column
-            for column in candidates
-            if any(passing[column][rows].sum() >= max(1, share * rows.sum()) for rows in timed)
-        ]
+        shares = {
+            each: max(each.passing(test)[rows].mean() for rows in timed) for each in candidates
+        }
+        return [column for column, own in shares.items() if own and own >= share]
 
     def _take_of_screen(self, role: str, candidates: list[Column]) -> None:
         """Take a role from the screens that have one already, or else from no screen's column."""
@@ -386,26 +386,20 @@ class HumanRoles:
             self._take(role, texts or free)
         elif self.program is not HBAYESDM or "condition" in self.levels:
             kinds = named(free, self.program.row_kinds)
-            found = _unlike(
-                each for each in free if each not in kinds and self._may_be_factor(each)
-            )
-            self._take(
-                role,
-                found or self._named(CONDITION),
-                is_sure=is_bare or not any(map(_is_numeric, found)),
-            )
+            found = _unlike(filter(self._may_be_factor, (c for c in free if c not in kinds)))
+            # Experiments log much else, and a number may as well be a result.
+            is_sure = is_bare or not (self.program.name or any(map(_is_numeric, found)))
+            self._take(role, found or self._named(CONDITION), is_sure or not found)
 
     def _may_be_factor(self, column: Column) -> bool:
-        values, words = column.present, " ".join(words_of(column.heading))
-        if not 1 < len(values) <= _MOST_LEVELS or max(map(len, values)) > 40:
-            return False
-        if _NO_FACTOR.search(words) or self._is_of_screen(column):
-            return False
-        people = self._with(PARTICIPANT)
-        is_of_person = people and count_distinct(column, *people) == count_distinct(*people)
-        if self.program.name and (is_of_person or sum(values.values()) < 2 * len(values)):
-            return False
-        return sum(not PRACTICE.search(cell) for cell in values) > 1
+        levels = [cell for cell in islice(column.present, 50) if not PRACTICE.search(cell)]
+        most = min(
+            _MOST_LEVELS, sum(column.present.values()) // 2 if self.program.name else math.inf
+        )
+        is_other = _NO_FACTOR.search(" ".join(words_of(column.heading))) or self._is_of_screen(
+            column
+        )
+        return 1 < len(levels) <= most and max(map(len, levels)) <= 40 and not is_other
 
     def _holds_means(self, measure: Measure | None) -> bool:
         """Return whether its rows are means, rather than single trials."""

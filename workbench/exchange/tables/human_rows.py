@@ -14,8 +14,6 @@ from workbench.files import storable
 from workbench.tables import LINE, Table
 from workbench.tasks.measures import folded, level
 
-NOT_CHOSEN, NOT_TRIALS, SUMMARIES = "not chosen", "not trials", "summaries"
-
 _TOTALS = frozenset("mean average avg median total".split())
 _SUMMARIES = _TOTALS.union("sd se sem stdev sum min max".split())  # These may be names.
 
@@ -39,15 +37,16 @@ class Rows:
         for at, wanted in zip(self.chosen_by, only.values(), strict=True):
             names = wanted if isinstance(wanted, list | tuple | set) else [wanted]
             self.keep(
-                self.columns[at].passing(_cells_called(self[at], names).__contains__), NOT_CHOSEN
+                self.columns[at].passing(_cells_called(self[at], names).__contains__), "not chosen"
             )
         self._replaced = {find_column(table, heading): new for heading, new in values.items()}
         for at, changes in self._replaced.items():
             _cells_called(self[at], changes)
             self._replace(at, changes)
-        events = self.program.prepare(self.columns) if len(table) else None
-        self.are_events: Mask = np.ones(len(table), bool) if events is None else events
-        self.keep(self.are_events, NOT_TRIALS)
+        events = self.program.prepare(self.columns, self.kept)
+        for reason, rows in events.items():
+            self.keep(rows, reason)
+        self.are_events: Mask = np.logical_and.reduce([np.ones_like(self.kept), *events.values()])
 
     def __getitem__(self, at: int) -> Column:
         return self.columns[at].on(self.kept)
@@ -92,7 +91,7 @@ class Rows:
         stems = {file: file.rpartition(".")[0] or file for file in files.values}
         if not places:
             return files.map(lambda _: storable(Path(source_of(self.table)).stem) or "1")
-        names = joined([group_names(self.columns[at], notes) for at in places])
+        names = joined([group_names(self.columns[at], notes, str.casefold) for at in places])
         names = names.map(lambda name: stems.get(name, name))
         in_file: dict[int, set[str]] = defaultdict(set)
         for row in np.unique(combined([files, names]), return_index=True)[1]:
@@ -112,7 +111,7 @@ class Rows:
         others = set(names.values) - totals
         are_numbered = all(any(map(str.isdigit, name)) for name in others - {""})
         if others and (are_numbered or not _TOTALS.isdisjoint(map(str.lower, totals))):
-            self.keep(~names.passing(totals.__contains__), SUMMARIES)
+            self.keep(~names.passing(totals.__contains__), "summaries")
         return names
 
 

@@ -25,7 +25,7 @@ from workbench.exchange.tables.human_roles import (
     HumanRoles,
     column_name,
 )
-from workbench.exchange.tables.human_rows import NOT_TRIALS, Rows, joined
+from workbench.exchange.tables.human_rows import Rows, joined
 from workbench.exchange.tables.human_values import (
     Array,
     Column,
@@ -45,7 +45,7 @@ from workbench.exchange.tables.human_values import (
     times_in,
     without_html,
 )
-from workbench.exchange.tables.programs import HDDM, JSPSYCH, named
+from workbench.exchange.tables.programs import HDDM, JSPSYCH, NOT_TRIALS, named
 from workbench.exchange.tables.units import Unit
 from workbench.names import counted
 from workbench.tasks.measures import folded
@@ -54,6 +54,7 @@ from workbench.tasks.screens import COLUMNS
 _PRACTICE_HEADING = re.compile(
     r"(is)?prac(t(i[cs]e)?)?(trials?|block|loop|list|phase)*\d?(this(trial)?n|sample)?"
 )
+_MOST_KINDS = 30  # A column with more names trials, and not kinds of screens.
 _LONGEST_CELL = 200  # A column with longer ones is a log, and is not kept.
 
 
@@ -76,10 +77,12 @@ def trials_in(
         columns["block"] = np.where(practice, "practice", columns.get("block", "main"))
     columns |= _responses(rows, roles, unit, notes)
     if RT in columns:
-        _refuse_mixed_units(people, columns[RT])
+        if not roles.program.is_log:  # A log keeps to one unit.
+            _refuse_mixed_units(people, columns[RT])
         columns[RT] = _as_text(columns[RT].round(6))
     _add_others(columns, rows, roles)
-    order = _number_trials(columns, people, labels.get("trial"), _skipped(rows, roles), notes)
+    given, skipped = labels.get("trial"), _skipped(rows, roles)
+    order = _number_trials(columns, people, given, skipped, roles.program.is_log, notes)
     names = dict.fromkeys([*(name for name in COLUMNS if name in columns), *columns])
     return {name: columns[name][order].tolist() for name in names}
 
@@ -89,7 +92,7 @@ def _keep_trials(rows: Rows, roles: HumanRoles) -> None:
     scores, conditions = roles.having(CORRECT, ERRORS), roles.having(CONDITION)
     scored = rows.passing(scores, is_present)
     timed = rows.passing(roles.having(RT, VALUE), is_present)
-    if roles.program.has_other_rows or not conditions:  # A key of None shows that one was due.
+    if roles.program.is_log or not conditions:  # A key of None shows that one was due.
         rows.keep(scored | timed | rows.passing(roles.having(KEY), is_label), NOT_TRIALS)
     if scores:
         rows.keep(scored | ~timed, "with no score")
@@ -139,7 +142,7 @@ def _keep_kinds(rows: Rows, roles: HumanRoles, practice: Mask) -> None:
         responded = rows.passing(roles.having(RT), is_time)
         responded |= rows.passing(roles.having(CORRECT), score_of)
         kinds = np.unique(column.codes[responded & rows.kept])
-        if roles.roles[column.at].startswith(BY) or not 0 < len(kinds) <= 12:
+        if roles.roles[column.at].startswith(BY) or not 0 < len(kinds) <= _MOST_KINDS:
             continue
         rows.keep(np.isin(column.codes, kinds), NOT_TRIALS)
         main = rows.kept & ~practice
@@ -270,11 +273,12 @@ def _number_trials(
     people: Column,
     given: Column | None,
     skipped: Array,
+    is_log: bool,
     notes: list[str],
 ) -> Array:
     """Number each person's trials, with a gap where one is missing. Return the rows in order.
 
-    That is the order of the file, unless the `given` numbers count through the whole session.
+    That is the order of the file, unless it is no log and its numbers count through the session.
     """
     order = np.argsort(people.codes, kind="stable")
     if given and "word" in columns:  # A trial has a row for each word.
@@ -283,14 +287,19 @@ def _number_trials(
     if given:
         whole = [int(n) if re.fullmatch("[0-9]{1,9}", n) else np.nan for n in given.values]
         numbers = np.array(whole, float)[given.codes]
-    if given and not np.isnan(numbers).any() and count_distinct(people, given) == len(order):
+    is_unique = (
+        given and not np.isnan(numbers).any() and count_distinct(people, given) == len(order)
+    )
+    if is_unique and not is_log:
         order = np.lexsort((numbers, people.codes))
         trials = numbers[order].astype(int)
     else:
         if given:
             columns["trial-number"] = columns["trial"]
         steps = np.diff(numbers[order], prepend=np.nan)
-        steps = np.where(steps > 0, steps, 1 + np.diff(skipped[order], prepend=0))
+        # A log's numbers may be those of a list that was shuffled.
+        is_count = not is_log or np.mean(steps == 1) >= 0.5
+        steps = np.where(is_count & (steps > 0), steps, 1 + np.diff(skipped[order], prepend=0))
         trials = np.cumsum(steps).astype(int)
         trials += 1 - trials[np.searchsorted(people.codes[order], people.codes[order])]
     columns["trial"] = np.empty_like(trials)

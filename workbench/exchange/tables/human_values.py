@@ -35,8 +35,10 @@ _FIRST_OF_LIST = re.compile(r"""\[\s*u?['"]?(.*?)['"]?\s*(?:,\s*['"\du].*)?\]"""
 _KEY_CODES = {"13": "return", "32": "space", "37": "left", "38": "up", "39": "right", "40": "down"}
 _KEY_CODES |= {str(code): chr(code).lower() for code in (*range(48, 58), *range(65, 91))}
 _NO_LABEL = frozenset({"", "NA", "NaN", "nan", "NULL", "null", "undefined", "#N/A"})
+_NO_KEY = re.compile(r"|no.?resp(onse)?|timed?.?out")
 _NO_TIME = frozenset({"0", "0.0", "-1", "-1.0"})
-_STRAY = " .,;\u3002\u200b\ufeff"  # What typing or pasting leaves at the end of a label.
+# What typing or pasting leaves around a label.
+_STRAY = re.compile(r"[\u200b\ufeff]|^\s+|[\s.,;\u3002]{1,3}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,19 +222,16 @@ def first_of(cell: str) -> str:
 def key_of(cell: str, is_code: bool = False) -> str | None:
     """Return a response as the model's trial table has it, or None if there was none."""
     key = "space" if cell == " " else first_of(cell.strip()).lower()
-    if not key or (len(key) > 1 and is_missing(key)) or (is_code and key == "-1"):
+    if _NO_KEY.fullmatch(key) or (len(key) > 1 and is_missing(key)) or (is_code and key == "-1"):
         return None
     key = re.sub(r"(?<=\d)[.,]0+$|^\{(?=\w+\}$)|(?<=\w)\}$", "", key)  # 1.0, and {SPACE}.
     return _KEY_CODES.get(key, key) if is_code else key
 
 
-def group_names(column: Column, notes: list[str]) -> Column:
+def group_names(column: Column, notes: list[str], fold: Callable[[str], str] = str) -> Column:
     """Return a column of people or conditions, in which each has only its commonest spelling."""
     column = column.labels()
-    plain = {
-        name: normalize("NFKC", name).rstrip(_STRAY).lstrip(" \u200b\ufeff") or name
-        for name in column.values
-    }
+    plain = {name: fold(_STRAY.sub("", normalize("NFKC", name))) or name for name in column.values}
     usual = {
         plain[name]: name
         for name in sorted(plain, key=lambda name: (column.counts[name], name == plain[name]))
