@@ -294,6 +294,19 @@ def test_trials_take_the_place_of_published_means_that_they_can_feed():
     assert workbench.means_table(done.project, "Response time")["rt (s)"].tolist() == [1.234]
 
 
+def test_repetitions_are_counted_from_one_and_are_never_a_guess():
+    def imported(example, text):
+        done = workbench.import_human_data(
+            workbench.open_project(example), workbench.parse_table(text)
+        )
+        return workbench.people_table(done.project)
+
+    text = "noun,loop.thisRepN,go.rt\nox,0,0.5\nelk,0,0.6\nox,1,0.7\nelk,1,0.8\n"
+    assert imported("paired-associates", text)["repetition"].tolist() == [1, 1, 2, 2]
+    with pytest.raises(workbench.WorkbenchError, match="which column has the role repetition"):
+        imported("paired-associates", "subj,noun,rt\n1,ox,0.5\n1,elk,0.6\n")
+
+
 def test_sentences_keep_their_commas_and_a_key_is_found_or_missed_aloud():
     project = workbench.open_project("lexical-decision")
 

@@ -37,7 +37,14 @@ from workbench.exchange.tables.human_values import (
     score_of,
 )
 from workbench.exchange.tables.numbers import is_number, read_number
-from workbench.exchange.tables.programs import HBAYESDM, JSPSYCH, OPENSESAME, matches, named
+from workbench.exchange.tables.programs import (
+    HBAYESDM,
+    JSPSYCH,
+    OPENSESAME,
+    REPEATS,
+    matches,
+    named,
+)
 from workbench.tasks.measures import Measure, folded, level
 from workbench.tasks.measuring import measures_of
 from workbench.tasks.task import ModelTask
@@ -357,6 +364,15 @@ class HumanRoles:
             name = column_name(column)
             if name in (*wanted, *self.levels) and (name != "condition" or _varies(column)):
                 self._take(BY + name, [column])
+        if "repetition" in wanted:
+            self._take(
+                f"{BY}repetition",
+                _unlike(
+                    c
+                    for c in named(self.columns, REPEATS)
+                    if _varies(c) and c.at not in self.chosen
+                ),
+            )
         self._take_if_one(BLOCK, self._named(BLOCK))
         for name in wanted:
             self._take(BY + name, _unlike(c for c in self._free() if self._has_levels_of(c, name)))
@@ -388,8 +404,8 @@ class HumanRoles:
             kinds = named(free, self.program.row_kinds)
             found = _unlike(filter(self._may_be_factor, (c for c in free if c not in kinds)))
             # Experiments log much else, and a number may as well be a result.
-            is_sure = is_bare or not (self.program.name or any(map(_is_numeric, found)))
-            self._take(role, found or self._named(CONDITION), is_sure or not found)
+            is_sure = role == CONDITION and not (self.program.name or any(map(_is_numeric, found)))
+            self._take(role, found or self._named(CONDITION), is_sure or is_bare or not found)
 
     def _may_be_factor(self, column: Column) -> bool:
         levels = [cell for cell in islice(column.present, 50) if not PRACTICE.search(cell)]

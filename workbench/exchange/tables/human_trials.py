@@ -45,7 +45,7 @@ from workbench.exchange.tables.human_values import (
     times_in,
     without_html,
 )
-from workbench.exchange.tables.programs import HDDM, JSPSYCH, NOT_TRIALS, named
+from workbench.exchange.tables.programs import HDDM, JSPSYCH, NOT_TRIALS, REPEATS, matches, named
 from workbench.exchange.tables.units import Unit
 from workbench.names import counted
 from workbench.tasks.measures import folded
@@ -54,6 +54,7 @@ from workbench.tasks.screens import COLUMNS
 _PRACTICE_HEADING = re.compile(
     r"(is)?prac(t(i[cs]e)?)?(trials?|block|loop|list|phase)*\d?(this(trial)?n|sample)?"
 )
+_WHOLE = re.compile("[0-9]{1,9}")
 _MOST_KINDS = 30  # A column with more names trials, and not kinds of screens.
 _LONGEST_CELL = 200  # A column with longer ones is a log, and is not kept.
 
@@ -160,6 +161,9 @@ def _labels(rows: Rows, roles: HumanRoles, notes: list[str]) -> dict[str, Column
     labels = {}
     for role in dict.fromkeys(roles.roles[at] for at in roles.grouping()):
         name, parts = role.removeprefix(BY), [rows[at] for at in roles.having(role)]
+        if name == "repetition" and matches(REPEATS, parts[0].heading):
+            notes.append(f"{parts[0].heading} counts from 0, so 1 was added.")
+            parts[0] = parts[0].map(lambda n: str(int(n) + 1) if _WHOLE.fullmatch(n) else n)
         is_group = role in (CONDITION, BLOCK) or (name in roles.levels and role != STIMULUS)
         column = joined([group_names(part, notes) if is_group else part.labels() for part in parts])
         known = roles.levels.get(name, {})  # The task's spelling is taken.
@@ -285,7 +289,7 @@ def _number_trials(
         return order
     numbers = np.full(len(order), np.nan)
     if given:
-        whole = [int(n) if re.fullmatch("[0-9]{1,9}", n) else np.nan for n in given.values]
+        whole = [int(n) if _WHOLE.fullmatch(n) else np.nan for n in given.values]
         numbers = np.array(whole, float)[given.codes]
     is_unique = (
         given and not np.isnan(numbers).any() and count_distinct(people, given) == len(order)

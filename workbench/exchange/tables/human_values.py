@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, Self, TypeAlias
@@ -20,7 +20,7 @@ from workbench.exchange.tables.columns import (
     table_error,
     texts_in,
 )
-from workbench.exchange.tables.numbers import Number, is_missing, is_number
+from workbench.exchange.tables.numbers import MISSING, Number, is_missing, is_number
 from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, unit_of
 from workbench.tables import Table
 
@@ -36,7 +36,7 @@ _KEY_CODES = {"13": "return", "32": "space", "37": "left", "38": "up", "39": "ri
 _KEY_CODES |= {str(code): chr(code).lower() for code in (*range(48, 58), *range(65, 91))}
 _NO_LABEL = frozenset({"", "NA", "NaN", "nan", "NULL", "null", "undefined", "#N/A"})
 _NO_KEY = re.compile(r"|no.?resp(onse)?|timed?.?out")
-_NO_TIME = frozenset({"0", "0.0", "-1", "-1.0"})
+_NO_TIME = MISSING | {"0", "0.0", "-1", "-1.0"}
 # What typing or pasting leaves around a label.
 _STRAY = re.compile(r"[\u200b\ufeff]|^\s+|[\s.,;\u3002]{1,3}$")
 
@@ -50,6 +50,7 @@ class Column:
     rows: Array  # The positions of its rows in the table.
     codes: Array  # Each row's position among the values.
     values: list[str]  # In the order in which they first occur.
+    _passed: dict[object, Mask] = field(default_factory=dict, init=False)  # By test and value.
 
     @classmethod
     def of(cls, table: Table, at: int) -> Self:
@@ -85,7 +86,9 @@ class Column:
 
     def passing(self, test: Callable[[str], object]) -> Mask:
         """Return whether each row passes a test."""
-        return np.fromiter(map(bool, map(test, self.values)), bool)[self.codes]
+        if test not in self._passed:
+            self._passed[test] = np.fromiter(map(bool, map(test, self.values)), bool)
+        return self._passed[test][self.codes]
 
     def on(self, kept: Mask) -> Self:
         """Return the column with only some of its rows."""
@@ -101,7 +104,9 @@ class Column:
 
     def with_values(self, new: Iterable[str]) -> Self:
         """Return the column with each of its values replaced."""
-        codes, values = _factorized(np.array(list(new), object))
+        if (new := list(new)) == self.values:
+            return self
+        codes, values = _factorized(np.array(new, object))
         return replace(self, codes=codes[self.codes], values=values)
 
     def map(self, change: Callable[[str], str]) -> Self:
@@ -184,7 +189,7 @@ def question(
 
 
 def is_present(cell: str) -> bool:
-    return not is_missing(cell.strip())
+    return cell.strip().lower() not in MISSING
 
 
 def is_label(cell: str) -> bool:
@@ -193,7 +198,7 @@ def is_label(cell: str) -> bool:
 
 
 def is_time(cell: str) -> bool:
-    return cell not in _NO_TIME and is_present(cell)
+    return cell.strip().lower() not in _NO_TIME
 
 
 def without_html(cell: str) -> str:

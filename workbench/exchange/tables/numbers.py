@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 Mark: TypeAlias = Literal["point", "comma"]
 
 # What programs write for a number that is not there. Only columns of numbers know these.
-_MISSING = frozenset(
-    "na n/a nan none null undefined . - -- [] #n/a #null! #div/0! #value! #".split()
+MISSING = frozenset(
+    ["", *"na n/a nan none null undefined . - -- [] #n/a #null! #div/0! #value! #".split()]
 )
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?")
 _DRESSED = re.compile(r"\[?([+-]?[0-9.,][0-9.,' ]*?)(e[+-]?[0-9]{1,2})? ?(%|ms|s|)\]?", re.I)
@@ -30,7 +30,7 @@ class AmbiguousNumber(ValueError):
 
 
 def is_missing(cell: str) -> bool:
-    return not cell or cell.lower() in _MISSING
+    return cell.lower() in MISSING
 
 
 def read_number(cell: str, mark: Mark | None) -> Number | None:

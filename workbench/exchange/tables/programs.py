@@ -18,6 +18,7 @@ from workbench.exchange.tables.human_values import (
 )
 
 NOT_TRIALS = "not trials"
+REPEATS = r"(.+\.)?thisRepN"  # The repetition of a loop of PsychoPy, counted from 0.
 
 _PLUGIN = re.compile(r"[a-z]+(-[a-z]+)*-(response|stim)")
 
