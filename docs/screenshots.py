@@ -7,6 +7,7 @@ by eye. It needs no screen, and leaves your own preferences and results alone.
 import argparse
 import contextlib
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -55,8 +56,10 @@ class Camera:
         (widget or self.window).grab().save(str(self.folder / f"{name}.png"))
         print(name, flush=True)
 
-    def take_dialog(self, name, dialog, after=0.4):
+    def take_dialog(self, name, dialog, after=0.4, size=None):
         dialog.show()
+        if size:  # Or it would be cut down to the small screen that Qt pretends to have.
+            dialog.resize(*size)
         self.take(name, dialog, after)
         dialog.close()
 
@@ -65,8 +68,47 @@ def take_start(camera):
     camera.take("start")
 
 
+def take_tutorial(camera):
+    window = camera.window
+    page = (IMAGES.parent / "tutorial.md").read_text(encoding="utf-8")
+    model, condition, rule = re.findall(r"```lisp\n(.*?)\n```", page, re.DOTALL)
+    window.files.new()
+    screens = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}, {"text": "END"}]
+    project = window.document.project.changed(model=model, screens=screens)
+    window.document.open(project)
+    window.controls.run.trigger()
+    camera.finish()
+    camera.take("tutorial-stall")
+
+    model = model.replace("value =digit", f"value =digit\n   {condition}")
+    window.document.open(project.changed(model=f"{model[:-1]}\n{rule})", withheld=["visual.value"]))
+    camera.press_main_button(camera.workspaces.train)
+    camera.finish()
+    window.go_to_rule("recall")
+    window.show_panel("Conditions")
+    camera.take("tutorial-learned")
+
+
+def take_forms(camera):
+    import workbench
+    from workbench.gui.editor.rule_form import RuleForm
+    from workbench.gui.shared.figure_editor import FigureEditor
+
+    window = camera.window
+    camera.open("stroop")
+    camera.workspaces.go_to(camera.workspaces.model)
+    window.go_to_rule("colour-clashes")
+    window.commands.edit_rule.trigger()
+    camera.take_dialog("rule-form", window.findChild(RuleForm), size=(1150, 480))
+
+    results = workbench.simulate("word-frequency", participants=30, workers=0, store=False)
+    editor = FigureEditor(window, workbench.contents(results).plot("means"), save=print)
+    camera.take_dialog("figure-editor", editor, after=5, size=(1200, 700))
+
+
 def take_training(camera):
     window = camera.window
+    window.show_panel("Q-values")
     camera.open("lexical-decision", task="4-stim", episodes=25_000, alpha=0.005)
     window.go_to_rule("retrieving")
     camera.press_main_button(camera.workspaces.train)
@@ -181,6 +223,8 @@ SCENES = {
     scene.__name__.removeprefix("take_"): scene
     for scene in (
         take_start,
+        take_tutorial,
+        take_forms,
         take_training,
         take_learning,
         take_debugging,
