@@ -81,7 +81,7 @@ def posteriors_plot(fits: IndividualFits) -> Plot:
         else:
             axes.hist(x, 25, color=style.model)
         axes.set_xlabel(names[shown[0]])
-        axes.locator_params(nbins=3)
+        axes.locator_params(nbins=3, steps=[1, 2, 5, 10])
 
     people = [each.participant for each in fits.fitted]
     subplots = [Subplot(name, partial(draw, at), name) for at, name in enumerate(people)]
