@@ -82,6 +82,7 @@ BENCHMARKS = {
     "d": episodes,
     "traced": lambda: firings(counting(), 3000, traced=True),
     "5000-rules": lambda: firings(large.text(large.many_rules, 5000), 15_000),
+    "partial-rules": lambda: firings(large.text(large.many_rules, 50, ":ppm 1"), 1000),
     "rivals": lambda: firings(large.text(large.rivals), 2000),
     "noisy-rivals": lambda: firings(large.text(large.noisy_rivals), 500),
     "many-buffers": lambda: firings(large.text(large.many_buffers), 3000),

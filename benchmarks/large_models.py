@@ -3,10 +3,10 @@
 import sys
 
 
-def many_rules(n=500):
+def many_rules(n=500, parameters=""):
     """A ring of n rules, two per goal state; exactly one matches on each cycle."""
     states = n // 2
-    yield "(define-model many-rules (sgp :v nil :esc t)"
+    yield f"(define-model many-rules (sgp :v nil :esc t {parameters})"
     yield "(chunk-type ring state side token)"
     yield "(define-chunks heads tails " + " ".join(f"s{i}" for i in range(states)) + ")"
     yield "(goal-focus (isa ring state s0 side heads token 1))"

@@ -6,6 +6,7 @@ ACTR_HOME is a copy of ACT-R 7.28, which is not part of this project. Each figur
 seconds, the best of three, with tracing off. ACT-R's are scaled to this machine by a yardstick.
 """
 
+import gc
 import io
 import runpy
 import sys
@@ -52,6 +53,8 @@ def experiment(home, name):
 
 
 def main(home, *names):
+    gc.freeze()  # As `workbench script` does.
+    gc.set_threshold(100_000, 50, 100)
     print(f"The engine is {'compiled' if is_compiled() else 'interpreted'}.")
     ratios = []
     for name in names or EXPERIMENTS:

@@ -17,33 +17,39 @@ from setuptools import Distribution
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 # Compiled code takes annotations at their word: see "The compiled engine" in docs/development.md.
-MODULES = """
+_IN_ENGINE = """
     buffers chunks clock goal imaginal module randomness simulation speech
-    audio/audicon audio/module commands/conversion commands/table
+    audio/audicon audio/module commands/conversion commands/slots commands/table
     procedural/calls procedural/source procedural/actions procedural/conditions
     procedural/compilation/learner procedural/compilation/pair procedural/compilation/parent
     procedural/compilation/variables procedural/compilation/composition
     procedural/compilation/firing
     declarative/activation declarative/candidates declarative/memory declarative/retrieval
-    declarative/search motor/hands motor/module motor/movements motor/stages
+    declarative/retrieval_log declarative/search
+    motor/hands motor/module motor/mouse motor/movements motor/stages
     procedural/index procedural/module procedural/rule procedural/runtime procedural/utility
     vision/attention vision/module vision/screen vision/search vision/visicon
     vision/tracking vision/what vision/where
 """.split()
+MODULES = [
+    *(f"engine/{name}" for name in _IN_ENGINE),
+    *"language/bindings language/floats tasks/script/events tasks/script/session".split(),
+]
 
 
 def compile_engine(scratch: Path) -> dict[Path, Path]:
     """Compile in a scratch folder. Return each file made, and its place in the package."""
     if os.name != "nt":  # Fusing a multiplication with an addition would change the last digit.
         os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -ffp-contract=off"
-    sources = [f"workbench/engine/{name}.py" for name in MODULES]
-    # The list of public names would have mypy read the whole program, and its libraries.
-    unlisted = ["--shadow-file", "workbench/__init__.pyi", "workbench/py.typed"]
+    sources = [f"workbench/{name}.py" for name in MODULES]
+    # These would have mypy read the whole program, and large libraries.
+    unread = ["workbench/__init__.pyi", "workbench/jobs/cluster.py"]
+    unlisted = [word for path in unread for word in ("--shadow-file", path, "workbench/py.typed")]
     extensions = mypycify(
         [f"--cache-dir={scratch / 'cache'}", "--follow-imports=silent", *unlisted, *sources],
         opt_level="2",
         debug_level="0",
-        group_name="workbench.engine.shared",
+        group_name="workbench.language.shared",  # The lowest layer that has any.
         target_dir=str(scratch / "c"),
     )
     build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).absolute().parent
 _SUFFIX = EXTENSION_SUFFIXES[0]  # It names the Python version and the platform.
+_FOLDERS = [_PACKAGE / name for name in ("engine", "language", "tasks/script")]
 
 
 def is_compiled() -> bool:
@@ -20,12 +21,12 @@ def remove_stale_modules(all_stale: bool = False) -> bool:
     """
     if not (_PACKAGE.parent / "pyproject.toml").is_file():
         return False
-    modules = list((_PACKAGE / "engine").rglob(f"*{_SUFFIX}"))
+    modules = [path for folder in _FOLDERS for path in folder.rglob(f"*{_SUFFIX}")]
     if not modules:
         return False
-    # The compiled code relies on the types of both layers. A file that is moved into place
+    # The compiled code relies on the types of its neighbours. A file that is moved into place
     # keeps its old mtime, but not its ctime.
-    sources = [path.stat() for d in ("engine", "language") for path in (_PACKAGE / d).rglob("*.py")]
+    sources = [path.stat() for folder in _FOLDERS for path in folder.rglob("*.py")]
     edited = time.time() if all_stale else max(max(s.st_mtime, s.st_ctime) for s in sources)
     try:
         if edited < min(path.stat().st_mtime for path in modules):

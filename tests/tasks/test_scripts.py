@@ -293,3 +293,45 @@ def test_the_time_of_a_long_run_is_rounded_as_act_r_rounds_it(told, tmp_path):
     actr.run_full_time(17400)
     actr.run_full_time(0.181)
     assert (actr.get_time(), actr.mp_time()) == (17400181, 17400.18)
+
+
+NEAR = """(define-model near (sgp :v nil :esc t :ppm 1 {})
+  (chunk-type job step) (define-chunks a b c)
+  (p one =goal> step a ==> !eval! ("tell" 1) -goal>)
+  (p two =goal> step b ==> !eval! ("tell" 2) -goal>)
+  (p three =goal> step b ==> -goal>) (spp three :u -5))
+"""
+
+
+def test_partial_matching_of_rules_follows_changes_of_similarity(told, tmp_path):
+    (tmp_path / "near.lisp").write_text("(clear-all)" + NEAR.format(""))
+    actr.load_act_r_model("near.lisp")
+    for similar in None, "a", "b", "reset":
+        if similar == "reset":
+            actr.reset()
+        elif similar:
+            actr.call_command("set-similarities", ["c", similar, -0.5 if similar == "a" else -0.1])
+        actr.goal_focus(["step", "c"])
+        actr.run(1)
+    assert told == [(1,), (2,)]
+
+
+@pytest.mark.parametrize("cached", ["t", "nil"])
+def test_partial_matching_of_rules_asks_the_hook_again_after_a_reset(told, tmp_path, cached):
+    similar = []
+    actr.add_command("alike", lambda wanted, _: -0.5 if wanted in similar else -1)
+    hook = f':sim-hook "alike" :cache-sim-hook-results {cached}'
+    (tmp_path / "near.lisp").write_text("(clear-all)" + NEAR.format(hook))
+    actr.load_act_r_model("near.lisp")
+    for similar[:] in [], ["B"], ["A"]:
+        actr.reset()
+        actr.goal_focus(["step", "c"])
+        actr.run(1)
+    assert told == [(2,), (1,)]
+
+
+def test_a_list_that_holds_itself_is_refused(told, capsys):
+    endless = []
+    endless.append(endless)
+    assert actr.define_chunks(["key", endless]) is None
+    assert "nested so deeply" in capsys.readouterr().out

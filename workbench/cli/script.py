@@ -21,7 +21,7 @@ from workbench.jobs import Cancelled
 from workbench.tasks.scene import PersonWindow
 from workbench.tasks.script.files import is_interface, script_path
 
-_OURS = str(Path(workbench.__file__).parent), "<"
+_OURS = str(Path(workbench.__file__).parent), "workbench/", "<"  # Compiled code has short paths.
 
 
 def script(

@@ -219,7 +219,7 @@ def nearest_rules(simulation: Simulation, causes: CauseFinder | None = None) -> 
 
 def _constants_failed(rule: Rule, simulation: Simulation) -> float:
     failed = 0.0
-    for (buffer, slot), wanted in constants_tested(rule).items():
+    for (buffer, slot), wanted in constants_tested(rule.steps).items():
         if (actual := simulation.buffers[buffer].chunk.get(slot)) != wanted:
             failed += _weight(
                 ConditionCheck(f"={spell(buffer)}>", spell(wanted), spell(actual), False)

@@ -1,13 +1,14 @@
 """A buffer: the one chunk, and the state, that a module shows to the productions."""
 
 from collections.abc import Callable, Iterable
+from typing import Final
 
 from workbench.engine.chunks import EMPTY, Names, modified
 from workbench.engine.declarative.memory import Chunk, Memory
 from workbench.language.values import Slots
 
 # What belongs to the chunk in a buffer: its name, its state and its ties to memory.
-OF_THE_CHUNK = (
+OF_THE_CHUNK: Final = (
     "_copied", "_memory_size", "_noise", "_origin", "chunk", "chunk_name", "failed", "requested",
     "original", "source",
 )  # fmt: skip

@@ -5,16 +5,18 @@ buffers, memory and observers can share it.
 """
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from workbench.language.values import Slots, Value
 
 # A search request: (modifier, slot, value) for each test, in written order.
 Tests: TypeAlias = tuple[tuple[str, str, Value], ...]
 
-EMPTY: Slots = {}  # What an empty buffer holds. It is told from a chunk with no slots by identity.
+EMPTY: Final[
+    Slots
+] = {}  # What an empty buffer holds. It is told from a chunk with no slots by identity.
 
-_MOST_PREFIXES = 10_000
+_MOST_PREFIXES: Final = 10_000
 
 
 def modified(chunk: Slots, changes: Slots) -> Slots:
@@ -28,10 +30,20 @@ def modified(chunk: Slots, changes: Slots) -> Slots:
     return changed
 
 
+class _Series:
+    """The names with one prefix. They are spelt out once, for all runs."""
+
+    __slots__ = ("names", "run", "used")
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.run = self.used = 0  # The last run that took any, and how many.
+
+
 class Names:
     __slots__ = (
-        "_counters",
-        "_sequences",
+        "_run",
+        "_series",
         "aliases",
         "defined",
         "loose",
@@ -47,34 +59,32 @@ class Names:
         self.origins: dict[str, Any] = {}  # The visicon entry that a chunk or its copies came from.
         self.rewritten: set[str] = set()  # The locations whose slots a rule has set.
         self.aliases: dict[Value, Value] = {}
-        self._counters: dict[str, int] = {}
-        self._sequences: dict[str, list[str]] = {}  # Spelt out once, for all runs.
+        self._series: dict[str, _Series] = {}  # By prefix.
+        self._run = 0
 
     def reset(self) -> None:
-        self._counters.clear()
+        self._run += 1
         self.made.clear()
         self.aliases.clear()
         self.origins.clear()
         self.rewritten.clear()
-        if len(self._sequences) > _MOST_PREFIXES:
-            self._sequences.clear()
+        if len(self._series) > _MOST_PREFIXES:
+            self._series.clear()
 
     def new(self, prefix: str) -> str:
         """Return the prefix with its next free number."""
-        used = self._counters.get(prefix, 0)
-        self._counters[prefix] = used + 1
-        try:
-            return self._sequences[prefix][used]
-        except LookupError:
-            return self._spell_next(prefix)
-
-    def _spell_next(self, prefix: str) -> str:
-        names = self._sequences.setdefault(prefix, [])
-        number = int(names[-1][len(prefix) :]) + 1 if names else 0
-        while f"{prefix}{number}" in self.defined:
-            number += 1
-        names.append(f"{prefix}{number}")
-        return names[-1]
+        if (series := self._series.get(prefix)) is None:
+            series = self._series[prefix] = _Series()
+        if series.run != self._run:
+            series.run, series.used = self._run, 0
+        names = series.names
+        if series.used == len(names):
+            number = int(names[-1][len(prefix) :]) + 1 if names else 0
+            while (name := f"{prefix}{number}") in self.defined:
+                number += 1
+            names.append(name)
+        series.used += 1
+        return names[series.used - 1]
 
     def slots(self, name: Value) -> Slots | None:
         """Return the content of a named chunk, or None if the value names no chunk."""
@@ -91,6 +101,8 @@ class Names:
     def resolved(self, chunk: Slots) -> Slots:
         """Replace the names of chunks that have merged by those that they merged into."""
         aliases = self.aliases
-        if not aliases or aliases.keys().isdisjoint(chunk.values()):
-            return chunk
-        return {slot: aliases.get(value, value) for slot, value in chunk.items()}
+        if aliases:
+            for held in chunk.values():
+                if type(held) is str and held in aliases:
+                    return {slot: aliases.get(value, value) for slot, value in chunk.items()}
+        return chunk

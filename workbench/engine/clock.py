@@ -3,22 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from heapq import heapify, heappop, heappush
-from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from workbench.engine.trace import LOW, MEDIUM, TraceLine
 from workbench.errors import SimulationError
 from workbench.language.values import widen
 
-MAX, MIN = 10**6, -(10**6)  # ACT-R's :max and :min priorities.
-_LONGEST_AS_FLOAT32_S = 1000  # Beyond this, 32 bits would lose whole milliseconds.
-_NEVER_FILTERED = "PRODUCTION-FIRED", "Stopped because"
-_LONGEST_LINE = 10_000
+MAX: Final = 1_000_000  # ACT-R's :max and :min priorities.
+MIN: Final = -MAX
+NEVER: Final = 2**61  # A time that no run reaches.
+_LONGEST_AS_FLOAT32_S: Final = 1000  # Beyond this, 32 bits would lose whole milliseconds.
+_NEVER_FILTERED: Final = "PRODUCTION-FIRED", "Stopped because"
+_LONGEST_LINE: Final = 10_000
 
 Action: TypeAlias = Callable[[Any], object]
 # Time, minus the priority, order of queueing, action, its argument, and for a maintenance event
 # the test of whether it is still wanted.
-Event: TypeAlias = tuple[int, int, int, Action, Any, Callable[[], bool] | None]
+Event: TypeAlias = tuple[Any, ...]
 
 
 def ms(seconds: float) -> int:
@@ -65,7 +66,7 @@ class Clock:
         self.on_event: Callable[[int, TraceLine], bool] | None = None
         self.model_warnings = True
         self.unfinished = ""  # What the model's Lisp has printed since its last newline.
-        self._order = count()
+        self._order = 0
 
     def reset(self, now: int) -> None:
         self.now = now
@@ -76,13 +77,14 @@ class Clock:
         self, delay_ms: int, action: Action, argument: Any = None, priority: int = 0
     ) -> Event:
         """Queue `action(argument)`. Conflict resolution follows it."""
-        event = (self.now + delay_ms, -priority, next(self._order), action, argument, None)
+        self._order += 1
+        event: Event = (self.now + delay_ms, -priority, self._order, action, argument, None)
         heappush(self.queue, event)
         return event
 
     def then(self, action: Action, argument: Any = None) -> None:
         """As the last step of an ordinary event: follow it with another at the same time."""
-        if self.queue and self.queue[0][0] == self.now:
+        if self.next_ms() == self.now:
             self.after(0, action, argument)
         else:
             action(argument)
@@ -99,7 +101,8 @@ class Clock:
 
         If it is no longer `wanted` when its turn comes, it is dropped and the clock stays put.
         """
-        event = (self.now + delay_ms, -priority, next(self._order), action, argument, wanted)
+        self._order += 1
+        event: Event = (self.now + delay_ms, -priority, self._order, action, argument, wanted)
         heappush(self.queue, event)
         return event
 
@@ -137,9 +140,13 @@ class Clock:
             return self.maintain(at_ms - self.now, run, None, priority, is_wanted)
         return self.after(at_ms - self.now, run, None, priority)
 
+    def next_ms(self) -> int:
+        """Return the time of the next event, or `NEVER`."""
+        return self.queue[0][0] if self.queue else NEVER
+
     def is_idle(self) -> bool:
         """Whether nothing is queued but maintenance that is no longer wanted."""
-        return all(wanted and not wanted() for *_, wanted in self.queue)
+        return all(event[-1] and not event[-1]() for event in self.queue)
 
     def run_urgent(self) -> None:
         """In the midst of an event: run the :max events that it has queued for this instant."""
@@ -149,7 +156,7 @@ class Clock:
 
     def cancel(self, event: Event | None) -> None:
         """Take an event out of the queue, if it is still there."""
-        if event in self.queue:
+        if event is not None and event in self.queue:
             self.queue.remove(event)
             heapify(self.queue)
 

@@ -1,6 +1,5 @@
 """What ACT-R's commands keep between calls."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ class Windows:
         self.lasting = lasting  # Whether they outlive a reset, as those of a script do.
         self.open: dict[str, Any] = {}
         self.items: dict[str, dict[str, Any]] = {}
-        self.made: Counter[str] = Counter()  # Of each kind of item.
+        self.made: dict[str, int] = {}  # How many of each kind of item.
 
 
 class CommandState:

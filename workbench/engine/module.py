@@ -1,7 +1,7 @@
 """What all modules share, and what each one must offer."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Final, NamedTuple
 
 from mypy_extensions import mypyc_attr
 
@@ -19,8 +19,8 @@ from workbench.language.lisp.state import LispState
 from workbench.language.model import Model
 from workbench.language.values import Slots, Value, names_a_chunk
 
-CLEARED = "CHANGE-STATE LAST NONE PREP FREE PROC FREE"
-STAGE_QUERIES = dict.fromkeys(
+CLEARED: Final = "CHANGE-STATE LAST NONE PREP FREE PROC FREE"
+STAGE_QUERIES: Final = dict.fromkeys(
     ("MODALITY", "PREPARATION", "PROCESSOR", "EXECUTION"), ("FREE", "BUSY")
 )
 
@@ -186,7 +186,7 @@ def constants(names: str, slot: str = "NAME") -> dict[str, Slots]:
     return {name: {slot: name} for name in names.upper().split()}
 
 
-_STAGES = list(STAGE_QUERIES)
+_STAGES: Final = list(STAGE_QUERIES)
 
 
 def stage_state(

@@ -1,9 +1,9 @@
 """ACT-R's random stream: one Mersenne Twister, read in the way that ACT-R reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import log, log2
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,9 @@ from workbench.language.values import widen
 
 T = TypeVar("T")
 
-_RANGE = 2.0**32
-_LOWEST, _HIGHEST = 0.0001, 0.9999  # Logistic noise is cut off at these quantiles.
+_RANGE: Final = 4294967296.0  # 2**32
+_LOWEST: Final = 0.0001  # Logistic noise is cut off at these quantiles.
+_HIGHEST: Final = 0.9999
 
 
 def as_float32_noise(noise: Any, scale: float) -> Any:
@@ -28,7 +29,7 @@ class RandomStream:
 
     def __init__(self, spread: int = 0) -> None:
         self._twister = Random()
-        self._bits = self._twister.getrandbits
+        self._bits: Callable[[int], int] = self._twister.getrandbits
         self.spread = spread  # :randomize-time, or 0 when it is off.
 
     def seed(self, seed: int, offset: int = 0) -> None:
@@ -85,7 +86,7 @@ class RandomStream:
 
     def noise(self, scale: float) -> float:
         """Draw from a logistic distribution with mean 0."""
-        p = self._bits(32) / _RANGE
+        p = self.uniform()
         if not _LOWEST < p < _HIGHEST:
             p = _LOWEST if p < 0.5 else _HIGHEST
         return scale * log((1.0 - p) / p)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from heapq import heappop
 from operator import index
-from typing import SupportsIndex, TypeVar
+from typing import Final, SupportsIndex, TypeVar
 
 from workbench.bulk import uncollected
 from workbench.engine.architecture import ARCHITECTURE, MODULES
@@ -39,15 +39,15 @@ M = TypeVar("M", bound=Module)
 T = TypeVar("T")
 
 # Why `advance` returned. All but the first are the trace's last line.
-DECISION = "A choice of rule is due"
-NO_EVENTS = "Stopped because no events left to process"
-TIME_LIMIT = "Stopped because time limit reached"
-BREAK = "BREAK-EVENT Stopped by !stop!"
+DECISION: Final = "A choice of rule is due"
+NO_EVENTS: Final = "Stopped because no events left to process"
+TIME_LIMIT: Final = "Stopped because time limit reached"
+BREAK: Final = "BREAK-EVENT Stopped by !stop!"
 
-LONGEST_RUN_S = 1e12
+LONGEST_RUN_S: Final = 1e12
 
-_SUBSYMBOLIC = "egs ul iu nu alpha bll ans pas mp md ms mas lf le rt blc".split()
-_SUBSYMBOLIC_OFF = "Subsymbolic parameters have been set but :esc is currently nil."
+_SUBSYMBOLIC: Final = "egs ul iu nu alpha bll ans pas mp md ms mas lf le rt blc".split()
+_SUBSYMBOLIC_OFF: Final = "Subsymbolic parameters have been set but :esc is currently nil."
 
 
 class Simulation:
@@ -272,7 +272,7 @@ class Simulation:
         try:
             while True:
                 # Conflict resolution comes last in each instant in which something happened.
-                if due and (not queue or queue[0][0] > now):
+                if due and clock.next_ms() > now:
                     due = False
                     if procedural.selected or procedural.is_held:
                         continue
@@ -283,9 +283,9 @@ class Simulation:
                     if pause:
                         return DECISION
                     if selection := procedural.resolve():
-                        rule = selection[0]
+                        rule: Rule = selection[0]
                         when = now + rule.delay_ms
-                        is_next = now < when <= limit_ms and (not queue or queue[0][0] > when)
+                        is_next = now < when <= limit_ms and clock.next_ms() > when
                         if is_next and procedural.plain and not watched:
                             clock.now = procedural.fired_ms = now = when
                             due = True
@@ -299,9 +299,10 @@ class Simulation:
                         due = True
                         continue
                     return NO_EVENTS
-                if queue[0][0] > limit_ms:
+                if clock.next_ms() > limit_ms:
                     return TIME_LIMIT
-                when, _, _, action, argument, wanted = heappop(queue)
+                event = heappop(queue)
+                when, action, argument, wanted = event[0], event[3], event[4], event[5]
                 if wanted is None:
                     due = True
                 elif not wanted():

@@ -1,7 +1,7 @@
 """The speech module: saying a string aloud or to oneself. Either way the model hears it."""
 
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 from workbench.engine.audio.module import Audio
 from workbench.engine.clock import ms
@@ -11,7 +11,7 @@ from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.language.architecture import BufferKind
 from workbench.language.values import Slots, Text
 
-_COMMANDS = ("SPEAK", "SUBVOCALIZE")
+_COMMANDS: Final = ("SPEAK", "SUBVOCALIZE")
 _FEATURE_S = _INITIATION_S = 0.05
 
 

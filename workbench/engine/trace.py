@@ -1,12 +1,14 @@
 """The lines that a run prints."""
 
 from decimal import Decimal
-from typing import NamedTuple, SupportsFloat
+from typing import Final, NamedTuple, SupportsFloat
 
 from workbench.language.values import single
 
-LOW, MEDIUM, HIGH = 1, 2, 3
-DETAIL = {"low": LOW, "medium": MEDIUM, "high": HIGH}
+LOW: Final = 1
+MEDIUM: Final = 2
+HIGH: Final = 3
+DETAIL: Final = {"low": LOW, "medium": MEDIUM, "high": HIGH}
 
 
 def positional(number: SupportsFloat) -> str:

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from workbench.language.model import Call, Clause, SlotTest, variables_in
 from workbench.language.values import Value, Variable
 
-_ARITHMETIC = frozenset("+ - * / 1+ 1- ABS MIN MAX MOD REM ROUND FLOOR CEILING LENGTH".split())
+_ARITHMETIC: Final = frozenset(
+    "+ - * / 1+ 1- ABS MIN MAX MOD REM ROUND FLOOR CEILING LENGTH".split()
+)
 # Calls of these draw, print and set nothing.
-_PURE = _ARITHMETIC | frozenset(
+_PURE: Final = _ARITHMETIC | frozenset(
     """= /= < > <= >= EQ EQL EQUAL EQUALP STRING= STRING-EQUAL NOT NULL AND OR IF ZEROP PLUSP MINUSP
     EVENP ODDP NUMBERP STRINGP SYMBOLP LISTP MP-TIME MP-TIME-MS LIST MEMBER FIND
     ASSOC CAR CDR FIRST SECOND REST NTH STRING SUBSEQ CHAR EXP LOG SQRT EXPT CHUNK-P""".split()

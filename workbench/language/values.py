@@ -4,12 +4,15 @@ A symbol is an upper-case `str`, a string is a `Text`, a list is a tuple and `ni
 """
 
 import math
-import struct
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
-from typing import Any, Self, TypeAlias
+from typing import Any, Final, Self, TypeAlias
 from unicodedata import normalize
+
+from workbench.language.floats import LARGEST_FLOAT as LARGEST_FLOAT
+from workbench.language.floats import single as single
+from workbench.language.floats import widen as widen
 
 
 class Text(bytes):
@@ -84,29 +87,9 @@ _VARIABLES: dict[str, Variable] = {}
 Value: TypeAlias = Any
 Slots: TypeAlias = dict[str, Value]
 
-TRUE = "T"
+TRUE: Final = "T"
 NUMBERS = frozenset({int, float, Double, Fraction})
 CHARACTER_NAMES = {"Space": " ", "Newline": "\n", "Tab": "\t", "Return": "\r"}
-LARGEST_FLOAT = 3.4028235e38
-
-_FLOAT32 = struct.Struct("f")
-
-
-def widen(number: float) -> float:
-    """Return the exact value of the nearest 32-bit float."""
-    return _FLOAT32.unpack(_FLOAT32.pack(number))[0]
-
-
-def single(number: float) -> float:
-    """Round to a 32-bit float, as Lisp does, and return its shortest decimal form."""
-    if not abs(number) <= LARGEST_FLOAT:
-        raise OverflowError("the number is too large")
-    exact = widen(number)
-    nudged = exact * (1 + 1e-14)  # Lisp rounds a final 5 up.
-    for pattern in ("%.6g", "%.7g", "%.8g"):
-        if widen(short := float(pattern % nudged)) == exact:
-            return short
-    return float(f"{nudged:.9g}")
 
 
 def names_a_chunk(value: Value) -> bool:

@@ -1,13 +1,14 @@
 """The sounds that can be heard now, and searches among them."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from workbench.engine.chunks import Tests
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
-_EXTREMES = {"LOWEST": min, "HIGHEST": max}
+_EXTREMES: Final = {"LOWEST": min, "HIGHEST": max}
 
 
 @dataclass(slots=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from workbench.engine.audio.audicon import Audicon, Sound
 from workbench.engine.audio.parameters import AudioParameters
@@ -24,11 +24,11 @@ from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
 from workbench.language.values import TRUE, Slots, Text, Value, show
 
-_EVENT = "onset offset duration pitch kind location id"
-_DEFAULT_SEARCH: Tests = (("=", ":ATTENDED", None),)
-_WORD_HEAD_START_MS = 150
-_CLEAR_MS = 50
-_LATEST_S = 1e12
+_EVENT: Final = "onset offset duration pitch kind location id"
+_DEFAULT_SEARCH: Final[Tests] = (("=", ":ATTENDED", None),)
+_WORD_HEAD_START_MS: Final = 150
+_CLEAR_MS: Final = 50
+_LATEST_S: Final = 1e12
 
 
 class Audio(Module):

@@ -1,11 +1,17 @@
 """The commands that make and change chunks, and put them in buffers."""
 
-from collections.abc import Iterable
-
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY, modified
 from workbench.engine.clock import MAX
-from workbench.engine.commands.table import command, known, module, output, pairs_by_name, text_of
+from workbench.engine.commands.slots import (
+    find_chunk,
+    holder_of,
+    mention,
+    modify_buffer,
+    read_slots,
+    slots_of,
+)
+from workbench.engine.commands.table import command, known, module, output, text_of
 from workbench.engine.module import Core
 from workbench.engine.trace import MEDIUM
 from workbench.language.lisp import LispError
@@ -20,57 +26,9 @@ END2-X END2-Y SCREEN-X SCREEN-Y DISTANCE SIZE SCALE PHRASE! OBJECTS WORDS COLORS
 EMPTY-SPACE""".split()
 
 
-def _holder(core: Core, name: Value) -> Buffer | None:
-    for buffer in core.buffers.values():
-        if buffer.chunk_name == name and buffer.chunk is not EMPTY:
-            return buffer
-    return None
-
-
-def _find(core: Core, name: Value) -> Slots | None:
-    if buffer := _holder(core, name):
-        return buffer.chunk
-    if (slots := core.names.slots(name)) is not None:
-        return slots
-    if stored := core.command_state.stored.all().get(name):
-        return stored.slots
-    return {} if name in core.model.chunk_names else None
-
-
-def slots_of(core: Core, name: Value) -> Slots:
-    if (slots := _find(core, name)) is None:
-        raise LispError(f"There is no chunk called {spell(name):.60}. Define it first.")
-    return slots
-
-
 def in_print_order(core: Core, slots: Slots) -> list[str]:
     order = [*_FIRST_SLOTS, *core.model.notes.slot_order, *core.command_state.slots, *slots]
     return [slot for slot in dict.fromkeys(order) if slot in slots]
-
-
-def _mention(core: Core, values: Iterable[Value]) -> None:
-    """Make a chunk of each symbol that does not name one yet."""
-    made, written = core.names.made, core.model.chunk_names
-    for value in values:
-        if type(value) is not str or value in written or value in made:
-            continue
-        if names_a_chunk(value) and _find(core, value) is None:
-            made[value] = {}
-            core.clock.warn(f"Creating chunk {value} with no slots")
-
-
-def read_slots(core: Core, words: Value) -> Slots:
-    """Read `[isa type] slot value ...`, or the number of a chunk-spec. A value may be None."""
-    state = core.command_state
-    words = state.specs.get(words, (words,)) if type(words) is int else listed(words)
-    slots = pairs_by_name(words)
-    if words and words[0] == "ISA":
-        types = state.types if words[1] in state.types else core.model.chunk_types
-        defaults, slots = known(words[1], types, "chunk type"), read_slots(core, words[2:])
-        return slots | {slot: value for slot, value in defaults.items() if slot not in slots}
-    if not core.model.slots.issuperset(slots):
-        state.slots |= dict.fromkeys(slot for slot in slots if slot not in core.model.slots)
-    return slots
 
 
 def read_tests(core: Core, words: tuple[Value, ...]) -> list[tuple[str, str, Value]]:
@@ -118,7 +76,7 @@ def define_chunks(core: Core, *descriptions: Value) -> Value:
         else:
             core.names.made[name] = defined[name] = core.names.resolved(slots)
     for slots in defined.values():
-        _mention(core, slots.values())
+        mention(core, slots.values())
     return tuple(defined) or None
 
 
@@ -157,7 +115,7 @@ def new_name(core: Core, prefix: Value = "CHUNK") -> Value:
 
 @command("chunk-p", "same", reads=True)
 def chunk_p(core: Core, name: Value) -> Value:
-    return None if _find(core, name) is None else TRUE
+    return None if find_chunk(core, name) is None else TRUE
 
 
 @command("chunk-slot-value", "same", reads=True)
@@ -198,13 +156,13 @@ def chunk_type_p(core: Core, name: Value) -> Value:
 @command("mod-chunk", "list")
 def mod_chunk(core: Core, name: Value, *words: Value) -> Value:
     slots, changes = slots_of(core, name), read_slots(core, words)
-    if buffer := _holder(core, name):
+    if buffer := holder_of(core, name):
         buffer.modify(changes)
     elif core.names.aliases.get(name, name) in core.command_state.stored.all():
         raise LispError(f"{spell(name)} is in memory, so it cannot be changed. Change a copy.")
     else:
         core.names.made[name] = modified(slots, changes)
-    _mention(core, changes.values())
+    mention(core, changes.values())
     return name
 
 
@@ -224,10 +182,10 @@ def copy_chunk(core: Core, name: Value) -> Value:
 def copied_from(core: Core, name: Value) -> Value:
     """Return the chunk of which this one is an unchanged copy."""
     slots, original = slots_of(core, name), core.command_state.copied_from.get(name)
-    if buffer := _holder(core, name):
+    if buffer := holder_of(core, name):
         original = buffer.original if buffer.holds_copy() else None
     # A module does not keep the chunks that it makes for its buffer.
-    return original if original and _find(core, original) in (slots, None) else None
+    return original if original and find_chunk(core, original) in (slots, None) else None
 
 
 @command("chunk-copied-from", "same", reads=True)
@@ -238,7 +196,7 @@ def chunk_copied_from(core: Core, name: Value) -> Value:
 @command("delete-chunk purge-chunk", "same")
 def delete_chunk(core: Core, name: Value) -> Value:
     slots_of(core, name)
-    if name in core.command_state.stored.all() or _holder(core, name):
+    if name in core.command_state.stored.all() or holder_of(core, name):
         raise LispError(f"{spell(name)} is in memory or in a buffer, so it cannot be deleted.")
     core.names.made.pop(name, None)
     return name
@@ -303,7 +261,7 @@ def content(core: Core, chunk: Value) -> tuple[Slots, str | None]:
     if type(chunk) is tuple and len(chunk) == 1:  # As define-chunks returns it.
         return slots_of(core, chunk[0]), None
     slots = modified({}, read_slots(core, chunk))
-    _mention(core, slots.values())
+    mention(core, slots.values())
     return core.names.resolved(slots), None
 
 
@@ -325,16 +283,7 @@ def overwrite_buffer_chunk(core: Core, name: Value, chunk: Value, requested: Val
 
 @command("mod-buffer-chunk")
 def mod_buffer_chunk(core: Core, name: Value, words: Value) -> Value:
-    return _modify(core, buffer_named(core, name), read_slots(core, words))
-
-
-def _modify(core: Core, buffer: Buffer, changes: Slots) -> Value:
-    if buffer.chunk is EMPTY:
-        core.clock.alert(f"mod-buffer-chunk called with no chunk in buffer {buffer.name}")
-        return None
-    buffer.modify(changes)
-    _mention(core, changes.values())
-    return buffer.chunk_name
+    return modify_buffer(core, buffer_named(core, name), read_slots(core, words))
 
 
 @command("set-buffer-failure")
@@ -377,7 +326,7 @@ def mod_focus(core: Core, *words: Value) -> Value:
 
     def change(changes: Slots) -> None:
         core.clock.log(MEDIUM, "GOAL", "GOAL-MODIFICATION")
-        _modify(core, core.buffers["GOAL"], changes)
+        modify_buffer(core, core.buffers["GOAL"], changes)
 
     core.clock.after(0, change, read_slots(core, words), MAX)
     return pending if type(pending) is str else core.buffers["GOAL"].chunk_name

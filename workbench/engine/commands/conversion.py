@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from inspect import signature
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import numpy as np
 
@@ -13,18 +13,28 @@ from workbench.engine.commands.table import COMMANDS, Command, Plain, option_nam
 from workbench.engine.module import Core
 from workbench.language.atoms import atom
 from workbench.language.lisp import LispError
-from workbench.language.values import TRUE, Character, Slots, Text, Value, show, single
+from workbench.language.values import (
+    LARGEST_FLOAT,
+    TRUE,
+    Character,
+    Slots,
+    Text,
+    Value,
+    show,
+    single,
+)
 
 Arguments: TypeAlias = tuple[list[Value], Slots | None]  # By place, and the options.
 
-_MOST_WORDS = 100_000
-_names: dict[str, Value] = {}
-_texts: dict[str, Value] = {}
+_MOST_WORDS: Final = 100_000
+_DEEPEST: Final = 100
+_names: Final[dict[str, Value]] = {}
+_texts: Final[dict[str, Value]] = {}
 
 
 def _read(word: str, plainly: bool) -> Value:
     known = _texts if plainly else _names
-    if (value := known.get(word)) is None:
+    if (value := known.get(word)) is None and word not in known:
         if len(known) > _MOST_WORDS:
             known.clear()
         value = known[word] = Text(word) if plainly else _name_or_text(word)
@@ -40,13 +50,17 @@ def _name_or_text(word: str) -> Value:
         raise LispError(f"A model cannot hold {word!r:.60}. For text, write \"'text'\".") from None
 
 
-def _to_model(value: Any, plainly: bool) -> Value:
+def _to_model(value: Any, plainly: bool, depth: int = 0) -> Value:
     if type(value) is int or value is None:
         return value
     if isinstance(value, str):
         return _read(value, plainly)
+    if type(value) is float and abs(value) <= LARGEST_FLOAT:
+        return single(value)
+    if depth > _DEEPEST:
+        raise LispError("A model cannot hold lists that are nested so deeply. Flatten them.")
     if type(value) is list:
-        return tuple([_to_model(item, plainly) for item in value]) or None
+        return tuple([_to_model(item, plainly, depth + 1) for item in value]) or None
     if isinstance(value, (bool, np.bool_)):
         return TRUE if value else None
     if isinstance(value, Real):
@@ -56,7 +70,7 @@ def _to_model(value: Any, plainly: bool) -> Value:
             raise LispError(f"A model cannot hold the number {value}.") from None
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         items = value.items() if isinstance(value, dict) else value
-        return tuple([_to_model(item, plainly) for item in items]) or None
+        return tuple([_to_model(item, plainly, depth + 1) for item in items]) or None
     raise LispError(f"A model cannot hold {value!r:.60}. Give it text, a number or a list.")
 
 

@@ -1,11 +1,10 @@
 """The commands for windows and their items, the visicon, sounds and the hands."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from workbench.engine.commands.chunks import read_tests
-from workbench.engine.commands.events import time_ms
 from workbench.engine.commands.table import (
     Plain,
     Unavailable,
@@ -14,14 +13,17 @@ from workbench.engine.commands.table import (
     number,
     pairs,
     text_of,
+    time_ms,
 )
 from workbench.engine.module import Core
 from workbench.engine.motor.keyboard import KEYPAD
+from workbench.engine.vision.features import FONT_SIZE
 from workbench.engine.vision.items import ButtonItem, ImageItem, LineItem, ScreenItem, TextItem
 from workbench.engine.vision.screen import Display, Window
 from workbench.language.lisp import LispError
 from workbench.language.values import TRUE, Text, Value, listed, spell
 
+_title = lru_cache(100)(Text)
 _WINDOW = Text("vision"), Text("exp-window")
 _CURSOR = b"vision", b"cursor", b"mouse"
 _DEVICES = {
@@ -115,15 +117,6 @@ def _act(call: Callable[..., Value], action: Value, *values: Value) -> None:
     call(action, values)
 
 
-def _text(
-    core: Core, text: Value, height: Value = None, width: Value = None, **options: Value
-) -> ScreenItem:
-    """A text's height and width have no effect on what a model sees."""
-    if type(text) is not Text:
-        raise LispError(f"{spell(text):.60} is not a string, so it is not shown. Make it one.")
-    return TextItem(**_fields(core, {"text": text, **options}))
-
-
 def _image(core: Core, text: Value, file: Value, **options: Value) -> ScreenItem:
     image = ImageItem(text_of(text), text_of(file), **_fields(core, options))
     if act := image.action:
@@ -140,20 +133,36 @@ def _ends(start: Value, end: Value) -> dict[str, Any]:
 def _create(core: Core, name: Value, kind: str, item: ScreenItem, adds: bool) -> Value:
     window = _window(core, name)
     windows = core.command_state.windows
-    key = f"{kind}-{windows.made[kind]}"
+    count = windows.made.get(kind, 0)
+    windows.made[kind], key = count + 1, f"{kind}-{count}"
     windows.items[window.title.upper()][key] = item
-    windows.made[kind] += 1
     if adds:
         window.add(item)
-    return Text(window.title), key
+    return _title(window.title), key
 
 
 def _declare_items(verb: str, place: str) -> None:
     adds = verb == "add"
 
     @command(f"{verb}-text-{place}-exp-window")
-    def text(core: Core, window: Plain, text: Plain, *, x: Value = 0, **options: Value) -> Plain:
-        return _create(core, window, "TEXT-VDI", _text(core, text, x=x, **options), adds)
+    def text(
+        core: Core,
+        window: Plain,
+        text: Plain,
+        *,
+        x: Value = 0,
+        y: Value = 0,
+        color: Value = None,
+        font_size: Value = None,
+        height: Value = None,  # This and the width have no effect on what a model sees.
+        width: Value = None,
+    ) -> Plain:
+        if type(text) is not Text:
+            raise LispError(f"{spell(text):.60} is not a string, so it is not shown. Make it one.")
+        size = FONT_SIZE if font_size is None else _pixels(font_size)
+        color = text_of(color or "BLACK").upper()
+        item = TextItem(text.spelling, _pixels(x or 0), _pixels(y or 0), color, size)
+        return _create(core, window, "TEXT-VDI", item, adds)
 
     @command(f"{verb}-button-{place}-exp-window")
     def button(

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from workbench.engine.clock import MAX, MIN, ms
+from workbench.engine.clock import MAX, MIN
 from workbench.engine.commands import chunks
-from workbench.engine.commands.table import Plain, Unavailable, command, number, text_of
+from workbench.engine.commands.table import Plain, Unavailable, command, number, text_of, time_ms
 from workbench.engine.module import Core
 from workbench.engine.procedural.runtime import Break
 from workbench.engine.trace import HIGH, LOW, MEDIUM
@@ -14,10 +14,6 @@ from workbench.language.values import TRUE, Value, listed, show
 
 _DETAIL = {TRUE: HIGH, "LOW": LOW, "MEDIUM": MEDIUM, "HIGH": HIGH}
 _MOST_EVENTS_IN_AN_INSTANT = 100_000
-
-
-def time_ms(time: Value, in_ms: Value) -> int:
-    return round(number(time, 0)) if in_ms else ms(float(number(time, 0)))
 
 
 def _schedule(

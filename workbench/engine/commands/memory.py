@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from workbench.engine.commands.chunks import define_chunks, slots_of
+from workbench.engine.commands.chunks import define_chunks
+from workbench.engine.commands.slots import slots_of
 from workbench.engine.commands.table import command, known, module, number
 from workbench.engine.declarative.history import set_base_level
 from workbench.engine.declarative.memory import Chunk
@@ -118,7 +119,10 @@ def _set_entry(core: Core, table: dict[Value, Value], row: Value, key: Value, va
 
 @command("set-similarities", "list")
 def set_similarities(core: Core, *entries: Value) -> Value:
-    table = module(core, "RETRIEVAL").activation.similarities
+    activation = module(core, "RETRIEVAL").activation
+    table = activation.similarities
+    activation.note_similarities()
+    core.command_state.undo.append(activation.note_similarities)
     for one, other, similarity in entries:
         slots_of(core, one), slots_of(core, other)
         _set_entry(core, table, one, other, similarity)

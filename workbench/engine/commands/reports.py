@@ -13,7 +13,6 @@ from workbench.engine.commands.chunks import (
     printed_chunk,
     read_tests,
 )
-from workbench.engine.commands.events import time_ms
 from workbench.engine.commands.memory import stored_chunk
 from workbench.engine.commands.rules import retrieval_log, rules_named, sdp, stored_names
 from workbench.engine.commands.table import (
@@ -24,6 +23,7 @@ from workbench.engine.commands.table import (
     number,
     output,
     text_of,
+    time_ms,
 )
 from workbench.engine.declarative.search import passes
 from workbench.engine.module import Core
@@ -234,9 +234,12 @@ def whynot_dm(core: Core, *names: Value) -> Value:
     if (request := log.last) is None:
         output(core, "No retrieval request has been made.")
         return None
-    made_ms, search, matches, scores, retrieved = request
+    search, matches, scores = request.search, request.chunks, request.scores
+    retrieved = request.retrieved
     tests = [f"{'' if m == '=' else m:>2}  {slot} {show(value)}" for m, slot, value in search.tests]
-    output(core, "\n".join([f"Retrieval request made at time {made_ms / 1000:.3f}:", *tests]))
+    output(
+        core, "\n".join([f"Retrieval request made at time {request.time_ms / 1000:.3f}:", *tests])
+    )
     score_of = dict(zip(matches, [0.0] * len(matches) if scores is None else scores, strict=True))
     for chunk in [stored_chunk(core, name) for name in names or stored_names(core)]:
         name, is_marked = chunk.name, chunk in log.recently_retrieved

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from inspect import Parameter, signature
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, Final, TypeAlias, TypeVar
 
+from workbench.engine.clock import ms
 from workbench.engine.module import Core
 from workbench.errors import suggest
 from workbench.language.lisp import LispError
@@ -61,7 +62,7 @@ class Command:
         return self.function(core, *values, **options)
 
 
-COMMANDS: dict[str, Command] = {}
+COMMANDS: Final[dict[str, Command]] = {}
 
 
 class BoundCommands(Mapping[str, Callable[..., Value]]):
@@ -121,6 +122,10 @@ def number(value: Value, lowest: float = -1e12) -> Value:
     return value
 
 
+def time_ms(time: Value, in_ms: Value) -> int:
+    return round(number(time, 0)) if in_ms else ms(float(number(time, 0)))
+
+
 def known(name: Value, choices: Mapping[str, T], what: str) -> T:
     if name not in choices:
         remedy = suggest(spell(name), choices, "Check its name.") if len(choices) < 2000 else ""
@@ -129,7 +134,9 @@ def known(name: Value, choices: Mapping[str, T], what: str) -> T:
 
 
 def text_of(value: Value) -> str:
-    return value.spelling if type(value) is Text else spell(value).upper()
+    if type(value) is Text:
+        return value.spelling
+    return (value if type(value) is str else spell(value)).upper()
 
 
 def output(core: Core, text: str) -> None:

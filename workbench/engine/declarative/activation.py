@@ -4,34 +4,40 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from math import log
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 
 from workbench.engine.buffers import Buffer
-from workbench.engine.declarative.candidates import Candidates, Columns, Many, Number, One
+from workbench.engine.declarative.candidates import (
+    YOUNGEST_S,
+    Candidates,
+    Columns,
+    Many,
+    Number,
+    One,
+)
 from workbench.engine.declarative.memory import Chunk, Memory, MemoryView
-from workbench.engine.declarative.parameters import EVERY_USE, MemoryParameters
-from workbench.engine.declarative.search import Search
+from workbench.engine.declarative.parameters import EVERY_USE
+from workbench.engine.declarative.search import RequestParameters, Search, request_parameters
 from workbench.engine.module import Core
 from workbench.language.lisp.data import Structure
 from workbench.language.values import Value, names_a_chunk
 
-YOUNGEST_S = 0.05  # No use counts as more recent than this.
-_WEAKEST = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
-_MANY = 24  # From this many candidates on, arrays are faster.
-_NEVER = 2**40  # A position that no chunk has.
+_WEAKEST: Final = 1e-300  # Keeps the logarithm defined, whatever history a chunk is given.
+_MANY: Final = 48  # From this many candidates on, arrays are faster.
+_NEVER: Final = 2**40  # A position that no chunk has.
 # ACT-R sums over the buffers in this order, after any others.
-_SOURCE_ORDER = """BLENDING TEMPORAL IMAGINAL VOCAL AURAL-LOCATION AURAL MANUAL VISUAL-LOCATION
-VISUAL GOAL RETRIEVAL""".split()
+_SOURCE_ORDER: Final = """BLENDING TEMPORAL IMAGINAL VOCAL AURAL-LOCATION AURAL MANUAL
+VISUAL-LOCATION VISUAL GOAL RETRIEVAL""".split()
 
 # With any of these, activation is computed term by term, in the order of ACT-R's calls.
-_TERM_HOOKS = frozenset(
+_TERM_HOOKS: Final = frozenset(
     """:BL-HOOK :SPREADING-HOOK :W-HOOK :PARTIAL-MATCHING-HOOK :NOISE-HOOK
     :ACTIVATION-OFFSETS""".split()
 )
 
-_NO_SIMILARITIES: dict[Value, float] = {}
+_NO_SIMILARITIES: Final[dict[Value, float]] = {}
 
 Strength: TypeAlias = Callable[[float, int, int], float]
 
@@ -73,9 +79,7 @@ def learned_base_level(i: Candidates, now_ms: int, d: float, kept: int) -> Numbe
     life = (now_ms - created_ms) / 1000
     if not kept:  # As though the uses were evenly spread.
         return i.log(n / (1 - d)) - d * i.log(i.at_least(life, YOUNGEST_S))
-    total = i.sum_over_references(
-        lambda time_ms, at_least: at_least((now_ms - time_ms) / 1000, YOUNGEST_S) ** -d
-    )
+    total = i.strength_of_uses(now_ms, d)
     if kept < EVERY_USE:  # The newest k uses are exact; the older ones are evenly spread.
         t_k = (now_ms - i.oldest_reference()) / 1000
         spread = (life ** (1 - d) - t_k ** (1 - d)) / ((1 - d) * i.at_least(life - t_k, YOUNGEST_S))
@@ -114,11 +118,14 @@ class Activation:
     """Scores the candidates of a request."""
 
     def __init__(self, core: Core) -> None:
-        self._clock, self._random, self._params = core.clock, core.random, core.params
-        self._buffers = core.buffers
+        self._clock, self._random, self._of_model = core.clock, core.random, core.params
+        self.params = request_parameters(core.params)  # Of a request that overrides none.
+        self._buffers, self._hooks = core.buffers, core.lisp.hooks
+        self._caches_similarities = False
+        self.revision = 0  # Counts the times that a similarity may have changed.
         self.weights: list[tuple[Buffer, float]] = []
         self.similarities: dict[Value, dict[Value, float]] = {}
-        self.cached_similarities: dict[tuple[Value, Value], float | None] = {}  # From the hook.
+        self._from_hook: dict[Value, dict[Value, float | None]] = {}
         self.associations: dict[Value, dict[int, float]] = {}  # Set by hand: source, lineage.
         self._memory, self._lisp = core.memory, core.lisp
         # Chunks that are stored while :mas is not set take no part in spreading.
@@ -130,13 +137,24 @@ class Activation:
         self._recent: dict[int, Many] = {}
 
     def configure(self) -> None:
-        """Read the buffers' source activations from the parameters."""
+        """Read the parameters, and the buffers' source activations among them."""
+        self.params = request_parameters(self._of_model)
+        self._caches_similarities = self._of_model.cache_sim_hook_results
         others = [name for name in reversed(self._buffers) if name not in _SOURCE_ORDER]
         self.weights = [
             (self._buffers[name], weight)
             for name in [*others, *_SOURCE_ORDER]
-            if (weight := self._params.sources.get(name))
+            if (weight := self._of_model.sources.get(name))
         ]
+
+    def reset(self) -> None:
+        if self._from_hook:
+            self._from_hook.clear()
+            self.note_similarities()
+
+    def note_similarities(self) -> None:
+        """Take note that similarities have changed."""
+        self.revision += 1
 
     def note_history(self) -> None:
         """Take note that chunks have been given other base levels or creation times."""
@@ -146,7 +164,7 @@ class Activation:
 
     def of_all(self, chunks: list[Chunk], search: Search) -> Any:
         """Return the activations of the candidates: a list if they are few, else an array."""
-        if self._lisp.hooks and (self.is_hooked() or ":SJI-HOOK" in self._lisp.hooks):
+        if self._hooks and (self.is_hooked() or ":SJI-HOOK" in self._hooks):
             return [self._hooked_total(chunk, search) for chunk in chunks]
         params = search.params
         sources = self.sources() if params.mas is not None else ()
@@ -154,17 +172,14 @@ class Activation:
             held = [j for _, own in self.sources_in_order() for j in own]
             self._warn_of_negative_strengths(chunks, held, params)
         # Permanent noise and hooks draw between the other draws, so they go chunk by chunk.
-        if len(chunks) < _MANY or self._memory.permanent_noise or self._lisp.hooks:
+        if len(chunks) < _MANY or self._memory.permanent_noise or self._hooks:
             one = self._one
-            if len(chunks) == 1:
-                one.chunk = chunks[0]
-                return [self._total(one, search, sources)]
             return [self._total(one, search, sources) for one.chunk in chunks]
         return self._total(self.many(chunks), search, sources)
 
     def is_hooked(self) -> bool:
         """Return whether the model's own functions replace whole terms of the equation."""
-        return not _TERM_HOOKS.isdisjoint(self._lisp.hooks)
+        return not _TERM_HOOKS.isdisjoint(self._hooks)
 
     def _hooked_total(self, chunk: Chunk, search: Search) -> float:
         params, own, name = search.params, self._lisp.number_from, chunk.name
@@ -183,7 +198,7 @@ class Activation:
             self.terms.append(Terms(name, base + offset, spreading, mismatch, noise))
         return base + spreading + mismatch + noise + offset
 
-    def _resting_terms(self, chunk: Chunk, params: MemoryParameters, warns: bool) -> Terms:
+    def _resting_terms(self, chunk: Chunk, params: RequestParameters, warns: bool) -> Terms:
         own, name = self._lisp.number_from, chunk.name
         if (base := own(":BL-HOOK", name)) is None:
             self._one.chunk = chunk
@@ -194,7 +209,7 @@ class Activation:
         return Terms(name, base, spreading, 0.0, 0.0)
 
     def source_shares(
-        self, chunk: Chunk, params: MemoryParameters, warns: bool = False
+        self, chunk: Chunk, params: RequestParameters, warns: bool = False
     ) -> list[Share]:
         """Return the parts of a chunk's spreading activation, one for each source."""
         one, own, shares = One(), self._lisp.number_from, []
@@ -237,11 +252,11 @@ class Activation:
 
     def at_rest(self, chunk: Chunk) -> Terms:
         """Return a chunk's activation now, without a request and without noise."""
-        if self._lisp.hooks:
-            terms = self._resting_terms(chunk, self._params, warns=False)
+        if self._hooks:
+            terms = self._resting_terms(chunk, self.params, warns=False)
             offset = self._lisp.number_from(":ACTIVATION-OFFSETS", chunk.name) or 0.0
             return terms._replace(base_level=terms.base_level + offset)
-        one, params = self._one, self._params
+        one, params = self._one, self.params
         one.chunk = chunk
         spreading = 0.0 if params.mas is None else self.spreading(one, self.sources(), params)
         return Terms(chunk.name, self.base_level(one, params), spreading, 0.0, 0.0)
@@ -261,7 +276,7 @@ class Activation:
             self.terms += map(Terms, [chunk.name for chunk in chunks], *columns)
         return base + spreading + mismatch + noise
 
-    def base_level(self, i: Candidates, params: MemoryParameters) -> Number:
+    def base_level(self, i: Candidates, params: RequestParameters) -> Number:
         if params.bll is None:
             return i.fixed_base_level(params.blc)
         kept = self._memory.kept_references
@@ -287,7 +302,7 @@ class Activation:
         ]
 
     def spreading(
-        self, i: Candidates, sources: list[tuple[str, float]], p: MemoryParameters
+        self, i: Candidates, sources: list[tuple[str, float]], p: RequestParameters
     ) -> Number:
         """S_i = sum of W_j * S_ji over the sources j."""
         total: Number = 0.0
@@ -295,10 +310,12 @@ class Activation:
             total = total + weight * self.association(i, j, p, associative_strength)
         return total
 
-    def association(self, i: Candidates, j: str, p: MemoryParameters, equation: Strength) -> Number:
+    def association(
+        self, i: Candidates, j: str, p: RequestParameters, equation: Strength
+    ) -> Number:
         """S_ji, which is computed unless it was set by hand or a hook gives it."""
         s_ji = self._stored_association(i, j, p, equation)
-        if self._lisp.hooks and ":SJI-HOOK" in self._lisp.hooks:
+        if self._hooks and ":SJI-HOOK" in self._hooks:
             s_ji = i.by_name(partial(self._lisp.number_from, ":SJI-HOOK", j), s_ji)
         return s_ji
 
@@ -306,10 +323,10 @@ class Activation:
         """Return S_ji as the command `sji` does."""
         one = One()
         one.chunk = chunk
-        return float(self.association(one, j, self._params, associative_strength))
+        return float(self.association(one, j, self.params, associative_strength))
 
     def _stored_association(
-        self, i: Candidates, j: str, p: MemoryParameters, equation: Strength
+        self, i: Candidates, j: str, p: RequestParameters, equation: Strength
     ) -> Number:
         strength = self._strength(j, p, p.nsji is not True, equation)
         s_ji = i.by_holdings(j, self.spreading_since, strength)
@@ -318,7 +335,7 @@ class Activation:
     def _strength(
         self,
         j: str,
-        params: MemoryParameters,
+        params: RequestParameters,
         floor: bool,
         equation: Strength = associative_strength,
     ) -> Callable[[int], float]:
@@ -342,20 +359,18 @@ class Activation:
         return params.mp * total if params.mp else 0.0
 
     def match(
-        self, i: Candidates, test: tuple[str, str, Value], params: MemoryParameters
+        self, i: Candidates, test: tuple[str, str, Value], params: RequestParameters
     ) -> Number:
         """M_li for one test of a request."""
         modifier, slot, wanted = test
-        if self._lisp.hooks and ":SIM-HOOK" in self._lisp.hooks:
+        if isinstance(i, One) and modifier == "=":  # The commonest case needs no table.
+            return self.similarity(wanted, i.chunk.slots.get(slot))
+        if ":SIM-HOOK" in self._hooks:
             chunks = [i.chunk] if isinstance(i, One) else i.chunks
             values = dict.fromkeys([chunk.slots.get(slot) for chunk in chunks])
             similar = {value: self.similarity(wanted, value) for value in values}
         else:
-            similar = self.similarities.get(wanted, _NO_SIMILARITIES)
-            if isinstance(i, One) and modifier == "=":  # The commonest case needs no table.
-                value = i.chunk.slots.get(slot)
-                return similar.get(value, params.ms if value == wanted else params.md)
-            similar = {wanted: params.ms, **similar}
+            similar = {wanted: params.ms, **self.similarities.get(wanted, _NO_SIMILARITIES)}
         if modifier == "=":
             return i.by_value(slot, similar, params.md)
         # Being what was asked against is the greatest difference.
@@ -363,21 +378,31 @@ class Activation:
         return i.by_value(slot, alike, 0.0)
 
     def similarity(self, a: Value, b: Value) -> float:
-        if self._lisp.hooks and (own := self.hooked_similarity(a, b)) is not None:
+        if self._hooks and (own := self.hooked_similarity(a, b)) is not None:
             return own
-        default = self._params.ms if a == b else self._params.md
-        return self.similarities.get(a, _NO_SIMILARITIES).get(b, default)
+        if (given := self.similarities.get(a, _NO_SIMILARITIES).get(b)) is not None:
+            return given
+        return self.params.ms if a == b else self.params.md
+
+    def may_be_alike(self, a: Value, b: Value) -> bool:
+        """Return False if two values stay as different as can be, until the next `revision`."""
+        may_vary = ":SIM-HOOK" in self._hooks and not self._caches_similarities
+        is_empty = a is None or b is None
+        return not is_empty and (may_vary or self.similarity(a, b) > self.params.md)
 
     def hooked_similarity(self, a: Value, b: Value) -> float | None:
-        if not self._params.cache_sim_hook_results:
+        if ":SIM-HOOK" not in self._hooks:
+            return None
+        if not self._caches_similarities:
             return self._lisp.number_from(":SIM-HOOK", a, b)
-        pair: Value = a, b
-        if pair not in self.cached_similarities:
-            self.cached_similarities[pair] = self._lisp.number_from(":SIM-HOOK", a, b)
-        return self.cached_similarities[pair]
+        if (known := self._from_hook.get(a)) is None:
+            known = self._from_hook[a] = {}
+        if b not in known:
+            known[b] = self._lisp.number_from(":SIM-HOOK", a, b)
+        return known[b]
 
     def _warn_of_negative_strengths(
-        self, chunks: list[Chunk], held: list[str], params: MemoryParameters
+        self, chunks: list[Chunk], held: list[str], params: RequestParameters
     ) -> None:
         strengths = [(j, self._strength(j, params, floor=False)) for j in held]
         weak = [(j, strength) for j, strength in strengths if strength(1) < 0]

@@ -8,7 +8,7 @@ import math
 from array import array
 from collections.abc import Callable, Mapping
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,17 +19,26 @@ from workbench.language.values import Value
 
 Number: TypeAlias = Any
 
+YOUNGEST_S: Final = 0.05  # No use counts as more recent than this.
+_MANY_USES: Final = 100  # From this many on, an array is faster.
+
+
+def _strengths(times_ms: NDArray[Any], now_ms: int, d: float) -> NDArray[Any]:
+    return np.maximum((now_ms - times_ms) / 1000, YOUNGEST_S) ** -d
+
 
 class One:
     """Points at one chunk at a time."""
 
-    __slots__ = ("at_least", "chunk", "log")
+    __slots__ = ("chunk",)
 
     chunk: Chunk
 
-    def __init__(self) -> None:
-        self.log: Any = math.log
-        self.at_least: Any = max
+    def log(self, x: float) -> Number:
+        return math.log(x)
+
+    def at_least(self, x: float, least: float) -> Number:
+        return x if x > least else least
 
     def fixed_base_level(self, default: float) -> Number:
         level = self.chunk.base_level
@@ -39,12 +48,15 @@ class One:
         """The number of references, and the creation time in milliseconds."""
         return self.chunk.count, self.chunk.created
 
-    def sum_over_references(self, term: Callable[[Number, Any], Number]) -> Number:
-        """Sum `term(time, at_least)` over the reference times that are kept."""
+    def strength_of_uses(self, now_ms: int, d: float) -> Number:
+        """Sum t^-d over the ages t of the uses whose times are kept."""
         times = self.chunk.references
-        if len(times) > 24:
-            return float(term(np.frombuffer(times[:]), np.maximum).sum())
-        return sum([term(time, max) for time in times])
+        if len(times) >= _MANY_USES:
+            return float(_strengths(np.frombuffer(times[:]), now_ms, d).sum())
+        total = 0.0
+        for time_ms in times:
+            total += math.pow(max((now_ms - time_ms) / 1000, YOUNGEST_S), -d)
+        return total
 
     def oldest_reference(self) -> Number:
         """The oldest of the reference times that are kept."""
@@ -129,13 +141,17 @@ class Many:
     """A list of chunks. What cannot change about them is gathered once."""
 
     def __init__(self, chunks: list[Chunk], columns: Columns) -> None:
-        self.log: Any = np.log
-        self.at_least: Any = np.maximum
         self.chunks = chunks
         self._columns = columns
         self._positions = np.fromiter(map(attrgetter("position"), chunks), np.intp, len(chunks))
         self._taken: dict[Column, NDArray[Any]] = {}
         self._slot_names: set[str] | None = None
+
+    def log(self, x: Number) -> Number:
+        return np.log(x)
+
+    def at_least(self, x: Number, least: float) -> Number:
+        return np.maximum(x, least)
 
     def _take(self, column: Column) -> NDArray[Any]:
         if column not in self._taken:
@@ -155,9 +171,9 @@ class Many:
         lengths = np.fromiter(map(len, lists), np.intp, len(lists))
         return np.frombuffer(b"".join(lists)), np.cumsum(lengths) - lengths, lengths
 
-    def sum_over_references(self, term: Callable[[Number, Any], Number]) -> Number:
+    def strength_of_uses(self, now_ms: int, d: float) -> Number:
         times, starts, _ = self.references()
-        return np.add.reduceat(term(times, np.maximum), starts)
+        return np.add.reduceat(_strengths(times, now_ms, d), starts)
 
     def oldest_reference(self) -> Number:
         times, starts, _ = self.references()

@@ -9,11 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.engine.declarative.activation import YOUNGEST_S, Activation
-from workbench.engine.declarative.candidates import Many, Number
+from workbench.engine.declarative.activation import Activation
+from workbench.engine.declarative.candidates import YOUNGEST_S, Many, Number
 from workbench.engine.declarative.memory import Chunk
-from workbench.engine.declarative.parameters import MemoryParameters
-from workbench.engine.declarative.search import Search
+from workbench.engine.declarative.search import RequestParameters, Search
 from workbench.engine.module import Core
 from workbench.engine.randomness import as_float32_noise
 
@@ -99,7 +98,7 @@ class Float32Activation:
         noise = np.array(scores) - self._activation.without_noise(i, search) - permanent
         return as_float32_noise(noise, search.params.ans) + _f32(permanent)
 
-    def base_level(self, i: Many, params: MemoryParameters) -> Number:
+    def base_level(self, i: Many, params: RequestParameters) -> Number:
         if params.bll is None:
             return _f32(i.fixed_base_level(params.blc))
         d, now_ms = _f32(params.bll), self._clock.now - self._memory.origin_ms
@@ -110,12 +109,12 @@ class Float32Activation:
         in_ms = _log(_strength_of_uses(i, now_ms, d, params.ol))
         return _f32(params.blc) + (in_ms + _log(_power(1000, d)))
 
-    def _spreading(self, i: Many, params: MemoryParameters) -> Number:
+    def _spreading(self, i: Many, params: RequestParameters) -> Number:
         total = _f32(0)
         for weight, held in self._activation.sources_in_order():
             for j in held:
                 total = total + _f32(weight) / len(held) * self.association(i, j, params)
         return total
 
-    def association(self, i: Many, j: str, params: MemoryParameters) -> Number:
+    def association(self, i: Many, j: str, params: RequestParameters) -> Number:
         return _f32(self._activation.association(i, j, params, _strength))

@@ -2,13 +2,14 @@
 
 from array import array
 from collections.abc import Callable, Hashable
+from typing import Final
 
 from workbench.engine.clock import Clock
 from workbench.engine.declarative.parameters import MemoryParameters
 from workbench.engine.randomness import RandomStream
-from workbench.language.values import Slots, widen
+from workbench.language.values import Slots, Value, widen
 
-_NO_TIMES = array("d")
+_NO_TIMES: Final = array("d")
 
 
 class Chunk:
@@ -96,11 +97,17 @@ class ChunksByName(MemoryView):
         return self._named
 
 
+def _differ_in_type(values: list[Value], content: Value) -> bool:
+    filed: tuple[Value, ...] = content
+    return any(type(values[at]) is not type(filed[at]) for at in range(len(values)))
+
+
 class Memory:
     """A reset undoes what the run did, so its cost does not depend on the size of memory."""
 
     __slots__ = (
         "_before", "_by_content", "_clock", "_content", "_defined", "_defined_by_content",
+        "_layouts",
         "chunks", "kept_references", "named", "on_add", "on_merge", "orders_slots", "origin_ms",
         "permanent_noise", "recounted", "views",
     )  # fmt: skip
@@ -122,6 +129,7 @@ class Memory:
         self._by_content: dict[Hashable, Chunk] = {}
         self._defined_by_content: dict[Hashable, Chunk] = {}
         self._content: Hashable = None
+        self._layouts: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._before: dict[Chunk, tuple[float, array[float] | None]] = {}
 
     def define(self, name: str, slots: Slots) -> Chunk:
@@ -160,17 +168,24 @@ class Memory:
 
     def find(self, slots: Slots) -> Chunk | None:
         """Return the newest chunk with exactly this content."""
-        content: Hashable = frozenset(slots.items())
+        written = tuple(slots)
+        layout = self._layouts.get(written) or self._new_layout(written)
+        values: list[Value] = [slots[slot] for slot in layout]
+        values.append(id(layout))
+        content: Hashable = tuple(values)
         twin = self._by_content.get(content) or self._defined_by_content.get(content)
-        if twin and twin.slots is not slots:
-            # Matching treats 7 and 7.0 as equal, but merging does not.
-            for slot, value in twin.slots.items():
-                if value is not slots[slot] and type(value) is not type(slots[slot]):
-                    content = content, frozenset(zip(slots, map(type, slots.values()), strict=True))
-                    twin = self._by_content.get(content) or self._defined_by_content.get(content)
-                    break
+        # Matching treats 7 and 7.0 as equal, but merging does not.
+        if twin and twin.slots is not slots and _differ_in_type(values, twin.content):
+            content = content, tuple(map(type, values))
+            twin = self._by_content.get(content) or self._defined_by_content.get(content)
         self._content = content
         return twin
+
+    def _new_layout(self, written: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the one order of these slots in which the values of all such chunks are filed."""
+        ordered = tuple(sorted(written))
+        layout = self._layouts[written] = self._layouts.setdefault(ordered, ordered)
+        return layout
 
     def store(self, name: str, slots: Slots) -> Chunk:
         """Add the content that `find` has just failed to find."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from heapq import nlargest
 from math import exp, floor
 from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Final, NamedTuple
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from workbench.language.lisp.data import Structure
 from workbench.language.values import NUMBERS, TRUE, Value, spell
 
 # ACT-R's 32-bit floats cannot tell apart activations this close, so they count as equal.
-TIE = 1e-7
-_LARGEST_EXPONENT = 80.0
-_AT_LEAST, _AT_MOST = 1 - 1.5e-6, 1 + 1.5e-6  # How far 32-bit floats can move a latency.
+TIE: Final = 1e-7
+_LARGEST_EXPONENT: Final = 80.0
+_DOUBT: Final = 1.5e-6  # How far 32-bit floats can move a latency, as a share of it.
 
 
 class Retrieval(NamedTuple):
@@ -100,11 +100,12 @@ class Declarative(Module):
         self.searches.subsymbolic = self.params.esc
         self.is_logged = bool(self.core.keeps_scores or self.params.act or self.params.sact)
         self.activation.configure()
+        self.log.configure()
         self.searches.forget()
 
     def reset(self) -> None:
         self._retrieved_at.clear()
-        self.activation.cached_similarities.clear()
+        self.activation.reset()
         if self.log.last:
             self.log.reset()
 
@@ -141,14 +142,14 @@ class Declarative(Module):
                 else:
                     scores = self.activation.of_all(chunks, search)
                 if len(chunks) == 1:
-                    first, top = chunks[0], scores[0]
+                    first, top = chunks[0], float(scores[0])
                 else:
                     first, top = self._most_active(chunks, scores)
                 if top >= activation - TIE:
                     best, activation = first, top
             latency = latency_ms(activation, search)
-            delay_ms = floor(latency * _AT_LEAST + 0.5)
-            if floor(latency * _AT_MOST + 0.5) != delay_ms:
+            delay_ms = floor(latency * (1 - _DOUBT) + 0.5)
+            if floor(latency * (1 + _DOUBT) + 0.5) != delay_ms:
                 delay_ms = self._borderline_latency_ms(best, activation, search)
         else:
             first = best = self._break_tie(chunks) if chunks else None
@@ -166,9 +167,11 @@ class Declarative(Module):
 
     def _most_active(self, chunks: list[Chunk], scores: Any) -> tuple[Chunk, float]:
         if type(scores) is list:
-            top = max(scores)
-            tied = [c for c, score in zip(chunks, scores, strict=True) if score >= top - TIE]
-            best = self._break_tie(tied[::-1])
+            listed: list[float] = scores
+            top: float = max(listed)
+            tied = [chunks[at] for at in range(len(chunks)) if listed[at] >= top - TIE]
+            tied.reverse()
+            best = self._break_tie(tied)
         else:
             top = float(scores.max())
             best = self._break_tie([chunks[at] for at in np.flatnonzero(scores >= top - TIE)[::-1]])

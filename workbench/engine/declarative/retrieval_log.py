@@ -4,11 +4,12 @@ None of this changes a run. A trace is worked out after the request has been sco
 that was drawn and the answers that the model's hooks gave.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from workbench.engine.chunks import EMPTY
 from workbench.engine.declarative.activation import Activation
 from workbench.engine.declarative.float32 import Float32Activation
 from workbench.engine.declarative.memory import Chunk
-from workbench.engine.declarative.search import Search, Searches
+from workbench.engine.declarative.search import RequestParameters, Search, Searches
 from workbench.engine.module import Core
 from workbench.engine.randomness import as_float32_noise
 from workbench.engine.trace import DETAIL, HIGH, LOW, MEDIUM, positional
@@ -26,16 +27,18 @@ from workbench.language.values import NUMBERS, Value, names_a_chunk, show, singl
 Lines = list[tuple[int, str]]  # Each with the least value of :act that prints it.
 
 _f32: Any = np.float32
-_MOST_REQUESTS_KEPT = 200
-_EXACT_AT_FIRST = 100  # Candidates.
+_MOST_REQUESTS_KEPT: Final = 200
+_EXACT_AT_FIRST: Final = 100  # Candidates.
 
 
-class ScoredRequest(NamedTuple):
-    time_ms: int
-    search: Search
-    chunks: list[Chunk]  # The candidates.
-    scores: Any
-    retrieved: Chunk | None
+class ScoredRequest:
+    __slots__ = ("chunks", "retrieved", "scores", "search", "time_ms")
+
+    def __init__(
+        self, time_ms: int, search: Search, chunks: list[Chunk], scores: Any, best: Chunk | None
+    ) -> None:
+        self.time_ms, self.search, self.retrieved = time_ms, search, best
+        self.chunks, self.scores = chunks, scores  # Of the candidates.
 
 
 class ActivationTrace(NamedTuple):
@@ -55,20 +58,25 @@ class RetrievalLog:
     ) -> None:
         self._core, self._clock, self._params = core, core.clock, core.params
         self._searches, self._activation, self._float32 = searches, activation, float32
+        self._prints = self._saves = False  # :act and :sact
         self.keeps_traces = False  # As ACT-R's retrieval history does.
         # Rounding as ACT-R does is slow, so it stops early unless a value is read.
-        self._exact_left: float = _EXACT_AT_FIRST
+        self._exact_left = _EXACT_AT_FIRST
         self._recent: dict[int, ScoredRequest] = {}  # By its list of candidates, oldest first.
-        self._last_scores: dict[Chunk, tuple[float, int]] = {}
+        self._last_requests: dict[Chunk, ScoredRequest] = {}
         self._details: list[ActivationTrace] = []
         self.traces: dict[int, tuple[Lines, dict[str, ActivationTrace]]] = {}  # By time.
         self.last: ScoredRequest | None = None
         self.recently_retrieved: list[Chunk] = []  # At the last request that asked for it.
 
+    def configure(self) -> None:
+        self._prints, self._saves = bool(self._params.act), bool(self._params.sact)
+
     def reset(self) -> None:
         self.last = None
-        for table in (self._recent, self._last_scores, self.traces):
-            table.clear()
+        self._recent.clear()
+        self._last_requests.clear()
+        self.traces.clear()
 
     @property
     def level(self) -> int:
@@ -77,8 +85,7 @@ class RetrievalLog:
         return (HIGH if act is True else DETAIL[act]) if act and self._clock.trace else 0
 
     def _is_traced(self) -> bool:
-        params = self._params
-        return bool(self.keeps_traces or params.sact or (params.act and self._clock.trace))
+        return self.keeps_traces or self._saves or (self._prints and self._clock.trace is not None)
 
     def _is_hooked(self) -> bool:
         hooks = self._core.lisp.hooks
@@ -88,10 +95,12 @@ class RetrievalLog:
 
     def scores(self, chunks: list[Chunk], search: Search) -> Any:
         """Score the candidates as `Activation.of_all` does."""
+        if self._is_traced() or (self._exact_left > 0 and self._is_hooked()):
+            return self._explained_scores(chunks, search)
+        return self._activation.of_all(chunks, search)
+
+    def _explained_scores(self, chunks: list[Chunk], search: Search) -> Any:
         activation = self._activation
-        hooks = self._core.lisp.hooks
-        if not (self._is_traced() or (hooks and self._exact_left > 0 and self._is_hooked())):
-            return activation.of_all(chunks, search)
         answers: dict[Value, Value] = {}
         watched = activation.terms
         activation.terms = terms = [] if watched is None else watched
@@ -134,7 +143,7 @@ class RetrievalLog:
             self.recently_retrieved = list(self._core.modules["RETRIEVAL"].finsts())  # type: ignore[attr-defined]
         if self._is_traced():
             lines = [*self._matching(request), *self._ranking(request, details)]
-            if self.keeps_traces or self._params.sact:
+            if self.keeps_traces or self._saves:
                 by_name = dict(zip([chunk.name for chunk in chunks], details, strict=False))
                 self.traces[now] = (
                     [each for each in lines if "current best" not in each[1]],
@@ -150,7 +159,8 @@ class RetrievalLog:
 
     def _matching(self, request: ScoredRequest) -> Iterator[tuple[int, str]]:
         search, marked = request.search, self.recently_retrieved
-        index = self._searches.index(((), *search.index.shape[1:]))
+        _, filled, absent, oldest_first = search.index.shape
+        index = self._searches.index(((), filled, absent, oldest_first))
         index.catch_up()
         considered, matches = index.order(()), set(request.chunks)
         if search.recently_retrieved == "NIL":
@@ -172,8 +182,9 @@ class RetrievalLog:
         self, request: ScoredRequest, details: list[ActivationTrace]
     ) -> Iterator[tuple[int, str]]:
         top, ties = None, 0 if details else len(request.chunks)
-        for chunk, (*_, score, lines) in zip(request.chunks, details, strict=False):
-            yield from lines
+        for chunk, detail in zip(request.chunks, details, strict=False):
+            score = detail.activation
+            yield from detail.lines
             if top is None or score > top:
                 rank = "has the current best" if top is None else "is now the current best with"
                 top, ties = score, 1
@@ -201,14 +212,15 @@ class RetrievalLog:
 
     def last_score(self, chunk: Chunk) -> tuple[float, int] | None:
         """Return a chunk's activation when it was last a candidate, and the time of that."""
-        self._exact_left = float("inf")
+        self._exact_left = sys.maxsize
         self._catch_up()
-        found = self._last_scores.get(chunk)
-        return found and (single(float(found[0])), found[1])
+        if (request := self._last_requests.get(chunk)) is None:
+            return None
+        return single(float(request.scores[request.chunks.index(chunk)])), request.time_ms
 
     def _catch_up(self) -> None:
-        for time_ms, _, chunks, scores, _ in self._recent.values():
-            self._last_scores.update(zip(chunks, zip(scores, repeat(time_ms)), strict=True))
+        for request in self._recent.values():
+            self._last_requests.update(dict.fromkeys(request.chunks, request))
         self._recent.clear()
 
     # The equation, step by step
@@ -217,7 +229,7 @@ class RetrievalLog:
         self, chunk: Chunk, search: Search | None, noise: Callable[[], Any]
     ) -> ActivationTrace:
         """Work out a chunk's activation. `noise` gives its transient noise, if no hook does."""
-        params, name = search.params if search else self._params, chunk.name
+        params, name = search.params if search else self._activation.params, chunk.name
         own, permanent = self._core.lisp.number_from, self._core.memory.permanent_noise
         lines = [f"Computing activation for chunk {name}", "Computing base-level"]
         base = self._base_level(chunk, params, lines)
@@ -242,12 +254,11 @@ class RetrievalLog:
                     total += _f32(float(offset))
         told = [(MEDIUM, line) for line in lines]
         told.append((LOW, f"Chunk {name} has an activation of: {positional(total)}"))
-        terms: Any = [
-            t if t is None else single(float(t)) for t in (base, spreading, mismatch, added, total)
-        ]
+        exact: list[Any] = [base, spreading, mismatch, added, total]
+        terms: list[Any] = [None if term is None else single(float(term)) for term in exact]
         return ActivationTrace._make([*terms, told])
 
-    def _base_level(self, chunk: Chunk, params: Any, lines: list[str]) -> Any:
+    def _base_level(self, chunk: Chunk, params: RequestParameters, lines: list[str]) -> Any:
         if (hooked := self._core.lisp.number_from(":BL-HOOK", chunk.name)) is not None:
             lines.append(f"base-level hook returns: {positional(hooked)}")
             return _f32(hooked)
@@ -258,7 +269,7 @@ class RetrievalLog:
         else:
             lines.append(f"Starting with blc: {positional(params.blc)}")
         if params.bll is not None:
-            learned = self._float32.base_level(one, params.model_copy(update={"blc": 0.0}))
+            learned = self._float32.base_level(one, replace(params, blc=0.0))
             first = 0 if chunk.name in self._core.memory.named else chunk.created
             times = chunk.references or [first] * (chunk.count == 1)
             listing = " ".join(f"{time / 1000:.3f}" for time in reversed(times))
@@ -273,7 +284,7 @@ class RetrievalLog:
         lines.append(f"Total base-level: {positional(total)}")
         return total
 
-    def _spreading(self, chunk: Chunk, params: Any, lines: list[str]) -> Any:
+    def _spreading(self, chunk: Chunk, params: RequestParameters, lines: list[str]) -> Any:
         own, total = self._core.lisp.number_from, _f32(0)
         lines.append("Computing activation spreading from buffers")
         if (hooked := own(":SPREADING-HOOK", chunk.name)) is not None:
@@ -292,7 +303,8 @@ class RetrievalLog:
             ]
             for slot, j in zip(slots, sources, strict=True):
                 s_ji = _f32(np.ravel(self._float32.association(one, j, params))[0])
-                if (level := own(":W-HOOK", buffer.name, slot)) is None:
+                level: Any = own(":W-HOOK", buffer.name, slot)
+                if level is None:
                     level = _f32(weight) / len(sources)
                 else:
                     lines.append(f"    Wkj hook returns level {positional(level)}")

@@ -2,8 +2,9 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from math import log
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from workbench.engine.chunks import Names, Tests
 from workbench.engine.clock import ms
@@ -13,10 +14,10 @@ from workbench.engine.parameters import updated
 from workbench.errors import SettingError, SimulationError
 from workbench.language.values import NUMBERS, Value
 
-OVERRIDES = (":RT-VALUE", ":MP-VALUE", ":LF-VALUE", ":ANS-VALUE", ":BLL-VALUE", ":MAS-VALUE")
-_MOST_SEARCHES = 20_000
+OVERRIDES: Final = (":RT-VALUE", ":MP-VALUE", ":LF-VALUE", ":ANS-VALUE", ":BLL-VALUE", ":MAS-VALUE")
+_MOST_SEARCHES: Final = 20_000
 
-_ORDERINGS: dict[str, Callable[[Value, Value], bool]] = {
+_ORDERINGS: Final[dict[str, Callable[[Value, Value], bool]]] = {
     "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
 }  # fmt: skip
 
@@ -100,6 +101,31 @@ class ChunkIndex(MemoryView):
         self.size = size
 
 
+@dataclass(slots=True)
+class RequestParameters:
+    """The parameters that score a request, copied to where compiled code reads them fastest."""
+
+    lf: float
+    le: float
+    rt: float
+    blc: float
+    bll: float | None
+    ol: Value
+    ans: float | None
+    mp: float | None
+    ms: float
+    md: float
+    mas: float | None
+    nsji: Value
+
+
+def request_parameters(params: MemoryParameters) -> RequestParameters:
+    return RequestParameters(*_of_a_request(params))
+
+
+_of_a_request = operator.attrgetter(*[field.name for field in fields(RequestParameters)])
+
+
 class Search:
     """A request, taken apart once."""
 
@@ -165,7 +191,8 @@ class Searches:
         self._memory, self._names = memory, names
         self._groups = Groups(memory)
         self._indexes: dict[Shape, ChunkIndex] = {}
-        self._params: dict[Key, MemoryParameters] = {(): params}
+        self._of_model = params
+        self._params: dict[Key, RequestParameters] = {}  # By what a request overrides.
         self.known: dict[Tests, Search] = {}
 
     def prepare(self, tests: Tests) -> Search:
@@ -181,17 +208,20 @@ class Searches:
     def forget(self) -> None:
         """Drop what was worked out from the parameters."""
         self.known.clear()
-        self._params = {(): self._params[()]}
+        self._params.clear()
 
     def index(self, shape: Shape) -> ChunkIndex:
         if shape not in self._indexes:
             self._indexes[shape] = ChunkIndex(self._memory, shape, self._groups)
         return self._indexes[shape]
 
-    def params_with(self, options: dict[str, Value]) -> MemoryParameters:
+    def params_with(self, options: dict[str, Value]) -> RequestParameters:
         """The model's parameters, with a request's own `:rt-value` and the like."""
         own = tuple([(n.removesuffix("-VALUE"), v) for n, v in options.items() if n in OVERRIDES])
-        params = self._params.get(own) or _overridden(self._params[()], dict(own))
+        if params := self._params.get(own):
+            return params
+        model = self._of_model
+        params = request_parameters(_overridden(model, dict(own)) if own else model)
         if len(self._params) < _MOST_SEARCHES:
             self._params[own] = params
         return params

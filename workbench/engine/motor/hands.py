@@ -11,7 +11,7 @@ from workbench.engine.motor.movements import Cell, Movement, fitts_time, reached
 from workbench.engine.motor.stages import Effector, Handlers
 from workbench.engine.trace import HIGH, MEDIUM
 from workbench.engine.vision.module import Vision
-from workbench.language.values import show, widen
+from workbench.language.values import Value, show, widen
 
 
 class Hands(Effector[Movement]):
@@ -20,8 +20,8 @@ class Hands(Effector[Movement]):
     def __init__(self, core: Core, handlers: Handlers) -> None:
         super().__init__(core, handlers)
         self.on_key: Callable[[str], object] | None = None
-        self.on_click: Callable[[float, float], object] | None = None  # Gets the cursor's x, y.
-        self.on_move: Callable[[float, float], object] | None = None
+        self.on_click: Callable[[Value, Value], object] | None = None  # Gets the cursor's x, y.
+        self.on_move: Callable[[Value, Value], object] | None = None
         self.last_button = ""  # The finger of the last click.
         self.cursor = Cursor(core)
         self._screen = cast(Vision, core.modules["VISUAL"]).screen

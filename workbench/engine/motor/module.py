@@ -1,7 +1,7 @@
 """Turns requests to the manual buffer into movements."""
 
 from math import atan2, hypot
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from workbench.engine.module import Core, constants, slots
 from workbench.engine.motor.hands import Hands
@@ -25,7 +25,7 @@ from workbench.language.architecture import BufferKind
 from workbench.language.values import NUMBERS, Slots, Text, Value, show, spell
 
 # Each command with its slots, in the order that the trace shows them.
-_SLOTS: dict[str, tuple[str, ...]] = {
+_SLOTS: Final[dict[str, tuple[str, ...]]] = {
     "PRESS-KEY": ("KEY",),
     "PUNCH": ("HAND", "FINGER"),
     "PECK": ("HAND", "FINGER", "R", "THETA"),
@@ -38,19 +38,21 @@ _SLOTS: dict[str, tuple[str, ...]] = {
     "MOVE-CURSOR": ("OBJECT", "LOC", "HAND"),
     "CLICK-MOUSE": (),
 }
-_REQUIRED = {name: _SLOTS[name] for name in ("PRESS-KEY", *FINGER_STYLES)} | {"PREPARE": ("STYLE",)}
+_REQUIRED: Final = {name: _SLOTS[name] for name in ("PRESS-KEY", *FINGER_STYLES)} | {
+    "PREPARE": ("STYLE",)
+}
 # Known by name, so that asking for one gives a clear refusal.
-_UNSUPPORTED = {
+_UNSUPPORTED: Final = {
     "POINT-HAND-AT-KEY": ("HAND", "TO-KEY", "OFFSETS"),
     "HAND-TO-JOYSTICK1": (),
     "HAND-TO-JOYSTICK2": (),
 }
-_CLICK = Movement("PUNCH", "RIGHT", "INDEX")
-_HAND_TARGET_WIDTH = 4  # In keys.
-_FARTHEST = 1e6
+_CLICK: Final = Movement("PUNCH", "RIGHT", "INDEX")
+_HAND_TARGET_WIDTH: Final = 4  # In keys.
+_FARTHEST: Final = 1e6
 
 # Key names as a rule's symbols and strings, which saves printing them.
-_STROKES_BY_VALUE = {
+_STROKES_BY_VALUE: Final = {
     value: stroke for name, stroke in STROKES.items() for value in (name.upper(), name.encode())
 }
 

@@ -1,7 +1,7 @@
 """The mouse's place on the desk, and the geometry of pointing with its cursor."""
 
 from math import atan2, cos, dist, pi, radians, sin, tan
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from workbench.engine.clock import ms
 from workbench.engine.module import Core
@@ -10,21 +10,21 @@ from workbench.engine.vision.features import eye_distance, visual_angle
 from workbench.errors import SimulationError
 from workbench.language.values import NUMBERS, Slots, Value
 
-ON_MOUSE = resting("RIGHT", "MOUSE", 28, 2)
-BUTTONS = {cell: finger for finger, cell in ON_MOUSE.fingers.items()}
+ON_MOUSE: Final = resting("RIGHT", "MOUSE", 28, 2)
+BUTTONS: Final = {cell: finger for finger, cell in ON_MOUSE.fingers.items()}
 
-_NOISE_PER_WIDTH = 1 / 7.8  # With this logistic scale, 96% of moves end on the target.
-_STEP_MS = 50
-_MOST_STEPS = 100_000
+_NOISE_PER_WIDTH: Final = 1 / 7.8  # With this logistic scale, 96% of moves end on the target.
+_STEP_MS: Final = 50
+_MOST_STEPS: Final = 100_000
 _THINNEST, _LONGEST = 1e-9, 1e12  # Pixels.
 
 
 class Point(NamedTuple):
     """In pixels. `z` is the distance from the eyes."""
 
-    x: float
-    y: float
-    z: float
+    x: Value  # Compiled code would turn a whole number into a float.
+    y: Value
+    z: Value
 
 
 def _is_length(value: Value) -> bool:
@@ -49,7 +49,7 @@ class Cursor:
         # The next move is planned from where the last prepared one will end.
         self.position = self.heading_for = self._origin
 
-    def place(self, x: float, y: float) -> None:
+    def place(self, x: Value, y: Value) -> None:
         self.position = self.heading_for = Point(x, y, self._distance)
 
     def aim(self, hand: str, goal: Point, target: Slots) -> Movement:

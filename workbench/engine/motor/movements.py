@@ -2,18 +2,18 @@
 
 from functools import lru_cache
 from math import cos, log2, pi, sin
-from typing import NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from workbench.language.values import Value, single
 
 Cell: TypeAlias = tuple[int, int]  # On the desk, in key widths: rightwards, then towards the body.
 
-HANDS = ("LEFT", "RIGHT")
-FINGERS = ("INDEX", "MIDDLE", "RING", "PINKIE", "THUMB")
-FINGER_STYLES = ("PUNCH", "PECK", "PECK-RECOIL")
+HANDS: Final = ("LEFT", "RIGHT")
+FINGERS: Final = ("INDEX", "MIDDLE", "RING", "PINKIE", "THUMB")
+FINGER_STYLES: Final = ("PUNCH", "PECK", "PECK-RECOIL")
 # How many features describe a movement of each style, the style itself included. Styles with the
 # same number count as one in preparation.
-_FEATURES = {"PUNCH": 3, "PECK": 5, "PECK-RECOIL": 5, "HAND-PLY": 4, "CURSOR-PLY": 4}
+_FEATURES: Final = {"PUNCH": 3, "PECK": 5, "PECK-RECOIL": 5, "HAND-PLY": 4, "CURSOR-PLY": 4}
 
 
 class Posture(NamedTuple):

@@ -6,6 +6,7 @@ so they are carried out together, in the order of those priorities.
 
 from collections.abc import Callable
 from itertools import count
+from typing import Final
 
 from workbench.engine.clock import MIN
 from workbench.engine.module import Service
@@ -17,9 +18,9 @@ from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
 from workbench.language.bindings import computed_variable, order_calls
 from workbench.language.model import FAIL, POP, PUSH, Call, Clause, variables_in
-from workbench.language.values import Slots, Value, Variable, spell
+from workbench.language.values import Slots, Text, Value, Variable, spell
 
-_CLEAR_PRIORITY = 10
+_CLEAR_PRIORITY: Final = 10
 
 
 def compile_actions(rule: Rule, procedural: RuleRuntime) -> Callable[[Selection], None]:
@@ -95,7 +96,9 @@ class _Firing:
         source = self.source
         value = call_expression(source, self.rule, call, self.procedural)
         if call.kind == "output":
-            source.add(f"{self.clock}.log({LOW}, '', {value})")
+            # A format string may be wrong, which must not depend on whether anyone watches.
+            formats = type(call.expression) is tuple and type(call.expression[0]) is Text
+            source.add(f"if {formats} or {self.clock}.trace: {self.clock}.log({LOW}, '', {value})")
         elif call.variable:
             variable = source.term(call.variable)
             warning = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Final
 
 from workbench.engine.commands import BoundCommands
 from workbench.engine.procedural.rule import Rule
@@ -19,12 +20,22 @@ from workbench.language.lisp import (
     compile_hook,
     compile_output,
 )
+from workbench.language.lisp.built_ins import FAULTS, fault
 from workbench.language.lisp.numbers import BINARY
-from workbench.language.lisp.state import LispState, Locals
+from workbench.language.lisp.state import Host, LispState, Locals
 from workbench.language.model import Call, Library, variables_in
-from workbench.language.values import Double, Slots, Value, Variable, spell, widen
+from workbench.language.values import (
+    TRUE,
+    Double,
+    Text,
+    Value,
+    Variable,
+    single,
+    spell,
+    widen,
+)
 
-_APPLY = compile_expression(("APPLY", Variable("=NAME"), Variable("=VALUES")))
+_APPLY: Final = compile_expression(("APPLY", Variable("=NAME"), Variable("=VALUES")))
 
 
 def draw(random: RandomStream, limit: Value) -> Value:
@@ -113,21 +124,45 @@ def install_hooks(library: Library, procedural: RuleRuntime) -> None:
     procedural.core.command_state.call = partial(call_function, procedural)
     procedural.core.lisp.hooks.clear()
     for name in library.hooks:
-        expression = compile_hook(name, HOOKS[name].gives_lists)
-        evaluate = _reporting(expression, RunningModel(procedural), f"In {name.lower()}")
-        procedural.core.lisp.hooks[name] = partial(_call_hook, evaluate, name)
+        procedural.core.lisp.hooks[name] = _Hook(name, RunningModel(procedural)).call
     memory, hooks = procedural.core.memory, procedural.core.lisp.hooks
     memory.on_add, memory.on_merge = hooks.get(":CHUNK-ADD-HOOK"), hooks.get(":CHUNK-MERGE-HOOK")
 
 
-def _call_hook(
-    evaluate: Callable[[Locals], Value], name: str, *values: Value, check: Value = None
-) -> Value:
-    return evaluate({name: values, None: check})
+class _Hook:
+    """Calls the functions of one hook, and returns their results."""
+
+    def __init__(self, name: str, host: RunningModel) -> None:
+        self._name, self._host, self._keeps_lists = name, host, HOOKS[name].gives_lists
+        where = f"In {name.lower()}"
+        self._evaluate = _reporting(compile_hook(name, self._keeps_lists), host, where)
+        self._call_command = _reporting(self._command, host, where)
+
+    def call(self, *values: Value, check: Value = None) -> Value:
+        state = self._host.state
+        functions = state.variables[self._name]
+        # A task's command that is alone on a hook needs nothing of the interpreter.
+        if functions and functions.cdr is None and type(functions.car) is Text and not check:
+            name = functions.car.spelling.upper()
+            if name in state.supplied and not any(type(value) is tuple for value in values):
+                return (self._call_command({"name": name, "values": values}),)
+        return self._evaluate({self._name: values, None: check})
+
+    def _command(self, host: Host, call: Locals) -> Value:
+        name, values = call["name"], call["values"]
+        try:
+            result = host.state.supplied[name](*[_rounded(value) for value in values])
+        except FAULTS:
+            raise fault(host, name, *values) from None
+        return TRUE if type(result) is tuple and not self._keeps_lists else _rounded(result)
 
 
-def _reporting(expression: Expression, host: RunningModel, where: str) -> Callable[[Slots], Value]:
-    def evaluate(scope: Slots) -> Value:
+def _rounded(value: Value) -> Value:
+    return single(value) if type(value) is float else value
+
+
+def _reporting(expression: Expression, host: RunningModel, where: str) -> Callable[[Locals], Value]:
+    def evaluate(scope: Locals) -> Value:
         try:
             return expression(host, scope)
         except LispError as error:

@@ -1,7 +1,7 @@
 """Compiles a rule's conditions: into a matcher, and into an account of each test."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY
@@ -17,7 +17,7 @@ from workbench.language.model import Call, Clause, SlotTest, variables_in
 from workbench.language.printer import print_part
 from workbench.language.values import NUMBERS, Value, Variable, spell
 
-_QUERIES = {
+_QUERIES: Final = {
     ("BUFFER", "FULL"): "{0}.chunk is not EMPTY",
     ("BUFFER", "EMPTY"): "{0}.chunk is EMPTY and not {0}.failed",
     ("BUFFER", "FAILURE"): "{0}.failed",

@@ -2,23 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.procedural.rule import Rule, Selection
+from workbench.language.bindings import Step
 from workbench.language.model import Clause
 from workbench.language.values import Value, Variable
 
 Place: TypeAlias = tuple[str, str]  # A buffer and a slot.
 Entry: TypeAlias = tuple[Rule, dict[Place, Value]]
+Likeness: TypeAlias = Callable[[Value, Value], bool]  # Whether a value may pass for one wanted.
 
-_DEEPEST = 16  # Each level reads all its rules again, which very wide rules would make slow.
+_MOST_VALUES_SEEN: Final = 1000
+_DEEPEST: Final = 16  # Each level reads all its rules again, which very wide rules would make slow.
 
 
-def constants_tested(rule: Rule) -> dict[Place, Value]:
+def constants_tested(steps: list[Step]) -> dict[Place, Value]:
     return {
         (part.buffer, test.slot): test.value
-        for part, test, _ in rule.steps
+        for part, test, _ in steps
         if isinstance(part, Clause) and part.kind == "=" and test and test.modifier == "="
         if not isinstance(test.slot, Variable) and not isinstance(test.value, Variable)
     }
@@ -36,17 +39,47 @@ def _gain(rules: int, values: int) -> float:
 class DecisionNode:
     """A branch on one slot, or a leaf with `matchers`. It is built when it is first reached."""
 
-    __slots__ = ("_added", "_entries", "_used", "buffer", "children", "matchers", "other", "slot")
+    __slots__ = (
+        "_added", "_alike", "_entries", "_seen", "_used", "buffer", "children", "matchers", "other",
+        "slot",
+    )  # fmt: skip
 
     buffer: Buffer
     children: dict[Value, "DecisionNode"]
     other: "DecisionNode"
 
-    def __init__(self, *entries: list[Entry], used: frozenset[Place] = frozenset()) -> None:
-        self._entries, self._used = entries, used
+    def __init__(
+        self,
+        *entries: list[Entry],
+        used: frozenset[Place] = frozenset(),
+        alike: Likeness | None = None,
+    ) -> None:
+        self._entries, self._used, self._alike = entries, used, alike
         self._added: list[Entry] = []  # The other lists are shared with its neighbours.
         self.slot: str | None = None
         self.matchers: list[Callable[[], Selection | None]] | None = None
+
+    def branch(self, slot: str) -> "DecisionNode":
+        """Return the node for the value that the slot holds now."""
+        value = self.buffer.chunk.get(slot)
+        if self._alike is None:
+            return self.children.get(value, self.other)
+        return self._seen.get(value) or self._partial_branch(value, self._alike)
+
+    def _partial_branch(self, value: Value, alike: Likeness) -> "DecisionNode":
+        """With :ppm, a value also leads to the rules that want a similar one."""
+        passed = [
+            n for wanted, n in self.children.items() if wanted == value or alike(wanted, value)
+        ]
+        nodes = [*passed, self.other]
+        entries = {id(entry): entry for node in nodes for entry in node.entries()}
+        if len(self._seen) == _MOST_VALUES_SEEN:
+            self._seen.clear()
+        self._seen[value] = DecisionNode([*entries.values()], used=self.other._used, alike=alike)
+        return self._seen[value]
+
+    def entries(self) -> list[Entry]:
+        return [entry for group in self._entries for entry in group] + self._added
 
     def add(self, entry: Entry) -> None:
         """Add a rule. Only the leaves that it reaches are built again."""
@@ -55,6 +88,7 @@ class DecisionNode:
         if self.slot is None:
             return
         place, other = (self.buffer.name, self.slot), self.other
+        self._seen.clear()
         if place not in entry[1]:
             for child in (*self.children.values(), other):
                 child.add(entry)
@@ -68,7 +102,7 @@ class DecisionNode:
         self, buffers: Mapping[str, Buffer], prepare: Callable[[list[Rule]], list[Rule]]
     ) -> None:
         """Split on the slot that leaves the fewest rules to try, if any slot helps."""
-        entries = [entry for group in self._entries for entry in group] + self._added
+        entries = self.entries()
         values: dict[Place, list[Value]] = {}
         for _, tested in entries:
             for place, value in tested.items():
@@ -89,3 +123,4 @@ class DecisionNode:
             value: DecisionNode(own, untested, used=used) for value, own in by_value.items()
         }
         self.other = DecisionNode(untested, used=used)
+        self._seen: dict[Value, DecisionNode] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from math import inf
-from operator import add, call
-from typing import Any, ClassVar
+from operator import add
+from typing import Any, ClassVar, Final
 
 from workbench.engine.clock import ms
 from workbench.engine.goal_stack.parameters import GoalStackParameters
@@ -23,13 +23,13 @@ from workbench.errors import SimulationError
 from workbench.language.architecture import BufferKind
 from workbench.language.values import Text, Value, widen
 
-MOST_FIRINGS_IN_AN_INSTANT = 10_000
-_MANY = 20  # From this many matches on, their noise is drawn faster as an array.
-_TIE = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
-_LEARNED_TIE = 1.2e-7  # The widest step between 32-bit floats, as a share of them.
-_CHOICE_HOOKS = (":UTILITY-HOOK", ":UTILITY-OFFSETS", ":PPM-HOOK", ":CONFLICT-SET-HOOK")
-_SEVERAL_ANSWERS = "Multiple functions on the conflict-set-hook returned a value"
-_WRONG_ANSWER = (
+MOST_FIRINGS_IN_AN_INSTANT: Final = 10_000
+_MANY: Final = 64  # From this many matches on, their noise is drawn faster as an array.
+_TIE: Final = 1e-7  # ACT-R's 32-bit floats cannot tell apart utilities this close.
+_LEARNED_TIE: Final = 1.2e-7  # The widest step between 32-bit floats, as a share of them.
+_CHOICE_HOOKS: Final = (":UTILITY-HOOK", ":UTILITY-OFFSETS", ":PPM-HOOK", ":CONFLICT-SET-HOOK")
+_SEVERAL_ANSWERS: Final = "Multiple functions on the conflict-set-hook returned a value"
+_WRONG_ANSWER: Final = (
     "Only productions in the conflict set, a string, or nil are valid return values of a"
     " conflict-set-hook function."
 )
@@ -65,19 +65,23 @@ class Procedural(RuleRuntime):
         self.valued: set[Rule] = set()
         self._keeps_scores = self._is_traced = False
         self._entries: list[Entry] = []
-        self._root = DecisionNode([])
+        self._learns = self._breaks_ties = self._varies_time = False  # :ul, :er and :vpft
+        self._ppm: float | None = params.ppm
+        self._index_rules()
         self._written: list[tuple[Rule, float]] = []
         self.reset()
 
     def configure(self) -> None:
         params, hooks = self.params, self.core.lisp.hooks
+        self._learns, self._breaks_ties, self._varies_time = params.ul, params.er, params.vpft
+        self._ppm = params.ppm
         self._hooked = not hooks.keys().isdisjoint(_CHOICE_HOOKS)
-        self._noise = params.egs if params.esc or self._gain else 0.0
+        self._noise: float = params.egs if params.esc or self._gain else 0.0
         self.threshold = _threshold(params)  # The least that a rule must be worth to fire.
-        self._judges_lone_rules = self.threshold > -inf or params.er
+        self._judges_lone_rules: bool = self.threshold > -inf or params.er
         # When nothing can change their order, rules are tried best first and the first match wins.
         varies = self._noise or self._gain or params.er or params.ul or params.ppm is not None
-        self._is_traced = params.crt or params.cst
+        self._is_traced = bool(params.crt or params.cst)
         self._keeps_scores = self._is_traced or self.core.keeps_scores
         tries_all = self._hooked or self._is_traced or any(rule.draws for rule in self.rules)
         self._ranked = not (varies or tries_all)
@@ -85,27 +89,33 @@ class Procedural(RuleRuntime):
         self.plain = not (params.ul or params.vpft or self.breaks)
         if self.compilation:
             self.compilation.window_ms = ms(params.tt)
-        self._root = DecisionNode(self._entries[:])
+        self._index_rules()
+
+    def _index_rules(self) -> None:
+        alike = None if self._ppm is None else self._activation.may_be_alike
+        self._root = DecisionNode(self._entries[:], alike=alike)
+        self._revision = self._activation.revision
 
     def add(self, rule: Rule) -> None:
         super().add(rule)
-        entry = rule, constants_tested(rule) if self.params.ppm is None else {}
+        # With :ppm only the first test counts, or :sim-hook would be asked more than rules ask it.
+        entry = rule, constants_tested(rule.steps if self._ppm is None else rule.steps[:1])
         self._entries.append(entry)
         self._root.add(entry)
         # Its conditions are then tested even if a better rule has matched.
         if rule.draws and self._ranked:
             self._ranked = False
-            self._root = DecisionNode(self._entries[:])
+            self._index_rules()
 
     def replace_rules(self, rules: list[Rule]) -> None:
         """Use these rules from now on. Their code is made anew, as parameters may have changed."""
         self.rules.clear()
         self._entries.clear()
-        self._root = DecisionNode([])
+        self._index_rules()
         for rule in rules:
             self.add(rule)
             if hasattr(rule, "fire"):
-                rule.match, rule.fire = compile_matcher(rule, self), compile_actions(rule, self)
+                self._compile(rule)
 
     def seal(self) -> None:
         """End the model's definitions. `forget` returns to this point."""
@@ -132,18 +142,27 @@ class Procedural(RuleRuntime):
         """Undo utility learning, credit assignment and production compilation."""
         if self.stack:
             self.stack.ledger.forget()
-        if self.params.ul:
+        if self._learns:
             for rule, utility in self._written:
                 rule.utility = utility
         if len(self.rules) > len(self._written):
             del self.rules[len(self._written) :], self._entries[len(self._written) :]
-            self._root = DecisionNode(self._entries[:])
+            self._index_rules()
 
     def compiled(self, rule: Rule) -> Rule:
         """Give a rule its code. This waits until the rule is needed, so large models load fast."""
         if not hasattr(rule, "fire"):
-            rule.match, rule.fire = compile_matcher(rule, self), compile_actions(rule, self)
+            self._compile(rule)
         return rule
+
+    def _compile(self, rule: Rule) -> None:
+        rule.match, rule.fire = compile_matcher(rule, self), self._fire_first_time
+
+    def _fire_first_time(self, selection: Selection) -> None:
+        """Most learned rules never fire, so the actions are compiled only now."""
+        rule = _rule(selection)
+        rule.fire = compile_actions(rule, self)
+        rule.fire(selection)
 
     def _prepare(self, rules: list[Rule]) -> list[Rule]:
         rules = [self.compiled(rule) for rule in rules if not rule.disabled]
@@ -155,12 +174,14 @@ class Procedural(RuleRuntime):
 
     def resolve(self) -> Selection | None:
         """Return the rule that ACT-R would select now, with its bindings."""
+        if self._ppm is not None and self._revision != self._activation.revision:
+            self._index_rules()
         node = self._root
         while (matchers := node.matchers) is None:
             if node.slot is None:
                 node.build(self.core.buffers, self._prepare)
             else:
-                node = node.children.get(node.buffer.chunk.get(node.slot), node.other)
+                node = node.branch(node.slot)
         if self._ranked:
             for match in matchers:
                 if selection := match():
@@ -169,7 +190,7 @@ class Procedural(RuleRuntime):
                         self.timed.add(selection[0])
                     return selection
             return None
-        conflict_set = list(filter(None, map(call, matchers)))
+        conflict_set = [selection for match in matchers if (selection := match())]
         chosen = self.choose(conflict_set)
         if chosen and self._keeps_scores:
             self.timed.add(chosen[0])
@@ -229,7 +250,7 @@ class Procedural(RuleRuntime):
 
     def _most_useful(self, conflict_set: list[Selection]) -> Selection | None:
         utilities = self._noisy_utilities(conflict_set)
-        if self.params.ppm:
+        if self._ppm:
             utilities = self._penalized(conflict_set, utilities)
         if self._keeps_scores:
             self._note_scores(conflict_set, utilities)
@@ -238,25 +259,26 @@ class Procedural(RuleRuntime):
     def _one_of(self, best: list[Selection]) -> Selection | None:
         if not best:
             return None
-        return self.random.first_of_shuffled(best) if self.params.er else best[-1]
+        return self.random.first_of_shuffled(best) if self._breaks_ties else best[-1]
 
     def _penalized(self, conflict_set: list[Selection], utilities: list[float]) -> list[float]:
-        if not self.params.ppm:
+        if not self._ppm:
             return utilities
         return list(map(add, utilities, [self._penalty(each[0]) for each in conflict_set]))
 
     def _penalty(self, rule: Rule) -> float:
         lost: float = sum([mismatch[-1] for mismatch in rule.mismatches], 0.0)
-        return float(self.params.ppm * lost)
+        return (self._ppm or 0.0) * lost
 
     def _best(self, conflict_set: list[Selection], utilities: list[float]) -> list[Selection]:
         """Return the matches that tie for the highest utility, if that reaches the threshold."""
-        params = self.params
-        highest = max(utilities)
+        highest = utilities[0]
+        for utility in utilities:  # Compiled, this is several times as fast as `max`.
+            highest = max(highest, utility)
         if highest < self.threshold:
             return []
-        lowest = highest - (abs(highest) * _LEARNED_TIE if params.ul else _TIE)
-        if params.ul and not self._gain:  # Learned utilities are 32-bit floats, and tie exactly.
+        lowest = highest - (abs(highest) * _LEARNED_TIE if self._learns else _TIE)
+        if self._learns and not self._gain:  # Learned utilities are 32-bit floats, and tie exactly.
             return [
                 conflict_set[at]
                 for at, utility in enumerate(utilities)
@@ -271,7 +293,7 @@ class Procedural(RuleRuntime):
         best = self._best(conflict_set, utilities) if conflict_set else []
         if (hook := self.core.lisp.hooks.get(":CONFLICT-SET-HOOK")) is None:
             return self._one_of(best)
-        tied = self.random.shuffled(best) if self.params.er else best[-1:]
+        tied = self.random.shuffled(best) if self._breaks_ties else best[-1:]
         order = sorted(range(len(conflict_set)), key=lambda at: -utilities[at])
         ranked = [*tied, *(conflict_set[at] for at in order)]
         by_name = {selection[0].name: selection for selection in ranked}
@@ -304,7 +326,7 @@ class Procedural(RuleRuntime):
             return utility
         utility = self._noisy_utilities([selection])[0]
         utility += own(":UTILITY-OFFSETS", rule.name) or 0.0
-        if self.params.ppm is None or not rule.mismatches:
+        if self._ppm is None or not rule.mismatches:
             return utility
         penalty = own(":PPM-HOOK", rule.name, tuple(reversed(rule.mismatches)))
         return utility + (self._penalty(rule) if penalty is None else penalty)
@@ -314,9 +336,9 @@ class Procedural(RuleRuntime):
         if self._gain:
             utilities = list(map(self._gain, [selection[0] for selection in conflict_set]))
         elif scale and len(conflict_set) < _MANY:
-            return [selection[0].utility + random.noise(scale) for selection in conflict_set]
+            return [_rule(each).utility + random.noise(scale) for each in conflict_set]
         else:
-            utilities = [selection[0].utility for selection in conflict_set]
+            utilities = [_rule(each).utility for each in conflict_set]
         if scale:
             return list(map(add, utilities, random.noises(scale, len(utilities)).tolist()))
         return utilities
@@ -327,11 +349,11 @@ class Procedural(RuleRuntime):
         clock = self.clock
         if clock.trace and clock.detail == HIGH:
             self._log_selection(rule)
-        if self.params.ul:
+        if self._learns:
             self.utilities.selected.append((rule, clock.now))
         if rule.looks:
             self._vision.visicon.held = True
-        delay_ms = self.random.vary(rule.delay_ms) if self.params.vpft else rule.delay_ms
+        delay_ms = self.random.vary(rule.delay_ms) if self._varies_time else rule.delay_ms
         if not delay_ms:
             self._count_instant_firing(rule)
         self.selected = selection
@@ -341,8 +363,8 @@ class Procedural(RuleRuntime):
 
     def _fire(self, selection: Selection) -> None:
         self.selected, self.fired_ms = None, self.clock.now
-        self.releases_screen = selection[0].looks
-        selection[0].fire(selection)
+        self.releases_screen = _rule(selection).looks
+        _rule(selection).fire(selection)
 
     def give_up(self) -> bool:
         """No rule fires and nothing is pending. Return whether that popped a goal."""
@@ -375,6 +397,10 @@ class Procedural(RuleRuntime):
                 f"The rule {rule.name.lower()} keeps firing at {self.clock.now / 1000} s and no"
                 " time passes. Give it an action time above 0 (:dat, or :at in spp)."
             )
+
+
+def _rule(selection: Selection) -> Rule:
+    return selection[0]
 
 
 def _is_reason(answer: Value) -> bool:

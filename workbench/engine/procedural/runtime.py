@@ -56,7 +56,7 @@ class RuleRuntime(Module):
     def matches_partly(self, rule: Rule, place: Value, wanted: Value, actual: Value) -> bool:
         """With :ppm, a similar value passes a test, at a cost. `place` is a buffer and a slot."""
         similarity = self._activation.similarity(wanted, actual)
-        if actual is None or similarity <= self.params.md:
+        if actual is None or similarity <= self._activation.params.md:
             return False
         rule.mismatches.append((*place, wanted, actual, similarity))
         return True

@@ -1,6 +1,7 @@
 """Utility learning: U_i(n) = U_i(n-1) + alpha * (R_i(n) - U_i(n-1))."""
 
 from collections.abc import Callable
+from typing import Final
 
 from workbench.engine.clock import MAX
 from workbench.engine.module import Core
@@ -9,7 +10,7 @@ from workbench.engine.trace import HIGH, LOW, MEDIUM, positional
 from workbench.errors import SimulationError
 from workbench.language.values import LARGEST_FLOAT, NUMBERS, Value, show, widen
 
-_HOOKED = "from reward-hook function"
+_HOOKED: Final = "from reward-hook function"
 
 
 def learned_utility(utility: float, alpha: float, reward: float) -> float:

@@ -1,13 +1,13 @@
 """Shifts of attention, and encoding what is at the attended place."""
 
 from math import dist, radians, tan
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from workbench.engine.chunks import EMPTY
 from workbench.engine.clock import ms
 from workbench.engine.module import CLEARED, Module
 from workbench.engine.trace import HIGH, MEDIUM
-from workbench.engine.vision.features import Feature, eye_distance
+from workbench.engine.vision.features import eye_distance
 from workbench.engine.vision.parameters import VisionParameters
 from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, least, position
 from workbench.errors import SimulationError
@@ -16,7 +16,7 @@ from workbench.language.values import NUMBERS, Slots, Value, show
 # The location chunk's name and content, the request's scale, and whether there was a request.
 Shift: TypeAlias = tuple[str, Slots, Value, bool]
 
-_COORDINATES = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
+_COORDINATES: Final = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
 _AUTO_ATTEND_MS = _CLEAR_MS = 50
 
 
@@ -41,7 +41,7 @@ class Attention:
         self._scale: Value = None
         self._suspended: Shift | None = None
         self.seen: VisiconEntry | None = None  # What was last encoded there.
-        self._seen_as: Feature | None = None
+        self._changes_seen = 0
         self.tracked: VisiconEntry | None = None
         self.preparing = self.processing = self.executing = False
         self.last_command: Value = "NONE"
@@ -133,7 +133,7 @@ class Attention:
         if (
             visicon.near(position(place), self._radius)
             if seen is None
-            else seen.feature is not self._seen_as or seen not in visicon.entries
+            else seen.changes != self._changes_seen or seen not in visicon.entries
         ):
             self.executing = self.buffer.busy = True
             self._start_encoding((self._place_name, place, self._scale, False))
@@ -151,7 +151,7 @@ class Attention:
             self._see_nothing(requested)
             return
         self.seen = entry = self._choose(entries, name, place)
-        self._seen_as = entry.feature
+        self._changes_seen = entry.changes
         visicon.mark(entry)
         seen = {"SCREEN-POS": names.aliases.get(name, name), **entry.feature.content}
         object_name = names.new(entry.feature.kind)
@@ -176,7 +176,7 @@ class Attention:
             own
             and own in entries
             and is_unchanged
-            and (own.is_modified or own.feature.location == self._chunk(name))
+            and (own.changes or own.feature.location == self._chunk(name))
         ):
             return own
         if len(entries) > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from math import atan, degrees
 from typing import NamedTuple
 
@@ -101,20 +102,24 @@ class LineItem(ScreenItem):
         (x1, y1), (x2, y2) = self.start, self.end
         return Drawing("", left + x1, top + y1, self.color.lower(), "line", x2 - x1, y2 - y1)
 
-    def _lay_out(self, view: View) -> list[Feature]:
-        (x1, y1), (x2, y2) = self.start, self.end
-        angle = 90 if y1 == y2 else -round(degrees(atan((x2 - x1) / (y2 - y1))))
-        # ACT-R adds the window's x, not its y, to the line's screen-y.
-        centre = view.x + (x1 + x2) // 2, view.x + (y1 + y2) // 2
-        ends: Slots = {
-            "END1-X": view.x + x1,
-            "END1-Y": view.y + y1,
-            "END2-X": view.x + x2,
-            "END2-Y": view.y + y2,
-        }
-        size = abs(x2 - x1), abs(y2 - y1)
-        content = {"VALUE": angle, "LINE": TRUE, **ends}
-        return [box_feature("LINE", angle, centre, size, self.color, view.distance, content)]
+    def _lay_out(self, view: View) -> Sequence[Feature]:
+        return (_line_feature(*self.start, *self.end, self.color, view),)
+
+
+@lru_cache(maxsize=10_000, typed=True)
+def _line_feature(x1: int, y1: int, x2: int, y2: int, color: str, view: View) -> Feature:
+    angle = 90 if y1 == y2 else -round(degrees(atan((x2 - x1) / (y2 - y1))))
+    # ACT-R adds the window's x, not its y, to the line's screen-y.
+    centre = view.x + (x1 + x2) // 2, view.x + (y1 + y2) // 2
+    ends: Slots = {
+        "END1-X": view.x + x1,
+        "END1-Y": view.y + y1,
+        "END2-X": view.x + x2,
+        "END2-Y": view.y + y2,
+    }
+    size = abs(x2 - x1), abs(y2 - y1)
+    content = {"VALUE": angle, "LINE": TRUE, **ends}
+    return box_feature("LINE", angle, centre, size, color, view.distance, content)
 
 
 @dataclass(eq=False)

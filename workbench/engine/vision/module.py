@@ -1,6 +1,6 @@
 """The vision module: what models may ask of it, and how a change of screen reaches it."""
 
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from workbench.engine.clock import MIN
 from workbench.engine.module import (
@@ -25,12 +25,12 @@ from workbench.engine.vision.where import Where
 from workbench.language.architecture import BufferKind
 from workbench.language.values import TRUE, Slots, Value
 
-COLORS = """black white gray light-gray dark-gray red green blue light-blue cyan magenta yellow pink
-purple brown dark-red dark-green dark-blue dark-cyan dark-magenta dark-yellow"""
+COLORS: Final = """black white gray light-gray dark-gray red green blue light-blue cyan magenta
+yellow pink purple brown dark-red dark-green dark-blue dark-cyan dark-magenta dark-yellow"""
 
-_LOCATION = "screen-x screen-y distance kind color value height width size"
-_OBJECT = "screen-pos value status color height width"
-_LINE_ENDS = " end1-x end1-y end2-x end2-y"
+_LOCATION: Final = "screen-x screen-y distance kind color value height width size"
+_OBJECT: Final = "screen-pos value status color height width"
+_LINE_ENDS: Final = " end1-x end1-y end2-x end2-y"
 
 
 class Vision(Module):

@@ -1,6 +1,7 @@
 """The screen: windows of items, and how a change to them reaches the visicon."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Final
 
 from workbench.engine.chunks import modified
 from workbench.engine.module import Core
@@ -17,7 +18,7 @@ from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place
 from workbench.errors import SimulationError
 from workbench.language.values import NUMBERS, TRUE, Slots, Text, Value, show
 
-_POSITION = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
+_POSITION: Final = ("SCREEN-X", "SCREEN-Y", "DISTANCE")
 
 
 class Window:
@@ -39,7 +40,8 @@ class Window:
         self.view = View(x, y, 0)
 
     def add(self, *items: ScreenItem) -> None:
-        new = [item for item in dict.fromkeys(items) if item not in self.items]
+        distinct = items if len(items) == 1 else tuple(dict.fromkeys(items))
+        new = [item for item in distinct if item not in self.items]
         self.items = [*self.items, *new]
         if self.display:
             self.display.update(self, (), new)

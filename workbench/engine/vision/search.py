@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from math import dist
+from typing import Final
 
 from workbench.engine.chunks import Tests
 from workbench.engine.declarative.search import passes
@@ -12,10 +13,10 @@ from workbench.engine.vision.visicon import Visicon, VisiconEntry, is_place, lea
 from workbench.errors import SimulationError
 from workbench.language.values import NUMBERS, Slots, Value, show
 
-REQUEST_PARAMETERS = (":ATTENDED", ":NEAREST")
+REQUEST_PARAMETERS: Final = (":ATTENDED", ":NEAREST")
 
-_EXTREMES = {"LOWEST": min, "HIGHEST": max}
-_AXES = {"CURRENT-X": 0, "CURRENT-Y": 1, "CURRENT-DISTANCE": 2}
+_EXTREMES: Final = {"LOWEST": min, "HIGHEST": max}
+_AXES: Final = {"CURRENT-X": 0, "CURRENT-Y": 1, "CURRENT-DISTANCE": 2}
 
 
 class LocationSearch:

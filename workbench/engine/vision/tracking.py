@@ -1,5 +1,7 @@
 """Tracking: both visual buffers follow the attended object as it moves or changes."""
 
+from typing import Final
+
 from workbench.engine.chunks import EMPTY
 from workbench.engine.module import Module
 from workbench.engine.trace import HIGH, MEDIUM
@@ -7,7 +9,7 @@ from workbench.engine.vision.attention import Attention
 from workbench.engine.vision.visicon import Visicon, VisiconEntry
 from workbench.language.values import Slots
 
-_PRIORITY = 10
+_PRIORITY: Final = 10
 
 
 class Tracking:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from math import dist
 from operator import attrgetter
+from typing import Final
 
 from workbench.engine.clock import ms
 from workbench.engine.module import Core
@@ -10,9 +11,9 @@ from workbench.engine.vision.features import Feature
 from workbench.engine.vision.parameters import VisionParameters
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
-_LEFT_TO_RIGHT = attrgetter("point", "serial")
+_LEFT_TO_RIGHT: Final = attrgetter("point", "serial")
 _X = attrgetter("x")
-_UNSEEN = -1  # The onset of an entry that no update has brought up yet.
+_UNSEEN: Final = -1  # The onset of an entry that no update has brought up yet.
 
 
 def position(location: Slots) -> tuple[Value, Value]:
@@ -31,8 +32,18 @@ class VisiconEntry:
     """A feature that is on the screen, with its onset and whether it has been attended."""
 
     __slots__ = (
-        "feature", "is_lost", "is_modified", "item", "name", "number", "onset", "point", "traits",
-        "was_attended", "window", "x",
+        "changes",
+        "feature",
+        "is_lost",
+        "item",
+        "name",
+        "number",
+        "onset",
+        "point",
+        "traits",
+        "was_attended",
+        "window",
+        "x",
     )  # fmt: skip
 
     def __init__(
@@ -44,11 +55,12 @@ class VisiconEntry:
         self.x = x = traits["SCREEN-X"]
         self.point = x, traits["SCREEN-Y"]
         self.onset = _UNSEEN
-        self.was_attended = self.is_modified = False
+        self.was_attended = False
+        self.changes = 0  # How often it has been modified.
         self.is_lost = False  # Whether ACT-R has deleted its location chunk by mistake.
 
     def become(self, feature: Feature) -> None:
-        self.feature, self.traits, self.is_modified = feature, feature.traits, True
+        self.feature, self.traits, self.changes = feature, feature.traits, self.changes + 1
         self.x, self.point = feature.traits["SCREEN-X"], position(feature.traits)
 
     @property

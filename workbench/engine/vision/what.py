@@ -1,6 +1,7 @@
 """The requests of the visual buffer."""
 
 from collections.abc import Callable
+from typing import Final
 
 from workbench.engine.module import Core, command_of
 from workbench.engine.trace import LOW, MEDIUM
@@ -9,7 +10,7 @@ from workbench.engine.vision.tracking import Tracking
 from workbench.engine.vision.visicon import Visicon, is_place
 from workbench.language.values import Slots, Value, show
 
-COMMANDS = (
+COMMANDS: Final = (
     "MOVE-ATTENTION",
     "CLEAR",
     "CLEAR-SCENE-CHANGE",

@@ -1,6 +1,7 @@
 """The visual-location buffer: locations that are asked for, and those that offer themselves."""
 
 from operator import attrgetter
+from typing import Final
 
 from workbench.engine.chunks import EMPTY, Tests
 from workbench.engine.clock import Event, ms
@@ -12,8 +13,8 @@ from workbench.engine.vision.search import Finder, LocationSearch, search_for
 from workbench.engine.vision.visicon import Visicon, VisiconEntry
 from workbench.language.values import Slots, Value
 
-_SERIAL = attrgetter("serial")
-_LEFTMOST_NEW = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED", "NEW")))
+_SERIAL: Final = attrgetter("serial")
+_LEFTMOST_NEW: Final = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED", "NEW")))
 
 
 class Where:

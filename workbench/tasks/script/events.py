@@ -1,12 +1,13 @@
 """Follows a model's events for a script that counts them, waits for one, or records them."""
 
 from collections.abc import Callable
+from typing import Final
 
 from workbench.engine import TraceLine
 from workbench.engine.clock import Clock
 from workbench.engine.trace import DETAIL, HIGH
 
-_LEVELS = {level: name.upper() for name, level in DETAIL.items()}
+_LEVELS: Final = {level: name.upper() for name, level in DETAIL.items()}
 
 
 class EventWatcher:

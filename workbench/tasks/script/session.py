@@ -12,7 +12,9 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from workbench.engine import Simulation, TraceLine
 from workbench.engine.architecture import UNSUPPORTED
@@ -25,8 +27,7 @@ from workbench.engine.commands.conversion import (
     to_script,
     to_script_plainly,
 )
-from workbench.engine.commands.events import time_ms
-from workbench.engine.commands.table import Unavailable, option_name, pairs
+from workbench.engine.commands.table import Unavailable, option_name, pairs, time_ms
 from workbench.engine.parameter_commands import FixedParameter
 from workbench.engine.procedural.calls import (
     RunningModel,
@@ -62,24 +63,24 @@ from workbench.tasks.script.models import (
     load_model,
 )
 
-_NO_MODEL = LispText.of(Path(), "(define-model none)")
-_EVENT_LIMIT = "Stopped because event limit reached"
-_NO_EVENT = "Stopped because no events to process"
-_MOST_WAITS_FOR_NOBODY = 30_000  # Of a millisecond each.
-_NOBODY = (
+_NO_MODEL: Final = LispText.of(Path(), "(define-model none)")
+_EVENT_LIMIT: Final = "Stopped because event limit reached"
+_NO_EVENT: Final = "Stopped because no events to process"
+_MOST_WAITS_FOR_NOBODY: Final = 30_000  # Of a millisecond each.
+_NOBODY: Final = (
     "The script keeps waiting for a person, but no window can be opened here."
     " Run it with `workbench script` on a desktop."
 )
-_FOREVER_MS = 10**15
-_MOST_MODELS_KEPT = 8
-_MOST_DRAWS_COUNTED = 10**9
-_SIGNALS = """output-key output-speech click-mouse move-cursor trigger-reward run-start run-stop
-reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""".split()
-_HISTORIES = "retrieval-history", "trace-history"
+_FOREVER_MS: Final = 10**15
+_MOST_MODELS_KEPT: Final = 8
+_MOST_DRAWS_COUNTED: Final = 10**9
+_SIGNALS: Final = """output-key output-speech click-mouse move-cursor trigger-reward run-start
+run-stop reset-start reset-step1 reset-step2 reset-step3 clear-all-start creating-model""".split()
+_HISTORIES: Final = "retrieval-history", "trace-history"
 # These concern only ACT-R's speed.
-_IDLE_SYSTEM_PARAMETERS = ":high-performance", ":mcts", ":mctrt"
-_SWITCHES = ":V", ":CMDT"
-_WHOLE_PROGRAMS = "Whole Lisp programs do not run here: write the experiment in Python."
+_IDLE_SYSTEM_PARAMETERS: Final = ":high-performance", ":mcts", ":mctrt"
+_SWITCHES: Final = ":V", ":CMDT"
+_WHOLE_PROGRAMS: Final = "Whole Lisp programs do not run here: write the experiment in Python."
 _layout_of = lru_cache(_MOST_MODELS_KEPT)(layout_of)  # Some scripts load for every trial.
 
 # Where this is set, the `actr` module talks to that session and not to its own.
@@ -90,6 +91,7 @@ class Unsupported(WorkbenchError):
     """A script has asked for something of ACT-R's that this program lacks."""
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Session:
     """One script's ACT-R. Values go in and come out as `actr.call_command` has them.
 
@@ -180,9 +182,9 @@ class Session:
                 result = function(*values)
             else:
                 result = self._call_model(name, values)
-        except Unavailable as error:
-            raise Unsupported(f"{name}: {error}") from None
         except LispError as error:
+            if isinstance(error, Unavailable):
+                raise Unsupported(f"{name}: {error}") from None
             return self._warn(f"{name}: {error}")
         except FAULTS:
             return self._warn(f"{name} cannot be given {list(values)!r:.200}. Check its values.")
@@ -221,12 +223,12 @@ class Session:
             traceback.print_exception(error.with_traceback(sys.exc_info()[2].tb_next))  # type: ignore[union-attr]
             return None
 
-    def add_command(self, name: str, function: Callable[..., Any] | None, encoded: bool) -> bool:
+    def add_command(self, name: str, function: Callable[..., Any] | None, encoded: object) -> bool:
         self._functions[name] = function or (lambda *_: True)
         self._supplied[name.upper()] = partial(self._serve_model, name, encoded)
         return True
 
-    def _serve_model(self, name: str, encoded: bool, *values: Value) -> Value:
+    def _serve_model(self, name: str, encoded: object, *values: Value) -> Value:
         quote = "'" if encoded or name.lower().encode() in self._hooked else ""
         return to_model(self.call(name, *[to_script(value, quote) for value in values]))
 
@@ -239,7 +241,7 @@ class Session:
 
     def add_monitor(self, original: str, monitor: str) -> bool:
         for name in original, monitor:
-            if name not in (*_SIGNALS, *self._functions) and name not in self.names():
+            if name not in _SIGNALS and name not in self._functions and name not in self.names():
                 self._warn(f"There is no command {name}, so nothing is monitored. Add it first.")
                 return False
         if monitor not in (monitors := self._monitors.get(original, [])):
@@ -269,9 +271,9 @@ class Session:
 
     @property
     def simulation(self) -> Simulation:
-        return self._model.simulation
+        return self._simulation
 
-    def load(self, name: str, _compile: object = False) -> bool:
+    def load(self, name: Any, _compile: object = False) -> bool:
         self._require_rest("load a file")
         path = self.folders.require(str(name))
         source = read_lisp(path, self.folders)
@@ -297,7 +299,7 @@ class Session:
         """Load a file that has functions, or adds to the current model."""
         nodes = [node for node in nodes if node.is_form and node.head not in NO_EFFECT]
         defining = [n for n in nodes if n.head in DEFINITIONS or (n.head or "").startswith("DEF")]
-        defining = [n for n in defining if n.head not in ("DEFINE-CHUNKS", *RULES)]
+        defining = [n for n in defining if n.head != "DEFINE-CHUNKS" and n.head not in RULES]
         others = [node for node in nodes if node not in defining]
         has_rules = any(node.head in RULES for node in others)
         if defining:
@@ -341,7 +343,7 @@ class Session:
         core.command_state.windows, core.command_state.call = self._windows, self._call_by_name
         core.commands["SGP"] = self._set_parameters
 
-        def place(x: float, y: float) -> list[float]:
+        def place(x: Value, y: Value) -> list[Value]:
             return [x, y, simulation.vision.distance]
 
         motor.on_key = lambda key: signal("output-key", self._responder(), key)
@@ -354,7 +356,7 @@ class Session:
         utilities.on_reward = lambda reward: signal("trigger-reward", to_script(reward))
 
     def _use(self, model: LoadedModel) -> None:
-        self._model, self.core = model, model.simulation.core
+        self._model, self._simulation, self.core = model, model.simulation, model.simulation.core
         self._host = RunningModel(model.simulation.procedural)
         library = self.core.model.library
         lists = (library.variables[hook] for hook in library.hooks)
@@ -456,7 +458,9 @@ class Session:
         if key in HOOKS:
             functions = self.core.lisp.items(self.core.lisp.variables.get(key))
             return to_script(
-                tuple(functions) or None if HOOKS[key].takes_several else (*functions, None)[0]
+                tuple(functions) or None
+                if HOOKS[key].takes_several
+                else next(iter(functions), None)
             )
         if key == ":SEED":
             return [self._seed, _draws_since(self._seed, self.core.random)]
@@ -677,7 +681,7 @@ class Session:
             return [0.0, 0, None]
         return self._run_until(holds, met, _NO_EVENT)
 
-    def _run_n_events(self, count: int, _real_time: object = False) -> list[Any]:
+    def _run_n_events(self, count: Any, _real_time: object = False) -> list[Any]:
         self._require_rest("run")
         events = self._events
         # The first event after a reset is a check that ACT-R never shows.

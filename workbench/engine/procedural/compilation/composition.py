@@ -51,8 +51,9 @@ def as_reported(production: Production) -> Production:
 
 
 def _heading(part: Clause | Call) -> str:
-    bare = Clause(part.kind, part.buffer) if isinstance(part, Clause) else part
-    return print_part(bare).partition(" ")[0]
+    if isinstance(part, Clause):
+        return f"{part.kind}{part.buffer.lower()}>"
+    return print_part(part).partition(" ")[0]
 
 
 def _sharing_bindings(first: Production, second: Production) -> Production:

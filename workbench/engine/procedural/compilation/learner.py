@@ -1,6 +1,7 @@
 """Follows the firings, names each new rule, and rewards a rule that is made again."""
 
 from collections.abc import Hashable
+from typing import Final
 
 from workbench.engine.clock import ms
 from workbench.engine.procedural.compilation.composition import as_reported
@@ -16,7 +17,7 @@ from workbench.errors import SimulationError
 from workbench.language.model import Production
 from workbench.language.values import NUMBERS, Value
 
-MOST_PARTS = 1000  # A rule with output that joins with itself doubles in size each time.
+MOST_PARTS: Final = 1000  # A rule with output that joins with itself doubles in size each time.
 
 
 class Compilation:

@@ -7,7 +7,7 @@ plan and its offspring. Each is remembered under just the values that it depends
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from workbench.engine.procedural.compilation.composition import compose
 from workbench.engine.procedural.compilation.parent import (
@@ -29,8 +29,8 @@ from workbench.language.values import Value, Variable
 # The values of the first parent's variables, then those of the second's.
 Values: TypeAlias = tuple[Value, ...]
 
-RETRIEVED = buffer_variable("RETRIEVAL")
-_STAND_IN = Variable(" ")
+RETRIEVED: Final = buffer_variable("RETRIEVAL")
+_STAND_IN: Final = Variable(" ")
 
 
 @dataclass(slots=True)

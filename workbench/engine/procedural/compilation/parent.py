@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import implicit_queries
 from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
 from workbench.language.values import Variable
 
-_MODIFIERS = ("=", "-", "<", ">", "<=", ">=")
+_MODIFIERS: Final = ("=", "-", "<", ">", "<=", ">=")
 
 
 class BufferUse(NamedTuple):

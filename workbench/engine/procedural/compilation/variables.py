@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Hashable, Mapping
 from dataclasses import replace
 from operator import is_
+from typing import Final
 
 from workbench.engine.procedural.compilation.parent import variables_of
 from workbench.language.bindings import buffer_variable
@@ -65,7 +66,7 @@ def _code(item: Value, terms: Mapping[Variable, Value]) -> Value:
     return ("QUOTE", result) if is_value else result
 
 
-_PROVISIONAL = " "  # Ends a name that has yet to be numbered. No written name can hold it.
+_PROVISIONAL: Final = " "  # Ends a name that has yet to be numbered. No written name can hold it.
 
 
 def set_apart(first: Production, second: Production, folds: bool) -> dict[Variable, Value]:
