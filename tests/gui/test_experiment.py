@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 import workbench
 from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.results.chosen_menu import LabelDialog
+from workbench.gui.shared.settings_form import SettingsForm
 from workbench.gui.shared.trust import RUN_IT
 from workbench.gui.tables.human_dialog import HumanDialog
 from workbench.tasks.python.source import TEMPLATE
@@ -68,7 +69,9 @@ def test_one_click_applies_a_fit_and_undo_takes_it_back(user, page):
     assert (
         document.project == before and "not yet applied" in page.outcome.view.headline.detail.text()
     )
-    assert " to " in page.free.table.texts(0)[4]
+    name, *_, value = page.free.table.texts(0)
+    assert name == "Retrieval latency factor (:lf)"
+    assert float(value) == pytest.approx(page.outcome.found.parameters[":lf"], 1e-3)
     press(user, page.outcome.apply)
     assert f":lf {page.outcome.found.parameters[':lf']}" in user.window.editor.toPlainText()
     assert not page.outcome.apply.isVisible() and "applied" not in page.outcome.view.headline.text()
@@ -81,6 +84,8 @@ def test_cancel_stops_a_fit_and_changes_nothing(user):
     fitting, headline = user.window.fitting, page.outcome.view.headline
     fitting.fit.trigger()
     assert "Fitting…" in headline.text() and not fitting.simulate.isEnabled()
+    page.outcome.kinds.currentChanged.emit(0)  # Anything that redraws it.
+    assert "Fitting…" in headline.text()
     user.press("stop")
     user.wait_until_idle()
     assert page.outcome.found is None and fitting.fit.isEnabled()
@@ -249,9 +254,43 @@ def with_people(user, **changes):
     document = user.window.document
     trials = workbench.simulate("stroop", participants=4, lf=0.3, workers=0, store=False).table
     small = {"participants": 4, "evaluations": 10, "studies": 3, "simulations": 200}
+    small["free"] = document.project.settings.experiment.free[:1]
     data = {"people.data": trials.to_csv(index=False)}
     document.set_project(document.project.changed(data, **small | changes))
     return page
+
+
+def test_conditions_that_the_task_lacks_are_named_before_any_fit(user):
+    page = with_people(user)
+    document = user.window.document
+    data = document.project.task.people.data.replace("neutral", "control")
+    document.set_project(document.project.changed({"people.data": data}))
+    assert "lacks: “control”. The task has" in page.outcome.view.warnings.text()
+    start(user, "fit")
+    assert "lacks: “control”" in user.errors.pop()
+    measure = {"name": "Time", "by": ["repetition"], "human": [{"at": 0, "mean": 0.5}]}
+    document.set_project(document.project.with_task({"measures": [measure]}))
+    assert "repetition “0”" in page.outcome.view.warnings.text()
+
+
+def test_exclusions_are_set_beside_the_plot_and_are_no_warning(user):
+    page = with_people(user)
+    user.window.go_to_setting("tasks.colours.people.slowest")
+    form = page.exclusions.findChild(SettingsForm)
+    assert form.isVisible()
+    user.type_into(form.fields["slowest"], "1.2")
+    start(user, "simulate")
+    view = page.outcome.view
+    assert "too slow" in view.headline.text() and view.headline.tone == "plain"
+
+
+def test_a_new_measure_is_grouped_from_a_menu_and_names_itself(user):
+    page = with_people(user)
+    press(user, page.measures.add)
+    dialog = page.measures.dialog
+    next(each for each in dialog.choices.actions() if each.data() == "color").trigger()
+    dialog.accept()
+    assert page.measures.table.rows[-1] == ["Mean response time", "condition, color", "4 people"]
 
 
 def test_a_fit_is_checked_and_one_report_gathers_it_all(user, tmp_path):
@@ -285,8 +324,15 @@ def test_each_person_is_fitted_and_can_be_simulated(user):
     page = with_people(user)
     start(user, "fit_each")
     fits, table = page.outcome.result, page.outcome.view.tables["estimates"]
-    table.activated.emit(table.model().index(2, 0))
+    assert page.outcome.view.tabs.widget(1).isAncestorOf(table)
+    summary = page.outcome.view.contents.table("summary")
+    assert summary["median"][0] == pytest.approx(fits.table["value"].median())
+    results = user.window.workspaces.results
+    user.window.workspaces.go_to(results)
+    user.wait_for(lambda: "estimates" in results.viewer.single.tables)
+    results.viewer.single.tables["estimates"].activated.emit(table.model().index(2, 0))
     user.wait_until_idle()
+    assert page.outcome.kinds.tabText(0) == "Participant 3"
     used = page.outcome.simulation.project.checked().params.lf
     assert used == fits.people[2].parameters[":lf"] and not user.errors
     assert "Participant 3" in page.outcome.view.headline.text()

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 
 import workbench
@@ -151,3 +152,8 @@ def test_a_large_project_is_saved_without_holding_up_the_window(user, tmp_path, 
     user.wait_for(lambda: not document.modified)
     saved = workbench.open_project(path)
     assert (saved.settings.training.seed, saved.task.episodes) == (5, 7)
+    document.set_project(document.project.changed(seed=6))
+    user.answers, was_unsaved = ["Save"], []
+    QTimer.singleShot(0, window, lambda: was_unsaved.append(document.modified))
+    assert window.files.may_leave() and was_unsaved == [True]
+    assert workbench.open_project(path).settings.training.seed == 6

@@ -32,6 +32,27 @@ def test_a_table_is_shown_large_and_tried(user, qtbot):
     assert page.verdict.isHidden()
 
 
+def test_a_template_says_how_to_change_it_and_a_missed_trial_is_debugged(user):
+    window = user.start()
+    window.files.open("stroop")
+    page, document = window.workspaces.task.page, window.document
+    assert page.isVisible() and "For a new colour" in page.verdict.text()
+    trials = [document.project.task.trials[0], {"text": "pink", "color": "pink", "key": "d"}]
+    document.set_project(document.project.with_task({"trials": trials, "shuffle": False}))
+    try_it(user)
+    assert "no response was trial 2 (“pink”)" in page.verdict.text()
+    page.rows.activated.emit(page.rows.model().index(1, 0))
+    user.wait_until_idle()
+    inspection = window.debugging.inspection
+    assert window.workspaces.current is window.workspaces.debug
+    assert inspection.recording.times_ms[inspection.step] == round(
+        1000 * page.rows.rows[1]["onset"]
+    )
+    user.answers = ["Don't Save"]
+    window.files.new()
+    assert page.verdict.isHidden()
+
+
 def test_an_opened_script_becomes_a_task_whose_result_is_explained(user):
     window = user.start()
     user.answers += ["Use as a Task", "experiment(blocks)", "experiment(1)"]

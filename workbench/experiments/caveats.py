@@ -10,12 +10,13 @@ from workbench.experiments.participants import Participant
 from workbench.names import counted
 from workbench.project import Project
 from workbench.project.results import Caveat, project_caveats
-from workbench.tasks.measures import Measure
+from workbench.tasks.measures import Measure, folded
 from workbench.tasks.measuring import (
     exclusions_in_words,
     kept_people,
     measure_array,
     measures_of,
+    measures_with_people,
     people_array,
     people_remarks,
 )
@@ -169,6 +170,33 @@ def beyond_timeout(task: ModelTask, measures: Sequence[Measure]) -> str:
     return (
         f"People's mean time reaches {max(means):g} s, but no response counts after the time-out"
         f" of {max(limits):g} s. Raise the task's timeout to what people had."
+    )
+
+
+def unmatched_conditions(task: ModelTask) -> str:
+    """Say so if the data to be fitted have conditions that no trial of the task has."""
+    own = {folded((t.condition,)): t.condition for t in task.trials if t.condition}
+    theirs = dict.fromkeys(
+        (name.lower(), at)
+        for measure in measures_with_people(task)
+        for point in measure.human
+        for name, at in zip(measure.by, point.at, strict=True)
+        if at and measure.weight and task.HAS_FIXED_COLUMNS
+    )
+    repetitions = [at for name, at in theirs if name == "repetition"]
+    if odd := [f"“{at:.40}”" for at in repetitions if at == "0" or not folded((at,))[0].isdigit()]:
+        return (
+            f"People's data have the repetition {_listed(odd)}, but the task counts its repetitions"
+            " from 1. Import the data again, with a column that does the same."
+        )
+    conditions = [at for name, at in theirs if name == "condition"]
+    if not (unmatched := [f"“{at:.40}”" for at in conditions if folded((at,)) not in own]):
+        return ""
+    has = _listed([f"“{name:.40}”" for name in own.values()], 6) or "none"
+    return (
+        f"People's data have conditions that the task lacks: {_listed(unmatched, 6)}. The task has"
+        f" {has}. Type people's names into the Condition column of the task's trials, or import"
+        " the data again and replace the names there."
     )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from numpy.random import default_rng
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.caveats import unmatched_conditions
 from workbench.experiments.free import check_free, values_at
 from workbench.experiments.human_data import USUAL_CORRELATION, HumanData
 from workbench.experiments.objective import Objective
@@ -15,6 +16,8 @@ from workbench.jobs import Pool, Progress
 from workbench.names import counted, joined
 from workbench.project import Project
 from workbench.project.results import Caveat, versions
+from workbench.tasks.measuring import kept_people, people_remarks
+from workbench.tasks.task import ModelTask
 from workbench.training.runs.run import Run
 
 if TYPE_CHECKING:
@@ -32,9 +35,20 @@ _PATIENCE = (
 def check_fit(project: Project) -> None:
     """Raise whatever can be known to go wrong before the search starts."""
     check_ready(project)
-    if not HumanData.of_task(project.model_task).measures:
-        raise WorkbenchError("The task has no human data to fit. Give one of its measures some.")
+    task = project.model_task
+    if not HumanData.of_task(task).measures:
+        raise WorkbenchError(f"The task has no human data to fit. {_how_to_get_data(task)}")
+    if unmatched := unmatched_conditions(task):
+        raise WorkbenchError(unmatched)
     require_free(project)
+
+
+def _how_to_get_data(task: ModelTask) -> str:
+    if not task.people.data:
+        return "Import people's trials, or type published means into a measure."
+    if not kept_people(task.people).rows:
+        return "The exclusions leave nobody. Loosen them."
+    return " ".join([*people_remarks(task), "A measure needs people's columns, and a weight."])
 
 
 def require_free(project: Project) -> None:
@@ -183,5 +197,5 @@ def _weak_intervals(data: HumanData, found: "Uncertainty") -> Iterator[Caveat]:
             "only means",
             f"The means of {joined(names)} do not show how far people differ overall. The intervals"
             f" assume that a person's scores correlate {USUAL_CORRELATION}, and are too narrow if"
-            " that is higher. Import people's trials, or give the setting correlation.",
+            " that is higher. Import several people's trials, or give the setting correlation.",
         )

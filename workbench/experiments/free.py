@@ -69,6 +69,20 @@ def candidates(project: Project) -> dict[str, dict[str, str]]:
     }
 
 
+def title_of(project: Project, name: str) -> str:
+    """Return a parameter's name in words, or nothing if the project has no such parameter."""
+    try:
+        field = _declaration(project, name)
+    except SettingError:
+        return ""
+    return (field.title or "") if field else ""
+
+
+def label_of(project: Project, name: str) -> str:
+    """Return a parameter's title with its name, such as "Decay (:bll)"."""
+    return f"{title} ({name})" if (title := title_of(project, name)) else name
+
+
 def _numbers(kind: type[Settings]) -> dict[str, str]:
     fields = kind.model_fields.items()
     return {name: f.title or "" for name, f in fields if f.annotation in (float, float | None)}

@@ -86,6 +86,7 @@ class MainWindow(QMainWindow):
         self.document.opened.connect(self.runs.show_project)
         self.document.changed.connect(self._show_title)
         self.help.welcome_wanted.connect(self.workspaces.show_welcome)
+        self.files.template_opened.connect(self.workspaces.task.show_template)
         self.files.scripts.opened.connect(self.workspaces.task.show_script)
         self.files.moved.connect(self.runs.follow_move)
         self.runner.stored.connect(self.runs.add_result)

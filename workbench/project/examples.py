@@ -10,10 +10,22 @@ _SMALL = """add alphabet-arithmetic ax-cpt category-search count flanker one-bac
     sternberg stroop-speech task-switching times-tables visual-search""".split()
 _LARGE = """card-sorting column-addition equation sentence-verification serial-recall subtract
     three-term""".split()
-_TEMPLATES = "stroop go-no-go bandit find-the-t paired-associates".split()
+# What a user must know before changing each template's trials.
+TEMPLATES = {
+    "stroop": "The model knows each colour and its key from a line under add-dm, in the Model"
+    " workspace. For a new colour, copy a line and change its name, hue, word and key.",
+    "go-no-go": "The model knows what each letter means from a line under add-dm, in the Model"
+    " workspace. For a new letter, copy a line and change its name and letter.",
+    "bandit": "A row's key is the arm that pays, and its copies say how often. The measure, in the"
+    " Fit workspace, names the best arm. Each key has a rule in the Model workspace.",
+    "find-the-t": "The rules look-further and found, in the Model workspace, name the letters L"
+    " and T. For other letters, change them there too.",
+    "paired-associates": "A pair's digit is both its key and its feedback, and the column “shows”"
+    " must say “noun”. Data that you import replace the published means in the Fit workspace.",
+}
 
 GROUPS = {
-    "Start a study from a template": _TEMPLATES,
+    "Start a study from a template": [*TEMPLATES],
     "Watch an agent learn the rules": _TRAINING,
     "Fit people's data": ["fan-effect", "probability-learning", "word-frequency"],
     "Run a script written for ACT-R": ["odd-or-even"],

@@ -3,6 +3,7 @@
 import platform
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
@@ -32,6 +33,11 @@ class Caveat(NamedTuple):
 
     kind: str  # Such as "no response". A sweep groups its cells' caveats by this.
     text: str
+
+
+def notes_among(caveats: Iterable[Caveat]) -> list[str]:
+    """Return the texts that are no cause for doubt, as they count the user's own exclusions."""
+    return [each.text for each in caveats if each.kind == "exclusions"]
 
 
 def project_caveats(project: Project) -> tuple[Caveat, ...]:

@@ -18,6 +18,7 @@ from workbench.errors import WorkbenchError, suggest
 from workbench.experiments import wording
 from workbench.experiments.comparison import Comparison
 from workbench.experiments.cross_validation import ModelComparison
+from workbench.experiments.free import title_of
 from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
@@ -28,7 +29,7 @@ from workbench.experiments.sweeps.view import SweepView, view_of
 from workbench.names import counted
 from workbench.project import Project
 from workbench.project.differences import contrasts
-from workbench.project.results import Caveat, Result
+from workbench.project.results import Caveat, Result, notes_among
 from workbench.reports.comparison import RunComparison, compare
 from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import condition_title, means_plot, models_plot
@@ -50,6 +51,7 @@ Rows: TypeAlias = tuple[Sequence[str], Sequence[Sequence[Any]]]  # Headings, and
 Source: TypeAlias = Result | str | Path
 Named = TypeVar("Named", Plot, "NamedTable")
 
+_SUMMARY = 0.5, 0.25, 0.75, 0, 1  # Quantiles.
 _WIDTH = 100  # Of a paragraph in the terminal.
 _MOST_SHORT = 40  # Rows of a table that is shown among the figures.
 
@@ -65,6 +67,7 @@ class NamedTable(NamedTuple):
     leads: bool = False  # Whether it comes before the figures.
     words: Callable[[], Rows] | None = None  # Gives it for reading, quickly and without pandas.
     trials_of: Results | None = None  # If these are its trials, each opens in the debugger.
+    people_of: IndividualFits | None = None  # If these are its people, each can be simulated.
 
     def rows(self) -> Rows:
         """Return its headings and rows, for reading."""
@@ -105,6 +108,8 @@ class Contents:
         How it was made.
     warnings
         Its caveats.
+    notes
+        Those of the warnings that only count what the user chose to leave out.
     """
 
     answer: str
@@ -113,6 +118,7 @@ class Contents:
     method: str = ""
     warnings: Sequence[str] = ()
     gravity: Literal["plain", "good", "warning", "bad"] = "plain"  # Of the answer.
+    notes: Sequence[str] = ()
 
     def __repr__(self) -> str:
         plots, tables = ([each.name for each in part] for part in (self.plots, self.tables))
@@ -183,7 +189,7 @@ def with_caveats(
 ) -> Contents:
     """Return contents that carry these warnings, also in their figures."""
     plots = [plot.with_caveats(warnings, caveats) for plot in found.plots if plot.subplots]
-    return replace(found, plots=plots, warnings=warnings)
+    return replace(found, plots=plots, warnings=warnings, notes=notes_among(caveats))
 
 
 @singledispatch
@@ -253,14 +259,24 @@ def mean_rows(comparisons: Sequence[Comparison]) -> Rows:
 @describe.register
 def _fit(fit: Fit) -> Contents:
     simulation = describe(fit.results)
-    rows = [[e.free.name, f"{e.value:.4g}", wording.interval(e), e.remark] for e in fit.estimates]
+    rows = [
+        [
+            name,
+            title_of(fit.project, name),
+            f"{each.value:.4g}",
+            wording.interval(each),
+            each.remark,
+        ]
+        for each in fit.estimates
+        for name in [each.free.name]
+    ]
     estimates = NamedTable(
         "estimates",
         "Fitted values",
         lambda: fit.table,
         note=wording.INTERVALS,
         leads=True,
-        words=lambda: (["Parameter", "Value", "95% interval", ""], rows),
+        words=lambda: (["Parameter", "Meaning", "Value", "95% interval", ""], rows),
     )
     tables, trade_offs = [estimates, *simulation.tables], fit.trade_offs
     if pairs := trade_offs.pairs:
@@ -295,7 +311,15 @@ def _individual_fits(fits: IndividualFits) -> Contents:
         " model's, as a multiple of what chance would give. It is about 1 if the model is right."
     )
     tables = [
-        NamedTable("estimates", "People", lambda: fits.table, note=note, words=fits.in_words),
+        NamedTable(
+            "estimates",
+            "People",
+            lambda: fits.table,
+            note=note,
+            words=fits.in_words,
+            people_of=fits,
+        ),
+        _summary(fits),
         recovery.tables[0]._replace(name="recovery", leads=False),
         NamedTable("means", "Means", lambda: fits.means, is_long=True),
     ]
@@ -306,6 +330,23 @@ def _individual_fits(fits: IndividualFits) -> Contents:
         tables += [NamedTable("trade-offs", "Trade-offs", make, is_long, note, words=lambda: words)]
     plots = [estimates_plot(fits), agreement_plot(fits), *recovery.plots, posteriors_plot(fits)]
     return Contents(fits.verdict, plots, tables, fits.method)
+
+
+def _summary(fits: IndividualFits) -> NamedTable:
+    """Return the table of each parameter's median and spread over the people who were fitted."""
+    columns = ["parameter", "meaning", "median", "lower_quartile", "upper_quartile", "min", "max"]
+    rows = [
+        [free.name, title_of(fits.project, free.name), *np.quantile(own, _SUMMARY).tolist()]
+        for free in fits.free
+        if (own := [each.parameters[free.name] for each in fits.fitted])
+    ]
+    headings = ["Parameter", "Meaning", "Median", "Quartiles", "Range"]
+    cells = [
+        [name, title, f"{middle:.3g}", f"{first:.3g} to {third:.3g}", f"{low:.3g} to {high:.3g}"]
+        for name, title, middle, first, third, low, high in rows
+    ]
+    make = partial(make_table, columns, rows)
+    return NamedTable("summary", "Over all people", make, words=lambda: (headings, cells))
 
 
 @describe.register

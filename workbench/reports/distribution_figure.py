@@ -95,7 +95,7 @@ class Distributions:
 
     def plot(self, name: str, title: str) -> Plot:
         """Return the plot of histograms: the model's filled, and people's in outline."""
-        who = "The model's trials are filled, and people's in outline. Each are"
+        who = "The model's trials are filled, and people's in outline. Both are"
         caption = (
             f"{who if self.has_people else 'The trials are'} pooled over participants, after any"
             " exclusions. Up to 0.5% of all trials are too slow for the axis."

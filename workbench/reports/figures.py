@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from workbench.errors import FileError, SettingError, suggest
 from workbench.files import write_atomically
-from workbench.project.results import Caveat
+from workbench.project.results import Caveat, notes_among
 from workbench.reports.style import FIXED_PARAMETERS, FigureOptions, Style
 from workbench.settings import validate
 
@@ -93,7 +93,7 @@ class Plot:
 
         The counts of exclusions are the user's own doing, so they go in the caption.
         """
-        counts = [each.text for each in caveats if each.kind == "exclusions"]
+        counts = notes_among(caveats)
         caption = [self.caption, *counts]
         if (count := len(self.subplots)) > _MOST_PANELS:
             caption.append(f"Of {count:,} panels, the first {_MOST_PANELS} are drawn by default.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from workbench.experiments.comparison import Comparison, ConditionMean
+from workbench.experiments.free import label_of
 from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.wording import goodness
 from workbench.reports.figures import Plot, Subplot
@@ -32,7 +33,7 @@ def estimates_plot(fits: IndividualFits) -> Plot:
         for bound in (free.low, free.high):
             if min(abs(low.min() - bound), abs(high.max() - bound)) < 0.1 * (free.high - free.low):
                 style.draw_level(axes, bound, "Bound")
-        axes.set(xlabel="People, in order", ylabel=free.name, xticks=[])
+        axes.set(xlabel="People, in order", ylabel=label_of(fits.project, free.name), xticks=[])
         if len(people) <= _MOST_NAMED:
             names = [f"{each.participant:.12}" for each in people]
             axes.set_xticks(places, names, rotation=90, fontsize=0.75 * style.small)

@@ -197,7 +197,9 @@ class Style:
         room = max(8, self.letters_in(inches, size))
         if len(text) <= room:
             return text
-        return fill(text, room, max_lines=lines, placeholder="…", break_on_hyphens=False)
+        text = text.replace(" = ", "\0=\0")  # No line ends between a name and its value.
+        text = fill(text, room, max_lines=lines, placeholder="…", break_on_hyphens=False)
+        return text.replace("\0", " ")
 
     def letters_in(self, inches: float, size: float = 0) -> int:
         return int(inches * 72 / (_LETTER * (size or self.small)))

@@ -133,6 +133,7 @@ class Debugging(QObject):
             if seconds is None:
                 return self._go_to_first_stop()
             self.inspection.go_to(self.inspection.recording.step_at(ms(seconds)))
+            self.run_panel.timeline.show_nearby()
 
         if not self._runner.job:
             self._record(prepare, None, arrive, number)

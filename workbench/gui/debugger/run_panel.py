@@ -59,7 +59,7 @@ class ScoreBar(Headline):
         elif score.trials or score.mean_rt is not None:
             is_flawless = score.correct == score.trials and not score.unfinished
             tone: Tone = "warning" if score.no_response else "good" if is_flawless else "plain"
-            self.say(str(score), "   ·   ".join([*details, f"{ending} {whose}"]), tone)
+            self.say(str(score), "   ·   ".join([*details, ending, whose]), tone)
         else:
             fired = (
                 f"{counted(len(recording.firings()), 'rule')} fired. No trial was scored. {whose}"

@@ -21,6 +21,7 @@ _FEWEST_LETTERS = 4
 _TIME = attrgetter("time_ms")
 _HUES = ("blue", "orange", "green", "purple")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_NEARBY_MS = 9000
 
 
 class Timeline(Picture):
@@ -58,6 +59,11 @@ class Timeline(Picture):
     @Slot()
     def show_all(self) -> None:
         self._show(self._first_ms, self._whole_ms)
+
+    def show_nearby(self) -> None:
+        """Zoom in on the few trials around the present moment."""
+        if self.lanes:
+            self._show(self._now_ms() - _NEARBY_MS / 3, min(self._whole_ms, _NEARBY_MS))
 
     def zoom(self, factor: float, about_ms: float | None = None) -> None:
         """Zoom in by a factor, around a given time or else the present moment."""

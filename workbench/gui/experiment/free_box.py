@@ -8,8 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QTableWidgetItem, QWidget
 
 from workbench.errors import SettingError, WorkbenchError
-from workbench.experiments import wording
-from workbench.experiments.free import candidates, with_usual_bounds
+from workbench.experiments.free import candidates, label_of, with_usual_bounds
 from workbench.experiments.results import Estimate
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.shared import dialogs, theme
@@ -26,8 +25,11 @@ class FreeBox(QWidget):
         super().__init__()
         self._document = document
         self._estimates: Sequence[Estimate] = ()
-        headings = "Parameter", "From", "To", "Fitted", "95% interval"
-        self.table = TypedTable("Free parameters", headings, _BOUNDS, -1)
+        headings = "Parameter", "From", "To", "Fitted"
+        self.table = TypedTable("Free parameters", headings, _BOUNDS, 0)
+        self.table.setWordWrap(True)
+        self.table.setToolTip("Double-click a bound to change it")
+        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.itemChanged.connect(self._take_bound)
         self.add = QPushButton(theme.icon("plus"), "Add a Parameter")
         self.remove = icon_button("Remove the parameter", self._remove, "trash-2")
@@ -54,17 +56,15 @@ class FreeBox(QWidget):
 
     @Slot()
     def refresh(self) -> None:
-        found = {each.free.name: each for each in self._estimates}
+        found = {each.free.name: f"{each.value:.4g}" for each in self._estimates}
         rows = []
         for free in self._free:
-            cells = ["", ""]
-            if estimate := found.get(free.name):
-                remark = f", {estimate.remark}" * bool(estimate.remark)
-                cells = [f"{estimate.value:.4g}", wording.interval(estimate) + remark]
-            rows.append([free.name, as_text(free.low), as_text(free.high), *cells])
+            name = label_of(self._document.project, free.name)
+            rows.append([name, as_text(free.low), as_text(free.high), found.get(free.name, "")])
         if rows != list(map(self.table.texts, range(self.table.rowCount()))):
             self.table.fill(rows)
-        self.table.setToolTip(theme.tooltip(wording.INTERVALS if found else ""))
+            self.table.resizeRowsToContents()
+        self.table.setColumnHidden(3, not found)
         self.remove.setEnabled(bool(rows))
 
     def _write(self, free: Sequence[Any]) -> None:
@@ -93,7 +93,7 @@ class FreeBox(QWidget):
         for title, names in candidates(self._document.project).items():
             menu = self.menu.addMenu(title) if title else self.menu
             for name, meaning in names.items():
-                action = menu.addAction(f"{name}\t{meaning}".replace("&", "&&"))
+                action = menu.addAction(f"{meaning}\t{name}".lstrip().replace("&", "&&"))
                 action.setData(name)
                 action.setEnabled(name not in taken)
         self.menu.addAction("Another Setting…")

@@ -4,19 +4,30 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Slot
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import SettingError
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.shared import theme
 from workbench.gui.shared.fields import as_text, field_for, from_text
-from workbench.gui.shared.widgets import Label, column, ok_or_cancel
+from workbench.gui.shared.widgets import (
+    Foldable,
+    Label,
+    column,
+    holding,
+    menu_button,
+    ok_or_cancel,
+    row,
+)
 from workbench.settings import validate
 from workbench.tasks.measures import HumanMean, Measure
+from workbench.tasks.task import ModelTask
 
 _PLAIN = ("name", "statistic", "quantile", "equals", "trials", "weight", "source")
-_ORDER = ("name", "of", "statistic", "quantile", "equals", "by", "trials", "weight", "source")
-_HISTORY = "For the trial before, write previous_reward, previous_correct and so on."
+_ORDER = ("name", "of", "statistic", "quantile", "equals", "by", "trials", "weight")
+_HISTORY = "previous_condition", "previous_correct", "previous_reward"
+_IN_WORDS = {"rt": "response time", "correct": "accuracy", "key": "choice"}
 _SEPARATOR = "; "
 _MOST_TYPED = 500  # More human means than this are left as they were imported.
 
@@ -27,12 +38,14 @@ class MeasureDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        measure: Measure,
+        measure: Measure | None,
         columns: Sequence[str],
         keep: Callable[[Measure], None],
+        task: ModelTask,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Measure")
+        is_new, measure = measure is None, measure or Measure(name="New")
         self._measure, self._keep = measure, keep
         self.of, self.by = QComboBox(editable=True), QLineEdit(", ".join(measure.by))
         self.of.addItems([*columns, "stay"])
@@ -41,31 +54,72 @@ class MeasureDialog(QDialog):
         for name, field in self.fields.items():
             field.show_value(getattr(measure, name))
         self.fields["equals"].setPlaceholderText("nothing, to average the column")
+        if is_new:
+            self.fields["name"].show_value("")
+        self.choose, self.choices = menu_button("Choose")
+        self.choose.setAutoDefault(False)
+        for name in (*columns, *_HISTORY):
+            self.choices.addAction(name.replace("&", "&&")).setData(name)
+        self.choices.aboutToShow.connect(self._tick_groups)
+        self.choices.triggered.connect(self._flip_group)
+        self.of.currentTextChanged.connect(self._suggest_name)
+        self.fields["statistic"].edited.connect(self._suggest_name)
+        self._suggest_name()
         form = self._form = QFormLayout()
         for name in _ORDER:
             declared, widget = Measure.model_fields[name], self.fields.get(name)
             widget = widget or getattr(self, name)
             widget.setToolTip(theme.tooltip(declared.description or ""))
-            form.addRow(declared.title or "", widget)
-            if name == "by":
-                names = f"With commas between: {', '.join(columns)}. {_HISTORY}"
-                form.addRow("", Label(names, "muted"))
+            widget.setAccessibleName(declared.title or "")
+            form.addRow(declared.title or "", row(widget, self.choose) if name == "by" else widget)
         self.fields["statistic"].edited.connect(self._show_quantile)
         self._show_quantile()
         self.points = TypedTable("Human data", ("Condition", "Mean", "Standard error"), range(3), 0)
         self.points.setVisible(len(measure.human) <= _MOST_TYPED)
         typed = measure.human if len(measure.human) <= _MOST_TYPED else ()
-        self._fill([[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed])
+        rows = [[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed]
+        if not measure.human and measure.by == ("condition",):
+            conditions = dict.fromkeys(each.condition for each in task.trials if each.condition)
+            rows = [[name, "", ""] for name in conditions][:_MOST_TYPED]
+        self._fill(rows)
+        self.points.setShowGrid(True)
+        self.points.setMinimumHeight(9 * self.fontMetrics().height())
         self.points.itemChanged.connect(self._make_room)
         hint = Label(
-            "Published means, in place of people's trials: times in seconds, shares from 0 to 1."
+            "These take the place of people's trials. Times are in seconds, and shares from 0 to 1."
             " A condition is its value in each grouping column, with semicolons between.",
             "muted",
         )
         self.complaint = Label(colour="red")
         buttons = ok_or_cancel(self)
-        self.setLayout(column(form, hint, self.points, self.complaint, buttons, margin=10))
-        self.resize(560, 640)
+        source = QFormLayout()
+        source.addRow("Source", self.fields["source"])
+        self.published = Foldable("Published means", holding(column(hint, self.points, source)))
+        self.published.set_open(bool(measure.human) or not task.people.data)
+        self.setLayout(column(form, self.published, self.complaint, None, buttons, margin=10))
+        self.setMinimumWidth(520)
+
+    def _groups(self) -> list[str]:
+        return [name.strip() for name in self.by.text().split(",") if name.strip()]
+
+    @Slot()
+    def _tick_groups(self) -> None:
+        for action in self.choices.actions():
+            action.setCheckable(True)
+            action.setChecked(action.data() in self._groups())
+
+    @Slot(QAction)
+    def _flip_group(self, action: QAction) -> None:
+        groups, name = self._groups(), action.data()
+        groups = [each for each in groups if each != name] if name in groups else [*groups, name]
+        self.by.setText(", ".join(groups))
+
+    @Slot()
+    def _suggest_name(self) -> None:
+        """Offer the name that the measure gets if none is typed."""
+        of, statistic = self.of.currentText().strip(), self.fields["statistic"].value()
+        words = {"sd": "SD of", "quantile": "Quantile of"}.get(statistic, statistic.capitalize())
+        self.fields["name"].setPlaceholderText(f"{words} {_IN_WORDS.get(of, of)}")
 
     @Slot()
     def _show_quantile(self) -> None:
@@ -103,10 +157,11 @@ class MeasureDialog(QDialog):
 
     def accept(self) -> None:
         self.points.settle()
-        by = [name.strip() for name in self.by.text().split(",") if name.strip()]
+        by, title = self._groups(), self.fields["name"]
         try:
             values = {name: field.value() for name, field in self.fields.items()}
             values |= {"of": self.of.currentText().strip(), "by": by, "human": self._human(len(by))}
+            values["name"] = title.text().strip() or title.placeholderText()
             self._keep(validate(Measure, values))
         except SettingError as error:
             return self.complaint.setText(error.problem)

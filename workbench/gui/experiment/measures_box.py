@@ -28,10 +28,10 @@ class MeasuresBox(QWidget):
         self.table.setWordWrap(True)
         self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.setMinimumHeight(64)
-        self.table.activated.connect(self._edit)
-        self.load = button("Import &People's Data…", self._import, "file-input")
+        self.table.activated.connect(self.edit_measure)
+        self.load = button("Import &People's Data…", self.import_people, "file-input")
         self.add = icon_button("New measure", self._add, "plus")
-        self.edit = icon_button("Edit the measure", self._edit, "pencil")
+        self.edit = icon_button("Edit the measure", self.edit_measure, "pencil")
         self.remove = icon_button("Remove the measure", self._remove, "trash-2")
         buttons = row(self.load, None, self.add, self.edit, self.remove, margin=theme.TIGHT)
         self.setLayout(column(self.table, buttons))
@@ -74,22 +74,21 @@ class MeasuresBox(QWidget):
         self._document.set_project(project)
         self.table.selectRow(min(at, self.table.rowCount() - 1))
 
-    def _open(self, at: int, measure: Measure) -> None:
+    def _open(self, at: int, measure: Measure | None) -> None:
         from workbench.gui.experiment.measure_dialog import MeasureDialog
 
         task = self._document.project.model_task
         columns = (not task.HAS_FIXED_COLUMNS and self.recorded) or task.columns()
-        self.dialog = MeasureDialog(self, measure, columns, partial(self._keep, at))
+        self.dialog = MeasureDialog(self, measure, columns, partial(self._keep, at), task)
         self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.dialog.open()
 
     @Slot()
     def _add(self) -> None:
-        count = len(self._measures)
-        self._open(count, Measure(name=f"Measure {count + 1}"))
+        self._open(len(self._measures), None)
 
     @Slot()
-    def _edit(self) -> None:
+    def edit_measure(self) -> None:
         self._open(self._chosen, self._measures[self._chosen])
 
     @Slot()
@@ -97,7 +96,7 @@ class MeasuresBox(QWidget):
         self._keep(self._chosen, None)
 
     @Slot()
-    def _import(self) -> None:
+    def import_people(self) -> None:
         from workbench.gui.tables.human_dialog import import_people  # It would slow the start.
 
         import_people(self, self._document, self._measures[self._chosen])

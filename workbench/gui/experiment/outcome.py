@@ -1,12 +1,14 @@
 """The right of the Fit workspace: people's data, and the latest result of each kind."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QModelIndex, Signal, Slot
+from PySide6.QtCore import Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.caveats import beyond_timeout, unmatched_conditions
 from workbench.experiments.comparison import compare
 from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.individual.results import IndividualFits
@@ -21,7 +23,7 @@ from workbench.project import Project
 from workbench.project.results import Result
 from workbench.reports.contents import Contents, contents
 from workbench.reports.experiment_figure import means_plot
-from workbench.tasks.measuring import kept_people, measures_with_people
+from workbench.tasks.measuring import kept_people, measures_with_people, people_remarks
 
 _TITLES: dict[type[Result], str] = {
     Results: "Simulation",
@@ -32,8 +34,9 @@ _TITLES: dict[type[Result], str] = {
 }
 _OTHER_SAMPLE = "The chosen task, the seed or the number of participants has changed since."
 _UNAPPLIED = "These are fresh participants with the fitted values, which are not yet applied."
-_ONE_PERSON = "Double-click a person in the table to simulate them with their own values."
-_NO_DATA = "To fit the model, import people's trials or type published means into a measure."
+_ONE_PERSON = "Double-click a person in the People tab to simulate them with their own values."
+_NO_DATA = "That needs no data. To fit the model, give it people's data first."
+_BUSY = "You can go on working meanwhile. Stop cancels it, and changes nothing."
 
 
 class OutcomeView(QWidget):
@@ -41,23 +44,22 @@ class OutcomeView(QWidget):
 
     said = Signal(str)
     estimates_changed = Signal(object)  # Of the group fit, if it still holds.
-    person_activated = Signal(object, str)  # Individual fits, and a person's name.
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, empty: Callable[[], QWidget]) -> None:
         super().__init__()
         self._document = document
         self._latest: list[Result] = []  # One of a kind, in the order of the tabs.
         self._person: tuple[str, Result | None] = "", None
         self._drawn: object = None
+        self._work = ""  # The title of the job that is under way.
         self.apply = primary_button("A&pply Values", self._apply, "check")
-        self.debug_stall = button("Debug a Stalled Participant", self._debug_stall, "bug")
-        self.view = ResultView(self.apply, self.debug_stall)
+        self.debug_stall = button("Debug the Stall", self._debug_stall, "bug")
+        self.view = ResultView(self.apply, self.debug_stall, empty=empty)
         self.kinds = QTabBar(expanding=False, autoHide=True)
         self.kinds.setAccessibleName("The latest results")
         self.kinds.hide()
         self.setLayout(column(self.kinds, self.view, stretch=1, spacing=theme.GAP))
         self.kinds.currentChanged.connect(self._refresh)
-        self.view.row_activated.connect(self._activate_person)
         document.opened.connect(self._forget)
         document.changed.connect(self._refresh)
 
@@ -93,9 +95,14 @@ class OutcomeView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def show_work(self, title: str) -> None:
+        """Say what is under way, until `redraw` is called."""
+        self._work = title
+        self._refresh()
+
     @Slot()
     def redraw(self) -> None:
-        self._drawn = None
+        self._drawn, self._work = None, ""
         self._refresh()
 
     @Slot()
@@ -109,7 +116,9 @@ class OutcomeView(QWidget):
         while self.kinds.count():
             self.kinds.removeTab(0)
         for each in self._latest:
-            at = self.kinds.addTab(_TITLES[type(each)])
+            name, own = self._person
+            title = f"Participant {name:.20}" if each is own else _TITLES[type(each)]
+            at = self.kinds.addTab(title.replace("&", "&&"))
             if each is results[-1]:
                 self.kinds.setCurrentIndex(at)
         self.kinds.blockSignals(False)
@@ -117,6 +126,12 @@ class OutcomeView(QWidget):
 
     @Slot()
     def _refresh(self) -> None:
+        self._draw()
+        if self._work:
+            self.view.headline.say(self._work, _BUSY, "busy")
+            self.view.warnings.hide()
+
+    def _draw(self) -> None:
         project, result = self._document.project, self.result
         # Typing in the model must not redraw plots.
         if not self.isVisible() or self._drawn == (project, id(result)):
@@ -134,6 +149,7 @@ class OutcomeView(QWidget):
             return self._show_people(project)
         if result is self._person[1]:
             note = f"Participant {self._person[0]}'s values and trials, against their own data."
+            note += " Double-click one of the Trials to debug it."
             return self.view.show_result(result, note)
         checked, holds = result.checked_against(project), any(e is result for e in holding)
         about = headline(self.simulation) if self.simulation else result_title(result)
@@ -144,18 +160,19 @@ class OutcomeView(QWidget):
         task = project.model_task
         if reason := project.task.why_not_simulate():
             return self.view.show_contents(Contents(reason))
-        comparisons = [compare(each, ()) for each in measures_with_people(task) if each.human]
-        shown = Contents("Press Simulate to let simulated participants do the task.")
-        if not comparisons:
-            return self.view.show_contents(shown, _NO_DATA)
+        measures = [each for each in measures_with_people(task) if each.human]
+        found = unmatched_conditions(task), beyond_timeout(task, measures), *people_remarks(task)
+        warnings = list(filter(None, found))
         about = kept_people(task.people).summary if task.people.data else ""
-        plots = [replace(means_plot(comparisons), title="People")]
-        self.view.show_contents(replace(shown, plots=plots), f"These are people's means. {about}")
-
-    @Slot(str, QModelIndex)
-    def _activate_person(self, table: str, index: QModelIndex) -> None:
-        if isinstance(fits := self.result, IndividualFits) and table == "estimates":
-            self.person_activated.emit(fits, fits.people[index.row()].participant)
+        if not measures:
+            answer = "Press Simulate to let simulated participants do the task."
+            return self.view.show_contents(Contents(answer, warnings=warnings), about or _NO_DATA)
+        plots = [replace(means_plot([compare(each, ()) for each in measures]), title="People")]
+        answer = "Press Simulate to compare the model with people, or fit it to them."
+        shown = Contents(answer, plots, warnings=warnings)
+        if sources := dict.fromkeys(m.source for m in task.measures if m.human and m.source):
+            about = f"Source: {'; '.join(sources):.300}. {about}"
+        self.view.show_contents(shown, f"These are people's means. {about}")
 
     @Slot()
     def _debug_stall(self) -> None:

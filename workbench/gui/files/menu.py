@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QEventLoop, QObject, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -26,7 +26,7 @@ from workbench.gui.shared.widgets import set_icon
 from workbench.gui.task.script_import import ScriptImporter
 from workbench.jobs import Progress
 from workbench.project import SUFFIX, open_project, save_project
-from workbench.project.examples import GROUPS
+from workbench.project.examples import GROUPS, TEMPLATES
 from workbench.project.file import new_project, parse_project, project_text
 from workbench.project.recovery import UnsavedWork, unsaved_work
 from workbench.tasks.script.files import LispDriver
@@ -44,6 +44,7 @@ _PROBLEMS = {
 
 class FileMenu(QObject):
     moved = Signal(object)  # It has a new file. This carries the project as it was.
+    template_opened = Signal(str)  # What to know before changing its trials.
 
     def __init__(
         self,
@@ -117,6 +118,8 @@ class FileMenu(QObject):
             return False
         if path := self._document.project.path:
             self._offer(o for o in unsaved_work() if o.path and o.path.resolve() == path.resolve())
+        elif advice := TEMPLATES.get(str(name)):
+            self.template_opened.emit(advice)
         return True
 
     def _open(self, name: str | Path) -> bool:
@@ -203,7 +206,7 @@ class FileMenu(QObject):
             self._preferences.remember(path.absolute())
             self.moved.emit(before)
 
-    def _prepare(self, save: Callable[[], bool]) -> None:
+    def _prepare(self, save: Callable[[], object]) -> None:
         """Save. A large project's text takes seconds to make and check, so a worker does that."""
         self._document.commit_edits()
         project = self._document.project
@@ -221,6 +224,23 @@ class FileMenu(QObject):
             self._text = ""
 
         self._preparing.submit(Job(check), finish, finish, "save")
+
+    def _save_and_wait(self) -> bool:
+        """Save before leaving. Meanwhile the window is redrawn, but takes no input."""
+        loop, saved = QEventLoop(), list[bool]()
+
+        def save() -> None:
+            try:
+                saved.append(self.save())
+            finally:
+                loop.quit()
+
+        self._prepare(save)
+        if not saved:
+            self._window.statusBar().showMessage("Saving…")
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            self._window.statusBar().clearMessage()
+        return any(saved)
 
     @Slot()
     def save(self) -> bool:
@@ -275,7 +295,7 @@ class FileMenu(QObject):
         if self._document.modified:
             question = f"Save the changes to {self._document.project.name}?"
             answer = dialogs.ask(self._window, question, [SAVE, DISCARD])
-            if answer == dialogs.CANCEL or (answer == SAVE and not self.save()):
+            if answer == dialogs.CANCEL or (answer == SAVE and not self._save_and_wait()):
                 return False
         for queue in self._queues(closing):
             queue.stop_and_wait()

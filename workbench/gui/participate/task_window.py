@@ -78,17 +78,19 @@ class TaskWindow(QDialog):
         self._pages.addWidget(self.stage)
 
     def _first_page(self) -> QWidget:
-        how = keys_in_words(self._project.model_task)
+        how = keys_in_words(task := self._project.model_task)
+        may_sound = task.code is not None or any(s.sound or s.say for s in task.every_screen())
+        sounds = [("Sounds and speech", SOUNDS)] * may_sound
         self.start = primary_button("&Start", self._get_ready, "play")
         self.start.setDefault(True)
         words = column(
             Label("Do the task yourself", role="title"),
             Label(self._project.settings.description),
             Label(f"{how} Your trials are scored as the model's are. Esc stops."),
-            Label("Timing", role="heading"),
-            Label(TIMING, colour="muted"),
-            Label("Sounds and speech", role="heading"),
-            Label(SOUNDS, colour="muted"),
+            *(
+                column(Label(title, role="heading"), Label(text, "muted"))
+                for title, text in [("Timing", TIMING), *sounds]
+            ),
             row(captioned("&Participant", self.name), None, self.start, spacing=theme.GAP),
             margin=theme.WIDE,
             spacing=theme.PAD,

@@ -1,7 +1,7 @@
 """Shows any result: its answer first, then its caveats, figures and tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -81,7 +81,7 @@ class ResultTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + theme.GAP)
         self.horizontalHeader().setMaximumSectionSize(60 * self.fontMetrics().averageCharWidth())
         self._jobs, self._is_asked = JobQueue(self), False
-        if not table.is_long:
+        if not (table.is_long or table.people_of):
             self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def show_table(self, table: NamedTable) -> None:
@@ -111,6 +111,8 @@ class ResultTable(QTableView):
         self.resizeColumnsToContents()
         for at in range(len(headings)):
             self.setColumnWidth(at, self.columnWidth(at) + theme.PAD)
+            is_blank = bool(self.table.trials_of) and all(each[at] in (None, "") for each in rows)
+            self.setColumnHidden(at, is_blank)
         self.updateGeometry()
 
     def _fail(self, error: Exception) -> None:
@@ -140,18 +142,27 @@ class ResultTable(QTableView):
         QApplication.clipboard().setText("\n".join(map("\t".join, cells)))
 
 
+def _nothing_yet() -> QWidget:
+    return EmptyState("Figures and tables will appear here.", "chart-scatter")
+
+
 class ResultView(QWidget):
     """A result's answer and caveats, over its main figure and short tables. The rest have tabs.
 
     `buttons` stand beside the answer, `controls` above the figures, and `pages` are further tabs.
+    `empty` makes what stands in for figures and tables while there are none.
     """
 
     trial_activated = Signal(object, int, object)  # A simulation, a participant, and a time.
     row_clicked = Signal(str, QModelIndex)  # In the table of that name.
-    row_activated = Signal(str, QModelIndex)
+    person_activated = Signal(object, str)  # Individual fits, and a person's name.
 
     def __init__(
-        self, *buttons: QWidget, controls: QWidget | None = None, pages: Sequence[QWidget] = ()
+        self,
+        *buttons: QWidget,
+        controls: QWidget | None = None,
+        pages: Sequence[QWidget] = (),
+        empty: Callable[[], QWidget] = _nothing_yet,
     ) -> None:
         super().__init__()
         self.contents = Contents("")
@@ -164,7 +175,7 @@ class ResultView(QWidget):
         self.warnings.setContentsMargins(theme.PAD, 0, theme.PAD, 0)
         self.warnings.hide()
         self.tabs = QTabWidget(tabBarAutoHide=True)
-        self._pages = pages
+        self._pages, self._empty = pages, empty
         self._shape: object = None
         self._texts: dict[str, Label] = {}
         parts = self.headline, self.warnings, *filter(None, [controls]), Card("", self.tabs)
@@ -179,9 +190,11 @@ class ResultView(QWidget):
     ) -> None:
         """Show these contents, and offer a report of `results`. A page like the last stays put."""
         self.contents = shown
-        is_doubtful = shown.warnings and shown.gravity != "bad"
+        warnings = [text for text in shown.warnings if text not in shown.notes]
+        is_doubtful = warnings and shown.gravity != "bad"
+        detail = "\n".join(filter(None, [detail, *shown.notes]))
         self.headline.say(shown.answer, detail, "warning" if is_doubtful else shown.gravity)
-        self.warnings.say("\n".join(shown.warnings[:_MOST_CAVEATS]))
+        self.warnings.say("\n".join(warnings[:_MOST_CAVEATS]))
         shape = (
             [(p.name, p.title) for p in shown.plots],
             [(t.name, t.is_long) for t in shown.tables],
@@ -189,7 +202,7 @@ class ResultView(QWidget):
         if shape != self._shape:
             self._shape = shape
             self._build(shown)
-        self._texts["caveats"].say("\n".join(shown.warnings[_MOST_CAVEATS:]))
+        self._texts["caveats"].say("\n".join(warnings[_MOST_CAVEATS:]))
         self._texts["method"].say(shown.method)
         self._texts["method heading"].setVisible(bool(shown.method))
         for plot in shown.plots:
@@ -204,6 +217,8 @@ class ResultView(QWidget):
         self.export.setEnabled(bool(shown.plots or shown.tables))
 
     def _build(self, shown: Contents) -> None:
+        if (focused := QApplication.focusWidget()) and self.tabs.isAncestorOf(focused):
+            self.headline.setFocus()  # Or it would pass to the far end of the window.
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
             page.hide()
@@ -215,7 +230,7 @@ class ResultView(QWidget):
             "method heading": Label("Method", role="heading"),
             "method": _selectable("muted"),
         }
-        short = [table for table in shown.tables if not table.is_long]
+        short = [table for table in shown.tables if not (table.is_long or table.people_of)]
         sections: list[QWidget | QLayout] = [
             self._texts["caveats"],
             *(self._table_section(table) for table in short if table.leads),
@@ -226,17 +241,18 @@ class ResultView(QWidget):
         if shown.plots or shown.tables:
             self._add_page("Overview", *sections)
         else:
-            empty = EmptyState("Figures and tables will appear here.", "chart-scatter")
-            self.tabs.addTab(holding(column(*sections, empty, stretch=len(sections))), "Overview")
+            page = holding(column(*sections, self._empty(), stretch=len(sections)))
+            self.tabs.addTab(page, "Overview")
         for plot in shown.plots[1:]:
             self._add_page(plot.title, self._figure_section(plot))
         for page in self._pages:
             self.tabs.addTab(page, page.accessibleName())
         for table in shown.tables:
-            if table.is_long:
+            if table not in short:
                 view, note = self._table_parts(table)
                 page = holding(column(view, note, margin=theme.TIGHT, stretch=0))
-                self.tabs.addTab(page, table.title.replace("&", "&&"))
+                at = 1 if table.people_of else self.tabs.count()
+                self.tabs.insertTab(at, page, table.title.replace("&", "&&"))
 
     def _add_page(self, title: str, *sections: QWidget | QLayout) -> None:
         page = scrolling(holding(column(*sections, None, margin=theme.PAD, spacing=theme.WIDE)))
@@ -266,7 +282,6 @@ class ResultView(QWidget):
         self.tables[table.name] = view = ResultTable(table)
         self._texts[f"table {table.name}"] = note = _selectable("muted")
         view.activated.connect(self._activate)
-        view.activated.connect(partial(self.row_activated.emit, table.name))
         view.clicked.connect(partial(self.row_clicked.emit, table.name))
         return view, note
 
@@ -279,7 +294,10 @@ class ResultView(QWidget):
     @Slot(QModelIndex)
     def _activate(self, index: QModelIndex) -> None:
         view = self.sender()
-        if isinstance(view, ResultTable) and (results := view.table.trials_of) and view.rows:
+        assert isinstance(view, ResultTable)
+        if fits := view.table.people_of:
+            self.person_activated.emit(fits, fits.people[index.row()].participant)
+        elif (results := view.table.trials_of) and view.rows:
             trial = dict(zip(results.columns, view.rows[index.row()], strict=True))
             onset = trial.get("onset")  # A Python task may have none, or anything by that name.
             is_time = isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S
@@ -295,6 +313,7 @@ def result_title(result: Result) -> str:
 
 def _note(table: NamedTable) -> str:
     hint = "Double-click a trial to open it in the debugger." * bool(table.trials_of)
+    hint += "Double-click a person to simulate them." * bool(table.people_of)
     return f"{table.note} {hint}".strip()
 
 

@@ -31,7 +31,7 @@ from workbench.gui.shared.widgets import Label, Panel, column, holding, tone_ico
 from workbench.jobs import Progress
 from workbench.project import Project
 from workbench.project.differences import contrasts
-from workbench.project.results import Result
+from workbench.project.results import Result, notes_among
 from workbench.project.store import Listed, copy_result
 from workbench.reports import wording
 from workbench.reports.comparison import telling_settings
@@ -88,8 +88,8 @@ class _EntryDelegate(QStyledItemDelegate):
         self, painter: QPainter, area: QRect, text: str, taken: int, side: Qt.AlignmentFlag
     ) -> None:
         room = area.width() - taken - theme.GAP
-        modes = Qt.TextElideMode  # A title ends in its seed, which must stay in sight.
-        mode = modes.ElideMiddle if side == Qt.AlignmentFlag.AlignTop else modes.ElideRight
+        modes = Qt.TextElideMode  # A title ends in its kind and seed, which must stay in sight.
+        mode = modes.ElideLeft if ", seed " in text else modes.ElideRight
         shortened = painter.fontMetrics().elidedText(text, mode, room)
         painter.drawText(area, side, shortened)
 
@@ -397,6 +397,6 @@ def _item(entry: Listed[Any]) -> QListWidgetItem:
     item.setData(
         _TIME, f"{started:%H:%M}" if started.date() == date.today() else f"{started:%d %b}"
     )
-    item.setData(_WARNS, bool(header.warnings))
+    item.setData(_WARNS, len(header.warnings) > len(notes_among(header.caveats)))
     item.setData(_WORDS, f"{kind} {verdict} {wording.run_tip(entry)}")
     return item

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -24,6 +24,8 @@ _NOTHING = (
 class ResultsViewer(QStackedWidget):
     """Follows what is selected in the list, whenever it is in sight."""
 
+    person_activated = Signal(object, str)  # Individual fits, and a person's name.
+
     def __init__(self, document: Document, runs: RunsPanel, menu: ResultsMenu) -> None:
         super().__init__()
         self._document, self._runs, self._menu = document, runs, menu
@@ -40,6 +42,7 @@ class ResultsViewer(QStackedWidget):
     def single(self) -> ResultView:
         view = ResultView(*self._buttons(self._menu.chosen.open, self._menu.chosen.resume))
         view.trial_activated.connect(self._menu.debug_trial)
+        view.person_activated.connect(self.person_activated)
         self._add(view, view)
         return view
 

@@ -159,15 +159,15 @@ class SettingsForm(QGroupBox):
             widget.setToolTip(theme.tooltip(declared.description or ""))
         field.setAccessibleName(title.text())
         field.edited.connect(self._commit)
-        wrap = bool(note)  # Help may be cut short, but not a note.
-        if declared.default is None and not default_word(declared) and not subtitle:
-            note = note or "".join((declared.description or "").partition("By default")[1:])
-        after = Label(f"{unit_of(declared)}  {note}".strip(), "muted", wrap)
+        after = Label(f"{unit_of(declared)}  {note}".strip(), "muted", bool(note))
         after.setToolTip(theme.tooltip(note))
         after.setMinimumWidth(self.fontMetrics().height())
         after.setSizePolicy(QSizePolicy.Policy.Ignored, after.sizePolicy().verticalPolicy())
         is_short = field.sizePolicy().horizontalPolicy() == QSizePolicy.Policy.Fixed
         entry = row(field, after, stretch=1) if is_short else row(field)
+        usual = "".join((declared.description or "").partition("By default")[1:])
+        if usual and declared.default is None and not (default_word(declared) or subtitle):
+            entry = column(entry, Label(usual, "muted", role="small"), spacing=0)
         earlier = self._names[: self._names.index(name)]
         headings = {self._section(each) for each in (*earlier, name)} - {""}
         at, complaint = 2 * len(self._rows.keys() & earlier) + len(headings), Label(colour="red")

@@ -153,6 +153,12 @@ class HumanDialog(ImportDialog):
         self.open_button.setText("&Open Files…")
         self._side.hide()
 
+    def accept(self) -> None:
+        question = f"{self.unknown.text()}\n\nThe model cannot be fitted until the names match."
+        answers = ["Replace the Names", "Import Anyway"]
+        if not self.unknown.text() or dialogs.ask(self, question, answers) == answers[1]:
+            super().accept()
+
     @Slot()
     def choose_file(self) -> None:
         if paths := ImportButton.files_from_user(self, self._project.path):
@@ -233,8 +239,8 @@ class HumanDialog(ImportDialog):
         self.values.offer(self._replaceable())
         self._values.setVisible(bool(self.values.boxes) and not is_choice)
         self._means.setVisible(data is not None)
+        self.unknown.say(" ".join(unknown_conditions(data.measure, self._levels) if data else ()))
         if data:
-            self.unknown.say(" ".join(unknown_conditions(data.measure, self._levels)))
             unit = " s" * data.measure.is_time
             rows = (
                 (

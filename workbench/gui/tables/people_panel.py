@@ -1,11 +1,13 @@
 """People's trials, the exclusions, and how many trials those leave out."""
 
+from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QTableView, QTabWidget, QWidget
 
+from workbench.experiments.caveats import unmatched_conditions
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.export import ExportButton
@@ -35,6 +37,20 @@ _PROMISE = (
     " table with a row for each trial."
 )
 _EXCLUSIONS = "skip_people", "skip_blocks", "lowest_accuracy", "fastest", "slowest", "trim_sd"
+
+
+def exclusions_form(
+    document: Document, title: str, first: Sequence[str] | None = None
+) -> SettingsForm:
+    """Return a form for the chosen task's exclusions, with all but the `first` folded away."""
+
+    def read(project: Project) -> People:
+        return project.model_task.people
+
+    def write(project: Project, name: str, value: object) -> Project:
+        return project.with_task({"people": dict(read(project)) | {name: value}})
+
+    return SettingsForm(title, People.model_fields, document, read, write, _EXCLUSIONS, first=first)
 
 
 class _Trials(TableModel):
@@ -78,9 +94,7 @@ class PeoplePanel(QWidget):
         self.tabs.addTab(self.trials, "Every trial")
         self.tabs.addTab(self.people, "Each person")
         self.tabs.setCornerWidget(self.only_excluded)
-        self.form = SettingsForm(
-            "Exclusions", People.model_fields, document, self._read, self._write, _EXCLUSIONS
-        )
+        self.form = exclusions_form(document, "Exclusions")
         hint = "They apply in this order. Blocks and times are left out of the model's trials too."
         side = scrolling(holding(column(self.form, Label(hint, "muted"), None, margin=theme.TIGHT)))
         filled = column(self.headline, split({self.tabs: 680, side: 400}), stretch=1)
@@ -89,14 +103,8 @@ class PeoplePanel(QWidget):
         document.changed.connect(self._show)
         self.form.follow()
 
-    def _read(self, project: Project) -> People:
-        return project.model_task.people
-
-    def _write(self, project: Project, name: str, value: object) -> Project:
-        return project.with_task({"people": dict(self._read(project)) | {name: value}})
-
     def _table(self) -> Table:
-        return kept_people(self._read(self._document.as_shown())).table
+        return kept_people(self._document.as_shown().model_task.people).table
 
     def showEvent(self, event: object) -> None:
         self._show()
@@ -105,11 +113,12 @@ class PeoplePanel(QWidget):
     def _show(self) -> None:
         task, only_excluded = self._document.project.model_task, self.only_excluded.isChecked()
         people = task.people
-        if not self.isVisible() or self._shown == (state := (people, task.measures, only_excluded)):
+        if not self.isVisible() or self._shown == (state := (task, only_excluded)):
             return
         self._shown = state
         self._panel.set_filled(bool(people.data))
-        kept, remarks = kept_people(people), people_remarks(task)
+        kept = kept_people(people)
+        remarks = [*filter(None, [unmatched_conditions(task)]), *people_remarks(task)]
         left_out = exclusions_in_words(kept.excluded, kept.count) if kept.excluded else "none"
         source = f"From {people.source}. " * bool(people.source)
         self.headline.say(

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtCore import QModelIndex, QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from workbench.engine.simulation import LONGEST_RUN_S
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
@@ -27,9 +28,12 @@ _GROUPS = {
 }  # fmt: skip
 _FIRST = "advance timeout gap repeat shuffle draw feedback_right feedback_wrong".split()
 _NARROW = 820  # Pixels. On a narrow page, what is at the side joins the tabs.
+_DEBUG_HINT = "Double-click a trial under One participant to see what the model did."
 
 
 class TaskPage(QWidget):
+    trial_activated = Signal(object, object, int, object)  # As `debug_participant` takes them.
+
     def __init__(self, document: Document, runner: Runner) -> None:
         super().__init__()
         self._document, self._runner = document, runner
@@ -48,6 +52,7 @@ class TaskPage(QWidget):
         self._rows_panel = Panel(
             "Press Try It to see one participant's trials.", self.rows, "table"
         )
+        self.rows.activated.connect(self._activate_trial)
         self.verdict = Headline(icon_button("Dismiss", self._dismiss, "x"))
         self._side_tabs, self._screen_tabs = QTabWidget(), QTabWidget()
         self._side = split({Card("", self._screen_tabs): 48, Card("", self._side_tabs): 52}, True)
@@ -74,6 +79,12 @@ class TaskPage(QWidget):
             first=_FIRST,
         )
 
+    def advise(self, advice: str) -> None:
+        """Say how to change a template's trials: now, and whenever the model misses one."""
+        self._advice = advice
+        self.verdict.say("Change the trials to your own, and press Try It.", advice)
+        self.verdict.show()
+
     @Slot()
     def try_it(self, notes: Sequence[str] = ()) -> None:
         """Let one participant do the task, and show how that went, with any `notes`."""
@@ -88,16 +99,26 @@ class TaskPage(QWidget):
         if tried.sample and getattr(now.task, "call", None) == tried.project.value_of("call"):
             self.content.result.show_sample(tried.sample)
         self.rows.show_rows(list(tried.rows))
+        self._rows_of = tried.project
         self._rows_panel.set_filled(bool(tried.rows))
         if tried.error:
             self.verdict.say("The participant could not finish.", tried.error, "bad")
         else:
             took = f"One participant took {tried.seconds:,.1f} s of model time."
-            self.verdict.say(tried.score or took, " ".join([took] * bool(tried.score) + [*notes]))
+            miss, hint = tried.first_miss, _DEBUG_HINT * bool(tried.rows)
+            detail = " ".join(filter(None, [took * bool(tried.score), miss, hint, *notes]))
+            detail = f"{detail}\n{self._advice * bool(miss)}".strip()
+            self.verdict.say(tried.score or took, detail, "warning" if miss else "plain")
         self.verdict.show()
         self._tried = self._document.project
         if tried.rows and self._side.isVisible():
             self._side_tabs.setCurrentWidget(self._rows_panel)
+
+    @Slot(QModelIndex)
+    def _activate_trial(self, index: QModelIndex) -> None:
+        onset = self.rows.rows[index.row()].get("onset")  # A Python task may record anything.
+        is_time = isinstance(onset, float) and 0 <= onset <= LONGEST_RUN_S
+        self.trial_activated.emit(self._rows_of, None, 1, onset if is_time else None)
 
     @Slot()
     def _dismiss(self) -> None:
@@ -105,6 +126,7 @@ class TaskPage(QWidget):
 
     @Slot()
     def _forget(self) -> None:
+        self._advice, self._tried = "", None
         self.verdict.hide()
         self.screen_player.clear()
         self._rows_panel.clear()

@@ -1,6 +1,7 @@
 """Try It: one participant does the task, and each screen and response is kept to be watched."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt, QTimer, Slot
@@ -16,6 +17,7 @@ from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
 from workbench.project import Project
 from workbench.project.plain_run import PlainRun, score_of
+from workbench.tasks.measuring import missed_responses
 from workbench.tasks.people import Row
 from workbench.tasks.script.task import ScriptTask
 
@@ -40,6 +42,14 @@ class TryOut:
     score: str = ""
     rows: tuple[Row, ...] = ()
     sample: "ScriptSample | None" = None
+
+    @property
+    def first_miss(self) -> str:
+        """A sentence on the first trial that lacks its response, if there is one."""
+        for each in compress(self.rows, missed_responses(self.rows)):
+            shown = f" (“{stimulus!s:.40}”)" if (stimulus := each.get("stimulus")) else ""
+            return f"The first with no response was trial {each['trial']}{shown}."
+        return ""
 
 
 def try_out(project: Project, progress: Progress) -> TryOut:

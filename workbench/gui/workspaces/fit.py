@@ -14,7 +14,7 @@ from workbench.experiments.stored import run_of
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.jobs.large_text import LARGE
 from workbench.gui.shared.settings_form import FormPage, SettingsForm
-from workbench.gui.shared.widgets import split
+from workbench.gui.shared.widgets import ActionButton, EmptyState, button, split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
 from workbench.project import Project
 from workbench.project.results import Result
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from workbench.gui.experiment.free_box import FreeBox
     from workbench.gui.experiment.measures_box import MeasuresBox
     from workbench.gui.experiment.outcome import OutcomeView
+
+_NO_DATA = "The model's means will be plotted here, beside people's if you give it their data."
 
 
 def _settings(project: Project) -> SimpleNamespace:
@@ -55,9 +57,16 @@ class FitWorkspace(Workspace):
         measures = Tab(
             "Measures", lambda: self.measures, settings=["tasks.*.measures", "tasks.*.people*"]
         )
+        exclusions = Tab(
+            "Exclusions",
+            lambda: self.exclusions,
+            lambda: bool(self.document.project.model_task.people.data),
+            settings=["tasks.*.people*"],
+        )
         free = Tab("Free parameters", lambda: self.free, settings=["experiment.free"])
         settings = Tab("Settings", lambda: self.forms, settings=["experiment.*", "training.seed"])
-        choices = split({Deck(measures): 32, Deck(free): 32, Deck(settings): 36}, down=True)
+        data = Deck(measures, exclusions)
+        choices = split({data: 34, Deck(free): 35, Deck(settings): 31}, down=True)
         return split({choices: 31, Deck(Tab("Outcome", lambda: self.outcome), framed=False): 69})
 
     @Slot()
@@ -72,6 +81,14 @@ class FitWorkspace(Workspace):
         from workbench.gui.experiment.measures_box import MeasuresBox
 
         return MeasuresBox(self.document)
+
+    @cached_property
+    def exclusions(self) -> FormPage:
+        from workbench.gui.tables.people_panel import exclusions_form
+
+        page = FormPage()
+        page.fill(exclusions_form(self.document, "", ["fastest", "slowest", "trim_sd"]))
+        return page
 
     @cached_property
     def free(self) -> "FreeBox":
@@ -96,13 +113,22 @@ class FitWorkspace(Workspace):
     def outcome(self) -> "OutcomeView":
         from workbench.gui.experiment.outcome import OutcomeView
 
-        outcome = OutcomeView(self.document)
+        outcome = OutcomeView(self.document, self._ways_to_data)
         self.main.runner.ended.connect(outcome.redraw)
         outcome.said.connect(self.main.say)
         outcome.estimates_changed.connect(self.free.show_estimates)
-        outcome.person_activated.connect(self._simulate_person)
+        outcome.view.person_activated.connect(self.simulate_person)
         outcome.view.trial_activated.connect(self.main.results.debug_trial)
         return outcome
+
+    def _ways_to_data(self) -> QWidget:
+        return EmptyState(
+            _NO_DATA,
+            "chart-scatter",
+            button("Import People's Data…", self.measures.import_people, "file-input"),
+            button("Type Published Means…", self.measures.edit_measure, "pencil"),
+            ActionButton(self.main.workspaces.task.do_it),
+        )
 
     def applies(self) -> bool:
         return self.document.project.task.uses("experiment")
@@ -113,7 +139,7 @@ class FitWorkspace(Workspace):
     @Slot(object)
     def show_job(self, job: Job) -> None:
         self.main.workspaces.go_to(self)
-        self.outcome.view.headline.say(job.title, "Stop cancels it, and changes nothing.", "busy")
+        self.outcome.show_work(job.title)
 
     @Slot(object)
     def show_result(self, result: Result) -> None:
@@ -133,7 +159,7 @@ class FitWorkspace(Workspace):
         self.main.runs.add_result(results)
 
     @Slot(object, str)
-    def _simulate_person(self, fits: "IndividualFits", name: str) -> None:
+    def simulate_person(self, fits: "IndividualFits", name: str) -> None:
         try:
             run = run_of(fits, {each.path.parent for each in self.main.runs.listed})
             show = partial(self._show_person, name)

@@ -43,7 +43,9 @@ class ResultsWorkspace(Workspace):
     def viewer(self) -> "ResultsViewer":
         from workbench.gui.results.viewer import ResultsViewer  # Or it would slow the start.
 
-        return ResultsViewer(self.document, self.main.runs, self.main.results)
+        viewer = ResultsViewer(self.document, self.main.runs, self.main.results)
+        viewer.person_activated.connect(self.main.workspaces.fit.simulate_person)
+        return viewer
 
     @cached_property
     def sweeps(self) -> "SweepPanel":

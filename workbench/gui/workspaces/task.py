@@ -40,7 +40,9 @@ class TaskWorkspace(Workspace):
     def page(self) -> "TaskPage":
         from workbench.gui.task.page import TaskPage
 
-        return TaskPage(self.document, self.main.runner)
+        page = TaskPage(self.document, self.main.runner)
+        page.trial_activated.connect(self.main.debugging.debug_participant)
+        return page
 
     @Slot()
     def _enable(self) -> None:
@@ -53,6 +55,11 @@ class TaskWorkspace(Workspace):
         from workbench.gui.participate.task_window import do_task
 
         do_task(self.main, self.document)
+
+    @Slot(str)
+    def show_template(self, advice: str) -> None:
+        self.main.show_panel("Task")
+        self.page.advise(advice)
 
     @Slot()
     def _try(self) -> None:

@@ -101,9 +101,7 @@ class RunSummary(Header, frozen=True):
                 f"It is accurate, but over {reference.time_slack:.0%} slower than the reference."
             )
         if reference.fallible and not reference.is_standard and greedy.accuracy < 1:
-            found.append(
-                "Nothing is withheld, so no working model shows how accurate a noisy one could be."
-            )
+            found.append("There is no working model to show how accurate a noisy one could be.")
         return found
 
     @property
