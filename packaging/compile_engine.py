@@ -23,7 +23,8 @@ _IN_ENGINE = """
     procedural/calls procedural/source procedural/actions procedural/conditions
     procedural/compilation/learner procedural/compilation/pair procedural/compilation/parent
     procedural/compilation/variables procedural/compilation/composition
-    procedural/compilation/firing
+    procedural/compilation/firing procedural/compilation/styles
+    procedural/compilation/unification
     declarative/activation declarative/candidates declarative/memory declarative/retrieval
     declarative/retrieval_log declarative/search
     motor/hands motor/module motor/mouse motor/movements motor/stages

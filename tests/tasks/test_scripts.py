@@ -335,3 +335,13 @@ def test_a_list_that_holds_itself_is_refused(told, capsys):
     endless.append(endless)
     assert actr.define_chunks(["key", endless]) is None
     assert "nested so deeply" in capsys.readouterr().out
+
+
+def test_under_partial_matching_each_rule_is_in_the_conflict_set_once(told, tmp_path):
+    anything = "(p four =goal> step =any ==> -goal>) (spp three"
+    model = NEAR.format(":egs 1 :seed (1 0)").replace("(spp three", anything)
+    (tmp_path / "near.lisp").write_text("(clear-all)" + model)
+    actr.load_act_r_model("near.lisp")
+    actr.goal_focus(["step", "b"])
+    actr.run(1)
+    assert actr.get_parameter_value(":seed") == [1, 3]  # Noise for two, three and four.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 from typing import Final, NamedTuple
 
-from workbench.language.model import Call, Clause, SlotTest, variables_in
+from workbench.language.model import Call, Clause, SlotTest
 from workbench.language.values import Value, Variable
 
 _ARITHMETIC: Final = frozenset(
@@ -30,6 +30,28 @@ class Step(NamedTuple):
 class Order(NamedTuple):
     steps: list[Step]  # Without those that need a variable which nothing binds.
     bound: list[Variable]
+
+
+def variables_in(part: Value) -> list[Variable]:
+    """Return each variable that a clause, a call or an expression reads, in written order."""
+    found: list[Variable] = []
+    _gather_variables((part,), found)
+    return found
+
+
+def _gather_variables(parts: tuple[Value, ...], found: list[Variable]) -> None:
+    for part in parts:
+        kind = type(part)
+        if kind is Variable:
+            found.append(part)
+        elif kind is str:
+            continue
+        elif isinstance(part, tuple):
+            _gather_variables(part, found)
+        elif kind is Clause:
+            _gather_variables((*part.tests, part.chunk), found)
+        elif kind is Call:
+            _gather_variables((part.expression,), found)
 
 
 def buffer_variable(buffer: str) -> Variable:

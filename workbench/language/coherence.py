@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from workbench.language.bindings import order_bindings
-from workbench.language.model import STACK_KINDS, Call, Clause, Production, variables_in
+from workbench.language.bindings import order_bindings, variables_in
+from workbench.language.model import STACK_KINDS, Call, Clause, Production
 from workbench.language.reader import Node, TextError, atoms_in
 from workbench.language.scope import Scope
 from workbench.language.values import spell

@@ -202,25 +202,3 @@ class Model:
     @property
     def pushes_or_pops(self) -> bool:
         return any(production.stack_action for production in self.productions)
-
-
-def variables_in(part: Value) -> list[Variable]:
-    """Return each variable that a clause, a call or an expression reads, in written order."""
-    found: list[Variable] = []
-    _gather_variables((part,), found)
-    return found
-
-
-def _gather_variables(parts: tuple[Value, ...], found: list[Variable]) -> None:
-    for part in parts:
-        kind = type(part)
-        if kind is Variable:
-            found.append(part)
-        elif kind is str:
-            continue
-        elif isinstance(part, tuple):
-            _gather_variables(part, found)
-        elif kind is Clause:
-            _gather_variables((*part.tests, part.chunk), found)
-        elif kind is Call:
-            _gather_variables((part.expression,), found)

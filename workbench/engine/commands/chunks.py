@@ -28,7 +28,7 @@ EMPTY-SPACE""".split()
 
 def in_print_order(core: Core, slots: Slots) -> list[str]:
     order = [*_FIRST_SLOTS, *core.model.notes.slot_order, *core.command_state.slots, *slots]
-    return [slot for slot in dict.fromkeys(order) if slot in slots]
+    return list(dict.fromkeys(filter(slots.__contains__, order)))
 
 
 def read_tests(core: Core, words: tuple[Value, ...]) -> list[tuple[str, str, Value]]:

@@ -16,8 +16,8 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.engine.trace import HIGH, LOW, MEDIUM
 from workbench.errors import SimulationError
-from workbench.language.bindings import computed_variable, order_calls
-from workbench.language.model import FAIL, POP, PUSH, Call, Clause, variables_in
+from workbench.language.bindings import computed_variable, order_calls, variables_in
+from workbench.language.model import FAIL, POP, PUSH, Call, Clause
 from workbench.language.values import Slots, Text, Value, Variable, spell
 
 _CLEAR_PRIORITY: Final = 10

@@ -12,6 +12,7 @@ from workbench.engine.randomness import RandomStream
 from workbench.engine.trace import LOW
 from workbench.errors import RuleError
 from workbench.language.architecture import HOOKS
+from workbench.language.bindings import variables_in
 from workbench.language.lisp import (
     Expression,
     LispError,
@@ -23,7 +24,7 @@ from workbench.language.lisp import (
 from workbench.language.lisp.built_ins import FAULTS, fault
 from workbench.language.lisp.numbers import BINARY
 from workbench.language.lisp.state import Host, LispState, Locals
-from workbench.language.model import Call, Library, variables_in
+from workbench.language.model import Call, Library
 from workbench.language.values import (
     TRUE,
     Double,

@@ -12,8 +12,8 @@ from workbench.engine.procedural.runtime import RuleRuntime
 from workbench.engine.procedural.source import Source
 from workbench.errors import SimulationError
 from workbench.language.architecture import COMMON_QUERIES
-from workbench.language.bindings import Step, buffer_variable, in_act_r_order
-from workbench.language.model import Call, Clause, SlotTest, variables_in
+from workbench.language.bindings import Step, buffer_variable, in_act_r_order, variables_in
+from workbench.language.model import Call, Clause, SlotTest
 from workbench.language.printer import print_part
 from workbench.language.values import NUMBERS, Value, Variable, spell
 

@@ -11,8 +11,8 @@ from workbench.engine.procedural.conditions import conditions_of, explain
 from workbench.engine.procedural.module import Procedural
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.engine.trace import LOW
-from workbench.language.bindings import Step, in_act_r_order
-from workbench.language.model import Call, Clause, variables_in
+from workbench.language.bindings import Step, in_act_r_order, variables_in
+from workbench.language.model import Call, Clause
 from workbench.language.values import Value, Variable, show
 
 

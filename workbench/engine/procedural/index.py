@@ -72,7 +72,7 @@ class DecisionNode:
             n for wanted, n in self.children.items() if wanted == value or alike(wanted, value)
         ]
         nodes = [*passed, self.other]
-        entries = {id(entry): entry for node in nodes for entry in node.entries()}
+        entries = {entry[0]: entry for node in nodes for entry in node.entries()}
         if len(self._seen) == _MOST_VALUES_SEEN:
             self._seen.clear()
         self._seen[value] = DecisionNode([*entries.values()], used=self.other._used, alike=alike)

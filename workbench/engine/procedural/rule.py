@@ -7,8 +7,14 @@ from workbench.engine.clock import ms
 from workbench.engine.goal_stack.parameters import GainPriors
 from workbench.engine.parameters import to_lisp
 from workbench.engine.procedural.parameters import ProceduralParameters, RuleParameters
-from workbench.language.bindings import Step, buffer_variable, has_effects, order_bindings
-from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
+from workbench.language.bindings import (
+    Step,
+    buffer_variable,
+    has_effects,
+    order_bindings,
+    variables_in,
+)
+from workbench.language.model import Call, Clause, Production, SlotTest
 from workbench.language.values import Value, Variable
 
 # A matched rule, then the values of the variables that its actions need.

@@ -5,15 +5,8 @@ from itertools import takewhile
 
 from workbench.language.advice.adviser import Adviser, placed_tests
 from workbench.language.advice.switches import Switches
-from workbench.language.model import (
-    Call,
-    Clause,
-    DefineChunks,
-    Production,
-    SlotTest,
-    Span,
-    variables_in,
-)
+from workbench.language.bindings import variables_in
+from workbench.language.model import Call, Clause, DefineChunks, Production, SlotTest, Span
 from workbench.language.printer import print_test
 from workbench.language.values import Value, Variable, spell
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from workbench.language.advice.adviser import Adviser
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Clause, SetParameters, variables_in
+from workbench.language.bindings import buffer_variable, variables_in
+from workbench.language.model import Clause, SetParameters
 from workbench.language.values import Value
 
 # Each parameter's value, by a name such as :LF. A switch that is off is None.

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from workbench.language.bindings import variables_in
 from workbench.language.lisp.context import (
     Binder,
     Context,
@@ -28,7 +29,6 @@ from workbench.language.lisp.data import (
 )
 from workbench.language.lisp.state import MAX_CALL_DEPTH, Expression, Host, Locals
 from workbench.language.lisp.strings import check_quoted
-from workbench.language.model import variables_in
 from workbench.language.values import TRUE, Value, Variable, listed, spell
 
 

@@ -8,7 +8,8 @@ from workbench.engine import Simulation
 from workbench.engine.chunks import EMPTY
 from workbench.engine.declarative.search import passes
 from workbench.engine.procedural.rule import Rule
-from workbench.language.model import Clause, Model, variables_in
+from workbench.language.bindings import variables_in
+from workbench.language.model import Clause, Model
 from workbench.language.values import NUMBERS, Value
 from workbench.learning.features import Feature, Place, Test, buffer_kinds
 from workbench.learning.observer import compile_reader

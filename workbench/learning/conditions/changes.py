@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from workbench.engine import Parameters
 from workbench.engine.procedural.rule import Rule
-from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
+from workbench.language.bindings import variables_in
+from workbench.language.model import Call, Clause, Production, SlotTest
 from workbench.language.printer import print_part
 from workbench.language.values import Variable
 from workbench.learning.features import Place, Test

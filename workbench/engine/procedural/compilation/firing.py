@@ -12,9 +12,9 @@ from workbench.engine.procedural.compilation.parent import (
 )
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.procedural.runtime import RuleRuntime
-from workbench.language.bindings import buffer_variable, order_calls
+from workbench.language.bindings import buffer_variable, order_calls, variables_in
 from workbench.language.lisp import LispError
-from workbench.language.model import Production, variables_in
+from workbench.language.model import Production
 from workbench.language.values import TRUE, Value
 
 

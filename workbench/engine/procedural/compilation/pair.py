@@ -22,8 +22,8 @@ from workbench.engine.procedural.compilation.unification import SlotNames, Unifi
 from workbench.engine.procedural.compilation.variables import set_apart, substituted
 from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import Rule
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Production, variables_in
+from workbench.language.bindings import buffer_variable, variables_in
+from workbench.language.model import Production
 from workbench.language.values import Value, Variable
 
 # The values of the first parent's variables, then those of the second's.

@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import implicit_queries
-from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
+from workbench.language.bindings import variables_in
+from workbench.language.model import Call, Clause, Production, SlotTest
 from workbench.language.values import Variable
 
 _MODIFIERS: Final = ("=", "-", "<", ">", "<=", ">=")

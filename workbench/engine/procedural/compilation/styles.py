@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection
 from enum import Enum, auto
+from typing import Final
 
 from workbench.engine.procedural.compilation.parent import BufferUse, buffers_of, tests_of, use_of
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Production, SlotTest, variables_in
+from workbench.language.bindings import buffer_variable, variables_in
+from workbench.language.model import Production, SlotTest
 
 
 class Style(Enum):
@@ -17,7 +18,7 @@ class Style(Enum):
 
 
 # A new rule lists its conditions and its actions in this order, which shows in the trace.
-_STYLES = {
+_STYLES: Final = {
     "RETRIEVAL": Style.RETRIEVAL,
     "GOAL": Style.GOAL,
     "VISUAL": Style.PERCEPTUAL,
@@ -31,7 +32,7 @@ _STYLES = {
     "TEMPORAL": Style.PERCEPTUAL,
 }
 
-EMPTY_BUFFER = SlotTest("=", "BUFFER", "EMPTY")
+EMPTY_BUFFER: Final = SlotTest("=", "BUFFER", "EMPTY")
 _BUSY, _FREE = SlotTest("=", "STATE", "BUSY"), SlotTest("=", "STATE", "FREE")
 
 
@@ -130,7 +131,7 @@ def _motor(a: BufferUse, b: BufferUse, _: bool) -> bool:
     return not a.request or (not b.request and _asks_only(b, _BUSY))
 
 
-_ALLOWS: dict[Style, Callable[[BufferUse, BufferUse, bool], bool]] = {
+_ALLOWS: Final[dict[Style, Callable[[BufferUse, BufferUse, bool], bool]]] = {
     Style.GOAL: _goal,
     Style.IMAGINAL: _imaginal,
     Style.RETRIEVAL: _retrieval,

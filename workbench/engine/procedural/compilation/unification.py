@@ -11,8 +11,8 @@ from workbench.engine.procedural.compilation.parent import (
     use_of,
 )
 from workbench.engine.procedural.compilation.styles import Style, is_written_by_rules, style_of
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Production, SlotTest, variables_in
+from workbench.language.bindings import buffer_variable, variables_in
+from workbench.language.model import Production, SlotTest
 from workbench.language.values import Value, Variable
 
 SlotNames: TypeAlias = Mapping[Value, Value]  # For each variable that is used as a slot.
@@ -108,7 +108,9 @@ class Unifier:
 
     def _make_root(self, term: Value) -> None:
         """Which name survives matters, because duplicates are partly found by name."""
-        if isinstance(term, Variable) and (root := self.root(term)) not in {term, *self._kept}:
+        if not isinstance(term, Variable):
+            return
+        if (root := self.root(term)) is not term and root not in self._kept:
             del self._same[term]
             self._same[root] = term
 

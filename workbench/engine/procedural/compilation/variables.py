@@ -7,8 +7,8 @@ from operator import is_
 from typing import Final
 
 from workbench.engine.procedural.compilation.parent import variables_of
-from workbench.language.bindings import buffer_variable
-from workbench.language.model import Call, Clause, Production, SlotTest, variables_in
+from workbench.language.bindings import buffer_variable, variables_in
+from workbench.language.model import Call, Clause, Production, SlotTest
 from workbench.language.values import Value, Variable
 
 
