@@ -273,6 +273,23 @@ def test_conditions_that_the_task_lacks_are_named_before_any_fit(user):
     assert "repetition “0”" in page.outcome.view.warnings.text()
 
 
+def test_an_import_asks_about_unknown_conditions_and_then_shows_the_people(user):
+    page = opened(user, "stroop")
+    document = user.window.document
+    document.set_project(document.project.changed(participants=2))
+    start(user, "simulate")
+    dialog = HumanDialog(page, document.project)
+    dialog.open_source("participant,condition,rt,correct\n1,odd,0.5,1\n1,odd,0.6,1\n")
+    user.wait_for(lambda: not dialog.is_busy)
+    user.answers = ["Replace the Names", "Import Anyway"]
+    dialog.accept()
+    assert not dialog.result()
+    dialog.accept()
+    assert dialog.result()
+    document.set_project(document.project.with_task(dialog.made.changes))
+    assert page.outcome.result is None and "“odd”" in page.outcome.view.warnings.text()
+
+
 def test_exclusions_are_set_beside_the_plot_and_are_no_warning(user):
     page = with_people(user)
     user.window.go_to_setting("tasks.colours.people.slowest")

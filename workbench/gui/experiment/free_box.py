@@ -39,8 +39,12 @@ class FreeBox(QWidget):
         self.add.setMenu(self.menu)
         self.complaint = Label(colour="red")
         self.complaint.hide()
+        self._hint = Label(
+            "Add those that a fit may change. The others keep their values.", "muted"
+        )
+        self._hint.setContentsMargins(theme.GAP, 0, theme.GAP, 0)
         buttons = row(self.add, None, self.remove, margin=theme.TIGHT)
-        self.setLayout(column(self.table, self.complaint, buttons))
+        self.setLayout(column(self.table, self._hint, self.complaint, buttons))
         document.commit_requested.connect(self.table.settle)
         document.changed.connect(self.refresh)
         self.refresh()
@@ -66,6 +70,7 @@ class FreeBox(QWidget):
             self.table.resizeRowsToContents()
         self.table.setColumnHidden(3, not found)
         self.remove.setEnabled(bool(rows))
+        self._hint.setVisible(not rows)
 
     def _write(self, free: Sequence[Any]) -> None:
         self._document.change({("experiment", "free"): free})

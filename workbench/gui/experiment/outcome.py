@@ -51,6 +51,7 @@ class OutcomeView(QWidget):
         self._latest: list[Result] = []  # One of a kind, in the order of the tabs.
         self._person: tuple[str, Result | None] = "", None
         self._drawn: object = None
+        self._data = document.project.model_task.people.data
         self._work = ""  # The title of the job that is under way.
         self.apply = primary_button("A&pply Values", self._apply, "check")
         self.debug_stall = button("Debug the Stall", self._debug_stall, "bug")
@@ -61,7 +62,7 @@ class OutcomeView(QWidget):
         self.setLayout(column(self.kinds, self.view, stretch=1, spacing=theme.GAP))
         self.kinds.currentChanged.connect(self._refresh)
         document.opened.connect(self._forget)
-        document.changed.connect(self._refresh)
+        document.changed.connect(self._follow)
 
     @property
     def result(self) -> Result | None:
@@ -108,6 +109,14 @@ class OutcomeView(QWidget):
     @Slot()
     def _forget(self) -> None:
         self._list([])
+
+    @Slot()
+    def _follow(self) -> None:
+        """Let newly imported trials be seen: they displace a simulation that was made without."""
+        before, self._data = self._data, self._document.project.model_task.people.data
+        if self._data and self._data != before and not self._work:
+            return self._list([each for each in self._latest if not isinstance(each, Results)])
+        self._refresh()
 
     def _list(self, results: list[Result]) -> None:
         """Give each result a tab, and show the last."""

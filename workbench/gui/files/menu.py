@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QObject, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -227,19 +227,10 @@ class FileMenu(QObject):
 
     def _save_and_wait(self) -> bool:
         """Save before leaving. Meanwhile the window is redrawn, but takes no input."""
-        loop, saved = QEventLoop(), list[bool]()
-
-        def save() -> None:
-            try:
-                saved.append(self.save())
-            finally:
-                loop.quit()
-
-        self._prepare(save)
-        if not saved:
-            self._window.statusBar().showMessage("Saving…")
-            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            self._window.statusBar().clearMessage()
+        saved, flags = list[bool](), QEventLoop.ProcessEventsFlag
+        self._prepare(lambda: saved.append(self.save()))
+        while self._preparing.is_pending("save"):
+            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
         return any(saved)
 
     @Slot()
