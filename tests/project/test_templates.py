@@ -30,6 +30,7 @@ def test_search_is_steeper_without_a_target():
     times = means("find-the-t")
     present, absent = (times[each, "6"] - times[each, "2"] for each in ("present", "absent"))
     assert absent > 1.4 * present > 0
+    assert times["present", "6"] > times["present", "4"] + 0.05
 
 
 @pytest.mark.parametrize("name", ["stroop", "go-no-go", "bandit", "find-the-t"])

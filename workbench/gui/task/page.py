@@ -130,6 +130,8 @@ class TaskPage(QWidget):
         self.verdict.hide()
         self.screen_player.clear()
         self._rows_panel.clear()
+        if self._side_tabs.currentWidget() is self._rows_panel:
+            self._side_tabs.setCurrentWidget(self.settings)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 200)
