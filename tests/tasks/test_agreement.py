@@ -189,7 +189,7 @@ def check(project_seed):
     done = participants.simulate(REPORTED, NUMBER, Progress())
     numbered = [row | {"participant": NUMBER} for row in expected.rows]
     assert done.rows == [tuple(map(row.get, done.columns)) for row in numbered]
-    assert set(done.columns) == {name for row in numbered for name in row}
+    assert set(done.columns) == set(project.model_task.columns()).union(*numbered)
     # An episode lets a rule that was selected before the task ended fire. A participant may not.
     both_ms = min(end_ms, participants.model.clock.now)
     assert course(lines, participants.model.presenter).until(both_ms) == expected.until(both_ms)

@@ -129,10 +129,6 @@ class ScreenPlayer(Panel):
         self.set_filled(bool(moments))
         self._wait()
 
-    @property
-    def has_moments(self) -> bool:
-        return bool(self._moments)
-
     @Slot()
     def clear(self) -> None:
         self.pause()
