@@ -1,7 +1,9 @@
 """Writes the generated pages of docs/reference from the code: `python docs/write_reference.py`."""
 
+import ast
 import inspect
 import re
+import sys
 import textwrap
 from pathlib import Path
 from typing import get_args
@@ -217,9 +219,16 @@ def call_of(name, function):
     return re.sub(r"=<.*?>", "=...", f"{name}{inspect.Signature(parameters)}")
 
 
+def written_docstring(thing):
+    """Read a docstring from the source, as an editor does: compiled classes keep none."""
+    path = Path(inspect.getfile(sys.modules[thing.__module__]))
+    nodes = ast.parse(path.with_name(path.name.partition(".")[0] + ".py").read_text("utf-8")).body
+    return ast.get_docstring(next(n for n in nodes if getattr(n, "name", "") == thing.__name__))
+
+
 def docstring(thing):
     """Yield a docstring in NumPy's style as Markdown."""
-    summary, *sections = re.split(r"\n+(\w[\w ]*)\n-{4,}\n", inspect.getdoc(thing))
+    summary, *sections = re.split(r"\n+(\w[\w ]*)\n-{4,}\n", written_docstring(thing))
     yield "\n\n".join(map(escaped, summary.split("\n\n")))
     for title, text in zip(sections[::2], sections[1::2], strict=True):
         yield f"\n**{title}**\n"

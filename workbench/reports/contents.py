@@ -202,7 +202,7 @@ def describe(result: Any) -> Contents:
 def _simulation(results: Results) -> Contents:
     fits = [f"{c.name}: {fit}" for c in results.comparisons if (fit := wording.goodness(c))]
     ranges = list(filter(None, map(_means_in_words, results.comparisons)))[:2]
-    answer = f"{'; '.join(fits or ranges) or 'No trial counts towards any measure'}."
+    answer = f"{'; '.join(fits) or '. '.join(ranges) or 'No trial counts towards any measure'}."
     means = NamedTable(
         "means",
         "Means",
@@ -235,9 +235,9 @@ def _means_in_words(comparison: Comparison) -> str:
     if not means:
         return ""
     ends = [end(means, key=means.__getitem__) for end in (min, max)]
-    low, high = (
-        f"{1000 * means[at]:,.0f} ms" if measure.is_time else f"{means[at]:.3g}" for at in ends
-    )
+    scale, form = (1000, "{:,.0f} ms") if measure.is_time else (1, "{:.3g}")
+    scale, form = (100, "{:.3g}%") if measure.is_share else (scale, form)
+    low, high = (form.format(scale * means[at]) for at in ends)
     if low == high:
         return f"{measure.name} is {low}"
     first, last = (condition_title(measure.by, at) for at in ends)

@@ -63,7 +63,7 @@ class _MeansPanel:
             if number == len(self.series) - 1:
                 bars = human - error, human + error
                 style.draw_people(axes, x + gap * has_both, human, bars, joined=joined)
-        axes.set_ylim(*in_unit(measure, _limits(conditions, _is_share(measure)), style))
+        axes.set_ylim(*in_unit(measure, _limits(conditions, measure.is_share), style))
         is_log = is_scale and any(_number(at[0]) != place for at, place in self.places.items())
         across = ", ".join(measure.by[self.across]) * any(map(any, self.places))
         axes.set(xlabel=across + " (log scale)" * is_log, ylabel=axis_label(measure, style))
@@ -106,22 +106,18 @@ class _MeansPanel:
         axes.plot([], [], " ", label="% above the axis: no response")
 
 
-def _is_share(measure: Measure) -> bool:
-    return measure.equals is not None or measure.of.lower() == "correct"
-
-
 def in_unit(measure: Measure, values: ArrayLike, style: Style) -> NDArray[Any]:
     """Return a measure's values in the unit that the user chose, with NaN for none."""
     if measure.is_time:
         return style.times(values)
-    return style.shares(values) if _is_share(measure) else np.asarray(values, float)
+    return style.shares(values) if measure.is_share else np.asarray(values, float)
 
 
 def axis_label(measure: Measure, style: Style) -> str:
     """Return a measure's name with its unit."""
     if measure.is_time:
         return style.time_label(measure.name)
-    return style.share_label(measure.name) if _is_share(measure) else measure.name
+    return style.share_label(measure.name) if measure.is_share else measure.name
 
 
 def _subplots(models: Mapping[str, Comparison]) -> list[Subplot]:

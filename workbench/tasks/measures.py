@@ -118,6 +118,10 @@ class Measure(Settings):
         return self.of.lower().removeprefix("previous_") in ("rt", "onset") and self.equals is None
 
     @property
+    def is_share(self) -> bool:
+        return self.equals is not None or self.of.lower() == "correct"
+
+    @property
     def qualifiers(self) -> str:
         """What sets it apart from a mean of all trials, such as "median, correct trials only"."""
         words = {"median": "median", "quantile": f"{self.quantile:g} quantile", "sd": "SD"}
