@@ -163,3 +163,9 @@ def test_results_can_be_grouped_by_a_trials_colour():
     results = workbench.simulate(project.changed(trials=trials, measures=measures), participants=1)
     assert results.table.color.value_counts().to_dict() == {"black": len(others), "red": 1}
     assert results.means.color.tolist() == ["black", "red"]
+
+
+def test_an_editors_blank_lines_and_trailing_spaces_change_nothing():
+    clean = "participant,rt,condition\n1,0.5,a\n2,0.7,a\n"
+    padded = f"\n{clean}\n".replace("\n", "  \n")
+    assert People(data=padded).rows() == People(data=clean).rows()

@@ -183,7 +183,8 @@ def _read_columns(text: str) -> dict[str, list[Any]]:
         limit = f"{MAX_TRIALS:,} trials or {MAX_COLUMNS} columns"
         raise ValueError(f"People's trials are over the limit of {limit}. Import fewer.")
     try:
-        columns = _parse(filter(None, csv.reader(io.StringIO(text, newline=""))))
+        rows = csv.reader(io.StringIO(text, newline=""))
+        columns = _parse(row for row in rows if len(row) > 1 or "".join(row).strip())
     except csv.Error as error:
         raise ValueError(f"People's trials are damaged ({error}). Import them again.") from None
     count = len(next(iter(columns.values())))
@@ -211,7 +212,7 @@ def _parse(rows: Iterator[list[str]]) -> dict[str, list[Any]]:
 
 
 def _value(name: str, cell: str) -> Any:
-    if not cell:  # As in the model's trials, "" is the condition of a task with only one.
+    if not (cell := cell.strip()):  # As for the model, "" is the condition if there is only one.
         return "" if name == "condition" else None
     number = name not in _LABELS and _NUMBER.fullmatch(cell)
     value = (float if any(number.groups()) else int)(cell) if number else cell
