@@ -38,6 +38,8 @@ def test_names_are_listed_and_no_heavy_library_is_loaded_until_it_is_needed():
     code = """
 import sys, workbench
 assert {"train", "Project"} <= set(dir(workbench)) and "numpy" not in sys.modules
+workbench.check_project(workbench.open_project("count"))
+assert "gymnasium" not in sys.modules
 workbench.simulate("fan-effect", participants=1, workers=0)
 assert not {"pandas", "matplotlib", "torch", "PySide6"} & sys.modules.keys()
 """

@@ -1,13 +1,16 @@
 """What an agent is told about an environment, and what comes of an episode."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
-
-from gymnasium import spaces
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
 from workbench.language.values import Value, spell
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from gymnasium import spaces
 
 # The code of each feature's value, a 0 for each spare feature, then with masking a 0 or 1 for
 # each rule.
@@ -86,6 +89,8 @@ class Interface:
         self.spare, self.added = room - len(tests), tuple(tests)
 
     def observation_space(self) -> spaces.Space[Any]:
+        from gymnasium import spaces
+
         return spaces.Tuple([spaces.Discrete(size) for size in self.sizes])
 
     def offered(self, observation: Observation) -> list[int]:
@@ -94,7 +99,7 @@ class Interface:
         bits = (*observation[self.mask_start :], 1)
         return [action for action, bit in enumerate(bits) if bit]
 
-    def translate(self, observation: Observation, source: "Interface") -> Observation | None:
+    def translate(self, observation: Observation, source: Interface) -> Observation | None:
         """Recode an observation from the same model on another task, if it can occur here."""
         pairs = zip(self.dimensions, source.words(observation), strict=True)
         codes = [code for d, word in pairs if (code := d.code_of_word(word)) is not None]

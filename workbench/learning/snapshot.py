@@ -1,6 +1,8 @@
 """A moment of a running model, in the model's own words. It is safe to hand to another thread."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.engine import Simulation
 from workbench.engine.audio.module import Audio
@@ -8,9 +10,11 @@ from workbench.engine.procedural.conditions import buffer_state
 from workbench.engine.vision.features import centred
 from workbench.engine.vision.items import Drawing, TextItem
 from workbench.language.values import show, spell
-from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.tasks.presenter import Presenter
 from workbench.tasks.trees import Tree
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.pomdp_environment import PomdpEnv
 
 HIDDEN = "hidden"  # The name of the row that shows a POMDP's state.
 _CENTRE = (160, 106)

@@ -1,10 +1,12 @@
 """A project in memory. It is immutable: a change gives a new one."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial, reduce
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from workbench.engine import Parameters, Program, check_model
 from workbench.engine.architecture import meant_parameter
@@ -15,11 +17,8 @@ from workbench.language.edits import rule_parameter, set_parameter, set_rule_par
 from workbench.language.layout import choose_model, with_skipping
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT, POMDP_AGENT
 from workbench.learning.agents.custom.source import compiled
-from workbench.learning.copyable import CopyableEnv
-from workbench.learning.environment import ModelEnv
 from workbench.learning.features import parse_structure_slots
 from workbench.learning.interface import Interface
-from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.names import counted
 from workbench.project.lexicon_chunks import given_types, with_lexicons
 from workbench.project.schema import ProjectSettings
@@ -33,6 +32,10 @@ from workbench.tasks.pomdp.task import PomdpTask
 from workbench.tasks.python.user_code import UntrustedError
 from workbench.tasks.table import TableTask
 from workbench.tasks.task import ModelTask, Task
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
+    from workbench.learning.pomdp_environment import PomdpEnv
 
 KeyPath = tuple[str, ...]
 
@@ -213,8 +216,11 @@ class Project:
 
         One that need not be `copyable` keeps no log of its episode, and so is faster.
         """
+        from workbench.learning.copyable import CopyableEnv
+        from workbench.learning.pomdp_environment import PomdpEnv
+
         if not isinstance(self.task, PomdpTask):
-            env = self.model_environment(reference, like, CopyableEnv if copyable else ModelEnv)
+            env = self.model_environment(reference, like, CopyableEnv if copyable else None)
             if isinstance(env, CopyableEnv):
                 env.rebuild = partial(self.environment, reference, like)
             return env
@@ -229,9 +235,11 @@ class Project:
         self,
         reference: bool = False,
         like: Interface | None = None,
-        kind: type[ModelEnv] = ModelEnv,
+        kind: type[ModelEnv] | None = None,
     ) -> ModelEnv:
         """Return the `environment` of a task that a model performs."""
+        from workbench.learning.environment import ModelEnv
+
         problem, program = self.settings.learning, self.program()
         agent = AGENTS[self.agent_name]
         if problem.masking is None:
@@ -243,7 +251,8 @@ class Project:
         elif needed := agent.model_parameters(self.agent_settings, program.params):
             program = replace(program, params=program.params.model_copy(update=needed))
         rewards, trusted = self.settings.rewards, not self.needs_trust
-        return kind(program, self.model_task, problem, rewards, like, trusted, forgiving)
+        make = kind or ModelEnv
+        return make(program, self.model_task, problem, rewards, like, trusted, forgiving)
 
     def on_task(self, ends: bool = True) -> ModelOnTask:
         """Return the model on the chosen task, to run by its own rules with nothing withheld."""

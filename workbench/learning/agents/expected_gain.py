@@ -1,7 +1,9 @@
 """ACT-R 4's choice by expected gain. The engine does the choosing and the learning."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from workbench.engine.goal_stack.experience import Experience
 from workbench.engine.goal_stack.stack import GoalStack
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.native import NativeAgent, exploring_noise, noise_setting
-from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 
 class ExpectedGainSettings(Settings):

@@ -1,9 +1,11 @@
 """What the agents share that leave the choosing and the learning to the engine."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable
 from math import inf
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +14,11 @@ from workbench.engine import Parameters
 from workbench.engine.parameters import LARGEST
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent, Arrays, Env, S
-from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import setting
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 _USUAL_NOISE = 0.5
 
@@ -53,6 +57,8 @@ class NativeAgent(Agent[S]):
         """Each rule's score at the present moment of a model that is not the one in training."""
 
     def _model(self, env: Env) -> ModelEnv:
+        from workbench.learning.environment import ModelEnv
+
         if not isinstance(env, ModelEnv):
             raise WorkbenchError(f"{self.TITLE} needs an ACT-R model. Choose another agent.")
         return env

@@ -1,8 +1,10 @@
 """The agent that looks for the rules' conditions themselves, and keeps no table of its own."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +13,6 @@ from pydantic import TypeAdapter
 from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.tabular import TabularAgent
-from workbench.learning.environment import ModelEnv
 from workbench.learning.features import Place, Test
 from workbench.learning.interface import Interface, Observation
 from workbench.learning.search.contest import ConditionPolicy, Conditions
@@ -20,6 +21,9 @@ from workbench.learning.search.rollouts import measure_values
 from workbench.learning.search.search import RestartingSearch
 from workbench.settings import Settings, setting
 from workbench.tasks.kept_memory import from_plain, to_plain
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 _STEPS_PER_RULE = 70_000
 _LEAST_BATCH, _BATCH_PER_STEP = 1000, 8  # Searching must outweigh the episodes that are shown.
@@ -97,6 +101,8 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         self.conditions, self._last_episodes = conditions, _LAST_EPISODES if is_over else None
 
     def _start(self, env: ModelEnv) -> tuple[ModelEnv, RestartingSearch, Iterator[None]]:
+        from workbench.learning.environment import ModelEnv
+
         problem = env.simulation.program, env.presenter.task, env.problem, env.rewards
         own_env = ModelEnv(*problem, env.interface, env.trusted, forgiving=True)
         effort = self.settings.effort or _STEPS_PER_RULE * max(5, env.wait)
@@ -149,6 +155,8 @@ class ConditionSearch(TabularAgent[SearchSettings]):
 
 
 def _with_rules(env: Env) -> ModelEnv:
+    from workbench.learning.environment import ModelEnv
+
     if not isinstance(env, ModelEnv):
         raise WorkbenchError("The search needs an ACT-R model. Choose another agent.")
     return env

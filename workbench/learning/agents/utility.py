@@ -1,7 +1,9 @@
 """ACT-R's own utility learning, as the baseline. The engine does the choosing and the learning."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -9,9 +11,11 @@ from workbench.engine import Parameters
 from workbench.engine.parameters import LARGEST
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.native import NativeAgent, exploring_noise, noise_setting
-from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import Settings, setting
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 # Utility learning needs :esc, which also switches on activations. These keep memory as it was.
 _SYMBOLIC_MEMORY = {"lf": 0.0, "le": 0.0, "rt": -LARGEST} | dict.fromkeys(

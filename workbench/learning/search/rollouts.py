@@ -1,12 +1,17 @@
 """Action values, measured by making each choice and then following a policy."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 from math import inf
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Observation
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 _HORIZON = 200  # Steps. In a longer episode, a value is the return of only so many.
 _SAMPLES = 2  # Moments at which each observation is measured.

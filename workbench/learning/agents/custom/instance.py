@@ -8,7 +8,6 @@ from math import inf
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
@@ -39,6 +38,8 @@ class Instance:
         self._guarded("The code", exec, compiled(text), names)
         if not callable(kind := names.get("Agent")):
             raise AgentError(NO_CLASS)
+        from gymnasium.spaces import Discrete
+
         spaces = interface.observation_space(), Discrete(len(interface.actions))
         self._object: Any = self._guarded(
             "Agent(observation_space, action_space, seed)", kind, *spaces, seed
