@@ -178,3 +178,12 @@ def test_the_compilation_report_sorts_a_new_rule():
     assert [action.buffer for action in actions] == ["GOAL", "VOCAL", "RETRIEVAL"]
     (warning,) = simulation.program.diagnostics
     assert "The report of :pct is not printed" in str(warning)
+
+
+def test_a_slot_that_is_named_by_a_string_is_reported_and_not_compiled():
+    text = """(define-model m (sgp :esc t :epl t) (chunk-type job step name)
+      (add-dm (fact name "text")) (goal-focus (step 1))
+      (p ask =goal> step 1 ==> =goal> step 2 +retrieval> name "text")
+      (p use =goal> step 2 =retrieval> name =slot ==> =goal> step 3 =slot 1))"""
+    with pytest.raises(SimulationError, match="as the name of a slot"):
+        Simulation(compile_model(text)).run(5)

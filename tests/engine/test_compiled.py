@@ -32,7 +32,7 @@ def python(*arguments, home=PACKAGE.parent):
 def test_mutated_models_fare_alike(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "workbench", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
     assert python(*WHICH, home=tmp_path) == [".py"] != python(*WHICH)
-    call = Path(__file__).with_name("mutants.py"), "0", "300"
+    call = Path(__file__).with_name("mutants.py"), "900", "300"
     assert python(*call) == python(*call, home=tmp_path)
 
 

@@ -17,7 +17,7 @@ class SlotTest(NamedTuple):
     """`slot value` with a modifier: one of `= - < > <= >=`. Either part may be a variable."""
 
     modifier: str
-    slot: str | Variable
+    slot: Value  # A name or a variable, for which production compilation may put any value.
     value: Value
 
 

@@ -91,6 +91,8 @@ def chunk_type(core: Core, title: Value, *entries: Value) -> Value:
     for _, parent in parents:
         defaults |= known(parent, types, "chunk type")
     for slot, *default in (listed(entry) for entry in entries if type(entry) is not Text):
+        if type(slot) is not str:
+            raise LispError(f"{spell(slot):.60} cannot name a slot. Use a word.")
         state.slots[slot], defaults[slot] = None, default[0] if default else None
     state.types[name] = modified({}, defaults)
     return name

@@ -282,7 +282,7 @@ class Display:
         self.update(None, (), items)
         return ids
 
-    def modify_feature(self, name: str, description: Iterable[tuple[str, Value]]) -> bool:
+    def modify_feature(self, name: Value, description: Iterable[tuple[str, Value]]) -> bool:
         """Change slots of a feature. Return whether there is such a feature."""
         if (item := self.features.get(name)) is None:
             return False
@@ -298,7 +298,7 @@ class Display:
         self.modify(item, item.features(self._view(None)))
         return True
 
-    def delete_feature(self, name: str) -> bool:
+    def delete_feature(self, name: Value) -> bool:
         if (item := self.features.pop(name, None)) is None:
             return False
         self.update(None, (item,), ())

@@ -8,7 +8,7 @@ from workbench.engine.procedural.parameters import ProceduralParameters
 from workbench.engine.procedural.rule import implicit_queries
 from workbench.language.bindings import variables_in
 from workbench.language.model import Call, Clause, Production, SlotTest
-from workbench.language.values import Variable
+from workbench.language.values import Variable, show
 
 _MODIFIERS: Final = ("=", "-", "<", ">", "<=", ">=")
 
@@ -81,8 +81,7 @@ def spelled_out(production: Production, params: ProceduralParameters) -> Product
 
 def _rank(test: SlotTest) -> tuple[int, str]:
     """ACT-R's order, which decides among `lowest` and `highest` in a learned rule."""
-    slot = test.slot
-    return _MODIFIERS.index(test.modifier), slot if isinstance(slot, str) else slot.name
+    return _MODIFIERS.index(test.modifier), show(test.slot)
 
 
 def can_be_parent(production: Production) -> bool:
