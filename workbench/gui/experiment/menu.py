@@ -1,7 +1,6 @@
 """The Fit menu, which starts simulations, fits and the checks of a fit."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +13,8 @@ from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments import calls
 from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.jobs.job import Callback, Job
-from workbench.gui.shared.trust import confirm_trust
 from workbench.gui.shared.widgets import set_icon
 from workbench.project import Project
-from workbench.training.runs.file import load_run
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
@@ -51,34 +48,31 @@ class FitMenu(QObject):
             set_icon(action, icon)
             return action
 
-        def starter(title: str, call: Callable[..., Any]) -> Callable[[], None]:
-            return partial(self._start, title, call)
-
         self.simulate = add(
             "&Simulate",
             "users",
             "Let simulated participants do the task (Ctrl+Shift+R)",
-            starter("Simulating…", calls.simulate),
+            partial(self._start, "Simulating…", calls.simulate),
         )
         self.simulate.setShortcut(QKeySequence("Ctrl+Shift+R"))
         self.fit = add(
             "&Fit the Group",
             "crosshair",
             "Find the values of the free parameters that fit people's means best",
-            starter("Fitting…", calls.fit),
+            partial(self._start, "Fitting…", calls.fit),
         )
         self.fit_each = add(
             "Fit &Each Person",
             "user-round-search",
             "Find each person's own values, from their own trials",
-            starter("Fitting each person…", calls.fit_each),
+            partial(self._start, "Fitting each person…", calls.fit_each),
         )
         menu.addSeparator()
         self.recover = add(
             "Test Rec&overy",
             "rotate-ccw",
             "Fit studies that the model made, to see whether their true values come back",
-            starter("Recovering parameters…", calls.recover),
+            partial(self._start, "Recovering parameters…", calls.recover),
         )
         self.compare = add(
             "&Compare Models…",
@@ -121,7 +115,7 @@ class FitMenu(QObject):
 
     @Slot(object)
     def _compare_with(self, rival: Project) -> None:
-        if trusted := self._trusted(rival, None):
+        if trusted := self._runner.trusted_participants(rival):
             self._start("Comparing models…", partial(calls.compare_models, other=trusted))
 
     def simulate_instead(self, project: Project, run: Path | None, then: Callback) -> None:
@@ -142,20 +136,10 @@ class FitMenu(QObject):
         run: Path | None,
         then: Callback,
     ) -> None:
-        if trusted := self._trusted(project, run):
+        agent = next((r.summary.agent for r in self._window.runs.listed if r.path == run), None)
+        if trusted := self._runner.trusted_participants(project, run, agent):
             job = ExperimentJob(
                 partial(call, trusted, run=run, **self._runner.pool.keywords()), title
             )
             self._runner.start(job, then)
             self.began.emit(job)
-
-    def _trusted(self, project: Project, run: Path | None) -> Project | None:
-        """Return the project, if the user agrees to run its Python task and the run's agent."""
-        project = replace(project, trusted=self._document.project.trusted)
-        if project.needs_trust and not confirm_trust(self._window, self._document, project):
-            return None
-        listed = self._window.runs.listed
-        is_custom = any(each.path == run and each.summary.agent == "custom" for each in listed)
-        if run and is_custom and not self._runner.trusted(load_run(run)):
-            return None
-        return replace(project, trusted=self._document.project.trusted)

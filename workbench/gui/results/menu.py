@@ -1,6 +1,5 @@
 """The Results menu: several seeds, the comparison, and the chosen result's own entries."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +16,12 @@ from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
-from workbench.gui.shared.trust import confirm_trust
 from workbench.gui.shared.widgets import set_icon
 from workbench.project import Project
 from workbench.project.results import Result
 from workbench.project.store import results_folder
 from workbench.training.calls import train_all, with_seeds
-from workbench.training.runs.file import load_run, stored_runs
+from workbench.training.runs.file import stored_runs
 from workbench.training.runs.run import Run
 
 _USUAL_SEEDS, _MOST_SEEDS = 5, 1000
@@ -82,18 +80,12 @@ class ResultsMenu(QObject):
         """Open a simulated participant in the debugger, at a time or else at the start."""
         if self._runner.job:
             return self._runs.said.emit("The debugger can open a trial once the job has ended.")
-        listed, document = self._runs.listed, self._document
         try:
-            run = run_of(results, {each.path.parent for each in listed})
+            run = run_of(results, {each.path.parent for each in self._runs.listed})
         except WorkbenchError as error:
             return dialogs.show_exception(self._window, error)
-        project = replace(results.project, trusted=document.project.trusted)
-        if project.needs_trust and not confirm_trust(self._window, document, project):
-            return None
-        if run and results.agent == "custom" and not self._runner.trusted(load_run(run)):
-            return None
-        project = replace(project, trusted=document.project.trusted)
-        self.participant_asked.emit(project, run, participant, seconds)
+        if project := self._runner.trusted_participants(results.project, run, results.agent):
+            self.participant_asked.emit(project, run, participant, seconds)
 
     @Slot()
     def _train_seeds(self) -> None:

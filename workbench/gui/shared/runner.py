@@ -1,6 +1,8 @@
 """Runs the main window's jobs: training, running the model, fitting and the like."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
@@ -13,6 +15,7 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.trust import confirm_trust, trusted_run
 from workbench.project import Project
 from workbench.project.checking import text_diagnostics
+from workbench.training.runs.file import load_run
 from workbench.training.runs.run import Run
 
 RATES = (1, 3, 10, 30, 300, 3000, math.inf)  # Decisions a second.
@@ -98,6 +101,18 @@ class Runner(JobQueue):
     def trusted(self, run: Run) -> Run | None:
         """Ask whether a run's Python tasks and agent may run. Return the run if so, or None."""
         return trusted_run(self._window, self._document, run)
+
+    def trusted_participants(
+        self, project: Project, run: Path | None = None, agent: str | None = None
+    ) -> Project | None:
+        """Return any project, if its Python task may run, and so may the `agent` of that run."""
+        document = self._document
+        project = replace(project, trusted=document.project.trusted)
+        if project.needs_trust and not confirm_trust(self._window, document, project):
+            return None
+        if run and agent == "custom" and not self.trusted(load_run(run)):
+            return None
+        return replace(project, trusted=document.project.trusted)
 
     def start(self, job: Job, then: Callback | None = None, paused: bool = False) -> None:
         """Run a job at the chosen speed. `then` gets its result."""
