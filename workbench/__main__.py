@@ -15,6 +15,7 @@ def main() -> None:
     # While starting there is nothing to lose, and an import that is broken off raises anything.
     signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would ask every installed package.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # More only spin, on matrices like ours.
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
         from workbench.gui.application import launch

@@ -19,7 +19,7 @@ from workbench.cli.common import (
 from workbench.errors import FileError
 from workbench.project import SUFFIX, open_project, save_project
 from workbench.project.checking import check_every_task
-from workbench.project.examples import GROUPS
+from workbench.project.examples import GROUPS, example_description, example_tasks
 from workbench.project.file import new_project
 from workbench.tasks.table import read_screens
 
@@ -34,9 +34,9 @@ def examples() -> None:
 
 
 def _entry(name: str) -> str:
-    settings = open_project(name).settings
-    tasks = f" Tasks: {', '.join(settings.tasks)}." * (len(settings.tasks) > 1)
-    return f"  {name:<23}{settings.description}{tasks}"
+    tasks = example_tasks(name)
+    listed = f" Tasks: {', '.join(tasks)}." * (len(tasks) > 1)
+    return f"  {name:<23}{example_description(name)}{listed}"
 
 
 def new(

@@ -1,7 +1,9 @@
 """The projects that ship with the program."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from workbench.files import read_text, shipped
 
@@ -72,6 +74,14 @@ def example_title(name: str) -> str:
 
 
 def example_description(name: str) -> str:
-    """Read only the lines above the model, as opening every example would be slow."""
-    head = read_text(shipped("models") / f"{name}.actrproj").partition("\n\n")[0]
-    return str(tomllib.loads(head)["description"])
+    return str(_as_written(name)["description"])
+
+
+def example_tasks(name: str) -> list[str]:
+    return list(_as_written(name).get("tasks", ()))
+
+
+@cache
+def _as_written(name: str) -> dict[str, Any]:
+    """Return the file's tables unchecked, as opening every example would be slow."""
+    return tomllib.loads(read_text(shipped("models") / f"{name}.actrproj"))
