@@ -1,0 +1,16 @@
+;; Find a hidden digit by halving the range after each hint.
+(define-model guess-the-number
+(sgp :esc t)
+(chunk-type game state low high guess)
+(goal-focus (isa game state new))
+(attend-visual-coordinates 160 106)
+(p new-game =goal> state new ==> =goal> state halve low 1 high 9)
+(p halve =goal> state halve low =l high =h !bind! =m (floor (+ =l =h) 2)
+ ==> =goal> state type guess =m)
+(p type-guess =goal> state type guess =g ?manual> state free !bind! =k (format nil "~a" =g)
+ ==> =goal> state read +manual> cmd press-key key =k)
+(p go-higher =goal> state read guess =g =visual> value "higher" !bind! =l (+ =g 1)
+ ==> =goal> state halve low =l)
+(p go-lower =goal> state read guess =g =visual> value "lower" !bind! =h (- =g 1)
+ ==> =goal> state halve high =h)
+(p won =goal> state read =visual> value "yes" ==> =goal> state new))
