@@ -173,12 +173,14 @@ def models(name, seeds, options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("examples", nargs="*")
-    parser.add_argument("--seeds", type=int, default=5, help="how many, from 1")
+    parser.add_argument("--seeds", type=int, default=5, help="how many")
+    parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--workers", type=int, help="0 for this process alone")
     parser.add_argument("--overall", type=float, default=0.14, help="SD between people, in seconds")
     for work in (coverage, optimisers, models):
         parser.add_argument(f"--{work.__name__}", dest="work", action="store_const", const=work)
     options = parser.parse_args()
+    seeds = range(options.first, options.first + options.seeds)
     # The other examples' measures cannot be written as one trial for each person and condition.
     for example in options.examples or (["fan-effect"] if options.work is models else PUBLISHED):
-        (options.work or compare)(example, range(1, options.seeds + 1), options)
+        (options.work or compare)(example, seeds, options)

@@ -125,7 +125,7 @@ def test_a_fit_to_published_means_says_what_it_assumes():
     small = {"participants": 1, "evaluations": 20, "workers": 0}
     assumed = workbench.fit("fan-effect", [":lf"], **small)
     known = workbench.fit("fan-effect", [":lf"], correlation=0, **small)
-    assert "correlate 0.5" in assumed.warnings[0] and not known.warnings
+    assert "correlate 0.8" in assumed.warnings[0] and not known.warnings
     assert assumed.estimates[0].high > known.estimates[0].high > known.estimates[0].value
 
 

@@ -8,7 +8,7 @@ from numpy.random import default_rng
 from workbench.errors import WorkbenchError
 from workbench.experiments.caveats import unmatched_conditions
 from workbench.experiments.free import check_free, values_at
-from workbench.experiments.human_data import USUAL_CORRELATION, HumanData
+from workbench.experiments.human_data import HumanData, usual_correlation
 from workbench.experiments.objective import Objective
 from workbench.experiments.results import Estimate, Fit
 from workbench.experiments.simulating import check_ready, simulate_participants
@@ -153,7 +153,7 @@ def _assumptions(data: HumanData, found: "Uncertainty") -> str:
     for measure, own in data.published:
         size = "their standard errors" if data.has_errors(own) else "the residuals"
         correlation = found.correlations[measure.name]
-        together = f"are assumed to correlate {USUAL_CORRELATION}"
+        together = f"are assumed to correlate {usual_correlation(measure)}"
         if correlation is not None:
             together = f"are taken to correlate {correlation:.2f}"
         sentences.append(
@@ -192,10 +192,12 @@ def _weak_intervals(data: HumanData, found: "Uncertainty") -> Iterator[Caveat]:
     if 0 < data.people < FEW_PEOPLE:
         text = f"There are only {data.people} people to resample, so the intervals are rough."
         yield Caveat("few people", text)
-    if names := [name for name, correlation in found.correlations.items() if correlation is None]:
+    if assumed := [each for each, _ in data.published if found.correlations[each.name] is None]:
+        usual = joined([f"{usual_correlation(each)} in {each.name}" for each in assumed])
         yield Caveat(
             "only means",
-            f"The means of {joined(names)} do not show how far people differ overall. The intervals"
-            f" assume that a person's scores correlate {USUAL_CORRELATION}, and are too narrow if"
-            " that is higher. Import several people's trials, or give the setting correlation.",
+            "The means do not show how far people differ overall. The intervals assume that a"
+            f" person's scores correlate {usual}. They are too narrow if that is higher, and too"
+            " wide if each condition had other people. Import several people's trials, or give the"
+            " setting correlation.",
         )

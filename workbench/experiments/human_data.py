@@ -15,7 +15,13 @@ from workbench.tasks.task import ModelTask
 
 Array: TypeAlias = NDArray[Any]
 
-USUAL_CORRELATION = 0.5  # Between a person's scores in two conditions, where the data cannot say.
+
+def usual_correlation(measure: Measure) -> float:
+    """Return how a person's scores correlate between conditions, where the data cannot say.
+
+    People differ far more in overall speed than in overall accuracy or choice.
+    """
+    return 0.8 if measure.is_time else 0.5
 
 
 class HumanData:
@@ -85,10 +91,11 @@ class HumanData:
         """
         known = np.nan_to_num(self.scores - self.means)[np.isfinite(self.scores).any(axis=1)]
         found = random.choice(known, count) if self.people else np.zeros((count, len(self.means)))
-        for _, own in self.published:
+        for measure, own in self.published:
             if self.has_errors(own):
-                shared = random.normal(0, USUAL_CORRELATION**0.5, (count, 1))
-                normal = random.normal(shared, (1 - USUAL_CORRELATION) ** 0.5, found[:, own].shape)
+                correlation = usual_correlation(measure)
+                shared = random.normal(0, correlation**0.5, (count, 1))
+                normal = random.normal(shared, (1 - correlation) ** 0.5, found[:, own].shape)
                 found[:, own] = normal * self.errors[own] * np.sqrt(count)
         return found
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import chdtri
 
-from workbench.experiments.human_data import USUAL_CORRELATION, Array, HumanData
+from workbench.experiments.human_data import Array, HumanData, usual_correlation
 from workbench.experiments.search import Minimum
 
 RESAMPLES = 1000
@@ -40,7 +40,7 @@ def uncertainty(
     shifts, correlations = data.resampled(RESAMPLES, random) * data.scales, {}
     for measure, own in data.published:
         shifts[:, own], correlations[measure.name] = _published(
-            best, data, own, correlation, random
+            best, data, own, correlation, usual_correlation(measure), random
         )
     errors = np.nan_to_num((data.errors * data.scales) ** 2)
     allowance = 4 * max(errors.mean(), best.loss / count) + best.noise + _AS_GOOD
@@ -82,7 +82,12 @@ def _spanned(found: Minimum, points: Array, random: Generator) -> tuple[Array, A
 
 
 def _published(
-    best: Minimum, data: HumanData, own: slice, correlation: float | None, random: Generator
+    best: Minimum,
+    data: HumanData,
+    own: slice,
+    correlation: float | None,
+    usual: float,
+    random: Generator,
 ) -> tuple[Array, float | None]:
     """Return draws of the errors of one measure's published means, and the correlation in them.
 
@@ -101,7 +106,7 @@ def _published(
     # Drawing the variance too gives the heavy tails of Student's t.
     variances = squares / random.chisquare(max(freedom, 0.5), RESAMPLES)
     is_misfit = is_judged and squares > chdtri(freedom, 0.05)
-    shared = USUAL_CORRELATION if correlation is None else correlation
+    shared = usual if correlation is None else correlation
     if not has_errors:
         variances = variances if is_judged else np.full(RESAMPLES, _FAR**2)
         shares = variances * shared / (1 - shared)

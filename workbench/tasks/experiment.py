@@ -64,7 +64,7 @@ class Experiment(Settings):
         "Correlation of means",
         "Between a person's scores in two conditions, for the intervals of a fit to published"
         " means. It is 0 if each condition had other people. By default it is worked out from the"
-        " standard errors, or else taken as 0.5.",
+        " standard errors, or else taken as 0.8 for times and 0.5 for other measures.",
         ge=0,
         le=0.99,
     )
