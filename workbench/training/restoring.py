@@ -17,7 +17,7 @@ from workbench.learning.evaluation import Strategy
 from workbench.learning.pomdp_environment import PomdpEnv
 from workbench.project import Project
 from workbench.training.runs.run import Run
-from workbench.training.value_table import value_table
+from workbench.training.value_table import ValueTable, value_table
 
 
 def new_learner(project: Project) -> tuple[ModelEnv | PomdpEnv, Agent[Any]]:
@@ -34,11 +34,15 @@ def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
         # A fault that showed only in training would be blamed on the model, and spoil the run.
         table, stored = value_table(agent), run.table
         agent.controller()
-        offered = np.isfinite(table.values), np.isfinite(stored.values)
-        if table[:3] != stored[:3] or not np.array_equal(*offered):
+        if table[:2] != stored[:2] or _offers(table) != _offers(stored):
             raise ValueError
         for name, array in agent.get_state().items():
             _check_array(run.agent_state[name], array, untrained[name])
+
+
+def _offers(table: ValueTable) -> list[tuple[tuple[str, ...], list[bool]]]:
+    """Return each state with the actions that it offers, sorted, as versions order rows unalike."""
+    return sorted(zip(table.states, np.isfinite(table.values).tolist(), strict=True))
 
 
 def _check_array(stored: NDArray[Any], rewritten: NDArray[Any], untrained: NDArray[Any]) -> None:
