@@ -62,9 +62,14 @@ def csv_bytes(table: Table) -> bytes:
         table.insert(table.shape[1], "warnings", cells, allow_duplicates=True)
     # Where numbers are still text, the semicolon is what tells that 1,234 has a decimal comma.
     separator = ";" if table.attrs.get("separator") == "semicolon" else ","
-    columns = (map(_cell, column_values(table, at)) for at in range(table.shape[1]))
-    rows = chain([map(_cell, table.columns)], zip(*columns, strict=True))
-    text = "".join((separator.join(row) or '""') + "\r\n" for row in rows)
+    columns = (column_values(table, at) for at in range(table.shape[1]))
+    return rows_csv(table.columns, zip(*columns, strict=True), separator)
+
+
+def rows_csv(columns: Iterable[str], rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
+    """Return headings and rows as `csv_bytes` does, without loading pandas."""
+    lines = (separator.join(map(_cell, row)) or '""' for row in chain([columns], rows))
+    text = "".join(line + "\r\n" for line in lines)
     return text.encode("utf-8-sig", "replace")  # Excel needs the byte order mark to read accents.
 
 

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+import workbench
 from workbench.gui.participate import task_window
 from workbench.gui.participate.script_window import PersonDialog
 from workbench.gui.participate.task_window import TaskWindow
@@ -37,6 +38,12 @@ def test_keys_clicks_and_typed_words_become_peoples_trials(user, qtbot, tmp_path
     place = stage.to_pixels().map(QPointF(button.x + 3, button.y + 3)).toPoint()
     qtbot.mouseClick(stage, Qt.MouseButton.LeftButton, pos=place)
     qtbot.keyClicks(stage, "Rex\bd\r")
+
+    def saved_keys():  # What a crash at this moment would leave.
+        files = (tmp_path / "mine.runs" / "people").glob("*-p1.csv")
+        return [key for file in files for key in workbench.read_table(file)["key"]]
+
+    user.wait_for(lambda: saved_keys() == ["f", "yes", "red"])
     qtbot.keyClick(stage, Qt.Key.Key_Escape)
     assert window.headline.text().startswith("Stopped early. 3 trials, 100% correct")
     qtbot.mouseClick(window.add, Qt.MouseButton.LeftButton)

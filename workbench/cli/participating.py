@@ -17,8 +17,10 @@ from workbench.cli.common import (
     tell,
 )
 from workbench.errors import FileError
+from workbench.files import check_writable
 from workbench.names import counted
-from workbench.project import SUFFIX, open_project, save_project
+from workbench.project import SUFFIX, open_project
+from workbench.project.locking import write_back
 from workbench.tables import column_values, csv_bytes, save_csv
 from workbench.tasks.person import with_trials
 
@@ -40,6 +42,8 @@ def participate(
 ) -> None:
     """Do the task yourself, in a window. The trials are printed as CSV."""
     check_outputs(overwrite, (trials, ["csv"]))
+    if trials:
+        check_writable(trials.parent)
     if add and not (Path(file).is_file() and file.endswith(SUFFIX)):
         raise FileError(file, "--add needs a project file of your own. Make one: workbench new.")
     project = prepare(file, changes, ["simulate"], trust, task=task)
@@ -55,5 +59,5 @@ def participate(
         saved = open_project(file)  # As it is now, and without this command's changes.
         people = saved.task_called(project.task_name).people
         people = people.model_copy(update={"data": with_trials(people, columns, rows)})
-        save_project(saved.with_task({"people": dict(people)}, project.task_name), file)
+        write_back(saved, saved.with_task({"people": dict(people)}, project.task_name))
         tell(f"Added {counted(len(rows), 'trial')} to {file}.")

@@ -1,12 +1,18 @@
 """The window in which a person does a project's task: instructions, the task, and the trials."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 from time import perf_counter
 
 from PySide6.QtCore import QRectF, Qt, QTimer, Slot
 from PySide6.QtWidgets import QDialog, QLineEdit, QStackedLayout, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.files import write_atomically
+from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.participate.stage import SOUNDS, TIMING, Stage
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
@@ -26,7 +32,8 @@ from workbench.gui.shared.widgets import (
 )
 from workbench.names import counted
 from workbench.project import Project
-from workbench.tables import Table, make_table
+from workbench.project.store import results_folder
+from workbench.tables import Table, make_table, rows_csv
 from workbench.tasks.people import Row
 from workbench.tasks.person import PersonOnTask, check_name, keys_in_words, unused_name, with_trials
 from workbench.tasks.scene import PersonResponse
@@ -56,6 +63,8 @@ class TaskWindow(QDialog):
         self.rows: list[Row] = []
         self.longest_gap_ms = 0.0
         self._is_kept = False
+        self._opened, self._writer, self._not_stored = datetime.now(), JobQueue(self), ""
+        self._writer.ended.connect(self._note_outcome)
         self._origin = self._looked = (
             0.0  # By `perf_counter`: the task's time 0, and the last look.
         )
@@ -87,6 +96,7 @@ class TaskWindow(QDialog):
             Label("Do the task yourself", role="title"),
             Label(self._project.settings.description),
             Label(f"{how} Your trials are scored as the model's are. Esc stops."),
+            Label(f"They are saved as you go, in {self._file().parent}.", "muted"),
             *(
                 column(Label(title, role="heading"), Label(text, "muted"))
                 for title, text in [("Timing", TIMING), *sounds]
@@ -102,6 +112,23 @@ class TaskWindow(QDialog):
     @property
     def table(self) -> Table:
         return make_table(self.columns, ([r.get(c) for c in self.columns] for r in self.rows))
+
+    def _file(self) -> Path:
+        name = re.sub(r"[^\w-]+", "_", self.name.text().strip())
+        return results_folder(self._project) / "people" / f"{self._opened:%Y%m%d-%H%M%S}-{name}.csv"
+
+    def _store(self) -> None:
+        """Write the trials so far, in a thread: a slow disk must not hold the task up."""
+        self.columns, self.rows = self.person.trials(self.name.text().strip())
+        path, columns = self._file(), self.columns
+        cells = ([row.get(name) for name in columns] for row in self.rows)
+        if self.rows:
+            job = Job(lambda progress: write_atomically(path, rows_csv(columns, cells)))
+            self._writer.submit(job, key="trials")
+
+    @Slot(object)
+    def _note_outcome(self, job: Job) -> None:
+        self._not_stored = f"The trials are not saved. {job.error}" if job.error else ""
 
     # The task
 
@@ -160,7 +187,12 @@ class TaskWindow(QDialog):
         if response.kind == "key" and (self._typed is not None or self.person.awaits_speech):
             self._type(response.text)
         elif self._typed is None:
-            self._step(self.person.respond, response)
+            self._step(self._respond, response)
+
+    def _respond(self, response: PersonResponse) -> None:
+        self.person.respond(response)
+        with suppress(WorkbenchError):  # A script may have no table until it ends.
+            self._store()  # Before the next screen is drawn, so that it adds to no response time.
 
     def _type(self, key: str) -> None:
         """Words count from their first letter, as speech does from its onset."""
@@ -171,7 +203,7 @@ class TaskWindow(QDialog):
             self.stage.show_footnote(f"{self._typed}|")
         elif typed.strip():
             self._typed, self._origin = None, perf_counter() - self.person.now_ms / 1000
-            self._step(self.person.respond, PersonResponse("speech", typed.strip()))
+            self._step(self._respond, PersonResponse("speech", typed.strip()))
 
     # Afterwards
 
@@ -180,9 +212,11 @@ class TaskWindow(QDialog):
         self._ready.stop()
         is_whole = self.person.is_over
         try:
-            self.columns, self.rows = self.person.trials(self.name.text().strip())
+            self._store()
         except WorkbenchError as error:
             problem = problem or str(error)
+        self._writer.wait()
+        problem = problem or self._not_stored
         self.person.close()
         self.add = primary_button("&Add to People's Trials", self._add, "user-plus")
         self.export = ExportButton(f"{self.name.text().strip()}-trials", table=lambda: self.table)
@@ -239,6 +273,7 @@ class TaskWindow(QDialog):
             return
         if self.rows and self._keep and not self._is_kept:
             question = "These trials have not been added to the project."
+            question += f" {self._not_stored or f'They stay in {self._file()}.'}"
             if dialogs.ask(self, question, ["Close Without Them"]) != "Close Without Them":
                 return
         super().reject()
