@@ -32,9 +32,9 @@ from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
 from workbench.experiments.sweeps.values import parse_value
-from workbench.jobs import open_pool
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.differences import experiment_differences
+from workbench.project.journal import JournaledPool
 from workbench.project.locking import write_back
 from workbench.project.relevance import with_agent
 from workbench.project.results import Result
@@ -87,7 +87,7 @@ def simulate(
         seed=seed,
         participants=participants,
     )
-    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
         results = simulate_participants(project, pool, progress, chosen_run(project, run, trust))
     present(keep(results), as_json, trials, means, figure)
 
@@ -127,14 +127,14 @@ def fit(
         if apply or trials:
             remedy = "Afterwards, `restore-project FIT --person NAME` writes one person's project."
             raise typer.BadParameter(f"--each takes neither --apply nor --trials. {remedy}")
-        with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+        with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
             fits = fit_people(project, pool, progress, chosen_run(project, run, trust))
         return present(keep(fits), as_json, None, means, figure)
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
     before = open_project(file)  # Without the options, which are for this once.
-    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
         found = fit_parameters(project, pool, progress, chosen_run(project, run, trust))
     present(keep(found), as_json, trials, means, figure)
     if apply:

@@ -32,7 +32,7 @@ from workbench.experiments.cross_validation import cross_validate
 from workbench.experiments.fitting import fit_parameters
 from workbench.experiments.recovery import recover_parameters
 from workbench.experiments.stored import FITS, is_result_file, keep, load_result
-from workbench.jobs import open_pool
+from workbench.project.journal import JournaledPool
 from workbench.project.relevance import Work, with_agent
 from workbench.reports.contents import contents
 from workbench.reports.figures import save_figure
@@ -60,7 +60,7 @@ def recover(
     work: tuple[Work, ...] = "recover", *with_agent("fit", run)
     options = {"task": task, "seed": seed, "studies": studies, "study_participants": people}
     project = freed(prepare(file, changes, work, trust, **options), free)
-    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
         found = recover_parameters(project, pool, progress, chosen_run(project, run, trust))
     present(keep(found), as_json, None, None, figure)
 
@@ -84,7 +84,7 @@ def trade_offs(
     check_exports(None, None, figure, overwrite)
     if not is_result_file(file):
         project = freed(prepare(file, changes, ["fit"], trust, task=task, seed=seed), free)
-        with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+        with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
             fit = keep(fit_parameters(project, pool, progress))
     elif not FITS.owns(file):
         raise typer.BadParameter(f"{file} is no fit, whose name would end in {FITS.suffix}.")
@@ -134,6 +134,6 @@ def compare_models(
     changes = [*(changes or ()), *(other_changes or ())]
     second = prepare(other or file, changes, work, trust, **options)
     second = freed(second, other_free or (None if other else free))
-    with open_pool(workers, scheduler) as pool, progress_bar() as progress:
+    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
         found = cross_validate(first, second, pool, progress, chosen_run(first, run, trust))
     present(keep(found), as_json, None, None, figure)

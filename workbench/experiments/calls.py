@@ -13,8 +13,9 @@ from workbench.experiments.recovery import Recovery, recover_parameters
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
-from workbench.jobs import Progress, open_pool
+from workbench.jobs import Progress
 from workbench.project import Project
+from workbench.project.journal import JournaledPool
 from workbench.project.relevance import Work, with_agent
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
@@ -73,7 +74,7 @@ def simulate(
     """
     chosen = as_project(project, with_agent("simulate", run), trust, **changes)
     trained = trained_run(run, trust) if run else None
-    with open_pool(workers, scheduler) as pool:
+    with JournaledPool(workers, scheduler) as pool:
         results = simulate_participants(chosen, pool, progress, trained)
     return keep(results) if store else results
 
@@ -130,7 +131,7 @@ def fit(
     """
     chosen = with_free(as_project(project, with_agent("fit", run), trust, **changes), free)
     trained = trained_run(run, trust) if run else None
-    with open_pool(workers, scheduler) as pool:
+    with JournaledPool(workers, scheduler) as pool:
         found = fit_parameters(chosen, pool, progress, trained)
     return keep(found) if store else found
 
@@ -185,7 +186,7 @@ def fit_each(
     """
     chosen = with_free(as_project(project, with_agent("each", run), trust, **changes), free)
     trained = trained_run(run, trust) if run else None
-    with open_pool(workers, scheduler) as pool:
+    with JournaledPool(workers, scheduler) as pool:
         found = fit_people(chosen, pool, progress, trained)
     return keep(found) if store else found
 
@@ -241,7 +242,7 @@ def recover(
     work: tuple[Work, ...] = "recover", *with_agent("fit", run)
     chosen = with_free(as_project(project, work, trust, **changes), free)
     trained = trained_run(run, trust) if run else None
-    with open_pool(workers, scheduler) as pool:
+    with JournaledPool(workers, scheduler) as pool:
         found = recover_parameters(chosen, pool, progress, trained)
     return keep(found) if store else found
 
@@ -304,6 +305,6 @@ def compare_models(
     first = with_free(as_project(project, work, trust, **changes), free)
     second = with_free(as_project(other, work, trust, **changes) if other else first, other_free)
     trained = trained_run(run, trust) if run else None
-    with open_pool(workers, scheduler) as pool:
+    with JournaledPool(workers, scheduler) as pool:
         found = cross_validate(first, second, pool, progress, trained)
     return keep(found) if store else found

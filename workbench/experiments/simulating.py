@@ -1,5 +1,6 @@
 """Simulates a project's participants, on all cores if that is worth it."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,6 +21,8 @@ from workbench.training.runs.run import Run
 MAX_ROWS = 5_000_000
 
 _TRIAL_SECONDS = 0.15  # Spent here first, to find out how long the rest will take.
+_LONG_SECONDS = 2.0  # Longer work goes to the pool even without workers, as it may keep the parts.
+_FEWEST_BATCHES = 30
 
 
 def check_ready(project: Project) -> None:
@@ -52,17 +55,21 @@ def simulate_participants(
         for participant in _each(project, run, numbers, progress):
             people.append(participant)
             spent = time.thread_time() - start
-            if spent > _TRIAL_SECONDS and spent * count / len(people) > pool.break_even_s:
+            is_long = spent * count / len(people) > min(pool.break_even_s, _LONG_SECONDS)
+            if spent > _TRIAL_SECONDS and is_long:
                 break
-    batches = list(_batches(numbers[len(people) :], max(1, pool.size)))
+    # The batches do not depend on how many were done here, so that a journal knows them again.
+    every = _batches(numbers, max(1, pool.size))
+    batches = [left for each in every if (left := each[max(0, len(people) + 1 - each.start) :])]
     rest = pool.map(partial(_batch, project.for_participants(), run), batches, progress)
     return _results(project, run, sum(rest, people))
 
 
 def _batches(numbers: range, workers: int) -> Iterator[range]:
     """Yield ever smaller batches, so that the workers end together."""
+    largest = math.ceil(len(numbers) / _FEWEST_BATCHES)
     while numbers:
-        size = -(-len(numbers) // (3 * workers))
+        size = min(largest, math.ceil(len(numbers) / (3 * workers)))
         yield numbers[:size]
         numbers = numbers[size:]
 

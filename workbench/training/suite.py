@@ -11,7 +11,7 @@ from time import thread_time
 from typing import Any, NamedTuple
 
 from workbench.errors import SettingError, WorkbenchError
-from workbench.jobs import CallResult, Cancelled, Progress, open_pool
+from workbench.jobs import CallResult, Cancelled, Progress
 from workbench.learning.agents import DEFAULT_AGENT
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import (
@@ -25,6 +25,7 @@ from workbench.names import counted
 from workbench.project import Project
 from workbench.project.checking import has_errors
 from workbench.project.examples import SUITE
+from workbench.project.journal import JournaledPool
 from workbench.project.levels import at_level, suite_model
 from workbench.project.relevance import check_used
 from workbench.tables import Table, aligned, make_table, notebook_html
@@ -247,7 +248,7 @@ def run_cases(
     ended: dict[int, Score] = {}
     progress.start(len(cases), "runs")
     with (
-        open_pool(0 if len(cases) == 1 else workers, scheduler) as pool,
+        JournaledPool(0 if len(cases) == 1 else workers, scheduler) as pool,
         closing(pool.as_completed(_score, cases, progress.subtask())) as calls,
         suppress(Cancelled),
     ):
