@@ -62,7 +62,12 @@ class ManualBrowser(QTextBrowser):
         self.listings = []
         text = _CODE.sub(self._offer_copy, read_text(path))
         self.setMarkdown(text if path.suffix == ".md" else f"```\n{text}\n```")
+        # Outside an edit block, each change of format lays the whole page out again.
+        (edit := QTextCursor(self.document())).beginEditBlock()
         self._style()
+        edit.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.End)  # Gives the scroll bar its range at once.
+        self.moveCursor(QTextCursor.MoveOperation.Start)
         for block in self._blocks():
             anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
             if block.blockFormat().headingLevel() and anchor == heading:
