@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 # Python refuses to import a module that is None here. Workers are not affected.
 WITHOUT = (
     "import sys; sys.modules.update(python_calamine=None, torch=None);"
-    "from workbench.self_test import checks; checks.sweep = checks.fit = lambda: 'left out';"
+    "from workbench.self_test import checks; checks.sweep = lambda: 'left out';"
     "from workbench.__main__ import main; main()"
 )
 
@@ -28,8 +28,8 @@ def test_it_names_what_is_missing_and_leaves_the_users_files_alone(tmp_path):
     lines = done.stdout.decode(errors="replace").splitlines()
     assert done.returncode == 1
     verdicts = {line[7:23].strip(): line.split()[0] for line in lines[:-1]}
-    assert {verdicts[name] for name in ("neural agent", "spreadsheet", "modules")} == {"FAILED"}
-    assert {verdicts[name] for name in ("tabular agent", "save and reopen", "figures")} == {"ok"}
+    failed = {name for name, verdict in verdicts.items() if verdict != "ok"}
+    assert failed == {"neural agent", "people's trials", "each person", "modules"}
     assert "PyTorch" in next(line for line in lines if "neural agent" in line)
     assert not list(tmp_path.iterdir())
 

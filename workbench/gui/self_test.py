@@ -1,5 +1,6 @@
 """The window's part in `workbench self-test`. Each check says what it found, or raises an error."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,8 +30,22 @@ class WindowChecks:
         with self._in_use() as window:
             assert not window.grab().isNull(), "Nothing was drawn."
             assert not window.windowIcon().pixmap(32).isNull(), "It has no icon."
-            assert window.fontMetrics().inFont("A"), "There is no font. Install one."
+            assert window.fontInfo().family() == window.font().family(), "Its font is missing."
             return f"{window.width()} by {window.height()}, on {self._application.platformName()}"
+
+    def visit_workspaces(self) -> str:
+        with self._in_use() as window:
+            window.files.open("fan-effect")
+            places = list(window.workspaces.places())
+            for workspace, tab in places:
+                window.workspaces.go_to(workspace)
+                window.show_panel(tab.title)
+                window.grab()
+            for workspace, entry in window.workspaces.entries.items():
+                drawn = entry.icon().pixmap(22).toImage()
+                is_inked = any(drawn.pixelColor(x, 11).alpha() for x in range(22))
+                assert is_inked, f"{workspace.TITLE} has no icon."
+        return f"{len(places)} panels and their icons were drawn"
 
     def train(self, agent: str) -> str:
         from PySide6.QtCore import QEventLoop
@@ -63,15 +78,24 @@ class WindowChecks:
 
     def read_manual(self) -> str:
         with self._in_use() as window:
+            from PySide6.QtGui import QImage
+
             from workbench.gui.help.manual import contents
 
             pages = [name for group in contents().values() for name in group]
-            missing = [name for name in pages if not (shipped("docs") / name).is_file()]
-            assert pages and not missing, f"Pages are missing: {', '.join(missing) or 'all'}."
+            assert pages, "There are no pages."
             window.help.show_manual()
-            assert window.help.manual.reader.toPlainText(), "The page is empty."
-            window.help.manual.close()
-        return f"{len(pages)} pages"
+            manual = window.help.manual
+            pictures: list[str] = []
+            for page in pages:
+                manual.reader.show_page(page)
+                assert manual.reader.toPlainText(), f"{page} is empty."
+                links = re.findall(r"!\[.*?\]\((.+?)\)", manual.reader.toMarkdown(), re.S)
+                pictures += map(manual.reader.resolve, links)
+            manual.close()
+            lost = [name for name in pictures if QImage(str(shipped("docs") / name)).isNull()]
+            assert pictures and not lost, f"Pictures are missing: {', '.join(lost) or 'all'}."
+        return f"{len(pages)} pages, with {len(pictures)} pictures"
 
     def close(self) -> str:
         with self._in_use() as window:
