@@ -95,13 +95,13 @@ def test_a_result_made_before_a_change_says_so_and_cannot_be_applied(project, fo
 
 
 def test_an_edit_during_a_fit_keeps_its_values_out(project, monkeypatch):
-    from workbench.cli import experiments
+    from workbench.experiments import calls
 
-    def fit_while_editing(*arguments, fit=experiments.fit_parameters):
+    def fit_while_editing(*arguments, fit=calls.fit_parameters):
         workbench.save_project(without_one_mean(project), project.path)
         return fit(*arguments)
 
-    monkeypatch.setattr(experiments, "fit_parameters", fit_while_editing)
+    monkeypatch.setattr(calls, "fit_parameters", fit_while_editing)
     done = command("fit", project.path, "--apply", "--workers", 1, status=1)
     assert "changed during the fit" in done.stderr and "Stored in" in done.stderr
     assert workbench.open_project(project.path).model == project.model

@@ -34,7 +34,7 @@ _FUNCTIONS = {"import": "import_script", **_ALIASES}  # The others are named aft
 
 
 def app_for(word: str = "") -> typer.Typer:
-    """Only that command, so that it starts sooner. If there is no such command, all of them."""
+    """Return the terminal's program. If `word` names a command, load only that, to start sooner."""
     app = typer.Typer(
         help="ACT-R Workbench. With no command, or with just a FILE, it opens the window.",
         add_completion=False,
@@ -75,6 +75,7 @@ def _options(
 
 
 def __getattr__(name: str) -> typer.Typer:
+    """Give `app`, with every command, only to those who ask for it."""
     if name != "app":
         raise AttributeError(f"module 'workbench.cli' has no attribute {name!r}")
     return app_for()

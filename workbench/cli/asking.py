@@ -41,12 +41,12 @@ class Prompt:
 
 
 def prompt_for(project: Project) -> Prompt | None:
-    """None unless its agent asks the user."""
+    """Return a prompt if the project's agent asks the user."""
     return Prompt() if project.asks_user else None
 
 
 def _interruptible_line() -> str:
-    """While Ctrl+C only sets a flag, reading would go on. So it is caught here and passed on."""
+    """Read a line, or stop reading at Ctrl+C and pass that on to the usual handler."""
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         return sys.stdin.readline()

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -14,7 +14,7 @@ from workbench.errors import Diagnostic, FileError, SettingError, WorkbenchError
 from workbench.experiments.sweeps.values import parse_value
 from workbench.files import check_unused
 from workbench.jobs import Cancelled, Progress
-from workbench.project import Project, open_project
+from workbench.project import SUFFIX, Project, open_project
 from workbench.project.checking import check_project, has_errors
 from workbench.project.relevance import Work, changed_for
 
@@ -36,13 +36,26 @@ Workers = Annotated[
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Agree to run a Python task or agent.")]
+ActrHome = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", exists=True, file_okay=False, help="What ACT-R: means in a file's name."
+    ),
+]
 
 
 def tell(message: object) -> None:
     print(message, file=sys.stderr)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(f"warning: {warning}")
+
+
 def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command, so that an error gives a message and an exit status."""
+
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         for stream in (sys.stdout, sys.stderr):
@@ -84,9 +97,7 @@ def prepare(
     if has_errors(project):
         report(file, check_project(project))
     changes = {key: value for key, value in options.items() if value is not None}
-    for assignment in assignments or ():
-        key, text = assignment_parts(assignment, "--set")
-        changes[key] = parse_value(text)
+    changes |= parse_changes(assignments)
     with wrong_call():
         project = changed_for(project, changes, *work)
     report(file, check_project(project, "train" in work or not work))
@@ -115,9 +126,20 @@ def assignment_parts(assignment: str, option: str) -> tuple[str, str]:
     return key.strip(), text
 
 
+def parse_changes(assignments: list[str] | None) -> dict[str, Any]:
+    """Return the keys and values that were given with `--set`."""
+    pairs = (assignment_parts(each, "--set") for each in assignments or ())
+    return {key: parse_value(text) for key, text in pairs}
+
+
+def project_path(path: Path) -> Path:
+    """Return the path of a new project, with the usual suffix if it has none."""
+    return path if path.suffix else path.parent / f"{path.name}{SUFFIX}"
+
+
 @contextmanager
 def wrong_call() -> Iterator[None]:
-    """A setting that is refused here is a fault of the command, and not of the file."""
+    """Report a refused setting as a fault of the command, and not of the file."""
     try:
         yield
     except SettingError as error:

@@ -1,8 +1,9 @@
 """The commands that simulate participants and fit parameters."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -20,29 +21,24 @@ from workbench.cli.common import (
     prepare,
     progress_bar,
     tell,
+    warn,
     wrong_call,
 )
 from workbench.errors import FileError
-from workbench.experiments import wording
-from workbench.experiments.calls import trained_run
-from workbench.experiments.fitting import fit_parameters
+from workbench.experiments import calls, wording
 from workbench.experiments.free import with_free
-from workbench.experiments.individual.fitting import fit_people
 from workbench.experiments.results import Fit, Results
-from workbench.experiments.simulating import simulate_participants
-from workbench.experiments.stored import keep
 from workbench.experiments.sweeps.values import parse_value
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.differences import experiment_differences
-from workbench.project.journal import JournaledPool
 from workbench.project.locking import write_back
 from workbench.project.relevance import with_agent
 from workbench.project.results import Result
 from workbench.reports.contents import contents
 from workbench.reports.figures import FIGURE_KINDS, save_figure
 from workbench.tables import save_csv
-from workbench.training.runs.run import Run
 
+_R = TypeVar("_R")
 Participants = Annotated[int | None, typer.Option(metavar="N", help="How many to simulate.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same result.")]
 TrainedRun = Annotated[
@@ -87,9 +83,8 @@ def simulate(
         seed=seed,
         participants=participants,
     )
-    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-        results = simulate_participants(project, pool, progress, chosen_run(project, run, trust))
-    present(keep(results), as_json, trials, means, figure)
+    results = call_with_bar(calls.simulate, project, run, workers, scheduler, trust)
+    present(results, as_json, trials, means, figure)
 
 
 def fit(
@@ -127,16 +122,14 @@ def fit(
         if apply or trials:
             remedy = "Afterwards, `restore-project FIT --person NAME` writes one person's project."
             raise typer.BadParameter(f"--each takes neither --apply nor --trials. {remedy}")
-        with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-            fits = fit_people(project, pool, progress, chosen_run(project, run, trust))
-        return present(keep(fits), as_json, None, means, figure)
+        fits = call_with_bar(calls.fit_each, project, run, workers, scheduler, trust)
+        return present(fits, as_json, None, means, figure)
     if apply and not project.path:
         remedy = f"Copy it: workbench new NAME{SUFFIX} --from {file}"
         raise FileError(file, f"An example cannot be changed. {remedy}")
     before = open_project(file)  # Without the options, which are for this once.
-    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-        found = fit_parameters(project, pool, progress, chosen_run(project, run, trust))
-    present(keep(found), as_json, trials, means, figure)
+    found = call_with_bar(calls.fit, project, run, workers, scheduler, trust)
+    present(found, as_json, trials, means, figure)
     if apply:
         now = open_project(file)
         if edits := experiment_differences(before.changed(task=project.task_name), now):
@@ -165,8 +158,20 @@ def _bounded(assignment: str) -> tuple[str, Any]:
     return name, bounds
 
 
-def chosen_run(project: Project, run: str | None, trust: bool) -> Run | None:
-    return None if run is None else trained_run(project if run == "latest" else run, trust)
+def call_with_bar(
+    call: Callable[..., _R],
+    project: Project,
+    run: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    trust: bool,
+) -> _R:
+    """Make one of the Python interface's calls, under a progress bar."""
+    agent = project if run == "latest" else run
+    with progress_bar() as progress:
+        return call(
+            project, run=agent, workers=workers, scheduler=scheduler, progress=progress, trust=trust
+        )
 
 
 def check_exports(
@@ -198,8 +203,7 @@ def present(
 def tell_caveats(result: Result) -> None:
     """Say what to know of a result, and where it is stored."""
     results = result.results if isinstance(result, Fit) else result
-    for warning in result.warnings:
-        tell(f"warning: {warning}")
+    warn(result.warnings)
     if isinstance(results, Results) and results.stalls and result.path:
         stall = results.stalls[0]
         options = f"--participant {stall.participant} --at {stall.seconds}"

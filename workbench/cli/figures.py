@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import Overwrite, assignment_parts, check_outputs, tell, wrong_call
+from workbench.cli.common import Overwrite, assignment_parts, check_outputs, tell, warn, wrong_call
 from workbench.cli.stored import ResultFile, result_path
 from workbench.reports.contents import Contents, contents
 from workbench.reports.figures import FIGURE_KINDS, draw_plot, save_figure
@@ -58,8 +58,7 @@ def figure(
             with wrong_call():
                 save_figure(draw_plot(plot, Style(options)), output, options.dpi)
             tell(f"Wrote {output}\n{plot.caption}".strip())
-    for warning in found.warnings:
-        tell(f"warning: {warning}")
+    warn(found.warnings)
 
 
 def _listing(found: Contents) -> str:

@@ -65,7 +65,7 @@ def induce(
 
 
 def _home(file: str) -> Project:
-    """The project to change: the one named, or the one beside the run's folder."""
+    """Return the project to change: the one named, or the one beside the run's folder."""
     path = Path(file)
     if RUNS.owns(path):
         path = path.absolute().parent.with_suffix(SUFFIX)

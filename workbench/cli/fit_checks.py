@@ -1,6 +1,7 @@
 """The commands that check a fit: recovery, trade-offs, and the comparison of two models."""
 
 import json
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -15,24 +16,20 @@ from workbench.cli.common import (
     Trust,
     Workers,
     prepare,
-    progress_bar,
 )
 from workbench.cli.experiments import (
     Figure,
     FreeOption,
     Seed,
     TrainedRun,
+    call_with_bar,
     check_exports,
-    chosen_run,
     freed,
     present,
     tell_caveats,
 )
-from workbench.experiments.cross_validation import cross_validate
-from workbench.experiments.fitting import fit_parameters
-from workbench.experiments.recovery import recover_parameters
-from workbench.experiments.stored import FITS, is_result_file, keep, load_result
-from workbench.project.journal import JournaledPool
+from workbench.experiments import calls
+from workbench.experiments.stored import FITS, is_result_file, load_result
 from workbench.project.relevance import Work, with_agent
 from workbench.reports.contents import contents
 from workbench.reports.figures import save_figure
@@ -60,9 +57,8 @@ def recover(
     work: tuple[Work, ...] = "recover", *with_agent("fit", run)
     options = {"task": task, "seed": seed, "studies": studies, "study_participants": people}
     project = freed(prepare(file, changes, work, trust, **options), free)
-    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-        found = recover_parameters(project, pool, progress, chosen_run(project, run, trust))
-    present(keep(found), as_json, None, None, figure)
+    found = call_with_bar(calls.recover, project, run, workers, scheduler, trust)
+    present(found, as_json, None, None, figure)
 
 
 def trade_offs(
@@ -84,8 +80,7 @@ def trade_offs(
     check_exports(None, None, figure, overwrite)
     if not is_result_file(file):
         project = freed(prepare(file, changes, ["fit"], trust, task=task, seed=seed), free)
-        with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-            fit = keep(fit_parameters(project, pool, progress))
+        fit = call_with_bar(calls.fit, project, None, workers, scheduler, trust)
     elif not FITS.owns(file):
         raise typer.BadParameter(f"{file} is no fit, whose name would end in {FITS.suffix}.")
     elif free or task or changes or seed is not None:
@@ -134,6 +129,6 @@ def compare_models(
     changes = [*(changes or ()), *(other_changes or ())]
     second = prepare(other or file, changes, work, trust, **options)
     second = freed(second, other_free or (None if other else free))
-    with JournaledPool(workers, scheduler) as pool, progress_bar() as progress:
-        found = cross_validate(first, second, pool, progress, chosen_run(first, run, trust))
-    present(keep(found), as_json, None, None, figure)
+    comparing = partial(calls.compare_models, other=second)
+    found = call_with_bar(comparing, first, run, workers, scheduler, trust)
+    present(found, as_json, None, None, figure)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import FAULTY_FILE, AsJson, Overwrite, check_outputs, tell
+from workbench.cli.common import FAULTY_FILE, AsJson, Overwrite, check_outputs, project_path, tell
 from workbench.exchange.pyactr.importing import DEFAULT_SECONDS, import_pyactr
 from workbench.project import SUFFIX, save_project
 
@@ -29,9 +29,7 @@ def import_script(
     as_json: AsJson = False,
 ) -> None:
     """Make a project of a pyactr script, by running it up to its first simulation."""
-    path = output or source.parent / f"{source.stem}{SUFFIX}"
-    if not path.suffix:
-        path = path.parent / f"{path.name}{SUFFIX}"
+    path = project_path(output or source.parent / f"{source.stem}{SUFFIX}")
     check_outputs(overwrite, (path, ()))
     imported = import_pyactr(source, trust=trust, time_limit=time_limit, arguments=arguments or ())
     save_project(imported.project, path)

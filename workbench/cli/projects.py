@@ -13,6 +13,7 @@ from workbench.cli.common import (
     TaskName,
     check_outputs,
     prepare,
+    project_path,
     report,
     tell,
 )
@@ -47,7 +48,7 @@ def new(
     overwrite: Overwrite = False,
 ) -> None:
     """Create a project."""
-    path = file if file.suffix else file.with_name(file.name + SUFFIX)
+    path = project_path(file)
     check_outputs(overwrite, (path, ()))
     save_project(open_project(start) if start else new_project(), path)
     print(path)

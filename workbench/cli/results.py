@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from workbench.cli.common import AsJson, File, Overwrite, TaskName, check_outputs, tell
+from workbench.cli.common import AsJson, File, Overwrite, TaskName, check_outputs, tell, warn
 from workbench.cli.stored import result_path
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.stored import is_result_file, load_result
@@ -120,8 +120,7 @@ def compare(
     else:
         headings, rows = result.in_words()
         print(aligned([headings, *rows]))
-    for warning in result.warnings:
-        tell(f"warning: {warning}")
+    warn(result.warnings)
     for output in outputs or ():
         if output.suffix.lower() == ".csv":
             save_csv(result.table(), output)

@@ -15,7 +15,7 @@ import typer
 
 import workbench
 from workbench import actr
-from workbench.cli.common import FAULTY_FILE, INTERRUPTED, tell
+from workbench.cli.common import FAULTY_FILE, INTERRUPTED, ActrHome, tell
 from workbench.errors import FileError, WorkbenchError
 from workbench.jobs import Cancelled
 from workbench.tasks.scene import PersonWindow
@@ -33,12 +33,7 @@ def script(
         list[str] | None, typer.Argument(metavar="[ARGS]", help="Passed on to the script.")
     ] = None,
     trust: Annotated[bool, typer.Option("--trust", help="Agree to run the script.")] = False,
-    actr_home: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="What ACT-R: means in a file's name."
-        ),
-    ] = None,
+    actr_home: ActrHome = None,
     call: Annotated[
         list[str] | None,
         typer.Option(metavar="CODE", help='Then print the value of this, as in "experiment(20)".'),

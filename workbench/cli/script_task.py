@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import (
+    ActrHome,
     AsJson,
     Overwrite,
     assignment_parts,
     cancel_on_interrupt,
     check_outputs,
+    project_path,
     tell,
     wrong_call,
 )
@@ -41,19 +43,12 @@ def import_script(
         typer.Option("--output", "-o", metavar="FILE", help="By default, in the current folder."),
     ] = None,
     trust: Annotated[bool, typer.Option("--trust", help="Agree to run the script.")] = False,
-    actr_home: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="What ACT-R: means in a file's name."
-        ),
-    ] = None,
+    actr_home: ActrHome = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a project whose task is an experiment written for ACT-R's actr.py."""
-    path = output or Path(f"{Path(file).stem}{SUFFIX}")
-    if not path.suffix:
-        path = path.parent / f"{path.name}{SUFFIX}"
+    path = project_path(output or Path(f"{Path(file).stem}{SUFFIX}"))
     check_outputs(overwrite, (path, [SUFFIX[1:]]))
     pairs = (assignment_parts(each, "--set") for each in assignments or ())
     settings = {key.replace("-", "_"): value for key, value in pairs}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import AsJson, File, Overwrite, check_outputs, tell
+from workbench.cli.common import AsJson, File, Overwrite, check_outputs, tell, warn
 from workbench.cli.experiments import Figure, Means, Trials, check_exports, present
 from workbench.errors import FileError
 from workbench.experiments.individual.results import IndividualFits
@@ -105,8 +105,7 @@ def show(
         print(run_wording.describe(result))
     else:
         print(sweep_wording.describe(result))
-        for warning in result.warnings:
-            tell(f"warning: {warning}")
+        warn(result.warnings)
 
 
 def apply(

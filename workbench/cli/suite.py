@@ -14,13 +14,12 @@ from workbench.cli.common import (
     Scheduler,
     Trust,
     Workers,
-    assignment_parts,
     check_outputs,
+    parse_changes,
     progress_bar,
     tell,
     wrong_call,
 )
-from workbench.experiments.sweeps.values import parse_value
 from workbench.files import check_writable
 from workbench.learning.agents import DEFAULT_AGENT
 from workbench.project.examples import SUITE
@@ -63,8 +62,7 @@ def suite(
     check_outputs(overwrite, (output, ["csv"]))
     if output:
         check_writable(output.parent)
-    pairs = (assignment_parts(assignment, "--set") for assignment in changes or ())
-    settings = {"episodes": episodes} | {key: parse_value(text) for key, text in pairs}
+    settings = {"episodes": episodes} | parse_changes(changes)
     agents, levels = ",".join(agent or [DEFAULT_AGENT]), ",".join(level or "A")
     models = [name for given in model or SUITE for name in _names(given)]
     with wrong_call():

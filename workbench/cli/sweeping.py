@@ -19,9 +19,11 @@ from workbench.cli.common import (
     Workers,
     assignment_parts,
     check_outputs,
+    parse_changes,
     prepare,
     progress_bar,
     tell,
+    warn,
     wrong_call,
 )
 from workbench.errors import FileError
@@ -81,7 +83,7 @@ def sweep(
     options = {"task": task, "agent": agent, "seed": seed}
     options |= {"episodes": episodes, "participants": participants}
     stored = None
-    if _is_stored(file):
+    if SWEEPS.owns(file):
         if vary or changes or of or fresh or seeds > 1 or set(options.values()) != {None}:
             raise typer.BadParameter("A stored sweep cannot be changed. Name its project instead.")
         stored = load_sweep(file, trust)
@@ -95,7 +97,7 @@ def sweep(
                 project, [assignment_parts(v, "--vary") for v in vary or ()], seeds, of
             )
             given = [key for key, value in options.items() if value is not None]
-            check_fixed(plan, [*given, *(assignment_parts(c, "--set")[0] for c in changes or ())])
+            check_fixed(plan, [*given, *parse_changes(changes)])
     if stored and stored.complete:
         results = stored
     else:
@@ -120,7 +122,7 @@ def sweep(
 
 def sweeps(file: File, as_json: AsJson = False) -> None:
     """List a project's stored sweeps, oldest first, or show one without resuming it."""
-    if _is_stored(file):
+    if SWEEPS.owns(file):
         _show(load_result(file), None, as_json)
         return
     found = []
@@ -134,10 +136,6 @@ def sweeps(file: File, as_json: AsJson = False) -> None:
     else:
         entries = (f"{wording.headline(each)}\n  {each.path}" for each in found)
         print("\n".join(entries) or "No sweeps yet.")
-
-
-def _is_stored(file: str) -> bool:
-    return Path(file).suffix.lower() == SWEEPS.suffix
 
 
 def _run(what: Plan | Sweep, workers: int | None, scheduler: str | None, fresh: bool) -> Sweep:
@@ -158,5 +156,4 @@ def _run(what: Plan | Sweep, workers: int | None, scheduler: str | None, fresh: 
 
 def _show(results: Sweep, measures: list[str] | None, as_json: bool) -> None:
     print(json.dumps(results.as_json()) if as_json else wording.describe(results, measures))
-    for warning in results.warnings:
-        tell(f"warning: {warning}")
+    warn(results.warnings)

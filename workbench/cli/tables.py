@@ -15,8 +15,8 @@ from workbench.cli.common import (
     File,
     Overwrite,
     TaskName,
-    assignment_parts,
     check_outputs,
+    parse_changes,
     reporting_errors,
     tell,
     wrong_call,
@@ -26,7 +26,6 @@ from workbench.exchange.tables import exporting, importing
 from workbench.exchange.tables.human import HumanImport, HumanOptions, conditions_json, counts_json
 from workbench.exchange.tables.human_values import Question
 from workbench.exchange.tables.reading import read_table, read_tables
-from workbench.experiments.sweeps.values import parse_value
 from workbench.project import SUFFIX, Project, open_project
 from workbench.project.locking import write_back
 from workbench.project.schema import ProjectSettings
@@ -186,9 +185,9 @@ def people(
 def _excluding(project: Project, task: str | None, changes: list[str] | None) -> Project:
     if not changes:
         return project
-    pairs = (assignment_parts(each, "--set") for each in changes)
     given = {
-        key.removeprefix("people.").replace("-", "_"): parse_value(text) for key, text in pairs
+        key.removeprefix("people.").replace("-", "_"): value
+        for key, value in parse_changes(changes).items()
     }
     people = validate(People, dict(project.task_called(task).people) | given, "people")
     return project.with_task({"people": people}, task)

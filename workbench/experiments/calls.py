@@ -1,8 +1,10 @@
 """Simulating, fitting and checking a fit, each in one call, for scripts."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from workbench.experiments.cross_validation import ModelComparison, cross_validate
 from workbench.experiments.fitting import fit_parameters
@@ -13,19 +15,34 @@ from workbench.experiments.recovery import Recovery, recover_parameters
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.simulating import simulate_participants
 from workbench.experiments.stored import keep
-from workbench.jobs import Progress
+from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.project.journal import JournaledPool
 from workbench.project.relevance import Work, with_agent
+from workbench.project.results import Result
 from workbench.training.calls import as_project
 from workbench.training.runs.file import RunName, find_run
 from workbench.training.runs.run import Run
 
+_R = TypeVar("_R", bound=Result)
 
-def trained_run(name: RunName, trust: bool) -> Run:
-    """Find a run. With `trust` its agent may run, but never its tasks, which are not used."""
-    run = find_run(name)
-    return replace(run, trusted=run.trusted | {run.project.agent_code}) if trust else run
+
+def _carry_out(
+    work: Callable[[Pool, Progress | None, Run | None], _R],
+    run: RunName | None,
+    workers: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+    store: bool,
+    trust: bool,
+) -> _R:
+    """Do the work on a pool of workers, with the agent of `run` if any, and store its result."""
+    trained = find_run(run) if run else None
+    if trained and trust:  # Its agent may run, but never its tasks, which are not used.
+        trained = replace(trained, trusted=trained.trusted | {trained.project.agent_code})
+    with JournaledPool(workers, scheduler) as pool:
+        result = work(pool, progress, trained)
+    return keep(result) if store else result
 
 
 def simulate(
@@ -73,10 +90,9 @@ def simulate(
     (3, 18)
     """
     chosen = as_project(project, with_agent("simulate", run), trust, **changes)
-    trained = trained_run(run, trust) if run else None
-    with JournaledPool(workers, scheduler) as pool:
-        results = simulate_participants(chosen, pool, progress, trained)
-    return keep(results) if store else results
+    return _carry_out(
+        partial(simulate_participants, chosen), run, workers, scheduler, progress, store, trust
+    )
 
 
 def fit(
@@ -130,10 +146,9 @@ def fit(
     [':lf']
     """
     chosen = with_free(as_project(project, with_agent("fit", run), trust, **changes), free)
-    trained = trained_run(run, trust) if run else None
-    with JournaledPool(workers, scheduler) as pool:
-        found = fit_parameters(chosen, pool, progress, trained)
-    return keep(found) if store else found
+    return _carry_out(
+        partial(fit_parameters, chosen), run, workers, scheduler, progress, store, trust
+    )
 
 
 def fit_each(
@@ -185,10 +200,7 @@ def fit_each(
     [('1', [':egs', ':alpha']), ('2', [':egs', ':alpha'])]
     """
     chosen = with_free(as_project(project, with_agent("each", run), trust, **changes), free)
-    trained = trained_run(run, trust) if run else None
-    with JournaledPool(workers, scheduler) as pool:
-        found = fit_people(chosen, pool, progress, trained)
-    return keep(found) if store else found
+    return _carry_out(partial(fit_people, chosen), run, workers, scheduler, progress, store, trust)
 
 
 def recover(
@@ -241,10 +253,9 @@ def recover(
     """
     work: tuple[Work, ...] = "recover", *with_agent("fit", run)
     chosen = with_free(as_project(project, work, trust, **changes), free)
-    trained = trained_run(run, trust) if run else None
-    with JournaledPool(workers, scheduler) as pool:
-        found = recover_parameters(chosen, pool, progress, trained)
-    return keep(found) if store else found
+    return _carry_out(
+        partial(recover_parameters, chosen), run, workers, scheduler, progress, store, trust
+    )
 
 
 def compare_models(
@@ -304,7 +315,6 @@ def compare_models(
     work = with_agent("fit", run)
     first = with_free(as_project(project, work, trust, **changes), free)
     second = with_free(as_project(other, work, trust, **changes) if other else first, other_free)
-    trained = trained_run(run, trust) if run else None
-    with JournaledPool(workers, scheduler) as pool:
-        found = cross_validate(first, second, pool, progress, trained)
-    return keep(found) if store else found
+    return _carry_out(
+        partial(cross_validate, first, second), run, workers, scheduler, progress, store, trust
+    )
