@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from workbench.engine.procedural.rule import Rule
-from workbench.language.model import Clause, Model
+from workbench.language.model import Model
 from workbench.language.values import Value, Variable
-from workbench.learning.features import Place, buffer_kinds
+from workbench.learning.features import Place, bound_places, buffer_kinds
 from workbench.tasks.model_on_task import ModelOnTask
 
 
@@ -50,12 +50,7 @@ def _are_constants(values: set[Value]) -> bool:
 
 def _relations(rule: Rule, control: list[Place]) -> Iterator[str]:
     """Yield the comparison of each slot whose test the rule has lost with each that it binds."""
-    bound = [
-        Place("=", part.buffer, test.slot)
-        for part, test, binds in rule.steps
-        if binds and test and isinstance(part, Clause) and isinstance(test.slot, str)
-    ]
-    for lost, other in product(_lost_places(rule), bound):
+    for lost, other in product(_lost_places(rule), bound_places(rule)):
         if lost.kind == "=" and lost != other and lost not in control and other not in control:
             yield "{} = {}".format(*sorted((lost, other)))
 

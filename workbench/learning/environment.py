@@ -74,9 +74,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
 
     def action_masks(self) -> NDArray[np.int8]:
         """Return a 1 for each action that is offered now, as `action_space.sample` takes it."""
-        masks = np.zeros(self.wait + 1, np.int8)
-        masks[self.interface.offered(self.observation)] = 1
-        return masks
+        return self.interface.mask(self.observation)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | self.observer.get_state()

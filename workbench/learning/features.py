@@ -9,10 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from workbench.engine.architecture import ARCHITECTURE
-from workbench.engine.procedural.rule import Withheld
+from workbench.engine.procedural.rule import Rule, Withheld
 from workbench.errors import SettingError, suggest
 from workbench.language.architecture import GOAL_LIKE, BufferKind
-from workbench.language.model import DefineChunks, Model
+from workbench.language.model import Clause, DefineChunks, Model
 from workbench.language.reader import TextError, datum, read
 from workbench.language.values import TRUE, Value, Variable, spell
 from workbench.learning.problem import Problem
@@ -128,6 +128,15 @@ def tested_places(model: Model) -> list[Place]:
         if isinstance(test.slot, str) and not isinstance(test.value, Variable)
     )
     return list(dict.fromkeys(places))
+
+
+def bound_places(rule: Rule) -> list[Place]:
+    """Return the slots whose values a rule puts in variables."""
+    return [
+        Place("=", part.buffer, test.slot)
+        for part, test, binds in rule.steps
+        if binds and test and isinstance(part, Clause) and isinstance(test.slot, str)
+    ]
 
 
 def buffer_kinds(model: Model) -> Mapping[str, BufferKind]:

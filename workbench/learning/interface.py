@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.errors import SettingError
 from workbench.language.values import Value, spell
 
@@ -94,10 +97,17 @@ class Interface:
         return spaces.Tuple([spaces.Discrete(size) for size in self.sizes])
 
     def offered(self, observation: Observation) -> list[int]:
+        """Return the actions that an agent may choose."""
         if not self.masked:
             return list(range(len(self.actions)))
         bits = (*observation[self.mask_start :], 1)
         return [action for action, bit in enumerate(bits) if bit]
+
+    def mask(self, observation: Observation) -> NDArray[np.int8]:
+        """Return a 1 for each action that is offered, and a 0 for each other."""
+        mask = np.zeros(len(self.actions), np.int8)
+        mask[self.offered(observation)] = 1
+        return mask
 
     def translate(self, observation: Observation, source: Interface) -> Observation | None:
         """Recode an observation from the same model on another task, if it can occur here."""

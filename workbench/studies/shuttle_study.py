@@ -13,7 +13,7 @@ from workbench.project import Project, open_project
 from workbench.reports.figures import figure_formats, new_figure
 from workbench.reports.style import PALETTE
 from workbench.studies import Study, finished_runs
-from workbench.tables import csv_bytes, make_table
+from workbench.tables import aligned, csv_bytes, make_table
 from workbench.tasks.pomdp.model import Array
 from workbench.training.calls import with_seeds
 from workbench.training.runs.run import Run
@@ -92,8 +92,8 @@ def run_study(
     rows = [summarise(*group) for group in groups]
     contents = figure_files(groups) | {"table.csv": csv_bytes(make_table(ShuttleRow._fields, rows))}
     headings = "Exploration", "Agent", "Value", "Optimum", "While learning", "Queries", "Rate"
-    cells = [(*row[:2], *(f"{number:.2f}" for number in row[2:])) for row in rows]
-    return Study(rows, write_all(folder, contents), runs, [headings, *cells], as_text(rows))
+    cells = [headings, *((*row[:2], *(f"{number:.2f}" for number in row[2:])) for row in rows)]
+    return Study(rows, write_all(folder, contents), runs, cells, aligned(cells))
 
 
 def project_of(condition: Exploration, episodes: int | None = None) -> Project:
@@ -111,16 +111,6 @@ def summarise(condition: Exploration, runs: Sequence[Run]) -> ShuttleRow:
         fmean(run.curves["queries"].sum() for run in runs),
         fmean(run.curves["exploration"][-last:].mean() for run in runs),
     )
-
-
-def as_text(rows: Sequence[ShuttleRow]) -> str:
-    lines = [f"{'Exploration':<20}{'Agent':<18}{'Value':>6}{'Learning':>10}{'Queries':>9}  Rate"]
-    lines += [
-        f"{row.exploration:<20}{row.agent:<18}{row.value:6.2f}{row.return_while_learning:10.2f}"
-        f"{row.queries:9.0f}  {row.final_rate:.3f}"
-        for row in rows
-    ]
-    return "\n".join([*lines, f"The optimum is {rows[0].optimum:.2f}."])
 
 
 Group = tuple[Exploration, Sequence[Run]]

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.jobs import Progress
 from workbench.learning.environment import ModelEnv
-from workbench.learning.evaluation import Policy
-from workbench.learning.evaluation import Strategy as Strategy
+from workbench.learning.evaluation import Policy, Strategy
 from workbench.learning.interface import Observation, Outcome
 from workbench.tasks.seeds import audit_seed
 
@@ -82,10 +81,9 @@ class Player:
     ) -> None:
         self.env, self.budget, self._seed_of = env, budget, seed_of
         simulation = env.simulation
-        self.rules = simulation.procedural.rules
-        self.wait = len(self.rules)
+        self.wait = env.wait
         # A step takes longer with more rules to match and more memories to search.
-        self._cost = 1 + len(self.rules) / 20 + len(simulation.memory.chunks) / 1000
+        self._cost = 1 + len(env.rules) / 20 + len(simulation.memory.chunks) / 1000
         self._choices: list[int] = []
         self._number = 0
         self._over = self._broken = False
@@ -114,11 +112,10 @@ class Player:
         self._over = env.over
         return reward
 
-    def matching(self) -> tuple[int, ...]:
-        return self.env.matching()
-
     def history(self) -> History:
-        return History(self._number, tuple(self._choices), self.env.observation, self.matching())
+        """Return the present moment, and how to get back to it."""
+        env = self.env
+        return History(self._number, tuple(self._choices), env.observation, env.matching())
 
     def walk(self, number: int, strategy: Strategy, after: Sequence[int] = ()) -> Iterator[int]:
         """Make the choices in `after`, then yield each of the strategy's before making it."""
@@ -185,7 +182,7 @@ class Player:
 
         def choose(_: Observation) -> int:
             waits = random.random() < patience
-            return self.wait if waits else random.choice((*self.matching(), self.wait))
+            return self.wait if waits else random.choice((*self.env.matching(), self.wait))
 
         return lambda _: choose
 

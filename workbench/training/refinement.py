@@ -156,7 +156,7 @@ class Refiner:
         last = None
         for _ in player.walk(number, strategy):
             state = self._env.observation
-            if state != last and (only is None or state in only) and player.matching():
+            if state != last and (only is None or state in only) and self._env.matching():
                 visits[state] += 1
                 if self._random.random() * visits[state] < 1:
                     moments[state] = player.history(), self._read(), bool(holds())

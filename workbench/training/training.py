@@ -124,7 +124,7 @@ class Training:
             if not set(map(len, history.states)) <= {len(self.env.interface.sizes)}:
                 raise ValueError
             self.agent.values(list(history.states))  # It fails on a state that cannot be.
-            self._recorder.go_on_from(history)
+            self._recorder.resume_from(history)
 
     def next_stage(self, stored: Run | None = None) -> Self | None:
         """Return the curriculum's next stage, with the agent carried over.

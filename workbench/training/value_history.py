@@ -85,7 +85,7 @@ class ValueRecorder:
         self.due = 1  # After this many episodes.
         self._counted = self._steps = 0
 
-    def go_on_from(self, history: ValueHistory) -> None:
+    def resume_from(self, history: ValueHistory) -> None:
         self._states = dict.fromkeys(history.states)
         self._episodes, self._samples = list(history.episodes), list(history.samples)
         self._gap, self._read = history.gap, history.read

@@ -3,17 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from random import Random
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.engine import Parameters
+from workbench.errors import WorkbenchError
 from workbench.learning.controller import Controller
 from workbench.learning.interface import Interface, Observation
 from workbench.learning.search.report import SearchReport
 from workbench.settings import Settings, setting
 from workbench.tasks.pomdp.values import Machine
+
+if TYPE_CHECKING:  # Gymnasium would slow every command's start.
+    from workbench.learning.environment import ModelEnv
 
 S = TypeVar("S", bound=Settings)
 V = TypeVar("V")
@@ -71,6 +75,14 @@ class Agent(ABC, Generic[S]):
     def model_parameters(cls, settings: S, params: Parameters) -> dict[str, Any]:
         """Return the model parameters that this agent changes. The reference keeps its own."""
         return {}
+
+    def as_model_env(self, env: Env) -> "ModelEnv":
+        """Return the environment, for an agent that `NEEDS_RULES`, or refuse it if it has none."""
+        from workbench.learning.environment import ModelEnv
+
+        if not isinstance(env, ModelEnv):
+            raise WorkbenchError(f"{self.TITLE} needs an ACT-R model. Choose another agent.")
+        return env
 
     def prepare(self, env: Env, progress: float) -> Iterator[None]:
         """Do any work that comes before an episode, pausing often. Training may stop at a pause.

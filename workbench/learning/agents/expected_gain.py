@@ -43,7 +43,7 @@ class ExpectedGain(NativeAgent[ExpectedGainSettings]):
         return {"expected_gain": True, "pl": True, "ul": False, "egs": noise}
 
     def learn_episode(self, env: Env, progress: float) -> Iterator[int]:
-        env = self._model(env)
+        env = self.as_model_env(env)
         stack, rules = _stack(env), env.simulation.procedural.rules
         state, _ = env.reset()
         for rule, experience in zip(rules, self.experience, strict=False):

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from workbench.engine import Parameters
 from workbench.engine.parameters import LARGEST
-from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Agent, Arrays, Env, S
 from workbench.learning.interface import Interface, Observation
 from workbench.settings import setting
@@ -56,13 +55,6 @@ class NativeAgent(Agent[S]):
     def _scores_now(self, env: ModelEnv) -> list[float]:
         """Each rule's score at the present moment of a model that is not the one in training."""
 
-    def _model(self, env: Env) -> ModelEnv:
-        from workbench.learning.environment import ModelEnv
-
-        if not isinstance(env, ModelEnv):
-            raise WorkbenchError(f"{self.TITLE} needs an ACT-R model. Choose another agent.")
-        return env
-
     def _choose(self, state: Observation, env: ModelEnv) -> int:
         """Let the engine resolve the conflict, and note what it chose among."""
         now = _matching(env, state)
@@ -87,7 +79,7 @@ class NativeAgent(Agent[S]):
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
         """Return ACT-R's conflict resolution, without noise."""
-        model = self._model(env)
+        model = self.as_model_env(env)
         return lambda _: model.favourite(model.matching(), self._scores_now(model))
 
     def carry_over(self, earlier: Self) -> None:

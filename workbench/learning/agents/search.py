@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import TypeAdapter
 
-from workbench.errors import WorkbenchError
 from workbench.learning.agents.base import Arrays, Env
 from workbench.learning.agents.tabular import TabularAgent
 from workbench.learning.features import Place, Test
@@ -70,7 +69,7 @@ class ConditionSearch(TabularAgent[SearchSettings]):
     def prepare(self, env: Env, progress: float) -> Iterator[None]:
         """Search for a while. Nothing stored changes until the end, so any pause may be a stop."""
         if self._last_episodes is None:
-            yield from self._search(_with_rules(env), progress)
+            yield from self._search(self.as_model_env(env), progress)
 
     def _search(self, env: ModelEnv, progress: float) -> Iterator[None]:
         own_env, search, work = self._running = self._running or self._start(env)
@@ -123,7 +122,7 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         self.is_done = self._last_episodes == 0
 
     def policy(self, env: Env) -> Callable[[Observation], int]:
-        env = _with_rules(env)
+        env = self.as_model_env(env)
         if env not in self._policies:
             self._policies[env] = ConditionPolicy(env, self.conditions)
         return self._policies[env]
@@ -152,14 +151,6 @@ class ConditionSearch(TabularAgent[SearchSettings]):
         self._report = report and TypeAdapter(SearchReport).validate_python(report)
         self._policies.clear()
         self._running = None
-
-
-def _with_rules(env: Env) -> ModelEnv:
-    from workbench.learning.environment import ModelEnv
-
-    if not isinstance(env, ModelEnv):
-        raise WorkbenchError("The search needs an ACT-R model. Choose another agent.")
-    return env
 
 
 def _as_data(conditions: Conditions) -> list[Any]:

@@ -52,7 +52,7 @@ class UtilityLearning(NativeAgent[UtilitySettings]):
         ACT-R credits only the rules since its last reward, so passing on each step's cost would
         keep the goal's reward from all but the last rule.
         """
-        env = self._model(env)
+        env = self.as_model_env(env)
         env.presenter.rewards_rules = False  # The task's rewards arrive here, with the costs.
         procedural = env.simulation.procedural
         state, _ = env.reset()

@@ -150,7 +150,7 @@ class Contest:
     def seed(self, episode: int) -> int:
         return search_seed(self._seed, episode)
 
-    def open(self) -> Iterator[int]:
+    def try_first(self) -> Iterator[int]:
         """Try the first conditions, for as long as they seem to work."""
         best = self.best
         while not best.is_complete and (not best.errors or (self.is_noisy and best.is_promising)):

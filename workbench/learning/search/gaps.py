@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from workbench.engine.procedural.rule import Rule
 from workbench.engine.vision.features import text_features
-from workbench.language.model import Clause
 from workbench.language.values import NUMBERS, Value, Variable
 from workbench.learning.conditions import candidates
 from workbench.learning.conditions.changes import withheld_from, would_clear_failure
-from workbench.learning.features import Place, Test, buffer_kinds
+from workbench.learning.features import Place, Test, bound_places, buffer_kinds
 from workbench.learning.observer import slot_values
 from workbench.learning.search.version_space import Gap
 from workbench.tasks.model_on_task import ModelOnTask
@@ -138,7 +137,7 @@ class SearchScopes:
         others = [test for test in constants if test.other not in self._named]
         relations = [
             Test(place, modifier, other)
-            for other in _bound_by(rule)
+            for other in bound_places(rule)
             if other != place and self._may_relate(place, modifier, other)
         ]
         rare = 1.0 if len(values) <= _FEW else 0.25
@@ -182,12 +181,3 @@ class SearchScopes:
             or test.other in self._named
             or len(values[test.place]) <= _FEW
         ]
-
-
-def _bound_by(rule: Rule) -> list[Place]:
-    """The slots whose values the rule puts in variables."""
-    return [
-        Place("=", part.buffer, test.slot)
-        for part, test, binds in rule.steps
-        if binds and test and isinstance(part, Clause) and isinstance(test.slot, str)
-    ]

@@ -54,7 +54,7 @@ class RestartingSearch:
     def _work(self) -> Iterator[int]:
         scopes = SearchScopes(self._process, (yield from self._probe()))
         self._hints = Hints(self._process, next(iter(scopes.control_slots), None))
-        yield from self.contest.open()
+        yield from self.contest.try_first()
         if not self.contest.best.is_flawless:
             share = _WIDER_SHARE if any(scopes.withheld) else _WIDER_SHARE_IF_GUESSED
             yield from self._find(iter(scopes), share)

@@ -90,9 +90,8 @@ def _audited(count: str) -> Measure:
         if not all(audits):
             return "not audited", ("",) * len(runs)
         ours, each = _numbers(lambda run: getattr(run.summary.audit, count))(runs)
-        return ours if all(
-            a and a.complete and not a.unjudged for a in audits
-        ) else f"at least {ours}", each
+        is_exact = all(audit and audit.complete and not audit.unjudged for audit in audits)
+        return ours if is_exact else f"at least {ours}", each
 
     return measure
 

@@ -27,7 +27,7 @@ class RunContext(NamedTuple):
     lists_features: bool  # Whether the project lists what is observed.
 
 
-def remedy(context: RunContext, reward: bool, aliased: Remedy | None, spoiled: bool) -> Remedy:
+def remedy(context: RunContext, reward: bool, aliased: Remedy | None, after_slip: bool) -> Remedy:
     """Return the advice for a poor choice, given which other faults were found."""
     if context.is_solved:
         return Remedy("The task is solved all the same, so nothing need be done.")
@@ -39,7 +39,7 @@ def remedy(context: RunContext, reward: bool, aliased: Remedy | None, spoiled: b
         return aliased._replace(text="Mend the aliasing first.")
     if context.is_brief:
         return Remedy("The run was short. Train for longer.", "train-longer")
-    if spoiled and context.bootstraps:
+    if after_slip and context.bootstraps:
         text = "The aliasing after a slip is the likely cause. Train q-lambda, or search."
         return Remedy(text, "train-search")
     if context.explores:

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.language.values import Value
+from workbench.learning.evaluation import Strategy
 from workbench.learning.features import tested_places
 from workbench.learning.interface import Observation
 from workbench.training.audit.comparison import TINY, clearly_positive
 from workbench.training.audit.situations import Situation, possible_features, situation_reader
-from workbench.training.player import History, Player, Strategy
+from workbench.training.player import History, Player
 
 _NOISY_EPISODES, _MOST_MOMENTS, _MOST_REPLAYS = 40, 30, 12  # The last two for each choice.
 _MOST_STEPS = 10_000  # Long episodes need fewer repeats.

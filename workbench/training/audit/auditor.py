@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from workbench.learning.environment import ModelEnv
+from workbench.learning.evaluation import Strategy
 from workbench.learning.features import Place
 from workbench.learning.interface import Observation
 from workbench.training.audit import messages
@@ -13,7 +14,7 @@ from workbench.training.audit.exploits import Exploit, ReferenceComparison, sear
 from workbench.training.audit.findings import AuditCounts, Finding
 from workbench.training.audit.slips import SlipAliasing, SlipSearch
 from workbench.training.audit.spurious import Spurious, SpuriousChoiceSearch
-from workbench.training.player import Budget, OutOfSteps, Player, Strategy, as_written
+from workbench.training.player import Budget, OutOfSteps, Player, as_written
 
 # Makes the problem afresh: with nothing withheld if given None, or else with these as well.
 MakeEnv = Callable[[tuple[str, ...] | None], ModelEnv]
@@ -41,19 +42,23 @@ class Auditor:
 
         `gamma` is the agent's discount, and `rows` gives each state's row in its table.
         """
-        self._look_around()
+        self._choose_guide()
         warnings, aliased = self._check_reward(), self._find_aliased()
-        spoiled = [] if context.is_solved else self._find_spoiled({a.state for a in aliased})
-        survey = SpuriousChoiceSearch(self._player, self._greedy, self._met, self._noisy)
-        spurious = self._find_spurious(survey, gamma)
+        after_slip = (
+            [] if context.is_solved else self._find_slip_aliasing({a.state for a in aliased})
+        )
+        choices = SpuriousChoiceSearch(self._player, self._greedy, self._met, self._noisy)
+        spurious = self._find_spurious(choices, gamma)
         where = self._player.env.interface, rows
         alike = [messages.of_aliased(a, best_feature(a, aliased), context, *where) for a in aliased]
-        advice = remedy(context, bool(warnings), alike[0].remedy if alike else None, bool(spoiled))
+        advice = remedy(
+            context, bool(warnings), alike[0].remedy if alike else None, bool(after_slip)
+        )
         findings = (
             *warnings,
             *([messages.of_step_cap(context.cut_off)] if context.cut_off else []),
             *alike,
-            *(messages.of_spoiled(fault, context, *where) for fault in spoiled),
+            *(messages.of_slip_aliasing(fault, context, *where) for fault in after_slip),
             *(messages.of_spurious(fault, advice, *where) for fault in spurious),
             *([messages.of_gaps(self._gaps)] if self._gaps else []),
         )
@@ -61,10 +66,10 @@ class Auditor:
             states=len(self._met),
             spurious=len(spurious),
             spurious_on_path=sum(fault.on_path for fault in spurious),
-            aliased=len(aliased) + len(spoiled),
+            aliased=len(aliased) + len(after_slip),
             reward_warning=bool(warnings),
             complete=not self._gaps,
-            unjudged=len(self._met - survey.judged),
+            unjudged=len(self._met - choices.judged),
         )
         return counts, findings
 
@@ -83,7 +88,7 @@ class Auditor:
             self._gaps += [gap] if gap else []
         budget.grant(saved)
 
-    def _look_around(self) -> None:
+    def _choose_guide(self) -> None:
         with self._allowing(0.5):
             written = self._player.play(0, as_written)
             if not (written and written.reached_goal):
@@ -91,18 +96,18 @@ class Auditor:
             self._noisy = self._player.is_noisy(self._guide)
 
     def _check_reward(self) -> list[Finding]:
-        referee = ReferenceComparison(Player(self._make_env(None), self._budget), self._noisy)
+        comparison = ReferenceComparison(Player(self._make_env(None), self._budget), self._noisy)
         player, free, exploit = self._player, None, None
         with self._allowing(1, "it cut short its check of the reward"):
-            free = referee.wrong_keys()
-            exploit = try_suspects(player, referee, [self._greedy])
+            free = comparison.wrong_keys()
+            exploit = try_suspects(player, comparison, [self._greedy])
         with self._allowing(1):
-            exploit = exploit or search(player, as_written, referee)
+            exploit = exploit or search(player, as_written, comparison)
         if exploit:
             return [messages.of_exploit(exploit, player.env.rewards)]
-        return [messages.of_free_errors(free, self._guessing(referee))] if free else []
+        return [messages.of_free_errors(free, self._guessing(comparison))] if free else []
 
-    def _guessing(self, referee: ReferenceComparison) -> Exploit | None:
+    def _guessing(self, comparison: ReferenceComparison) -> Exploit | None:
         """Return what an agent could earn if the rules that press keys had no conditions at all."""
         conditions = tuple(
             f"{production.name}: {Place(clause.kind, clause.buffer, test.slot)}"
@@ -114,7 +119,7 @@ class Auditor:
         )
         player = Player(self._make_env(conditions), self._budget)
         with self._allowing(0.5):
-            return try_suspects(player, referee, ()) or search(player, as_written, referee)
+            return try_suspects(player, comparison, ()) or search(player, as_written, comparison)
         return None
 
     def _find_aliased(self) -> list[Aliased]:
@@ -123,20 +128,20 @@ class Auditor:
             found += find_aliased(self._player, self._guide, self._met, self._noisy)
         return found
 
-    def _find_spoiled(self, known: Collection[Observation]) -> list[SlipAliasing]:
+    def _find_slip_aliasing(self, known: Collection[Observation]) -> list[SlipAliasing]:
         slips = SlipSearch(self._player, self._guide, self._met.difference(known), self._noisy)
         with self._allowing(0.75):
             slips.follow_guide()
             slips.try_slips()
         return slips.found()
 
-    def _find_spurious(self, survey: SpuriousChoiceSearch, gamma: float) -> list[Spurious]:
+    def _find_spurious(self, choices: SpuriousChoiceSearch, gamma: float) -> list[Spurious]:
         found: list[Spurious] = []
         with self._allowing(2, "it did not get to the end of the greedy path"):
-            survey.follow_path()
-            found += survey.judge(gamma, on_path=True)
+            choices.follow_path()
+            found += choices.judge(gamma, on_path=True)
         with self._allowing(0.5):
-            survey.explore()
+            choices.explore()
         with self._allowing(1):
-            found += survey.judge(gamma, on_path=False)
+            found += choices.judge(gamma, on_path=False)
         return found

@@ -62,10 +62,10 @@ class Finding(BaseModel, frozen=True, defer_build=True):
     """
 
     kind: Kind
-    message: str  # What is wrong, and the remedy.
-    row: int | None = None  # Its state, as an index into the run's value table.
+    message: str
+    row: int | None = None
     rule: str | None = None  # In lower case.
-    feature: str | None = None  # For an aliased state: what to add to `learning.observe`.
+    feature: str | None = None
     problem: str = ""
     remedy: Remedy = Remedy("")
 

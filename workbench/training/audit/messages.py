@@ -80,7 +80,7 @@ def of_aliased(
     )
 
 
-def of_spoiled(
+def of_slip_aliasing(
     fault: SlipAliasing, context: RunContext, interface: Interface, rows: Rows
 ) -> Finding:
     slip, instead = interface.actions[fault.slip], interface.actions[fault.instead]
@@ -178,7 +178,10 @@ def of_gaps(gaps: Sequence[str]) -> Finding:
 
 
 def of_stuck(where: str) -> Finding:
-    text = "See whether a rule or an action is missing. If none is, raise the agent's effort."
+    text = (
+        "See whether a rule or an action is missing. If none is, write some of the conditions"
+        " yourself, or raise the agent's effort."
+    )
     return Finding(kind="stuck", message=where, problem=where, remedy=Remedy(text, "debug"))
 
 

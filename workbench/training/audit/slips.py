@@ -8,10 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from workbench.learning.evaluation import Strategy
 from workbench.learning.interface import Observation
 from workbench.training.audit.comparison import FEWEST_SAMPLES
 from workbench.training.audit.situations import Situation, general_tests, situation_reader
-from workbench.training.player import History, Player, Strategy
+from workbench.training.player import History, Player
 
 _NOISY_EPISODES, _TRIES_OF_EACH_SLIP, _MOST_REPORTED = 16, 6, 3
 _FIRST_STEPS = 300  # Later slips cost more to get back to, and are much the same.
@@ -48,8 +49,8 @@ class SlipSearch:
         self._read = situation_reader(player.env.simulation)
         self._sound: defaultdict[Observation, list[Situation]] = defaultdict(list)
         self._visits: Counter[Observation] = Counter()
-        self._spoiled: defaultdict[tuple[Observation, int, int], list[Situation]]
-        self._spoiled = defaultdict(list)
+        self._failing: defaultdict[tuple[Observation, int, int], list[Situation]]
+        self._failing = defaultdict(list)
         self._starts: defaultdict[tuple[int, int], list[tuple[History, AnswerCounts]]]
         self._starts = defaultdict(list)
 
@@ -68,7 +69,7 @@ class SlipSearch:
     def found(self) -> list[SlipAliasing]:
         """Return the best attested findings, one for each state."""
         found: dict[Observation, SlipAliasing] = {}
-        for key, situations in sorted(self._spoiled.items(), key=lambda item: -len(item[1])):
+        for key, situations in sorted(self._failing.items(), key=lambda item: -len(item[1])):
             state = key[0]
             if len(situations) > self._noisy and state not in found:  # With noise, once is luck.
                 found[state] = SlipAliasing(*key, self._separating(self._sound[state], situations))
@@ -121,12 +122,12 @@ class SlipSearch:
             return
         is_miss = player.env.presenter.missed > before.missed
         if not (is_miss and first[1] in self._sound[first[0]]):  # Then it lost nothing but time.
-            self._spoiled[first[0], slip, instead].append(first[1])
+            self._failing[first[0], slip, instead].append(first[1])
 
-    def _separating(self, sound: list[Situation], spoiled: list[Situation]) -> str | None:
-        if self._noisy and min(len(sound), len(spoiled)) < FEWEST_SAMPLES:
+    def _separating(self, sound: list[Situation], failing: list[Situation]) -> str | None:
+        if self._noisy and min(len(sound), len(failing)) < FEWEST_SAMPLES:
             return None
-        for name, column in general_tests([*sound, *spoiled]):
+        for name, column in general_tests([*sound, *failing]):
             if set(column[: len(sound)]).isdisjoint(column[len(sound) :]):
                 return name
         return None

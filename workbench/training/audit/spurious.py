@@ -6,9 +6,10 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from workbench.learning.evaluation import Strategy
 from workbench.learning.interface import Observation
 from workbench.training.audit.comparison import FEWEST_SAMPLES, TINY, clearly_positive
-from workbench.training.player import History, Player, Strategy
+from workbench.training.player import History, Player
 
 _PATH_EPISODES, _WANDERING_EPISODES, _SEARCHING_EPISODES = 30, 40, 600
 _MOST_HISTORIES, _FIRST_LOOK, _MOST_PER_EPISODE = 24, 8, 2

@@ -5,9 +5,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from workbench.learning.conditions import candidates
+from workbench.learning.evaluation import Strategy
 from workbench.learning.features import Test
 from workbench.learning.interface import Observation
-from workbench.training.player import Player, Strategy
+from workbench.training.player import Player
 
 _MOST_STEPS = 20_000  # No episode is begun after so many.
 

@@ -73,7 +73,7 @@ class CustomAgent(Agent[CustomSettings]):
             self.met[observation] = None
             yield (action := learner.act(observation, greedy=False))
             following, reward, terminated, truncated, _ = env.step(action)
-            step = observation, action, reward, following, learner.mask(following)
+            step = observation, action, reward, following, self.interface.mask(following)
             learner.call("learn", *step, terminated, truncated)
             self._packed, self._is_tester_current = None, False
             observation = following
@@ -105,7 +105,7 @@ class CustomAgent(Agent[CustomSettings]):
         if self._shows and not learner.has_failed:
             rows = [learner.values(state) for state in states]
         else:
-            rows = [np.where(learner.mask(state), 0.0, -inf) for state in states]
+            rows = [np.where(self.interface.mask(state), 0.0, -inf) for state in states]
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def carry_over(self, earlier: Self) -> None:

@@ -63,13 +63,8 @@ class Instance:
         if self.has("begin_episode"):
             self.call("begin_episode")
 
-    def mask(self, observation: Observation) -> NDArray[np.int8]:
-        mask = np.zeros(len(self._interface.actions), np.int8)
-        mask[self._interface.offered(observation)] = 1
-        return mask
-
     def act(self, observation: Observation, greedy: bool) -> int:
-        answer = self.call("act", observation, self.mask(observation), greedy)
+        answer = self.call("act", observation, self._interface.mask(observation), greedy)
         try:
             return range(len(self._interface.actions)).index(answer.__index__())
         except (AttributeError, TypeError, ValueError):
@@ -78,7 +73,7 @@ class Instance:
 
     def values(self, observation: Observation) -> NDArray[np.float64]:
         """Return a value for each action, and -inf for one that is not offered."""
-        answer, mask = self.call("values", observation), self.mask(observation)
+        answer, mask = self.call("values", observation), self._interface.mask(observation)
         try:
             listed = answer.tolist() if hasattr(answer, "tolist") else answer
             row = np.array(listed, float).reshape(mask.shape)

@@ -92,14 +92,9 @@ class DualPolicy(Agent[DualPolicySettings]):
         """p(a) = sum_i b[i] pi[i,a], among the actions that are offered."""
         p = belief @ self._policy.pi
         if self.interface.masked:
-            p *= self._offers(observation)
+            p *= self.interface.mask(observation)
             p /= p.sum()
         return p
-
-    def _offers(self, observation: Observation) -> Array:
-        offers = np.zeros(len(self.interface.actions), bool)
-        offers[self.interface.offered(observation)] = True
-        return offers
 
     def _exploration(self, belief: Array, offered: list[int]) -> float:
         """e = sum_i b[i] U1[i] / (U0[i] + U1[i])."""
@@ -163,10 +158,8 @@ class DualPolicy(Agent[DualPolicySettings]):
         for (_, observation), counts in zip(self._links, self._policy.counts.W, strict=False):
             if observation in arrivals:
                 arrivals[observation] += counts.sum(axis=0)
-        rows = [
-            np.where(self._offers(s), self._chances(arrivals[s] / arrivals[s].sum(), s), -np.inf)
-            for s in states
-        ]
+        chances = {s: self._chances(counts / counts.sum(), s) for s, counts in arrivals.items()}
+        rows = [np.where(self.interface.mask(state), chances[state], -np.inf) for state in states]
         return np.array(rows).reshape(len(states), len(self.interface.actions))
 
     def carry_over(self, earlier: Self) -> None:
