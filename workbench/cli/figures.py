@@ -7,8 +7,9 @@ import typer
 
 from workbench.cli.common import Overwrite, assignment_parts, check_outputs, tell, warn, wrong_call
 from workbench.cli.stored import ResultFile, result_path
-from workbench.reports.contents import Contents, contents
+from workbench.reports.contents import contents
 from workbench.reports.figures import FIGURE_KINDS, draw_plot, save_figure
+from workbench.reports.parts import Contents
 from workbench.reports.style import FigureOptions, Style
 from workbench.settings import validate
 from workbench.tables import aligned, save_csv

@@ -17,8 +17,9 @@ from workbench.learning.interface import Outcome
 from workbench.project.differences import training_settings
 from workbench.project.results import Result
 from workbench.reports import wording
-from workbench.reports.contents import NamedTable, cell_text, contents
+from workbench.reports.contents import contents
 from workbench.reports.figures import figure_bytes
+from workbench.reports.parts import NamedTable, cell_text
 from workbench.reports.run_figures import curves_figure
 from workbench.tasks.measuring import kept_people, measures_of, measures_with_people
 from workbench.tasks.task import ModelTask

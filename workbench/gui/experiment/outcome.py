@@ -21,8 +21,9 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import button, column, primary_button
 from workbench.project import Project
 from workbench.project.results import Result
-from workbench.reports.contents import Contents, contents
+from workbench.reports.contents import contents
 from workbench.reports.experiment_figure import means_plot
+from workbench.reports.parts import Contents
 from workbench.tasks.measuring import kept_people, measures_with_people, people_remarks
 
 _TITLES: dict[type[Result], str] = {

@@ -15,7 +15,8 @@ from workbench.gui.shared.widgets import Panel, captioned, holding, row
 from workbench.jobs import Progress
 from workbench.names import counted
 from workbench.reports.comparison import Band, RunComparison, compare
-from workbench.reports.contents import Contents, contents
+from workbench.reports.contents import contents
+from workbench.reports.parts import Contents
 from workbench.training.runs.file import RUNS
 
 

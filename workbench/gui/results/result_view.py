@@ -36,8 +36,9 @@ from workbench.gui.shared.widgets import (
     scrolling,
 )
 from workbench.project.results import Result
-from workbench.reports.contents import Contents, NamedTable, Rows, Source, cell_text, contents
+from workbench.reports.contents import Source, contents
 from workbench.reports.figures import Plot
+from workbench.reports.parts import Contents, NamedTable, Rows, cell_text
 from workbench.tables import guarded, save_csv
 
 _MOST_ROWS = 45  # That a table on the page shows without scrolling.

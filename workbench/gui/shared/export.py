@@ -17,8 +17,9 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.figure_editor import FigureEditor
 from workbench.jobs import Progress
 from workbench.project.results import Result
-from workbench.reports.contents import Contents, Source
+from workbench.reports.contents import Source
 from workbench.reports.figures import FIGURE_KINDS, Plot
+from workbench.reports.parts import Contents
 from workbench.reports.report import save_report
 from workbench.tables import Table, save_csv
 

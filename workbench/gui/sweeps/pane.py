@@ -13,7 +13,8 @@ from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import Label, button, column, holding, row
 from workbench.gui.sweeps.table import SweepTable
-from workbench.reports.contents import sweep_contents, with_caveats
+from workbench.reports.parts import with_caveats
+from workbench.reports.sweep_contents import sweep_contents
 
 _IN_A_ROW = 3
 
