@@ -73,8 +73,8 @@ def take_tutorial(camera):
     page = (IMAGES.parent / "tutorial.md").read_text(encoding="utf-8")
     model, condition, rule = re.findall(r"```lisp\n(.*?)\n```", page, re.DOTALL)
     window.files.new()
-    screens = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}, {"text": "END"}]
-    project = window.document.project.changed(model=model, screens=screens)
+    trials = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}]
+    project = window.document.project.changed(model=model, trials=trials)
     window.document.open(project)
     window.controls.run.trigger()
     camera.finish()
@@ -85,7 +85,6 @@ def take_tutorial(camera):
     camera.press_main_button(camera.workspaces.train)
     camera.finish()
     window.go_to_rule("recall")
-    window.show_panel("Conditions")
     camera.take("tutorial-learned")
 
 
@@ -108,7 +107,6 @@ def take_forms(camera):
 
 def take_training(camera):
     window = camera.window
-    window.show_panel("Q-values")
     camera.open("lexical-decision", task="4-stim", episodes=25_000, alpha=0.005)
     window.go_to_rule("retrieving")
     camera.press_main_button(camera.workspaces.train)
@@ -126,7 +124,6 @@ def take_learning(camera):
     camera.take("withheld")
     camera.press_main_button(camera.workspaces.train)
     camera.finish()
-    window.show_panel("Conditions")
     camera.take("learned")
 
 

@@ -63,8 +63,8 @@ def test_the_tutorial_goes_as_it_says(user, window):
         return why_not.headline.text()
 
     window.files.new()
-    screens = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}, {"text": "END"}]
-    document.set_project(document.project.changed(screens=screens))
+    trials = [{"text": "3", "key": "f"}, {"text": "4", "key": "j"}]
+    document.set_project(document.project.changed(trials=trials))
     assert "stalled" in run(model)
     assert 'no chunk has digit "END"' in why_not.verdict.text()
     model = model.replace("value =digit", f"value =digit\n{condition}")
@@ -74,7 +74,7 @@ def test_the_tutorial_goes_as_it_says(user, window):
     trained = user.train(2000)
     assert f"`{' > '.join(trained.summary.greedy.rules)}`" in page
     panel = window.display.conditions
-    assert window.display.verdict.text().startswith("Learned in")
+    assert window.display.verdict.text().startswith("Learned in") and panel.isVisible()
     found = [(rule, tests) for rule, _, tests in panel.table.rows if tests != "no condition"]
     assert len(found) == 2 and all(f"`{tests}` for `{rule}`" in page for rule, tests in found)
 

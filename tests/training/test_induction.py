@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench import WorkbenchError
 from workbench.cli import app
+from workbench.project.file import new_project
 from workbench.project.levels import at_level
 from workbench.reports.wording import describe_induction
 
@@ -205,3 +206,46 @@ def test_a_pomdp_among_the_tasks_is_passed_over():
 def test_a_project_stands_for_its_latest_run():
     workbench.train(EXAMPLE, agent="planner", episodes=5)
     assert workbench.induce(EXAMPLE).project.agent_name == "planner"
+
+
+@cache
+def unfinished():
+    """Return a run of a model that lacks its tests of state, and gets a third of trials right."""
+    model = """(define-model unfinished (chunk-type task state) (define-chunks start seen done)
+(goal-focus (isa task state start)) (attend-visual-coordinates 160 106)
+(p answer
+   =goal>
+   =visual> value =letter
+ ==>
+   =goal> state start
+   +manual> cmd press-key key =letter)
+(p guess
+   =goal>
+   =visual>
+ ==>
+   =goal> state seen
+   +manual> cmd press-key key "f")
+(p finish =goal> =visual> value "END" ==> =goal> state done))"""
+    trials = [{"text": key, "key": key} for key in "fjk"]
+    project = new_project().changed(model=model, trials=trials, advance="time")
+    return workbench.train(project, store=False)
+
+
+def test_a_model_that_failed_is_no_standard_of_behaviour():
+    run = unfinished()
+    assert 0 < run.summary.reference.accuracy < 1 and run.summary.reference.reached_goal
+    assert run.summary.verified and not run.findings
+
+
+def test_rules_that_still_match_together_are_named():
+    notes = {rule.name: rule.note for rule in workbench.induce(unfinished()).rules}
+    assert "also matches where finish fires" in notes["answer"] and not notes["finish"]
+    assert not any("also matches" in rule.note for rule in induced("planner").rules)
+
+
+def test_applying_its_own_rules_does_not_make_a_run_stale():
+    run = unfinished()
+    applied = workbench.induce(run).apply_to(run.project)
+    assert applied.model != run.project.model and not run.checked_against(applied).warnings
+    assert "the model" in run.staleness(applied.changed({":lf": 0.3}))
+    assert "step cap" in run.staleness(applied.changed(step_cap=50))

@@ -170,6 +170,11 @@ def is_as_accurate(own: Outcome, reference: Outcome) -> bool:
     )
 
 
+def does_task(reference: Outcome) -> bool:
+    """Whether the model as written works, so that its behaviour is worth comparing with."""
+    return is_as_accurate(reference, reference)
+
+
 def is_solved(greedy: Outcome, reference: Outcome) -> bool:
     """Whether it is as accurate, and, beside a reference that never errs, about as quick."""
     if reference.margin is not None:

@@ -126,7 +126,7 @@ def greedy_verdict(greedy: Outcome, reference: Outcome) -> str:
     if not reference.kind.has_rules:
         returns = f"{greedy.total_reward:.3f} of {optimum(reference)}"
         return f"Expected return of the policy ({verdict}): {returns}"
-    if not reference.reached_goal:
+    if not (reference.reached_goal or greedy.reached_goal):
         return "Even with nothing withheld, the model never meets the goal condition."
     return f"Greedy order ({verdict}): {in_order(greedy.rules)}"
 

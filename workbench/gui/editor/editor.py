@@ -165,10 +165,10 @@ class ModelEditor(TextView):
         if first and not self.caret:
             self.verticalScrollBar().setValue(self.line_of(first.start) - 1)
 
-    @Slot(object)
-    def show_notes(self, notes: Mapping[str, str]) -> None:
+    @Slot(object, bool)
+    def show_notes(self, notes: Mapping[str, str], are_good: bool) -> None:
         """Show what was learned at each rule. `notes` has the text by the rule's name."""
-        self.notes.texts, self._visible_state = notes, None
+        self.notes.texts, self.notes.are_good, self._visible_state = notes, are_good, None
         self.viewport().update()
 
     def set_breakpoints(self, rules: Collection[str]) -> None:

@@ -19,6 +19,7 @@ class Notes:
     def __init__(self, view: TextView) -> None:
         self._view = view
         self.texts: Mapping[str, str] = {}  # By rule, in lower case.
+        self.are_good = True  # If so they are green, and otherwise orange.
         self.in_sight: dict[int, str] = {}  # By line.
 
     def place(self, rules: list[Node]) -> None:
@@ -47,15 +48,16 @@ class Notes:
         if not self.in_sight:
             return
         colours = theme.colours()
+        hue = colours.green if self.are_good else colours.orange
         with QPainter(self._view.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(QApplication.font())
-            painter.setBrush(theme.blend(colours.base, colours.green, 0.14))
+            painter.setBrush(theme.blend(colours.base, hue, 0.14))
             for line, text in self.in_sight.items():
                 box = self._box(line)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.drawRoundedRect(QRectF(box), box.height() / 2, box.height() / 2)
-                painter.setPen(QColor(colours.green))
+                painter.setPen(QColor(hue))
                 elide = painter.fontMetrics().elidedText
                 text = elide(text, Qt.TextElideMode.ElideRight, box.width() - 12)
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

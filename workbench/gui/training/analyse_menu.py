@@ -134,7 +134,7 @@ class AnalyseMenu(QObject):
     @Slot()
     def _confirm(self) -> None:
         self.applied.emit()
-        self.said.emit("The induced conditions are now in the model. Undo takes them back.")
+        self.said.emit("The learned conditions are now in the model. Undo takes them back.")
 
     def _show(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

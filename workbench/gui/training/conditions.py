@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal, Slot
 
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Panel
+from workbench.gui.shared.widgets import Label, Panel, column, holding
 from workbench.jobs import Progress
 from workbench.learning.search.report import SearchReport
 from workbench.training.induction.induction import Induction, induce_on_own_task
@@ -20,16 +20,18 @@ class ConditionsPanel(Panel):
     """The Conditions panel. For a run that has learned, it induces the rules in the background."""
 
     rule_chosen = Signal(str)
-    noted = Signal(object)  # What to write at each rule in the text, by the rule's name.
+    noted = Signal(object, bool)  # A note for each rule's name, and whether the conditions work.
     induced = Signal(object)
 
     def __init__(self, inducing: JobQueue) -> None:
         self.table = TextTable(("Rule", "Withheld", "Learned"), name="Learned conditions")
+        self.remarks = Label(colour="muted")
         self.table.cellClicked.connect(self._choose)
         placeholder = "The conditions that training finds for each rule are listed here."
-        super().__init__(placeholder, self.table, "list-checks")
+        content = holding(column(self.table, self.remarks, margin=2))
+        super().__init__(placeholder, content, "list-checks")
         self.inducing = inducing
-        self._notes: dict[str, str] = {}
+        self._noted: tuple[dict[str, str], bool] = {}, True
 
     def clear(self) -> None:
         self.inducing.stop()
@@ -38,7 +40,8 @@ class ConditionsPanel(Panel):
 
     def show_search(self, search: SearchReport, label: str = "so far") -> None:
         rows = [(rule, "", ", ".join(tests)) for rule, tests in search.conditions]
-        self._show(rows, {rule: f"{label}: {tests}" for rule, _, tests in rows if tests})
+        notes = {rule: f"{label}: {tests}" for rule, _, tests in rows if tests}
+        self._show(rows, notes, works=search.works)
 
     def show_run(self, run: Run) -> None:
         self.clear()
@@ -54,15 +57,20 @@ class ConditionsPanel(Panel):
         rules = induction.rules
         rows = [(r.name, ", ".join(r.hand_written), ", ".join(r.induced)) for r in rules]
         self._show(rows, {rule.name: note for rule in rules if (note := _note(rule))})
+        if names := ", ".join(rule.name for rule in rules if rule.note):
+            self.remarks.say(f"Show the rules has a note on {names}.")
         self.induced.emit(induction)
 
-    def _show(self, rows: list[tuple[str, str, str]], notes: dict[str, str]) -> None:
+    def _show(
+        self, rows: list[tuple[str, str, str]], notes: dict[str, str], works: bool = True
+    ) -> None:
+        self.remarks.say("")
         self.table.show_rows([(rule, old, new or "no condition") for rule, old, new in rows])
         self.table.setColumnHidden(1, not any(old for _, old, _ in rows))
         self.set_filled(bool(rows))
-        if notes != self._notes:
-            self._notes = notes
-            self.noted.emit(notes)
+        if (notes, works) != self._noted:
+            self._noted = notes, works
+            self.noted.emit(notes, works)
 
     @Slot(int, int)
     def _choose(self, at: int, _: int) -> None:

@@ -27,6 +27,7 @@ from workbench.gui.training.structure import StructurePanel
 from workbench.gui.training.values import ValuesPanel
 from workbench.gui.training.verdict import VerdictBar
 from workbench.learning.controller import Controller
+from workbench.learning.evaluation import does_task
 from workbench.learning.goal_view import GoalView
 from workbench.learning.interface import WAIT, Outcome
 from workbench.learning.snapshot import Snapshot
@@ -119,7 +120,7 @@ class RunDisplay(QObject):
                 self.verdict.show_error(dialogs.error_message(job.error))
         self._has_stored = False
         if job.error:
-            self.progress.say("Stopped by an error.")
+            self.progress.say("")  # The error is told elsewhere, and the progress is void.
 
     @Slot(object)
     def _show_frames(self, frames: list[Any]) -> None:
@@ -179,15 +180,16 @@ class RunDisplay(QObject):
 
     def _show_order(self, greedy: Outcome | None, reference: Outcome) -> None:
         self.values.show_order(greedy, reference)
-        self.graph.show_firings(greedy.rules if greedy else (), reference.rules)
+        written = reference.rules if does_task(reference) else None
+        self.graph.show_firings(greedy.rules if greedy else (), written)
 
     def _show_training(self, frames: list[TrainingFrame]) -> None:
+        planned = frames[-1].planned_episodes
         if self._fresh:
             self._clear_results()
             self._editor.scroll_to_rules()
             self.wanted.emit(self.curves)
-            self.wanted.emit(self.values)
-        planned = frames[-1].planned_episodes
+            self.wanted.emit(self.conditions if planned is None else self.values)
         if agent := next((frame.agent for frame in reversed(frames) if frame.agent), None):
             self._show_agent(agent)
         if model := next((frame.model for frame in reversed(frames) if frame.model), None):
@@ -236,6 +238,8 @@ class RunDisplay(QObject):
     def show_run(self, run: Run) -> None:
         self._runs = {run.summary.seed: run}
         self._show_seed(run)
+        if run.search:  # Its Q-values decide nothing.
+            self.wanted.emit(self.conditions)
 
     @Slot(object)
     def _show_seed(self, run: Run) -> None:

@@ -1,5 +1,7 @@
 """The conditions that a learned policy implies, beside the hand-written ones."""
 
+import re
+
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QColor, QSyntaxHighlighter
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
@@ -19,8 +21,14 @@ class DiffColours(QSyntaxHighlighter):
 
     def highlightBlock(self, text: str) -> None:
         colours = theme.colours()
-        if colour := {"+": colours.blue, "-": colours.red, "@": colours.muted}.get(text[:1]):
+        if colour := {"+": colours.blue, "-": colours.red, "L": colours.muted}.get(text[:1]):
             self.setFormat(0, 2 * len(text), QColor(colour))
+
+
+def _changed_lines(diff: str) -> str:
+    """Return a unified diff without its header, and with line numbers in words."""
+    lines = "".join(diff.splitlines(True)[2:])
+    return re.sub(r"(?m)^@@ -(\d+).*", r"Line \1", lines) or "Nothing changes."
 
 
 class InductionDialog(QDialog):
@@ -28,7 +36,7 @@ class InductionDialog(QDialog):
 
     def __init__(self, parent: QWidget, induction: Induction, document: Document) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Induced Rules")
+        self.setWindowTitle("Learned Rules")
         self._induction, self._document = induction, document
         rules = [
             (
@@ -39,8 +47,9 @@ class InductionDialog(QDialog):
             )
             for rule in induction.rules
         ]
-        self.rules = TextTable(("Rule", "Hand-written, withheld", "Induced", "Note"), rules)
-        self.diff = QPlainTextEdit(readOnly=True, plainText=induction.diff or "Nothing changes.")
+        self.rules = TextTable(("Rule", "Withheld", "Learned", "Note"), rules)
+        self.rules.setColumnHidden(1, not any(rule.hand_written for rule in induction.rules))
+        self.diff = QPlainTextEdit(readOnly=True, plainText=_changed_lines(induction.diff))
         self.diff.setFont(theme.code_font())
         DiffColours(self.diff.document())
         checks = [*map(check_in_words, induction.checks), *induction.differences]

@@ -227,7 +227,7 @@ class VerdictBar(Headline):
         is_new = bool(induction and induction.verified and induction.diff)
         is_applied = is_new and induction is not None and project.model == induction.model
         if is_applied:
-            advice = "The learned conditions are now in the model. Undo takes them back."
+            advice = "The learned conditions are now in the model."
         elif induction and induction.verified and not is_new:
             advice = "The learned conditions are the ones that you wrote."
         elif induction and not run.search and remedy.action == "show-rules":

@@ -106,7 +106,10 @@ def _check_endless_rules(adviser: Adviser, switches: Switches) -> None:
     for rule in adviser.rules:
         if _rematches(rule, switches) and not _may_be_overruled(rule, adviser):
             problem = f"{rule.name.lower()} changes nothing that it tests, so it fires for ever."
-            adviser.warn(rule.name_span, f"{problem} Make it change the goal's state.")
+            remedy = "Have it test the goal's state and change it"
+            if any(action.tests for action in rule.acted("=")):
+                remedy = "Test a slot that it changes, or let Train find that condition"
+            adviser.warn(rule.name_span, f"{problem} {remedy}.")
 
 
 def _rematches(rule: Production, switches: Switches) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from workbench.errors import WorkbenchError
+from workbench.language.editing.indentation import STEP
 from workbench.language.edits import Edit, apply_all, deletion
 from workbench.language.layout import RULES, model_forms
 from workbench.language.model import Call, Clause, Model, Production
@@ -72,7 +73,8 @@ def _clause_edits(
             end = stop
         else:
             yield deletion(text, start, stop)
-    yield from (_after(text, end, word, like) for word in words)
+    deeper = "" if spans else " " * STEP  # Slots stand further in than their buffer.
+    yield from (_after(text, end, word, like, deeper) for word in words)
 
 
 def _indent(text: str, at: int) -> str | None:
@@ -93,8 +95,8 @@ def _before(text: str, at: int, words: str, like: int) -> Edit:
     return Edit(at - len(indent), at - len(indent), f"{_indent(text, like) or indent}{words}\n")
 
 
-def _after(text: str, at: int, words: str, like: int) -> Edit:
+def _after(text: str, at: int, words: str, like: int, deeper: str = "") -> Edit:
     indent, rest = _indent(text, like), _rest_of_line(text, at)
     if indent is None or rest.strip()[:1] not in ("", ";"):
         return Edit(at, at, f" {words}")
-    return Edit(at + len(rest), at + len(rest), f"\n{indent}{words}")
+    return Edit(at + len(rest), at + len(rest), f"\n{indent}{deeper}{words}")

@@ -19,7 +19,7 @@ from workbench.training.evaluator import ModelEvaluator, held_out_accuracy
 from workbench.training.induction.induction import induce_on_own_task
 from workbench.training.player import Budget
 from workbench.training.restoring import greedy_strategy, restored_agent
-from workbench.training.runs.run import Run
+from workbench.training.runs.run import Run, digest
 from workbench.training.value_table import shown_states
 
 
@@ -86,6 +86,7 @@ def _verified(run: Run, project: Project, budget: Budget) -> Run:
     induction = induce_on_own_task(run, project, budget)
     held_out = next((c.induced.accuracy for c in induction.checks if c.held_out), None)
     run = run.with_header(verified=induction.verified, held_out_accuracy=held_out)
+    run = run.with_header(induced_model=digest(induction.model))
     stuck = run.search.stuck if run.search and not induction.verified else ""
     findings = [messages.of_stuck(stuck)] if stuck else []
     findings += map(messages.of_difference, induction.differences * induction.checks[0].passed)

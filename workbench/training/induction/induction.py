@@ -21,7 +21,7 @@ from workbench.tables import make_table, notebook_html
 from workbench.tasks.kept_memory import KeptMemory
 from workbench.training.induction.evidence import gather, possible_tests
 from workbench.training.induction.rules import InducedRule, adopt_rules, induce_rules
-from workbench.training.induction.verification import Check, verify
+from workbench.training.induction.verification import Check, rivals, verify
 from workbench.training.player import Budget, Player
 from workbench.training.restoring import greedy_strategy, restored_agent
 from workbench.training.runs.file import RunName, find_run
@@ -188,9 +188,27 @@ def induce_on_own_task(run: Run, project: Project, budget: Budget) -> Induction:
         checks = verify(project, model, budget)
         if (first := next(checks)).passed:
             break
+    if first.passed and model != project.model:
+        rules = _with_rivals(rules, project, model, budget)
     last = run.summary.greedy
     succeeds = bool(last and is_as_accurate(last, run.summary.reference))
     return Induction(rules, (first, *checks), succeeds, project, model)
+
+
+def _with_rivals(
+    rules: tuple[InducedRule, ...], project: Project, model: str, budget: Budget
+) -> tuple[InducedRule, ...]:
+    """Note where the new conditions leave ACT-R to choose between rules that match together."""
+    pairs = rivals(project, model, budget)
+    if pairs and project.settings.learning.withheld:  # The modeller meant these to compete.
+        pairs -= rivals(project, project.model, budget)
+
+    def noted(rule: InducedRule) -> InducedRule:
+        winners = " or ".join(each.name for each in rules if (rule.name, each.name) in pairs)
+        note = f"It also matches where {winners} fires, and loses only by order or utility."
+        return rule._replace(note=f"{rule.note} {note}".strip()) if winners else rule
+
+    return tuple(map(noted, rules))
 
 
 def _versions(run: Run, project: Project, budget: Budget) -> Iterator[tuple[InducedRule, ...]]:

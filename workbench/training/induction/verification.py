@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import sqrt
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ from workbench.learning.evaluation import (
     as_reference,
     by_own_rules,
     completed,
+    does_task,
     is_as_accurate,
     measure,
+    play,
 )
 from workbench.learning.interface import Outcome
 from workbench.project import Project
@@ -22,7 +25,7 @@ from workbench.tasks.seeds import check_seed
 from workbench.training.player import Budget
 
 _LEAST_SECONDS, _LEAST_SHARE, _STANDARD_ERRORS = 0.005, 0.05, 3
-_MOST_NAMED = 4
+_MOST_NAMED, _EPISODES_FOR_RIVALS = 4, 3
 _BROKEN_DOWN = Outcome(0, 0.0, 0.0, 0.0, False, ())
 # No agent takes part, so as little as possible is observed.
 _UNOBSERVED: dict[KeyPath, Any] = {
@@ -115,11 +118,28 @@ def verify(project: Project, model: str, budget: Budget) -> Iterator[Check]:
     for held_out in (False, True)[: 1 + project.model_task.scores_held_out]:
         own, behaviour = _performance(induced, held_out, budget)
         standard, usual = _performance(written, held_out, budget)
-        passed = is_as_accurate(own, as_reference(standard, problem, usual.has_noise))
-        # A model that fails its task is no standard of behaviour.
-        unlike = differences(behaviour, usual) if standard.accuracy and standard.goal_share else ()
+        standard = as_reference(standard, problem, usual.has_noise)
+        passed = is_as_accurate(own, standard)
+        unlike = differences(behaviour, usual) if does_task(standard) else ()
         new, old = (Performance(o.accuracy, o.goal_share, o.seconds) for o in (own, standard))
         yield Check(project.task_name, held_out, own.episodes or 0, new, old, passed, tuple(unlike))
+
+
+def rivals(project: Project, model: str, budget: Budget) -> set[tuple[str, str]]:
+    """Return each rule that matched and was passed over, paired with the rule that fired."""
+    env = project.replaced({**_UNOBSERVED, ("model",): model}).model_environment(reference=True)
+    pairs: set[tuple[int, int]] = set()
+
+    def choose(_: object) -> int:
+        budget.check_in()
+        choice = env.choice_among(matching := env.matching())
+        pairs.update((rule, choice) for rule in matching if choice not in (rule, env.wait))
+        return choice
+
+    with suppress(SimulationError):
+        for episode in range(_EPISODES_FOR_RIVALS):
+            play(env, choose, check_seed(episode))
+    return {(env.actions[loser], env.actions[winner]) for loser, winner in pairs}
 
 
 def _performance(project: Project, held_out: bool, budget: Budget) -> tuple[Outcome, Behaviour]:

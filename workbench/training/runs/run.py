@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -49,6 +50,11 @@ def _learned(learned_at: int | None, episodes: int) -> str:
     return f"learned at episode {learned_at:,} of {episodes:,}"
 
 
+def digest(model: str) -> str:
+    """Return a short fingerprint of a model's text."""
+    return sha256(model.encode(errors="replace")).hexdigest()[:20]
+
+
 class RunSummary(Header, frozen=True):
     """A run's header."""
 
@@ -66,6 +72,7 @@ class RunSummary(Header, frozen=True):
     audit: AuditCounts | None = None  # None until the run has been audited.
     held_out_accuracy: float | None = None  # Measured with the audit, if the task holds trials out.
     verified: bool | None = None  # Set with the audit: whether a search's rules passed.
+    induced_model: str = ""  # Set with `verified`: the `digest` of the model with those rules.
     earlier: tuple[Stage, ...] = ()  # The stages that the agent went through before this one.
     later: tuple[str, ...] = ()  # The tasks of those still to come.
     checkpoint: bool = False  # Stored in passing: the training is still going on, or was cut off.
@@ -183,6 +190,14 @@ class Run(Result):
     def changes(self, project: Project) -> list[str]:
         return differences(self.project, project)
 
+    def staleness(self, project: Project) -> str:
+        """As for any result, but writing the run's own rules into the model is no change."""
+        if digest(project.model) == self.summary.induced_model:
+            then = self.project
+            withheld = then.settings.learning.withheld
+            project = project.replaced({("model",): then.model, ("learning", "withheld"): withheld})
+        return super().staleness(project)
+
     def trusting(self) -> Self:
         """Return the run with the user's agreement to run its project's Python tasks."""
         return replace(self, trusted=self.project.trusting().trusted)
@@ -190,7 +205,7 @@ class Run(Result):
     def as_json(self) -> dict[str, Any]:
         """Return the run as `workbench train --json` prints it."""
         summary = self.summary
-        return summary.model_dump(mode="json", exclude={"caveats"}) | {
+        return summary.model_dump(mode="json", exclude={"caveats", "induced_model"}) | {
             "warnings": self.warnings,
             "greedy": summary.greedy and _outcome(summary.greedy),
             "reference": _outcome(summary.reference),
