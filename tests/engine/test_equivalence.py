@@ -54,12 +54,21 @@ def questioned(simulation, project):
     paused(simulation, project, lambda: simulation.why_not(random.choice(rules).name))
 
 
+def without_the_index(simulation, _):
+    procedural = simulation.procedural
+    while (reason := simulation.advance(ms(SECONDS), pause=True)) == DECISION:
+        matches = [procedural.compiled(rule).match() for rule in procedural.rules]
+        if selection := procedural.choose([match for match in matches if match]):
+            procedural.select(selection)
+    simulation.end_run(reason, ms(SECONDS))
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_way_of_running_ends_alike(seed):
     project = generated_project(seed)
     plain = started(project, Simulation(project.program()))
     plain.run(SECONDS)
-    for run in (traced, after_a_reset, paused, questioned):
+    for run in (traced, after_a_reset, paused, questioned, without_the_index):
         simulation = started(project, Simulation(project.program()))
         run(simulation, project)
         assert state(simulation) == state(plain), run.__name__

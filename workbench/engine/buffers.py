@@ -12,6 +12,7 @@ OF_THE_CHUNK: Final = (
     "_copied", "_memory_size", "_noise", "_origin", "chunk", "chunk_name", "failed", "requested",
     "original", "source",
 )  # fmt: skip
+STATES: Final = 32  # How many codes `state_code` has.
 
 
 class Buffer:
@@ -90,6 +91,16 @@ class Buffer:
     def note_emptied_slots(self) -> None:
         """Make a slot that is filled again count as a new one."""
         self._copied = {slot: None for slot in self._copied if slot in self.chunk}
+
+    def state_code(self) -> int:
+        """Return a number for all that the queries `buffer`, `state` and `error` read."""
+        return (
+            (0 if self.chunk is EMPTY else 1)
+            + (2 if self.failed else 0)
+            + (4 if self.requested else 0)
+            + (8 if self.busy else 0)
+            + (16 if self.error else 0)
+        )
 
     def holds_copy(self) -> bool:
         """Return whether the chunk is an unchanged copy of another."""

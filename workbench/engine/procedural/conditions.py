@@ -1,7 +1,8 @@
 """Compiles a rule's conditions: into a matcher, and into an account of each test."""
 
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from functools import cache
+from typing import Final, NamedTuple, TypeAlias
 
 from workbench.engine.buffers import Buffer
 from workbench.engine.chunks import EMPTY
@@ -29,6 +30,9 @@ _QUERIES: Final = {
     ("ERROR", "T"): "{0}.error",
     ("ERROR", None): "not {0}.error",
 }
+_FULL: Final = SlotTest("=", "BUFFER", "FULL")
+
+StateTest: TypeAlias = Callable[[Buffer], bool]
 
 
 class Verdict(NamedTuple):
@@ -59,6 +63,31 @@ def query_expression(source: Source, core: Core, buffer: str, query: str, value:
         f" and ({query_expression(source, core, buffer, query, option)})"
         for option in COMMON_QUERIES[query]
     )
+
+
+def _as_asked(query: SlotTest) -> SlotTest:
+    """After a failure, neither `buffer empty` nor its negation holds."""
+    return _FULL if query == ("-", "BUFFER", "EMPTY") else query
+
+
+def state_tests(rule: Rule, full: set[str]) -> list[tuple[str, StateTest]]:
+    """Return what a rule needs of each buffer's state, apart from a chunk in those named `full`."""
+    tests = [
+        (clause.buffer, _state_test(_FULL))
+        for clause in rule.production.tested("=")
+        if clause.buffer not in full
+    ]
+    for part, test, _ in rule.steps:
+        if isinstance(part, Clause) and part.kind == "?" and test and test[1:] in _QUERIES:
+            tests.append((part.buffer, _state_test(_as_asked(test))))
+    return tests
+
+
+@cache
+def _state_test(query: SlotTest) -> StateTest:
+    source, holds = Source("buffer"), _QUERIES[str(query.slot), query.value].format("buffer")
+    source.add(f"return not ({holds})" if query.modifier == "-" else f"return {holds}")
+    return source.build()
 
 
 def compile_matcher(rule: Rule, procedural: RuleRuntime) -> Callable[[], Selection | None]:
@@ -105,8 +134,7 @@ def _test(source: Source, rule: Rule, step: Step, procedural: RuleRuntime) -> st
     else:
         assert test is not None
         if part.kind == "?":
-            if test == ("-", "BUFFER", "EMPTY"):  # After a failure, neither this nor empty holds.
-                test = SlotTest("=", "BUFFER", "FULL")
+            test = _as_asked(test)
             holds = query_expression(
                 source, procedural.core, part.buffer, str(test.slot), test.value
             )

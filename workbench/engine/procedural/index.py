@@ -1,10 +1,11 @@
-"""A decision tree over the constants that rules test, so that most rules are never tried."""
+"""A decision tree over the constants and states that rules test, so that most are never tried."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Final, TypeAlias
 
-from workbench.engine.buffers import Buffer
+from workbench.engine.buffers import STATES, Buffer
+from workbench.engine.procedural.conditions import StateTest, state_tests
 from workbench.engine.procedural.rule import Rule, Selection
 from workbench.language.bindings import Step
 from workbench.language.model import Clause
@@ -12,6 +13,7 @@ from workbench.language.values import Value, Variable
 
 Place: TypeAlias = tuple[str, str]  # A buffer and a slot.
 Entry: TypeAlias = tuple[Rule, dict[Place, Value]]
+Matchers: TypeAlias = list[Callable[[], Selection | None]]
 Likeness: TypeAlias = Callable[[Value, Value], bool]  # Whether a value may pass for one wanted.
 
 _MOST_VALUES_SEEN: Final = 1000
@@ -36,12 +38,42 @@ def _gain(rules: int, values: int) -> float:
     return ruled_out if ruled_out > 1 else 0.0
 
 
+class StateFilter:
+    """Leaves out the rules that wait for a buffer to be full, free and so on."""
+
+    def __init__(
+        self, rules: list[Rule], buffers: Mapping[str, Buffer], used: frozenset[Place]
+    ) -> None:
+        full = {buffer for buffer, _ in used}
+        self._rules: list[tuple[Rule, list[tuple[Buffer, StateTest]]]] = [
+            (rule, [(buffers[name], test) for name, test in state_tests(rule, full)])
+            for rule in rules
+        ]
+        self.buffers = list({buffer: None for _, tests in self._rules for buffer, _ in tests})
+        self._known: dict[int, Matchers] = {}
+
+    def matchers(self) -> Matchers:
+        states = 0
+        for buffer in self.buffers:
+            states = states * STATES + buffer.state_code()
+        if (known := self._known.get(states)) is None:
+            if len(self._known) == _MOST_VALUES_SEEN:
+                self._known.clear()
+            known = self._known[states] = [
+                rule.match for rule, tests in self._rules if all(test(b) for b, test in tests)
+            ]
+        return known
+
+
 class DecisionNode:
-    """A branch on one slot, or a leaf with `matchers`. It is built when it is first reached."""
+    """A branch on one slot, or a leaf with `matchers` or a `filter`.
+
+    It is built when it is first reached.
+    """
 
     __slots__ = (
-        "_added", "_alike", "_entries", "_seen", "_used", "buffer", "children", "matchers", "other",
-        "slot",
+        "_added", "_alike", "_entries", "_seen", "_used", "buffer", "children", "filter",
+        "matchers", "other", "slot",
     )  # fmt: skip
 
     buffer: Buffer
@@ -57,7 +89,8 @@ class DecisionNode:
         self._entries, self._used, self._alike = entries, used, alike
         self._added: list[Entry] = []  # The other lists are shared with its neighbours.
         self.slot: str | None = None
-        self.matchers: list[Callable[[], Selection | None]] | None = None
+        self.matchers: Matchers | None = None
+        self.filter: StateFilter | None = None
 
     def branch(self, slot: str) -> "DecisionNode":
         """Return the node for the value that the slot holds now."""
@@ -84,7 +117,7 @@ class DecisionNode:
     def add(self, entry: Entry) -> None:
         """Add a rule. Only the leaves that it reaches are built again."""
         self._added.append(entry)
-        self.matchers = None
+        self.matchers = self.filter = None
         if self.slot is None:
             return
         place, other = (self.buffer.name, self.slot), self.other
@@ -99,7 +132,10 @@ class DecisionNode:
         self.children[value].add(entry)
 
     def build(
-        self, buffers: Mapping[str, Buffer], prepare: Callable[[list[Rule]], list[Rule]]
+        self,
+        buffers: Mapping[str, Buffer],
+        prepare: Callable[[list[Rule]], list[Rule]],
+        filters: bool,
     ) -> None:
         """Split on the slot that leaves the fewest rules to try, if any slot helps."""
         entries = self.entries()
@@ -110,7 +146,11 @@ class DecisionNode:
                     values.setdefault(place, []).append(value)
         gains = {place: _gain(len(each), len(set(each))) for place, each in values.items()}
         if not any(gains.values()) or len(self._used) == _DEEPEST:
-            self.matchers = [rule.match for rule in prepare([rule for rule, _ in entries])]
+            rules = prepare([rule for rule, _ in entries])
+            if filters and (by_state := StateFilter(rules, buffers, self._used)).buffers:
+                self.filter = by_state
+            else:
+                self.matchers = [rule.match for rule in rules]
             return
         place = max(gains, key=gains.__getitem__)
         by_value: defaultdict[Value, list[Entry]] = defaultdict(list)

@@ -178,10 +178,13 @@ class Procedural(RuleRuntime):
             self._index_rules()
         node = self._root
         while (matchers := node.matchers) is None:
-            if node.slot is None:
-                node.build(self.core.buffers, self._prepare)
-            else:
+            if node.slot is not None:
                 node = node.branch(node.slot)
+            elif node.filter is not None:
+                matchers = node.filter.matchers()
+                break
+            else:  # With :ppm, a rule that fails on a state may first have asked :sim-hook.
+                node.build(self.core.buffers, self._prepare, self._ppm is None)
         if self._ranked:
             for match in matchers:
                 if selection := match():
