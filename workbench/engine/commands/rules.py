@@ -169,7 +169,7 @@ def _chunk_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[R
     if asked and _COMPUTED.isdisjoint(asked):
         spreading = activation.at_rest(chunk).spreading if ":SOURCE-SPREAD" in asked else 0.0
     else:  # This draws the noise, even if only the base level is asked for.
-        terms = declarative.log.explain(chunk, None, noise)
+        terms = declarative.log.tracer.explain(chunk, None, noise)
         declarative.log.print(terms.lines)
         spreading = terms.spreading or 0.0
         readings.insert(0, _numeric(":Activation", terms.activation))

@@ -82,7 +82,7 @@ class Blending(Module):
         self.clock.log(MEDIUM, self.NAME, "START-BLENDING")
         if not self._temperature:
             self.clock.warn("Blending requires :tmp or :ans to be set - assuming default of 1.")
-        search = self._search(request)
+        search = self._searches.of(request)
         try:
             with np.errstate(over="raise", invalid="raise"):
                 self._pending = self._attempt(search)
@@ -130,9 +130,6 @@ class Blending(Module):
     def _set_buffer(self, blend: Slots) -> None:
         self.set_buffer(self.buffer, self.names.resolved(blend), None, True)
 
-    def _search(self, request: Tests) -> Search:
-        return self._searches.known.get(request) or self._searches.prepare(request)
-
     def _blend(self, chunks: list[Slots], p: Floats32, request: Tests) -> Slots:
         blend = {slot: value for modifier, slot, value in request if modifier == "="}
         ignored, not_generalized = (_listed(blend, name) for name in (_IGNORED, _NOT_GENERALIZED))
@@ -164,7 +161,8 @@ class Blending(Module):
         """The stored chunks that have all the slots which these chunks share."""
         shared = set.intersection(*(set(self.core.slots_of(name) or ()) for name in names))
         filled = [("-", slot, None) for slot in sorted(shared)]
-        search = self._search((*filled, ("=", ":MP-VALUE", None)))  # :mp would change the order.
+        exactly = "=", ":MP-VALUE", None  # :mp would change the order.
+        search = self._searches.of((*filled, exactly))
         return [chunk.name for chunk in search.matches()]
 
 

@@ -122,7 +122,7 @@ class Declarative(Module):
         self.started += 1
         if clock.trace:
             clock.log(MEDIUM, self.NAME, "start-retrieval")
-        search = self.searches.known.get(request) or self.searches.prepare(request)
+        search = self.searches.of(request)
         params, hooks = search.params, self._hooks
         if hooks and ":RETRIEVAL-REQUEST-HOOK" in hooks:
             hooks[":RETRIEVAL-REQUEST-HOOK"](Structure("CHUNK-SPEC", search.tests))

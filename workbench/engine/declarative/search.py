@@ -193,21 +193,26 @@ class Searches:
         self._indexes: dict[Shape, ChunkIndex] = {}
         self._of_model = params
         self._params: dict[Key, RequestParameters] = {}  # By what a request overrides.
-        self.known: dict[Tests, Search] = {}
+        self._known: dict[Tests, Search] = {}
+
+    def of(self, tests: Tests) -> Search:
+        """Return the search that a request asks for."""
+        return self._known.get(tests) or self.prepare(tests)
 
     def prepare(self, tests: Tests) -> Search:
+        """Take a request apart, even if an equal one is known."""
         aliases = self._names.aliases
         search = Search(tuple([(m, slot, aliases.get(v, v)) for m, slot, v in tests]), self)
         # A name made during a run may yet merge, and means something else in the next run.
         if not any(value in self._names.made for _, _, value in tests):
-            if len(self.known) >= _MOST_SEARCHES:
-                self.known.clear()
-            self.known[tests] = search
+            if len(self._known) >= _MOST_SEARCHES:
+                self._known.clear()
+            self._known[tests] = search
         return search
 
     def forget(self) -> None:
         """Drop what was worked out from the parameters."""
-        self.known.clear()
+        self._known.clear()
         self._params.clear()
 
     def index(self, shape: Shape) -> ChunkIndex:
