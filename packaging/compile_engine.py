@@ -7,6 +7,7 @@ gives the same results, more slowly.
 import os
 import runpy
 import shutil
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,6 +43,8 @@ def compile_engine(scratch: Path) -> dict[Path, Path]:
     """Compile in a scratch folder. Return each file made, and its place in the package."""
     if os.name != "nt":  # Fusing a multiplication with an addition would change the last digit.
         os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -ffp-contract=off"
+    if sys.platform == "linux":  # Otherwise even our own functions are called through a table.
+        os.environ["CFLAGS"] += " -fno-semantic-interposition -fno-plt"
     sources = [f"workbench/{name}.py" for name in MODULES]
     # These would have mypy read the whole program, and large libraries.
     unread = ["workbench/__init__.pyi", "workbench/jobs/cluster.py"]

@@ -123,8 +123,7 @@ class ParameterCommands:
 
     def _sdp(self, words: tuple[Value, ...]) -> Value:
         core, results = self._core, []
-        stored = {chunk.name: chunk for chunk in core.memory.chunks}
-        for chunk, values in self._targets("SDP", words, stored):
+        for chunk, values in self._targets("SDP", words, core.command_state.stored.all()):
             self._remember(chunk, "base_level", "created")
             core.memory.touch(chunk)
             for name, value in values.items():

@@ -1,6 +1,5 @@
 """The sounds that can be heard now, and searches among them."""
 
-from dataclasses import dataclass, field
 from typing import Final
 
 from workbench.engine.chunks import Tests
@@ -11,22 +10,28 @@ from workbench.language.values import NUMBERS, TRUE, Slots, Value
 _EXTREMES: Final = {"LOWEST": min, "HIGHEST": max}
 
 
-@dataclass(slots=True, eq=False)
 class Sound:
-    """Times are in milliseconds."""
+    """One sound in the audicon. Times are in milliseconds."""
 
-    name: str  # Of its audio-event chunk.
-    heard_as: str  # The name of the chunk that attending to it gives.
-    kind: Value
-    content: Value
-    location: Value
-    onset: int
-    offset: int
-    noticed_at: int
-    recode: float
-    attended: bool = False
-    event_slots: Slots = field(default_factory=dict)  # A task's own, for each of the two chunks.
-    sound_slots: Slots = field(default_factory=dict)
+    def __init__(
+        self,
+        name: str,
+        heard_as: str,
+        kind: Value,
+        content: Value,
+        location: Value,
+        onset: int,
+        offset: int,
+        noticed_at: int,
+        recode: float,
+    ) -> None:
+        # The names of its audio-event chunk, and of the chunk that attending to it gives.
+        self.name, self.heard_as = name, heard_as
+        self.kind, self.content, self.location = kind, content, location
+        self.onset, self.offset, self.noticed_at, self.recode = onset, offset, noticed_at, recode
+        self.attended = False
+        self.event_slots: Slots = {}  # A task's own, for each of the two chunks.
+        self.sound_slots: Slots = {}
 
     @property
     def pitch(self) -> str:

@@ -79,6 +79,8 @@ class Audio(Module):
 
     def configure(self) -> None:
         self.audicon.decay_ms = ms(self.params.sound_decay_time)
+        self._syllable_length: float = self.params.char_per_syllable
+        self._syllable_ms = ms(self.params.syllable_rate)
 
     def reset(self) -> None:
         if self._used:
@@ -143,8 +145,7 @@ class Audio(Module):
         self._add("WORD", text, onset, self.articulation_ms(text), delay_ms, 0, "INTERNAL", "SOUND")
 
     def articulation_ms(self, text: Text) -> int:
-        syllables = max(1, len(text.spelling) / self.params.char_per_syllable)
-        return round(syllables * ms(self.params.syllable_rate))
+        return round(max(1.0, len(text.spelling) / self._syllable_length) * self._syllable_ms)
 
     def _add(
         self,
@@ -161,10 +162,10 @@ class Audio(Module):
         start = self._onset_ms(onset)
         self._used = True
         name, heard_as = names.new("AUDIO-EVENT"), names.new(prefix or kind)
-        times = (start, start + duration_ms, start + delay_ms, recode_ms)
-        sound = Sound(name, heard_as, kind, content, location, *times)
+        end, noticed_at = start + duration_ms, start + delay_ms
+        sound = Sound(name, heard_as, kind, content, location, start, end, noticed_at, recode_ms)
         self.audicon.sounds.insert(0, sound)
-        clock.maintain(sound.noticed_at - clock.now, self._stuff)
+        clock.maintain(noticed_at - clock.now, self._stuff)
         clock.after(start - clock.now, self._announce_onset)
 
     def _onset_ms(self, onset: Value) -> int:

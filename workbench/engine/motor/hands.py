@@ -64,10 +64,10 @@ class Hands(Effector[Movement]):
     def perform(self, action: Movement, requested_at: int) -> int:
         style, hand, finger, r, theta, _, goal = action
         effect_ms, finish_ms = self._timings.get((style, r)) or self._timing(action)
-        after = self.clock.after
+        clock = self.clock
         if style == "CURSOR-PLY":
             for delay_ms, point in self.cursor.path(action, effect_ms):
-                after(delay_ms, self._push_cursor, point)
+                clock.after(delay_ms, self._push_cursor, point)
             return finish_ms
         if finger:
             device, _, fingers = self.postures[hand]
@@ -75,15 +75,15 @@ class Hands(Effector[Movement]):
             if style == "PECK-RECOIL":
                 cell = reached(cell, r, theta)
             if device not in self.core.devices:
-                after(effect_ms, self._strike_desk, requested_at)
+                clock.after(effect_ms, self._strike_desk, requested_at)
             elif device == "MOUSE":
-                after(effect_ms, self._click, cell)
+                clock.after(effect_ms, self._click, cell)
             elif key := LAYOUT.get(cell):
-                after(effect_ms, self._strike_key, key)
+                clock.after(effect_ms, self._strike_key, key)
             else:
-                after(effect_ms, self._miss, (action, cell))
+                clock.after(effect_ms, self._miss, (action, cell))
         if goal:
-            after(effect_ms, self._arrive, action)
+            clock.after(effect_ms, self._arrive, action)
         return finish_ms
 
     def _arrive(self, movement: Movement) -> None:

@@ -162,9 +162,8 @@ class Effector(Module, Generic[A]):
 
     def _execute(self, action: A, requested_at: int) -> None:
         self._executing = self._initiating = self._processing = self.buffer.busy = True
-        after = self.clock.after
-        after(self._initiation_ms, self._initiated, requested_at)
-        after(self.perform(action, requested_at), self._finish, requested_at)
+        self.clock.after(self._initiation_ms, self._initiated, requested_at)
+        self.clock.after(self.perform(action, requested_at), self._finish, requested_at)
 
     def _initiated(self, requested_at: int) -> None:
         if self.clock.trace:

@@ -23,11 +23,11 @@ _AUTO_ATTEND_MS = _CLEAR_MS = 50
 class Attention:
     def __init__(self, vision: Module, visicon: Visicon) -> None:
         self._core, self._clock, self._names = vision.core, vision.clock, vision.names
-        self._random, self._set_buffer, params = vision.random, vision.set_buffer, vision.params
+        self._vision, self._random = vision, vision.random
         self._visicon, self._hooks = visicon, vision.core.lisp.hooks
         self.buffer = vision.core.buffers["VISUAL"]
         self._locations = vision.core.buffers["VISUAL-LOCATION"]
-        self.distance = eye_distance(params)
+        self.distance = eye_distance(vision.params)
         self.reset()
 
     def configure(self, params: VisionParameters) -> None:
@@ -153,10 +153,11 @@ class Attention:
         self.seen = entry = self._choose(entries, name, place)
         self._changes_seen = entry.changes
         visicon.mark(entry)
-        seen = {"SCREEN-POS": names.aliases.get(name, name), **entry.feature.content}
-        object_name = names.new(entry.feature.kind)
+        feature = entry.feature
+        seen = {"SCREEN-POS": names.aliases.get(name, name), **feature.content}
+        object_name = names.new(feature.kind)
         names.origins[object_name] = entry
-        self._set_buffer(buffer, seen, object_name, requested)
+        self._vision.set_buffer(buffer, seen, object_name, requested)
 
     def _see_nothing(self, requested: bool) -> None:
         self.seen = None

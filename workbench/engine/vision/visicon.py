@@ -1,6 +1,6 @@
 """The features now on the screen, and their finsts."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect, bisect_left
 from math import dist
 from operator import attrgetter
 from typing import Final
@@ -12,7 +12,8 @@ from workbench.engine.vision.parameters import VisionParameters
 from workbench.language.values import NUMBERS, TRUE, Slots, Value
 
 _LEFT_TO_RIGHT: Final = attrgetter("point", "serial")
-_X = attrgetter("x")
+_X: Final = attrgetter("x")
+_FEW: Final = 20  # So many entries are quicker to go through than to bisect.
 _UNSEEN: Final = -1  # The onset of an entry that no update has brought up yet.
 
 
@@ -52,8 +53,8 @@ class VisiconEntry:
         self.feature, self.name, self.number = feature, name, number
         self.item, self.window = item, window  # What it is part of.
         self.traits = traits = feature.traits
-        self.x = x = traits["SCREEN-X"]
-        self.point = x, traits["SCREEN-Y"]
+        self.point = position(traits)
+        self.x = float(self.point[0])
         self.onset = _UNSEEN
         self.was_attended = False
         self.changes = 0  # How often it has been modified.
@@ -61,7 +62,8 @@ class VisiconEntry:
 
     def become(self, feature: Feature) -> None:
         self.feature, self.traits, self.changes = feature, feature.traits, self.changes + 1
-        self.x, self.point = feature.traits["SCREEN-X"], position(feature.traits)
+        self.point = position(feature.traits)
+        self.x = float(self.point[0])
 
     @property
     def serial(self) -> str:
@@ -134,11 +136,10 @@ class Visicon:
 
     def near(self, point: tuple[float, float], radius: float) -> list[VisiconEntry]:
         entries = self.entries
-        if len(entries) == 1:
-            return entries if dist(entries[0].point, point) <= radius else []
-        first = bisect_left(entries, point[0] - radius, key=_X)
-        last = bisect_right(entries, point[0] + radius, key=_X)
-        return [entry for entry in entries[first:last] if dist(entry.point, point) <= radius]
+        left, right = point[0] - radius, point[0] + radius
+        if len(entries) > _FEW:
+            entries = entries[bisect_left(entries, left, key=_X) : bisect(entries, right, key=_X)]
+        return [e for e in entries if left <= e.x <= right and dist(e.point, point) <= radius]
 
     def has_just_changed(self) -> bool:
         since = self.changed_at

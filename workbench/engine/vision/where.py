@@ -19,8 +19,8 @@ _LEFTMOST_NEW: Final = search_for((("=", "SCREEN-X", "LOWEST"), ("=", ":ATTENDED
 
 class Where:
     def __init__(self, vision: Module, visicon: Visicon, attention: Attention) -> None:
-        self._clock, self._names, self._set_buffer = vision.clock, vision.names, vision.set_buffer
-        self._visicon, self._attention, self._pick = visicon, attention, vision.random.pick
+        self._clock, self._names, self._vision = vision.clock, vision.names, vision
+        self._visicon, self._attention, self._random = visicon, attention, vision.random
         self._finder = Finder(vision.core, visicon, attention)
         self._buffer = vision.core.buffers["VISUAL-LOCATION"]
         self._buffer.copying = True
@@ -66,7 +66,7 @@ class Where:
             buffer.fail()
             clock.then(self._announce_failure)
             return
-        entry = self._pick(entries)
+        entry = self._random.pick(entries)
         if not self._is_lost(entry):
             self._put(entry, True)
         if self._auto_attends:
@@ -84,7 +84,7 @@ class Where:
 
     def _put(self, entry: VisiconEntry, requested: bool) -> None:
         self._names.origins[entry.name] = entry
-        self._set_buffer(self._buffer, entry.feature.location, entry.name, requested)
+        self._vision.set_buffer(self._buffer, entry.feature.location, entry.name, requested)
 
     def _announce_failure(self, _: None) -> None:
         self._clock.log(LOW, "VISION", "find-loc-failure")
@@ -103,7 +103,9 @@ class Where:
         if buffer.chunk is not EMPTY and not (self._overstuffs and self._is_stuffed()):
             return
         if entries := self._finder.find(self._default):
-            entry = self._pick(sorted(entries, key=_SERIAL) if len(entries) > 1 else entries)
+            if len(entries) > 1:
+                entries = sorted(entries, key=_SERIAL)
+            entry = self._random.pick(entries)
             if self._is_lost(entry):
                 return
             if buffer.chunk is EMPTY:
