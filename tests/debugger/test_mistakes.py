@@ -103,3 +103,16 @@ def test_a_mistake_leads_to_its_cause(name):
     old, new, cause = MISTAKES[name]
     assert old in MODEL
     assert cause in said_unasked(MODEL.replace(old, new, 1))
+
+
+def test_a_retrieval_that_fails_by_its_mismatch_is_not_blamed_on_the_base_level():
+    said = said_unasked(MODEL.replace(":lf 0.2", ":mp 10").replace('digit "3"', 'digit "5"'))
+    assert "set-similarities" in said and "base level" not in said
+
+
+def test_a_rule_that_starts_the_model_is_not_the_nearest_once_there_is_a_goal():
+    start = "(p start ?goal> buffer empty ==> +goal> state looking)"
+    text = MODEL.replace("(goal-focus (isa task state looking))", start).replace('"3"', '"5"')
+    debugger = workbench.debug(project(text))
+    assert debugger.moment().nearest[0].rule == "answer"
+    assert debugger.why_not("start").summary.endswith("It became full at 0.050 s by start.")

@@ -72,3 +72,15 @@ def test_activations_over_time_are_those_of_each_moment():
         if seconds not in events:
             debugger.go_to_time(seconds)
             assert debugger.memory("farmer-in-kitchen").chunks[0].activation == activation
+
+
+def test_a_wrong_response_leads_to_its_rule_and_a_lacking_one_to_the_end_of_its_trial():
+    assert not workbench.debug(lexical_decision()).next_failure()
+    wrong = workbench.debug(lexical_decision('key "f"', 'key "k"'))
+    score = wrong.recording.score
+    assert len(wrong.recording.failures) == score.trials - score.correct and wrong.next_failure()
+    assert wrong.moment().headline.endswith("no-lexeme-found is selected. This trial goes wrong.")
+    broken = lexical_decision("buffer failure", "buffer failure state busy").changed(timeout=5)
+    silent = workbench.debug(broken)
+    assert silent.next_failure() and "gets no response" in silent.moment().headline
+    assert silent.moment().nearest[0].rule == "no-lexeme-found"

@@ -43,7 +43,8 @@ def in_front(window, panel):
 
 def test_run_shows_the_same_trace_as_python(user, window):
     expected = workbench.run_model("lexical-decision")
-    assert lines(run(user).run_panel.trace) == list(map(str, expected))
+    shown = lines(run(user).run_panel.trace)
+    assert workbench.first_difference(shown, expected) is None
 
 
 def test_a_run_that_succeeds_gives_its_score_and_no_failure_marks(user, window):
@@ -77,7 +78,7 @@ def test_a_click_on_the_timeline_moves_every_view(user, window, qtbot):
     assert set(timeline.lanes[2:]) == {"PROCEDURAL", "GOAL", "VISION", "DECLARATIVE", "MOTOR"}
     qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton, pos=QPoint(round(timeline.x_of(186)), 5))
     user.wait_until_idle()
-    assert "0.185   PROCEDURAL             CONFLICT-RESOLUTION" in marked(debugging.run_panel.trace)
+    assert "0.185 PROCEDURAL  CONFLICT-RESOLUTION" in marked(debugging.run_panel.trace)
     assert user.buffer("retrieval").endswith('form "elephant"')
     assert window.display.screen.view.items[0][0] == "elephant"
     assert debugging.why_not.rules.rows[0] == ["lexeme-retrieved", "selected", "0.000"]

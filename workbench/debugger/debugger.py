@@ -36,7 +36,7 @@ class Debugger:
     Attributes
     ----------
     step
-        The present place. `go_to`, `move`, `next_rule` and `next_break` change it.
+        The present place. `go_to`, `move`, `next_rule`, `next_break` and `next_failure` change it.
     recording
         The whole run, with its trace `lines()`, its `firings()` and its `score`.
 
@@ -72,6 +72,10 @@ class Debugger:
 
     def next_break(self, breakpoints: Breakpoints, back: bool = False) -> bool:
         return self._go_if(breakpoints.next(self.recording, self.step, back))
+
+    def next_failure(self) -> bool:
+        """Go to where the next trial went wrong, or from the end to the first that did."""
+        return self._go_if(self.recording.next_failure(self.step))
 
     def _go_if(self, step: int | None) -> bool:
         self.step = self.step if step is None else step

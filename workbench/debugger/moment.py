@@ -74,7 +74,10 @@ def take_moment(playback: Playback, causes: CauseFinder) -> Moment:
         stalled,
         "",
     )
-    return moment._replace(headline=_headline(moment, playback.choice(), recording))
+    headline = _headline(moment, playback.choice(), recording)
+    if (is_silent := dict(recording.failures).get(step)) is not None:
+        headline += " This trial gets no response." if is_silent else " This trial goes wrong."
+    return moment._replace(headline=headline)
 
 
 def _headline(moment: Moment, choice: str, recording: Recording) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from workbench.debugger.failures import FailureFinder
 from workbench.debugger.playback import Playback
 from workbench.debugger.recording import RULES, BufferContent, Recording, TaskEvent
 from workbench.debugger.why_not import has_stalled
@@ -13,6 +14,7 @@ from workbench.engine.chunks import EMPTY
 from workbench.errors import WorkbenchError
 from workbench.language.values import spell
 from workbench.project.plain_run import score_of
+from workbench.tasks.script.task import ScriptTask
 
 MOST_LINES = 5_000_000
 _MOST_ITEMS = 12  # Of a screen, in its label.
@@ -145,10 +147,12 @@ class RecordingSession:
         self._recorder = Recorder(playback.simulation, detail)
         self.recording = self._recorder.recording
         self._watcher = TaskWatcher(playback, self.recording)
+        self._failures = FailureFinder(playback, self.recording)
         self._clock = playback.simulation.clock
         self._recorder.attach(self._note)
 
     def _note(self) -> None:
+        self._failures.note()
         self._recorder.note()
         queue = self._clock.queue
         if not queue or queue[0][0] != self._clock.now:  # Once an instant is enough, and quicker.
@@ -174,12 +178,22 @@ class RecordingSession:
         playback, recording = self.playback, self.recording
         recording.score = score_of(playback.simulation, playback.presenter)
         recording.is_broken = self.error is not None
-        recording.stalled = has_stalled(
+        recording.stalled = self._ends_unanswered() or has_stalled(
             playback.project,
             playback.simulation,
             playback.reason,
             recording.last_firing_ms,
             recording.score,
+        )
+
+    def _ends_unanswered(self) -> bool:
+        """Whether a script ended as its last trial got no response, and no rule could give one."""
+        simulation, recording = self.playback.simulation, self.recording
+        return (
+            isinstance(self.playback.presenter.task, ScriptTask)
+            and recording.failures[-1:] == [(len(recording) - 2, True)]
+            and simulation.clock.is_idle()
+            and not self.error
         )
 
     def _play(self, work: Callable[[], object]) -> None:

@@ -50,6 +50,13 @@ class TaskEvent(NamedTuple):
     is_right: bool | None = None  # Of a response that was scored at once.
 
 
+class FailedTrial(NamedTuple):
+    """A trial that was not answered rightly."""
+
+    step: int  # Where its wrong response was decided on, or else its last step.
+    is_silent: bool  # Whether it had no response.
+
+
 class Recording:
     """The steps of a run, kept in columns, as it may have millions of lines.
 
@@ -67,9 +74,11 @@ class Recording:
         self.retrievals = _steps()  # The steps that start one.
         self.stimuli: list[TaskEvent] = []
         self.responses: list[TaskEvent] = []
-        self.reason = ""  # Why the run ended.
-        self.score = Score(0, 0, 0, None)  # These are set when it has.
-        self.stalled = self.is_broken = False  # The latter by an error.
+        self.failures: list[FailedTrial] = []
+        self.reason = ""  # Why the run ended. What follows is set when it has.
+        self.score = Score(0, 0, 0, None)
+        self.stalled = False
+        self.is_broken = False  # Whether an error ended it.
 
     def __len__(self) -> int:
         return len(self.times_ms)
@@ -114,6 +123,11 @@ class Recording:
         closed = self.lanes[RULES].closed
         at = bisect_left(closed, step)
         return self.rules[at] if at < len(closed) and closed[at] == step else None
+
+    def next_failure(self, step: int) -> int | None:
+        """Return the step of the next failed trial. After the last comes the first again."""
+        steps = [failure.step for failure in self.failures]
+        return next((each for each in steps if each > step), steps[0] if steps else None)
 
     def latest_rule(self, step: int) -> str | None:
         """Return the rule that was selected last, up to a step."""

@@ -18,6 +18,7 @@ from workbench.language.printer import print_test
 from workbench.language.values import spell
 
 MOST_CANDIDATES = 200
+ANYTHING = "anything"  # A request with no tests.
 _ADD_DM = "Facts get there through add-dm, not define-chunks."
 _MOST_MISSES = 3
 
@@ -45,13 +46,13 @@ def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalVie
         outcome = (
             f"It fails: the best match, {spell(best[0].chunk)}, has activation"
             f" {best[0].activation:.3f}, below the threshold of {threshold:g}."
-            " Lower :rt, or raise the chunk's base level."
+            f" {_remedy(best[0], retrieval.threshold)}"
         )
     else:
         outcome = f"It fails: {_why_none(simulation.memory.chunks, retrieval.request)}"
     return RetrievalView(
         retrieval.time_ms / 1000,
-        " ".join(print_test(SlotTest(*test)) for test in retrieval.request) or "anything",
+        " ".join(print_test(SlotTest(*test)) for test in retrieval.request) or ANYTHING,
         [terms._replace(chunk=spell(terms.chunk)) for terms in best],
         len(retrieval.candidates),
         threshold,
@@ -60,6 +61,15 @@ def retrieval_view(simulation: Simulation, retrieval: Retrieval) -> RetrievalVie
         outcome,
         simulation.undisturbed(partial(_shares, simulation, retrieval.request, best)),
     )
+
+
+def _remedy(terms: Terms, threshold: float) -> str:
+    """Say what keeps a chunk below the threshold."""
+    if terms.activation - terms.mismatch >= threshold:
+        return "It differs from the request. Use set-similarities, or lower :mp."
+    if terms.activation - terms.noise >= threshold:
+        return "Only noise took it below, so this happens some of the time."
+    return "Lower :rt, or raise the chunk's base level."
 
 
 def _shares(simulation: Simulation, request: Tests, best: list[Terms]) -> dict[str, list[Share]]:

@@ -1,12 +1,12 @@
 """Why a rule fires or does not, which rules nearly match, and whether a model stalled."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import nsmallest
 from typing import NamedTuple
 
 from workbench.debugger.lookalikes import lookalike_hint
-from workbench.debugger.recording import RULES, BufferHistory, Recording, up_to
+from workbench.debugger.recording import RULES, BufferContent, BufferHistory, Recording, up_to
 from workbench.debugger.retrievals import RetrievalView
 from workbench.engine import Simulation
 from workbench.engine.chunks import EMPTY
@@ -29,6 +29,7 @@ _MOST_EXAMINED = 40  # The others are ruled out by their constants, which is muc
 # What modellers put in a goal that they leave in its buffer when it is done.
 _DONE = {"DONE", "FINISHED", "STOP", "STOPPED", "END", "COMPLETE", "COMPLETED"}
 _LOOK_BACK = 10_000  # Changes of a buffer, or firings.
+_IMPLIED = "ACT-R adds this test, as the rule makes a request."
 _FILLED_BY = {
     "GOAL": "Give the model a first goal with goal-focus.",
     "VISUAL-LOCATION": "It takes something on the screen, or a +visual-location> request.",
@@ -52,9 +53,8 @@ class CauseFinder(NamedTuple):
             return self._why_empty(clause.buffer)
         if clause.kind == "=":
             return self._why_slot(clause.buffer, test, verdict)
-        implied = clause not in rule.production.conditions
         why = self._why_state(clause.buffer, test, verdict)
-        return f"ACT-R adds this test, as the rule makes a request. {why}" if implied else why
+        return why if clause in rule.production.conditions else f"{_IMPLIED} {why}"
 
     def _why_empty(self, name: str) -> str:
         buffer, changes = self.simulation.buffers[name], self._changes(name)
@@ -64,33 +64,28 @@ class CauseFinder(NamedTuple):
             usual = f"A rule must first fill it with +{spell(name)}>."
             return f"Nothing has been put in it yet. {_FILLED_BY.get(name, usual)}"
         rule = self._rule(self.recording.fired_in(step))
+        cleared = f"The {spell(name)} buffer was cleared {self._when(step)}"
         if rule and name in rule.harvested:
             return (
-                f"It was cleared {self._when(step)}, which tests it and does not act on it (strict"
-                f" harvesting). To keep the chunk, add ={spell(name)}> to that rule's actions."
+                f"{cleared}, which tests it and does not act on it (strict harvesting)."
+                f" To keep the chunk, add ={spell(name)}> to that rule's actions."
             )
         if not rule and name.endswith("-LOCATION"):
             return (
                 f"A location came unasked, and was withdrawn {self._when(step)} as no rule took it."
                 f" A +{spell(name)}> request finds one at any time."
             )
-        return f"It was cleared {self._when(step)}."
+        return f"{cleared}."
 
     def _why_slot(self, name: str, test: SlotTest, verdict: Verdict) -> str:
-        changes, chunk = self._changes(name), self.simulation.buffers[name].chunk
-        if not isinstance(test.slot, str):
+        chunk, slot = self.simulation.buffers[name].chunk, test.slot
+        if not isinstance(slot, str):
             return ""
-        if test.slot not in chunk:
+        if slot not in chunk:
             filled = ", ".join(map(spell, chunk)) or "no slots"
-            return f"Its chunk has no {spell(test.slot)}. It has {filled}."
-        at = latest = bisect_right(changes.steps, self.step) - 1
-        while at > max(0, latest - _LOOK_BACK):
-            if (changes.held[at - 1].chunk or {}).get(test.slot) != chunk[test.slot]:
-                break
-            at -= 1
-        since = (
-            f"The slot {spell(test.slot)} became {verdict.actual} {self._when(changes.steps[at])}."
-        )
+            return f"Its chunk has no {spell(slot)}. It has {filled}."
+        step = self._since(name, lambda held: (held.chunk or {}).get(slot) == chunk[slot])
+        since = f"The slot {spell(slot)} became {verdict.actual} {self._when(step)}."
         alike = lookalike_hint(verdict.expected, verdict.actual) if test.modifier == "=" else ""
         return f"{since} {alike}".strip()
 
@@ -98,10 +93,19 @@ class CauseFinder(NamedTuple):
         buffer = self.simulation.buffers[name]
         if buffer.busy or buffer.failed or (buffer.error and test.slot != "BUFFER"):
             return self._request(name)
-        step = up_to(self._changes(name).steps, self.step)
-        if test.slot == "BUFFER" and step is not None:
-            return f"It became {verdict.actual} {self._when(step)}."
-        return ""
+        has_changed = up_to(self._changes(name).steps, self.step) is not None
+        if not (has_changed and verdict.actual in ("full", "empty")):
+            return ""
+        step = self._since(name, lambda held: (held.chunk is None) == (buffer.chunk is EMPTY))
+        return f"It became {verdict.actual} {self._when(step)}."
+
+    def _since(self, name: str, holds: Callable[[BufferContent], bool]) -> int:
+        """Return the step from which on something has held of a buffer."""
+        changes = self._changes(name)
+        at = latest = bisect_right(changes.steps, self.step) - 1
+        while at > max(0, latest - _LOOK_BACK) and holds(changes.held[at - 1]):
+            at -= 1
+        return changes.steps[at]
 
     def _request(self, name: str) -> str:
         """Say what has become of the last request to a buffer."""
@@ -136,8 +140,9 @@ class ConditionCheck(NamedTuple):
     expected: str
     actual: str
     holds: bool | None  # None if it is withheld, or waits on another that fails.
-    cause: str = ""  # Of its failing.
+    cause: str = ""  # Why it fails, or why it is there if it is implied.
     span: tuple[int, int] | None = None  # Where it stands in the model's text.
+    is_implied: bool = False  # Whether ACT-R has added it to the rule.
 
 
 class RuleDiagnosis(NamedTuple):
@@ -176,6 +181,10 @@ def diagnose_rule(
         if isinstance(part, Clause):
             condition = condition._replace(span=_span(part, test))
             is_empty = part.kind == "=" and simulation.buffers[part.buffer].chunk is EMPTY
+            if verdict.holds and (verdict.expected, verdict.actual) == ("free", "error"):
+                condition = condition._replace(actual="free, error")  # A module can be both.
+            if part not in rule.production.conditions:
+                condition = condition._replace(cause=_IMPLIED, is_implied=True)
             if test and is_empty:  # The empty buffer is the one thing that is lacking.
                 condition = condition._replace(holds=None)
             elif causes and verdict.holds is False:
@@ -209,8 +218,9 @@ def nearest_rules(simulation: Simulation, causes: CauseFinder | None = None) -> 
     diagnoses = [diagnose_rule(simulation, rule.name, causes) for rule in likely]
     latest = causes and spell(causes.recording.latest_rule(causes.step))
 
-    def distance(diagnosis: RuleDiagnosis) -> tuple[float, bool]:
-        return sum(map(_weight, diagnosis.lacks)), diagnosis.rule == latest
+    def distance(diagnosis: RuleDiagnosis) -> tuple[float, bool, int]:
+        met = sum(bool(each.holds) and not each.is_implied for each in diagnosis.conditions)
+        return sum(map(_weight, diagnosis.lacks)), diagnosis.rule == latest, -met
 
     return nsmallest(
         NEAREST, [diagnosis for diagnosis in diagnoses if diagnosis.lacks], key=distance
@@ -230,7 +240,7 @@ def _constants_failed(rule: Rule, simulation: Simulation) -> float:
 def _weight(lack: ConditionCheck) -> float:
     if lookalike_hint(lack.expected, lack.actual):
         return 0.5
-    return 2.5 if lack.condition.startswith("=goal>") else 1
+    return 2.5 if lack.condition.startswith(("=goal>", "?goal> buffer")) else 1
 
 
 def has_stalled(
@@ -248,7 +258,8 @@ def has_stalled(
     try:
         goal = parse_goal(project.settings.rewards.goal_condition, simulation.program.model)
     except SettingError:  # There is no goal condition to go by.
-        if score.mean_rt is not None and not (score.no_response or score.unfinished):
+        has_answered = score.correct or score.mean_rt is not None
+        if has_answered and not (score.no_response or score.unfinished):
             return False
         chunk = simulation.buffers["GOAL"].chunk
         return fired_ms is None or (chunk is not EMPTY and _DONE.isdisjoint(chunk.values()))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from workbench.debugger.memory import MemorySearch
 from workbench.debugger.moment import Moment, verdict_on
-from workbench.debugger.retrievals import RetrievalView
+from workbench.debugger.retrievals import ANYTHING, RetrievalView
 from workbench.debugger.why_not import RuleDiagnosis
 from workbench.engine.declarative.activation import Share
 from workbench.language.values import spell
@@ -22,7 +22,10 @@ CHUNK_HEADINGS = ("Chunk", "Activation", "Uses", "Slots")
 
 
 def condition_rows(diagnosis: RuleDiagnosis) -> Rows:
-    return [(MARKS[each.holds], *each[:3]) for each in diagnosis.conditions]
+    return [
+        (MARKS[c.holds], c.condition + " (implied)" * c.is_implied, c.expected, c.actual)
+        for c in diagnosis.conditions
+    ]
 
 
 def candidate_rows(retrieval: RetrievalView) -> Rows:
@@ -58,17 +61,16 @@ def _share_json(share: Share) -> dict[str, Any]:
 
 def retrieval_heading(retrieval: RetrievalView) -> str:
     threshold, listed = retrieval.threshold, len(retrieval.candidates)
-    return " ".join(
-        [
-            f"At {retrieval.seconds:.3f} s, a request for {retrieval.request}.",
-            retrieval.outcome,
-            "Without :esc t, activation plays no part."
-            if threshold is None
-            else f"The threshold is {threshold:g}.",
-            f"These are the best {listed} of {retrieval.matching:,}."
-            * (listed < retrieval.matching),
-        ]
-    ).strip()
+    sentences = [
+        f"At {retrieval.seconds:.3f} s, a request for {retrieval.request}.",
+        retrieval.outcome,
+        "An isa by itself tests nothing." * (retrieval.request == ANYTHING),
+        "Without :esc t, activation plays no part."
+        if threshold is None
+        else f"The threshold is {threshold:g}." * bool(retrieval.chunk),
+        f"These are the best {listed} of {retrieval.matching:,}." * (listed < retrieval.matching),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def chunk_rows(found: MemorySearch) -> Rows:

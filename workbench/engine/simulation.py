@@ -139,6 +139,11 @@ class Simulation:
         self.core.random.seed(index(seed))
         self._start_of_stream = None
 
+    @property
+    def has_own_seed(self) -> bool:
+        """Whether the model's `:seed` applies, as no other seed was given."""
+        return self._start_of_stream is not None
+
     def reset(self, keep_learning: bool = False, at_ms: int = 0) -> None:
         """Start again, at time 0 or at `at_ms`. With `keep_learning`, the rules' learning stays."""
         core = self.core

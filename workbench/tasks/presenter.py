@@ -199,6 +199,10 @@ class Presenter:
             if page.tree and at in self._scored:
                 yield stimulus, next(trees, False)
 
+    def verdicts_after(self, right: int, failed: int) -> list[bool]:
+        """Return whether each answer was right, of those judged since these were the counts."""
+        return [True] * (self.correct - right) + [False] * (self.wrong + self.missed - failed)
+
     def start(self, random: Generator | None = None) -> None:
         """Begin an episode. Without a `random` to draw trials with, it has the first ones."""
         draws = random is not None and self._all.schedule.is_random

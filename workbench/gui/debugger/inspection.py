@@ -23,9 +23,7 @@ class InspectedMoment(NamedTuple):
     """What the debugger's panels show about one step of a run."""
 
     moment: Moment
-    diagnosis: (
-        RuleDiagnosis | None
-    )  # Of the rule in question, or the one that matters most, if any.
+    diagnosis: RuleDiagnosis | None  # Of the rule in question, or the one that matters most.
     found: MemorySearch
 
 
@@ -89,6 +87,11 @@ class Inspection(QObject):
 
     def next_break(self, back: bool = False) -> None:
         self._go_or_end(self.breakpoints.next(self.recording, self.step, back), back)
+
+    @Slot()
+    def next_failure(self) -> None:
+        if (step := self.recording.next_failure(self.step)) is not None:
+            self.go_to(step)
 
     def _go_or_end(self, step: int | None, back: bool) -> None:
         self.go_to(step if step is not None else 0 if back else len(self.recording))

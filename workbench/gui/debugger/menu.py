@@ -56,6 +56,7 @@ class DebugMenu(QObject):
             "break": add("Next Breakp&oint", "circle-chevron-right", "Ctrl+F8", to_break),
             "end": add("En&d", "chevron-last", "Alt+End", partial(go_to, _PAST_ANY_END)),
         }
+        self.failure = add("Next &Failed Trial", "bug", "", inspection.next_failure)
         menu.addSeparator()
         zooms = [
             add("Zoom &In", "zoom-in", "", partial(timeline.zoom, 2)),
@@ -95,6 +96,7 @@ class DebugMenu(QObject):
             self.moves[name].setEnabled(bool(inspection.recording and inspection.breakpoints))
         self.moves["play"].setText("Pause Pla&ying" if inspection.playing else "Pla&y")
         self.moves["play"].setIcon(theme.icon("pause" if inspection.playing else "play"))
+        self.failure.setEnabled(bool(inspection.recording.failures))
         self.with_previous.setEnabled(inspection.previous is not None)
         self.with_reference.setEnabled(self._debugging.reference is not None)
 

@@ -28,9 +28,11 @@ class ScoreBar(Headline):
     """Leads the Debug workspace: how the recorded run did, and how it ended."""
 
     def __init__(self, inspection: Inspection, run_longer: Callable[[], None]) -> None:
-        self.longer = button("Run for longer", run_longer, "timer")
+        self.longer = button("Run for Longer", run_longer, "timer")
         self.longer.setToolTip("Run again, with ten times the limit that Debug > Run Length sets.")
-        super().__init__(self.longer)
+        self.failure = button("Go to a Failed Trial", inspection.next_failure, "bug")
+        self.failure.setToolTip("Go to where the next trial got a wrong response, or none.")
+        super().__init__(self.failure, self.longer)
         self._inspection = inspection
         inspection.opened.connect(self._show)
         self._show(None)
@@ -44,6 +46,7 @@ class ScoreBar(Headline):
             and self._inspection.recording.reason == TIME_LIMIT
             and not self._inspection.recording.stalled
         )
+        self.failure.setVisible(bool(recording and recording.failures))
         if not (recording and playback):
             detail = "The whole run is recorded, so you can go back as well as on."
             return self.say("Press Step to go from rule to rule, or Run to go to the end.", detail)
@@ -81,7 +84,7 @@ class RunPanel(Panel):
         self._left = QStackedWidget()
         self._left.addWidget(holding(column(self.timeline, self.timeline.scroll_bar)))
         self._left.addWidget(self.other)
-        halves = split({self._left: 1200, self.trace: 800})
+        halves = split({self._left: 1100, self.trace: 900})
         self._bar = row()
         self.tools = holding(self._bar)  # For the header of the card that the panel is in.
         self.time.setEnabled(False)

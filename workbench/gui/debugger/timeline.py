@@ -133,12 +133,20 @@ class Timeline(Picture):
             else:
                 hue = _HUES[(at - len(self._task)) % len(_HUES)]
                 self._draw_lane(painter, colours, lane, getattr(colours, hue), row)
+        self._draw_failures(painter, colours, len(self.lanes) * height)
         if painter.device() is self and self.start_ms <= self._now_ms() <= self._time_at(
             self.width()
         ):
             x = self.x_of(self._now_ms())
             painter.setPen(QPen(QColor(colours.text), 3 if self.hasFocus() else 1.5))
             painter.drawLine(QLineF(x, 0, x, len(self.lanes) * height + 3))
+
+    def _draw_failures(self, painter: QPainter, colours: theme.Colours, bottom: float) -> None:
+        recording = self._inspection.recording
+        times = (recording.times_ms[failure.step] for failure in recording.failures)
+        painter.setPen(QPen(QColor(colours.red), 1, Qt.PenStyle.DashLine))
+        for x in {round(self.x_of(time_ms)) for time_ms in times if time_ms >= self.start_ms}:
+            painter.drawLine(QLineF(x, 0, x, bottom))
 
     def _draw_axis(self, painter: QPainter, colours: theme.Colours, top: float) -> None:
         rough = 90 * self._ms_a_pixel

@@ -7,11 +7,19 @@ from PySide6.QtCore import QAbstractListModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
+from workbench.engine import TraceLine
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import Index
 
 _Role = Qt.ItemDataRole
 _COLUMNS = 160  # Characters. The tooltip has the rest of a longer line.
+
+
+def _compact(line: object) -> str:
+    """Return a line with less padding than ACT-R prints, which would push the event out of view."""
+    if isinstance(line, TraceLine) and line.module:
+        return f"{line.time_ms / 1000:7.3f} {line.module:<11} {line.text}"
+    return str(line)
 
 
 class _Lines(QAbstractListModel):
@@ -24,12 +32,12 @@ class _Lines(QAbstractListModel):
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
-            return str(self.line(index.row())).replace("\n", " ")
+            return _compact(self.line(index.row())).replace("\n", " ")
         if role == _Role.BackgroundRole and index.row() in self.marked:
             return theme.translucent(theme.colours().blue, 0.25)
         if role == _Role.ForegroundRole and str(self.line(index.row())).startswith("#|"):
             return QColor(theme.colours().red)
-        if role == _Role.ToolTipRole and len(text := str(self.line(index.row()))) > 70:
+        if role == _Role.ToolTipRole and len(text := str(self.line(index.row()))) > 60:
             return theme.tooltip(text.strip())
         return None
 

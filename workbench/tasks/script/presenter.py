@@ -74,7 +74,12 @@ class TaskSession(Session):
 
     @property
     def random(self) -> RandomStream:
-        return self._random
+        if not self.simulation.has_own_seed:
+            return self._random
+        self._is_changed = (
+            True  # As in ACT-R, it is the model's stream, which a reset starts again.
+        )
+        return self.core.random
 
     def watch(self) -> None:
         """Leave the trace to whoever runs the task."""
@@ -244,6 +249,20 @@ class ScriptPresenter(Presenter):
 
     def verdicts(self) -> Iterator[tuple[str, bool]]:
         return iter(self._verdicts)
+
+    def verdicts_after(self, right: int, failed: int) -> list[bool]:
+        """Judge rows as soon as they are added. Those that come all at the end have no moment."""
+        if self.task.trials_per_row > 1 or self._has_failed or not self.script:
+            return []
+        if not self._is_live:
+            is_only_row = len(self._verdicts) == 1 and not right + failed
+            return [self._verdicts[0][1]] if is_only_row else []
+        names = self.script.variables()
+        new = range(right + failed, len(parts_of(names.get(self._reader.path.steps[0]))))
+        try:
+            return [self._reader.score(names, (Position(at),))[1] != 0 for at in new]
+        except ScriptError:  # It is raised when the rows are scored.
+            return []
 
     def close(self) -> None:
         self._thread.abandon()
