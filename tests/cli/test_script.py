@@ -33,6 +33,15 @@ def test_a_script_needs_consent_and_never_gets_its_own_copy_of_the_interface(tmp
     refused = script(path)
     assert (refused.returncode, refused.stdout) == (1, "")
     assert "--trust" in refused.stderr
-    done = script(path, "a", "--own", "--trust", "--call", "actr.mp_time_ms()", "--call", "fail()")
+    done = script(
+        path,
+        "a",
+        "--own",
+        "--trust",
+        "--call",
+        "actr.mp_time_ms()",
+        "--call",
+        f"{path.stem}.fail()",
+    )
     assert (done.returncode, done.stdout) == (1, "['a', '--own'] True\n0\n")
     assert done.stderr.startswith(f"{path}:5: error: actr.mp_show_queue is not available.")

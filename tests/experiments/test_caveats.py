@@ -198,9 +198,17 @@ def test_a_parameter_that_a_rule_sets_is_a_caveat(call):
 
 
 @pytest.mark.parametrize(
-    "call", ["(sgp :lf)", "(car (sgp :lf :ans))", "(sgp-fct '(:lf))", "(sgp-fct (list :rt :lf))"]
+    "call",
+    [
+        "(sgp :lf)",
+        "(car (sgp :lf :ans))",
+        "(sgp-fct '(:lf))",
+        "(sgp-fct (list :rt :lf))",
+        "(sgp-fct (append (list :lf) (list :rt)))",
+        "(sgp :trace-detail high)",
+    ],
 )
-def test_a_parameter_that_a_rule_only_reads_is_no_caveat(call):
+def test_a_parameter_that_a_rule_only_reads_or_that_only_prints_is_no_caveat(call):
     model = recall().model.replace("==>", f"==> !eval! {call}", 1)
     warnings = workbench.simulate(recall(model=model, participants=2), workers=0).warnings
     assert not any("A rule sets" in each for each in warnings)

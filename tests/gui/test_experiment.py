@@ -155,7 +155,7 @@ def test_a_python_task_is_simulated_only_after_a_question(user):
     page = opened(user, "lexical-decision")
     document = user.window.document
     document.set_project(document.project.changed(python=TEMPLATE, participants=2))
-    user.answers = ["Don't Run"]
+    user.answers = ["Cancel"]
     start(user, "simulate")
     assert page.outcome.simulation is None
     user.answers = [RUN_IT]

@@ -9,7 +9,7 @@ model.productionstring("greet", "?g> buffer empty ==> +g> said hello")
 def test_a_script_is_imported_once_the_user_agrees(user, window, tmp_path):
     script, project = tmp_path / "hello.py", tmp_path / "hello.actrproj"
     script.write_text(SCRIPT)
-    user.answers += [script, "Don't Run"]
+    user.answers += [script, "Cancel"]
     window.files.importer.action.trigger()
     assert not window.runner.job
     assert not (tmp_path / "ran").exists()

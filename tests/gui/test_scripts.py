@@ -1,3 +1,4 @@
+from workbench.files import shipped
 from workbench.gui.files.scripts import ScriptWindow
 
 
@@ -6,7 +7,7 @@ def test_a_script_runs_only_after_consent_and_shows_its_output(user, tmp_path, m
     path = tmp_path / "task.py"
     path.write_text("import actr, time\nprint('<b>time', actr.mp_time())")
     window = user.start()
-    user.answers += ["Don't Run", "Run It"]
+    user.answers += ["Cancel", "Run It"]
     window.files.open(path)
     assert not window.findChildren(ScriptWindow)
     window.files.open(path)
@@ -17,6 +18,25 @@ def test_a_script_runs_only_after_consent_and_shows_its_output(user, tmp_path, m
     assert shown.status.text() == "Running…"
     shown.stop.click()
     assert shown.status.text() == "Stopped."
+
+
+def test_a_script_that_has_run_offers_its_calls_and_becomes_a_task_to_debug(user, tmp_path):
+    for name in "odd_or_even.py", "odd_or_even.lisp":
+        text = (shipped("models") / "scripts" / name).read_text()
+        (tmp_path / name).write_text(text.replace('"f" if digit % 2', '"f" if digit % 4 == 1'))
+    window = user.start()
+    user.answers += ["Run It", "experiment(1)"]
+    window.files.open(tmp_path / "odd_or_even.py")
+    shown = window.findChild(ScriptWindow)
+    assert shown.calls.itemText(0) == "experiment(2)" and window.files.folder() == tmp_path
+    shown.as_task.click()
+    user.wait_for(lambda: window.workspaces.current is window.workspaces.task)
+    user.wait_until_idle()
+    user.press("run")
+    user.wait_until_idle()
+    window.debugging.score.failure.click()
+    user.wait_until_idle()
+    assert "This trial goes wrong" in window.debugging.why_not.headline.text()
 
 
 def test_opening_a_lisp_experiment_offers_its_model(user, tmp_path):

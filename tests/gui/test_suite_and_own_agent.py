@@ -50,7 +50,7 @@ def test_a_loaded_agent_needs_consent_and_its_faults_are_shown(user, window, tmp
     assert editor.warning.isVisibleTo(editor)
     user.press("run")  # The model's own rules need no agent, so nothing is asked.
     user.wait_until_idle()
-    user.answers.append("Don't Run")
+    user.answers.append("Cancel")
     user.press("train")
     assert window.runner.job is None
     user.answers.append(RUN_IT)

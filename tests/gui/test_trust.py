@@ -15,7 +15,7 @@ class Document:
         self.project = self.project.trusting(code)
 
 
-@pytest.mark.parametrize("answer", ["Don't Run", trust.RUN_IT])
+@pytest.mark.parametrize("answer", ["Cancel", trust.RUN_IT])
 def test_a_python_task_besides_the_chosen_one_needs_consent_too(monkeypatch, answer):
     monkeypatch.setattr(dialogs, "ask", lambda *_: answer)
     run = workbench.train(PROJECT, store=False, episodes=1)

@@ -80,6 +80,6 @@ def test_an_opened_script_becomes_a_task_whose_result_is_explained(user):
 
 def test_a_script_task_is_tried_only_after_consent(user):
     user.start("odd-or-even")
-    user.answers += ["Don't Run", "Run It"]
+    user.answers += ["Cancel", "Run It"]
     assert not try_it(user).content.result.table.rows
     assert len(try_it(user).content.result.table.rows) == 24

@@ -440,3 +440,65 @@ def test_a_program_trains_for_fewer_episodes_unless_it_was_saved_earlier(
     path.write_text(f'format = {version}\nmodel = ""\n[tasks.a]\npython = "pass"\n')
     workbench.save_project(workbench.open_project(path).changed(seed=3), path)
     assert workbench.open_project(path).task.episodes == episodes
+
+
+FORGIVING = """
+def participant(letters):
+    results = []
+    for letter in letters:
+        actr.reset()
+        show(letter)
+        actr.run(5)
+        results.append({"letter": letter, "correct": bool(keys) and keys[0][0] == "f"})
+    return results
+"""
+
+
+def test_the_debugger_finds_each_failed_trial_before_the_scripts_reset(tmp_path):
+    project = imported(tmp_path, FORGIVING, "letters.participant('acba')").project
+    debugger = workbench.debug(project)
+    assert not debugger.moment().stalled and debugger.next_failure()
+    silent = debugger.moment()
+    assert (
+        "no response" in silent.headline and 'no chunk has shown "c"' in silent.nearest[0].summary
+    )
+    assert debugger.next_failure() and debugger.moment().rule == "type"
+    assert debugger.next_failure() and debugger.step == silent.step
+    assert workbench.debug(project.changed(call="participant('ac')")).moment().stalled
+
+
+def test_with_the_models_own_seed_a_run_draws_what_the_script_draws_by_itself(tmp_path, capsys):
+    code = """
+    def participant():
+        for _ in range(2):
+            before = actr.random(10**6)
+            trial("a")
+            print("drew", before, actr.random(10**6))
+    """
+    project = imported(tmp_path, code).project
+    seeded = MODEL.replace(":lf 0.2", ":lf 0.2 :ans 0.3 :rt -9 :seed (7 0)")
+    (tmp_path / "typist.lisp").write_text(seeded)
+    run_script(tmp_path / "letters.py", calls=["participant()"])
+    project = project.replaced({("model",): seeded})
+
+    def drawn(**options):
+        texts = workbench.debug(project, **options).recording.texts
+        return [text for text in texts if text.startswith("drew")]
+
+    assert drawn() == capsys.readouterr().out.splitlines() != drawn(participant=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "caveat"),
+    [
+        ("actr.spp('type', ':at', 0.1)", "sets :at with spp"),
+        ("actr.call_command('spp', ['type', ':u', 2])", "sets :u with spp"),
+        ("actr.sdp(':base-level', 1)", "sets :base-level with sdp"),
+        ("actr.spp('type', ':u', ':at')  # actr.spp('type', ':at', 1)", ""),
+    ],
+)
+def test_what_a_script_sets_for_rules_and_chunks_is_a_caveat(tmp_path, line, caveat):
+    project = imported(tmp_path, f"{USUAL}\n{line}").project
+    warnings = workbench.simulate(project, participants=2, workers=0).warnings
+    found = [each for each in warnings if "The script sets" in each]
+    assert len(found) == bool(caveat) and all(caveat in each for each in found)

@@ -17,9 +17,11 @@ import workbench
 from workbench import actr
 from workbench.cli.common import FAULTY_FILE, INTERRUPTED, ActrHome, tell
 from workbench.errors import FileError, WorkbenchError
+from workbench.files import read_text
 from workbench.jobs import Cancelled
 from workbench.tasks.scene import PersonWindow
 from workbench.tasks.script.files import is_interface, script_path
+from workbench.tasks.script.source import possible_calls
 
 _OURS = str(Path(workbench.__file__).parent), "workbench/", "<"  # Compiled code has short paths.
 
@@ -63,7 +65,11 @@ def script(
             tell("".join([*traceback.format_list(own), *traceback.format_exception_only(error)]))
         raise typer.Exit(FAULTY_FILE) from None
     if not (has_run or call):
-        tell('The script did not run a model. To call one of its functions, add --call "name()".')
+        calls = ", ".join(possible_calls(read_text(path)))
+        remedy = (
+            f" Call one of its functions: {calls}.\nIn the terminal, give the call after --call."
+        )
+        tell("The script did not run a model." + remedy * bool(calls))
 
 
 class _Substitute(MetaPathFinder, Loader):
@@ -118,6 +124,7 @@ def run_script(
     sys.argv, sys.modules["__main__"] = [str(path), *arguments], main
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(main))
+        vars(main).setdefault(path.stem, main)  # ACT-R's tutorial writes fan.experiment().
         for call in calls:
             if (value := eval(compile(call, "--call", "eval"), vars(main))) is not None:
                 print(value)

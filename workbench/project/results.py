@@ -3,7 +3,7 @@
 import platform
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
@@ -15,16 +15,18 @@ from pydantic import BaseModel, Field
 
 from workbench.jobs.installation import installation
 from workbench.language.model import Model
-from workbench.language.values import spell
+from workbench.language.values import Value
 from workbench.names import counted
 from workbench.project.project import Project
 from workbench.tables import Table, notebook_html
+from workbench.tasks.script.source import parameters_set
 from workbench.tasks.script.task import ScriptTask
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 LONGEST_NAME, LONGEST_NOTE = 200, 20_000
 _MOST_SKIPPED = 5
+_ONLY_PRINT = frozenset(":V :CMDT :TRACE-DETAIL :ACT :ULT :MODEL-WARNINGS :SHOW-FOCUS".split())
 _MOST_CHANGES = 4  # That a caveat names.
 
 
@@ -60,6 +62,14 @@ def project_caveats(project: Project) -> tuple[Caveat, ...]:
         text = f"The script sets {', '.join(names).lower()}, and so wins over the model, --set, a"
         remedy = "To prevent that, list it in the task's ignored_parameters."
         caveats.append(Caveat("set in a run", f"{text} sweep or a fit. {remedy}"))
+    for command, own in parameters_set(task.script).items() if isinstance(task, ScriptTask) else ():
+        if own and command != "sgp":
+            text = (
+                f"The script sets {', '.join(sorted(own)).lower()} with {command}. For the"
+                f" {'rules' if command == 'spp' else 'chunks'} that it names, that wins over the"
+                " model, --set, a sweep or a fit. To prevent that, remove the call from the script."
+            )
+            caveats.append(Caveat("set in a run", text))
     return tuple(caveats)
 
 
@@ -73,10 +83,19 @@ def _set_while_running(model: Model) -> list[str]:
         elif isinstance(form, tuple):
             forms += form
             if form[:1] in (("SGP",), ("SGP-FCT",)):
-                words = re.findall(r"[^\s()']+", spell(form[1:]).lower())
-                # A name is set only if a value follows it: `(sgp :lf :ans)` reads two.
-                names.update(a for a, b in pairwise(words) if a[0] == ":" and b[0] != ":")
-    return sorted(names)
+                names.update(_given_values(form))
+    return sorted(name.lower() for name in names - _ONLY_PRINT)
+
+
+def _given_values(form: Value) -> Iterator[str]:
+    """Yield each keyword that a value follows in its own list. `(sgp :lf :ans)` only reads."""
+    if isinstance(form, tuple):
+        is_keyword = [type(word) is str and word.startswith(":") for word in form]
+        yield from (
+            form[at] for at, pair in enumerate(pairwise(is_keyword)) if pair == (True, False)
+        )
+        for part in form:
+            yield from _given_values(part)
 
 
 def versions() -> dict[str, str]:

@@ -49,7 +49,7 @@ class PyactrImporter(QObject):
         if not (script := dialogs.file_to_open(self._window, self._folder(), kinds)):
             return
         question = f"{WARNING}\n\nRun {script.name} only if you wrote it or trust whoever did."
-        if dialogs.ask(self._window, question, ["Don't Run", RUN_IT]) == RUN_IT:
+        if dialogs.ask(self._window, question, [dialogs.CANCEL, RUN_IT]) == RUN_IT:
             job = Job(partial(import_trusted, script), f"Importing {script.name}…")
             self._runner.start(job, partial(self._save, script))
 

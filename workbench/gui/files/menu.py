@@ -57,6 +57,7 @@ class FileMenu(QObject):
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
         self._runner, self._preparing, self._text = runner, JobQueue(self), ""
+        self._script: Path | None = None  # The last that was opened.
         document.opened.connect(self._preparing.discard)
         self.notices, self.watcher = Notices(window), FileWatcher(self, document)
         self.autosave = Autosave(window, document, self.watcher, self.notices)
@@ -112,6 +113,7 @@ class FileMenu(QObject):
 
     def open(self, name: str | Path) -> bool:
         if Path(name).suffix.lower() == ".py" and Path(name).is_file():
+            self._script = Path(name).absolute()
             open_script(self._window, Path(name), self.scripts.start)
             return False  # The project that was open stays open.
         if not self._open(name):
@@ -151,7 +153,9 @@ class FileMenu(QObject):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def folder(self) -> Path:
-        return dialogs.folder_of(self._document.project.path, *self._preferences.recent)
+        return dialogs.folder_of(
+            self._document.project.path, self._script, *self._preferences.recent
+        )
 
     @Slot()
     def _list_unsaved(self) -> None:

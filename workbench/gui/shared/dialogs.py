@@ -56,15 +56,14 @@ def show_message(parent: QWidget, text: str) -> None:
 
 
 def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str:
-    """Return one of the answers, of which the first is the default, or `CANCEL`."""
+    """Return one of the answers, or `CANCEL`. The first is the default, and may be `CANCEL`."""
     with _box(parent, theme.icon("circle-question-mark", "blue"), question) as box:
-        buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
-        box.addButton(CANCEL, QMessageBox.ButtonRole.RejectRole)
-        box.setDefaultButton(buttons[0])
+        roles = dict.fromkeys(answers, QMessageBox.ButtonRole.AcceptRole)
+        roles[CANCEL] = QMessageBox.ButtonRole.RejectRole
+        buttons = {answer: box.addButton(answer, role) for answer, role in roles.items()}
+        box.setDefaultButton(buttons[answers[0]])
         box.exec()
-        return next(
-            (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), CANCEL
-        )
+        return next((a for a, button in buttons.items() if button is box.clickedButton()), CANCEL)
 
 
 def ask_text(parent: QWidget, prompt: str, text: str) -> str:

@@ -53,7 +53,7 @@ def _agreed(parent: QWidget, document: Document, what: str, code: str) -> bool:
             f"{what} is a Python program. It can do whatever you can do on"
             " this computer, so run it only if you wrote it or trust whoever did."
         )
-        if dialogs.ask(parent, question, ["Don't Run", RUN_IT]) != RUN_IT:
+        if dialogs.ask(parent, question, [dialogs.CANCEL, RUN_IT]) != RUN_IT:
             return False
         document.trust(code)
     return True

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 WHOLE_SCRIPT = "The whole script"
 _QUESTION = (
     "Which call runs one participant? Choose a function, and write a value in place of each name"
-    " between its brackets, as in task(20, 8)."
+    ' between its brackets, as in task(20, "easy").'
 )
 
 
@@ -36,7 +36,7 @@ class ScriptImporter(QObject):
         self._window, self._document, self._runner = window, document, runner
         self._may_leave = may_leave
 
-    def start(self, path: Path, error: Exception | None = None, tried: str = "") -> None:
+    def start(self, path: Path, tried: str = "", error: Exception | None = None) -> None:
         """Ask for the call, and again for as long as it fails."""
         from workbench.exchange.scripts.importing import import_script
 
@@ -48,7 +48,7 @@ class ScriptImporter(QObject):
         if call := dialogs.ask_or_choose(self._window, question, [*calls, WHOLE_SCRIPT]):
             work = partial(import_script, path, call * (call != WHOLE_SCRIPT), trust=True)
             job = Job(work, f"Running one participant of {path.name}…")
-            self._runner.submit(job, self._open, partial(self.start, path, tried=call))
+            self._runner.submit(job, self._open, partial(self.start, path, call))
 
     def _open(self, imported: "ScriptProject") -> None:
         if self._may_leave():

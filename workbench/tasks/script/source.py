@@ -3,6 +3,7 @@
 import ast
 import warnings
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 
 from workbench.errors import Diagnostic, SimulationError, suggest
@@ -10,6 +11,7 @@ from workbench.tasks.python.user_code import compile_checked
 
 FILE_NAME = "<script>"
 
+_MOST_EXAMPLES = 3
 _RUNS = frozenset(
     "run run_full_time run_until_time run_until_condition run_until_action run_n_events".split()
 )
@@ -70,6 +72,7 @@ def _compiled(text: str, call: str) -> CodeType | Diagnostic:
     for word in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
         if not {word, "*"} & (known | _variables(tree)):
             problem = f"In the call {call:.80}, write a value in place of {word}."
+            problem += f' If the word itself is meant, write "{word}".'
             return Diagnostic(1, 1, "error", problem)
     tree.body = _before_its_own_run(tree)
     with warnings.catch_warnings(action="ignore"):
@@ -97,8 +100,11 @@ def _before_its_own_run(tree: ast.Module) -> list[ast.stmt]:
 
 
 def _called_in(node: ast.AST) -> set[str]:
-    called = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
-    return {getattr(function, "id", "") or getattr(function, "attr", "") for function in called}
+    return {_name_of(each) for each in ast.walk(node) if isinstance(each, ast.Call)}
+
+
+def _name_of(call: ast.Call) -> str:
+    return getattr(call.func, "id", "") or getattr(call.func, "attr", "")
 
 
 def _running_functions(tree: ast.Module) -> set[str]:
@@ -119,13 +125,47 @@ def possible_calls(text: str) -> list[str]:
     functions = [each for each in functions if each.name in running] or functions
     parts = {name for f in functions if not _returns_nothing(f) for name in _called_in(f)}
     functions.sort(key=lambda f: (_returns_nothing(f), f.name in parts, -f.lineno))
-    return [*map(_call_of, functions)]
+    return [*dict.fromkeys(call for each in functions for call in _calls_of(each, found[0]))]
 
 
 def _returns_nothing(function: ast.FunctionDef) -> bool:
     return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
-def _call_of(function: ast.FunctionDef) -> str:
+def _calls_of(function: ast.FunctionDef, tree: ast.Module) -> list[str]:
+    """Return the script's own calls of a function with constants, or else one to be filled in."""
     names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
-    return f"{function.name}({', '.join(names[: len(names) - len(function.args.defaults)])})"
+    needed = names[: len(names) - len(function.args.defaults)]
+    own = [
+        ast.unparse(call)
+        for call in ast.walk(tree)
+        if isinstance(call, ast.Call)
+        and ast.unparse(call.func) == function.name
+        and all(
+            isinstance(a, ast.Constant) for a in (*call.args, *(k.value for k in call.keywords))
+        )
+    ]
+    return own[:_MOST_EXAMPLES] if needed and own else [f"{function.name}({', '.join(needed)})"]
+
+
+def parameters_set(text: str) -> dict[str, set[str]]:
+    """Return the parameters that a script plainly gives a value, for `sgp`, `spp` and `sdp`."""
+    names: dict[str, set[str]] = {"sgp": set(), "spp": set(), "sdp": set()}
+    found = compile_checked(text, FILE_NAME)
+    for node in () if isinstance(found, Diagnostic) else ast.walk(found[0]):
+        if isinstance(node, ast.Call):
+            command, words = _name_of(node), [word for part in node.args for word in _words(part)]
+            if command in ("call_command", "evaluate_single") and words:
+                command = words.pop(0).lower()
+            if command in ("set_parameter_value", "set-parameter-value") and words and words[0]:
+                command, words = "sgp", [f":{words[0].lstrip(':')}", ""]
+            given = (a.upper() for a, b in pairwise(words) if a[:1] == ":" and b[:1] != ":")
+            names.get(command, set()).update(given)
+    return names
+
+
+def _words(node: ast.expr) -> list[str]:
+    """Return the strings in an argument, with an empty one for any other value."""
+    if isinstance(node, ast.List | ast.Tuple):
+        return [word for item in node.elts for word in _words(item)]
+    return [node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""]

@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 from workbench.errors import Diagnostic
 from workbench.settings import setting
 from workbench.tasks.script.paths import parse_path
-from workbench.tasks.script.source import diagnose, parse_call
+from workbench.tasks.script.source import diagnose, parameters_set, parse_call
 from workbench.tasks.task import PROGRAM_EPISODES, ModelTask, episodes_setting
 
 # The settings that say where a column of the trial table is found, each with that column.
@@ -85,8 +85,10 @@ class ScriptTask(ModelTask):
     @field_validator("call")
     @classmethod
     def _is_a_call(cls, call: str) -> str:
+        # ACT-R's tutorial imports its scripts, and so writes fan.experiment().
+        call = re.sub(r"^\w+\.(?=\w+\()", "", call.strip())
         parse_call(call)
-        return call.strip()
+        return call
 
     @field_validator("rows", *COLUMN_SETTINGS)
     @classmethod
@@ -123,8 +125,7 @@ class ScriptTask(ModelTask):
 
     def varied_parameters(self) -> list[str]:
         """Return the parameters that its text plainly sets, and that are not ignored."""
-        names = re.findall(r"^[^#\n]*set_parameter_value\s*\(\s*['\"]:?([\w-]+)", self.script, re.M)
-        return sorted({f":{name.upper()}" for name in names} - self.ignored())
+        return sorted(parameters_set(self.script)["sgp"] - self.ignored())
 
     def ignored(self) -> set[str]:
         """Return the parameters that the script may not change, as `sgp` has them."""
