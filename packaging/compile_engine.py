@@ -35,7 +35,9 @@ _IN_ENGINE = """
 """.split()
 MODULES = [
     *(f"engine/{name}" for name in _IN_ENGINE),
-    *"language/bindings language/floats tasks/script/events tasks/script/session".split(),
+    *(f"engine/commands/{name}" for name in ("buffers", "chunks", "rules")),
+    *(f"tasks/script/{name}" for name in "dispatcher events loading person session".split()),
+    *"language/bindings language/floats".split(),
 ]
 
 

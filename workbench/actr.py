@@ -8,27 +8,17 @@ docs/reference/scripts.md says what differs.
 import sys
 from collections.abc import Callable as _Callable
 from collections.abc import Iterable as _Iterable
-from functools import cache as _cache
 from functools import partial as _partial
 from importlib import import_module as _import_module
 from pathlib import Path as _Path
 from typing import Any as _Any
 
+from workbench.tasks.script.dispatcher import Unsupported as _Unsupported
 from workbench.tasks.script.files import Folders as _Folders
-from workbench.tasks.script.session import CURRENT_SESSION as _CURRENT_SESSION
-from workbench.tasks.script.session import Session as _Session
-from workbench.tasks.script.session import Unsupported as _Unsupported
+from workbench.tasks.script.session import CurrentSession as _CurrentSession
 
-_folders: _Folders | None = None
-
-
-def _session() -> _Session:
-    return _CURRENT_SESSION.get() or _own_session()
-
-
-@_cache
-def _own_session() -> _Session:
-    return _Session(_folders or _Folders(_Path(sys.argv[0]).absolute().parent))
+_current = _CurrentSession()
+_session, _call = _current.get, _current.call
 
 
 def start_afresh(place: str | _Path = ".", actr_home: str | _Path | None = None) -> None:
@@ -36,14 +26,13 @@ def start_afresh(place: str | _Path = ".", actr_home: str | _Path | None = None)
 
     Files are then looked for from `place`, and those like `ACT-R:a;b.lisp` in `actr_home`.
     """
-    global _folders
-    _folders = _Folders(_Path(place).absolute(), _Path(actr_home).absolute() if actr_home else None)
-    _own_session.cache_clear()
+    home = _Path(actr_home).absolute() if actr_home else None
+    _current.start_afresh(_Folders(_Path(place).absolute(), home))
 
 
 def call_command(command: str, *parameters: _Any) -> _Any:
     """Carry out any command by its name, such as `close-exp-window`."""
-    return (_CURRENT_SESSION.get() or _own_session()).call(command, *parameters)
+    return _call(command, parameters)
 
 
 def add_command(
@@ -135,8 +124,7 @@ def set_current_model(name: str) -> None:
 
 def permute_list(l: _Iterable[_Any]) -> list[_Any]:  # noqa: E741
     """Return the items in a new order, drawn from the model's random stream."""
-    items = list(l)
-    return [items[at] for at in call_command("permute-list", list(range(len(items)))) or ()]
+    return _call("permute-list", (list(l),)) or []
 
 
 def import_from_path(fullpath: str) -> _Any:
@@ -149,301 +137,300 @@ def import_from_path(fullpath: str) -> _Any:
         sys.path.remove(str(path.parent))
 
 
-def _call(command: str, arguments: dict[str, _Any], count: int) -> _Any:
+def _call_with_options(command: str, arguments: dict[str, _Any], count: int) -> _Any:
     """Pass on a function's arguments. Those after the first `count` are the command's options."""
-    given = list(arguments.items())
-    return call_command(command, *[value for _, value in given[:count]], dict(given[count:]))
+    return _call(command, (*map(arguments.pop, list(arguments)[:count]), arguments))
 
 
 # Models and running
 
 
 def load_act_r_model(path: _Any) -> _Any:
-    return call_command("load-act-r-model", path)
+    return _call("load-act-r-model", (path,))
 
 
 def load_act_r_code(path: _Any) -> _Any:
-    return call_command("load-act-r-code", path)
+    return _call("load-act-r-code", (path,))
 
 
 def reset() -> _Any:
-    return call_command("reset")
+    return _call("reset", ())
 
 
 def reload(compile: _Any = False) -> _Any:
-    return call_command("reload", compile)
+    return _call("reload", (compile,))
 
 
 def current_model() -> _Any:
-    return call_command("current-model")
+    return _call("current-model", ())
 
 
 def mp_models() -> _Any:
-    return call_command("mp-models")
+    return _call("mp-models", ())
 
 
 def run(time: _Any, real_time: _Any = False) -> _Any:
-    return call_command("run", time, real_time)
+    return _call("run", (time, real_time))
 
 
 def run_full_time(time: _Any, real_time: _Any = False) -> _Any:
-    return call_command("run-full-time", time, real_time)
+    return _call("run-full-time", (time, real_time))
 
 
 def run_until_time(time: _Any, real_time: _Any = False) -> _Any:
-    return call_command("run-until-time", time, real_time)
+    return _call("run-until-time", (time, real_time))
 
 
 def run_until_condition(condition: _Any, real_time: _Any = False) -> _Any:
-    return call_command("run-until-condition", condition, real_time)
+    return _call("run-until-condition", (condition, real_time))
 
 
 def run_n_events(event_count: _Any, real_time: _Any = False) -> _Any:
-    return call_command("run-n-events", event_count, real_time)
+    return _call("run-n-events", (event_count, real_time))
 
 
 def running() -> _Any:
-    return call_command("act-r-running-p")
+    return _call("act-r-running-p", ())
 
 
 def get_time(model_time: _Any = True) -> _Any:
-    return call_command("get-time", model_time)
+    return _call("get-time", (model_time,))
 
 
 def mp_time() -> _Any:
-    return call_command("mp-time")
+    return _call("mp-time", ())
 
 
 def mp_time_ms() -> _Any:
-    return call_command("mp-time-ms")
+    return _call("mp-time-ms", ())
 
 
 def random(value: _Any) -> _Any:
-    return call_command("act-r-random", value)
+    return _call("act-r-random", (value,))
 
 
 def get_parameter_value(param: _Any) -> _Any:
-    return call_command("get-parameter-value", param)
+    return _call("get-parameter-value", (param,))
 
 
 def set_parameter_value(param: _Any, value: _Any) -> _Any:
-    return call_command("set-parameter-value", param, value)
+    return _call("set-parameter-value", (param, value))
 
 
 def get_system_parameter_value(param: _Any) -> _Any:
-    return call_command("get-system-parameter-value", param)
+    return _call("get-system-parameter-value", (param,))
 
 
 def set_system_parameter_value(param: _Any, value: _Any) -> _Any:
-    return call_command("set-system-parameter-value", param, value)
+    return _call("set-system-parameter-value", (param, value))
 
 
 # Histories
 
 
 def record_history(*params: _Any) -> _Any:
-    return call_command("record-history", *params)
+    return _call("record-history", params)
 
 
 def stop_recording_history(*params: _Any) -> _Any:
-    return call_command("stop-recording-history", *params)
+    return _call("stop-recording-history", params)
 
 
 def history_data_available(history: _Any, file: _Any = False, *params: _Any) -> _Any:
-    return call_command("history-data-available", history)
+    return _call("history-data-available", (history,))
 
 
 def get_history_data(history: _Any, *params: _Any) -> _Any:
-    return call_command("get-history-data", history)
+    return _call("get-history-data", (history,))
 
 
 def saved_activation_history() -> _Any:
-    return call_command("saved-activation-history")
+    return _call("saved-activation-history", ())
 
 
 def print_activation_trace(time: _Any, ms: _Any = True) -> _Any:
-    return call_command("print-activation-trace", time, ms)
+    return _call("print-activation-trace", (time, ms))
 
 
 def print_chunk_activation_trace(chunk: _Any, time: _Any, ms: _Any = True) -> _Any:
-    return call_command("print-chunk-activation-trace", chunk, time, ms)
+    return _call("print-chunk-activation-trace", (chunk, time, ms))
 
 
 # Rules
 
 
 def all_productions() -> _Any:
-    return call_command("all-productions")
+    return _call("all-productions", ())
 
 
 def pp(*params: _Any) -> _Any:
-    return call_command("pp", *params)
+    return _call("pp", params)
 
 
 def spp(*params: _Any) -> _Any:
-    return call_command("spp", *params)
+    return _call("spp", params)
 
 
 def penable(*params: _Any) -> _Any:
-    return call_command("penable", *params)
+    return _call("penable", params)
 
 
 def pdisable(*params: _Any) -> _Any:
-    return call_command("pdisable", *params)
+    return _call("pdisable", params)
 
 
 def whynot(*params: _Any) -> _Any:
-    return call_command("whynot", *params)
+    return _call("whynot", params)
 
 
 def pbreak(*params: _Any) -> _Any:
-    return call_command("pbreak", *params)
+    return _call("pbreak", params)
 
 
 def punbreak(*params: _Any) -> _Any:
-    return call_command("punbreak", *params)
+    return _call("punbreak", params)
 
 
 def used_production_buffers() -> _Any:
-    return call_command("used-production-buffers")
+    return _call("used-production-buffers", ())
 
 
 def trigger_reward(reward: _Any, maintenance: _Any = False) -> _Any:
-    return call_command("trigger-reward", reward, maintenance)
+    return _call("trigger-reward", (reward, maintenance))
 
 
 # Chunks and memory
 
 
 def define_chunks(*chunks: _Any) -> _Any:
-    return call_command("define-chunks", *chunks)
+    return _call("define-chunks", chunks)
 
 
 def define_chunks_fct(chunks: _Any) -> _Any:
-    return call_command("define-chunks-fct", chunks)
+    return _call("define-chunks-fct", (chunks,))
 
 
 def add_dm(*chunks: _Any) -> _Any:
-    return call_command("add-dm", *chunks)
+    return _call("add-dm", chunks)
 
 
 def add_dm_fct(chunks: _Any) -> _Any:
-    return call_command("add-dm-fct", chunks)
+    return _call("add-dm-fct", (chunks,))
 
 
 def dm(*params: _Any) -> _Any:
-    return call_command("dm", *params)
+    return _call("dm", params)
 
 
 def sdm(*params: _Any) -> _Any:
-    return call_command("sdm", *params)
+    return _call("sdm", params)
 
 
 def sdp(*params: _Any) -> _Any:
-    return call_command("sdp", *params)
+    return _call("sdp", params)
 
 
 def simulate_retrieval_request(*spec: _Any) -> _Any:
-    return call_command("simulate-retrieval-request", *spec)
+    return _call("simulate-retrieval-request", spec)
 
 
 def whynot_dm(*params: _Any) -> _Any:
-    return call_command("whynot-dm", *params)
+    return _call("whynot-dm", params)
 
 
 def print_dm_finsts() -> _Any:
-    return call_command("print-dm-finsts")
+    return _call("print-dm-finsts", ())
 
 
 def pprint_chunks(*chunks: _Any) -> _Any:
-    return call_command("pprint-chunks", *chunks)
+    return _call("pprint-chunks", chunks)
 
 
 def chunk_p(chunk_name: _Any) -> _Any:
-    return call_command("chunk-p", chunk_name)
+    return _call("chunk-p", (chunk_name,))
 
 
 def chunk_slot_value(chunk_name: _Any, slot_name: _Any) -> _Any:
-    return call_command("chunk-slot-value", chunk_name, slot_name)
+    return _call("chunk-slot-value", (chunk_name, slot_name))
 
 
 def set_chunk_slot_value(chunk_name: _Any, slot_name: _Any, new_value: _Any) -> _Any:
-    return call_command("set-chunk-slot-value", chunk_name, slot_name, new_value)
+    return _call("set-chunk-slot-value", (chunk_name, slot_name, new_value))
 
 
 def mod_chunk(chunk_name: _Any, *mods: _Any) -> _Any:
-    return call_command("mod-chunk", chunk_name, *mods)
+    return _call("mod-chunk", (chunk_name, *mods))
 
 
 def copy_chunk(chunk_name: _Any) -> _Any:
-    return call_command("copy-chunk", chunk_name)
+    return _call("copy-chunk", (chunk_name,))
 
 
 def chunk_copied_from(chunk_name: _Any) -> _Any:
-    return call_command("chunk-copied-from", chunk_name)
+    return _call("chunk-copied-from", (chunk_name,))
 
 
 def delete_chunk(name: _Any) -> _Any:
-    return call_command("delete-chunk", name)
+    return _call("delete-chunk", (name,))
 
 
 def purge_chunk(name: _Any) -> _Any:
-    return call_command("purge-chunk", name)
+    return _call("purge-chunk", (name,))
 
 
 def extend_possible_slots(slot_name: _Any, warn: _Any = True) -> _Any:
-    return call_command("extend-possible-slots", slot_name, warn)
+    return _call("extend-possible-slots", (slot_name, warn))
 
 
 def define_chunk_spec(*spec: _Any) -> _Any:
-    return call_command("define-chunk-spec", *spec)
+    return _call("define-chunk-spec", spec)
 
 
 def chunk_spec_to_chunk_def(spec_id: _Any) -> _Any:
-    return call_command("chunk-spec-to-chunk-def", spec_id)
+    return _call("chunk-spec-to-chunk-def", (spec_id,))
 
 
 def release_chunk_spec(spec_id: _Any) -> _Any:
-    return call_command("release-chunk-spec-id", spec_id)
+    return _call("release-chunk-spec-id", (spec_id,))
 
 
 # Buffers
 
 
 def buffers() -> _Any:
-    return call_command("buffers")
+    return _call("buffers", ())
 
 
 def buffer_chunk(*params: _Any) -> _Any:
-    return call_command("buffer-chunk", *params)
+    return _call("buffer-chunk", params)
 
 
 def buffer_status(*params: _Any) -> _Any:
-    return call_command("buffer-status", *params)
+    return _call("buffer-status", params)
 
 
 def buffer_read(buffer: _Any) -> _Any:
-    return call_command("buffer-read", buffer)
+    return _call("buffer-read", (buffer,))
 
 
 def buffer_slot_value(buffer_name: _Any, slot_name: _Any) -> _Any:
-    return call_command("buffer-slot-value", buffer_name, slot_name)
+    return _call("buffer-slot-value", (buffer_name, slot_name))
 
 
 def clear_buffer(buffer: _Any) -> _Any:
-    return call_command("clear-buffer", buffer)
+    return _call("clear-buffer", (buffer,))
 
 
 def set_buffer_chunk(buffer_name: _Any, chunk_name: _Any, requested: _Any = True) -> _Any:
-    return call_command("set-buffer-chunk", buffer_name, chunk_name, requested)
+    return _call("set-buffer-chunk", (buffer_name, chunk_name, requested))
 
 
 def goal_focus(goal: _Any = None) -> _Any:
-    return call_command("goal-focus", goal)
+    return _call("goal-focus", (goal,))
 
 
 def mod_focus(*mods: _Any) -> _Any:
-    return call_command("mod-focus", *mods)
+    return _call("mod-focus", mods)
 
 
 # Events
@@ -462,7 +449,7 @@ def schedule_event(
     time_in_ms: _Any = False,
     precondition: _Any = None,
 ) -> _Any:
-    return _call("schedule-event", locals(), 2)
+    return _call_with_options("schedule-event", locals(), 2)
 
 
 def schedule_event_relative(
@@ -478,7 +465,7 @@ def schedule_event_relative(
     time_in_ms: _Any = False,
     precondition: _Any = None,
 ) -> _Any:
-    return _call("schedule-event-relative", locals(), 2)
+    return _call_with_options("schedule-event-relative", locals(), 2)
 
 
 def schedule_event_now(
@@ -492,7 +479,7 @@ def schedule_event_now(
     output: _Any = True,
     precondition: _Any = None,
 ) -> _Any:
-    return _call("schedule-event-now", locals(), 1)
+    return _call_with_options("schedule-event-now", locals(), 1)
 
 
 def schedule_event_after_module(
@@ -509,13 +496,13 @@ def schedule_event_after_module(
     delay: _Any = True,
     include_maintenance: _Any = False,
 ) -> _Any:
-    return _call("schedule-event-after-module", locals(), 2)
+    return _call_with_options("schedule-event-after-module", locals(), 2)
 
 
 def schedule_break_relative(
     time_delay: _Any, time_in_ms: _Any = False, priority: _Any = ":max", details: _Any = None
 ) -> _Any:
-    return _call("schedule-break-relative", locals(), 1)
+    return _call_with_options("schedule-break-relative", locals(), 1)
 
 
 def schedule_set_buffer_chunk(
@@ -528,7 +515,7 @@ def schedule_set_buffer_chunk(
     time_in_ms: _Any = False,
     requested: _Any = True,
 ) -> _Any:
-    return _call("schedule-set-buffer-chunk", locals(), 3)
+    return _call_with_options("schedule-set-buffer-chunk", locals(), 3)
 
 
 def schedule_mod_buffer_chunk(
@@ -540,7 +527,7 @@ def schedule_mod_buffer_chunk(
     output: _Any = "low",
     time_in_ms: _Any = False,
 ) -> _Any:
-    return _call("schedule-mod-buffer-chunk", locals(), 3)
+    return _call_with_options("schedule-mod-buffer-chunk", locals(), 3)
 
 
 def schedule_simple_set_buffer_chunk(
@@ -551,20 +538,20 @@ def schedule_simple_set_buffer_chunk(
     priority: _Any = 0,
     requested: _Any = True,
 ) -> _Any:
-    return _call("schedule-set-buffer-chunk", locals(), 3)
+    return _call_with_options("schedule-set-buffer-chunk", locals(), 3)
 
 
 def schedule_simple_mod_buffer_chunk(
     buffer: _Any, mod_list_or_spec: _Any, time: _Any, module: _Any = "NONE", priority: _Any = 0
 ) -> _Any:
-    return _call("schedule-mod-buffer-chunk", locals(), 3)
+    return _call_with_options("schedule-mod-buffer-chunk", locals(), 3)
 
 
 # Windows, the visicon and sounds
 
 
 def visible_virtuals_available() -> _Any:
-    return call_command("visible-virtuals-available?")
+    return _call("visible-virtuals-available?", ())
 
 
 def open_exp_window(
@@ -575,15 +562,15 @@ def open_exp_window(
     x: _Any = 300,
     y: _Any = 300,
 ) -> _Any:
-    return _call("open-exp-window", locals(), 1)
+    return _call_with_options("open-exp-window", locals(), 1)
 
 
 def clear_exp_window(win: _Any = None) -> _Any:
-    return call_command("clear-exp-window", win)
+    return _call("clear-exp-window", (win,))
 
 
 def install_device(device: _Any) -> _Any:
-    return call_command("install-device", device)
+    return _call("install-device", (device,))
 
 
 def add_text_to_exp_window(
@@ -597,7 +584,7 @@ def add_text_to_exp_window(
     font_size: _Any = 12,
 ) -> _Any:
     options = {"x": x, "y": y, "color": color, "font_size": font_size}  # The others have no effect.
-    return call_command("add-text-to-exp-window", window, text, options)
+    return _call("add-text-to-exp-window", (window, text, options))
 
 
 def add_button_to_exp_window(
@@ -610,15 +597,15 @@ def add_button_to_exp_window(
     width: _Any = 75,
     color: _Any = "gray",
 ) -> _Any:
-    return _call("add-button-to-exp-window", locals(), 1)
+    return _call_with_options("add-button-to-exp-window", locals(), 1)
 
 
 def add_line_to_exp_window(window: _Any, start: _Any, end: _Any, color: _Any = False) -> _Any:
-    return call_command("add-line-to-exp-window", window, start, end, color)
+    return _call("add-line-to-exp-window", (window, start, end, color))
 
 
 def modify_line_for_exp_window(line: _Any, start: _Any, end: _Any, color: _Any = False) -> _Any:
-    return call_command("modify-line-for-exp-window", line, start, end, color)
+    return _call("modify-line-for-exp-window", (line, start, end, color))
 
 
 def add_image_to_exp_window(
@@ -632,7 +619,7 @@ def add_image_to_exp_window(
     action: _Any = None,
     clickable: _Any = True,
 ) -> _Any:
-    return _call("add-image-to-exp-window", locals(), 3)
+    return _call_with_options("add-image-to-exp-window", locals(), 3)
 
 
 def create_image_for_exp_window(
@@ -646,94 +633,94 @@ def create_image_for_exp_window(
     action: _Any = None,
     clickable: _Any = True,
 ) -> _Any:
-    return _call("create-image-for-exp-window", locals(), 3)
+    return _call_with_options("create-image-for-exp-window", locals(), 3)
 
 
 def add_items_to_exp_window(window: _Any, *items: _Any) -> _Any:
-    return call_command("add-items-to-exp-window", window, *items)
+    return _call("add-items-to-exp-window", (window, *items))
 
 
 def remove_items_from_exp_window(window: _Any, *items: _Any) -> _Any:
-    return call_command("remove-items-from-exp-window", window, *items)
+    return _call("remove-items-from-exp-window", (window, *items))
 
 
 def start_hand_at_mouse() -> _Any:
-    return call_command("start-hand-at-mouse")
+    return _call("start-hand-at-mouse", ())
 
 
 def add_visicon_features(*features: _Any) -> _Any:
-    return call_command("add-visicon-features", *features)
+    return _call("add-visicon-features", features)
 
 
 def modify_visicon_features(*features: _Any) -> _Any:
-    return call_command("modify-visicon-features", *features)
+    return _call("modify-visicon-features", features)
 
 
 def delete_visicon_features(*features: _Any) -> _Any:
-    return call_command("delete-visicon-features", *features)
+    return _call("delete-visicon-features", features)
 
 
 def delete_all_visicon_features() -> _Any:
-    return call_command("delete-all-visicon-features")
+    return _call("delete-all-visicon-features", ())
 
 
 def print_visicon() -> _Any:
-    return call_command("print-visicon")
+    return _call("print-visicon", ())
 
 
 def printed_visicon() -> _Any:
-    return call_command("printed-visicon")
+    return _call("printed-visicon", ())
 
 
 def new_tone_sound(
     freq: _Any, duration: _Any, onset: _Any = False, time_in_ms: _Any = False
 ) -> _Any:
-    return call_command("new-tone-sound", freq, duration, onset, time_in_ms)
+    return _call("new-tone-sound", (freq, duration, onset, time_in_ms))
 
 
 def new_digit_sound(digit: _Any, onset: _Any = False, time_in_ms: _Any = False) -> _Any:
-    return call_command("new-digit-sound", digit, onset, time_in_ms)
+    return _call("new-digit-sound", (digit, onset, time_in_ms))
 
 
 def new_word_sound(
     word: _Any, onset: _Any = False, location: _Any = "external", time_in_ms: _Any = False
 ) -> _Any:
-    return call_command("new-word-sound", word, onset, location, time_in_ms)
+    return _call("new-word-sound", (word, onset, location, time_in_ms))
 
 
 def print_audicon() -> _Any:
-    return call_command("print-audicon")
+    return _call("print-audicon", ())
 
 
 def printed_audicon() -> _Any:
-    return call_command("printed-audicon")
+    return _call("printed-audicon", ())
 
 
 # Output
 
 
 def model_output(output_string: _Any) -> _Any:
-    return call_command("model-output", output_string)
+    return _call("model-output", (output_string,))
 
 
 def command_output(string: _Any) -> _Any:
-    return call_command("command-output", string)
+    return _call("command-output", (string,))
 
 
 def act_r_output(output: _Any) -> _Any:
-    return call_command("act-r-output", output)
+    return _call("act-r-output", (output,))
 
 
 def print_warning(warning: _Any) -> _Any:
-    return call_command("print-warning", warning)
+    return _call("print-warning", (warning,))
 
 
 def correlation(results: _Any, data: _Any, output: _Any = True) -> _Any:
-    return call_command("correlation", results, data, output)
+    return _call("correlation", (results, data, output))
 
 
 def mean_deviation(results: _Any, data: _Any, output: _Any = True) -> _Any:
-    return call_command("mean-deviation", results, data, output)
+    return _call("mean-deviation", (results, data, output))
 
 
 _LACKING = {

@@ -118,7 +118,7 @@ def run_script(
     folder, finder, main = path.absolute().parent, _Substitute(), ModuleType("__main__")
     main.__file__, before = str(path.absolute()), (sys.argv, sys.modules["__main__"])
     actr.start_afresh(folder, actr_home)
-    actr._session().person = person
+    actr._session().person.window = person
     sys.meta_path.insert(0, finder)
     sys.path.insert(0, str(folder))
     sys.argv, sys.modules["__main__"] = [str(path), *arguments], main
@@ -128,7 +128,7 @@ def run_script(
         for call in calls:
             if (value := eval(compile(call, "--call", "eval"), vars(main))) is not None:
                 print(value)
-        return actr._session().has_run
+        return actr._session().has_run or actr._session().person.has_shown
     finally:
         sys.argv, sys.modules["__main__"] = before
         sys.meta_path.remove(finder)

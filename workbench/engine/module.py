@@ -72,7 +72,7 @@ class Core:
 
     def note_symbol(self, value: str) -> None:
         """Let a symbol that Lisp has computed become a chunk if it enters a slot."""
-        if not names_a_chunk(value) or value in self.model.chunk_names:
+        if value in self.names.made or value in self.model.chunk_names or not names_a_chunk(value):
             return
         is_in_use = any(value == b.chunk_name or value in b.chunk.values() for b in self._peers)
         if not is_in_use and self.names.slots(value) is None:

@@ -20,7 +20,7 @@ _HIGHEST: Final = 0.9999
 def as_float32_noise(noise: Any, scale: float) -> Any:
     """Redo noise that was drawn, as ACT-R's 32-bit floats make it from the same random number."""
     drawn = np.floor(_RANGE / (1 + np.exp(noise / scale)) + 0.1) / _RANGE
-    p = np.clip(drawn, _LOWEST, _HIGHEST).astype(np.float32)
+    p = np.minimum(np.maximum(drawn, _LOWEST), _HIGHEST).astype(np.float32)
     return np.float32(scale) * np.log((1 - p) / p, dtype=float).astype(np.float32)
 
 

@@ -199,6 +199,12 @@ class _Parser:
         except LispError as error:
             problem = f"{hook.lower()} cannot be run here. {error}"
             self.kept.add(node, f"{problem} {self._skip(node, problem)}", "warning")
+            if isinstance(error, Missing):  # A script may have the command.
+                calls = (
+                    ("FUNCALL", ("QUOTE", f), ("QUOTE", c.name)) for c in chunks for f in functions
+                )
+                line = self.report.line_of(node.start)
+                self.scope.notes.late.extend(LateForm(c, line, is_skipped=True) for c in calls)
         finally:
             self.is_in_hook = False
 

@@ -104,6 +104,8 @@ def listed(value: Value) -> tuple[Value, ...]:
 
 def show(value: Value, quote: bool = True) -> str:
     """Print a value as Lisp does, with strings in quotes (`~s`) or without (`~a`)."""
+    if type(value) is str:
+        return value
     match value:
         case None:
             return "NIL"
@@ -134,6 +136,8 @@ def _show_float(number: float) -> str:
     if not math.isfinite(number):
         return str(number)
     is_double = type(number) is Double
+    if not is_double and 0.001 <= abs(number) < 10**6:
+        return repr(single(number))
     short = Decimal(repr(number if is_double or abs(number) > LARGEST_FLOAT else single(number)))
     if is_double and len(short.as_tuple().digits) > 15:  # Lisp rounds a final 5 up.
         rounded = Decimal(number).quantize(short, ROUND_HALF_UP)

@@ -1,34 +1,38 @@
-"""The commands that make and change chunks, and put them in buffers."""
+"""The commands that make, read and change chunks."""
 
-from workbench.engine.buffers import Buffer
-from workbench.engine.chunks import EMPTY, modified
-from workbench.engine.clock import MAX
+from typing import Final
+
+from workbench.engine.chunks import modified
 from workbench.engine.commands.slots import (
     find_chunk,
     holder_of,
     mention,
-    modify_buffer,
     read_slots,
     slots_of,
 )
-from workbench.engine.commands.table import command, known, module, output, text_of
+from workbench.engine.commands.table import command, known, text_of
 from workbench.engine.module import Core
-from workbench.engine.trace import MEDIUM
 from workbench.language.lisp import LispError
 from workbench.language.scope import MODIFIERS
 from workbench.language.values import TRUE, Slots, Text, Value, listed, names_a_chunk, show, spell
 
 # ACT-R prints a chunk's slots in the order in which it came to know them, its own first.
-_FIRST_SLOTS = """NAME CLEAR STATE BUFFER ERROR ONSET OFFSET DURATION PITCH KIND LOCATION ID CONTENT
-EVENT ACTION SLOTS RESULT SIMPLE CMD STYLE HAND FINGER R THETA OBJECT LOC KEY TO-KEY OFFSETS STRING
-SPEAK SUBVOCALIZE TICKS SCREEN-POS VALUE STATUS COLOR HEIGHT WIDTH TEXT OVAL LINE END1-X END1-Y
-END2-X END2-Y SCREEN-X SCREEN-Y DISTANCE SIZE SCALE PHRASE! OBJECTS WORDS COLORS LEFT RIGHT
+_FIRST_SLOTS: Final = """NAME CLEAR STATE BUFFER ERROR ONSET OFFSET DURATION PITCH KIND LOCATION ID
+CONTENT EVENT ACTION SLOTS RESULT SIMPLE CMD STYLE HAND FINGER R THETA OBJECT LOC KEY TO-KEY OFFSETS
+STRING SPEAK SUBVOCALIZE TICKS SCREEN-POS VALUE STATUS COLOR HEIGHT WIDTH TEXT OVAL LINE END1-X
+END1-Y END2-X END2-Y SCREEN-X SCREEN-Y DISTANCE SIZE SCALE PHRASE! OBJECTS WORDS COLORS LEFT RIGHT
 EMPTY-SPACE""".split()
 
 
 def in_print_order(core: Core, slots: Slots) -> list[str]:
     order = [*_FIRST_SLOTS, *core.model.notes.slot_order, *core.command_state.slots, *slots]
-    return list(dict.fromkeys(filter(slots.__contains__, order)))
+    return list({slot: None for slot in order if slot in slots})
+
+
+def printed_chunk(core: Core, name: Value) -> str:
+    slots = slots_of(core, name)
+    lines = [f"   {slot}  {show(slots[slot])}\n" for slot in in_print_order(core, slots)]
+    return f"{name}\n{''.join(lines)}"
 
 
 def read_tests(core: Core, words: tuple[Value, ...]) -> list[tuple[str, str, Value]]:
@@ -68,15 +72,17 @@ def define_chunks(core: Core, *descriptions: Value) -> Value:
         try:
             slots = modified({}, read_slots(core, words[start:]))
             if not start:
-                name = _new_name(core, words[1] if words[:1] == ("ISA",) else "CHUNK")
-            elif not names_a_chunk(name := words[0]) or _is_defined(core, name):
+                name = _new_name(core, words[1] if words and words[0] == "ISA" else "CHUNK")
+            elif names_a_chunk(words[0]) and not _is_defined(core, words[0]):
+                name = words[0]
+            else:
                 raise LispError("Its name is in use, or cannot be a chunk's.")
         except LispError as error:
             core.clock.alert(f"Invalid chunk definition: {show(description):.200}. {error}")
         else:
             core.names.made[name] = defined[name] = core.names.resolved(slots)
     for slots in defined.values():
-        mention(core, slots.values())
+        mention(core, slots)
     return tuple(defined) or None
 
 
@@ -164,7 +170,7 @@ def mod_chunk(core: Core, name: Value, *words: Value) -> Value:
         raise LispError(f"{spell(name)} is in memory, so it cannot be changed. Change a copy.")
     else:
         core.names.made[name] = modified(slots, changes)
-    mention(core, changes.values())
+    mention(core, changes)
     return name
 
 
@@ -181,6 +187,7 @@ def copy_chunk(core: Core, name: Value) -> Value:
     return copy
 
 
+@command("chunk-copied-from", "same", reads=True)
 def copied_from(core: Core, name: Value) -> Value:
     """Return the chunk of which this one is an unchanged copy."""
     slots, original = slots_of(core, name), core.command_state.copied_from.get(name)
@@ -188,11 +195,6 @@ def copied_from(core: Core, name: Value) -> Value:
         original = buffer.original if buffer.holds_copy() else None
     # A module does not keep the chunks that it makes for its buffer.
     return original if original and find_chunk(core, original) in (slots, None) else None
-
-
-@command("chunk-copied-from", "same", reads=True)
-def chunk_copied_from(core: Core, name: Value) -> Value:
-    return copied_from(core, name)
 
 
 @command("delete-chunk purge-chunk", "same")
@@ -220,130 +222,6 @@ def chunk_spec_to_chunk_def(core: Core, spec: Value) -> Value:
 @command("release-chunk-spec-id")
 def release_chunk_spec_id(core: Core, spec: Value) -> Value:
     return None if core.command_state.specs.pop(spec, None) is None else TRUE
-
-
-def buffer_named(core: Core, name: Value) -> Buffer:
-    return known(name, core.buffers, "buffer")
-
-
-@command("buffers model-buffers", reads=True)
-def buffers(core: Core, in_order: Value = None) -> Value:
-    return tuple(sorted(core.buffers) if in_order else core.buffers)
-
-
-@command("buffer-read", reads=True)
-def buffer_read(core: Core, name: Value) -> Value:
-    buffer = buffer_named(core, name)
-    return None if buffer.chunk is EMPTY else buffer.chunk_name
-
-
-@command("buffer-slot-value", reads=True)
-def buffer_slot_value(core: Core, name: Value, slot: Value) -> Value:
-    return buffer_named(core, name).chunk.get(slot)
-
-
-@command("clear-buffer")
-def clear_buffer(core: Core, name: Value) -> Value:
-    held = buffer_read(core, name)
-    core.buffers[name].clear()
-    return held
-
-
-@command("erase-buffer")
-def erase_buffer(core: Core, name: Value) -> Value:
-    held = buffer_read(core, name)
-    core.buffers[name].erase()
-    return held
-
-
-def content(core: Core, chunk: Value) -> tuple[Slots, str | None]:
-    """Return the slots and the name of a chunk that is given by its name or by a description."""
-    if type(chunk) is str:
-        return slots_of(core, chunk), chunk
-    if type(chunk) is tuple and len(chunk) == 1:  # As define-chunks returns it.
-        return slots_of(core, chunk[0]), None
-    slots = modified({}, read_slots(core, chunk))
-    mention(core, slots.values())
-    return core.names.resolved(slots), None
-
-
-@command("set-buffer-chunk")
-def set_buffer_chunk(core: Core, name: Value, chunk: Value, requested: Value = TRUE) -> Value:
-    buffer, (slots, original) = buffer_named(core, name), content(core, chunk)
-    buffer.put(slots, original, requested is not None)
-    buffer.source = core.command_state.stored.all().get(original) if original else None
-    return buffer.chunk_name
-
-
-@command("overwrite-buffer-chunk")
-def overwrite_buffer_chunk(core: Core, name: Value, chunk: Value, requested: Value = None) -> Value:
-    buffer = buffer_named(core, name)
-    buffer.overwrite(*content(core, chunk))
-    buffer.requested = requested is not None
-    return buffer.chunk_name
-
-
-@command("mod-buffer-chunk")
-def mod_buffer_chunk(core: Core, name: Value, words: Value) -> Value:
-    return modify_buffer(core, buffer_named(core, name), read_slots(core, words))
-
-
-@command("set-buffer-failure")
-def set_buffer_failure(
-    core: Core, name: Value, *, ignore_if_full: Value = None, requested: Value = TRUE
-) -> Value:
-    buffer = buffer_named(core, name)
-    buffer.fail(requested is not None)
-    return TRUE if buffer.failed else None
-
-
-def printed_chunk(core: Core, name: Value) -> str:
-    slots = slots_of(core, name)
-    lines = [f"   {slot}  {show(slots[slot])}\n" for slot in in_print_order(core, slots)]
-    return f"{name}\n{''.join(lines)}"
-
-
-@command("goal-focus", "same")
-def goal_focus(core: Core, chunk: Value = None) -> Value:
-    goal = module(core, "GOAL")
-    if chunk is not None:
-        slots, name = content(core, chunk)
-        if name and core.names.slots(name) is None:  # It is known only to a buffer or to memory.
-            core.names.made[name] = slots
-        goal.focus(name or slots)
-        return chunk
-    if type(name := goal.pending) is str:
-        output(core, f"Will be a copy of {name} when the model runs")
-    else:
-        name = buffer_read(core, "GOAL")
-    output(core, printed_chunk(core, name) if name else "Goal buffer is empty")
-    return name
-
-
-@command("mod-focus", "list")
-def mod_focus(core: Core, *words: Value) -> Value:
-    pending = module(core, "GOAL").pending
-    if pending is None and core.buffers["GOAL"].chunk is EMPTY:
-        raise LispError("There is no goal to change. Set one with goal-focus.")
-
-    def change(changes: Slots) -> None:
-        core.clock.log(MEDIUM, "GOAL", "GOAL-MODIFICATION")
-        modify_buffer(core, core.buffers["GOAL"], changes)
-
-    core.clock.after(0, change, read_slots(core, words), MAX)
-    return pending if type(pending) is str else core.buffers["GOAL"].chunk_name
-
-
-@command("set-imaginal-free")
-def set_imaginal_free(core: Core) -> Value:
-    module(core, "IMAGINAL").set_free()
-    return TRUE
-
-
-@command("set-imaginal-error")
-def set_imaginal_error(core: Core) -> Value:
-    module(core, "IMAGINAL").set_error()
-    return TRUE
 
 
 @command("current-model", reads=True)

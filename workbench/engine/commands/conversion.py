@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
 from inspect import signature
 from numbers import Integral, Real
 from typing import Any, Final, TypeAlias
@@ -24,7 +23,7 @@ from workbench.language.values import (
     single,
 )
 
-Arguments: TypeAlias = tuple[list[Value], Slots | None]  # By place, and the options.
+Arguments: TypeAlias = tuple[tuple[Value, ...], Slots | None]  # By place, and the options.
 
 _MOST_WORDS: Final = 100_000
 _DEEPEST: Final = 100
@@ -55,13 +54,15 @@ def _to_model(value: Any, plainly: bool, depth: int = 0) -> Value:
         return value
     if isinstance(value, str):
         return _read(value, plainly)
-    if type(value) is float and abs(value) <= LARGEST_FLOAT:
-        return single(value)
+    if isinstance(value, float) and abs(exact := float(value)) <= LARGEST_FLOAT:
+        return single(exact)
+    if value is True or value is False:
+        return TRUE if value else None
     if depth > _DEEPEST:
         raise LispError("A model cannot hold lists that are nested so deeply. Flatten them.")
-    if type(value) is list:
-        return tuple([_to_model(item, plainly, depth + 1) for item in value]) or None
-    if isinstance(value, (bool, np.bool_)):
+    if isinstance(value, list):
+        return tuple(_to_model(item, plainly, depth + 1) for item in value) or None
+    if isinstance(value, np.bool_):
         return TRUE if value else None
     if isinstance(value, Real):
         try:
@@ -91,7 +92,7 @@ def to_script(value: Value, quote: str = "'") -> Any:
         return value
     if kind is str:
         name: str = value
-        return True if name == TRUE else name.removeprefix(":")
+        return True if name == TRUE else name[1:] if name.startswith(":") else name
     if kind is tuple:
         return [to_script(item, quote) for item in value]
     if kind is Text:
@@ -108,25 +109,29 @@ def to_script_plainly(value: Value) -> Any:
 class ScriptCommand:
     """A command that takes and gives a script's values, converted as its annotations say."""
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, name: str, command: Command) -> None:
         self._command = command
         self._is_plain = {each.name: each.annotation is Plain for each in command.parameters()}
         self._by_place = list(self._is_plain.values())[: command.options_start]
         is_plain = signature(command.function).return_annotation is Plain
         self._quote = "" if is_plain else "'"
         self._options: dict[Any, tuple[str, bool]] = {}  # By the name that a script has used.
-        self.reads = command.reads
+        self._has_plain = any(self._by_place)
+        # Windows belong to no simulation.
+        self.changes_model = not (command.reads or name.endswith("EXP-WINDOW"))
 
     def arguments(self, values: tuple[Any, ...]) -> Arguments:
         """Convert a call's values. Options come last, as a dictionary or as pairs."""
         start, by_place = self._command.options_start, self._by_place
+        if start is None and not self._has_plain:
+            return tuple(_to_model(value, False) for value in values), None
         converted, is_plain = [], False
         for at in range(len(values) if start is None else min(start, len(values))):
             if at < len(by_place):
                 is_plain = by_place[at]
             converted.append(_to_model(values[at], is_plain))
         if start is None:
-            return converted, None
+            return tuple(converted), None
         options: Slots = {}
         given = values[start:]
         named: dict[Any, Any] = (
@@ -137,7 +142,7 @@ class ScriptCommand:
         for key, value in named.items():
             option = self._options.get(key) or self._option(key)
             options[option[0]] = _to_model(value, option[1])
-        return converted, options
+        return tuple(converted), options
 
     def _option(self, key: Any) -> tuple[str, bool]:
         name = option_name(key)
@@ -147,12 +152,16 @@ class ScriptCommand:
     def call(self, core: Core, arguments: Arguments) -> Any:
         values, options = arguments
         if options is None:
-            return to_script(self._command.call(core, tuple(values)), self._quote)
+            return to_script(self._command.call(core, values), self._quote)
         return to_script(self._command.with_options(core, values, options), self._quote)
 
 
-@lru_cache(maxsize=1000)
+_script_commands: Final[dict[str, ScriptCommand]] = {}  # By the name that a script has used.
+
+
 def script_command(name: str) -> ScriptCommand | None:
     """Return the command of a name in any case, if there is one."""
-    command = COMMANDS.get(name.upper())
-    return ScriptCommand(command) if command else None
+    found = _script_commands.get(name)
+    if found is None and (command := COMMANDS.get(name.upper())):
+        found = _script_commands[name] = ScriptCommand(name.upper(), command)
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from workbench.engine.clock import MAX, MIN
-from workbench.engine.commands import chunks
+from workbench.engine.commands import buffers, chunks
 from workbench.engine.commands.table import Plain, Unavailable, command, number, text_of, time_ms
 from workbench.engine.module import Core
 from workbench.engine.procedural.runtime import Break
@@ -190,10 +190,10 @@ def _schedule_filling(
     requested: Value = TRUE,
     **options: Value,
 ) -> Value:
-    chunks.buffer_named(core, buffer)
+    buffers.buffer_named(core, buffer)
     if type(chunk) is int:  # The chunk-spec may be released before its time comes.
         chunk = chunks.chunk_spec_to_chunk_def(core, chunk)
-    chunks.content(core, chunk)
+    buffers.content(core, chunk)
     what = f"{name} {buffer} {chunk}" if type(chunk) is str else f"{name}-FROM-SPEC {buffer} "
     at_ms = core.clock.now + time_ms(delay, time_in_ms)
     action = partial(fill, core, buffer, chunk, requested)
@@ -201,11 +201,11 @@ def _schedule_filling(
 
 
 command("schedule-set-buffer-chunk")(
-    partial(_schedule_filling, "SET-BUFFER-CHUNK", chunks.set_buffer_chunk)
+    partial(_schedule_filling, "SET-BUFFER-CHUNK", buffers.set_buffer_chunk)
 )
 command("schedule-overwrite-buffer-chunk")(
     partial(
-        _schedule_filling, "OVERWRITE-BUFFER-CHUNK", chunks.overwrite_buffer_chunk, requested=None
+        _schedule_filling, "OVERWRITE-BUFFER-CHUNK", buffers.overwrite_buffer_chunk, requested=None
     )
 )
 
@@ -220,9 +220,9 @@ def schedule_mod_buffer_chunk(
     time_in_ms: Value = None,
     **options: Value,
 ) -> Value:
-    chunks.buffer_named(core, buffer)
+    buffers.buffer_named(core, buffer)
     changes = chunks.chunk_spec_to_chunk_def(core, words)
-    action = partial(chunks.mod_buffer_chunk, core, buffer, changes)
+    action = partial(buffers.mod_buffer_chunk, core, buffer, changes)
     at_ms = core.clock.now + time_ms(delay, time_in_ms)
     return _schedule(core, at_ms, action, f"MOD-BUFFER-CHUNK {buffer}", **options)
 
@@ -242,5 +242,5 @@ def schedule_clear_buffer(
     core: Core, buffer: Value, delay: Value, *, time_in_ms: Value = None, **options: Value
 ) -> Value:
     at_ms = core.clock.now + time_ms(delay, time_in_ms)
-    clear = chunks.buffer_named(core, buffer).clear
+    clear = buffers.buffer_named(core, buffer).clear
     return _schedule(core, at_ms, clear, f"CLEAR-BUFFER {buffer}", **options)

@@ -99,8 +99,12 @@ def chunk_creation_time(core: Core, name: Value) -> Value:
 
 @command("chunk-reference-count", reads=True)
 def chunk_reference_count(core: Core, name: Value) -> Value:
-    count = stored_chunk(core, name).count
-    return single(count) if count % 1 else int(count)
+    return as_written(stored_chunk(core, name).count)
+
+
+def as_written(number: float) -> Value:
+    """Return a whole number as an integer, as a model's text would have it."""
+    return single(number) if number % 1 else int(number)
 
 
 @command("chunk-reference-list", reads=True)

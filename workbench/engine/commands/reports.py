@@ -6,19 +6,15 @@ from functools import partial
 from math import dist, sqrt
 
 from workbench.engine.chunks import EMPTY
-from workbench.engine.commands.chunks import (
-    buffer_named,
-    buffer_read,
-    copied_from,
-    printed_chunk,
-    read_tests,
-)
+from workbench.engine.commands.buffers import buffer_named, buffer_read
+from workbench.engine.commands.chunks import copied_from, printed_chunk, read_tests
 from workbench.engine.commands.memory import stored_chunk
 from workbench.engine.commands.rules import retrieval_log, rules_named, sdp, stored_names
 from workbench.engine.commands.table import (
     Plain,
     Unavailable,
     command,
+    is_printing,
     module,
     number,
     output,
@@ -106,10 +102,11 @@ def buffer_chunk(core: Core, *names: Value) -> Value:
     results = []
     for name in names or sorted(core.model.buffers.keys() - {"BLENDING"}):
         held = buffer_read(core, name)
-        original = held and copied_from(core, held)
-        output(core, f"{name}: {show(held)} {f'[{original}]' if original else ''}")
-        if held and names:
-            output(core, printed_chunk(core, held))
+        if is_printing(core):
+            original = held and copied_from(core, held)
+            output(core, f"{name}: {show(held)} {f'[{original}]' if original else ''}")
+            if held and names:
+                output(core, printed_chunk(core, held))
         results.append(held if names else (name, held) if held else (name,))
     return tuple(results)
 

@@ -2,33 +2,57 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
-from workbench.engine.commands.memory import add_sji, set_similarities, sji, stored_chunk
-from workbench.engine.commands.table import Unavailable, command, known, module, output
+from workbench.engine.commands.memory import (
+    add_sji,
+    as_written,
+    set_similarities,
+    sji,
+    stored_chunk,
+)
+from workbench.engine.commands.table import Unavailable, command, is_printing, known, module, output
 from workbench.engine.declarative.memory import Chunk
 from workbench.engine.module import Core
 from workbench.engine.parameters import field_name, source_buffer, to_lisp
+from workbench.engine.procedural.rule import Rule
 from workbench.engine.randomness import as_float32_noise
 from workbench.language.lisp import LispError
 from workbench.language.values import NUMBERS, Value, listed, names_a_chunk, show, single, widen
 
-# A parameter's label in ACT-R's report, its value, and how that is printed.
-Reading = tuple[str, Value, str]
+_COMPUTED: Final = frozenset([":ACTIVATION", ":BASE-LEVEL"])
+_HISTORY: Final = frozenset(":CREATION-TIME :REFERENCE-COUNT :REFERENCE-LIST :REFERENCES".split())
+_LAST_RETRIEVAL: Final = frozenset([":LAST-RETRIEVAL-ACTIVATION", ":LAST-RETRIEVAL-TIME"])
+_ADDED: Final = {":UTILITY-HOOK", ":UTILITY-OFFSETS"}
 
-_COMPUTED = frozenset([":ACTIVATION", ":BASE-LEVEL"])
-_ADDED = {":UTILITY-HOOK", ":UTILITY-OFFSETS"}
+
+class Reading:
+    """A parameter's value, its label in ACT-R's report, and the function that prints it there."""
+
+    def __init__(self, label: str, value: Value, printer: Callable[[Value], str]) -> None:
+        self.label, self.value, self.printer = label, value, printer
+
+    def result(self) -> Value:
+        return single(self.value) if type(self.value) is float else self.value
+
+
+def rule_named(core: Core, name: Value) -> Rule:
+    rules: list[Rule] = module(core, "PRODUCTION").rules
+    for rule in rules:
+        if rule.name == name:
+            return rule
+    return known(name, {rule.name: rule for rule in rules}, "rule")
 
 
 def rules_named(core: Core, names: tuple[Value, ...]) -> list[Any]:
     """Return these rules, or with no names, all of them."""
-    rules = {rule.name: rule for rule in module(core, "PRODUCTION").rules}
-    return [known(name, rules, "rule") for name in names or rules]
+    return [rule_named(core, name) for name in names] or list(module(core, "PRODUCTION").rules)
 
 
 @command("all-productions", reads=True)
 def all_productions(core: Core) -> Value:
-    return tuple(rule.name for rule in rules_named(core, ())) or None
+    rules: list[Rule] = module(core, "PRODUCTION").rules
+    return tuple(rule.name for rule in rules) or None
 
 
 @command("used-production-buffers", reads=True)
@@ -97,7 +121,7 @@ def get_parameter_value(core: Core, name: Value) -> Value:
         value = getattr(params, field_name(name))
         return 0 if name in (":IU", ":NU") and not value else to_lisp(value)
     if (buffer := source_buffer(name)) in core.buffers:
-        return params.sources.get(buffer, 0.0 if name == ":GA" else 0)
+        return params.sources.get(buffer, 0.0) if name == ":GA" else params.sources.get(buffer, 0)
     raise LispError(f"The value of {name.lower():.60} cannot be read here.")
 
 
@@ -121,42 +145,51 @@ def _fixed(value: Value) -> str:
 
 
 def _numeric(label: str, value: Value) -> Reading:
-    return label, single(value) if type(value) is float else value, _fixed(value)
-
-
-def _rule_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
-    rule = rules_named(core, (name,))[0]
-    procedural = module(core, "PRODUCTION")
-    for word, settled in (":AT", procedural.timed), (":U", procedural.valued):
-        if core.keeps_scores and (word in asked or not asked):
-            settled.add(rule)
-    utility = int(rule.utility) if rule.utility % 1 == 0 else rule.utility  # As it was written.
-    readings = [_numeric(":u ", utility), _numeric(":at", rule.delay_ms / 1000)]
-    if core.keeps_scores and (core.params.esc or asked):
-        readings.insert(0, _numeric(":utility", last_utility(core, rule)))
-    if core.params.ul or asked:
-        readings += [_numeric(":reward", rule.reward)]
-        readings += [_numeric(":fixed-utility", to_lisp(rule.fixed_utility))]
-    return [*readings, _numeric(":name", name)] if asked else readings
+    return Reading(label, value, _fixed)
 
 
 def _listing(label: str, value: Value) -> Reading:
-    return label, value or None, show(value or None)
+    return Reading(label, value or None, show)
+
+
+def _rule_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[Reading]:
+    rule, procedural = rule_named(core, name), module(core, "PRODUCTION")
+    if core.keeps_scores and (":AT" in asked or not asked):
+        procedural.timed.add(rule)
+    if core.keeps_scores and (":U" in asked or not asked):
+        procedural.valued.add(rule)
+    utility: Value = rule.utility
+    if utility % 1 == 0:
+        utility = int(utility)  # As it was written.
+    readings = [_numeric(":u ", utility), _numeric(":at", rule.delay_ms / 1000)]
+    if core.keeps_scores and (":UTILITY" in asked if asked else core.params.esc):
+        readings.insert(0, _numeric(":utility", last_utility(core, rule)))
+    if asked or core.params.ul:
+        readings.append(_numeric(":reward", rule.reward))
+        readings.append(_numeric(":fixed-utility", to_lisp(rule.fixed_utility)))
+    return [*readings, _numeric(":name", name)] if asked else readings
+
+
+def _times(values: Value) -> str:
+    return f"({' '.join(f'{time:.3f}' for time in values or ())})"
+
+
+def _count_and_times(values: Value) -> str:
+    return f"({' '.join([str(values[0]), *(f'{time:.3f}' for time in values[1:])])})"
 
 
 def _history(core: Core, chunk: Chunk, is_asked: bool) -> list[Reading]:
-    count = int(chunk.count) if chunk.count % 1 == 0 else single(chunk.count)
-    times = tuple(single(time / 1000) for time in reversed(chunk.references))
-    created, shown = chunk.created / 1000, [f"{time:.3f}" for time in times]
-    readings: list[Reading] = [
-        (":Creation-Time", single(created), _fixed(created) if is_asked else f"{created:.3f}")
+    count = as_written(chunk.count)
+    times = tuple(single(time / 1000) for time in chunk.references[::-1])
+    readings = [
+        Reading(":Creation-Time", chunk.created / 1000, _fixed if is_asked else "{:.3f}".format)
     ]
     if is_asked or core.params.ol is not False:
-        readings.append((":Reference-Count", count, f"{count:2}"))
+        readings.append(Reading(":Reference-Count", count, "{:2}".format))
     if is_asked or core.params.ol is not True:
-        readings.append((":Reference-List", times or None, f"({' '.join(shown)})"))
+        readings.append(Reading(":Reference-List", times or None, _times))
     if is_asked:
-        readings.append((":References", (count, *times), f"({' '.join([str(count), *shown])})"))
+        readings.append(Reading(":References", (count, *times), _count_and_times))
     return readings
 
 
@@ -164,28 +197,30 @@ def _chunk_readings(core: Core, name: Value, asked: tuple[Value, ...]) -> list[R
     chunk, params = stored_chunk(core, name), core.params
     activation, permanent = module(core, "RETRIEVAL").activation, core.memory.permanent_noise
     declarative = module(core, "RETRIEVAL")
-    noise = partial(core.random.single_noise, params.ans) if params.ans else float
     readings = [_numeric(":Permanent-Noise", permanent.of(chunk.name) if permanent else 0.0)]
     if asked and _COMPUTED.isdisjoint(asked):
         spreading = activation.at_rest(chunk).spreading if ":SOURCE-SPREAD" in asked else 0.0
     else:  # This draws the noise, even if only the base level is asked for.
+        noise = partial(core.random.single_noise, params.ans) if params.ans else float
         terms = declarative.log.tracer.explain(chunk, None, noise)
         declarative.log.print(terms.lines)
         spreading = terms.spreading or 0.0
         readings.insert(0, _numeric(":Activation", terms.activation))
         readings.append(_numeric(":Base-Level", terms.base_level))
-    if params.bll is not None or asked:
+    if not _HISTORY.isdisjoint(asked) if asked else params.bll is not None:
         readings += _history(core, chunk, bool(asked))
     if params.mas is not None:
-        sources = dict.fromkeys([chunk.name, *filter(names_a_chunk, chunk.slots.values())])
         readings.append(_numeric(":Source-Spread", spreading))
+    if params.mas is not None and (":SJIS" in asked or not asked):
+        sources = dict.fromkeys([chunk.name, *filter(names_a_chunk, chunk.slots.values())])
         readings.append(_listing(":Sjis", tuple((j, sji(core, j, name)) for j in sources)))
-    if params.mp is not None:
+    if params.mp is not None and (":SIMILARITIES" in asked or not asked):
         similar = {chunk.name: params.ms} | dict(
             reversed(activation.similarities.get(chunk.name, {}).items())
         )
         readings.append(_listing(":Similarities", tuple(similar.items())))
-    if declarative.is_logged and ((last := declarative.log.last_score(chunk)) or asked):
+    is_wanted = declarative.is_logged and not (asked and _LAST_RETRIEVAL.isdisjoint(asked))
+    if is_wanted and ((last := declarative.log.last_score(chunk)) or asked):
         reading = _numeric if last else _listing
         readings.append(reading(":Last-Retrieval-Activation", last and last[0]))
         readings.append(reading(":Last-Retrieval-Time", last and last[1] / 1000))
@@ -196,15 +231,15 @@ def _set_or_report(
     core: Core,
     setter: str,
     words: tuple[Value, ...],
-    everything: Callable[[], Value],
+    everything: Callable[[Core], Value],
     title: str,
     read: Callable[[Core, Value, tuple[Value, ...]], list[Reading]],
 ) -> Value:
     """Read `[name ...] [:parameter ...]`. If the parameters have values, they are set."""
-    if words and all(type(word) is tuple and any(map(_is_keyword, word)) for word in words):
+    if words and all(type(word) is tuple and any(_is_keyword(w) for w in word) for word in words):
         groups = [_set_or_report(core, setter, group, everything, title, read) for group in words]
         return tuple(result for group in groups for result in group or ())
-    start = next((at for at, word in enumerate(words) if _is_keyword(word)), len(words))
+    start = next((at for at in range(len(words)) if _is_keyword(words[at])), len(words))
     asked = words[start:]
     results: list[Value] = []
     if setter == "SDP" and asked[:1] in ((":SIMILARITIES",), (":SJIS",)) and len(asked) == 2:
@@ -214,31 +249,37 @@ def _set_or_report(
             results.append((asked[1],))
         if results:
             return tuple(results)
-    if not all(map(_is_keyword, asked)):
+    if not all(_is_keyword(word) for word in asked):
         return core.commands[setter](words)
-    for name in [name for word in words[:start] for name in listed(word)] or everything() or ():
-        output(core, f"{title} {name}:")
+    for name in [name for word in words[:start] for name in listed(word)] or everything(core) or ():
+        if is_printing(core):
+            output(core, f"{title} {name}:")
         readings = read(core, name, asked)
         if asked:
-            by_name = {reading[0].strip().upper(): reading for reading in readings}
-            if lacking := [word for word in asked if word not in by_name]:
-                raise Unavailable(f"{setter.lower()} cannot read {lacking[0].lower():.60} here.")
-            readings = [(word, *by_name[word][1:]) for word in asked]
-        output(core, "\n".join(f" {label} {shown}" for label, _, shown in readings))
-        results.append(tuple(value for _, value, _ in readings) if asked else name)
+            readings = [_asked_for(word, readings, setter) for word in asked]
+        if is_printing(core):
+            output(core, "\n".join([f" {r.label} {r.printer(r.value)}" for r in readings]))
+        results.append(tuple(reading.result() for reading in readings) if asked else name)
     return tuple(results) or None
+
+
+def _asked_for(word: str, readings: list[Reading], command: str) -> Reading:
+    for reading in readings:
+        if reading.label.rstrip().upper() == word:
+            return Reading(word, reading.value, reading.printer)
+    raise Unavailable(f"{command.lower()} cannot read {word.lower():.60} here.")
 
 
 @command("spp", "list")
 def spp(core: Core, *words: Value) -> Value:
     title = "Parameters for production"
-    return _set_or_report(core, "SPP", words, partial(all_productions, core), title, _rule_readings)
+    return _set_or_report(core, "SPP", words, all_productions, title, _rule_readings)
 
 
 @command("sdp", "list")
 def sdp(core: Core, *words: Value) -> Value:
-    title, newest_first = "Declarative parameters for chunk", partial(stored_names, core)
-    return _set_or_report(core, "SDP", words, newest_first, title, _chunk_readings)
+    title = "Declarative parameters for chunk"
+    return _set_or_report(core, "SDP", words, stored_names, title, _chunk_readings)
 
 
 def stored_names(core: Core, is_search: bool = False) -> list[str]:

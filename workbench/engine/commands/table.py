@@ -53,6 +53,10 @@ class Command:
         if self.takes_list:
             values = (*values[:-1], *listed(values[-1]))
         if (start := self.options_start) is None:
+            if len(values) == 1:  # Unpacking costs more than many a command.
+                return self.function(core, values[0])
+            if len(values) == 2:
+                return self.function(core, values[0], values[1])
             return self.function(core, *values)
         options = {option_name(key): value for key, value in pairs(values[start:])}
         return self.with_options(core, values[:start], options)
@@ -127,10 +131,10 @@ def time_ms(time: Value, in_ms: Value) -> int:
 
 
 def known(name: Value, choices: Mapping[str, T], what: str) -> T:
-    if name not in choices:
+    if (found := choices.get(name)) is None:
         remedy = suggest(spell(name), choices, "Check its name.") if len(choices) < 2000 else ""
         raise LispError(f"There is no {what} called {spell(name):.60}. {remedy}".strip())
-    return choices[name]
+    return found
 
 
 def text_of(value: Value) -> str:
@@ -139,9 +143,13 @@ def text_of(value: Value) -> str:
     return (value if type(value) is str else spell(value)).upper()
 
 
+def is_printing(core: Core) -> bool:
+    """Return whether commands print their answers. `:cmdt nil` and `no-output` forbid it."""
+    return core.command_state.prints and not core.lisp.is_quiet
+
+
 def output(core: Core, text: str) -> None:
-    """Print a command's answer, unless `:cmdt nil` or `no-output` forbids it."""
-    if core.command_state.prints and not core.lisp.is_quiet:
+    if is_printing(core):
         core.clock.write(text + "\n")
 
 

@@ -21,10 +21,16 @@ Number: TypeAlias = Any
 
 YOUNGEST_S: Final = 0.05  # No use counts as more recent than this.
 _MANY_USES: Final = 100  # From this many on, an array is faster.
+_FEW_CHUNKS: Final = 8
 
 
 def _strengths(times_ms: NDArray[Any], now_ms: int, d: float) -> NDArray[Any]:
     return np.maximum((now_ms - times_ms) / 1000, YOUNGEST_S) ** -d
+
+
+def _by_holdings(chunk: Chunk, value: str, since: int, result: Callable[[int], float]) -> float:
+    held = list(chunk.slots.values()).count(value) + (chunk.name == value)
+    return result(held) if held and chunk.position >= since else 0.0
 
 
 class One:
@@ -78,9 +84,7 @@ class One:
 
         The first `since` chunks of memory count as holding nothing.
         """
-        chunk = self.chunk
-        held = list(chunk.slots.values()).count(value) + (chunk.name == value)
-        return result(held) if held and chunk.position >= since else 0.0
+        return _by_holdings(self.chunk, value, since, result)
 
     def noise(self, random: RandomStream, scale: float) -> Number:
         return random.noise(scale)
@@ -197,6 +201,8 @@ class Many:
         return np.where(np.isnan(given), otherwise, given)
 
     def by_holdings(self, value: str, since: int, result: Callable[[int], float]) -> Number:
+        if len(self.chunks) <= _FEW_CHUNKS:
+            return np.array([_by_holdings(chunk, value, since, result) for chunk in self.chunks])
         if self._slot_names is None:
             self._slot_names = set().union(*map(attrgetter("slots"), self.chunks))
         columns = self._columns

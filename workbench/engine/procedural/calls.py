@@ -23,7 +23,7 @@ from workbench.language.lisp import (
 )
 from workbench.language.lisp.built_ins import FAULTS, fault
 from workbench.language.lisp.numbers import BINARY
-from workbench.language.lisp.state import Host, LispState, Locals
+from workbench.language.lisp.state import LispState, Locals
 from workbench.language.model import Call, Library
 from workbench.language.values import (
     TRUE,
@@ -135,26 +135,37 @@ class _Hook:
 
     def __init__(self, name: str, host: RunningModel) -> None:
         self._name, self._host, self._keeps_lists = name, host, HOOKS[name].gives_lists
-        where = f"In {name.lower()}"
-        self._evaluate = _reporting(compile_hook(name, self._keeps_lists), host, where)
-        self._call_command = _reporting(self._command, host, where)
+        self._where = f"In {name.lower()}"
+        self._evaluate = _reporting(compile_hook(name, self._keeps_lists), host, self._where)
+        self._text: Value = None  # The last command that was alone on the hook.
+        self._command = ""  # Its name in upper case.
 
     def call(self, *values: Value, check: Value = None) -> Value:
         state = self._host.state
         functions = state.variables[self._name]
         # A task's command that is alone on a hook needs nothing of the interpreter.
-        if functions and functions.cdr is None and type(functions.car) is Text and not check:
-            name = functions.car.spelling.upper()
-            if name in state.supplied and not any(type(value) is tuple for value in values):
-                return (self._call_command({"name": name, "values": values}),)
+        if (
+            functions
+            and functions.cdr is None
+            and type(text := functions.car) is Text
+            and not check
+        ):
+            if text is not self._text:
+                self._text, self._command = text, text.spelling.upper()
+            function = state.supplied.get(self._command)
+            if function is not None and not any(type(value) is tuple for value in values):
+                try:
+                    return (self._call_command(function, values),)
+                except LispError as error:
+                    raise _rule_error(self._host, self._where, error) from None
         return self._evaluate({self._name: values, None: check})
 
-    def _command(self, host: Host, call: Locals) -> Value:
-        name, values = call["name"], call["values"]
+    def _call_command(self, function: Callable[..., Value], values: tuple[Value, ...]) -> Value:
+        rounded = tuple(_rounded(value) for value in values)
         try:
-            result = host.state.supplied[name](*[_rounded(value) for value in values])
+            result = function(*rounded)
         except FAULTS:
-            raise fault(host, name, *values) from None
+            raise fault(self._host, self._command, *values) from None
         return TRUE if type(result) is tuple and not self._keeps_lists else _rounded(result)
 
 
@@ -167,6 +178,10 @@ def _reporting(expression: Expression, host: RunningModel, where: str) -> Callab
         try:
             return expression(host, scope)
         except LispError as error:
-            raise RuleError(f"{where}, at {host.clock.now / 1000} s: {error}") from None
+            raise _rule_error(host, where, error) from None
 
     return evaluate
+
+
+def _rule_error(host: RunningModel, where: str, error: LispError) -> RuleError:
+    return RuleError(f"{where}, at {host.clock.now / 1000} s: {error}")

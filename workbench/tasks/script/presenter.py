@@ -19,12 +19,13 @@ from workbench.language.layout import layout_of
 from workbench.language.values import Value
 from workbench.tasks.people import Row
 from workbench.tasks.presenter import Presenter
+from workbench.tasks.script.dispatcher import Unsupported, Values
 from workbench.tasks.script.files import Folders, LispText, read_lisp
 from workbench.tasks.script.models import LoadedModel, loaded_model
 from workbench.tasks.script.paths import EACH, Keys, Position, parts_of
 from workbench.tasks.script.rows import RowReader
 from workbench.tasks.script.running import FAILURES, Abandoned, ScriptRun, ScriptThread, StallGuard
-from workbench.tasks.script.session import CURRENT_SESSION, Session, Unsupported
+from workbench.tasks.script.session import CURRENT_SESSION, Session
 from workbench.tasks.script.source import ScriptError
 from workbench.tasks.script.task import ScriptTask
 from workbench.tasks.trees import StructureSlots
@@ -84,18 +85,18 @@ class TaskSession(Session):
     def watch(self) -> None:
         """Leave the trace to whoever runs the task."""
 
-    def call(self, name: str, *values: Any) -> Any:
+    def call(self, name: str, values: Values) -> Any:
         if self._thread.is_abandoned:
             raise Abandoned
-        return super().call(name, *values)
+        return super().call(name, values)
 
-    def _call_model(self, name: str, values: tuple[Any, ...]) -> Any:
+    def _call_model(self, name: str, values: Values) -> Any:
         if not ((command := COMMANDS.get(name.upper())) and command.reads):
             self._is_changed = True
             self._presenter.note_change()
         return super()._call_model(name, values)
 
-    def _guarded(self, name: str, function: Callable[..., Any], values: Sequence[Any]) -> Any:
+    def _guarded(self, name: str, function: Callable[..., Any], values: Values) -> Any:
         """Call one of the script's commands. Its error ends the run, or a result would hide it."""
         token = CURRENT_SESSION.set(self)
         if self.is_running:
@@ -109,9 +110,9 @@ class TaskSession(Session):
         finally:
             CURRENT_SESSION.reset(token)
 
-    def _signal(self, name: str, *values: Any) -> None:
+    def _signal(self, name: str, values: Values) -> None:
         self._presenter.note_signal(name, values)
-        super()._signal(name, *values)
+        super()._signal(name, values)
 
     def load(self, name: str, _compile: object = False) -> bool:
         """Reset the project's model in place of loading one. Any other Lisp is evaluated."""
@@ -124,7 +125,7 @@ class TaskSession(Session):
             raise Unsupported(SEVERAL)
         self._path, self._model_name = _MODEL, name
         if self._windows.open:
-            self.call("close-all-exp-windows")
+            self.call("close-all-exp-windows", ())
         self._restart(keeps_variables=False)
         return True
 
