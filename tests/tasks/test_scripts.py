@@ -345,3 +345,14 @@ def test_under_partial_matching_each_rule_is_in_the_conflict_set_once(told, tmp_
     actr.goal_focus(["step", "b"])
     actr.run(1)
     assert actr.get_parameter_value(":seed") == [1, 3]  # Noise for two, three and four.
+
+
+def test_a_scripts_hook_hears_of_the_chunks_that_the_model_adds(told, tmp_path):
+    text = MODEL.replace(":esc t", ':esc t :chunk-add-hook "tell"').replace(
+        '"One"))', '"One") (two isa fact key 2))'
+    )
+    (tmp_path / "asker.lisp").write_text(text)
+    actr.reload()
+    assert told == [("ONE",), ("TWO",)]
+    actr.reset()
+    assert told == [("ONE",), ("TWO",)] * 2

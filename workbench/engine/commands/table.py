@@ -33,6 +33,7 @@ class Command:
         self._options_start: int | None = None
 
     def parameters(self) -> list[Parameter]:
+        """Return the function's parameters, without the core."""
         if self._parameters is None:
             self._parameters = list(signature(self.function).parameters.values())[1:]
             places = (at for at, p in enumerate(self._parameters) if p.kind is p.KEYWORD_ONLY)
@@ -106,6 +107,7 @@ def option_name(key: Value) -> str:
 
 
 def pairs(words: tuple[Value, ...]) -> list[tuple[str, Value]]:
+    """Read `name value name value ...`."""
     return [(words[at], words[at + 1]) for at in range(0, _checked_length(words), 2)]
 
 
@@ -131,6 +133,7 @@ def time_ms(time: Value, in_ms: Value) -> int:
 
 
 def known(name: Value, choices: Mapping[str, T], what: str) -> T:
+    """Look a name up. If it is missing, the error says `what` was wanted and suggests one."""
     if (found := choices.get(name)) is None:
         remedy = suggest(spell(name), choices, "Check its name.") if len(choices) < 2000 else ""
         raise LispError(f"There is no {what} called {spell(name):.60}. {remedy}".strip())

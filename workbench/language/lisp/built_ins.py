@@ -38,8 +38,8 @@ class BuiltIn:
         self.reads_text = name in strings.FUNCTIONS or name in _READ_TEXT  # And is charged for it.
 
     @cached_property
-    def shape(self) -> "Shape":
-        return Shape(self.function)
+    def shape(self) -> "CallShape":
+        return CallShape(self.function)
 
     def call(self, host: Host, values: Sequence[Value], callback: Callback) -> Value:
         """`callback` takes the host and a Lisp function, and returns a Python function."""
@@ -65,8 +65,8 @@ class BuiltIn:
             raise fault(host, self.name, *values) from None
 
 
-class Shape:
-    """What a built-in function's signature says."""
+class CallShape:
+    """How Lisp calls a built-in function, as read from its Python signature."""
 
     def __init__(self, function: Callback) -> None:
         written = signature(function)
@@ -85,6 +85,7 @@ class Shape:
 
 
 def fault(host: Host, name: str, *values: Value) -> LispError:
+    """Return the error for a call whose values the function has refused."""
     call = (name, *(to_slot(value, host.state.spend) for value in values))
     return LispError(f"{spell(call):.200} cannot be computed. Test its values first.")
 

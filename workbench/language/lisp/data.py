@@ -82,9 +82,13 @@ def make_list(items: Reversible[Value], tail: Value = None) -> Value:
     return tail
 
 
-def make_text(spelling: str) -> Text:
+def check_length(spelling: str) -> None:
     if len(spelling) > MAX_LENGTH:
         raise LispError(f"A string grew past {MAX_LENGTH:,} characters. Keep it shorter.")
+
+
+def make_text(spelling: str) -> Text:
+    check_length(spelling)
     return Text(spelling)
 
 
@@ -96,6 +100,7 @@ def index(value: Value) -> int:
 
 
 def too_long() -> LispError:
+    """Return the error for a list that has outgrown the limits."""
     return LispError(
         f"A list grew past {MAX_ITEMS:,} items or {MAX_DEPTH} levels. Keep it in chunks instead."
     )

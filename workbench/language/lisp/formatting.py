@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from workbench.language.lisp.data import MAX_LENGTH, LispError, eql, index, make_text
+from workbench.language.lisp.data import MAX_LENGTH, LispError, check_length, eql, index
 from workbench.language.lisp.numbers import as_float
 from workbench.language.lisp.printing import capitalized, lower, printed, upper
 from workbench.language.lisp.state import LispState
@@ -119,8 +119,7 @@ class _Output:
                 self.text += self._simple(piece, arguments, *given)
             elif not arguments.left:
                 return True
-            if len(self.text) > MAX_LENGTH:
-                make_text(self.text)
+            check_length(self.text)
         return False
 
     def _take(self, arguments: _Arguments) -> Value:

@@ -22,10 +22,10 @@ from workbench.language.lisp.data import (
 from workbench.language.lisp.state import LispState
 from workbench.language.values import NUMBERS, TRUE, Character, Double, Text, Value
 
-ORDINALS = "FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH".split()
+_ORDINALS = "FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH".split()
 # Each accessor, with the letters that it would have between C and R.
 PATHS = {f"C{''.join(p)}R": "".join(p) for n in (1, 2, 3, 4) for p in product("AD", repeat=n)}
-PATHS |= {name: "A" + "D" * at for at, name in enumerate(ORDINALS)} | {"REST": "D"}
+PATHS |= {name: "A" + "D" * at for at, name in enumerate(_ORDINALS)} | {"REST": "D"}
 
 
 def _eq(a: Value, b: Value) -> Value:

@@ -25,6 +25,7 @@ _GATHERING = {
     }.items()
     for word in (verb, other)
 }
+_KINDS_OF_TOTAL = {"SUM": "sum", "COUNT": "sum", "MAXIMIZE": "best", "MINIMIZE": "best"}
 
 
 def expand_loop(parts: Parts) -> Value:
@@ -189,10 +190,8 @@ class _Loop:
         name = name or hidden(f"loop {next(self._numbers)}")
         given: dict[str, tuple[str, Value]] = {}
         while word := self._accept(*_STARTS, *_LIMITS, "BY"):
-            role, value = (
-                "start" if word in _STARTS else "step" if word == "BY" else "limit",
-                self._take(),
-            )
+            role = "start" if word in _STARTS else "step" if word == "BY" else "limit"
+            value = self._take()
             if role in given:
                 raise LispError(f"loop has two words for a {role}. Remove {word.lower()}.")
             if role == "start":
@@ -235,11 +234,8 @@ class _Loop:
             return "UNLESS" if word == "WHILE" else "WHEN", self._take(), _FINISH
         if word := self._accept("ALWAYS", "NEVER"):
             self._set_result(TRUE)
-            return (
-                "UNLESS" if word == "ALWAYS" else "WHEN",
-                self._take(),
-                ("RETURN-FROM", self._name),
-            )
+            failure = "RETURN-FROM", self._name
+            return "UNLESS" if word == "ALWAYS" else "WHEN", self._take(), failure
         if self._accept("THEREIS"):
             return "IF", (SET, _IT, self._take()), ("RETURN-FROM", self._name, _IT)
         raise self._unexpected("Start a clause with a word such as for, do, collect or when.")
@@ -257,9 +253,7 @@ class _Loop:
 
     def _gathering(self, verb: str, value: Value) -> Value:
         into = self._take() if self._accept("INTO") else None
-        kind = {"SUM": "sum", "COUNT": "sum", "MAXIMIZE": "best", "MINIMIZE": "best"}.get(
-            verb, "list"
-        )
+        kind = _KINDS_OF_TOTAL.get(verb, "list")
         if into not in self._totals:
             total, helper = into or hidden("total"), hidden(f"loop {next(self._numbers)}")
             self._totals[into] = kind, total, helper
@@ -274,11 +268,8 @@ class _Loop:
             case "COLLECT":
                 return SET, total, (hidden("collect"), helper, value)
             case "APPEND" | "NCONC":
-                return (
-                    SET,
-                    total,
-                    (hidden("append"), helper, value, TRUE if verb == "APPEND" else None),
-                )
+                must_copy = TRUE if verb == "APPEND" else None
+                return SET, total, (hidden("append"), helper, value, must_copy)
             case "SUM":
                 return SET, total, ("+", total, value)
             case "COUNT":

@@ -43,6 +43,7 @@ class _Place:
 
 
 def _with(bindings: Parts, *body: Value) -> Value:
+    """Return a form that evaluates the body with these variables bound, one after another."""
     return ("LET*", tuple(bindings), *body) if bindings else ("PROGN", *body)
 
 
@@ -205,7 +206,10 @@ def _proclaim(state: LispState, name: Value, is_constant: Value) -> Value:
 def _gather(state: LispState, head: Value, more: Value, must_copy: Value) -> Value:
     """Add to a list that `loop` collects. `head` holds its last cell and its first."""
     cells = state.cells(more := make_list(state.items(more)) if must_copy else more)
-    (state.extend if must_copy else lambda *both: set_cdr(state, *both))(head.car or head, more)
+    if must_copy:
+        state.extend(head.car or head, more)
+    else:
+        set_cdr(state, head.car or head, more)
     head.car = cells[-1] if cells else head.car
     return head.cdr
 

@@ -33,6 +33,7 @@ def _rational(value: Value) -> Value:
 
 
 def exact(number: Value) -> Value:
+    """Check the size of an integer or a ratio, and turn a whole ratio into an integer."""
     if max(number.numerator.bit_length(), number.denominator.bit_length()) > MAX_BITS:
         raise OverflowError
     return number.numerator if number.denominator == 1 else number

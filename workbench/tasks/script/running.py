@@ -35,7 +35,8 @@ from workbench.tasks.script.task import ScriptTask
 FAILURES = Exception, SystemExit, LoopTimeout
 
 _ENDED = object()
-_MOST_VAIN_RUNS, _EMPTY_WEIGHT = 20_000, 100  # Empty runs in one instant can lead nowhere.
+_MOST_VAIN_RUNS = 20_000  # Those in a row in which the model does nothing, or no time passes.
+_EMPTY_WEIGHT = 100  # A run in which both hold counts as this many.
 _LOOP_REMEDY = "Let it end, or run the model inside it. No person can answer here."
 
 

@@ -103,10 +103,9 @@ class ScriptTask(ModelTask):
             raise ValueError("A script task has no held-out trials. Remove them.")
         if not self.rows or self.rows.startswith("#"):
             raise ValueError("Say what gives the rows, like returned[*].")
+        depth = parse_path(self.rows).depth
         for name in COLUMN_SETTINGS:
-            if (text := getattr(self, name)) and parse_path(text).depth > parse_path(
-                self.rows
-            ).depth:
+            if (text := getattr(self, name)) and parse_path(text).depth > depth:
                 problem = f"{name} is {text}, which does not give one value for each row."
                 raise ValueError(f"{problem} The rows are {self.rows}. Change one of the two.")
         return self
