@@ -450,6 +450,7 @@ def participant(letters):
         show(letter)
         actr.run(5)
         results.append({"letter": letter, "correct": bool(keys) and keys[0][0] == "f"})
+    results.sort(key=lambda row: row["letter"])
     return results
 """
 

@@ -255,9 +255,11 @@ class ScriptPresenter(Presenter):
         """Judge rows as soon as they are added. Those that come all at the end have no moment."""
         if self.task.trials_per_row > 1 or self._has_failed or not self.script:
             return []
+        if self.is_over:  # The script may have sorted its rows, so only their counts tell.
+            is_one_new = len(self._verdicts) == right + failed + 1
+            return [sum(is_right for _, is_right in self._verdicts) > right] * is_one_new
         if not self._is_live:
-            is_only_row = len(self._verdicts) == 1 and not right + failed
-            return [self._verdicts[0][1]] if is_only_row else []
+            return []
         names = self.script.variables()
         new = range(right + failed, len(parts_of(names.get(self._reader.path.steps[0]))))
         try:
