@@ -5,6 +5,7 @@ from codecs import getincrementaldecoder
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QProcess, Qt, Slot
 from PySide6.QtGui import QFontDatabase, QTextCursor
@@ -46,9 +47,9 @@ class ScriptWindow(QDialog):
         self.output = QPlainTextEdit(readOnly=True, maximumBlockCount=_MOST_LINES)
         self.output.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.output.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.call = QLineEdit(placeholderText="Choose one of its functions, or type a call")
-        self.calls = QComboBox(insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.calls.setLineEdit(self.call)
+        self.calls = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.call = cast(QLineEdit, self.calls.lineEdit())
+        self.call.setPlaceholderText("Choose one of its functions, or type a call")
         self.calls.setCompleter(None)  # type: ignore[arg-type]
         self.calls.setAccessibleName("Call")
         with suppress(FileError):  # Running it says what is wrong.
