@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from workbench.gui.shared.trust import RUN_IT
@@ -11,19 +12,20 @@ def test_an_example_opens_from_its_group(window):
     assert window.document.project.name == "tiger"
 
 
-def test_the_suite_runs_from_the_menu_and_its_table_is_saved(user, window, tmp_path):
+@pytest.mark.parametrize("agent", ["search", "custom"])
+def test_the_suite_runs_from_the_menu_and_its_table_is_saved(user, window, tmp_path, agent):
     window.analyse.suite.trigger()
     form = window.analyse.suite_dialog
     form.agents.tick([])
     assert not form.start.isEnabled()
-    form.agents.tick(["custom"])
+    form.agents.tick([agent])
     form.models.tick(["lexical-decision"])
     form.seeds.setValue(1)
     form.episodes.setValue(100)
     form.start.click()
     user.wait_until_idle()
     shown = window.findChild(SuiteResultsDialog)
-    assert shown.table.rows[0][:7] == ["lexical-decision", "A", "custom", "4", "1", "1", "1"]
+    assert shown.table.rows[0][:7] == ["lexical-decision", "A", agent, "4", "1", "1", "1"]
     user.answers.append(tmp_path / "suite.csv")
     shown.save.click()
     assert "held_out_accuracy" in (tmp_path / "suite.csv").read_text("utf-8")

@@ -87,10 +87,9 @@ class AnalyseMenu(QObject):
         agents, own = form.agents.ticked(), document.project.changed(agent="custom")
         if "custom" in agents and not confirm_agent_trust(self._window, document, own):
             return
-        changes: dict[str, Any] = {
-            "episodes": form.episodes.value() or None,
-            ".".join(AGENT_CODE): own.agent_code,
-        }
+        changes: dict[str, Any] = {"episodes": form.episodes.value() or None}
+        if "custom" in agents:
+            changes[".".join(AGENT_CODE)] = own.agent_code
         changes |= {"levels": form.levels.ticked(), "models": form.models.ticked()}
         changes |= {"seeds": form.seeds.value(), **self._runner.pool.keywords()}
         # The models are our own, and the user has been asked about the agent.
