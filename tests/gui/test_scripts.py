@@ -1,3 +1,6 @@
+import sys
+from subprocess import PIPE, Popen
+
 from workbench.files import shipped
 from workbench.gui.files.scripts import ScriptWindow
 
@@ -37,6 +40,15 @@ def test_a_script_that_has_run_offers_its_calls_and_becomes_a_task_to_debug(user
     window.debugging.score.failure.click()
     user.wait_until_idle()
     assert "This trial goes wrong" in window.debugging.why_not.headline.text()
+
+
+def test_a_scripts_process_ends_when_the_window_is_gone(tmp_path):
+    (path := tmp_path / "task.py").write_text("import time\nprint('begun')\ntime.sleep(100)")
+    words = "-u", "-m", "workbench.gui.files.script_process", "script", path, "--trust"
+    with Popen([sys.executable, *words], stdin=PIPE, stdout=PIPE) as process:
+        assert process.stdout.readline().strip() == b"begun"
+        process.stdin.close()  # As the system does for a window that is killed.
+        assert process.wait(30) == 1
 
 
 def test_opening_a_lisp_experiment_offers_its_model(user, tmp_path):

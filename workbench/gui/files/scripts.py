@@ -29,6 +29,7 @@ from workbench.tasks.script.source import possible_calls
 
 OPEN_MODEL, USE_AS_TASK = "Open the Model", "Use as a Task"
 _MOST_LINES = 20_000
+_PROCESS = "workbench.gui.files.script_process"
 
 UseAsTask = Callable[[Path, str], None]  # It takes the script, and a call to suggest.
 
@@ -64,7 +65,6 @@ class ScriptWindow(QDialog):
         self._process = QProcess(self)
         self._process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
         self._process.setWorkingDirectory(str(self._path.parent))
-        self._process.setStandardInputFile(QProcess.nullDevice())
         self._process.readyRead.connect(self._show_output)
         self._process.stateChanged.connect(self._show_state)
         self.run.clicked.connect(self.start)
@@ -79,15 +79,8 @@ class ScriptWindow(QDialog):
         self._is_stopped = False
         # With -P, a file beside the script cannot stand in for one of our own modules.
         # The installers run with -I, which also ignores what is meant for another Python.
-        words = [
-            "-I" if sys.flags.isolated else "-P",
-            "-u",
-            "-m",
-            "workbench",
-            "script",
-            str(self._path),
-            "--trust",
-        ]
+        isolation = "-I" if sys.flags.isolated else "-P"
+        words = [isolation, "-u", "-m", _PROCESS, "script", str(self._path), "--trust"]
         call = self.call.text().strip()
         self._process.start(sys.executable, [*words, *([f"--call={call}"] if call else [])])
 
