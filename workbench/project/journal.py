@@ -82,14 +82,20 @@ class JournaledPool(Pool):
 class _KeyPickler(pickle.Pickler):
     """Writes equal things alike in every process, whatever they have cached."""
 
-    def reducer_override(self, thing: object) -> Any:
-        if isinstance(thing, Project):
-            return tuple, ([thing.settings, thing.overrides, _script_files(thing)],)
-        if isinstance(thing, Result):
-            return tuple, ([thing.header],)
-        if isinstance(thing, BaseModel):
-            return str, (ascii(thing.model_dump()),)
-        return NotImplemented
+    def persistent_id(self, thing: object) -> object:
+        """Return what to write in place of `thing`, or None."""
+        match thing:
+            case str() | int() | float():
+                return None
+            case set() | frozenset():
+                return sorted(map(repr, thing))
+            case Project():
+                return thing.settings, thing.overrides, _script_files(thing)
+            case Result():
+                return (thing.header,)
+            case BaseModel():
+                return ascii(thing.model_dump())
+        return None
 
 
 def _digest(thing: object) -> str:
