@@ -330,3 +330,18 @@ def test_a_workbook_may_call_its_parts_what_it_likes(tmp_path):
             data = old.read(name).replace(b"workbook.xml", b"workbook2.xml")
             new.writestr(name.replace("workbook.xml", "workbook2.xml"), data)
     assert workbench.read_table(tmp_path / "t.xlsx").to_numpy().tolist() == [["a", "500"]]
+
+
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "#REF!"])
+@pytest.mark.parametrize("names", ["1122", "aabb"])
+def test_a_missing_value_is_neither_a_person_nor_a_condition(run, names, cell):
+    rows = [f"{name},x,{rt}" for name, rt in zip(names, (500, 520, 600, 620), strict=True)]
+    found = run(
+        "\n".join(["subject,condition,rt", *rows, f"{cell},x,900", f"{names[0]},{cell},950"])
+    )
+    assert (found["participants"], found["excluded"], means(found)) == (2, 2, {"x": 0.56})
+
+
+def test_a_json_file_is_never_read_as_csv(run):
+    text = f"// Pilot\n{json.dumps(BROWSER, indent=1)}"
+    assert "t.json:1:1: error: This JSON is damaged" in run({"t.json": text}, status=1)

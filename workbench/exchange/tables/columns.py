@@ -10,6 +10,7 @@ from pathlib import Path
 
 from workbench.errors import FileError, suggest
 from workbench.exchange.tables.numbers import (
+    NO_VALUE,
     AmbiguousNumber,
     Mark,
     Number,
@@ -23,7 +24,7 @@ from workbench.tables import LINE, Table, column_values
 DATA_FRAME = "the data frame"
 FILE = "file"  # In a table of several files, the column that names each row's own.
 
-_NO_NUMBER = frozenset({"", "NA", "NaN", "nan", "#N/A", "#NULL!"})
+_NO_NUMBER = NO_VALUE | {"", "NA", "NaN", "nan"}
 _RESPELT = re.compile(r"-?(?!0\d)[\d.,]*(?:,\d+|\.\d*0|\d[eE][+-]\d+)|-?\.\d+")
 _GROUPED = re.compile(r"\d{1,3}|[1-9]\d{0,2}\.\d{3}")
 

@@ -20,7 +20,7 @@ from workbench.exchange.tables.columns import (
     table_error,
     texts_in,
 )
-from workbench.exchange.tables.numbers import MISSING, Number, is_missing, is_number
+from workbench.exchange.tables.numbers import MISSING, NO_VALUE, Number, is_missing, is_number
 from workbench.exchange.tables.units import SHARES, TIMES, Unit, converted, unit_of
 from workbench.tables import Table
 
@@ -34,7 +34,7 @@ _MISSING_CODES = (99, 999, 9999, 99_999, 999_999)
 _FIRST_OF_LIST = re.compile(r"""\[\s*u?['"]?(.*?)['"]?\s*(?:,\s*['"\du].*)?\]""")
 _KEY_CODES = {"13": "return", "32": "space", "37": "left", "38": "up", "39": "right", "40": "down"}
 _KEY_CODES |= {str(code): chr(code).lower() for code in (*range(48, 58), *range(65, 91))}
-_NO_LABEL = frozenset({"", "NA", "NaN", "nan", "NULL", "null", "undefined", "#N/A"})
+_NO_LABEL = NO_VALUE | {"", "NA", "NaN", "nan", "NULL", "null", "undefined"}
 _NO_KEY = re.compile(r"|no.?resp(onse)?|timed?.?out")
 _NO_TIME = MISSING | {"0", "0.0", "-1", "-1.0"}
 # What typing or pasting leaves around a label.

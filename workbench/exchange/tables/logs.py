@@ -21,7 +21,7 @@ _EPRIME_START = "*** Header Start ***"
 
 def log_rows(text: str, source: str) -> RawRows | None:
     """Return a log as a row of headings and a row for each record, or None if it is no log."""
-    if _JSON_START.match(text):
+    if _JSON_START.match(text) or source.lower().endswith(".json"):
         records = list(_json_records(text, source))
     elif text.startswith(_EPRIME_START):
         records = _eprime_records(text, source)

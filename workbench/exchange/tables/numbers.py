@@ -10,6 +10,8 @@ Mark: TypeAlias = Literal["point", "comma"]
 MISSING = frozenset(
     ["", *"na n/a nan none null undefined . - -- [] #n/a #null! #div/0! #value! #".split()]
 )
+# These name no person and no condition either.
+NO_VALUE = frozenset("n/a N/A #N/A #NULL! #DIV/0! #VALUE! #REF! #NAME? #NUM!".split())
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?")
 _DRESSED = re.compile(r"\[?([+-]?[0-9.,][0-9.,' ]*?)(e[+-]?[0-9]{1,2})? ?(%|ms|s|)\]?", re.I)
 _WITH_POINT = re.compile(
