@@ -25,7 +25,7 @@ from workbench.experiments.simulating import check_ready
 from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.project.differences import experiment_differences
-from workbench.project.results import Caveat, Header, Result
+from workbench.project.results import Caveat, OutcomeHeader, Result
 from workbench.tables import Table, make_table
 from workbench.tasks.measuring import kept_people, measures_of
 from workbench.tasks.python.user_code import UntrustedError
@@ -66,18 +66,10 @@ class ComparedModel(NamedTuple):
         return float(np.mean(self.errors))
 
 
-class ComparisonHeader(Header, frozen=True):
+class ComparisonHeader(OutcomeHeader, frozen=True):
     """The header of a comparison of two models."""
 
-    outcome: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"{self.task}, two models, seed {self.seed}"
-
-    @property
-    def verdict(self) -> str:
-        return self.outcome
+    KIND = "two models"
 
 
 @dataclass(frozen=True, repr=False)

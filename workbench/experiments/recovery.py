@@ -21,7 +21,7 @@ from workbench.jobs import Pool, Progress
 from workbench.names import counted, joined
 from workbench.project import Project
 from workbench.project.differences import experiment_differences
-from workbench.project.results import Caveat, Header, Result, project_caveats
+from workbench.project.results import Caveat, OutcomeHeader, Result, project_caveats
 from workbench.tables import Table, make_table
 from workbench.tasks.measures import HumanMean
 from workbench.tasks.measuring import measure_array, measures_of
@@ -58,18 +58,10 @@ class RecoverySummary(NamedTuple):
         return "well" if r >= _WELL else "roughly" if r >= _ROUGHLY else "poorly"
 
 
-class RecoveryHeader(Header, frozen=True):
+class RecoveryHeader(OutcomeHeader, frozen=True):
     """The header of a parameter recovery."""
 
-    outcome: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"{self.task}, recovery, seed {self.seed}"
-
-    @property
-    def verdict(self) -> str:
-        return self.outcome
+    KIND = "recovery"
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,4 +1,4 @@
-"""What differs between projects, such as a run's and the present one, as far as training goes."""
+"""What differs between projects, such as a run's and the present one, as far as results go."""
 
 import json
 import re
@@ -32,9 +32,9 @@ def differences(then: Project, now: Project) -> list[str]:
 
 
 def experiment_differences(then: Project, now: Project) -> list[str]:
-    """Return how `then` was, where that mattered to its participants and is not so in `now`.
+    """Describe the settings that `then` was simulated with, and that are different in `now`.
 
-    Their number and their seed are left out: those change nothing but the sample.
+    The number of participants and the seed are left out: those change nothing but the sample.
     """
     old, new = then.settings, now.settings
     found = [f"the {name}" for name in ("model", "lexicons") if dict(old)[name] != dict(new)[name]]

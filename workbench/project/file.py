@@ -20,15 +20,7 @@ from workbench.tasks.script.files import refuse_driver
 
 SUFFIX = ".actrproj"
 MAX_ENTRIES = 1_000_000
-_RESULT_SUFFIXES = (
-    ".actrrun",
-    ".actrsweep",
-    ".actrsim",
-    ".actrfit",
-    ".actrrecovery",
-    ".actrcompare",
-    ".actreach",
-)
+_RESULT_SUFFIX = re.compile(r"\.actr(?!proj$)[a-z]+")  # A plain model may end in .actr.
 
 # Python cannot print such a number, and tomllib needs quadratic time and memory for such a key.
 _EXCESS = re.compile(r"[=,\[]\s*+[+-]?[0-9]\w{30}|(?:\.[^.=,\n]*+){20}")
@@ -61,7 +53,7 @@ def open_project(name: str | Path) -> Project:
     if not path.exists():
         remedy = suggest(str(name), example_names(), "Check the name and the folder.")
         raise FileError(path, f"There is no such file or example. {remedy}")
-    if path.suffix.lower() in _RESULT_SUFFIXES:
+    if _RESULT_SUFFIX.fullmatch(path.suffix.lower()):
         remedy = "See it with `workbench show`, or open its project and click it under Runs."
         raise FileError(path, f"This is a stored result, which cannot be used here. {remedy}")
     text = read_text(path)

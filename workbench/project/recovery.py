@@ -54,10 +54,7 @@ class RecoveryCopy:
         self.lock = WriteLock(self.file)
 
     def write(self, project: Project, on_disk: str) -> None:
-        """Write the copy.
-
-        `on_disk` is the text of the project's file, as the window last saw it.
-        """
+        """Write the copy. `on_disk` is the project's file as the window last saw it."""
         self.lock.acquire()
         path = project.path and os.fsencode(project.path)
         heading = _Heading(name=project.name, path=path, time=datetime.now())

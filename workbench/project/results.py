@@ -1,4 +1,4 @@
-"""What runs, sweeps, simulations and fits have in common: a header, and caveats."""
+"""What all kinds of result have in common: a header, and caveats."""
 
 import platform
 import re
@@ -9,7 +9,7 @@ from datetime import datetime
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self, cast
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, cast
 
 from pydantic import BaseModel, Field
 
@@ -167,8 +167,24 @@ class Header(BaseModel, frozen=True, defer_build=True):
         return "-".join([self.timestamp, re.sub(r"[^\w-]+", "_", words), self.fingerprint[:6]])
 
 
+class OutcomeHeader(Header, frozen=True):
+    """The header of a result whose verdict is stored as text."""
+
+    KIND: ClassVar[str]  # What its title calls it.
+
+    outcome: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.task}, {self.KIND}, seed {self.seed}"
+
+    @property
+    def verdict(self) -> str:
+        return self.outcome
+
+
 class Result(ABC):
-    """A run, a sweep, a simulation or a fit. Each is a dataclass with these attributes.
+    """A result, such as a run or a fit. Each kind is a dataclass with these attributes.
 
     Whatever shows or exports a result's numbers shows its `warnings` with them.
     """
@@ -190,7 +206,7 @@ class Result(ABC):
 
     @abstractmethod
     def changes(self, project: Project) -> list[str]:
-        """Return what was otherwise for this result than it is in `project`, where that matters."""
+        """Describe what has changed in `project` since this was made, where that matters."""
 
     @abstractmethod
     def as_json(self) -> dict[str, Any]:

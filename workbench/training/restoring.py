@@ -1,4 +1,4 @@
-"""Brings a stored run's agent back to life."""
+"""Restores a stored run's agent and environment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,7 +41,7 @@ def restore(run: Run, env: ModelEnv | PomdpEnv, agent: Agent[Any]) -> None:
 
 
 def _offers(table: ValueTable) -> list[tuple[tuple[str, ...], list[bool]]]:
-    """Return each state with the actions that it offers, sorted, as versions order rows unalike."""
+    """Return each state with the actions that it offers. Versions differ in their order of rows."""
     return sorted(zip(table.states, np.isfinite(table.values).tolist(), strict=True))
 
 

@@ -19,6 +19,9 @@ from workbench.tasks.pages import ANY_KEY, Page, Pages, symbolic_slots
 from workbench.tasks.screens import Screen, sound_of
 from workbench.tasks.task import ModelTask
 
+START = "(start-task-screens)"
+
+_POSITION = ("SCREEN-X", "SCREEN-Y")
 _PER_FORM = 500  # Lisp is slow to compile a very long form.
 
 
@@ -53,10 +56,6 @@ def lexicon_forms(project: Project) -> Iterator[str]:
         for at in range(0, len(entries), _PER_FORM):
             lines = "".join(f"\n {print_value(entry)}" for entry in entries[at : at + _PER_FORM])
             yield f"({command.lower()}{lines})"
-
-
-START = "(start-task-screens)"
-_POSITION = ("SCREEN-X", "SCREEN-Y")
 
 
 def screens_code(project: Project, seed: int) -> str:

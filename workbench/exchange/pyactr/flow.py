@@ -16,6 +16,8 @@ _SCREEN_TEXT = {"visual.value", "visual-location.value", "manual.key"}
 
 
 class ValueFlow:
+    """Finds the slots of each type, and those that must hold strings or a stand-in for None."""
+
     def __init__(self, source: ScriptModel) -> None:
         self._source = source
         self.slots_of: dict[str, dict[str, None]] = defaultdict(dict)  # Of each type, in order.

@@ -16,7 +16,7 @@ def is_word(text: str) -> bool:
 
 
 class LispNames:
-    """Gives each thing a name of its own, as near to its wish as can be."""
+    """Gives each thing a name of its own, as close as possible to `wish` or to its own text."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self.taken = {name.lower() for name in taken}

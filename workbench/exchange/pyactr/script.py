@@ -94,7 +94,7 @@ def run_script(
     remarks: list[str] = []
 
     def hold(simulation: Simulation) -> NoReturn:
-        """The script's thread never comes back. An exception could be caught, and the rest run."""
+        """Stop the script's thread for good. It could catch an exception, and run on."""
         place = _place(_fault(path, _stack(sys._getframe()), ""), folder)
         remarks.append(f"The script ran as far as its first simulation, at {place}.")
         reached.put(simulation)

@@ -32,9 +32,8 @@ class ScriptModel:
         self.parameters = in_force(model.model_parameters, remarks)
         self.memory = {c: m.times(c) for m in model.decmems.values() for c in m}
         self.activations = {c: a for m in model.decmems.values() for c, a in m.activations.items()}
-        if self.activations and not any(
-            map(len, self.memory.values())
-        ):  # There is no history to learn from.
+        has_history = any(map(len, self.memory.values()))
+        if self.activations and not has_history:
             self.parameters["baselevel_learning"] = False
         self.all_rules = [
             replace(
@@ -46,9 +45,7 @@ class ScriptModel:
         self.buffers: dict[str, Buffer] = {}
         self.goals: list[str] = []
         self._assign_buffers()
-        self.overruled: list[
-            ScriptRule
-        ] = []  # They say the same kind of thing twice about one buffer.
+        self.overruled: list[ScriptRule] = []  # Those with two clauses of one kind on one buffer.
         for rule in self.all_rules:
             rule.fault = rule.fault or self._fault(rule)
             if not rule.fault:

@@ -1,4 +1,4 @@
-"""Cuts CSV and its kin into cells, as Excel, R, SPSS and PsychoPy write them."""
+"""Cuts CSV and other delimited text into cells, as Excel, R, SPSS and PsychoPy write them."""
 
 import csv
 import re

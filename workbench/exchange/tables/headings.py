@@ -7,12 +7,7 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from workbench.errors import SettingError, suggest
-from workbench.exchange.tables.columns import (
-    find_column,
-    has_headings,
-    table_error,
-    texts_in,
-)
+from workbench.exchange.tables.columns import find_column, has_headings, table_error, texts_in
 from workbench.exchange.tables.numbers import is_missing, is_number
 from workbench.tables import Table
 

@@ -26,7 +26,7 @@ from workbench.exchange.tables.human_roles import (
     HumanRoles,
 )
 from workbench.exchange.tables.human_rows import Rows
-from workbench.exchange.tables.human_trials import trials_in
+from workbench.exchange.tables.human_trials import people_trials_in
 from workbench.exchange.tables.human_values import Question
 from workbench.exchange.tables.units import Unit
 from workbench.files import storable
@@ -60,7 +60,7 @@ class HumanOptions:
     without: Collection[str] = ()
 
 
-class HumanData(NamedTuple):
+class ImportedPeople(NamedTuple):
     """People's data, as a table gave them."""
 
     changes: dict[str, Any]  # To the task's settings.
@@ -114,7 +114,7 @@ class HumanImport:
         self.roles = HumanRoles(self._rows, task, options.columns, options.without)
 
     @uncollected()
-    def read(self) -> HumanData:
+    def read(self) -> ImportedPeople:
         roles, measure = self.roles, self._named_measure()
         if roles.table.empty:
             raise table_error(roles.table, "There are headings, but no rows. Choose another file.")
@@ -176,7 +176,7 @@ class HumanImport:
             used[name].append(self.roles.columns[at].heading)
         return {role: headings for role, headings in used.items() if role != IGNORE}
 
-    def _means(self, measure: Measure | None) -> HumanData:
+    def _means(self, measure: Measure | None) -> ImportedPeople:
         rows, roles, task = self._rows, self.roles, self._task
         people = rows.participants(roles.having(PARTICIPANT), self._notes).on(rows.kept)
         measure = measure or self._measure_of(
@@ -205,11 +205,11 @@ class HumanImport:
         named = len(people.values) if roles.having(PARTICIPANT) else None
         summary = f"{measure.title}: means of {counted(len(points), 'condition')}"
         summary += f", from {counted(named, 'participant')}." if named else "."
-        return HumanData(changes, measure, named, None, left_out, self._used(), [summary])
+        return ImportedPeople(changes, measure, named, None, left_out, self._used(), [summary])
 
-    def _trials(self, measure: Measure | None) -> HumanData:
+    def _trials(self, measure: Measure | None) -> ImportedPeople:
         task, options = self._task, self._options
-        columns = trials_in(self._rows, self.roles, options.unit, self._notes)
+        columns = people_trials_in(self._rows, self.roles, options.unit, self._notes)
         if "condition" not in columns and "condition" not in self.roles.levels:
             columns["condition"] = [""] * len(columns[PARTICIPANT])
         if not self.roles.having(PARTICIPANT):
@@ -236,7 +236,7 @@ class HumanImport:
         if not (measure := with_people(people, measure)).human and kept.count and not task.measures:
             problem = f"No row gives {measure.title} a value. Check the columns and their roles."
             raise table_error(self.roles.table, problem)
-        return HumanData(changes, measure, *counts, self._used(), [summary])
+        return ImportedPeople(changes, measure, *counts, self._used(), [summary])
 
     def _fed_measures(
         self, people: People, named: Measure | None

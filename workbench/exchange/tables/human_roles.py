@@ -233,7 +233,7 @@ class HumanRoles:
         self._give(role, candidates)
 
     def _take_if_one(self, role: str, candidates: Sequence[Column]) -> None:
-        """This is for a role that no mean rests on. Several candidates keep their own names."""
+        """Give a role to its one candidate, but never ask, as no mean rests on this role."""
         self._take(role, candidates if len(candidates) == 1 else [])
 
     def _named(self, name: str) -> list[Column]:
@@ -271,9 +271,9 @@ class HumanRoles:
             file = next(column for column in self.columns if column.heading == FILE)
             names = varying or found[:1]
             is_one_each = not varying or count_distinct(file, *names) == len(file.values)
-            self._take(PARTICIPANT, _unlike(names + [file] * is_one_each))
+            self._take(PARTICIPANT, _without_copies(names + [file] * is_one_each))
             self.roles.setdefault(file.at, IGNORE)
-        self._take(PARTICIPANT, _unlike(varying) or found[:1])
+        self._take(PARTICIPANT, _without_copies(varying) or found[:1])
 
     def _guess_wide(self, measure: Measure | None) -> None:
         """Find a column of means for each condition, as in SPSS's wide layout."""
@@ -367,7 +367,7 @@ class HumanRoles:
         if "repetition" in wanted:
             self._take(
                 f"{BY}repetition",
-                _unlike(
+                _without_copies(
                     c
                     for c in named(self.columns, REPEATS)
                     if _varies(c) and c.at not in self.chosen
@@ -375,11 +375,13 @@ class HumanRoles:
             )
         self._take_if_one(BLOCK, self._named(BLOCK))
         for name in wanted:
-            self._take(BY + name, _unlike(c for c in self._free() if self._has_levels_of(c, name)))
+            self._take(
+                BY + name, _without_copies(c for c in self._free() if self._has_levels_of(c, name))
+            )
         if len(self.having(VALUE)) > 1 or (measure and not measure.by):
             return
         if "condition" in wanted:
-            self._take(CONDITION, _unlike(filter(_varies, self._named(CONDITION))))
+            self._take(CONDITION, _without_copies(filter(_varies, self._named(CONDITION))))
         if not self.having(*(BY + name for name in wanted)):
             self._guess_factors(BY + wanted[0])
 
@@ -402,7 +404,9 @@ class HumanRoles:
             self._take(role, texts or free)
         elif self.program is not HBAYESDM or "condition" in self.levels:
             kinds = named(free, self.program.row_kinds)
-            found = _unlike(filter(self._may_be_factor, (c for c in free if c not in kinds)))
+            found = _without_copies(
+                filter(self._may_be_factor, (c for c in free if c not in kinds))
+            )
             # Experiments log much else, and a number may as well be a result.
             is_sure = role == CONDITION and not (self.program.name or any(map(_is_numeric, found)))
             self._take(role, found or self._named(CONDITION), is_sure or is_bare or not found)
@@ -439,7 +443,7 @@ def _own_heading(column: Column) -> str:
     return re.sub(r"^Spreadsheet(: |\.\.)", "", column.heading)
 
 
-def _unlike(columns: Iterable[Column]) -> list[Column]:
+def _without_copies(columns: Iterable[Column]) -> list[Column]:
     """Return the columns without those that only repeat an earlier one in other words."""
     found: dict[bytes, Column] = {}
     for column in columns:

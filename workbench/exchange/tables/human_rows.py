@@ -9,6 +9,7 @@ import numpy as np
 from workbench.errors import SettingError, suggest
 from workbench.exchange.tables.columns import FILE, find_column, source_of, table_error
 from workbench.exchange.tables.human_values import Column, Mask, combined, group_names
+from workbench.exchange.tables.numbers import NO_VALUE
 from workbench.exchange.tables.programs import program_of
 from workbench.files import storable
 from workbench.tables import LINE, Table
@@ -91,8 +92,8 @@ class Rows:
         stems = {file: file.rpartition(".")[0] or file for file in files.values}
         if not places:
             return files.map(lambda _: storable(Path(source_of(self.table)).stem) or "1")
-        names = joined([group_names(self.columns[at], notes, str.casefold) for at in places])
-        names = names.map(lambda name: stems.get(name, name))
+        names = joined_labels([group_names(self.columns[at], notes, str.casefold) for at in places])
+        names = names.map(lambda name: "" if name in NO_VALUE else stems.get(name, name))
         in_file: dict[int, set[str]] = defaultdict(set)
         for row in np.unique(combined([files, names]), return_index=True)[1]:
             in_file[files.codes[row]] |= {names.values[names.codes[row]]} - {"", "NA"}
@@ -115,7 +116,7 @@ class Rows:
         return names
 
 
-def joined(columns: list[Column]) -> Column:
+def joined_labels(columns: list[Column]) -> Column:
     """Return one column with the labels of several, joined by spaces."""
     first, *others = columns
     for other in others:

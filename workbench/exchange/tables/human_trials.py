@@ -25,7 +25,7 @@ from workbench.exchange.tables.human_roles import (
     HumanRoles,
     column_name,
 )
-from workbench.exchange.tables.human_rows import Rows, joined
+from workbench.exchange.tables.human_rows import Rows, joined_labels
 from workbench.exchange.tables.human_values import (
     Array,
     Column,
@@ -59,7 +59,7 @@ _MOST_KINDS = 30  # A column with more names trials, and not kinds of screens.
 _LONGEST_CELL = 200  # A column with longer ones is a log, and is not kept.
 
 
-def trials_in(
+def people_trials_in(
     rows: Rows, roles: HumanRoles, unit: Unit | None, notes: list[str]
 ) -> dict[str, list[Any]]:
     """Leave out the rows that are not trials, and return the others' cells by column."""
@@ -165,7 +165,9 @@ def _labels(rows: Rows, roles: HumanRoles, notes: list[str]) -> dict[str, Column
             notes.append(f"{parts[0].heading} counts from 0, so 1 was added.")
             parts[0] = parts[0].map(lambda n: str(int(n) + 1) if _WHOLE.fullmatch(n) else n)
         is_group = role in (CONDITION, BLOCK) or (name in roles.levels and role != STIMULUS)
-        column = joined([group_names(part, notes) if is_group else part.labels() for part in parts])
+        column = joined_labels(
+            [group_names(part, notes) if is_group else part.labels() for part in parts]
+        )
         known = roles.levels.get(name, {})  # The task's spelling is taken.
         texts = (without_html(cell) or cell for cell in column.values)
         labels[name] = column.with_values(

@@ -6,10 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
-from workbench.exchange.tables.columns import (
-    DATA_FRAME,
-    source_of,
-)
+from workbench.exchange.tables.columns import DATA_FRAME, source_of
 from workbench.exchange.tables.headings import ChosenRoles, slot_name
 from workbench.exchange.tables.human import HumanImport, HumanOptions
 from workbench.exchange.tables.lexicons import lexicon_in

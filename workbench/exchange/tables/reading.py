@@ -12,10 +12,7 @@ from typing import Any
 
 from workbench.bulk import uncollected
 from workbench.errors import FileError, SettingError
-from workbench.exchange.tables.columns import (
-    FILE,
-    mark_of_table,
-)
+from workbench.exchange.tables.columns import FILE, mark_of_table
 from workbench.exchange.tables.delimited import SEPARATORS, RawRows, split_text
 from workbench.exchange.tables.headings import find_headings
 from workbench.exchange.tables.limits import (

@@ -6,12 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
 from workbench.exchange.tables import flat
-from workbench.exchange.tables.columns import (
-    labels_in,
-    numbers_in,
-    table_error,
-    texts_in,
-)
+from workbench.exchange.tables.columns import labels_in, numbers_in, table_error, texts_in
 from workbench.exchange.tables.headings import (
     IGNORE,
     SLOT,

@@ -5,9 +5,7 @@ from statistics import median
 from typing import Literal, NamedTuple, TypeAlias
 
 from workbench.errors import SettingError
-from workbench.exchange.tables.columns import (
-    table_error,
-)
+from workbench.exchange.tables.columns import table_error
 from workbench.exchange.tables.headings import words_of
 from workbench.exchange.tables.numbers import Number
 from workbench.tables import Table

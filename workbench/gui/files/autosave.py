@@ -25,12 +25,8 @@ class Autosave(QObject):
         self, window: QWidget, document: Document, watcher: FileWatcher, notices: Notices
     ) -> None:
         super().__init__(window)
-        self._window, self._document, self._watcher, self._notices = (
-            window,
-            document,
-            watcher,
-            notices,
-        )
+        self._window, self._document = window, document
+        self._watcher, self._notices = watcher, notices
         self._copy = RecoveryCopy()
         self._writer = JobQueue(self)  # A slow disk must not hold up typing.
         self._writer.ended.connect(self._note_outcome)

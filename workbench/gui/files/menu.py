@@ -1,4 +1,4 @@
-"""New, Open, Save and their kin."""
+"""The File menu: New, Open, Save, and the questions before a project is left."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

@@ -202,7 +202,7 @@ class JobQueue(QObject):
 
     @property
     def job(self) -> Job | None:
-        """The oldest job that is still to be heard of."""
+        """The oldest job whose end has not been reported."""
         return self._entries[0].job if self._entries else None
 
     @property
@@ -233,7 +233,7 @@ class JobQueue(QObject):
         self.state_changed.emit()
 
     def discard(self, key: str | None = None) -> None:
-        """Hear no more of the jobs with this key, or with any. Those that wait never begin."""
+        """Drop the jobs with this key, or with any key. Their ends are never reported."""
         for entry in [e for e in self._entries if e.key and key in (None, e.key)]:
             self._entries.remove(entry)
             if not entry.future.cancel():

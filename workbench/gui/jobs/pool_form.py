@@ -23,7 +23,7 @@ _SCOPE = (
 
 
 class PoolChoice(QObject):
-    """It is not remembered, so that nothing is ever sent to yesterday's cluster unasked."""
+    """Where work runs. It is never saved, so that nothing goes to yesterday's cluster unasked."""
 
     changed = Signal()
 

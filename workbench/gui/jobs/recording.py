@@ -20,7 +20,7 @@ class RunFrame:
 
 
 class RecordingJob(SteppedJob):
-    """It always works at full speed. The debugger is what goes slowly."""
+    """Records a run at full speed, whatever the speed slider says."""
 
     def __init__(self, prepare: Prepare, detail: str | None) -> None:
         super().__init__(title="Running the model…")

@@ -11,7 +11,7 @@ from workbench.tasks.scene import PersonResponse, Scene
 
 
 class PersonDialog(QDialog):
-    """It has no loop of its own. The script calls `exchange` whenever it waits."""
+    """Shows a script's screens. It only runs when the script waits, and so calls `exchange`."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -44,7 +44,7 @@ _TYPE = "Type your answer, then press Enter"
 
 
 class TaskWindow(QDialog):
-    """With `keep`, the last page offers to give it the project with the person's trials added."""
+    """Runs a task for a person. `keep` is given the project with their trials, if they add them."""
 
     def __init__(
         self,
@@ -65,9 +65,7 @@ class TaskWindow(QDialog):
         self._is_kept = False
         self._opened, self._writer, self._not_stored = datetime.now(), JobQueue(self), ""
         self._writer.ended.connect(self._note_outcome)
-        self._origin = self._looked = (
-            0.0  # By `perf_counter`: the task's time 0, and the last look.
-        )
+        self._origin = self._looked = 0.0  # The task's time 0, and the last look at the clock.
         self._typed: str | None = None  # While words are typed, the task's clock stands still.
         self._timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -267,7 +265,7 @@ class TaskWindow(QDialog):
         return self._project.changed({"people.data": data})
 
     def reject(self) -> None:
-        """Stop the task, and show the trials so far. Ask before they are lost."""
+        """Stop the task, and show the trials so far. Ask before closing without them."""
         if self._pages.currentWidget() is self.stage:
             self._finish()
             return

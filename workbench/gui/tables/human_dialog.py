@@ -9,7 +9,12 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from workbench.exchange.tables.headings import IGNORE, Roles
-from workbench.exchange.tables.human import HumanData, HumanImport, HumanOptions, unknown_conditions
+from workbench.exchange.tables.human import (
+    HumanImport,
+    HumanOptions,
+    ImportedPeople,
+    unknown_conditions,
+)
 from workbench.exchange.tables.human_roles import BY, CORRECT, KEEP, KEY, ROLE_TITLES, levels_in
 from workbench.exchange.tables.human_values import Question
 from workbench.exchange.tables.units import SHARES, TIMES, TITLES
@@ -117,7 +122,7 @@ class _ValuesTable(TextTable):
 
 
 class HumanDialog(ImportDialog):
-    """Imports people's data. `ask` returns `HumanData`."""
+    """Imports people's data. `ask` returns `ImportedPeople`."""
 
     def __init__(self, parent: QWidget, project: Project, measure: Measure | None = None) -> None:
         """A table of means goes to `measure`. Single trials feed every measure."""
@@ -229,7 +234,7 @@ class HumanDialog(ImportDialog):
         return ImportPlan(roles, make)
 
     def show_made(self) -> None:
-        data: HumanData | None = self.made
+        data: ImportedPeople | None = self.made
         asked = self._asked = self.error if isinstance(self.error, Question) else None
         is_choice = asked is not None and asked.about != "values"
         if asked and is_choice:
