@@ -11,9 +11,9 @@ import workbench
 HERE = Path(__file__).parent
 
 
-def cases(pattern):
-    files = sorted(HERE.glob(f"*/{pattern}"))
-    return pytest.mark.parametrize("path", files, ids=[f"{f.parent.name}-{f.stem}" for f in files])
+def cases(*patterns):
+    files = sorted(file for pattern in patterns for file in HERE.glob(f"*/{pattern}"))
+    return pytest.mark.parametrize("path", files, ids=[f"{f.parent.name}-{f.name}" for f in files])
 
 
 def expected(path):
@@ -35,6 +35,24 @@ def test_a_stopped_sweep_is_finished_with_the_settings_that_it_had(path, tmp_pat
     sweep = workbench.resume_sweep(shutil.copy(path, tmp_path), workers=1)
     returns = [cell.measures["training_return"] for cell in sweep.cells.values()]
     assert returns == pytest.approx(expected(path))
+
+
+def assert_holds(found, wanted):
+    """A later version may give more than was kept of the JSON, which is numbers alone."""
+    if isinstance(wanted, dict | list):
+        for key, part in wanted.items() if isinstance(wanted, dict) else enumerate(wanted):
+            assert_holds(found[key], part)
+    elif wanted is not None:
+        assert found == pytest.approx(wanted)
+
+
+@cases("*.actrsim", "*.actrfit", "*.actreach", "*.actrrecovery", "*.actrcompare")
+def test_a_result_opens_with_its_numbers_its_label_and_its_project(path):
+    result = workbench.load_result(path)
+    assert_holds(result.as_json(), expected(path))
+    assert (result.header.name, result.header.note) == ("pilot", "Für later")
+    assert result.project.task == workbench.open_project(path.with_suffix(".actrproj")).task
+    assert workbench.contents(result).text()
 
 
 def test_a_run_keeps_the_defaults_that_it_had_when_it_is_saved_again(tmp_path):
