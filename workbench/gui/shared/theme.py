@@ -102,6 +102,7 @@ def apply(scheme: Scheme, text_percent: int = 100) -> None:
         application.setPalette(_palette(chosen))
         application.setFont(font)
         application.setStyleSheet(sheet)
+        application.setFont(font)  # On Windows, a first sheet gives menus the system's font again.
 
 
 @cache
