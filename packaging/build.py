@@ -42,7 +42,11 @@ def main() -> None:
     system, output = options.system, options.output.resolve()
     if system != THIS_SYSTEM and (system, THIS_SYSTEM) != ("windows", "linux"):
         sys.exit(f"The build for {system} cannot be made on {THIS_SYSTEM}.")
-    tools = ["micromamba", *through_wine(system), *_TOOLS[system].split()]
+    tools = [
+        "micromamba",
+        *_TOOLS[system].split(),
+        *(["wine", "uv"] if through_wine(system) else []),
+    ]
     if missing := [tool for tool in tools if not shutil.which(tool)]:
         sys.exit(f"Install these first: {', '.join(missing)}. See docs/packaging.md.")
     output.mkdir(parents=True, exist_ok=True)

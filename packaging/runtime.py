@@ -4,6 +4,7 @@ Nothing is frozen. So modules that are imported by name, spawned workers, users'
 and the compiled engine all work as they do in a clone.
 """
 
+import os
 import runpy
 import subprocess
 
@@ -40,15 +41,24 @@ def install_python(target: Target) -> None:
 
 def install_program(target: Target) -> None:
     start = runpy.run_path(str(ROOT / "start.py"))
-    torch = start["CPU_TORCH"]
-    if target.system != "linux":  # There the ordinary package is the CPU build.
-        target.python(*_PIP_INSTALL, torch.removesuffix("+cpu"))
-    else:
+    torch, program = start["CPU_TORCH"], f"{ROOT}[cluster,neural]"
+    if target.system == "linux":
         try:  # This succeeds where pip is set up with a mirror that has the build.
             target.python(*_PIP_INSTALL, torch)
         except subprocess.CalledProcessError:
             target.python(*_PIP_INSTALL, torch, "--extra-index-url", start["CPU_INDEX"])
-    target.python(*_PIP_INSTALL, f"{ROOT}[cluster,neural]")
+    else:  # There the ordinary package is the CPU build.
+        torch = torch.removesuffix("+cpu")
+    if through_wine(target.system):  # pip is very slow under Wine, which has no compiler either.
+        run(
+            *("uv", "pip", "install", "--quiet", "--link-mode=copy", "--target", target.packages),
+            *("--python-platform=windows", f"--python-version={PYTHON_VERSION}"),
+            *(f"--reinstall-package={NAME}", torch, program),  # Or uv might reuse an older build.
+            env=os.environ | {"WORKBENCH_INTERPRETED": "1"},
+        )
+        remove(target.packages, "bin include share .lock")
+    else:
+        target.python(*_PIP_INSTALL, torch, program)
 
 
 def compile_bytecode(target: Target) -> None:
