@@ -36,6 +36,7 @@ def self_test() -> None:
         "Python task": checks.python_task,
         "script": checks.script,
         "script as task": checks.script_task,
+        "pyactr import": checks.pyactr_import,
         "debugger": checks.debugger,
         "figures": checks.figures,
         "report": checks.report,

@@ -131,6 +131,13 @@ def script_task() -> str:
     return "it was imported, and two participants simulated"
 
 
+def pyactr_import() -> str:
+    rule = "pyactr.ACTRModel().productionstring('the end', '=g> step last ==> ~g>')"
+    (path := Path("model.py")).write_text(f"import pyactr\n{rule}\n", "utf-8")
+    assert workbench.import_pyactr(path, trust=True).rules, "The script's rule was lost."
+    return "a script's rule was converted"
+
+
 def debugger() -> str:
     recorded = workbench.debug(_EXAMPLE, seconds=1)
     steps = recorded.step + 1
