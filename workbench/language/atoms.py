@@ -16,7 +16,7 @@ _SYMBOL_PART = re.compile(r"\|([^|]*)\||\\(.)|([^|\\]+)", re.DOTALL)
 
 
 def atom(word: str) -> Value:
-    """Raises `OverflowError` for a number that is too large."""
+    """Return the number or symbol that a word stands for. Raise `OverflowError` for a huge one."""
     if word[0] in "+-.0123456789":
         if len(word) > MAX_NUMBER_LENGTH and word.lstrip("+-.")[:1].isdigit():
             raise OverflowError

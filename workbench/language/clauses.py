@@ -46,7 +46,7 @@ def read_action(header: Node, items: Sequence[Node], scope: Scope) -> Clause | C
 
 
 def _lacking(header: Node, items: Sequence[Node], scope: Scope) -> Call | None:
-    """A request that ACT-R knows and we do not. The rest of the model runs without it."""
+    """If a request is one that only ACT-R has, warn, and return a call that stops the run."""
     what = None
     for slot, value in pairwise(items) if header.value == "+MANUAL>" else ():
         if slot.value in ("CMD", "ISA") and value.value in _LACKING:
@@ -144,7 +144,7 @@ def _note_symbols(part: Clause | Call, scope: Scope) -> None:
 
 
 def symbols_in(part: Clause | Call, scope: Scope) -> tuple[list[str], list[str]]:
-    """The symbols that become chunks as the rule is defined, and those that may during a run."""
+    """Return the symbols that become chunks as the rule is defined, and those that may later."""
     if isinstance(part, Call):
         return [], list(_quoted_symbols(part.expression)) if part.kind.endswith("bind") else []
     symbols = [test.value for test in part.tests if names_a_chunk(test.value)]

@@ -37,7 +37,7 @@ def _check_buffer_use(conditions: Parts, actions: Parts) -> None:
 
 
 def _check_stack_use(production: Production, actions: Parts) -> None:
-    """A push or a pop decides what the goal buffer holds next, so nothing else may."""
+    """Refuse a rule that pushes or pops and also replaces the goal in another way."""
     if (own := production.stack_action) is None:
         return
     for part, header in actions:

@@ -36,13 +36,13 @@ _met: dict[str, _Piece] = {}  # In the text that is being read.
 
 
 def forget_other_chunks() -> None:
-    """Call this after a text has been read. Only its own chunks stay known."""
+    """Drop from the cache every chunk that is not in the text which was just read."""
     global _known, _met
     _known, _met = _met, {}
 
 
 def define_chunks(node: Node, arguments: Sequence[Node], scope: Scope) -> DefineChunks:
-    """`add-dm` or `define-chunks`. Each chunk may refer to any other in the same form."""
+    """Read `add-dm` or `define-chunks`. Each chunk may refer to any other in the same form."""
     if len({item.is_form or item.value is SKIMMED for item in arguments}) > 1:
         scope.warn(node, "ACT-R takes bare names or lists here, not both. Put each name in ( ).")
     pieces: list[_Piece] = []

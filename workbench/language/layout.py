@@ -6,13 +6,12 @@ from typing import Literal, NamedTuple
 
 from workbench.errors import ModelError, SettingError, suggest
 from workbench.language.commands import COMMANDS
-from workbench.language.reader import CLOSES_NOTHING, Node, Report, read_leniently
+from workbench.language.reader import CLOSES_NOTHING, WRAPPERS, Node, Report, read_leniently
 
 RULES = ("P", "P*", "DEFINE-P", "DEFINE-P*")
 MODEL_FORMS = (*RULES, "CHUNK-TYPE", *COMMANDS)
 NO_MODEL = "There is no model here. Put its forms inside (define-model name ...)."
 
-_WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
 _SKIP = re.compile(
     r"^;+[ \t]*Skip code that cannot run\.?[ \t\r]*$\n?", re.MULTILINE | re.IGNORECASE
 )
@@ -20,7 +19,10 @@ _CHOICE = re.compile(r"^;+[ \t]*Model to run:[ \t]*(.*)$", re.MULTILINE | re.IGN
 
 
 class Form(NamedTuple):
-    """`after` is a command that follows the model in use, and `other` is not that model's."""
+    """A form of the file, with its place relative to the model in use.
+
+    `after` is a command that follows that model, and `other` belongs to another one.
+    """
 
     place: Literal["inside", "after", "outside", "other"]
     node: Node
@@ -88,7 +90,7 @@ def _is_model(node: Node) -> bool:
 
 
 def _nested_models(nodes: Sequence[Node]) -> Iterator[Node]:
-    """Some experiments define their model inside a function."""
+    """Yield the models at any depth. Some experiments define theirs inside a function."""
     for node in nodes:
         if _is_model(node):
             yield node
@@ -103,7 +105,7 @@ def _named(written: str, models: dict[str, Node]) -> str | None:
 def plain_forms(nodes: Sequence[Node]) -> Iterator[Node]:
     """Yield a model's forms without their wrappers and quotes."""
     for node in nodes:
-        if node.head in _WRAPPERS:
+        if node.head in WRAPPERS:
             yield from plain_forms(node.value[1:])
         else:
             yield _unquoted(node)
@@ -124,7 +126,7 @@ def layout_of(text: str) -> Layout:
 
 
 def editable_layout(text: str) -> Layout:
-    """Raises `ModelError` if the text is too broken to tell where a new form belongs."""
+    """Return a text's layout. Raise `ModelError` if it is too broken to take a new form."""
     nodes, faults = read_leniently(text)
     layout, report = lay_out(text, nodes), Report(text)
     for fault in faults:
@@ -138,12 +140,12 @@ def editable_layout(text: str) -> Layout:
 
 
 def model_forms(text: str) -> list[Node]:
-    """The forms of the model in use, without wrappers."""
+    """Return the forms of the model in use, without wrappers."""
     return layout_of(text).own
 
 
 def model_choice(text: str) -> tuple[list[str], str]:
-    """The names of a text's models, and that of the one in use."""
+    """Return the names of a text's models, and that of the one in use."""
     layout = lay_out(text, read_leniently(text, skim=True)[0])
     return list(layout.models), layout.name
 

@@ -39,7 +39,7 @@ def excess(text: str) -> str | None:
 
 
 def _depth(text: str) -> int:
-    """By its brackets alone."""
+    """Return how deeply a text nests, by counting its brackets."""
     code = _NOT_CODE.sub("", text).encode("ascii", "replace")
     return max(accumulate(memoryview(code.translate(_STEPS, _NOT_BRACKETS)).cast("b")), default=0)
 

@@ -16,7 +16,7 @@ from workbench.language.lisp.evaluator import (
 )
 from workbench.language.lisp.state import MAX_STEPS, LispState
 from workbench.language.model import DefineChunks, Function, Library, Statement
-from workbench.language.reader import Node, datum
+from workbench.language.reader import DEFINERS, Node, datum
 from workbench.language.values import Slots, Text, Value
 
 # These print, concern only ACT-R's own loading, or show the task of a model that we exported.
@@ -197,7 +197,7 @@ class LoadTime:
 
     def _give(self, name: str, *arguments: Value) -> Value:
         self._given.append((name, *arguments))
-        if name not in ("ADD-DM", "DEFINE-CHUNKS"):
+        if name not in DEFINERS:
             return arguments[0] if arguments else None
         return tuple(map(_chunk_name, arguments)) or None
 

@@ -36,7 +36,7 @@ def set_parameters(node: Node, arguments: Sequence[Node], scope: Scope) -> None:
 
 
 def check_references(node: Node, count: Value, created: Value, scope: Scope) -> None:
-    """With base-level learning, a base level is a number of past uses."""
+    """Check a base level that, with base-level learning, is a number of past uses."""
     if scope.parameter(":BLL") is None:
         return
     if count <= 0 or created > 0:
@@ -72,7 +72,7 @@ def check_compilation_report(scope: Scope) -> None:
 def _check_counts(
     node: Node, values: dict[str, Value], targets: Sequence[str], scope: Scope
 ) -> None:
-    """q, a, r and b are divided by their counts, so a rule needs some."""
+    """Refuse a rule with no successes and no failures, whose sum divides q, a, r and b."""
     for rule in targets or sorted(scope.productions):
         given = scope.rule_parameters[rule] = scope.rule_parameters.get(rule, {}) | values
         for won, lost in _COUNTS:
@@ -120,7 +120,7 @@ def _values(command: str, items: Sequence[Node], scope: Scope) -> dict[str, Valu
 
 
 def _set_hook(name: str, function: Value, place: Node, scope: Scope) -> None:
-    """Some hooks keep every function that they are given. The others keep the last."""
+    """Give a hook a function. Some hooks keep all that they are given, and others the last."""
     functions = scope.hooks.setdefault(name, [])
     scope.notes.places[name] = place.start, place.end
     match function:

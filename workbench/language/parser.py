@@ -42,8 +42,7 @@ from workbench.language.values import Text
 
 _MOST_LISTED = 1000  # Forms that are not run.
 # Without these, the model would surely be another one.
-_UNSUPPORTED = """REGISTER-ARTICULATION-TIME SET-HAND-LOCATION
-START-HAND-AT-KEY""".split()
+_UNSUPPORTED = ("REGISTER-ARTICULATION-TIME", "SET-HAND-LOCATION", "START-HAND-AT-KEY")
 # These define the model itself, so they take effect as it is read, even below a late form.
 _NEVER_LATE = (*RULES, "CHUNK-TYPE", "SGP", "SPP", "PDISABLE", "PENABLE", "DECLARE-BUFFER-USAGE")
 _IS_SKIPPED = "The model runs without it, and so may differ from ACT-R's."
@@ -57,11 +56,8 @@ _WRITTEN_OUT = ("QUOTE", "OPEN-EXP-WINDOW")
 @uncollected()
 def parse_model(text: str, architecture: Architecture) -> tuple[Model, list[Diagnostic]]:
     """Return all that could be read, and the diagnostics. With errors, it must not be run."""
-    if problem := excess(text):
-        return Model("", (), frozenset(), buffers=architecture.buffers), [
-            Diagnostic(1, 1, "error", problem)
-        ]
-    if faults := unreadable_letters(text):
+    problem = excess(text)
+    if faults := [Diagnostic(1, 1, "error", problem)] if problem else unreadable_letters(text):
         return Model("", (), frozenset(), buffers=architecture.buffers), faults
     parser = _Parser(text, architecture)
     model = parser.parse()
@@ -313,7 +309,7 @@ def _is_computed(node: Node) -> bool:
 
 def _is_written_out(node: Node) -> bool:
     if node.head in ("CAR", "FIRST"):
-        return node.value[-1].head in ("ADD-DM", "DEFINE-CHUNKS")
+        return node.value[-1].head in DEFINERS
     if node.is_form:
         return node.head in _WRITTEN_OUT
     return type(node.value) is not str or not node.value.startswith(("*", "+"))

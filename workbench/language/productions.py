@@ -85,8 +85,11 @@ def _parts(
     scope: Scope,
 ) -> Parts:
     """Read one side of a production, going on past a part that is wrong."""
+    if items and not is_header(items[0]):
+        word = spell(datum(items[0]))
+        raise TextError(items[0], f"Expected a buffer here, not {word:.40}. Write it like =goal>.")
     parts = []
-    for header, rest in _split(items):
+    for header, rest in clauses(items):
         try:
             parts.append((read_part(header, rest, scope), header))
         except TextError as error:
@@ -98,10 +101,8 @@ def is_header(node: Node) -> bool:
     return type(node.value) is str and _HEADER.fullmatch(node.value) is not None
 
 
-def _split(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
+def clauses(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
+    """Yield each header of a rule, and the arrow, with the items that follow it."""
     starts = [at for at, item in enumerate(items) if is_header(item)]
-    if items and starts[:1] != [0]:
-        word = spell(datum(items[0]))
-        raise TextError(items[0], f"Expected a buffer here, not {word:.40}. Write it like =goal>.")
     for start, end in zip(starts, [*starts[1:], len(items)], strict=False):
         yield items[start], items[start + 1 : end]

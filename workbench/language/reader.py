@@ -37,11 +37,12 @@ _STARTS = r"\((?:p\*?|add-dm|chunk-type|goal-focus|define-chunks|s[gpd]p|defun|d
 _DEFINITION = re.compile(_STARTS, re.I)
 _LINE_WITH_DEFINITION = re.compile(rf"\n[ \t]*+(?={_STARTS})", re.I)
 DEFINERS = ("ADD-DM", "DEFINE-CHUNKS")
-_HOLDERS = ("DEFINE-MODEL", "PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")
+WRAPPERS = ("PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS")  # They change nothing of what they hold.
+HOLDERS = ("DEFINE-MODEL", *WRAPPERS)  # The forms that hold commands.
 
 
 def _balanced(depth: int) -> str:
-    """A pattern for the rest of a form that has nothing unusual in it."""
+    """Return a pattern for the rest of a form that has nothing unusual in it."""
     inner = rf"|(?!{_STARTS})\({_balanced(depth - 1)}" if depth else ""
     return rf"""(?:[^()";|\\\#]++|"[^"\\\n]*+"|;[^\n]*+{inner})*+\)"""
 
@@ -142,7 +143,7 @@ def read_leniently(
 
 
 def unreadable_letters(text: str) -> list[Diagnostic]:
-    """Where, outside comments, bytes that were not UTF-8 have been replaced."""
+    """Report each place, outside comments, where a byte that was not UTF-8 has been replaced."""
     report = Report(text)
     for node in read_leniently(text)[0] if _REPLACED in text else ():
         for _, start, end in atoms_in(node):
@@ -244,7 +245,7 @@ class _Reading:
         return self._lists_chunks(len(self.open) - 1) and not self.open[-1].is_prefix
 
     def _starts_next_chunk(self, at: int) -> bool:
-        """A bracket that starts a line, no further in than that of the chunk which is open."""
+        """Return whether a bracket starts a line, indented no more than the open chunk."""
         if not self._is_in_chunk():
             return False
         column = self._column(at)
@@ -252,7 +253,7 @@ class _Reading:
         return is_first and column <= self._column(self.open[-1].start)
 
     def _piece_end(self, at: int) -> int:
-        """It depends only on the entry before it, so an edit changes only one piece."""
+        """Return where to cut a list. A cut depends on one entry, so an edit changes one piece."""
         while entry := _FLAT_ENTRY.match(self.text, at, self.end):
             at = entry.end()
             if hash(entry[1]) % ENTRIES_A_PIECE == 0:
@@ -300,16 +301,14 @@ class _Reading:
         return end
 
     def _block_comment_end(self, start: int) -> int:
-        depth = 0
-        for edge in _BLOCK_EDGE.finditer(self.text, start, self.end):
-            depth += 1 if edge[0] == "#|" else -1
-            if depth == 0:
-                return edge.end()
+        if end := block_comment_end(self.text, start, self.end):
+            return end
         self._fault(start, "This comment is never closed. End it with |#.", 2)
         return self._give_up(self.end)
 
     def _skip_unclosed(self, start: int, mark: str) -> int:
-        """An unclosed string turns those after it inside out, so the first long one is to blame."""
+        """Report a string or symbol that is never closed, and return where reading can go on."""
+        # It turns the strings after it inside out, so the first one of several lines is to blame.
         strings = (node for node in self.items[-50:] if type(node.value) is Text)
         long = (node.start for node in strings if "\n" in node.value.spelling)
         self._fault(
@@ -319,14 +318,14 @@ class _Reading:
         return self._give_up(following.end() if following else self.end)
 
     def _give_up(self, resume: int) -> int:
-        """The brackets up to `resume` are lost, so close what they would have closed."""
+        """Skip to `resume`, closing the forms that the skipped brackets would have closed."""
         keep = 0 if resume == self.end else self._holders()
         while len(self.open) > keep:
             self._close(resume)
         return resume
 
     def _holds_definitions(self, items: list[Node]) -> bool:
-        return not self.open or (bool(items) and items[0].value in _HOLDERS)
+        return not self.open or (bool(items) and items[0].value in HOLDERS)
 
     def _holders(self) -> int:
         """How many of the open forms, from the outermost, are meant to hold definitions."""
@@ -334,7 +333,7 @@ class _Reading:
         return next((n for n, f in enumerate(forms) if not self._holds_definitions(f)), len(forms))
 
     def _end_unfinished(self, start: int) -> None:
-        """A definition inside another one shows where a missing bracket belongs."""
+        """Close a definition that lacks a bracket, as the start of another inside it shows."""
         keep = self._holders()
         if keep == len(self.open):
             return
@@ -347,6 +346,16 @@ class _Reading:
     def _column(self, at: int) -> int:
         margin = max(0, at - 200)
         return at - max(margin - 1, self.text.rfind("\n", margin, at))
+
+
+def block_comment_end(text: str, start: int, limit: int) -> int | None:
+    """Return where a `#| ... |#` comment ends, or None if it is never closed. They can nest."""
+    depth = 0
+    for edge in _BLOCK_EDGE.finditer(text, start, limit):
+        depth += 1 if edge[0] == "#|" else -1
+        if depth == 0:
+            return edge.end()
+    return None
 
 
 def _has_feature(test: Value) -> bool:

@@ -39,7 +39,7 @@ _known: dict[str, _Known] = {}  # By text.
 
 
 def read_production(node: Node, scope: Scope) -> Production:
-    """`node` may have been skimmed."""
+    """Return a form's production, from the cache if its text is known. `node` may be skimmed."""
     text = scope.report.text
     source = text[node.start : node.end]
     if (known := _known.get(source)) and known.fits(scope):

@@ -63,7 +63,8 @@ class Scope:
         return self.parameters[name][0] if name in self.parameters else default
 
     def has_types(self, types: dict[str, Slots]) -> bool:
-        """Strings that differ in case are equal, as are 1 and 1.0, but they print differently."""
+        """Return whether these chunk types are defined, with exactly these defaults."""
+        # Strings that differ in case are equal, as are 1 and 1.0, but they print differently.
         return all(
             self.types.get(name) == slots and (not slots or repr(self.types[name]) == repr(slots))
             for name, slots in types.items()
@@ -86,7 +87,7 @@ class Scope:
         return name
 
     def existing(self, nodes: Sequence[Node], names: Collection[str], what: str) -> list[str]:
-        """Those of the nodes that are among the names. ACT-R passes over the others."""
+        """Return the names that exist, and warn of the others, which ACT-R passes over."""
         found = []
         for node in nodes:
             if (name := symbol(node, f"the name of a {what}")) in names:
@@ -106,7 +107,7 @@ class Scope:
         return name
 
     def defaults(self, node: Node) -> Slots:
-        """The default values of the chunk type that a node names."""
+        """Return the default values of the chunk type that a node names."""
         name = symbol(node, "the name of a chunk type")
         if name not in self.types:
             if name in dict(self.architecture.given_types):
@@ -170,7 +171,7 @@ class Scope:
         return slots
 
     def _plain_slot_values(self, words: list[Value]) -> Slots | None:
-        """The usual case, which is quick: known slots, each with a constant."""
+        """Read the usual case quickly: known slots, each with a constant. Otherwise return None."""
         defaults: Slots = {}
         if len(words) % 2 or list in map(type, words):
             return None

@@ -1,4 +1,4 @@
-"""“Did you mean”, until it would make a large, broken text slow to check."""
+"""Finds the word for “Did you mean”, within a budget that keeps a large text quick to check."""
 
 import re
 from collections.abc import Collection, Container, Iterable
@@ -29,7 +29,10 @@ class Suggester:
     def value(
         self, value: Value, choices: Iterable[Value], slips_only: bool = False, cutoff: float = 0.75
     ) -> str:
-        """With `slips_only`, the word must be very near, and not just numbered differently."""
+        """Return a question that suggests the nearest of some values, or "" if none is near.
+
+        With `slips_only`, it must look like a typing slip, and not just be numbered differently.
+        """
         word = _word(value)
         near = {_word(choice): choice for choice in islice(choices, min(self._left, 2000))}
         self._left -= min(self._left, len(near))
@@ -45,7 +48,7 @@ def _word(value: Value) -> str:
 
 
 def _is_slip(word: str, other: str) -> bool:
-    """Two letters swapped, or one missing or added inside a long word."""
+    """Return whether two long words differ by two swapped letters, or by one letter inside."""
     other = _NUMBERING.sub("", other)
     short, long = sorted((word, other), key=len)
     if len(short) < 4 or word == other or len(long) - len(short) > 1:

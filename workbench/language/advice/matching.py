@@ -166,7 +166,7 @@ class _Matching:
         return None
 
     def _slip(self, written: SlotValues, place: BufferSlot, value: Value) -> str | None:
-        """Code could give this value, but it is all but one that the text gives."""
+        """Return a warning if a value that only code could give looks like a mistyped one."""
         if value in self.adviser.unread or kind_of(value) is float:
             return None
         if unlike := _unlike(written, place, value):
@@ -216,7 +216,7 @@ class _Matching:
         return self.adviser.suggest.value(value, choices)
 
     def _check_whole_request(self, request: Clause) -> None:
-        """Each value is in memory, but are they in one chunk?"""
+        """Warn if each value of a request is in memory, but no one chunk has them all."""
         tests = [t for t in request.tests if t.modifier == "=" and t.value is not None]
         named = {t.slot: t.value for t in tests if isinstance(t.slot, str) and t.slot[:1] != ":"}
         if len(named) < 2 or self.adviser.notes.unread or all(map(self.possible.is_learned, named)):
@@ -244,7 +244,7 @@ class _Matching:
         return self._index[slot]
 
     def _check_set_values(self) -> None:
-        """A value that no rule tests, but that is nearly one that rules do test, is a slip."""
+        """Warn of a value that an action sets and no rule tests, if it is nearly a tested one."""
         adviser = self.adviser
         for buffer in adviser.goal_like:
             tested: defaultdict[Value, set[Value]] = defaultdict(set)
@@ -271,7 +271,7 @@ class _Matching:
 
 
 def _unlike(possible: SlotValues, place: BufferSlot, value: Value) -> str | None:
-    """The same word as another kind of value."""
+    """Return a warning if the slot gets the same word as another kind, such as a string."""
     word = show(value, quote=False)
     twin = _as_atom(word) if isinstance(value, Text) else Text(word.lower())
     if twin is None or not possible.can_hold(place, twin):

@@ -63,7 +63,7 @@ def _clash(kind: str, modifier: str, value: Value, other: Value) -> bool:
 
 
 def _used_symbols(adviser: Adviser) -> set[Value]:
-    """Those that a condition tests, or that name a chunk."""
+    """Return the symbols that a condition tests, or that name a chunk."""
     tested = (test for group in adviser.conditions.values() for c in group for test in c.tests)
     symbols = {test.value for test in tested if type(test.value) is str}
     for statement in adviser.model.statements:
@@ -75,7 +75,7 @@ def _used_symbols(adviser: Adviser) -> set[Value]:
 
 
 def _check_lost_marks(rule: Production, symbols: set[Value], adviser: Adviser) -> None:
-    """An action has the word x, while =x is bound and then never used."""
+    """Warn if an action has the word x, while =x is bound and then never used."""
     uses = None
     for action in rule.acted():
         for (_, _, value), span in placed_tests(action):
@@ -100,7 +100,7 @@ def _check_command(request: Clause, adviser: Adviser) -> None:
 
 
 def _check_endless_rules(adviser: Adviser, switches: Switches) -> None:
-    """A rule that leaves its own conditions true fires for ever, unless another one can win."""
+    """Warn of a rule that leaves its own conditions true, unless another one can win."""
     if "GOAL" not in switches[":DO-NOT-HARVEST"] or adviser.notes.code or adviser.context.has_code:
         return
     for rule in adviser.rules:
@@ -132,7 +132,7 @@ def _rematches(rule: Production, switches: Switches) -> bool:
 
 
 def _may_be_overruled(rule: Production, adviser: Adviser) -> bool:
-    """Of equal rules the last one wins, so look below it for one whose goal tests agree."""
+    """Return whether a later rule could match the same goal. Of equal rules, the last wins."""
     if "SPP" in adviser.notes.places or len(adviser.rules) > _MOST_COMPARED:
         return True
     own = _fixed_goal(rule)
@@ -151,7 +151,7 @@ def _fixed_goal(rule: Production) -> dict[Value, Value]:
 
 
 def _is_for_act_r_6(adviser: Adviser) -> bool:
-    """There a request could name its command only by isa, and p* existed."""
+    """Return whether a model looks written for ACT-R 6: it has p*, or names commands by isa."""
     requests = [c for buffer in ("VISUAL", "MANUAL") for c in adviser.actions["+", buffer]]
     by_type = (None in request.spans for request in requests)
     return "P*" in adviser.notes.places or (bool(requests) and all(by_type))

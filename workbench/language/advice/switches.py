@@ -73,8 +73,7 @@ def check_switches(adviser: Adviser, switches: Switches) -> None:
     for remedy, names in idle.items():
         if names:
             names.sort(key=places.__getitem__)
-            listed = f"{', '.join(names)} {'has' if len(names) == 1 else 'have'}".lower()
-            adviser.warn(places[names[0]], f"{listed} no effect here. Add {remedy} to sgp.")
+            adviser.warn(places[names[0]], f"{_no_effect(names)} Add {remedy} to sgp.")
     _check_uses(adviser, given.keys() - {name for names in idle.values() for name in names})
     if given.get(":MAS") is not None and ":ESC" in on and not _has_source(adviser, switches):
         message = ":mas has no effect, as no buffer in use spreads activation. Add :ga 1 to sgp."
@@ -98,9 +97,12 @@ def _check_uses(adviser: Adviser, given: set[str]) -> None:
     for what, signs, dependents in candidates:
         if words.isdisjoint(signs.split()):
             names = sorted(given.intersection(dependents.split()), key=notes.places.__getitem__)
-            listed = f"{', '.join(names)} {'has' if len(names) == 1 else 'have'}".lower()
             remedy = f"No rule {what}. Add one, or remove {'it' if len(names) == 1 else 'them'}."
-            adviser.warn(notes.places[names[0]], f"{listed} no effect here. {remedy}")
+            adviser.warn(notes.places[names[0]], f"{_no_effect(names)} {remedy}")
+
+
+def _no_effect(names: list[str]) -> str:
+    return f"{', '.join(names).lower()} {'has' if len(names) == 1 else 'have'} no effect here."
 
 
 def _names_its_command(request: Clause) -> bool:

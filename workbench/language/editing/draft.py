@@ -6,8 +6,9 @@ from typing import Self
 
 from workbench.errors import WorkbenchError
 from workbench.language.editing.source import SourceText
-from workbench.language.editing.uses import buffer_of, clauses, is_header, pairs
+from workbench.language.editing.uses import buffer_of, pairs
 from workbench.language.printer import print_value
+from workbench.language.productions import clauses, is_header
 from workbench.language.reader import Node, TextError, read
 from workbench.language.values import Text
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from workbench.language.editing.source import LETTER, LISTS, WRAPPERS, SourceText
+from workbench.language.editing.source import LETTER, LISTS, SourceText
 from workbench.language.edits import Edit
 from workbench.language.layout import RULES
+from workbench.language.reader import WRAPPERS
 
 STEP = 2
 
@@ -99,7 +100,7 @@ def _usual(source: SourceText, line: int, moved: Mapping[int, int]) -> int | Non
         is_first = len(source.nodes(head.end, line)) < 2
         return left + _IN_RULE["header" if is_first and kind == "slot" else kind] - hang
     if command is None or kind == "end":
-        return left + STEP * (head.value in WRAPPERS - {"DEFINE-MODEL"} and kind != "end")
+        return left + STEP * (head.value in WRAPPERS and kind != "end")
     is_entry = command != opened[-1] and source.head(command).value in LISTS
     if is_entry or head.value in _BODIES:
         return left + STEP

@@ -9,9 +9,10 @@ from workbench.bulk import uncollected
 from workbench.errors import WorkbenchError, suggest
 from workbench.language.editing.index import Indexer
 from workbench.language.editing.source import LETTER, SourceText
-from workbench.language.editing.uses import Use, is_header, uses
+from workbench.language.editing.uses import Use, uses
 from workbench.language.editing.vocabulary import Vocabulary
 from workbench.language.edits import Edit, apply_all
+from workbench.language.productions import is_header
 from workbench.language.reader import Node, is_plain_symbol
 from workbench.language.scope import MODIFIERS
 

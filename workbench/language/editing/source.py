@@ -8,12 +8,17 @@ from typing import Literal, NamedTuple, Self
 from workbench.language.edits import Edit
 from workbench.language.layout import RULES
 from workbench.language.printer import print_value
-from workbench.language.reader import ENTRIES_A_PIECE, Node, read_leniently
+from workbench.language.reader import (
+    ENTRIES_A_PIECE,
+    HOLDERS,
+    Node,
+    block_comment_end,
+    read_leniently,
+)
 
 LETTER = r"""[^\s()";'`,]"""  # Of a word.
 # The arguments of these are entries that stand alone, and there may be very many of them.
 LISTS = frozenset({"ADD-DM", "DEFINE-CHUNKS", "SET-BASE-LEVELS", "SET-SIMILARITIES", "ADD-SJI"})
-WRAPPERS = frozenset({"DEFINE-MODEL", "PROGN", "NO-OUTPUT", "SUPPRESS-WARNINGS"})
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _FILLER = rf"""[^()";\#|\\]++|{_STRING}|;[^\n]*+\n|\\.|\#(?=[^|])|\|[^|\n]*+\|"""
@@ -21,7 +26,6 @@ _TO_BRACKET = re.compile(f"(?:{_FILLER})*+", re.DOTALL)
 _PAST_FLAT_FORMS = re.compile(rf"(?:{_FILLER}|\((?:{_FILLER})*+\))*+", re.DOTALL)
 _FLAT_ENTRY = re.compile(rf"(?:{_FILLER})*+(\((?:{_FILLER})*+\))", re.DOTALL)
 _UNBROKEN = re.compile(rf"{_STRING}|;[^\n]*+|\\.|\|[^|\n]*+\||(?!\#\|)[^\"]", re.DOTALL)
-_BLOCK_EDGE = re.compile(r"#\||\|#")
 _HEAD = re.compile(rf"\(\s*({LETTER}*)")
 _RULE = r"\((?:define-)?p\*?\s+"
 _WORD = re.compile(f"{LETTER}*")
@@ -123,11 +127,8 @@ class SourceText:
             return len(self.text), False
         if token := _UNBROKEN.match(self.text, start):
             return token.end(), self.text[start] != ";"
-        depth = 0
-        for edge in _BLOCK_EDGE.finditer(self.text, start) if self.text[start] == "#" else ():
-            depth += 1 if edge[0] == "#|" else -1
-            if depth == 0:
-                return edge.end(), True
+        if self.text[start] == "#" and (end := block_comment_end(self.text, start, len(self.text))):
+            return end, True
         self._endless = start
         return len(self.text), False
 
@@ -181,7 +182,7 @@ class SourceText:
         at: int | None = 0
         while at is not None and (at := next(self._brackets(at), None)) is not None:
             start, at = at, at + 1
-            if self.text[start] == ")" or (head := self.head(start)).value in WRAPPERS:
+            if self.text[start] == ")" or (head := self.head(start)).value in HOLDERS:
                 continue
             at = start
             for end in self._cuts(head.end) if head.value in LISTS else ():
@@ -210,7 +211,7 @@ class SourceText:
         found = None
         for start in self.context(offset).opened:
             if found is None:
-                found = None if self.head(start).value in WRAPPERS else start
+                found = None if self.head(start).value in HOLDERS else start
             elif self._interrupts(start, found):
                 found = start
         return found

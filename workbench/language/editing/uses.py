@@ -1,11 +1,11 @@
 """Says what each word of a command is: a slot, a chunk, a variable and so on."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from workbench.language.layout import RULES
-from workbench.language.reader import Node
+from workbench.language.productions import clauses, is_header
+from workbench.language.reader import DEFINERS, Node
 from workbench.language.scope import MODIFIERS
 
 Kind = Literal[
@@ -15,7 +15,6 @@ Kind = Literal[
     "function", "quoted",  # In Lisp. A quoted symbol could name anything.
 ]  # fmt: skip
 
-_HEADER = re.compile(r"[=?+\-*@].+>|!.+!")
 _SLOT_LISTS = (":IGNORE-SLOTS", ":DO-NOT-GENERALIZE")
 # What the leading arguments of each command name. The last goes for any more.
 _NAMING: dict[str, tuple[Kind, ...]] = {
@@ -54,19 +53,8 @@ class Use(NamedTuple):
         return buffer_of(self.within)
 
 
-def is_header(node: Node) -> bool:
-    return type(node.value) is str and _HEADER.fullmatch(node.value) is not None
-
-
 def buffer_of(header: str) -> str:
     return "GOAL" if header in ("!PUSH!", "!POP!") else header[1:-1] if header[-1:] == ">" else ""
-
-
-def clauses(items: Sequence[Node]) -> Iterator[tuple[Node, Sequence[Node]]]:
-    """Yield each header of a rule, and the arrow, with the items that follow it."""
-    starts = [at for at, item in enumerate(items) if is_header(item)]
-    for start, end in zip(starts, [*starts[1:], len(items)], strict=False):
-        yield items[start], items[start + 1 : end]
 
 
 def pairs(items: Sequence[Node]) -> Iterator[tuple[Node | None, Node, Node | None]]:
@@ -102,7 +90,7 @@ def _command(head: Node, items: list[Node], slots: Container[str] | None) -> Ite
         found = _rule(items, slots)
     elif name == "CHUNK-TYPE":
         found = _type(items)
-    elif name in ("ADD-DM", "DEFINE-CHUNKS"):
+    elif name in DEFINERS:
         found = (use for item in items for use in _chunk(item, slots))
     elif name in ("SGP", "SPP", "SDP"):
         found = _parameters(name, items)
