@@ -94,7 +94,7 @@ class TaskWindow(QDialog):
             Label("Do the task yourself", role="title"),
             Label(self._project.settings.description),
             Label(f"{how} Your trials are scored as the model's are. Esc stops."),
-            Label(f"They are saved as you go, in {self._file().parent}.", "muted"),
+            Label(f"Your trials are saved as you go, in {self._file().parent}.", "muted"),
             *(
                 column(Label(title, role="heading"), Label(text, "muted"))
                 for title, text in [("Timing", TIMING), *sounds]
