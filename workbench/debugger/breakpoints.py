@@ -29,9 +29,9 @@ class Breakpoints:
     True
     """
 
-    rules: frozenset[str] = frozenset()  # When one is selected, while its conditions hold.
-    seconds: frozenset[float] = frozenset()  # At the first step from then on.
-    buffers: frozenset[str] = frozenset()  # When what one holds has changed.
+    rules: frozenset[str] = frozenset()
+    seconds: frozenset[float] = frozenset()
+    buffers: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.rules) + len(self.seconds) + len(self.buffers)

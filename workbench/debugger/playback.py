@@ -9,6 +9,8 @@ from workbench.tasks.presenter import Presenter
 
 
 class Playback(Protocol):
+    """A plain run, a participant or an agent's episode, as the debugger drives it."""
+
     project: Project
     title: str
     simulation: Simulation

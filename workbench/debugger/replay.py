@@ -108,18 +108,13 @@ class Replay:
 
         self._counter.attach(between_events)
         with suppress(_Arrived):
-            _then(self.play, between_events)
+            with suppress(WorkbenchError):  # A run's last step is its end, or its error.
+                self.play()
+            between_events()
             raise WorkbenchError(_DIVERGED)
-        if _said(counted, len(counted) - 1) != _said(recording, step):
+        if _time_and_lines(counted, len(counted) - 1) != _time_and_lines(recording, step):
             raise WorkbenchError(_DIVERGED)
 
 
-def _then(play: Callable[[], None], last_step: Callable[[], None]) -> None:
-    """A run's last step is its end, or the error that ended it."""
-    with suppress(WorkbenchError):
-        play()
-    last_step()
-
-
-def _said(recording: Recording, step: int) -> tuple[int, list[str]]:
+def _time_and_lines(recording: Recording, step: int) -> tuple[int, list[str]]:
     return recording.times_ms[step], [recording.texts[at] for at in recording.lines_of(step)]

@@ -24,6 +24,8 @@ _MOST_MISSES = 3
 
 
 class RetrievalView(NamedTuple):
+    """One request to memory, with its candidates and how it ends."""
+
     seconds: float  # When it was requested.
     request: str
     candidates: list[Terms]  # The most active, best first.

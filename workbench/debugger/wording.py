@@ -87,6 +87,8 @@ def with_nearest(headline: str, nearest: list[RuleDiagnosis]) -> str:
 
 
 class MomentReport(NamedTuple):
+    """What the command `why` prints."""
+
     moment: Moment
     diagnosis: RuleDiagnosis | None
     with_retrieval: bool

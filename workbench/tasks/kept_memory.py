@@ -9,7 +9,7 @@ from workbench.errors import SimulationError
 from workbench.language.values import Slots, Text, Value
 
 
-class _Trace(NamedTuple):
+class _KeptChunk(NamedTuple):
     position: int
     slots: Slots | None  # None for a chunk of the model's text.
     created: float
@@ -23,7 +23,7 @@ class KeptMemory(NamedTuple):
     """What episodes have added to the model's own memory. Time goes on, so that it fades."""
 
     time_ms: int
-    traces: list[_Trace]
+    chunks: list[_KeptChunk]
     noise: dict[str, float]  # Permanent noise, by chunk.
 
     @classmethod
@@ -35,8 +35,8 @@ class KeptMemory(NamedTuple):
         memory = simulation.memory
         changed = memory.changed()
         renamed = {c.name: _name(c.position) for c in changed if c.name not in memory.named}
-        traces = [
-            _Trace(
+        chunks = [
+            _KeptChunk(
                 c.position,
                 {s: renamed.get(v, v) for s, v in c.slots.items()} if c.name in renamed else None,
                 c.created,
@@ -53,7 +53,7 @@ class KeptMemory(NamedTuple):
             for name, value in drawn.items()
             if name in renamed or name in memory.named
         }
-        return cls(simulation.clock.now, traces, noise)
+        return cls(simulation.clock.now, chunks, noise)
 
     def put_into(self, simulation: Simulation) -> None:
         """Put this memory into a simulation that has just been reset to `time_ms`."""
@@ -63,7 +63,7 @@ class KeptMemory(NamedTuple):
                 "Memory cannot be kept, as the model stores chunks anew at each reset."
                 " Move its add-dm above any form that draws a number or calls a command."
             )
-        for position, slots, created, uses, references, base_level, lineage in self.traces:
+        for position, slots, created, uses, references, base_level, lineage in self.chunks:
             if slots is None:
                 memory.reference(chunk := memory.chunks[position])  # So that a reset undoes this.
             else:
@@ -78,16 +78,18 @@ class KeptMemory(NamedTuple):
 
     def as_data(self) -> list[Any]:
         """Return it as data that JSON can hold."""
-        traces = [[t.position, _slots(t.slots, to_plain), *t[2:]] for t in self.traces]
-        return [self.time_ms, traces, self.noise]
+        chunks = [[t.position, _slots(t.slots, to_plain), *t[2:]] for t in self.chunks]
+        return [self.time_ms, chunks, self.noise]
 
     @classmethod
     def in_state(cls, state: dict[str, Any]) -> Self | None:
         """Return the memory in an environment's saved state, or None if there is none."""
         if not state.get("memory"):
             return None
-        time_ms, traces, noise = state["memory"]
-        return cls(time_ms, [_Trace(t[0], _slots(t[1], from_plain), *t[2:]) for t in traces], noise)
+        time_ms, chunks, noise = state["memory"]
+        return cls(
+            time_ms, [_KeptChunk(t[0], _slots(t[1], from_plain), *t[2:]) for t in chunks], noise
+        )
 
 
 def _name(position: int) -> str:

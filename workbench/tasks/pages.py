@@ -46,6 +46,8 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One screen of an episode, with what ends it and how a response to it is scored."""
+
     screen: Screen
     items: list[ScreenItem]
     timeout_ms: int  # Or 0 for none.
@@ -264,7 +266,7 @@ def _size(item: Item, text: str) -> tuple[int, int]:
 
 
 def _leave_to_the_task() -> None:
-    """The presenter hears of every click, so a button has nothing to do."""
+    """Do nothing when a button is pressed, as the presenter hears of every click."""
 
 
 def _slots(columns: Mapping[str, Any], symbolic: Collection[str]) -> Slots:

@@ -112,14 +112,14 @@ class PersonOnTask:
             speech.on_speech(response.text)
 
     def _await_person(self, until_ms: int, has_condition: bool) -> None:
-        """A script has begun a run. For a model, that would end when it had nothing left to do."""
+        """Keep a script's run going, which would end at once with no rule firing."""
         self._clock.cancel(self._waiting)
         delay_ms = min(until_ms - self._clock.now, round(LONGEST_RUN_S * 1000))
         self._waiting = self._clock.maintain(delay_ms, id, None, MIN)
         self._answered, self._may_end_run = None, not has_condition
 
     def _has_finished_run(self) -> bool:
-        """A person has nothing left to do if the screen is blank or as it was, after a response."""
+        """Return whether a response has left the screen blank, or unchanged for a while."""
         if not (self._answered and self._may_end_run and self._clock.queue == [self._waiting]):
             return False
         (time_ms, then), now = self._answered, self.scene
@@ -139,7 +139,7 @@ class PersonOnTask:
 
 
 def _without_trees(task: ModelTask) -> ModelTask:
-    """Only a model builds a tree, so a person is not asked for one."""
+    """Return the task without its trees, which only a model builds."""
     trials = [
         trial.model_copy(update={"tree": "", "words": " ".join(trial.word_list())})
         if trial.tree

@@ -18,6 +18,8 @@ class BlockRun(NamedTuple):
 
 
 class Schedule:
+    """Draws the order of a task's blocks and trials."""
+
     def __init__(self, task: ModelTask) -> None:
         self._task = task
         self._blocks = [(block, _pool(task, block)) for block in task.block_list()]

@@ -15,7 +15,7 @@ _EXAMPLE = "Write it like (NP (Det a) (N boy))."
 
 
 class Tree(NamedTuple):
-    """A word is a tree without children."""
+    """A label with the trees below it. A word has none."""
 
     label: str
     children: tuple["Tree", ...] = ()
@@ -71,8 +71,9 @@ class StructureSlots(NamedTuple):
 
 
 class StructureReader:
-    """A node is a chunk with a label: the one in the buffer, or one that has left for memory.
+    """Reads the stack and the trees that a running model has built.
 
+    A node is a chunk with a label: the one in the buffer, or one that has left for memory.
     Its children are what its own slots name, then the nodes that name it as their parent.
     """
 

@@ -62,11 +62,11 @@ class Debugging(QObject):
         self.seconds: float = DEFAULT_SECONDS
         self.detail: str | None = None
         self._prepare: Prepare | None = None  # How the open recording was made.
-        self._episode: tuple[Run, Episode] | None = None  # If it is of one.
-        self._participant: int | None = None  # Likewise.
+        self._episode: tuple[Run, Episode] | None = None  # If the recording is of one.
+        self._participant: int | None = None  # Its number, if the recording is of one.
         self._arrive: Callable[[], object] = self._go_to_first_stop
         self._is_fresh = False  # Until the recording's first moment has been shown.
-        runner.began.connect(self._give_way)
+        runner.began.connect(self._leave_moment)
         runner.ended.connect(self._open)
         runner.state_changed.connect(self._follow_speed)
         runner.step_wanted.connect(self._step)
@@ -162,7 +162,7 @@ class Debugging(QObject):
         self._runner.start(RecordingJob(prepare, self.detail))
 
     @Slot()
-    def _give_way(self) -> None:
+    def _leave_moment(self) -> None:
         self.inspection.pause()
         self._editor.show_moment(None)
 

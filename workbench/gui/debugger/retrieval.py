@@ -59,7 +59,7 @@ class RetrievalPanel(Panel):
 
     @Slot()
     def _show_shares(self) -> None:
-        """Show those of the selected candidate, or of the best."""
+        """Show the shares of the selected candidate, or else of the best."""
         view, rows = self._inspection.view, self.table.rows
         retrieval = view.moment.retrieval if view else None
         at = min(max(0, self.table.currentRow()), len(rows) - 1)

@@ -41,11 +41,8 @@ class ScoreBar(Headline):
     def _show(self, recording: Recording | None) -> None:
         playback = self._inspection.debugger and self._inspection.debugger.playback
         is_plain = isinstance(playback, PlainPlayback) and not playback.participant
-        self.longer.setVisible(
-            is_plain
-            and self._inspection.recording.reason == TIME_LIMIT
-            and not self._inspection.recording.stalled
-        )
+        is_cut_off = recording and recording.reason == TIME_LIMIT and not recording.stalled
+        self.longer.setVisible(bool(is_plain and is_cut_off))
         self.failure.setVisible(bool(recording and recording.failures))
         if not (recording and playback):
             detail = "The whole run is recorded, so you can go back as well as on."

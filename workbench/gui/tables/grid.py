@@ -26,10 +26,8 @@ class Grid(QWidget):
         self.complaint = Label(colour="red")
         self.add_button = button("Add", view.add_row)
         self.remove_button = button("Remove", view.remove_rows)
-        self.up_button, self.down_button = (
-            button("Up", view.move_up),
-            button("Down", view.move_down),
-        )
+        self.up_button = button("Up", view.move_up)
+        self.down_button = button("Down", view.move_down)
         self.columns_button, self.columns_menu = menu_button("Columns")
         self.finder = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
         self.finder.setAccessibleName(f"Find in {sheet.title}")
@@ -42,7 +40,7 @@ class Grid(QWidget):
         self.setLayout(column(self.bar, view, self.complaint, margin=6))
         self.complaint.hide()
         self.columns_menu.aboutToShow.connect(self._list_columns)
-        self.model.complained.connect(self._complain)
+        self.model.complained.connect(self.complaint.say)
         for widget, slot in (
             (view, self._offer_commands),
             (view.horizontalHeader(), self._offer_for_column),
@@ -54,10 +52,6 @@ class Grid(QWidget):
     def list_more_columns(self, menu: QMenu) -> None:
         """Add the entries that bring further columns."""
         raise NotImplementedError
-
-    @Slot(str)
-    def _complain(self, problem: str) -> None:
-        self.complaint.say(problem)
 
     @Slot()
     def _list_columns(self) -> None:
@@ -157,8 +151,8 @@ class Grid(QWidget):
         model, wanted, column = self.model, self.finder.text().casefold(), self._column
         for at in chain(range(start, len(model.rows)), range(min(start, len(model.rows)))):
             if model.text(at, column).casefold().startswith(wanted):
-                self._complain("")
+                self.complaint.say("")
                 return self.view.go_to(at)
-        self._complain(
+        self.complaint.say(
             f"Nothing under {model.sheet.heading(column)[0]} starts with “{wanted:.40}”."
         )

@@ -173,7 +173,7 @@ class GridModel(QAbstractTableModel):
         self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows), len(self.columns) - 1))
 
     def show_columns(self, columns: list[Column]) -> None:
-        """Those that are in use are shown as well."""
+        """Show these columns, and any other that a row has a value in."""
         self._show(self.rows, self.sheet.columns(self._document.project, self.rows, columns))
         self._mark({cell: fault for cell, fault in self.wrong.items() if cell[1] in self.columns})
 
@@ -183,7 +183,7 @@ class GridModel(QAbstractTableModel):
 
     @Slot()
     def follow(self) -> None:
-        """A column that has been emptied stays, until another task is chosen."""
+        """Show the project's rows. An emptied column stays until another task is chosen."""
         project, sheet = self._document.project, self.sheet
         identity, rows = sheet.identity(project), sheet.rows(project)
         is_other = identity != self._identity

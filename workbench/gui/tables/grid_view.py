@@ -246,7 +246,7 @@ class GridView(QTableView):
         return there
 
     def _go_down(self) -> None:
-        """After a run of Tabs, back to the column in which it began."""
+        """Go down a row. After a run of Tabs, go to the column in which it began."""
         here, (start, end) = self.currentIndex(), self._tabbed
         self.go_to(here.row() + 1, start if end == (here.row(), here.column()) else None)
 
@@ -285,4 +285,4 @@ class GridView(QTableView):
             painter.setPen(QColor(theme.colours().muted))
             area = self.viewport().rect().adjusted(30, self.rowHeight(0), -30, 0)
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(area, flags, self.cells.sheet.promise)
+            painter.drawText(area, flags, self.cells.sheet.placeholder)

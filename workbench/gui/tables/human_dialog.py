@@ -38,7 +38,7 @@ from workbench.tables import Table
 from workbench.tasks.measures import Measure
 from workbench.tasks.measuring import measures_with_people
 
-_PROMISE = (
+_PLACEHOLDER = (
     "Open people's files, as PsychoPy, jsPsych, E-Prime, Gorilla or OpenSesame saved them, or any"
     " table with a row for each trial.\nA table of means will do too."
 )
@@ -126,7 +126,7 @@ class HumanDialog(ImportDialog):
 
     def __init__(self, parent: QWidget, project: Project, measure: Measure | None = None) -> None:
         """A table of means goes to `measure`. Single trials feed every measure."""
-        super().__init__(parent, "Import People's Data", _PROMISE)
+        super().__init__(parent, "Import People's Data", _PLACEHOLDER)
         self.resize(1240, 720)
         self._project, self._measure = project, measure
         self._levels = levels_in(project.model_task)
@@ -189,6 +189,7 @@ class HumanDialog(ImportDialog):
         names = (name for name in (*self._levels, "repetition") if BY + name not in ROLE_TITLES)
         return ROLE_TITLES | {BY + name: f"The task's {name}" for name in names}
 
+    @Slot(int, str)
     def choose_role(self, at: int, role: str) -> None:
         """Give a column a role. The others are still guessed, as they may depend on it."""
         self.chosen = self.chosen | {self.preview.headings[at]: role}

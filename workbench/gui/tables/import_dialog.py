@@ -59,7 +59,7 @@ class ImportDialog(QDialog):
 
     SHARED_ROLES: ClassVar[tuple[str, ...]] = (IGNORE, SLOT)  # Any other is for one column.
 
-    def __init__(self, parent: QWidget, title: str, promise: str) -> None:
+    def __init__(self, parent: QWidget, title: str, placeholder: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.resize(980, 580)
@@ -73,8 +73,8 @@ class ImportDialog(QDialog):
         self.reading = ReadingOptions()
         self.reading.changed.connect(self._read_anew)
         self.preview = ImportPreview()
-        self.preview.role_chosen.connect(self._role_chosen)
-        self._panel = Panel(promise, self.preview)
+        self.preview.role_chosen.connect(self.choose_role)
+        self._panel = Panel(placeholder, self.preview)
         self.notes, self.complaint = Label(), Label(colour="red")
         self.complaint.hide()
         kinds = QDialogButtonBox.StandardButton
@@ -90,16 +90,10 @@ class ImportDialog(QDialog):
         sources = self.open_button, *more, button("P&aste", self.paste)
         for each in sources:
             each.setAutoDefault(False)
-        top = row(*sources, self.place)
-        top.setStretch(len(sources), 1)
-        middle = row(self._panel, *([beside] if beside else []))
-        middle.setStretch(0, 1)
-        layout = column(
-            top, self.reading, middle, options, self.notes, self.complaint, self._buttons, margin=10
-        )
-        layout.setSpacing(8)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        top = row(*sources, self.place, stretch=len(sources))
+        middle = row(self._panel, *([beside] if beside else []), stretch=0)
+        parts = top, self.reading, middle, options, self.notes, self.complaint, self._buttons
+        self.setLayout(column(*parts, margin=10, stretch=2, spacing=8))
         self.reading.hide()
         self.ok.setDefault(True)
 
@@ -111,7 +105,7 @@ class ImportDialog(QDialog):
         raise NotImplementedError
 
     def show_made(self) -> None:
-        """Show more of `made` than its notes say."""
+        """Show the result of the import. By default only its notes are shown."""
 
     def ask(self, source: Source | None = None) -> Any:
         """Return what was made, or None if the user cancels."""
@@ -151,9 +145,6 @@ class ImportDialog(QDialog):
         self.refresh()
 
     @Slot(int, str)
-    def _role_chosen(self, at: int, role: str) -> None:
-        self.choose_role(at, role)
-
     def choose_role(self, at: int, role: str) -> None:
         """Give a column a role, and fix the others so that they do not change by themselves."""
         roles = self.preview.roles()

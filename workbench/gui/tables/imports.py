@@ -66,8 +66,10 @@ class LexiconDialog(ImportDialog):
     """Imports a lexicon. `ask` returns an `ImportedTable`."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
-        promise = "Open or paste a table with a row for each word, and its frequency if it has one."
-        super().__init__(parent, "Import a Lexicon", promise)
+        placeholder = (
+            "Open or paste a table with a row for each word, and its frequency if it has one."
+        )
+        super().__init__(parent, "Import a Lexicon", placeholder)
         self._project = project
         self.kind, self.slot = QLineEdit("word"), QLineEdit("form")
         self.scale = choice(AUTOMATIC | {name: name for name in ("linear", "log10", "ln", "zipf")})

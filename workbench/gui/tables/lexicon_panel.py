@@ -21,7 +21,7 @@ from workbench.project.lexicon import Lexicon
 from workbench.project.lexicon_chunks import chunk_text, strength_text
 from workbench.tables import Table
 
-_PROMISE = (
+_PLACEHOLDER = (
     "A lexicon is a table of words with their frequencies. Each word becomes a chunk in memory,"
     " with a base level, in every task.\n\nImport one, or start a new one."
 )
@@ -65,7 +65,7 @@ class LexiconPanel(QWidget):
         side = FormPage()
         side.fill(self.form, self.chunk, self.strength)
         self.splitter = split({self.words: 700, side: 400})
-        self._panel = Panel(_PROMISE, self.splitter)
+        self._panel = Panel(_PLACEHOLDER, self.splitter)
         self.setLayout(column(row(self.choice, *buttons, None, margin=6), self._panel))
         self.words.view.table_pasted.connect(self._import)
         self.words.view.selectionModel().currentRowChanged.connect(self._describe)

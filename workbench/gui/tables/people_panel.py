@@ -31,7 +31,7 @@ from workbench.tasks.measures import level
 from workbench.tasks.measuring import exclusions_in_words, kept_people, people_remarks
 from workbench.tasks.people import People
 
-_PROMISE = (
+_PLACEHOLDER = (
     "People's trials give every measure its human data, and let each person be fitted.\n"
     "Import their files as PsychoPy, jsPsych, E-Prime, Gorilla or OpenSesame saved them, or any"
     " table with a row for each trial."
@@ -98,7 +98,7 @@ class PeoplePanel(QWidget):
         hint = "They apply in this order. Blocks and times are left out of the model's trials too."
         side = scrolling(holding(column(self.form, Label(hint, "muted"), None, margin=theme.TIGHT)))
         filled = column(self.headline, split({self.tabs: 680, side: 400}), stretch=1)
-        self._panel = Panel(_PROMISE, holding(filled), "users", self.first_import)
+        self._panel = Panel(_PLACEHOLDER, holding(filled), "users", self.first_import)
         self.setLayout(column(self._panel))
         document.changed.connect(self._show)
         self.form.follow()

@@ -25,10 +25,10 @@ class Sheet:
     """A part of a project that a grid edits. Rows are immutable; columns are named as in `flat`."""
 
     title: str
-    promise: str  # What an empty grid says.
+    placeholder: str  # What an empty grid says.
 
     def identity(self, project: Project) -> Hashable:
-        """This changes when the rows are those of another task or lexicon."""
+        """Return a value that changes when the rows are those of another task or lexicon."""
         raise NotImplementedError
 
     def rows(self, project: Project) -> Sequence[Any]:
@@ -50,7 +50,7 @@ class Sheet:
         raise NotImplementedError
 
     def edited(self, row: Any, entries: Mapping[Column, str]) -> Any:
-        """Raises `SettingError`."""
+        """Return a row with these entries, or raise `SettingError`."""
         raise NotImplementedError
 
     def written(self, project: Project, rows: Sequence[Any]) -> Project:
@@ -62,8 +62,10 @@ class Sheet:
 
 
 class TaskSheet(Sheet):
-    def __init__(self, name: str, kind: type[Settings], promise: str, usual: Sequence[str]) -> None:
-        self.name, self.kind, self.promise = name, kind, promise
+    def __init__(
+        self, name: str, kind: type[Settings], placeholder: str, usual: Sequence[str]
+    ) -> None:
+        self.name, self.kind, self.placeholder = name, kind, placeholder
         self.title = ModelTask.model_fields[name].title or name
         self.usual: list[Column] = [(each,) for each in usual]
 
@@ -121,7 +123,7 @@ class TaskSheet(Sheet):
         task = project.model_task
         changes = row_changes(task, self.name, rows)
         if self.kind is Block and len(rows) == len(task.blocks):
-            changes |= _following(task, rows)
+            changes |= _trials_in_renamed_blocks(task, rows)
         elif self.kind is Block and not task.blocks:  # Those that the trials name come first.
             names = {"", *(block.name for block in rows)}
             changes["blocks"] = [*(b for b in task.block_list() if b.name not in names), *rows]
@@ -140,8 +142,8 @@ class TaskSheet(Sheet):
         return self.written(project, rows)
 
 
-def _following(task: ModelTask, blocks: Sequence[Block]) -> dict[str, Any]:
-    """The trials of a block that is renamed stay in it."""
+def _trials_in_renamed_blocks(task: ModelTask, blocks: Sequence[Block]) -> dict[str, Any]:
+    """Return the change that keeps trials in their blocks, if any block has a new name."""
     names = {block.name for block in blocks}
     pairs = zip(task.blocks, blocks, strict=True)
     renamed = {old.name: new.name for old, new in pairs if old.name not in names}
@@ -165,7 +167,7 @@ def _number(text: str, remedy: str) -> Number:
 
 
 def _with_point(text: str) -> str:
-    """A number that was typed or copied with a decimal comma is still a number."""
+    """Return a number that has a decimal comma with a point, and any other text as it is."""
     if not re.fullmatch(r"-?(0|[1-9][0-9]*),[0-9]+", text):
         return text
     return f"{_number(text, 'Write it with a point, or without the comma.').value:.15g}"
@@ -173,7 +175,7 @@ def _with_point(text: str) -> str:
 
 class LexiconSheet(Sheet):
     title = "Words"
-    promise = "Type or paste words here."
+    placeholder = "Type or paste words here."
     name = ""  # Of the lexicon that is shown.
 
     def __init__(self) -> None:

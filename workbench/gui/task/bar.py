@@ -21,21 +21,16 @@ class TaskBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.name = Label(wrap=False)
-        bold = self.name.font()
-        bold.setBold(True)
-        self.name.setFont(bold)
+        self.name = Label(wrap=False, role="heading")
         self.new, menu = menu_button("New Task")
         self.new_table = menu.addAction("A &Table of Trials…", self._new_table)
         self.new_python = menu.addAction("A &Python Program…", self._new_python)
         self.copy = button("Copy…", self._copy)
         self.rename = button("Rename…", self._rename)
         self.delete = button("Delete", self._delete)
-        tighten(self.new, self.copy, self.rename, self.delete)
-        self.setLayout(
-            layout := row(self.name, self.new, self.copy, self.rename, self.delete, margin=6)
-        )
-        layout.setStretch(0, 1)
+        buttons = self.new, self.copy, self.rename, self.delete
+        tighten(*buttons)
+        self.setLayout(row(self.name, *buttons, margin=6, stretch=0))
         document.changed.connect(self._show)
         self._show()
 
@@ -58,10 +53,7 @@ class TaskBar(QWidget):
         return name
 
     def _set_tasks(self, tasks: Mapping[str, Task], chosen: str, renamed: bool = False) -> None:
-        """Replace the tasks.
-
-        The curriculum follows one that is renamed, and drops a deleted one.
-        """
+        """Replace the tasks. The curriculum follows a renamed one, and drops a deleted one."""
         earlier = self._document.project.settings.training.curriculum
         curriculum = [n if n in tasks else chosen for n in earlier if n in tasks or renamed]
         if chosen and not tasks[chosen].uses("training.curriculum"):

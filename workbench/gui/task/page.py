@@ -32,6 +32,8 @@ _DEBUG_HINT = "Double-click a trial under One participant to see what the model 
 
 
 class TaskPage(QWidget):
+    """Edits the chosen task, and shows what one participant does in it."""
+
     trial_activated = Signal(object, object, int, object)  # As `debug_participant` takes them.
 
     def __init__(self, document: Document, runner: Runner) -> None:
@@ -55,9 +57,14 @@ class TaskPage(QWidget):
         self.rows.activated.connect(self._activate_trial)
         self.verdict = Headline(icon_button("Dismiss", self._dismiss, "x"))
         self._side_tabs, self._screen_tabs = QTabWidget(), QTabWidget()
-        self._side = split({Card("", self._screen_tabs): 48, Card("", self._side_tabs): 52}, True)
-        body = split({Card("", column(self.bar, self.content, stretch=1)): 600, self._side: 400})
+        left, above, below = column(self.bar), column(), column()
+        self._side = split({Card("", above): 48, Card("", below): 52}, True)
+        body = split({Card("", left): 600, self._side: 400})
         self.setLayout(column(self.verdict, body, stretch=1, spacing=theme.GAP))
+        # These come last, as Qt styles a widget's children again for each new ancestor.
+        left.addWidget(self.content, 1)
+        above.addWidget(self._screen_tabs)
+        below.addWidget(self._side_tabs)
         self.bar.added.connect(self._go_to_content)
         self.content.tabs.currentChanged.connect(self._arrange)
         self.content.preview.enlarged.connect(self.screen_player.show_still)

@@ -35,7 +35,7 @@ _WORDS = {
 
 
 class ScriptResultPanel(QWidget):
-    """Each choice shows the values that it leads to, so no path has to be understood."""
+    """The Result tab. Each list shows a place by its values, so users need not read its path."""
 
     call_changed = Signal()
 
@@ -69,8 +69,8 @@ class ScriptResultPanel(QWidget):
             split({value: 1, table: 1}),
             "table",
         )
-        layout = column(self._form(), self.complaint, self._outcome, margin=theme.GAP, stretch=2)
-        layout.setSpacing(theme.GAP)
+        parts = self._form(), self.complaint, self._outcome
+        layout = column(*parts, margin=theme.GAP, stretch=2, spacing=theme.GAP)
         self.setLayout(column(scrolling(holding(layout))))
         document.opened.connect(self._forget)
         document.changed.connect(self._show)

@@ -45,6 +45,8 @@ _TITLES = {"trials": "Trials", "blocks": "Blocks", "screens": "Screens", "held_o
 
 
 class TaskTabs(QWidget):
+    """A tab for each part of a task. Only those of the chosen task's kind are shown."""
+
     task_changed = Signal()  # Another task, or another project, is now shown.
 
     def __init__(self, document: Document) -> None:
@@ -68,6 +70,7 @@ class TaskTabs(QWidget):
             "pomdp": self._pomdp,
             "people": self.people,
         }
+        self.setLayout(column(self.tabs, self.preview))
         for name, grid in self.tables.items():
             self.tabs.addTab(grid, _TITLES[name])
             grid.view.selectionModel().currentRowChanged.connect(self._show_preview)
@@ -77,7 +80,6 @@ class TaskTabs(QWidget):
         self.tabs.addTab(self._pomdp, "POMDP")
         self.tabs.addTab(self.people, "People")
         self.tabs.addTab(self.lexicons, "Lexicons")
-        self.setLayout(column(self.tabs, self.preview))
         self.tabs.currentChanged.connect(self._show_preview)
         document.opened.connect(self._forget)
         document.changed.connect(self._show)

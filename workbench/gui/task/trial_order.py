@@ -21,8 +21,7 @@ class TrialOrder(Panel):
     def __init__(self, document: Document) -> None:
         self.model, self.view = TableModel(), QTableView()
         self.summary, self.another = Label(), button("Another", self._draw_again)
-        top = row(self.summary, self.another)
-        top.setStretch(0, 1)
+        top = row(self.summary, self.another, stretch=0)
         content = holding(column(top, self.view, margin=6))
         super().__init__("The order of the trials will appear here, once there are some.", content)
         self._document, self._draws = document, 0

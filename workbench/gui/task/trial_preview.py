@@ -18,6 +18,7 @@ _SIZE = 168, 74
 
 
 def pages_of(task: ModelTask, shown: Screen) -> list[Page]:
+    """Return the pages of one trial or closing screen, as the task would show it."""
     lists: dict[str, object] = dict.fromkeys(("trials", "held_out", "screens", "blocks"), ())
     if isinstance(shown, Trial):
         lists["trials"] = (shown.model_copy(update={"copies": 1, "block": ""}),)
@@ -65,8 +66,7 @@ class _Frame(QWidget):
         self.view.setFixedSize(*_SIZE)
         self.setFixedWidth(_SIZE[0])
         self.what, self.until = Label(wrap=False), Label(colour="muted", wrap=False)
-        self.setLayout(layout := column(self.view, self.what, self.until, None))
-        layout.setSpacing(1)
+        self.setLayout(column(self.view, self.what, self.until, None, spacing=1))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -80,8 +80,7 @@ class TrialPreview(Panel):
 
     def __init__(self) -> None:
         self.frames: list[_Frame] = []
-        self._strip = row(None, margin=4)
-        self._strip.setSpacing(8)
+        self._strip = row(None, margin=4, spacing=8)
         area = scrolling(holding(self._strip))
         area.setAccessibleName("The screens of the chosen row")
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -192,9 +192,8 @@ class RowsView(QTableView):
 
     def show_rows(self, rows: list[Row]) -> None:
         self.rows = rows
-        filled = (name for row in rows for name, cell in row.items() if cell not in (None, ""))
-        names = list(dict.fromkeys(filled))
-        names.sort(key=list(dict.fromkeys(name for row in rows for name in row)).index)
+        filled = {name for row in rows for name, cell in row.items() if cell not in (None, "")}
+        names = list(dict.fromkeys(name for row in rows for name in row if name in filled))
         self._model.fill(names, range(len(rows)), lambda at, n: _text(rows[at].get(names[n])))
         self.resizeColumnsToContents()
 

@@ -235,7 +235,7 @@ def _importer(seed: int) -> Callable[..., ModuleType]:
 
 
 class PythonPresenter(Presenter):
-    """The task's text is run afresh for each episode, so that none can affect the next."""
+    """Runs a Python task, afresh for each episode so that none can affect the next."""
 
     def __init__(
         self, task: ModelTask, simulation: Simulation, ends: bool, structure_slots: StructureSlots
