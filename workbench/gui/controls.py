@@ -1,15 +1,15 @@
 """The Run menu, and the controls that the workspaces' toolbars share."""
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Slot
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSlider
 
 from workbench.gui.shared import theme
 from workbench.gui.shared.runner import RATES
-from workbench.gui.shared.widgets import captioned, set_icon
+from workbench.gui.shared.widgets import add_action, captioned, set_icon
 from workbench.learning.agents import AGENTS
 
 if TYPE_CHECKING:
@@ -24,26 +24,14 @@ class Controls(QObject):
         self._window, self._document, self._runner = window, window.document, window.runner
         self._inspection = window.debugging.inspection
 
-        def add(text: str, icon: str, keys: str, tip: str) -> QAction:
-            action = menu.addAction(text)
-            action.setShortcut(QKeySequence(keys))
-            action.setToolTip(f"{tip} ({keys})")
-            set_icon(action, icon)
-            return action
-
-        self.run = add("&Run", "play", "Ctrl+R", "Run the model by its own rules, and record it")
-        self.train = add("&Train", "graduation-cap", "F5", "Train the agent on the task")
-        self.step = add("St&ep", "step-forward", "F10", "Make one decision")
-        self.pause = add("&Pause", "pause", "F6", "Pause or resume")
-        self.stop = add("&Stop", "square", "Shift+F5", "Stop, and keep what is done so far")
-        menu.insertActions(
-            self.train, [window.workspaces.task.try_it, window.workspaces.task.do_it]
-        )
-        self.run.triggered.connect(window.debugging.run)
-        self.step.triggered.connect(self._step)
-        self.train.triggered.connect(self._runner.train)
-        self.pause.triggered.connect(self._runner.toggle_pause)
-        self.stop.triggered.connect(self._runner.stop)
+        add, runner, task = partial(add_action, menu), self._runner, window.workspaces.task
+        by_own_rules = "Run the model by its own rules, and record it"
+        self.run = add("&Run", "play", by_own_rules, window.debugging.run, "Ctrl+R")
+        menu.addActions([task.try_it, task.do_it])
+        self.train = add("&Train", "graduation-cap", "Train the agent", runner.train, "F5")
+        self.step = add("St&ep", "step-forward", "Make one decision", self._step, "F10")
+        self.pause = add("&Pause", "pause", "Pause or resume", runner.toggle_pause, "F6")
+        self.stop = add("&Stop", "square", "Stop, and keep what is done", runner.stop, "Shift+F5")
         for action in (self.pause, self.stop):
             action.triggered.connect(self._inspection.pause)
 
@@ -92,8 +80,7 @@ class Controls(QObject):
     @Slot(int)
     def _choose_speed(self, level: int) -> None:
         rate = RATES[level]
-        slow = f"{rate:,} a second"
-        self._pace.setText("full" if rate == math.inf else slow)
+        self._pace.setText("full" if rate == math.inf else f"{rate:,} a second")
         self._runner.set_rate(rate)
 
     @Slot()

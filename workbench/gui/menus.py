@@ -1,4 +1,4 @@
-"""The Edit, View and Model menus."""
+"""The Edit and View menus."""
 
 from functools import partial
 from itertools import groupby
@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QObject, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from workbench.gui.editor.commands import EditorCommands
 from workbench.gui.setting_keys import changes
 from workbench.gui.shared import theme
 from workbench.gui.shared.preferences import TEXT_PERCENTS
@@ -39,7 +38,7 @@ class EditMenu(QObject):
             action = menu.addAction(title)
             action.setShortcut(shortcut)
             action.setData(title.replace("&", "").lower())
-        _add_groups(menu, [commands.finding, [commands.comment]])
+        add_groups(menu, [commands.finding, [commands.comment]])
         menu.triggered.connect(self._use_clipboard)
         document.stepped.connect(self._show_step)
         application = QApplication.instance()
@@ -90,11 +89,8 @@ class EditMenu(QObject):
         window.say(f"{verb}: {'; '.join(said[:_MOST_NAMED])}{more}.")
 
 
-def fill_model_menu(menu: QMenu, commands: EditorCommands) -> None:
-    _add_groups(menu, commands.for_model)
-
-
-def _add_groups(menu: QMenu, groups: list[list[QAction]]) -> None:
+def add_groups(menu: QMenu, groups: list[list[QAction]]) -> None:
+    """Add groups of actions to a menu, with a line between them."""
     for group in groups:
         menu.addSeparator()
         menu.addActions(group)
@@ -115,7 +111,7 @@ class ViewMenu(QObject):
         (shortcut := ActionButton(self.search)).setObjectName("paletteButton")
         self._corner = holding(row(shortcut))
         window.menuBar().setCornerWidget(self._corner)
-        _add_groups(menu, [list(window.workspaces.entries.values())])
+        add_groups(menu, [list(window.workspaces.entries.values())])
         menu.addSeparator()
         self.panels = menu.addMenu("&Panels")
         self.panels.aboutToShow.connect(self.list_panels)

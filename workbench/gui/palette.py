@@ -48,10 +48,8 @@ class CommandPalette(QFrame):
         self._window = window
         self._choices: list[Choice] = []
         self.listed: list[Choice] = []
-        self.search, self.tree = (
-            search_box("Find a command, setting or rule"),
-            plain_tree("Found", 3),
-        )
+        self.search = search_box("Find a command, setting or rule")
+        self.tree = plain_tree("Found", 3)
         self._none = Label("Nothing has these words.", "muted")
         self._none.setMargin(theme.GAP)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)

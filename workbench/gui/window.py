@@ -14,7 +14,7 @@ from workbench.gui.editor.editor import ModelEditor
 from workbench.gui.experiment.menu import FitMenu
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
-from workbench.gui.menus import EditMenu, ViewMenu, fill_model_menu
+from workbench.gui.menus import EditMenu, ViewMenu, add_groups
 from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.results.runs_panel import RunsPanel
 from workbench.gui.shared import dialogs, theme
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.files = FileMenu(self, bar.addMenu("&File"), document, runner, self.preferences)
         self.edits = EditMenu(self, bar.addMenu("&Edit"))
         self.views = ViewMenu(self, bar.addMenu("&View"))
-        fill_model_menu(bar.addMenu("&Model"), self.commands)
+        add_groups(bar.addMenu("&Model"), self.commands.for_model)
         self.controls = Controls(self, bar.addMenu("&Run"))
         self.debug = DebugMenu(self, bar.addMenu("De&bug"), self.debugging)
         self.fitting = FitMenu(self, bar.addMenu("F&it"))

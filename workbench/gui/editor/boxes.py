@@ -1,4 +1,4 @@
-"""The small controls of the production form, the find bar and the outline."""
+"""The small controls of the production form and the find bar."""
 
 from collections.abc import Callable, Iterable
 
@@ -82,14 +82,14 @@ class ChoiceBox(QComboBox):
         event.ignore()
 
 
-def line(name: str, text: str = "") -> QLineEdit:
+def text_box(name: str, text: str = "") -> QLineEdit:
     """Return a text box that shows its name while it is empty."""
     made = QLineEdit(text, placeholderText=name)
     made.setAccessibleName(name)
     return made
 
 
-def tool(text: str, meaning: str, slot: Callable[[], object]) -> QToolButton:
+def tool_button(text: str, meaning: str, slot: Callable[[], object]) -> QToolButton:
     """Return a small flat button, with its meaning as a tooltip."""
     made = QToolButton(autoRaise=True)
     made.setText(text)

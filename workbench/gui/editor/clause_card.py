@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.gui.editor.boxes import ChoiceBox, WordBox, line, tool
+from workbench.gui.editor.boxes import ChoiceBox, WordBox, text_box, tool_button
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import Label, column, icon_button, row
 from workbench.language.editing import glossary
@@ -102,11 +102,11 @@ class ClauseCard(QFrame):
         self.buffer = ChoiceBox(
             "buffer", {name: name.lower() for name in vocabulary.buffers}, header[1:-1]
         )
-        self.words = line("contents", part.words)
+        self.words = text_box("contents", part.words)
         self.words.setPlaceholderText(
             next((e for k, e in _EXAMPLES.items() if header.endswith(k)), "")
         )
-        self.add = tool("+ Slot", "Add a row", self.add_row)
+        self.add = tool_button("+ Slot", "Add a row", self.add_row)
         self.remove = icon_button(
             f"Remove this {'action' if acting else 'condition'}", self._remove, "x"
         )

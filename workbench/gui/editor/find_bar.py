@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from workbench.gui.editor.boxes import line, tool
+from workbench.gui.editor.boxes import text_box, tool_button
 from workbench.gui.editor.text_view import TextView
 from workbench.gui.shared import theme
 from workbench.gui.shared.widgets import Label, icon_button, row
@@ -27,16 +27,18 @@ class FindBar(QWidget):
         super().__init__(view, autoFillBackground=True)
         self.setFont(theme.text_font())
         self._view = view
-        self.wanted = line("Find")
-        self.replacement = line("Replace with")
+        self.wanted = text_box("Find")
+        self.replacement = text_box("Replace with")
         self.count = Label(colour="muted")
         self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0,000 of 0,000"))
-        self.match_case = tool("Aa", "Match upper and lower case", self._look)
-        self.whole_words = tool("Word", "Whole words only", self._look)
-        self.replace_one = tool(
+        self.match_case = tool_button("Aa", "Match upper and lower case", self._look)
+        self.whole_words = tool_button("Word", "Whole words only", self._look)
+        self.replace_one = tool_button(
             "Replace", "Replace this one, and find the next (Enter)", self.replace
         )
-        self.replace_every = tool("Replace All", "Undo takes them all back", self.replace_all)
+        self.replace_every = tool_button(
+            "Replace All", "Undo takes them all back", self.replace_all
+        )
         back = icon_button("Previous (Shift+Enter)", self.previous, "arrow-up")
         on = icon_button("Next (Enter)", self.next, "arrow-down")
         close = icon_button("Close (Esc)", self.leave, "x")

@@ -30,7 +30,7 @@ class Withholder(QObject):
         found = self._on_line(at)
         return min(found, key=lambda each: max(each.start - at, at - each.end), default=None)
 
-    def _is_out(self, rule: str, place: str) -> bool:
+    def _is_withheld(self, rule: str, place: str) -> bool:
         withheld = withheld_set(self._document.project.settings.learning.withheld)
         return is_withheld(withheld, rule, place)
 
@@ -38,17 +38,17 @@ class Withholder(QObject):
         self._document.commit_edits()
         return self._document.review.names.testers.get(condition.place, {}) | {condition.rule: None}
 
-    def _set(self, condition: WrittenCondition, everywhere: bool, out: bool) -> None:
+    def _set(self, condition: WrittenCondition, everywhere: bool, withhold: bool) -> None:
         rule, place, *_ = condition
         testers = self._testers(condition)
         entries = self._document.project.settings.learning.withheld
-        new = with_withheld(entries, place, testers if everywhere else {rule}, testers, out)
+        new = with_withheld(entries, place, testers if everywhere else {rule}, testers, withhold)
         self._document.change({("learning", "withheld"): new})
         where = "every rule" if everywhere else rule.lower()
-        self.said.emit(f"Training {'withholds' if out else 'tests'} {place} in {where}.")
+        self.said.emit(f"Training {'withholds' if withhold else 'tests'} {place} in {where}.")
 
     def _flip(self, condition: WrittenCondition) -> None:
-        self._set(condition, False, not self._is_out(*condition[:2]))
+        self._set(condition, False, not self._is_withheld(*condition[:2]))
 
     @Slot()
     def toggle(self) -> None:
@@ -67,10 +67,10 @@ class Withholder(QObject):
         menu = QMenu(self._view.window())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for (rule, place), condition in found.items():
-            is_out = self._is_out(rule, place)
-            action = self._offer(menu, f"Test {place}", condition, False, not is_out)
+            withheld = self._is_withheld(rule, place)
+            action = self._offer(menu, f"Test {place}", condition, False, not withheld)
             action.setCheckable(True)
-            action.setChecked(not is_out)
+            action.setChecked(not withheld)
         menu.popup(point)
 
     def fill(self, menu: QMenu) -> None:
@@ -78,23 +78,25 @@ class Withholder(QObject):
         if (condition := self._at_cursor()) is None:
             return
         rule, place, *_ = condition
-        verbs, is_out = {True: "Withhold", False: "Bring Back"}, self._is_out(rule, place)
-        self._offer(menu, f"{verbs[not is_out]} {place} Here\tCtrl+W", condition, False, not is_out)
+        verbs, withheld = {True: "Withhold", False: "Bring Back"}, self._is_withheld(rule, place)
+        self._offer(
+            menu, f"{verbs[not withheld]} {place} Here\tCtrl+W", condition, False, not withheld
+        )
         if len(self._testers(condition)) > 1:
             self._offer(
-                menu, f"{verbs[not is_out]} {place} in Every Rule", condition, True, not is_out
+                menu, f"{verbs[not withheld]} {place} in Every Rule", condition, True, not withheld
             )
 
     def _offer(
-        self, menu: QMenu, title: str, condition: WrittenCondition, everywhere: bool, out: bool
+        self, menu: QMenu, title: str, condition: WrittenCondition, everywhere: bool, withhold: bool
     ) -> QAction:
         action = menu.addAction(title.replace("&", "&&"))
-        action.setData([*condition, everywhere, out])
-        action.triggered.connect(self._obey)
+        action.setData([*condition, everywhere, withhold])
+        action.triggered.connect(self._choose)
         return action
 
     @Slot()
-    def _obey(self) -> None:
+    def _choose(self) -> None:
         if isinstance(action := self.sender(), QAction):
-            *condition, everywhere, out = action.data()
-            self._set(WrittenCondition(*condition), everywhere, out)
+            *condition, everywhere, withhold = action.data()
+            self._set(WrittenCondition(*condition), everywhere, withhold)

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QMenu
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments import calls
 from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.jobs.job import Callback, Job
-from workbench.gui.shared.widgets import set_icon
+from workbench.gui.shared.widgets import add_action
 from workbench.project import Project
 
 if TYPE_CHECKING:
@@ -41,20 +40,14 @@ class FitMenu(QObject):
     def __init__(self, window: "MainWindow", menu: QMenu) -> None:
         super().__init__(window)
         self._window, self._document, self._runner = window, window.document, window.runner
-
-        def add(text: str, icon: str, tip: str, act: Callable[[], object]) -> QAction:
-            action = menu.addAction(text, act)
-            action.setToolTip(tip)
-            set_icon(action, icon)
-            return action
-
+        add = partial(add_action, menu)
         self.simulate = add(
             "&Simulate",
             "users",
-            "Let simulated participants do the task (Ctrl+Shift+R)",
+            "Let simulated participants do the task",
             partial(self._start, "Simulating…", calls.simulate),
+            "Ctrl+Shift+R",
         )
-        self.simulate.setShortcut(QKeySequence("Ctrl+Shift+R"))
         self.fit = add(
             "&Fit the Group",
             "crosshair",

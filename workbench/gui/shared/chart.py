@@ -199,10 +199,8 @@ class Chart(QWidget):
             painter.setPen(LEVEL.pen)
             painter.drawLine(area.left(), y, area.right(), y)
         if self.axes.mark:
-            x, text = (
-                round(self._across(np.array(self.axes.mark[0]), area).item()),
-                self.axes.mark[1],
-            )
+            value, text = self.axes.mark
+            x = round(self._across(np.array(value), area).item())
             painter.setPen(QColor(getattr(theme.colours(), self._mark_hue)))
             painter.drawLine(x, area.top(), x, area.bottom())
             box = self.fontMetrics().boundingRect(text).adjusted(-3, 0, 5, 0)

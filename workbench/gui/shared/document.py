@@ -133,11 +133,8 @@ class Document(QObject):
             self.changed.emit()
 
     def open(self, project: Project, is_saved: bool = True) -> None:
-        self.project, self._saved, self._differs_from_disk = (
-            project,
-            project if is_saved else None,
-            False,
-        )
+        self.project, self._saved = project, project if is_saved else None
+        self._differs_from_disk = False
         self.entry_errors.clear()
         self._history, self.review = UndoHistory(), Review()
         self.opened.emit()

@@ -105,7 +105,7 @@ class Runner(JobQueue):
     def trusted_participants(
         self, project: Project, run: Path | None = None, agent: str | None = None
     ) -> Project | None:
-        """Return any project, if its Python task may run, and so may the `agent` of that run."""
+        """Ask whether a project's Python task and a run's agent may run. Return it if so."""
         document = self._document
         project = replace(project, trusted=document.project.trusted)
         if project.needs_trust and not confirm_trust(self._window, document, project):

@@ -24,6 +24,7 @@ from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.fields import Field, default_word, field_for, has_field
 from workbench.gui.shared.widgets import Foldable, FoldButton, Label, column, holding, row
+from workbench.names import counted
 from workbench.project import Project
 from workbench.settings import Settings, unit_of
 
@@ -208,7 +209,7 @@ class SettingsForm(QGroupBox):
         for title, heading in self._headings.items():
             self._layout.setRowVisible(heading, not shown.isdisjoint(self._sections[title]))
         self._layout.setRowVisible(self.more, folded > 0 and not self._words)
-        more = f"{folded} more setting{'s' * (folded > 1)}"
+        more = counted(folded, "more setting")
         self.more.setText("Fewer settings" if self._is_open else more)
         self.more.show_open(self._is_open, "chevron-up")
 

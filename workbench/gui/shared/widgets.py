@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -302,6 +302,17 @@ def set_icon(action: QAction, icon: str) -> None:
     """Give an action an icon, for menus and for an `ActionButton`."""
     action.setProperty("drawing", icon)
     action.setIcon(theme.icon(icon))
+
+
+def add_action(
+    menu: QMenu, text: str, icon: str, tip: str, slot: Callable[[], object], keys: str = ""
+) -> QAction:
+    """Add a menu entry that an `ActionButton` can show too. Its tooltip names its keys."""
+    action = menu.addAction(text, slot)
+    action.setShortcut(QKeySequence(keys))
+    action.setToolTip(f"{tip} ({keys})" if keys else tip)
+    set_icon(action, icon)
+    return action
 
 
 class ActionButton(QPushButton):

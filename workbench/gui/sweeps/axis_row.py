@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QWidget
 
 from workbench.engine import Parameters
 from workbench.engine.parameters import parameter_name
 from workbench.experiments.sweeps.values import spell_value
 from workbench.gui.shared.fields import is_single_value
-from workbench.gui.shared.widgets import Label, column, row
+from workbench.gui.shared.widgets import Label, column, icon_button, row
 from workbench.learning.agents import AGENTS
 from workbench.project import Project
 
@@ -84,10 +84,7 @@ class AxisRow(QWidget):
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.values = QLineEdit(values, placeholderText="0.1, 0.2, 0.5   or   0 to 1 by 0.25")
         self.values.setAccessibleName("Its values")
-        self.remove = QToolButton(autoRaise=True)
-        self.remove.setText("\N{MULTIPLICATION SIGN}")
-        self.remove.setAccessibleName("Do not vary this")
-        self.remove.setToolTip("Do not vary this")
+        self.remove = icon_button("Do not vary this", self.removed.emit, "x")
         self._hint = Label(colour="muted")
         self._choices: dict[str, SweepableSetting] = {}
         self.setLayout(column(row(self.setting, self.remove), self.values, self._hint))
@@ -98,7 +95,6 @@ class AxisRow(QWidget):
         self.setting.editTextChanged.connect(self._explain)
         self.setting.editTextChanged.connect(self.changed)
         self.values.textChanged.connect(self.changed)
-        self.remove.clicked.connect(self.removed)
 
     @property
     def key(self) -> str:

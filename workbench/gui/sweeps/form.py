@@ -31,8 +31,7 @@ class SweepForm(QWidget):
         for kind, title in KINDS.items():
             self.kind.addItem(title, kind)
         self.rows: list[AxisRow] = []
-        self._list = column()
-        self._list.setSpacing(10)
+        self._list = column(spacing=10)
         self.add = button("&Vary Another Setting", self._add_blank)
         self._scroll = scrolling(holding(column(self._list, row(self.add, None), None)))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -42,9 +41,7 @@ class SweepForm(QWidget):
         top.addRow("S&weep of", self.kind)
         bottom.addRow("See&ds", self.seeds)
         self.pool = PoolRows(self, bottom, pool)
-        layout = column(top, self._scroll, bottom)
-        layout.setSpacing(10)
-        self.setLayout(layout)
+        self.setLayout(column(top, self._scroll, bottom, spacing=10))
         self.kind.currentIndexChanged.connect(self.offer)
         self.seeds.valueChanged.connect(self.changed)
 

@@ -40,7 +40,6 @@ class SweepPanel(QWidget):
         self.runner = JobQueue(self)
         self.form = SweepForm(document, pool)
         self.progress = StatusBar()
-        self.progress.setSizeGripEnabled(False)
         self.progress.bar.setFixedWidth(60)
         self._count, self.problem = Label(colour="muted"), Label(colour="red")
         self.start = primary_button("Start", self._start, "play")

@@ -5,15 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import (
-    Label,
-    Panel,
-    button,
-    column,
-    holding,
-    row,
-    tone_icon,
-)
+from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row, tone_icon
 from workbench.gui.training.verdict import RemedyButton
 from workbench.reports.wording import audit_verdict, search_verdict
 from workbench.training.audit.findings import Cause, Finding, causes_of
@@ -37,15 +29,11 @@ class AuditPanel(Panel):
         table.setWordWrap(True)
         table.setAlternatingRowColors(False)
         table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
-        across, down, modes = (
-            table.horizontalHeader(),
-            table.verticalHeader(),
-            QHeaderView.ResizeMode,
-        )
+        across, modes = table.horizontalHeader(), QHeaderView.ResizeMode
         across.setMinimumSectionSize(0)
         across.setSectionResizeMode(0, modes.Stretch)
         across.setSectionResizeMode(2, modes.Fixed)
-        down.setSectionResizeMode(modes.ResizeToContents)
+        table.verticalHeader().setSectionResizeMode(modes.ResizeToContents)
         self.audit = button("Audit now", self._audit, "clipboard-list")
         content = holding(column(table, self.summary, stretch=0))
         super().__init__(_PLACEHOLDER, content, "clipboard-list", self.audit)

@@ -113,9 +113,8 @@ class CurvesPanel(Panel):
         self.export = ExportButton("curves", table=self._table)
         self.export.setFlat(True)
         self.export.exports.add_plot("Figure", self._plot)
-        self.tools = holding(
-            row(self.smooth, self.log, self.export, spacing=theme.PAD)
-        )  # For the header.
+        tools = row(self.smooth, self.log, self.export, spacing=theme.PAD)
+        self.tools = holding(tools)  # For the header.
         self.tools.hide()
         parts = row(*self.charts.values(), self.legend)
         for chart in self.charts.values():

@@ -151,7 +151,7 @@ class RunDisplay(QObject):
             self.wanted.emit(self.structure)
 
     def _show_goals(self, goals: GoalView | None, is_passing: bool = False) -> None:
-        """Show the goal stack. A passing one is not worth the time for a panel out of sight."""
+        """Show the goal stack. If it will soon be replaced, skip the panels out of sight."""
         if goals:
             is_new = not self.goals.is_filled()
             for panel in (self.goals, self.credit):
@@ -205,7 +205,7 @@ class RunDisplay(QObject):
         self._show_controller(frame.controller)
         if frame.search:
             self.conditions.show_search(frame.search)
-        self._standing = _standing(frame)
+        self._standing = _progress_in_words(frame)
 
     def _show_model(self, frame: ModelFrame, is_searching: bool) -> None:
         self._show_snapshot(frame.snapshot, frame.is_followed)
@@ -271,7 +271,7 @@ def _next_move(frame: ModelFrame) -> str:
     return f"The agent chooses {choice}{', which does not match' * fails}."
 
 
-def _standing(frame: AgentFrame) -> str:
+def _progress_in_words(frame: AgentFrame) -> str:
     """Say how a training stands, in words that seldom change."""
     if search := frame.search:
         if search.works:

@@ -20,6 +20,7 @@ from workbench.gui.shared import dialogs
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.widgets import Label, button, column, ok_or_cancel, row
 from workbench.learning.agents import AGENTS, DEFAULT_AGENT
+from workbench.names import counted
 from workbench.project.examples import SUITE
 from workbench.project.levels import LEVELS
 from workbench.tables import save_csv
@@ -98,7 +99,7 @@ class SuiteDialog(QDialog):
     def _count(self) -> None:
         runs = self.runs
         self.start.setEnabled(runs > 0)
-        said = f"{runs:,} run{'s' * (runs > 1)}, on all cores."
+        said = f"{counted(runs, 'run')}, on all cores."
         self.count.setText(said if runs else "Tick an agent, a model and a level.")
 
 

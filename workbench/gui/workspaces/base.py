@@ -51,7 +51,7 @@ class Deck(Card):
     def __init__(
         self, *tabs: Tab, tools: Sequence[QWidget] = (), framed: bool = True, titled: bool = True
     ) -> None:
-        """Unless it is `titled`, a lone tab has no heading, and a right click gives its menu."""
+        """If not `titled`, it hides the heading of a lone tab, whose menu a right click opens."""
         self._stack = QStackedWidget()
         super().__init__("", self._stack, *tools, margin=theme.TIGHT * framed)
         self.usual_tabs, self.framed, self._is_titled = tabs, framed, titled

@@ -43,6 +43,8 @@ def _changed(project: Project, name: str, value: Any) -> Project:
 
 
 class FitWorkspace(Workspace):
+    """The Fit workspace."""
+
     TITLE, ICON, PURPOSE = "Fit", "chart-scatter", "Simulate participants, and fit people's data"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:

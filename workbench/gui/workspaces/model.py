@@ -15,6 +15,8 @@ from workbench.gui.workspaces.base import Deck, Tab, Workspace
 
 
 class ModelWorkspace(Workspace):
+    """The Model workspace."""
+
     TITLE, ICON, PURPOSE = "Model", "file-code", "Write the model, and set its parameters"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class TaskWorkspace(Workspace):
+    """The Task workspace."""
+
     TITLE, ICON, PURPOSE = "Task", "app-window", "Say what the model sees, and what is right"
 
     def toolbar(self) -> Sequence[QAction | QWidget | None]:
