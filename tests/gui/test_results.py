@@ -280,3 +280,13 @@ def test_stop_does_not_wait_for_the_solver(user, monkeypatch):
     finally:
         solved.set()
     assert "Stopped" in window.display.progress.label.text() and not user.errors
+
+
+def test_exports_from_train_carry_the_runs_warnings(user, window, tmp_path):
+    window.document.set_project(window.document.project.changed(step_cap=3))
+    [warning] = user.train(5).warnings
+    exports = window.display.curves.export.exports
+    for menu in (exports, window.display.values.exports):
+        assert warning in export(user, menu, "Table as CSV…", tmp_path / "table.csv")
+    exports.actions()[-1].trigger()
+    assert "warnings" in window.findChild(FigureEditor).switches

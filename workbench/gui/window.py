@@ -16,7 +16,7 @@ from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
 from workbench.gui.menus import EditMenu, ViewMenu, add_groups
 from workbench.gui.results.menu import ResultsMenu
-from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.results.results_list import ResultsList
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.preferences import Preferences
@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         self.runner = Runner(self, document)
         self.editor = ModelEditor(document)
         self.display = RunDisplay(self, document, self.runner, self.editor)
-        self.runs = RunsPanel(document)
+        self.runs = ResultsList(document)
         self.commands = EditorCommands(self.editor, document)
         self.debugging = Debugging(
             self, document, self.runner, self.display, self.editor, lambda: self.runs.current

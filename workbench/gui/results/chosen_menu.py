@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QMenu, QPlainText
 from workbench.errors import FileError, WorkbenchError
 from workbench.experiments.stored import delete_result, label_result
 from workbench.experiments.sweeps.results import Sweep
-from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.results.results_list import ResultsList
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.export import ExportMenu
@@ -56,7 +56,7 @@ class LabelDialog(QDialog):
 class ChosenMenu(QMenu):
     """The commands on the chosen result: the list's context menu, and part of the Results menu."""
 
-    def __init__(self, panel: RunsPanel, document: Document) -> None:
+    def __init__(self, panel: ResultsList, document: Document) -> None:
         super().__init__(panel)
         self._panel, self._document = panel, document
         self._deleted: list[list[Path]] = []

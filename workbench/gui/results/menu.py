@@ -12,7 +12,7 @@ from workbench.experiments.results import Results
 from workbench.experiments.stored import KINDS, kind_of, run_of
 from workbench.gui.jobs.job import Job
 from workbench.gui.results.chosen_menu import ChosenMenu
-from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.results.results_list import ResultsList
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
@@ -33,7 +33,7 @@ class ResultsMenu(QObject):
     participant_asked = Signal(object, object, int, object)  # Project, run's file, number, seconds.
 
     def __init__(
-        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
+        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: ResultsList
     ) -> None:
         super().__init__(window)
         self._window, self._document, self._runner, self._runs = window, document, runner, runs

@@ -10,7 +10,7 @@ from workbench.experiments.sweeps.results import Sweep
 from workbench.gui.results.comparison_view import ComparisonView
 from workbench.gui.results.menu import ResultsMenu
 from workbench.gui.results.result_view import ResultView
-from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.results.results_list import ResultsList
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import ActionButton, Card, EmptyState
 from workbench.gui.sweeps.pane import SweepPane
@@ -26,7 +26,7 @@ class ResultsViewer(QStackedWidget):
 
     person_activated = Signal(object, str)  # Individual fits, and a person's name.
 
-    def __init__(self, document: Document, runs: RunsPanel, menu: ResultsMenu) -> None:
+    def __init__(self, document: Document, runs: ResultsList, menu: ResultsMenu) -> None:
         super().__init__()
         self._document, self._runs, self._menu = document, runs, menu
         self.live: Sweep | None = None  # One that is under way is newer than its file.

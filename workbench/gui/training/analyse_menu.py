@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QWidget
 from workbench.files import unused
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.pool_form import PoolDialog
-from workbench.gui.results.runs_panel import RunsPanel
+from workbench.gui.results.results_list import ResultsList
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.runner import Runner
@@ -36,7 +36,7 @@ class AnalyseMenu(QObject):
     said = Signal(str)
 
     def __init__(
-        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: RunsPanel
+        self, window: QWidget, menu: QMenu, document: Document, runner: Runner, runs: ResultsList
     ) -> None:
         super().__init__(window)
         self._window, self._document = window, document

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -280,9 +281,10 @@ class CurvesPanel(Panel):
 
     def _plot(self) -> Plot:
         if self._run:
-            return run_plot(self._run)
+            return replace(run_plot(self._run), warnings=self._run.warnings)
         episodes, tests = self._exported()
         return curves_plot(episodes, self._levels, self._kind, tests, None)
 
     def _table(self) -> Table:
-        return curves_table(self._exported()[0])
+        table = curves_table(self._exported()[0])
+        return self._run.annotated(table) if self._run else table

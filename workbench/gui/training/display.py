@@ -246,6 +246,7 @@ class RunDisplay(QObject):
         summary, runs = run.summary, self.runs
         self.verdict.show_runs(runs, run)
         self.curves.show_runs(runs, run)
+        self.values.run = run
         self.values.show_table(run.table)
         self.values.show_state(None)
         self._show_order(summary.greedy, summary.reference)

@@ -17,6 +17,7 @@ from workbench.learning.interface import Observation, Outcome
 from workbench.reports.run_tables import values_table
 from workbench.reports.wording import greedy_verdict
 from workbench.tables import Table
+from workbench.training.runs.run import Run
 from workbench.training.value_table import ValueTable
 
 if TYPE_CHECKING:
@@ -219,6 +220,7 @@ class ValuesPanel(Panel):
         placeholder = "Press Train to see what each rule is worth in each state."
         super().__init__(placeholder, holding(column(self.view, self.order, margin=2)), "table-2")
         self._table: ValueTable | None = None
+        self.run: Run | None = None  # The stored run whose table is shown, if any.
         self._following = False
         self.history: HistoryWindow | None = None
         self._watched: tuple[Observation | None, tuple[str, ...]] = None, ()
@@ -230,7 +232,7 @@ class ValuesPanel(Panel):
 
     def clear(self) -> None:
         self.view.table = None
-        self._table = None
+        self._table = self.run = None
         self.set_filled(False)
         self._redraw.start()
 
@@ -247,7 +249,8 @@ class ValuesPanel(Panel):
             count = len(self._table.states)
             problem = f"While training, only the first {count:,} states are listed."
             raise WorkbenchError(f"{problem} Export when the run has ended.")
-        return values_table(self._table)
+        table = values_table(self._table)
+        return self.run.annotated(table) if self.run else table
 
     @Slot(int, int)
     def show_history(self, at: int, action: int) -> None:

@@ -13,7 +13,6 @@ from typing import Any, cast
 from PySide6.QtCore import QEvent, QItemSelectionModel, QRect, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QShowEvent
 from PySide6.QtWidgets import (
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QStyle,
@@ -27,7 +26,7 @@ from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import Index
-from workbench.gui.shared.widgets import Label, Panel, column, holding, tone_icon
+from workbench.gui.shared.widgets import Label, Panel, column, holding, search_box, tone_icon
 from workbench.jobs import Progress
 from workbench.project import Project
 from workbench.project.differences import contrasts
@@ -94,7 +93,7 @@ class _EntryDelegate(QStyledItemDelegate):
         painter.drawText(area, side, shortened)
 
 
-class RunsPanel(Panel):
+class ResultsList(Panel):
     """Lists the stored results of every kind, and reads the one that is chosen."""
 
     opened = Signal(object)  # A run, for the Train workspace to show.
@@ -111,7 +110,7 @@ class RunsPanel(Panel):
     said = Signal(str)
 
     def __init__(self, document: Document) -> None:
-        self.search = QLineEdit(placeholderText="Search results", clearButtonEnabled=True)
+        self.search = search_box("Search results")
         self.list, self.hint = QListWidget(), Label(_HINT, "muted", role="small")
         content = holding(column(self.search, self.list, self.hint, margin=theme.TIGHT))
         super().__init__("Nothing has been trained or simulated yet.", content)
@@ -125,10 +124,6 @@ class RunsPanel(Panel):
         self.chosen: Result | None = None  # That of the marked row.
         self.current: Run | None = None  # The run that the Train workspace shows.
         self.is_busy = False  # A job has the Train workspace, so results can only be looked at.
-        self.search.setAccessibleName("Search results")
-        self.search.addAction(
-            theme.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition
-        )
         self.list.setAccessibleName("Results")
         self.list.setItemDelegate(_EntryDelegate(self))
         self.list.setUniformItemSizes(True)
