@@ -240,7 +240,8 @@ def docstring(thing):
 
 
 SUBJECTS = {
-    "chunks": "Chunks and buffers",
+    "chunks": "Chunks",
+    "buffers": "Buffers",
     "memory": "Memory",
     "rules": "Rules and parameters",
     "events": "Events",
