@@ -65,10 +65,8 @@ def script(
             tell("".join([*traceback.format_list(own), *traceback.format_exception_only(error)]))
         raise typer.Exit(FAULTY_FILE) from None
     if not (has_run or call):
-        calls = ", ".join(possible_calls(read_text(path)))
-        remedy = (
-            f" Call one of its functions: {calls}.\nIn the terminal, give the call after --call."
-        )
+        calls = "".join(f"\n  {call}" for call in possible_calls(read_text(path)))
+        remedy = f" Call one of its functions (in the terminal, with --call):{calls}"
         tell("The script did not run a model." + remedy * bool(calls))
 
 
