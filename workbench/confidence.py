@@ -24,6 +24,13 @@ def summarise(values: NDArray[Any]) -> Summary:
         return Summary(np.asarray(mean), np.asarray(reach * np.sqrt(variance / n)), n)
 
 
+def standard_error(values: ArrayLike) -> float:
+    """Return the standard error of the mean of two or more values."""
+    numbers = np.asarray(values, float)
+    # Without the shift, rounding would give equal values a spread.
+    return float((numbers - numbers[0]).std(ddof=1) / len(numbers) ** 0.5)
+
+
 def t_quantile(freedom: ArrayLike) -> Any:
     """Return how many standard errors an interval reaches to either side; NaN with no freedom."""
     from scipy.special import stdtrit  # Slow to import.

@@ -212,3 +212,17 @@ def test_a_parameter_that_a_rule_only_reads_or_that_only_prints_is_no_caveat(cal
     model = recall().model.replace("==>", f"==> !eval! {call}", 1)
     warnings = workbench.simulate(recall(model=model, participants=2), workers=0).warnings
     assert not any("A rule sets" in each for each in warnings)
+
+
+def test_a_fit_says_what_its_parameters_cannot_reach():
+    time = {"name": "Time", "human": [{"at": "neutral", "mean": 0.1}]}
+    accuracy = {"name": "Accuracy", "of": "correct", "human": [{"at": "neutral", "mean": 0.9}]}
+    project = workbench.open_project("stroop").with_task({"measures": [time, accuracy]})
+    small = {"participants": 2, "search_participants": 2, "evaluations": 20, "workers": 0}
+    found = workbench.fit(project, {":lf": (0, 0.5)}, store=False, **small)
+    caveats = dict(found.header.caveats)
+    assert found.verdict.endswith("; Accuracy: RMSE 0.1.")
+    assert "changes the model's Accuracy." in caveats["not fitted"]
+    assert "bound of 0. It can go no further" in caveats["at a bound"]
+    found = workbench.fit(project, {":lf": (0.1, 0.5)}, store=False, **small)
+    assert "Widen the bounds" in dict(found.header.caveats)["at a bound"]

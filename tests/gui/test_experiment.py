@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import workbench
+from workbench.gui.experiment.conditions_dialog import ConditionsDialog
 from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.results.chosen_menu import LabelDialog
 from workbench.gui.shared.settings_form import SettingsForm
@@ -273,6 +274,39 @@ def test_conditions_that_the_task_lacks_are_named_before_any_fit(user):
     assert "repetition “0”" in page.outcome.view.warnings.text()
 
 
+def test_conditions_are_renamed_in_the_task_and_in_peoples_data(user):
+    page = with_people(user)
+    document = user.window.document
+    data = document.project.task.people.data.replace("neutral", "control")
+    published = {"name": "Time", "human": [{"at": "congruent", "mean": 0.5}]}
+    before = document.project.changed({"people.data": data}).with_task({"measures": [published]})
+    document.set_project(before)
+    user.window.fitting.rename.trigger()
+    dialog = user.window.findChild(ConditionsDialog)
+    rows = {name: (at, where) for at, (name, where, _) in enumerate(dialog.table.rows)}
+    assert rows["control"][1] == "people's data" and rows["neutral"][1] == "the task"
+    type_in_cell(dialog.table, rows["control"][0], 2, "neutral")
+    type_in_cell(dialog.table, rows["congruent"][0], 2, "same")
+    dialog.accept()
+    task, names = document.project.task, {"same", "incongruent", "neutral"}
+    assert {each.condition for each in task.trials} == task.people.distinct("condition") == names
+    assert task.measures[0].human[0].at == ("same",) and not page.outcome.view.warnings.text()
+    assert task.people.distinct("rt") == before.task.people.distinct("rt")
+
+
+def test_peoples_means_are_listed_and_limits_in_milliseconds_are_noticed(user):
+    page, document = opened(user, "stroop"), user.window.document
+    data = "participant,condition,rt,correct\n1,neutral,0.5,1\n2,neutral,0.7,1\n3,neutral,0.9,0\n"
+    document.set_project(document.project.changed({"people.data": data}, lowest_accuracy=0.5))
+    view = page.outcome.view
+    assert list(view.contents.table().iloc[0, 2:]) == pytest.approx([0.6, 0.1])
+    assert "No trial is kept of participant 3." in view.headline.text()
+    document.set_project(document.project.changed(slowest=2000))
+    assert "If you meant milliseconds, write 2." in view.warnings.text()
+    document.set_project(document.project.changed(fastest=200))
+    assert "leave none" in view.headline.text() and "write 0.2." in view.warnings.text()
+
+
 def test_an_import_asks_about_unknown_conditions_and_then_shows_the_people(user):
     page = opened(user, "stroop")
     document = user.window.document
@@ -354,3 +388,7 @@ def test_each_person_is_fitted_and_can_be_simulated(user):
     assert used == fits.people[2].parameters[":lf"] and not user.errors
     assert "Participant 3" in page.outcome.view.headline.text()
     assert "changed" not in page.outcome.view.warnings.text()
+    project, own = user.window.document.project, page.outcome.simulation
+    assert own.changes(project) == own.changes(project.changed(lf=0.4, seed=7)) == []
+    assert own.changes(project.changed(ans=0.5)) == ["the model"]
+    assert own.changes(project.changed(slowest=2)) == ["people's trials or the exclusions"]

@@ -1,4 +1,6 @@
 from workbench.gui.shared.export import ExportButton
+from workbench.gui.shared.figure_editor import FigureEditor
+from workbench.reports.figures import Plot, Subplot
 from workbench.tables import make_table
 
 
@@ -15,3 +17,15 @@ def test_export_writes_files_and_reports_errors(user, qtbot, tmp_path):
     actions["Table as CSV…"].trigger()
     user.wait_for(lambda: user.errors)
     assert "cannot be written" in user.errors[0]
+
+
+def test_a_figure_keeps_its_options_but_shows_its_warnings_again(qtbot):
+    def editor(name):
+        made = FigureEditor(None, Plot(name, "A figure", [Subplot("panel", print)]), print)
+        qtbot.addWidget(made)
+        return made
+
+    editor("means").change(width=3, font="serif", warnings=False)
+    again, other = editor("means").options, editor("curves").options
+    assert (again.width, again.font, again.warnings) == (3, "serif", True)
+    assert (other.width, other.font) == (None, "serif")

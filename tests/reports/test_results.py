@@ -150,7 +150,7 @@ def test_a_report_stands_alone_and_keeps_text_as_text(example, tmp_path):
     assert command("report", example, "-o", tmp_path / "run.html").exit_code == 0
     page = (tmp_path / "run.html").read_text("utf-8")
     assert "<script" not in page and f"<h1>{AWKWARD}</h1>" in unescape(page)
-    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"]
+    assert re.findall(r'(?:src|href)="(?!#)(.{5})', page) == ["data:"]
     assert run.project_text in unescape(page) and f"{run.table.values.max():.4f}" in page
 
 

@@ -62,7 +62,7 @@ def test_exclusions_apply_in_order_and_are_counted():
     is_far = (left.rt - cells.transform("mean")).abs() > 1.5 * cells.transform("std")
     kept = kept_people(people)
     assert kept.excluded == {
-        "of a person left out": 60,
+        "of people left out": 60,
         "in a block left out": 15,
         "too fast": fast,
         "too slow": slow,

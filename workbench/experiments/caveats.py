@@ -1,13 +1,14 @@
 """The caveats of simulated participants: whatever their means leave out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
 from workbench.experiments.comparison import Comparison
+from workbench.experiments.conditions import task_conditions
 from workbench.experiments.participants import Participant
-from workbench.names import counted
+from workbench.names import counted, listed, percent
 from workbench.project import Project
 from workbench.project.results import Caveat, project_caveats
 from workbench.tasks.measures import Measure, folded
@@ -36,7 +37,7 @@ def caveats_of(
     columns: Sequence[str],
     rows: Rows,
 ) -> tuple[Caveat, ...]:
-    """Return those of a simulation with this trial table, gravest first."""
+    """Return the caveats of a simulation with this trial table, gravest first."""
     task = project.model_task
     has_keys = "key" in columns and "correct_key" in columns
     found = {
@@ -59,11 +60,6 @@ def caveats_of(
 _NO_TRIALS = "No trial was recorded. Give the task trials, or screens with an answer."
 
 
-def _listed(names: Sequence[object], most: int = 3, separator: str = ", ") -> str:
-    more = f" and {len(names) - most:,} more" * (len(names) > most)
-    return separator.join(map(str, names[:most])) + more
-
-
 def _rows_lacking(task: ModelTask, columns: Sequence[str], rows: Rows, participants: int) -> str:
     """A script often just ends early when its model stalls."""
     if not (isinstance(task, ScriptTask) and (due := task.rows_due) and rows):
@@ -73,14 +69,14 @@ def _rows_lacking(task: ModelTask, columns: Sequence[str], rows: Rows, participa
         return ""
     return (
         f"{len(short):,} of {counted(participants, 'participant')} gave fewer rows than the {due:,}"
-        f" that are due: {_listed(short, 10)}. Debug participant {short[0]}, or change rows_due."
+        f" that are due: {listed(short, 10)}. Debug participant {short[0]}, or change rows_due."
     )
 
 
 def _stalled(participants: Sequence[Participant]) -> str:
     if not (stalls := [each.stall for each in participants if each.stall]):
         return ""
-    first, numbers = stalls[0], _listed([stall.participant for stall in stalls], 10)
+    first, numbers = stalls[0], listed([stall.participant for stall in stalls], 10)
     trial = f" from trial {first.trial} on" * bool(first.trial)
     return (
         f"{len(stalls):,} of {counted(len(participants), 'participant')} stalled, and never"
@@ -95,7 +91,7 @@ def _out_of_time(participants: Sequence[Participant], limit_s: float) -> str:
         return ""
     return (
         f"{len(numbers):,} of {counted(len(participants), 'participant')} stopped, or reached the"
-        f" time limit of {limit_s:g} s, before the end of the task: {_listed(numbers, 10)}."
+        f" time limit of {limit_s:g} s, before the end of the task: {listed(numbers, 10)}."
         f" Debug participant {numbers[0]} to see where."
     )
 
@@ -112,25 +108,27 @@ def _no_response(participants: Sequence[Participant], comparisons: Sequence[Comp
         return ""
     worst = sorted(shares, key=shares.__getitem__, reverse=True)
     count = f"{missed:,} of {counted(asked, 'trial')}" if missed else "some trials"
-    where = _listed([f"{name}: {percent(shares[name])}" for name in worst], separator="; ")
+    where = listed([f"{name}: {percent(shares[name])}" for name in worst], separator="; ")
     return (
         f"There was no response on {count}{f' ({where})' * bool(where)}. Means of times and"
         " choices leave those trials out, and accuracy counts them as errors."
     )
 
 
-def _exclusions(task: ModelTask, participants: Sequence[Participant], rows: int) -> str:
+def peoples_exclusions(task: ModelTask) -> str:
+    """Say how many of people's trials are left out and why, if any are."""
     people = kept_people(task.people)
+    return _left_out("people's", people.excluded, people.count)
+
+
+def _exclusions(task: ModelTask, participants: Sequence[Participant], rows: int) -> str:
     model = sum((Counter(each.excluded) for each in participants), Counter[str]())
-    sides = (
-        ("people's", people.excluded, people.count),
-        ("the model's", model, rows - model.total()),
-    )
-    return " ".join(
-        f"Left out of {whose} trials: {exclusions_in_words(excluded, kept)}."
-        for whose, excluded, kept in sides
-        if excluded
-    )
+    sides = peoples_exclusions(task), _left_out("the model's", model, rows - model.total())
+    return " ".join(filter(None, sides))
+
+
+def _left_out(whose: str, excluded: Mapping[str, int], kept: int) -> str:
+    return f"Left out of {whose} trials: {exclusions_in_words(excluded, kept)}." if excluded else ""
 
 
 def _few_trials(task: ModelTask, participants: Sequence[Participant]) -> str:
@@ -154,11 +152,6 @@ def _named(columns: Sequence[str], at: Sequence[str]) -> str:
     return ", ".join(filter(None, named)) or "all"
 
 
-def percent(share: float) -> str:
-    """Return a share as a percentage that is 0% or 100% only if it is exactly that."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def beyond_timeout(task: ModelTask, measures: Sequence[Measure]) -> str:
     """Say so if people's mean time is one that the task's time-outs rule out."""
     means = [p.mean for m in measures if m.is_time and m.of.lower() == "rt" for p in m.human]
@@ -175,7 +168,7 @@ def beyond_timeout(task: ModelTask, measures: Sequence[Measure]) -> str:
 
 def unmatched_conditions(task: ModelTask) -> str:
     """Say so if the data to be fitted have conditions that no trial of the task has."""
-    own = {folded((t.condition,)): t.condition for t in task.trials if t.condition}
+    own = {folded((name,)): name for name in task_conditions(task)}
     theirs = dict.fromkeys(
         (name.lower(), at)
         for measure in measures_with_people(task)
@@ -186,22 +179,22 @@ def unmatched_conditions(task: ModelTask) -> str:
     repetitions = [at for name, at in theirs if name == "repetition"]
     if odd := [f"“{at:.40}”" for at in repetitions if at == "0" or not folded((at,))[0].isdigit()]:
         return (
-            f"People's data have the repetition {_listed(odd)}, but the task counts its repetitions"
+            f"People's data have the repetition {listed(odd)}, but the task counts its repetitions"
             " from 1. Import the data again, with a column that does the same."
         )
     conditions = [at for name, at in theirs if name == "condition"]
     if not (unmatched := [f"“{at:.40}”" for at in conditions if folded((at,)) not in own]):
         return ""
-    has = _listed([f"“{name:.40}”" for name in own.values()], 6) or "none"
+    has = listed([f"“{name:.40}”" for name in own.values()], 6) or "none"
     return (
-        f"People's data have conditions that the task lacks: {_listed(unmatched, 6)}. The task has"
-        f" {has}. Type people's names into the Condition column of the task's trials, or import"
-        " the data again and replace the names there."
+        f"People's data have conditions that the task lacks: {listed(unmatched, 6)}. The task has"
+        f" {has}. Add trials in those conditions, or rename them: with Rename Conditions in the"
+        " window's Fit menu, or while importing the data again."
     )
 
 
 def _no_mean(comparison: Comparison) -> str:
-    places = _listed([", ".join(at) for at in comparison.missing], separator="; ")
+    places = listed([", ".join(at) for at in comparison.missing], separator="; ")
     return (
         f"{comparison.name}: people have a mean at {places}, but no simulated trial counts there,"
         " so there is no r or RMSE. Check the names of the conditions, and that the model answers."
@@ -231,6 +224,6 @@ def _not_scored(columns: Sequence[str], rows: Rows) -> str:
     names = list(dict.fromkeys(f"“{condition(r) or stimulus(r):.30}”" for r in unscored))
     return (
         f"Participants responded on {counted(len(unscored), 'trial')} with no right answer"
-        f" ({_listed(names)}). Such trials are not scored, so accuracy leaves them out. To score"
+        f" ({listed(names)}). Such trials are not scored, so accuracy leaves them out. To score"
         " them, give each a correct key or words, or the key none if no response is right."
     )

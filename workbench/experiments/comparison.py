@@ -78,6 +78,15 @@ class Comparison:
         except StatisticsError:
             return None
 
+    @property
+    def goodness(self) -> str:
+        """r and RMSE in words, or nothing if there is nothing to compare."""
+        r, rmse = self.r, self.rmse
+        if rmse is None:
+            return ""
+        error = f"RMSE {rmse * 1000:.1f} ms" if self.measure.is_time else f"RMSE {rmse:.3g}"
+        return error if r is None else f"r {r:.3f}, {error}"
+
     def _pairs(self) -> list[tuple[float, float]]:
         both = [(c.mean, c.human) for c in self.conditions if None not in (c.mean, c.human)]
         return [] if self.missing else both  # type: ignore[return-value]

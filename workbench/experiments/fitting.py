@@ -7,7 +7,7 @@ from numpy.random import default_rng
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.caveats import unmatched_conditions
-from workbench.experiments.free import check_free, values_at
+from workbench.experiments.free import can_widen, check_free, values_at
 from workbench.experiments.human_data import HumanData, usual_correlation
 from workbench.experiments.objective import Objective
 from workbench.experiments.results import Estimate, Fit
@@ -26,6 +26,14 @@ if TYPE_CHECKING:
 
 FEW_PEOPLE = 8
 
+_WIDEN = (
+    "The best value may lie beyond, and the interval is cut off there. Widen the bounds and fit"
+    " again."
+)
+_AT_THE_LIMIT = (
+    "It can go no further, so the interval is cut off there. If the fit is poor, free another"
+    " parameter or change the model."
+)
 _PATIENCE = (
     "So that losing trials could gain nothing, the search let slow participants finish their"
     " responses. The means that are shown are with the task's time-outs."
@@ -83,7 +91,7 @@ def fit_data(
     fitted = project.changed(values)
     results = simulate_participants(fitted, pool, progress.subtask(counted=True), run)
     caveats = [*_several_solutions(estimates), *results.header.caveats, *objective.caveats()]
-    caveats += [*_at_bounds(estimates), *_weak_intervals(data, found)]
+    caveats += [*_at_bounds(project, estimates), *_weak_intervals(data, found)]
     if objective.is_patient and "no response" in dict(caveats):
         caveats.append(Caveat("patience", _PATIENCE))
     assumptions = _assumptions(data, found)
@@ -178,14 +186,12 @@ def _several_solutions(estimates: Sequence[Estimate]) -> Iterator[Caveat]:
         )
 
 
-def _at_bounds(estimates: Sequence[Estimate]) -> Iterator[Caveat]:
+def _at_bounds(project: Project, estimates: Sequence[Estimate]) -> Iterator[Caveat]:
     for each in estimates:
         if each.bound is not None:
-            yield Caveat(
-                "at a bound",
-                f"{each.free.name} is at its bound of {each.bound:g}. The best value may lie"
-                " beyond, and the interval is cut off there. Widen the bounds and fit again.",
-            )
+            advice = _WIDEN if can_widen(project, each.free, each.bound) else _AT_THE_LIMIT
+            text = f"{each.free.name} is at its bound of {each.bound:g}. {advice}"
+            yield Caveat("at a bound", text)
 
 
 def _weak_intervals(data: HumanData, found: "Uncertainty") -> Iterator[Caveat]:

@@ -47,6 +47,12 @@ def present_value(project: Project, name: str) -> float | None:
     return float(value) if type(value) in (int, float) else None
 
 
+def can_widen(project: Project, free: FreeParameter, bound: float) -> bool:
+    """Return whether a parameter may take values beyond one of its bounds."""
+    least, most = _limits(_declaration(project, free.name))
+    return bound > least if bound == free.low else bound < most
+
+
 def values_at(free: Sequence[FreeParameter], point: Iterable[float]) -> dict[str, float]:
     """Return the parameters' values at a point of the unit cube, rounded and within the bounds."""
     values = {}
@@ -91,7 +97,7 @@ def _numbers(kind: type[Settings]) -> dict[str, str]:
 def with_usual_bounds(project: Project, name: str) -> FreeParameter:
     """Return a free parameter with bounds that suit it, and take in its present value."""
     field, value = _declaration(project, name), present_value(project, name) or 0.0
-    least, most = _limit(field, "ge", "gt", -math.inf), _limit(field, "le", "lt", math.inf)
+    least, most = _limits(field)
     if usual := field and usual_range(field):
         low, high = usual
     elif most - least <= 1:
@@ -141,8 +147,12 @@ def _declaration(project: Project, name: str) -> FieldInfo | None:
     return type(group).model_fields.get(last)
 
 
+def _limits(field: FieldInfo | None) -> tuple[float, float]:
+    """Return the least and the greatest value that a declaration allows."""
+    return _limit(field, "ge", "gt", -math.inf), _limit(field, "le", "lt", math.inf)
+
+
 def _limit(field: FieldInfo | None, closed: str, opened: str, otherwise: float) -> float:
-    """Return the least or the greatest value that a declaration allows."""
     for limit in field.metadata if field else ():
         if hasattr(limit, closed):
             return getattr(limit, closed)

@@ -17,6 +17,7 @@ from workbench.experiments.free import present_value, values_at
 from workbench.experiments.human_data import HumanData
 from workbench.experiments.participants import Participants
 from workbench.jobs import Pool, Progress
+from workbench.names import joined
 from workbench.project import Project
 from workbench.project.results import Caveat
 from workbench.tasks.measuring import Levels, gathered, measures_of
@@ -53,7 +54,7 @@ class Objective:
             _group, project.for_participants(), run, data.places, self.is_patient, not has_accuracy
         )
         self._failures: dict[int, Exception] = {}  # By group.
-        self._ever_seen = np.zeros(len(data.means), bool)
+        self._means = np.empty((0, len(data.means)))  # A row for each set of values tried.
         self.count = 0
 
     @property
@@ -75,7 +76,7 @@ class Objective:
             raise self._failure() from None
 
     def __call__(self, points: NDArray[Any]) -> NDArray[Any]:
-        """Values with which the model cannot run give NaN, so that the search avoids them."""
+        """Return a row of residuals for each point. Where the model cannot run, they are NaN."""
         first, progress, experiment = REPORTED + 1 + self.count, self._progress, self._experiment
         items = list(enumerate((values_at(experiment.free, point) for point in points), first))
         self.count += len(items)
@@ -92,24 +93,40 @@ class Objective:
                     found[:, call.index] = call.value
         progress.update(searched)
         means, lost, noise = found
-        self._ever_seen |= np.isfinite(means).any(axis=0)
+        self._means = np.vstack([self._means, means])
         if self._unavoidable is None:  # The first points cover all the bounds.
             self._unavoidable = _unavoidable(lost, noise)
         cost = np.linalg.norm(self._costs * np.maximum(lost - self._unavoidable, 0), axis=1)
         return np.column_stack([(means - self._data.means) * self._data.scales, cost])
 
     def caveats(self) -> list[Caveat]:
-        if not self._failures:
-            return []
-        share = f"{len(self._failures)} of the {self.count} sets of values that were tried"
-        first = self._failures[min(self._failures)]
-        return [Caveat("failed", f"The model failed with {share}. The first error: {first}")]
+        """Return the caveats of the search: values that failed, and measures that none changed."""
+        found = []
+        if self._failures:
+            share = f"{len(self._failures)} of the {self.count} sets of values that were tried"
+            first = self._failures[min(self._failures)]
+            found += [Caveat("failed", f"The model failed with {share}. The first error: {first}")]
+        if names := joined(self._unfitted_measures()):
+            text = f"Near the best values, no free parameter changes the model's {names}."
+            found += [Caveat("not fitted", f"{text} To fit that too, free one that does.")]
+        return found
+
+    def _unfitted_measures(self) -> list[str]:
+        """Return the measures that missed people's means, and never changed late in the search."""
+        data, means = self._data, self._means[np.isfinite(self._means).all(axis=1)]
+        means = means[len(means) // 2 :]  # At the far bounds, time-outs change almost any measure.
+        return [
+            measure.name
+            for measure, own in zip(data.measures, data.columns, strict=True)
+            if np.allclose(means[:, own], means[0, own])
+            and not np.allclose(means[0, own], data.means[own])
+        ]
 
     def _failure(self) -> Exception:
         """Return why no set of values gave a mean for every condition."""
         if len(self._failures) == self.count:
             return self._failures[min(self._failures)]
-        name, at = self._data.places[int(self._ever_seen.argmin())]
+        name, at = self._data.places[int(np.isfinite(self._means).any(axis=0).argmin())]
         return SimulationError(
             f"None of the values tried gave a mean in every condition, such as {', '.join(at)} of"
             f" {name}. Simulate the model, and check that it answers there."

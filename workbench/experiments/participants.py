@@ -47,10 +47,10 @@ class Participant(NamedTuple):
 
 
 class Participants:
-    """They choose rules as ACT-R does, or with a `run`, as its agent would without exploring.
+    """Simulates participants, who choose rules as ACT-R does, or as the agent of a `run` would.
 
-    What one does depends only on the project's seed, its group and its number. For `patient`
-    ones, no screen times out while the model is still working on its response.
+    What one does depends only on the project's seed, its group and its number. With `patient`,
+    no screen times out while the model is still working on its response.
     """
 
     def __init__(self, project: Project, run: Run | None = None, patient: bool = False) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments.comparison import Comparison
+from workbench.experiments.individual.sequences import counterpart
 from workbench.experiments.participants import Stall
 from workbench.names import counted, joined
 from workbench.project import Project
@@ -116,8 +117,13 @@ class Results(Result):
         ]
         return self.annotated(make_table(("measure", *by, *_MEAN_COLUMNS), rows))
 
+    @property
+    def goodness(self) -> str:
+        """r and RMSE in words, for each measure that has human data."""
+        return "; ".join(f"{c.name}: {c.goodness}" for c in self.comparisons if c.goodness)
+
     def changes(self, project: Project) -> list[str]:
-        return experiment_differences(self.project, project)
+        return experiment_differences(self.project, counterpart(self.project, project))
 
     def as_json(self) -> dict[str, Any]:
         """Return the results as `workbench simulate --json` prints them."""
@@ -237,7 +243,7 @@ class Fit(Result):
     evaluations
         How many sets of values were tried.
     verdict
-        The outcome in one sentence.
+        The values, and how well they fit each measure, in words.
     method
         What was done, in sentences for a paper. `assumptions` are those about the intervals.
     trade_offs
@@ -308,14 +314,14 @@ class Fit(Result):
                 for e in self.estimates
             ]
         )
-        goodness = self.header.goodness
-        return f"The best fit has {values}{f', with {goodness}' * bool(goodness)}."
+        goodness = self.results.goodness
+        return f"The best fit has {values}." + f" {goodness}." * bool(goodness)
 
     def with_header(self, **changes: Any) -> Self:
         return replace(self, results=self.results.with_header(**changes))
 
     def changes(self, project: Project) -> list[str]:
-        """The values of the fitted parameters do not count."""
+        """Return what differs in `project`, apart from the values of the fitted parameters."""
         with suppress(SettingError):  # A rule or the task is gone, which the comparison names.
             project = self.put_into(project)
         return self.results.changes(project)

@@ -10,7 +10,6 @@ from workbench.experiments.caveats import caveats_of
 from workbench.experiments.comparison import compare
 from workbench.experiments.participants import Participant, Participants
 from workbench.experiments.results import Results, SimulationHeader
-from workbench.experiments.wording import goodness
 from workbench.jobs import Pool, Progress
 from workbench.project import Project
 from workbench.tasks.measuring import check_columns, measures_with_people
@@ -116,7 +115,7 @@ def _results(project: Project, run: Run | None, people: Sequence[Participant]) -
         participants=len(people),
         agent=run.summary.agent if run else None,
         run=run.path.name if run and run.path else None,
-        goodness=next(filter(None, map(goodness, comparisons)), ""),
+        goodness=next((each.goodness for each in comparisons if each.goodness), ""),
     )
     unfinished = sum(not each.finished for each in people)
     stalls = tuple(each.stall for each in people if each.stall)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from textwrap import fill
 
-from workbench.experiments.caveats import percent
-from workbench.experiments.comparison import Comparison, ConditionMean
+from workbench.experiments.comparison import ConditionMean
 from workbench.experiments.results import Estimate, Fit, Results
-from workbench.names import counted
+from workbench.names import counted, percent
 from workbench.tables import aligned
 from workbench.tasks.measures import Measure
 
@@ -17,24 +16,17 @@ _MOST_LINES = 60  # Of a measure, in the terminal.
 
 
 def headline(results: Results) -> str:
+    """Return the task of a simulation, its participants and its seed, in one line."""
     who = f"the {results.agent} agent" if results.agent else "the model's own rules"
     people = counted(results.participants, "participant")
     title = f"{results.header.name} ({results.task})" if results.header.name else results.task
     return f"{title}: {people} with {who}, seed {results.seed}"
 
 
-def goodness(comparison: Comparison) -> str:
-    """Return r and RMSE in words, or nothing if there is nothing to compare."""
-    r, rmse = comparison.r, comparison.rmse
-    if rmse is None:
-        return ""
-    error = f"RMSE {rmse * 1000:.1f} ms" if comparison.measure.is_time else f"RMSE {rmse:.3g}"
-    return error if r is None else f"r {r:.3f}, {error}"
-
-
 def amount(measure: Measure, value: float | None, sign: str = "") -> str:
+    """Return a measure's value for a table: times and shares to three decimals."""
     is_fixed = measure.is_time or measure.of.lower() == "correct" or measure.equals is not None
-    return "" if value is None else f"{value:{sign}.3f}" if is_fixed else f"{value:{sign}.4g}"
+    return "" if value is None else f"{value:{sign}z.3f}" if is_fixed else f"{value:{sign}.4g}"
 
 
 def mean_cells(measure: Measure, condition: ConditionMean) -> list[str]:
@@ -65,7 +57,7 @@ def describe(result: Results | Fit) -> str:
     for each in result.comparisons:
         measure, more = each.measure, len(each.conditions) - _MOST_LINES
         rows = [[*c.at, *mean_cells(measure, c)] for c in each.conditions[:_MOST_LINES]]
-        title = ": ".join(filter(None, [measure.title + ", s" * measure.is_time, goodness(each)]))
+        title = ": ".join(filter(None, [measure.title + ", s" * measure.is_time, each.goodness]))
         lines = [title, _table([*measure.by, *MEAN_HEADINGS], rows)]
         parts.append("\n".join(lines + [f"  and {more:,} more; see --means"] * (more > 0)))
     return "\n\n".join(parts)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, cast
 
 from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.individual.results import IndividualFits
+from workbench.experiments.individual.sequences import person_of
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import kind_of, load_result
@@ -22,16 +23,23 @@ from workbench.training.runs.run import Run
 
 Source: TypeAlias = Result | str | Path
 
-# Each must be quick, so it draws nothing and makes no table yet. Caveats are added afterwards.
-_BY_KIND: dict[type[Result], Callable[[Any], Contents]] = {
-    Run: run_contents,
-    Sweep: sweep_contents,
-    Results: experiment_contents.simulation_contents,
-    Fit: experiment_contents.fit_contents,
-    IndividualFits: experiment_contents.individual_contents,
-    Recovery: experiment_contents.recovery_contents,
-    ModelComparison: experiment_contents.models_contents,
+# Each kind's heading, and the function that gives its contents without the caveats. That must be
+# quick, so it draws nothing and makes no table yet.
+_KINDS: dict[type[Result], tuple[str, Callable[[Any], Contents]]] = {
+    Run: ("Training run", run_contents),
+    Sweep: ("Sweep", sweep_contents),
+    Results: ("Simulation", experiment_contents.simulation_contents),
+    Fit: ("Group fit", experiment_contents.fit_contents),
+    IndividualFits: ("Each person", experiment_contents.individual_contents),
+    Recovery: ("Recovery", experiment_contents.recovery_contents),
+    ModelComparison: ("Comparison", experiment_contents.models_contents),
 }
+
+
+def result_heading(result: Result) -> str:
+    """Return what a result is in a word or two, as its tab or its part of a report is called."""
+    person = person_of(result.project) if isinstance(result, Results) else ""
+    return f"Participant {person:.20}" if person else _KINDS[type(result)][0]
 
 
 def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
@@ -55,7 +63,7 @@ def contents(result: Source | Sequence[Source] | RunComparison) -> Contents:
     >>> workbench.save_figure(found.figure("means", width=170, size_unit="mm"), "fan.pdf")
     """
     if isinstance(result, Result):
-        return with_caveats(_BY_KIND[type(result)](result), result.warnings, result.header.caveats)
+        return with_caveats(_KINDS[type(result)][1](result), result.warnings, result.header.caveats)
     if isinstance(result, RunComparison):
         return with_caveats(comparison_contents(result), result.warnings)
     if isinstance(result, str | Path):

@@ -6,33 +6,36 @@ from functools import partial
 import numpy as np
 
 from workbench.experiments import wording
-from workbench.experiments.comparison import Comparison
+from workbench.experiments.comparison import Comparison, compare
 from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.free import title_of
 from workbench.experiments.individual.results import IndividualFits
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
+from workbench.names import counted
 from workbench.reports.distribution_figure import distributions_of
 from workbench.reports.experiment_figure import condition_title, means_plot
 from workbench.reports.fit_figures import comparison_plot, recovery_plot, trade_off_plot
 from workbench.reports.individual_figure import agreement_plot, estimates_plot, posteriors_plot
 from workbench.reports.parts import MOST_SHORT, Contents, NamedTable, Rows
 from workbench.tables import make_table
+from workbench.tasks.measuring import measures_with_people
+from workbench.tasks.task import ModelTask
 
+_IN_SECONDS = "Times are in seconds."
 _SUMMARY = 0.5, 0.25, 0.75, 0, 1  # Quantiles.
 
 
 def simulation_contents(results: Results) -> Contents:
     """Return a simulation's means, distributions and trials."""
-    fits = [f"{c.name}: {fit}" for c in results.comparisons if (fit := wording.goodness(c))]
     ranges = list(filter(None, map(_means_in_words, results.comparisons)))[:2]
-    answer = f"{'; '.join(fits) or '. '.join(ranges) or 'No trial counts towards any measure'}."
+    answer = f"{results.goodness or '. '.join(ranges) or 'No trial counts towards any measure'}."
     means = NamedTable(
         "means",
         "Means",
         lambda: results.means,
         sum(len(each.conditions) for each in results.comparisons) > MOST_SHORT,
-        "Times are in seconds." * any(each.measure.is_time for each in results.comparisons),
+        _IN_SECONDS * any(each.measure.is_time for each in results.comparisons),
         words=partial(_mean_rows, results.comparisons),
     )
     trials = NamedTable(
@@ -49,7 +52,38 @@ def simulation_contents(results: Results) -> Contents:
         plots.append(each.plot(f"distributions{suffix}", f"Distributions{of}"))
         note = "In seconds, of the trials of all participants together."
         tables.append(NamedTable(f"quantiles{suffix}", f"Quantiles{of}", each.table, True, note))
-    return Contents(answer, plots, tables, f"{wording.headline(results)}.")
+    return Contents(answer, plots, tables, _simulation_method(results))
+
+
+def _simulation_method(results: Results) -> str:
+    who = f"the {results.agent} agent" if results.agent else "the model"
+    return (
+        f"The task {results.task} was done by {counted(results.participants, 'participant')},"
+        f" simulated with seed {results.seed}. The rules were chosen by {who}. Each measure was"
+        " computed for each participant, and then averaged."
+    )
+
+
+def people_contents(task: ModelTask) -> Contents:
+    """Return the human means of a task's measures, before anything is simulated."""
+    compared = [compare(each, ()) for each in measures_with_people(task) if each.human]
+    if not compared:
+        return Contents("")
+    points = [(each.measure, c) for each in compared for c in each.conditions]
+    rows = [(m.title, ", ".join(c.at), c.human, c.human_error) for m, c in points]
+    cells = [
+        [m.title, ", ".join(c.at), wording.amount(m, c.human), wording.amount(m, c.human_error)]
+        for m, c in points
+    ]
+    means = NamedTable(
+        "means",
+        "Means",
+        partial(make_table, ["measure", "condition", "mean", "standard_error"], rows),
+        len(rows) > MOST_SHORT,
+        _IN_SECONDS * any(each.measure.is_time for each in compared),
+        words=lambda: (["Measure", "Condition", "Mean", "Standard error"], cells),
+    )
+    return Contents("", [means_plot(compared)], [means])
 
 
 def _means_in_words(comparison: Comparison) -> str:
@@ -170,7 +204,9 @@ def _summary(fits: IndividualFits) -> NamedTable:
         for name, title, middle, first, third, low, high in rows
     ]
     make = partial(make_table, columns, rows)
-    return NamedTable("summary", "Over all people", make, words=lambda: (headings, cells))
+    return NamedTable(
+        "summary", "Over all people", make, leads=True, words=lambda: (headings, cells)
+    )
 
 
 def models_contents(compared: ModelComparison) -> Contents:

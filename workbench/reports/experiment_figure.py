@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.experiments.caveats import percent
 from workbench.experiments.comparison import Comparison, ConditionMean
 from workbench.experiments.results import Results
-from workbench.experiments.wording import goodness
+from workbench.names import percent
 from workbench.reports.figures import Plot, Subplot
 from workbench.reports.style import Style
 from workbench.tasks.measures import Measure
@@ -66,7 +65,8 @@ class _MeansPanel:
         axes.set_ylim(*in_unit(measure, _limits(conditions, measure.is_share), style))
         is_log = is_scale and any(_number(at[0]) != place for at, place in self.places.items())
         across = ", ".join(measure.by[self.across]) * any(map(any, self.places))
-        axes.set(xlabel=across + " (log scale)" * is_log, ylabel=axis_label(measure, style))
+        axes.set_xlabel(across + " (log scale)" * is_log)
+        axes.set_ylabel(unit_label(measure.name, measure, style))
         axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10], min_n_ticks=3)
         self._mark_misses(axes, style)
 
@@ -113,11 +113,11 @@ def in_unit(measure: Measure, values: ArrayLike, style: Style) -> NDArray[Any]:
     return style.shares(values) if measure.is_share else np.asarray(values, float)
 
 
-def axis_label(measure: Measure, style: Style) -> str:
-    """Return a measure's name with its unit."""
+def unit_label(text: str, measure: Measure, style: Style) -> str:
+    """Return the label of an axis, followed by the measure's unit."""
     if measure.is_time:
-        return style.time_label(measure.name)
-    return style.share_label(measure.name) if measure.is_share else measure.name
+        return style.time_label(text)
+    return style.share_label(text) if measure.is_share else text
 
 
 def _subplots(models: Mapping[str, Comparison]) -> list[Subplot]:
@@ -150,7 +150,7 @@ def _subplots(models: Mapping[str, Comparison]) -> list[Subplot]:
     )
     for each, line in zip(conditions, lines, strict=True):
         grouped[each.at[panel]][line].append(each)
-    fit = re.sub(r"\b(r|RMSE) ", r"\1 = ", goodness(comparison)) * is_single
+    fit = re.sub(r"\b(r|RMSE) ", r"\1 = ", comparison.goodness) * is_single
     notes = [
         f"Share with {measure.of} {measure.equals}" * (measure.equals is not None),
         measure.qualifiers[:1].upper() + measure.qualifiers[1:],

@@ -35,6 +35,7 @@ _PAGE_WIDTH, _LEAST_DPI = 7.0, 300
 _SQUEEZE = 0.62  # How much narrower than it likes a panel may be, before it takes another row.
 _NARROWEST = 2.1  # Inches.
 _STRIP = 0.3  # The height of a strip of residuals, as a share of its panel's.
+_LOWEST_STRIP = 0.08  # Inches for each point of the text's size. Three ticks need that.
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = RLock()  # matplotlib's settings are shared by all threads.
 
@@ -112,16 +113,12 @@ class Plot:
 
     def layout(self, options: FigureOptions, room: float = _PAGE_WIDTH) -> "Layout":
         """Arrange the panels in the options' width, or else in at most `room` inches."""
-        subplots, (wide, high), (width, height) = (
-            self.chosen(options),
-            self.panel_size,
-            options.inches,
-        )
+        subplots = self.chosen(options)
+        (wide, high), (width, height) = self.panel_size, options.inches
         count = max(1, len(subplots))
         most = max(1, int((width or room) / max(_NARROWEST, _SQUEEZE * wide)))
-        columns = ceil(
-            count / ceil(count / most)
-        )  # Four panels are two and two, not three and one.
+        # Four panels are two and two, not three and one.
+        columns = ceil(count / ceil(count / most))
         if width and height:  # Then the panels keep their shape as well as they can.
             shapes = {n: (width / n) / (height / ceil(count / n)) for n in range(1, count + 1)}
             columns = min(shapes, key=lambda n: abs(log(shapes[n] * high / wide)))
@@ -132,7 +129,8 @@ class Plot:
         high *= min(1.0, width / columns / wide) ** 0.5
         rows = [subplots[at : at + columns] for at in range(0, len(subplots), columns)]
         strips = [options.residuals and any(each.residuals for each in row) for row in rows]
-        return Layout(rows, strips, columns, width, high)
+        strip = max(_STRIP * high, _LOWEST_STRIP * options.font_size)
+        return Layout(rows, strips, columns, width, high, strip)
 
 
 class Layout(NamedTuple):
@@ -143,11 +141,12 @@ class Layout(NamedTuple):
     columns: int
     width: float
     panel_height: float
+    strip_height: float
 
     @property
     def height(self) -> float:
-        """That of the panels, without the legend and the warnings."""
-        return max(1.0, self.panel_height * (len(self.rows) + _STRIP * sum(self.strips)))
+        """The height of all the panels, without the legend and the warnings."""
+        return max(1.0, self.panel_height * len(self.rows) + self.strip_height * sum(self.strips))
 
 
 @contextmanager
@@ -208,7 +207,8 @@ class _Panel(NamedTuple):
 
 
 def _draw_panels(figure: "Figure", layout: Layout, style: Style) -> list[list[_Panel]]:
-    heights = [share for strip in layout.strips for share in (1, _STRIP)[: 1 + strip]] or [1]
+    both = layout.panel_height, layout.strip_height
+    heights = [height for strip in layout.strips for height in both[: 1 + strip]] or [1]
     grid = figure.add_gridspec(len(heights), layout.columns, height_ratios=heights)
     top, rows = 0, list[list[_Panel]]()
     for row, has_strip in zip(layout.rows, layout.strips, strict=True):

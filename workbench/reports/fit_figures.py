@@ -13,7 +13,6 @@ from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit
 from workbench.reports.figures import Plot, Subplot
 from workbench.reports.style import Style
-from workbench.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,11 +52,11 @@ def recovery_plot(recovery: Recovery) -> Plot:
 
     def draw(name: str, axes: "Axes", style: Style) -> None:
         true, estimate, low, high = recovery.values_of(name)
-        axes.axline((true[0], true[0]), slope=1, color=style.muted, lw=0.8, label="Perfect")
         is_crowded = len(true) > _MOST_INTERVALS
         if not is_crowded:
             axes.vlines(true, low, high, color=style.model, alpha=0.35, lw=1, label="95% interval")
         axes.plot(true, estimate, "o", color=style.model, ms=2 if is_crowded else 4, label="Fitted")
+        style.draw_diagonal(axes)
         axes.set(xlabel=f"True {name}", ylabel=f"Fitted {name}")
 
     subplots = [
@@ -68,7 +67,11 @@ def recovery_plot(recovery: Recovery) -> Plot:
         )
         for each in recovery.summaries
     ]
-    return Plot("recovery", "Parameter recovery", subplots, panel_size=(3.0, 2.9))
+    caption = (
+        "A point is one fit to simulated data whose true value is known. Covered is the share of"
+        " 95% intervals that held it."
+    )
+    return Plot("recovery", "Parameter recovery", subplots, caption, (3.0, 2.9))
 
 
 def trade_off_figure(fit: Fit, **options: Any) -> "Figure":
@@ -99,7 +102,7 @@ def trade_off_plot(fit: Fit) -> Plot:
     values = dict(zip(fit.parameters, np.array(fit.resamples).T, strict=True))
     sample = "a resample of the people" if fit.people else "means that another study might have had"
     caption = f"{fit.trade_offs.verdict} Each value is a fit to {sample}."
-    return replace(pairs_plot(values), caption=caption)
+    return Plot("trade-offs", "Trade-offs", _pair_subplots(values), caption, (2.7, 2.5))
 
 
 def comparison_plot(compared: ModelComparison) -> Plot:
@@ -120,10 +123,8 @@ def comparison_plot(compared: ModelComparison) -> Plot:
     return Plot("comparison", "Errors on people who were left out", subplots, panel_size=(6, 3))
 
 
-def pairs_plot(
-    values: Table | Mapping[str, Any], name: str = "trade-offs", title: str = "Trade-offs"
-) -> Plot:
-    """Return a plot of each column of a table against each other, and of each alone."""
+def _pair_subplots(values: Mapping[str, Any]) -> list[Subplot]:
+    """Return a panel for each two parameters against each other, and for each alone."""
 
     def draw_pair(x: str, y: str, axes: "Axes", style: Style) -> None:
         axes.plot(values[x], values[y], "o", color=style.model, ms=2.5, alpha=0.4, mew=0)
@@ -135,12 +136,11 @@ def pairs_plot(
         axes.set(xlabel=x, ylabel="Count")
         axes.locator_params(nbins=4)
 
-    names = list(map(str, values))
+    names = list(values)
     with np.errstate(all="ignore"):  # A column may never vary.
         r = np.nan_to_num(np.corrcoef([np.asarray(values[x], float) for x in names]))
     subplots = [
         Subplot(f"{x} and {y}", partial(draw_pair, x, y), note=f"r {r[i, j]:.2f}")
         for (i, x), (j, y) in combinations(enumerate(names), 2)
     ]
-    subplots += [Subplot(x, partial(draw_one, x)) for x in names]
-    return Plot(name, title, subplots, panel_size=(2.7, 2.5))
+    return subplots + [Subplot(x, partial(draw_one, x)) for x in names]

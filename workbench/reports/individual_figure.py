@@ -9,7 +9,7 @@ import numpy as np
 from workbench.experiments.comparison import Comparison, ConditionMean
 from workbench.experiments.free import label_of
 from workbench.experiments.individual.results import IndividualFits
-from workbench.experiments.wording import goodness
+from workbench.reports.experiment_figure import in_unit, unit_label
 from workbench.reports.figures import Plot, Subplot
 from workbench.reports.style import Style
 from workbench.tasks.experiment import FreeParameter
@@ -39,7 +39,8 @@ def estimates_plot(fits: IndividualFits) -> Plot:
             axes.set_xticks(places, names, rotation=90, fontsize=0.75 * style.small)
 
     subplots = [Subplot(free.name, partial(draw, free)) for free in fits.free if fits.fitted]
-    return Plot("estimates", "Each person's estimates", subplots)
+    caption = "A point is the median of one person's posterior, and its bar the central 95%."
+    return Plot("estimates", "Each person's estimates", subplots, caption)
 
 
 def agreement_plot(fits: IndividualFits) -> Plot:
@@ -53,18 +54,17 @@ def agreement_plot(fits: IndividualFits) -> Plot:
         is_few = len({c.at for c in pooled.conditions}) <= len(style.colours)
         for c in pooled.conditions:
             points[", ".join(c.at) if is_few else ""].append((c.human, c.mean))
-        unit = style.times if measure.is_time else np.asarray
         for name, pairs in points.items():
-            x, y = unit(np.array(pairs, float)).T
+            x, y = in_unit(measure, np.array(pairs, float), style).T
             colour = style.line(names.index(name))["color"] if name else style.model
             axes.plot(x, y, "o", color=colour, ms=3, alpha=0.7, mew=0, label=name)
-        axes.axline((x[0], x[0]), slope=1, color=style.muted, lw=0.8, label="Perfect")
-        label = style.time_label if measure.is_time else str
-        axes.set(xlabel=label("The person"), ylabel=label("The model"))
+        style.draw_diagonal(axes)
+        axes.set_xlabel(unit_label("The person", measure, style))
+        axes.set_ylabel(unit_label("The model", measure, style))
 
     pooled = [Comparison(measure, tuple(own)) for measure, own in by_measure.items() if own]
     names = list(dict.fromkeys(", ".join(c.at) for each in pooled for c in each.conditions))
-    subplots = [Subplot(e.name, partial(draw, e), e.measure.title, goodness(e)) for e in pooled]
+    subplots = [Subplot(e.name, partial(draw, e), e.measure.title, e.goodness) for e in pooled]
     caption = "A point is one person in one condition, and the model with that person's values."
     return Plot("means", "Model and people", subplots, caption, panel_size=(3.0, 2.9))
 
@@ -87,4 +87,4 @@ def posteriors_plot(fits: IndividualFits) -> Plot:
     people = [each.participant for each in fits.fitted]
     subplots = [Subplot(name, partial(draw, at), name) for at, name in enumerate(people)]
     caption = "Draws from each person's posterior. A slanted cloud is a trade-off."
-    return Plot("posteriors", "Posteriors", subplots, caption, panel_size=(1.9, 1.7))
+    return Plot("posteriors", "Posteriors", subplots, caption, panel_size=(2.3, 1.9))

@@ -1,5 +1,6 @@
 """The parts that any result is shown as: an answer, figures and tables."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
@@ -21,6 +22,8 @@ Named = TypeVar("Named", Plot, "NamedTable")
 
 _WIDTH = 100  # Of a paragraph in the terminal.
 MOST_SHORT = 40  # Rows of a table that is shown among the figures.
+_NUMBERS = re.compile(r"[-+<>]?\d(?:[-+\d.,e% ]|to|of)*")
+_SAMPLE = 30  # Rows that decide whether a column holds numbers.
 
 
 class NamedTable(NamedTuple):
@@ -59,6 +62,16 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if isnan(value) else f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
     return "" if value is None else str(value)
+
+
+def number_columns(rows: Sequence[Sequence[Any]]) -> frozenset[int]:
+    """Return the columns that hold only numbers and intervals, and so are aligned to the right."""
+    sample = [[cell_text(cell) for cell in cells] for cells in rows[:_SAMPLE]]
+    return frozenset(
+        at
+        for at, texts in enumerate(zip(*sample, strict=True))
+        if all(map(_NUMBERS.fullmatch, filter(None, texts)))
+    )
 
 
 @dataclass(frozen=True)

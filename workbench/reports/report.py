@@ -15,11 +15,11 @@ from workbench.files import check_unused, write_atomically
 from workbench.learning.goal_view import gain_table
 from workbench.learning.interface import Outcome
 from workbench.project.differences import training_settings
-from workbench.project.results import Result
+from workbench.project.results import Result, notes_among
 from workbench.reports import wording
-from workbench.reports.contents import contents
+from workbench.reports.contents import contents, result_heading
 from workbench.reports.figures import figure_bytes
-from workbench.reports.parts import NamedTable, cell_text
+from workbench.reports.parts import MOST_SHORT, NamedTable, cell_text, number_columns
 from workbench.reports.run_figures import curves_figure
 from workbench.tasks.measuring import kept_people, measures_of, measures_with_people
 from workbench.tasks.task import ModelTask
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 2000
+_MOST_UNFOLDED = 12  # Panels of a figure.
 _LONGEST_VALUE = 200
 _GREEDY = "▸\N{NO-BREAK SPACE}"
 
@@ -48,14 +49,23 @@ h1 {{ font-size: 1.5em }}
 h2 {{ font-size: 1.15em; margin-top: 1.8em; border-bottom: 1px solid #ccd }}
 h3 {{ font-size: 1em; margin: 1.4em 0 0.4em }}
 summary {{ margin: 0.8em 0; font-weight: bold; cursor: pointer }}
-small {{ color: #5f666f }}
+small, figcaption {{ color: #5f666f; font-size: 0.9em }}
+footer {{ margin-top: 1.5em }}
+figure {{ margin: 0 }}
+nav a {{ margin-right: 1.2em; color: #0072b2 }}
 img {{ max-width: 100% }}
 div {{ overflow-x: auto }}
 table {{ border-collapse: collapse; font-size: 0.9em }}
 th, td {{ padding: 0.2em 0.7em; text-align: left; vertical-align: top }}
+.number {{ text-align: right; white-space: nowrap }}
 tr:nth-child(even) {{ background: #f3f5f8 }}
 p, pre {{ white-space: pre-wrap; overflow-wrap: anywhere }}
 pre {{ background: #f3f5f8; padding: 0.8em; font-size: 0.85em }}
+@media print {{
+ nav {{ display: none }}
+ h2, h3 {{ break-after: avoid }}
+ figure, tr {{ break-inside: avoid }}
+}}
 </style>
 </head>
 <body>
@@ -91,10 +101,18 @@ def save_report(results: Result | Sequence[Result], path: str | Path) -> None:
     title = first.header.name or first.header.title
     if len(listed) > 1:
         title = first.header.name or f"{first.project.name}: {first.header.task}"
-    page = _PAGE.format(title=escape(title), body="\n".join(_body(listed)))
+    page = _PAGE.format(title=escape(title), body=_with_links("\n".join(_body(listed))))
     if Path(path).suffix.lower() not in (".html", ".htm"):
         check_unused(Path(path))
     write_atomically(Path(path), page.encode(errors="replace"))
+
+
+def _with_links(body: str) -> str:
+    """Return the body of a page, preceded by a link to each of its sections."""
+    first, *sections = body.split("<h2>")
+    links = (f'<a href="#s{n}">{s.partition("</h2>")[0]}</a>' for n, s in enumerate(sections, 1))
+    parts = (f'<section id="s{n}"><h2>{s}</section>' for n, s in enumerate(sections, 1))
+    return f"<nav>{' '.join(links)}</nav>\n{first}{''.join(parts)}"
 
 
 def _body(results: Sequence[Result]) -> Iterator[str]:
@@ -102,7 +120,9 @@ def _body(results: Sequence[Result]) -> Iterator[str]:
     described, models = list[object](), dict[str, str]()
     for result in results:
         if isinstance(result, Run):
-            yield from _run(result)
+            if len(results) > 1:
+                yield _tag("h2", result.header.name or result.header.title)
+            yield from _run(result, "h3" if len(results) > 1 else "h2")
             continue
         task = result.project.model_task
         if (data := (task.people, task.measures)) not in described:
@@ -115,7 +135,7 @@ def _body(results: Sequence[Result]) -> Iterator[str]:
     if models:
         yield _tag("h2", "Model" + "s" * (len(models) > 1))
     for text, name in models.items():
-        yield f"<details>{_tag('summary', name)}{_tag('pre', text)}</details>"
+        yield _titled(name, _tag("pre", text), is_folded=True)
 
 
 def _data(task: ModelTask) -> Iterator[str]:
@@ -134,61 +154,71 @@ def _data(task: ModelTask) -> Iterator[str]:
     ]
     if rows:
         yield _tag("h2", "Data")
-        if people.data:
-            yield _tag("p", kept_people(people).summary)
         yield _table(["Measure", "By", "Conditions", "Weight", "From", "Source"], rows)
     if people.data or people.method:
         yield _tag("h3", "Exclusions") + _tag("p", people.method or "No trial was excluded.")
+    if people.data:
+        yield _tag("p", kept_people(people).summary)
 
 
 def _result(result: Result) -> Iterator[str]:
-    found, header = contents(result), result.header
-    yield _tag("h2", header.name or kind_of(result).noun.capitalize())
+    header = result.header
+    # The counts of exclusions stand once, and not in every caption.
+    found = contents(result.with_header(caveats=()))
+    notes = notes_among(header.caveats)
+    warnings = [text for text in result.warnings if text not in notes]
+    yield _tag("h2", header.name or result_heading(result))
     yield f"<p>{_tag('strong', found.answer)}</p>"
     yield from (_tag("p", text) for text in [header.note] if text)
-    if found.warnings:
-        yield _tag("h3", "Caveats") + f"<ul>{''.join(_tag('li', w) for w in found.warnings)}</ul>"
+    if warnings:
+        yield _tag("h3", "Caveats") + f"<ul>{''.join(_tag('li', w) for w in warnings)}</ul>"
     if found.method:
-        yield _tag("h3", "Method") + _tag("p", found.method)
+        yield _tag("h3", "Method") + _tag("p", " ".join([found.method, *notes]))
     yield from (_named_table(each) for each in found.tables if each.leads)
     for plot in found.plots:
         figure = replace(plot, warnings=()).figure()  # They stand just above.
-        yield _tag("h3", plot.title) + _image(figure, plot.title) + _tag("p", plot.caption)
+        shown = f"<figure>{_image(figure, plot.title)}{_tag('figcaption', plot.caption)}</figure>"
+        yield _titled(plot.title, shown, len(plot.subplots) > _MOST_UNFOLDED)
     yield from (_named_table(each) for each in found.tables if not (each.leads or each.trials_of))
     used = ", ".join(f"{name} {number}" for name, number in header.versions.items())
-    yield _tag("small", f"Made {header.started:%Y-%m-%d %H:%M %z}, seed {header.seed}, by {used}.")
+    made = f"Made {header.started:%Y-%m-%d %H:%M %z}, seed {header.seed}, by {used}."
+    yield f"<footer>{_tag('small', made)}</footer>"
 
 
 def _named_table(table: NamedTable) -> str:
     headings, rows = table.rows()
     cells = _table(headings, (list(map(cell_text, row)) for row in rows[:MOST_ROWS]))
     cells += "".join([*_left_out(len(rows), "rows"), _tag("p", table.note) * bool(table.note)])
-    if table.is_long:
-        return f"<details>{_tag('summary', table.title)}{cells}</details>"
-    return _tag("h3", table.title) + cells
+    return _titled(table.title, cells, table.is_long or len(rows) > MOST_SHORT)
 
 
-def _run(run: Run) -> Iterator[str]:
+def _titled(title: str, html: str, is_folded: bool) -> str:
+    if is_folded:
+        return f"<details>{_tag('summary', title)}{html}</details>"
+    return _tag("h3", title) + html
+
+
+def _run(run: Run, heading: str) -> Iterator[str]:
     summary, project = run.summary, run.project
     yield _tag("p", f"{summary.title}: {summary.verdict}.")
     yield from (_tag("p", text) for text in [summary.note] if text)
-    yield _tag("h2", "Learning curves")
+    yield _tag(heading, "Learning curves")
     yield _image(curves_figure(run), "Steps and return in each training episode")
-    yield _tag("h2", "Last evaluation")
+    yield _tag(heading, "Last evaluation")
     yield _evaluation(run)
     if run.goals:
-        yield _tag("h2", "Expected gains") + _tag("pre", "\n".join(gain_table(run.goals)))
-    yield _tag("h2", "Values")
+        yield _tag(heading, "Expected gains") + _tag("pre", "\n".join(gain_table(run.goals)))
+    yield _tag(heading, "Values")
     yield from _values(run.table)
     if summary.reference.kind.has_rules:
-        yield _tag("h2", "Audit")
+        yield _tag(heading, "Audit")
         yield from _audit(run)
-    yield _tag("h2", "The run")
+    yield _tag(heading, "The run")
     yield _table((), _facts(run))
-    yield _tag("h2", "Settings")
+    yield _tag(heading, "Settings")
     settings = training_settings(project).items()
     yield _table((), ((key, text) for key, value in settings if (text := _setting(value))))
-    yield _tag("h2", "The project as it was trained")
+    yield _tag(heading, "The project as it was trained")
     yield _tag("p", "Save this text as a .actrproj file, and train it to repeat the run.")
     yield _tag("pre", run.project_text)
 
@@ -269,14 +299,20 @@ def _setting(value: Any) -> str:
     return "" if len(text) > _LONGEST_VALUE or "\n" in text else text
 
 
-def _tag(name: str, text: object) -> str:
+def _tag(name: str, text: object, is_number: bool = False) -> str:
     """Wrap text in an element, escaped. All text reaches the page through here."""
-    return f"<{name}>{escape(str(text))}</{name}>"
+    style = ' class="number"' * is_number
+    return f"<{name}{style}>{escape(str(text))}</{name}>"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    lines = ["".join(_tag("th", heading) for heading in headings)] if headings else []
-    lines += ["".join(_tag("td", cell) for cell in row) for row in rows]
+    listed = list(rows)
+    numbers = number_columns(listed) if headings else frozenset()
+
+    def line(name: str, cells: Sequence[Any]) -> str:
+        return "".join(_tag(name, cell, at in numbers) for at, cell in enumerate(cells))
+
+    lines = [line("th", headings)] * bool(headings) + [line("td", row) for row in listed]
     return "<div><table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table></div>"
 
 

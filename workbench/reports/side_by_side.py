@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from workbench.experiments import wording
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.stored import kind_of
 from workbench.names import counted
@@ -34,7 +33,7 @@ def side_by_side(results: Sequence[Result]) -> Contents:
         cells: dict[str, Any] = {"Result": label, "Task": each.header.task}
         if simulation := simulations.get(label):
             cells |= varied[label] | {"Participants": simulation.participants}
-            cells |= {c.name: fit for c in simulation.comparisons if (fit := wording.goodness(c))}
+            cells |= {c.name: c.goodness for c in simulation.comparisons if c.goodness}
         else:
             cells["Outcome"] = each.header.verdict
         rows.append(cells | {"Seed": each.header.seed})
@@ -71,4 +70,4 @@ def _closest(simulations: dict[str, Results]) -> str:
         return ""
     label = min(firsts, key=lambda each: firsts[each].rmse or 0.0)
     best = firsts[label]
-    return f"“{label}” is closest to people in {best.name}: {wording.goodness(best)}."
+    return f"“{label}” is closest to people in {best.name}: {best.goodness}."

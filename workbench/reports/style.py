@@ -186,6 +186,13 @@ class Style:
         """Draw a dashed line across, such as a reference or zero."""
         axes.axhline(level, color=self.muted, linestyle=(0, (4, 3)), lw=0.9, label=label, zorder=1)
 
+    def draw_diagonal(self, axes: "Axes") -> None:
+        """Draw the line of perfect agreement, and give both axes the range of what is plotted."""
+        ends = *axes.get_xlim(), *axes.get_ylim()
+        limits = min(ends), max(ends)
+        axes.plot(limits, limits, color=self.muted, lw=0.8, label="Perfect", zorder=1)
+        axes.set(xlim=limits, ylim=limits)
+
     def text(self, text: str) -> str:
         """Return a label as the user has reworded it."""
         if text:
@@ -198,7 +205,8 @@ class Style:
         if len(text) <= room:
             return text
         text = text.replace(" = ", "\0=\0")  # No line ends between a name and its value.
-        text = fill(text, room, max_lines=lines, placeholder="…", break_on_hyphens=False)
+        is_cut = max(map(len, text.split() or [""])) > room  # Then a hyphen is the best place.
+        text = fill(text, room, max_lines=lines, placeholder="…", break_on_hyphens=is_cut)
         return text.replace("\0", " ")
 
     def letters_in(self, inches: float, size: float = 0) -> int:

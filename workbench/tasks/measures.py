@@ -25,6 +25,11 @@ def folded(levels: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(level(float(text)) if _DECIMAL.fullmatch(text) else text for text in texts)
 
 
+def spelling(value: object) -> str:
+    """Return the form in which one cell is compared with another."""
+    return folded((level(value),))[0]
+
+
 class HumanMean(Settings):
     """People's mean in one condition."""
 

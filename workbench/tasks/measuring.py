@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.bulk import uncollected
+from workbench.confidence import standard_error
 from workbench.errors import SettingError, suggest
-from workbench.names import counted
+from workbench.names import counted, listed
 from workbench.tables import Table, make_table
 from workbench.tasks.measures import MAX_POINTS, HumanMean, Measure, folded, level
 from workbench.tasks.people import People, Row
@@ -29,6 +30,7 @@ T = TypeVar("T")
 Levels: TypeAlias = tuple[str, ...]
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)")
+_LIKELY_MS = 50  # A limit on times, from which on its unit is in doubt.
 _HISTORY = re.compile(r"(previous|same)_(.+)")
 _OF_A_SCREEN = frozenset({"onset", "key", "rt"})  # Columns that the row of a tree lacks.
 _folded = lru_cache(maxsize=MAX_POINTS)(folded)  # Every participant has the same conditions.
@@ -71,6 +73,7 @@ class KeptTrials(NamedTuple):
     rows: dict[str, list[Row]]  # By participant. One who is left out whole is not there.
     excluded: dict[str, int]  # How many rows were left out, by reason.
     columns: tuple[str, ...]
+    absent: tuple[str, ...]  # The participants who are left out whole.
 
     @property
     def count(self) -> int:  # type: ignore[override]
@@ -82,7 +85,11 @@ class KeptTrials(NamedTuple):
         kept = f"{counted(self.count, 'trial')} of {counted(len(self.rows), 'participant')}"
         if not self.excluded:
             return f"{kept}."
-        return f"{kept} are kept. Left out: {exclusions_in_words(self.excluded, self.count)}."
+        left_out = f"Left out: {exclusions_in_words(self.excluded, self.count)}."
+        if not self.rows:
+            return f"No trial is kept. {left_out}"
+        who = f"participant{'s' * (len(self.absent) > 1)} {listed(self.absent, 10)}"
+        return f"{kept} are kept. {left_out}" + f" No trial is kept of {who}." * bool(self.absent)
 
     @property
     def table(self) -> Table:
@@ -111,16 +118,17 @@ def with_people(people: People, measure: Measure) -> Measure:
     points = []
     for at, column in zip(array.conditions, array.values.T, strict=True):
         values = column[~np.isnan(column)]
-        error = _rounded(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
+        error = _rounded(standard_error(values)) if len(values) > 1 else None
         points.append(HumanMean(at=at, mean=_rounded(values.mean()), error=error))
     return measure.model_copy(update={"human": tuple(points), "source": people.source})
 
 
 def people_remarks(task: ModelTask) -> list[str]:
-    """Return a sentence on each exclusion that names nothing, and each measure that people lack."""
-    people, remarks = task.people, []
+    """Return a sentence on each exclusion that seems mistaken, and each measure people lack."""
+    people = task.people
     if not people.data:
         return []
+    remarks = _limits_in_milliseconds(people)
     blocks = set(map(level, people.distinct("block")))
     blocks.update(block.name for block in task.block_list())
     for what, names, known in (
@@ -137,6 +145,17 @@ def people_remarks(task: ModelTask) -> list[str]:
         elif not with_people(people, measure).human:
             remarks.append(f"{measure.name}: none of people's trials gives it a value.")
     return remarks
+
+
+def _limits_in_milliseconds(people: People) -> list[str]:
+    """Return a sentence on each limit that no time comes near, and that could be milliseconds."""
+    limits = {"fastest": people.fastest or 0, "slowest": people.slowest or 0}
+    return [
+        f"The {name} time is {limit:g} s, but no response took that long. If you meant"
+        f" milliseconds, write {limit / 1000:g}."
+        for name, limit in limits.items()
+        if limit >= _LIKELY_MS and limit > max(people.distinct("rt") - {None}, default=math.inf)
+    ]
 
 
 def people_array(people: People, measure: Measure) -> MeasureArray | None:
@@ -331,7 +350,8 @@ def _kept_trials(
         excluded.update(filter(None, reasons))
         if own := _kept(rows, reasons):
             kept[name] = own
-    return KeptTrials(kept, dict(excluded.most_common()), columns)
+    absent = tuple(name for name in participants if name not in kept)
+    return KeptTrials(kept, dict(excluded.most_common()), columns, absent)
 
 
 @lru_cache(maxsize=64)

@@ -25,8 +25,8 @@ Row: TypeAlias = dict[str, Any]  # By column. One that is left out, or None, has
 
 MAX_TRIALS, MAX_COLUMNS = 500_000, 200
 TOO_FAST, TOO_SLOW, TRIMMED = "too fast", "too slow", "beyond the SD limit"
-SKIPPED_BLOCK, SKIPPED_PERSON = "in a block left out", "of a person left out"
-INACCURATE = "of a person below the lowest accuracy"
+SKIPPED_BLOCK, SKIPPED_PERSON = "in a block left out", "of people left out"
+INACCURATE = "of people below the lowest accuracy"
 
 _LABELS = ("participant", "condition", "block", "stimulus", "key", "correct_key")  # Never numbers.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[+-]?[0-9]{1,2})?")

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from workbench.experiments.caveats import peoples_exclusions
 from workbench.experiments.individual.results import IndividualFits, people_counted
 from workbench.experiments.individual.sequences import TrialSequence
 from workbench.experiments.individual.training_set import TrainingSet
-from workbench.names import counted, joined, percent
+from workbench.names import counted, joined, listed, percent
 from workbench.project.results import Caveat, project_caveats
-from workbench.tasks.measuring import kept_people, people_remarks
+from workbench.tasks.measuring import people_remarks
 
 _POOR_FIT = 2.5
 _LEAST_COVERED = 0.88
@@ -25,9 +26,8 @@ def caveats_of_people(
     training: TrainingSet,
     simulated: Mapping[str, Sequence[Caveat]],
 ) -> tuple[Caveat, ...]:
-    """Return them gravest first. `simulated` has those of a simulation with each one's values."""
+    """Return the caveats, gravest first. `simulated` has those of each person's simulation."""
     task = fits.project.model_task
-    kept = kept_people(task.people)
     found = {
         "flagged": _flagged(fits),
         "poor fit": _poorly_fitted(fits),
@@ -39,22 +39,18 @@ def caveats_of_people(
         "unknown trials": _unknown(sequences),
         "failed values": _failed(failures),
         **{kind: _passed_on(kind, simulated) for kind in _PASSED_ON},
-        "exclusions": f"People: {kept.summary}" * bool(kept.excluded),
+        "exclusions": peoples_exclusions(task),
         "people": " ".join(people_remarks(task)),
     }
     return *project_caveats(fits.project), *(Caveat(kind, t) for kind, t in found.items() if t)
 
 
-def _named(names: Sequence[str]) -> str:
-    more = [f"{len(names) - _MOST_NAMED:,} more"] * (len(names) > _MOST_NAMED)
-    return joined([*(f"{name:.40}" for name in names[:_MOST_NAMED]), *more])
-
-
 def _flagged(fits: IndividualFits) -> str:
     if not (flagged := [each for each in fits.people if each.flag]):
         return ""
+    names = listed([each.participant for each in flagged], _MOST_NAMED)
     return (
-        f"Flagged, and not fitted: {_named([each.participant for each in flagged])}. For"
+        f"Flagged, and not fitted: {names}. For"
         f" {flagged[0].participant:.40}: {flagged[0].flag} Check the data, widen the bounds, or"
         " give the weight 0 to a measure that the model is not meant to fit."
     )
@@ -67,16 +63,16 @@ def _poorly_fitted(fits: IndividualFits) -> str:
     names = [each.participant for each in sorted(poor, key=lambda each: -(each.misfit or 0))]
     return (
         f"The model misses the means of {people_counted(len(poor))} by over {_POOR_FIT:g} times"
-        f" what chance would, worst first: {_named(names)}. Look at their means before you rely on"
-        " their values."
+        f" what chance would, worst first: {listed(names, _MOST_NAMED)}. Look at their means"
+        " before you rely on their values."
     )
 
 
 def _at_bounds(fits: IndividualFits) -> str:
     remarks = (pair for each in fits.fitted for pair in each.remarks.items())
     counts = Counter(name for name, remark in remarks if remark == "at its bound")
-    listed = joined([f"{name} for {people_counted(count)}" for name, count in counts.items()])
-    return listed and f"At a bound: {listed}. The best value may lie beyond it. Widen the bounds."
+    names = joined([f"{name} for {people_counted(count)}" for name, count in counts.items()])
+    return names and f"At a bound: {names}. The best value may lie beyond it. Widen the bounds."
 
 
 def _poorly_recovered(fits: IndividualFits) -> str:
@@ -130,7 +126,7 @@ def _unknown(sequences: Sequence[TrialSequence]) -> str:
         return ""
     return (
         f"{counted(counts.total(), 'trial')} of people's are left out, as the task has none with"
-        f" {_named([name for name, _ in counts.most_common()])}."
+        f" {listed([name for name, _ in counts.most_common()], _MOST_NAMED)}."
     )
 
 
@@ -146,5 +142,5 @@ def _passed_on(kind: str, simulated: Mapping[str, Sequence[Caveat]]) -> str:
     if not texts:
         return ""
     first, *others = texts
-    likewise = f" Likewise with those of {_named(others)}." if others else ""
+    likewise = f" Likewise with those of {listed(others, _MOST_NAMED)}." if others else ""
     return f"With the values of {first:.40}: {texts[first]}{likewise}"

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from numpy.random import Generator, default_rng
 
+from workbench.errors import SettingError
 from workbench.project import Project
-from workbench.tasks.measures import Measure, folded, level
+from workbench.tasks.measures import Measure, level, spelling
 from workbench.tasks.measuring import lacking_columns, measures_of
 from workbench.tasks.people import Row, trials_text
 from workbench.tasks.schedule import Schedule
@@ -16,6 +18,8 @@ from workbench.tasks.screens import Trial
 from workbench.tasks.task import Block, ModelTask
 
 REPLICAS = 20  # Participants who are simulated with a person's values, to judge the fit.
+
+_BEFORE_NAME = ", participant "  # In the name of the task that has a person's trials.
 
 
 class Step(NamedTuple):
@@ -49,7 +53,8 @@ class TrialSequence(NamedTuple):
 
         The task that it came from stays, as the model may test slots that only other trials have.
         """
-        name, task = f"{project.task_name}, {self.person}", self._task(project.model_task, random)
+        name = f"{project.task_name}{_BEFORE_NAME}{self.person}"
+        task = self._task(project.model_task, random)
         return project.replaced({("tasks", name): task, ("training", "task"): name})
 
     def _task(self, task: ModelTask, random: Generator) -> ModelTask:
@@ -118,11 +123,11 @@ class TrialMatcher:
         self._usual: list[tuple[str, object]] = [
             (run.block, run.repetition) for run in Schedule(task).passes(None) for _ in run.trials
         ]
-        self._blocks = {_spelt(block.name): block.name for block in task.block_list()}
+        self._blocks = {spelling(block.name): block.name for block in task.block_list()}
         self._places: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         for place, trial in enumerate(task.trials):
             for column, value in _description(trial):
-                if spelt := _spelt(value):
+                if spelt := spelling(value):
                     self._places[column][spelt].add(place)
         grouped = ("condition", *(by for each in fitted_measures(task) for by in each.columns[1:]))
         self._required = [name for name in grouped if name in self._places and name != "stimulus"]
@@ -141,7 +146,7 @@ class TrialMatcher:
             row = own[-1] | ({"stimulus": " ".join(words)} if len(set(words)) > 1 else {})
             block, repetition = self._usual[min(len(sequence.steps), len(self._usual) - 1)]
             if name := level(row.get("block")):  # Exclusions and measures may go by it.
-                block, repetition = self._blocks.get(_spelt(name), name), None
+                block, repetition = self._blocks.get(spelling(name), name), None
             key = block, row.get("key"), _was_right(row), *map(row.get, self._columns)
             if key not in self._found:
                 self._found[key] = self._candidates(row, block)
@@ -149,7 +154,7 @@ class TrialMatcher:
                 sequence.unknown[found] += 1
                 continue
             repetition = row.get("repetition") or repetition
-            sequence.steps.append(Step(block, repetition, found, _spelt(row.get("stimulus"))))
+            sequence.steps.append(Step(block, repetition, found, spelling(row.get("stimulus"))))
             sequence.rows.extend(own)
         return sequence
 
@@ -158,13 +163,13 @@ class TrialMatcher:
         trials = self._task.trials
         places = set(range(len(trials)))
         for column in self._columns:
-            if value := _spelt(row.get(column)):
+            if value := spelling(row.get(column)):
                 narrowed = places & self._places[column].get(value, set())
                 if not narrowed and column in self._required:
                     return f"{column} {row[column]}"
                 places = narrowed or places
         places = {at for at in places if trials[at].block in ("", block)} or places
-        rewarded = self._places["correct_key"].get(_spelt(row.get("key")))
+        rewarded = self._places["correct_key"].get(spelling(row.get("key")))
         if rewarded and (was_right := _was_right(row)) is not None:
             # In a guessing game, only the outcome tells which answer was the right one.
             places = (places & rewarded if was_right else places - rewarded) or places
@@ -183,13 +188,30 @@ def own_project(project: Project, sequence: TrialSequence, values: dict[str, flo
     return own.replaced({("experiment", "participants"): REPLICAS})
 
 
+def person_of(project: Project) -> str:
+    """Return the name of the person for whom `own_project` made a project, or else ""."""
+    task, _, person = project.task_name.partition(_BEFORE_NAME)
+    return person if task in project.settings.tasks else ""
+
+
+def counterpart(then: Project, now: Project) -> Project:
+    """Return the project that `then` must be compared with, to find what has changed in `now`.
+
+    That is `now` itself, unless `then` is one person's. It then gets their values and trials too.
+    """
+    task, _, person = then.task_name.partition(_BEFORE_NAME)
+    if person_of(then) and then.task_name not in now.settings.tasks:
+        with suppress(SettingError):  # The task or a rule is gone, which the comparison names.
+            study = now.changed(task=task, seed=then.settings.training.seed)
+            if person in study.model_task.people.rows():
+                values = {e.name: then.value_of(e.name) for e in then.settings.experiment.free}
+                return own_project(study, TrialMatcher(study.model_task).sequence(person), values)
+    return now
+
+
 def _was_right(row: Row) -> bool | None:
     outcome = row.get("reward") if row.get("correct") is None else row["correct"]
     return outcome > 0 if isinstance(outcome, int | float) else None
-
-
-def _spelt(value: object) -> str:
-    return folded((level(value),))[0]
 
 
 def _description(written: Trial) -> Iterator[tuple[str, object]]:

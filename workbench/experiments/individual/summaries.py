@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.tasks.measures import Measure, folded, level
+from workbench.tasks.measures import Measure, level, spelling
 from workbench.tasks.measuring import missed_responses, with_history
 from workbench.tasks.people import Row
 from workbench.tasks.task import ModelTask
@@ -169,7 +169,7 @@ class Summariser:
         for each in self._outcomes:
             values = column(each.column) if each.column else missed
             if each.equals is not None:
-                hits = {value: _spelt(value) == each.equals for value in set(values) - {None}}
+                hits = {value: spelling(value) == each.equals for value in set(values) - {None}}
                 values = list(map(hits.get, values))
             if each.correct_only and wrong:
                 pairs = zip(rows, values, strict=True)
@@ -209,14 +209,14 @@ class _Codes:
         self._edges = None
         if len(distinct) > _MOST_LEVELS and not any(isinstance(each, str) for each in distinct):
             self._edges = np.unique(np.quantile(values, np.linspace(0, 1, _BINS + 1)))
-        self._levels = {_spelt(value): level(value) for value in distinct}
+        self._levels = {spelling(value): level(value) for value in distinct}
         self._places = {spelt: at for at, spelt in enumerate(self._levels)}
         self._known: dict[Any, float] = {None: np.nan}
 
     def __call__(self, value: Any) -> float:
         if (code := self._known.get(value)) is None:
             if self._edges is None or isinstance(value, str):
-                code = self._places.get(_spelt(value), np.nan)
+                code = self._places.get(spelling(value), np.nan)
             else:
                 code = float(np.searchsorted(self._edges[1:-1], value))
             self._known[value] = code
@@ -233,7 +233,7 @@ def _outcomes(measures: Sequence[Measure], values: dict[str, list[Any]]) -> list
     """Return what the measures are of, each once, and whether a response is missing."""
     found: dict[object, Outcome] = {}
     for measure in measures:
-        column, equals = measure.columns[0], measure.equals and _spelt(measure.equals)
+        column, equals = measure.columns[0], measure.equals and spelling(measure.equals)
         name = f"share with {column} {equals}" if equals else _NAMES.get(column, column)
         outcome = Outcome(name, column, equals, measure.trials == "correct")
         if measure.is_time:
@@ -243,10 +243,6 @@ def _outcomes(measures: Sequence[Measure], values: dict[str, list[Any]]) -> list
         found.setdefault((column, equals), outcome)
     responses = [Outcome("share with no response", "")] if {"rt", "key"} & set(values) else []
     return [*found.values(), *responses]
-
-
-def _spelt(value: object) -> str:
-    return folded((level(value),))[0]
 
 
 def _numeric(values: Sequence[Any]) -> Array:

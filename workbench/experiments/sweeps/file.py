@@ -47,7 +47,7 @@ class _Sweeps(ResultKind[SweepHeader, Sweep]):
     noun, suffix, format, header = "sweep", ".actrsweep", 2, SweepHeader
 
     def file_name(self, result: Sweep) -> str:
-        """The same plan gets the same name, so that running it again resumes it."""
+        """Return a name that depends only on the plan, so that running it again resumes it."""
         plan, basis = result.plan, result.header.condition
         title = re.sub(r"[^\w.]+", "-", " ".join(axis.key for axis in plan.axes)).strip("-.")
         return f"{title or 'seeds':.60}-{basis}-{_digest(plan.axes, plan.seeds):.6}{self.suffix}"

@@ -121,7 +121,7 @@ class Sweep(Result):
         return found
 
     def changes(self, project: Project) -> list[str]:
-        """The settings that it varies do not count."""
+        """Return what differs in `project`, apart from the settings that the sweep varies."""
         then, of = self.project, self.plan.of
         with suppress(SettingError):
             settings = self.plan.settings(next(iter(self.cells))[0]) if self.cells else {}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import SettingError
+from workbench.experiments.conditions import task_conditions
 from workbench.gui.experiment.typed_table import TypedTable
 from workbench.gui.shared import theme
 from workbench.gui.shared.fields import as_text, field_for, from_text
@@ -79,8 +80,7 @@ class MeasureDialog(QDialog):
         typed = measure.human if len(measure.human) <= _MOST_TYPED else ()
         rows = [[_SEPARATOR.join(p.at), as_text(p.mean), as_text(p.error)] for p in typed]
         if not measure.human and measure.by == ("condition",):
-            conditions = dict.fromkeys(each.condition for each in task.trials if each.condition)
-            rows = [[name, "", ""] for name in conditions][:_MOST_TYPED]
+            rows = [[name, "", ""] for name in task_conditions(task)][:_MOST_TYPED]
         self._fill(rows)
         self.points.setShowGrid(True)
         self.points.setMinimumHeight(9 * self.fontMetrics().height())

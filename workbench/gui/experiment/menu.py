@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QMenu
 
 from workbench.errors import SettingError, WorkbenchError
 from workbench.experiments import calls
+from workbench.gui.experiment.conditions_dialog import ConditionsDialog
 from workbench.gui.experiment.rival_dialog import RivalDialog
 from workbench.gui.jobs.job import Callback, Job
 from workbench.gui.shared.widgets import add_action
@@ -73,6 +74,13 @@ class FitMenu(QObject):
             "Find which of two models better predicts a person who was left out of its fit",
             self._choose_rival,
         )
+        menu.addSeparator()
+        self.rename = add(
+            "&Rename Conditions…",
+            "pencil",
+            "Rename conditions in the task and in people's data, or make the two agree",
+            self._rename_conditions,
+        )
         self.chooser = QComboBox(minimumContentsLength=12)
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -87,6 +95,7 @@ class FitMenu(QObject):
         may_start = self._runner.job is None and self._document.project.task.uses("experiment")
         for action in (self.simulate, self.fit, self.fit_each, self.recover, self.compare):
             action.setEnabled(may_start)
+        self.rename.setEnabled(self._document.project.task.uses("experiment"))
 
     @Slot()
     def _list_runs(self) -> None:
@@ -97,6 +106,12 @@ class FitMenu(QObject):
             chooser.addItem(run.summary.headline, str(run.path))
         chooser.setCurrentIndex(max(0, chooser.findData(chosen)))
         chooser.view().setMinimumWidth(min(600, chooser.view().sizeHintForColumn(0) + 24))
+
+    @Slot()
+    def _rename_conditions(self) -> None:
+        dialog = ConditionsDialog(self._window, self._document)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
 
     @Slot()
     def _choose_rival(self) -> None:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.caveats import beyond_timeout, unmatched_conditions
-from workbench.experiments.comparison import compare
 from workbench.experiments.cross_validation import ModelComparison
 from workbench.experiments.individual.results import IndividualFits
+from workbench.experiments.individual.sequences import person_of
 from workbench.experiments.recovery import Recovery
 from workbench.experiments.results import Fit, Results
 from workbench.experiments.wording import headline
@@ -21,18 +21,12 @@ from workbench.gui.shared.document import Document
 from workbench.gui.shared.widgets import button, column, primary_button
 from workbench.project import Project
 from workbench.project.results import Result
-from workbench.reports.contents import contents
-from workbench.reports.experiment_figure import means_plot
+from workbench.reports.contents import contents, result_heading
+from workbench.reports.experiment_contents import people_contents
 from workbench.reports.parts import Contents
 from workbench.tasks.measuring import kept_people, measures_with_people, people_remarks
 
-_TITLES: dict[type[Result], str] = {
-    Results: "Simulation",
-    Fit: "Group fit",
-    IndividualFits: "Each person",
-    Recovery: "Recovery",
-    ModelComparison: "Comparison",
-}
+_KINDS = Results, Fit, IndividualFits, Recovery, ModelComparison  # In the order of their tabs.
 _OTHER_SAMPLE = "The chosen task, the seed or the number of participants has changed since."
 _UNAPPLIED = "These are fresh participants with the fitted values, which are not yet applied."
 _ONE_PERSON = "Double-click a person in the People tab to simulate them with their own values."
@@ -50,7 +44,6 @@ class OutcomeView(QWidget):
         super().__init__()
         self._document = document
         self._latest: list[Result] = []  # One of a kind, in the order of the tabs.
-        self._person: tuple[str, Result | None] = "", None
         self._drawn: object = None
         self._data = document.project.model_task.people.data
         self._work = ""  # The title of the job that is under way.
@@ -81,11 +74,6 @@ class OutcomeView(QWidget):
 
     def show_result(self, result: Result) -> None:
         self._list([*(each for each in self._latest if type(each) is not type(result)), result])
-
-    def show_person(self, name: str, results: Results) -> None:
-        """Show participants who were simulated with one person's values, trials and data."""
-        self._person = name, results
-        self.show_result(results)
 
     def shows_applied_values(self, before: Project) -> bool:
         """Return whether the project differs from an earlier one by the fitted values alone."""
@@ -121,14 +109,12 @@ class OutcomeView(QWidget):
 
     def _list(self, results: list[Result]) -> None:
         """Give each result a tab, and show the last."""
-        self._latest = [each for kind in _TITLES for each in results if isinstance(each, kind)]
+        self._latest = [each for kind in _KINDS for each in results if isinstance(each, kind)]
         self.kinds.blockSignals(True)
         while self.kinds.count():
             self.kinds.removeTab(0)
         for each in self._latest:
-            name, own = self._person
-            title = f"Participant {name:.20}" if each is own else _TITLES[type(each)]
-            at = self.kinds.addTab(title.replace("&", "&&"))
+            at = self.kinds.addTab(result_heading(each).replace("&", "&&"))
             if each is results[-1]:
                 self.kinds.setCurrentIndex(at)
         self.kinds.blockSignals(False)
@@ -157,10 +143,6 @@ class OutcomeView(QWidget):
         self.debug_stall.setVisible(bool(self.simulation and self.simulation.stalls))
         if result is None:
             return self._show_people(project)
-        if result is self._person[1]:
-            note = f"Participant {self._person[0]}'s values and trials, against their own data."
-            note += " Double-click one of the Trials to debug it."
-            return self.view.show_result(result, note)
         checked, holds = result.checked_against(project), any(e is result for e in holding)
         about = headline(self.simulation) if self.simulation else result_title(result)
         note = _UNAPPLIED if is_unapplied else _note(result, project) if holds else ""
@@ -172,17 +154,18 @@ class OutcomeView(QWidget):
             return self.view.show_contents(Contents(reason))
         measures = [each for each in measures_with_people(task) if each.human]
         found = unmatched_conditions(task), beyond_timeout(task, measures), *people_remarks(task)
-        warnings = list(filter(None, found))
+        shown = replace(people_contents(task), warnings=list(filter(None, found)))
         about = kept_people(task.people).summary if task.people.data else ""
         if not measures:
             answer = "Press Simulate to let simulated participants do the task."
-            return self.view.show_contents(Contents(answer, warnings=warnings), about or _NO_DATA)
-        plots = [replace(means_plot([compare(each, ()) for each in measures]), title="People")]
+            if task.people.data and not kept_people(task.people).rows:
+                answer = "The exclusions leave none of people's trials. Loosen them."
+                shown = replace(shown, gravity="warning")
+            return self.view.show_contents(replace(shown, answer=answer), about or _NO_DATA)
         answer = "Press Simulate to compare the model with people, or fit it to them."
-        shown = Contents(answer, plots, warnings=warnings)
         if sources := dict.fromkeys(m.source for m in task.measures if m.human and m.source):
             about = f"Source: {'; '.join(sources):.300}. {about}"
-        self.view.show_contents(shown, f"These are people's means. {about}")
+        self.view.show_contents(replace(shown, answer=answer), f"These are people's means. {about}")
 
     @Slot()
     def _debug_stall(self) -> None:
@@ -206,6 +189,8 @@ def _note(result: Result, project: Project) -> str:
         return _ONE_PERSON
     if not isinstance(result, Results | Fit):
         return ""
+    if person := person_of(result.project):
+        return f"Participant {person}'s values and trials, against their own data."
     header, settings = result.header, project.settings
     now = project.task_name, settings.training.seed, settings.experiment.participants
     return "" if now == (header.task, header.seed, header.participants) else _OTHER_SAMPLE

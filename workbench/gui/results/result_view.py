@@ -1,8 +1,9 @@
 """Shows any result: its answer first, then its caveats, figures and tables."""
 
-import re
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSize, Qt, Signal, Slot
@@ -38,13 +39,11 @@ from workbench.gui.shared.widgets import (
 from workbench.project.results import Result
 from workbench.reports.contents import Source, contents
 from workbench.reports.figures import Plot
-from workbench.reports.parts import Contents, NamedTable, Rows, cell_text
+from workbench.reports.parts import Contents, NamedTable, Rows, cell_text, number_columns
 from workbench.tables import guarded, save_csv
 
 _MOST_ROWS = 45  # That a table on the page shows without scrolling.
-_MOST_CAVEATS = 3  # Above the tabs. The rest lead the page.
-_NUMBERS = re.compile(r"[-+]?\d(?:[-+\d.,e% ]|to|of)*")
-_SAMPLE = 30  # Rows that decide whether a column holds numbers.
+_ROOM_FOR_CAVEATS = 330  # Letters, above the tabs. The other caveats lead the page.
 
 
 class _RowsModel(TableModel):
@@ -102,12 +101,7 @@ class ResultTable(QTableView):
     def _fill(self, found: Rows) -> None:
         headings, rows = found
         self.rows = rows
-        sample = [[cell_text(cell) for cell in cells] for cells in rows[:_SAMPLE]]
-        self.content.numeric = frozenset(
-            at
-            for at, texts in enumerate(zip(*sample, strict=True))
-            if all(map(_NUMBERS.fullmatch, filter(None, texts)))
-        )
+        self.content.numeric = number_columns(rows)
         self.content.fill(headings, range(len(rows)), lambda down, at: cell_text(rows[down][at]))
         self.resizeColumnsToContents()
         for at in range(len(headings)):
@@ -195,7 +189,9 @@ class ResultView(QWidget):
         is_doubtful = warnings and shown.gravity != "bad"
         detail = "\n".join(filter(None, [detail, *shown.notes]))
         self.headline.say(shown.answer, detail, "warning" if is_doubtful else shown.gravity)
-        self.warnings.say("\n".join(warnings[:_MOST_CAVEATS]))
+        lines = [f"• {text}" for text in warnings] if warnings[1:] else warnings
+        above = max(1, bisect(list(accumulate(map(len, lines))), _ROOM_FOR_CAVEATS))
+        self.warnings.say("\n".join(lines[:above]))
         shape = (
             [(p.name, p.title) for p in shown.plots],
             [(t.name, t.is_long) for t in shown.tables],
@@ -203,7 +199,7 @@ class ResultView(QWidget):
         if shape != self._shape:
             self._shape = shape
             self._build(shown)
-        self._texts["caveats"].say("\n".join(warnings[_MOST_CAVEATS:]))
+        self._texts["caveats"].say("\n".join(lines[above:]))
         self._texts["method"].say(shown.method)
         self._texts["method heading"].setVisible(bool(shown.method))
         for plot in shown.plots:
@@ -218,7 +214,7 @@ class ResultView(QWidget):
         self.export.setEnabled(bool(shown.plots or shown.tables))
 
     def _build(self, shown: Contents) -> None:
-        if (focused := QApplication.focusWidget()) and self.tabs.isAncestorOf(focused):
+        if (focused := self.window().focusWidget()) and self.tabs.isAncestorOf(focused):
             self.headline.setFocus()  # Or it would pass to the far end of the window.
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)

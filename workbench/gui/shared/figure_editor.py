@@ -1,10 +1,12 @@
 """The figure editor: a plot's options beside a preview of exactly what its file will hold."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
+from pydantic import RootModel
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
@@ -18,7 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.errors import SettingError
+from workbench.errors import FileError, SettingError
+from workbench.files import data_folder, read_text, write_atomically
 from workbench.gui.shared import theme
 from workbench.gui.shared.fields import Field, field_for
 from workbench.gui.shared.figure_view import FigureView, Request
@@ -44,7 +47,28 @@ _GROUPS = {
 }
 _SHARED = {"size_unit", "dpi", "font", "font_size", "time_unit", "share_unit", "palette", "colours"}
 _SWATCHES, _MOST_LABELS, _MOST_LISTED = 6, 60, 60
+_FILE, _MOST_KEPT = "figures.json", 50
 _MOST_SCALE = 190  # Pixels an inch.
+
+
+class _KeptOptions(RootModel[dict[str, FigureOptions]], defer_build=True):
+    """The options of the plots that were last edited, oldest first, by their names and panels."""
+
+
+def _kept_options() -> dict[str, FigureOptions]:
+    try:
+        return _KeptOptions.model_validate_json(read_text(data_folder() / _FILE)).root
+    except (FileError, ValueError):
+        return {}
+
+
+def _keep_options(key: str, options: FigureOptions) -> None:
+    """Remember a plot's options, but not that its warnings were off: the next may be graver."""
+    others = [(name, own) for name, own in _kept_options().items() if name != key]
+    kept = dict(others[-_MOST_KEPT:]) | {key: options.model_copy(update={"warnings": True})}
+    text = _KeptOptions(kept).model_dump_json(exclude_defaults=True)
+    with suppress(FileError):
+        write_atomically(data_folder() / _FILE, text.encode())
 
 
 class Preview(FigureView):
@@ -63,21 +87,18 @@ class Preview(FigureView):
 class FigureEditor(QDialog):
     """Edits a plot's options, and exports it. `save` is `ExportMenu.save`.
 
-    Until the program ends, a plot keeps its options, and a new one starts with the last one's look.
+    A plot keeps its options, and a new one starts with the last one's look.
     """
-
-    _last: ClassVar[dict[tuple[str, ...], FigureOptions]] = {}
 
     def __init__(self, parent: QWidget, plot: Plot, save: Callable[..., None]) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Figure: {plot.title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._plot, self._save = plot, save
-        self._key = plot.name, *(each.name for each in plot.subplots)
-        latest = next(reversed(self._last.values()), FigureOptions())
-        self.options = self._last.get(self._key) or FigureOptions(
-            **latest.model_dump(include=_SHARED)
-        )
+        self._key = "\n".join([plot.name, *(each.name for each in plot.subplots)])
+        kept = _kept_options()
+        look = next(reversed(kept.values()), FigureOptions()).model_dump(include=_SHARED)
+        self.options = kept.get(self._key) or FigureOptions(**look)
         self.preview = Preview()
         self.fields: dict[str, Field] = {}
         self.switches: dict[str, QCheckBox] = {}
@@ -160,8 +181,7 @@ class FigureEditor(QDialog):
         except SettingError as error:
             self._complain(error)
         else:
-            self._last.pop(self._key, None)
-            self._last[self._key] = self.options
+            _keep_options(self._key, self.options)
             self._show_options()
 
     def _complain(self, error: SettingError) -> None:

@@ -1,7 +1,7 @@
 """The Fit workspace: measures and free parameters, beside the model against people."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,6 @@ from workbench.tasks.measuring import measures_with_people
 
 if TYPE_CHECKING:
     from workbench.experiments.individual.results import IndividualFits
-    from workbench.experiments.results import Results
     from workbench.gui.experiment.free_box import FreeBox
     from workbench.gui.experiment.measures_box import MeasuresBox
     from workbench.gui.experiment.outcome import OutcomeView
@@ -156,15 +155,10 @@ class FitWorkspace(Workspace):
             self.measures.recorded = simulation.columns
         self.main.runs.add_result(result)
 
-    def _show_person(self, name: str, results: "Results") -> None:
-        self.outcome.show_person(name, results)
-        self.main.runs.add_result(results)
-
     @Slot(object, str)
     def simulate_person(self, fits: "IndividualFits", name: str) -> None:
         try:
             run = run_of(fits, {each.path.parent for each in self.main.runs.listed})
-            show = partial(self._show_person, name)
-            self.main.fitting.simulate_instead(fits.project_of(name), run, show)
+            self.main.fitting.simulate_instead(fits.project_of(name), run, self.take_result)
         except WorkbenchError as error:
             self.main.report(error)
