@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import count
-from math import hypot, sqrt
-from statistics import fmean, stdev
+from math import hypot
+from statistics import fmean
 from typing import TypeVar
 
+from workbench.confidence import standard_error
 from workbench.learning.environment import ModelEnv
 from workbench.learning.interface import Observation, Outcome
 from workbench.learning.pomdp_environment import PomdpEnv
@@ -118,7 +119,7 @@ class _Tally:
         scored = [o for o, weight in zip(outcomes, self._weights, strict=True) if weight]
         weights = [weight for weight in self._weights if weight] or None
         accuracies = [outcome.accuracy for outcome in scored or outcomes]
-        error = stdev(accuracies) / sqrt(len(accuracies)) if accuracies[1:] else 0.0
+        error = standard_error(accuracies) if accuracies[1:] else 0.0
         always = (s for s, n in self._failed.most_common() if n >= _OFTEN and s not in self._passed)
         return Outcome(
             round(self.steps / len(outcomes)),

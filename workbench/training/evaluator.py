@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.confidence import standard_error
 from workbench.learning.agents.base import Agent
 from workbench.learning.environment import ModelEnv
 from workbench.learning.evaluation import (
@@ -193,7 +194,7 @@ class PomdpEvaluator(Evaluator):
         return first._replace(
             steps=round(steps / len(outcomes)),
             accuracy=float(np.mean(accuracies)),
-            accuracy_error=float(np.std(accuracies, ddof=1) / len(outcomes) ** 0.5),
+            accuracy_error=standard_error(accuracies),
             episodes=len(outcomes),
         )
 
