@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit, QW
 from workbench.gui.setting_keys import changes
 from workbench.gui.shared import theme
 from workbench.gui.shared.preferences import TEXT_PERCENTS
-from workbench.gui.shared.widgets import ActionButton, holding, row, set_icon
+from workbench.gui.shared.widgets import ActionButton, container, row, set_icon
 from workbench.project import Project
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class ViewMenu(QObject):
         self.search.setIconText(f"Find a command, setting or rule   {keys}")
         set_icon(self.search, "search")
         (shortcut := ActionButton(self.search)).setObjectName("paletteButton")
-        self._corner = holding(row(shortcut))
+        self._corner = container(row(shortcut))
         window.menuBar().setCornerWidget(self._corner)
         add_groups(menu, [list(window.workspaces.entries.values())])
         menu.addSeparator()

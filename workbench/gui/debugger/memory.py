@@ -10,7 +10,7 @@ from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared.chart import Axes, Chart, Line, Stroke, range_of
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, search_box, split
+from workbench.gui.shared.widgets import Label, Panel, column, container, row, search_box, split
 from workbench.reports.activation_figure import activation_plot, activation_table
 from workbench.tables import Table, make_table
 
@@ -30,7 +30,7 @@ class MemoryPanel(Panel):
         top.setStretch(0, 1)
         top.setStretch(1, 2)
         halves = split(
-            {holding(column(top, self.table, margin=3)): 850, self.chart: 1150}, down=True
+            {container(column(top, self.table, margin=3)): 850, self.chart: 1150}, down=True
         )
         super().__init__("Press Run to list the chunks in memory.", halves, "database")
         self.exports = ExportMenu(self, "activation", table=lambda: activation_table(self.curve))

@@ -15,7 +15,7 @@ from workbench.debugger.wording import (
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row
+from workbench.gui.shared.widgets import Label, Panel, button, column, container, row
 from workbench.tables import Table, make_table
 
 
@@ -33,7 +33,7 @@ class RetrievalPanel(Panel):
         self.earlier, self.later = button("Earlier", self._earlier), button("Later", self._later)
         top = row(self.heading, self.earlier, self.later, stretch=0)
         placeholder = "Press Run to see each retrieval's candidates and their activation."
-        content = holding(column(top, self.table, self.shares, margin=3))
+        content = container(column(top, self.table, self.shares, margin=3))
         super().__init__(placeholder, content, "archive-restore")
         ExportMenu(self, "retrieval", table=self._table).offer_on(self.table)
         self.table.itemActivated.connect(self._choose)

@@ -17,7 +17,16 @@ from workbench.gui.debugger.timeline import Timeline
 from workbench.gui.debugger.trace import TraceView
 from workbench.gui.debugger.trace_comparison import TraceComparison
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Headline, Panel, Tone, button, column, holding, row, split
+from workbench.gui.shared.widgets import (
+    Headline,
+    Panel,
+    Tone,
+    button,
+    column,
+    container,
+    row,
+    split,
+)
 from workbench.names import counted
 from workbench.tables import Table, make_table
 
@@ -79,11 +88,11 @@ class RunPanel(Panel):
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName("Time")
         self._left = QStackedWidget()
-        self._left.addWidget(holding(column(self.timeline, self.timeline.scroll_bar)))
+        self._left.addWidget(container(column(self.timeline, self.timeline.scroll_bar)))
         self._left.addWidget(self.other)
         halves = split({self._left: 1100, self.trace: 900})
         self._bar = row()
-        self.tools = holding(self._bar)  # For the header of the card that the panel is in.
+        self.tools = container(self._bar)  # For the header of the card that the panel is in.
         self.time.setEnabled(False)
         placeholder = "Press Step or Run to see the run's timeline and its trace."
         super().__init__(placeholder, halves, "chart-gantt")

@@ -8,7 +8,7 @@ from workbench.debugger.utilities import UtilityCurve
 from workbench.gui.debugger.inspection import Inspection
 from workbench.gui.shared.chart import Axes, Chart, Legend, Line, numbered_stroke, range_of
 from workbench.gui.shared.export import ExportMenu
-from workbench.gui.shared.widgets import Panel, holding, row
+from workbench.gui.shared.widgets import Panel, container, row
 from workbench.reports.activation_figure import utilities_plot, utilities_table
 
 
@@ -20,7 +20,7 @@ class UtilitiesPanel(Panel):
         self.chart, self.legend = Chart("Utility, without noise", "seconds"), Legend()
         placeholder = "Press Run to see how each rule's utility changes over time."
         super().__init__(
-            placeholder, holding(row(self.chart, self.legend, stretch=0)), "chart-line"
+            placeholder, container(row(self.chart, self.legend, stretch=0)), "chart-line"
         )
         self.curves: dict[str, UtilityCurve] = {}
         self._is_due = False

@@ -13,7 +13,7 @@ from workbench.errors import Diagnostic
 from workbench.gui.debugger.inspection import InspectedMoment, Inspection
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, split
+from workbench.gui.shared.widgets import Label, Panel, column, container, row, split
 from workbench.language.values import spell
 
 _NARROW = 33  # Lines of text.
@@ -45,7 +45,7 @@ class WhyNotPanel(Panel):
         top = row(self.headline, self.keep, stretch=0)
         content = column(top, self.verdict, self.warning, halves, margin=3, stretch=3)
         placeholder = "Press Step or Run to see which rules match, and what the others lack."
-        super().__init__(placeholder, holding(content), "circle-question-mark")
+        super().__init__(placeholder, container(content), "circle-question-mark")
         self.rules.itemSelectionChanged.connect(self._ask)
         self.conditions.itemSelectionChanged.connect(self._tell_cause)
         self.keep.toggled.connect(self._keep)

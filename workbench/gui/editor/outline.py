@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import Panel, column, holding, plain_tree, row, search_box
+from workbench.gui.shared.widgets import Panel, column, container, plain_tree, row, search_box
 
 _MOST_LISTED = 1000
 _KINDS = {"Rules": "rule", "Chunks": "chunk", "Types": "type", "Tasks": "task"}
@@ -21,7 +21,7 @@ class OutlinePanel(Panel):
     def __init__(self, document: Document) -> None:
         self.tree = plain_tree("Outline")
         self.filter = search_box("Filter")
-        content = holding(column(row(self.filter, margin=2), self.tree))
+        content = container(column(row(self.filter, margin=2), self.tree))
         super().__init__("The rules, chunks and tasks will be listed here.", content)
         self._document = document
         self._listed: dict[str, list[str]] = {}

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
 
 from workbench.gui.editor.clause_card import ClauseCard
-from workbench.gui.shared.widgets import column, holding, row, scrolling
+from workbench.gui.shared.widgets import column, container, row, scrolling
 from workbench.language.editing import glossary
 from workbench.language.editing.draft import ClauseDraft, SlotDraft
 from workbench.language.editing.vocabulary import Vocabulary, Word
@@ -51,7 +51,7 @@ class RuleSide(QGroupBox):
         self._parts, self._details = parts, (acting, vocabulary, variables)
         self.cards: list[ClauseCard] = []
         self._cards = column()
-        self._scroller = scrolling(holding(column(self._cards, None)))
+        self._scroller = scrolling(container(column(self._cards, None)))
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.add = QPushButton("Add &Action" if acting else "Add &Condition", autoDefault=False)
         self.menu = QMenu(self.add)

@@ -16,7 +16,7 @@ from workbench.gui.shared.widgets import (
     Foldable,
     Label,
     column,
-    holding,
+    container,
     menu_button,
     ok_or_cancel,
     row,
@@ -94,7 +94,7 @@ class MeasureDialog(QDialog):
         buttons = ok_or_cancel(self)
         source = QFormLayout()
         source.addRow("Source", self.fields["source"])
-        self.published = Foldable("Published means", holding(column(hint, self.points, source)))
+        self.published = Foldable("Published means", container(column(hint, self.points, source)))
         self.published.set_open(bool(measure.human) or not task.people.data)
         self.setLayout(column(form, self.published, self.complaint, None, buttons, margin=10))
         self.setMinimumWidth(520)

@@ -11,7 +11,7 @@ from workbench.gui.shared.widgets import (
     IconLabel,
     Label,
     button,
-    holding,
+    container,
     icon_button,
     row,
     tone_icon,
@@ -59,7 +59,7 @@ class Notices(QToolBar):
         label.setToolTip(theme.tooltip(self.text))
         mark, dismiss = IconLabel(tone_icon("warning")), icon_button("Dismiss", self.dismiss, "x")
         parts = row(mark, label, *buttons, dismiss, stretch=1, spacing=theme.GAP)
-        content = holding(parts)
+        content = container(parts)
         content.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(content)
         self._window.addToolBar(self)

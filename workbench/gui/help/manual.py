@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QLineEdit, QTextBrowser, QToolTip, QTreeWidgetItem
 
 from workbench.files import read_text, shipped
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import button, column, holding, plain_tree, row, split
+from workbench.gui.shared.widgets import button, column, container, plain_tree, row, split
 
 _PAGE = Qt.ItemDataRole.UserRole
 _WIDEST_IMAGE = 720
@@ -159,7 +159,7 @@ class Manual(QWidget):
                 self._items[name] = QTreeWidgetItem(branch, [title])
                 self._items[name].setData(0, _PAGE, name)
         self.tree.expandAll()
-        side = holding(column(row(self.back, self.search), self.tree))
+        side = container(column(row(self.back, self.search), self.tree))
         halves = split({side: 250, self.reader: 0}, grows=self.reader)
         self.setLayout(column(halves, margin=4))
         self.tree.currentItemChanged.connect(self._choose)

@@ -19,7 +19,7 @@ from workbench.engine.vision.items import Drawing
 from workbench.gui.files.menu import FileMenu
 from workbench.gui.help.menu import HelpMenu
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import IconLabel, Label, button, column, holding, row
+from workbench.gui.shared.widgets import IconLabel, Label, button, column, container, row
 from workbench.gui.task.trial_preview import pages_of
 from workbench.gui.training.screen import ScreenView, extent_of
 from workbench.project import open_project
@@ -131,9 +131,9 @@ class Welcome(QScrollArea):
             page.addWidget(Label(heading, role="headline"))
             page.addLayout(_grid(tiles))
         page.addStretch(1)
-        content = holding(page)
+        content = container(page)
         content.setMaximumWidth(_WIDTH)
-        self.setWidget(holding(row(None, content, None, stretch=1)))
+        self.setWidget(container(row(None, content, None, stretch=1)))
         self.setFocusProxy(starts[0])
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QStackedLayout
 
 from workbench.gui.participate.stage import TIMING, Stage
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, column, holding, primary_button, row
+from workbench.gui.shared.widgets import Label, column, container, primary_button, row
 from workbench.jobs import Cancelled
 from workbench.tasks.scene import PersonResponse, Scene
 
@@ -37,7 +37,7 @@ class PersonDialog(QDialog):
             spacing=theme.PAD,
         )
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(holding(words))
+        self._pages.addWidget(container(words))
         self._pages.addWidget(self.stage)
         self.show()
 

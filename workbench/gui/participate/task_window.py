@@ -26,7 +26,7 @@ from workbench.gui.shared.widgets import (
     button,
     captioned,
     column,
-    holding,
+    container,
     primary_button,
     row,
 )
@@ -103,9 +103,9 @@ class TaskWindow(QDialog):
             margin=theme.WIDE,
             spacing=theme.PAD,
         )
-        card = Card("", holding(words))
+        card = Card("", container(words))
         card.setFixedWidth(84 * self.fontMetrics().averageCharWidth())
-        return holding(column(None, row(None, card, None), None))
+        return container(column(None, row(None, card, None), None))
 
     @property
     def table(self) -> Table:
@@ -237,7 +237,7 @@ class TaskWindow(QDialog):
         close = button("Close", self.reject)
         close.setAutoDefault(False)
         parts = self.headline, Card("", trials), row(None, close)
-        page = holding(column(*parts, margin=theme.PAD, stretch=1, spacing=theme.GAP))
+        page = container(column(*parts, margin=theme.PAD, stretch=1, spacing=theme.GAP))
         self._pages.setCurrentIndex(self._pages.addWidget(page))
         trials.setFocus()
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.results.result_view import ResultView
 from workbench.gui.shared import dialogs, theme
-from workbench.gui.shared.widgets import Panel, captioned, holding, row
+from workbench.gui.shared.widgets import Panel, captioned, container, row
 from workbench.jobs import Progress
 from workbench.names import counted
 from workbench.reports.comparison import Band, RunComparison, compare
@@ -39,7 +39,7 @@ class ComparisonView(Panel):
         self.episodes.setToolTip("Show only the first so many episodes. 0 shows all.")
         self.log = QCheckBox("Log scale of episodes")
         options = captioned("Band", self.band), captioned("Episodes", self.episodes), self.log
-        self._controls = holding(row(*options, None, spacing=theme.PAD))
+        self._controls = container(row(*options, None, spacing=theme.PAD))
         self.view = ResultView(controls=self._controls)
         super().__init__("", self.view, "git-compare-arrows")
         self.paths: Sequence[Path] = ()

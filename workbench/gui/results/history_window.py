@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.gui.results.history_plot import HistoryPlot, PlotLine, legend_icon
 from workbench.gui.shared import theme
 from workbench.gui.shared.export import ExportButton
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row
+from workbench.gui.shared.widgets import Label, Panel, column, container, row
 from workbench.reports.figures import Plot
 from workbench.reports.run_figures import history_plot, offered_courses
 from workbench.reports.run_tables import history_table
@@ -36,7 +36,7 @@ class HistoryWindow(QDialog):
         self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.legend.currentRowChanged.connect(self._choose)
         self.export = ExportButton("value-history", self._plot, self._numbers)
-        content = holding(column(self.plot, row(self.legend, column(None, self.export))))
+        content = container(column(self.plot, row(self.legend, column(None, self.export))))
         self.panel = Panel("", content)
         layout = column(self.state, self.panel, margin=8)
         layout.setStretch(1, 1)

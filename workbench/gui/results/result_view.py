@@ -31,7 +31,7 @@ from workbench.gui.shared.widgets import (
     Label,
     button,
     column,
-    holding,
+    container,
     icon_button,
     row,
     scrolling,
@@ -238,7 +238,7 @@ class ResultView(QWidget):
         if shown.plots or shown.tables:
             self._add_page("Overview", *sections)
         else:
-            page = holding(column(*sections, self._empty(), stretch=len(sections)))
+            page = container(column(*sections, self._empty(), stretch=len(sections)))
             self.tabs.addTab(page, "Overview")
         for plot in shown.plots[1:]:
             self._add_page(plot.title, self._figure_section(plot))
@@ -247,12 +247,12 @@ class ResultView(QWidget):
         for table in shown.tables:
             if table not in short:
                 view, note = self._table_parts(table)
-                page = holding(column(view, note, margin=theme.TIGHT, stretch=0))
+                page = container(column(view, note, margin=theme.TIGHT, stretch=0))
                 at = 1 if table.people_of else self.tabs.count()
                 self.tabs.insertTab(at, page, table.title.replace("&", "&&"))
 
     def _add_page(self, title: str, *sections: QWidget | QLayout) -> None:
-        page = scrolling(holding(column(*sections, None, margin=theme.PAD, spacing=theme.WIDE)))
+        page = scrolling(container(column(*sections, None, margin=theme.PAD, spacing=theme.WIDE)))
         page.setAccessibleName(title)
         page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and so the figure's height, for ever.

@@ -26,7 +26,7 @@ from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import Index
-from workbench.gui.shared.widgets import Label, Panel, column, holding, search_box, tone_icon
+from workbench.gui.shared.widgets import Label, Panel, column, container, search_box, tone_icon
 from workbench.jobs import Progress
 from workbench.project import Project
 from workbench.project.differences import contrasts
@@ -112,7 +112,7 @@ class ResultsList(Panel):
     def __init__(self, document: Document) -> None:
         self.search = search_box("Search results")
         self.list, self.hint = QListWidget(), Label(_HINT, "muted", role="small")
-        content = holding(column(self.search, self.list, self.hint, margin=theme.TIGHT))
+        content = container(column(self.search, self.list, self.hint, margin=theme.TIGHT))
         super().__init__("Nothing has been trained or simulated yet.", content)
         self._document = document
         self._made_here: dict[Path, None] = {}

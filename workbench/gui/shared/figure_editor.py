@@ -29,7 +29,7 @@ from workbench.gui.shared.widgets import (
     Label,
     button,
     column,
-    holding,
+    container,
     primary_button,
     row,
     scrolling,
@@ -160,7 +160,7 @@ class FigureEditor(QDialog):
         self._label_list = column()
         hint = Label("Type over any of the figure's words:", "muted")
         self._forms["Labels"].addRow(column(hint, self._label_list))
-        side = scrolling(holding(column(*groups, None, spacing=theme.GAP)))
+        side = scrolling(container(column(*groups, None, spacing=theme.GAP)))
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         side.setFixedWidth(24 * self.fontInfo().pixelSize())
         self.reset = button("&Reset", self._reset)

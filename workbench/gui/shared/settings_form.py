@@ -23,7 +23,7 @@ from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.fields import Field, default_word, field_for, has_field
-from workbench.gui.shared.widgets import Foldable, FoldButton, Label, column, holding, row
+from workbench.gui.shared.widgets import Foldable, FoldButton, Label, column, container, row
 from workbench.names import counted
 from workbench.project import Project
 from workbench.settings import Settings, unit_of
@@ -153,7 +153,7 @@ class SettingsForm(QGroupBox):
             below = QLabel(subtitle)
             below.setProperty("colour", "muted")
             below.setProperty("role", "small")
-            label = holding(column(title, below, spacing=0))
+            label = container(column(title, below, spacing=0))
         usual_width = _LABEL_CHARACTERS * self.fontMetrics().averageCharWidth()
         title.setMinimumWidth(max(title.sizeHint().width(), usual_width))  # Forms line up.
         for widget in (label, field):
@@ -291,13 +291,13 @@ class SettingsForm(QGroupBox):
             self.follow()
 
 
-def _open_at(container: QWidget, widget: QWidget) -> None:
-    if isinstance(container, Foldable):
-        container.set_open(True)
-    elif isinstance(container, QTabWidget):
-        for at in range(container.count()):
-            if (page := container.widget(at)) and page.isAncestorOf(widget):
-                container.setCurrentIndex(at)
+def _open_at(parent: QWidget, widget: QWidget) -> None:
+    if isinstance(parent, Foldable):
+        parent.set_open(True)
+    elif isinstance(parent, QTabWidget):
+        for at in range(parent.count()):
+            if (page := parent.widget(at)) and page.isAncestorOf(widget):
+                parent.setCurrentIndex(at)
 
 
 def group_form(
@@ -324,4 +324,4 @@ class FormPage(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.parts = column(*parts, None, spacing=theme.GAP)
-        self.setWidget(holding(self.parts))
+        self.setWidget(container(self.parts))

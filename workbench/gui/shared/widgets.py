@@ -253,7 +253,7 @@ def search_box(name: str) -> QLineEdit:
     return made
 
 
-def holding(layout: QLayout) -> QWidget:
+def container(layout: QLayout) -> QWidget:
     """Return a plain widget that has this layout."""
     widget = QWidget()
     widget.setLayout(layout)
@@ -352,7 +352,7 @@ def captioned(caption: str, control: QWidget, *after: QWidget) -> QWidget:
     label.setBuddy(control)
     label.setContentsMargins(theme.PAD, 0, 0, 0)
     control.setAccessibleName(caption.replace("&", ""))
-    made = holding(row(label, control, *after, spacing=6))
+    made = container(row(label, control, *after, spacing=6))
     made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 

@@ -11,7 +11,7 @@ from workbench.experiments.sweeps.plan import MAX_CELLS, Plan, default_kind, mak
 from workbench.experiments.sweeps.wording import KINDS
 from workbench.gui.jobs.pool_form import PoolChoice, PoolRows
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import button, column, holding, row, scrolling
+from workbench.gui.shared.widgets import button, column, container, row, scrolling
 from workbench.gui.sweeps.axis_row import AxisRow, SweepableSetting, choices_for
 from workbench.project import Project
 
@@ -33,7 +33,7 @@ class SweepForm(QWidget):
         self.rows: list[AxisRow] = []
         self._list = column(spacing=10)
         self.add = button("&Vary Another Setting", self._add_blank)
-        self._scroll = scrolling(holding(column(self._list, row(self.add, None), None)))
+        self._scroll = scrolling(container(column(self._list, row(self.add, None), None)))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.seeds = QSpinBox(minimum=1, maximum=MAX_CELLS, value=_SEEDS)

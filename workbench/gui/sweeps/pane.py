@@ -11,7 +11,7 @@ from workbench.experiments.sweeps.view import SweepView, ranked, view_of
 from workbench.gui.results.result_view import ResultView
 from workbench.gui.shared import dialogs, theme
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import Label, button, column, holding, row
+from workbench.gui.shared.widgets import Label, button, column, container, row
 from workbench.gui.sweeps.table import SweepTable
 from workbench.reports.parts import with_caveats
 from workbench.reports.sweep_contents import sweep_contents
@@ -33,11 +33,11 @@ class SweepPane(ResultView):
         self._places: dict[QComboBox, QWidget] = {}
         self.table, self.use = SweepTable(), button("Use These Settings", self._use, "check")
         hint = Label("A click on a heading sorts. Choose a row to use its settings.", "muted")
-        self.table_page = holding(
+        self.table_page = container(
             column(self.table, row(hint, self.use, stretch=0), margin=theme.TIGHT)
         )
         self.table_page.setAccessibleName("Combinations")
-        super().__init__(*buttons, controls=holding(self._choosers), pages=[self.table_page])
+        super().__init__(*buttons, controls=container(self._choosers), pages=[self.table_page])
         self._document, self._staleness = document, ""
         self.sweep: Sweep | None = None
         for box in (self.measure, self.across, self.by):
@@ -83,7 +83,7 @@ class SweepPane(ResultView):
         self._enable()
 
     def _place(self, box: QComboBox, title: str) -> None:
-        self._places[box] = holding(row(Label(title, "muted"), box, stretch=1, spacing=theme.GAP))
+        self._places[box] = container(row(Label(title, "muted"), box, stretch=1, spacing=theme.GAP))
         box.activated.connect(self.refresh)
 
     def _offer(self, sweep: Sweep) -> None:

@@ -26,7 +26,7 @@ from workbench.gui.shared.widgets import (
     Label,
     button,
     column,
-    holding,
+    container,
     primary_button,
     row,
     scrolling,
@@ -59,7 +59,7 @@ class _QuestionCard(Card):
         for each in self.go_on, self.none:
             each.setAutoDefault(False)
         parts = self.text, self._list, row(self.go_on, self.none, None), None
-        content = scrolling(holding(column(*parts, spacing=theme.PAD)))
+        content = scrolling(container(column(*parts, spacing=theme.PAD)))
         super().__init__("A question", content, margin=theme.GAP)
 
     def ask(self, question: Question) -> None:
@@ -148,7 +148,7 @@ class HumanDialog(ImportDialog):
         self.unknown.setContentsMargins(theme.TIGHT, 0, theme.TIGHT, 0)
         self._values = Card("Values", column(self.unknown, self.values))
         self._means = Card("Means", self.means)
-        self._side = holding(side := column(spacing=theme.GAP))
+        self._side = container(side := column(spacing=theme.GAP))
         for card in self.question, self._values, self._means:
             side.addWidget(card, 1)
         self._side.setFixedWidth(self.fontMetrics().averageCharWidth() * 48)

@@ -12,7 +12,7 @@ from workbench.exchange.tables.delimited import SEPARATORS
 from workbench.exchange.tables.reading import DATA_SUFFIXES, parse_table, read_tables
 from workbench.gui.shared import dialogs
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import holding, row
+from workbench.gui.shared.widgets import container, row
 from workbench.tables import Table
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in DATA_SUFFIXES)})"
@@ -50,7 +50,7 @@ def labelled(title: str, field: QWidget) -> QWidget:
     field.setAccessibleName(title.replace("&", ""))
     layout = row(label, field)
     layout.setContentsMargins(0, 0, 10, 0)
-    return holding(layout)
+    return container(layout)
 
 
 class ImportButton(QPushButton):

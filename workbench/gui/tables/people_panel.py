@@ -19,7 +19,7 @@ from workbench.gui.shared.widgets import (
     Panel,
     button,
     column,
-    holding,
+    container,
     primary_button,
     scrolling,
     split,
@@ -96,9 +96,11 @@ class PeoplePanel(QWidget):
         self.tabs.setCornerWidget(self.only_excluded)
         self.form = exclusions_form(document, "Exclusions")
         hint = "They apply in this order. Blocks and times are left out of the model's trials too."
-        side = scrolling(holding(column(self.form, Label(hint, "muted"), None, margin=theme.TIGHT)))
+        side = scrolling(
+            container(column(self.form, Label(hint, "muted"), None, margin=theme.TIGHT))
+        )
         filled = column(self.headline, split({self.tabs: 680, side: 400}), stretch=1)
-        self._panel = Panel(_PLACEHOLDER, holding(filled), "users", self.first_import)
+        self._panel = Panel(_PLACEHOLDER, container(filled), "users", self.first_import)
         self.setLayout(column(self._panel))
         document.changed.connect(self._show)
         self.form.follow()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QPlainTextEdit, QS
 from workbench.errors import SettingError, WorkbenchError
 from workbench.gui.shared import theme
 from workbench.gui.shared.document import Document
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, scrolling, split
+from workbench.gui.shared.widgets import Label, Panel, column, container, row, scrolling, split
 from workbench.gui.task.try_out import RowsView
 from workbench.names import counted
 from workbench.tasks.script.paths import RETURNED, parse_path
@@ -62,8 +62,8 @@ class ScriptResultPanel(QWidget):
         self.value.setAccessibleName("What the script gave")
         self.value_title = Label(role="heading", wrap=False)
         self.table, self.complaint = RowsView(), Label(colour="red")
-        value = holding(column(self.value_title, self.value))
-        table = holding(column(Label("The trial table", role="heading", wrap=False), self.table))
+        value = container(column(self.value_title, self.value))
+        table = container(column(Label("The trial table", role="heading", wrap=False), self.table))
         self._outcome = Panel(
             "Press Try It to run one participant, and see what the script gives.",
             split({value: 1, table: 1}),
@@ -71,7 +71,7 @@ class ScriptResultPanel(QWidget):
         )
         parts = self._form(), self.complaint, self._outcome
         layout = column(*parts, margin=theme.GAP, stretch=2, spacing=theme.GAP)
-        self.setLayout(column(scrolling(holding(layout))))
+        self.setLayout(column(scrolling(container(layout))))
         document.opened.connect(self._forget)
         document.changed.connect(self._show)
         document.commit_requested.connect(self._commit)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.gui.shared.document import Document
 from workbench.gui.shared.table_views import TableModel, set_up_for_reading
-from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row
+from workbench.gui.shared.widgets import Label, Panel, button, column, container, row
 from workbench.names import counted
 from workbench.tasks.schedule import Schedule
 from workbench.tasks.table import TableTask
@@ -22,7 +22,7 @@ class TrialOrder(Panel):
         self.model, self.view = TableModel(), QTableView()
         self.summary, self.another = Label(), button("Another", self._draw_again)
         top = row(self.summary, self.another, stretch=0)
-        content = holding(column(top, self.view, margin=6))
+        content = container(column(top, self.view, margin=6))
         super().__init__("The order of the trials will appear here, once there are some.", content)
         self._document, self._draws = document, 0
         self._task: ModelTask = TableTask()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine import Parameters
 from workbench.engine.vision.features import eye_distance
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row, scrolling
+from workbench.gui.shared.widgets import Label, Panel, column, container, row, scrolling
 from workbench.gui.training.screen import ScreenView, extent_of
 from workbench.tasks.pages import ANY_KEY, Page, Pages
 from workbench.tasks.screens import Screen, Trial
@@ -81,7 +81,7 @@ class TrialPreview(Panel):
     def __init__(self) -> None:
         self.frames: list[_Frame] = []
         self._strip = row(None, margin=4, spacing=8)
-        area = scrolling(holding(self._strip))
+        area = scrolling(container(self._strip))
         area.setAccessibleName("The screens of the chosen row")
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         super().__init__("The screens of the chosen row will appear here.", area)

@@ -11,7 +11,7 @@ from workbench.errors import SimulationError
 from workbench.gui.jobs.job import Job
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TableModel, set_up_for_reading
-from workbench.gui.shared.widgets import Label, Panel, column, holding, icon_button, row
+from workbench.gui.shared.widgets import Label, Panel, column, container, icon_button, row
 from workbench.gui.training.screen import ScreenView, extent_of
 from workbench.jobs import Progress
 from workbench.learning.snapshot import Snapshot, take_snapshot
@@ -99,8 +99,8 @@ class ScreenPlayer(Panel):
         self.play = icon_button("Play or pause", self._toggle, "play")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("The moment that is shown")
-        self._controls = holding(row(self.play, self.slider, stretch=1))
-        content = holding(column(self.view, self.caption, self._controls, margin=4, stretch=0))
+        self._controls = container(row(self.play, self.slider, stretch=1))
+        content = container(column(self.view, self.caption, self._controls, margin=4, stretch=0))
         super().__init__("Press Try It to see what the model is shown.", content, "monitor-play")
         self._moments: list[Snapshot] = []
         self._timer = QTimer(self, singleShot=True)

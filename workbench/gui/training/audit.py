@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget
 
 from workbench.gui.shared import theme
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, button, column, holding, row, tone_icon
+from workbench.gui.shared.widgets import Label, Panel, button, column, container, row, tone_icon
 from workbench.gui.training.verdict import RemedyButton
 from workbench.reports.wording import audit_verdict, search_verdict
 from workbench.training.audit.findings import Cause, Finding, causes_of
@@ -35,7 +35,7 @@ class AuditPanel(Panel):
         across.setSectionResizeMode(2, modes.Fixed)
         table.verticalHeader().setSectionResizeMode(modes.ResizeToContents)
         self.audit = button("Audit now", self._audit, "clipboard-list")
-        content = holding(column(table, self.summary, stretch=0))
+        content = container(column(table, self.summary, stretch=0))
         super().__init__(_PLACEHOLDER, content, "clipboard-list", self.audit)
         self.audit.hide()
         table.itemSelectionChanged.connect(self._choose)
@@ -91,7 +91,7 @@ class AuditPanel(Panel):
             mend = RemedyButton()
             mend.offer(run, cause.remedy)
             mend.chosen.connect(self.remedy_chosen)
-            table.setCellWidget(at, 2, cell := holding(row(mend, margin=theme.TIGHT)))
+            table.setCellWidget(at, 2, cell := container(row(mend, margin=theme.TIGHT)))
             mend.setVisible(bool(cause.remedy.action))
             cell.setMinimumHeight(mend.sizeHint().height() + theme.GAP)
             width = max(width, cell.sizeHint().width())

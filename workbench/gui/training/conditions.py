@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal, Slot
 
 from workbench.gui.jobs.job import Job, JobQueue
 from workbench.gui.shared.table_views import TextTable
-from workbench.gui.shared.widgets import Label, Panel, column, holding
+from workbench.gui.shared.widgets import Label, Panel, column, container
 from workbench.jobs import Progress
 from workbench.learning.search.report import SearchReport
 from workbench.training.induction.induction import Induction, induce_on_own_task
@@ -28,7 +28,7 @@ class ConditionsPanel(Panel):
         self.remarks = Label(colour="muted")
         self.table.cellClicked.connect(self._choose)
         placeholder = "The conditions that training finds for each rule are listed here."
-        content = holding(column(self.table, self.remarks, margin=2))
+        content = container(column(self.table, self.remarks, margin=2))
         super().__init__(placeholder, content, "list-checks")
         self.inducing = inducing
         self._noted: tuple[dict[str, str], bool] = {}, True

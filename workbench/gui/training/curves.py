@@ -23,7 +23,7 @@ from workbench.gui.shared.chart import (
     range_of,
 )
 from workbench.gui.shared.export import ExportButton
-from workbench.gui.shared.widgets import Panel, holding, row
+from workbench.gui.shared.widgets import Panel, container, row
 from workbench.learning.agents.base import Arrays
 from workbench.learning.interface import AS_WRITTEN, ReferenceKind
 from workbench.reports.figures import Plot
@@ -115,13 +115,13 @@ class CurvesPanel(Panel):
         self.export.setFlat(True)
         self.export.exports.add_plot("Figure", self._plot)
         tools = row(self.smooth, self.log, self.export, spacing=theme.PAD)
-        self.tools = holding(tools)  # For the header.
+        self.tools = container(tools)  # For the header.
         self.tools.hide()
         parts = row(*self.charts.values(), self.legend)
         for chart in self.charts.values():
             parts.setStretchFactor(chart, 1)
         placeholder = "Press Train to see steps, return and accuracy, episode by episode."
-        super().__init__(placeholder, holding(parts), "chart-line")
+        super().__init__(placeholder, container(parts), "chart-line")
         self.seeds: dict[int, SeedCurves] = {}
         self._run: Run | None = None  # The one that is marked and exported.
         self._levels: dict[str, float] = {}

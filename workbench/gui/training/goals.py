@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal, Slot
 from workbench.engine.goal_stack.credit import Credit
 from workbench.gui.shared.table_views import TextTable
 from workbench.gui.shared.theme import tooltip
-from workbench.gui.shared.widgets import Label, Panel, column, holding, split
+from workbench.gui.shared.widgets import Label, Panel, column, container, split
 from workbench.learning.goal_view import GoalView
 
 _MOST_CREDITS = 40
@@ -72,7 +72,7 @@ class CreditPanel(Panel):
         placeholder = (
             "When a model learns expected gains, where each credit came from is listed here."
         )
-        super().__init__(placeholder, holding(column(self.heading, self.table, margin=2)))
+        super().__init__(placeholder, container(column(self.heading, self.table, margin=2)))
         self._view: GoalView | None = None
         self._rule = ""
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.engine.vision.features import font_metrics
 from workbench.engine.vision.items import Drawing
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import Label, Panel, column, holding, row
+from workbench.gui.shared.widgets import Label, Panel, column, container, row
 from workbench.learning.snapshot import Snapshot
 
 _Mark = tuple[float, float] | None
@@ -144,7 +144,7 @@ class ScreenPanel(Panel):
         self.said.hide()
         self.heard.hide()
         lines = self.heard, self.said, row(self.time, self.choice)
-        content = holding(column(self.view, *lines, margin=2, stretch=0, spacing=1))
+        content = container(column(self.view, *lines, margin=2, stretch=0, spacing=1))
         super().__init__("The model's screen appears here.", content, "monitor")
 
     def restart(self) -> None:

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.gui.shared import theme
 from workbench.gui.shared.export import ExportMenu
 from workbench.gui.shared.table_views import set_up_for_reading
-from workbench.gui.shared.widgets import Label, Panel, column, holding
+from workbench.gui.shared.widgets import Label, Panel, column, container
 from workbench.learning.interface import Observation, Outcome
 from workbench.reports.run_tables import values_table
 from workbench.reports.wording import greedy_verdict
@@ -218,7 +218,7 @@ class ValuesPanel(Panel):
     def __init__(self) -> None:
         self.view, self.order = ValueView(), Label(colour="muted", wrap=False)
         placeholder = "Press Train to see what each rule is worth in each state."
-        super().__init__(placeholder, holding(column(self.view, self.order, margin=2)), "table-2")
+        super().__init__(placeholder, container(column(self.view, self.order, margin=2)), "table-2")
         self._table: ValueTable | None = None
         self.run: Run | None = None  # The stored run whose table is shown, if any.
         self._following = False

@@ -13,7 +13,7 @@ from PySide6.QtGui import QAction, QContextMenuEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import ActionButton, Card, Panel, column, holding, row
+from workbench.gui.shared.widgets import ActionButton, Card, Panel, column, container, row
 from workbench.project import Project
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Workspace(QWidget):
         self.floating: set[str] = set()  # Titles of the panels that have windows of their own.
         self.alone: Deck | None = None  # The deck that fills the workspace for now.
         self._buttons = row(spacing=6)
-        self.bar = holding(self._buttons)
+        self.bar = container(self._buttons)
         self.bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         body = self.arrange()
         self.setLayout(column(self.bar, body, margin=theme.GAP, stretch=1, spacing=theme.GAP))

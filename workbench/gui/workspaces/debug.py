@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.recording import RecordingJob
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import column, holding, split
+from workbench.gui.shared.widgets import column, container, split
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
 
 
@@ -54,7 +54,7 @@ class DebugWorkspace(Workspace):
         panel = debugging.run_panel
         timeline = Deck(Tab("Timeline and trace", panel), tools=[panel.tools])
         body = split({top: 64, timeline: 36}, down=True)
-        return holding(column(debugging.score, body, stretch=1, spacing=theme.GAP))
+        return container(column(debugging.score, body, stretch=1, spacing=theme.GAP))
 
     def applies(self) -> bool:
         return self.document.project.task.uses("model") or bool(self.main.runs.listed)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from workbench.gui.jobs.job import Job
 from workbench.gui.jobs.training import TrainingJob
 from workbench.gui.shared import theme
-from workbench.gui.shared.widgets import captioned, column, holding, split
+from workbench.gui.shared.widgets import captioned, column, container, split
 from workbench.gui.training.settings_pages import AgentPage, RewardsPage
 from workbench.gui.training.verdict import Remedies
 from workbench.gui.workspaces.base import Deck, Tab, Workspace
@@ -65,7 +65,7 @@ class TrainWorkspace(Workspace):
         live = split({screen: 37, buffers: 63}, down=True)
         watched = split({split({live: 34, learned: 66}): 63, course: 37}, down=True)
         body = split({given: 31, watched: 69})
-        return holding(
+        return container(
             column(display.verdict, display.question, body, stretch=2, spacing=theme.GAP)
         )
 
