@@ -5,7 +5,7 @@
        :sim-hook "closeness" :cache-sim-hook-results t)
   (chunk-type job step amount)
   (chunk-type instance amount word)
-  (define-chunks idle recall answer)
+  (define-chunks idle recall answer wait)
   (add-dm (first isa instance amount 0))
   (goal-focus (step idle))
   (install-device '("motor" "keyboard"))
@@ -18,5 +18,6 @@
    ==> =goal> step answer +retrieval> amount =amount)
   (p answer =goal> step answer amount =amount =retrieval> ?manual> state free
    ==> =goal> step idle +manual> cmd press-key key "f" +imaginal> amount =amount)
+  (p wait =goal> step wait ==> =goal> step idle +temporal> ticks 0)
   (p store ?imaginal> buffer full ==> -imaginal>)
   (spp answer :reward 1))
