@@ -19,8 +19,9 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 # Compiled code takes annotations at their word: see "The compiled engine" in docs/development.md.
 _IN_ENGINE = """
-    buffers chunks clock goal imaginal module randomness simulation speech
-    audio/audicon audio/module commands/conversion commands/slots commands/table
+    buffers chunks clock goal imaginal module randomness simulation speech temporal
+    audio/audicon audio/module commands/buffers commands/chunks commands/conversion
+    commands/memory commands/rules commands/slots commands/table
     procedural/calls procedural/source procedural/actions procedural/conditions
     procedural/compilation/learner procedural/compilation/pair procedural/compilation/parent
     procedural/compilation/variables procedural/compilation/composition
@@ -35,7 +36,6 @@ _IN_ENGINE = """
 """.split()
 MODULES = [
     *(f"engine/{name}" for name in _IN_ENGINE),
-    *(f"engine/commands/{name}" for name in ("buffers", "chunks", "rules")),
     *(f"tasks/script/{name}" for name in "dispatcher events loading person session".split()),
     *"language/bindings language/floats".split(),
 ]

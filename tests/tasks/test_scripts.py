@@ -356,3 +356,14 @@ def test_a_scripts_hook_hears_of_the_chunks_that_the_model_adds(told, tmp_path):
     assert told == [("ONE",), ("TWO",)]
     actr.reset()
     assert told == [("ONE",), ("TWO",)] * 2
+
+
+@pytest.mark.parametrize("written", ["#\\_", '"_"'])
+def test_a_word_character_may_be_written_as_a_string(told, tmp_path, written):
+    text = MODEL.replace("(chunk-type", f"(add-word-characters {written}) (chunk-type")
+    (tmp_path / "asker.lisp").write_text(text)
+    actr.reload()
+    actr.install_device(window := actr.open_exp_window("Words", visible=False))
+    actr.add_text_to_exp_window(window, "one_word")
+    actr.run(1)
+    assert '"one_word"' in actr.printed_visicon()

@@ -52,7 +52,7 @@ class Core:
         self.buffers = {buffer.name: buffer for buffer in peers}
         for buffer in peers:
             buffer.remembered = buffer.name not in params.ignore_buffers
-        self._peers = peers
+        self.buffer_list = peers  # Quicker to go through than `buffers`.
         self.modules: dict[str, Module] = {}  # By the name of each of their buffers.
         self.devices: set[str] = set()  # KEYBOARD, MOUSE, MICROPHONE
         if params.pas:
@@ -74,7 +74,9 @@ class Core:
         """Let a symbol that Lisp has computed become a chunk if it enters a slot."""
         if value in self.names.made or value in self.model.chunk_names or not names_a_chunk(value):
             return
-        is_in_use = any(value == b.chunk_name or value in b.chunk.values() for b in self._peers)
+        is_in_use = any(
+            value == b.chunk_name or value in b.chunk.values() for b in self.buffer_list
+        )
         if not is_in_use and self.names.slots(value) is None:
             self.names.loose.add(value)
 
@@ -88,7 +90,7 @@ class Core:
 
     def slots_of(self, name: Value) -> Slots | None:
         """Return a named chunk as it is now, which for one in a buffer includes any changes."""
-        for buffer in self._peers:
+        for buffer in self.buffer_list:
             if buffer.copying and buffer.chunk_name == name and buffer.chunk is not EMPTY:
                 return buffer.chunk
         return self.names.slots(name)
@@ -98,7 +100,9 @@ class Core:
         chunk = self.slots_of(name) or {}
         if not self.memory.orders_slots:
             return chunk
-        holder = next((b for b in self._peers if b.chunk is chunk and b.chunk_name == name), None)
+        holder = next(
+            (b for b in self.buffer_list if b.chunk is chunk and b.chunk_name == name), None
+        )
         order = holder.slots_in_order() if holder else list(chunk)
         return {slot: chunk[slot] for slot in (order if copying else order[::-1])}
 

@@ -1,6 +1,6 @@
 """The temporal module: a counter whose ticks grow longer and noisier."""
 
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from workbench.engine.clock import MIN, Event, ms
 from workbench.engine.module import Core, Module, Service, slots
@@ -10,7 +10,7 @@ from workbench.language.architecture import BufferKind
 from workbench.language.values import NUMBERS, Slots, widen
 from workbench.settings import setting
 
-_SHORTEST_TICK = 0.001
+_SHORTEST_TICK: Final = 0.001
 
 
 def _clears(request: Slots) -> bool:
@@ -53,7 +53,9 @@ class Temporal(Module):
 
     def _request(self, request: Slots) -> None:
         if self._first_length is None:
-            self._first_length = self._noisy(ms(self.params.time_master_start_increment) / 1000, 5)
+            self._first_length = self._noisy(
+                ms(self.params.time_master_start_increment) / 1000, 5.0
+            )
         if "TICKS" in request:
             self.clock.cancel(self._next_tick)
             self._ticks = 0
@@ -61,7 +63,7 @@ class Temporal(Module):
         elif not _clears(request):
             self.clock.alert("Invalid request made to the temporal module.")
 
-    def _noisy(self, length: float, factor: float = 1) -> float:
+    def _noisy(self, length: float, factor: float = 1.0) -> float:
         """Each length builds on the last, so ACT-R's 32-bit rounding adds up and has to be kept."""
         length = widen(length)
         noise = self.random.single_noise(widen(factor * widen(self.params.time_noise)) * length)
@@ -81,7 +83,8 @@ class Temporal(Module):
 
     def _tick(self, length: float) -> None:
         self._ticks += 1
-        self.clock.log(HIGH, self.NAME, f"Incrementing time ticks to {self._ticks}")
+        if self.clock.trace:
+            self.clock.log(HIGH, self.NAME, f"Incrementing time ticks to {self._ticks}")
         if type(self.buffer.chunk.get("TICKS")) not in NUMBERS:
             return
         if self.params.record_ticks:

@@ -8,7 +8,7 @@ from workbench.language.model import Command, Statement
 from workbench.language.parameters import check_references, set_parameters
 from workbench.language.reader import Node, TextError, datum
 from workbench.language.scope import Scope, form, symbol
-from workbench.language.values import NUMBERS, Character, Text, Value, Variable, spell
+from workbench.language.values import NUMBERS, Text, Value, Variable, show, spell
 
 Nodes = Sequence[Node]
 
@@ -114,8 +114,9 @@ def _set_cursor_position(node: Node, arguments: Nodes, scope: Scope) -> Statemen
 
 
 def _add_word_characters(node: Node, arguments: Nodes, _: Scope) -> Statement:
-    _expect(node, all(type(each.value) is Character for each in arguments), "#\\- ...")
-    return Command("ADD-WORD-CHARACTERS", tuple(each.value.letter for each in arguments))
+    letters = tuple(show(each.value, quote=False) for each in arguments if not each.is_form)
+    _expect(node, [*map(len, letters)] == [1] * len(arguments), "#\\- ...")
+    return Command("ADD-WORD-CHARACTERS", letters)
 
 
 def _new_word_sound(node: Node, arguments: Nodes, _: Scope) -> Statement:

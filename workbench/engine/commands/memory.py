@@ -102,9 +102,11 @@ def chunk_reference_count(core: Core, name: Value) -> Value:
     return as_written(stored_chunk(core, name).count)
 
 
-def as_written(number: float) -> Value:
-    """Return a whole number as an integer, as a model's text would have it."""
-    return single(number) if number % 1 else int(number)
+def as_written(count: float) -> Value:
+    """Return a number of references as a model's text would have it: if whole, as an integer."""
+    if count % 1:
+        return single(count)
+    return int(count)
 
 
 @command("chunk-reference-list", reads=True)

@@ -9,7 +9,7 @@ from workbench.language.values import Slots, Value, listed, names_a_chunk, spell
 
 
 def holder_of(core: Core, name: Value) -> Buffer | None:
-    for buffer in core.buffers.values():
+    for buffer in core.buffer_list:
         if buffer.chunk is not EMPTY and buffer.chunk_name == name:
             return buffer
     return None

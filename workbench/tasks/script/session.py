@@ -39,6 +39,7 @@ _IDLE_SYSTEM_PARAMETERS: Final = ":high-performance", ":mcts", ":mctrt"
 
 # Where this is set, the `actr` module talks to that session and not to its own.
 CURRENT_SESSION: Final["ContextVar[Session | None]"] = ContextVar("session", default=None)
+_current_session: Final = CURRENT_SESSION.get
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -285,7 +286,7 @@ class CurrentSession:
         self._folders, self._own = folders, None
 
     def get(self) -> Session:
-        if (session := CURRENT_SESSION.get()) is not None:
+        if (session := _current_session()) is not None:
             return session
         if self._own is None:
             self._own = Session(self._folders or Folders(Path(sys.argv[0]).absolute().parent))
