@@ -58,7 +58,7 @@ class ConditionsPanel(Panel):
         rows = [(r.name, ", ".join(r.hand_written), ", ".join(r.induced)) for r in rules]
         self._show(rows, {rule.name: note for rule in rules if (note := _note(rule))})
         if names := ", ".join(rule.name for rule in rules if rule.note):
-            self.remarks.say(f"Show the rules has a note on {names}.")
+            self.remarks.say(f"For notes on {names}, press Show the rules.")
         self.induced.emit(induction)
 
     def _show(
