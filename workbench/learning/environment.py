@@ -23,7 +23,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
     codes for the same values.
     """
 
-    __slots__ = ("_masked", "observation", "observer")
+    __slots__ = ("_codes", "_masked", "_read", "observation", "observer")
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
         """Start an episode. With the option `held_out`, a number from 0, that trial comes first."""
         if seed is None and not self._seeded:
             seed = int(self.np_random.integers(2**32))
-        self.observer.update()
+        self._follow_observer()
         self.begin(seed, options.get("held_out") if options else None)
         if seed is not None:
             self._np_random, self._np_random_seed, self._seeded = self.trial_random, seed, True
@@ -61,11 +61,18 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
         if not 0 <= action <= self.wait:
             raise ValueError(f"Action {action} is not in {self.action_space}.")
         reward, truncated = self.act(action), self.truncated
-        return self._look(), reward, self.over and not truncated, truncated, {}
+        if self._masked:
+            self._look()
+        else:  # As `_look` does, without the cost of a call.
+            self.observation = self._codes[self._read()]
+        return self.observation, reward, self.over and not truncated, truncated, {}
+
+    def _follow_observer(self) -> None:
+        self.observer.update()
+        self._codes, self._read = self.observer.codes, self.observer.read
 
     def _look(self) -> Observation:
-        observer = self.observer
-        observation = observer.codes[observer.read()]
+        observation = self._codes[self._read()]
         if self._masked:
             self.offered = matches = self.matches()
             observation += tuple([0 if match is None else 1 for match in matches])
@@ -82,5 +89,6 @@ class ModelEnv(DecisionProcess, gymnasium.Env[Observation, Any]):
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)
         self.observer.set_state(state)
+        self._follow_observer()
         self._np_random, self._seeded = self.trial_random, True
         self._look()

@@ -30,9 +30,9 @@ class DecisionProcess(ModelOnTask):
     """
 
     __slots__ = (
-        "_advance", "_at_goal", "_cap", "_paid", "_pays_for_answers", "_reward_per_ms",
-        "_rule_reward", "_select", "_total", "fired", "offered", "over", "reached_goal", "steps",
-        "truncated",
+        "_advance", "_at_goal", "_cap", "_matchers", "_paid", "_pays_for_answers",
+        "_reward_per_ms", "_rule_reward", "_select", "_total", "fired", "offered", "over",
+        "reached_goal", "steps", "truncated",
     )  # fmt: skip
 
     discount = 1.0  # Its return is a plain sum.
@@ -90,7 +90,7 @@ class DecisionProcess(ModelOnTask):
             self.reseed(seed)
             self.memory = self.first_memory
         self.start(seed is None, self.memory, held_out)
-        self._start_ms = self.clock.now
+        self._start_ms, self._matchers = self.clock.now, self.matchers
         self._advance(_FOREVER, True)
         self.steps, self._total, self._paid = 0, 0.0, 0.0
         self._cap, self._progress = self.step_cap or IDLE_STEPS, (0, 0)
@@ -107,7 +107,7 @@ class DecisionProcess(ModelOnTask):
             if action != self.wait:
                 reward = self._rule_reward
                 offered = self.offered
-                if selection := offered[action] if offered else self.matchers[action]():
+                if selection := offered[action] if offered else self._matchers[action]():
                     self._select(selection)
                     self.fired.append(action)
             reason = self._advance(_FOREVER, True)
