@@ -76,6 +76,22 @@ def test_the_order_of_the_rules_is_only_a_hint():
     assert train(project.changed(model=backwards)).summary.verified
 
 
+def test_names_guide_it_when_the_order_of_the_rules_does_not(tmp_path):
+    """Only one order of the nine steps gives the number that the answer needs."""
+    steps = "wash peel chop fry salt stir taste serve eat answer".split()
+    rules = [
+        f"(p {step}-it =goal> state {step} n =n !bind! =m (+ (* =n 10) {at + 1})"
+        f" ==> =goal> state {steps[at + 1]} n =m)"
+        for at, step in enumerate(steps[:-1])
+    ]
+    model = f"""(define-model cook (chunk-type job state n) (goal-focus (state wash n 0))
+        {" ".join(random.Random(0).sample(rules, len(rules)))}
+        (p last =goal> state answer n 123456789 ==> =goal> state done n nil))"""
+    (path := tmp_path / "cook.lisp").write_text(model)
+    changes = {"withheld": ["goal.state"], "goal_condition": "goal.n empty", "step_cap": 12}
+    assert train(workbench.open_project(path).changed(changes, effort=200_000)).summary.verified
+
+
 def test_it_adds_a_missing_comparison_that_nothing_points_to():
     project = example("add", withheld=[])
     broken = project.changed(

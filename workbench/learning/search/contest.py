@@ -20,6 +20,7 @@ Conditions: TypeAlias = tuple[tuple[Test, ...] | None, ...]
 _TRIALS, _NOISY_TRIALS, _MOST_EPISODES = 300, 600, 300
 _ENOUGH_STEPS, _ENOUGH_EPISODES = 12_000, 100  # Where trials are long, fewer have to do.
 _FIRST_LOOK, _STANDARD_ERRORS, _TINY = 8, 2.5, 1e-9
+_ABOVE_GUESSING = 2 / 3  # Conditions that are less accurate are judged at the first look.
 _OFTEN = 6  # Showings after which a stimulus that always fails is not just bad luck.
 
 
@@ -171,7 +172,10 @@ class Contest:
             if best.errors and not entry.errors:  # There is nothing to compare yet.
                 wins: bool | None = entry.is_complete or None
             else:
-                while len(best.results) < len(entry.results):
+                # Conditions that mostly fail may stall for long, so one look at them has to do.
+                while len(best.results) < len(entry.results) and (
+                    best.is_promising or len(best.results) < _FIRST_LOOK
+                ):
                     yield from self._play(best)
                 wins = self._wins(entry)
             if wins is not None:
@@ -191,7 +195,8 @@ class Contest:
         fewer_errors = [old.errors - new.errors for new, old in pairs]
         returns = [new.total_reward - old.total_reward for new, old in pairs]
         gains = next((g for g in (fewer_errors, returns) if any(abs(n) > _TINY for n in g)), None)
-        if entry.is_promising and not entry.is_complete:
+        may_be_guessing = not self.is_noisy and entry.accuracy < _ABOVE_GUESSING
+        if entry.is_promising and not (entry.is_complete or may_be_guessing):
             if gains is None:  # With errors, a difference may lie in rare events.
                 is_young = len(pairs) < _FIRST_LOOK * (4 if entry.errors else 2)
                 return None if is_young or _size(entry) < _size(best) else False

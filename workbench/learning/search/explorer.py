@@ -77,10 +77,11 @@ class Explorer:
         contest: Contest,
         episodes: Sequence[int],
         by_order: bool,
+        by_name: bool,
         guide: Conditions | None,
     ) -> None:
         self._process, self._scope, self._hints, self._contest = process, scope, hints, contest
-        self._episodes, self._by_order = episodes, by_order
+        self._episodes, self._by_order, self._by_name = episodes, by_order, by_name
         self._read = MomentReader(process.simulation, scope.tests).read
         self._rivals = rivals_of(process, scope.is_exclusive)
         self._responds = [*map(responds, process.rules), False]
@@ -224,7 +225,7 @@ class Explorer:
     def _fork(self, options: list[int], live: Live, moment: int) -> int:
         """Return the likeliest option, and keep the others for later."""
         siblings = self._hypothesis.fired.get(self._hints.state(), 0)
-        scores = self._hints.scores(options, siblings, self._by_order)
+        scores = self._hints.scores(options, siblings, self._by_order, self._by_name)
         guided: Sequence[int] = ()
         if guide := self._guide:
             guided = [r for r in live if moment & guide[r] == guide[r]] or [self._process.wait]

@@ -1,7 +1,8 @@
 """How plausible it is for each rule to fire next, going by how ordinary models are written.
 
 In those, a rule reads what the last one wrote or asked for, little is overwritten before it is
-read, and rules stand in about the order in which they fire. Hints only put the search in order.
+read, rules stand in about the order in which they fire, and a rule's name often shares a word with
+the state that it is for. Hints only put the search in order.
 """
 
 from collections.abc import Iterable
@@ -24,6 +25,7 @@ _READS_NEWS, _READS_RESULT, _READS_LATEST, _OVERWRITES = 1.4, 2.4, 0.5, -1.1
 _KEEPS_STATE, _HURRIES, _LIKE_SIBLING = -3.5, -0.9, 1.0
 _WAITS, _AWAITS_MODULE, _IGNORES_TASK = -1.6, 3.2, -2.3
 _COMES_NEXT, _COMES_SOON, _BESIDE_SIBLING = 2.6, 1.8, 1.5
+_NAMES_STATE = 3.0  # This one is a guess.
 _SOON = 4  # Rules further down the text.
 
 
@@ -39,6 +41,7 @@ class Hints:
         self._state = state[1:] if state else ("GOAL", "")
         self._state_buffer = buffers[self._state[0]]
         self._next_states = [_settings(rule).get(self._state, ...) for rule in rules]
+        self._name_words = [set(rule.name.split("-")) for rule in rules]
         self._bits: dict[Slot, int] = {}
         self._reads = [self._bits_of(_read_by(rule)) for rule in rules]
         self._writes = [self._bits_of(_written_by(rule)) for rule in rules]
@@ -81,7 +84,9 @@ class Hints:
     def state(self) -> Value:
         return self._state_buffer.chunk.get(self._state[1])
 
-    def scores(self, actions: Iterable[int], siblings: int, by_order: bool) -> list[float]:
+    def scores(
+        self, actions: Iterable[int], siblings: int, by_order: bool, by_name: bool
+    ) -> list[float]:
         """Return each action's log odds. `siblings` are the rules that have fired in this state."""
         self._notice_screen()
         is_pending = any(map(_IS_BUSY, self._modules))
@@ -108,6 +113,8 @@ class Hints:
                     score += _COMES_NEXT if gap == 1 else _COMES_SOON
                 if (siblings << 1) >> rule & 0b101:
                     score += _BESIDE_SIBLING
+            if by_name and not self._name_words[rule].isdisjoint(str(state).split("-")):
+                score += _NAMES_STATE
             scores.append(score)
         return scores
 

@@ -19,9 +19,16 @@ class Attempt(NamedTuple):
     by_order: bool  # It expects rules to fire in about the order in which they are written.
     is_guided: bool  # It prefers the choices of the best conditions so far.
     hard_first: bool  # It opens with an episode that those fail, so easy trials cannot mislead.
+    by_name: bool = False  # It expects a rule's name to share a word with the state it fires in.
 
 
-_PLANS = Attempt(True, False, False), Attempt(True, True, True), Attempt(False, False, True)
+_PLANS = (
+    Attempt(by_order=True, is_guided=False, hard_first=False),
+    Attempt(by_order=True, is_guided=True, hard_first=True),
+    Attempt(by_order=False, is_guided=False, hard_first=True),
+    Attempt(by_order=True, is_guided=False, hard_first=True, by_name=True),
+    Attempt(by_order=True, is_guided=True, hard_first=True, by_name=True),
+)
 _TO_SPEED_UP = (Attempt(True, True, False),)
 _TO_ERR_LESS = Attempt(True, True, True), Attempt(True, False, True), Attempt(True, True, True)
 _FIRST_STEPS, _GROWTH = 15_000, 1.5  # Of an attempt in the narrowest scope.
@@ -119,4 +126,4 @@ class RestartingSearch:
             episodes.sort(key=self._random.choice(failed).__ne__)
         guide = best.conditions if plan.is_guided and best.right + best.goals else None
         tools = self._process, scope, self._hints, self.contest
-        return Explorer(*tools, episodes, plan.by_order, guide)
+        return Explorer(*tools, episodes, plan.by_order, plan.by_name, guide)
