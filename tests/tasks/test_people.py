@@ -7,7 +7,7 @@ import pytest
 import workbench
 from workbench.errors import SettingError
 from workbench.tasks.measures import Measure
-from workbench.tasks.measuring import kept_people, kept_trials, measures_with_people, people_array
+from workbench.tasks.measuring import kept_people, measures_with_people, people_array
 from workbench.tasks.people import People, trials_text
 
 COLUMNS = "participant", "block", "condition", "key", "rt", "correct"
@@ -144,8 +144,6 @@ def test_a_simulation_counts_what_is_left_out_on_both_sides():
     assert f"the model's trials: {slow} too slow" in said
     assert "No person is called aa" in said
     assert "Accuracy: people's trials have no column correct" in said
-    kept = kept_trials(results.project.task.people, results.columns, results.rows)
-    assert (kept.excluded, kept.count) == ({"too slow": slow}, len(results.rows) - slow)
 
 
 def test_a_quantile_of_far_fewer_trials_than_peoples_is_flagged():

@@ -204,9 +204,7 @@ def _summary(fits: IndividualFits) -> NamedTable:
         for name, title, middle, first, third, low, high in rows
     ]
     make = partial(make_table, columns, rows)
-    return NamedTable(
-        "summary", "Over all people", make, leads=True, words=lambda: (headings, cells)
-    )
+    return NamedTable("summary", "Over all people", make, words=lambda: (headings, cells))
 
 
 def models_contents(compared: ModelComparison) -> Contents:

@@ -187,11 +187,9 @@ class Style:
         axes.axhline(level, color=self.muted, linestyle=(0, (4, 3)), lw=0.9, label=label, zorder=1)
 
     def draw_diagonal(self, axes: "Axes") -> None:
-        """Draw the line of perfect agreement, and give both axes the range of what is plotted."""
-        ends = *axes.get_xlim(), *axes.get_ylim()
-        limits = min(ends), max(ends)
-        axes.plot(limits, limits, color=self.muted, lw=0.8, label="Perfect", zorder=1)
-        axes.set(xlim=limits, ylim=limits)
+        """Draw the line of perfect agreement, over the whole range of what is plotted."""
+        ends = min(axes.dataLim.min), max(axes.dataLim.max)
+        axes.plot(ends, ends, color=self.muted, lw=0.8, label="Perfect", zorder=1)
 
     def text(self, text: str) -> str:
         """Return a label as the user has reworded it."""

@@ -23,7 +23,7 @@ _REMARKS = {
 
 
 def run_tip(run: Listed[Any]) -> str:
-    """All that a list has no room for."""
+    """Return the tooltip of a listed result: its headline, state, note and time."""
     summary = run.summary
     lines = summary.headline, _REMARKS.get(getattr(run, "state", "")), summary.note
     return "\n".join(filter(None, [*lines, f"started {summary.started:%Y-%m-%d %H:%M}"]))
@@ -72,7 +72,7 @@ def _episodes(summary: RunSummary) -> list[str]:
 
 
 def search_verdict(search: SearchReport, verified: bool | None = None) -> str:
-    """One sentence on where a search stands. `verified` is None until its rules are checked."""
+    """Say where a search stands. `verified` is None until its rules are checked."""
     steps = f"{search.steps:,} steps of search"
     if verified:
         return f"Verified: with these conditions and no agent, the model does the task ({steps})."
@@ -96,7 +96,7 @@ def _search(search: SearchReport, summary: RunSummary) -> list[str]:
 
 
 def _expectations(summary: RunSummary) -> list[str]:
-    """A POMDP's returns are exact, and no one episode stands for them."""
+    """Return the lines on a POMDP's expected returns, which are exact."""
     greedy, best = summary.greedy, summary.reference
     lines = [f"  optimum    expected return {optimum(best)}"]
     if greedy:
@@ -141,7 +141,7 @@ def grade(greedy: Outcome, reference: Outcome) -> str:
 
 
 def _findings(run: Run, every: bool) -> list[str]:
-    """Unless all are wanted, the gravest few, and always what the audit could not cover."""
+    """Return the lines of every finding, or of the gravest few and any gap in the audit."""
     grave = [finding for finding in run.findings if finding.kind != "spurious"][:_MOST_FINDINGS]
     shown = [f for f in run.findings if every or f in grave or f.kind == "incomplete"]
     messages = [finding.message for finding in shown]
@@ -164,7 +164,7 @@ def _outcome(name: str, outcome: Outcome, remark: str) -> list[str]:
 
 
 def _share(share: float) -> str:
-    """It is never rounded up to 100%."""
+    """Return a share as a percentage that is never rounded up to 100%."""
     return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 

@@ -171,18 +171,14 @@ def people_array(people: People, measure: Measure) -> MeasureArray | None:
 @lru_cache(maxsize=4)
 def kept_people(people: People) -> KeptTrials:
     """Return the people's trials that the exclusions keep. They are cached: do not change them."""
-    return _kept_trials(people, people.rows(), people.columns, are_real=True)
-
-
-@uncollected()
-def kept_trials(
-    people: People, columns: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> KeptTrials:
-    """Return those of the model's trials that the exclusions of `people` keep."""
-    participants = defaultdict(list)
-    for row in (dict(zip(columns, values, strict=True)) for values in rows):
-        participants[level(row["participant"])].append(row)
-    return _kept_trials(people, participants, tuple(columns), are_real=False)
+    kept, excluded = {}, Counter[str]()
+    for name, rows in people.rows().items():
+        reasons = people.exclusions(rows, name)
+        excluded.update(filter(None, reasons))
+        if own := _kept(rows, reasons):
+            kept[name] = own
+    absent = tuple(name for name in people.rows() if name not in kept)
+    return KeptTrials(kept, dict(excluded.most_common()), people.columns, absent)
 
 
 def exclusions_in_words(excluded: Mapping[str, int], kept: int) -> str:
@@ -339,19 +335,6 @@ def _history(name: str) -> tuple[str, ...] | None:
 
 def _kept(items: Sequence[T], reasons: Sequence[str | None]) -> list[T]:
     return [item for item, reason in zip(items, reasons, strict=True) if not reason]
-
-
-def _kept_trials(
-    people: People, participants: Mapping[str, list[Row]], columns: tuple[str, ...], are_real: bool
-) -> KeptTrials:
-    kept, excluded = {}, Counter[str]()
-    for name, rows in participants.items():
-        reasons = people.exclusions(rows, name if are_real else None)
-        excluded.update(filter(None, reasons))
-        if own := _kept(rows, reasons):
-            kept[name] = own
-    absent = tuple(name for name in participants if name not in kept)
-    return KeptTrials(kept, dict(excluded.most_common()), columns, absent)
 
 
 @lru_cache(maxsize=64)

@@ -116,8 +116,8 @@ def _sequence(fits: IndividualFits, sequences: Sequence[TrialSequence]) -> str:
     total = sum(len(each.steps) for each in sequences)
     return (
         f"On {count:,} of {counted(total, 'trial')}, people's data do not tell which of the task's"
-        " trials was shown. The model got one that agrees with them as far as they go. For the very"
-        " same, give the task and the data the same stimuli."
+        " trials was shown. The model got a similar one, in the same condition. If the stimulus"
+        " matters, import it as a column, spelt as it is in the task."
     )
 
 

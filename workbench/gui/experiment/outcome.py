@@ -146,7 +146,9 @@ class OutcomeView(QWidget):
         checked, holds = result.checked_against(project), any(e is result for e in holding)
         about = headline(self.simulation) if self.simulation else result_title(result)
         note = _UNAPPLIED if is_unapplied else _note(result, project) if holds else ""
-        self.view.show_contents(contents(checked), note or about, holding if holds else [checked])
+        person = person_of(result.project)  # One person's simulation has a report of its own.
+        reported = [each for each in holding if person_of(each.project) == person]
+        self.view.show_contents(contents(checked), note or about, reported if holds else [checked])
 
     def _show_people(self, project: Project) -> None:
         task = project.model_task
