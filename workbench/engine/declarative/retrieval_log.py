@@ -49,6 +49,7 @@ class RetrievalLog:
         self._recent: dict[int, ScoredRequest] = {}  # By its list of candidates, oldest first.
         self._last_requests: dict[Chunk, ScoredRequest] = {}
         self._details: list[ActivationTrace] = []
+        self._rounded: Any = None  # The present request's scores, if `scores` has rounded them.
         self.traces: dict[int, tuple[Lines, dict[str, ActivationTrace]]] = {}  # By time.
         self.last: ScoredRequest | None = None
         self.recently_retrieved: list[Chunk] = []  # At the last request that asked for it.
@@ -72,8 +73,7 @@ class RetrievalLog:
         return self.keeps_traces or self._saves or (self._prints and self._clock.trace is not None)
 
     def _is_hooked(self) -> bool:
-        hooks = self._core.lisp.hooks
-        return self._activation.is_hooked() or ":SIM-HOOK" in hooks or ":SJI-HOOK" in hooks
+        return self._activation.is_hooked() or ":SJI-HOOK" in self._core.lisp.hooks
 
     # During a request
 
@@ -81,7 +81,14 @@ class RetrievalLog:
         """Score the candidates as `Activation.of_all` does."""
         if self._is_traced() or (self._exact_left > 0 and self._is_hooked()):
             return self._explained_scores(chunks, search)
-        return self._activation.of_all(chunks, search)
+        if self._exact_left <= 0 or not chunks or ":SIM-HOOK" not in self._core.lisp.hooks:
+            return self._activation.of_all(chunks, search)
+        answers: dict[Value, Value] = {}  # Rounding must not call the hook again.
+        with self._hooks_replaced(partial(_noting, answers)):
+            scores = self._activation.of_all(chunks, search)
+        with self._hooks_replaced(partial(_recalling, answers)):
+            self._rounded = self._float32.redo(chunks, search, scores)
+        return scores
 
     def _explained_scores(self, chunks: list[Chunk], search: Search) -> Any:
         activation = self._activation
@@ -114,6 +121,8 @@ class RetrievalLog:
         now, details = self._clock.now - self._core.memory.origin_ms, self._details
         if details:
             scores, self._details = [each.activation for each in details], []
+        elif self._rounded is not None:
+            scores, self._rounded = self._rounded, None
         elif self._exact_left > 0 and scores is not None:
             scores = self._float32.redo(chunks, search, scores)
         self._exact_left -= len(chunks)
