@@ -109,14 +109,10 @@ def test_a_report_never_replaces_a_file_of_another_kind():
 def test_replacing_trials_or_human_data_says_so():
     call("new", "x.actrproj")
     Path("people.csv").write_text("condition,rt\nword,540\nnon-word,610\n")
-    Path("items.csv").write_text("text,key\ndog,j\nwug,f\n")
+    Path("items.csv").write_text("text,key\ndog,j\nwug,f\ncat,j\n")
     for kind, name, words in (
         ("human", "people.csv", "2 means from people"),
-        (
-            "trials",
-            "items.csv",
-            "replace the 2",
-        ),
+        ("trials", "items.csv", "replace the 3"),
     ):
         first, second = (call("table", kind, name, "--into", "x.actrproj") for _ in range(2))
         assert words not in first.stderr and words in second.stderr
