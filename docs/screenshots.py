@@ -199,7 +199,7 @@ def take_sweep(camera):
 
     window = camera.window
     project = workbench.open_project("stroop").changed(participants=10)
-    vary = {":lf": "0.1 to 0.5 by 0.1", ":ans": "0.1, 0.5"}
+    vary = {":lf": "0.1 to 0.5 by 0.1", ":ans": "0.1, 0.25"}
     sweep = workbench.sweep(project, vary, seeds=3, of="participants", workers=0)
     window.document.open(project)
     panel = camera.workspaces.results.sweeps
