@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.language.printing import print_production
 from workbench.engine import Simulation, check_model, compile_model
 from workbench.errors import SimulationError
 from workbench.language.model import Clause
-from workbench.language.printer import print_production
 
 CASES = Path(__file__).parents[1] / "conformance" / "cases"
 

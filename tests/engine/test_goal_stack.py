@@ -2,10 +2,10 @@ import math
 
 import pytest
 
+from tests.language.printing import print_production
 from workbench.engine import Simulation, check_model, compile_model
 from workbench.engine.simulation import DECISION
 from workbench.errors import SimulationError
-from workbench.language.printer import print_production
 from workbench.learning.goal_view import goal_view
 
 LEARNING = ":esc t :expected-gain t :pl t"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.language.printing import print_production
 from workbench.engine import check_model, compile_model
 from workbench.errors import ModelError
 from workbench.language.edits import set_parameter
-from workbench.language.printer import print_production
 
 CASES = sorted((Path(__file__).parents[1] / "conformance" / "cases").glob("*.lisp"))
 ODD = r"""(define-model m (chunk-type t1 |a slot| b)

@@ -1,18 +1,8 @@
-"""Prints productions as model text."""
+"""Prints the parts of productions as model text."""
 
-from workbench.language.model import STACK_KINDS, Call, Clause, Production, SlotTest
+from workbench.language.model import STACK_KINDS, Call, Clause, SlotTest
 from workbench.language.reader import is_plain_symbol
-from workbench.language.values import Text, Value, Variable, spell
-
-
-def print_production(production: Production) -> str:
-    lines = [f"(p {print_value(production.name)}"]
-    if production.documentation:
-        lines.append(f"   {print_value(Text(production.documentation))}")
-    lines += [f"   {print_part(part)}" for part in production.conditions]
-    lines.append(" ==>")
-    lines += [f"   {print_part(part)}" for part in production.actions]
-    return "\n".join(lines) + ")"
+from workbench.language.values import Value, Variable, spell
 
 
 def print_part(part: Clause | Call) -> str:
