@@ -87,6 +87,7 @@ def prove(setup: Path, scratch: Path) -> None:
     folder = install(setup, "HKCU", "/CurrentUser")
     command, project = folder / "bin" / "workbench.exe", folder / "mine.actrproj"
     print(call(command, "self-test"), end="", flush=True)
+    project.unlink(missing_ok=True)  # Uninstalling spares it, so an earlier proof may have left it.
     call(command, "new", there(project))
     saved = project.read_bytes()
     call("cmd", "/c", there(command.with_name("workbench-python.cmd")), "-Pm", "workbench", "-h")
