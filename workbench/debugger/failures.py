@@ -4,8 +4,7 @@ from bisect import bisect_left
 
 from workbench.debugger.playback import Playback
 from workbench.debugger.recording import RULES, FailedTrial, Recording
-
-_RESPONDING = ("MANUAL", "VOCAL")
+from workbench.learning.search.hints import responds
 
 
 class FailureFinder:
@@ -39,11 +38,7 @@ class FailureFinder:
     def _failure(self, last_step: int, is_silent: bool) -> FailedTrial:
         """Place a wrong response at the rule that made it, and a lacking one at the trial's end."""
         recording = self._recording
-        responding = {
-            rule.name
-            for rule in self._simulation.procedural.rules
-            if any(action.buffer in _RESPONDING for action in rule.production.acted("+"))
-        }
+        responding = {rule.name for rule in self._simulation.procedural.rules if responds(rule)}
         if not is_silent:
             selections = recording.lanes[RULES].opened
             for at in reversed(range(bisect_left(selections, self._step), len(selections))):
